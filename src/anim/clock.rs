@@ -1,0 +1,179 @@
+/// The longest step, in seconds: a stall never makes the scene leap further.
+pub const MAX_STEP: f64 = 0.25;
+const MIN_STEP: f64 = 0.0001;
+/// Scene time starts again after five days.
+pub const WRAP_SECONDS: f64 = 432_000.0;
+const MIN_SPEED: f64 = 0.1;
+
+/// The one clock that everything in a scene reads.
+#[derive(Debug, Clone, Copy)]
+pub struct SceneClock {
+    time: f64,
+    speed: f64,
+    paused: bool,
+    /// Eases between 1 (playing) and 0 (paused).
+    gain: f32,
+}
+
+impl Default for SceneClock {
+    fn default() -> Self {
+        Self { time: 0.0, speed: 1.0, paused: false, gain: 1.0 }
+    }
+}
+
+impl SceneClock {
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    pub fn set_time(&mut self, time: f64) {
+        self.time = time;
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// A speed of 0 stops the clock as a pause does.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.speed = if speed.is_finite() { speed } else { 1.0 };
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// Skips the rest of the ease into or out of a pause.
+    pub fn settle(&mut self) {
+        self.gain = self.goal();
+    }
+
+    pub fn is_easing(&self) -> bool {
+        self.gain != self.goal()
+    }
+
+    /// Paused, and the ease is over.
+    pub fn is_stopped(&self) -> bool {
+        self.goal() == 0.0 && self.gain == 0.0
+    }
+
+    /// Advances by `wall` seconds of real time, and returns the step in scene seconds.
+    pub fn tick(&mut self, wall: f64) -> f64 {
+        if self.is_stopped() {
+            return 0.0;
+        }
+        let wall = limit(wall);
+        let goal = self.goal();
+        if (self.gain - goal).abs() < 0.01 {
+            self.gain = goal;
+        } else {
+            self.gain += (goal - self.gain) * (wall as f32 * 6.0).min(1.0);
+        }
+        let delta = self.step_for(wall);
+        self.time += delta;
+        if self.time as f32 > WRAP_SECONDS as f32 {
+            self.time = 0.0;
+        }
+        delta
+    }
+
+    /// The step that a tick of `wall` seconds takes at the present gain.
+    pub fn step_for(&self, wall: f64) -> f64 {
+        limit(limit(wall) * self.speed.max(MIN_SPEED) * f64::from(self.gain))
+    }
+
+    /// Passes `seconds` of scene time at once, for a sleep too long to replay tick by tick.
+    pub fn leap(&mut self, seconds: f64) {
+        self.time = (self.time + seconds) % WRAP_SECONDS;
+    }
+
+    fn goal(&self) -> f32 {
+        if self.paused || self.speed == 0.0 { 0.0 } else { 1.0 }
+    }
+}
+
+fn limit(seconds: f64) -> f64 {
+    seconds.clamp(MIN_STEP, MAX_STEP)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TICK: f64 = 1.0 / 60.0;
+
+    #[test]
+    fn a_pause_stops_the_clock_on_the_45th_tick() {
+        let mut clock = SceneClock::default();
+        clock.set_paused(true);
+        let mut last_step = TICK;
+        for _ in 0..44 {
+            let step = clock.tick(TICK);
+            assert!(step < last_step && !clock.is_stopped());
+            last_step = step;
+        }
+        clock.tick(TICK);
+        assert!(clock.is_stopped());
+        assert_eq!(clock.tick(TICK), 0.0);
+    }
+
+    #[test]
+    fn the_first_tick_after_a_long_pause_is_at_full_speed() {
+        let mut clock = SceneClock::default();
+        clock.set_paused(true);
+        clock.settle();
+        clock.set_paused(false);
+        assert_eq!(clock.tick(3600.0), MAX_STEP);
+        assert_eq!(clock.tick(TICK), TICK);
+    }
+
+    #[test]
+    fn time_wraps_after_five_days() {
+        let mut clock = SceneClock::default();
+        clock.set_time(WRAP_SECONDS - 0.25);
+        clock.tick(0.25);
+        assert_eq!(clock.time(), WRAP_SECONDS);
+        // An f32 cannot tell this from 432,000 yet.
+        clock.tick(0.01);
+        assert!(clock.time() > WRAP_SECONDS);
+        assert_eq!(clock.tick(0.01), 0.01);
+        assert_eq!(clock.time(), 0.0);
+    }
+
+    #[test]
+    fn a_speed_change_affects_only_the_next_step() {
+        let mut clock = SceneClock::default();
+        for _ in 0..600 {
+            clock.tick(TICK);
+        }
+        let before = clock.time();
+        clock.set_speed(3.0);
+        assert_eq!(clock.time(), before);
+        clock.tick(TICK);
+        assert_eq!(clock.time(), before + 3.0 * TICK);
+    }
+
+    #[test]
+    fn steps_and_speeds_are_clamped() {
+        let step = |speed, wall| {
+            let mut clock = SceneClock::default();
+            clock.set_speed(speed);
+            clock.tick(wall)
+        };
+        assert_eq!(step(1.0, 0.0), MIN_STEP);
+        assert_eq!(step(100.0, TICK), MAX_STEP);
+        assert_eq!(step(0.5, 10.0), 0.125);
+        assert_eq!(step(0.001, 0.25), 0.025);
+        assert_eq!(step(f64::NAN, TICK), TICK);
+    }
+
+    #[test]
+    fn speed_zero_is_a_pause() {
+        let mut clock = SceneClock::default();
+        clock.set_speed(0.0);
+        for _ in 0..45 {
+            clock.tick(TICK);
+        }
+        assert!(clock.is_stopped());
+    }
+}

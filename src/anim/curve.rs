@@ -1,0 +1,142 @@
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A keyframe. Handles are `[x, y]`, with x in halves of the segment's length.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Key {
+    pub frame: i32,
+    pub value: f32,
+    pub back: [f32; 2],
+    pub front: [f32; 2],
+    /// The segment that ends here holds its earlier value.
+    pub step: bool,
+}
+
+/// One component of a timeline: a value for each whole frame.
+#[derive(Debug)]
+pub struct Curve {
+    keys: Vec<Key>,
+    /// Solved frames as `frame << 32 | value bits`, indexed by frame modulo the length.
+    solved: Box<[AtomicU64]>,
+}
+
+/// Holds frame -1, which is never asked for.
+const UNSOLVED: u64 = u64::MAX;
+
+impl Curve {
+    /// Keeps the keys whose frames rise, and remembers up to about `cache_frames` solved frames.
+    pub fn new(mut keys: Vec<Key>, wrap_at: Option<i32>, cache_frames: usize) -> Self {
+        keys.dedup_by(|key, kept| key.frame <= kept.frame);
+        if let Some(length) = wrap_at {
+            close_loop(&mut keys, length);
+        }
+        let slots = cache_frames.max(2).next_power_of_two();
+        Self { keys, solved: (0..slots).map(|_| AtomicU64::new(UNSOLVED)).collect() }
+    }
+
+    /// True when every frame has the same value.
+    pub fn is_constant(&self) -> bool {
+        self.keys.windows(2).all(|pair| is_flat(&pair[0], &pair[1]))
+    }
+
+    pub fn at(&self, frame: u32) -> f32 {
+        let slot = &self.solved[frame as usize & (self.solved.len() - 1)];
+        let entry = slot.load(Relaxed);
+        if (entry >> 32) as u32 == frame {
+            return f32::from_bits(entry as u32);
+        }
+        let value = self.solve(frame as i32);
+        slot.store(u64::from(frame) << 32 | u64::from(value.to_bits()), Relaxed);
+        value
+    }
+
+    fn solve(&self, frame: i32) -> f32 {
+        let next = self.keys.partition_point(|key| key.frame <= frame);
+        match (self.keys[..next].last(), self.keys.get(next)) {
+            (None, None) => 0.0,
+            (Some(key), None) | (None, Some(key)) => key.value,
+            (Some(from), Some(to)) if from.frame == frame || to.step => from.value,
+            (Some(from), Some(to)) => solve_segment(from, to, frame as f32),
+        }
+    }
+}
+
+fn is_flat(from: &Key, to: &Key) -> bool {
+    from.value == to.value && (to.step || (from.front[1] == 0.0 && to.back[1] == 0.0))
+}
+
+/// Makes the curve end at `length` as it began.
+fn close_loop(keys: &mut Vec<Key>, length: i32) {
+    if keys.len() < 2 {
+        return;
+    }
+    let first = keys[0];
+    keys.truncate(keys.partition_point(|key| key.frame <= length).max(1));
+    if keys.last().is_some_and(|key| key.frame != length) {
+        keys.push(Key { frame: length, ..Key::default() });
+    }
+    if let Some(last) = keys.last_mut() {
+        last.value = first.value;
+        last.back = first.front.map(|component| -component);
+    }
+}
+
+fn solve_segment(from: &Key, to: &Key, frame: f32) -> f32 {
+    let (start, end) = (from.frame as f32, to.frame as f32);
+    let half = (end - start) * 0.5;
+    let xs = [start, half * from.front[0] + start, half * to.back[0] + end, end];
+    let ys = [from.value, from.value + from.front[1], to.value + to.back[1], to.value];
+
+    let (mut t, mut stride) = (0.0_f32, 0.999_f32);
+    for _ in 0..1000 {
+        let x = bezier(xs, t);
+        // Once the stride has run out, further rounds leave `t` where it is.
+        if f64::from((x - frame).abs()) < 0.01 || stride == 0.0 {
+            break;
+        }
+        stride *= 0.5;
+        t += if x > frame { -stride } else { stride };
+    }
+    bezier(ys, t.clamp(0.0, 1.0))
+}
+
+fn bezier(points: [f32; 4], t: f32) -> f32 {
+    let u = 1.0 - t;
+    (u * u * u) * points[0]
+        + (3.0 * u * u * t) * points[1]
+        + (3.0 * u * t * t) * points[2]
+        + (t * t * t) * points[3]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(frame: i32, value: f32) -> Key {
+        Key { frame, value, ..Key::default() }
+    }
+
+    #[test]
+    fn default_handles_ease_and_zero_handles_do_not() {
+        let eased = |key| Key { back: [-1.0, 0.0], front: [1.0, 0.0], ..key };
+        let straight = Curve::new(vec![key(0, 0.0), key(100, 1.0)], None, 2);
+        let smooth = Curve::new(vec![eased(key(0, 0.0)), eased(key(100, 1.0))], None, 2);
+        assert!((straight.at(10) - 0.1).abs() < 1e-3);
+        assert!(smooth.at(10) < 0.03 && smooth.at(90) > 0.97);
+    }
+
+    #[test]
+    fn keys_out_of_order_are_dropped_not_sorted() {
+        let curve = Curve::new(vec![key(5, 1.0), key(2, 9.0), key(5, 9.0), key(6, 2.0)], None, 8);
+        assert_eq!([0, 2, 5, 6, 99].map(|frame| curve.at(frame)), [1.0, 1.0, 1.0, 2.0, 2.0]);
+    }
+
+    #[test]
+    fn a_small_cache_gives_the_same_values() {
+        let keys = vec![key(0, 0.0), key(20, 3.0), Key { step: true, ..key(30, -1.0) }];
+        let (small, large) = (Curve::new(keys.clone(), Some(40), 2), Curve::new(keys, Some(40), 64));
+        for frame in (0..=40).chain((0..=40).rev()) {
+            assert_eq!(small.at(frame), large.at(frame));
+        }
+        assert_eq!([29, 30, 40].map(|frame| small.at(frame)), [3.0, -1.0, 0.0]);
+    }
+}

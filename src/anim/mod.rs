@@ -1,0 +1,16 @@
+//! Time: the scene clock, timelines, texture clocks and tweens.
+//!
+//! Everything here is pure, and time is always an argument. The `f32` arithmetic is written in the
+//! order that Wallpaper Engine uses, so rearranging an expression changes results.
+
+mod clock;
+mod curve;
+mod sprite;
+mod timeline;
+mod tween;
+
+pub use clock::{MAX_STEP, SceneClock, WRAP_SECONDS};
+pub use curve::{Curve, Key};
+pub use sprite::{MovieClock, SpriteClock, SpriteOverride};
+pub use timeline::{Event, Mode, Playhead, Sample, Timeline, Timing};
+pub use tween::{Easing, Mix, Step, Tween, TweenGroup};

@@ -1,0 +1,123 @@
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Cause, Error, InFile};
+use crate::{limits, text};
+
+/// A named range of bytes that is read on demand: a file, an entry of a `.pkg`, or bundled data.
+#[derive(Debug, Clone)]
+pub struct Blob {
+    name: Arc<str>,
+    store: Store,
+    start: u64,
+    len: u64,
+}
+
+#[derive(Debug, Clone)]
+enum Store {
+    File(Arc<File>),
+    Static(&'static [u8]),
+    Memory(Arc<[u8]>),
+}
+
+impl Blob {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let open = || {
+            // Opening a pipe would wait for a writer for ever.
+            if !path.metadata()?.is_file() {
+                return Err(Cause::broken("this is not a regular file"));
+            }
+            let file = File::open(path)?;
+            let len = file.metadata()?.len();
+            Ok(Self { name: path.to_string_lossy().into(), store: Store::File(file.into()), start: 0, len })
+        };
+        open().in_file(path.display())
+    }
+
+    pub fn from_static(name: &str, bytes: &'static [u8]) -> Self {
+        Self { name: name.into(), store: Store::Static(bytes), start: 0, len: bytes.len() as u64 }
+    }
+
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Self {
+        Self { name: name.into(), store: Store::Memory(bytes.into()), start: 0, len: bytes.len() as u64 }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn renamed(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn slice(&self, start: u64, len: u64) -> Result<Self, Cause> {
+        if start.checked_add(len).is_none_or(|end| end > self.len) {
+            return Err(Cause::truncated());
+        }
+        Ok(Self { start: self.start + start, len, ..self.clone() })
+    }
+
+    pub fn reader(&self) -> BufReader<BlobReader> {
+        BufReader::with_capacity(32 * 1024, BlobReader { blob: self.clone(), position: 0 })
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>, Cause> {
+        let mut bytes = vec![0; self.len as usize];
+        self.reader().read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn text(&self) -> Result<String, Error> {
+        let bytes = if self.len > limits::TEXT_FILE_BYTES {
+            let mib = |bytes: u64| format!("{} MiB", bytes.div_ceil(limits::MIB));
+            Err(Cause::limit(format!("its size, {},", mib(self.len)), mib(limits::TEXT_FILE_BYTES)))
+        } else {
+            self.bytes()
+        };
+        Ok(text::decode(&bytes.in_file(self.name())?))
+    }
+}
+
+pub struct BlobReader {
+    blob: Blob,
+    position: u64,
+}
+
+impl Read for BlobReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let position = self.position.min(self.blob.len);
+        let wanted = (self.blob.len - position).min(buffer.len() as u64) as usize;
+        let (buffer, offset) = (&mut buffer[..wanted], self.blob.start + position);
+        let count = match &self.blob.store {
+            Store::File(file) => file.read_at(buffer, offset)?,
+            Store::Static(bytes) => (&bytes[offset as usize..]).read(buffer)?,
+            Store::Memory(bytes) => (&bytes[offset as usize..]).read(buffer)?,
+        };
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for BlobReader {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+            SeekFrom::End(offset) => self.blob.len.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,59 @@
+//! A field of a scene: a literal, or a holder that binds it to a property, timeline or script.
+
+use super::animation::Animation;
+use super::json::{self, Lenient, Value};
+
+#[derive(Debug, Clone, Default)]
+pub struct Bound {
+    /// `Null` when the holder gives none.
+    pub value: Value,
+    pub user: Option<UserBinding>,
+    pub animation: Option<Box<Animation>>,
+    /// SceneScript source.
+    pub script: Option<String>,
+    /// The path of a Lua script.
+    pub lua: Option<String>,
+    pub unread: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct UserBinding {
+    pub key: String,
+    /// With this, the value is whether the property equals it.
+    pub condition: Option<String>,
+}
+
+impl UserBinding {
+    /// Reads `"key"` or `{"name": "key", "condition": "2"}`.
+    pub fn read(value: &Value) -> Option<Self> {
+        let key = value.as_str().or_else(|| value.text("name"))?;
+        Some(Self { key: key.into(), condition: value.field("condition").and_then(Lenient::to_text) })
+    }
+}
+
+impl Bound {
+    pub fn read(value: &Value) -> Self {
+        if !value.is_object() {
+            return Self { value: value.clone(), ..Self::default() };
+        }
+        let text = |key| value.text(key).filter(|text| !text.trim().is_empty()).map(Into::into);
+        Self {
+            value: value.field("value").cloned().unwrap_or_default(),
+            user: value.field("user").and_then(UserBinding::read),
+            animation: value.field("animation").map(|animation| Animation::read(animation).into()),
+            script: text("script"),
+            lua: text("lua"),
+            unread: json::other_keys(value, "value user animation script scriptproperties lua").map(Into::into).collect(),
+        }
+    }
+
+    /// True when something can change it while the scene plays.
+    pub fn is_live(&self) -> bool {
+        self.user.is_some() || self.animation.is_some() || self.script.is_some() || self.lua.is_some()
+    }
+}
+
+/// The members of an object as bound values, in file order.
+pub fn read_all(object: Option<&Value>) -> Vec<(String, Bound)> {
+    object.into_iter().flat_map(Lenient::members).map(|(key, value)| (key.into(), Bound::read(value))).collect()
+}

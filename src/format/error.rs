@@ -1,0 +1,66 @@
+use std::{fmt, io};
+
+/// Why a file could not be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("{0}")]
+    Broken(String),
+    #[error("{message}")]
+    Syntax { line: usize, column: usize, message: String },
+    /// The file may well be sound, but walld cannot read this kind. It costs only its own layer.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    #[error("{what} is over the limit of {limit}")]
+    Limit { what: String, limit: String },
+    #[error("{0}")]
+    Io(io::Error),
+}
+
+impl Cause {
+    pub fn broken(message: impl fmt::Display) -> Self {
+        Self::Broken(message.to_string())
+    }
+
+    pub fn limit(what: impl fmt::Display, limit: impl fmt::Display) -> Self {
+        Self::Limit { what: what.to_string(), limit: limit.to_string() }
+    }
+
+    pub fn truncated() -> Self {
+        Self::broken("the file is cut short; copy it again")
+    }
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::truncated(),
+            _ => Self::Io(error),
+        }
+    }
+}
+
+/// A [`Cause`] with the file it was found in.
+#[derive(Debug, thiserror::Error)]
+pub struct Error {
+    pub file: String,
+    pub cause: Cause,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.cause {
+            Cause::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
+            cause => write!(f, "{}: {cause}", self.file),
+        }
+    }
+}
+
+pub trait InFile<T> {
+    fn in_file(self, file: impl fmt::Display) -> Result<T, Error>;
+}
+
+impl<T, E: Into<Cause>> InFile<T> for Result<T, E> {
+    fn in_file(self, file: impl fmt::Display) -> Result<T, Error> {
+        self.map_err(|cause| Error { file: file.to_string(), cause: cause.into() })
+    }
+}

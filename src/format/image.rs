@@ -1,0 +1,165 @@
+//! PNG, JPEG, WebP and GIF files, still or animated.
+
+use std::io::{self, BufRead, Seek};
+
+use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::metadata::Orientation;
+use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+
+use super::binary::Fields;
+use super::{Blob, Cause};
+use crate::limits;
+
+pub const EXTENSIONS: &str = "png apng jpg jpeg jfif webp gif";
+
+/// What can be known of a picture without decoding it.
+#[derive(Debug, Clone)]
+pub struct ImageInfo {
+    /// The size upright.
+    pub width: u32,
+    pub height: u32,
+    /// Each frame's seconds, all positive. Empty for a still picture.
+    pub durations: Vec<f32>,
+}
+
+impl From<ImageError> for Cause {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::IoError(error) => error.into(),
+            ImageError::Unsupported(_) => Self::broken("this is not a PNG, JPEG, WebP or GIF picture"),
+            other => Self::broken(other.to_string().trim_end()),
+        }
+    }
+}
+
+pub fn check_size(width: u32, height: u32) -> Result<(), Cause> {
+    if width == 0 || height == 0 {
+        return Err(Cause::broken("a picture in it has no pixels"));
+    }
+    if width.max(height) > limits::IMAGE_SIDE {
+        let limit = format!("{} px a side", limits::IMAGE_SIDE);
+        return Err(Cause::limit(format!("a picture of {width}×{height}"), limit));
+    }
+    Ok(())
+}
+
+pub fn probe(blob: &Blob) -> Result<ImageInfo, Cause> {
+    let (mut decoder, format) = open(blob.reader())?;
+    let (width, height) = decoder.dimensions();
+    let mut durations = match format {
+        Some(ImageFormat::Gif) => gif_durations(blob)?,
+        Some(ImageFormat::Png) => apng_durations(blob)?,
+        Some(ImageFormat::WebP) => webp_durations(blob)?,
+        _ => Vec::new(),
+    };
+    if durations.len() > 1 {
+        // Browsers show such frames for 0.1 s, and files are made to look right in browsers.
+        durations.iter_mut().filter(|seconds| **seconds < 0.0105).for_each(|seconds| *seconds = 0.1);
+        return Ok(ImageInfo { width, height, durations });
+    }
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let on_its_side = matches!(decoder.orientation()?, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    let (width, height) = if on_its_side { (height, width) } else { (width, height) };
+    Ok(ImageInfo { width, height, durations: Vec::new() })
+}
+
+/// Decodes a still picture, turned upright as its EXIF data says.
+pub fn decode(blob: &Blob) -> Result<RgbaImage, Cause> {
+    let (mut decoder, format) = open(blob.reader())?;
+    if format == Some(ImageFormat::Jpeg) {
+        check_jpeg_ends(&blob.bytes()?)?;
+    }
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgba8())
+}
+
+/// Decodes a picture held in a texture, which must have the size that was budgeted for.
+pub fn decode_embedded(bytes: &[u8], width: u32, height: u32) -> Result<RgbaImage, Cause> {
+    let (decoder, _) = open(io::Cursor::new(bytes))?;
+    if decoder.dimensions() != (width, height) {
+        return Err(Cause::broken(format!("a picture in it is not {width}×{height}, as its header says")));
+    }
+    Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
+}
+
+/// The whole pictures of an animation, decoded one at a time.
+pub fn frames(blob: &Blob) -> Result<impl Iterator<Item = Result<RgbaImage, Cause>> + use<>, Cause> {
+    let frames = match open(blob.reader())?.1 {
+        Some(ImageFormat::Gif) => GifDecoder::new(blob.reader())?.into_frames(),
+        Some(ImageFormat::WebP) => WebPDecoder::new(blob.reader())?.into_frames(),
+        _ => PngDecoder::new(blob.reader())?.apng()?.into_frames(),
+    };
+    Ok(frames.map(|frame| Ok(frame?.into_buffer())))
+}
+
+fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Option<ImageFormat>), Cause> {
+    let reader = ImageReader::new(reader).with_guessed_format()?;
+    let format = reader.format();
+    let decoder = reader.into_decoder()?;
+    check_size(decoder.dimensions().0, decoder.dimensions().1)?;
+    Ok((decoder, format))
+}
+
+/// The JPEG decoder fills whatever is missing with grey, which would put half a copy on show.
+fn check_jpeg_ends(bytes: &[u8]) -> Result<(), Cause> {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    // Skip the segments before the scan, since a thumbnail among them has an end of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xff, marker @ 0xc0..=0xfe, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    if rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE) { Ok(()) } else { Err(Cause::truncated()) }
+}
+
+fn gif_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+    let mut options = gif::DecodeOptions::new();
+    options.skip_frame_decoding(true);
+    let mut decoder = options.read_info(blob.reader()).map_err(Cause::broken)?;
+    let mut durations = Vec::new();
+    while let Some(frame) = decoder.next_frame_info().map_err(Cause::broken)? {
+        check_size(u32::from(frame.width).max(1), u32::from(frame.height).max(1))?;
+        durations.push(f32::from(frame.delay) / 100.0);
+    }
+    Ok(durations)
+}
+
+fn apng_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+    let (mut fields, mut durations) = (Fields::new(blob), Vec::new());
+    fields.skip(8)?;
+    while fields.remaining() > 0 {
+        let len = u64::from(u32::from_be_bytes(fields.array()?));
+        match &fields.array()? {
+            b"IEND" => break,
+            b"fcTL" if len == 26 => {
+                let [.., a, b, c, d, _, _] = fields.array::<26>()?;
+                let per_second = Some(u16::from_be_bytes([c, d])).filter(|&n| n > 0).unwrap_or(100);
+                durations.push(f32::from(u16::from_be_bytes([a, b])) / f32::from(per_second));
+                fields.skip(4)?
+            }
+            _ => fields.skip(len + 4)?,
+        };
+    }
+    Ok(durations)
+}
+
+fn webp_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+    let (mut fields, mut durations) = (Fields::new(blob), Vec::new());
+    fields.skip(4)?;
+    let end = 8 + u64::from(fields.u32()?);
+    fields.skip(4)?;
+    while fields.position() + 8 <= end {
+        let (tag, mut len) = (fields.array()?, u64::from(fields.u32()?).next_multiple_of(2));
+        if &tag == b"ANMF" && len >= 16 {
+            let [.., low, middle, high, _] = fields.array::<16>()?;
+            durations.push(u32::from_le_bytes([low, middle, high, 0]) as f32 / 1000.0);
+            len -= 16;
+        }
+        fields.skip(len.min(end.saturating_sub(fields.position())))?;
+    }
+    Ok(durations)
+}

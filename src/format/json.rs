@@ -1,0 +1,184 @@
+//! JSON as people save it: a BOM, comments and trailing commas are fine, the letter case of keys
+//! does not matter, and `null` means absent.
+
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
+pub use serde_json::Value;
+
+use super::{Blob, Cause, Error, InFile};
+use crate::limits;
+
+/// Reads a file whose top level is an object.
+pub fn read(blob: &Blob) -> Result<Value, Error> {
+    parse(&blob.text()?).in_file(blob.name())
+}
+
+pub fn parse(text: &str) -> Result<Value, Cause> {
+    check_nesting(text)?;
+    // A missing comma or quote is more likely a broken edit than a habit.
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        ..ParseOptions::default()
+    };
+    let value: Value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| Cause::Syntax {
+        line: error.line_display(),
+        column: error.column_display(),
+        message: error.kind().to_string(),
+    })?;
+    if value.is_object() { Ok(value) } else { Err(Cause::broken("it must hold one JSON object, in { }")) }
+}
+
+fn check_nesting(text: &str) -> Result<(), Cause> {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let mut depth = 0_usize;
+    // The parser reports a scanning error, with its place.
+    while let Ok(Some(token)) = scanner.scan() {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > limits::NESTING {
+            return Err(Cause::limit("its nesting", format!("{} levels", limits::NESTING)));
+        }
+    }
+    Ok(())
+}
+
+/// Lenient access. A value of the wrong type reads as absent.
+pub trait Lenient {
+    /// The members that are not `null`, in file order.
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
+    fn field(&self, key: &str) -> Option<&Value>;
+    fn text(&self, key: &str) -> Option<&str>;
+    fn list(&self, key: &str) -> &[Value];
+    fn number(&self, key: &str) -> Option<f64>;
+    fn flag(&self, key: &str) -> Option<bool>;
+    /// A number, or a string that holds one.
+    fn to_number(&self) -> Option<f64>;
+    fn to_flag(&self) -> Option<bool>;
+    /// Up to four numbers from `"1 2 3"`, `[1, 2, 3]` or `1`, padded with zeros, and their count.
+    fn to_vector(&self) -> Option<([f32; 4], usize)>;
+    /// A string, number or boolean as text.
+    fn to_text(&self) -> Option<String>;
+}
+
+impl Lenient for Value {
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let members = self.as_object().into_iter().flatten();
+        members.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn field(&self, key: &str) -> Option<&Value> {
+        self.members().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+    }
+
+    fn text(&self, key: &str) -> Option<&str> {
+        self.field(key)?.as_str()
+    }
+
+    fn list(&self, key: &str) -> &[Value] {
+        self.field(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    fn number(&self, key: &str) -> Option<f64> {
+        self.field(key)?.to_number()
+    }
+
+    fn flag(&self, key: &str) -> Option<bool> {
+        self.field(key)?.to_flag()
+    }
+
+    fn to_number(&self) -> Option<f64> {
+        match self {
+            Value::String(text) => finite(text.trim()),
+            other => other.as_f64(),
+        }
+    }
+
+    fn to_flag(&self) -> Option<bool> {
+        match self {
+            Value::Bool(flag) => Some(*flag),
+            Value::String(text) if text.eq_ignore_ascii_case("true") => Some(true),
+            Value::String(text) if text.eq_ignore_ascii_case("false") => Some(false),
+            other => other.to_number().map(|number| number != 0.0),
+        }
+    }
+
+    fn to_vector(&self) -> Option<([f32; 4], usize)> {
+        let numbers: Option<Vec<f64>> = match self {
+            Value::String(text) => {
+                // "0,5 1" has a decimal comma or a stray one, and neither reading is safe.
+                let words: Vec<_> = match text.contains(',') {
+                    true => text.split(',').map(str::trim).take(4).collect(),
+                    false => text.split_whitespace().take(4).collect(),
+                };
+                words.into_iter().map(finite).collect()
+            }
+            Value::Array(items) => items.iter().take(4).map(Lenient::to_number).collect(),
+            other => other.as_f64().map(|number| vec![number]),
+        };
+        let numbers = numbers.filter(|numbers| !numbers.is_empty())?;
+        Some((std::array::from_fn(|index| numbers.get(index).map_or(0.0, |&n| n as f32)), numbers.len()))
+    }
+
+    fn to_text(&self) -> Option<String> {
+        match self {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => number.as_f64().map(|number| number.to_string()),
+            Value::Bool(flag) => Some(flag.to_string()),
+            _ => None,
+        }
+    }
+}
+
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The keys of `value` that are not in `known`, a list of lower-case words.
+pub fn other_keys<'a>(value: &'a Value, known: &'a str) -> impl Iterator<Item = &'a str> {
+    value.members().map(|(key, _)| key).filter(|key| !is_listed(key, known))
+}
+
+pub fn is_listed(key: &str, words: &str) -> bool {
+    words.split_whitespace().any(|word| word.eq_ignore_ascii_case(key))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_hand_saved_file_reads_like_a_clean_one() {
+        let blob = Blob::from_bytes("a.json", b"\xef\xbb\xbf{ // note\r\n \"Title\": \"x\", \"b\": null,\r\n}");
+        let value = read(&blob).unwrap();
+        assert_eq!((value.text("title"), value.field("b")), (Some("x"), None));
+    }
+
+    #[test]
+    fn a_syntax_error_names_file_and_line() {
+        let error = read(&Blob::from_bytes("a.json", b"{\n\"a\": 1,\n\"b\": }")).unwrap_err();
+        assert!(error.to_string().starts_with("a.json:3:6: "), "{error}");
+    }
+
+    #[test]
+    fn nesting_is_limited() {
+        let nested = |depth: usize| format!("{{\"a\":{}{}}}", "[".repeat(depth - 1), "]".repeat(depth - 1));
+        assert!(parse(&nested(128)).is_ok());
+        assert!(parse(&nested(129)).unwrap_err().to_string().contains("limit of 128"));
+    }
+
+    #[test]
+    fn vectors_come_in_several_spellings() {
+        for value in [json!("1 2.5"), json!(" 1, 2.5"), json!([1, 2.5])] {
+            assert_eq!(value.to_vector(), Some(([1.0, 2.5, 0.0, 0.0], 2)));
+        }
+        for value in [json!(""), json!("0,5 1"), json!("nan"), json!({})] {
+            assert_eq!(value.to_vector(), None);
+        }
+    }
+}

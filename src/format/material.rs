@@ -1,0 +1,114 @@
+//! Model and material files, which lie between an image object and its texture.
+
+use super::bound::{self, Bound};
+use super::json::{self, Lenient, Value};
+
+#[derive(Debug, Clone, Default)]
+pub struct ModelFile {
+    pub material: Option<String>,
+    pub size: Option<[f32; 2]>,
+    pub no_padding: bool,
+    pub fullscreen: bool,
+    /// The image is the scene behind the layer.
+    pub passthrough: bool,
+    pub solid: bool,
+    pub puppet: bool,
+    pub unread: Vec<String>,
+}
+
+const MODEL_KEYS: &str = "material width height nopadding fullscreen passthrough solidlayer puppet \
+    autosize instanced projectlayer cropoffset";
+
+impl ModelFile {
+    pub fn read(value: &Value) -> Self {
+        let flag = |key| value.flag(key).unwrap_or(false);
+        Self {
+            material: value.text("material").map(Into::into),
+            size: value.number("width").zip(value.number("height")).map(|(w, h)| [w as f32, h as f32]),
+            no_padding: flag("nopadding"),
+            fullscreen: flag("fullscreen"),
+            passthrough: flag("passthrough"),
+            solid: flag("solidlayer"),
+            puppet: value.field("puppet").is_some(),
+            unread: json::other_keys(value, MODEL_KEYS).map(Into::into).collect(),
+        }
+    }
+}
+
+/// A material's pass, or the overrides that an object or effect lays over one.
+#[derive(Debug, Clone, Default)]
+pub struct Pass {
+    pub shader: Option<String>,
+    /// By slot.
+    pub textures: Vec<Option<String>>,
+    pub user_textures: Vec<Option<UserTexture>>,
+    /// Names are in upper case.
+    pub combos: Vec<(String, i32)>,
+    pub constants: Vec<(String, Bound)>,
+    /// A user property's key, and the constant that it sets.
+    pub user_constants: Vec<(String, String)>,
+    pub blending: Option<String>,
+    pub unread: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum UserTexture {
+    Property(String),
+    /// Supplied by the desktop, such as `$mediaThumbnail`.
+    System(String),
+}
+
+/// The last five make no difference to a flat quad that is drawn straight into the scene.
+const PASS_KEYS: &str = "shader textures usertextures combos constantshadervalues usershadervalues blending \
+    id depthtest depthwrite cullmode alphawriting";
+
+impl Pass {
+    pub fn read(value: &Value) -> Self {
+        let members = |key| value.field(key).into_iter().flat_map(Lenient::members);
+        let user_texture = |slot: &Value| match slot.as_str() {
+            Some(key) => Some(UserTexture::Property(key.into())),
+            None => slot.text("name").map(|name| UserTexture::System(name.into())),
+        };
+        Self {
+            shader: value.text("shader").map(str::to_ascii_lowercase),
+            textures: value.list("textures").iter().map(|name| name.as_str().map(Into::into)).collect(),
+            user_textures: value.list("usertextures").iter().map(user_texture).collect(),
+            combos: members("combos")
+                .filter_map(|(name, value)| Some((name.to_ascii_uppercase(), value.to_number()? as i32)))
+                .collect(),
+            constants: bound::read_all(value.field("constantshadervalues")),
+            user_constants: members("usershadervalues")
+                .filter_map(|(key, constant)| Some((key.into(), constant.as_str()?.into())))
+                .collect(),
+            blending: value.text("blending").map(str::to_ascii_lowercase),
+            unread: json::other_keys(value, PASS_KEYS).map(Into::into).collect(),
+        }
+    }
+
+    /// The first pass of a material file. No real material has a second.
+    pub fn read_material(value: &Value) -> Self {
+        value.list("passes").first().map(Self::read).unwrap_or_default()
+    }
+
+    /// Takes whatever `overrides` sets.
+    pub fn overlay(&mut self, overrides: &Self) {
+        overlay_slots(&mut self.textures, &overrides.textures);
+        overlay_slots(&mut self.user_textures, &overrides.user_textures);
+        overlay_named(&mut self.combos, &overrides.combos);
+        overlay_named(&mut self.constants, &overrides.constants);
+        self.unread.extend_from_slice(&overrides.unread);
+    }
+}
+
+fn overlay_slots<T: Clone>(slots: &mut Vec<Option<T>>, overrides: &[Option<T>]) {
+    slots.resize(slots.len().max(overrides.len()), None);
+    for (slot, value) in slots.iter_mut().zip(overrides).filter(|(_, value)| value.is_some()) {
+        slot.clone_from(value);
+    }
+}
+
+fn overlay_named<T: Clone>(entries: &mut Vec<(String, T)>, overrides: &[(String, T)]) {
+    let replaced: std::collections::HashSet<_> = overrides.iter().map(|(name, _)| name).collect();
+    entries.retain(|(name, _)| !replaced.contains(name));
+    entries.extend_from_slice(overrides);
+}

@@ -1,0 +1,19 @@
+//! Bytes to typed data. Each reader mirrors its file, and knows nothing of how scenes play.
+
+pub mod animation;
+mod binary;
+mod blob;
+pub mod bound;
+mod error;
+pub mod image;
+pub mod json;
+pub mod material;
+pub mod package;
+pub mod pixels;
+pub mod pkg;
+pub mod project;
+pub mod scene;
+pub mod tex;
+
+pub use blob::Blob;
+pub use error::{Cause, Error, InFile};

@@ -1,0 +1,135 @@
+//! The files of one scene. Nothing outside them can be reached from here.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use include_dir::Dir;
+
+use super::pkg::Pkg;
+use super::{Blob, Cause, Error, InFile};
+
+/// Places to look for a file, in order. Lookups ignore ASCII case, as they do on Windows.
+#[derive(Debug, Default)]
+pub struct Package {
+    mounts: Vec<Mount>,
+}
+
+#[derive(Debug)]
+pub enum Mount {
+    Pkg(Pkg),
+    Folder(Folder),
+    Bundled(&'static Dir<'static>),
+    /// One file under a name. It stays readable even if it is deleted from the disk.
+    File(String, Blob),
+}
+
+impl Package {
+    pub fn mount_first(&mut self, mount: Mount) {
+        self.mounts.insert(0, mount);
+    }
+
+    pub fn mount_last(&mut self, mount: Mount) {
+        self.mounts.push(mount);
+    }
+
+    /// `path` is relative to the root of the package.
+    pub fn find(&self, path: &str) -> Result<Option<Blob>, Error> {
+        let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        if path.starts_with(['/', '\\']) || parts.contains(&"..") {
+            return Err(outside()).in_file(path);
+        }
+        let path = parts.join("/");
+        for mount in &self.mounts {
+            let found = match mount {
+                Mount::Pkg(pkg) => pkg.get(&path),
+                Mount::Folder(folder) => folder.find(&parts)?,
+                Mount::Bundled(dir) => dir.get_file(dir.path().join(&path)).map(|file| {
+                    Blob::from_static(&file.path().to_string_lossy(), file.contents())
+                }),
+                Mount::File(name, blob) => (*name == path).then(|| blob.clone()),
+            };
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl From<Mount> for Package {
+    fn from(mount: Mount) -> Self {
+        Self { mounts: vec![mount] }
+    }
+}
+
+fn outside() -> Cause {
+    Cause::Unsupported("a file outside the scene's own folder".into())
+}
+
+#[derive(Debug)]
+pub struct Folder {
+    root: PathBuf,
+    /// Each folder's names by their lower case, listed once however many lookups miss.
+    listings: Mutex<HashMap<PathBuf, HashMap<OsString, OsString>>>,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Ok(Self { root: path.canonicalize().in_file(path.display())?, listings: Mutex::default() })
+    }
+
+    /// Where a file lies on the disk, with links followed.
+    pub fn locate(&self, parts: &[&str]) -> Result<Option<PathBuf>, Error> {
+        let mut path = self.root.clone();
+        for part in parts {
+            let name = match path.join(part).exists() {
+                true => Some(part.into()),
+                false => self.name_in_other_case(&path, part),
+            };
+            let Some(name) = name else { return Ok(None) };
+            path.push(name);
+        }
+        match path.canonicalize() {
+            Ok(target) if !target.starts_with(&self.root) => Err(outside()).in_file(path.display()),
+            target => Ok(target.ok().filter(|target| !target.is_dir())),
+        }
+    }
+
+    fn find(&self, parts: &[&str]) -> Result<Option<Blob>, Error> {
+        self.locate(parts)?.map(|path| Blob::open(&path)).transpose()
+    }
+
+    fn name_in_other_case(&self, folder: &Path, name: &str) -> Option<OsString> {
+        let mut listings = self.listings.lock().ok()?;
+        let listing = listings.entry(folder.to_owned()).or_insert_with(|| {
+            let entries = folder.read_dir().into_iter().flatten().flatten();
+            entries.map(|entry| (entry.file_name().to_ascii_lowercase(), entry.file_name())).collect()
+        });
+        listing.get(&OsString::from(name.to_ascii_lowercase())).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+    use crate::fixtures;
+
+    #[test]
+    fn finds_loose_files_in_any_case_and_nothing_outside() {
+        let home = fixtures::folder(&[("scene/Models/A.json", b"a"), ("secret", b"s")]);
+        symlink("../secret", home.path().join("scene/link")).unwrap();
+        let package = Package::from(Mount::Folder(Folder::open(&home.path().join("scene")).unwrap()));
+
+        for path in ["models/a.JSON", ".\\Models\\A.json"] {
+            assert_eq!(package.find(path).unwrap().unwrap().bytes().unwrap(), b"a");
+        }
+        assert!(package.find("models/b.json").unwrap().is_none());
+        for path in ["../secret", "link", home.path().join("secret").to_str().unwrap()] {
+            assert!(package.find(path).unwrap_err().to_string().contains("outside"), "{path}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `scene.pkg`: a table of paths and byte ranges, then the files.
+
+use std::collections::HashMap;
+
+use super::binary::Fields;
+use super::{Blob, Cause, Error, InFile};
+
+const NEWEST_VERSION: u32 = 24;
+const MAX_PATH_BYTES: u32 = 2048;
+const MAX_ENTRIES: u32 = 1_000_000;
+
+#[derive(Debug)]
+pub struct Pkg {
+    blob: Blob,
+    /// Offset and size by path, in ASCII lower case.
+    entries: HashMap<String, (u64, u64)>,
+}
+
+impl Pkg {
+    pub fn open(blob: Blob) -> Result<Self, Error> {
+        let entries = read_table(&blob).in_file(blob.name())?;
+        Ok(Self { blob, entries })
+    }
+
+    pub fn get(&self, path: &str) -> Option<Blob> {
+        let &(offset, size) = self.entries.get(&path.to_ascii_lowercase()).filter(|(_, size)| *size > 0)?;
+        let blob = self.blob.slice(offset, size).ok()?;
+        Some(blob.renamed(&format!("{}/{path}", self.blob.name())))
+    }
+}
+
+fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, Cause> {
+    let mut fields = Fields::new(blob);
+    let magic = fields.array::<12>()?;
+    let version = magic
+        .strip_prefix(b"\x08\0\0\0PKGV")
+        .and_then(|digits| str::from_utf8(digits).ok()?.parse::<u32>().ok())
+        .ok_or_else(|| Cause::broken("this is not a scene package: it does not start with PKGV"))?;
+    if version > NEWEST_VERSION {
+        tracing::warn!("{}: package version {version} is newer than any known; trying anyway", blob.name());
+    }
+
+    let count = fields.count(12)?;
+    if count > MAX_ENTRIES {
+        return Err(Cause::limit(format!("a table of {count} files"), MAX_ENTRIES));
+    }
+    let mut entries = HashMap::new();
+    for _ in 0..count {
+        let path_bytes = fields.u32()?;
+        if path_bytes > MAX_PATH_BYTES {
+            return Err(Cause::limit(format!("a path of {path_bytes} bytes"), MAX_PATH_BYTES));
+        }
+        let path = String::from_utf8_lossy(&fields.bytes(path_bytes)?).to_ascii_lowercase();
+        if path.starts_with('/') || path.contains('\\') || path.split('/').any(|part| part == "..") {
+            return Err(Cause::broken(format!("the entry \"{path}\" points outside the package")));
+        }
+        entries.insert(path, (u64::from(fields.u32()?), u64::from(fields.u32()?)));
+    }
+    for (offset, size) in entries.values_mut() {
+        *offset += fields.position();
+        if *offset + *size > blob.len() {
+            return Err(Cause::truncated());
+        }
+    }
+    Ok(entries)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures;
+
+    fn open(bytes: &[u8]) -> Result<Pkg, Error> {
+        Pkg::open(Blob::from_bytes("scene.pkg", bytes))
+    }
+
+    #[test]
+    fn reads_known_bytes() {
+        let pkg = open(b"\x08\0\0\0PKGV0099\x01\0\0\0\x01\0\0\0a\x01\0\0\0\x02\0\0\0xyz").unwrap();
+        assert_eq!(pkg.get("a").unwrap().bytes().unwrap(), b"yz");
+    }
+
+    #[test]
+    fn folds_ascii_case_prefers_the_later_entry_and_skips_empty_ones() {
+        let pkg = open(&fixtures::pkg(&[("A/É", b"1"), ("a/É", b"2"), ("none", b"")])).unwrap();
+        assert_eq!(pkg.get("A/É").unwrap().bytes().unwrap(), b"2");
+        assert!(pkg.get("a/é").is_none() && pkg.get("none").is_none());
+    }
+
+    #[test]
+    fn refuses_paths_that_leave_the_package() {
+        for path in ["../x", "/x", "a\\b", "a/../../x"] {
+            assert!(open(&fixtures::pkg(&[(path, b"1")])).unwrap_err().to_string().contains("outside"));
+        }
+    }
+
+    #[test]
+    fn every_truncation_is_an_error_that_names_the_file() {
+        let bytes = fixtures::pkg(&[("scene.json", b"{}"), ("b", b"123")]);
+        for len in 0..bytes.len() {
+            assert!(open(&bytes[..len]).unwrap_err().to_string().starts_with("scene.pkg: "));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! `project.json`: what a wallpaper is, and the properties that a user can set.
+
+use super::json::{Lenient, Value};
+
+#[derive(Debug, Clone, Default)]
+pub struct Project {
+    /// The entry point.
+    pub file: Option<String>,
+    /// `type`, in lower case.
+    pub kind: Option<String>,
+    pub title: Option<String>,
+    pub preview: Option<String>,
+    pub workshop_id: Option<String>,
+    pub is_asset_pack: bool,
+    /// In the order they are shown in.
+    pub properties: Vec<Property>,
+    /// For a preset: the Workshop id of the wallpaper that it adjusts.
+    pub dependency: Option<String>,
+    pub preset: Vec<(String, Value)>,
+    /// The `walld` section.
+    pub extension: Value,
+}
+
+#[derive(Debug, Clone)]
+pub struct Property {
+    pub key: String,
+    /// `type`, in lower case; empty for a caption.
+    pub kind: String,
+    pub label: String,
+    pub value: Value,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    pub fraction: Option<bool>,
+    /// Labels and values.
+    pub options: Vec<(String, Value)>,
+    pub condition: Option<String>,
+}
+
+impl Project {
+    pub fn read(value: &Value) -> Self {
+        let text = |key| value.field(key).and_then(Lenient::to_text).filter(|text| !text.is_empty());
+        let general = value.field("general").unwrap_or(&Value::Null);
+        let english = general.field("localization").and_then(|locales| locales.field("en-us"));
+        let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(Lenient::members).collect();
+        let order = |property: &Value| property.number("order").unwrap_or(f64::MAX);
+        properties.sort_by(|a, b| order(a.1).total_cmp(&order(b.1)));
+        let preset = value.field("preset").into_iter().flat_map(Lenient::members);
+        Self {
+            file: text("file"),
+            kind: text("type").map(|kind| kind.to_ascii_lowercase()),
+            title: text("title"),
+            preview: text("preview"),
+            workshop_id: text("workshopid"),
+            is_asset_pack: text("category").is_some_and(|category| category.eq_ignore_ascii_case("asset")),
+            properties: properties.into_iter().map(|(key, value)| Property::read(key, value, english)).collect(),
+            dependency: text("dependency").filter(|_| value.field("preset").is_some()),
+            preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
+            extension: value.field("walld").cloned().unwrap_or_default(),
+        }
+    }
+}
+
+impl Property {
+    fn read(key: &str, value: &Value, translations: Option<&Value>) -> Self {
+        let translate = |label: &str| translations.and_then(|texts| texts.get(label)?.as_str()).unwrap_or(label).to_owned();
+        let option = |option: &Value| Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone()));
+        Self {
+            key: key.into(),
+            kind: value.text("type").unwrap_or("").to_ascii_lowercase(),
+            label: translate(value.text("text").unwrap_or(key)),
+            value: value.field("value").cloned().unwrap_or_default(),
+            min: value.number("min"),
+            max: value.number("max"),
+            step: value.number("step"),
+            fraction: value.flag("fraction"),
+            options: value.list("options").iter().filter_map(option).collect(),
+            condition: value.field("condition").and_then(Lenient::to_text).filter(|text| !text.trim().is_empty()),
+        }
+    }
+}

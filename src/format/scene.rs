@@ -1,0 +1,143 @@
+//! `scene.json`.
+
+use super::Cause;
+use super::bound::{self, Bound};
+use super::json::{self, Lenient, Value};
+use super::material::Pass;
+use crate::limits;
+
+#[derive(Debug, Default)]
+pub struct SceneFile {
+    pub projection: Projection,
+    pub general: Vec<(String, Bound)>,
+    pub has_camera_paths: bool,
+    pub objects: Vec<Object>,
+    pub unread: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Projection {
+    /// A 2D scene of this width and height.
+    Flat([f32; 2]),
+    /// A 2D scene with the size of its first image.
+    Auto,
+    #[default]
+    Perspective,
+}
+
+#[derive(Debug, Default)]
+pub struct Object {
+    pub id: Option<i64>,
+    pub name: String,
+    pub parent: Option<i64>,
+    pub content: Content,
+    /// Overrides for the material of an image.
+    pub instance: Option<Pass>,
+    /// Everything else, in file order, which is the order that timelines run in.
+    pub members: Vec<Member>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Content {
+    /// Only a transform for its children.
+    #[default]
+    Group,
+    /// The path of a model file or a picture.
+    Image(String),
+    Shader(String),
+    /// The content key of any other kind, such as `particle`.
+    Other(&'static str),
+}
+
+#[derive(Debug)]
+pub enum Member {
+    Field(String, Bound),
+    ParticleOverrides(Vec<(String, Bound)>),
+    Effects(Vec<Effect>),
+}
+
+#[derive(Debug)]
+pub struct Effect {
+    pub file: String,
+    pub name: String,
+    pub fields: Vec<(String, Bound)>,
+    pub passes: Vec<Pass>,
+}
+
+impl SceneFile {
+    pub fn read(value: &Value) -> Result<Self, Cause> {
+        let objects = value.list("objects");
+        if value.field("objects").is_some_and(|objects| !objects.is_array()) {
+            return Err(Cause::broken("\"objects\" must be a list, in [ ]"));
+        }
+        if value.field("objects").or(value.field("general")).is_none() {
+            return Err(Cause::broken("this is not a scene: it has neither \"general\" nor \"objects\""));
+        }
+        if objects.len() > limits::OBJECTS {
+            let limit = format!("{} objects", limits::OBJECTS);
+            return Err(Cause::limit(format!("a scene of {} objects", objects.len()), limit));
+        }
+        let general = value.field("general");
+        let mut settings = bound::read_all(general);
+        settings.retain(|(key, _)| !key.eq_ignore_ascii_case("orthogonalprojection"));
+        Ok(Self {
+            projection: projection(general.and_then(|general| general.field("orthogonalprojection"))),
+            general: settings,
+            has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
+            objects: objects.iter().map(Object::read).collect(),
+            unread: json::other_keys(value, "camera general objects version").map(Into::into).collect(),
+        })
+    }
+}
+
+fn projection(value: Option<&Value>) -> Projection {
+    let side = |key| Some(value?.number(key)? as f32).filter(|side| *side >= 1.0 && side.is_finite());
+    match side("width").zip(side("height")) {
+        Some(size) => Projection::Flat(size.into()),
+        None if value.and_then(|value| value.flag("auto")) == Some(true) => Projection::Auto,
+        None => Projection::Perspective,
+    }
+}
+
+impl Object {
+    fn read(value: &Value) -> Self {
+        let mut object = Self { content: content(value), ..Self::default() };
+        for (key, member) in value.members() {
+            match (key.to_ascii_lowercase().as_str(), member.to_number()) {
+                ("id", Some(id)) => object.id = Some(id as i64),
+                ("parent", Some(id)) => object.parent = Some(id as i64),
+                ("name", _) => object.name = member.to_text().unwrap_or_default(),
+                ("image" | "shader", _) if member.is_string() => {}
+                ("instance", _) => object.instance = Some(Pass::read(member)),
+                ("instanceoverride", _) => object.members.push(Member::ParticleOverrides(bound::read_all(Some(member)))),
+                ("effects", _) if member.is_array() => {
+                    object.members.push(Member::Effects(value.list(key).iter().map(Effect::read).collect()));
+                }
+                _ => object.members.push(Member::Field(key.into(), Bound::read(member))),
+            }
+        }
+        object
+    }
+}
+
+fn content(object: &Value) -> Content {
+    let other = |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
+    other(&["model", "particle"])
+        .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
+        .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))
+        .or_else(|| other(&["text", "light", "sound", "camera", "shape"]))
+        .unwrap_or_default()
+}
+
+impl Effect {
+    fn read(value: &Value) -> Self {
+        let mut fields = bound::read_all(Some(value));
+        fields.retain(|(key, _)| !json::is_listed(key, "file id name username passes"));
+        Self {
+            file: value.text("file").unwrap_or_default().into(),
+            name: value.text("name").or(value.text("username")).unwrap_or_default().into(),
+            fields,
+            passes: value.list("passes").iter().map(Pass::read).collect(),
+        }
+    }
+}

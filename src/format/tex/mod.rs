@@ -1,0 +1,163 @@
+//! `.tex`: a header, pages of mip levels, and the frames of a sprite sheet.
+//!
+//! [`Tex::read`] reads only the tables, so that sizes can be checked before any pixel is decoded.
+
+mod level;
+#[cfg(test)]
+mod tests;
+
+use super::binary::Fields;
+use super::bound::UserBinding;
+use super::json::{self, Lenient};
+use super::pixels::PixelFormat;
+use super::{Blob, Cause};
+use crate::text;
+pub use level::Level;
+
+const NEAREST: u32 = 0x1;
+const CLAMP: u32 = 0x2;
+const ANIMATED: u32 = 0x4;
+const VIDEO: u32 = 0x20;
+const VOLUME: u32 = 0x40;
+
+#[derive(Debug, Clone)]
+pub struct Tex {
+    /// What its levels decode to.
+    pub format: PixelFormat,
+    pub nearest: bool,
+    pub clamp: bool,
+    /// The picture without its padding.
+    pub image_size: [u32; 2],
+    pub variants: Vec<Variant>,
+    /// There is at least one page, and each has at least one level.
+    pub pages: Vec<Vec<Level>>,
+    pub frames: Vec<Frame>,
+    pub frame_size: Option<[u32; 2]>,
+    /// Each level is a whole image file.
+    encoded: bool,
+}
+
+/// A set of patches that a user property switches on.
+#[derive(Debug, Clone)]
+pub struct Variant {
+    /// Only the first variant of a group whose condition holds applies.
+    pub group: u32,
+    pub condition: Option<UserBinding>,
+    id: u32,
+    blend: u32,
+}
+
+/// A frame of a sprite sheet, in pixels of its page's first level.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Frame {
+    pub page: usize,
+    pub seconds: f32,
+    pub corner: [f32; 2],
+    pub along_top: [f32; 2],
+    pub down_left: [f32; 2],
+}
+
+impl Tex {
+    pub fn read(blob: &Blob) -> Result<Self, Cause> {
+        let fields = &mut Fields::new(blob);
+        tag(fields, "TEXV", 5..=5)?;
+        tag(fields, "TEXI", 1..=1)?;
+        let (format, flags) = (fields.u32()?, fields.u32()?);
+        // The padded size is of no use: a level's own size says how it was stored.
+        fields.skip(8)?;
+        let image_size = [fields.u32()?, fields.u32()?];
+        fields.skip(if flags & VOLUME == 0 { 4 } else { 8 })?;
+        if flags & VIDEO != 0 {
+            return Err(Cause::Unsupported("a video texture".into()));
+        }
+
+        let version = tag(fields, "TEXB", 1..=4)?;
+        let page_count = fields.count(4)?;
+        let encoded = version >= 3 && fields.i32()? >= 0;
+        let variants = if version >= 4 { read_variants(fields)? } else { Vec::new() };
+        let layout = level::Layout { version, volume: flags & VOLUME != 0, patched: !variants.is_empty() };
+        let pages: Vec<_> = (0..page_count).map(|_| level::read_page(fields, layout)).collect::<Result<_, _>>()?;
+        if pages.is_empty() {
+            return Err(Cause::broken("it holds no picture"));
+        }
+
+        let mut tex = Self {
+            format: if encoded { PixelFormat::Rgba8 } else { pixel_format(format)? },
+            nearest: flags & NEAREST != 0,
+            clamp: flags & CLAMP != 0,
+            image_size,
+            variants,
+            pages,
+            frames: Vec::new(),
+            frame_size: None,
+            encoded,
+        };
+        if flags & ANIMATED != 0 {
+            tex.read_frames(fields)?;
+        }
+        Ok(tex)
+    }
+
+    fn read_frames(&mut self, fields: &mut Fields) -> Result<(), Cause> {
+        let version = tag(fields, "TEXS", 1..=3)?;
+        let count = fields.count(32)?;
+        if version == 3 {
+            self.frame_size = Some([fields.u32()?, fields.u32()?]);
+        }
+        let number = |fields: &mut Fields| if version == 1 { fields.i32().map(|n| n as f32) } else { fields.f32() };
+        let pair = |fields: &mut Fields| Ok::<_, Cause>([number(fields)?, number(fields)?]);
+        for index in 0..count {
+            let (page, seconds) = (fields.u32()? as usize, fields.f32()?);
+            if page >= self.pages.len() || !seconds.is_finite() {
+                return Err(Cause::broken(format!("frame {index} has no page or no duration")));
+            }
+            let (corner, along_top, down_left) = (pair(fields)?, pair(fields)?, pair(fields)?);
+            self.frames.push(Frame { page, seconds, corner, along_top, down_left });
+        }
+        Ok(())
+    }
+}
+
+/// Reads a tag such as `TEXB0003`, and returns its version.
+fn tag(fields: &mut Fields, name: &str, known: std::ops::RangeInclusive<u32>) -> Result<u32, Cause> {
+    let offset = fields.position();
+    let bytes = fields.array::<9>()?;
+    let version = str::from_utf8(&bytes[..8]).ok().and_then(|tag| tag.strip_prefix(name)?.parse().ok());
+    match version {
+        Some(version) if known.contains(&version) => Ok(version),
+        Some(version) => Err(Cause::Unsupported(format!("texture version {name}{version:04}"))),
+        None => Err(Cause::broken(format!("this is not a texture: {name} is missing at byte {offset}"))),
+    }
+}
+
+fn read_variants(fields: &mut Fields) -> Result<Vec<Variant>, Cause> {
+    let count = fields.count(13)?;
+    let read = |_| {
+        let (group, id, blend) = (fields.u32()?, fields.u32()?, fields.u32()?);
+        let option = json::parse(&text::decode(&fields.until_nul(64 * 1024)?)).unwrap_or_default();
+        Ok(Variant { group, id, blend, condition: option.field("condition").and_then(UserBinding::read) })
+    };
+    (0..count).map(read).collect()
+}
+
+fn pixel_format(number: u32) -> Result<PixelFormat, Cause> {
+    Ok(match number {
+        0 => PixelFormat::Rgba8,
+        1 => PixelFormat::Rgb8,
+        2 => PixelFormat::Rgb565,
+        3 => PixelFormat::Etc1,
+        4 => PixelFormat::Bc3,
+        5 => PixelFormat::Etc2Rgba,
+        6 => PixelFormat::Bc2,
+        7 => PixelFormat::Bc1,
+        8 => PixelFormat::Rg8,
+        9 => PixelFormat::R8,
+        10 => PixelFormat::Half(2),
+        11 => PixelFormat::Half(1),
+        12 => PixelFormat::Bc7,
+        13 => PixelFormat::Rgb10A2,
+        14 => PixelFormat::Half(4),
+        15 => PixelFormat::Half(3),
+        _ => return Err(Cause::Unsupported(format!("texture format {number}"))),
+    })
+}

@@ -1,0 +1,128 @@
+//! Writers for the files that tests feed to walld. Unit and end-to-end tests share them.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{ImageFormat, RgbaImage};
+use tempfile::TempDir;
+
+pub fn words(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+pub fn write_files(root: &Path, files: &[(&str, &[u8])]) {
+    for (name, bytes) in files {
+        std::fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
+        std::fs::write(root.join(name), bytes).unwrap();
+    }
+}
+
+pub fn folder(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    write_files(folder.path(), files);
+    folder
+}
+
+/// The text of a 160×90 scene with a black background.
+pub fn scene(objects: serde_json::Value) -> Vec<u8> {
+    let general = serde_json::json!({"orthogonalprojection": {"width": 160, "height": 90}, "bloom": false});
+    serde_json::json!({"general": general, "objects": objects}).to_string().into()
+}
+
+pub fn png(image: &RgbaImage) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+pub fn pkg(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut table = [b"\x08\0\0\0PKGV0006".to_vec(), words(&[files.len() as u32])].concat();
+    let mut data = Vec::new();
+    for (name, bytes) in files {
+        table.extend(words(&[name.len() as u32]));
+        table.extend(name.bytes());
+        table.extend(words(&[data.len() as u32, bytes.len() as u32]));
+        data.extend(*bytes);
+    }
+    [table, data].concat()
+}
+
+/// A `.tex` of one page and one level.
+#[derive(Debug, Clone)]
+pub struct TexFile {
+    pub format: u32,
+    pub flags: u32,
+    pub size: [u32; 2],
+    pub image_size: [u32; 2],
+    pub version: u32,
+    pub codec: i32,
+    pub lz4: bool,
+    pub data: Vec<u8>,
+    /// The variant table with its count, and the level's patches.
+    pub variants: Vec<u8>,
+    pub patches: Vec<u8>,
+    pub frames_version: u32,
+    /// Seconds, then corner and edge vectors.
+    pub frames: Vec<(f32, [f32; 6])>,
+}
+
+impl TexFile {
+    pub fn new(size: [u32; 2], data: &[u8]) -> Self {
+        Self {
+            format: 0,
+            flags: 0x3,
+            size,
+            image_size: size,
+            version: 3,
+            codec: -1,
+            lz4: false,
+            data: data.into(),
+            variants: words(&[0]),
+            patches: Vec::new(),
+            frames_version: 2,
+            frames: Vec::new(),
+        }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let flags = self.flags | if self.frames.is_empty() { 0 } else { 0x4 };
+        let depth = if flags & 0x40 == 0 { Vec::new() } else { words(&[2]) };
+        let stored = if self.lz4 { lz4_flex::block::compress(&self.data) } else { self.data.clone() };
+        let since = |version, bytes: Vec<u8>| if self.version >= version { bytes } else { Vec::new() };
+        let mut bytes = [
+            b"TEXV0005\0TEXI0001\0".to_vec(),
+            words(&[[self.format, flags], self.size, self.image_size].concat()),
+            depth.clone(),
+            format!("\0\0\0\0TEXB{:04}\0\x01\0\0\0", self.version).into(),
+            since(3, self.codec.to_le_bytes().into()),
+            since(4, self.variants.clone()),
+            words(&[1, self.size[0], self.size[1]]),
+            depth,
+            since(2, words(&[self.lz4.into(), self.data.len() as u32])),
+            words(&[stored.len() as u32]),
+            stored,
+            self.patches.clone(),
+        ]
+        .concat();
+        if !self.frames.is_empty() {
+            bytes.extend(format!("TEXS{:04}\0", self.frames_version).bytes());
+            bytes.extend(words(&[self.frames.len() as u32, 1, 1][..if self.frames_version == 3 { 3 } else { 1 }]));
+            for (seconds, numbers) in &self.frames {
+                bytes.extend(words(&[0, seconds.to_bits()]));
+                bytes.extend(words(&numbers.map(|n| if self.frames_version == 1 { n as u32 } else { n.to_bits() })));
+            }
+        }
+        bytes
+    }
+}
+
+/// A sprite sheet with one pixel for each frame.
+pub fn sheet(colors: &[[u8; 4]], seconds: f32) -> TexFile {
+    let frames = (0..colors.len()).map(|index| (seconds, [index as f32, 0.0, 1.0, 0.0, 0.0, 1.0])).collect();
+    TexFile { frames, ..TexFile::new([colors.len() as u32, 1], colors.as_flattened()) }
+}
+
+/// A model and a material that draw `materials/a.tex`, for `"image": "models/a.json"`.
+pub const MODEL: (&str, &[u8]) = ("models/a.json", br#"{"material": "materials/a.json"}"#);
+pub const MATERIAL: (&str, &[u8]) =
+    ("materials/a.json", br#"{"passes": [{"shader": "genericimage2", "textures": ["a"], "blending": "translucent"}]}"#);
