@@ -1,7 +1,11 @@
 pub mod anim;
 pub mod format;
 pub mod limits;
+pub mod media;
+pub mod play;
 pub mod properties;
+pub mod render;
+pub mod scene;
 pub mod text;
 
 #[cfg(test)]

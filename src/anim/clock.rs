@@ -58,7 +58,8 @@ impl SceneClock {
     }
 
     /// Advances by `wall` seconds of real time, and returns the step in scene seconds.
-    pub fn tick(&mut self, wall: f64) -> f64 {
+    /// `pace` scales the step after its limits, so it can reach 0.
+    pub fn tick(&mut self, wall: f64, pace: f64) -> f64 {
         if self.is_stopped() {
             return 0.0;
         }
@@ -69,7 +70,7 @@ impl SceneClock {
         } else {
             self.gain += (goal - self.gain) * (wall as f32 * 6.0).min(1.0);
         }
-        let delta = self.step_for(wall);
+        let delta = self.step_for(wall) * pace;
         self.time += delta;
         if self.time as f32 > WRAP_SECONDS as f32 {
             self.time = 0.0;
@@ -108,13 +109,13 @@ mod tests {
         clock.set_paused(true);
         let mut last_step = TICK;
         for _ in 0..44 {
-            let step = clock.tick(TICK);
+            let step = clock.tick(TICK, 1.0);
             assert!(step < last_step && !clock.is_stopped());
             last_step = step;
         }
-        clock.tick(TICK);
+        clock.tick(TICK, 1.0);
         assert!(clock.is_stopped());
-        assert_eq!(clock.tick(TICK), 0.0);
+        assert_eq!(clock.tick(TICK, 1.0), 0.0);
     }
 
     #[test]
@@ -123,20 +124,20 @@ mod tests {
         clock.set_paused(true);
         clock.settle();
         clock.set_paused(false);
-        assert_eq!(clock.tick(3600.0), MAX_STEP);
-        assert_eq!(clock.tick(TICK), TICK);
+        assert_eq!(clock.tick(3600.0, 1.0), MAX_STEP);
+        assert_eq!(clock.tick(TICK, 1.0), TICK);
     }
 
     #[test]
     fn time_wraps_after_five_days() {
         let mut clock = SceneClock::default();
         clock.set_time(WRAP_SECONDS - 0.25);
-        clock.tick(0.25);
+        clock.tick(0.25, 1.0);
         assert_eq!(clock.time(), WRAP_SECONDS);
         // An f32 cannot tell this from 432,000 yet.
-        clock.tick(0.01);
+        clock.tick(0.01, 1.0);
         assert!(clock.time() > WRAP_SECONDS);
-        assert_eq!(clock.tick(0.01), 0.01);
+        assert_eq!(clock.tick(0.01, 1.0), 0.01);
         assert_eq!(clock.time(), 0.0);
     }
 
@@ -144,12 +145,12 @@ mod tests {
     fn a_speed_change_affects_only_the_next_step() {
         let mut clock = SceneClock::default();
         for _ in 0..600 {
-            clock.tick(TICK);
+            clock.tick(TICK, 1.0);
         }
         let before = clock.time();
         clock.set_speed(3.0);
         assert_eq!(clock.time(), before);
-        clock.tick(TICK);
+        clock.tick(TICK, 1.0);
         assert_eq!(clock.time(), before + 3.0 * TICK);
     }
 
@@ -158,7 +159,7 @@ mod tests {
         let step = |speed, wall| {
             let mut clock = SceneClock::default();
             clock.set_speed(speed);
-            clock.tick(wall)
+            clock.tick(wall, 1.0)
         };
         assert_eq!(step(1.0, 0.0), MIN_STEP);
         assert_eq!(step(100.0, TICK), MAX_STEP);
@@ -172,7 +173,7 @@ mod tests {
         let mut clock = SceneClock::default();
         clock.set_speed(0.0);
         for _ in 0..45 {
-            clock.tick(TICK);
+            clock.tick(TICK, 1.0);
         }
         assert!(clock.is_stopped());
     }

@@ -101,10 +101,7 @@ fn solve_segment(from: &Key, to: &Key, frame: f32) -> f32 {
 
 fn bezier(points: [f32; 4], t: f32) -> f32 {
     let u = 1.0 - t;
-    (u * u * u) * points[0]
-        + (3.0 * u * u * t) * points[1]
-        + (3.0 * u * t * t) * points[2]
-        + (t * t * t) * points[3]
+    (u * u * u) * points[0] + (3.0 * u * u * t) * points[1] + (3.0 * u * t * t) * points[2] + (t * t * t) * points[3]
 }
 
 #[cfg(test)]

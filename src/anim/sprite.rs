@@ -124,6 +124,12 @@ pub struct MovieClock {
     elapsed: f64,
 }
 
+impl From<MovieClock> for SpriteClock {
+    fn from(clock: MovieClock) -> Self {
+        Self { frame: clock.frame as i32, elapsed: clock.elapsed as f32 }
+    }
+}
+
 impl MovieClock {
     pub fn index(&self) -> usize {
         self.frame

@@ -95,6 +95,16 @@ impl Playhead {
         self.is_playing() && !(timing.mode == Mode::Single && self.time >= timing.duration)
     }
 
+    /// Moves by more than a tick can, and fires no events.
+    pub fn leap(&mut self, timing: &Timing, seconds: f64) {
+        let lap = f64::from(timing.duration / self.rate.abs());
+        let within_two_laps = if timing.mode == Mode::Single { seconds } else { seconds % (2.0 * lap) };
+        // No step may turn a mirror twice.
+        for _ in 0..4 {
+            self.advance(timing, (within_two_laps / 4.0) as f32, |_| {});
+        }
+    }
+
     /// Moves by `delta` scene seconds, and passes the index of each event met to `on_event`.
     pub fn advance(&mut self, timing: &Timing, delta: f32, mut on_event: impl FnMut(usize)) {
         if !self.takes_steps(timing) {

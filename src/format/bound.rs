@@ -43,7 +43,9 @@ impl Bound {
             animation: value.field("animation").map(|animation| Animation::read(animation).into()),
             script: text("script"),
             lua: text("lua"),
-            unread: json::other_keys(value, "value user animation script scriptproperties lua").map(Into::into).collect(),
+            unread: json::other_keys(value, "value user animation script scriptproperties lua")
+                .map(Into::into)
+                .collect(),
         }
     }
 

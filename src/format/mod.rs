@@ -14,6 +14,7 @@ pub mod pkg;
 pub mod project;
 pub mod scene;
 pub mod tex;
+pub mod wallpaper;
 
 pub use blob::Blob;
 pub use error::{Cause, Error, InFile};

@@ -45,9 +45,9 @@ impl Package {
             let found = match mount {
                 Mount::Pkg(pkg) => pkg.get(&path),
                 Mount::Folder(folder) => folder.find(&parts)?,
-                Mount::Bundled(dir) => dir.get_file(dir.path().join(&path)).map(|file| {
-                    Blob::from_static(&file.path().to_string_lossy(), file.contents())
-                }),
+                Mount::Bundled(dir) => dir
+                    .get_file(dir.path().join(&path))
+                    .map(|file| Blob::from_static(&file.path().to_string_lossy(), file.contents())),
                 Mount::File(name, blob) => (*name == path).then(|| blob.clone()),
             };
             if found.is_some() {

@@ -82,6 +82,15 @@ fn decode_etc(decode: fn(&[u8], &mut [u32]), block: &[u8], rgba: &mut [u8; 64]) 
     }
 }
 
+/// Multiplies the colours of RGBA pixels by their alpha, which is also how they look over black.
+pub fn premultiply(rgba: &mut [u8]) {
+    for [red, green, blue, alpha] in rgba.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] != 255) {
+        for channel in [red, green, blue] {
+            *channel = ((u16::from(*channel) * u16::from(*alpha) + 127) / 255) as u8;
+        }
+    }
+}
+
 /// Tightly packed rows, top first. `bytes` has exactly the length that the other fields imply.
 #[derive(Debug, Clone)]
 pub struct Pixels {

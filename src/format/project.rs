@@ -63,8 +63,10 @@ impl Project {
 
 impl Property {
     fn read(key: &str, value: &Value, translations: Option<&Value>) -> Self {
-        let translate = |label: &str| translations.and_then(|texts| texts.get(label)?.as_str()).unwrap_or(label).to_owned();
-        let option = |option: &Value| Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone()));
+        let translate =
+            |label: &str| translations.and_then(|texts| texts.get(label)?.as_str()).unwrap_or(label).to_owned();
+        let option =
+            |option: &Value| Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone()));
         Self {
             key: key.into(),
             kind: value.text("type").unwrap_or("").to_ascii_lowercase(),

@@ -100,6 +100,21 @@ fn projection(value: Option<&Value>) -> Projection {
 }
 
 impl Object {
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Bound)> {
+        self.members.iter().filter_map(|member| match member {
+            Member::Field(key, bound) => Some((key.as_str(), bound)),
+            _ => None,
+        })
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Bound> {
+        self.fields().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, bound)| bound)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.field(key).and_then(|bound| bound.value.to_flag()).unwrap_or(false)
+    }
+
     fn read(value: &Value) -> Self {
         let mut object = Self { content: content(value), ..Self::default() };
         for (key, member) in value.members() {
@@ -109,7 +124,9 @@ impl Object {
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
                 ("image" | "shader", _) if member.is_string() => {}
                 ("instance", _) => object.instance = Some(Pass::read(member)),
-                ("instanceoverride", _) => object.members.push(Member::ParticleOverrides(bound::read_all(Some(member)))),
+                ("instanceoverride", _) => {
+                    object.members.push(Member::ParticleOverrides(bound::read_all(Some(member))))
+                }
                 ("effects", _) if member.is_array() => {
                     object.members.push(Member::Effects(value.list(key).iter().map(Effect::read).collect()));
                 }
@@ -121,7 +138,8 @@ impl Object {
 }
 
 fn content(object: &Value) -> Content {
-    let other = |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
+    let other =
+        |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
     other(&["model", "particle"])
         .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
         .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))

@@ -77,7 +77,12 @@ impl Mix for PropertyValue {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
     Bool,
-    Slider { min: f64, max: f64, step: f64, whole: bool },
+    Slider {
+        min: f64,
+        max: f64,
+        step: f64,
+        whole: bool,
+    },
     Color,
     /// Labels and values.
     Combo(Vec<(String, PropertyValue)>),

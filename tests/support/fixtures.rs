@@ -4,6 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::{ImageFormat, RgbaImage};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub fn words(words: &[u32]) -> Vec<u8> {
@@ -24,15 +25,40 @@ pub fn folder(files: &[(&str, &[u8])]) -> TempDir {
 }
 
 /// The text of a 160×90 scene with a black background.
-pub fn scene(objects: serde_json::Value) -> Vec<u8> {
-    let general = serde_json::json!({"orthogonalprojection": {"width": 160, "height": 90}, "bloom": false});
-    serde_json::json!({"general": general, "objects": objects}).to_string().into()
+pub fn scene(objects: Value) -> Vec<u8> {
+    let general = json!({"orthogonalprojection": {"width": 160, "height": 90}, "bloom": false});
+    json!({"general": general, "objects": objects}).to_string().into()
 }
 
 pub fn png(image: &RgbaImage) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image.write_to(&mut bytes, ImageFormat::Png).unwrap();
     bytes.into_inner()
+}
+
+pub fn gif(frames: &[RgbaImage], milliseconds: u32) -> Vec<u8> {
+    let delay = image::Delay::from_numer_denom_ms(milliseconds, 1);
+    let frames = frames.iter().map(|frame| image::Frame::from_parts(frame.clone(), 0, 0, delay));
+    let mut bytes = Vec::new();
+    image::codecs::gif::GifEncoder::new_with_speed(&mut bytes, 10).encode_frames(frames).unwrap();
+    bytes
+}
+
+/// A bound value with a timeline of 10 frames a second, straight between `keys` of frame and value.
+pub fn animated(value: Value, keys: &[(u32, f32)], options: Value) -> Value {
+    let mut all_options = json!({"fps": 10, "length": keys.last().unwrap().0, "mode": "loop"});
+    all_options.as_object_mut().unwrap().extend(options.as_object().unwrap().clone());
+    let step = all_options.as_object_mut().unwrap().remove("step");
+    let keys: Vec<_> =
+        keys.iter().map(|(frame, value)| json!({"frame": frame, "value": value, "step": step})).collect();
+    json!({"value": value, "animation": {"c0": keys, "options": all_options}})
+}
+
+/// A flat layer, white and as large as the scene unless `fields` says otherwise.
+pub fn solid(fields: Value) -> Value {
+    let mut object = json!({"id": 1, "image": "models/util/solidlayer.json", "origin": "80 45 0"});
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
 }
 
 pub fn pkg(files: &[(&str, &[u8])]) -> Vec<u8> {

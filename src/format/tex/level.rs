@@ -123,7 +123,8 @@ fn apply_patch(image: &mut RgbaImage, patch: &RgbaImage, [left, top]: [u32; 2], 
     for (x, y, new) in patch.enumerate_pixels() {
         let Some(old) = image.get_pixel_mut_checked(left.saturating_add(x), top.saturating_add(y)) else { continue };
         let alpha = u32::from(new[3]);
-        let mix = |channel: usize| ((u32::from(new[channel]) * alpha + u32::from(old[channel]) * (255 - alpha)) / 255) as u8;
+        let mix =
+            |channel: usize| ((u32::from(new[channel]) * alpha + u32::from(old[channel]) * (255 - alpha)) / 255) as u8;
         old.0 = if by_alpha { [mix(0), mix(1), mix(2), old[3].max(new[3])] } else { new.0 };
     }
 }

@@ -98,6 +98,14 @@ impl Tex {
         Ok(tex)
     }
 
+    /// Whether a GPU can take its levels as they are stored.
+    pub fn stays_packed(&self) -> bool {
+        use PixelFormat::{Bc1, Bc2, Bc3, Bc7, R8, Rg8, Rgba8};
+        let side = self.format.block().0;
+        let whole_blocks = self.pages.iter().all(|levels| levels[0].width % side == 0 && levels[0].height % side == 0);
+        matches!(self.format, Rgba8 | Rg8 | R8 | Bc1 | Bc2 | Bc3 | Bc7) && whole_blocks
+    }
+
     fn read_frames(&mut self, fields: &mut Fields) -> Result<(), Cause> {
         let version = tag(fields, "TEXS", 1..=3)?;
         let count = fields.count(32)?;

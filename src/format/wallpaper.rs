@@ -1,0 +1,242 @@
+//! What a folder or a file is as a wallpaper: its files, its manifest and its entry point.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::Dir;
+
+use super::json::{self, Value};
+use super::package::{Folder, Mount, Package};
+use super::pkg::Pkg;
+use super::project::Project;
+use super::{Blob, Cause, Error, InFile, image};
+
+const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi";
+const SHADER_EXTENSIONS: &str = "wgsl glsl";
+const MANIFEST: &str = "project.json";
+/// Entry points to try when no manifest names one.
+const USUAL_ENTRIES: [&str; 3] = ["scene.json", "gifscene.json", "image.glsl"];
+
+#[derive(Debug)]
+pub struct Wallpaper {
+    pub package: Package,
+    pub project: Project,
+    pub entry: Entry,
+    /// Values that replace the defaults of the project's properties.
+    pub preset: Vec<(String, Value)>,
+    pub preview: Option<PathBuf>,
+}
+
+/// Each path is one inside the package.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Entry {
+    Color([u8; 3]),
+    Picture(String),
+    Scene(String),
+    Shader(String),
+    /// A kind that walld does not play, such as `web`.
+    Unsupported(&'static str),
+}
+
+impl Entry {
+    /// Goes by the extension, as Wallpaper Engine does.
+    pub fn of(file: &str) -> Option<Self> {
+        let extension = file.rsplit_once('.')?.1;
+        let is = |extensions| json::is_listed(extension, extensions);
+        Some(match () {
+            () if is("json") => Self::Scene(file.into()),
+            () if is(image::EXTENSIONS) => Self::Picture(file.into()),
+            () if is(SHADER_EXTENSIONS) => Self::Shader(file.into()),
+            () if is(VIDEO_EXTENSIONS) => Self::Unsupported("video"),
+            () if is("html htm") => Self::Unsupported("web"),
+            () if is("exe") => Self::Unsupported("application"),
+            () => return None,
+        })
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Color(_) => "color",
+            Self::Picture(_) => "image",
+            Self::Scene(_) => "scene",
+            Self::Shader(_) => "shader",
+            Self::Unsupported(name) => name,
+        }
+    }
+}
+
+/// Whether a file of this name is a wallpaper by itself.
+pub fn is_wallpaper_file(name: &str) -> bool {
+    let extensions = [image::EXTENSIONS, SHADER_EXTENSIONS, VIDEO_EXTENSIONS, "pkg"];
+    name.rsplit_once('.').is_some_and(|(_, extension)| extensions.iter().any(|list| json::is_listed(extension, list)))
+}
+
+impl Wallpaper {
+    pub fn color(color: [u8; 3]) -> Self {
+        Self::new(Package::default(), Project::default(), Entry::Color(color))
+    }
+
+    pub fn bundled(dir: &'static Dir<'static>) -> Result<Self, Error> {
+        let package = Package::from(Mount::Bundled(dir));
+        let project = read_manifest(&package)?;
+        Self::from_project(package, project, dir.path())
+    }
+
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let root = Self::root(path);
+        if !root.is_dir() {
+            return Self::open_file(path);
+        }
+        let package = Package::from(Mount::Folder(Folder::open(root)?));
+        let mut project = read_manifest(&package)?;
+        if let Some(name) = file_name(path).filter(|name| root != path && is_scene_file(name)) {
+            project.file = Some(name.into());
+        }
+        let preview = project.preview.as_ref().and_then(|name| {
+            let parts: Vec<_> = name.split(['/', '\\']).collect();
+            Folder::open(root).ok()?.locate(&parts).ok()?
+        });
+        let wallpaper = match project.dependency.clone() {
+            Some(id) => Self::open_preset(root, project, &id)?,
+            None => Self::from_project(package, project, root)?,
+        };
+        Ok(Self { preview, ..wallpaper })
+    }
+
+    /// The folder or file that holds everything of the wallpaper at `path`.
+    pub fn root(path: &Path) -> &Path {
+        let (Some(name), Some(folder)) = (file_name(path).filter(|_| path.is_file()), path.parent()) else {
+            return path;
+        };
+        let in_project = json::is_listed(name, "scene.pkg gifscene.pkg") && folder.join(MANIFEST).exists();
+        if in_project || name.to_ascii_lowercase().ends_with(".json") { folder } else { path }
+    }
+
+    fn new(package: Package, project: Project, entry: Entry) -> Self {
+        Self { package, project, entry, preset: Vec::new(), preview: None }
+    }
+
+    fn open_file(path: &Path) -> Result<Self, Error> {
+        let blob = Blob::open(path)?;
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        if extension == "pkg" {
+            let package = Package::from(Mount::Pkg(Pkg::open(blob)?));
+            let own_name = format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy());
+            let file = package.find(&own_name)?.map(|_| own_name);
+            return Self::from_project(package, Project { file, ..Project::default() }, path);
+        }
+        // Pictures are told apart by their bytes, so one may have any name.
+        let name =
+            if is_wallpaper_file(&format!(".{extension}")) { format!("file.{extension}") } else { "file.png".into() };
+        let entry = Entry::of(&name).unwrap_or(Entry::Picture(name.clone()));
+        let preview = matches!(entry, Entry::Picture(_)).then(|| path.to_owned());
+        Ok(Self { preview, ..Self::new(Mount::File(name, blob).into(), Project::default(), entry) })
+    }
+
+    fn from_project(mut package: Package, project: Project, path: &Path) -> Result<Self, Error> {
+        if project.is_asset_pack && project.kind.is_none() {
+            return Ok(Self::new(package, project, Entry::Unsupported("asset")));
+        }
+        let candidates = project.file.as_deref().map_or(USUAL_ENTRIES.to_vec(), |file| vec![file]);
+        for &file in &candidates {
+            let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+            let mut file = if Entry::of(file).is_some() { file.to_owned() } else { format!("{stem}.json") };
+            if package.find(&file)?.is_none()
+                && let Some(blob) = package.find(&format!("{stem}.pkg"))?
+            {
+                package.mount_first(Mount::Pkg(Pkg::open(blob)?));
+                file = format!("{stem}.json");
+            }
+            match Entry::of(&file) {
+                Some(entry @ Entry::Unsupported(_)) => return Ok(Self::new(package, project, entry)),
+                Some(entry) if package.find(&file)?.is_some() => return Ok(Self::new(package, project, entry)),
+                _ => {}
+            }
+        }
+        let message = match &project.file {
+            Some(file) => format!("{MANIFEST} names \"{file}\", which is missing"),
+            None => format!("this is not a scene: it holds no {MANIFEST}, scene.json or scene.pkg"),
+        };
+        Err(Cause::broken(message)).in_file(path.display())
+    }
+
+    /// A preset adjusts another wallpaper, which must lie beside it.
+    fn open_preset(root: &Path, preset: Project, id: &str) -> Result<Self, Error> {
+        let open_base = |folder: PathBuf| {
+            let package = Package::from(Mount::Folder(Folder::open(&folder).ok()?));
+            let project = read_manifest(&package).ok()?;
+            let is_base = file_name(&folder) == Some(id) || project.workshop_id.as_deref() == Some(id);
+            (is_base && project.dependency.is_none()).then(|| Self::from_project(package, project, &folder))
+        };
+        let siblings = root.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();
+        let missing = || Cause::broken(format!("this preset needs the wallpaper {id}; put it in the same folder"));
+        let mut base =
+            siblings.map(|entry| entry.path()).find_map(open_base).ok_or_else(missing).in_file(root.display())??;
+        base.package.mount_last(Mount::Folder(Folder::open(root)?));
+        let project = Project { title: preset.title, workshop_id: preset.workshop_id, ..base.project };
+        Ok(Self { project, preset: preset.preset, ..base })
+    }
+}
+
+fn file_name(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str()
+}
+
+fn is_scene_file(name: &str) -> bool {
+    matches!(Entry::of(name), Some(Entry::Scene(_))) && !name.eq_ignore_ascii_case(MANIFEST)
+}
+
+fn read_manifest(package: &Package) -> Result<Project, Error> {
+    Ok(package
+        .find(MANIFEST)?
+        .map(|blob| json::read(&blob))
+        .transpose()?
+        .map(|value| Project::read(&value))
+        .unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{folder, pkg};
+
+    #[test]
+    fn a_published_item_is_read_from_its_pkg() {
+        let packed = pkg(&[("scene.json", b"{}")]);
+        let manifest = br#"{"file": "scene.json", "type": "Scene", "title": "Rain", "preview": "Preview.JPG"}"#;
+        let item = folder(&[("project.json", manifest), ("scene.pkg", &packed), ("preview.jpg", b"x")]);
+        for path in [item.path().to_owned(), item.path().join("scene.pkg"), item.path().join("project.json")] {
+            let wallpaper = Wallpaper::open(&path).unwrap();
+            assert_eq!(wallpaper.entry, Entry::Scene("scene.json".into()));
+            assert_eq!(wallpaper.project.title.as_deref(), Some("Rain"));
+            assert!(wallpaper.preview.unwrap().ends_with("preview.jpg"));
+        }
+    }
+
+    #[test]
+    fn a_pkg_needs_no_manifest() {
+        let packed = pkg(&[("gifscene.json", b"{}")]);
+        let drop = folder(&[("loop.pkg", &packed)]);
+        assert_eq!(Wallpaper::open(&drop.path().join("loop.pkg")).unwrap().entry, Entry::Scene("gifscene.json".into()));
+    }
+
+    #[test]
+    fn a_preset_takes_the_files_of_its_base() {
+        let preset = br#"{"title": "Mine", "dependency": "42", "preset": {"speed": 2}}"#;
+        let items = folder(&[("mine/project.json", preset), ("42/scene.json", b"{}")]);
+        let wallpaper = Wallpaper::open(&items.path().join("mine")).unwrap();
+        assert_eq!((wallpaper.project.title.as_deref(), wallpaper.preset.len()), (Some("Mine"), 1));
+        assert!(wallpaper.package.find("scene.json").unwrap().is_some());
+
+        let alone = folder(&[("mine/project.json", preset)]);
+        assert!(
+            Wallpaper::open(&alone.path().join("mine")).unwrap_err().to_string().contains("needs the wallpaper 42")
+        );
+    }
+
+    #[test]
+    fn a_folder_without_a_scene_says_so() {
+        let error = |files| Wallpaper::open(folder(files).path()).unwrap_err().to_string();
+        assert!(error(&[("notes.txt", b"x")]).contains("this is not a scene"));
+        assert!(error(&[("project.json", br#"{"file": "main.json"}"#)]).contains("\"main.json\", which is missing"));
+    }
+}

@@ -1,0 +1,5 @@
+//! Pictures that are decoded while they play.
+
+mod movie;
+
+pub use movie::{Movie, Patch};

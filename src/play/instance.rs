@@ -1,0 +1,195 @@
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::picture::Picture;
+use crate::anim::{Easing, Tween, TweenGroup};
+use crate::properties::PropertyValue;
+use crate::scene::{DrawList, Model, World};
+
+const PROPERTY_EASE_SECONDS: f64 = 0.3;
+/// How far a forecast looks, in timelines and layers visited: a few milliseconds of work.
+const FORECAST_WORK: u64 = 200_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct TimelineEvent {
+    /// `None` for a timeline on the scene's own settings.
+    pub object: Option<i64>,
+    pub name: String,
+    pub frame: f32,
+    pub animation: String,
+}
+
+/// One showing of a scene, which every output that shows it shares.
+pub struct Instance {
+    pub(super) world: World,
+    picture: Picture,
+    /// Scales the scene clock, down to a standstill at 0.
+    pub(super) pace: f64,
+    /// The values that the properties have, or are easing to.
+    property_goals: Vec<PropertyValue>,
+    property_tweens: TweenGroup<usize, PropertyValue>,
+    events: Vec<TimelineEvent>,
+    /// Some value came to rest in the last tick, or none moved: the picture must be exact.
+    is_settled: bool,
+}
+
+impl Instance {
+    pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
+        let mut world = World::new(model, properties.clone());
+        Self {
+            picture: Picture::new(&mut world),
+            world,
+            pace: 1.0,
+            property_goals: properties,
+            property_tweens: TweenGroup::default(),
+            events: Vec::new(),
+            is_settled: true,
+        }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn model(&self) -> &Arc<Model> {
+        &self.world.model
+    }
+
+    pub fn picture(&self) -> &DrawList {
+        &self.picture.shown
+    }
+
+    /// Takes over the clocks of the instance that this one replaces after an edit.
+    pub fn continue_from(&mut self, old: &Self) {
+        self.world.continue_from(&old.world);
+        self.picture.follow(&mut self.world, true);
+    }
+
+    pub fn set_time(&mut self, time: f64) {
+        self.world.clock.set_time(time);
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        self.world.clock.set_speed(speed);
+    }
+
+    pub fn set_pixels_per_unit(&mut self, pixels_per_unit: f32) {
+        self.picture.pixels_per_unit = pixels_per_unit;
+    }
+
+    pub fn properties(&self) -> &[PropertyValue] {
+        &self.property_goals
+    }
+
+    /// Numbers and colours ease to their new values, and the rest change in the next tick.
+    pub fn set_properties(&mut self, values: &[PropertyValue], now: f64) {
+        for (index, (goal, value)) in self.property_goals.iter_mut().zip(values).enumerate() {
+            if goal != value {
+                goal.clone_from(value);
+                let seconds =
+                    if self.world.model.properties.list()[index].eases() { PROPERTY_EASE_SECONDS } else { 0.0 };
+                let from = self.world.properties()[index].clone();
+                if let Ok(tween) = Tween::new(from, value.clone(), seconds, Easing::InOutQuad, now) {
+                    self.property_tweens.insert(index, tween);
+                }
+            }
+        }
+    }
+
+    /// Whether scene time passes.
+    pub fn is_running(&self) -> bool {
+        self.pace > 0.0 && !self.world.clock.is_stopped()
+    }
+
+    /// Runs one tick of `wall` real seconds that ends at `now`.
+    pub fn tick(&mut self, wall: f64, now: f64) {
+        let revision = self.world.revision();
+        let mut completed = false;
+        self.property_tweens.tick(now, |&index, step| {
+            completed |= step.completed;
+            self.world.set_property(index, step.value);
+        });
+        self.world.tick(wall, self.pace);
+        self.note_events();
+        self.is_settled = completed || is_settled(&self.world, revision);
+    }
+
+    /// Brings the picture up to the last tick. Returns whether it changed.
+    pub fn update_picture(&mut self) -> bool {
+        self.picture.follow(&mut self.world, self.is_settled)
+    }
+
+    /// As [`update_picture`](Self::update_picture), however small the change.
+    pub fn update_picture_exactly(&mut self) -> bool {
+        self.picture.follow(&mut self.world, true)
+    }
+
+    pub fn take_events(&mut self) -> Vec<TimelineEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// What has gone wrong while playing.
+    pub fn problems(&self) -> Vec<String> {
+        let not_finite = self.world.not_finite.map(|slot| self.model().site_name(slot));
+        not_finite
+            .map(|site| format!("{site} is not a finite number; its authored value is drawn"))
+            .into_iter()
+            .collect()
+    }
+
+    /// Which tick of `wall` seconds, counting from 1, is the next that cannot be slept through.
+    /// `None` when there will be no such tick.
+    ///
+    /// It plays a copy of the world ahead, so the answer is exact whatever drives the picture.
+    pub fn forecast(&self, wall: f64) -> Option<u64> {
+        if !self.property_tweens.is_empty() || self.world.clock.is_easing() {
+            return Some(1);
+        }
+        if !self.is_running() {
+            return self.picture.lags().then_some(1);
+        }
+        let (mut world, mut picture) = (self.world.clone(), self.picture.clone());
+        let (mut ticks, mut work) = (0_u64, 0);
+        loop {
+            ticks += 1;
+            let revision = world.revision();
+            world.tick(wall, self.pace);
+            work +=
+                self.tick_cost() + if world.revision() == revision { 0 } else { 8 * world.model.layers.len() as u64 };
+            let exactly = is_settled(&world, revision);
+            if !world.fired.is_empty() || picture.follow(&mut world, exactly) {
+                return Some(ticks);
+            }
+            let is_spent = work >= FORECAST_WORK;
+            if (ticks.is_power_of_two() || is_spent) && !picture.lags() && !world.can_change() {
+                return None;
+            }
+            if is_spent {
+                return Some(ticks);
+            }
+        }
+    }
+
+    pub(super) fn tick_cost(&self) -> u64 {
+        (4 + self.model().tracks.len() + self.model().textures.len()) as u64
+    }
+
+    fn note_events(&mut self) {
+        let model = &self.world.model;
+        self.events.extend(self.world.fired.iter().map(|fired| {
+            let track = &model.tracks[fired.track];
+            let event = &track.timing.events[fired.event];
+            TimelineEvent {
+                object: model.owner_of(track.slot).layer.map(|layer| model.layers[layer].id),
+                name: event.name.clone(),
+                frame: event.frame,
+                animation: model.track_name(fired.track).into(),
+            }
+        }));
+    }
+}
+
+fn is_settled(world: &World, revision_before_tick: u64) -> bool {
+    world.has_arrived() || world.revision() == revision_before_tick
+}

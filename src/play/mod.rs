@@ -1,0 +1,15 @@
+//! A scene being played. Nothing here reads a clock or draws: `now` is seconds on any steady clock.
+//!
+//! An [`Instance`] runs ticks and can tell how many may pass before the next one matters.
+//! A [`Player`] lays those ticks on real time, and sleeps through the rest.
+
+mod animations;
+mod instance;
+mod picture;
+mod player;
+#[cfg(test)]
+mod tests;
+
+pub use animations::{AnimationCall, AnimationInfo};
+pub use instance::{Instance, TimelineEvent};
+pub use player::{Drive, Player};

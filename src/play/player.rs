@@ -1,0 +1,136 @@
+use super::Instance;
+use crate::anim::MAX_STEP;
+
+/// A tick that comes less than this share of a period late counts as on time, so timer jitter never shows.
+const JITTER: f64 = 0.25;
+/// How much of a sleep is replayed tick by tick, in timelines visited. The rest is leapt over.
+const REPLAY_WORK: u64 = 2_000_000;
+
+/// How a scene is to run.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Drive {
+    pub fps: f64,
+    pub speed: f64,
+    /// Eases to a stop.
+    pub paused: bool,
+    /// Multiplies scene time. At 0 the scene stands still at once, with no ease.
+    pub pace: f64,
+}
+
+impl Default for Drive {
+    fn default() -> Self {
+        Self { fps: 30.0, speed: 1.0, paused: false, pace: 1.0 }
+    }
+}
+
+/// Ticks an instance on a steady grid, and wakes only for the ticks that matter.
+pub struct Player {
+    instance: Instance,
+    drive: Drive,
+    last_tick: f64,
+    /// Which tick after the last is the next to matter. `None` when none will.
+    planned: Option<u64>,
+    /// How many ticks in a row changed the picture.
+    streak: u32,
+}
+
+impl Player {
+    /// It stands still until it is given a [`Drive`].
+    pub fn new(mut instance: Instance, now: f64) -> Self {
+        instance.pace = 0.0;
+        Self { instance, drive: Drive { pace: 0.0, ..Drive::default() }, last_tick: now, planned: None, streak: 0 }
+    }
+
+    pub fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    /// For changes that need no tick to follow them.
+    pub fn instance_mut(&mut self) -> &mut Instance {
+        &mut self.instance
+    }
+
+    /// When [`run`](Self::run) next has work to do.
+    pub fn deadline(&self) -> Option<f64> {
+        self.planned.map(|ticks| self.last_tick + ticks as f64 * self.period())
+    }
+
+    /// The scene time at the last tick, when that was, and how many scene seconds pass in a second.
+    pub fn timebase(&self) -> (f64, f64, f64) {
+        let clock = &self.instance.world.clock;
+        let rate = if self.instance.is_running() { clock.step_for(self.period()) / self.period() } else { 0.0 };
+        (clock.time(), self.last_tick, rate * self.drive.pace)
+    }
+
+    pub fn set_drive(&mut self, drive: Drive, now: f64) {
+        if drive == self.drive {
+            return;
+        }
+        self.edit(now, |instance| {
+            let was_running = instance.is_running();
+            instance.pace = drive.pace;
+            instance.world.clock.set_speed(drive.speed);
+            instance.world.clock.set_paused(drive.paused);
+            // A resume is immediate, and a scene that stands still has nobody to show an ease to.
+            if !was_running || drive.pace == 0.0 {
+                instance.world.clock.settle();
+            }
+        });
+        self.drive = drive;
+    }
+
+    /// Catches up to `now`, makes a change, and plans a tick to show it.
+    pub fn edit<T>(&mut self, now: f64, change: impl FnOnce(&mut Instance) -> T) -> T {
+        self.catch_up(now);
+        self.planned = Some(1);
+        change(&mut self.instance)
+    }
+
+    /// Runs the ticks that a sleep has skipped so far.
+    pub fn catch_up(&mut self, now: f64) {
+        if !self.instance.is_running() && self.planned.is_none() {
+            self.last_tick = now;
+            return;
+        }
+        let skipped = self.ticks_until(now).min(self.planned.map_or(u64::MAX, |ticks| ticks - 1));
+        self.planned = self.planned.map(|ticks| ticks - skipped);
+        let replayed = skipped.min(REPLAY_WORK / self.instance.tick_cost());
+        if replayed < skipped {
+            let seconds = (skipped - replayed) as f64 * self.period();
+            self.instance.world.leap(seconds * self.timebase().2);
+            self.last_tick += seconds;
+        }
+        for _ in 0..replayed {
+            self.last_tick += self.period();
+            self.instance.tick(self.period(), self.last_tick);
+        }
+    }
+
+    /// Ticks, if the deadline has come. Returns whether the picture changed.
+    pub fn run(&mut self, now: f64) -> bool {
+        if self.planned.is_none_or(|ticks| self.ticks_until(now) < ticks) {
+            return false;
+        }
+        let slept = self.planned != Some(1);
+        self.catch_up(now);
+        let elapsed = now - self.last_tick;
+        let wall = if elapsed < self.period() * (1.0 + JITTER) { self.period() } else { elapsed };
+        self.last_tick += wall;
+        self.instance.tick(wall, self.last_tick);
+
+        let changed = self.instance.update_picture();
+        self.streak = if changed { if slept { 1 } else { self.streak.saturating_add(1) } } else { 0 };
+        // While every tick changes the picture, a forecast would only double the work.
+        self.planned = if self.streak > 2 { Some(1) } else { self.instance.forecast(self.period()) };
+        changed
+    }
+
+    fn period(&self) -> f64 {
+        self.drive.fps.recip().min(MAX_STEP)
+    }
+
+    fn ticks_until(&self, now: f64) -> u64 {
+        // The margin keeps a wake-up at the very deadline from rounding down.
+        ((now - self.last_tick) / self.period() + 1e-4) as u64
+    }
+}

@@ -1,0 +1,23 @@
+//! From a draw list to pixels.
+//!
+//! Colours are blended as stored, gamma-encoded, so every target is `Unorm`. A bare colour or still
+//! picture is drawn on the CPU, and never loads a driver.
+
+mod artwork;
+mod canvas;
+mod gpu;
+mod pipeline;
+mod resize;
+mod swapchain;
+#[cfg(test)]
+mod tests;
+mod textures;
+mod transition;
+mod view;
+
+pub use artwork::{Artwork, Uploaded, enlarge};
+pub use canvas::Canvas;
+pub use gpu::{Gpu, GpuChoice, GpuSource};
+pub use swapchain::Swapchain;
+pub use transition::{Overlay, TransitionKind};
+pub use view::{Fit, Rect, View};

@@ -1,0 +1,168 @@
+//! The pipelines that draw quads, and the data of one quad.
+
+use std::sync::OnceLock;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, UVec2, Vec2, Vec4};
+
+use crate::scene::Sampling;
+
+/// Of every kept frame. Most swapchains have it too, and can then take a plain copy.
+pub const FRAME_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct QuadData {
+    place_axes: [f32; 4],
+    uv_axes: [f32; 4],
+    origins: [f32; 4],
+    tint: [f32; 4],
+    modes: [u32; 2],
+}
+
+impl QuadData {
+    /// `to_pixels` maps the unit square into a buffer of `size`.
+    pub fn new(to_pixels: Affine2, size: UVec2, uv: Affine2, tint: Vec4, modes: [u32; 2]) -> Self {
+        let to_clip =
+            Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0));
+        let place = to_clip * to_pixels;
+        Self {
+            place_axes: place.matrix2.to_cols_array(),
+            uv_axes: uv.matrix2.to_cols_array(),
+            origins: [place.translation.x, place.translation.y, uv.translation.x, uv.translation.y],
+            tint: tint.into(),
+            modes,
+        }
+    }
+
+    pub fn filling(tint: Vec4, modes: [u32; 2]) -> Self {
+        Self::new(Affine2::IDENTITY, UVec2::ONE, Affine2::IDENTITY, tint, modes)
+    }
+}
+
+/// A fragment function of `quad.wgsl`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shading {
+    Solid,
+    Textured,
+    Outgoing,
+}
+
+pub struct Pipeline {
+    device: wgpu::Device,
+    module: wgpu::ShaderModule,
+    texture_layout: wgpu::BindGroupLayout,
+    sampler_layout: wgpu::BindGroupLayout,
+    samplers: [wgpu::BindGroup; 4],
+    by_shading: [OnceLock<wgpu::RenderPipeline>; 3],
+}
+
+impl Pipeline {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let layout = |ty| {
+            let entry =
+                wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None };
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] })
+        };
+        let texture_layout = layout(wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        });
+        let sampler_layout = layout(wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
+        let samplers = std::array::from_fn(|index| {
+            let sampler = sampler(device, Sampling { nearest: index & 1 != 0, clamp: index & 2 != 0 });
+            bind(device, &sampler_layout, wgpu::BindingResource::Sampler(&sampler))
+        });
+        let module = device.create_shader_module(wgpu::include_wgsl!("quad.wgsl"));
+        Self {
+            device: device.clone(),
+            module,
+            texture_layout,
+            sampler_layout,
+            samplers,
+            by_shading: Default::default(),
+        }
+    }
+
+    pub fn bind_texture(&self, texture: &wgpu::Texture) -> wgpu::BindGroup {
+        let view = texture.create_view(&wgpu::TextureViewDescriptor::default());
+        bind(&self.device, &self.texture_layout, wgpu::BindingResource::TextureView(&view))
+    }
+
+    pub fn sampler(&self, sampling: Sampling) -> &wgpu::BindGroup {
+        &self.samplers[usize::from(sampling.nearest) + 2 * usize::from(sampling.clamp)]
+    }
+
+    pub fn get(&self, shading: Shading) -> &wgpu::RenderPipeline {
+        self.by_shading[shading as usize].get_or_init(|| {
+            let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
+            match shading {
+                Shading::Solid => self.build(&self.module, "solid", &[]),
+                Shading::Textured => self.build(&self.module, "textured", &layouts),
+                Shading::Outgoing => self.build(&self.module, "outgoing", &layouts),
+            }
+        })
+    }
+
+    fn build(
+        &self,
+        module: &wgpu::ShaderModule,
+        fragment: &str,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::RenderPipeline {
+        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: groups, immediate_size: 0 };
+        let quads = wgpu::VertexBufferLayout {
+            array_stride: size_of::<QuadData>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
+        };
+        let target = wgpu::ColorTargetState {
+            format: FRAME_FORMAT,
+            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            write_mask: wgpu::ColorWrites::ALL,
+        };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module: &self.module,
+                entry_point: Some("place"),
+                compilation_options: Default::default(),
+                buffers: &[Some(quads)],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
+            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+            depth_stencil: None,
+            multisample: wgpu::MultisampleState::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn bind(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resource: wgpu::BindingResource) -> wgpu::BindGroup {
+    let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+}
+
+fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
+    let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
+    let (filter, mipmap_filter) = match sampling.nearest {
+        true => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
+        false => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
+    };
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: address,
+        address_mode_v: address,
+        mag_filter: filter,
+        min_filter: filter,
+        mipmap_filter,
+        ..Default::default()
+    })
+}

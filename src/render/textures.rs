@@ -1,0 +1,184 @@
+//! A scene's textures on the GPU.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use fast_image_resize::FilterType;
+use futures_lite::future::block_on;
+use glam::UVec2;
+use image::RgbaImage;
+use wgpu::TextureFormat;
+
+use super::Gpu;
+use super::resize::{resize, size_of};
+use crate::format::pixels::{self, PixelFormat, Pixels};
+use crate::format::tex::{Level, Tex, Variant};
+use crate::format::{Blob, InFile, image as picture};
+use crate::media::Movie;
+use crate::scene::{Texture, TextureData};
+
+/// How the channels of a texture make a colour. `quad.wgsl` has the same numbers.
+#[derive(Debug, Clone, Copy)]
+pub enum Reading {
+    Straight,
+    Premultiplied,
+    RedIsAlpha,
+    GreyAndAlpha,
+}
+
+pub struct GpuTexture {
+    pub reading: Reading,
+    pages: Vec<(wgpu::BindGroup, wgpu::Texture)>,
+    movie: Option<Movie>,
+}
+
+impl GpuTexture {
+    pub fn upload(gpu: &Gpu, texture: &Texture) -> Result<Self> {
+        let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let (blob, mut movie) = (&texture.blob, None);
+        let (reading, pages) = match &texture.data {
+            TextureData::Tex { tex, variants } => {
+                let reading = match tex.format {
+                    PixelFormat::R8 | PixelFormat::Half(1) => Reading::RedIsAlpha,
+                    PixelFormat::Rg8 | PixelFormat::Half(2) => Reading::GreyAndAlpha,
+                    _ => Reading::Straight,
+                };
+                (
+                    reading,
+                    tex.pages
+                        .iter()
+                        .map(|levels| upload_page(gpu, blob, tex, levels, variants))
+                        .collect::<Result<_>>()?,
+                )
+            }
+            TextureData::Picture => {
+                let mut image = picture::decode(blob).in_file(blob.name())?;
+                pixels::premultiply(&mut image);
+                (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
+            }
+            TextureData::Movie(_) => {
+                if texture.size.max_element() > gpu.largest_side() as f32 {
+                    bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
+                }
+                movie = Some(Movie::open(blob, texture.durations.len())?);
+                (Reading::Premultiplied, vec![create(gpu, TextureFormat::Rgba8Unorm, texture.size.as_uvec2(), 1)])
+            }
+        };
+        let pages = pages.into_iter().map(|page| (gpu.pipeline.bind_texture(&page), page));
+        let mut uploaded = Self { reading, pages: pages.collect(), movie };
+        uploaded.show(gpu, 0, Duration::MAX)?;
+        // Frees the staging copies now, or a scene would need twice its size to load.
+        gpu.queue.submit([]);
+        gpu.wait()?;
+        if block_on(out_of_memory.pop()).is_some() {
+            bail!("{}: the GPU has no memory left for it", blob.name());
+        }
+        Ok(uploaded)
+    }
+
+    pub fn page(&self, page: usize) -> &wgpu::BindGroup {
+        &self.pages.get(page).unwrap_or(&self.pages[0]).0
+    }
+
+    /// Brings a movie to a frame. Other textures hold all their pages already.
+    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Result<()> {
+        let Some(movie) = &mut self.movie else { return Ok(()) };
+        Ok(movie
+            .seek(frame, patience, |patch| write(gpu, &self.pages[0].1, 0, patch.corner, patch.size, &patch.bytes))?)
+    }
+}
+
+fn upload_page(gpu: &Gpu, blob: &Blob, tex: &Tex, levels: &[Level], variants: &[Variant]) -> Result<wgpu::Texture> {
+    let decode = |level| tex.decode(blob, level, variants).in_file(blob.name());
+    let size = UVec2::new(levels[0].width, levels[0].height);
+    if size.max_element() > gpu.largest_side() {
+        return Ok(upload_with_mips(gpu, decode(&levels[0])?.into_rgba()));
+    }
+    let packed = packed_format(tex.format).filter(|format| {
+        tex.stays_packed() && variants.is_empty() && gpu.device.features().contains(format.required_features())
+    });
+    let halves =
+        |(index, level): &(usize, &Level)| UVec2::new(level.width, level.height) == mip_size(size, *index as u32);
+    let count = levels.iter().enumerate().take_while(halves).count().min(mip_count(size) as usize);
+
+    let texture = create(gpu, packed.unwrap_or(TextureFormat::Rgba8Unorm), size, count as u32);
+    for (index, level) in (0..).zip(&levels[..count]) {
+        let pixels = decode(level)?;
+        let pixels = if packed.is_some() { pixels } else { Pixels::from(pixels.into_rgba()) };
+        write(gpu, &texture, index, UVec2::ZERO, mip_size(size, index), &pixels.bytes);
+    }
+    Ok(texture)
+}
+
+fn packed_format(format: PixelFormat) -> Option<TextureFormat> {
+    Some(match format {
+        PixelFormat::Rg8 => TextureFormat::Rg8Unorm,
+        PixelFormat::R8 => TextureFormat::R8Unorm,
+        PixelFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        PixelFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
+        PixelFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
+        PixelFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
+        _ => return None,
+    })
+}
+
+fn upload_with_mips(gpu: &Gpu, mut image: RgbaImage) -> wgpu::Texture {
+    let size = size_of(&image).min(UVec2::splat(gpu.largest_side()));
+    let texture = create(gpu, TextureFormat::Rgba8Unorm, size, mip_count(size));
+    for level in 0..mip_count(size) {
+        if size_of(&image) != mip_size(size, level) {
+            image = resize(&image, mip_size(size, level), FilterType::Hamming);
+        }
+        write(gpu, &texture, level, UVec2::ZERO, size_of(&image), &image);
+    }
+    texture
+}
+
+pub fn upload_flat(gpu: &Gpu, image: &RgbaImage) -> wgpu::Texture {
+    let texture = create(gpu, TextureFormat::Rgba8Unorm, size_of(image), 1);
+    write(gpu, &texture, 0, UVec2::ZERO, size_of(image), image);
+    texture
+}
+
+fn mip_count(size: UVec2) -> u32 {
+    size.max_element().ilog2() + 1
+}
+
+fn mip_size(size: UVec2, level: u32) -> UVec2 {
+    (size >> level).max(UVec2::ONE)
+}
+
+pub fn extent(size: UVec2) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
+}
+
+pub fn descriptor(format: TextureFormat, size: UVec2, usage: wgpu::TextureUsages) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: extent(size),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
+fn create(gpu: &Gpu, format: TextureFormat, size: UVec2, mip_level_count: u32) -> wgpu::Texture {
+    let flat = descriptor(format, size, wgpu::TextureUsages::COPY_DST);
+    gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..flat })
+}
+
+fn write(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, corner: UVec2, size: UVec2, bytes: &[u8]) {
+    if bytes.is_empty() {
+        return;
+    }
+    let rows = size.y.div_ceil(texture.format().block_dimensions().1);
+    let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
+    let target = wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: wgpu::TextureAspect::All };
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some((bytes.len() / rows as usize) as u32), ..Default::default() };
+    gpu.queue.write_texture(target, bytes, layout, extent(size).physical_size(texture.format()));
+}

@@ -1,0 +1,122 @@
+//! Where a scene lands in a buffer, and which of its pixels a change touches.
+
+use glam::{Affine2, UVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::scene::{DrawList, Quad};
+
+/// More rectangles cost more in draw calls than they save in pixels.
+const MOST_DAMAGE_RECTS: usize = 12;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Fit {
+    /// Fill the output, and cut off what sticks out
+    #[default]
+    Cover,
+    /// Show all of the scene, with black bars
+    Contain,
+    /// Fill the output, and distort
+    Stretch,
+    /// One pixel of the scene to one of the output
+    Center,
+}
+
+/// Pixels from `min` up to, but without, `max`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rect {
+    pub min: UVec2,
+    pub max: UVec2,
+}
+
+impl Rect {
+    pub fn of_size(size: UVec2) -> Self {
+        Self { min: UVec2::ZERO, max: size }
+    }
+
+    pub fn size(self) -> UVec2 {
+        self.max.saturating_sub(self.min)
+    }
+
+    pub fn area(self) -> u64 {
+        self.size().as_u64vec2().element_product()
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        Some(Self { min: self.min.max(other.min), max: self.max.min(other.max) }).filter(|rect| rect.area() > 0)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct View {
+    /// Of the buffer, in pixels.
+    pub size: UVec2,
+    /// Pixels to a unit of the scene.
+    pub scale: Vec2,
+    /// The pixel at the scene's top left corner.
+    pub offset: Vec2,
+}
+
+impl View {
+    pub fn new(scene: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
+        let (extent, fit) = scene.map_or((Vec2::ONE, Fit::Stretch), |extent| (extent, fit));
+        let stretched = size.as_vec2() / extent;
+        let scale = match fit {
+            Fit::Cover => Vec2::splat(stretched.max_element()),
+            Fit::Contain => Vec2::splat(stretched.min_element()),
+            Fit::Stretch => stretched,
+            Fit::Center => Vec2::ONE,
+        };
+        // A whole offset keeps a scene that is not scaled sharp.
+        Self { size, scale, offset: ((size.as_vec2() - extent * scale) / 2.0).round() }
+    }
+
+    pub fn to_pixels(&self) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.scale, 0.0, self.offset)
+    }
+
+    /// The pixels that the scene covers. The rest are black.
+    pub fn scene_area(&self, list: &DrawList) -> Rect {
+        let far_corner = self.offset + list.size.unwrap_or(Vec2::ONE) * self.scale;
+        Rect { min: self.offset.as_uvec2().min(self.size), max: far_corner.round().as_uvec2().min(self.size) }
+    }
+
+    pub fn bounds(&self, quad: &Quad) -> Rect {
+        let (least, greatest) = quad.bounds();
+        let pixel = |point: Vec2| point * self.scale + self.offset;
+        Rect {
+            min: pixel(least).floor().as_uvec2().min(self.size),
+            max: pixel(greatest).ceil().as_uvec2().min(self.size),
+        }
+    }
+
+    /// Fills `damage` with rectangles, none overlapping, that hold every pixel in which the lists differ.
+    pub fn damage(&self, old: &DrawList, new: &DrawList, damage: &mut Vec<Rect>) {
+        damage.clear();
+        let area = self.scene_area(new);
+        if old.clear != new.clear {
+            return damage.extend(area.intersection(area));
+        }
+        old.for_each_difference(new, |quad| {
+            if let Some(rect) = self.bounds(quad).intersection(area) {
+                add_damage(damage, rect);
+            }
+        });
+    }
+}
+
+fn add_damage(damage: &mut Vec<Rect>, mut rect: Rect) {
+    loop {
+        let overlapping = damage.iter().position(|other| other.intersection(rect).is_some());
+        let cheapest =
+            || (0..damage.len()).min_by_key(|&index| damage[index].union(rect).area() - damage[index].area());
+        match overlapping.or_else(|| cheapest().filter(|_| damage.len() >= MOST_DAMAGE_RECTS)) {
+            Some(index) => rect = rect.union(damage.swap_remove(index)),
+            None => return damage.push(rect),
+        }
+    }
+}

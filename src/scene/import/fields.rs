@@ -1,0 +1,187 @@
+//! Owners, their slots, and whatever is bound to each.
+
+use std::collections::HashMap;
+
+use super::Importer;
+use crate::anim::{Curve, Event, Key, Mode, Timeline, Timing};
+use crate::format::animation::{Animation, Keyframe};
+use crate::format::bound::Bound;
+use crate::scene::{Attachment, Kind, Owner, OwnerId, OwnerKind, Site, SlotId, Track};
+
+/// A field that exists even when the file leaves it out: its key, its kind, and every component's default.
+pub type Standard = (&'static str, Kind, f32);
+
+const NUMBER: Kind = Kind::Numbers(1);
+const VEC3: Kind = Kind::Numbers(3);
+
+/// Starts with `Model::CLEAR_COLOR` and `Model::ZOOM`.
+pub const SCENE_FIELDS: [Standard; 7] = [
+    ("clearcolor", VEC3, 0.0),
+    ("zoom", NUMBER, 1.0),
+    ("bloom", Kind::Bool, 1.0),
+    ("cameraparallax", Kind::Bool, 0.0),
+    ("camerashake", Kind::Bool, 0.0),
+    ("customsortorder", Kind::Bool, 0.0),
+    ("transparentsorting", Kind::Bool, 0.0),
+];
+
+/// In the order of `Field`.
+pub const LAYER_FIELDS: [Standard; 12] = [
+    ("origin", VEC3, 0.0),
+    ("angles", VEC3, 0.0),
+    ("scale", VEC3, 1.0),
+    ("visible", Kind::Bool, 1.0),
+    ("size", Kind::Numbers(2), 0.0),
+    ("alignment", Kind::Text, 0.0),
+    ("color", VEC3, 1.0),
+    ("alpha", NUMBER, 1.0),
+    ("brightness", NUMBER, 1.0),
+    ("solid", Kind::Bool, 1.0),
+    ("disablepropagation", Kind::Bool, 0.0),
+    ("sortorder", NUMBER, 0.0),
+];
+
+pub const EFFECT_FIELDS: [Standard; 1] = [("visible", Kind::Bool, 1.0)];
+
+/// A track, and the key of the property whose clock it follows.
+pub type Link = (usize, String);
+
+impl Importer<'_> {
+    pub(super) fn add_owner(&mut self, kind: OwnerKind, layer: Option<usize>, path: String, name: &str) -> OwnerId {
+        let owner = Owner { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
+        self.model.owners.push(owner);
+        self.model.owners.len() - 1
+    }
+
+    /// Gives an owner all its slots, with their authored values. Returns the slot of each of `fields`.
+    pub(super) fn add_slots<'f>(
+        &mut self,
+        owner: OwnerId,
+        standard: &[Standard],
+        fields: impl Iterator<Item = (&'f str, &'f Bound)>,
+    ) -> Vec<SlotId> {
+        let first = self.model.sites.len();
+        for &(key, kind, default) in standard {
+            self.model.sites.push(Site { owner, key: key.into(), kind });
+            self.model.authored.push(kind.trim([default; 4]));
+        }
+        let mut slots = Vec::new();
+        for (key, bound) in fields {
+            let known = standard.iter().position(|(name, ..)| name.eq_ignore_ascii_case(key));
+            let slot = known.map(|index| first + index).unwrap_or_else(|| {
+                self.model.sites.push(Site { owner, key: key.to_owned().into(), kind: kind_of(key, bound) });
+                self.model.authored.push([0.0; 4])
+            });
+            let kind = self.model.sites[slot].kind;
+            match kind.convert(&bound.value) {
+                Some(value) => drop(self.model.authored.set(slot, value)),
+                None if known.is_some() && !bound.value.is_null() => {
+                    self.gaps.add(format!(
+                        "{} should be {}, not {}",
+                        self.model.site_name(slot),
+                        kind.describe(),
+                        bound.value
+                    ));
+                }
+                None => {}
+            }
+            slots.push(slot);
+        }
+        self.model.owners[owner].slots = first..self.model.sites.len();
+        slots
+    }
+
+    /// Adds an owner's fields together with what is bound to them.
+    pub(super) fn add_fields(&mut self, owner: OwnerId, standard: &[Standard], fields: &[(String, Bound)]) {
+        let slots = self.add_slots(owner, standard, fields.iter().map(|(key, bound)| (key.as_str(), bound)));
+        let links = fields.iter().zip(slots).filter_map(|((_, bound), slot)| self.bind(slot, bound)).collect();
+        self.link_tracks(owner, links);
+    }
+
+    /// Attaches a slot's user property, timeline and script.
+    pub(super) fn bind(&mut self, slot: SlotId, bound: &Bound) -> Option<Link> {
+        self.gaps.add_keys("value", &bound.unread);
+        self.model.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
+        self.model.scripts.extend(bound.lua.clone().map(|path| Attachment { slot, path }));
+        if bound.script.is_some() {
+            self.gaps.add("SceneScript");
+        }
+        let animation = bound.animation.as_ref()?;
+        let track = self.add_track(slot, animation, bound.value.is_string())?;
+        Some((track, animation.parent.clone()?))
+    }
+
+    fn add_track(&mut self, slot: SlotId, animation: &Animation, authored_as_text: bool) -> Option<usize> {
+        self.gaps.add_keys("timeline", &animation.unread);
+        let mode = match animation.mode.as_str() {
+            "single" => Mode::Single,
+            "mirror" => Mode::Mirror,
+            _ => Mode::Loop,
+        };
+        let events = animation.events.iter().map(|(name, frame)| Event { name: name.clone(), frame: *frame }).collect();
+        let Some(timing) = Timing::new(animation.fps, animation.length, mode, events) else {
+            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.model.site_name(slot)));
+            return None;
+        };
+
+        let authored = self.model.authored.numbers(slot);
+        let components = if let Kind::Numbers(count) = self.model.sites[slot].kind { count } else { 0 };
+        let wrap_at = animation.wrap_loop.then_some(animation.length as i32);
+        let channels = std::array::from_fn(|index| {
+            let keyframes = animation.channels[index].as_ref().filter(|_| index < components)?;
+            let offset = (animation.relative && authored_as_text && index < 3).then_some(authored[index]);
+            let cached = (animation.length as usize).saturating_add(1).min(4096).min(self.curve_cache / 64);
+            self.curve_cache -= cached;
+            Some(Curve::new(keyframes.iter().map(|keyframe| key(keyframe, offset)).collect(), wrap_at, cached))
+        });
+        let timeline = Timeline { channels, authored };
+
+        let index = self.model.tracks.len();
+        self.model.owners[self.model.sites[slot].owner].tracks.push(index);
+        self.model.tracks.push(Track {
+            slot,
+            name: animation.name.clone(),
+            varies: !timeline.is_constant(),
+            timeline,
+            timing,
+            starts_paused: animation.start_paused,
+            clock: index,
+            leads: false,
+        });
+        Some(index)
+    }
+
+    /// Call once an owner has all its tracks.
+    pub(super) fn link_tracks(&mut self, owner: OwnerId, links: Vec<Link>) {
+        let model = &mut self.model;
+        let tracks = model.owners[owner].tracks.clone();
+        let key = |track: usize| model.sites[model.tracks[track].slot].key.to_ascii_lowercase();
+        let by_key: HashMap<_, _> = tracks.iter().map(|&track| (key(track), track)).collect();
+        for (track, parent) in links {
+            model.tracks[track].clock = by_key.get(&parent.to_ascii_lowercase()).copied().unwrap_or(track);
+        }
+        for track in tracks {
+            let clock = model.tracks[track].clock;
+            model.tracks[clock].leads = true;
+        }
+    }
+}
+
+fn kind_of(key: &str, bound: &Bound) -> Kind {
+    if key.eq_ignore_ascii_case("text") {
+        return Kind::Text;
+    }
+    let channels = || bound.animation.as_ref()?.channels.iter().rposition(Option::is_some);
+    Kind::of(&bound.value).unwrap_or_else(|| Kind::Numbers(channels().map_or(1, |last| last + 1)))
+}
+
+fn key(keyframe: &Keyframe, offset: Option<f32>) -> Key {
+    let handle = |handle: Option<[f32; 2]>| handle.filter(|_| !keyframe.step).unwrap_or_default();
+    Key {
+        frame: keyframe.frame,
+        value: offset.map_or(keyframe.value, |offset| keyframe.value + offset),
+        back: handle(keyframe.back),
+        front: handle(keyframe.front),
+        step: keyframe.step,
+    }
+}

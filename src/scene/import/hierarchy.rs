@@ -1,0 +1,59 @@
+//! Parents, and the orders in which layers are placed and drawn.
+
+use std::collections::HashMap;
+
+use super::Importer;
+use crate::format::scene::Object;
+use crate::scene::Field;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    Pending,
+    OnPath,
+    Placed,
+}
+
+impl Importer<'_> {
+    pub(super) fn arrange(&mut self, objects: &[Object]) {
+        let by_id: HashMap<_, _> =
+            self.model.layers.iter().enumerate().rev().map(|(index, layer)| (layer.id, index)).collect();
+        for (layer, object) in self.model.layers.iter_mut().zip(objects) {
+            layer.parent = object.parent.and_then(|id| by_id.get(&id).copied());
+            if let (Some(id), None) = (object.parent, layer.parent) {
+                self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
+            }
+        }
+        self.order_parents_first();
+
+        let is_sorted = self.setting("customsortorder") && !self.setting("transparentsorting");
+        let model = &mut self.model;
+        let rank = |index: usize| model.authored.numbers(model.layers[index].slot(Field::SortOrder))[0];
+        let mut order: Vec<_> = (0..model.layers.len()).collect();
+        if is_sorted {
+            order.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+        }
+        model.draw_order = order;
+    }
+
+    /// Cuts any cycle of parents where it closes.
+    fn order_parents_first(&mut self) {
+        let layers = &mut self.model.layers;
+        let mut visits = vec![Visit::Pending; layers.len()];
+        let mut path = Vec::new();
+        for start in 0..layers.len() {
+            let mut next = Some(start);
+            while let Some(index) = next.filter(|&index| visits[index] == Visit::Pending) {
+                visits[index] = Visit::OnPath;
+                path.push(index);
+                if layers[index].parent.take_if(|parent| visits[*parent] == Visit::OnPath).is_some() {
+                    self.gaps.add(format!("objects/{} is its own ancestor", layers[index].id));
+                }
+                next = layers[index].parent;
+            }
+            for index in path.drain(..).rev() {
+                visits[index] = Visit::Placed;
+                self.model.parents_first.push(index);
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! From the files of a wallpaper to a [`Model`].
+//!
+//! A file that is malformed fails the import. One that is missing, or asks for what walld does not
+//! draw, becomes a gap and costs only its own part.
+
+mod fields;
+mod gaps;
+mod hierarchy;
+mod layer;
+mod surface;
+mod textures;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+
+use super::{Field, Model, OwnerKind, SlotValue};
+use crate::format::json::{self, Value};
+use crate::format::package::{Mount, Package};
+use crate::format::scene::{Projection, SceneFile};
+use crate::format::wallpaper::{Entry, Wallpaper};
+use crate::format::{Blob, Cause, Error, InFile};
+use crate::limits;
+use crate::properties::{Properties, PropertyValue, Settings};
+use gaps::Gaps;
+
+/// walld's own stand-ins for the files that packages name but do not contain.
+static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/scene/stock");
+
+/// Settings with no bearing on a flat, unlit scene, and the details of features that have a gap of their own.
+const QUIET_SETTINGS: &str = "camerapreview camerafade clearenabled fov nearz farz perspectiveoverridefov hdr \
+    ambientcolor skylightcolor lightconfig customsortorder transparentsorting norecompile spritesheetrefreshsync";
+const QUIET_SETTING_PREFIXES: [&str; 6] = ["bloom", "cameraparallax", "camerashake", "fog", "gravity", "wind"];
+
+#[derive(Debug, Clone)]
+pub struct ImportOptions {
+    /// The user's values for the scene's properties.
+    pub settings: Settings,
+    pub memory_budget: u64,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { settings: Settings::new(), memory_budget: limits::MEMORY_BUDGET }
+    }
+}
+
+struct Importer<'a> {
+    package: &'a Package,
+    options: &'a ImportOptions,
+    model: Model,
+    properties: Vec<PropertyValue>,
+    gaps: Gaps,
+    /// Models and materials by path. Many layers may share one.
+    json_files: HashMap<String, Option<Arc<Value>>>,
+    textures: HashMap<String, Option<usize>>,
+    texture_bytes: u64,
+    /// How many more solved frames the curves may remember.
+    curve_cache: usize,
+}
+
+/// Also mounts the stock files in the wallpaper's package.
+pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Model, Error> {
+    wallpaper.package.mount_last(Mount::Bundled(&STOCK));
+    let mut properties = Properties::new(&wallpaper.project.properties);
+    properties.apply_preset(&wallpaper.preset);
+    let mut importer = Importer {
+        package: &wallpaper.package,
+        options,
+        properties: properties.values(&options.settings).0,
+        model: Model { properties, ..Model::default() },
+        gaps: Gaps::default(),
+        json_files: HashMap::new(),
+        textures: HashMap::new(),
+        texture_bytes: 0,
+        curve_cache: 1 << 20,
+    };
+    importer.add_scene(&read_entry(wallpaper)?, matches!(wallpaper.entry, Entry::Scene(_)))?;
+
+    let mut model = importer.model;
+    model.gaps = importer.gaps.into_list();
+    model.is_plain = matches!(wallpaper.entry, Entry::Color(_) | Entry::Picture(_))
+        && !model.textures.iter().any(|texture| texture.is_animated());
+    Ok(model)
+}
+
+/// A colour, a picture and a shader are scenes too: of no layer, or of one.
+fn read_entry(wallpaper: &Wallpaper) -> Result<SceneFile, Error> {
+    let (general, objects) = match &wallpaper.entry {
+        Entry::Scene(path) => {
+            let blob = wallpaper.package.find(path)?.ok_or(Cause::broken("it is missing")).in_file(path)?;
+            return SceneFile::read(&json::read(&blob)?).in_file(blob.name());
+        }
+        Entry::Color(color) => {
+            (json!({"bloom": false, "clearcolor": color.map(|level| f32::from(level) / 255.0)}), json!([]))
+        }
+        Entry::Picture(path) => {
+            (json!({"bloom": false, "orthogonalprojection": {"auto": true}}), json!([{"image": path}]))
+        }
+        Entry::Shader(_) => return Err(Cause::Unsupported("a shader wallpaper".into())).in_file("the wallpaper"),
+        Entry::Unsupported(kind) => {
+            let title = wallpaper.project.title.as_deref().unwrap_or("the wallpaper");
+            return Err(Cause::Unsupported(format!("the type \"{kind}\""))).in_file(title);
+        }
+    };
+    SceneFile::read(&json!({"general": general, "objects": objects})).in_file("the wallpaper")
+}
+
+impl Importer<'_> {
+    fn add_scene(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
+        let scene = self.add_owner(OwnerKind::Scene, None, "general".into(), "");
+        let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
+        let slots = self.add_slots(scene, &fields::SCENE_FIELDS, settings);
+        if let Projection::Flat(size) = file.projection {
+            self.model.size = Some(size.into());
+        }
+        let mut unsized_layers = Vec::new();
+        for (index, object) in file.objects.iter().enumerate() {
+            if !self.add_layer(index, object)? {
+                unsized_layers.push(index);
+            }
+        }
+        // The scene's own timelines and scripts run after those of its objects.
+        let links: Vec<_> =
+            file.general.iter().zip(slots).filter_map(|((_, bound), slot)| self.bind(slot, bound)).collect();
+        self.link_tracks(scene, links);
+        self.arrange(&file.objects);
+        self.settle_size(file.projection, is_authored, &unsized_layers);
+        self.note_scene_gaps(file);
+        Ok(())
+    }
+
+    fn settle_size(&mut self, projection: Projection, is_authored: bool, unsized_layers: &[usize]) {
+        let model = &mut self.model;
+        let pair = |size: Vec2| SlotValue::Numbers([size.x, size.y, 0.0, 0.0]);
+        let first_image = model.layers.iter().find(|layer| layer.texture().is_some());
+        match (projection, first_image) {
+            (Projection::Flat(_), _) => {}
+            (Projection::Auto, Some(layer)) => {
+                let size = Vec2::from_slice(&model.authored.numbers(layer.slot(Field::Size))).max(Vec2::ONE);
+                model.authored.set(layer.slot(Field::Origin), pair(size / 2.0));
+                model.size = Some(size);
+            }
+            _ => {
+                model.layers.iter_mut().for_each(|layer| layer.surface = None);
+                if is_authored && projection == Projection::Perspective {
+                    self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
+                }
+            }
+        }
+        for &index in unsized_layers {
+            model.authored.set(model.layers[index].slot(Field::Size), pair(model.size.unwrap_or(Vec2::ONE)));
+        }
+    }
+
+    fn note_scene_gaps(&mut self, file: &SceneFile) {
+        for (key, gap) in [("bloom", "bloom"), ("cameraparallax", "camera parallax"), ("camerashake", "camera shake")] {
+            let is_live = file.general.iter().any(|(name, bound)| name.eq_ignore_ascii_case(key) && bound.is_live());
+            if is_live || self.setting(key) {
+                self.gaps.add(gap);
+            }
+        }
+        if file.has_camera_paths {
+            self.gaps.add("camera paths");
+        }
+        let is_quiet = |key: &str| {
+            json::is_listed(key, QUIET_SETTINGS)
+                || json::is_listed(key, "clearcolor zoom")
+                || QUIET_SETTING_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
+        };
+        self.gaps.add_keys("general", file.general.iter().map(|(key, _)| key).filter(|key| !is_quiet(key)));
+        self.gaps.add_keys("scene", &file.unread);
+    }
+
+    fn setting(&self, key: &str) -> bool {
+        self.model.find_slot(Model::SCENE, key).is_some_and(|slot| self.model.authored.flag(slot))
+    }
+
+    /// A file of the package. One that is missing or out of bounds is a gap.
+    fn find(&mut self, path: &str) -> Result<Option<Blob>, Error> {
+        let found = self.package.find(path);
+        let found = self.gaps.absorb(found)?;
+        if matches!(found, Some(None)) {
+            self.gaps.add(format!("missing file: {path}"));
+        }
+        Ok(found.flatten())
+    }
+
+    fn read_json(&mut self, path: &str) -> Result<Option<Arc<Value>>, Error> {
+        let key = path.to_ascii_lowercase();
+        if !self.json_files.contains_key(&key) {
+            let value = self.find(path)?.map(|blob| json::read(&blob)).transpose()?;
+            self.json_files.insert(key.clone(), value.map(Arc::new));
+        }
+        Ok(self.json_files[&key].clone())
+    }
+}

@@ -1,0 +1,166 @@
+//! A scene with every name resolved to an index.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::{Blend, Sampling, Site, SlotId, Slots, Texture};
+use crate::anim::{Timeline, Timing};
+use crate::format::bound::UserBinding;
+use crate::properties::Properties;
+
+pub type OwnerId = usize;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    /// In scene units. `None` for a scene that takes the shape of its output.
+    pub size: Option<Vec2>,
+    /// A bare colour or still picture, which needs no GPU.
+    pub is_plain: bool,
+    /// In file order.
+    pub layers: Vec<Layer>,
+    pub draw_order: Vec<usize>,
+    pub parents_first: Vec<usize>,
+    /// The first is the scene itself.
+    pub owners: Vec<Owner>,
+    /// By slot.
+    pub sites: Vec<Site>,
+    pub authored: Slots,
+    pub tracks: Vec<Track>,
+    pub textures: Vec<Texture>,
+    pub properties: Properties,
+    pub bindings: Vec<(SlotId, UserBinding)>,
+    /// The keys of properties that choose textures, so that a change needs a fresh import.
+    pub structural_properties: Vec<String>,
+    pub scripts: Vec<Attachment>,
+    /// What the scene asks for and walld leaves out.
+    pub gaps: Vec<String>,
+}
+
+/// Something that has properties.
+#[derive(Debug)]
+pub struct Owner {
+    pub kind: OwnerKind,
+    pub layer: Option<usize>,
+    /// What the names of its sites start with, such as `objects/7/effects/0`.
+    pub path: String,
+    pub name: String,
+    pub slots: Range<SlotId>,
+    /// A layer's effects and materials, or an effect's materials.
+    pub parts: Vec<OwnerId>,
+    pub tracks: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OwnerKind {
+    Scene,
+    Layer,
+    ParticleOverrides,
+    Effect,
+    Material,
+}
+
+/// The fields that every layer has, in the order of their slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    Origin,
+    Angles,
+    Scale,
+    Visible,
+    Size,
+    Alignment,
+    Color,
+    Alpha,
+    Brightness,
+    Solid,
+    DisablePropagation,
+    SortOrder,
+}
+
+#[derive(Debug)]
+pub struct Layer {
+    pub id: i64,
+    pub owner: OwnerId,
+    pub parent: Option<usize>,
+    pub first_slot: SlotId,
+    /// `None` for a layer that draws nothing.
+    pub surface: Option<Surface>,
+}
+
+impl Layer {
+    pub fn slot(&self, field: Field) -> SlotId {
+        self.first_slot + field as usize
+    }
+
+    pub fn texture(&self) -> Option<usize> {
+        self.surface.as_ref()?.texture
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Surface {
+    /// `None` for a flat colour.
+    pub texture: Option<usize>,
+    pub sampling: Sampling,
+    /// Show the whole texture, padding included.
+    pub uncropped: bool,
+    pub blend: Blend,
+    /// Covers the scene, whatever its transform.
+    pub fullscreen: bool,
+    /// Constants of the material that multiply the layer's own.
+    pub brightness: Option<SlotId>,
+    pub alpha: Option<SlotId>,
+}
+
+/// A timeline on a slot.
+#[derive(Debug)]
+pub struct Track {
+    pub slot: SlotId,
+    pub name: Option<String>,
+    pub timeline: Timeline,
+    pub timing: Timing,
+    pub starts_paused: bool,
+    /// The track whose playhead this one samples at: its parent, or itself.
+    pub clock: usize,
+    /// Some track samples at this one's playhead, so it advances.
+    pub leads: bool,
+    /// The timeline has more than one value, and they are applied.
+    pub varies: bool,
+}
+
+/// A Lua script on a slot.
+#[derive(Debug)]
+pub struct Attachment {
+    pub slot: SlotId,
+    pub path: String,
+}
+
+impl Model {
+    pub const SCENE: OwnerId = 0;
+    pub const CLEAR_COLOR: SlotId = 0;
+    pub const ZOOM: SlotId = 1;
+
+    pub fn site_name(&self, slot: SlotId) -> String {
+        let site = &self.sites[slot];
+        format!("{}/{}", self.owners[site.owner].path, site.key)
+    }
+
+    pub fn owner_of(&self, slot: SlotId) -> &Owner {
+        &self.owners[self.sites[slot].owner]
+    }
+
+    pub fn find_slot(&self, owner: OwnerId, key: &str) -> Option<SlotId> {
+        self.owners[owner].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
+    }
+
+    /// What a track goes by: its own name, or else the key of its property.
+    pub fn track_name(&self, track: usize) -> &str {
+        self.tracks[track].name.as_deref().unwrap_or(&self.sites[self.tracks[track].slot].key)
+    }
+
+    /// The first of `tracks` with that name, or else the first on a property with that key.
+    pub fn find_track(&self, mut tracks: impl Iterator<Item = usize> + Clone, name: &str) -> Option<usize> {
+        let by_name = tracks.clone().find(|&track| self.tracks[track].name.as_deref() == Some(name));
+        by_name.or_else(|| tracks.find(|&track| self.sites[self.tracks[track].slot].key == name))
+    }
+}

@@ -1,0 +1,92 @@
+//! Textures as a scene sees them: sizes and frames. Pixels are decoded only when they are drawn.
+
+use glam::{Affine2, UVec2, Vec2};
+
+use super::Sampling;
+use crate::format::tex::{Tex, Variant};
+use crate::format::{Blob, Cause, image};
+
+#[derive(Debug)]
+pub struct Texture {
+    pub blob: Blob,
+    pub data: TextureData,
+    /// Of the picture, or of one frame, in pixels.
+    pub size: Vec2,
+    pub sampling: Sampling,
+    /// Each frame's seconds. Empty for a still texture.
+    pub durations: Vec<f32>,
+    /// For each frame of a sheet, or the one picture: its page, and where the unit square lies on it.
+    regions: Vec<(usize, Affine2)>,
+}
+
+#[derive(Debug)]
+pub enum TextureData {
+    Tex {
+        tex: Tex,
+        variants: Vec<Variant>,
+    },
+    Picture,
+    /// A GIF, APNG or WebP animation of this many seconds.
+    Movie(f64),
+}
+
+impl Texture {
+    pub fn from_picture(blob: Blob) -> Result<Self, Cause> {
+        let info = image::probe(&blob)?;
+        let seconds = info.durations.iter().copied().map(f64::from).sum();
+        Ok(Self {
+            blob,
+            data: if info.durations.is_empty() { TextureData::Picture } else { TextureData::Movie(seconds) },
+            size: UVec2::new(info.width, info.height).as_vec2(),
+            sampling: Sampling { nearest: false, clamp: true },
+            durations: info.durations,
+            regions: vec![(0, Affine2::IDENTITY)],
+        })
+    }
+
+    pub fn from_tex(blob: Blob, tex: Tex, variants: Vec<Variant>) -> Self {
+        let page_size = |page: usize| UVec2::new(tex.pages[page][0].width, tex.pages[page][0].height).as_vec2();
+        let mut regions = Vec::new();
+        for frame in &tex.frames {
+            let in_pixels = Affine2::from_cols(frame.along_top.into(), frame.down_left.into(), frame.corner.into());
+            regions.push((frame.page, Affine2::from_scale(page_size(frame.page).recip()) * in_pixels));
+        }
+        let size = match (tex.frame_size, tex.frames.first()) {
+            (Some(size), Some(_)) => UVec2::from(size).as_vec2(),
+            (None, Some(frame)) => {
+                Vec2::new(Vec2::from(frame.along_top).length(), Vec2::from(frame.down_left).length())
+            }
+            (_, None) => UVec2::from(tex.image_size).as_vec2(),
+        };
+        if regions.is_empty() {
+            regions.push((0, Affine2::from_scale((size / page_size(0)).min(Vec2::ONE))));
+        }
+        let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
+        let durations = tex.frames.iter().map(|frame| frame.seconds).collect();
+        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, regions }
+    }
+
+    pub fn is_animated(&self) -> bool {
+        !self.durations.is_empty()
+    }
+
+    /// The page that holds a frame, and the map from the frame's unit square to the page's.
+    pub fn region(&self, frame: usize) -> (usize, Affine2) {
+        *self.regions.get(frame).unwrap_or(&self.regions[0])
+    }
+
+    /// What it takes on a GPU, mip levels included.
+    pub fn bytes(&self) -> u64 {
+        match &self.data {
+            TextureData::Tex { tex, variants } => {
+                let rgba = |width, height| 4 * u64::from(width) * u64::from(height);
+                let bytes = |width, height| match tex.stays_packed() && variants.is_empty() {
+                    true => tex.format.byte_len(width, height),
+                    false => rgba(width, height),
+                };
+                tex.pages.iter().flatten().map(|level| bytes(level.width, level.height)).sum()
+            }
+            _ => self.size.as_u64vec2().element_product() * 16 / 3,
+        }
+    }
+}

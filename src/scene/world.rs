@@ -1,0 +1,269 @@
+//! The values and clocks of one showing of a scene.
+
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::{Kind, Model, SlotId, SlotValue, Slots, TextureData};
+use crate::anim::{MovieClock, Playhead, SceneClock, SpriteClock, SpriteOverride};
+use crate::properties::PropertyValue;
+
+#[derive(Debug, Clone, Default)]
+pub struct World {
+    pub model: Arc<Model>,
+    pub clock: SceneClock,
+    /// Scene seconds since the start. Unlike the clock, it never wraps.
+    pub elapsed: f64,
+    /// The events of the last tick, in firing order.
+    pub fired: Vec<Fired>,
+    /// The first slot that was given a value that is not finite.
+    pub not_finite: Option<SlotId>,
+    properties: Vec<PropertyValue>,
+    pub(super) slots: Slots,
+    pub(super) tracks: Vec<TrackState>,
+    /// By texture.
+    pub(super) texture_clocks: Vec<TextureClock>,
+    pub(super) layers: Vec<LayerState>,
+    /// Rises whenever the picture may have changed.
+    revision: u64,
+    /// A timeline came to rest in the last tick.
+    arrived: bool,
+    visibility_is_stale: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fired {
+    pub track: usize,
+    pub event: usize,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct TrackState {
+    pub playhead: Playhead,
+    /// The time of the last sample, and its value.
+    sampled: (f32, [f32; 4]),
+    moving: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct TextureClock {
+    sheet: SpriteClock,
+    movie: MovieClock,
+    /// A visible layer uses the texture.
+    in_use: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct LayerState {
+    /// It and all its ancestors are visible.
+    pub visible: bool,
+    pub to_scene: Affine3A,
+    pub sprite: SpriteOverride,
+}
+
+impl World {
+    pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
+        let state =
+            |paused| TrackState { playhead: Playhead::new(paused), sampled: (f32::NAN, [0.0; 4]), moving: false };
+        let mut world = Self {
+            slots: model.authored.clone(),
+            tracks: model.tracks.iter().map(|track| state(track.starts_paused)).collect(),
+            texture_clocks: vec![TextureClock::default(); model.textures.len()],
+            layers: vec![LayerState::default(); model.layers.len()],
+            visibility_is_stale: true,
+            model,
+            properties,
+            ..Self::default()
+        };
+        world.apply_bindings(None);
+        world.apply_timelines();
+        world
+    }
+
+    /// Takes over the clocks of the world that this one replaces, as far as they still apply.
+    pub fn continue_from(&mut self, old: &Self) {
+        self.clock = old.clock;
+        let site = |model: &Model, track: usize| model.site_name(model.tracks[track].slot);
+        let old_tracks: std::collections::HashMap<_, _> =
+            (0..old.tracks.len()).map(|track| (site(&old.model, track), track)).collect();
+        for (index, track) in self.model.tracks.iter().enumerate() {
+            let Some(&old_index) = old_tracks.get(&site(&self.model, index)) else { continue };
+            let old_track = &old.model.tracks[old_index];
+            let shape = |track: &super::Track| (track.timing.duration, track.timing.mode, track.starts_paused);
+            if shape(track) == shape(old_track) {
+                self.tracks[index].playhead = old.tracks[old_index].playhead;
+            }
+        }
+        self.apply_timelines();
+    }
+
+    /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.
+    pub fn tick(&mut self, wall: f64, pace: f64) -> f64 {
+        self.fired.clear();
+        let delta = self.clock.tick(wall, pace);
+        if delta > 0.0 {
+            self.advance(delta);
+        }
+        self.apply_timelines();
+        delta
+    }
+
+    /// Passes many scene seconds in one step, without the events in them.
+    pub fn leap(&mut self, seconds: f64) {
+        self.clock.leap(seconds);
+        self.elapsed += seconds;
+        for (track, state) in self.model.tracks.iter().zip(&mut self.tracks).filter(|(track, _)| track.leads) {
+            state.playhead.leap(&track.timing, seconds);
+        }
+    }
+
+    fn advance(&mut self, delta: f64) {
+        self.elapsed += delta;
+        self.refresh_visibility();
+        let model = &*self.model;
+        for (index, (track, state)) in model.tracks.iter().zip(&mut self.tracks).enumerate() {
+            if track.leads {
+                let fire = |event| self.fired.push(Fired { track: index, event });
+                state.playhead.advance(&track.timing, delta as f32, fire);
+            }
+        }
+        for (texture, clock) in model.textures.iter().zip(&mut self.texture_clocks) {
+            let before = (clock.sheet.frame(), clock.movie.index());
+            match texture.data {
+                _ if !clock.in_use => {}
+                TextureData::Movie(seconds) => clock.movie.step(&texture.durations, seconds, delta),
+                _ => clock.sheet.step(&texture.durations, delta as f32),
+            }
+            self.revision += u64::from(before != (clock.sheet.frame(), clock.movie.index()));
+        }
+        // Only a script can switch an override on.
+        for (layer, state) in model.layers.iter().zip(&mut self.layers).filter(|_| !model.scripts.is_empty()) {
+            if let (Some(before), Some(texture)) = (state.sprite.clock(), layer.texture()) {
+                state.sprite.step(&model.textures[texture].durations, delta as f32);
+                self.revision += u64::from(state.sprite.clock().is_some_and(|clock| clock.frame() != before.frame()));
+            }
+        }
+    }
+
+    fn apply_timelines(&mut self) {
+        self.arrived = false;
+        for (index, track) in self.model.tracks.iter().enumerate() {
+            if !matches!(self.model.sites[track.slot].kind, Kind::Numbers(_)) {
+                continue;
+            }
+            let time = self.tracks[track.clock].playhead.time;
+            let state = &mut self.tracks[index];
+            let mut moving = false;
+            if time != state.sampled.0 {
+                let sample = track.timeline.sample(&self.model.tracks[track.clock].timing, time);
+                (state.sampled, moving) = ((time, sample.value), sample.sloped);
+            }
+            self.arrived |= state.moving && !moving;
+            state.moving = moving;
+
+            // In a hold the samples still differ in their last bits, which is no change.
+            let (old, new) = (self.slots.numbers(track.slot), state.sampled.1);
+            let is_rounding = || old.iter().zip(new).all(|(old, new)| (old - new).abs() <= new.abs() * 1e-6);
+            if self.slots.set(track.slot, SlotValue::Numbers(new)) && (moving || !is_rounding()) {
+                self.revision += 1;
+                self.not_finite = self.not_finite.or((!new.iter().all(|n| n.is_finite())).then_some(track.slot));
+            }
+        }
+    }
+
+    pub(super) fn refresh_visibility(&mut self) {
+        if !std::mem::take(&mut self.visibility_is_stale) {
+            return;
+        }
+        self.texture_clocks.iter_mut().for_each(|clock| clock.in_use = false);
+        for &index in &self.model.parents_first {
+            let layer = &self.model.layers[index];
+            let visible = self.slots.flag(layer.slot(super::Field::Visible))
+                && layer.parent.is_none_or(|parent| self.layers[parent].visible);
+            self.layers[index].visible = visible;
+            if let Some(texture) = layer.texture() {
+                self.texture_clocks[texture].in_use |= visible && self.model.textures[texture].is_animated();
+            }
+        }
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.arrived
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
+    pub fn set(&mut self, slot: SlotId, value: SlotValue) {
+        let is_finite = !matches!(&value, SlotValue::Numbers(numbers) if !numbers.iter().all(|n| n.is_finite()));
+        if self.slots.set(slot, value) {
+            self.revision += 1;
+            self.visibility_is_stale |= self.model.sites[slot].kind == Kind::Bool;
+            self.not_finite = self.not_finite.or((!is_finite).then_some(slot));
+        }
+    }
+
+    pub fn properties(&self) -> &[PropertyValue] {
+        &self.properties
+    }
+
+    pub fn set_property(&mut self, index: usize, value: PropertyValue) {
+        self.properties[index] = value;
+        self.revision += 1;
+        self.apply_bindings(Some(index));
+    }
+
+    fn apply_bindings(&mut self, only_property: Option<usize>) {
+        let model = self.model.clone();
+        let wanted = |key: &str| only_property.is_none_or(|index| model.properties.list()[index].key == key);
+        for (slot, binding) in model.bindings.iter().filter(|(_, binding)| wanted(&binding.key)) {
+            let value = model.properties.bound_value(binding, &self.properties);
+            if let Some(value) = value.and_then(|value| model.sites[*slot].kind.convert(&value)) {
+                self.set(*slot, value);
+            }
+        }
+    }
+
+    pub fn playhead(&self, track: usize) -> Playhead {
+        self.tracks[track].playhead
+    }
+
+    /// The change shows from the next tick on.
+    pub fn move_playhead(&mut self, track: usize, change: impl FnOnce(&mut Playhead)) {
+        let before = self.tracks[track].playhead;
+        change(&mut self.tracks[track].playhead);
+        self.revision += u64::from(before != self.tracks[track].playhead);
+    }
+
+    /// The frame on show, for a layer with an animated texture. A script may have set one outside the sheet.
+    pub fn frame(&self, layer: usize) -> Option<i32> {
+        let texture =
+            self.model.layers[layer].texture().filter(|&texture| self.model.textures[texture].is_animated())?;
+        Some(self.layers[layer].sprite.clock().unwrap_or_else(|| self.shared_clock(texture)).frame())
+    }
+
+    pub fn sprite_override(&self, layer: usize) -> SpriteOverride {
+        self.layers[layer].sprite
+    }
+
+    /// `change` also gets the shared clock of the layer's texture.
+    pub fn override_sprite(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
+        let Some(texture) = self.model.layers[layer].texture() else { return };
+        let (before, shared) = (self.layers[layer].sprite, self.shared_clock(texture));
+        change(&mut self.layers[layer].sprite, shared);
+        self.revision += u64::from(before != self.layers[layer].sprite);
+    }
+
+    fn shared_clock(&self, texture: usize) -> SpriteClock {
+        let clock = &self.texture_clocks[texture];
+        match self.model.textures[texture].data {
+            TextureData::Movie(_) => clock.movie.into(),
+            _ => clock.sheet,
+        }
+    }
+}
