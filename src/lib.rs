@@ -1,11 +1,24 @@
+//! The parts of the `walld` and `wallctl` programs. `docs/architecture.md` is the map.
+
 pub mod anim;
+pub mod config;
+pub mod control;
+pub mod daemon;
 pub mod format;
+pub mod library;
 pub mod limits;
+pub mod load;
+pub mod logging;
 pub mod media;
+pub mod offline;
+pub mod paths;
 pub mod play;
+pub mod power;
 pub mod properties;
 pub mod render;
 pub mod scene;
+pub mod shell;
+pub mod stage;
 pub mod text;
 
 #[cfg(test)]

@@ -15,3 +15,6 @@ pub const MEMORY_BUDGET: u64 = 2048 * MIB;
 pub const SCRIPT_MEMORY: u64 = 128 * MIB;
 pub const SCRIPT_CALLBACK: Duration = Duration::from_millis(100);
 pub const SCRIPT_LOAD: Duration = Duration::from_secs(2);
+/// `[output]` sections in the config.
+pub const OUTPUT_SECTIONS: usize = 1000;
+pub const SPEED: f64 = 100.0;

@@ -1,5 +1,7 @@
 //! Text that comes from files and people.
 
+use std::io::Write;
+
 /// Decodes a text file: UTF-8, or whatever its byte order mark says.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
@@ -7,10 +9,9 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// Spells out control characters, so that a terminal or a log shows them and does not obey them.
 pub fn printable(text: &str) -> String {
-    let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || reorders_text(c) {
+        if is_unsafe(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);
@@ -34,6 +35,35 @@ pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>)
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or_else(String::new, |(_, nearest)| format!("; did you mean \"{nearest}\"?"))
+}
+
+/// The words that name the variants of `T`, as `"a", "b" or "c"`.
+pub fn one_of<T: clap::ValueEnum>() -> String {
+    let mut names: Vec<_> = T::value_variants().iter().map(|variant| format!("\"{}\"", name_of(variant))).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
+}
+
+pub fn name_of(variant: &impl clap::ValueEnum) -> String {
+    variant.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+/// A line of JSON. Characters that a terminal would obey are escaped, which JSON allows anywhere in a string.
+pub fn json_line(value: &impl serde::Serialize) -> std::io::Result<String> {
+    let mut line = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        if is_unsafe(c) { line += &format!("\\u{:04x}", u32::from(c)) } else { line.push(c) }
+    }
+    Ok(line)
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{}", json_line(value)?)
+}
+
+fn is_unsafe(c: char) -> bool {
+    let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || reorders_text
 }
 
 /// Reads `#rrggbb` or `color:rrggbb`.

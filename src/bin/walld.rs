@@ -1,1 +1,62 @@
-fn main() {}
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use walld::control::AlreadyRunning;
+use walld::shell::Unsuitable;
+use walld::{daemon, logging, offline, paths};
+
+/// `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
+const DO_NOT_RESTART: u8 = 78;
+
+/// Animated wallpapers for Wayland. With no command, runs the daemon
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    /// Use this config instead of ~/.config/walld/config.toml
+    #[arg(long, value_name = "FILE", global = true)]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a scene off screen, and save a frame
+    Render(offline::RenderArgs),
+    /// Tell whether scenes can play, and what in them is not drawn
+    Check(offline::CheckArgs),
+    /// Print a scene's values after each tick, as lines of JSON
+    Trace(offline::TraceArgs),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::init();
+    match run(cli) {
+        Err(error) if !logging::is_closed_pipe(&error) => {
+            logging::report("walld", &error);
+            let is_lasting = error.is::<Unsuitable>() || error.is::<AlreadyRunning>();
+            let is_service = std::env::var_os("NOTIFY_SOCKET").is_some();
+            if is_lasting && is_service { DO_NOT_RESTART.into() } else { ExitCode::FAILURE }
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let config = match cli.config {
+        // The usual config may be missing, but one that was asked for by name is likely mistyped.
+        Some(path) => {
+            path.metadata().and_then(|_| std::path::absolute(&path)).with_context(|| path.display().to_string())?
+        }
+        None => paths::config_file(),
+    };
+    match cli.command {
+        None => daemon::run(config),
+        Some(Command::Render(args)) => offline::render(&args, &config),
+        Some(Command::Check(args)) => offline::check(&args, &config),
+        Some(Command::Trace(args)) => offline::trace(&args, &config),
+    }
+}

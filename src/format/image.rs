@@ -1,13 +1,14 @@
 //! PNG, JPEG, WebP and GIF files, still or animated.
 
 use std::io::{self, BufRead, Seek};
+use std::path::Path;
 
 use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
 use super::binary::Fields;
-use super::{Blob, Cause};
+use super::{Blob, Cause, Error, InFile};
 use crate::limits;
 
 pub const EXTENSIONS: &str = "png apng jpg jpeg jfif webp gif";
@@ -82,6 +83,12 @@ pub fn decode_embedded(bytes: &[u8], width: u32, height: u32) -> Result<RgbaImag
         return Err(Cause::broken(format!("a picture in it is not {width}×{height}, as its header says")));
     }
     Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
+}
+
+/// Writes an opaque picture in the format that the extension names, or else as a PNG.
+pub fn save(picture: RgbaImage, path: &Path) -> Result<(), Error> {
+    let format = ImageFormat::from_path(path).ok().filter(ImageFormat::writing_enabled).unwrap_or(ImageFormat::Png);
+    DynamicImage::from(picture).into_rgb8().save_with_format(path, format).in_file(path.display())
 }
 
 /// The whole pictures of an animation, decoded one at a time.

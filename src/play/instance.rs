@@ -23,7 +23,7 @@ pub struct TimelineEvent {
 /// One showing of a scene, which every output that shows it shares.
 pub struct Instance {
     pub(super) world: World,
-    picture: Picture,
+    pub(super) picture: Picture,
     /// Scales the scene clock, down to a standstill at 0.
     pub(super) pace: f64,
     /// The values that the properties have, or are easing to.
@@ -66,16 +66,16 @@ impl Instance {
         self.picture.follow(&mut self.world, true);
     }
 
-    pub fn set_time(&mut self, time: f64) {
+    /// Presets the clock. A speed of 0 holds from the first tick on, without an ease.
+    pub fn start_at(&mut self, time: f64, speed: f64) {
         self.world.clock.set_time(time);
-    }
-
-    pub fn set_speed(&mut self, speed: f64) {
         self.world.clock.set_speed(speed);
+        self.world.clock.settle();
     }
 
-    pub fn set_pixels_per_unit(&mut self, pixels_per_unit: f32) {
-        self.picture.pixels_per_unit = pixels_per_unit;
+    /// Whether time alone can change the picture.
+    pub fn is_animated(&mut self) -> bool {
+        self.world.can_change()
     }
 
     pub fn properties(&self) -> &[PropertyValue] {

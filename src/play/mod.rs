@@ -12,4 +12,4 @@ mod tests;
 
 pub use animations::{AnimationCall, AnimationInfo};
 pub use instance::{Instance, TimelineEvent};
-pub use player::{Drive, Player};
+pub use player::{Drive, Player, Timebase};

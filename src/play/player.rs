@@ -1,5 +1,5 @@
 use super::Instance;
-use crate::anim::MAX_STEP;
+use crate::anim::{MAX_STEP, WRAP_SECONDS};
 
 /// A tick that comes less than this share of a period late counts as on time, so timer jitter never shows.
 const JITTER: f64 = 0.25;
@@ -23,6 +23,25 @@ impl Default for Drive {
     }
 }
 
+/// Tells the scene time at any moment, even in the middle of a sleep.
+#[derive(Debug, Clone, Copy)]
+pub struct Timebase {
+    time: f64,
+    since: f64,
+    /// Scene seconds to a second.
+    rate: f64,
+}
+
+impl Timebase {
+    pub fn standing_at(time: f64) -> Self {
+        Self { time, since: 0.0, rate: 0.0 }
+    }
+
+    pub fn at(&self, now: f64) -> f64 {
+        (self.time + (now - self.since).max(0.0) * self.rate) % WRAP_SECONDS
+    }
+}
+
 /// Ticks an instance on a steady grid, and wakes only for the ticks that matter.
 pub struct Player {
     instance: Instance,
@@ -32,13 +51,15 @@ pub struct Player {
     planned: Option<u64>,
     /// How many ticks in a row changed the picture.
     streak: u32,
+    still: bool,
 }
 
 impl Player {
     /// It stands still until it is given a [`Drive`].
     pub fn new(mut instance: Instance, now: f64) -> Self {
         instance.pace = 0.0;
-        Self { instance, drive: Drive { pace: 0.0, ..Drive::default() }, last_tick: now, planned: None, streak: 0 }
+        let (drive, still) = (Drive { pace: 0.0, ..Drive::default() }, !instance.is_animated());
+        Self { instance, drive, last_tick: now, planned: None, streak: 0, still }
     }
 
     pub fn instance(&self) -> &Instance {
@@ -55,11 +76,19 @@ impl Player {
         self.planned.map(|ticks| self.last_tick + ticks as f64 * self.period())
     }
 
-    /// The scene time at the last tick, when that was, and how many scene seconds pass in a second.
-    pub fn timebase(&self) -> (f64, f64, f64) {
+    pub fn drive(&self) -> Drive {
+        self.drive
+    }
+
+    /// Whether the picture would stay as it is even with time passing.
+    pub fn is_still(&self) -> bool {
+        self.still
+    }
+
+    pub fn timebase(&self) -> Timebase {
         let clock = &self.instance.world.clock;
         let rate = if self.instance.is_running() { clock.step_for(self.period()) / self.period() } else { 0.0 };
-        (clock.time(), self.last_tick, rate * self.drive.pace)
+        Timebase { time: clock.time(), since: self.last_tick, rate: rate * self.drive.pace }
     }
 
     pub fn set_drive(&mut self, drive: Drive, now: f64) {
@@ -79,8 +108,15 @@ impl Player {
         self.drive = drive;
     }
 
+    /// How large the scene is shown, which decides how small a move can be seen.
+    pub fn set_pixels_per_unit(&mut self, pixels_per_unit: f32, now: f64) {
+        if self.instance.picture.pixels_per_unit != pixels_per_unit {
+            self.edit(now, |instance| instance.picture.pixels_per_unit = pixels_per_unit);
+        }
+    }
+
     /// Catches up to `now`, makes a change, and plans a tick to show it.
-    pub fn edit<T>(&mut self, now: f64, change: impl FnOnce(&mut Instance) -> T) -> T {
+    pub fn edit<'a, T>(&'a mut self, now: f64, change: impl FnOnce(&'a mut Instance) -> T) -> T {
         self.catch_up(now);
         self.planned = Some(1);
         change(&mut self.instance)
@@ -97,7 +133,7 @@ impl Player {
         let replayed = skipped.min(REPLAY_WORK / self.instance.tick_cost());
         if replayed < skipped {
             let seconds = (skipped - replayed) as f64 * self.period();
-            self.instance.world.leap(seconds * self.timebase().2);
+            self.instance.world.leap(seconds * self.timebase().rate);
             self.last_tick += seconds;
         }
         for _ in 0..replayed {
@@ -122,6 +158,9 @@ impl Player {
         self.streak = if changed { if slept { 1 } else { self.streak.saturating_add(1) } } else { 0 };
         // While every tick changes the picture, a forecast would only double the work.
         self.planned = if self.streak > 2 { Some(1) } else { self.instance.forecast(self.period()) };
+        if self.instance.is_running() && !self.instance.world.clock.is_easing() {
+            self.still = self.planned.is_none();
+        }
         changed
     }
 

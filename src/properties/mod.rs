@@ -10,6 +10,7 @@ use crate::anim::Mix;
 use crate::format::bound::UserBinding;
 use crate::format::json::{Lenient, Value};
 use crate::format::project;
+use crate::format::wallpaper::Wallpaper;
 use crate::text;
 
 /// Values by key, as the config, the saved state and presets hold them.
@@ -207,14 +208,20 @@ pub struct Properties {
 }
 
 impl Properties {
-    pub fn new(declared: &[project::Property]) -> Self {
+    pub fn of(wallpaper: &Wallpaper) -> Self {
+        let mut properties = Self::new(&wallpaper.project.properties);
+        properties.apply_preset(&wallpaper.preset);
+        properties
+    }
+
+    fn new(declared: &[project::Property]) -> Self {
         let list: Vec<_> = declared.iter().map(Property::new).collect();
         let by_key = list.iter().enumerate().map(|(index, property)| (property.key.clone(), index)).collect();
         Self { list, by_key }
     }
 
     /// Takes a preset's values as the defaults. Keys that the scene does not declare are skipped.
-    pub fn apply_preset(&mut self, preset: &[(String, Value)]) {
+    fn apply_preset(&mut self, preset: &[(String, Value)]) {
         for (key, value) in preset {
             if let Some(property) = self.index(key).map(|index| &mut self.list[index])
                 && let Some(value) = property.kind.convert(value)

@@ -19,5 +19,5 @@ pub use artwork::{Artwork, Uploaded, enlarge};
 pub use canvas::Canvas;
 pub use gpu::{Gpu, GpuChoice, GpuSource};
 pub use swapchain::Swapchain;
-pub use transition::{Overlay, TransitionKind};
+pub use transition::{Overlay, Transition, TransitionKind};
 pub use view::{Fit, Rect, View};

@@ -25,6 +25,18 @@ pub enum TransitionKind {
     Grow,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Transition {
+    pub kind: TransitionKind,
+    pub seconds: f64,
+}
+
+impl Default for Transition {
+    fn default() -> Self {
+        Self { kind: TransitionKind::default(), seconds: 0.4 }
+    }
+}
+
 /// What is left of the old picture.
 pub struct Overlay {
     pub(super) picture: RgbaImage,

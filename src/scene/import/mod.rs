@@ -35,7 +35,7 @@ const QUIET_SETTINGS: &str = "camerapreview camerafade clearenabled fov nearz fa
     ambientcolor skylightcolor lightconfig customsortorder transparentsorting norecompile spritesheetrefreshsync";
 const QUIET_SETTING_PREFIXES: [&str; 6] = ["bloom", "cameraparallax", "camerashake", "fog", "gravity", "wind"];
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ImportOptions {
     /// The user's values for the scene's properties.
     pub settings: Settings,
@@ -65,8 +65,7 @@ struct Importer<'a> {
 /// Also mounts the stock files in the wallpaper's package.
 pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Model, Error> {
     wallpaper.package.mount_last(Mount::Bundled(&STOCK));
-    let mut properties = Properties::new(&wallpaper.project.properties);
-    properties.apply_preset(&wallpaper.preset);
+    let properties = Properties::of(wallpaper);
     let mut importer = Importer {
         package: &wallpaper.package,
         options,

@@ -1,0 +1,162 @@
+//! Reads the config and the files that it includes.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::value::{Entry, File};
+use super::{Config, OutputConfig};
+use crate::format::json::is_listed;
+use crate::format::{Blob, Cause, Error, InFile};
+use crate::{limits, paths, text};
+
+const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output transition idle scene";
+/// Keys that are set aside for features this version lacks.
+const RESERVED_KEYS: &str = "reduced_motion audio_capture on_change assets_dir theme rules playlist span \
+    after slow_down speed_up idle resolution_scale";
+const MOST_WARNINGS: usize = 50;
+const DAY: f64 = 86_400.0;
+
+impl Config {
+    /// Also returns every file that it read or looked for, even after an error. A missing file is an empty one.
+    pub fn read(path: &Path) -> (Result<Self, Error>, Vec<PathBuf>) {
+        let mut reader = Reader::default();
+        let outcome = reader.read_file(path, 0);
+        (outcome.map(|()| reader.config), reader.files)
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    config: Config,
+    files: Vec<PathBuf>,
+    /// Each file is read once, which also ends a cycle.
+    seen: HashSet<PathBuf>,
+}
+
+impl Reader {
+    fn read_file(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
+        self.files.push(path.into());
+        if !path.try_exists().in_file(path.display())?
+            || !self.seen.insert(path.canonicalize().in_file(path.display())?)
+        {
+            return Ok(());
+        }
+        if depth > limits::INCLUDE_DEPTH {
+            let limit = format!("{} levels", limits::INCLUDE_DEPTH);
+            return Err(Cause::limit("its depth among the includes", limit)).in_file(path.display());
+        }
+        let text = Blob::open(path)?.text()?;
+        let file = File::new(path, &text);
+        let table = file.parse()?;
+        let mut includes = Vec::new();
+        for entry in file.entries(&table) {
+            match entry.name().as_str() {
+                "include" => includes = read_paths(&entry)?,
+                _ => self.read_top_level(&entry)?,
+            }
+        }
+        includes.iter().try_for_each(|include| self.read_file(include, depth + 1))
+    }
+
+    fn read_top_level(&mut self, entry: &Entry) -> Result<(), Error> {
+        match entry.name().as_str() {
+            "fps" => self.config.fps = read_fps(entry)?,
+            "gpu" => self.config.gpu = Some(entry.text()?.to_owned()).filter(|name| !is_listed(name, "compositor")),
+            "layer" => self.config.layer = entry.choice()?,
+            "library" => self.config.library = read_paths(entry)?,
+            "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,
+            "default" => self.config.default = self.read_output(entry, self.config.default.clone())?,
+            "output" => entry.table()?.iter().try_for_each(|section| self.read_named_output(section))?,
+            "transition" => entry.table()?.iter().try_for_each(|entry| self.read_transition(entry))?,
+            "idle" => entry.table()?.iter().try_for_each(|entry| self.read_idle(entry))?,
+            "scene" if entry.text().is_ok() => {
+                return Err(entry.error("scene belongs under [default] or an [output]".into()));
+            }
+            "scene" => entry.table()?.iter().try_for_each(|section| self.read_scene(section))?,
+            _ => self.warn(entry, TOP_KEYS),
+        }
+        Ok(())
+    }
+
+    fn read_named_output(&mut self, section: &Entry) -> Result<(), Error> {
+        let earlier = self.config.outputs.iter().position(|(pattern, _)| pattern == section.key);
+        let earlier = earlier.map(|index| self.config.outputs.remove(index).1).unwrap_or_default();
+        let output = self.read_output(section, earlier)?;
+        if self.config.outputs.len() >= limits::OUTPUT_SECTIONS {
+            return Err(
+                section.error(format!("this is over the limit of {} [output] sections", limits::OUTPUT_SECTIONS))
+            );
+        }
+        self.config.outputs.push((section.key.into(), output));
+        Ok(())
+    }
+
+    fn read_output(&mut self, section: &Entry, mut output: OutputConfig) -> Result<OutputConfig, Error> {
+        for entry in section.table()? {
+            match entry.name().as_str() {
+                "scene" => {
+                    let scene = entry.text()?;
+                    let path = scene.contains('/').then(|| expand(&entry, scene).to_string_lossy().into_owned());
+                    output.scene = Some(path.unwrap_or(scene.into()));
+                }
+                "fit" => output.fit = Some(entry.choice()?),
+                "fps" => output.fps = Some(read_fps(&entry)?),
+                _ => self.warn(&entry, "scene fit fps"),
+            }
+        }
+        Ok(output)
+    }
+
+    fn read_transition(&mut self, entry: &Entry) -> Result<(), Error> {
+        match entry.name().as_str() {
+            "kind" => self.config.transition.kind = entry.choice()?,
+            "duration" => self.config.transition.seconds = entry.number(0.0..=600.0)?,
+            _ => self.warn(entry, "kind duration"),
+        }
+        Ok(())
+    }
+
+    fn read_idle(&mut self, entry: &Entry) -> Result<(), Error> {
+        match entry.name().as_str() {
+            "release_gpu" => self.config.release_gpu = entry.number(0.0..=365.0 * DAY)?,
+            _ => self.warn(entry, "release_gpu"),
+        }
+        Ok(())
+    }
+
+    fn read_scene(&mut self, section: &Entry) -> Result<(), Error> {
+        for entry in section.table()? {
+            let scene = self.config.scenes.entry(section.key.into()).or_default();
+            match entry.name().as_str() {
+                "speed" => scene.speed = Some(entry.number(0.0..=limits::SPEED)?),
+                "properties" => {
+                    scene.properties.extend(entry.table()?.iter().map(|entry| (entry.key.into(), entry.json())))
+                }
+                _ => self.warn(&entry, "speed properties"),
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, entry: &Entry, known: &str) {
+        if self.config.warnings.len() < MOST_WARNINGS {
+            let message = match is_listed(entry.key, RESERVED_KEYS) {
+                true => format!("\"{}\" has no effect in this version", entry.key),
+                false => format!("unknown key \"{}\"{}", entry.key, text::suggestion(entry.key, known.split(' '))),
+            };
+            self.config.warnings.push(entry.error(message).to_string());
+        }
+    }
+}
+
+fn read_fps(entry: &Entry) -> Result<f64, Error> {
+    entry.number(1.0..=1000.0)
+}
+
+fn read_paths(entry: &Entry) -> Result<Vec<PathBuf>, Error> {
+    Ok(entry.texts()?.into_iter().map(|path| expand(entry, path)).collect())
+}
+
+fn expand(entry: &Entry, path: &str) -> PathBuf {
+    paths::expand(path, entry.file.path.parent().unwrap_or(Path::new("/")))
+}

@@ -1,0 +1,108 @@
+//! A value of a TOML file that knows its key and its place, so that any complaint can name them.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use clap::ValueEnum;
+use serde_json::json;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::format::{Cause, Error};
+
+pub struct File<'a> {
+    pub path: &'a Path,
+    text: &'a str,
+    line_starts: Vec<usize>,
+}
+
+pub struct Entry<'a> {
+    pub file: &'a File<'a>,
+    pub key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(path: &'a Path, text: &'a str) -> Self {
+        Self {
+            path,
+            text,
+            line_starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect(),
+        }
+    }
+
+    pub fn parse(&self) -> Result<DeTable<'a>, Error> {
+        let located =
+            |error: toml::de::Error| self.error_at(error.span().map_or(0, |span| span.start), error.message().into());
+        DeTable::parse(self.text).map(Spanned::into_inner).map_err(located)
+    }
+
+    pub fn entries(&'a self, table: &'a DeTable<'a>) -> Vec<Entry<'a>> {
+        table.iter().map(|(key, value)| Entry { file: self, key: key.get_ref(), value }).collect()
+    }
+
+    fn error_at(&self, offset: usize, message: String) -> Error {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let column = offset - self.line_starts[line - 1] + 1;
+        Error { file: self.path.display().to_string(), cause: Cause::Syntax { line, column, message } }
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// The key as walld spells it.
+    pub fn name(&self) -> String {
+        self.key.to_ascii_lowercase()
+    }
+
+    pub fn error(&self, message: String) -> Error {
+        self.file.error_at(self.value.span().start, message)
+    }
+
+    pub fn expected(&self, what: &str) -> Error {
+        let written: String = self.file.text.get(self.value.span()).unwrap_or_default().chars().take(60).collect();
+        self.error(format!("{} must be {what}, not {written}", self.key))
+    }
+
+    pub fn table(&self) -> Result<Vec<Self>, Error> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a section, in [ ]"))?;
+        Ok(self.file.entries(table))
+    }
+
+    pub fn text(&self) -> Result<&'a str, Error> {
+        self.value.get_ref().as_str().ok_or_else(|| self.expected("text, in quotes"))
+    }
+
+    /// A list of texts, or a single one.
+    pub fn texts(&self) -> Result<Vec<&'a str>, Error> {
+        let items = self.value.get_ref().as_array().map_or_else(|| vec![self.value], |items| items.iter().collect());
+        let texts: Option<_> = items.into_iter().map(|item| item.get_ref().as_str()).collect();
+        texts.ok_or_else(|| self.expected("a list of texts, in quotes"))
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, Error> {
+        let number = to_json(self.value.get_ref()).as_f64().filter(|number| range.contains(number));
+        number.ok_or_else(|| self.expected(&format!("a number from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn choice<T: ValueEnum>(&self) -> Result<T, Error> {
+        let chosen = self.value.get_ref().as_str().and_then(|text| T::from_str(text, true).ok());
+        chosen.ok_or_else(|| self.expected(&crate::text::one_of::<T>()))
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        to_json(self.value.get_ref())
+    }
+}
+
+fn to_json(value: &DeValue) -> serde_json::Value {
+    match value {
+        DeValue::String(text) => json!(text),
+        DeValue::Boolean(flag) => json!(flag),
+        DeValue::Integer(number) => {
+            json!(i64::from_str_radix(number.as_str(), number.radix()).ok().map(|whole| whole as f64))
+        }
+        DeValue::Float(number) => json!(number.as_str().parse::<f64>().ok()),
+        DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
+        DeValue::Datetime(_) | DeValue::Table(_) => json!(null),
+    }
+}

@@ -1,0 +1,13 @@
+//! The D-Bus interface, and `wallctl`, its client.
+
+mod client;
+mod interface;
+mod print;
+mod protocol;
+mod server;
+mod variant;
+mod wallctl;
+
+pub use protocol::*;
+pub use server::{AlreadyRunning, Server};
+pub use wallctl::main as wallctl_main;

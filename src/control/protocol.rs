@@ -1,0 +1,189 @@
+//! What is said on the bus, apart from how it is encoded.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::config::Origin;
+use crate::play::{AnimationCall, AnimationInfo, TimelineEvent};
+use crate::power::Hold;
+use crate::render::{Fit, TransitionKind};
+
+pub const BUS_NAME: &str = "org.walld.Daemon1";
+pub const OBJECT_PATH: &str = "/org/walld/Daemon1";
+/// The reason of a pause that names none.
+pub const USER_REASON: &str = "user";
+
+#[derive(Debug, zbus::DBusError)]
+#[zbus(prefix = "org.walld.Daemon1.Error")]
+pub enum Error {
+    UnknownScene(String),
+    AmbiguousScene(String),
+    UnknownOutput(String),
+    UnknownAnimation(String),
+    UnknownProperty(String),
+    InvalidArgument(String),
+    LoadFailed(String),
+    /// A later `Set` came before this one's scene had loaded.
+    Superseded(String),
+    Failed(String),
+}
+
+/// One method call, on its way to the daemon.
+pub struct Call {
+    /// Names, descriptions or globs. None means every output.
+    pub outputs: Vec<String>,
+    pub request: Request,
+    pub reply: Reply,
+}
+
+pub enum Request {
+    Set {
+        scene: String,
+        options: SetOptions,
+    },
+    List,
+    Status,
+    Hold {
+        reason: String,
+        hold: Option<Hold>,
+    },
+    Toggle {
+        reason: String,
+    },
+    Speed {
+        value: f64,
+        relative: bool,
+    },
+    /// Of the scenes on show, unless one is named.
+    Properties {
+        scene: Option<String>,
+    },
+    SetProperty {
+        key: String,
+        value: Value,
+    },
+    Animations,
+    Animate {
+        name: String,
+        call: AnimationCall,
+    },
+    Screenshot {
+        path: PathBuf,
+    },
+    Reload,
+    Reset,
+    Quit,
+}
+
+#[derive(Debug, Default)]
+pub struct SetOptions {
+    pub fit: Option<Fit>,
+    pub transition: Option<TransitionKind>,
+    /// Where a relative path starts.
+    pub folder: Option<PathBuf>,
+}
+
+/// Answers a call, from any thread and at any time.
+#[derive(Clone)]
+pub struct Reply(pub(super) async_channel::Sender<Result<Value, Error>>);
+
+impl Reply {
+    pub fn send(self, answer: Result<impl Serialize, Error>) {
+        let encoded =
+            answer.and_then(|value| serde_json::to_value(value).map_err(|error| Error::Failed(error.to_string())));
+        self.0.try_send(encoded).ok();
+    }
+
+    pub fn fail(self, error: Error) {
+        self.send(Err::<(), _>(error));
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Signal {
+    Status(Status),
+    SceneChanged { output: String, scene: String },
+    LibraryChanged,
+    Timeline { scene: String, outputs: Vec<String>, event: TimelineEvent },
+    Problem(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub gpu: Option<String>,
+    pub volume: u32,
+    pub muted: bool,
+    pub outputs: Vec<OutputStatus>,
+    /// What is wrong with the config or the saved state.
+    pub errors: Vec<String>,
+}
+
+/// walld plays no sound.
+impl Default for Status {
+    fn default() -> Self {
+        Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OutputStatus {
+    pub name: String,
+    pub description: String,
+    /// `None` until the first scene has loaded.
+    pub scene: Option<String>,
+    pub path: Option<String>,
+    pub source: Origin,
+    pub fit: Fit,
+    pub state: Activity,
+    pub reasons: Vec<String>,
+    pub time: f64,
+    pub speed: f64,
+    pub frames: u64,
+    pub gaps: Vec<String>,
+    pub errors: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Activity {
+    Playing,
+    Still,
+    Paused,
+    Hidden,
+    Stopped,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SceneAnimation {
+    pub scene: String,
+    #[serde(flatten)]
+    pub animation: AnimationInfo,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PropertyInfo {
+    pub scene: String,
+    pub key: String,
+    pub label: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// `None` for a caption.
+    pub value: Option<Value>,
+    pub default: Option<Value>,
+    /// False when its condition hides it.
+    pub shown: bool,
+    /// What it takes, in words.
+    pub accepts: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    pub options: Vec<PropertyOption>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PropertyOption {
+    pub label: String,
+    pub value: Value,
+}

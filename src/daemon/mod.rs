@@ -1,0 +1,213 @@
+//! The main thread. It owns the config, the library and the user's choices, and decides from them
+//! what each output shows. Anything slow happens elsewhere, so it always answers at once.
+
+mod calls;
+mod decide;
+mod holds;
+mod scenes;
+mod status;
+mod watcher;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use calloop::signals::{Signal as UnixSignal, Signals};
+use calloop::{EventLoop, LoopHandle, channel};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use sd_notify::NotifyState;
+
+use crate::config::{Config, Monitor, State};
+use crate::control::{Reply, Server, Signal, Status};
+use crate::library::Library;
+use crate::paths;
+use crate::shell::Output;
+use crate::stage::{self, Plan, StageHandle};
+use decide::{PendingSet, Showing};
+use holds::Holds;
+use scenes::Scenes;
+use watcher::{Interests, Watcher};
+
+struct Daemon {
+    config_path: PathBuf,
+    /// The last one that could be read.
+    config: Config,
+    config_files: Vec<PathBuf>,
+    config_error: Option<String>,
+    state: State,
+    /// The state as it is on the disk.
+    saved: State,
+    save_error: Option<String>,
+    library: Library,
+    outputs: Vec<Output>,
+    holds: Holds,
+    scenes: Scenes,
+    /// By connector.
+    showing: BTreeMap<String, Showing>,
+    /// `Set` calls in the order they came, each waiting for its scene.
+    sets: VecDeque<PendingSet>,
+    /// `Reload` calls that wait for the scenes on show.
+    reloads: Vec<Reply>,
+    /// What the stage and the bus were last told.
+    plan: Plan,
+    announced: Option<Status>,
+    stage: StageHandle,
+    server: Server,
+    watcher: Watcher,
+    ending: Option<Result<()>>,
+}
+
+pub fn run(config_path: PathBuf) -> Result<()> {
+    // Before any thread starts, so that each inherits the blocked signals.
+    let signals = Signals::new(&[UnixSignal::SIGTERM, UnixSignal::SIGINT, UnixSignal::SIGHUP])?;
+    // A scene keeps each of its texture files open, to read it again after the GPU was given back.
+    let files = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
+
+    let mut event_loop = EventLoop::<Daemon>::try_new()?;
+    let handle = event_loop.handle();
+    let end = |_, _: &mut (), daemon: &mut Daemon| daemon.ending = Some(Ok(()));
+    handle.insert_source(signals, end).map_err(|error| error.error)?;
+
+    let mut daemon = Daemon::start(config_path, &handle)?;
+    sd_notify::notify(&[NotifyState::Ready]).context("cannot tell systemd that walld is ready")?;
+    let outcome = loop {
+        if let Some(outcome) = daemon.ending.take() {
+            break outcome;
+        }
+        event_loop.dispatch(daemon.watcher.timeout(stage::now()), &mut daemon)?;
+        if daemon.watcher.has_settled(stage::now()) {
+            daemon.read_files();
+            daemon.decide();
+        }
+    };
+    sd_notify::notify(&[NotifyState::Stopping]).ok();
+    daemon.sets.clear();
+    daemon.server.stop();
+    daemon.stage.stop();
+    outcome
+}
+
+/// A channel whose messages go to `receive`. It gets `None` when the last sender is dropped.
+fn inbox<T: 'static>(handle: &LoopHandle<Daemon>, receive: fn(&mut Daemon, Option<T>)) -> Result<channel::Sender<T>> {
+    let (sender, channel) = channel::channel();
+    let deliver = move |event, _: &mut (), daemon: &mut Daemon| match event {
+        channel::Event::Msg(message) => receive(daemon, Some(message)),
+        channel::Event::Closed => receive(daemon, None),
+    };
+    handle.insert_source(channel, deliver).map_err(|error| error.error)?;
+    Ok(sender)
+}
+
+impl Daemon {
+    fn start(config_path: PathBuf, handle: &LoopHandle<Self>) -> Result<Self> {
+        let stage_events = inbox(handle, |daemon, event| event.into_iter().for_each(|event| daemon.hear_stage(event)))?;
+        let (stage, outputs) = StageHandle::start(stage_events)?;
+        let calls = inbox(handle, |daemon, call| match call {
+            Some(call) => daemon.answer(call),
+            None => daemon.ending = daemon.ending.take().or(Some(Err(anyhow::anyhow!("the session bus is gone")))),
+        })?;
+        let server = Server::start(calls)?;
+        let loads = inbox(handle, |daemon, outcome| {
+            outcome.into_iter().for_each(|outcome| daemon.scenes.finish(outcome));
+            daemon.decide();
+        })?;
+        let changes = inbox(handle, |daemon, _| daemon.watcher.note_change(stage::now()))?;
+
+        // So that there is somewhere to drop scenes.
+        std::fs::create_dir_all(paths::drop_folder()).ok();
+        let state = State::load(&paths::state_file());
+        let mut daemon = Self {
+            config: Config::default(),
+            config_files: vec![config_path.clone()],
+            config_path,
+            config_error: None,
+            saved: state.clone(),
+            state,
+            save_error: None,
+            library: Library::default(),
+            outputs,
+            holds: Holds::default(),
+            scenes: Scenes::new(stage.gpus.clone(), loads),
+            showing: BTreeMap::new(),
+            sets: VecDeque::new(),
+            reloads: Vec::new(),
+            plan: Plan::default(),
+            announced: None,
+            stage,
+            server,
+            watcher: Watcher::new(changes),
+            ending: None,
+        };
+        daemon.watch_files();
+        daemon.read_files();
+        daemon.decide();
+        Ok(daemon)
+    }
+
+    fn hear_stage(&mut self, event: stage::Event) {
+        match event {
+            stage::Event::Outputs(outputs) => {
+                self.outputs = outputs;
+                self.decide();
+            }
+            stage::Event::Report => self.announce(),
+            stage::Event::Timeline(show, event) => {
+                let outputs =
+                    self.plan.outputs.iter().filter(|(_, plan)| plan.show == show).map(|(name, _)| name.clone());
+                let outputs: Vec<_> = outputs.collect();
+                if let Some(showing) = outputs.first().and_then(|name| self.showing.get(name)) {
+                    self.server.emit(Signal::Timeline { scene: showing.source.name.clone(), outputs, event });
+                }
+            }
+            stage::Event::Ended(outcome) => self.ending = Some(outcome),
+        }
+    }
+
+    /// Reads the config and the library, and notes which scenes were edited.
+    fn read_files(&mut self) {
+        let (config, files) = Config::read(&self.config_path);
+        self.config_files = files;
+        self.config_error = config.as_ref().err().map(ToString::to_string);
+        // A config that cannot be read has changed nothing, so it drops no choice.
+        if let Ok(config) = config {
+            self.state.follow(&config);
+            self.stage.gpus.choose(|choice| choice.name.clone_from(&config.gpu));
+            self.config = config;
+        }
+        // Watch first, so that nothing written from here on is missed.
+        self.watch_files();
+        self.scan_library();
+        self.scenes.notice_edits();
+    }
+
+    fn scan_library(&mut self) {
+        let library = Library::scan(&self.config.scene_folders());
+        if library != self.library {
+            self.library = library;
+            self.server.emit(Signal::LibraryChanged);
+        }
+    }
+
+    fn watch_files(&mut self) {
+        let mut interests = Interests::default();
+        self.config_files.iter().for_each(|file| interests.add(file));
+        self.config.scene_folders().iter().for_each(|folder| interests.add_library(folder));
+        self.scenes.paths().for_each(|path| interests.add_scene(path));
+        self.watcher.watch(interests);
+    }
+
+    fn save_state(&mut self) {
+        if self.state != self.saved {
+            let path = paths::state_file();
+            let outcome = self.state.save(&path);
+            self.save_error =
+                outcome.err().map(|error| format!("{}: {error}; choices will be forgotten", path.display()));
+            self.saved = self.state.clone();
+        }
+    }
+
+    fn monitors(&self) -> Vec<Monitor> {
+        self.outputs.iter().map(|output| Monitor::new(&output.name, &output.description)).collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! The scenes that are on show or wanted, and the threads that load them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use calloop::channel::Sender;
+
+use crate::library::{Location, Stamp};
+use crate::load;
+use crate::play::Instance;
+use crate::properties::PropertyValue;
+use crate::render::{Artwork, GpuSource};
+use crate::scene::{ImportOptions, Model};
+use crate::stage::{NewShow, Plan, ShowId};
+use crate::text;
+
+/// Someone who flicks through a picker must not start a load for every scene passed.
+const MOST_LOADS_AT_ONCE: usize = 2;
+/// Parsers and compilers recurse, as deep as the limits let them.
+const LOADER_STACK: usize = 64 << 20;
+
+pub struct Scenes {
+    by_location: BTreeMap<Location, Scene>,
+    /// Loaded, and not yet with the stage.
+    fresh: Vec<NewShow>,
+    running_loads: usize,
+    last_id: ShowId,
+    gpus: Arc<GpuSource>,
+    outcomes: Sender<Outcome>,
+}
+
+#[derive(Default)]
+pub struct Scene {
+    /// The last load that worked.
+    pub loaded: Option<Loaded>,
+    /// Why the latest did not.
+    pub error: Option<String>,
+    /// What the latest load began from. `None` when another is due.
+    attempt: Option<(Stamp, ImportOptions)>,
+    loading: Option<ShowId>,
+}
+
+pub struct Loaded {
+    pub show: ShowId,
+    /// The show of the same scene before an edit.
+    pub replaces: Option<ShowId>,
+    pub model: Arc<Model>,
+    pub animated: bool,
+    /// The values that it was imported with.
+    properties: Vec<PropertyValue>,
+}
+
+pub struct Outcome {
+    id: ShowId,
+    result: Result<(Instance, Artwork)>,
+}
+
+impl Scene {
+    /// No load is running or due.
+    pub fn is_settled(&self) -> bool {
+        self.attempt.is_some() && self.loading.is_none()
+    }
+
+    /// Whether `options` would give another result than the latest load's did.
+    fn is_outdated(&self, options: &ImportOptions) -> bool {
+        let Some((_, tried)) = self.attempt.as_ref().filter(|(_, tried)| tried != options) else { return false };
+        let Some(Loaded { model, properties, .. }) = self.loaded.as_ref().filter(|_| self.error.is_none()) else {
+            return true;
+        };
+        let wanted = model.properties.values(&options.settings).0;
+        let mut structural = model.structural_properties.iter().filter_map(|key| model.properties.index(key));
+        tried.memory_budget != options.memory_budget || structural.any(|index| wanted[index] != properties[index])
+    }
+}
+
+impl Scenes {
+    pub fn new(gpus: Arc<GpuSource>, outcomes: Sender<Outcome>) -> Self {
+        Self { by_location: BTreeMap::new(), fresh: Vec::new(), running_loads: 0, last_id: 0, gpus, outcomes }
+    }
+
+    pub fn get(&self, location: &Location) -> Option<&Scene> {
+        self.by_location.get(location)
+    }
+
+    pub fn loaded(&self, location: &Location) -> Option<&Loaded> {
+        self.get(location)?.loaded.as_ref()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.by_location.keys().filter_map(Location::path)
+    }
+
+    pub fn are_settled(&self) -> bool {
+        self.by_location.values().all(Scene::is_settled)
+    }
+
+    /// Keeps exactly these scenes. Returns whether that changed which there are.
+    pub fn keep(&mut self, wanted: &BTreeSet<Location>) -> bool {
+        let changed = !self.by_location.keys().eq(wanted);
+        self.by_location.retain(|location, _| wanted.contains(location));
+        for location in wanted {
+            self.by_location.entry(location.clone()).or_default();
+        }
+        let is_current =
+            |id| self.by_location.values().any(|scene| scene.loaded.as_ref().is_some_and(|loaded| loaded.show == id));
+        self.fresh.retain(|show| is_current(show.id));
+        changed
+    }
+
+    /// Starts a load of a scene, if one is due.
+    pub fn load(&mut self, location: &Location, options: ImportOptions) {
+        let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.loading.is_none()) else { return };
+        if scene.is_outdated(&options) {
+            scene.attempt = None;
+        }
+        if scene.attempt.is_some() || self.running_loads >= MOST_LOADS_AT_ONCE {
+            return;
+        }
+        self.last_id += 1;
+        (scene.attempt, scene.loading) = (Some((Stamp::of(location), options.clone())), Some(self.last_id));
+        self.running_loads += 1;
+
+        let (id, location, gpus, outcomes) = (self.last_id, location.clone(), self.gpus.clone(), self.outcomes.clone());
+        let work = move || drop(outcomes.send(Outcome { id, result: load::drawable(&location, &options, &gpus) }));
+        if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(LOADER_STACK).spawn(work) {
+            self.outcomes.send(Outcome { id, result: Err(error.into()) }).ok();
+        }
+    }
+
+    pub fn finish(&mut self, Outcome { id, result }: Outcome) {
+        self.running_loads -= 1;
+        let Some(scene) = self.by_location.values_mut().find(|scene| scene.loading == Some(id)) else { return };
+        scene.loading = None;
+        scene.error = result.as_ref().err().map(|error| format!("{error:#}"));
+        let Ok((mut instance, artwork)) = result else { return };
+
+        let model = instance.model().clone();
+        if !model.gaps.is_empty() && scene.loaded.as_ref().is_none_or(|old| old.model.gaps != model.gaps) {
+            tracing::warn!("not drawn: {}", text::printable(&model.gaps.join("; ")));
+        }
+        let continues = scene.loaded.as_ref().map(|old| old.show);
+        let (animated, properties) = (instance.is_animated(), instance.properties().to_vec());
+        scene.loaded = Some(Loaded { show: id, replaces: continues, model, animated, properties });
+        self.fresh.push(NewShow { id, instance, artwork, continues });
+    }
+
+    /// The shows that `plan` is the first to name. One whose `Set` still waits its turn stays here.
+    pub fn take_fresh(&mut self, plan: &Plan) -> Vec<NewShow> {
+        self.fresh.extract_if(.., |show| plan.shows.contains_key(&show.id)).collect()
+    }
+
+    /// Forgets the loads that the stage has dropped, so that a scene that is wanted again is loaded again.
+    pub fn forget_dropped(&mut self, plan: &Plan) {
+        let is_alive = |id| plan.shows.contains_key(&id) || self.fresh.iter().any(|show| show.id == id);
+        for scene in self.by_location.values_mut() {
+            if scene.loaded.take_if(|loaded| !is_alive(loaded.show)).is_some() {
+                scene.attempt = None;
+            }
+        }
+    }
+
+    /// Makes a load due for each scene whose files have changed since its latest began.
+    pub fn notice_edits(&mut self) {
+        for (location, scene) in &mut self.by_location {
+            scene.attempt.take_if(|(stamp, _)| *stamp != Stamp::of(location));
+        }
+    }
+
+    /// Makes a load due for a scene that failed, since the cause may lie outside its files.
+    pub fn retry(&mut self, location: &Location) {
+        if let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.error.is_some()) {
+            scene.attempt = None;
+        }
+    }
+
+    pub fn reload_all(&mut self) {
+        self.by_location.values_mut().for_each(|scene| scene.attempt = None);
+    }
+}

@@ -1,0 +1,42 @@
+//! Tells whether the files of a scene have changed.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::Location;
+use crate::format::wallpaper::Wallpaper;
+
+/// A `scene.json` in the home folder makes all of that a scene's folder, so the walk must end.
+const MOST_FILES: usize = 50_000;
+const DEEPEST: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+impl Stamp {
+    pub fn of(location: &Location) -> Self {
+        let mut hasher = DefaultHasher::new();
+        for entry in location.path().into_iter().flat_map(walk) {
+            // The change time also moves when a copy keeps the old modification time.
+            if let Ok(file) = entry.path().metadata()
+                && file.is_file()
+            {
+                (entry.path(), file.ino(), file.len(), file.ctime(), file.ctime_nsec()).hash(&mut hasher);
+            }
+        }
+        Self(hasher.finish())
+    }
+}
+
+/// The files and folders of the scene at `path`, without those that editors keep beside them.
+pub fn walk(path: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    let is_scratch = |name: &[u8]| name.starts_with(b".") || name.ends_with(b"~");
+    let entries = WalkDir::new(Wallpaper::root(path)).max_depth(DEEPEST).sort_by_file_name().into_iter();
+    entries
+        .filter_entry(move |entry| entry.depth() == 0 || !is_scratch(entry.file_name().as_encoded_bytes()))
+        .flatten()
+        .take(MOST_FILES)
+}

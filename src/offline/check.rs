@@ -1,0 +1,94 @@
+use std::io::{Write, stdout};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use glam::UVec2;
+use serde::Serialize;
+
+use super::Workbench;
+use crate::config::Config;
+use crate::render::{Fit, View};
+use crate::text::{print_json, printable, printable_block};
+use crate::{load, paths};
+
+const TICKS: u32 = 30;
+const TICK_SECONDS: f64 = 1.0 / 30.0;
+const TRIAL_SIZE: UVec2 = UVec2::new(160, 90);
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// With none, the config and the scenes that it names are checked
+    scenes: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Verdict {
+    scene: String,
+    ok: bool,
+    error: Option<String>,
+    gaps: Vec<String>,
+    animated: bool,
+}
+
+pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
+    let (bench, scenes, folder) = if args.scenes.is_empty() {
+        let config = Config::read(config_path).0?;
+        config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        if !args.json {
+            writeln!(stdout(), "{}: ok", printable(&config_path.to_string_lossy()))?;
+        }
+        let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
+        (
+            Workbench::new(&config),
+            sections.filter_map(|section| section.scene.clone()).collect(),
+            paths::config_folder(),
+        )
+    } else {
+        (Workbench::open(config_path), args.scenes.clone(), std::env::current_dir()?)
+    };
+
+    let (mut verdicts, mut _kept_gpu) = (Vec::new(), None);
+    for scene in scenes {
+        let mut verdict = Verdict { scene, ..Verdict::default() };
+        let outcome = bench.library.resolve(&verdict.scene, &folder).map_err(Into::into).and_then(|source| {
+            let (mut instance, mut artwork) = load::drawable(&source.location, &bench.options, &bench.gpus)?;
+            // Making a device takes longer than checking most scenes.
+            _kept_gpu = bench.gpus.current();
+            (verdict.gaps, verdict.animated) = (instance.model().gaps.clone(), instance.is_animated());
+            (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
+            instance.update_picture_exactly();
+            verdict.gaps.extend(instance.problems());
+            artwork.draw_still(
+                &bench.gpus,
+                instance.picture(),
+                &View::new(instance.picture().size, TRIAL_SIZE, Fit::Cover),
+            )
+        });
+        (verdict.ok, verdict.error) = (outcome.is_ok(), outcome.err().map(|error: anyhow::Error| format!("{error:#}")));
+        if !args.json {
+            print_verdict(&verdict)?;
+        }
+        verdicts.push(verdict);
+    }
+    if args.json {
+        print_json(&verdicts)?;
+    }
+    let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
+    match verdicts.iter().find_map(|verdict| verdict.error.as_ref()) {
+        Some(error) if verdicts.len() == 1 => anyhow::bail!("{error}"),
+        _ => ensure!(failed == 0, "{failed} of {} scenes cannot play", verdicts.len()),
+    }
+    Ok(())
+}
+
+fn print_verdict(verdict: &Verdict) -> std::io::Result<()> {
+    let summary = match &verdict.error {
+        Some(error) => format!("cannot play: {}", printable_block(error)),
+        None => format!("ok, {}", if verdict.animated { "animated" } else { "still" }),
+    };
+    writeln!(stdout(), "{}: {summary}", printable(&verdict.scene))?;
+    verdict.gaps.iter().try_for_each(|gap| writeln!(stdout(), "  gap: {}", printable_block(gap)))
+}

@@ -1,0 +1,80 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use glam::UVec2;
+
+use super::{Workbench, number_within, parse_speed};
+use crate::anim::WRAP_SECONDS;
+use crate::format::image;
+use crate::render::{Fit, View};
+use crate::{limits, load};
+
+const TICKS_PER_SECOND: f64 = 60.0;
+
+#[derive(clap::Args)]
+pub struct RenderArgs {
+    scene: String,
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Seconds to play first
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
+    time: f64,
+    /// Where the scene clock starts
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
+    start: f64,
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
+    size: UVec2,
+    #[arg(long, default_value = "cover", ignore_case = true)]
+    fit: Fit,
+    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
+    speed: f64,
+    /// Set a user property. May be repeated
+    #[arg(long = "prop", value_name = "K=V", value_parser = parse_property)]
+    properties: Vec<(String, String)>,
+    /// Draw the frame whole. A single frame always is
+    #[arg(long)]
+    no_reuse: bool,
+}
+
+pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
+    let mut bench = Workbench::open(config);
+    bench.options.settings.extend(args.properties.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
+    let (mut instance, mut artwork) = load::drawable(&bench.find(&args.scene)?, &bench.options, &bench.gpus)?;
+    if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {
+        return Err(anyhow!(refusal));
+    }
+    instance.start_at(args.start, args.speed);
+    for tick in 1..=(args.time * TICKS_PER_SECOND).round() as u64 {
+        instance.tick(1.0 / TICKS_PER_SECOND, tick as f64 / TICKS_PER_SECOND);
+        instance.take_events();
+    }
+    instance.update_picture_exactly();
+    instance.model().gaps.iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
+    instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
+
+    let list = instance.picture();
+    let frame = artwork.draw_still(&bench.gpus, list, &View::new(list.size, args.size, args.fit))?;
+    let backdrop = (list.clear * 255.0).round().as_u8vec3().to_array();
+    // Drivers round a colour that lies between two levels either way.
+    let differing =
+        frame.pixels().filter(|pixel| pixel.0.iter().zip(backdrop).any(|(level, bare)| level.abs_diff(bare) > 1));
+    let share = differing.count() as f64 / frame.pixels().len() as f64;
+    image::save(frame, &args.output)?;
+    Ok(writeln!(std::io::stdout(), "{share:.4} of the pixels differ from the backdrop")?)
+}
+
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    number_within(text, 0.0, WRAP_SECONDS)
+}
+
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or(format!("give a size such as 1920x1080, within the limit of {} px a side", limits::IMAGE_SIDE))
+}
+
+fn parse_property(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("give KEY=VALUE")
+}

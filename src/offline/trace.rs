@@ -1,0 +1,57 @@
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::{Workbench, number_within, parse_speed};
+use crate::load;
+use crate::scene::{Kind, SlotId, World};
+
+#[derive(clap::Args)]
+pub struct TraceArgs {
+    scene: String,
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    ticks: u64,
+    /// Ticks to a second
+    #[arg(long, value_name = "F", default_value_t = 60.0, value_parser = |text: &str| number_within(text, 0.001, 1e6))]
+    fps: f64,
+    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
+    speed: f64,
+}
+
+pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
+    let bench = Workbench::open(config);
+    let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options)?;
+    instance.start_at(0.0, args.speed);
+    let model = instance.model().clone();
+    let driven = model.tracks.iter().map(|track| track.slot).chain(model.scripts.iter().map(|script| script.slot));
+    let sites: Vec<_> = driven.map(|slot| (model.site_name(slot), slot)).collect();
+
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    for tick in 1..=args.ticks {
+        instance.tick(1.0 / args.fps, tick as f64 / args.fps);
+        let events: Vec<_> = instance
+            .take_events()
+            .into_iter()
+            .map(|event| json!({"object": event.object, "name": event.name, "frame": event.frame}))
+            .collect();
+        let world = instance.world();
+        let values: Map<_, _> = sites.iter().map(|(name, slot)| (name.clone(), components(world, *slot))).collect();
+        let sprite = |index: usize| Some((model.layers[index].id.to_string(), json!(world.frame(index)?)));
+        let sprites: Map<_, _> = (0..model.layers.len()).filter_map(sprite).collect();
+        let line =
+            json!({"tick": tick, "time": world.clock.time(), "values": values, "sprites": sprites, "events": events});
+        writeln!(out, "{}", crate::text::json_line(&line)?)?;
+    }
+    instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
+    Ok(out.flush()?)
+}
+
+fn components(world: &World, slot: SlotId) -> Value {
+    match world.model.sites[slot].kind {
+        Kind::Bool => json!([world.slots().flag(slot)]),
+        Kind::Text => json!([world.slots().text(slot)]),
+        Kind::Numbers(count) => json!(world.slots().numbers(slot)[..count]),
+    }
+}

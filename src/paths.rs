@@ -1,0 +1,28 @@
+//! Where walld's own files are.
+
+use std::path::{Path, PathBuf};
+
+pub fn config_folder() -> PathBuf {
+    dirs::config_dir().unwrap_or_default().join("walld")
+}
+
+pub fn config_file() -> PathBuf {
+    config_folder().join("config.toml")
+}
+
+pub fn drop_folder() -> PathBuf {
+    config_folder().join("scenes")
+}
+
+pub fn state_file() -> PathBuf {
+    dirs::state_dir().unwrap_or_default().join("walld/state.json")
+}
+
+/// A path as someone wrote it: from the home folder after `~/`, else from `base` unless it is absolute.
+pub fn expand(written: &str, base: &Path) -> PathBuf {
+    let path = match (written.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => base.join(written),
+    };
+    path.components().collect()
+}

@@ -1,0 +1,115 @@
+//! The compositor: its outputs, and a surface behind the windows of each.
+//!
+//! Handlers only queue [`Event`]s. Whoever owns the [`Shell`] takes them after each dispatch.
+
+mod backdrop;
+mod gpu_hint;
+mod outputs;
+mod shm;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use smithay_client_toolkit::compositor::CompositorState;
+use smithay_client_toolkit::dispatch2::Dispatch2;
+use smithay_client_toolkit::output::OutputState;
+use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
+use smithay_client_toolkit::shell::wlr_layer::LayerShell;
+use smithay_client_toolkit::shm::Shm;
+use smithay_client_toolkit::{delegate_dispatch2, delegate_registry, registry_handlers};
+use wayland_client::globals::registry_queue_init;
+use wayland_client::{Connection, EventQueue, Proxy, QueueHandle};
+use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
+use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
+
+pub use backdrop::{Backdrop, Layer, SurfaceId};
+pub use outputs::Output;
+pub use shm::ShmFrame;
+
+/// A fault that starting again cannot mend.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "this compositor does not offer {0}, so walld cannot draw a wallpaper on it. GNOME is one such; sway, Hyprland, niri and KDE have it"
+)]
+pub struct Unsuitable(&'static str);
+
+#[derive(Debug)]
+pub enum Event {
+    /// A new output, or new facts about one.
+    Output(Output),
+    OutputGone(u32),
+    Surface(SurfaceId, SurfaceEvent),
+    /// The PCI address of the compositor's GPU.
+    Gpu(String),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum SurfaceEvent {
+    /// The logical size.
+    Configured(UVec2),
+    /// In 120ths.
+    Scaled(u32),
+    FrameDone,
+    Closed,
+}
+
+pub struct Shell {
+    pub events: Vec<Event>,
+    connection: Connection,
+    queue: QueueHandle<Self>,
+    registry: RegistryState,
+    outputs: OutputState,
+    compositor: CompositorState,
+    layers: LayerShell,
+    shm: Shm,
+    viewporter: WpViewporter,
+    fractional_scale: Option<WpFractionalScaleManagerV1>,
+}
+
+impl Shell {
+    /// The outputs that exist already are in `events` on return.
+    pub fn connect() -> Result<(Self, EventQueue<Self>)> {
+        let connection = Connection::connect_to_env().context(
+            "cannot reach a Wayland compositor. Start walld inside one; for the service, run \
+             `systemctl --user import-environment WAYLAND_DISPLAY` there first",
+        )?;
+        let (globals, mut event_queue) = registry_queue_init(&connection).context("the compositor did not answer")?;
+        let queue = event_queue.handle();
+        let mut shell = Self {
+            events: Vec::new(),
+            registry: RegistryState::new(&globals),
+            outputs: OutputState::new(&globals, &queue),
+            layers: LayerShell::bind(&globals, &queue).map_err(|_| Unsuitable("wlr-layer-shell"))?,
+            compositor: CompositorState::bind(&globals, &queue).map_err(|_| Unsuitable("wl_compositor"))?,
+            shm: Shm::bind(&globals, &queue).map_err(|_| Unsuitable("wl_shm"))?,
+            viewporter: globals.bind(&queue, 1..=1, Unheard).map_err(|_| Unsuitable("wp_viewporter"))?,
+            fractional_scale: globals.bind(&queue, 1..=1, Unheard).ok(),
+            connection,
+            queue,
+        };
+        gpu_hint::ask(&globals, &shell.queue);
+        event_queue.roundtrip(&mut shell).context("the compositor did not answer")?;
+        Ok((shell, event_queue))
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+/// The data of objects that have no events, or none that walld needs.
+struct Unheard;
+
+impl<I: Proxy> Dispatch2<I, Shell> for Unheard {
+    fn event(&self, _: &mut Shell, _: &I, _: I::Event, _: &Connection, _: &QueueHandle<Shell>) {}
+}
+
+impl ProvidesRegistryState for Shell {
+    fn registry(&mut self) -> &mut RegistryState {
+        &mut self.registry
+    }
+
+    registry_handlers![OutputState];
+}
+
+delegate_registry!(Shell);
+delegate_dispatch2!(Shell);

@@ -1,0 +1,235 @@
+//! The thread that talks to the compositor, ticks the scenes and draws them.
+//!
+//! Each turn of its loop takes what has arrived, brings everything up to date, and sleeps until the
+//! earliest deadline of a scene or a screen. With no deadline it sleeps until something arrives.
+
+mod plan;
+mod presenter;
+mod screen;
+mod show;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use calloop::EventLoop;
+use calloop::channel::{self, Channel, Sender};
+use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
+use wayland_client::EventQueue;
+
+use crate::render::GpuSource;
+use crate::shell::{self, Output, Shell};
+pub use plan::*;
+use screen::Screen;
+use show::Show;
+
+/// Seconds on the steady clock that the stage and its reports use. It stands still in a suspend.
+pub fn now() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
+/// The daemon's end of the stage.
+pub struct StageHandle {
+    pub gpus: Arc<GpuSource>,
+    commands: Sender<Command>,
+    report: Arc<Mutex<Report>>,
+    thread: JoinHandle<()>,
+}
+
+impl StageHandle {
+    /// Connects to the compositor, and returns its outputs too. Nothing is drawn before the first plan.
+    pub fn start(events: Sender<Event>) -> Result<(Self, Vec<Output>)> {
+        let (shell, queue) = Shell::connect()?;
+        let (commands, inbox) = channel::channel();
+        let mut stage = Stage {
+            gpus: Arc::new(GpuSource::for_display(shell.connection().backend())),
+            screens: BTreeMap::new(),
+            shows: BTreeMap::new(),
+            plan: Plan::default(),
+            report: Arc::default(),
+            commands: Vec::new(),
+            events: events.clone(),
+            shell,
+        };
+        stage.take_shell_events(now());
+        let (gpus, report, outputs) = (stage.gpus.clone(), stage.report.clone(), stage.outputs());
+        let run = move || {
+            let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.run(queue, inbox)));
+            events.send(Event::Ended(ended.unwrap_or_else(|_| Err(anyhow!("the drawing thread crashed"))))).ok();
+        };
+        let thread = std::thread::Builder::new().name("stage".into()).spawn(run)?;
+        Ok((Self { gpus, commands, report, thread }, outputs))
+    }
+
+    /// A stage that has ended says so by its own event.
+    pub fn send(&self, command: Command) {
+        self.commands.send(command).ok();
+    }
+
+    pub fn report(&self) -> MutexGuard<'_, Report> {
+        self.report.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits a moment for the stage to let go of the driver, which may crash if the process ends under it.
+    pub fn stop(self) {
+        self.send(Command::Quit);
+        let (ended, waiting) = std::sync::mpsc::channel();
+        std::thread::spawn(move || ended.send(self.thread.join()));
+        waiting.recv_timeout(Duration::from_secs(2)).ok();
+    }
+}
+
+struct Stage {
+    screens: BTreeMap<u32, Screen>,
+    shows: BTreeMap<ShowId, Show>,
+    gpus: Arc<GpuSource>,
+    plan: Plan,
+    report: Arc<Mutex<Report>>,
+    commands: Vec<Command>,
+    events: Sender<Event>,
+    /// Last, so that the connection outlives whatever draws on it.
+    shell: Shell,
+}
+
+impl Stage {
+    fn run(mut self, queue: EventQueue<Shell>, inbox: Channel<Command>) -> Result<()> {
+        let mut event_loop = EventLoop::<Self>::try_new()?;
+        let compositor = WaylandSource::new(self.shell.connection().clone(), queue);
+        let handle = event_loop.handle();
+        handle
+            .insert_source(compositor, |(), queue, stage| queue.dispatch_pending(&mut stage.shell))
+            .map_err(|e| e.error)?;
+        let receive = |event, _: &mut (), stage: &mut Self| match event {
+            channel::Event::Msg(command) => stage.commands.push(command),
+            channel::Event::Closed => stage.commands.push(Command::Quit),
+        };
+        handle.insert_source(inbox, receive).map_err(|e| e.error)?;
+
+        loop {
+            let timeout = self.deadline().map(|deadline| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
+            if let Err(error) = event_loop.dispatch(timeout, &mut self) {
+                return match self.shell.connection().protocol_error() {
+                    Some(fault) => Err(fault).context("the compositor hung up on walld"),
+                    None => {
+                        tracing::info!("the compositor is gone ({error})");
+                        Ok(())
+                    }
+                };
+            }
+            if self.commands.iter().any(|command| matches!(command, Command::Quit)) {
+                return Ok(());
+            }
+            self.turn(now());
+        }
+    }
+
+    fn turn(&mut self, now: f64) {
+        if self.take_shell_events(now) {
+            self.events.send(Event::Outputs(self.outputs())).ok();
+        }
+        let mut screenshots = Vec::new();
+        for command in std::mem::take(&mut self.commands) {
+            match command {
+                Command::Plan(plan, new_shows) => self.adopt(plan, new_shows, now),
+                Command::Visit(ids, visit) => {
+                    let shows = self.shows.iter_mut().filter(|(id, _)| ids.contains(id));
+                    visit(shows.map(|(&id, show)| (id, show.player.edit(now, |instance| instance))).collect());
+                }
+                Command::Screenshot(output, reply) => screenshots.push((output, reply)),
+                Command::Quit => {}
+            }
+        }
+
+        for screen in self.screens.values_mut() {
+            screen.follow_plan(&self.plan, &self.shell, now);
+        }
+        for (&id, show) in &mut self.shows {
+            let mut screens: Vec<_> = self.screens.values_mut().filter(|screen| screen.show() == Some(id)).collect();
+            show.play(&mut screens, self.plan.shows.get(&id).map_or(1.0, |plan| plan.speed), now);
+            for event in show.player.instance_mut().take_events() {
+                self.events.send(Event::Timeline(id, event)).ok();
+            }
+            for screen in &mut screens {
+                screen.draw(show, &self.shell, &self.gpus, now);
+                screen.rest(&self.shell, self.plan.release_gpu, now);
+            }
+            show.rest(&screens, self.plan.release_gpu, now);
+        }
+        for (output, reply) in screenshots {
+            reply(self.screenshot(&output));
+        }
+        self.publish_report();
+    }
+
+    fn adopt(&mut self, plan: Plan, new_shows: Vec<NewShow>, now: f64) {
+        for new in new_shows {
+            let show =
+                Show::new(new.instance, new.artwork, new.continues.and_then(|old| self.shows.get_mut(&old)), now);
+            self.shows.insert(new.id, show);
+        }
+        self.shows.retain(|id, _| plan.shows.contains_key(id));
+        self.shows.iter_mut().for_each(|(id, show)| show.set_properties(&plan.shows[id].properties, now));
+        self.plan = plan;
+    }
+
+    /// Returns whether the outputs changed.
+    fn take_shell_events(&mut self, now: f64) -> bool {
+        let mut outputs_changed = false;
+        for event in std::mem::take(&mut self.shell.events) {
+            outputs_changed |= matches!(event, shell::Event::Output(_) | shell::Event::OutputGone(_));
+            match event {
+                shell::Event::Output(output) => {
+                    self.screens.entry(output.id).or_insert_with(|| Screen::new(output.clone())).output =
+                        output.clone();
+                }
+                shell::Event::OutputGone(id) => drop(self.screens.remove(&id)),
+                shell::Event::Surface(id, event) => {
+                    self.screens
+                        .values_mut()
+                        .filter(|screen| screen.owns(&id))
+                        .for_each(|screen| screen.notice(event, now));
+                }
+                shell::Event::Gpu(address) => self.gpus.choose(|choice| choice.compositor = Some(address)),
+            }
+        }
+        outputs_changed
+    }
+
+    fn outputs(&self) -> Vec<Output> {
+        self.screens.values().map(|screen| screen.output.clone()).collect()
+    }
+
+    fn deadline(&self) -> Option<f64> {
+        let screens = self.screens.values().filter_map(|screen| screen.deadline(self.plan.release_gpu));
+        screens.chain(self.shows.values().filter_map(Show::deadline)).min_by(f64::total_cmp)
+    }
+
+    fn screenshot(&mut self, output: &str) -> Result<image::RgbaImage> {
+        let nothing = || format!("nothing is on show on {output} yet");
+        let screen = self.screens.values().find(|screen| screen.output.name == output).with_context(nothing)?;
+        let show = screen.show().and_then(|id| self.shows.get_mut(&id)).with_context(nothing)?;
+        screen.screenshot(show, &self.gpus)
+    }
+
+    fn publish_report(&mut self) {
+        let describe =
+            |screen: &Screen| Some((screen.output.name.clone(), screen.report(self.shows.get(&screen.show()?)?)?));
+        let report = Report {
+            gpu: self.gpus.current().map(|gpu| gpu.name().into()),
+            outputs: self.screens.values().filter_map(describe).collect(),
+        };
+        let mut shared = self.report.lock().unwrap_or_else(PoisonError::into_inner);
+        let old = std::mem::replace(&mut *shared, report);
+        let same_conditions = old
+            .outputs
+            .values()
+            .map(|output| &output.condition)
+            .eq(shared.outputs.values().map(|output| &output.condition));
+        if old.gpu != shared.gpu || !same_conditions {
+            self.events.send(Event::Report).ok();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What the daemon and the stage tell each other.
+
+use std::collections::BTreeMap;
+
+use image::RgbaImage;
+
+use crate::play::{Instance, TimelineEvent};
+use crate::power::Hold;
+use crate::properties::PropertyValue;
+use crate::render::{Artwork, Fit, Transition};
+use crate::shell::{Layer, Output};
+
+/// Names one loaded instance of a scene. A reload gets a new one.
+pub type ShowId = u64;
+
+pub type Visitor = Box<dyn FnOnce(Vec<(ShowId, &mut Instance)>) + Send>;
+
+pub enum Command {
+    /// With the shows that it is the first to name.
+    Plan(Plan, Vec<NewShow>),
+    /// Runs on the instances of these shows, once they have caught up.
+    Visit(Vec<ShowId>, Visitor),
+    Screenshot(String, Box<dyn FnOnce(anyhow::Result<RgbaImage>) + Send>),
+    Quit,
+}
+
+pub struct NewShow {
+    pub id: ShowId,
+    pub instance: Instance,
+    pub artwork: Artwork,
+    /// The show whose clocks this one takes over.
+    pub continues: Option<ShowId>,
+}
+
+/// All that should be on screen.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Plan {
+    pub outputs: BTreeMap<String, OutputPlan>,
+    pub shows: BTreeMap<ShowId, ShowPlan>,
+    pub layer: Layer,
+    /// Seconds without a frame, after which the GPU is given back.
+    pub release_gpu: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct OutputPlan {
+    pub show: ShowId,
+    pub fit: Fit,
+    pub fps: f64,
+    pub hold: Option<Hold>,
+    /// How to get there from another show.
+    pub transition: Transition,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ShowPlan {
+    pub speed: f64,
+    pub properties: Vec<PropertyValue>,
+}
+
+pub enum Event {
+    Outputs(Vec<Output>),
+    /// The report has changed in more than its times and counts.
+    Report,
+    Timeline(ShowId, TimelineEvent),
+    /// The stage is gone, and with it the wallpaper.
+    Ended(anyhow::Result<()>),
+}
+
+/// What is on screen. The stage keeps it current, so that nobody need wait for the stage to read it.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    pub gpu: Option<String>,
+    pub outputs: BTreeMap<String, OutputReport>,
+}
+
+#[derive(Debug, Clone)]
+pub struct OutputReport {
+    pub condition: Condition,
+    pub frames: u64,
+    pub timebase: crate::play::Timebase,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Condition {
+    pub show: ShowId,
+    pub hidden: bool,
+    pub still: bool,
+    pub problems: Vec<String>,
+}

@@ -1,0 +1,309 @@
+//! One output: its surface, what it should show, and when it may draw.
+
+use anyhow::{Context, Result};
+use glam::{UVec2, Vec2};
+use image::RgbaImage;
+
+use super::presenter::Presenter;
+use super::show::Show;
+use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
+use crate::anim::{Easing, Tween};
+use crate::play::Timebase;
+use crate::power::{Backoff, Hold, Pacer};
+use crate::render::{Fit, GpuSource, Overlay, TransitionKind, View, enlarge};
+use crate::scene::DrawList;
+use crate::shell::{Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
+
+pub struct Screen {
+    pub output: Output,
+    plan: Option<OutputPlan>,
+    /// Before the backdrop, so that a swapchain goes before its surface.
+    presenter: Presenter,
+    backdrop: Option<Backdrop>,
+    pacer: Pacer,
+    /// What it should show. `None` until its show has handed it a picture.
+    picture: Option<DrawList>,
+    picture_is_new: bool,
+    /// How the last frame was laid out. `None` when it was not of this show.
+    drawn: Option<Layout>,
+    /// The scene time at which it stopped following its show.
+    frozen_at: Option<f64>,
+    handover: Option<Handover>,
+    frames: u64,
+    last_frame: f64,
+    retries: Backoff,
+    error: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Layout {
+    logical: UVec2,
+    pixels: UVec2,
+    fit: Fit,
+}
+
+/// A transition under way.
+struct Handover {
+    overlay: Overlay,
+    seconds: f64,
+    /// Starts with the first frame, so that a slow start does not use it up.
+    tween: Option<Tween<f32>>,
+    /// A plain scene's picture, which is too slow to make again for each frame.
+    target: Option<(Layout, RgbaImage)>,
+}
+
+impl Screen {
+    pub fn new(output: Output) -> Self {
+        Self {
+            output,
+            plan: None,
+            presenter: Presenter::Blank,
+            backdrop: None,
+            pacer: Pacer::default(),
+            picture: None,
+            picture_is_new: false,
+            drawn: None,
+            frozen_at: None,
+            handover: None,
+            frames: 0,
+            last_frame: 0.0,
+            retries: Backoff::default(),
+            error: None,
+        }
+    }
+
+    pub fn show(&self) -> Option<ShowId> {
+        Some(self.plan?.show)
+    }
+
+    pub fn hold(&self) -> Option<Hold> {
+        self.plan?.hold
+    }
+
+    pub fn fps(&self) -> f64 {
+        // A panel of 59.95 Hz must not turn a cap of 60 into an odd one.
+        self.plan.map_or(1.0, |plan| plan.fps).min(self.output.refresh.map_or(f64::MAX, f64::ceil))
+    }
+
+    /// Whether someone can see its show move here.
+    pub fn is_watching(&self) -> bool {
+        self.frozen_at.is_none() && !self.pacer.is_hidden() && self.layout().is_some()
+    }
+
+    pub fn view(&self, scene_size: Option<Vec2>) -> Option<View> {
+        self.layout().map(|layout| View::new(scene_size, layout.pixels, layout.fit))
+    }
+
+    pub fn needs_artwork(&self) -> bool {
+        let is_waiting = self.wants_frame() || self.layout().is_none();
+        self.presenter.is_on_gpu() || (is_waiting && !self.pacer.is_hidden() && self.error.is_none())
+    }
+
+    pub fn awaits_first_frame(&self) -> bool {
+        self.drawn.is_none() && self.hold() != Some(Hold::Stop)
+    }
+
+    pub fn owns(&self, surface: &SurfaceId) -> bool {
+        self.backdrop.as_ref().is_some_and(|backdrop| backdrop.id() == *surface)
+    }
+
+    pub fn notice(&mut self, event: SurfaceEvent, now: f64) {
+        let Some(backdrop) = &mut self.backdrop else { return };
+        match event {
+            SurfaceEvent::Configured(size) => backdrop.set_logical_size(size),
+            SurfaceEvent::Scaled(scale) => backdrop.set_scale(scale),
+            SurfaceEvent::FrameDone => {
+                self.pacer.answered(now);
+                self.retries = Backoff::default();
+            }
+            // river closes a surface on an output that is not ready yet.
+            SurfaceEvent::Closed => {
+                self.drop_surface();
+                self.retries.fail(now);
+            }
+        }
+    }
+
+    pub fn follow_plan(&mut self, plan: &Plan, shell: &Shell, now: f64) {
+        let wanted = plan.outputs.get(&self.output.name).copied();
+        if wanted.map(|wanted| wanted.show) != self.show() {
+            self.handover = wanted.and_then(|wanted| self.begin_handover(&wanted));
+            self.presenter.invalidate();
+            (self.picture, self.drawn, self.frozen_at) = (None, None, None);
+        }
+        self.plan = wanted;
+        if wanted.is_none() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.layer() != plan.layer) {
+            self.drop_surface();
+        }
+        if wanted.is_some() && self.backdrop.is_none() && now >= self.retries.retry_at() {
+            self.backdrop = Some(Backdrop::new(shell, &self.output, plan.layer));
+        }
+        self.pacer.check(now, || self.presenter.is_drawing());
+        if self.pacer.is_hidden() && self.handover.take().is_some() {
+            self.drawn = None;
+        }
+    }
+
+    /// A screen that is not held never freezes, and one that is frozen stays so while it is held.
+    pub fn set_frozen(&mut self, freezes: bool, scene_time: f64) {
+        self.frozen_at = self.hold().and(self.frozen_at.or(freezes.then_some(scene_time)));
+    }
+
+    pub fn take_picture(&mut self, picture: &DrawList) {
+        if self.picture.as_ref().is_none_or(|own| self.frozen_at.is_none() && own != picture) {
+            self.picture.get_or_insert_default().copy_from(picture);
+            self.picture_is_new = true;
+        }
+    }
+
+    pub fn draw(&mut self, show: &mut Show, shell: &Shell, gpus: &GpuSource, now: f64) {
+        if self.next_frame_at().is_some_and(|at| at <= now) {
+            match self.present(show, shell, gpus) {
+                Ok(presented) => {
+                    self.error = None;
+                    if presented {
+                        (self.frames, self.last_frame) = (self.frames + 1, super::now());
+                        self.pacer.presented(now, self.last_frame, self.fps());
+                    }
+                }
+                Err(error) => self.fail(&error, now),
+            }
+        }
+        if let Some(backdrop) = self.backdrop.as_ref().filter(|_| self.pacer.wants_probe()) {
+            backdrop.probe();
+            self.pacer.probed(super::now());
+        }
+    }
+
+    /// Gives the GPU back when the time has come, and leaves the last frame in shared memory.
+    pub fn rest(&mut self, shell: &Shell, release_gpu: f64, now: f64) {
+        if let Some(backdrop) =
+            self.backdrop.as_ref().filter(|_| self.rests_at(release_gpu).is_some_and(|at| at <= now))
+        {
+            let pixels = self.presenter.snapshot().and_then(|pixels| pixels.context("there is no frame to keep"));
+            if let Err(error) = pixels.and_then(|pixels| self.presenter.show_pixels(shell, backdrop, pixels, || {})) {
+                self.fail(&error, now);
+            }
+        }
+    }
+
+    pub fn deadline(&self, release_gpu: f64) -> Option<f64> {
+        let new_surface = (self.plan.is_some() && self.backdrop.is_none()).then(|| self.retries.retry_at());
+        [new_surface, self.next_frame_at(), self.pacer.hides_at(), self.rests_at(release_gpu)]
+            .into_iter()
+            .flatten()
+            .reduce(f64::min)
+    }
+
+    /// The picture of its show, without what may be left of the one before.
+    pub fn screenshot(&self, show: &mut Show, gpus: &GpuSource) -> Result<RgbaImage> {
+        let picture = self.picture.as_ref().unwrap_or(show.player.instance().picture());
+        let view = self.view(picture.size).context("the compositor has not given the output a size yet")?;
+        if !self.wants_frame()
+            && let Some(pixels) = self.presenter.snapshot()?
+        {
+            return Ok(enlarge(pixels, view.size));
+        }
+        show.artwork.draw_still(gpus, picture, &view)
+    }
+
+    pub fn report(&self, show: &Show) -> Option<OutputReport> {
+        let mut problems = show.player.instance().problems();
+        problems.extend(self.error.clone());
+        let still = show.player.is_still() && self.handover.is_none();
+        Some(OutputReport {
+            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, problems },
+            frames: self.frames,
+            timebase: self.frozen_at.map_or_else(|| show.player.timebase(), Timebase::standing_at),
+        })
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        let (logical, pixels) = self.backdrop.as_ref()?.sizes(&self.output)?;
+        Some(Layout { logical, pixels, fit: self.plan?.fit })
+    }
+
+    fn wants_frame(&self) -> bool {
+        self.layout().is_some_and(|layout| self.drawn != Some(layout) || self.picture_is_new || self.handover.is_some())
+    }
+
+    fn next_frame_at(&self) -> Option<f64> {
+        // A hidden output that gets a callback takes a new scene or size, but does not follow the motion.
+        let is_needed =
+            self.picture.is_some() && self.wants_frame() && (!self.pacer.is_hidden() || self.drawn != self.layout());
+        self.pacer.opens_at().filter(|_| is_needed).map(|at| at.max(self.retries.retry_at()))
+    }
+
+    fn rests_at(&self, release_gpu: f64) -> Option<f64> {
+        let can_rest = self.presenter.is_on_gpu() && (self.pacer.is_hidden() || !self.wants_frame());
+        can_rest.then(|| self.last_frame + if self.hold() == Some(Hold::Stop) { 0.0 } else { release_gpu })
+    }
+
+    fn begin_handover(&self, plan: &OutputPlan) -> Option<Handover> {
+        let (kind, seconds) = (plan.transition.kind, plan.transition.seconds);
+        if kind == TransitionKind::None || seconds <= 0.0 || self.pacer.is_hidden() {
+            return None;
+        }
+        let on_screen = self.presenter.snapshot().ok().flatten()?;
+        Some(Handover { overlay: Overlay::new(on_screen, kind), seconds, tween: None, target: None })
+    }
+
+    /// Returns whether a frame was presented.
+    fn present(&mut self, show: &mut Show, shell: &Shell, gpus: &GpuSource) -> Result<bool> {
+        let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
+            return Ok(false);
+        };
+        let view = View::new(picture.size, layout.pixels, layout.fit);
+        if self.drawn != Some(layout) {
+            self.presenter.invalidate();
+        }
+        let kept = self.handover.as_mut().and_then(|handover| handover.target.take());
+        let presented = if show.artwork.is_plain() {
+            let mut pixels = match kept.filter(|(made_for, _)| *made_for == layout) {
+                Some((_, pixels)) => pixels,
+                None => show.artwork.draw_plain(picture, &view)?,
+            };
+            if let Some(handover) = Handover::advance(&mut self.handover) {
+                let mixed = handover.overlay.over(&pixels, view.size);
+                handover.target = Some((layout, std::mem::replace(&mut pixels, mixed)));
+            }
+            self.presenter.show_pixels(shell, backdrop, pixels, || backdrop.prepare_frame())?;
+            true
+        } else {
+            let art = show.artwork.on_gpu(gpus)?;
+            let overlay = Handover::advance(&mut self.handover).map(|handover| &mut handover.overlay);
+            self.presenter.show_on_gpu(shell, backdrop, art, (picture, &view), overlay)?
+        };
+        (self.drawn, self.picture_is_new) = (Some(layout), false);
+        Ok(presented)
+    }
+
+    fn fail(&mut self, error: &anyhow::Error, now: f64) {
+        let message = format!("cannot draw on {}: {error:#}", self.output.name);
+        if self.presenter.is_on_gpu() {
+            self.presenter = Presenter::Blank;
+        }
+        (self.error, self.drawn, self.handover) = (Some(message), None, None);
+        self.retries.fail(now);
+    }
+
+    fn drop_surface(&mut self) {
+        self.presenter = Presenter::Blank;
+        (self.backdrop, self.drawn, self.handover, self.pacer) = (None, None, None, Pacer::default());
+    }
+}
+
+impl Handover {
+    /// Moves the transition on to this moment, and ends it once it is complete.
+    fn advance(handover: &mut Option<Self>) -> Option<&mut Self> {
+        let (this, now) = (handover.as_mut()?, super::now());
+        if this.tween.is_none() {
+            this.tween = Tween::new(0.0, 1.0, this.seconds, Easing::InOutQuad, now).ok();
+        }
+        match this.tween.as_mut().and_then(|tween| tween.tick(now)).filter(|step| !step.completed) {
+            Some(step) => this.overlay.progress = step.value,
+            None => *handover = None,
+        }
+        handover.as_mut()
+    }
+}

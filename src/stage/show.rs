@@ -1,0 +1,75 @@
+//! One instance of a scene, and how the screens that share it drive it.
+
+use super::screen::Screen;
+use crate::play::{Drive, Instance, Player};
+use crate::power::Hold;
+use crate::properties::PropertyValue;
+use crate::render::Artwork;
+
+pub struct Show {
+    pub player: Player,
+    pub artwork: Artwork,
+    /// When a screen last had a use for the artwork.
+    last_needed: f64,
+    release_at: Option<f64>,
+}
+
+impl Show {
+    pub fn new(mut instance: Instance, artwork: Artwork, continues: Option<&mut Self>, now: f64) -> Self {
+        if let Some(old) = continues {
+            old.player.catch_up(now);
+            instance.continue_from(old.player.instance());
+        }
+        Self { player: Player::new(instance, now), artwork, last_needed: now, release_at: None }
+    }
+
+    pub fn set_properties(&mut self, values: &[PropertyValue], now: f64) {
+        if self.player.instance().properties() != values {
+            self.player.edit(now, |instance| instance.set_properties(values, now));
+        }
+    }
+
+    /// Ticks the scene if that is due, and hands its picture to the screens that follow it.
+    pub fn play(&mut self, screens: &mut [&mut Screen], speed: f64, now: f64) {
+        // A pause is eased only when it holds every screen. One paused by itself freezes at once.
+        let paused = screens.iter().all(|screen| screen.hold().is_some());
+        for screen in screens.iter_mut() {
+            let freezes = screen.hold() == Some(Hold::Stop) || !paused;
+            screen.set_frozen(freezes, self.player.timebase().at(now));
+        }
+        let watchers = || screens.iter().filter(|screen| screen.is_watching());
+        let fps = watchers().map(|screen| screen.fps()).reduce(f64::max);
+        let drive =
+            Drive { fps: fps.unwrap_or(self.player.drive().fps), speed, paused, pace: fps.map_or(0.0, |_| 1.0) };
+        self.player.set_drive(drive, now);
+
+        let scene_size = self.player.instance().model().size;
+        if let Some(scale) = watchers()
+            .filter_map(|screen| screen.view(scene_size))
+            .map(|view| view.scale.max_element())
+            .reduce(f32::max)
+        {
+            self.player.set_pixels_per_unit(scale, now);
+        }
+        self.player.run(now);
+        screens.iter_mut().for_each(|screen| screen.take_picture(self.player.instance().picture()));
+    }
+
+    /// Lets go of the artwork once no screen has a use for it.
+    pub fn rest(&mut self, screens: &[&mut Screen], release_gpu: f64, now: f64) {
+        if screens.iter().any(|screen| screen.needs_artwork()) {
+            (self.last_needed, self.release_at) = (now, None);
+            return;
+        }
+        // Artwork that was loaded for a hidden output is kept for a while, in case it comes into view.
+        let is_awaited = self.artwork.holds_gpu() && screens.iter().any(|screen| screen.awaits_first_frame());
+        self.release_at = Some(self.last_needed + release_gpu).filter(|&at| is_awaited && now < at);
+        if self.release_at.is_none() {
+            self.artwork.release();
+        }
+    }
+
+    pub fn deadline(&self) -> Option<f64> {
+        self.player.deadline().into_iter().chain(self.release_at).reduce(f64::min)
+    }
+}
