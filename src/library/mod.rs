@@ -123,7 +123,10 @@ impl Library {
                 [] if !spec.is_empty() && path.exists() => {}
                 [] => return Err(Unresolved::Unknown(spec.into(), self.hint(spec))),
                 ref several => {
-                    return Err(Unresolved::Ambiguous(spec.into(), several.iter().map(|item| item.address()).collect()));
+                    return Err(Unresolved::Ambiguous(
+                        spec.into(),
+                        several.iter().map(|item| item.address()).collect(),
+                    ));
                 }
             }
         }

@@ -1,0 +1,13 @@
+//! Paints the pictures of the bundled scenes: `cargo run --example art`.
+
+mod brush;
+mod lanterns;
+mod lighthouse;
+
+use std::path::Path;
+
+fn main() -> anyhow::Result<()> {
+    let scenes = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
+    lighthouse::paint(&scenes.join("lighthouse"))?;
+    lanterns::paint(&scenes.join("lanterns"))
+}
