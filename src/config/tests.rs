@@ -1,1 +1,149 @@
+use serde_json::json;
 
+use super::*;
+use crate::fixtures::folder;
+
+fn read(text: &str) -> Result<Config, String> {
+    let files = folder(&[("config.toml", text.as_bytes())]);
+    let without_folder = |message: String| message.replace(&format!("{}/", files.path().display()), "");
+    let mut config =
+        Config::read(&files.path().join("config.toml")).0.map_err(|error| without_folder(error.to_string()))?;
+    config.warnings = config.warnings.into_iter().map(without_folder).collect();
+    Ok(config)
+}
+
+fn monitors() -> [Monitor; 2] {
+    [Monitor::new("DP-1", "Acme Wide 123 (DP-1)"), Monitor::new("HDMI-A-1", "Acme Tall 456")]
+}
+
+fn chosen(state: &State) -> [Option<&str>; 2] {
+    monitors().map(|monitor| state.scene.get(&monitor, &monitors()).map(String::as_str))
+}
+
+#[test]
+fn the_example_holds_the_defaults_and_its_comments_are_valid() {
+    let example = include_str!("../../config/config.toml");
+    assert_eq!(read(example).unwrap(), Config::default());
+    let is_setting = |line: &str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
+    let uncommented: Vec<_> =
+        example.lines().map(|line| line.strip_prefix("# ").filter(|rest| is_setting(rest)).unwrap_or(line)).collect();
+    let config = read(&uncommented.join("\n")).unwrap();
+    assert_eq!((config.warnings.len(), config.outputs.len(), config.scenes.len()), (0, 1, 1));
+}
+
+#[test]
+fn a_config_saved_on_windows_is_the_same_config() {
+    assert_eq!(
+        read("\u{feff}FPS = 60.0\r\n[Default]\r\nFit = \"Contain\"\r\n"),
+        read("fps = 60\n[default]\nfit = \"contain\"")
+    );
+}
+
+#[test]
+fn a_fault_is_told_with_its_file_line_and_cause() {
+    assert_eq!(
+        read("\nfps = \"fast\"").unwrap_err(),
+        "config.toml:2:7: fps must be a number from 1 to 1000, not \"fast\""
+    );
+    assert!(read("[default]\nfit = \"zoom\"").unwrap_err().ends_with("\"stretch\" or \"center\", not \"zoom\""));
+    assert!(read("fps = 30\n\n[default\n").unwrap_err().starts_with("config.toml:3:"));
+    assert_eq!(
+        read("[default]\nsceen = \"a\"").unwrap().warnings,
+        ["config.toml:2:9: unknown key \"sceen\"; did you mean \"scene\"?"]
+    );
+}
+
+#[test]
+fn includes_win_may_be_missing_and_may_form_a_cycle() {
+    let files = folder(&[
+        ("config.toml", b"include = ['more/a.toml', 'gone.toml']\nfps = 10\n[default]\nfit = 'center'"),
+        ("more/a.toml", b"include = ['../config.toml']\nfps = 20\n[default]\nscene = './sky.png'"),
+    ]);
+    let (config, watched) = Config::read(&files.path().join("config.toml"));
+    let config = config.unwrap();
+    assert_eq!((config.fps, config.default.fit), (20.0, Some(Fit::Center)));
+    assert_eq!(config.default.scene.as_deref(), files.path().join("more/sky.png").to_str());
+    assert!(watched.contains(&files.path().join("gone.toml")));
+}
+
+#[test]
+fn each_key_comes_from_the_description_then_the_connector_then_a_glob() {
+    let text = "[output.'Acme Wide 123']\nscene = 'a'\n[output.DP-1]\nscene = 'b'\nfps = 5\n[output.'Acme*']\nscene = 'c'\nfps = 6";
+    let config = read(text).unwrap();
+    let keys = |monitor| {
+        (
+            config.for_monitor(&monitor, |keys| keys.scene.clone()).unwrap(),
+            config.for_monitor(&monitor, |keys| keys.fps),
+        )
+    };
+    assert_eq!(monitors().map(keys), [("a".into(), Some(5.0)), ("c".into(), Some(6.0))]);
+}
+
+#[test]
+fn a_choice_lasts_until_the_config_under_it_changes() {
+    let config = read("[default]\nscene = 'a'").unwrap();
+    let mut state = State::default();
+    state.scene.choose_for_all("all".into(), &config);
+    state.scene.choose("own".into(), &monitors()[0], &config);
+    state.follow(&read("fps = 5 # unrelated\n[default]\nscene = \"a\"").unwrap());
+    assert_eq!(chosen(&state), [Some("own"), Some("all")]);
+    state.follow(&read("[default]\nscene = 'a'\n[output.'HDMI*']\nscene = 'b'").unwrap());
+    assert_eq!(chosen(&state), [Some("own"), None]);
+    state.follow(&read("[default]\nscene = 'c'").unwrap());
+    assert_eq!(chosen(&state), [None, None]);
+}
+
+#[test]
+fn a_choice_follows_its_monitor_but_not_to_a_twin() {
+    let (mut state, config) = (State::default(), Config::default());
+    state.scene.choose("own".into(), &monitors()[0], &config);
+    let moved = Monitor::new("DP-2", "Acme Wide 123 (DP-2)");
+    assert!(state.scene.get(&moved, std::slice::from_ref(&moved)).is_some());
+    assert!(state.scene.get(&moved, &[monitors()[0].clone(), moved.clone()]).is_none());
+}
+
+#[test]
+fn speeds_and_properties_are_chosen_per_scene_over_the_config() {
+    let config = read("[scene.rain]\nspeed = 2\nproperties = { drops = 5, wind = true }").unwrap();
+    let mut state = State::default();
+    state.choose_speed("rain.pkg", "rain", 0.5, &config);
+    state.choose_property("rain.pkg", "rain", ("drops", json!(9)), &config);
+    assert_eq!(json!(state.settings("rain.pkg", "rain", &config)), json!({"drops": 9, "wind": true}));
+    let edited = read("[scene.rain]\nspeed = 2.0\nproperties = { drops = 6 }").unwrap();
+    state.follow(&edited);
+    assert_eq!(
+        (state.speed("rain.pkg", "rain", &edited), json!(state.settings("rain.pkg", "rain", &edited))),
+        (0.5, json!({"drops": 6.0}))
+    );
+}
+
+/// This text is what version 1 stored, and must always load.
+#[test]
+fn a_state_file_of_version_1_loads_whole() {
+    let stored = br#"{"version": 1,
+        "scene": {"all": {"choice": {"value": "rain.pkg", "over": null}, "over_sections": {}, "except": []},
+            "outputs": [[{"connector": "DP-1", "description": "Acme Wide 123"}, {"value": "/a/b.png", "over": null}]]},
+        "fit": {"all": {"choice": {"value": "contain", "over": null}, "over_sections": {}, "except": []}, "outputs": []},
+        "scenes": {"rain.pkg": {"name": "rain", "speed": {"value": 2.0, "over": null},
+            "properties": {"drops": {"value": 9.0, "over": null}}}}}"#;
+    let files = folder(&[("state.json", stored)]);
+    let (path, config) = (files.path().join("state.json"), Config::default());
+    let state = State::load(&path);
+    assert_eq!(chosen(&state), [Some("/a/b.png"), Some("rain.pkg")]);
+    assert_eq!(
+        (state.fit.get(&monitors()[0], &[]), state.speed("rain.pkg", "rain", &config)),
+        (Some(&Fit::Contain), 2.0)
+    );
+    assert_eq!(state.settings("rain.pkg", "rain", &config)["drops"], 9.0);
+    state.save(&path).unwrap();
+    assert_eq!(State::load(&path), state);
+}
+
+#[test]
+fn a_damaged_or_later_state_file_is_moved_aside() {
+    for stored in [&b"{\"version\": 1, \"sce"[..], b"{\"version\": 2}"] {
+        let files = folder(&[("state.json", stored), ("state.json.bad-1", b"older")]);
+        assert_eq!(State::load(&files.path().join("state.json")), State::default());
+        assert_eq!(std::fs::read(files.path().join("state.json.bad-2")).unwrap(), stored);
+    }
+}

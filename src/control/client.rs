@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use zbus::message::Type;
 use zbus::proxy::{CacheProperties, MethodFlags};
-use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Proxy, Structure};
+use zbus::{Connection, DBusError, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Proxy, Structure};
 
 use super::variant::{OwnedDict, from_dict, from_variant};
 use super::{BUS_NAME, OBJECT_PATH, Status};
@@ -70,7 +70,12 @@ impl Client {
 }
 
 fn explain(error: zbus::Error) -> anyhow::Error {
-    let zbus::Error::MethodError(name, Some(message), _) = &error else { return error.into() };
+    let (name, message) = match &error {
+        zbus::Error::MethodError(name, message, _) => (name.to_string(), message.as_deref()),
+        zbus::Error::FDO(standard) => (standard.name().to_string(), standard.description()),
+        _ => return error.into(),
+    };
+    let message = message.unwrap_or(&name);
     match name.rsplit('.').next().unwrap_or_default() {
         "ServiceUnknown" | "NameHasNoOwner" => NotRunning.into(),
         _ if name.starts_with(BUS_NAME) => anyhow!("{message}"),

@@ -67,7 +67,10 @@ impl Pass {
         let members = |key| value.field(key).into_iter().flat_map(Lenient::members);
         let user_texture = |slot: &Value| match slot.as_str() {
             Some(key) => Some(UserTexture::Property(key.into())),
-            None => slot.text("name").map(|name| UserTexture::System(name.into())),
+            None if slot.text("type") == Some("system") => {
+                slot.text("name").map(|name| UserTexture::System(name.into()))
+            }
+            None => slot.text("name").map(|key| UserTexture::Property(key.into())),
         };
         Self {
             shader: value.text("shader").map(str::to_ascii_lowercase),

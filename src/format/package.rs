@@ -20,6 +20,7 @@ pub struct Package {
 pub enum Mount {
     Pkg(Pkg),
     Folder(Folder),
+    /// Its names are all in lower case.
     Bundled(&'static Dir<'static>),
     /// One file under a name. It stays readable even if it is deleted from the disk.
     File(String, Blob),
@@ -45,9 +46,10 @@ impl Package {
             let found = match mount {
                 Mount::Pkg(pkg) => pkg.get(&path),
                 Mount::Folder(folder) => folder.find(&parts)?,
-                Mount::Bundled(dir) => dir
-                    .get_file(dir.path().join(&path))
-                    .map(|file| Blob::from_static(&file.path().to_string_lossy(), file.contents())),
+                Mount::Bundled(dir) => {
+                    let file = dir.get_file(dir.path().join(path.to_ascii_lowercase()));
+                    file.map(|file| Blob::from_static(&file.path().to_string_lossy(), file.contents()))
+                }
                 Mount::File(name, blob) => (*name == path).then(|| blob.clone()),
             };
             if found.is_some() {

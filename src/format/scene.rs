@@ -123,6 +123,8 @@ impl Object {
                 ("parent", Some(id)) => object.parent = Some(id as i64),
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
                 ("image" | "shader", _) if member.is_string() => {}
+                // The editor's own record, and the one object here that is not a bound value.
+                ("config", _) => {}
                 ("instance", _) => object.instance = Some(Pass::read(member)),
                 ("instanceoverride", _) => {
                     object.members.push(Member::ParticleOverrides(bound::read_all(Some(member))))

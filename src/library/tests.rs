@@ -1,1 +1,65 @@
+use super::*;
+use crate::fixtures::folder;
 
+fn library() -> (tempfile::TempDir, Library) {
+    let files = folder(&[
+        ("scenes/77/project.json", br#"{"title": "Night Rain", "workshopid": 1234, "file": "scene.json"}"#),
+        ("scenes/77/scene.json", b"{}"),
+        ("scenes/lighthouse.png", b""),
+        ("scenes/twin.png", b""),
+        ("scenes/twin.JPG", b""),
+        ("scenes/site/project.json", br#"{"type": "web", "file": "index.html"}"#),
+        ("scenes/half.pkg", b"\x08\0\0\0PKGV"),
+        ("scenes/notes.txt", b""),
+        ("scenes/empty/notes.txt", b""),
+        ("here.png", b""),
+    ]);
+    let library = Library::scan(&[files.path().join("scenes")]);
+    (files, library)
+}
+
+#[test]
+fn scenes_are_listed_with_whether_they_can_play() {
+    let listed = library().1.list();
+    let users = listed
+        .iter()
+        .filter(|scene| scene.path.is_some())
+        .map(|scene| (scene.name.as_str(), scene.kind.as_str(), scene.supported));
+    let images = [("twin", "image", true); 2];
+    let expected =
+        [("77", "scene", true), ("half", "scene", false), ("lighthouse", "image", true), ("site", "web", false)];
+    assert_eq!(users.collect::<Vec<_>>(), [&expected[..], &images].concat());
+    assert_eq!(listed.iter().filter(|scene| scene.name == "lighthouse").count(), 1);
+}
+
+#[test]
+fn a_scene_is_found_by_colour_path_name_id_title_or_file() {
+    let (files, library) = library();
+    let spec = |given| library.resolve(given, files.path()).unwrap().spec;
+    assert_eq!(
+        ["color:FF8000", "scenes/77/", "77", "1234", "night rain"].map(spec),
+        ["#ff8000", "77", "77", "77", "77"]
+    );
+    assert_eq!(["lighthouse", "twin.jpg", "Lanterns"].map(spec), ["lighthouse.png", "twin.JPG", "lanterns"]);
+    assert_eq!(spec("here.png"), files.path().join("here.png").to_str().unwrap());
+}
+
+#[test]
+fn an_unknown_or_ambiguous_name_is_refused_with_help() {
+    let (files, library) = library();
+    let error = |given| library.resolve(given, files.path()).unwrap_err().to_string();
+    assert!(error("lantrns").ends_with("did you mean \"lanterns\"?"));
+    assert!(error("twin").contains("twin.png") && error("twin").contains("twin.JPG"));
+    assert!(error("#fff").contains("six hex digits"));
+}
+
+#[test]
+fn a_stamp_notices_an_edit_but_not_an_editors_scratch_file() {
+    let files = folder(&[("scene.json", b"{}"), ("art/a.png", b"1")]);
+    let stamp = || Stamp::of(&Location::Path(files.path().into()));
+    let before = stamp();
+    crate::fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
+    assert_eq!(stamp(), before);
+    crate::fixtures::write_files(files.path(), &[("art/a.png", b"22")]);
+    assert_ne!(stamp(), before);
+}

@@ -112,7 +112,7 @@ impl Instance {
         });
         self.world.tick(wall, self.pace);
         self.note_events();
-        self.is_settled = completed || is_settled(&self.world, revision);
+        self.is_settled = completed || !self.is_running() || is_settled(&self.world, revision);
     }
 
     /// Brings the picture up to the last tick. Returns whether it changed.

@@ -1,1 +1,231 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
 
+use super::*;
+use crate::fixtures::{MATERIAL, MODEL, animated, folder, scene, sheet, solid};
+use crate::library::Location;
+use crate::properties::PropertyValue;
+use crate::scene::ImportOptions;
+
+const PROJECT: &[u8] = br#"{"general": {"properties": {
+    "level": {"type": "slider", "value": 1, "order": 0}, "shown": {"type": "bool", "value": true, "order": 1}}}}"#;
+
+fn instance(objects: &Value) -> Instance {
+    let sprites = sheet(&[[255; 4], [0; 4], [9; 4]], 0.5).bytes();
+    let files = folder(&[
+        ("scene.json", &scene(objects.clone())),
+        ("project.json", PROJECT),
+        MODEL,
+        MATERIAL,
+        ("materials/a.tex", &sprites),
+    ]);
+    crate::load::instance(&Location::Path(files.path().into()), &ImportOptions::default()).unwrap()
+}
+
+fn player(objects: Value) -> Player {
+    let mut player = Player::new(instance(&objects), 0.0);
+    player.set_drive(Drive::default(), 0.0);
+    player
+}
+
+/// Wakes the player when it asks to be. Returns the times at which the picture changed, and the number of wake-ups.
+fn play_until(player: &mut Player, end: f64) -> (Vec<f64>, usize) {
+    let (mut frames, mut wake_ups) = (Vec::new(), 0);
+    while let Some(now) = player.deadline().filter(|&deadline| deadline <= end) {
+        wake_ups += 1;
+        frames.extend(player.run(now).then_some((now * 100.0).round() / 100.0));
+    }
+    (frames, wake_ups)
+}
+
+fn fade(keys: &[(u32, f32)], options: Value) -> Value {
+    json!([solid(json!({"alpha": animated(json!(1), keys, options)}))])
+}
+
+fn alpha(player: &Player) -> f32 {
+    player.instance().picture().quads[0].tint.w
+}
+
+#[test]
+fn a_scene_with_nothing_to_show_moving_never_wakes() {
+    let pulse = animated(json!(1), &[(0, 0.2), (10, 1.0)], json!({}));
+    for objects in [
+        json!([solid(json!({}))]),
+        fade(&[(0, 0.2), (10, 1.0)], json!({"startpaused": true})),
+        fade(&[(0, 0.3), (10, 0.3)], json!({})),
+        json!([solid(json!({"alpha": pulse, "visible": false}))]),
+        json!([solid(json!({"alpha": pulse, "origin": "900 0 0"}))]),
+        json!([solid(json!({"alpha": 0, "angles": pulse}))]),
+        json!([{"image": "models/a.json", "origin": "900 0 0"}]),
+    ] {
+        let mut player = player(objects.clone());
+        assert_eq!(play_until(&mut player, 1e6), (vec![], 1), "{objects}");
+        assert!(player.is_still());
+    }
+}
+
+#[test]
+fn steps_wake_once_each_and_keep_wall_time() {
+    let mut player =
+        player(fade(&[(0, 0.2), (20, 0.6), (40, 1.0), (60, 0.2)], json!({"step": true, "fps": 10, "length": 60})));
+    let (frames, wake_ups) = play_until(&mut player, 60.5);
+    // A step is crossed within one frame of its timeline, which is three ticks here.
+    assert!(frames.iter().all(|time| (time - (time / 2.0).round() * 2.0).abs() < 0.11), "{frames:?}");
+    assert!(
+        (30..=120).contains(&frames.len()) && wake_ups <= frames.len() + 31,
+        "{} frames, {wake_ups} wake-ups",
+        frames.len()
+    );
+    assert!((player.timebase().at(60.5) - 60.5).abs() < 1e-6);
+}
+
+#[test]
+fn a_sprite_sheet_wakes_only_for_its_frames() {
+    let (frames, wake_ups) = play_until(&mut player(json!([{"image": "models/a.json", "origin": "80 45 0"}])), 10.2);
+    assert_eq!((frames.len(), wake_ups), (20, 21));
+}
+
+#[test]
+fn a_slow_fade_draws_by_visible_steps_and_then_its_end_value() {
+    let mut player = player(fade(&[(0, 0.5), (600, 0.5103), (700, 0.5103)], json!({"mode": "single"})));
+    let (frames, wake_ups) = play_until(&mut player, 1e6);
+    assert_eq!(frames.len(), 6);
+    assert!(wake_ups < 10 && player.deadline().is_none());
+    assert!((alpha(&player) - 0.5103).abs() < 1e-5);
+}
+
+#[test]
+fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
+    let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
+    let playing = Drive { fps: 60.0, ..Drive::default() };
+    player.set_drive(playing, 0.0);
+    play_until(&mut player, 1.001);
+    player.set_drive(Drive { paused: true, ..playing }, 1.001);
+    assert_eq!(play_until(&mut player, 100.0).1, 45);
+
+    let stopped_at = player.timebase().at(100.0);
+    player.set_drive(playing, 100.0);
+    play_until(&mut player, 100.501);
+    assert!((player.timebase().at(100.5) - stopped_at - 0.5).abs() < 1e-6);
+}
+
+#[test]
+fn a_frozen_scene_resumes_where_it_stopped() {
+    let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
+    play_until(&mut player, 1.001);
+    player.set_drive(Drive { pace: 0.0, ..Drive::default() }, 1.001);
+    assert_eq!(play_until(&mut player, 500.0).0, [0.0; 0]);
+    player.set_drive(Drive::default(), 500.0);
+    play_until(&mut player, 501.001);
+    assert!((alpha(&player) - 0.2).abs() < 0.01);
+}
+
+#[test]
+fn a_speed_change_in_mid_sleep_bends_time_without_a_jump() {
+    let mut player = player(json!([solid(json!({}))]));
+    play_until(&mut player, 5.0);
+    player.set_drive(Drive { speed: 3.0, ..Drive::default() }, 5.0);
+    play_until(&mut player, 7.0);
+    assert!((player.timebase().at(5.04) - 5.12).abs() < 1e-6 && (player.timebase().at(7.0) - 11.0).abs() < 1e-6);
+}
+
+#[test]
+fn only_time_past_the_planned_wake_up_counts_as_a_stall() {
+    let mut player = player(json!([{"image": "models/a.json", "origin": "80 45 0"}]));
+    play_until(&mut player, 0.1);
+    let planned = player.deadline().unwrap();
+    player.run(planned + 30.0);
+    assert!((player.instance().world().clock.time() - (planned - 1.0 / 30.0 + 0.25)).abs() < 1e-6);
+}
+
+#[test]
+fn a_command_after_a_week_of_sleep_finds_the_clocks_in_step() {
+    let mut player = player(json!([solid(
+        json!({"visible": false, "alpha": animated(json!(1), &[(0, 0.0), (100, 1.0)], json!({}))})
+    )]));
+    play_until(&mut player, 1.0);
+    let (time, frame) =
+        player.edit(604_803.0, |instance| (instance.world().clock.time(), instance.animations()[0].frame));
+    assert!((time - 172_803.0).abs() < 0.1, "{time}");
+    assert!((frame - 30.0).abs() < 5.0, "{frame}");
+}
+
+#[test]
+fn a_call_from_outside_wakes_a_paused_timeline() {
+    let mut player =
+        player(fade(&[(0, 0.2), (10, 1.0), (12, 1.0)], json!({"startpaused": true, "mode": "single", "name": "dawn"})));
+    play_until(&mut player, 9.0);
+    assert!(
+        player
+            .edit(9.0, |instance| instance.call_animation("down", AnimationCall::Play))
+            .unwrap_err()
+            .contains("\"dawn\"?")
+    );
+    player.edit(9.0, |instance| instance.call_animation("dawn", AnimationCall::Play)).unwrap();
+    assert_eq!(play_until(&mut player, 1e6).0.len(), 30);
+    assert!((alpha(&player) - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn a_number_eases_to_its_new_value_even_in_a_pause_and_a_switch_jumps() {
+    let mut player = player(json!([solid(
+        json!({"alpha": {"user": "level", "value": 1}, "visible": {"user": "shown", "value": true}})
+    )]));
+    player.set_drive(Drive { paused: true, ..Drive::default() }, 0.0);
+    play_until(&mut player, 9.0);
+    let set = |player: &mut Player, shown, now| {
+        player.edit(now, |instance| {
+            instance.set_properties(&[PropertyValue::Number(0.5), PropertyValue::Bool(shown)], now)
+        });
+    };
+    set(&mut player, true, 9.0);
+    play_until(&mut player, 9.15);
+    assert!((0.6..0.9).contains(&alpha(&player)));
+    play_until(&mut player, 20.0);
+    assert_eq!((alpha(&player), player.deadline()), (0.5, None));
+    set(&mut player, false, 20.0);
+    assert_eq!(play_until(&mut player, 30.0).0.len(), 1);
+}
+
+fn any_layer() -> impl Strategy<Value = Value> {
+    let keys = prop::collection::btree_map(1..40_u32, prop::sample::select(vec![0.0, 0.5, 0.501, 1.0, 400.0]), 1..5);
+    let options = (prop::sample::select(vec!["loop", "mirror", "single"]), any::<bool>(), prop::option::of(0..40_u32));
+    (keys, options, prop::sample::select(vec!["alpha", "origin", "brightness"]), any::<[bool; 2]>()).prop_map(
+        |(keys, (mode, step, event), field, [visible, sprite])| {
+            let events: Vec<_> = event.into_iter().map(|frame| json!({"name": "cue", "frame": frame})).collect();
+            let timeline = animated(
+                json!(1),
+                &keys.into_iter().collect::<Vec<_>>(),
+                json!({"mode": mode, "step": step, "events": events}),
+            );
+            let image = if sprite { "models/a.json" } else { "models/util/solidlayer.json" };
+            solid(json!({"image": image, "visible": visible, field: timeline}))
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_scene_that_sleeps_plays_as_one_that_never_does(layers in prop::collection::vec(any_layer(), 1..4), speed in 0.1..4.0) {
+        let objects = Value::Array(layers);
+        let (mut sleeper, mut steady) = (Player::new(instance(&objects), 0.0), instance(&objects));
+        sleeper.set_drive(Drive { speed, ..Drive::default() }, 0.0);
+        steady.start_at(0.0, speed);
+        for tick in 1..=400 {
+            let now = f64::from(tick) / 30.0;
+            steady.tick(1.0 / 30.0, now);
+            steady.update_picture();
+            sleeper.run(now);
+            prop_assert_eq!(sleeper.instance_mut().take_events(), steady.take_events());
+            prop_assert!(sleeper.instance().picture().looks_like(steady.picture(), 1.0), "tick {}", tick);
+        }
+        sleeper.catch_up(400.0 / 30.0);
+        prop_assert_eq!(sleeper.instance().animations(), steady.animations());
+        for track in &steady.model().tracks {
+            prop_assert_eq!(sleeper.instance().world().slots().numbers(track.slot), steady.world().slots().numbers(track.slot));
+        }
+    }
+}

@@ -1,1 +1,162 @@
+//! These draw on the machine's real driver.
 
+use std::sync::LazyLock;
+
+use glam::UVec2;
+use image::{Rgba, RgbaImage};
+use serde_json::json;
+
+use super::*;
+use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scene, solid};
+use crate::library::Location;
+use crate::play::Instance;
+
+const SIZE: UVec2 = UVec2::new(160, 90);
+const RED: [u8; 4] = [255, 0, 0, 255];
+const GREEN: [u8; 4] = [0, 255, 0, 255];
+const BLUE: [u8; 4] = [0, 0, 255, 255];
+const BLACK: [u8; 4] = [0, 0, 0, 255];
+
+static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
+
+/// `entry` is a file of the folder, or "" for the folder itself.
+fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
+    let folder = folder(files);
+    crate::load::drawable(&Location::Path(folder.path().join(entry)), &Default::default(), &GPUS).unwrap()
+}
+
+fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {
+    instance.update_picture_exactly();
+    artwork.draw_still(&GPUS, instance.picture(), &View::new(instance.picture().size, size, fit)).unwrap()
+}
+
+/// A texture that fills a scene whose background is `#404040`.
+fn draw_tex(tex: &TexFile, blending: &str) -> RgbaImage {
+    let material = String::from_utf8_lossy(MATERIAL.1).replace("translucent", blending);
+    let objects = json!([solid(json!({"color": "0.25 0.25 0.25"})), {"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]);
+    let files = [
+        ("scene.json", &scene(objects)[..]),
+        MODEL,
+        (MATERIAL.0, material.as_bytes()),
+        ("materials/a.tex", &tex.bytes()),
+    ];
+    draw(&mut load(&files, ""), SIZE, Fit::Cover)
+}
+
+#[track_caller]
+fn assert_near(pixel: Rgba<u8>, expected: [u8; 4]) {
+    assert!(
+        pixel.0.iter().zip(expected).all(|(level, wanted)| level.abs_diff(wanted) <= 1),
+        "{:?} is not {expected:?}",
+        pixel.0
+    );
+}
+
+#[test]
+fn materials_blend_on_stored_values() {
+    let orange = TexFile::new([1, 1], &[200, 100, 0, 128]);
+    assert_near(draw_tex(&orange, "translucent")[(9, 9)], [132, 82, 32, 255]);
+    assert_near(draw_tex(&orange, "additive")[(9, 9)], [164, 114, 64, 255]);
+    assert_near(draw_tex(&orange, "normal")[(9, 9)], [200, 100, 0, 255]);
+}
+
+#[test]
+fn each_texture_format_gives_its_colour() {
+    let red_block = [0x00, 0xf8, 0, 0, 0, 0, 0, 0];
+    for (format, size, data, expected) in [
+        (7, [4, 4], red_block.to_vec(), RED),
+        (7, [3, 3], red_block.to_vec(), RED),
+        (6, [4, 4], [[0xff; 8], red_block].concat(), RED),
+        (4, [4, 4], [[128, 0, 0, 0, 0, 0, 0, 0], red_block].concat(), [160, 32, 32, 255]),
+        (8, [1, 1], vec![200, 255], [200, 200, 200, 255]),
+        (9, [1, 1], vec![128], [160, 160, 160, 255]),
+        (1, [1, 1], vec![0, 255, 0], GREEN),
+    ] {
+        assert_near(draw_tex(&TexFile { format, ..TexFile::new(size, &data) }, "translucent")[(80, 45)], expected);
+    }
+}
+
+#[test]
+fn padding_is_cut_off_and_a_turned_frame_comes_out_upright() {
+    let quarters = TexFile::new([2, 2], [RED, GREEN, BLUE, BLACK].as_flattened());
+    let padded = draw_tex(&TexFile { image_size: [1, 2], ..quarters.clone() }, "normal");
+    assert_eq!([padded[(150, 9)].0, padded[(150, 80)].0], [RED, BLUE]);
+    let turned = draw_tex(&TexFile { frames: vec![(1.0, [0.0, 2.0, 0.0, -2.0, 2.0, 0.0])], ..quarters }, "normal");
+    assert_eq!([turned[(9, 9)].0, turned[(150, 9)].0, turned[(150, 80)].0], [BLUE, RED, GREEN]);
+}
+
+#[test]
+fn the_fit_modes_place_a_picture_alike_on_the_cpu_and_the_gpu() {
+    let stripes = png(&RgbaImage::from_fn(60, 20, |x, _| Rgba([RED, GREEN, BLUE][x as usize / 20])));
+    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    for entry in ["a.png", ""] {
+        let mut scene = load(&[("a.png", &stripes), ("scene.json", as_scene)], entry);
+        assert_eq!(scene.1.is_plain(), !entry.is_empty());
+        for (fit, expected) in [
+            (Fit::Cover, [GREEN, GREEN, GREEN]),
+            (Fit::Contain, [BLACK, RED, RED]),
+            (Fit::Stretch, [GREEN, RED, RED]),
+            (Fit::Center, [BLACK, BLACK, RED]),
+        ] {
+            let frame = draw(&mut scene, UVec2::splat(120), fit);
+            assert_eq!([frame[(60, 10)].0, frame[(10, 60)].0, frame[(33, 60)].0], expected, "{fit:?} {entry}");
+        }
+    }
+}
+
+#[test]
+fn a_gif_keeps_time_by_dropping_frames() {
+    let frames = [RED, GREEN, BLUE].map(|color| RgbaImage::from_pixel(8, 8, Rgba(color)));
+    let mut movie = load(&[("a.gif", &gif(&frames, 100))], "a.gif");
+    let shown = [(); 3].map(|()| (movie.0.tick(0.22, 0.0), draw(&mut movie, SIZE, Fit::Cover)[(9, 9)].0).1);
+    assert_eq!(shown, [BLUE, GREEN, RED]);
+}
+
+#[test]
+fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
+    let moving = |field: &str, authored: &str, to: f32| {
+        solid(json!({"size": "21 13", "alpha": 0.7, field: animated(json!(authored), &[(0, 0.0), (7, to)], json!({}))}))
+    };
+    let objects = json!([
+        solid(json!({"color": "0.2 0.4 0.6"})),
+        moving("origin", "0 20 0", 190.0),
+        moving("color", "0 1 0", 1.0),
+        moving("angles", "0 0 0.4", 1.2)
+    ]);
+    let mut scene = load(&[("scene.json", &scene(objects))], "");
+    let view = View::new(scene.0.picture().size, UVec2::new(333, 250), Fit::Contain);
+    let mut canvas = Canvas::new(GPUS.get().unwrap(), view.size).unwrap();
+    for tick in 0..30 {
+        scene.0.tick(1.0 / 30.0, 0.0);
+        let whole = draw(&mut scene, view.size, Fit::Contain);
+        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None));
+        assert!(canvas.read().unwrap() == whole, "tick {tick}");
+        assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 8000);
+    }
+    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None));
+}
+
+#[test]
+fn transitions_look_alike_on_the_cpu_and_the_gpu() {
+    let mut white = load(&[("scene.json", &scene(json!([solid(json!({}))])))], "");
+    let new = draw(&mut white, SIZE, Fit::Cover);
+    let view = View::new(white.0.picture().size, SIZE, Fit::Cover);
+    for (kind, left_middle_right) in [
+        (TransitionKind::Fade, [128, 128, 128]),
+        (TransitionKind::Wipe, [255, 255, 0]),
+        (TransitionKind::Grow, [0, 255, 0]),
+    ] {
+        let mut overlay = Overlay::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
+        overlay.progress = 0.5;
+        let mut canvas = Canvas::new(GPUS.get().unwrap(), SIZE).unwrap();
+        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay));
+        let on_cpu = overlay.over(&new, SIZE);
+        assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
+        canvas
+            .read()
+            .unwrap()
+            .pixels()
+            .zip(on_cpu.pixels())
+            .for_each(|(on_gpu, on_cpu)| assert_near(*on_gpu, on_cpu.0));
+    }
+}

@@ -12,7 +12,7 @@ mod import;
 mod model;
 mod slots;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod texture;
 mod world;
 

@@ -9,7 +9,7 @@ use crate::scene::{Field, Layer, OwnerId, OwnerKind, SlotValue};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
 const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective \
-    locktransforms depth config particlesrc ledsource \
+    locktransforms depth particlesrc ledsource \
     parallaxdepth copybackground dependencies castshadow animationlayers";
 
 impl Importer<'_> {
@@ -44,7 +44,7 @@ impl Importer<'_> {
             Content::Other(kind) => self.gaps.add(gap_for(kind)),
         }
 
-        let mut links = Vec::new();
+        let (mut links, mut has_effects) = (Vec::new(), false);
         for member in &object.members {
             match member {
                 Member::Field(_, bound) => links.extend(slots.next().and_then(|slot| self.bind(slot, bound))),
@@ -53,7 +53,9 @@ impl Importer<'_> {
                     self.add_fields(part, &[], fields);
                 }
                 Member::Effects(effects) => {
-                    effects.iter().enumerate().for_each(|(position, effect)| self.add_effect(owner, position, effect));
+                    for (position, effect) in effects.iter().enumerate() {
+                        has_effects |= self.add_effect(owner, position, effect);
+                    }
                 }
             }
         }
@@ -61,6 +63,8 @@ impl Importer<'_> {
         if let (Some(surface), Some(pass)) = (&mut layer.surface, material) {
             self.add_material(owner, &pass, surface);
         }
+        // A flat layer with effects is only their canvas. Bare, it would be a slab over the scene.
+        layer.surface.take_if(|surface| has_effects && surface.texture.is_none());
         self.model.layers.push(layer);
         Ok(is_sized)
     }
@@ -72,8 +76,8 @@ impl Importer<'_> {
         part
     }
 
-    /// An effect is not drawn, but its values run, for timelines and scripts.
-    fn add_effect(&mut self, layer: OwnerId, position: usize, effect: &Effect) {
+    /// An effect is not drawn, but its values run, for timelines and scripts. Returns whether it is switched on.
+    fn add_effect(&mut self, layer: OwnerId, position: usize, effect: &Effect) -> bool {
         let owner = self.add_part(layer, OwnerKind::Effect, &format!("effects/{position}"), &effect.name);
         self.add_fields(owner, &EFFECT_FIELDS, &effect.fields);
         for (position, pass) in effect.passes.iter().enumerate() {
@@ -81,9 +85,11 @@ impl Importer<'_> {
             self.add_fields(material, &[], &pass.constants);
         }
         let is_live = effect.fields.iter().any(|(_, bound)| bound.is_live());
-        if is_live || self.model.authored.flag(self.model.owners[owner].slots.start) {
+        let is_on = self.model.authored.flag(self.model.owners[owner].slots.start);
+        if is_live || is_on {
             self.gaps.add(format!("effect: {}", effect.file.rsplit('/').nth(1).unwrap_or(&effect.file)));
         }
+        is_on
     }
 
     fn note_layer_gaps(&mut self, object: &Object) {

@@ -1,0 +1,33 @@
+//! Tests of the built programs. They are one binary, since each is slow to link.
+
+mod control;
+#[path = "../support/desktop.rs"]
+mod desktop;
+mod files;
+#[path = "../support/fixtures.rs"]
+mod fixtures;
+mod offline;
+mod outputs;
+mod service;
+
+use serde_json::json;
+
+const RED: [u8; 3] = [255, 0, 0];
+const GREEN: [u8; 3] = [0, 255, 0];
+const BLUE: [u8; 3] = [0, 0, 255];
+
+/// A scene of one colour, which is drawn on the GPU.
+fn flat_scene(color: &str) -> Vec<u8> {
+    fixtures::scene(json!([fixtures::solid(json!({"color": color}))]))
+}
+
+/// A white bar that crosses the scene in four seconds, with an event on the way.
+fn moving_scene() -> Vec<u8> {
+    let options = json!({"name": "cross", "events": [{"name": "halfway", "frame": 20}]});
+    let origin = fixtures::animated(json!("0 45 0"), &[(0, 0.0), (40, 160.0)], options);
+    fixtures::scene(json!([fixtures::solid(json!({"size": "10 90", "origin": origin}))]))
+}
+
+fn flat_png(color: [u8; 3]) -> Vec<u8> {
+    fixtures::png(&image::RgbaImage::from_pixel(32, 18, [color[0], color[1], color[2], 255].into()))
+}

@@ -1,0 +1,120 @@
+//! `walld trace`, `render` and `check`.
+
+use std::process::Output;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::desktop::{WALLD, command_in, failed, succeeded};
+use crate::fixtures::{folder, pkg, scene, solid};
+
+fn walld(home: &TempDir, line: &str) -> Output {
+    command_in(home, WALLD).args(line.split_whitespace()).output().unwrap()
+}
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Numbers are compared as the bits of an `f32`.
+fn as_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => json!((number.as_f64().unwrap() as f32 + 0.0).to_bits()),
+        Value::Array(items) => items.iter().map(as_floats).collect(),
+        Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), as_floats(value))).collect(),
+        other => other.clone(),
+    }
+}
+
+fn assert_trace_matches(name: &str) {
+    let vector = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors").join(name);
+    let read = |file| std::fs::read_to_string(vector.join(file)).unwrap();
+    let output = command_in(&folder(&[]), WALLD)
+        .current_dir(&vector)
+        .args(["trace", "./"])
+        .args(read("args").split_whitespace())
+        .output();
+    let (traced, expected) = (json_lines(&succeeded(&output.unwrap())), json_lines(&read("expected.jsonl")));
+    assert_eq!(traced.len(), expected.len());
+    for (traced, expected) in traced.iter().zip(&expected) {
+        let tick = &expected["tick"];
+        assert!((traced["time"].as_f64().unwrap() - expected["time"].as_f64().unwrap()).abs() < 1e-9, "tick {tick}");
+        for (site, value) in expected["values"].as_object().unwrap() {
+            assert_eq!(as_floats(&traced["values"][site]), as_floats(value), "tick {tick}, {site}");
+        }
+        for key in ["tick", "sprites", "events"] {
+            assert_eq!(as_floats(&traced[key]), as_floats(&expected[key]), "tick {tick}, {key}");
+        }
+    }
+}
+
+#[test]
+fn trace_matches_the_vectors_bit_for_bit() {
+    ["plain", "fast", "stalling"].into_iter().for_each(assert_trace_matches);
+}
+
+#[test]
+fn every_bundled_scene_plays_without_a_gap() {
+    let scenes = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap();
+    let names: Vec<_> = scenes.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let verdicts = json_lines(&succeeded(&walld(&folder(&[]), &format!("check --json {}", names.join(" ")))));
+    let expected: Value = names
+        .iter()
+        .map(|name| json!({"scene": name, "ok": true, "error": null, "gaps": [], "animated": true}))
+        .collect();
+    assert_eq!(verdicts, [expected]);
+}
+
+#[test]
+fn render_plays_to_the_time_and_takes_properties() {
+    let tinted = scene(json!([solid(json!({"color": {"user": "tint", "value": "1 1 1"}}))]));
+    let project = br#"{"general": {"properties": {"tint": {"type": "color", "value": "0 1 0"}}}}"#;
+    let home = folder(&[
+        ("bar/scene.json", &crate::moving_scene()),
+        ("tint/scene.json", &tinted),
+        ("tint/project.json", project),
+    ]);
+    let render = |options| {
+        let said = succeeded(&walld(&home, &format!("render {options} -o out.png --size 160x90")));
+        (image::open(home.path().join("out.png")).unwrap().into_rgb8(), said)
+    };
+    let (frame, said) = render("bar --time 0.5 --speed 2");
+    assert_eq!((frame[(40, 9)].0, frame[(20, 9)].0), ([255; 3], [0; 3]));
+    assert!(said.starts_with("0.0625 "), "{said}");
+    assert_eq!(render("tint").0[(9, 9)].0, crate::GREEN);
+    assert_eq!(render("tint --prop tint=#0000ff").0[(9, 9)].0, crate::BLUE);
+    assert!(failed(&walld(&home, "render tint -o out.png --prop tnit=1")).contains("did you mean \"tint\"?"));
+    assert_eq!(walld(&home, "render tint -o out.png --size 0x9").status.code(), Some(2));
+}
+
+#[test]
+fn check_names_the_file_and_the_cause_of_each_failure() {
+    let whole = pkg(&[("scene.json", &crate::moving_scene())]);
+    let picture = crate::flat_png(crate::RED);
+    let home = folder(&[
+        ("a.pkg", &whole[..whole.len() - 9]),
+        ("b/scene.json", b"{\n\"objects\": [,"),
+        ("c.png", &picture[..60]),
+        ("d.pkg", &whole),
+    ]);
+    let output = walld(&home, "check --json a.pkg b c.png d.pkg");
+    assert!(failed(&output).contains("3 of 4 scenes cannot play"));
+    let verdicts: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    for (verdict, wanted) in verdicts.iter().zip(["a.pkg: ", "scene.json:2:", "c.png: the file is cut short"]) {
+        assert!(verdict["error"].as_str().unwrap().contains(wanted), "{verdict}");
+    }
+    assert_eq!(verdicts[3]["ok"], true);
+}
+
+#[test]
+fn check_reads_a_config_and_the_scenes_that_it_names() {
+    let home = folder(&[
+        ("good.toml", b"default.scene = '#102030'"),
+        ("bad.toml", b"\nfps = []"),
+        ("lost.toml", b"default.scene = 'nowhere'"),
+    ]);
+    succeeded(&walld(&home, "check --config good.toml"));
+    assert!(failed(&walld(&home, "check --config bad.toml")).contains("bad.toml:2:7: fps must be a number"));
+    assert!(failed(&walld(&home, "check --config lost.toml")).contains("there is no scene \"nowhere\""));
+    assert!(failed(&walld(&home, "check --config gone.toml")).contains("gone.toml: No such file"));
+}

@@ -1,0 +1,156 @@
+//! Pixels on outputs of every shape, as they come and go.
+
+use image::{RgbImage, Rgba, RgbaImage};
+use serde_json::json;
+
+use crate::desktop::{Desktop, FIRST, SECOND};
+use crate::fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
+use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
+
+#[test]
+fn colours_and_stills_are_exact_and_load_no_driver() {
+    let desktop = Desktop::with_daemon();
+    desktop.sway("output * mode 1366x768");
+    desktop.ctl("set #808080");
+    desktop.wait_for_color(FIRST, [128; 3]);
+    desktop.write(&[("scenes/still.png", &flat_png([10, 128, 250]))]);
+    desktop.ctl("set still --transition fade");
+    desktop.wait_for_color(FIRST, [10, 128, 250]);
+
+    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    assert!(desktop.json("status")["gpu"].is_null());
+    let libraries = std::fs::read_to_string(desktop.proc("maps")).unwrap();
+    assert!(!libraries.contains("vulkan") && !libraries.contains("libEGL"));
+}
+
+#[test]
+fn a_dropped_package_plays_its_sprites_on_both_outputs() {
+    let desktop = Desktop::with_two_outputs();
+    let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
+    let sprites = sheet(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]], 0.3).bytes();
+    desktop.write(&[(
+        "scenes/123/scene.pkg",
+        &pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]),
+    )]);
+    desktop.ctl("set 123");
+    for (output, color) in
+        [FIRST, SECOND].into_iter().flat_map(|output| [RED, GREEN, BLUE].map(|color| (output, color)))
+    {
+        desktop.wait_for_color(output, color);
+    }
+    let status = desktop.json("status");
+    assert_eq!((&status["outputs"][0]["state"], &status["outputs"][1]["scene"]), (&json!("playing"), &json!("123")));
+}
+
+#[test]
+fn the_bundled_scenes_move_on_both_outputs() {
+    let desktop = Desktop::with_two_outputs();
+    for name in ["lighthouse", "lanterns"] {
+        desktop.ctl(&format!("set {name}"));
+        [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_motion(output));
+    }
+}
+
+#[test]
+fn outputs_show_scenes_of_their_own_until_one_is_set_for_all() {
+    let desktop = Desktop::with_two_outputs();
+    let frames = [RED, GREEN].map(|[red, green, blue]| RgbaImage::from_pixel(8, 8, Rgba([red, green, blue, 255])));
+    desktop.write(&[("scenes/blink.gif", &gif(&frames, 300)), ("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
+    desktop.ctl(&format!("set blink --output {FIRST}"));
+    desktop.ctl(&format!("set blue --output {SECOND}"));
+    for (output, color) in [(FIRST, GREEN), (FIRST, RED), (SECOND, BLUE)] {
+        desktop.wait_for_color(output, color);
+    }
+    desktop.ctl("set #ff0000");
+    [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_color(output, RED));
+    desktop.wait_for_status(|status| status["gpu"].is_null());
+}
+
+#[test]
+fn the_right_wallpaper_returns_after_unplug_disable_and_power_off() {
+    let desktop = Desktop::with_daemon();
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
+    for (away, back, output) in [
+        ("power off", "output * power on", FIRST),
+        ("disable", "output * enable", FIRST),
+        ("unplug", "create_output", SECOND),
+    ] {
+        desktop.ctl("set bar");
+        desktop.wait_for_motion(FIRST);
+        desktop.sway(&format!("output {FIRST} {away}"));
+        desktop.wait_for_status(|status| status["outputs"][0]["state"] != "playing");
+        desktop.ctl("set blue");
+        desktop.sway(back);
+        desktop.wait_for_color(output, BLUE);
+    }
+}
+
+/// A white disc on blue, with a red mark above it, as a bare picture and as a scene for the GPU.
+fn write_disc(desktop: &Desktop) {
+    let disc = RgbaImage::from_fn(200, 200, |x, y| match (x.abs_diff(100), y.abs_diff(100)) {
+        (dx, dy) if dx * dx + dy * dy < 900 => Rgba([255; 4]),
+        (..10, ..50) if y < 100 => Rgba([255, 0, 0, 255]),
+        _ => Rgba([0, 0, 255, 255]),
+    });
+    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    desktop.write(&[
+        ("scenes/cpu.png", &png(&disc)),
+        ("scenes/gpu/a.png", &png(&disc)),
+        ("scenes/gpu/scene.json", as_scene),
+    ]);
+}
+
+fn shows_round_upright_disc(picture: &RgbImage) -> bool {
+    let (x, y) = (picture.width() / 2, picture.height() / 2);
+    let width = (0..picture.width()).filter(|&x| picture[(x, y)][1] > 127).count();
+    let height = (0..picture.height()).filter(|&y| picture[(x, y)][1] > 127).count();
+    width.abs_diff(height) <= 2 && width.abs_diff(95) <= 3 && picture[(x, y - 62)].0 == RED
+}
+
+#[test]
+fn a_circle_stays_round_and_upright_under_every_transform() {
+    let desktop = Desktop::with_daemon();
+    write_disc(&desktop);
+    for name in ["cpu", "gpu"] {
+        desktop.ctl(&format!("set {name}"));
+        for transform in ["90", "180", "270", "flipped", "flipped-90", "flipped-180", "flipped-270", "normal"] {
+            desktop.sway(&format!("output * transform {transform}"));
+            let is_portrait = transform.ends_with("90") || transform.ends_with("270");
+            desktop.wait_for_picture(FIRST, |picture| {
+                (picture.height() == 320) == is_portrait && shows_round_upright_disc(picture)
+            });
+        }
+    }
+}
+
+#[test]
+fn at_any_scale_each_pixel_of_the_buffer_is_one_of_the_output() {
+    let desktop = Desktop::with_daemon();
+    let checks = RgbaImage::from_fn(600, 360, |x, y| Rgba([255 * ((x + y) % 2) as u8, 99, 99, 255]));
+    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    desktop.write(&[
+        ("scenes/cpu.png", &png(&checks)),
+        ("scenes/gpu/a.png", &png(&checks)),
+        ("scenes/gpu/scene.json", as_scene),
+    ]);
+    let expected = image::DynamicImage::from(checks).into_rgb8();
+    for name in ["cpu", "gpu"] {
+        desktop.ctl(&format!("set {name} --fit center"));
+        for scale in ["1.25", "2", "1.5"] {
+            desktop.sway(&format!("output * mode 600x360 scale {scale}"));
+            desktop.wait_for_picture(FIRST, |picture| *picture == expected);
+        }
+    }
+}
+
+#[test]
+fn an_output_with_a_lower_cap_draws_fewer_frames_of_the_same_instance() {
+    let desktop = Desktop::with_two_outputs();
+    let config = format!("default.scene = 'bar'\noutput.{SECOND}.fps = 2");
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("config.toml", config.as_bytes())]);
+    let status = desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(60));
+    let (time, capped) =
+        (status["outputs"][1]["time"].as_f64().unwrap(), status["outputs"][1]["frames"].as_f64().unwrap());
+    assert!(capped < 2.0 * time + 8.0, "{status}");
+    assert!((status["outputs"][0]["time"].as_f64().unwrap() - time).abs() < 0.01);
+}
