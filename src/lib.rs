@@ -17,6 +17,7 @@ pub mod power;
 pub mod properties;
 pub mod render;
 pub mod scene;
+pub mod script;
 pub mod shell;
 pub mod stage;
 pub mod text;

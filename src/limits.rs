@@ -15,6 +15,8 @@ pub const MEMORY_BUDGET: u64 = 2048 * MIB;
 pub const SCRIPT_MEMORY: u64 = 128 * MIB;
 pub const SCRIPT_CALLBACK: Duration = Duration::from_millis(100);
 pub const SCRIPT_LOAD: Duration = Duration::from_secs(2);
+/// Timers and tweens that a scene's scripts have running.
+pub const SCRIPT_TASKS: usize = 10_000;
 /// `[output]` sections in the config.
 pub const OUTPUT_SECTIONS: usize = 1000;
 pub const SPEED: f64 = 100.0;

@@ -9,18 +9,24 @@ use crate::library::Location;
 use crate::play::Instance;
 use crate::render::{Artwork, GpuSource};
 use crate::scene::{self, ImportOptions};
+use crate::script::Surroundings;
 
 /// Decodes no pixels, and needs no GPU.
-pub fn instance(location: &Location, options: &ImportOptions) -> Result<Instance> {
+pub fn instance(location: &Location, options: &ImportOptions, surroundings: Surroundings) -> Result<Instance> {
     let mut wallpaper = location.open()?;
     let model = Arc::new(scene::import(&mut wallpaper, options)?);
     let properties = model.properties.values(&options.settings).0;
-    Ok(Instance::new(model, properties))
+    Instance::new(model, Arc::new(wallpaper.package), properties, surroundings)
 }
 
-pub fn drawable(location: &Location, options: &ImportOptions, gpus: &GpuSource) -> Result<(Instance, Artwork)> {
+pub fn drawable(
+    location: &Location,
+    options: &ImportOptions,
+    surroundings: Surroundings,
+    gpus: &GpuSource,
+) -> Result<(Instance, Artwork)> {
     let load = || {
-        let instance = instance(location, options)?;
+        let instance = instance(location, options, surroundings)?;
         let artwork = Artwork::load(instance.model().clone(), gpus)?;
         Ok((instance, artwork))
     };

@@ -15,28 +15,37 @@ pub fn picture(path: &Path, [width, height]: [u32; 2], color: impl Fn(Vec2) -> V
     Ok(RgbaImage::from_fn(width, height, pixel).write_with_encoder(encoder)?)
 }
 
-/// A white sprite sheet with its model and material, for `"image": "models/NAME.json"`.
-/// `alpha` also gets the phase of the loop, from 0 to 1.
-pub fn sheet(
+/// A sprite sheet with its model and material, for `"image": "models/NAME.json"`.
+/// `color` also gets the phase of the loop, from 0 to 1. It gives RGBA, or only the alpha of white.
+pub fn sheet<const CHANNELS: usize>(
     scene: &Path,
     name: &str,
     [width, height]: [u32; 2],
     frames: u32,
     seconds: f32,
-    alpha: impl Fn(Vec2, f32) -> f32,
+    color: impl Fn(Vec2, f32) -> [f32; CHANNELS],
 ) -> Result<()> {
     let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
     let level = |index: u32| {
         let point = UVec2::new(index % width, index / width % height).as_vec2() + 0.5;
-        (alpha(point, (index / width / height) as f32 / frames as f32) * 255.0).round() as u8
+        color(point, (index / width / height) as f32 / frames as f32).map(|level| (level * 255.0).round() as u8)
     };
-    let levels: Vec<u8> = (0..width * height * frames).map(level).collect();
+    let levels: Vec<u8> = (0..width * height * frames).flat_map(level).collect();
     let packed = lz4_flex::block::compress(&levels);
 
+    const RGBA: u32 = 0;
     const R8: u32 = 9;
     const CLAMPED_AND_ANIMATED: u32 = 0x6;
     let mut tex = b"TEXV0005\0TEXI0001\0".to_vec();
-    tex.extend(words(&[R8, CLAMPED_AND_ANIMATED, width, height * frames, width, height * frames, 0]));
+    tex.extend(words(&[
+        if CHANNELS == 1 { R8 } else { RGBA },
+        CLAMPED_AND_ANIMATED,
+        width,
+        height * frames,
+        width,
+        height * frames,
+        0,
+    ]));
     tex.extend(b"TEXB0002\0");
     tex.extend(words(&[1, 1, width, height * frames, 1, levels.len() as u32, packed.len() as u32]));
     tex.extend(packed);

@@ -29,7 +29,7 @@ pub fn paint(scene: &Path) -> Result<()> {
         ridge(p, forest(p.x, 44.0, |x| 130.0 + slope(x, 30.0)), [0x12142e, 0x1c1a3a])
     })?;
     picture(&scene.join("lantern.png"), [144, 192], lantern)?;
-    sheet(scene, "bird", [64, 48], 12, 0.07, bird)
+    sheet(scene, "bird", [64, 48], 12, 0.07, |p, phase| [bird(p, phase)])
 }
 
 /// Everything under `top`, sinking into haze.

@@ -27,7 +27,7 @@ pub fn paint(scene: &Path) -> Result<()> {
         let across = (p.y - 64.0).abs() / (3.0 + 0.115 * p.x);
         white(smooth(1.0, 0.25, across) * (1.0 - p.x / 512.0).powf(1.7))
     })?;
-    sheet(scene, "glitter", [480, 360], 30, 0.1, glitter)
+    sheet(scene, "glitter", [480, 360], 30, 0.1, |p, phase| [glitter(p, phase)])
 }
 
 fn sea(p: Vec2) -> Vec4 {

@@ -21,6 +21,16 @@ impl Easing {
             Self::InOutQuad => 1.0 - (2.0 - 2.0 * t).powi(2) / 2.0,
         }
     }
+
+    fn invert(self, eased: f64) -> f64 {
+        match self {
+            Self::Linear => eased,
+            Self::InQuad => eased.sqrt(),
+            Self::OutQuad => 1.0 - (1.0 - eased).sqrt(),
+            Self::InOutQuad if eased < 0.5 => (eased / 2.0).sqrt(),
+            Self::InOutQuad => 1.0 - ((1.0 - eased) / 2.0).sqrt(),
+        }
+    }
 }
 
 impl FromStr for Easing {
@@ -101,6 +111,15 @@ impl<T: Mix> Tween<T> {
     /// Runs the eased amount from 1 to 0 instead; a second call undoes it.
     pub fn reverse(&mut self) {
         self.reversed = !self.reversed;
+    }
+
+    /// Reverses, and goes back from the value that it has reached.
+    pub fn turn_around(&mut self, now: f64) {
+        self.reverse();
+        if let Some(start) = &mut self.start {
+            let progress = ((now - *start) / self.duration.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+            *start = now - self.easing.invert(1.0 - self.easing.apply(progress)) * self.duration;
+        }
     }
 
     pub fn cancel(&mut self) {

@@ -29,6 +29,8 @@ enum Command {
     Check(offline::CheckArgs),
     /// Print a scene's values after each tick, as lines of JSON
     Trace(offline::TraceArgs),
+    /// Put a starter scene in the drop folder
+    New(offline::NewArgs),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +56,7 @@ fn run(cli: Cli) -> Result<()> {
         None => paths::config_file(),
     };
     match cli.command {
+        Some(Command::New(args)) => offline::new(&args),
         None => daemon::run(config),
         Some(Command::Render(args)) => offline::render(&args, &config),
         Some(Command::Check(args)) => offline::check(&args, &config),

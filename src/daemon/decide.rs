@@ -10,6 +10,7 @@ use crate::paths;
 use crate::power::Hold;
 use crate::render::{Fit, Transition, TransitionKind};
 use crate::scene::ImportOptions;
+use crate::script::Surroundings;
 use crate::stage::{Command, OutputPlan, Plan, ShowPlan};
 
 /// Shown when no scene can be.
@@ -140,9 +141,12 @@ impl Daemon {
         if self.scenes.keep(&wanted.iter().map(|source| source.location.clone()).collect::<BTreeSet<Location>>()) {
             self.watch_files();
         }
+        let first_size = self.outputs.first().and_then(|output| output.pixels);
+        let screen = first_size.map_or(Surroundings::default().screen, |size| size.as_vec2());
         for source in wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
-            self.scenes.load(&source.location, ImportOptions { settings, memory_budget: self.config.memory_budget });
+            let options = ImportOptions { settings, memory_budget: self.config.memory_budget };
+            self.scenes.load(&source.location, options, Surroundings { screen, is_live: true });
         }
     }
 

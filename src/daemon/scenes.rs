@@ -13,6 +13,7 @@ use crate::play::Instance;
 use crate::properties::PropertyValue;
 use crate::render::{Artwork, GpuSource};
 use crate::scene::{ImportOptions, Model};
+use crate::script::Surroundings;
 use crate::stage::{NewShow, Plan, ShowId};
 use crate::text;
 
@@ -110,7 +111,7 @@ impl Scenes {
     }
 
     /// Starts a load of a scene, if one is due.
-    pub fn load(&mut self, location: &Location, options: ImportOptions) {
+    pub fn load(&mut self, location: &Location, options: ImportOptions, surroundings: Surroundings) {
         let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.loading.is_none()) else { return };
         if scene.is_outdated(&options) {
             scene.attempt = None;
@@ -123,7 +124,9 @@ impl Scenes {
         self.running_loads += 1;
 
         let (id, location, gpus, outcomes) = (self.last_id, location.clone(), self.gpus.clone(), self.outcomes.clone());
-        let work = move || drop(outcomes.send(Outcome { id, result: load::drawable(&location, &options, &gpus) }));
+        let work = move || {
+            drop(outcomes.send(Outcome { id, result: load::drawable(&location, &options, surroundings, &gpus) }))
+        };
         if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(LOADER_STACK).spawn(work) {
             self.outcomes.send(Outcome { id, result: Err(error.into()) }).ok();
         }

@@ -54,7 +54,8 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
     for scene in scenes {
         let mut verdict = Verdict { scene, ..Verdict::default() };
         let outcome = bench.library.resolve(&verdict.scene, &folder).map_err(Into::into).and_then(|source| {
-            let (mut instance, mut artwork) = load::drawable(&source.location, &bench.options, &bench.gpus)?;
+            let (mut instance, mut artwork) =
+                load::drawable(&source.location, &bench.options, Default::default(), &bench.gpus)?;
             // Making a device takes longer than checking most scenes.
             _kept_gpu = bench.gpus.current();
             (verdict.gaps, verdict.animated) = (instance.model().gaps.clone(), instance.is_animated());

@@ -1,6 +1,7 @@
-//! The commands that play a scene without a compositor or a bus.
+//! The commands that need no compositor and no bus.
 
 mod check;
+mod new;
 mod render;
 mod trace;
 
@@ -14,6 +15,7 @@ use crate::limits;
 use crate::render::GpuSource;
 use crate::scene::ImportOptions;
 pub use check::{CheckArgs, check};
+pub use new::{NewArgs, new};
 pub use render::{RenderArgs, render};
 pub use trace::{TraceArgs, trace};
 

@@ -8,6 +8,7 @@ use super::{Workbench, number_within, parse_speed};
 use crate::anim::WRAP_SECONDS;
 use crate::format::image;
 use crate::render::{Fit, View};
+use crate::script::Surroundings;
 use crate::{limits, load};
 
 const TICKS_PER_SECOND: f64 = 60.0;
@@ -41,7 +42,9 @@ pub struct RenderArgs {
 pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let mut bench = Workbench::open(config);
     bench.options.settings.extend(args.properties.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
-    let (mut instance, mut artwork) = load::drawable(&bench.find(&args.scene)?, &bench.options, &bench.gpus)?;
+    let surroundings = Surroundings { screen: args.size.as_vec2(), is_live: false };
+    let (mut instance, mut artwork) =
+        load::drawable(&bench.find(&args.scene)?, &bench.options, surroundings, &bench.gpus)?;
     if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {
         return Err(anyhow!(refusal));
     }

@@ -22,7 +22,7 @@ pub struct TraceArgs {
 
 pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
     let bench = Workbench::open(config);
-    let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options)?;
+    let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options, Default::default())?;
     instance.start_at(0.0, args.speed);
     let model = instance.model().clone();
     let driven = model.tracks.iter().map(|track| track.slot).chain(model.scripts.iter().map(|script| script.slot));

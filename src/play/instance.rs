@@ -1,11 +1,15 @@
 use std::sync::Arc;
 
+use anyhow::Result;
+use glam::Vec2;
 use serde::Serialize;
 
 use super::picture::Picture;
 use crate::anim::{Easing, Tween, TweenGroup};
+use crate::format::package::Package;
 use crate::properties::PropertyValue;
 use crate::scene::{DrawList, Model, World};
+use crate::script::{PointerEvent, Scripts, Surroundings};
 
 const PROPERTY_EASE_SECONDS: f64 = 0.3;
 /// How far a forecast looks, in timelines and layers visited: a few milliseconds of work.
@@ -24,6 +28,7 @@ pub struct TimelineEvent {
 pub struct Instance {
     pub(super) world: World,
     pub(super) picture: Picture,
+    scripts: Option<Scripts>,
     /// Scales the scene clock, down to a standstill at 0.
     pub(super) pace: f64,
     /// The values that the properties have, or are easing to.
@@ -35,9 +40,17 @@ pub struct Instance {
 }
 
 impl Instance {
-    pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
+    /// Runs the scene's scripts up to their first `update`.
+    pub fn new(
+        model: Arc<Model>,
+        package: Arc<Package>,
+        properties: Vec<PropertyValue>,
+        surroundings: Surroundings,
+    ) -> Result<Self> {
         let mut world = World::new(model, properties.clone());
-        Self {
+        let has_scripts = !world.model.scripts.is_empty();
+        Ok(Self {
+            scripts: has_scripts.then(|| Scripts::load(&mut world, package, surroundings)).transpose()?,
             picture: Picture::new(&mut world),
             world,
             pace: 1.0,
@@ -45,7 +58,7 @@ impl Instance {
             property_tweens: TweenGroup::default(),
             events: Vec::new(),
             is_settled: true,
-        }
+        })
     }
 
     pub fn world(&self) -> &World {
@@ -75,7 +88,20 @@ impl Instance {
 
     /// Whether time alone can change the picture.
     pub fn is_animated(&mut self) -> bool {
-        self.world.can_change()
+        self.world.can_change() || self.scripts.as_ref().is_some_and(Scripts::is_active)
+    }
+
+    pub fn uses_pointer(&self) -> bool {
+        self.scripts.as_ref().is_some_and(Scripts::uses_pointer)
+    }
+
+    pub fn point(&mut self, event: PointerEvent) {
+        self.scripts.iter_mut().for_each(|scripts| scripts.point(event));
+    }
+
+    /// The size in pixels that scripts see.
+    pub fn resize(&mut self, screen: Vec2) {
+        self.scripts.iter_mut().for_each(|scripts| scripts.resize(screen));
     }
 
     pub fn properties(&self) -> &[PropertyValue] {
@@ -105,13 +131,21 @@ impl Instance {
     /// Runs one tick of `wall` real seconds that ends at `now`.
     pub fn tick(&mut self, wall: f64, now: f64) {
         let revision = self.world.revision();
-        let mut completed = false;
+        let (mut completed, mut changed) = (false, Vec::new());
         self.property_tweens.tick(now, |&index, step| {
             completed |= step.completed;
+            changed.push(index);
             self.world.set_property(index, step.value);
         });
-        self.world.tick(wall, self.pace);
+        let is_running = self.is_running();
+        if let Some(scripts) = &mut self.scripts {
+            scripts.begin_tick(&mut self.world, now, is_running, &changed);
+        }
+        let delta = self.world.tick(wall, self.pace);
         self.note_events();
+        if let Some(scripts) = &mut self.scripts {
+            completed |= scripts.end_tick(&mut self.world, delta);
+        }
         self.is_settled = completed || !self.is_running() || is_settled(&self.world, revision);
     }
 
@@ -131,24 +165,28 @@ impl Instance {
 
     /// What has gone wrong while playing.
     pub fn problems(&self) -> Vec<String> {
-        let not_finite = self.world.not_finite.map(|slot| self.model().site_name(slot));
-        not_finite
-            .map(|site| format!("{site} is not a finite number; its authored value is drawn"))
-            .into_iter()
-            .collect()
+        let describe =
+            |slot| format!("{} is not a finite number; its authored value is drawn", self.model().site_name(slot));
+        self.scripts.iter().flat_map(Scripts::problems).cloned().chain(self.world.not_finite.map(describe)).collect()
     }
 
-    /// Which tick of `wall` seconds, counting from 1, is the next that cannot be slept through.
+    /// Which tick of `wall` seconds, counting from 1 after the one at `now`, is the next that cannot be slept through.
     /// `None` when there will be no such tick.
     ///
     /// It plays a copy of the world ahead, so the answer is exact whatever drives the picture.
-    pub fn forecast(&self, wall: f64) -> Option<u64> {
-        if !self.property_tweens.is_empty() || self.world.clock.is_easing() {
+    pub fn forecast(&self, wall: f64, now: f64) -> Option<u64> {
+        let needs = self.scripts.as_ref().map(Scripts::needs).unwrap_or_default();
+        if needs.every_tick || !self.property_tweens.is_empty() || self.world.clock.is_easing() {
             return Some(1);
         }
         if !self.is_running() {
             return self.picture.lags().then_some(1);
         }
+        let step = self.world.clock.step_for(wall) * self.pace;
+        let poll = needs.poll_at.map(|at| (at - now) / wall - 1e-4);
+        let timer = needs.timer_at.map(|at| (at - self.world.elapsed) / step);
+        let for_scripts = poll.into_iter().chain(timer).reduce(f64::min).map(|ticks| ticks.ceil().max(1.0) as u64);
+
         let (mut world, mut picture) = (self.world.clone(), self.picture.clone());
         let (mut ticks, mut work) = (0_u64, 0);
         loop {
@@ -158,12 +196,12 @@ impl Instance {
             work +=
                 self.tick_cost() + if world.revision() == revision { 0 } else { 8 * world.model.layers.len() as u64 };
             let exactly = is_settled(&world, revision);
-            if !world.fired.is_empty() || picture.follow(&mut world, exactly) {
+            if for_scripts == Some(ticks) || !world.fired.is_empty() || picture.follow(&mut world, exactly) {
                 return Some(ticks);
             }
             let is_spent = work >= FORECAST_WORK;
             if (ticks.is_power_of_two() || is_spent) && !picture.lags() && !world.can_change() {
-                return None;
+                return for_scripts;
             }
             if is_spent {
                 return Some(ticks);
@@ -172,7 +210,7 @@ impl Instance {
     }
 
     pub(super) fn tick_cost(&self) -> u64 {
-        (4 + self.model().tracks.len() + self.model().textures.len()) as u64
+        (4 + self.model().tracks.len() + self.model().textures.len() + self.model().scripts.len()) as u64
     }
 
     fn note_events(&mut self) {
@@ -187,6 +225,12 @@ impl Instance {
                 animation: model.track_name(fired.track).into(),
             }
         }));
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        self.scripts.iter_mut().for_each(|scripts| scripts.destroy(&mut self.world));
     }
 }
 

@@ -157,7 +157,7 @@ impl Player {
         let changed = self.instance.update_picture();
         self.streak = if changed { if slept { 1 } else { self.streak.saturating_add(1) } } else { 0 };
         // While every tick changes the picture, a forecast would only double the work.
-        self.planned = if self.streak > 2 { Some(1) } else { self.instance.forecast(self.period()) };
+        self.planned = if self.streak > 2 { Some(1) } else { self.instance.forecast(self.period(), self.last_tick) };
         if self.instance.is_running() && !self.instance.world.clock.is_easing() {
             self.still = self.planned.is_none();
         }

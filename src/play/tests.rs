@@ -20,7 +20,7 @@ fn instance(objects: &Value) -> Instance {
         MATERIAL,
         ("materials/a.tex", &sprites),
     ]);
-    crate::load::instance(&Location::Path(files.path().into()), &ImportOptions::default()).unwrap()
+    crate::load::instance(&Location::Path(files.path().into()), &ImportOptions::default(), Default::default()).unwrap()
 }
 
 fn player(objects: Value) -> Player {

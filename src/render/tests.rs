@@ -22,7 +22,8 @@ static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
 /// `entry` is a file of the folder, or "" for the folder itself.
 fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
     let folder = folder(files);
-    crate::load::drawable(&Location::Path(folder.path().join(entry)), &Default::default(), &GPUS).unwrap()
+    crate::load::drawable(&Location::Path(folder.path().join(entry)), &Default::default(), Default::default(), &GPUS)
+        .unwrap()
 }
 
 fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {

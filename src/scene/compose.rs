@@ -62,7 +62,7 @@ impl World {
     }
 
     /// Where a point of the scene lies on a layer, from its top left, and whether that is inside it.
-    /// Holds as of the last [`compose`](Self::compose).
+    /// Holds as of the last [`place_layers`](Self::place_layers).
     pub fn locate(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
         let unit = self.outline(layer).inverse().transform_point2(point);
         let size = self.drawn(self.model.layers[layer].slot(Field::Size)).xy();
@@ -79,7 +79,8 @@ impl World {
         if value.is_finite() { value } else { self.model.authored.numbers(slot).into() }
     }
 
-    fn place_layers(&mut self) {
+    /// Works out where each layer lies now.
+    pub fn place_layers(&mut self) {
         self.refresh_visibility();
         for position in 0..self.layers.len() {
             let index = self.model.parents_first[position];

@@ -149,6 +149,10 @@ impl Model {
         &self.owners[self.sites[slot].owner]
     }
 
+    pub fn parts(&self, whole: OwnerId, kind: OwnerKind) -> impl Iterator<Item = OwnerId> {
+        self.owners[whole].parts.iter().copied().filter(move |&part| self.owners[part].kind == kind)
+    }
+
     pub fn find_slot(&self, owner: OwnerId, key: &str) -> Option<SlotId> {
         self.owners[owner].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
     }

@@ -83,6 +83,10 @@ impl World {
     /// Takes over the clocks of the world that this one replaces, as far as they still apply.
     pub fn continue_from(&mut self, old: &Self) {
         self.clock = old.clock;
+        // Scripts start afresh, and expect the timelines to as well.
+        if !self.model.scripts.is_empty() {
+            return;
+        }
         let site = |model: &Model, track: usize| model.site_name(model.tracks[track].slot);
         let old_tracks: std::collections::HashMap<_, _> =
             (0..old.tracks.len()).map(|track| (site(&old.model, track), track)).collect();

@@ -36,6 +36,7 @@ pub struct Backdrop {
     logical_size: Option<UVec2>,
     /// In 120ths.
     scale: Option<u32>,
+    takes_pointer: Option<bool>,
     queue: QueueHandle<Shell>,
 }
 
@@ -58,15 +59,35 @@ impl Backdrop {
         surface.set_exclusive_zone(-1);
 
         let region = shell.compositor.wl_compositor().create_region(queue, Unheard);
-        // On KDE a background that takes no input drops behind Plasma's own.
-        if !std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktops| desktops.contains("KDE")) {
-            surface.set_input_region(Some(&region));
-        }
         region.add(0, 0, i32::MAX, i32::MAX);
         surface.set_opaque_region(Some(&region));
         region.destroy();
-        surface.commit();
-        Self { surface, viewport, fractional_scale, layer, logical_size: None, scale: None, queue: queue.clone() }
+        let mut backdrop = Self {
+            surface,
+            viewport,
+            fractional_scale,
+            layer,
+            logical_size: None,
+            scale: None,
+            queue: queue.clone(),
+            takes_pointer: None,
+        };
+        backdrop.set_takes_pointer(shell, false);
+        backdrop
+    }
+
+    /// Otherwise clicks pass through.
+    pub fn set_takes_pointer(&mut self, shell: &Shell, takes_pointer: bool) {
+        if self.takes_pointer.replace(takes_pointer) == Some(takes_pointer) {
+            return;
+        }
+        // On KDE a background that takes no input drops behind Plasma's own.
+        let keeps_input =
+            takes_pointer || std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktops| desktops.contains("KDE"));
+        let nothing = shell.compositor.wl_compositor().create_region(&self.queue, Unheard);
+        self.surface.set_input_region((!keeps_input).then_some(&nothing));
+        nothing.destroy();
+        self.surface.commit();
     }
 
     pub fn id(&self) -> SurfaceId {

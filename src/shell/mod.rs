@@ -5,6 +5,7 @@
 mod backdrop;
 mod gpu_hint;
 mod outputs;
+mod pointer;
 mod shm;
 
 use anyhow::{Context, Result};
@@ -13,16 +14,20 @@ use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::output::OutputState;
 use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
+use smithay_client_toolkit::seat::SeatState;
+use smithay_client_toolkit::seat::pointer::ThemedPointer;
 use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 use smithay_client_toolkit::shm::Shm;
 use smithay_client_toolkit::{delegate_dispatch2, delegate_registry, registry_handlers};
 use wayland_client::globals::registry_queue_init;
+use wayland_client::protocol::wl_seat::WlSeat;
 use wayland_client::{Connection, EventQueue, Proxy, QueueHandle};
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
 pub use backdrop::{Backdrop, Layer, SurfaceId};
 pub use outputs::Output;
+pub use pointer::PointerEvent;
 pub use shm::ShmFrame;
 
 /// A fault that starting again cannot mend.
@@ -50,6 +55,7 @@ pub enum SurfaceEvent {
     Scaled(u32),
     FrameDone,
     Closed,
+    Pointer(PointerEvent),
 }
 
 pub struct Shell {
@@ -61,6 +67,8 @@ pub struct Shell {
     compositor: CompositorState,
     layers: LayerShell,
     shm: Shm,
+    seats: SeatState,
+    pointers: Vec<(WlSeat, ThemedPointer)>,
     viewporter: WpViewporter,
     fractional_scale: Option<WpFractionalScaleManagerV1>,
 }
@@ -77,6 +85,8 @@ impl Shell {
         let mut shell = Self {
             events: Vec::new(),
             registry: RegistryState::new(&globals),
+            seats: SeatState::new(&globals, &queue),
+            pointers: Vec::new(),
             outputs: OutputState::new(&globals, &queue),
             layers: LayerShell::bind(&globals, &queue).map_err(|_| Unsuitable("wlr-layer-shell"))?,
             compositor: CompositorState::bind(&globals, &queue).map_err(|_| Unsuitable("wl_compositor"))?,
@@ -108,7 +118,7 @@ impl ProvidesRegistryState for Shell {
         &mut self.registry
     }
 
-    registry_handlers![OutputState];
+    registry_handlers![OutputState, SeatState];
 }
 
 delegate_registry!(Shell);

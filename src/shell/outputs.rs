@@ -14,7 +14,7 @@ pub struct Output {
     /// In hertz.
     pub refresh: Option<f64>,
     /// In pixels, as the user sees it: turned, if the output is.
-    pub(super) pixels: Option<UVec2>,
+    pub pixels: Option<UVec2>,
     pub(super) scale: u32,
     pub(super) proxy: WlOutput,
 }

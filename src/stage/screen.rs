@@ -12,7 +12,8 @@ use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
 use crate::render::{Fit, GpuSource, Overlay, TransitionKind, View, enlarge};
 use crate::scene::DrawList;
-use crate::shell::{Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
+use crate::script::PointerEvent;
+use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
 
 pub struct Screen {
     pub output: Output,
@@ -29,6 +30,7 @@ pub struct Screen {
     /// The scene time at which it stopped following its show.
     frozen_at: Option<f64>,
     handover: Option<Handover>,
+    pointer_events: Vec<shell::PointerEvent>,
     frames: u64,
     last_frame: f64,
     retries: Backoff,
@@ -65,6 +67,7 @@ impl Screen {
             drawn: None,
             frozen_at: None,
             handover: None,
+            pointer_events: Vec::new(),
             frames: 0,
             last_frame: 0.0,
             retries: Backoff::default(),
@@ -116,6 +119,7 @@ impl Screen {
                 self.pacer.answered(now);
                 self.retries = Backoff::default();
             }
+            SurfaceEvent::Pointer(event) => self.pointer_events.push(event),
             // river closes a surface on an output that is not ready yet.
             SurfaceEvent::Closed => {
                 self.drop_surface();
@@ -149,6 +153,23 @@ impl Screen {
         self.frozen_at = self.hold().and(self.frozen_at.or(freezes.then_some(scene_time)));
     }
 
+    /// What the pointer has done here since the last call, in the scene's terms.
+    pub fn take_pointer_events(&mut self, scene_size: Option<Vec2>) -> impl Iterator<Item = PointerEvent> {
+        let placement = self.layout().zip(self.view(scene_size)).filter(|_| self.frozen_at.is_none());
+        self.pointer_events.drain(..).filter_map(move |event| {
+            let (layout, view) = placement?;
+            Some(match event {
+                shell::PointerEvent::Moved(logical) => {
+                    let pixel = logical * layout.pixels.as_vec2() / layout.logical.as_vec2();
+                    PointerEvent::Moved { point: view.to_pixels().inverse().transform_point2(pixel), pixel }
+                }
+                shell::PointerEvent::Pressed => PointerEvent::Pressed,
+                shell::PointerEvent::Released => PointerEvent::Released,
+                shell::PointerEvent::Left => PointerEvent::Left,
+            })
+        })
+    }
+
     pub fn take_picture(&mut self, picture: &DrawList) {
         if self.picture.as_ref().is_none_or(|own| self.frozen_at.is_none() && own != picture) {
             self.picture.get_or_insert_default().copy_from(picture);
@@ -157,6 +178,9 @@ impl Screen {
     }
 
     pub fn draw(&mut self, show: &mut Show, shell: &Shell, gpus: &GpuSource, now: f64) {
+        if let Some(backdrop) = &mut self.backdrop {
+            backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
+        }
         if self.next_frame_at().is_some_and(|at| at <= now) {
             match self.present(show, shell, gpus) {
                 Ok(presented) => {

@@ -12,6 +12,8 @@ pub struct Show {
     /// When a screen last had a use for the artwork.
     last_needed: f64,
     release_at: Option<f64>,
+    /// Of the first screen, which is the one that scripts see.
+    screen_size: Option<glam::UVec2>,
 }
 
 impl Show {
@@ -20,7 +22,7 @@ impl Show {
             old.player.catch_up(now);
             instance.continue_from(old.player.instance());
         }
-        Self { player: Player::new(instance, now), artwork, last_needed: now, release_at: None }
+        Self { player: Player::new(instance, now), artwork, last_needed: now, release_at: None, screen_size: None }
     }
 
     pub fn set_properties(&mut self, values: &[PropertyValue], now: f64) {
@@ -50,6 +52,16 @@ impl Show {
             .reduce(f32::max)
         {
             self.player.set_pixels_per_unit(scale, now);
+        }
+        if let Some(size) = screens.iter().find_map(|screen| screen.view(scene_size)).map(|view| view.size)
+            && self.screen_size.replace(size) != Some(size)
+        {
+            self.player.edit(now, |instance| instance.resize(size.as_vec2()));
+        }
+        for event in screens.iter_mut().flat_map(|screen| screen.take_pointer_events(scene_size)) {
+            if self.player.instance().uses_pointer() && self.player.instance().is_running() {
+                self.player.edit(now, |instance| instance.point(event));
+            }
         }
         self.player.run(now);
         screens.iter_mut().for_each(|screen| screen.take_picture(self.player.instance().picture()));

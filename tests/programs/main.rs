@@ -6,8 +6,11 @@ mod desktop;
 mod files;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+#[path = "../support/mouse.rs"]
+mod mouse;
 mod offline;
 mod outputs;
+mod scripts;
 mod service;
 
 use serde_json::json;

@@ -50,7 +50,7 @@ fn assert_trace_matches(name: &str) {
 
 #[test]
 fn trace_matches_the_vectors_bit_for_bit() {
-    ["plain", "fast", "stalling"].into_iter().for_each(assert_trace_matches);
+    ["plain", "fast", "stalling", "scripted"].into_iter().for_each(assert_trace_matches);
 }
 
 #[test]

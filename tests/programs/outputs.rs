@@ -45,7 +45,7 @@ fn a_dropped_package_plays_its_sprites_on_both_outputs() {
 #[test]
 fn the_bundled_scenes_move_on_both_outputs() {
     let desktop = Desktop::with_two_outputs();
-    for name in ["lighthouse", "lanterns"] {
+    for name in ["lighthouse", "lanterns", "pond"] {
         desktop.ctl(&format!("set {name}"));
         [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_motion(output));
     }

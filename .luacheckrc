@@ -1,0 +1,26 @@
+std = "lua54"
+
+local scene_script = {
+  read_globals = {
+    "engine", "input", "console", "Vec2", "Vec3", "Vec4", "WEMath", "WEVector", "WEColor",
+  },
+  globals = {
+    "thisLayer", "thisObject", "thisScene", "shared",
+    "init", "update", "animationEvent", "applyUserProperties", "resizeScreen", "destroy",
+    "cursorEnter", "cursorLeave", "cursorMove", "cursorDown", "cursorUp", "cursorClick",
+  },
+}
+files["scenes"] = scene_script
+files["src/offline/starter"] = scene_script
+files["tests"] = scene_script
+
+-- These build the environment that scripts see.
+files["src/script/lua"] = {
+  globals = {
+    "_G", "string", "table", "coroutine", "os", "dofile", "loadfile", "load", "warn", "collectgarbage", "pcall", "xpcall",
+    "setmetatable", "print", "console", "shared", "WEMath", "WEVector", "WEColor",
+  },
+}
+
+-- Declarations only.
+files["docs"] = { allow_defined_top = true, unused = false, ignore = { "131" }, globals = { "require", "print" } }

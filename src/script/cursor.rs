@@ -1,0 +1,96 @@
+//! Turns what the pointer does into callbacks on the layers under it.
+
+use glam::Vec2;
+
+use super::host::{Pointer, Value};
+use crate::scene::{Field, World};
+
+pub const CALLBACKS: [&str; 6] = ["cursorEnter", "cursorLeave", "cursorMove", "cursorDown", "cursorUp", "cursorClick"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum PointerEvent {
+    /// To a point of the draw list, which is that pixel of the output.
+    Moved {
+        point: Vec2,
+        pixel: Vec2,
+    },
+    /// Of the left button.
+    Pressed,
+    Released,
+    Left,
+}
+
+/// Layers are listed from the top down.
+#[derive(Default)]
+pub struct Cursor {
+    hovered: Vec<usize>,
+    pressed: Vec<usize>,
+}
+
+impl Cursor {
+    /// Returns the layers to tell, each with the name of a callback.
+    pub fn follow(
+        &mut self,
+        event: PointerEvent,
+        pointer: &mut Pointer,
+        world: &mut World,
+    ) -> Vec<(usize, &'static str)> {
+        let mut calls = Vec::new();
+        let mut tell = |layers: &[usize], name| calls.extend(layers.iter().map(|&layer| (layer, name)));
+        if let PointerEvent::Moved { point, pixel } = event {
+            (pointer.world, pointer.screen) = (world.unproject(point), pixel);
+        }
+        let hit = if event == PointerEvent::Left { Vec::new() } else { hit_layers(world, pointer.world) };
+        // During a drag, only the layers that were pressed hear anything.
+        if self.pressed.is_empty() || event == PointerEvent::Left {
+            tell(&without(&self.hovered, &hit), "cursorLeave");
+            tell(&without(&hit, &self.hovered), "cursorEnter");
+            self.hovered.clone_from(&hit);
+        }
+        let listeners = if self.pressed.is_empty() { &hit } else { &self.pressed };
+        match event {
+            PointerEvent::Moved { .. } => tell(listeners, "cursorMove"),
+            PointerEvent::Pressed => {
+                tell(&hit, "cursorDown");
+                (self.pressed, pointer.is_down) = (hit, true);
+            }
+            PointerEvent::Released | PointerEvent::Left => {
+                tell(listeners, "cursorUp");
+                tell(&without(&self.pressed, &without(&self.pressed, &hit)), "cursorClick");
+                (self.pressed, pointer.is_down) = (Vec::new(), false);
+            }
+        }
+        calls
+    }
+}
+
+/// The argument of a cursor callback.
+pub fn describe(world: &World, layer: usize, pointer: &Pointer) -> Value {
+    let position = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
+    let local = world.locate(layer, pointer.world).0;
+    Value::record([
+        ("worldPosition", position(pointer.world)),
+        ("localPosition", position(local)),
+        ("button", Value::Whole(0)),
+    ])
+}
+
+fn hit_layers(world: &mut World, point: Vec2) -> Vec<usize> {
+    world.place_layers();
+    let mut hit = Vec::new();
+    for &index in world.model.draw_order.iter().rev() {
+        let is = |field| world.slots().flag(world.model.layers[index].slot(field));
+        if is(Field::Solid) && world.locate(index, point).1 {
+            hit.push(index);
+            if is(Field::DisablePropagation) && world.is_visible(index) {
+                break;
+            }
+        }
+    }
+    hit
+}
+
+fn without(layers: &[usize], unwanted: &[usize]) -> Vec<usize> {
+    let unwanted: std::collections::HashSet<_> = unwanted.iter().collect();
+    layers.iter().filter(|layer| !unwanted.contains(layer)).copied().collect()
+}

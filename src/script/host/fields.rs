@@ -1,0 +1,99 @@
+//! The fields of each kind of object.
+
+use super::{Host, Object, Outcome, Value};
+use crate::scene::{Model, OwnerId, OwnerKind};
+
+const SECONDS_A_DAY: f64 = 86_400.0;
+
+impl Host {
+    /// `None` when the object has no such field.
+    pub fn get(&mut self, object: Object, key: &str) -> Option<Value> {
+        match object {
+            Object::Engine => self.engine_field(key),
+            Object::Input => self.input_field(key),
+            Object::Owner(owner) => self.owner_field(owner, key),
+            Object::Animation(track) => self.animation_field(track, key),
+            Object::TextureAnimation(layer) => self.texture_animation_field(layer, key),
+        }
+    }
+
+    /// Returns false when the object has no such field, and the script may keep its own there.
+    pub fn set(&mut self, object: Object, key: &str, value: Value) -> Outcome<bool> {
+        let rate = || value.as_number().filter(|rate| (*rate as f32).is_finite()).ok_or("rate takes a finite number");
+        let slot = if let Object::Owner(owner) = object { self.world.model.find_slot(owner, key) } else { None };
+        match (object, key, slot) {
+            (_, _, Some(slot)) => self.write(slot, value)?,
+            (Object::Animation(track), "rate", _) => {
+                let rate = rate()? as f32;
+                self.world.move_playhead(track, |playhead| playhead.rate = rate);
+            }
+            (Object::TextureAnimation(layer), "rate", _) => {
+                let rate = rate()? as f32;
+                self.world.override_sprite(layer, |sprite, shared| sprite.set_rate(rate, shared));
+            }
+            _ if self.get(object, key).is_some() => return Err(format!("{key} cannot be changed")),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn engine_field(&self, key: &str) -> Option<Value> {
+        Some(match key {
+            "frametime" => Value::Number(self.frametime),
+            "runtime" => Value::Number(self.world.clock.time()),
+            "timeOfDay" => {
+                let since_midnight = jiff::ZonedDateTime::now().time().duration_since(jiff::civil::Time::midnight());
+                Value::Number(since_midnight.as_secs_f64() / SECONDS_A_DAY)
+            }
+            "screenResolution" => Value::vector(&self.screen.to_array()),
+            "canvasSize" => Value::vector(&self.world.model.size.unwrap_or(self.screen).to_array()),
+            "userProperties" => self.user_properties(0..self.world.properties().len()),
+            _ => return None,
+        })
+    }
+
+    fn input_field(&mut self, key: &str) -> Option<Value> {
+        self.reads_input = true;
+        Some(match key {
+            "cursorWorldPosition" => Value::vector(&self.pointer.world.extend(0.0).to_array()),
+            "cursorScreenPosition" => Value::vector(&self.pointer.screen.to_array()),
+            "cursorLeftDown" => Value::Bool(self.pointer.is_down),
+            _ => return None,
+        })
+    }
+
+    fn owner_field(&self, id: OwnerId, key: &str) -> Option<Value> {
+        let model: &Model = &self.world.model;
+        let owner = &model.owners[id];
+        match (owner.kind, key) {
+            (OwnerKind::Layer | OwnerKind::Effect, "name") => Some(Value::Text(owner.name.clone())),
+            (OwnerKind::Layer, "id") => Some(Value::Whole(model.layers[owner.layer?].id)),
+            (OwnerKind::Layer, "instance") => {
+                Some(model.parts(id, OwnerKind::ParticleOverrides).next().map(Object::Owner).into())
+            }
+            _ => Some(Value::of_slot(&self.world, model.find_slot(id, key)?)),
+        }
+    }
+
+    fn animation_field(&self, index: usize, key: &str) -> Option<Value> {
+        let track = &self.world.model.tracks[index];
+        Some(match key {
+            "fps" => Value::Number(track.timing.period.recip().into()),
+            "frameCount" => Value::Whole(track.timing.length as i64),
+            "duration" => Value::Number(track.timing.duration.into()),
+            "name" => Value::Text(track.name.clone().unwrap_or_default()),
+            "rate" => Value::Number(self.world.playhead(index).rate.into()),
+            _ => return None,
+        })
+    }
+
+    fn texture_animation_field(&self, layer: usize, key: &str) -> Option<Value> {
+        let durations = &self.world.model.textures[self.world.model.layers[layer].texture()?].durations;
+        Some(match key {
+            "frameCount" => Value::count(durations.len()),
+            "duration" => Value::Number(durations.iter().sum::<f32>().into()),
+            "rate" => Value::Number(self.world.sprite_override(layer).rate().into()),
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! Scripts run here on a clock that the tests move.
+
+mod callbacks;
+mod members;
+mod sandbox;
+mod tweens;
+
+use serde_json::{Value, json};
+
+use super::Surroundings;
+use crate::fixtures::{MATERIAL, MODEL, folder, scene, sheet, solid};
+use crate::library::Location;
+use crate::play::Instance;
+
+const PROJECT: &[u8] = br#"{"general": {"properties": {
+    "tint": {"type": "color", "value": "1 0 0", "order": 0}, "lit": {"type": "bool", "value": true, "order": 1}}}}"#;
+const TICK: f64 = 0.125;
+
+/// Each script can `note(...)` words in the text of a layer of their own, for the test to read.
+const HELPERS: &str = "local function note(...) local log = thisScene:getLayer('log') \
+    log.text = log.text .. table.concat({...}, ' ') .. ';' end \
+    local function near(a, b) assert(type(a) == 'number' and math.abs(a - b) < 1e-3 or a:distance(b) < 1e-3, tostring(a)) end ";
+
+struct Run {
+    instance: Instance,
+    now: f64,
+}
+
+fn load(mut objects: Value, scripts: &[(&str, &str)], is_live: bool) -> (Instance, tempfile::TempDir) {
+    objects.as_array_mut().unwrap().push(json!({"id": 99, "name": "log", "text": ""}));
+    let (objects, sprites) = (scene(objects), sheet(&[[255; 4]; 4], 0.25).bytes());
+    let sources: Vec<_> = scripts.iter().map(|(name, source)| (*name, format!("{HELPERS}{source}"))).collect();
+    let mut files =
+        vec![("scene.json", &objects[..]), ("project.json", PROJECT), MODEL, MATERIAL, ("materials/a.tex", &sprites)];
+    files.extend(sources.iter().map(|(name, source)| (*name, source.as_bytes())));
+    let files = folder(&files);
+    let surroundings = Surroundings { is_live, ..Surroundings::default() };
+    (crate::load::instance(&Location::Path(files.path().into()), &Default::default(), surroundings).unwrap(), files)
+}
+
+fn scripted(value: Value) -> Value {
+    json!({"value": value, "lua": "a.lua"})
+}
+
+impl Run {
+    fn new(objects: Value, scripts: &[(&str, &str)]) -> Self {
+        Self { instance: load(objects, scripts, false).0, now: 0.0 }
+    }
+
+    /// One script, on the alpha of one layer.
+    fn of(source: &str) -> Self {
+        Self::new(json!([solid(json!({"alpha": scripted(json!(1))}))]), &[("a.lua", source)])
+    }
+
+    fn ticks(&mut self, count: usize) -> &mut Self {
+        for _ in 0..count {
+            self.now += TICK;
+            self.instance.tick(TICK, self.now);
+        }
+        self
+    }
+
+    fn alpha(&self) -> f32 {
+        self.instance.world().slots().numbers(self.instance.model().layers[0].slot(crate::scene::Field::Alpha))[0]
+    }
+
+    /// What was noted, provided that no script has failed.
+    #[track_caller]
+    fn notes(&self) -> &str {
+        assert_eq!(self.instance.problems(), [""; 0]);
+        notes(&self.instance)
+    }
+}
+
+fn notes(instance: &Instance) -> &str {
+    let model = instance.model();
+    instance.world().slots().text(model.find_slot(model.layers.last().unwrap().owner, "text").unwrap())
+}
