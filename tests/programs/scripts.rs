@@ -34,19 +34,19 @@ fn a_click_starts_a_paused_animation_and_other_scenes_never_hear_of_it() {
         ("scenes/button/button.lua", b"function cursorClick() thisObject:getAnimation():play() end"),
     ]);
     desktop.ctl("set deaf");
-    desktop.wait_for_color(FIRST, GREEN);
+    desktop.wait_for_picture(FIRST, |picture| picture[(230, 30)].0 == GREEN);
     mouse.click(75, 22);
     desktop.wait_for_rest(0);
     assert!(!desktop.log().contains(".button("));
 
     desktop.ctl("set button");
-    desktop.wait_for_picture(FIRST, |picture| picture[(240, 40)].0 == BLUE);
+    desktop.wait_for_picture(FIRST, |picture| picture[(230, 30)].0 == BLUE);
     mouse.click(75, 70);
     wait_for("the click", || desktop.log().contains(".button(").then_some(()));
     desktop.wait_for_rest(0);
-    assert_eq!(desktop.grab(FIRST)[(240, 40)].0, BLUE);
+    assert_eq!(desktop.grab(FIRST)[(230, 30)].0, BLUE);
     mouse.click(75, 22);
-    desktop.wait_for_picture(FIRST, |picture| picture[(240, 40)].0 == [255, 0, 255]);
+    desktop.wait_for_picture(FIRST, |picture| picture[(230, 30)].0 == [255, 0, 255]);
     assert_eq!(desktop.wait_for_rest(0)["state"], "still");
 }
 

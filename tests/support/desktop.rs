@@ -250,7 +250,9 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let status = self.try_ctl(&["status"]).stdout;
-            eprintln!("walld's log:\n{}\nits status:\n{}", self.log(), String::from_utf8_lossy(&status));
+            let log: Vec<_> = self.log().lines().map(String::from).collect();
+            let end = log[log.len().saturating_sub(20)..].join("\n");
+            eprintln!("the end of walld's log:\n{end}\nits status:\n{}", String::from_utf8_lossy(&status));
         }
     }
 }

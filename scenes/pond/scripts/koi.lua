@@ -1,49 +1,41 @@
--- A koi swims a curve from where it is to some spot, and then picks another.
+-- A koi steers towards a spot, and picks another when it gets there.
 
-local CRUISE, HURRY = 42, 170 -- Scene units a second.
+local CRUISE, HURRY = 38, 210 -- Scene units a second.
+local TURNING_RADIUS = 150
 
 local tail = thisLayer:getTextureAnimation()
-local swimming, wander
+local speed, turn = CRUISE, 0
+local goal, dart
 
-local function heading(angle) return Vec3(math.cos(angle), math.sin(angle), 0) end
-
-local function swim(goal, speed, easing)
-  local start, facing = thisLayer.origin, heading(thisLayer.angles.z)
-  local distance = start:distance(goal)
-  -- It sets off the way it faces and swings out to the goal's side, so that it never turns on the spot.
-  local side = Vec3(-facing.y, facing.x, 0)
-  local behind = math.max(0, -facing:dot((goal - start):normalize()))
-  local reach = math.max(distance * 0.45, 120)
-  local first = start + facing * reach
-  local second = first:mix(goal, 0.4) + side * (side:dot(goal - start) < 0 and -1 or 1) * reach * behind
-
-  if swimming then swimming:cancel() end
-  tail.rate = speed == HURRY and 2 or 0.6 + 0.2 * math.random()
-  swimming = engine:tween({
-    from = 0, to = 1, easing = easing,
-    duration = (distance + reach * (0.4 + behind)) / speed,
-    onUpdate = function(t)
-      local a, b, c = start:mix(first, t), first:mix(second, t), second:mix(goal, t)
-      local from, to = a:mix(b, t), b:mix(c, t)
-      thisLayer.origin = from:mix(to, t)
-      thisLayer.angles = Vec3(0, 0, Vec2(to - from):angle())
-    end,
-    onComplete = wander,
-  })
+local function setSpeed(value)
+  speed = value
+  tail.rate = 0.45 + speed / 130
 end
 
--- A few seconds ahead and roughly towards the middle. A pause lets a tween end, so each is short.
-function wander()
-  local size, here = engine.canvasSize, thisLayer.origin
-  local lure = Vec3(size.x * (0.2 + 0.6 * math.random()), size.y * (0.2 + 0.6 * math.random()), 0)
-  local way = heading(thisLayer.angles.z) + (lure - here):normalize() * 1.1
-  swim(here + way:normalize() * 190, CRUISE, "linear")
+local function wander()
+  goal = Vec3(engine.canvasSize * Vec2(0.15 + 0.7 * math.random(), 0.15 + 0.7 * math.random()))
+end
+
+local function hurryTo(spot)
+  goal = spot
+  if dart then dart:finish() end
+  dart = engine:tween({ from = HURRY, to = CRUISE, duration = 3, easing = "in-out-quad", onUpdate = setSpeed })
 end
 
 function init()
   shared.school = shared.school or {}
   table.insert(shared.school, thisLayer)
-  thisLayer.hurryTo = function(spot) swim(spot, HURRY, "out-quad") end
+  thisLayer.hurryTo = hurryTo
   tail:setFrame(math.random(0, tail.frameCount - 1))
+  setSpeed(CRUISE)
   wander()
+end
+
+function update(origin)
+  if origin:distance(goal) < TURNING_RADIUS then wander() end
+  local facing, step = WEVector.angleVector2(thisLayer.angles.z), speed * engine.frametime
+  local wanted = math.max(-1, math.min(1, facing:angleBetween(Vec2(goal - origin))))
+  turn = WEMath.mix(turn, wanted, math.min(1, step / 30))
+  thisLayer.angles = Vec3(0, 0, facing:angle() + turn * step / TURNING_RADIUS)
+  return origin + facing * step
 end

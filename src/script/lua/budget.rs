@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use mlua::{HookTriggers, Lua, VmState};
+use mlua::{HookTriggers, Lua, VmState, ffi};
 use rustix::time::{ClockId, clock_gettime};
 
 use crate::limits::{self, MIB};
@@ -32,7 +32,7 @@ impl Budget {
     pub fn install(lua: &Lua) -> mlua::Result<Self> {
         lua.set_memory_limit(limits::SCRIPT_MEMORY as usize)?;
         let budget = Self::default();
-        budget.check_every(lua, INSTRUCTIONS_BETWEEN_CHECKS)?;
+        budget.watch(lua)?;
         Ok(budget)
     }
 
@@ -43,7 +43,7 @@ impl Budget {
     /// Returns where and why the call overran, if it did.
     pub fn end(&self, lua: &Lua) -> Option<String> {
         let overrun = std::mem::replace(&mut *self.call(), Call { limit: Duration::MAX, ..Call::default() }).overrun?;
-        self.check_every(lua, INSTRUCTIONS_BETWEEN_CHECKS).ok();
+        self.watch(lua).ok();
         Some(overrun)
     }
 
@@ -53,7 +53,8 @@ impl Budget {
             let Some(reason) = self.time_overrun().or_else(|| memory_overrun(lua)) else { return Ok(()) };
             self.call().overrun = Some(format!("{}{reason}", place(lua)));
         }
-        self.check_every(lua, 1).ok();
+        // SAFETY: `state` is the running Lua thread, and Lua allows its hook to be set at any moment.
+        unsafe { ffi::lua_sethook(lua.state(), Some(raise), ffi::LUA_MASKCOUNT, 1) };
         Err(self.call().overrun.clone().unwrap_or_default())
     }
 
@@ -72,16 +73,27 @@ impl Budget {
         (used >= call.limit).then(|| format!("it ran past the limit of {} ms", call.limit.as_millis()))
     }
 
-    fn check_every(&self, lua: &Lua, instructions: u32) -> mlua::Result<()> {
+    fn watch(&self, lua: &Lua) -> mlua::Result<()> {
         let budget = self.clone();
-        let hook = move |lua: &Lua, _: &mlua::debug::Debug| {
-            budget.check(lua).map(|()| VmState::Continue).map_err(mlua::Error::runtime)
-        };
-        lua.set_global_hook(HookTriggers::new().every_nth_instruction(instructions), hook)
+        let triggers = HookTriggers::new().every_nth_instruction(INSTRUCTIONS_BETWEEN_CHECKS);
+        lua.set_global_hook(triggers, move |lua, _| {
+            budget.check(lua).ok();
+            Ok(VmState::Continue)
+        })
     }
 
     fn call(&self) -> MutexGuard<'_, Call> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Raises the overrun. mlua's own hook cannot: on an error it clears the stack while hooks are still
+/// off, which runs a `<close>` handler where no limit reaches it.
+unsafe extern "C-unwind" fn raise(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    // SAFETY: a hook has room to push and may raise, and this frame holds nothing to drop.
+    unsafe {
+        ffi::lua_pushboolean(state, 0);
+        ffi::lua_error(state)
     }
 }
 
