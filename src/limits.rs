@@ -17,6 +17,20 @@ pub const SCRIPT_CALLBACK: Duration = Duration::from_millis(100);
 pub const SCRIPT_LOAD: Duration = Duration::from_secs(2);
 /// Timers and tweens that a scene's scripts have running.
 pub const SCRIPT_TASKS: usize = 10_000;
+/// Words and symbols in a shader, before and after its macros are expanded.
+pub const SHADER_TOKENS: usize = 200_000;
+pub const SHADER_WORD: usize = 1024;
+/// Operators on the way from the top of an expression down to a value.
+pub const EXPRESSION_DEPTH: usize = 1000;
+/// Numbers in one array or struct.
+pub const SHADER_VALUE_NUMBERS: usize = 65_536;
+pub const SHADER_OVERLOADS: usize = 256;
+/// Operations in a shader, once every call is inlined.
+pub const SHADER_STEPS: usize = 2_000_000;
+/// User properties that can reach a shader: what the smallest uniform buffer holds.
+pub const SHADER_PROPERTIES: usize = 1024;
+/// Different shader files in a scene.
+pub const SHADERS: usize = 256;
 /// `[output]` sections in the config.
 pub const OUTPUT_SECTIONS: usize = 1000;
 pub const SPEED: f64 = 100.0;

@@ -10,9 +10,12 @@ mod value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use glam::Vec4;
+
+use crate::format::extension::Idle;
 use crate::limits;
 use crate::properties::Settings;
-use crate::render::{Fit, Transition};
+use crate::render::{Fit, Theme, Transition};
 use crate::shell::Layer;
 pub use monitor::Monitor;
 pub use state::{Origin, State};
@@ -28,6 +31,7 @@ pub struct Config {
     pub default: OutputConfig,
     /// By pattern, in file order.
     pub outputs: Vec<(String, OutputConfig)>,
+    pub theme: ThemeConfig,
     pub transition: Transition,
     pub release_gpu: f64,
     pub scenes: BTreeMap<String, SceneConfig>,
@@ -39,11 +43,21 @@ pub struct OutputConfig {
     pub scene: Option<String>,
     pub fit: Option<Fit>,
     pub fps: Option<f64>,
+    pub theme: ThemeConfig,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ThemeConfig {
+    pub ink: Option<Vec4>,
+    pub backdrop: Option<Vec4>,
+    pub opacity: Option<f32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SceneConfig {
     pub speed: Option<f64>,
+    pub idle: Option<Idle>,
+    pub resolution_scale: Option<f32>,
     pub properties: Settings,
 }
 
@@ -57,6 +71,7 @@ impl Default for Config {
             memory_budget: limits::MEMORY_BUDGET,
             default: OutputConfig::default(),
             outputs: Vec::new(),
+            theme: ThemeConfig::default(),
             transition: Transition::default(),
             release_gpu: 30.0,
             scenes: BTreeMap::new(),
@@ -72,6 +87,28 @@ impl Config {
         let sections =
             self.outputs.iter().rev().filter_map(|(pattern, section)| Some((monitor.rank(pattern)?, key(section)?)));
         sections.min_by_key(|(rank, _)| *rank).map(|(_, value)| value).or_else(|| key(&self.default))
+    }
+
+    /// Each key is looked up by itself, so an output may change one and keep the others.
+    pub fn theme_for(&self, monitor: Option<&Monitor>) -> Theme {
+        let default = Theme::default();
+        Theme {
+            ink: self.theme_key(monitor, |theme| theme.ink).unwrap_or(default.ink),
+            backdrop: self.theme_key(monitor, |theme| theme.backdrop).unwrap_or(default.backdrop),
+            opacity: self.theme_key(monitor, |theme| theme.opacity).unwrap_or(default.opacity),
+        }
+    }
+
+    fn theme_key<T>(&self, monitor: Option<&Monitor>, key: fn(&ThemeConfig) -> Option<T>) -> Option<T> {
+        let own = monitor.and_then(|monitor| self.for_monitor(monitor, |section| key(&section.theme)));
+        own.or(key(&self.default.theme)).or(key(&self.theme))
+    }
+
+    /// The `[scene]` section for a scene's name.
+    pub fn scene(&self, name: &str) -> SceneConfig {
+        let in_any_case =
+            || self.scenes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, section)| section);
+        self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
     }
 
     /// The folders that hold scenes, the drop folder first.

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::value::{Entry, File};
-use super::{Config, OutputConfig};
+use super::{Config, OutputConfig, ThemeConfig};
+use crate::format::extension::RESOLUTION_SCALES;
 use crate::format::json::is_listed;
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::{limits, paths, text};
 
-const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output transition idle scene";
+const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene";
 /// Keys that are set aside for features this version lacks.
-const RESERVED_KEYS: &str = "reduced_motion audio_capture on_change assets_dir theme rules playlist span \
-    after slow_down speed_up idle resolution_scale";
+const RESERVED_KEYS: &str = "reduced_motion audio_capture on_change assets_dir rules playlist span \
+    after slow_down speed_up";
 const MOST_WARNINGS: usize = 50;
 const DAY: f64 = 86_400.0;
 
@@ -67,6 +68,7 @@ impl Reader {
             "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,
             "default" => self.config.default = self.read_output(entry, self.config.default.clone())?,
             "output" => entry.table()?.iter().try_for_each(|section| self.read_named_output(section))?,
+            "theme" => self.config.theme = self.read_theme(entry, self.config.theme)?,
             "transition" => entry.table()?.iter().try_for_each(|entry| self.read_transition(entry))?,
             "idle" => entry.table()?.iter().try_for_each(|entry| self.read_idle(entry))?,
             "scene" if entry.text().is_ok() => {
@@ -101,10 +103,23 @@ impl Reader {
                 }
                 "fit" => output.fit = Some(entry.choice()?),
                 "fps" => output.fps = Some(read_fps(&entry)?),
-                _ => self.warn(&entry, "scene fit fps"),
+                "theme" => output.theme = self.read_theme(&entry, output.theme)?,
+                _ => self.warn(&entry, "scene fit fps theme"),
             }
         }
         Ok(output)
+    }
+
+    fn read_theme(&mut self, section: &Entry, mut theme: ThemeConfig) -> Result<ThemeConfig, Error> {
+        for entry in section.table()? {
+            match entry.name().as_str() {
+                "ink" => theme.ink = Some(entry.color()?),
+                "backdrop" => theme.backdrop = Some(entry.color()?),
+                "opacity" => theme.opacity = Some(entry.number(0.0..=1.0)? as f32),
+                _ => self.warn(&entry, "ink backdrop opacity"),
+            }
+        }
+        Ok(theme)
     }
 
     fn read_transition(&mut self, entry: &Entry) -> Result<(), Error> {
@@ -129,10 +144,12 @@ impl Reader {
             let scene = self.config.scenes.entry(section.key.into()).or_default();
             match entry.name().as_str() {
                 "speed" => scene.speed = Some(entry.number(0.0..=limits::SPEED)?),
+                "idle" => scene.idle = Some(entry.choice()?),
+                "resolution_scale" => scene.resolution_scale = Some(entry.number(RESOLUTION_SCALES)? as f32),
                 "properties" => {
                     scene.properties.extend(entry.table()?.iter().map(|entry| (entry.key.into(), entry.json())))
                 }
-                _ => self.warn(&entry, "speed properties"),
+                _ => self.warn(&entry, "speed idle resolution_scale properties"),
             }
         }
         Ok(())

@@ -185,7 +185,7 @@ impl State {
         self.scene.follow(config);
         self.fit.follow(config);
         self.scenes.retain(|_, choices| {
-            let section = section(config, &choices.name);
+            let section = config.scene(&choices.name);
             choices.speed.take_if(|speed| speed.over != section.speed);
             choices.properties.retain(|key, choice| choice.over.as_ref() == setting(&section, key));
             choices.speed.is_some() || !choices.properties.is_empty()
@@ -203,16 +203,16 @@ impl State {
 
     pub fn speed(&self, spec: &str, name: &str, config: &Config) -> f64 {
         let chosen = self.scenes.get(spec).and_then(|choices| choices.speed.as_ref());
-        chosen.map(|speed| speed.value).or(section(config, name).speed).unwrap_or(1.0)
+        chosen.map(|speed| speed.value).or(config.scene(name).speed).unwrap_or(1.0)
     }
 
     pub fn choose_speed(&mut self, spec: &str, name: &str, value: f64, config: &Config) {
-        self.scene_choices(spec, name).speed = Some(Choice { value, over: section(config, name).speed });
+        self.scene_choices(spec, name).speed = Some(Choice { value, over: config.scene(name).speed });
     }
 
     /// The config's values for a scene's properties, with the chosen ones over them.
     pub fn settings(&self, spec: &str, name: &str, config: &Config) -> Settings {
-        let mut settings = section(config, name).properties;
+        let mut settings = config.scene(name).properties;
         for (key, choice) in self.scenes.get(spec).into_iter().flat_map(|choices| &choices.properties) {
             settings.retain(|other, _| !other.eq_ignore_ascii_case(key));
             settings.insert(key.clone(), choice.value.clone());
@@ -221,19 +221,13 @@ impl State {
     }
 
     pub fn choose_property(&mut self, spec: &str, name: &str, (key, value): (&str, Value), config: &Config) {
-        let over = setting(&section(config, name), key).cloned();
+        let over = setting(&config.scene(name), key).cloned();
         self.scene_choices(spec, name).properties.insert(key.into(), Choice { value, over });
     }
 
     fn scene_choices(&mut self, spec: &str, name: &str) -> &mut SceneChoices {
         self.scenes.entry(spec.into()).or_insert_with(|| SceneChoices { name: name.into(), ..SceneChoices::default() })
     }
-}
-
-fn section(config: &Config, name: &str) -> SceneConfig {
-    let in_any_case =
-        || config.scenes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, section)| section);
-    config.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
 }
 
 fn setting<'a>(section: &'a SceneConfig, key: &str) -> Option<&'a Value> {

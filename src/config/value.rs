@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use clap::ValueEnum;
+use glam::Vec4;
 use serde_json::json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -82,6 +83,18 @@ impl<'a> Entry<'a> {
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, Error> {
         let number = to_json(self.value.get_ref()).as_f64().filter(|number| range.contains(number));
         number.ok_or_else(|| self.expected(&format!("a number from {} to {}", range.start(), range.end())))
+    }
+
+    /// `#rrggbb` or `#rrggbbaa`.
+    pub fn color(&self) -> Result<Vec4, Error> {
+        let parse = |text: &str| {
+            let (rgb, alpha) = text.split_at_checked(7)?;
+            let [red, green, blue] = crate::text::parse_color(rgb)?;
+            let [_, _, alpha] =
+                crate::text::parse_color(&format!("#0000{}", if alpha.is_empty() { "ff" } else { alpha }))?;
+            Some(Vec4::from([red, green, blue, alpha].map(f32::from)) / 255.0)
+        };
+        self.value.get_ref().as_str().and_then(parse).ok_or_else(|| self.expected("a colour such as \"#1a1b26\""))
     }
 
     pub fn choice<T: ValueEnum>(&self) -> Result<T, Error> {

@@ -13,9 +13,6 @@ use crate::scene::ImportOptions;
 use crate::script::Surroundings;
 use crate::stage::{Command, OutputPlan, Plan, ShowPlan};
 
-/// Shown when no scene can be.
-const BACKDROP: [u8; 3] = [0x1a, 0x1b, 0x26];
-
 pub struct PendingSet {
     pub source: Source,
     /// None means all, and those plugged in later.
@@ -107,7 +104,8 @@ impl Daemon {
         let chosen = self.state.scene.get(monitor, &self.monitors()).map(|spec| (spec.clone(), Origin::Wallctl));
         let configured =
             self.config.for_monitor(monitor, |section| section.scene.clone()).unwrap_or(DEFAULT_SCENE.into());
-        let last_resorts = [configured, Source::color(BACKDROP).spec].map(|spec| (spec, Origin::Config));
+        let backdrop = Source::color(self.config.theme_for(Some(monitor)).backdrop_levels());
+        let last_resorts = [configured, backdrop.spec].map(|spec| (spec, Origin::Config));
 
         let mut errors = Vec::new();
         for (spec, origin) in chosen.into_iter().chain(last_resorts) {
@@ -170,6 +168,12 @@ impl Daemon {
                 show: loaded.show,
                 fit: self.fit(monitor),
                 fps: config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps),
+                resolution_scale: config
+                    .scene(&source.name)
+                    .resolution_scale
+                    .or(loaded.model.resolution_scale)
+                    .unwrap_or(1.0),
+                theme: config.theme_for(Some(monitor)),
                 hold: self.holds.of(&monitor.connector).hold(),
                 // The stage may take two plans at once, so a later one must not undo what `Set` asked for.
                 transition: match before {

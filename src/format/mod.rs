@@ -5,6 +5,7 @@ mod binary;
 mod blob;
 pub mod bound;
 mod error;
+pub mod extension;
 pub mod image;
 pub mod json;
 pub mod material;

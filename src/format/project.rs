@@ -1,5 +1,6 @@
 //! `project.json`: what a wallpaper is, and the properties that a user can set.
 
+use super::extension::Extension;
 use super::json::{Lenient, Value};
 
 #[derive(Debug, Clone, Default)]
@@ -17,8 +18,7 @@ pub struct Project {
     /// For a preset: the Workshop id of the wallpaper that it adjusts.
     pub dependency: Option<String>,
     pub preset: Vec<(String, Value)>,
-    /// The `walld` section.
-    pub extension: Value,
+    pub extension: Extension,
 }
 
 #[derive(Debug, Clone)]
@@ -56,7 +56,7 @@ impl Project {
             properties: properties.into_iter().map(|(key, value)| Property::read(key, value, english)).collect(),
             dependency: text("dependency").filter(|_| value.field("preset").is_some()),
             preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
-            extension: value.field("walld").cloned().unwrap_or_default(),
+            extension: value.field("walld").map(Extension::read).unwrap_or_default(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
 
+use super::extension::BUFFER_PASSES;
 use super::json::{self, Value};
 use super::package::{Folder, Mount, Package};
 use super::pkg::Pkg;
@@ -108,7 +109,8 @@ impl Wallpaper {
             return path;
         };
         let in_project = json::is_listed(name, "scene.pkg gifscene.pkg") && folder.join(MANIFEST).exists();
-        if in_project || name.to_ascii_lowercase().ends_with(".json") { folder } else { path }
+        let is_pass = name.eq_ignore_ascii_case("image.glsl") && has_other_passes(folder);
+        if in_project || is_pass || name.to_ascii_lowercase().ends_with(".json") { folder } else { path }
     }
 
     fn new(package: Package, project: Project, entry: Entry) -> Self {
@@ -154,7 +156,7 @@ impl Wallpaper {
         }
         let message = match &project.file {
             Some(file) => format!("{MANIFEST} names \"{file}\", which is missing"),
-            None => format!("this is not a scene: it holds no {MANIFEST}, scene.json or scene.pkg"),
+            None => format!("this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl"),
         };
         Err(Cause::broken(message)).in_file(path.display())
     }
@@ -179,6 +181,10 @@ impl Wallpaper {
 
 fn file_name(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()
+}
+
+fn has_other_passes(folder: &Path) -> bool {
+    BUFFER_PASSES.iter().chain(&["common"]).any(|name| folder.join(format!("{name}.glsl")).exists())
 }
 
 fn is_scene_file(name: &str) -> bool {

@@ -17,7 +17,7 @@ pub use stamp::{Stamp, walk};
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 
 /// Plays when neither the config nor `wallctl` names a scene.
-pub const DEFAULT_SCENE: &str = "lighthouse";
+pub const DEFAULT_SCENE: &str = "starfield";
 
 /// One scene, wherever it was found.
 #[derive(Debug, Clone, PartialEq)]
@@ -193,7 +193,7 @@ impl Item {
             kind: entry.map_or("scene", Entry::type_name).into(),
             path: location.path().map(show),
             preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(show),
-            supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_) | Entry::Shader(_))),
+            supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
         };
         Some(Self {
             listing,

@@ -12,18 +12,19 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::library::{Library, Location};
 use crate::limits;
-use crate::render::GpuSource;
+use crate::render::{GpuSource, Theme};
 use crate::scene::ImportOptions;
 pub use check::{CheckArgs, check};
 pub use new::{NewArgs, new};
 pub use render::{RenderArgs, render};
 pub use trace::{TraceArgs, trace};
 
-/// What these commands take from the config: where scenes are, the memory budget and the GPU.
+/// What these commands take from the config: where scenes are, the theme, the memory budget and the GPU.
 /// Speeds and properties are left out, so that a result depends on the command alone.
 struct Workbench {
     library: Library,
     options: ImportOptions,
+    theme: Theme,
     gpus: GpuSource,
 }
 
@@ -37,7 +38,7 @@ impl Workbench {
         let gpus = GpuSource::default();
         gpus.choose(|choice| choice.name.clone_from(&config.gpu));
         let options = ImportOptions { memory_budget: config.memory_budget, ..ImportOptions::default() };
-        Self { library: Library::scan(&config.scene_folders()), options, gpus }
+        Self { library: Library::scan(&config.scene_folders()), options, theme: config.theme_for(None), gpus }
     }
 
     fn find(&self, scene: &str) -> Result<Location> {

@@ -6,6 +6,7 @@ use include_dir::{Dir, include_dir};
 use crate::{paths, text};
 
 static SCENE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/offline/starter/scene");
+static SHADER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/offline/starter/shader");
 /// For the Lua language server, which reads every file of the folder.
 const ANNOTATIONS: &str = include_str!("../../docs/walld.d.lua");
 
@@ -13,6 +14,9 @@ const ANNOTATIONS: &str = include_str!("../../docs/walld.d.lua");
 pub struct NewArgs {
     #[arg(value_parser = parse_name)]
     name: String,
+    /// Start with a WGSL shader, not with layers and Lua
+    #[arg(long)]
+    shader: bool,
 }
 
 pub fn new(args: &NewArgs) -> Result<()> {
@@ -21,6 +25,9 @@ pub fn new(args: &NewArgs) -> Result<()> {
         std::fs::create_dir_all(paths::drop_folder())?;
         // Fails if it exists, so nothing is ever overwritten.
         std::fs::create_dir(&folder)?;
+        if args.shader {
+            return SHADER.extract(&folder);
+        }
         SCENE.extract(&folder)?;
         std::fs::write(folder.join("walld.d.lua"), ANNOTATIONS)
     };

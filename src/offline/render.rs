@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::{Workbench, number_within, parse_speed};
 use crate::anim::WRAP_SECONDS;
 use crate::format::image;
-use crate::render::{Fit, View};
+use crate::render::{Easel, Fit, View, enlarge};
 use crate::script::Surroundings;
 use crate::{limits, load};
 
@@ -31,6 +31,9 @@ pub struct RenderArgs {
     fit: Fit,
     #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
     speed: f64,
+    /// How much of the scene shows, from 0 (the bare backdrop) to 1
+    #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = |text: &str| number_within(text, 0.0, 1.0))]
+    fade: f64,
     /// Set a user property. May be repeated
     #[arg(long = "prop", value_name = "K=V", value_parser = parse_property)]
     properties: Vec<(String, String)>,
@@ -49,7 +52,14 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
         return Err(anyhow!(refusal));
     }
     instance.start_at(args.start, args.speed);
+    let model = instance.model().clone();
+    let view = View { theme: bench.theme, fade: args.fade as f32, ..View::new(model.size, args.size, args.fit) };
+    let mut easel = Easel::new(&mut artwork, &bench.gpus, view.reduced(model.resolution_scale.unwrap_or(1.0)));
     for tick in 1..=(args.time * TICKS_PER_SECOND).round() as u64 {
+        if model.has_feedback() {
+            instance.update_picture_exactly();
+            easel.draw(instance.picture())?;
+        }
         instance.tick(1.0 / TICKS_PER_SECOND, tick as f64 / TICKS_PER_SECOND);
         instance.take_events();
     }
@@ -58,8 +68,11 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
 
     let list = instance.picture();
-    let frame = artwork.draw_still(&bench.gpus, list, &View::new(list.size, args.size, args.fit))?;
-    let backdrop = (list.clear * 255.0).round().as_u8vec3().to_array();
+    let frame = enlarge(easel.finish(list)?, args.size);
+    let backdrop = (view.theme.backdrop.truncate().lerp(view.background(&model, list), view.fade) * 255.0)
+        .round()
+        .as_u8vec3()
+        .to_array();
     // Drivers round a colour that lies between two levels either way.
     let differing =
         frame.pixels().filter(|pixel| pixel.0.iter().zip(backdrop).any(|(level, bare)| level.abs_diff(bare) > 1));

@@ -81,7 +81,7 @@ impl Instance {
 
     /// Presets the clock. A speed of 0 holds from the first tick on, without an ease.
     pub fn start_at(&mut self, time: f64, speed: f64) {
-        self.world.clock.set_time(time);
+        self.world.set_time(time);
         self.world.clock.set_speed(speed);
         self.world.clock.settle();
     }
@@ -93,10 +93,16 @@ impl Instance {
 
     pub fn uses_pointer(&self) -> bool {
         self.scripts.as_ref().is_some_and(Scripts::uses_pointer)
+            || self.model().shaders.iter().any(|shader| shader.reads.pointer)
     }
 
     pub fn point(&mut self, event: PointerEvent) {
         self.scripts.iter_mut().for_each(|scripts| scripts.point(event));
+        self.world.move_pointer(|pointer, frame| match event {
+            PointerEvent::Moved { point, .. } => pointer.at = Some(point),
+            PointerEvent::Pressed => (pointer.click, pointer.is_down) = (pointer.at.map(|at| (at, frame)), true),
+            PointerEvent::Released | PointerEvent::Left => pointer.is_down = false,
+        });
     }
 
     /// The size in pixels that scripts see.

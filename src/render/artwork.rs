@@ -9,9 +9,11 @@ use glam::UVec2;
 use image::{Rgba, RgbaImage};
 
 use super::pipeline::Shading;
-use super::resize::resize_part;
+use super::resize::{resize, resize_part, size_of};
+use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Canvas, Gpu, GpuSource, Rect, View};
+use super::{Easel, Gpu, GpuSource, Rect, View};
+use crate::anim::Mix;
 use crate::format::{InFile, image as picture, pixels};
 use crate::scene::{DrawList, Model, Paint};
 
@@ -25,7 +27,9 @@ pub struct Artwork {
 }
 
 pub struct Uploaded {
+    pub(super) model: Arc<Model>,
     pub(super) textures: Vec<GpuTexture>,
+    pub(super) shaders: Vec<GpuShader>,
     pub(super) gpu: Arc<Gpu>,
 }
 
@@ -82,7 +86,8 @@ impl Artwork {
                 for shading in [Shading::Solid, Shading::Textured] {
                     gpu.pipeline.get(shading);
                 }
-                Uploaded { textures, gpu }
+                let shaders = self.model.shaders.iter().map(|shader| GpuShader::build(&gpu, shader));
+                Uploaded { model: self.model.clone(), textures, shaders: shaders.collect::<Result<_, _>>()?, gpu }
             }
         };
         Ok(self.uploaded.insert(uploaded))
@@ -90,6 +95,15 @@ impl Artwork {
 
     /// Draws a plain scene. A flat colour comes out as one pixel.
     pub fn draw_plain(&mut self, list: &DrawList, view: &View) -> Result<RgbaImage> {
+        let mut frame = self.draw_unfaded(list, view)?;
+        let [red, green, blue] = view.theme.backdrop_levels();
+        for pixel in frame.pixels_mut().filter(|_| view.fade < 1.0) {
+            pixel.0 = [red, green, blue, 255].mix(&pixel.0, view.fade.into());
+        }
+        Ok(frame)
+    }
+
+    fn draw_unfaded(&mut self, list: &DrawList, view: &View) -> Result<RgbaImage> {
         let Some(source) = self.decoded()? else {
             return Ok(RgbaImage::from_pixel(1, 1, Rgba((list.clear.extend(1.0) * 255.0).round().as_u8vec4().into())));
         };
@@ -106,14 +120,7 @@ impl Artwork {
 
     /// Draws one frame off screen.
     pub fn draw_still(&mut self, gpus: &GpuSource, list: &DrawList, view: &View) -> Result<RgbaImage> {
-        if self.is_plain() {
-            return Ok(enlarge(self.draw_plain(list, view)?, view.size));
-        }
-        let uploaded = self.on_gpu(gpus)?;
-        uploaded.prepare(list, Duration::MAX);
-        let mut canvas = Canvas::new(uploaded.gpu.clone(), view.size)?;
-        canvas.draw(uploaded, list, view, None);
-        canvas.read()
+        Easel::new(self, gpus, *view).finish(list)
     }
 
     fn decoded(&mut self) -> Result<Option<&RgbaImage>> {
@@ -127,7 +134,11 @@ impl Artwork {
     }
 }
 
-/// Spreads the one pixel of a flat colour over `size`. Any other picture stays as it is.
+/// Scales a frame up as the compositor would: the one pixel of a flat colour, or a reduced buffer.
 pub fn enlarge(image: RgbaImage, size: UVec2) -> RgbaImage {
-    if image.dimensions() == (1, 1) { RgbaImage::from_pixel(size.x, size.y, image[(0, 0)]) } else { image }
+    match size_of(&image) {
+        UVec2::ONE => RgbaImage::from_pixel(size.x, size.y, image[(0, 0)]),
+        own if own == size => image,
+        _ => resize(&image, size, FilterType::Bilinear),
+    }
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use glam::{Affine2, UVec2, Vec4};
+use glam::{Affine2, UVec2};
 use image::RgbaImage;
 
-use super::pipeline::{FRAME_FORMAT, QuadData, Shading};
+use super::pipeline::{FRAME_FORMAT, QuadData, Shading, begin_pass, buffer};
+use super::shaders::ShaderLayers;
 use super::textures::{descriptor, extent, upload_flat};
 use super::{Gpu, Overlay, Rect, Uploaded, View};
 use crate::scene::{Blend, DrawList, Paint, Quad, Sampling};
@@ -17,6 +18,7 @@ pub struct Canvas {
     pub(super) target: wgpu::TextureView,
     quad_buffer: wgpu::Buffer,
     quads: Vec<QuadData>,
+    shaders: ShaderLayers,
     /// What the frame holds. Without a view, nothing that can be built on.
     drawn: (DrawList, Option<View>),
     damage: Vec<Rect>,
@@ -37,6 +39,7 @@ impl Canvas {
             frame,
             quad_buffer: quad_buffer(&gpu, 16),
             quads: Vec::new(),
+            shaders: ShaderLayers::default(),
             drawn: Default::default(),
             damage: Vec::new(),
             gpu,
@@ -62,7 +65,13 @@ impl Canvas {
     }
 
     /// Returns false, and leaves the GPU alone, if no pixel would change.
-    pub fn draw(&mut self, art: &Uploaded, list: &DrawList, view: &View, mut overlay: Option<&mut Overlay>) -> bool {
+    pub fn draw(
+        &mut self,
+        art: &Uploaded,
+        list: &DrawList,
+        view: &View,
+        mut overlay: Option<&mut Overlay>,
+    ) -> Result<bool> {
         let whole = Rect::of_size(view.size);
         if self.drawn.1.as_ref() == Some(view) && overlay.is_none() {
             view.damage(&self.drawn.0, list, &mut self.damage);
@@ -72,42 +81,50 @@ impl Canvas {
         self.drawn.0.copy_from(list);
         self.drawn.1 = overlay.is_none().then_some(*view);
         if self.damage.is_empty() {
-            return false;
+            return Ok(false);
         }
         self.upload_quads(art, list, view, overlay.as_deref_mut());
 
         let area = view.scene_area(list);
         let load = if self.damage == [whole] { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        self.shaders.prepare(&mut encoder, art, list, view)?;
         let mut pass = begin_pass(&mut encoder, &self.target, load);
         pass.set_vertex_buffer(0, self.quad_buffer.slice(..));
         for rect in self.damage.iter().filter_map(|rect| rect.intersection(area)) {
             set_scissor(&mut pass, rect);
             self.draw_within(&mut pass, art, list, view, rect);
         }
+        let veil = list.quads.len() as u32 + 1;
+        for &rect in self.damage.iter().filter(|_| view.fade < 1.0) {
+            set_scissor(&mut pass, rect);
+            pass.set_pipeline(self.gpu.pipeline.get(Shading::Solid));
+            pass.draw(0..4, veil..veil + 1);
+        }
         if let Some((_, picture)) = overlay.and_then(|overlay| overlay.uploaded.as_ref()) {
             set_scissor(&mut pass, whole);
             pass.set_pipeline(self.gpu.pipeline.get(Shading::Outgoing));
             pass.set_bind_group(0, picture, &[]);
             pass.set_bind_group(1, self.gpu.pipeline.sampler(Sampling { nearest: false, clamp: true }), &[]);
-            pass.draw(0..4, self.quads.len() as u32 - 1..self.quads.len() as u32);
+            pass.draw(0..4, veil + 1..veil + 2);
         }
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
-        true
+        Ok(true)
     }
 
-    /// The buffer holds the background, the list's quads, and last the overlay.
+    /// The buffer holds the background, the list's quads, the veil of a fade, and last the overlay.
     fn upload_quads(&mut self, art: &Uploaded, list: &DrawList, view: &View, overlay: Option<&mut Overlay>) {
         self.quads.clear();
-        self.quads.push(QuadData::filling(Vec4::from((list.clear, 1.0)), [Blend::Opaque as u32, 0]));
+        self.quads.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
         self.quads.extend(list.quads.iter().map(|quad| {
             let (uv, reading) = match quad.paint {
                 Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading as u32),
-                Paint::Solid => (Affine2::IDENTITY, 0),
+                Paint::Solid | Paint::Shader(_) => (Affine2::IDENTITY, 0),
             };
             QuadData::new(view.to_pixels() * quad.transform, view.size, uv, quad.tint, [quad.blend as u32, reading])
         }));
+        self.quads.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
         if let Some(overlay) = overlay {
             self.quads.push(overlay.quad(view.size));
             if overlay.uploaded.as_ref().is_none_or(|(device, _)| *device != self.gpu.device) {
@@ -123,39 +140,37 @@ impl Canvas {
     }
 
     fn draw_within(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, list: &DrawList, view: &View, rect: Rect) {
-        let mut flush = |(quads, texture): Run| {
-            pass.set_pipeline(self.gpu.pipeline.get(if texture.is_some() {
-                Shading::Textured
-            } else {
-                Shading::Solid
-            }));
-            if let Some((texture, page, sampling)) = texture {
-                pass.set_bind_group(0, art.textures[texture].page(page), &[]);
-                pass.set_bind_group(1, self.gpu.pipeline.sampler(sampling), &[]);
-            }
-            pass.draw(0..4, quads);
-        };
         let mut run: Run = (0..1, None);
         for (index, quad) in (1..).zip(&list.quads).filter(|(_, quad)| view.bounds(quad).intersection(rect).is_some()) {
-            if run.0.end == index && run.1 == texture_of(quad) {
+            if let Paint::Shader(inputs) = quad.paint {
+                self.draw_run(pass, art, std::mem::take(&mut run));
+                self.shaders.draw(pass, &art.shaders[inputs.shader], quad);
+            } else if run.0.end == index && run.1 == texture_of(quad) {
                 run.0.end += 1;
             } else {
-                flush(std::mem::replace(&mut run, (index..index + 1, texture_of(quad))));
+                self.draw_run(pass, art, std::mem::replace(&mut run, (index..index + 1, texture_of(quad))));
             }
         }
-        flush(run);
+        self.draw_run(pass, art, run);
+    }
+
+    fn draw_run(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, (quads, texture): Run) {
+        if quads.is_empty() {
+            return;
+        }
+        pass.set_pipeline(self.gpu.pipeline.get(if texture.is_some() { Shading::Textured } else { Shading::Solid }));
+        if let Some((texture, page, sampling)) = texture {
+            pass.set_bind_group(0, art.textures[texture].page(page), &[]);
+            pass.set_bind_group(1, self.gpu.pipeline.sampler(sampling), &[]);
+        }
+        pass.draw(0..4, quads);
     }
 
     /// Waits for the GPU, and copies the frame from it.
     pub fn read(&self) -> Result<RgbaImage> {
         let size = self.size();
         let stride = (size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: u64::from(stride) * u64::from(size.y),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+        let buffer = buffer(&self.gpu, stride as usize * size.y as usize, wgpu::BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         encoder.copy_texture_to_buffer(
@@ -180,28 +195,12 @@ impl Canvas {
 fn texture_of(quad: &Quad) -> Option<(usize, usize, Sampling)> {
     match quad.paint {
         Paint::Texture { texture, page, sampling, .. } => Some((texture, page, sampling)),
-        Paint::Solid => None,
+        Paint::Solid | Paint::Shader(_) => None,
     }
 }
 
 fn quad_buffer(gpu: &Gpu, quads: usize) -> wgpu::Buffer {
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: (quads * size_of::<QuadData>()) as u64,
-        usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    })
-}
-
-fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+    buffer(gpu, quads * size_of::<QuadData>(), wgpu::BufferUsages::VERTEX)
 }
 
 fn set_scissor(pass: &mut wgpu::RenderPass, rect: Rect) {

@@ -5,19 +5,24 @@
 
 mod artwork;
 mod canvas;
+mod easel;
 mod gpu;
 mod pipeline;
 mod resize;
+mod shaders;
 mod swapchain;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod theme;
 mod transition;
 mod view;
 
 pub use artwork::{Artwork, Uploaded, enlarge};
 pub use canvas::Canvas;
+pub use easel::Easel;
 pub use gpu::{Gpu, GpuChoice, GpuSource};
 pub use swapchain::Swapchain;
+pub use theme::Theme;
 pub use transition::{Overlay, Transition, TransitionKind};
 pub use view::{Fit, Rect, View};

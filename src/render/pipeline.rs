@@ -5,10 +5,21 @@ use std::sync::OnceLock;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, UVec2, Vec2, Vec4};
 
+use super::Gpu;
 use crate::scene::Sampling;
 
 /// Of every kept frame. Most swapchains have it too, and can then take a plain copy.
 pub const FRAME_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+pub const FRAME_TARGET: wgpu::ColorTargetState = wgpu::ColorTargetState {
+    format: FRAME_FORMAT,
+    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+    write_mask: wgpu::ColorWrites::ALL,
+};
+
+/// From the pixels of a buffer of `size`.
+pub fn to_clip(size: UVec2) -> Affine2 {
+    Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0))
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -23,9 +34,7 @@ pub struct QuadData {
 impl QuadData {
     /// `to_pixels` maps the unit square into a buffer of `size`.
     pub fn new(to_pixels: Affine2, size: UVec2, uv: Affine2, tint: Vec4, modes: [u32; 2]) -> Self {
-        let to_clip =
-            Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0));
-        let place = to_clip * to_pixels;
+        let place = to_clip(size) * to_pixels;
         Self {
             place_axes: place.matrix2.to_cols_array(),
             uv_axes: uv.matrix2.to_cols_array(),
@@ -53,7 +62,7 @@ pub struct Pipeline {
     module: wgpu::ShaderModule,
     texture_layout: wgpu::BindGroupLayout,
     sampler_layout: wgpu::BindGroupLayout,
-    samplers: [wgpu::BindGroup; 4],
+    samplers: [(wgpu::BindGroup, wgpu::Sampler); 4],
     by_shading: [OnceLock<wgpu::RenderPipeline>; 3],
 }
 
@@ -64,15 +73,11 @@ impl Pipeline {
                 wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None };
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] })
         };
-        let texture_layout = layout(wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: true },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        });
+        let texture_layout = layout(texture_entry());
         let sampler_layout = layout(wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
         let samplers = std::array::from_fn(|index| {
             let sampler = sampler(device, Sampling { nearest: index & 1 != 0, clamp: index & 2 != 0 });
-            bind(device, &sampler_layout, wgpu::BindingResource::Sampler(&sampler))
+            (bind(device, &sampler_layout, wgpu::BindingResource::Sampler(&sampler)), sampler)
         });
         let module = device.create_shader_module(wgpu::include_wgsl!("quad.wgsl"));
         Self {
@@ -91,45 +96,48 @@ impl Pipeline {
     }
 
     pub fn sampler(&self, sampling: Sampling) -> &wgpu::BindGroup {
-        &self.samplers[usize::from(sampling.nearest) + 2 * usize::from(sampling.clamp)]
+        &self.samplers[sampler_index(sampling)].0
+    }
+
+    pub fn bare_sampler(&self, sampling: Sampling) -> &wgpu::Sampler {
+        &self.samplers[sampler_index(sampling)].1
     }
 
     pub fn get(&self, shading: Shading) -> &wgpu::RenderPipeline {
         self.by_shading[shading as usize].get_or_init(|| {
             let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
-            match shading {
-                Shading::Solid => self.build(&self.module, "solid", &[]),
-                Shading::Textured => self.build(&self.module, "textured", &layouts),
-                Shading::Outgoing => self.build(&self.module, "outgoing", &layouts),
-            }
+            let (fragment, groups) = match shading {
+                Shading::Solid => ("solid", &[][..]),
+                Shading::Textured => ("textured", &layouts[..]),
+                Shading::Outgoing => ("outgoing", &layouts[..]),
+            };
+            let quads = wgpu::VertexBufferLayout {
+                array_stride: size_of::<QuadData>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
+            };
+            self.build(&self.module, ["place", fragment], &[Some(quads)], groups, FRAME_TARGET)
         })
     }
 
-    fn build(
+    /// A pipeline that draws a strip of triangles.
+    pub fn build(
         &self,
         module: &wgpu::ShaderModule,
-        fragment: &str,
+        [vertex, fragment]: [&str; 2],
+        buffers: &[Option<wgpu::VertexBufferLayout>],
         groups: &[Option<&wgpu::BindGroupLayout>],
+        target: wgpu::ColorTargetState,
     ) -> wgpu::RenderPipeline {
         let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: groups, immediate_size: 0 };
-        let quads = wgpu::VertexBufferLayout {
-            array_stride: size_of::<QuadData>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
-        };
-        let target = wgpu::ColorTargetState {
-            format: FRAME_FORMAT,
-            blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-            write_mask: wgpu::ColorWrites::ALL,
-        };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout: Some(&self.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
-                module: &self.module,
-                entry_point: Some("place"),
+                module,
+                entry_point: Some(vertex),
                 compilation_options: Default::default(),
-                buffers: &[Some(quads)],
+                buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module,
@@ -144,6 +152,40 @@ impl Pipeline {
             cache: None,
         })
     }
+}
+
+pub fn texture_entry() -> wgpu::BindingType {
+    wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: true },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    }
+}
+
+/// One that the queue can write to.
+pub fn buffer(gpu: &Gpu, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    let usage = usage | wgpu::BufferUsages::COPY_DST;
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: bytes as u64,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+pub fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+}
+
+fn sampler_index(sampling: Sampling) -> usize {
+    usize::from(sampling.nearest) + 2 * usize::from(sampling.clamp)
 }
 
 fn bind(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resource: wgpu::BindingResource) -> wgpu::BindGroup {

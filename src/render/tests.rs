@@ -130,11 +130,11 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
     for tick in 0..30 {
         scene.0.tick(1.0 / 30.0, 0.0);
         let whole = draw(&mut scene, view.size, Fit::Contain);
-        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None));
+        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None).unwrap());
         assert!(canvas.read().unwrap() == whole, "tick {tick}");
         assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 8000);
     }
-    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None));
+    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None).unwrap());
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn transitions_look_alike_on_the_cpu_and_the_gpu() {
         let mut overlay = Overlay::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
         overlay.progress = 0.5;
         let mut canvas = Canvas::new(GPUS.get().unwrap(), SIZE).unwrap();
-        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay));
+        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay)).unwrap();
         let on_cpu = overlay.over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
         canvas

@@ -56,6 +56,13 @@ impl GpuTexture {
                 pixels::premultiply(&mut image);
                 (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
             }
+            &TextureData::Channel { flipped } => {
+                let mut image = picture::decode(blob).in_file(blob.name())?;
+                if flipped {
+                    image::imageops::flip_vertical_in_place(&mut image);
+                }
+                (Reading::Straight, vec![upload_with_mips(gpu, image)])
+            }
             TextureData::Movie(_) => {
                 if texture.size.max_element() > gpu.largest_side() as f32 {
                     bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
@@ -78,6 +85,10 @@ impl GpuTexture {
 
     pub fn page(&self, page: usize) -> &wgpu::BindGroup {
         &self.pages.get(page).unwrap_or(&self.pages[0]).0
+    }
+
+    pub fn first_page(&self) -> &wgpu::Texture {
+        &self.pages[0].1
     }
 
     /// Brings a movie to a frame. Other textures hold all their pages already.
@@ -122,7 +133,7 @@ fn packed_format(format: PixelFormat) -> Option<TextureFormat> {
     })
 }
 
-fn upload_with_mips(gpu: &Gpu, mut image: RgbaImage) -> wgpu::Texture {
+pub fn upload_with_mips(gpu: &Gpu, mut image: RgbaImage) -> wgpu::Texture {
     let size = size_of(&image).min(UVec2::splat(gpu.largest_side()));
     let texture = create(gpu, TextureFormat::Rgba8Unorm, size, mip_count(size));
     for level in 0..mip_count(size) {

@@ -1,9 +1,10 @@
 //! Where a scene lands in a buffer, and which of its pixels a change touches.
 
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::scene::{DrawList, Quad};
+use super::Theme;
+use crate::scene::{DrawList, Model, Quad};
 
 /// More rectangles cost more in draw calls than they save in pixels.
 const MOST_DAMAGE_RECTS: usize = 12;
@@ -59,6 +60,9 @@ pub struct View {
     pub scale: Vec2,
     /// The pixel at the scene's top left corner.
     pub offset: Vec2,
+    pub theme: Theme,
+    /// How much of the scene shows, from 0, the bare backdrop, to 1.
+    pub fade: f32,
 }
 
 impl View {
@@ -72,7 +76,20 @@ impl View {
             Fit::Center => Vec2::ONE,
         };
         // A whole offset keeps a scene that is not scaled sharp.
-        Self { size, scale, offset: ((size.as_vec2() - extent * scale) / 2.0).round() }
+        let offset = ((size.as_vec2() - extent * scale) / 2.0).round();
+        Self { size, scale, offset, theme: Theme::default(), fade: 1.0 }
+    }
+
+    /// The same picture in a buffer that is `share` as wide and as high.
+    pub fn reduced(self, share: f32) -> Self {
+        let size = (self.size.as_vec2() * share).round().as_uvec2().max(UVec2::ONE);
+        let ratio = size.as_vec2() / self.size.as_vec2();
+        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, ..self }
+    }
+
+    /// The colour behind a scene's layers.
+    pub fn background(&self, model: &Model, list: &DrawList) -> Vec3 {
+        if model.is_on_backdrop { self.theme.backdrop.truncate() } else { list.clear }
     }
 
     pub fn to_pixels(&self) -> Affine2 {

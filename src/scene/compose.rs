@@ -3,6 +3,7 @@
 use glam::{Affine2, Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::{Blend, DrawList, Field, Model, OwnerKind, Paint, Quad, SlotId, TextureData, World};
+use crate::limits;
 
 impl World {
     /// Fills `list` with the picture as it stands.
@@ -13,6 +14,9 @@ impl World {
         list.quads.clear();
         let quads = self.model.draw_order.iter().enumerate().filter_map(|(id, &layer)| self.quad(id, layer));
         list.quads.extend(quads.filter(|quad| is_inked(quad) && self.is_on_screen(quad)));
+        let readable = if self.model.shaders.is_empty() { 0 } else { limits::SHADER_PROPERTIES };
+        list.properties.clear();
+        list.properties.extend((0..self.properties().len().min(readable)).map(|index| self.property_numbers(index)));
     }
 
     /// False when time alone can never again change the picture or fire an event.
@@ -48,6 +52,7 @@ impl World {
             moves[index] |= layer.parent.is_some_and(|parent| moves[parent]);
             let flips = layer.texture().is_some_and(|texture| model.textures[texture].durations.len() > 1)
                 && self.layers[index].sprite.is_moving();
+            let flips = flips || layer.shader().is_some_and(|shader| model.shaders[shader].reads.time);
             self.quad(0, index).is_some_and(|quad| {
                 (moves[index] || fades[index] || recolours[index] || flips)
                     && (fades[index] || is_inked(&quad))
@@ -126,7 +131,8 @@ impl World {
         };
         let color = self.drawn(layer.slot(Field::Color)).xyz() * factor(Field::Brightness, surface.brightness);
         let alpha = if surface.blend == Blend::Opaque { 1.0 } else { factor(Field::Alpha, surface.alpha) };
-        let paint = surface.texture.map_or(Paint::Solid, |texture_index| {
+        let shaded = surface.shader.map(|shader| Paint::Shader(self.shader_inputs(shader, surface.fullscreen)));
+        let paint = surface.texture.map_or(shaded.unwrap_or(Paint::Solid), |texture_index| {
             let texture = &self.model.textures[texture_index];
             let frame = self.frame(index).and_then(|frame| usize::try_from(frame).ok());
             let frame = frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0);

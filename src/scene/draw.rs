@@ -2,6 +2,8 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
+use super::ShaderInputs;
+
 /// Half an 8-bit level.
 const LEAST_VISIBLE_LEVEL: f32 = 0.5 / 255.0;
 const LEAST_VISIBLE_PIXELS: f32 = 0.1;
@@ -15,6 +17,8 @@ pub struct DrawList {
     pub clear: Vec3,
     /// From back to front. Layers that are hidden, clear or off screen are left out.
     pub quads: Vec<Quad>,
+    /// The user properties as numbers, for a scene with shaders.
+    pub properties: Vec<Vec4>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,6 +52,7 @@ pub enum Paint {
         uv: Affine2,
         sampling: Sampling,
     },
+    Shader(ShaderInputs),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -81,6 +86,7 @@ impl DrawList {
     pub fn copy_from(&mut self, other: &Self) {
         (self.size, self.clear) = (other.size, other.clear);
         self.quads.clone_from(&other.quads);
+        self.properties.clone_from(&other.properties);
     }
 
     /// True when the two differ by less than anyone could see.

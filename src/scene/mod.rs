@@ -10,6 +10,7 @@ mod compose;
 mod draw;
 mod import;
 mod model;
+mod shader;
 mod slots;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ mod world;
 pub use draw::{Blend, DrawList, Paint, Quad, Sampling};
 pub use import::{ImportOptions, import};
 pub use model::{Attachment, Field, Layer, Model, Owner, OwnerId, OwnerKind, Surface, Track};
+pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
 pub use slots::{Kind, Site, SlotId, SlotValue, Slots};
 pub use texture::{Texture, TextureData};
 pub use world::{Fired, World};

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::{Blend, Sampling, Site, SlotId, Slots, Texture};
+use super::{Blend, Sampling, Shader, Site, SlotId, Slots, Texture};
 use crate::anim::{Timeline, Timing};
 use crate::format::bound::UserBinding;
+use crate::format::extension::Idle;
 use crate::properties::Properties;
 
 pub type OwnerId = usize;
@@ -17,6 +18,13 @@ pub struct Model {
     pub size: Option<Vec2>,
     /// A bare colour or still picture, which needs no GPU.
     pub is_plain: bool,
+    /// Its background is the theme's backdrop.
+    pub is_on_backdrop: bool,
+    pub idle: Idle,
+    /// Of the buffer that it is drawn in, against the output. `None` for the output's own size.
+    pub resolution_scale: Option<f32>,
+    /// What its textures leave of the memory budget, in bytes.
+    pub spare_memory: u64,
     /// In file order.
     pub layers: Vec<Layer>,
     pub draw_order: Vec<usize>,
@@ -28,6 +36,7 @@ pub struct Model {
     pub authored: Slots,
     pub tracks: Vec<Track>,
     pub textures: Vec<Texture>,
+    pub shaders: Vec<Shader>,
     pub properties: Properties,
     pub bindings: Vec<(SlotId, UserBinding)>,
     /// The keys of properties that choose textures, so that a change needs a fresh import.
@@ -95,12 +104,17 @@ impl Layer {
     pub fn texture(&self) -> Option<usize> {
         self.surface.as_ref()?.texture
     }
+
+    pub fn shader(&self) -> Option<usize> {
+        self.surface.as_ref()?.shader
+    }
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Surface {
-    /// `None` for a flat colour.
+    /// With neither a texture nor a shader, it is a flat colour.
     pub texture: Option<usize>,
+    pub shader: Option<usize>,
     pub sampling: Sampling,
     /// Show the whole texture, padding included.
     pub uncropped: bool,
@@ -139,6 +153,15 @@ impl Model {
     pub const SCENE: OwnerId = 0;
     pub const CLEAR_COLOR: SlotId = 0;
     pub const ZOOM: SlotId = 1;
+
+    pub fn follows_theme(&self) -> bool {
+        self.is_on_backdrop || self.shaders.iter().any(|shader| shader.reads.theme)
+    }
+
+    /// Whether a frame builds on the one before.
+    pub fn has_feedback(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.has_feedback)
+    }
 
     pub fn site_name(&self, slot: SlotId) -> String {
         let site = &self.sites[slot];

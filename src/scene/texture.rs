@@ -26,6 +26,10 @@ pub enum TextureData {
         variants: Vec<Variant>,
     },
     Picture,
+    /// A picture that a shader reads as it is stored, with straight alpha.
+    Channel {
+        flipped: bool,
+    },
     /// A GIF, APNG or WebP animation of this many seconds.
     Movie(f64),
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{Kind, Model, SlotId, SlotValue, Slots, TextureData};
+use super::{Kind, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
 use crate::anim::{MovieClock, Playhead, SceneClock, SpriteClock, SpriteOverride};
 use crate::properties::PropertyValue;
 
@@ -18,6 +18,9 @@ pub struct World {
     pub fired: Vec<Fired>,
     /// The first slot that was given a value that is not finite.
     pub not_finite: Option<SlotId>,
+    /// Ticks in which time has passed.
+    pub(super) frames: u32,
+    pub(super) pointer: Pointer,
     properties: Vec<PropertyValue>,
     pub(super) slots: Slots,
     pub(super) tracks: Vec<TrackState>,
@@ -82,7 +85,8 @@ impl World {
 
     /// Takes over the clocks of the world that this one replaces, as far as they still apply.
     pub fn continue_from(&mut self, old: &Self) {
-        self.clock = old.clock;
+        (self.clock, self.frames, self.pointer) = (old.clock, old.frames, old.pointer);
+        self.revision += 1;
         // Scripts start afresh, and expect the timelines to as well.
         if !self.model.scripts.is_empty() {
             return;
@@ -99,6 +103,17 @@ impl World {
             }
         }
         self.apply_timelines();
+    }
+
+    pub fn set_time(&mut self, time: f64) {
+        self.clock.set_time(time);
+        self.revision += 1;
+    }
+
+    /// For shaders. `change` also gets the number of the frame.
+    pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
+        change(&mut self.pointer, self.frames);
+        self.revision += u64::from(self.model.shaders.iter().any(|shader| shader.reads.pointer));
     }
 
     /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.
@@ -125,6 +140,8 @@ impl World {
         self.elapsed += delta;
         self.refresh_visibility();
         let model = &*self.model;
+        self.frames = self.frames.wrapping_add(1);
+        self.revision += u64::from(model.shaders.iter().any(|shader| shader.reads.time));
         for (index, (track, state)) in model.tracks.iter().zip(&mut self.tracks).enumerate() {
             if track.leads {
                 let fire = |event| self.fired.push(Fired { track: index, event });

@@ -7,7 +7,7 @@ use image::RgbaImage;
 use crate::play::{Instance, TimelineEvent};
 use crate::power::Hold;
 use crate::properties::PropertyValue;
-use crate::render::{Artwork, Fit, Transition};
+use crate::render::{Artwork, Fit, Theme, Transition};
 use crate::shell::{Layer, Output};
 
 /// Names one loaded instance of a scene. A reload gets a new one.
@@ -47,6 +47,8 @@ pub struct OutputPlan {
     pub show: ShowId,
     pub fit: Fit,
     pub fps: f64,
+    pub resolution_scale: f32,
+    pub theme: Theme,
     pub hold: Option<Hold>,
     /// How to get there from another show.
     pub transition: Transition,

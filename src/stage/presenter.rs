@@ -85,7 +85,7 @@ impl Presenter {
         };
         let (swapchain, canvas) = &mut *parts;
         art.prepare(list, DECODER_PATIENCE);
-        let changed = canvas.draw(art, list, view, overlay);
+        let changed = canvas.draw(art, list, view, overlay)?;
         if changed {
             swapchain.present(canvas, || backdrop.prepare_frame())?;
         }

@@ -4,16 +4,19 @@ use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 
+use super::handover::Handover;
 use super::presenter::Presenter;
 use super::show::Show;
 use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
 use crate::anim::{Easing, Tween};
 use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
-use crate::render::{Fit, GpuSource, Overlay, TransitionKind, View, enlarge};
-use crate::scene::DrawList;
+use crate::render::{Fit, GpuSource, Theme, TransitionKind, View, enlarge};
+use crate::scene::{DrawList, Model};
 use crate::script::PointerEvent;
 use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
+
+const THEME_EASE_SECONDS: f64 = 0.4;
 
 pub struct Screen {
     pub output: Output,
@@ -30,6 +33,9 @@ pub struct Screen {
     /// The scene time at which it stopped following its show.
     frozen_at: Option<f64>,
     handover: Option<Handover>,
+    /// As last drawn. It eases to the plan's.
+    theme: Theme,
+    theme_ease: Option<Tween<Theme>>,
     pointer_events: Vec<shell::PointerEvent>,
     frames: u64,
     last_frame: f64,
@@ -38,20 +44,11 @@ pub struct Screen {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Layout {
+pub struct Layout {
     logical: UVec2,
     pixels: UVec2,
     fit: Fit,
-}
-
-/// A transition under way.
-struct Handover {
-    overlay: Overlay,
-    seconds: f64,
-    /// Starts with the first frame, so that a slow start does not use it up.
-    tween: Option<Tween<f32>>,
-    /// A plain scene's picture, which is too slow to make again for each frame.
-    target: Option<(Layout, RgbaImage)>,
+    resolution_scale: f32,
 }
 
 impl Screen {
@@ -67,6 +64,8 @@ impl Screen {
             drawn: None,
             frozen_at: None,
             handover: None,
+            theme: Theme::default(),
+            theme_ease: None,
             pointer_events: Vec::new(),
             frames: 0,
             last_frame: 0.0,
@@ -135,6 +134,12 @@ impl Screen {
             self.presenter.invalidate();
             (self.picture, self.drawn, self.frozen_at) = (None, None, None);
         }
+        if let Some(theme) =
+            wanted.map(|wanted| wanted.theme).filter(|theme| self.plan.is_none_or(|old| old.theme != *theme))
+        {
+            let seconds = if self.drawn.is_some() { THEME_EASE_SECONDS } else { 0.0 };
+            self.theme_ease = Tween::new(self.theme, theme, seconds, Easing::InOutQuad, now).ok();
+        }
         self.plan = wanted;
         if wanted.is_none() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.layer() != plan.layer) {
             self.drop_surface();
@@ -181,7 +186,11 @@ impl Screen {
         if let Some(backdrop) = &mut self.backdrop {
             backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
         }
+        if !show.player.instance().model().follows_theme() {
+            self.theme = self.theme_ease.take().and_then(|mut ease| ease.finish()).map_or(self.theme, |end| end.value);
+        }
         if self.next_frame_at().is_some_and(|at| at <= now) {
+            self.ease_theme(now);
             match self.present(show, shell, gpus) {
                 Ok(presented) => {
                     self.error = None;
@@ -223,12 +232,12 @@ impl Screen {
     pub fn screenshot(&self, show: &mut Show, gpus: &GpuSource) -> Result<RgbaImage> {
         let picture = self.picture.as_ref().unwrap_or(show.player.instance().picture());
         let view = self.view(picture.size).context("the compositor has not given the output a size yet")?;
-        if !self.wants_frame()
-            && let Some(pixels) = self.presenter.snapshot()?
-        {
-            return Ok(enlarge(pixels, view.size));
-        }
-        show.artwork.draw_still(gpus, picture, &view)
+        // Only the screen's own buffers hold what earlier frames have built up.
+        let is_irreplaceable =
+            show.player.instance().model().has_feedback() && self.drawn.is_some() && self.handover.is_none();
+        let on_screen = if is_irreplaceable || !self.wants_frame() { self.presenter.snapshot()? } else { None };
+        let draw = || show.artwork.draw_still(gpus, picture, &self.as_drawn(view, show.player.instance().model()));
+        Ok(enlarge(on_screen.map_or_else(draw, Ok)?, view.size))
     }
 
     pub fn report(&self, show: &Show) -> Option<OutputReport> {
@@ -244,11 +253,26 @@ impl Screen {
 
     fn layout(&self) -> Option<Layout> {
         let (logical, pixels) = self.backdrop.as_ref()?.sizes(&self.output)?;
-        Some(Layout { logical, pixels, fit: self.plan?.fit })
+        Some(Layout { logical, pixels, fit: self.plan?.fit, resolution_scale: self.plan?.resolution_scale })
+    }
+
+    /// A scene that does not follow the theme is not drawn again for a change of it.
+    fn as_drawn(&self, view: View, model: &Model) -> View {
+        let theme = if model.follows_theme() { self.theme } else { Theme::default() };
+        View { theme, ..view }.reduced(self.plan.map_or(1.0, |plan| plan.resolution_scale))
+    }
+
+    fn ease_theme(&mut self, now: f64) {
+        if let Some(step) = self.theme_ease.as_mut().and_then(|ease| ease.tick(now)) {
+            (self.theme, self.picture_is_new) = (step.value, true);
+            self.theme_ease.take_if(|_| step.completed);
+        }
     }
 
     fn wants_frame(&self) -> bool {
-        self.layout().is_some_and(|layout| self.drawn != Some(layout) || self.picture_is_new || self.handover.is_some())
+        self.layout().is_some_and(|layout| {
+            self.drawn != Some(layout) || self.picture_is_new || self.handover.is_some() || self.theme_ease.is_some()
+        })
     }
 
     fn next_frame_at(&self) -> Option<f64> {
@@ -264,12 +288,11 @@ impl Screen {
     }
 
     fn begin_handover(&self, plan: &OutputPlan) -> Option<Handover> {
-        let (kind, seconds) = (plan.transition.kind, plan.transition.seconds);
-        if kind == TransitionKind::None || seconds <= 0.0 || self.pacer.is_hidden() {
+        if plan.transition.kind == TransitionKind::None || plan.transition.seconds <= 0.0 || self.pacer.is_hidden() {
             return None;
         }
         let on_screen = self.presenter.snapshot().ok().flatten()?;
-        Some(Handover { overlay: Overlay::new(on_screen, kind), seconds, tween: None, target: None })
+        Some(Handover::new(on_screen, plan.transition))
     }
 
     /// Returns whether a frame was presented.
@@ -277,7 +300,7 @@ impl Screen {
         let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
             return Ok(false);
         };
-        let view = View::new(picture.size, layout.pixels, layout.fit);
+        let view = self.as_drawn(View::new(picture.size, layout.pixels, layout.fit), show.player.instance().model());
         if self.drawn != Some(layout) {
             self.presenter.invalidate();
         }
@@ -314,20 +337,5 @@ impl Screen {
     fn drop_surface(&mut self) {
         self.presenter = Presenter::Blank;
         (self.backdrop, self.drawn, self.handover, self.pacer) = (None, None, None, Pacer::default());
-    }
-}
-
-impl Handover {
-    /// Moves the transition on to this moment, and ends it once it is complete.
-    fn advance(handover: &mut Option<Self>) -> Option<&mut Self> {
-        let (this, now) = (handover.as_mut()?, super::now());
-        if this.tween.is_none() {
-            this.tween = Tween::new(0.0, 1.0, this.seconds, Easing::InOutQuad, now).ok();
-        }
-        match this.tween.as_mut().and_then(|tween| tween.tick(now)).filter(|step| !step.completed) {
-            Some(step) => this.overlay.progress = step.value,
-            None => *handover = None,
-        }
-        handover.as_mut()
     }
 }

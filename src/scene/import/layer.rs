@@ -5,7 +5,7 @@ use super::fields::{EFFECT_FIELDS, LAYER_FIELDS};
 use crate::format::Error;
 use crate::format::json::{self, Lenient};
 use crate::format::scene::{Content, Effect, Member, Object};
-use crate::scene::{Field, Layer, OwnerId, OwnerKind, SlotValue};
+use crate::scene::{Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
 const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective \
@@ -22,6 +22,7 @@ impl Importer<'_> {
         let first_slot = self.model.owners[owner].slots.start;
         let mut layer = Layer { id, owner, parent: None, first_slot, surface: None };
 
+        let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
         let mut is_sized = true;
         let mut material = None;
         match &object.content {
@@ -29,7 +30,7 @@ impl Importer<'_> {
             Content::Image(path) => {
                 self.note_layer_gaps(object);
                 if let Some(image) = self.read_image(path, object)? {
-                    if object.field("size").is_none_or(|size| size.value.to_vector().is_none()) {
+                    if !states_size {
                         let size = image.size.unwrap_or_default();
                         self.model
                             .authored
@@ -40,7 +41,15 @@ impl Importer<'_> {
                     material = Some(image.pass);
                 }
             }
-            Content::Shader(_) => self.gaps.add("shader layers"),
+            Content::Shader(path) => {
+                self.note_layer_gaps(object);
+                is_sized = states_size;
+                if let Some(shader) = self.shader(path)? {
+                    let mut surface = Surface { shader: Some(shader), fullscreen: !is_sized, ..Surface::default() };
+                    self.read_blend_mode(object, &mut surface);
+                    layer.surface = Some(surface);
+                }
+            }
             Content::Other(kind) => self.gaps.add(gap_for(kind)),
         }
 
@@ -64,7 +73,7 @@ impl Importer<'_> {
             self.add_material(owner, &pass, surface);
         }
         // A flat layer with effects is only their canvas. Bare, it would be a slab over the scene.
-        layer.surface.take_if(|surface| has_effects && surface.texture.is_none());
+        layer.surface.take_if(|surface| has_effects && surface.texture.is_none() && surface.shader.is_none());
         self.model.layers.push(layer);
         Ok(is_sized)
     }

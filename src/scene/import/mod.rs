@@ -7,6 +7,7 @@ mod fields;
 mod gaps;
 mod hierarchy;
 mod layer;
+mod shader;
 mod surface;
 mod textures;
 
@@ -17,7 +18,8 @@ use glam::Vec2;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
 
-use super::{Field, Model, OwnerKind, SlotValue};
+use super::{Field, Model, OwnerKind, SlotValue, Surface};
+use crate::format::extension::Extension;
 use crate::format::json::{self, Value};
 use crate::format::package::{Mount, Package};
 use crate::format::scene::{Projection, SceneFile};
@@ -50,6 +52,7 @@ impl Default for ImportOptions {
 
 struct Importer<'a> {
     package: &'a Package,
+    extension: &'a Extension,
     options: &'a ImportOptions,
     model: Model,
     properties: Vec<PropertyValue>,
@@ -57,6 +60,7 @@ struct Importer<'a> {
     /// Models and materials by path. Many layers may share one.
     json_files: HashMap<String, Option<Arc<Value>>>,
     textures: HashMap<String, Option<usize>>,
+    shaders: HashMap<String, usize>,
     texture_bytes: u64,
     /// How many more solved frames the curves may remember.
     curve_cache: usize,
@@ -68,18 +72,25 @@ pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Mode
     let properties = Properties::of(wallpaper);
     let mut importer = Importer {
         package: &wallpaper.package,
+        extension: &wallpaper.project.extension,
         options,
         properties: properties.values(&options.settings).0,
         model: Model { properties, ..Model::default() },
         gaps: Gaps::default(),
         json_files: HashMap::new(),
         textures: HashMap::new(),
+        shaders: HashMap::new(),
         texture_bytes: 0,
         curve_cache: 1 << 20,
     };
     importer.add_scene(&read_entry(wallpaper)?, matches!(wallpaper.entry, Entry::Scene(_)))?;
+    importer.extension.refused.iter().for_each(|refusal| importer.gaps.add(format!("project.json: {refusal}")));
 
     let mut model = importer.model;
+    (model.idle, model.resolution_scale) =
+        (importer.extension.idle.unwrap_or_default(), importer.extension.resolution_scale);
+    model.spare_memory = options.memory_budget - importer.texture_bytes;
+    model.is_on_backdrop = matches!(wallpaper.entry, Entry::Shader(_));
     model.gaps = importer.gaps.into_list();
     model.is_plain = matches!(wallpaper.entry, Entry::Color(_) | Entry::Picture(_))
         && !model.textures.iter().any(|texture| texture.is_animated());
@@ -99,7 +110,7 @@ fn read_entry(wallpaper: &Wallpaper) -> Result<SceneFile, Error> {
         Entry::Picture(path) => {
             (json!({"bloom": false, "orthogonalprojection": {"auto": true}}), json!([{"image": path}]))
         }
-        Entry::Shader(_) => return Err(Cause::Unsupported("a shader wallpaper".into())).in_file("the wallpaper"),
+        Entry::Shader(path) => (json!({"bloom": false}), json!([{"shader": path}])),
         Entry::Unsupported(kind) => {
             let title = wallpaper.project.title.as_deref().unwrap_or("the wallpaper");
             return Err(Cause::Unsupported(format!("the type \"{kind}\""))).in_file(title);
@@ -144,8 +155,14 @@ impl Importer<'_> {
                 model.size = Some(size);
             }
             _ => {
-                model.layers.iter_mut().for_each(|layer| layer.surface = None);
-                if is_authored && projection == Projection::Perspective {
+                // A shader that fills the scene needs no size.
+                let is_unplaced = |surface: &mut Surface| surface.shader.is_none() || !surface.fullscreen;
+                for layer in &mut model.layers {
+                    layer.surface.take_if(is_unplaced);
+                }
+                let is_all_shaders =
+                    !model.layers.is_empty() && model.layers.iter().all(|layer| layer.surface.is_some());
+                if is_authored && projection == Projection::Perspective && !is_all_shaders {
                     self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
                 }
             }

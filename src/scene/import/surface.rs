@@ -39,12 +39,16 @@ impl Importer<'_> {
         let Some(mut image) = image else { return Ok(None) };
         image.surface.sampling.nearest |= object.flag("nointerpolation");
         image.surface.sampling.clamp |= object.flag("clampuvs");
+        self.read_blend_mode(object, &mut image.surface);
+        Ok(Some(image))
+    }
+
+    pub(super) fn read_blend_mode(&mut self, object: &Object, surface: &mut Surface) {
         match object.field("colorblendmode").and_then(|mode| mode.value.to_number()) {
             None | Some(0.0) => {}
-            Some(ADD_BLEND_MODE) => image.surface.blend = Blend::Additive,
+            Some(ADD_BLEND_MODE) => surface.blend = Blend::Additive,
             Some(mode) => self.gaps.add(format!("colour blend mode {mode}")),
         }
-        Ok(Some(image))
     }
 
     fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {

@@ -9,12 +9,25 @@ use crate::format::material::{Pass, UserTexture};
 use crate::format::tex::{Tex, Variant};
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::limits::MIB;
-use crate::scene::Texture;
+use crate::scene::{Texture, TextureData};
 
 impl Importer<'_> {
     /// An image file that an object names directly.
     pub(super) fn picture(&mut self, path: &str) -> Result<Option<usize>, Error> {
         self.texture_once(path, |importer| importer.find(path)?.map(read_picture).transpose())
+    }
+
+    pub(super) fn channel_picture(&mut self, path: &str, flipped: bool) -> Result<Option<usize>, Error> {
+        self.texture_once(&format!("/channel/{flipped}/{path}"), |importer| {
+            let mut texture = importer.find(path)?.map(read_picture).transpose()?;
+            if let Some(texture) = &mut texture {
+                if !std::mem::take(&mut texture.durations).is_empty() {
+                    importer.gaps.add(format!("as a channel, {path} shows only its first frame"));
+                }
+                texture.data = TextureData::Channel { flipped };
+            }
+            Ok(texture)
+        })
     }
 
     /// A texture that a material names.

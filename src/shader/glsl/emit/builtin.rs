@@ -1,0 +1,166 @@
+//! GLSL's built-in functions. In a template, `$0` is the first argument and `$T` the type of the result.
+
+use super::call::Argument;
+use super::expression::common_type;
+use super::{Emitter, Value};
+use crate::shader::glsl::types::Scalar::{Bool, Float, Int, Uint};
+use crate::shader::glsl::types::Type;
+use crate::shader::token::Result;
+
+const SAME_IN_WGSL: [&str; 22] = [
+    "radians", "degrees", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh",
+    "exp", "log", "exp2", "log2", "sqrt", "floor", "ceil", "trunc", "fract",
+];
+
+/// The types that the arguments are converted to, the type of the result, and a template.
+type Form = (Vec<Type>, Type, String);
+
+impl Emitter<'_> {
+    /// `None` if there is no such built-in for these arguments.
+    pub(super) fn builtin(&mut self, name: &str, arguments: &[Argument]) -> Result<Option<Value>> {
+        let mut values: Vec<_> = arguments.iter().map(|(value, _)| value.clone()).collect();
+        match (name, &values[..], comparison(name)) {
+            (_, [left, right], Some(operator)) => {
+                return self.per_component(operator, left.clone(), right.clone()).map(Some);
+            }
+            ("matrixCompMult", [left, right], _) => return self.per_column("*", left.clone(), right.clone()).map(Some),
+            ("modf", [number, _], _) => {
+                let Some(whole) = self.builtin("trunc", &arguments[..1])? else { return Ok(None) };
+                self.store(&arguments[1].1, whole.clone())?;
+                return self.binary("-", number.clone(), whole).map(Some);
+            }
+            _ => {}
+        }
+        let form = match values.first().map(|first| &first.ty) {
+            Some(Type::Sampler) => sampling(name, &values),
+            Some(&Type::Matrix(columns, rows)) => of_matrix(name, columns, rows),
+            _ => of_vectors(name, &values, self.host.flips_y),
+        };
+        let Some((types, result, template)) = form else { return Ok(None) };
+        let Some(passed) = self.convert_each(std::mem::take(&mut values), types.iter())? else { return Ok(None) };
+        let fill = |text: String, (index, value): (usize, &String)| text.replace(&format!("${index}"), value);
+        let wgsl = passed.iter().enumerate().fold(template.replace("$T", &result.wgsl()), fill);
+        self.bind(wgsl, result).map(Some)
+    }
+}
+
+fn comparison(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "lessThan" => "<",
+        "lessThanEqual" => "<=",
+        "greaterThan" => ">",
+        "greaterThanEqual" => ">=",
+        "equal" => "==",
+        "notEqual" => "!=",
+        _ => return None,
+    })
+}
+
+fn of_vectors(name: &str, values: &[Value], flips_y: bool) -> Option<Form> {
+    let Type::Vector(kind, width) = common_type(values)? else { return None };
+    let of = |kind| Type::Vector(kind, width);
+    let form = |parameters: &[Type], result, template: &str| Some((parameters.to_vec(), result, template.into()));
+    let all_of = |kind, count, template: &str| form(&vec![of(kind); count], of(kind), template);
+    let (number, real, is_scalar) = (kind.max(Int), || of(Float), width == 1);
+    let same = |count: usize| format!("{name}({})", &"$0, $1, $2"[..4 * count - 2]);
+    match name {
+        "atan" if values.len() == 2 => all_of(Float, 2, "atan2($0, $1)"),
+        _ if SAME_IN_WGSL.contains(&name) => all_of(Float, 1, &same(1)),
+        // Some drivers overflow on the way to ±1.
+        "tanh" => all_of(Float, 1, "tanh(clamp($0, $T(-16), $T(16)))"),
+        "round" | "roundEven" => all_of(Float, 1, "round($0)"),
+        "inversesqrt" => all_of(Float, 1, "inverseSqrt($0)"),
+        "pow" | "step" => all_of(Float, 2, &same(2)),
+        "mod" => all_of(Float, 2, "$0 - $1 * floor($0 / $1)"),
+        "abs" | "sign" => all_of(number, 1, &same(1)),
+        "min" | "max" => all_of(number, 2, &same(2)),
+        "clamp" => all_of(number, 3, &same(3)),
+        "mix" if matches!(values.get(2)?.ty, Type::Vector(Bool, _)) => {
+            form(&[of(kind), of(kind), of(Bool)], of(kind), "select($0, $1, $2)")
+        }
+        "mix" | "smoothstep" | "fma" => all_of(Float, 3, &same(3)),
+        "isnan" => form(&[real()], of(Bool), &format!("{} > {}", magnitude_bits(width), infinity_bits(width))),
+        "isinf" => form(&[real()], of(Bool), &format!("{} == {}", magnitude_bits(width), infinity_bits(width))),
+
+        "length" => form(&[real()], Type::FLOAT, &same(1)),
+        "distance" => form(&[real(), real()], Type::FLOAT, &same(2)),
+        "dot" => form(&[real(), real()], Type::FLOAT, if is_scalar { "$0 * $1" } else { "dot($0, $1)" }),
+        "cross" => form(&[Type::vec(3), Type::vec(3)], Type::vec(3), &same(2)),
+        "normalize" => all_of(Float, 1, if is_scalar { "sign($0)" } else { "normalize($0)" }),
+        "reflect" => all_of(Float, 2, &same(2)),
+        "refract" => form(&[real(), real(), Type::FLOAT], real(), &same(3)),
+        "faceforward" => all_of(Float, 3, "faceForward($0, $1, $2)"),
+        "outerProduct" if !is_scalar => {
+            let (rows, columns) = (values[0].ty.items()?.1, values.get(1)?.ty.items()?.1);
+            let parts = super::joined((0..columns).map(|column| format!("$0 * $1[{column}]")));
+            form(&[Type::vec(rows), Type::vec(columns)], Type::Matrix(columns, rows), &format!("$T({parts})"))
+        }
+
+        "any" | "all" => form(&[of(Bool)], Type::BOOL, &same(1)),
+        "not" => all_of(Bool, 1, "!$0"),
+        "dFdx" => all_of(Float, 1, "dpdx($0)"),
+        "dFdy" => all_of(Float, 1, if flips_y { "-dpdy($0)" } else { "dpdy($0)" }),
+        "fwidth" => all_of(Float, 1, &same(1)),
+
+        "floatBitsToInt" => form(&[real()], of(Int), "bitcast<$T>($0)"),
+        "floatBitsToUint" => form(&[real()], of(Uint), "bitcast<$T>($0)"),
+        "intBitsToFloat" => form(&[of(Int)], real(), "bitcast<$T>($0)"),
+        "uintBitsToFloat" => form(&[of(Uint)], real(), "bitcast<$T>($0)"),
+        _ => {
+            let (unpacks, layout) = name.split_once("pack").filter(|(start, _)| matches!(*start, "" | "un"))?;
+            let (wgsl, vector) = match layout {
+                "Half2x16" => ("2x16float", Type::vec(2)),
+                "Unorm2x16" => ("2x16unorm", Type::vec(2)),
+                "Snorm2x16" => ("2x16snorm", Type::vec(2)),
+                "Unorm4x8" => ("4x8unorm", Type::vec(4)),
+                "Snorm4x8" => ("4x8snorm", Type::vec(4)),
+                _ => return None,
+            };
+            let (from, to) =
+                if unpacks.is_empty() { (vector, Type::Vector(Uint, 1)) } else { (Type::Vector(Uint, 1), vector) };
+            form(&[from], to, &format!("{unpacks}pack{wgsl}($0)"))
+        }
+    }
+}
+
+/// By its bits, since a driver may assume that no float is NaN.
+fn magnitude_bits(width: usize) -> String {
+    format!("(bitcast<{0}>($0) & {0}(0x7fffffffu))", Type::Vector(Uint, width).wgsl())
+}
+
+fn infinity_bits(width: usize) -> String {
+    format!("{}(0x7f800000u)", Type::Vector(Uint, width).wgsl())
+}
+
+fn of_matrix(name: &str, columns: usize, rows: usize) -> Option<Form> {
+    let result = match name {
+        "transpose" => Type::Matrix(rows, columns),
+        "determinant" if columns == rows => Type::FLOAT,
+        _ => return None,
+    };
+    Some((vec![Type::Matrix(columns, rows)], result, format!("{name}($0)")))
+}
+
+fn sampling(name: &str, values: &[Value]) -> Option<Form> {
+    let (uv, texel) = (Type::vec(2), Type::Vector(Int, 2));
+    // WGSL takes only constant offsets, and no constant survives as one here.
+    let shifted = |offset| format!("$1 + vec2f({offset}) / vec2f(textureDimensions($0))");
+    let (mut parameters, template) = match (name.replace("2D", "").as_str(), values.len()) {
+        ("texture", 2) => (vec![uv], "textureSample($0, $0_sampler, $1)".into()),
+        ("texture", _) => (vec![uv, Type::FLOAT], "textureSampleBias($0, $0_sampler, $1, $2)".into()),
+        ("textureLod", _) => (vec![uv, Type::FLOAT], "textureSampleLevel($0, $0_sampler, $1, $2)".into()),
+        ("textureGrad", _) => (vec![uv; 3], "textureSampleGrad($0, $0_sampler, $1, $2, $3)".into()),
+        ("textureOffset", _) => (vec![uv, texel], format!("textureSample($0, $0_sampler, {})", shifted("$2"))),
+        ("textureLodOffset", _) => {
+            (vec![uv, Type::FLOAT, texel], format!("textureSampleLevel($0, $0_sampler, {}, $2)", shifted("$3")))
+        }
+        ("texelFetch", _) => (vec![texel, Type::INT], "textureLoad($0, $1, $2)".into()),
+        ("texelFetchOffset", _) => (vec![texel.clone(), Type::INT, texel], "textureLoad($0, $1 + $3, $2)".into()),
+        ("textureSize", _) => {
+            return Some((vec![Type::Sampler, Type::INT], texel, "$T(textureDimensions($0, $1))".into()));
+        }
+        _ => return None,
+    };
+    parameters.insert(0, Type::Sampler);
+    Some((parameters, Type::vec(4), template))
+}
