@@ -2,14 +2,14 @@
 
 // Heights are shares of the screen's, from the top.
 const CURTAINS = 3;
-const HIGHEST_HEM = 0.4;
-const LOWEST_HEM = 0.68;
-const MEANDER = 0.3;
-const TALLNESS = 0.42;
+const HIGHEST_HEM = 0.45;
+const LOWEST_HEM = 0.61;
+const MEANDER = 0.26;
+const TALLNESS = 0.31;
 // Across the screen's mean side.
 const RAYS = 46.0;
 const STAR_CELL = 0.035;
-const BRIGHTNESS = 0.62;
+const BRIGHTNESS = 0.8;
 // Seconds. The noise repeats after LAP cells, and each motion crosses whole laps in this time.
 const PERIOD = 2400.0;
 const LAP = 64;
@@ -50,20 +50,20 @@ fn background(pos: vec2f) -> vec4f {
         let up = (hem - y) / (TALLNESS * (1.0 - 0.45 * far) * (0.6 + 0.5 * rays.x + 0.3 * broad.z));
         let fall = saturate(1.0 - up);
         let sheet = smoothstep(-0.07, 0.08, up) * fall * fall * fall * (0.4 + 0.85 * rays.y);
-        let glow = saturate(1.0 - abs(hem - y - 0.06) * 3.2);
-        let light = (sheet + 0.13 * glow * glow * (3.0 - 2.0 * glow)) * smoothstep(0.05, 0.8, 0.75 * broad.y + 0.25 * folds.z);
+        let glow = saturate(1.0 - abs(hem - y - 0.04) * 9.0);
+        let light = (sheet + 0.13 * glow * glow * (3.0 - 2.0 * glow)) * smoothstep(0.1, 0.72, 0.75 * broad.y + 0.25 * folds.z);
         coverage += light * (1.0 - 0.35 * far);
         high += light * (1.0 - 0.35 * far) * saturate(abs(up) * 2.4);
     }
     // The light deepens from the hem upwards.
-    let squared = u.ink * u.ink;
-    let ink = mix(u.ink, squared * squared * squared, high / max(coverage, 1e-4));
+    let hue = u.ink.rgb / max(max(u.ink.r, u.ink.g), max(u.ink.b, 0.01));
+    let ink = mix(u.ink, u.ink * vec4f(hue * hue * hue * hue * hue, 1.0), high / max(coverage, 1e-4));
 
     let cell = floor(pos / (STAR_CELL * side));
     let star = hash(vec3i(vec2i(cell), 1));
     let away = distance(pos, (cell + 0.15 + 0.7 * star.xy) * STAR_CELL * side);
     let twinkle = 0.6 + 0.4 * noise(star.x * LAP + 12.0 * lap, -1).x;
-    let starlight = saturate(1.2 - away * min(1400.0 / side, 1.0)) * star.z * star.z * twinkle * step(star.w, 0.3) * (1.0 - y);
+    let starlight = saturate(1.5 - away * min(1400.0 / side, 1.0)) * star.z * twinkle * step(star.w, 0.3) * (0.8 - 0.6 * y);
 
     // Under a level of grain keeps so faint a gradient from showing bands.
     let grain = (hash(vec3i(vec2i(pos), 2)).x - 0.5) * min(coverage, 0.012);

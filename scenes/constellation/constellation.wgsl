@@ -9,7 +9,7 @@ const LINK_REACH = 1.4;
 const NODE_RADIUS = 0.016;
 const LINK_WIDTH = 0.007;
 const NODE_BRIGHTNESS = 0.85;
-const LINK_BRIGHTNESS = 0.42;
+const LINK_BRIGHTNESS = 0.52;
 // Seconds for one circle. Half of the nodes take each.
 const PERIODS = vec2f(27.0, 36.0);
 
@@ -57,7 +57,7 @@ fn background(pos: vec2f) -> vec4f {
             let aside = length(point - start - link * saturate(dot(point - start, link) / span));
             let line = saturate((max(LINK_WIDTH, pixel) / 2.0 - aside) / pixel + 0.5) * min(LINK_WIDTH / pixel, 1.0);
             // Neighbours lie about a cell apart, so a link must still be clear at that length.
-            links = max(links, line * (1.0 - smoothstep(0.3, LINK_REACH * LINK_REACH, span)));
+            links = max(links, line * (1.0 - smoothstep(0.5, LINK_REACH * LINK_REACH, span)));
         }
     }
     let coverage = max(min(nodes, 1.0) * NODE_BRIGHTNESS, links * LINK_BRIGHTNESS);

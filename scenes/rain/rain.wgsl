@@ -1,14 +1,14 @@
 // Thin streaks of rain, slanting a little.
 
 // Lengths are shares of the screen's mean side, and times are seconds.
-const COLUMN_WIDTH = 0.009;
+const COLUMN_WIDTH = 0.006;
 const SLANT = 0.13;
 // Between two places for a drop in a column, and the share of them that hold one.
 const DROP_SPACING = 0.5;
-const DENSITY = 0.42;
+const DENSITY = 0.55;
 const LENGTH = 0.2;
 const THICKNESS = 0.0007;
-const BRIGHTNESS = 0.8;
+const BRIGHTNESS = 0.9;
 // A column repeats after DROPS places. In one PERIOD it falls through them from 3 to 8 times.
 const DROPS = 32;
 const PERIOD = 300.0;
@@ -41,7 +41,7 @@ fn background(pos: vec2f) -> vec4f {
         let aside = abs(point.x - (f32(column) + drop.z) * COLUMN_WIDTH) * side;
         let half_width = THICKNESS * (0.6 + nearness) * side;
         let line = saturate(max(half_width, 0.5) + 0.5 - aside) * min(2.0 * half_width, 1.0);
-        coverage += streak * line * (0.4 + 0.6 * nearness) * step(drop.w, DENSITY);
+        coverage += streak * line * (0.5 + 0.5 * nearness) * step(drop.w, DENSITY);
     }
     return mix(u.backdrop, u.ink, min(coverage, 1.0) * BRIGHTNESS * u.opacity);
 }

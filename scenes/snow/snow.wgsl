@@ -2,17 +2,17 @@
 
 // Lengths are shares of the screen's mean side, from the farthest layer to the nearest.
 const LAYERS = 7;
-const CELL = vec2f(0.045, 0.3);
-const RADIUS = vec2f(0.0007, 0.0075);
+const CELL = vec2f(0.04, 0.2);
+const RADIUS = vec2f(0.001, 0.007);
 // The share of the cells that hold a flake.
-const DENSITY = 0.5;
+const DENSITY = 0.6;
 // In cells.
 const FLUTTER = 0.2;
 const WIND = 0.16;
-const BRIGHTNESS = 0.85;
+const BRIGHTNESS = 0.95;
 // A layer repeats after ROWS cells. The farthest sinks that far LAPS times in a PERIOD, and each nearer one once less.
 const ROWS = 32;
-const LAPS = 13.0;
+const LAPS = 15.0;
 const PERIOD = 900.0;
 const FLUTTER_PERIOD = 36.0;
 

@@ -8,11 +8,11 @@ const NEAR = 0.3;
 const CROSSING = 8.0;
 // As shares of the screen's mean side, at depth 1.
 const CELL = 0.13;
-const STAR_RADIUS = 0.0012;
+const STAR_RADIUS = 0.0013;
 // The share of the cells that hold a star.
 const DENSITY = 0.7;
 // Seconds of its way that a star leaves as a trail.
-const TRAIL = 0.07;
+const TRAIL = 0.05;
 const BRIGHTNESS = 0.95;
 // A sheet comes back with new stars this many times.
 const VARIANTS = 30;
@@ -54,7 +54,7 @@ fn background(pos: vec2f) -> vec4f {
 
         let to_edge = on_sheet * side / u.resolution * 2.0;
         let is_there = step(star.w, DENSITY * saturate(1.9 - 0.8 * dot(to_edge, to_edge)));
-        coverage += light * is_there * saturate(progress * 2.5) * saturate((1.0 - progress) * 12.0);
+        coverage += light * is_there * saturate(progress * 5.0) * saturate((1.0 - progress) * 12.0);
     }
     return mix(u.backdrop, u.ink, min(coverage, 1.0) * BRIGHTNESS * u.opacity);
 }

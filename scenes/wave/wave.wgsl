@@ -5,8 +5,8 @@ const ROWS = 56;
 const NEAR = 0.9;
 const FAR = 4.6;
 const HEIGHT = 0.62;
-// How far down the screen the horizon lies.
-const HORIZON = 0.3;
+// How far up the screen the horizon lies.
+const HORIZON = 0.7;
 const SWELL = 0.15;
 const PARTICLE_SPACING = 0.026;
 const PARTICLE_RADIUS = 0.003;
@@ -34,8 +34,9 @@ fn surface(x: f32, z: f32, phases: vec3f) -> f32 {
 }
 
 fn background(pos: vec2f) -> vec4f {
-    let side = u.resolution.y;
-    let point = (pos - u.resolution * vec2f(0.5, HORIZON)) / side;
+    // On a tall screen the surface keeps its shape, and lies at the bottom.
+    let side = min(u.resolution.y, 1.1 * u.resolution.x);
+    let point = (pos - u.resolution * vec2f(0.5, 1.0)) / side + vec2f(0.0, HORIZON);
     let phases = vec3f(cycle(PERIODS.x), cycle(PERIODS.y), cycle(PERIODS.z));
     // Only the rows between these depths can swell or sink to this pixel.
     let reach = vec2f(HEIGHT - SWELL, HEIGHT + SWELL) / max(point.y + vec2f(0.006, -0.006), vec2f(0.001));
@@ -62,7 +63,8 @@ fn background(pos: vec2f) -> vec4f {
         crests += light * crest;
     }
     // Troughs are a deeper version of the ink.
-    let deep = u.ink * u.ink * u.ink * u.ink;
+    let hue = u.ink.rgb / max(max(u.ink.r, u.ink.g), max(u.ink.b, 0.01));
+    let deep = u.ink * vec4f(0.9 * hue * hue * hue, 1.0);
     let ink = mix(deep, u.ink, smoothstep(0.25, 0.85, crests / max(coverage, 1e-4)));
     return mix(u.backdrop, ink, min(coverage, 1.0) * BRIGHTNESS * u.opacity);
 }

@@ -32,6 +32,15 @@ fn the_example_holds_the_defaults_and_its_comments_are_valid() {
 }
 
 #[test]
+fn an_output_changes_single_keys_of_the_theme() {
+    let config = read("theme = { ink = '#FF000033', opacity = 1 }\noutput.DP-1.theme.ink = '#0000ff'").unwrap();
+    let [wide, tall] = monitors().map(|monitor| config.theme_for(Some(&monitor)));
+    assert_eq!(wide, Theme { ink: Vec4::new(0.0, 0.0, 1.0, 1.0), opacity: 1.0, ..Theme::default() });
+    assert_eq!(tall, Theme { ink: Vec4::new(1.0, 0.0, 0.0, 0.2), ..wide });
+    assert!(read("theme.ink = '#123456é'").unwrap_err().contains("ink must be a colour"));
+}
+
+#[test]
 fn a_config_saved_on_windows_is_the_same_config() {
     assert_eq!(
         read("\u{feff}FPS = 60.0\r\n[Default]\r\nFit = \"Contain\"\r\n"),

@@ -11,22 +11,22 @@ use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scen
 use crate::library::Location;
 use crate::play::Instance;
 
-const SIZE: UVec2 = UVec2::new(160, 90);
-const RED: [u8; 4] = [255, 0, 0, 255];
-const GREEN: [u8; 4] = [0, 255, 0, 255];
-const BLUE: [u8; 4] = [0, 0, 255, 255];
-const BLACK: [u8; 4] = [0, 0, 0, 255];
+pub(super) const SIZE: UVec2 = UVec2::new(160, 90);
+pub(super) const RED: [u8; 4] = [255, 0, 0, 255];
+pub(super) const GREEN: [u8; 4] = [0, 255, 0, 255];
+pub(super) const BLUE: [u8; 4] = [0, 0, 255, 255];
+pub(super) const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
+pub(super) static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
 
 /// `entry` is a file of the folder, or "" for the folder itself.
-fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
+pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
     let folder = folder(files);
     crate::load::drawable(&Location::Path(folder.path().join(entry)), &Default::default(), Default::default(), &GPUS)
         .unwrap()
 }
 
-fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {
+pub(super) fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {
     instance.update_picture_exactly();
     artwork.draw_still(&GPUS, instance.picture(), &View::new(instance.picture().size, size, fit)).unwrap()
 }
@@ -45,7 +45,7 @@ fn draw_tex(tex: &TexFile, blending: &str) -> RgbaImage {
 }
 
 #[track_caller]
-fn assert_near(pixel: Rgba<u8>, expected: [u8; 4]) {
+pub(super) fn assert_near(pixel: Rgba<u8>, expected: [u8; 4]) {
     assert!(
         pixel.0.iter().zip(expected).all(|(level, wanted)| level.abs_diff(wanted) <= 1),
         "{:?} is not {expected:?}",

@@ -1,1 +1,158 @@
+//! What compiles, and what is said when it does not. `render::shaders` tests what is drawn.
 
+use proptest::prelude::*;
+
+use super::*;
+
+const BACKGROUND: &str = "fn background(pos: vec2f) -> vec4f";
+const MAIN: &str = "void mainImage(out vec4 color, in vec2 pos)";
+
+fn wgsl(text: &str) -> Result<Compiled, String> {
+    let properties = [("speed", PropertyKind::Number), ("loop", PropertyKind::Flag), ("tint", PropertyKind::Color)];
+    let properties: Vec<_> =
+        properties.into_iter().enumerate().map(|(index, (key, kind))| Property { key, index, kind }).collect();
+    compile_wgsl(&Source::new("a.wgsl", text), &properties).map_err(|error| error.to_string())
+}
+
+fn glsl(text: &str) -> Result<Compiled, String> {
+    compile_shadertoy(&Source::new("a.glsl", text), None, Target::Image, &[]).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_says(outcome: Result<Compiled, String>, start: &str, part: &str) {
+    let message = outcome.map(drop).unwrap_err();
+    assert!(message.starts_with(start) && message.contains(part), "{message}");
+}
+
+#[test]
+fn a_wgsl_mistake_is_reported_on_its_own_line() {
+    for newline in ["\n", "\r\n", "\r"] {
+        let lines = |body| ["// é", BACKGROUND, "{", body, "}"].join(newline);
+        assert_says(wgsl(&lines("  return colour;")), "a.wgsl:4:10: ", "`colour`");
+        assert_says(wgsl(&lines("return vec4f(props.sped);")), "a.wgsl:4:", "`sped`");
+        assert_says(wgsl(&lines("return vec4f(pos * vec3f(u.time), 0.0);")), "a.wgsl:4:", "");
+        assert_says(wgsl(&lines("if true {")), "a.wgsl:3:1: ", "never closed");
+    }
+    assert_says(wgsl("fn main() {}"), "a.wgsl: ", BACKGROUND);
+    assert_says(wgsl("\nfn background() -> f32 { return 1.0; }"), "a.wgsl:2:", "");
+    let bound = format!("\n@group(0) @binding(5) var<uniform> own: vec4f;\n{BACKGROUND} {{ return own; }}");
+    assert_says(wgsl(&bound), "a.wgsl:2:", "nothing to bind to `own`");
+}
+
+#[test]
+fn a_glsl_mistake_is_reported_on_its_own_line() {
+    for (body, part) in [
+        ("color = vec4(iTme);", "did you mean \"iTime\"?"),
+        ("color = vec4(1)\ncolor.x = 0.;", "expected `;`"),
+        ("color = pos;", "expected a `vec4`, found a `vec2`"),
+        ("color = BROKEN;", "`nowhere` is not declared"),
+        ("color = spectrum(1.);", "no function `spectrum(float)`"),
+        ("iTime = 1.;", "cannot be assigned"),
+        ("color.x = pos.z;", "a `vec2` has no `z`"),
+        ("break;", "break"),
+        ("#include \"a.h\"", "#include is not supported"),
+        ("#if 1", "no #endif"),
+        ("/* never", "never ends"),
+    ] {
+        assert_says(glsl(&format!("#define BROKEN nowhere\r\n{MAIN} {{\r\n{body}\r\n}}")), "a.glsl:3:", part);
+    }
+    assert_says(glsl(&format!("{MAIN} {{\n")), "a.glsl:1:", "never closed");
+    assert_says(glsl("void main() {}"), "a.glsl: ", "it has no `void mainImage");
+    assert_says(glsl(&format!("\nfloat f() {{ return f(); }}\n{MAIN} {{}}")), "a.glsl:2:", "recursive");
+}
+
+#[test]
+fn a_mistake_in_the_common_file_names_that_file() {
+    let (image, common) = (Source::new("image.glsl", MAIN), Source::new("common.glsl", "\nfloat a = ;"));
+    let outcome = compile_shadertoy(&image, Some(&common), Target::Image, &[]);
+    assert_says(outcome.map_err(|error| error.to_string()), "common.glsl:2:11: ", "expected a value");
+}
+
+#[test]
+fn only_what_the_entry_point_reaches_counts_as_read() {
+    let of_wgsl = |value| {
+        wgsl(&format!("fn idle() -> f32 {{ return u.time; }} /* u.time */ {BACKGROUND} {{ return vec4f({value}); }}"))
+            .unwrap()
+            .reads
+    };
+    assert_eq!(of_wgsl("u.resolution.x"), Reads::default());
+    assert_eq!(of_wgsl("props.tint, u.opacity"), Reads { theme: true, properties: vec![2], ..Reads::default() });
+    assert!(of_wgsl("cycle(2.0)").time && of_wgsl("idle()").time && of_wgsl("u.pointer.x").pointer);
+    assert!(wgsl(&format!("{BACKGROUND} {{ let all = u; return vec4f(all.time); }}")).unwrap().reads.time);
+
+    let of_glsl = |value| {
+        glsl(&format!("uniform float iTime; float idle() {{ return iTime; }} {MAIN} {{ color = vec4({value}); }}"))
+            .unwrap()
+            .reads
+    };
+    assert_eq!(of_glsl("iChannelResolution[1].x"), Reads::default());
+    assert!(["iTime", "iFrame", "iTimeDelta", "iDate"].map(of_glsl).iter().all(|reads| reads.time && !reads.pointer));
+    assert_eq!(
+        of_glsl("texture(iChannel2, iMouse.xy)"),
+        Reads { pointer: true, channels: [false, false, true, false], ..Reads::default() }
+    );
+}
+
+#[test]
+fn what_would_overwhelm_a_compiler_is_refused_by_a_named_limit() {
+    let doubling = |step: &dyn Fn(usize) -> String| (1..60).map(step).collect::<String>();
+    let (sum, brackets) = ("pos.x + ".repeat(30_000) + "1.0", "(".repeat(5000) + "1.0" + &")".repeat(5000));
+    for (value, limit) in
+        [(sum, "limit of 1000"), (brackets, "limit of 128"), ("1.0, ".repeat(150_000), "limit of 200000")]
+    {
+        assert_says(wgsl(&format!("{BACKGROUND} {{ return vec4f({value}); }}")), "a.wgsl:1:", limit);
+        assert_says(glsl(&format!("{MAIN} {{ color = vec4({value}); }}")), "a.glsl:1:", limit);
+    }
+    let chain = "if pos.x < 1.0 {} else ".repeat(5000);
+    assert_says(wgsl(&format!("{BACKGROUND} {{ {chain} {{}} return u.ink; }}")), "a.wgsl:1:", "limit of 1000");
+    let macros = doubling(&|n| format!("#define M{n} M{0} M{0}\n", n - 1));
+    assert_says(glsl(&format!("#define M0\n{macros}M59")), "a.glsl:61:", "growth of macros");
+    let calls = doubling(&|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1));
+    assert_says(
+        glsl(&format!("float f0(float x) {{ return x; }}\n{calls}{MAIN} {{ color.x = f59(1.); }}")),
+        "a.glsl:",
+        "steps",
+    );
+    assert_says(glsl(&format!("{MAIN} {{ vec4 a[99999999]; }}")), "a.glsl:1:", "limit of 65536");
+    assert_says(
+        wgsl(&format!("{BACKGROUND} {{ var a: array<vec4f, 9999999>; return a[u32(pos.x)]; }}")),
+        "a.wgsl:1:",
+        "limit of 65536",
+    );
+}
+
+#[test]
+fn a_shader_just_inside_the_limits_compiles() {
+    wgsl(&format!("{BACKGROUND} {{ let x = pos.x; return vec4f({}x); }}", "x + ".repeat(980))).unwrap();
+    let chain: String = (0..1000).map(|case| format!("if (pos.x < {case}.) color.x = {case}.; else ")).collect();
+    glsl(&format!("{MAIN} {{ {chain} color.x = {}1.; }}", "1. + ".repeat(980))).unwrap();
+}
+
+#[test]
+fn a_panic_in_a_compiler_is_an_error() {
+    let outcome = contained::<()>("a.wgsl", || std::panic::resume_unwind(Box::new(())));
+    assert_eq!(outcome.unwrap_err().to_string(), "a.wgsl: the shader compiler crashed on it");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_mangled_shader_never_crashes_the_compiler(edits in prop::collection::vec(any::<[prop::sample::Index; 2]>(), 1..4)) {
+        let text = "#define F( a , b ) a ## b \n #if defined ( F ) \n struct S { vec2 a [ 2 ] , b ; } ; \n #endif \n \
+            void mainImage ( out vec4 c , vec2 p ) { S s ; mat2 m = mat2 ( 1 ) ; for ( int i ; i ++ < 2 ; ) \
+            switch ( i ) { case 1 : c . xy += i > 0 ? s . a [ F ( i , ) ] * m : texture ( iChannel0 , - p ) . zw ; } }";
+        let mut words: Vec<_> = text.split(' ').collect();
+        for [to, from] in edits {
+            let (to, word) = (to.index(words.len()), *from.get(&words));
+            words[to] = word;
+        }
+        let message = glsl(&words.join(" ")).err().unwrap_or_default();
+        prop_assert!(!message.contains("crashed"), "{}", words.join(" "));
+    }
+}

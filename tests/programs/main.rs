@@ -1,5 +1,6 @@
 //! Tests of the built programs. They are one binary, since each is slow to link.
 
+mod bundled_shaders;
 mod control;
 #[path = "../support/desktop.rs"]
 mod desktop;
@@ -12,6 +13,7 @@ mod offline;
 mod outputs;
 mod scripts;
 mod service;
+mod shaders;
 
 use serde_json::json;
 

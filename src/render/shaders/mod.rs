@@ -1,6 +1,8 @@
 //! Layers that a shader draws. The pipelines belong to the scene, and the buffers to each output.
 
 mod layer;
+#[cfg(test)]
+mod tests;
 mod uniforms;
 
 use futures_lite::future::block_on;
