@@ -9,10 +9,11 @@ const YAW = 0.09;
 const ROLL = 0.05;
 const SECONDS_PER_SQUARE = 2.5;
 // As a share of the screen's mean side.
-const LINE_WIDTH = 0.0011;
-const BRIGHTNESS = 0.55;
+const LINE_WIDTH = 0.0013;
+const BRIGHTNESS = 0.6;
 // Near 27, 34, 43 and 53 seconds. The divisors are primes, so the sway repeats only when the clock wraps.
-const PERIODS = 432000.0 / vec4f(16001.0, 12703.0, 10039.0, 8147.0);
+// These ones round so little in 32 bits that the wrap is off by a millisecond at most.
+const PERIODS = 432000.0 / vec4f(15823.0, 12541.0, 9923.0, 8263.0);
 
 // Lines at the whole values of `squares`, `width` pixels wide.
 fn lines(squares: vec2f, width: f32) -> f32 {
