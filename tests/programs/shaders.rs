@@ -63,9 +63,13 @@ fn a_reduced_buffer_fills_the_output_and_gets_the_pointer_in_its_own_pixels() {
     desktop.write(&[("config.toml", b"default.scene = 'small'\nscene.small.resolution_scale = 0.25")]);
     write_shader(&desktop, "small.wgsl", "vec4f(u.resolution, u.pointer.x, 255.0) / 255.0");
     desktop.start_daemon();
-    desktop.wait_for_color(FIRST, [80, 45, 40]);
+    // The compositor draws its cursor over the middle.
+    let wait_for_corners = |color| {
+        desktop.wait_for_picture(FIRST, |picture| [(0, 0), (319, 179)].iter().all(|&corner| picture[corner].0 == color))
+    };
+    wait_for_corners([80, 45, 40]);
     mouse.click(25, 50);
-    desktop.wait_for_color(FIRST, [80, 45, 20]);
+    wait_for_corners([80, 45, 20]);
     desktop.ctl("screenshot shot.png");
     assert_eq!(image::image_dimensions(desktop.path("shot.png")).unwrap(), (320, 180));
 }
