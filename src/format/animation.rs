@@ -16,6 +16,8 @@ pub struct Animation {
     pub events: Vec<(String, f32)>,
     /// The property of the same owner whose clock this one follows.
     pub parent: Option<String>,
+    /// A key with no number for its frame or value was left out, as Wallpaper Engine does.
+    pub lost_a_key: bool,
     pub unread: Vec<String>,
 }
 
@@ -28,6 +30,7 @@ pub struct Keyframe {
     pub step: bool,
 }
 
+const CHANNELS: [&str; 4] = ["c0", "c1", "c2", "c3"];
 const KEYS: &str = "c0 c1 c2 c3 options relative previewvalue";
 const OPTIONS: &str = "fps length mode name startpaused wraploop events parent \
     children random smoothing stiffness previewvalue lockangle locklength magic";
@@ -38,7 +41,8 @@ impl Animation {
         let channel = |name| Some(value.field(name)?.as_array()?.iter().filter_map(keyframe).collect());
         let event = |event: &Value| Some((event.text("name")?.to_owned(), event.number("frame")? as f32));
         Self {
-            channels: ["c0", "c1", "c2", "c3"].map(channel),
+            channels: CHANNELS.map(channel),
+            lost_a_key: CHANNELS.iter().flat_map(|name| value.list(name)).any(|key| keyframe(key).is_none()),
             fps: options.number("fps").unwrap_or(0.0) as f32,
             length: options.number("length").unwrap_or(0.0) as f32,
             mode: options.text("mode").unwrap_or("loop").to_ascii_lowercase(),

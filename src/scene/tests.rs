@@ -160,6 +160,14 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
 }
 
 #[test]
+fn a_keyframe_in_quotes_is_a_gap() {
+    let mut alpha = animated(json!(1), &[(0, 0.0), (30, 1.0)], json!({}));
+    alpha["animation"]["c0"][1]["frame"] = "30".into();
+    let world = world(json!([solid(json!({"id": 7, "alpha": alpha}))]));
+    assert_eq!(world.model.gaps, ["a keyframe on objects/7/alpha whose frame or value is not a number"]);
+}
+
+#[test]
 fn a_scene_saved_on_windows_is_the_same_scene() {
     let clean = scene(json!([solid(json!({"size": "20 10"}))]));
     let text =

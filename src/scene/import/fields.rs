@@ -113,6 +113,9 @@ impl Importer<'_> {
 
     fn add_track(&mut self, slot: SlotId, animation: &Animation, authored_as_text: bool) -> Option<usize> {
         self.gaps.add_keys("timeline", &animation.unread);
+        if animation.lost_a_key {
+            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.model.site_name(slot)));
+        }
         let mode = match animation.mode.as_str() {
             "single" => Mode::Single,
             "mirror" => Mode::Mirror,
