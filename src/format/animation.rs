@@ -30,7 +30,6 @@ pub struct Keyframe {
     pub step: bool,
 }
 
-const CHANNELS: [&str; 4] = ["c0", "c1", "c2", "c3"];
 const KEYS: &str = "c0 c1 c2 c3 options relative previewvalue";
 const OPTIONS: &str = "fps length mode name startpaused wraploop events parent \
     children random smoothing stiffness previewvalue lockangle locklength magic";
@@ -38,11 +37,17 @@ const OPTIONS: &str = "fps length mode name startpaused wraploop events parent \
 impl Animation {
     pub fn read(value: &Value) -> Self {
         let options = value.field("options").unwrap_or(&Value::Null);
-        let channel = |name| Some(value.field(name)?.as_array()?.iter().filter_map(keyframe).collect());
+        let mut lost_a_key = false;
+        let channels = ["c0", "c1", "c2", "c3"].map(|name| {
+            let written = value.field(name)?.as_array()?;
+            let keys: Vec<_> = written.iter().filter_map(keyframe).collect();
+            lost_a_key |= keys.len() < written.len();
+            Some(keys)
+        });
         let event = |event: &Value| Some((event.text("name")?.to_owned(), event.number("frame")? as f32));
         Self {
-            channels: CHANNELS.map(channel),
-            lost_a_key: CHANNELS.iter().flat_map(|name| value.list(name)).any(|key| keyframe(key).is_none()),
+            channels,
+            lost_a_key,
             fps: options.number("fps").unwrap_or(0.0) as f32,
             length: options.number("length").unwrap_or(0.0) as f32,
             mode: options.text("mode").unwrap_or("loop").to_ascii_lowercase(),

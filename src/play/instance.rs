@@ -92,8 +92,7 @@ impl Instance {
     }
 
     pub fn uses_pointer(&self) -> bool {
-        self.scripts.as_ref().is_some_and(Scripts::uses_pointer)
-            || self.model().shaders.iter().any(|shader| shader.reads.pointer)
+        self.scripts.as_ref().is_some_and(Scripts::uses_pointer) || self.model().shaders_read_pointer()
     }
 
     pub fn point(&mut self, event: PointerEvent) {

@@ -96,9 +96,11 @@ impl Artwork {
     /// Draws a plain scene. A flat colour comes out as one pixel.
     pub fn draw_plain(&mut self, list: &DrawList, view: &View) -> Result<RgbaImage> {
         let mut frame = self.draw_unfaded(list, view)?;
-        let [red, green, blue] = view.theme.backdrop_levels();
-        for pixel in frame.pixels_mut().filter(|_| view.fade < 1.0) {
-            pixel.0 = [red, green, blue, 255].mix(&pixel.0, view.fade.into());
+        if view.fade < 1.0 {
+            let [red, green, blue] = view.theme.backdrop_levels();
+            for pixel in frame.pixels_mut() {
+                pixel.0 = [red, green, blue, 255].mix(&pixel.0, view.fade.into());
+            }
         }
         Ok(frame)
     }

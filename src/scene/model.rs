@@ -158,6 +158,10 @@ impl Model {
         self.is_on_backdrop || self.shaders.iter().any(|shader| shader.reads.theme)
     }
 
+    pub fn shaders_read_pointer(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.reads.pointer)
+    }
+
     /// Whether a frame builds on the one before.
     pub fn has_feedback(&self) -> bool {
         self.shaders.iter().any(|shader| shader.has_feedback)

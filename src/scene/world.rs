@@ -113,7 +113,7 @@ impl World {
     /// For shaders. `change` also gets the number of the frame.
     pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
         change(&mut self.pointer, self.frames);
-        self.revision += u64::from(self.model.shaders.iter().any(|shader| shader.reads.pointer));
+        self.revision += u64::from(self.model.shaders_read_pointer());
     }
 
     /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.

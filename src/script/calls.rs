@@ -25,6 +25,7 @@ impl Scripts {
         first: Option<Value>,
         limit: Duration,
     ) {
+        let Some(callback) = self.find_callback(script, name) else { return };
         let (slot, value) = {
             let world = &self.engine.host().world;
             let slot = world.model.scripts[script].slot;
@@ -34,7 +35,6 @@ impl Scripts {
             Some(first) => (first, value),
             None => (value, Value::Nil),
         };
-        let Some(callback) = self.find_callback(script, name) else { return };
         self.guard(script, Some(name), |engine| {
             let returned = engine.call(script, &callback, arguments, limit)?;
             if returned != Value::Nil {

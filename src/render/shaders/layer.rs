@@ -71,19 +71,17 @@ impl ShaderLayers {
             } else {
                 UVec2::ONE
             };
-            if self
-                .layers
-                .get(&quad.id)
-                .is_none_or(|layer| layer.size != size || layer.layout != art.shaders[inputs.shader].layout)
-            {
-                self.bytes -= self.layers.remove(&quad.id).map_or(0, |old| old.bytes);
-                let layer = Layer::new(art, inputs.shader, size, &properties, self.bytes)?;
-                self.bytes += layer.bytes;
-                self.layers.insert(quad.id, layer);
-            }
-            if let Some(layer) = self.layers.get_mut(&quad.id) {
-                layer.advance(encoder, art, inputs, uniforms);
-            }
+            let mut layer = match self.layers.remove(&quad.id) {
+                Some(kept) if kept.size == size && kept.layout == art.shaders[inputs.shader].layout => kept,
+                outdated => {
+                    self.bytes -= outdated.map_or(0, |old| old.bytes);
+                    let layer = Layer::new(art, inputs.shader, size, &properties, self.bytes)?;
+                    self.bytes += layer.bytes;
+                    layer
+                }
+            };
+            layer.advance(encoder, art, inputs, uniforms);
+            self.layers.insert(quad.id, layer);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ mod types;
 
 pub use emit::{Host, Input, Translation};
 pub use preprocess::preprocess;
-pub use types::{Scalar, Type};
+pub use types::Type;
 
 use super::token::{Result, Token};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::glsl::{self, Host, Input, Scalar, Type};
+use super::glsl::{self, Host, Input, Type};
 use super::token::Fault;
 use super::{CHANNELS, Compiled, Property, PropertyKind, Source, contained, wgsl};
 use crate::format::{Cause, Error};
@@ -83,7 +83,7 @@ fn inputs() -> Vec<Input> {
 
 fn uniform(property: &Property) -> Input {
     let ty = match property.kind {
-        PropertyKind::Flag => Type::Vector(Scalar::Bool, 1),
+        PropertyKind::Flag => Type::BOOL,
         PropertyKind::Number => Type::FLOAT,
         PropertyKind::Color => Type::vec(3),
     };

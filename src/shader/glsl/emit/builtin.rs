@@ -18,7 +18,7 @@ type Form = (Vec<Type>, Type, String);
 impl Emitter<'_> {
     /// `None` if there is no such built-in for these arguments.
     pub(super) fn builtin(&mut self, name: &str, arguments: &[Argument]) -> Result<Option<Value>> {
-        let mut values: Vec<_> = arguments.iter().map(|(value, _)| value.clone()).collect();
+        let values: Vec<_> = arguments.iter().map(|(value, _)| value.clone()).collect();
         match (name, &values[..], comparison(name)) {
             (_, [left, right], Some(operator)) => {
                 return self.per_component(operator, left.clone(), right.clone()).map(Some);
@@ -37,7 +37,7 @@ impl Emitter<'_> {
             _ => of_vectors(name, &values, self.host.flips_y),
         };
         let Some((types, result, template)) = form else { return Ok(None) };
-        let Some(passed) = self.convert_each(std::mem::take(&mut values), types.iter())? else { return Ok(None) };
+        let Some(passed) = self.convert_each(values, types.iter())? else { return Ok(None) };
         let fill = |text: String, (index, value): (usize, &String)| text.replace(&format!("${index}"), value);
         let wgsl = passed.iter().enumerate().fold(template.replace("$T", &result.wgsl()), fill);
         self.bind(wgsl, result).map(Some)
