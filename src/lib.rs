@@ -18,6 +18,7 @@ pub mod properties;
 pub mod render;
 pub mod scene;
 pub mod script;
+pub mod senses;
 pub mod shader;
 pub mod shell;
 pub mod stage;

@@ -1,5 +1,7 @@
 //! The log, on stderr. `error` is walld's own fault, and `warn` is bad content or hardware.
 
+use std::sync::LazyLock;
+
 use tracing::Level;
 use tracing_subscriber::fmt::format::debug_fn;
 
@@ -12,6 +14,15 @@ pub fn init() {
     let fields = debug_fn(|writer, _, value| write!(writer, "{}", text::printable_block(&format!("{value:?}"))));
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).fmt_fields(fields);
     log.with_target(false).without_time().log_internal_errors(false).init();
+}
+
+/// Logs why a thread woke, if `WALLD_IDLE_TRACE` is set.
+pub fn woke(thread: &str, cause: impl FnOnce() -> String) {
+    static TRACES: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("WALLD_IDLE_TRACE").is_some_and(|value| !value.is_empty() && value != "0"));
+    if *TRACES {
+        eprintln!("wake-up: {thread}: {}", text::printable(&cause()));
+    }
 }
 
 /// Prints the error that ends a command.

@@ -5,12 +5,14 @@
 
 mod clock;
 mod curve;
+mod ramp;
 mod sprite;
 mod timeline;
 mod tween;
 
 pub use clock::{MAX_STEP, SceneClock, WRAP_SECONDS};
 pub use curve::{Curve, Key};
+pub use ramp::Ramp;
 pub use sprite::{MovieClock, SpriteClock, SpriteOverride};
 pub use timeline::{Event, Mode, Playhead, Sample, Timeline, Timing};
 pub use tween::{Easing, Mix, Step, Tween, TweenGroup};

@@ -14,6 +14,7 @@ use glam::Vec4;
 
 use crate::format::extension::Idle;
 use crate::limits;
+use crate::power::{IdleTimes, Rules};
 use crate::properties::Settings;
 use crate::render::{Fit, Theme, Transition};
 use crate::shell::Layer;
@@ -33,7 +34,8 @@ pub struct Config {
     pub outputs: Vec<(String, OutputConfig)>,
     pub theme: ThemeConfig,
     pub transition: Transition,
-    pub release_gpu: f64,
+    pub rules: Rules,
+    pub idle: IdleTimes,
     pub scenes: BTreeMap<String, SceneConfig>,
     pub warnings: Vec<String>,
 }
@@ -73,7 +75,8 @@ impl Default for Config {
             outputs: Vec::new(),
             theme: ThemeConfig::default(),
             transition: Transition::default(),
-            release_gpu: 30.0,
+            rules: Rules::default(),
+            idle: IdleTimes::default(),
             scenes: BTreeMap::new(),
             warnings: Vec::new(),
         }

@@ -8,12 +8,13 @@ use super::{Config, OutputConfig, ThemeConfig};
 use crate::format::extension::RESOLUTION_SCALES;
 use crate::format::json::is_listed;
 use crate::format::{Blob, Cause, Error, InFile};
+use crate::power::Action;
 use crate::{limits, paths, text};
 
-const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene";
+const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
+    rules reduced_motion";
 /// Keys that are set aside for features this version lacks.
-const RESERVED_KEYS: &str = "reduced_motion audio_capture on_change assets_dir rules playlist span \
-    after slow_down speed_up";
+const RESERVED_KEYS: &str = "audio_capture on_change assets_dir playlist span";
 const MOST_WARNINGS: usize = 50;
 const DAY: f64 = 86_400.0;
 
@@ -70,6 +71,8 @@ impl Reader {
             "output" => entry.table()?.iter().try_for_each(|section| self.read_named_output(section))?,
             "theme" => self.config.theme = self.read_theme(entry, self.config.theme)?,
             "transition" => entry.table()?.iter().try_for_each(|entry| self.read_transition(entry))?,
+            "reduced_motion" => self.config.rules.reduced_motion = read_switch_or_auto(entry)?,
+            "rules" => entry.table()?.iter().try_for_each(|entry| self.read_rule(entry))?,
             "idle" => entry.table()?.iter().try_for_each(|entry| self.read_idle(entry))?,
             "scene" if entry.text().is_ok() => {
                 return Err(entry.error("scene belongs under [default] or an [output]".into()));
@@ -131,10 +134,28 @@ impl Reader {
         Ok(())
     }
 
-    fn read_idle(&mut self, entry: &Entry) -> Result<(), Error> {
+    fn read_rule(&mut self, entry: &Entry) -> Result<(), Error> {
+        let rules = &mut self.config.rules;
         match entry.name().as_str() {
-            "release_gpu" => self.config.release_gpu = entry.number(0.0..=365.0 * DAY)?,
-            _ => self.warn(entry, "release_gpu"),
+            "fullscreen" => rules.fullscreen = read_action(entry)?,
+            "maximized" => rules.maximized = read_action(entry)?,
+            "locked" => rules.locked = read_action(entry)?,
+            "battery" => rules.battery = read_action(entry)?,
+            "ignore_apps" => rules.ignore_apps = entry.texts()?.into_iter().map(String::from).collect(),
+            _ => self.warn(entry, "fullscreen maximized locked battery ignore_apps"),
+        }
+        Ok(())
+    }
+
+    fn read_idle(&mut self, entry: &Entry) -> Result<(), Error> {
+        let (idle, seconds) = (&mut self.config.idle, || entry.number(0.0..=365.0 * DAY));
+        match entry.name().as_str() {
+            // The compositor counts it in milliseconds, in 31 bits.
+            "after" => idle.after = entry.number(0.0..=24.0 * DAY)?,
+            "slow_down" => idle.slow_down = seconds()?,
+            "speed_up" => idle.speed_up = seconds()?,
+            "release_gpu" => idle.release_gpu = seconds()?,
+            _ => self.warn(entry, "after slow_down speed_up release_gpu"),
         }
         Ok(())
     }
@@ -168,6 +189,24 @@ impl Reader {
 
 fn read_fps(entry: &Entry) -> Result<f64, Error> {
     entry.number(1.0..=1000.0)
+}
+
+fn read_action(entry: &Entry) -> Result<Action, Error> {
+    let word = entry.text().unwrap_or_default().to_ascii_lowercase();
+    Ok(match (word.as_str(), entry.table().as_deref()) {
+        ("run", _) => Action::Run,
+        ("mute", _) => Action::Mute,
+        ("pause", _) => Action::Pause,
+        ("stop", _) => Action::Stop,
+        (_, Ok([cap])) if cap.name() == "fps" => Action::Cap(read_fps(cap)?),
+        _ => return Err(entry.expected(r#""run", "mute", "pause", "stop" or a cap such as { fps = 15 }"#)),
+    })
+}
+
+fn read_switch_or_auto(entry: &Entry) -> Result<Option<bool>, Error> {
+    let switch = entry.json().as_bool();
+    let is_valid = switch.is_some() || entry.text().is_ok_and(|word| is_listed(word, "auto"));
+    is_valid.then_some(switch).ok_or_else(|| entry.expected(r#"true, false or "auto""#))
 }
 
 fn read_paths(entry: &Entry) -> Result<Vec<PathBuf>, Error> {

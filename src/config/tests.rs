@@ -63,6 +63,15 @@ fn a_fault_is_told_with_its_file_line_and_cause() {
 }
 
 #[test]
+fn a_rule_is_a_word_or_a_cap() {
+    use crate::power::Action;
+    let rules = read("reduced_motion = true\n[rules]\nlocked = 'Stop'\nfullscreen.FPS = 2").unwrap().rules;
+    assert_eq!((rules.locked, rules.fullscreen, rules.reduced_motion), (Action::Stop, Action::Cap(2.0), Some(true)));
+    assert!(read("rules.battery = 15").unwrap_err().ends_with("a cap such as { fps = 15 }, not 15"));
+    assert!(read("reduced_motion = 'on'").unwrap_err().contains("true, false or \"auto\""));
+}
+
+#[test]
 fn includes_win_may_be_missing_and_may_form_a_cycle() {
     let files = folder(&[
         ("config.toml", b"include = ['more/a.toml', 'gone.toml']\nfps = 10\n[default]\nfit = 'center'"),

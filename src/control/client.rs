@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use zbus::message::Type;
 use zbus::proxy::{CacheProperties, MethodFlags};
-use zbus::{Connection, DBusError, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Proxy, Structure};
+use zbus::{Connection, DBusError, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Proxy};
 
-use super::variant::{OwnedDict, from_dict, from_variant};
+use super::variant::{OwnedDict, arguments, from_dict, from_variant};
 use super::{BUS_NAME, OBJECT_PATH, Status};
 
 pub const NO_BUS: &str = "cannot reach the D-Bus session bus. Check DBUS_SESSION_BUS_ADDRESS, \
     or start the compositor with `dbus-run-session`";
-const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 
 #[derive(Debug, thiserror::Error)]
 #[error("walld is not running. Start it with `systemctl --user start walld`, or run `walld`")]
@@ -49,11 +49,9 @@ impl Client {
 
     /// One object for each signal, with its name under `signal`. `Started` and `Stopped` tell of the daemon itself.
     pub async fn signals(&self) -> Result<impl Stream<Item = Value> + use<>> {
-        let signals = || MatchRule::builder().msg_type(Type::Signal);
-        let own = signals().sender(BUS_NAME).path(OBJECT_PATH).build()?;
-        let owner = signals().sender("org.freedesktop.DBus").member("NameOwnerChanged").add_arg(BUS_NAME).build()?;
+        let own = MatchRule::builder().msg_type(Type::Signal).sender(BUS_NAME).path(OBJECT_PATH).build()?;
         let own = MessageStream::for_match_rule(own, &self.connection, None).await?;
-        let owner = MessageStream::for_match_rule(owner, &self.connection, None).await?;
+        let owner = owner_changes(&self.connection, BUS_NAME).await?;
         Ok(own.or(owner).map_while(Result::ok).filter_map(|message| describe(&message)))
     }
 
@@ -67,6 +65,12 @@ impl Client {
         let flags = if method == "Set" { MethodFlags::empty() } else { MethodFlags::NO_AUTO_START };
         proxy.call_with_flags(method, flags, arguments).await.map_err(explain)?.context("walld gave no answer")
     }
+}
+
+/// A signal for each time that a name is taken or given up. Its third argument is the new owner.
+pub async fn owner_changes(connection: &Connection, name: &str) -> zbus::Result<MessageStream> {
+    let rule = MatchRule::builder().msg_type(Type::Signal).sender("org.freedesktop.DBus").member("NameOwnerChanged");
+    MessageStream::for_match_rule(rule.add_arg(name).build()?, connection, None).await
 }
 
 fn explain(error: zbus::Error) -> anyhow::Error {
@@ -84,9 +88,8 @@ fn explain(error: zbus::Error) -> anyhow::Error {
 }
 
 fn describe(message: &Message) -> Option<Value> {
-    let (header, body) = (message.header(), message.body());
+    let (header, arguments) = (message.header(), arguments(message));
     let name = header.member()?.as_str();
-    let arguments = body.deserialize::<Structure>().map_or(Value::Null, |fields| from_variant(&fields.into()));
     Some(match name {
         "NameOwnerChanged" => json!({"signal": if arguments[2] == "" { "Stopped" } else { "Started" }}),
         "PropertiesChanged" => {

@@ -8,6 +8,8 @@ mod server;
 mod variant;
 mod wallctl;
 
+pub use client::{PROPERTIES, owner_changes};
 pub use protocol::*;
 pub use server::{AlreadyRunning, Server};
+pub use variant::arguments;
 pub use wallctl::main as wallctl_main;

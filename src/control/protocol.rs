@@ -152,6 +152,7 @@ pub enum Activity {
     Still,
     Paused,
     Hidden,
+    Parked,
     Stopped,
 }
 

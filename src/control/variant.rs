@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use zbus::{OwnedVariant, Variant};
+use zbus::{Message, OwnedVariant, Structure, Variant};
 
 pub type Dict = HashMap<String, Variant<'static>>;
 pub type OwnedDict = HashMap<String, OwnedVariant>;
@@ -34,6 +34,11 @@ fn to_variant(key: &str, value: &Value) -> Option<Variant<'static>> {
 /// The bus drops a connection that sends a NUL, and a package may hold one anywhere.
 pub fn to_text(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
+}
+
+/// The body of a message, as a list.
+pub fn arguments(message: &Message) -> Value {
+    message.body().deserialize::<Structure>().map_or(Value::Null, |fields| from_variant(&fields.into()))
 }
 
 pub fn from_dict(dict: &OwnedDict) -> Value {

@@ -1,6 +1,6 @@
 //! What each output should show. Every event ends here, and nothing else tells the stage.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Daemon;
 use crate::config::{Monitor, Origin};
@@ -8,10 +8,10 @@ use crate::control::{Error, Reply, SetOptions, Signal, USER_REASON};
 use crate::library::{DEFAULT_SCENE, Location, Source};
 use crate::paths;
 use crate::power::Hold;
-use crate::render::{Fit, Transition, TransitionKind};
+use crate::render::TransitionKind;
 use crate::scene::ImportOptions;
 use crate::script::Surroundings;
-use crate::stage::{Command, OutputPlan, Plan, ShowPlan};
+use crate::stage::Command;
 
 pub struct PendingSet {
     pub source: Source,
@@ -47,6 +47,7 @@ impl Daemon {
             self.showing.insert(monitor.connector, showing);
         }
 
+        self.senses.watch_windows(self.config.rules.concern_windows() && self.can_move());
         let plan = self.make_plan(transition);
         if plan != self.plan {
             self.stage.send(Command::Plan(plan.clone(), self.scenes.take_fresh(&plan)));
@@ -146,49 +147,6 @@ impl Daemon {
             let options = ImportOptions { settings, memory_budget: self.config.memory_budget };
             self.scenes.load(&source.location, options, Surroundings { screen, is_live: true });
         }
-    }
-
-    fn make_plan(&self, transition_kind: Option<TransitionKind>) -> Plan {
-        let (config, monitors) = (&self.config, self.monitors());
-        let (mut outputs, mut shows) = (BTreeMap::new(), BTreeMap::new());
-        for monitor in &monitors {
-            let Some(Showing { source, .. }) = self.showing.get(&monitor.connector) else { continue };
-            let Some(loaded) = self.scenes.loaded(&source.location) else { continue };
-            let settings = self.state.settings(&source.spec, &source.name, config);
-            let speed = self.state.speed(&source.spec, &source.name, config);
-            shows.insert(loaded.show, ShowPlan { speed, properties: loaded.model.properties.values(&settings).0 });
-
-            // An edit of the scene on show appears at once.
-            let before = self.plan.outputs.get(&monitor.connector);
-            let kind = match before.map(|before| before.show) == loaded.replaces {
-                true => TransitionKind::None,
-                false => transition_kind.unwrap_or(config.transition.kind),
-            };
-            let plan = OutputPlan {
-                show: loaded.show,
-                fit: self.fit(monitor),
-                fps: config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps),
-                resolution_scale: config
-                    .scene(&source.name)
-                    .resolution_scale
-                    .or(loaded.model.resolution_scale)
-                    .unwrap_or(1.0),
-                theme: config.theme_for(Some(monitor)),
-                hold: self.holds.of(&monitor.connector).hold(),
-                // The stage may take two plans at once, so a later one must not undo what `Set` asked for.
-                transition: match before {
-                    Some(before) if before.show == loaded.show => before.transition,
-                    _ => Transition { kind, ..config.transition },
-                },
-            };
-            outputs.insert(monitor.connector.clone(), plan);
-        }
-        Plan { outputs, shows, layer: config.layer, release_gpu: config.release_gpu }
-    }
-
-    pub(super) fn fit(&self, monitor: &Monitor) -> Fit {
-        let chosen = self.state.fit.get(monitor, &self.monitors()).copied();
-        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit)).unwrap_or_default()
     }
 }
 

@@ -2,8 +2,10 @@
 //! what each output shows. Anything slow happens elsewhere, so it always answers at once.
 
 mod calls;
+mod circumstances;
 mod decide;
 mod holds;
+mod plan;
 mod scenes;
 mod status;
 mod watcher;
@@ -20,9 +22,10 @@ use sd_notify::NotifyState;
 use crate::config::{Config, Monitor, State};
 use crate::control::{Reply, Server, Signal, Status};
 use crate::library::Library;
-use crate::paths;
 use crate::shell::Output;
 use crate::stage::{self, Plan, StageHandle};
+use crate::{logging, paths};
+use circumstances::Senses;
 use decide::{PendingSet, Showing};
 use holds::Holds;
 use scenes::Scenes;
@@ -41,6 +44,9 @@ struct Daemon {
     library: Library,
     outputs: Vec<Output>,
     holds: Holds,
+    senses: Senses,
+    /// What woke the loop, this time.
+    causes: Vec<&'static str>,
     scenes: Scenes,
     /// By connector.
     showing: BTreeMap<String, Showing>,
@@ -66,7 +72,10 @@ pub fn run(config_path: PathBuf) -> Result<()> {
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();
-    let end = |_, _: &mut (), daemon: &mut Daemon| daemon.ending = Some(Ok(()));
+    let end = |_, _: &mut (), daemon: &mut Daemon| {
+        daemon.causes.push("a signal");
+        daemon.ending = Some(Ok(()));
+    };
     handle.insert_source(signals, end).map_err(|error| error.error)?;
 
     let mut daemon = Daemon::start(config_path, &handle)?;
@@ -76,6 +85,11 @@ pub fn run(config_path: PathBuf) -> Result<()> {
             break outcome;
         }
         event_loop.dispatch(daemon.watcher.timeout(stage::now()), &mut daemon)?;
+        let causes = std::mem::take(&mut daemon.causes);
+        logging::woke(
+            "main",
+            || if causes.is_empty() { "changed files have settled".into() } else { causes.join(", ") },
+        );
         if daemon.watcher.has_settled(stage::now()) {
             daemon.read_files();
             daemon.decide();
@@ -89,11 +103,18 @@ pub fn run(config_path: PathBuf) -> Result<()> {
 }
 
 /// A channel whose messages go to `receive`. It gets `None` when the last sender is dropped.
-fn inbox<T: 'static>(handle: &LoopHandle<Daemon>, receive: fn(&mut Daemon, Option<T>)) -> Result<channel::Sender<T>> {
+fn inbox<T: 'static>(
+    handle: &LoopHandle<Daemon>,
+    cause: &'static str,
+    receive: fn(&mut Daemon, Option<T>),
+) -> Result<channel::Sender<T>> {
     let (sender, channel) = channel::channel();
-    let deliver = move |event, _: &mut (), daemon: &mut Daemon| match event {
-        channel::Event::Msg(message) => receive(daemon, Some(message)),
-        channel::Event::Closed => receive(daemon, None),
+    let deliver = move |event, _: &mut (), daemon: &mut Daemon| {
+        daemon.causes.push(cause);
+        match event {
+            channel::Event::Msg(message) => receive(daemon, Some(message)),
+            channel::Event::Closed => receive(daemon, None),
+        }
     };
     handle.insert_source(channel, deliver).map_err(|error| error.error)?;
     Ok(sender)
@@ -101,18 +122,23 @@ fn inbox<T: 'static>(handle: &LoopHandle<Daemon>, receive: fn(&mut Daemon, Optio
 
 impl Daemon {
     fn start(config_path: PathBuf, handle: &LoopHandle<Self>) -> Result<Self> {
-        let stage_events = inbox(handle, |daemon, event| event.into_iter().for_each(|event| daemon.hear_stage(event)))?;
+        let stage_events = inbox(handle, "word from the stage", |daemon, event| {
+            event.into_iter().for_each(|event| daemon.hear_stage(event))
+        })?;
         let (stage, outputs) = StageHandle::start(stage_events)?;
-        let calls = inbox(handle, |daemon, call| match call {
+        let calls = inbox(handle, "a call", |daemon, call| match call {
             Some(call) => daemon.answer(call),
             None => daemon.ending = daemon.ending.take().or(Some(Err(anyhow::anyhow!("the session bus is gone")))),
         })?;
         let server = Server::start(calls)?;
-        let loads = inbox(handle, |daemon, outcome| {
+        let loads = inbox(handle, "a finished load", |daemon, outcome| {
             outcome.into_iter().for_each(|outcome| daemon.scenes.finish(outcome));
             daemon.decide();
         })?;
-        let changes = inbox(handle, |daemon, _| daemon.watcher.note_change(stage::now()))?;
+        let news = inbox(handle, "news of the desktop", |daemon, news| {
+            news.into_iter().for_each(|news| daemon.hear_news(news))
+        })?;
+        let changes = inbox(handle, "a changed file", |daemon, _| daemon.watcher.note_change(stage::now()))?;
 
         // So that there is somewhere to drop scenes.
         std::fs::create_dir_all(paths::drop_folder()).ok();
@@ -128,6 +154,8 @@ impl Daemon {
             library: Library::default(),
             outputs,
             holds: Holds::default(),
+            senses: Senses::start(news)?,
+            causes: Vec::new(),
             scenes: Scenes::new(stage.gpus.clone(), loads),
             showing: BTreeMap::new(),
             sets: VecDeque::new(),
@@ -151,6 +179,7 @@ impl Daemon {
                 self.outputs = outputs;
                 self.decide();
             }
+            stage::Event::News(news) => self.hear_news(news),
             stage::Event::Report => self.announce(),
             stage::Event::Timeline(show, event) => {
                 let outputs =

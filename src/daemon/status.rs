@@ -1,5 +1,7 @@
 //! What the daemon tells about itself.
 
+use std::collections::BTreeSet;
+
 use super::Daemon;
 use crate::config::{Monitor, Origin};
 use crate::control::{Activity, Error, OutputStatus, PropertyInfo, PropertyOption, Signal, Status};
@@ -32,13 +34,16 @@ impl Daemon {
             loaded.is_some_and(|loaded| [Some(loaded.show), loaded.replaces].contains(&Some(report.condition.show)))
         });
         let speed = source.map_or(1.0, |source| self.state.speed(&source.spec, &source.name, &self.config));
-        let reasons = self.holds.of(&monitor.connector);
+        let verdict = self.verdict(&monitor.connector);
+        let asked_for = self.holds.of(&monitor.connector).names().map(String::as_str);
+        let reasons: BTreeSet<_> = asked_for.chain(verdict.reasons).collect();
         let is_still = current.map_or(loaded.is_none_or(|loaded| !loaded.animated), |report| report.condition.still);
-        let state = match reasons.hold() {
+        let state = match verdict.hold {
             Some(Hold::Stop) => Activity::Stopped,
             Some(Hold::Pause) => Activity::Paused,
             None if on_screen.is_some_and(|report| report.condition.hidden) => Activity::Hidden,
-            None if is_still || speed == 0.0 => Activity::Still,
+            None if current.is_some_and(|report| report.condition.parked) => Activity::Parked,
+            None if is_still || speed == 0.0 || self.reduces_motion() => Activity::Still,
             None => Activity::Playing,
         };
 
@@ -57,7 +62,7 @@ impl Daemon {
             source: showing.map_or(Origin::Config, |showing| showing.origin),
             fit: self.fit(monitor),
             state,
-            reasons: reasons.names().cloned().collect(),
+            reasons: reasons.into_iter().map(String::from).collect(),
             time: current.map_or(0.0, |report| report.timebase.at(stage::now())),
             speed,
             frames: on_screen.map_or(0, |report| report.frames),

@@ -89,6 +89,7 @@ impl Watcher {
         let interests = Arc::<Mutex<Interests>>::default();
         let shared = interests.clone();
         let filter = move |event: notify::Result<notify::Event>| {
+            crate::logging::woke("watcher", || format!("{:?}", event.as_ref().map(|event| &event.paths)));
             let interests = shared.lock().unwrap_or_else(PoisonError::into_inner);
             if event.is_ok_and(|event| event.need_rescan() || event.paths.iter().any(|path| interests.include(path))) {
                 changes.send(()).ok();

@@ -5,7 +5,7 @@ use glam::Vec2;
 use serde::Serialize;
 
 use super::picture::Picture;
-use crate::anim::{Easing, Tween, TweenGroup};
+use crate::anim::{Easing, Ramp, Tween, TweenGroup};
 use crate::format::package::Package;
 use crate::properties::PropertyValue;
 use crate::scene::{DrawList, Model, World};
@@ -30,7 +30,11 @@ pub struct Instance {
     pub(super) picture: Picture,
     scripts: Option<Scripts>,
     /// Scales the scene clock, down to a standstill at 0.
-    pub(super) pace: f64,
+    pace: Ramp,
+    /// The pace has got to 0, and stays there.
+    is_at_standstill: bool,
+    /// Whether numbers and colours ease to a new value.
+    pub eases_properties: bool,
     /// The values that the properties have, or are easing to.
     property_goals: Vec<PropertyValue>,
     property_tweens: TweenGroup<usize, PropertyValue>,
@@ -53,7 +57,9 @@ impl Instance {
             scripts: has_scripts.then(|| Scripts::load(&mut world, package, surroundings)).transpose()?,
             picture: Picture::new(&mut world),
             world,
-            pace: 1.0,
+            pace: Ramp::UP,
+            is_at_standstill: false,
+            eases_properties: true,
             property_goals: properties,
             property_tweens: TweenGroup::default(),
             events: Vec::new(),
@@ -118,8 +124,8 @@ impl Instance {
         for (index, (goal, value)) in self.property_goals.iter_mut().zip(values).enumerate() {
             if goal != value {
                 goal.clone_from(value);
-                let seconds =
-                    if self.world.model.properties.list()[index].eases() { PROPERTY_EASE_SECONDS } else { 0.0 };
+                let eases = self.eases_properties && self.world.model.properties.list()[index].eases();
+                let seconds = if eases { PROPERTY_EASE_SECONDS } else { 0.0 };
                 let from = self.world.properties()[index].clone();
                 if let Ok(tween) = Tween::new(from, value.clone(), seconds, Easing::InOutQuad, now) {
                     self.property_tweens.insert(index, tween);
@@ -130,7 +136,11 @@ impl Instance {
 
     /// Whether scene time passes.
     pub fn is_running(&self) -> bool {
-        self.pace > 0.0 && !self.world.clock.is_stopped()
+        !self.is_at_standstill && !self.world.clock.is_stopped()
+    }
+
+    pub(super) fn set_pace(&mut self, pace: Ramp, now: f64) {
+        (self.pace, self.is_at_standstill) = (pace, pace.is_down_for_good(now));
     }
 
     /// Runs one tick of `wall` real seconds that ends at `now`.
@@ -142,11 +152,12 @@ impl Instance {
             changed.push(index);
             self.world.set_property(index, step.value);
         });
+        self.is_at_standstill = self.pace.is_down_for_good(now);
         let is_running = self.is_running();
         if let Some(scripts) = &mut self.scripts {
             scripts.begin_tick(&mut self.world, now, is_running, &changed);
         }
-        let delta = self.world.tick(wall, self.pace);
+        let delta = self.world.tick(wall, self.pace.level(now));
         self.note_events();
         if let Some(scripts) = &mut self.scripts {
             completed |= scripts.end_tick(&mut self.world, delta);
@@ -187,7 +198,8 @@ impl Instance {
         if !self.is_running() {
             return self.picture.lags().then_some(1);
         }
-        let step = self.world.clock.step_for(wall) * self.pace;
+        // On a ramp this is the longest step to come, so a timer is never late.
+        let step = self.world.clock.step_for(wall) * if self.pace.rises() { 1.0 } else { self.pace.level(now) };
         let poll = needs.poll_at.map(|at| (at - now) / wall - 1e-4);
         let timer = needs.timer_at.map(|at| (at - self.world.elapsed) / step);
         let for_scripts = poll.into_iter().chain(timer).reduce(f64::min).map(|ticks| ticks.ceil().max(1.0) as u64);
@@ -197,7 +209,8 @@ impl Instance {
         loop {
             ticks += 1;
             let revision = world.revision();
-            world.tick(wall, self.pace);
+            let then = now + ticks as f64 * wall;
+            world.tick(wall, self.pace.level(then));
             work +=
                 self.tick_cost() + if world.revision() == revision { 0 } else { 8 * world.model.layers.len() as u64 };
             let exactly = is_settled(&world, revision);
@@ -208,7 +221,7 @@ impl Instance {
             if (ticks.is_power_of_two() || is_spent) && !picture.lags() && !world.can_change() {
                 return for_scripts;
             }
-            if is_spent {
+            if is_spent || self.pace.is_down_for_good(then) {
                 return Some(ticks);
             }
         }

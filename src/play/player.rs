@@ -1,5 +1,5 @@
 use super::Instance;
-use crate::anim::{MAX_STEP, WRAP_SECONDS};
+use crate::anim::{MAX_STEP, Ramp, WRAP_SECONDS};
 
 /// A tick that comes less than this share of a period late counts as on time, so timer jitter never shows.
 const JITTER: f64 = 0.25;
@@ -14,12 +14,12 @@ pub struct Drive {
     /// Eases to a stop.
     pub paused: bool,
     /// Multiplies scene time. At 0 the scene stands still at once, with no ease.
-    pub pace: f64,
+    pub pace: Ramp,
 }
 
 impl Default for Drive {
     fn default() -> Self {
-        Self { fps: 30.0, speed: 1.0, paused: false, pace: 1.0 }
+        Self { fps: 30.0, speed: 1.0, paused: false, pace: Ramp::UP }
     }
 }
 
@@ -28,17 +28,22 @@ impl Default for Drive {
 pub struct Timebase {
     time: f64,
     since: f64,
-    /// Scene seconds to a second.
+    /// Scene seconds to a second, at full pace.
     rate: f64,
+    pace: Ramp,
 }
 
 impl Timebase {
     pub fn standing_at(time: f64) -> Self {
-        Self { time, since: 0.0, rate: 0.0 }
+        Self { time, since: 0.0, rate: 0.0, pace: Ramp::DOWN }
     }
 
     pub fn at(&self, now: f64) -> f64 {
-        (self.time + (now - self.since).max(0.0) * self.rate) % WRAP_SECONDS
+        (self.time + self.passed_by(now)) % WRAP_SECONDS
+    }
+
+    fn passed_by(&self, now: f64) -> f64 {
+        self.pace.area(self.since, now.max(self.since)) * self.rate
     }
 }
 
@@ -57,8 +62,8 @@ pub struct Player {
 impl Player {
     /// It stands still until it is given a [`Drive`].
     pub fn new(mut instance: Instance, now: f64) -> Self {
-        instance.pace = 0.0;
-        let (drive, still) = (Drive { pace: 0.0, ..Drive::default() }, !instance.is_animated());
+        instance.set_pace(Ramp::DOWN, now);
+        let (drive, still) = (Drive { pace: Ramp::DOWN, ..Drive::default() }, !instance.is_animated());
         Self { instance, drive, last_tick: now, planned: None, streak: 0, still }
     }
 
@@ -88,7 +93,7 @@ impl Player {
     pub fn timebase(&self) -> Timebase {
         let clock = &self.instance.world.clock;
         let rate = if self.instance.is_running() { clock.step_for(self.period()) / self.period() } else { 0.0 };
-        Timebase { time: clock.time(), since: self.last_tick, rate: rate * self.drive.pace }
+        Timebase { time: clock.time(), since: self.last_tick, rate, pace: self.drive.pace }
     }
 
     pub fn set_drive(&mut self, drive: Drive, now: f64) {
@@ -97,11 +102,11 @@ impl Player {
         }
         self.edit(now, |instance| {
             let was_running = instance.is_running();
-            instance.pace = drive.pace;
+            instance.set_pace(drive.pace, now);
             instance.world.clock.set_speed(drive.speed);
             instance.world.clock.set_paused(drive.paused);
             // A resume is immediate, and a scene that stands still has nobody to show an ease to.
-            if !was_running || drive.pace == 0.0 {
+            if !was_running || drive.pace.is_down_for_good(now) {
                 instance.world.clock.settle();
             }
         });
@@ -133,7 +138,7 @@ impl Player {
         let replayed = skipped.min(REPLAY_WORK / self.instance.tick_cost());
         if replayed < skipped {
             let seconds = (skipped - replayed) as f64 * self.period();
-            self.instance.world.leap(seconds * self.timebase().rate);
+            self.instance.world.leap(self.timebase().passed_by(self.last_tick + seconds));
             self.last_tick += seconds;
         }
         for _ in 0..replayed {

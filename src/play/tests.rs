@@ -3,6 +3,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::anim::Ramp;
 use crate::fixtures::{MATERIAL, MODEL, animated, folder, scene, sheet, solid};
 use crate::library::Location;
 use crate::properties::PropertyValue;
@@ -114,11 +115,39 @@ fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
 fn a_frozen_scene_resumes_where_it_stopped() {
     let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
     play_until(&mut player, 1.001);
-    player.set_drive(Drive { pace: 0.0, ..Drive::default() }, 1.001);
+    player.set_drive(Drive { pace: Ramp::DOWN, ..Drive::default() }, 1.001);
     assert_eq!(play_until(&mut player, 500.0).0, [0.0; 0]);
     player.set_drive(Drive::default(), 500.0);
     play_until(&mut player, 501.001);
     assert!((alpha(&player) - 0.2).abs() < 0.01);
+}
+
+#[test]
+fn a_ramp_coasts_to_a_stop_and_goes_on_from_the_very_same_frame() {
+    let mut player = player(fade(&[(0, 0.0), (1000, 1.0)], json!({})));
+    let parking = Ramp::UP.towards(false, 40.0, 0.0);
+    player.set_drive(Drive { pace: parking, ..Drive::default() }, 0.0);
+    play_until(&mut player, 40.1);
+    let (time, stopped_at) = (player.timebase().at(9e3), alpha(&player));
+    assert!(player.deadline().is_none() && (time - 20.0).abs() < 0.02 && (stopped_at - 0.2).abs() < 1e-3, "{time}");
+
+    player.set_drive(Drive { pace: parking.towards(true, 15.0, 9e3), ..Drive::default() }, 9e3);
+    play_until(&mut player, 9e3 + 0.1);
+    assert!((player.timebase().at(9e3 + 0.1) - time).abs() < 1e-3 && alpha(&player) == stopped_at);
+    play_until(&mut player, 9e3 + 20.0);
+    assert!((player.timebase().at(9e3 + 20.0) - time - 12.5).abs() < 0.02);
+}
+
+#[test]
+fn a_ramp_wakes_a_scene_only_for_its_changes() {
+    let sprites = json!([{"image": "models/a.json", "origin": "80 45 0"}]);
+    for (objects, frames, most_wake_ups) in [(json!([solid(json!({}))]), 0, 1), (sprites, 20, 22)] {
+        let mut player = player(objects);
+        player.set_drive(Drive { pace: Ramp::UP.towards(false, 20.5, 0.0), ..Drive::default() }, 0.0);
+        let played = play_until(&mut player, 1e6);
+        assert!(played.0.len() == frames && played.1 <= most_wake_ups, "{played:?}");
+        assert!((player.edit(1e6, |instance| instance.world().clock.time()) - 10.25).abs() < 0.02);
+    }
 }
 
 #[test]
@@ -209,10 +238,12 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_scene_that_sleeps_plays_as_one_that_never_does(layers in prop::collection::vec(any_layer(), 1..4), speed in 0.1..4.0) {
+    fn a_scene_that_sleeps_plays_as_one_that_never_does(layers in prop::collection::vec(any_layer(), 1..4), speed in 0.1..4.0, parks: bool) {
         let objects = Value::Array(layers);
         let (mut sleeper, mut steady) = (Player::new(instance(&objects), 0.0), instance(&objects));
-        sleeper.set_drive(Drive { speed, ..Drive::default() }, 0.0);
+        let pace = if parks { Ramp::UP.towards(false, 7.01, 3.0) } else { Ramp::UP };
+        sleeper.set_drive(Drive { speed, pace, ..Drive::default() }, 0.0);
+        steady.set_pace(pace, 0.0);
         steady.start_at(0.0, speed);
         for tick in 1..=400 {
             let now = f64::from(tick) / 30.0;

@@ -75,6 +75,11 @@ impl Backoff {
         self.failures = (self.failures + 1).min(16);
     }
 
+    /// Whether it has failed too often to try again for a picture that nobody is there to see.
+    pub fn is_spent(&self) -> bool {
+        self.failures >= 5
+    }
+
     pub fn retry_at(&self) -> f64 {
         self.retry_at
     }

@@ -4,9 +4,12 @@
 
 mod backdrop;
 mod gpu_hint;
+mod idle;
+mod lock;
 mod outputs;
 mod pointer;
 mod shm;
+mod toplevels;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -22,9 +25,11 @@ use smithay_client_toolkit::{delegate_dispatch2, delegate_registry, registry_han
 use wayland_client::globals::registry_queue_init;
 use wayland_client::protocol::wl_seat::WlSeat;
 use wayland_client::{Connection, EventQueue, Proxy, QueueHandle};
+use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notifier_v1::ExtIdleNotifierV1;
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
+use crate::power::Cover;
 pub use backdrop::{Backdrop, Layer, SurfaceId};
 pub use outputs::Output;
 pub use pointer::PointerEvent;
@@ -45,6 +50,23 @@ pub enum Event {
     Surface(SurfaceId, SurfaceEvent),
     /// The PCI address of the compositor's GPU.
     Gpu(String),
+    Locked(bool),
+    /// [`Shell::is_idle_for`] may have a new answer.
+    Idleness,
+}
+
+impl Event {
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Output(_) | Self::OutputGone(_) => "a change of outputs",
+            Self::Surface(_, SurfaceEvent::FrameDone) => "a frame callback",
+            Self::Surface(_, SurfaceEvent::Pointer(_)) => "the pointer",
+            Self::Surface(..) => "a change of the surface",
+            Self::Gpu(_) => "the compositor's GPU",
+            Self::Locked(_) => "the lock screen",
+            Self::Idleness => "the user left or came back",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -71,6 +93,11 @@ pub struct Shell {
     pointers: Vec<(WlSeat, ThemedPointer)>,
     viewporter: WpViewporter,
     fractional_scale: Option<WpFractionalScaleManagerV1>,
+    idle_notifier: Option<ExtIdleNotifierV1>,
+    idle_watches: Vec<idle::IdleWatch>,
+    toplevels: Option<toplevels::Toplevels>,
+    /// As last taken.
+    covers: Vec<Cover>,
 }
 
 impl Shell {
@@ -93,10 +120,15 @@ impl Shell {
             shm: Shm::bind(&globals, &queue).map_err(|_| Unsuitable("wl_shm"))?,
             viewporter: globals.bind(&queue, 1..=1, Unheard).map_err(|_| Unsuitable("wp_viewporter"))?,
             fractional_scale: globals.bind(&queue, 1..=1, Unheard).ok(),
+            idle_notifier: globals.bind(&queue, 1..=2, Unheard).ok(),
+            idle_watches: Vec::new(),
+            toplevels: None,
+            covers: Vec::new(),
             connection,
             queue,
         };
         gpu_hint::ask(&globals, &shell.queue);
+        lock::ask(&globals, &shell.queue);
         event_queue.roundtrip(&mut shell).context("the compositor did not answer")?;
         Ok((shell, event_queue))
     }

@@ -4,6 +4,7 @@
 //! earliest deadline of a scene or a screen. With no deadline it sleeps until something arrives.
 
 mod handover;
+mod look;
 mod plan;
 mod presenter;
 mod screen;
@@ -20,7 +21,11 @@ use calloop::channel::{self, Channel, Sender};
 use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
 use wayland_client::EventQueue;
 
+use crate::anim::Ramp;
+use crate::logging;
+use crate::power::{Fact, Parking};
 use crate::render::GpuSource;
+use crate::senses::News;
 use crate::shell::{self, Output, Shell};
 pub use plan::*;
 use screen::Screen;
@@ -31,6 +36,9 @@ pub fn now() -> f64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_secs_f64()
 }
+
+/// When to wake, and what for.
+type Deadline = (f64, &'static str);
 
 /// The daemon's end of the stage.
 pub struct StageHandle {
@@ -50,6 +58,8 @@ impl StageHandle {
             screens: BTreeMap::new(),
             shows: BTreeMap::new(),
             plan: Plan::default(),
+            parking: Parking::default(),
+            last_turn: now(),
             report: Arc::default(),
             commands: Vec::new(),
             events: events.clone(),
@@ -88,6 +98,8 @@ struct Stage {
     shows: BTreeMap<ShowId, Show>,
     gpus: Arc<GpuSource>,
     plan: Plan,
+    parking: Parking,
+    last_turn: f64,
     report: Arc<Mutex<Report>>,
     commands: Vec<Command>,
     events: Sender<Event>,
@@ -110,7 +122,8 @@ impl Stage {
         handle.insert_source(inbox, receive).map_err(|e| e.error)?;
 
         loop {
-            let timeout = self.deadline().map(|deadline| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
+            let deadline = self.deadline();
+            let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
             if let Err(error) = event_loop.dispatch(timeout, &mut self) {
                 return match self.shell.connection().protocol_error() {
                     Some(fault) => Err(fault).context("the compositor hung up on walld"),
@@ -123,6 +136,7 @@ impl Stage {
             if self.commands.iter().any(|command| matches!(command, Command::Quit)) {
                 return Ok(());
             }
+            logging::woke("stage", || self.describe_wake_up(deadline));
             self.turn(now());
         }
     }
@@ -144,25 +158,42 @@ impl Stage {
             }
         }
 
+        self.sense(now);
         for screen in self.screens.values_mut() {
             screen.follow_plan(&self.plan, &self.shell, now);
         }
         for (&id, show) in &mut self.shows {
             let mut screens: Vec<_> = self.screens.values_mut().filter(|screen| screen.show() == Some(id)).collect();
-            show.play(&mut screens, self.plan.shows.get(&id).map_or(1.0, |plan| plan.speed), now);
+            let plan = &self.plan.shows[&id];
+            let pace = if self.plan.reduced_motion { Ramp::DOWN } else { self.parking.pace(plan.idle) };
+            show.play(&mut screens, plan.speed, pace, now);
             for event in show.player.instance_mut().take_events() {
                 self.events.send(Event::Timeline(id, event)).ok();
             }
             for screen in &mut screens {
+                screen.park(self.parking.fade(plan.idle), self.parking.is_parked(now));
                 screen.draw(show, &self.shell, &self.gpus, now);
-                screen.rest(&self.shell, self.plan.release_gpu, now);
+                screen.rest(&self.shell, self.plan.idle.release_gpu, now);
             }
-            show.rest(&screens, self.plan.release_gpu, now);
+            show.rest(&screens, self.plan.idle.release_gpu, now);
         }
         for (output, reply) in screenshots {
             reply(self.screenshot(&output));
         }
+        self.last_turn = now;
         self.publish_report();
+    }
+
+    /// Follows the windows and the user's idleness, as far as the plan asks.
+    fn sense(&mut self, now: f64) {
+        self.shell.watch_windows(self.plan.watches_windows);
+        if let Some(covers) = self.shell.take_covers() {
+            self.events.send(Event::News(News::Covers(covers))).ok();
+        }
+        self.parking.set_idle(self.shell.is_idle_for(self.plan.idle.after), &self.plan.idle, now);
+        if self.plan.reduced_motion {
+            self.parking = Parking::default();
+        }
     }
 
     fn adopt(&mut self, plan: Plan, new_shows: Vec<NewShow>, now: f64) {
@@ -172,7 +203,9 @@ impl Stage {
             self.shows.insert(new.id, show);
         }
         self.shows.retain(|id, _| plan.shows.contains_key(id));
-        self.shows.iter_mut().for_each(|(id, show)| show.set_properties(&plan.shows[id].properties, now));
+        self.shows
+            .iter_mut()
+            .for_each(|(id, show)| show.set_properties(&plan.shows[id].properties, !plan.reduced_motion, now));
         self.plan = plan;
     }
 
@@ -194,6 +227,10 @@ impl Stage {
                         .for_each(|screen| screen.notice(event, now));
                 }
                 shell::Event::Gpu(address) => self.gpus.choose(|choice| choice.compositor = Some(address)),
+                shell::Event::Locked(is_locked) => {
+                    self.events.send(Event::News(News::Fact(Fact::CompositorLocked, is_locked))).ok();
+                }
+                shell::Event::Idleness => {}
             }
         }
         outputs_changed
@@ -203,9 +240,19 @@ impl Stage {
         self.screens.values().map(|screen| screen.output.clone()).collect()
     }
 
-    fn deadline(&self) -> Option<f64> {
-        let screens = self.screens.values().filter_map(|screen| screen.deadline(self.plan.release_gpu));
-        screens.chain(self.shows.values().filter_map(Show::deadline)).min_by(f64::total_cmp)
+    fn deadline(&self) -> Option<Deadline> {
+        let screens = self.screens.values().flat_map(|screen| screen.deadlines(self.plan.idle.release_gpu));
+        let parked = (self.parking.parks_at().filter(|&at| at > self.last_turn), "parking is complete");
+        let all = screens.chain(self.shows.values().flat_map(Show::deadlines)).chain([parked]);
+        all.filter_map(|(at, purpose)| Some((at?, purpose))).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    fn describe_wake_up(&self, deadline: Option<Deadline>) -> String {
+        let timer = deadline.filter(|&(at, _)| at <= now()).map(|(_, purpose)| purpose);
+        let commands = (!self.commands.is_empty()).then_some("a command");
+        let causes: Vec<_> =
+            timer.into_iter().chain(commands).chain(self.shell.events.iter().map(shell::Event::describe)).collect();
+        if causes.is_empty() { "word of a window or a buffer".into() } else { causes.join(", ") }
     }
 
     fn screenshot(&mut self, output: &str) -> Result<image::RgbaImage> {

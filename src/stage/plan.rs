@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use image::RgbaImage;
 
+use crate::format::extension::Idle;
 use crate::play::{Instance, TimelineEvent};
-use crate::power::Hold;
+use crate::power::{Hold, IdleTimes};
 use crate::properties::PropertyValue;
 use crate::render::{Artwork, Fit, Theme, Transition};
+use crate::senses::News;
 use crate::shell::{Layer, Output};
 
 /// Names one loaded instance of a scene. A reload gets a new one.
@@ -38,8 +40,10 @@ pub struct Plan {
     pub outputs: BTreeMap<String, OutputPlan>,
     pub shows: BTreeMap<ShowId, ShowPlan>,
     pub layer: Layer,
-    /// Seconds without a frame, after which the GPU is given back.
-    pub release_gpu: f64,
+    pub idle: IdleTimes,
+    pub reduced_motion: bool,
+    /// Whether to tell the daemon which windows cover an output.
+    pub watches_windows: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,10 +62,12 @@ pub struct OutputPlan {
 pub struct ShowPlan {
     pub speed: f64,
     pub properties: Vec<PropertyValue>,
+    pub idle: Idle,
 }
 
 pub enum Event {
     Outputs(Vec<Output>),
+    News(News),
     /// The report has changed in more than its times and counts.
     Report,
     Timeline(ShowId, TimelineEvent),
@@ -88,5 +94,6 @@ pub struct Condition {
     pub show: ShowId,
     pub hidden: bool,
     pub still: bool,
+    pub parked: bool,
     pub problems: Vec<String>,
 }

@@ -5,18 +5,17 @@ use glam::{UVec2, Vec2};
 use image::RgbaImage;
 
 use super::handover::Handover;
+use super::look::Look;
 use super::presenter::Presenter;
 use super::show::Show;
 use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
-use crate::anim::{Easing, Tween};
+use crate::anim::Ramp;
 use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
-use crate::render::{Fit, GpuSource, Theme, TransitionKind, View, enlarge};
-use crate::scene::{DrawList, Model};
+use crate::render::{Fit, GpuSource, TransitionKind, View, enlarge};
+use crate::scene::DrawList;
 use crate::script::PointerEvent;
 use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
-
-const THEME_EASE_SECONDS: f64 = 0.4;
 
 pub struct Screen {
     pub output: Output,
@@ -33,9 +32,9 @@ pub struct Screen {
     /// The scene time at which it stopped following its show.
     frozen_at: Option<f64>,
     handover: Option<Handover>,
-    /// As last drawn. It eases to the plan's.
-    theme: Theme,
-    theme_ease: Option<Tween<Theme>>,
+    look: Look,
+    /// The idle ramp has run out.
+    is_idle: bool,
     pointer_events: Vec<shell::PointerEvent>,
     frames: u64,
     last_frame: f64,
@@ -64,8 +63,8 @@ impl Screen {
             drawn: None,
             frozen_at: None,
             handover: None,
-            theme: Theme::default(),
-            theme_ease: None,
+            look: Look::default(),
+            is_idle: false,
             pointer_events: Vec::new(),
             frames: 0,
             last_frame: 0.0,
@@ -134,11 +133,8 @@ impl Screen {
             self.presenter.invalidate();
             (self.picture, self.drawn, self.frozen_at) = (None, None, None);
         }
-        if let Some(theme) =
-            wanted.map(|wanted| wanted.theme).filter(|theme| self.plan.is_none_or(|old| old.theme != *theme))
-        {
-            let seconds = if self.drawn.is_some() { THEME_EASE_SECONDS } else { 0.0 };
-            self.theme_ease = Tween::new(self.theme, theme, seconds, Easing::InOutQuad, now).ok();
+        if let Some(wanted) = wanted.filter(|wanted| self.plan.is_none_or(|old| old.theme != wanted.theme)) {
+            self.look.change_theme(wanted.theme, self.drawn.is_some() && !plan.reduced_motion, now);
         }
         self.plan = wanted;
         if wanted.is_none() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.layer() != plan.layer) {
@@ -156,6 +152,12 @@ impl Screen {
     /// A screen that is not held never freezes, and one that is frozen stays so while it is held.
     pub fn set_frozen(&mut self, freezes: bool, scene_time: f64) {
         self.frozen_at = self.hold().and(self.frozen_at.or(freezes.then_some(scene_time)));
+    }
+
+    pub fn park(&mut self, fade: Ramp, is_idle: bool) {
+        // What is held does not fade out. It does come back, or a pause would leave the output bare.
+        self.look.set_fade(Some(fade).filter(|fade| self.hold().is_none() || fade.rises()));
+        self.is_idle = is_idle;
     }
 
     /// What the pointer has done here since the last call, in the scene's terms.
@@ -186,11 +188,9 @@ impl Screen {
         if let Some(backdrop) = &mut self.backdrop {
             backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
         }
-        if !show.player.instance().model().follows_theme() {
-            self.theme = self.theme_ease.take().and_then(|mut ease| ease.finish()).map_or(self.theme, |end| end.value);
-        }
+        self.look.set_themed(show.player.instance().model().follows_theme());
         if self.next_frame_at().is_some_and(|at| at <= now) {
-            self.ease_theme(now);
+            self.picture_is_new |= self.look.advance(now);
             match self.present(show, shell, gpus) {
                 Ok(presented) => {
                     self.error = None;
@@ -220,12 +220,14 @@ impl Screen {
         }
     }
 
-    pub fn deadline(&self, release_gpu: f64) -> Option<f64> {
+    pub fn deadlines(&self, release_gpu: f64) -> [(Option<f64>, &'static str); 4] {
         let new_surface = (self.plan.is_some() && self.backdrop.is_none()).then(|| self.retries.retry_at());
-        [new_surface, self.next_frame_at(), self.pacer.hides_at(), self.rests_at(release_gpu)]
-            .into_iter()
-            .flatten()
-            .reduce(f64::min)
+        [
+            (new_surface, "time to retry the surface"),
+            (self.next_frame_at(), "a frame is due"),
+            (self.pacer.hides_at(), "a frame callback is late"),
+            (self.rests_at(release_gpu), "time to give the GPU back"),
+        ]
     }
 
     /// The picture of its show, without what may be left of the one before.
@@ -236,7 +238,7 @@ impl Screen {
         let is_irreplaceable =
             show.player.instance().model().has_feedback() && self.drawn.is_some() && self.handover.is_none();
         let on_screen = if is_irreplaceable || !self.wants_frame() { self.presenter.snapshot()? } else { None };
-        let draw = || show.artwork.draw_still(gpus, picture, &self.as_drawn(view, show.player.instance().model()));
+        let draw = || show.artwork.draw_still(gpus, picture, &self.as_drawn(view));
         Ok(enlarge(on_screen.map_or_else(draw, Ok)?, view.size))
     }
 
@@ -244,8 +246,10 @@ impl Screen {
         let mut problems = show.player.instance().problems();
         problems.extend(self.error.clone());
         let still = show.player.is_still() && self.handover.is_none();
+        let is_settled = show.player.deadline().is_none() && !self.wants_frame();
+        let parked = self.is_idle && (is_settled || self.retries.is_spent());
         Some(OutputReport {
-            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, problems },
+            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, parked, problems },
             frames: self.frames,
             timebase: self.frozen_at.map_or_else(|| show.player.timebase(), Timebase::standing_at),
         })
@@ -256,30 +260,26 @@ impl Screen {
         Some(Layout { logical, pixels, fit: self.plan?.fit, resolution_scale: self.plan?.resolution_scale })
     }
 
-    /// A scene that does not follow the theme is not drawn again for a change of it.
-    fn as_drawn(&self, view: View, model: &Model) -> View {
-        let theme = if model.follows_theme() { self.theme } else { Theme::default() };
-        View { theme, ..view }.reduced(self.plan.map_or(1.0, |plan| plan.resolution_scale))
+    fn as_drawn(&self, view: View) -> View {
+        self.look.dress(view).reduced(self.plan.map_or(1.0, |plan| plan.resolution_scale))
     }
 
-    fn ease_theme(&mut self, now: f64) {
-        if let Some(step) = self.theme_ease.as_mut().and_then(|ease| ease.tick(now)) {
-            (self.theme, self.picture_is_new) = (step.value, true);
-            self.theme_ease.take_if(|_| step.completed);
-        }
+    /// When what is on screen goes out of date.
+    fn stale_at(&self) -> Option<f64> {
+        let is_stale = self.drawn != Some(self.layout()?) || self.picture_is_new || self.handover.is_some();
+        if is_stale { Some(0.0) } else { self.look.changes_at() }
     }
 
     fn wants_frame(&self) -> bool {
-        self.layout().is_some_and(|layout| {
-            self.drawn != Some(layout) || self.picture_is_new || self.handover.is_some() || self.theme_ease.is_some()
-        })
+        self.stale_at().is_some()
     }
 
     fn next_frame_at(&self) -> Option<f64> {
         // A hidden output that gets a callback takes a new scene or size, but does not follow the motion.
-        let is_needed =
-            self.picture.is_some() && self.wants_frame() && (!self.pacer.is_hidden() || self.drawn != self.layout());
-        self.pacer.opens_at().filter(|_| is_needed).map(|at| at.max(self.retries.retry_at()))
+        let is_seen = !self.pacer.is_hidden() || self.drawn != self.layout();
+        let has_given_up = self.is_idle && self.retries.is_spent();
+        let stale_at = self.stale_at().filter(|_| self.picture.is_some() && is_seen && !has_given_up)?;
+        Some(self.pacer.opens_at()?.max(stale_at).max(self.retries.retry_at()))
     }
 
     fn rests_at(&self, release_gpu: f64) -> Option<f64> {
@@ -300,7 +300,7 @@ impl Screen {
         let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
             return Ok(false);
         };
-        let view = self.as_drawn(View::new(picture.size, layout.pixels, layout.fit), show.player.instance().model());
+        let view = self.as_drawn(View::new(picture.size, layout.pixels, layout.fit));
         if self.drawn != Some(layout) {
             self.presenter.invalidate();
         }

@@ -1,6 +1,7 @@
 //! One instance of a scene, and how the screens that share it drive it.
 
 use super::screen::Screen;
+use crate::anim::Ramp;
 use crate::play::{Drive, Instance, Player};
 use crate::power::Hold;
 use crate::properties::PropertyValue;
@@ -25,14 +26,15 @@ impl Show {
         Self { player: Player::new(instance, now), artwork, last_needed: now, release_at: None, screen_size: None }
     }
 
-    pub fn set_properties(&mut self, values: &[PropertyValue], now: f64) {
+    pub fn set_properties(&mut self, values: &[PropertyValue], eases: bool, now: f64) {
+        self.player.instance_mut().eases_properties = eases;
         if self.player.instance().properties() != values {
             self.player.edit(now, |instance| instance.set_properties(values, now));
         }
     }
 
     /// Ticks the scene if that is due, and hands its picture to the screens that follow it.
-    pub fn play(&mut self, screens: &mut [&mut Screen], speed: f64, now: f64) {
+    pub fn play(&mut self, screens: &mut [&mut Screen], speed: f64, pace: Ramp, now: f64) {
         // A pause is eased only when it holds every screen. One paused by itself freezes at once.
         let paused = screens.iter().all(|screen| screen.hold().is_some());
         for screen in screens.iter_mut() {
@@ -41,8 +43,12 @@ impl Show {
         }
         let watchers = || screens.iter().filter(|screen| screen.is_watching());
         let fps = watchers().map(|screen| screen.fps()).reduce(f64::max);
-        let drive =
-            Drive { fps: fps.unwrap_or(self.player.drive().fps), speed, paused, pace: fps.map_or(0.0, |_| 1.0) };
+        let drive = Drive {
+            fps: fps.unwrap_or(self.player.drive().fps),
+            speed,
+            paused,
+            pace: fps.map_or(Ramp::DOWN, |_| pace),
+        };
         self.player.set_drive(drive, now);
 
         let scene_size = self.player.instance().model().size;
@@ -81,7 +87,7 @@ impl Show {
         }
     }
 
-    pub fn deadline(&self) -> Option<f64> {
-        self.player.deadline().into_iter().chain(self.release_at).reduce(f64::min)
+    pub fn deadlines(&self) -> [(Option<f64>, &'static str); 2] {
+        [(self.player.deadline(), "a tick of the scene"), (self.release_at, "time to free the textures")]
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::anim::Ramp;
 use crate::play::{Drive, Player};
 
 /// The tween `t` takes alpha from 1 to 0 in four ticks. `at` holds what to do in each tick, counting from 1.
@@ -87,7 +88,7 @@ fn a_scene_that_stands_still_lets_its_tween_end_and_holds_the_next() {
         }
         (player.instance().picture().quads.first().map_or(0.0, |quad| quad.tint.w), player.deadline().is_some())
     };
-    assert!(play(1.0, 0.0, 0.3).1);
-    assert_eq!(play(0.0, 0.3, 50.0), (0.0, false));
-    assert_eq!(play(1.0, 50.0, 99.0), (0.5, false));
+    assert!(play(Ramp::UP, 0.0, 0.3).1);
+    assert_eq!(play(Ramp::DOWN, 0.3, 50.0), (0.0, false));
+    assert_eq!(play(Ramp::UP, 50.0, 99.0), (0.5, false));
 }

@@ -1,0 +1,77 @@
+//! From what each output shows to the plan for the stage.
+
+use std::collections::BTreeMap;
+
+use super::Daemon;
+use super::decide::Showing;
+use crate::config::Monitor;
+use crate::format::extension::Idle;
+use crate::power::IdleTimes;
+use crate::render::{Fit, Transition, TransitionKind};
+use crate::stage::{OutputPlan, Plan, ShowPlan};
+
+impl Daemon {
+    pub(super) fn make_plan(&self, transition_kind: Option<TransitionKind>) -> Plan {
+        let (config, reduced_motion) = (&self.config, self.reduces_motion());
+        let (mut outputs, mut shows) = (BTreeMap::new(), BTreeMap::new());
+        for monitor in &self.monitors() {
+            let Some(Showing { source, .. }) = self.showing.get(&monitor.connector) else { continue };
+            let Some(loaded) = self.scenes.loaded(&source.location) else { continue };
+            let (section, verdict) = (config.scene(&source.name), self.verdict(&monitor.connector));
+            let settings = self.state.settings(&source.spec, &source.name, config);
+            let show = ShowPlan {
+                speed: self.state.speed(&source.spec, &source.name, config),
+                properties: loaded.model.properties.values(&settings).0,
+                idle: section.idle.unwrap_or(loaded.model.idle),
+            };
+            shows.insert(loaded.show, show);
+
+            // An edit of the scene on show appears at once.
+            let before = self.plan.outputs.get(&monitor.connector);
+            let kind = match reduced_motion || before.map(|before| before.show) == loaded.replaces {
+                true => TransitionKind::None,
+                false => transition_kind.unwrap_or(config.transition.kind),
+            };
+            let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
+            let plan = OutputPlan {
+                show: loaded.show,
+                fit: self.fit(monitor),
+                fps: verdict.fps.map_or(fps, |cap| cap.min(fps)),
+                resolution_scale: section.resolution_scale.or(loaded.model.resolution_scale).unwrap_or(1.0),
+                theme: config.theme_for(Some(monitor)),
+                hold: verdict.hold,
+                // The stage may take two plans at once, so a later one must not undo what `Set` asked for.
+                transition: match before {
+                    Some(before) if before.show == loaded.show => before.transition,
+                    _ => Transition { kind, ..config.transition },
+                },
+            };
+            outputs.insert(monitor.connector.clone(), plan);
+        }
+        let fades = !reduced_motion && shows.values().any(|show| show.idle == Idle::Fade);
+        let after = if fades || self.can_move() { config.idle.after } else { 0.0 };
+        Plan {
+            outputs,
+            shows,
+            layer: config.layer,
+            idle: IdleTimes { after, ..config.idle },
+            reduced_motion,
+            watches_windows: self.senses.needs_toplevels(),
+        }
+    }
+
+    /// When nothing on show can move, walld does not even listen for windows or for the user leaving.
+    pub(super) fn can_move(&self) -> bool {
+        let mut shown = self.showing.values().filter_map(|showing| self.scenes.loaded(&showing.source.location));
+        !self.reduces_motion() && shown.any(|loaded| loaded.animated || !loaded.model.is_plain)
+    }
+
+    pub(super) fn reduces_motion(&self) -> bool {
+        self.config.rules.reduces_motion(&self.senses.circumstances)
+    }
+
+    pub(super) fn fit(&self, monitor: &Monitor) -> Fit {
+        let chosen = self.state.fit.get(monitor, &self.monitors()).copied();
+        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit)).unwrap_or_default()
+    }
+}

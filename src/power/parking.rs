@@ -1,0 +1,111 @@
+//! What scenes do while nobody is at the computer.
+
+use crate::anim::Ramp;
+use crate::format::extension::Idle;
+
+/// Half an 8-bit level: a fade moves in steps no smaller.
+const LEAST_VISIBLE_FADE: f64 = 0.5 / 255.0;
+
+/// In seconds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct IdleTimes {
+    /// Without input, before parking begins. 0 is never.
+    pub after: f64,
+    pub slow_down: f64,
+    pub speed_up: f64,
+    /// Without a frame, before the GPU is given back.
+    pub release_gpu: f64,
+}
+
+impl Default for IdleTimes {
+    fn default() -> Self {
+        Self { after: 300.0, slow_down: 40.0, speed_up: 15.0, release_gpu: 30.0 }
+    }
+}
+
+/// One ramp for every output: up while the user is there, and down once parked.
+#[derive(Debug, Clone, Copy)]
+pub struct Parking(Ramp);
+
+impl Default for Parking {
+    fn default() -> Self {
+        Self(Ramp::UP)
+    }
+}
+
+impl Parking {
+    pub fn set_idle(&mut self, is_idle: bool, times: &IdleTimes, now: f64) {
+        if is_idle == self.0.rises() {
+            self.0 = self.0.towards(!is_idle, if is_idle { times.slow_down } else { times.speed_up }, now);
+        }
+    }
+
+    pub fn parks_at(self) -> Option<f64> {
+        (!self.0.rises()).then(|| self.0.ends_at())
+    }
+
+    pub fn is_parked(self, now: f64) -> bool {
+        self.0.is_down_for_good(now)
+    }
+
+    /// What multiplies a scene's time. One that fades is never seen to slow down.
+    pub fn pace(self, idle: Idle) -> Ramp {
+        match idle {
+            Idle::Freeze => self.0,
+            Idle::Fade => self.0.gate(),
+        }
+    }
+
+    /// How much of a scene shows over the backdrop.
+    pub fn fade(self, idle: Idle) -> Ramp {
+        match idle {
+            Idle::Freeze => Ramp::UP,
+            Idle::Fade => self.0,
+        }
+    }
+}
+
+/// When a fade that was last drawn at `drawn` needs its next frame.
+pub fn next_fade_step(fade: Ramp, drawn: f64) -> Option<f64> {
+    let (goal, step) = if fade.rises() { (1.0, LEAST_VISIBLE_FADE) } else { (0.0, -LEAST_VISIBLE_FADE) };
+    (drawn != goal)
+        .then(|| if (goal - drawn).abs() <= LEAST_VISIBLE_FADE { fade.ends_at() } else { fade.reaches(drawn + step) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn idle_since_100() -> Parking {
+        let mut parking = Parking::default();
+        parking.set_idle(true, &IdleTimes::default(), 100.0);
+        parking.set_idle(true, &IdleTimes::default(), 110.0);
+        parking
+    }
+
+    #[test]
+    fn a_freeze_scene_coasts_to_a_stop_in_full_view() {
+        let parking = idle_since_100();
+        assert_eq!([100.0, 120.0, 140.0].map(|now| parking.pace(Idle::Freeze).level(now)), [1.0, 0.5, 0.0]);
+        assert_eq!(parking.fade(Idle::Freeze).level(140.0), 1.0);
+        assert_eq!([139.9, 140.0].map(|now| parking.is_parked(now)), [false, true]);
+    }
+
+    #[test]
+    fn a_fade_scene_is_at_full_speed_whenever_it_shows() {
+        let mut parking = idle_since_100();
+        let both = |parking: Parking, now| [parking.pace(Idle::Fade).level(now), parking.fade(Idle::Fade).level(now)];
+        assert_eq!([120.0, 140.0].map(|now| both(parking, now)), [[1.0, 0.5], [0.0, 0.0]]);
+        parking.set_idle(false, &IdleTimes::default(), 500.0);
+        assert_eq!([500.0, 507.5, 515.0].map(|now| both(parking, now)), [[1.0, 0.0], [1.0, 0.5], [1.0, 1.0]]);
+    }
+
+    #[test]
+    fn a_fade_draws_only_steps_that_show_and_ends_on_the_bare_backdrop() {
+        let (fade, mut drawn, mut frames) = (idle_since_100().fade(Idle::Fade), 1.0, 0);
+        while let Some(now) = next_fade_step(fade, drawn) {
+            (drawn, frames) = (fade.level(now), frames + 1);
+        }
+        assert!(drawn == 0.0 && (509..=511).contains(&frames), "{frames}");
+    }
+}
