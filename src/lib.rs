@@ -15,6 +15,7 @@ pub mod paths;
 pub mod play;
 pub mod power;
 pub mod properties;
+pub mod rect;
 pub mod render;
 pub mod scene;
 pub mod script;

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Seek};
 use std::path::Path;
 
-use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::codecs::{png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 
@@ -91,14 +91,13 @@ pub fn save(picture: RgbaImage, path: &Path) -> Result<(), Error> {
     DynamicImage::from(picture).into_rgb8().save_with_format(path, format).in_file(path.display())
 }
 
-/// The whole pictures of an animation, decoded one at a time.
-pub fn frames(blob: &Blob) -> Result<impl Iterator<Item = Result<RgbaImage, Cause>> + use<>, Cause> {
-    let frames = match open(blob.reader())?.1 {
-        Some(ImageFormat::Gif) => GifDecoder::new(blob.reader())?.into_frames(),
-        Some(ImageFormat::WebP) => WebPDecoder::new(blob.reader())?.into_frames(),
-        _ => PngDecoder::new(blob.reader())?.apng()?.into_frames(),
-    };
-    Ok(frames.map(|frame| Ok(frame?.into_buffer())))
+/// The whole pictures of an APNG or WebP animation, decoded one at a time. `None` for a GIF.
+pub fn whole_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, Cause> {
+    Ok(match open(blob.reader())?.1 {
+        Some(ImageFormat::Gif) => None,
+        Some(ImageFormat::WebP) => Some(WebPDecoder::new(blob.reader())?.into_frames()),
+        _ => Some(PngDecoder::new(blob.reader())?.apng()?.into_frames()),
+    })
 }
 
 fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Option<ImageFormat>), Cause> {

@@ -17,5 +17,5 @@ pub mod scene;
 pub mod tex;
 pub mod wallpaper;
 
-pub use blob::Blob;
+pub use blob::{Blob, BlobReader};
 pub use error::{Cause, Error, InFile};

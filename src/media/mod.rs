@@ -1,5 +1,6 @@
 //! Pictures that are decoded while they play.
 
+mod frames;
 mod movie;
 
-pub use movie::{Movie, Patch};
+pub use movie::{Movie, Patch, Progress};

@@ -4,25 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use fast_image_resize::FilterType;
-use glam::UVec2;
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 
 use super::pipeline::Shading;
-use super::resize::{resize, resize_part, size_of};
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Easel, Gpu, GpuSource, Rect, View};
-use crate::anim::Mix;
-use crate::format::{InFile, image as picture, pixels};
+use super::{Easel, Gpu, GpuSource, Plain, View};
+use crate::media::Progress;
 use crate::scene::{DrawList, Model, Paint};
-
-const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 
 pub struct Artwork {
     model: Arc<Model>,
-    /// The picture of a plain scene, over black.
-    decoded: Option<RgbaImage>,
+    decoded: Option<Plain>,
     uploaded: Option<Uploaded>,
 }
 
@@ -37,17 +30,6 @@ impl Uploaded {
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
-
-    /// Brings each movie to the frame that `list` shows.
-    pub fn prepare(&mut self, list: &DrawList, patience: Duration) {
-        for quad in &list.quads {
-            if let Paint::Texture { texture, page, .. } = quad.paint
-                && let Err(error) = self.textures[texture].show(&self.gpu, page, patience)
-            {
-                tracing::warn!("{error:#}");
-            }
-        }
-    }
 }
 
 impl Artwork {
@@ -55,7 +37,7 @@ impl Artwork {
     pub fn load(model: Arc<Model>, gpus: &GpuSource) -> Result<Self> {
         let mut artwork = Self { model, decoded: None, uploaded: None };
         if artwork.is_plain() {
-            artwork.decoded()?;
+            artwork.on_cpu()?;
         } else {
             artwork.on_gpu(gpus)?;
         }
@@ -65,6 +47,10 @@ impl Artwork {
     /// Whether it is drawn on the CPU.
     pub fn is_plain(&self) -> bool {
         self.model.is_plain
+    }
+
+    pub fn is_lone_movie(&self) -> bool {
+        self.is_plain() && self.model.textures.iter().any(|texture| texture.is_animated())
     }
 
     pub fn holds_gpu(&self) -> bool {
@@ -93,54 +79,29 @@ impl Artwork {
         Ok(self.uploaded.insert(uploaded))
     }
 
-    /// Draws a plain scene. A flat colour comes out as one pixel.
-    pub fn draw_plain(&mut self, list: &DrawList, view: &View) -> Result<RgbaImage> {
-        let mut frame = self.draw_unfaded(list, view)?;
-        if view.fade < 1.0 {
-            let [red, green, blue] = view.theme.backdrop_levels();
-            for pixel in frame.pixels_mut() {
-                pixel.0 = [red, green, blue, 255].mix(&pixel.0, view.fade.into());
-            }
-        }
-        Ok(frame)
+    pub fn on_cpu(&mut self) -> Result<&mut Plain> {
+        let plain = self.decoded.take().map_or_else(|| Plain::decode(self.model.textures.first()), Ok)?;
+        Ok(self.decoded.insert(plain))
     }
 
-    fn draw_unfaded(&mut self, list: &DrawList, view: &View) -> Result<RgbaImage> {
-        let Some(source) = self.decoded()? else {
-            return Ok(RgbaImage::from_pixel(1, 1, Rgba((list.clear.extend(1.0) * 255.0).round().as_u8vec4().into())));
-        };
-        let area = view.scene_area(list);
-        let in_source = |pixel: UVec2| view.to_pixels().inverse().transform_point2(pixel.as_vec2());
-        let part = resize_part(source, in_source(area.min), in_source(area.max), area.size(), FilterType::CatmullRom);
-        if area == Rect::of_size(view.size) {
-            return Ok(part);
+    /// Brings each movie towards the frame that `list` shows.
+    pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, patience: Duration) -> Result<Progress> {
+        let mut progress = Progress::There;
+        for quad in &list.quads {
+            if let Paint::Texture { texture, page, .. } = quad.paint {
+                progress = progress.max(if self.is_plain() {
+                    self.on_cpu()?.show(page, patience)
+                } else {
+                    let uploaded = self.on_gpu(gpus)?;
+                    uploaded.textures[texture].show(&uploaded.gpu, page, patience)
+                });
+            }
         }
-        let mut frame = RgbaImage::from_pixel(view.size.x, view.size.y, BLACK);
-        image::imageops::replace(&mut frame, &part, area.min.x.into(), area.min.y.into());
-        Ok(frame)
+        Ok(progress)
     }
 
     /// Draws one frame off screen.
     pub fn draw_still(&mut self, gpus: &GpuSource, list: &DrawList, view: &View) -> Result<RgbaImage> {
         Easel::new(self, gpus, *view).finish(list)
-    }
-
-    fn decoded(&mut self) -> Result<Option<&RgbaImage>> {
-        if let (None, Some(texture)) = (&self.decoded, self.model.textures.first()) {
-            let mut image = picture::decode(&texture.blob).in_file(texture.blob.name())?;
-            pixels::premultiply(&mut image);
-            image.pixels_mut().for_each(|pixel| pixel[3] = 255);
-            self.decoded = Some(image);
-        }
-        Ok(self.decoded.as_ref())
-    }
-}
-
-/// Scales a frame up as the compositor would: the one pixel of a flat colour, or a reduced buffer.
-pub fn enlarge(image: RgbaImage, size: UVec2) -> RgbaImage {
-    match size_of(&image) {
-        UVec2::ONE => RgbaImage::from_pixel(size.x, size.y, image[(0, 0)]),
-        own if own == size => image,
-        _ => resize(&image, size, FilterType::Bilinear),
     }
 }

@@ -1,6 +1,6 @@
 //! From a draw list to pixels.
 //!
-//! Colours are blended as stored, gamma-encoded, so every target is `Unorm`. A bare colour or still
+//! Colours are blended as stored, gamma-encoded, so every target is `Unorm`. A bare colour or
 //! picture is drawn on the CPU, and never loads a driver.
 
 mod artwork;
@@ -8,6 +8,7 @@ mod canvas;
 mod easel;
 mod gpu;
 mod pipeline;
+mod plain;
 mod resize;
 mod shaders;
 mod swapchain;
@@ -18,11 +19,15 @@ mod theme;
 mod transition;
 mod view;
 
-pub use artwork::{Artwork, Uploaded, enlarge};
+pub use artwork::{Artwork, Uploaded};
 pub use canvas::Canvas;
 pub use easel::Easel;
 pub use gpu::{Gpu, GpuChoice, GpuSource};
+pub use plain::Plain;
+pub use resize::{enlarge, resize_part};
 pub use swapchain::Swapchain;
 pub use theme::Theme;
 pub use transition::{Overlay, Transition, TransitionKind};
-pub use view::{Fit, Rect, View};
+pub use view::{Fit, View};
+
+use crate::rect::Rect;

@@ -26,3 +26,12 @@ pub fn resize_part(image: &RgbaImage, least: Vec2, greatest: Vec2, size: UVec2, 
         .expect("the part lies inside the picture");
     RgbaImage::from_raw(size.x, size.y, target.into_vec()).expect("the length fits the size")
 }
+
+/// Scales a frame up as the compositor would: the one pixel of a flat colour, or a reduced buffer.
+pub fn enlarge(image: RgbaImage, size: UVec2) -> RgbaImage {
+    match size_of(&image) {
+        UVec2::ONE => RgbaImage::from_pixel(size.x, size.y, image[(0, 0)]),
+        own if own == size => image,
+        _ => resize(&image, size, FilterType::Bilinear),
+    }
+}

@@ -14,7 +14,7 @@ use super::resize::{resize, size_of};
 use crate::format::pixels::{self, PixelFormat, Pixels};
 use crate::format::tex::{Level, Tex, Variant};
 use crate::format::{Blob, InFile, image as picture};
-use crate::media::Movie;
+use crate::media::{Movie, Patch, Progress};
 use crate::scene::{Texture, TextureData};
 
 /// How the channels of a texture make a colour. `quad.wgsl` has the same numbers.
@@ -67,13 +67,13 @@ impl GpuTexture {
                 if texture.size.max_element() > gpu.largest_side() as f32 {
                     bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
                 }
-                movie = Some(Movie::open(blob, texture.durations.len())?);
-                (Reading::Premultiplied, vec![create(gpu, TextureFormat::Rgba8Unorm, texture.size.as_uvec2(), 1)])
+                let page = create(gpu, TextureFormat::Rgba8Unorm, texture.size.as_uvec2(), 1);
+                movie = Some(Movie::open(blob, texture.durations.len(), |patch| write_patch(gpu, &page, patch))?);
+                (Reading::Premultiplied, vec![page])
             }
         };
         let pages = pages.into_iter().map(|page| (gpu.pipeline.bind_texture(&page), page));
-        let mut uploaded = Self { reading, pages: pages.collect(), movie };
-        uploaded.show(gpu, 0, Duration::MAX)?;
+        let uploaded = Self { reading, pages: pages.collect(), movie };
         // Frees the staging copies now, or a scene would need twice its size to load.
         gpu.queue.submit([]);
         gpu.wait()?;
@@ -92,11 +92,14 @@ impl GpuTexture {
     }
 
     /// Brings a movie to a frame. Other textures hold all their pages already.
-    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Result<()> {
-        let Some(movie) = &mut self.movie else { return Ok(()) };
-        Ok(movie
-            .seek(frame, patience, |patch| write(gpu, &self.pages[0].1, 0, patch.corner, patch.size, &patch.bytes))?)
+    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Progress {
+        let Some(movie) = &mut self.movie else { return Progress::There };
+        movie.seek(frame, patience, |patch| write_patch(gpu, &self.pages[0].1, patch))
     }
+}
+
+fn write_patch(gpu: &Gpu, page: &wgpu::Texture, patch: &Patch) {
+    write(gpu, page, 0, patch.area.min, patch.area.size(), &patch.bytes);
 }
 
 fn upload_page(gpu: &Gpu, blob: &Blob, tex: &Tex, levels: &[Level], variants: &[Variant]) -> Result<wgpu::Texture> {

@@ -4,6 +4,7 @@ use glam::{Affine2, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Theme;
+use crate::rect::Rect;
 use crate::scene::{DrawList, Model, Quad};
 
 /// More rectangles cost more in draw calls than they save in pixels.
@@ -21,35 +22,6 @@ pub enum Fit {
     Stretch,
     /// One pixel of the scene to one of the output
     Center,
-}
-
-/// Pixels from `min` up to, but without, `max`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Rect {
-    pub min: UVec2,
-    pub max: UVec2,
-}
-
-impl Rect {
-    pub fn of_size(size: UVec2) -> Self {
-        Self { min: UVec2::ZERO, max: size }
-    }
-
-    pub fn size(self) -> UVec2 {
-        self.max.saturating_sub(self.min)
-    }
-
-    pub fn area(self) -> u64 {
-        self.size().as_u64vec2().element_product()
-    }
-
-    pub fn intersection(self, other: Self) -> Option<Self> {
-        Some(Self { min: self.min.max(other.min), max: self.max.min(other.max) }).filter(|rect| rect.area() > 0)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

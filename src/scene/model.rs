@@ -16,7 +16,7 @@ pub type OwnerId = usize;
 pub struct Model {
     /// In scene units. `None` for a scene that takes the shape of its output.
     pub size: Option<Vec2>,
-    /// A bare colour or still picture, which needs no GPU.
+    /// A bare colour, picture or movie, which needs no GPU.
     pub is_plain: bool,
     /// Its background is the theme's backdrop.
     pub is_on_backdrop: bool,

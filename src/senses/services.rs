@@ -24,27 +24,27 @@ pub fn watch_services(news: Sender<News>) -> std::io::Result<()> {
 }
 
 async fn watch(news: Sender<News>) {
-        let system = async {
-            let bus = Bus { connection: Connection::system().await?, news: news.clone() };
-            let battery = bus.follow(UPOWER.0, Fact::OnBattery, async || {
-                bus.property(UPOWER, UPOWER.0, "OnBattery", Fact::OnBattery).await
-            });
-            let suspend = bus.follow(LOGIND.0, Fact::Suspending, async || bus.suspend().await);
-            let lock = bus.follow(LOGIND.0, Fact::SessionLocked, async || bus.lock().await);
-            future::try_zip(battery, future::try_zip(suspend, lock)).await
-        };
-        let session = async {
-            let bus = Bus { connection: Connection::session().await?, news: news.clone() };
-            let setting = |fact, key, when| bus.follow_setting(fact, key, when);
-            future::try_zip(
-                setting(Fact::PrefersReducedMotion, ("org.freedesktop.appearance", "reduced-motion"), json!(1)),
-                // Portals older than that key pass on GTK's switch.
-                setting(Fact::AnimationsOff, ("org.gnome.desktop.interface", "enable-animations"), json!(false)),
-            )
-            .await
-        };
-        let (system, session) = future::zip(system, session).await;
-        system.err().into_iter().chain(session.err()).for_each(|error| tracing::debug!("a bus is missing: {error}"));
+    let system = async {
+        let bus = Bus { connection: Connection::system().await?, news: news.clone() };
+        let battery = bus.follow(UPOWER.0, Fact::OnBattery, async || {
+            bus.property(UPOWER, UPOWER.0, "OnBattery", Fact::OnBattery).await
+        });
+        let suspend = bus.follow(LOGIND.0, Fact::Suspending, async || bus.suspend().await);
+        let lock = bus.follow(LOGIND.0, Fact::SessionLocked, async || bus.lock().await);
+        future::try_zip(battery, future::try_zip(suspend, lock)).await
+    };
+    let session = async {
+        let bus = Bus { connection: Connection::session().await?, news: news.clone() };
+        let setting = |fact, key, when| bus.follow_setting(fact, key, when);
+        future::try_zip(
+            setting(Fact::PrefersReducedMotion, ("org.freedesktop.appearance", "reduced-motion"), json!(1)),
+            // Portals older than that key pass on GTK's switch.
+            setting(Fact::AnimationsOff, ("org.gnome.desktop.interface", "enable-animations"), json!(false)),
+        )
+        .await
+    };
+    let (system, session) = future::zip(system, session).await;
+    system.err().into_iter().chain(session.err()).for_each(|error| tracing::debug!("a bus is missing: {error}"));
 }
 
 struct Bus {

@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WaylandWindowHandle, WindowHandle,
 };
@@ -18,6 +18,7 @@ use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_v1:
 use wayland_protocols::wp::viewporter::client::wp_viewport::WpViewport;
 
 use super::{Event, Output, Shell, ShmFrame, SurfaceEvent, Unheard};
+use crate::rect::Rect;
 
 pub type SurfaceId = ObjectId;
 
@@ -26,6 +27,13 @@ pub enum Layer {
     #[default]
     Background,
     Bottom,
+}
+
+/// A part of a buffer, in its pixels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Crop {
+    pub corner: Vec2,
+    pub size: Vec2,
 }
 
 pub struct Backdrop {
@@ -112,24 +120,32 @@ impl Backdrop {
         Some((logical, buffer_size(logical, self.scale.unwrap_or(output.scale * 120), output.pixels)))
     }
 
-    /// Asks for a frame callback and fits the next buffer to the output. The next commit carries both.
+    /// Asks for a frame callback and fits the whole of the next buffer to the output. The next commit carries both.
     pub fn prepare_frame(&self) {
-        self.fit_buffer();
+        self.fit_buffer(None);
+        self.ask_for_callback();
+    }
+
+    /// The next commit carries it.
+    pub fn ask_for_callback(&self) {
         self.surface.wl_surface().frame(&self.queue, FrameCallbackData(self.surface.wl_surface().clone()));
     }
 
     /// Asks for a frame callback without a new frame.
     pub fn probe(&self) {
-        self.prepare_frame();
+        self.fill_output();
+        self.ask_for_callback();
         // Some compositors answer only a commit that gives them something to draw.
         self.surface.wl_surface().damage_buffer(0, 0, 1, 1);
         self.surface.commit();
     }
 
-    pub fn show(&self, frame: &ShmFrame) {
-        self.fit_buffer();
-        self.surface.attach(Some(&frame.buffer), 0, 0);
-        self.surface.wl_surface().damage_buffer(0, 0, i32::MAX, i32::MAX);
+    /// Stretches the part `crop` of a frame, or all of it, over the output.
+    pub fn show(&self, frame: &ShmFrame, crop: Option<Crop>, damage: Rect) {
+        self.fit_buffer(crop);
+        self.surface.attach(Some(frame.lend()), 0, 0);
+        let (corner, size) = (damage.min.as_ivec2(), damage.size().as_ivec2());
+        self.surface.wl_surface().damage_buffer(corner.x, corner.y, size.x, size.y);
         self.surface.commit();
     }
 
@@ -138,7 +154,14 @@ impl Backdrop {
         Window { surface: self.surface.clone(), display: shell.connection.backend() }
     }
 
-    fn fit_buffer(&self) {
+    fn fit_buffer(&self, crop: Option<Crop>) {
+        let unset = Crop { corner: Vec2::NEG_ONE, size: Vec2::NEG_ONE };
+        let Crop { corner, size } = crop.unwrap_or(unset);
+        self.viewport.set_source(corner.x.into(), corner.y.into(), size.x.into(), size.y.into());
+        self.fill_output();
+    }
+
+    fn fill_output(&self) {
         if let Some(size) = self.logical_size {
             self.viewport.set_destination(size.x as i32, size.y as i32);
         }

@@ -30,7 +30,7 @@ use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_man
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
 use crate::power::Cover;
-pub use backdrop::{Backdrop, Layer, SurfaceId};
+pub use backdrop::{Backdrop, Crop, Layer, SurfaceId};
 pub use outputs::Output;
 pub use pointer::PointerEvent;
 pub use shm::ShmFrame;

@@ -1,50 +1,80 @@
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use glam::UVec2;
 use image::RgbaImage;
 use rustix::fs::{MemfdFlags, memfd_create};
+use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::shm::{Shm, ShmHandler};
-use wayland_client::protocol::wl_buffer::WlBuffer;
+use wayland_client::protocol::wl_buffer::{Event, WlBuffer};
 use wayland_client::protocol::wl_shm::Format;
+use wayland_client::{Connection, QueueHandle};
 
 use super::{Shell, Unheard};
+use crate::rect::Rect;
 
-/// A picture in shared memory. It is written once and never mapped, so it costs walld no memory of its own.
+/// A picture in shared memory. It is never mapped, so it costs walld no memory of its own.
 pub struct ShmFrame {
-    pub(super) buffer: WlBuffer,
+    buffer: WlBuffer,
     file: File,
-    width: u32,
-    height: u32,
+    size: UVec2,
+    is_held: Held,
 }
 
-impl ShmFrame {
-    pub fn new(shell: &Shell, mut picture: RgbaImage) -> io::Result<Self> {
-        let (width, height) = picture.dimensions();
-        let len = i32::try_from(picture.len()).map_err(io::Error::other)?;
-        let mut file = File::from(memfd_create("walld-frame", MemfdFlags::CLOEXEC)?);
-        swap_red_and_blue(&mut picture);
-        file.write_all(&picture)?;
+/// Whether the compositor may still read a buffer.
+#[derive(Clone, Default)]
+struct Held(Arc<AtomicBool>);
 
+impl ShmFrame {
+    pub fn black(shell: &Shell, size: UVec2) -> io::Result<Self> {
+        let len = i32::try_from(4 * size.as_u64vec2().element_product()).map_err(io::Error::other)?;
+        let file = File::from(memfd_create("walld-frame", MemfdFlags::CLOEXEC)?);
+        file.set_len(len as u64)?;
+
+        let (is_held, [width, height]) = (Held::default(), size.as_ivec2().to_array());
         let pool = shell.shm.wl_shm().create_pool(file.as_fd(), len, &shell.queue, Unheard);
-        let buffer = pool.create_buffer(
-            0,
-            width as i32,
-            height as i32,
-            4 * width as i32,
-            Format::Xrgb8888,
-            &shell.queue,
-            Unheard,
-        );
+        let buffer = pool.create_buffer(0, width, height, 4 * width, Format::Xrgb8888, &shell.queue, is_held.clone());
         pool.destroy();
-        Ok(Self { buffer, file, width, height })
+        Ok(Self { buffer, file, size, is_held })
+    }
+
+    pub fn new(shell: &Shell, mut picture: RgbaImage) -> io::Result<Self> {
+        let frame = Self::black(shell, picture.dimensions().into())?;
+        swap_red_and_blue(&mut picture);
+        frame.file.write_all_at(&picture, 0)?;
+        Ok(frame)
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.is_held.0.load(Ordering::Relaxed)
+    }
+
+    /// For a commit that follows at once.
+    pub(super) fn lend(&self) -> &WlBuffer {
+        self.is_held.0.store(true, Ordering::Relaxed);
+        &self.buffer
+    }
+
+    /// Copies the part `from` of a picture to the part `to` of a frame that is not held.
+    pub fn write(&self, picture: &RgbaImage, from: Rect, to: Rect) -> io::Result<()> {
+        let mut row = Vec::new();
+        for (from, to) in from.rows(picture.width()).zip(to.rows(self.size.x)) {
+            (**picture)[from].clone_into(&mut row);
+            swap_red_and_blue(&mut row);
+            self.file.write_all_at(&row, to.start as u64)?;
+        }
+        Ok(())
     }
 
     pub fn read(&self) -> io::Result<RgbaImage> {
-        let mut picture = RgbaImage::new(self.width, self.height);
+        let mut picture = RgbaImage::new(self.size.x, self.size.y);
         self.file.read_exact_at(&mut picture, 0)?;
         swap_red_and_blue(&mut picture);
+        picture.pixels_mut().for_each(|pixel| pixel[3] = 255);
         Ok(picture)
     }
 }
@@ -56,8 +86,14 @@ impl Drop for ShmFrame {
     }
 }
 
-fn swap_red_and_blue(picture: &mut RgbaImage) {
-    picture.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+fn swap_red_and_blue(pixels: &mut [u8]) {
+    pixels.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+}
+
+impl Dispatch2<WlBuffer, Shell> for Held {
+    fn event(&self, _: &mut Shell, _: &WlBuffer, _release: Event, _: &Connection, _: &QueueHandle<Shell>) {
+        self.0.store(false, Ordering::Relaxed);
+    }
 }
 
 impl ShmHandler for Shell {

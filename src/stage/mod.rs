@@ -3,6 +3,7 @@
 //! Each turn of its loop takes what has arrived, brings everything up to date, and sleeps until the
 //! earliest deadline of a scene or a screen. With no deadline it sleeps until something arrives.
 
+mod flipbook;
 mod handover;
 mod look;
 mod plan;

@@ -1,22 +1,21 @@
 //! What feeds a surface: shared memory or a swapchain. A surface can pass from one to the other.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use image::RgbaImage;
 
-use crate::render::{Canvas, Overlay, Swapchain, Uploaded, View};
+use super::flipbook::Flipbook;
+use crate::rect::Rect;
+use crate::render::{Canvas, Overlay, Plain, Swapchain, Uploaded, View};
 use crate::scene::DrawList;
 use crate::shell::{Backdrop, Shell, ShmFrame};
-
-/// How long a frame waits for a movie's decoder to catch up.
-const DECODER_PATIENCE: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub enum Presenter {
     #[default]
     Blank,
     Shm(ShmFrame),
+    /// With whether it still fits the show and the output.
+    Movie(Flipbook, bool),
     Gpu(Box<(Swapchain, Canvas)>),
 }
 
@@ -31,8 +30,10 @@ impl Presenter {
 
     /// Makes the next frame a whole one.
     pub fn invalidate(&mut self) {
-        if let Self::Gpu(parts) = self {
-            parts.1.invalidate();
+        match self {
+            Self::Gpu(parts) => parts.1.invalidate(),
+            Self::Movie(_, fits) => *fits = false,
+            Self::Blank | Self::Shm(_) => {}
         }
     }
 
@@ -41,6 +42,7 @@ impl Presenter {
         Ok(match self {
             Self::Blank => None,
             Self::Shm(frame) => Some(frame.read()?),
+            Self::Movie(flipbook, _) => flipbook.snapshot()?,
             Self::Gpu(parts) => Some(parts.1.read()?),
         })
     }
@@ -53,15 +55,30 @@ impl Presenter {
         pixels: RgbaImage,
         before_commit: impl FnOnce(),
     ) -> Result<()> {
+        let whole = Rect::of_size(pixels.dimensions().into());
         let frame = ShmFrame::new(shell, pixels)?;
-        // A driver's explicit sync forbids any other buffer for as long as its swapchain lives.
-        if self.is_on_gpu() {
-            *self = Self::Blank;
-        }
+        let _on_screen = self.take_unless_on_gpu();
         before_commit();
-        backdrop.show(&frame);
+        backdrop.show(&frame, None, whole);
         *self = Self::Shm(frame);
         Ok(())
+    }
+
+    /// Returns false if no pixel changed, and nothing was presented.
+    pub fn show_movie(&mut self, shell: &Shell, backdrop: &Backdrop, movie: &Plain, view: &View) -> Result<bool> {
+        if let Self::Movie(flipbook, true) = self {
+            return flipbook.show(shell, backdrop, movie);
+        }
+        let (_on_screen, mut flipbook) = (self.take_unless_on_gpu(), Flipbook::new(view));
+        flipbook.show(shell, backdrop, movie)?;
+        *self = Self::Movie(flipbook, true);
+        Ok(true)
+    }
+
+    /// Shared memory should stay until a frame has replaced it, so that nothing flashes. A swapchain must go
+    /// first: a driver's explicit sync forbids any other buffer for as long as it lives.
+    fn take_unless_on_gpu(&mut self) -> Option<Self> {
+        Some(std::mem::take(self)).filter(|old| !old.is_on_gpu())
     }
 
     /// Returns false if no pixel changed, and nothing was presented.
@@ -74,17 +91,15 @@ impl Presenter {
         overlay: Option<&mut Overlay>,
     ) -> Result<bool> {
         let fits = |canvas: &Canvas| canvas.size() == view.size && std::sync::Arc::ptr_eq(canvas.gpu(), art.gpu());
-        // A frame in shared memory stays until the first from the GPU has replaced it, so nothing flashes.
         let (mut parts, _on_screen) = match std::mem::take(self) {
             Self::Gpu(parts) if fits(&parts.1) => (parts, None),
-            other => {
-                let on_screen = Some(other).filter(|other| !other.is_on_gpu());
+            mut other => {
+                let on_screen = other.take_unless_on_gpu();
                 let canvas = Canvas::new(art.gpu().clone(), view.size)?;
                 (Box::new((Swapchain::new(&canvas, backdrop.window(shell))?, canvas)), on_screen)
             }
         };
         let (swapchain, canvas) = &mut *parts;
-        art.prepare(list, DECODER_PATIENCE);
         let changed = canvas.draw(art, list, view, overlay)?;
         if changed {
             swapchain.present(canvas, || backdrop.prepare_frame())?;

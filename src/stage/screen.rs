@@ -1,21 +1,28 @@
 //! One output: its surface, what it should show, and when it may draw.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 
+use super::flipbook::Flipbook;
 use super::handover::Handover;
 use super::look::Look;
 use super::presenter::Presenter;
 use super::show::Show;
 use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
 use crate::anim::Ramp;
+use crate::media::Progress;
 use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
-use crate::render::{Fit, GpuSource, TransitionKind, View, enlarge};
+use crate::render::{Artwork, Fit, GpuSource, TransitionKind, View, enlarge};
 use crate::scene::DrawList;
 use crate::script::PointerEvent;
 use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
+
+/// How long a frame waits for a movie's decoder to catch up.
+const DECODER_PATIENCE: Duration = Duration::from_millis(20);
 
 pub struct Screen {
     pub output: Output,
@@ -95,7 +102,11 @@ impl Screen {
         self.layout().map(|layout| View::new(scene_size, layout.pixels, layout.fit))
     }
 
-    pub fn needs_artwork(&self) -> bool {
+    pub fn needs_artwork(&self, artwork: &Artwork) -> bool {
+        // A movie would have to be decoded from its start again.
+        if artwork.is_lone_movie() && self.hold() != Some(Hold::Stop) {
+            return true;
+        }
         let is_waiting = self.wants_frame() || self.layout().is_none();
         self.presenter.is_on_gpu() || (is_waiting && !self.pacer.is_hidden() && self.error.is_none())
     }
@@ -210,6 +221,10 @@ impl Screen {
 
     /// Gives the GPU back when the time has come, and leaves the last frame in shared memory.
     pub fn rest(&mut self, shell: &Shell, release_gpu: f64, now: f64) {
+        if self.hold() == Some(Hold::Stop) {
+            // The artwork goes, so a later frame cannot be told as a change of this one.
+            self.presenter.invalidate();
+        }
         if let Some(backdrop) =
             self.backdrop.as_ref().filter(|_| self.rests_at(release_gpu).is_some_and(|at| at <= now))
         {
@@ -304,11 +319,18 @@ impl Screen {
         if self.drawn != Some(layout) {
             self.presenter.invalidate();
         }
-        let kept = self.handover.as_mut().and_then(|handover| handover.target.take());
-        let presented = if show.artwork.is_plain() {
-            let mut pixels = match kept.filter(|(made_for, _)| *made_for == layout) {
+        let progress = show.artwork.prepare(gpus, picture, DECODER_PATIENCE)?;
+        if progress == Progress::Winding {
+            return Ok(false);
+        }
+        let is_movie = show.artwork.is_lone_movie();
+        let presented = if is_movie && Flipbook::suits(&view) && Handover::advance(&mut self.handover).is_none() {
+            self.presenter.show_movie(shell, backdrop, show.artwork.on_cpu()?, &view)?
+        } else if show.artwork.is_plain() {
+            let kept = self.handover.as_mut().and_then(|handover| handover.target.take());
+            let mut pixels = match kept.filter(|(made_for, _)| *made_for == layout && !is_movie) {
                 Some((_, pixels)) => pixels,
-                None => show.artwork.draw_plain(picture, &view)?,
+                None => show.artwork.on_cpu()?.draw(picture, &view),
             };
             if let Some(handover) = Handover::advance(&mut self.handover) {
                 let mixed = handover.overlay.over(&pixels, view.size);
@@ -321,7 +343,7 @@ impl Screen {
             let overlay = Handover::advance(&mut self.handover).map(|handover| &mut handover.overlay);
             self.presenter.show_on_gpu(shell, backdrop, art, (picture, &view), overlay)?
         };
-        (self.drawn, self.picture_is_new) = (Some(layout), false);
+        (self.drawn, self.picture_is_new) = (Some(layout), progress == Progress::Behind);
         Ok(presented)
     }
 

@@ -75,7 +75,7 @@ impl Show {
 
     /// Lets go of the artwork once no screen has a use for it.
     pub fn rest(&mut self, screens: &[&mut Screen], release_gpu: f64, now: f64) {
-        if screens.iter().any(|screen| screen.needs_artwork()) {
+        if screens.iter().any(|screen| screen.needs_artwork(&self.artwork)) {
             (self.last_needed, self.release_at) = (now, None);
             return;
         }

@@ -7,12 +7,18 @@ mod desktop;
 mod files;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+#[path = "../support/hyprland.rs"]
+mod hyprland;
 #[path = "../support/mouse.rs"]
 mod mouse;
 mod offline;
 mod outputs;
+mod rest;
+mod rules;
 mod scripts;
 mod service;
+#[path = "../support/services.rs"]
+mod services;
 mod shaders;
 
 use serde_json::json;
@@ -31,6 +37,16 @@ fn moving_scene() -> Vec<u8> {
     let options = json!({"name": "cross", "events": [{"name": "halfway", "frame": 20}]});
     let origin = fixtures::animated(json!("0 45 0"), &[(0, 0.0), (40, 160.0)], options);
     fixtures::scene(json!([fixtures::solid(json!({"size": "10 90", "origin": origin}))]))
+}
+
+/// A traced daemon that plays the moving scene as `bar`, with more lines of config.
+fn moving_desktop(config: &str) -> desktop::Desktop {
+    let mut desktop = desktop::Desktop::new();
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene())]);
+    desktop.configure(&format!("default.scene = 'bar'\n{config}"));
+    desktop.start_traced_daemon();
+    desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(2));
+    desktop
 }
 
 fn flat_png(color: [u8; 3]) -> Vec<u8> {

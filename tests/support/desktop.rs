@@ -137,6 +137,11 @@ impl Desktop {
         self.start_daemon_with(&[]);
     }
 
+    /// Its log then holds each Wayland message and each wake-up.
+    pub fn start_traced_daemon(&mut self) {
+        self.start_daemon_with(&[("WAYLAND_DEBUG", "client"), ("WALLD_IDLE_TRACE", "1")]);
+    }
+
     pub fn start_daemon_with(&mut self, variables: &[(&str, &str)]) {
         let log = std::fs::File::create(self.path("walld.log")).unwrap();
         self.daemon = Some(Process::start(self.command(WALLD).envs(variables.iter().copied()).stderr(log)));
@@ -162,6 +167,15 @@ impl Desktop {
     /// Names start in the config folder.
     pub fn write(&self, files: &[(&str, &[u8])]) {
         write_files(&self.path("config/walld"), files);
+    }
+
+    /// Replaces the config, and leaves transitions off.
+    pub fn configure(&self, lines: &str) {
+        self.write(&[("config.toml", format!("transition.kind = 'none'\n{lines}").as_bytes())]);
+    }
+
+    pub fn open_fullscreen_window(&self) -> Process {
+        Process::start(self.command("foot").args(["--fullscreen", "sleep", "600"]).stderr(Stdio::null()))
     }
 
     #[track_caller]
@@ -233,6 +247,28 @@ impl Desktop {
         for _ in 0..3 {
             last = self.wait_for_picture(output, |picture| *picture != last);
         }
+    }
+
+    /// The buffers that a traced daemon has attached.
+    pub fn frames(&self) -> usize {
+        self.log().matches(".attach(").count()
+    }
+
+    /// Once the daemon has settled, no thread of it may run at all, and so it neither draws nor logs.
+    #[track_caller]
+    pub fn expect_total_rest(&self) {
+        let activity = || {
+            let tasks = std::fs::read_dir(self.proc("task")).unwrap();
+            let statuses = tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("status")).ok());
+            let counts = |status: String| {
+                status.lines().filter(|line| line.contains("ctxt_switches") || line.starts_with("Name")).collect()
+            };
+            (statuses.map(counts).collect::<Vec<String>>(), self.frames(), self.log().len())
+        };
+        let across = |seconds| (activity(), std::thread::sleep(Duration::from_secs_f64(seconds)), activity());
+        wait_for("walld to settle", || Some(across(1.0)).filter(|(before, (), after)| before == after));
+        let (before, (), after) = across(1.5);
+        assert_eq!(before, after);
     }
 
     /// Waits for half a second in which walld draws nothing on an output, and returns that output's status.

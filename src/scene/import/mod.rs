@@ -92,8 +92,7 @@ pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Mode
     model.spare_memory = options.memory_budget - importer.texture_bytes;
     model.is_on_backdrop = matches!(wallpaper.entry, Entry::Shader(_));
     model.gaps = importer.gaps.into_list();
-    model.is_plain = matches!(wallpaper.entry, Entry::Color(_) | Entry::Picture(_))
-        && !model.textures.iter().any(|texture| texture.is_animated());
+    model.is_plain = matches!(wallpaper.entry, Entry::Color(_) | Entry::Picture(_));
     Ok(model)
 }
 

@@ -1,0 +1,163 @@
+//! No frame and no wake-up unless a visible pixel changes, as counted from outside.
+
+use image::{Rgba, RgbaImage};
+use serde_json::{Value, json};
+
+use crate::desktop::{Desktop, FIRST, wait_for};
+use crate::fixtures::{animated, gif, scene, solid};
+use crate::mouse::Mouse;
+use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_desktop};
+
+const PARKS_SOON: &str = "idle = { after = 1, slow_down = 0.5, speed_up = 0.5 }";
+
+#[track_caller]
+fn expect_rest_as(desktop: &Desktop, state: &str) -> Value {
+    desktop.wait_for_status(|status| status["outputs"][0]["state"] == state);
+    desktop.expect_total_rest();
+    desktop.output(0)
+}
+
+fn time(output: &Value) -> f64 {
+    output["time"].as_f64().unwrap()
+}
+
+#[test]
+fn a_still_picture_a_still_scene_and_a_finished_one_cost_nothing() {
+    let desktop = moving_desktop("");
+    let alpha = animated(json!(0), &[(0, 0.0), (5, 1.0)], json!({"mode": "single"}));
+    desktop.write(&[
+        ("scenes/picture.png", &flat_png(RED)),
+        ("scenes/flat/scene.json", &flat_scene("0 1 0")),
+        ("scenes/once/scene.json", &scene(json!([solid(json!({"color": "0 0 1", "alpha": alpha}))]))),
+    ]);
+    for (name, color) in [("picture", RED), ("flat", GREEN), ("once", BLUE)] {
+        desktop.ctl(&format!("set {name}"));
+        desktop.wait_for_color(FIRST, color);
+        expect_rest_as(&desktop, "still");
+    }
+}
+
+#[test]
+fn a_paused_covered_or_dark_output_costs_nothing_and_goes_on_from_where_it_stopped() {
+    let desktop = moving_desktop("rules.fullscreen = 'run'");
+    let check = |state, end: &mut dyn FnMut()| {
+        let stopped_at = time(&expect_rest_as(&desktop, state));
+        desktop.expect_total_rest();
+        assert_eq!(time(&desktop.output(0)), stopped_at);
+        let start = std::time::Instant::now();
+        end();
+        desktop.wait_for_motion(FIRST);
+        let played = time(&desktop.output(0)) - stopped_at;
+        assert!(played > 0.0 && played <= start.elapsed().as_secs_f64());
+    };
+    desktop.ctl("pause");
+    check("paused", &mut || drop(desktop.ctl("resume")));
+    let mut window = Some(desktop.open_fullscreen_window());
+    check("hidden", &mut || drop(window.take()));
+    desktop.sway("output * power off");
+    check("hidden", &mut || desktop.sway("output * power on"));
+}
+
+#[test]
+fn a_freeze_scene_parks_on_its_picture_until_there_is_input() {
+    let desktop = moving_desktop(PARKS_SOON);
+    let mouse = Mouse::plug_into(&desktop);
+    let parked_at = time(&expect_rest_as(&desktop, "parked"));
+    assert!(desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
+    mouse.click(50, 50);
+    desktop.wait_for_status(|status| time(&status["outputs"][0]) > parked_at);
+}
+
+#[test]
+fn a_fade_scene_parks_on_the_backdrop_until_there_is_input() {
+    let desktop = moving_desktop(&format!("{PARKS_SOON}\ntheme.backdrop = '#0000ff'\nscene.bar.idle = 'fade'"));
+    let mouse = Mouse::plug_into(&desktop);
+    expect_rest_as(&desktop, "parked");
+    desktop.wait_for_color(FIRST, BLUE);
+    wait_for("the scene to come back", || {
+        mouse.click(50, 50);
+        desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [0; 3]).then_some(())
+    });
+}
+
+#[test]
+fn reduced_motion_is_one_frame_with_no_fade_and_no_transition() {
+    let desktop = moving_desktop("");
+    let config = "default.scene = 'bar'\nreduced_motion = true\nscene.bar.idle = 'fade'\ntransition.kind = 'fade'";
+    desktop.write(&[("config.toml", format!("{config}\n{PARKS_SOON}").as_bytes())]);
+    let before = expect_rest_as(&desktop, "still");
+    assert!(desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
+    desktop.ctl("set lanterns");
+    let after = expect_rest_as(&desktop, "still");
+    assert_eq!(after["frames"].as_u64(), before["frames"].as_u64().map(|frames| frames + 1));
+}
+
+#[test]
+fn a_scene_that_steps_draws_only_its_steps_and_keeps_wall_time() {
+    let desktop = moving_desktop("");
+    let alpha = animated(json!(1), &[(0, 1.0), (20, 0.5), (40, 1.0)], json!({"step": true}));
+    desktop.write(&[("scenes/steps/scene.json", &scene(json!([solid(json!({"alpha": alpha}))])))]);
+    desktop.ctl("set steps");
+    let sample = |seconds| {
+        desktop.wait_for_status(|status| time(&status["outputs"][0]) > seconds);
+        let (asked, output, frames) = (std::time::Instant::now(), desktop.output(0), desktop.frames());
+        (asked..std::time::Instant::now(), time(&output), frames)
+    };
+    desktop.wait_for_color(FIRST, [255; 3]);
+    let ((early, start, first), (late, end, last)) = (sample(0.5), sample(6.5));
+    assert_eq!(last - first, (end / 2.0) as usize - (start / 2.0) as usize);
+    let wall = (late.start - early.end).as_secs_f64() - 0.05..(late.end - early.start).as_secs_f64() + 0.05;
+    assert!(wall.contains(&(end - start)), "{start} to {end} in {wall:?}");
+}
+
+#[test]
+fn the_gpu_is_given_back_at_rest_and_taken_again_with_no_blank_frame() {
+    let desktop = moving_desktop("idle.release_gpu = 1");
+    desktop.ctl("pause");
+    desktop.wait_for_rest(0);
+    let picture = desktop.grab(FIRST);
+    desktop.wait_for_status(|status| status["gpu"].is_null());
+    desktop.expect_total_rest();
+    assert_eq!(desktop.grab(FIRST), picture);
+    desktop.ctl("resume");
+    desktop.wait_for_motion(FIRST);
+    assert!(desktop.json("status")["gpu"].is_string() && !desktop.log().contains(".attach(nil"));
+}
+
+#[test]
+fn a_lone_gif_sends_only_what_changes_and_loads_no_driver() {
+    let mut desktop = Desktop::new();
+    let is_dot = |x, y| (40..50).contains(&x) && (20..25).contains(&y);
+    let frames = [RED, GREEN].map(|[red, green, _]| {
+        RgbaImage::from_fn(90, 90, |x, y| Rgba(if is_dot(x, y) { [red, green, 0, 255] } else { [0, 0, 255, 255] }))
+    });
+    desktop.write(&[("scenes/dot.gif", &gif(&frames, 200))]);
+    desktop.start_traced_daemon();
+    // The dot's middle, and the colour at the left edge.
+    for (fit, dot, edge) in [("contain", (160, 45), [0; 3]), ("cover", (160, 10), BLUE), ("center", (160, 67), [0; 3])]
+    {
+        desktop.ctl(&format!("set dot --fit {fit}"));
+        for color in [RED, GREEN, RED] {
+            desktop.wait_for_picture(FIRST, |picture| picture[dot].0 == color && picture[(0, 90)].0 == edge);
+        }
+    }
+    assert!(desktop.log().contains(".damage_buffer(155, 65, 10, 5)"));
+    assert!(!std::fs::read_to_string(desktop.proc("maps")).unwrap().contains("vulkan"));
+
+    for (hold, state) in [("pause", "paused"), ("stop", "stopped")] {
+        desktop.ctl(hold);
+        expect_rest_as(&desktop, state);
+        desktop.ctl("resume");
+        desktop.wait_for_motion(FIRST);
+    }
+    desktop.ctl("set #00ff00");
+    desktop.wait_for_color(FIRST, GREEN);
+}
+
+#[test]
+fn the_idle_trace_names_the_cause_of_each_wake_up() {
+    let log = moving_desktop("").log();
+    for cause in ["stage: a tick of the scene", "stage: a frame callback", "stage: a command"] {
+        assert!(log.contains(&format!("wake-up: {cause}")), "{cause}");
+    }
+}
