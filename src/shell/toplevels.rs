@@ -56,7 +56,9 @@ impl Shell {
 
     /// The covers, if they have changed since the last call. Call it between batches of events,
     /// since no window has the focus in the middle of one.
-    pub fn take_covers(&mut self) -> Option<Vec<Cover>> {
+    ///
+    /// sway names no output for a window that opens fullscreen. Such a one is taken to be on the `hidden` ones.
+    pub fn take_covers(&mut self, hidden: &[&String]) -> Option<Vec<Cover>> {
         let mut windows: Vec<_> = self.toplevels.iter_mut().flat_map(|all| all.windows.values_mut()).collect();
         let focused = windows.iter().filter(|window| window.is(State::Activated));
         let focused: Vec<_> = focused.flat_map(|window| window.outputs.clone()).collect();
@@ -67,7 +69,9 @@ impl Shell {
             let is_fullscreen = window.is(State::Fullscreen);
             if window.is_in_view && !window.is(State::Minimized) && (is_fullscreen || window.is(State::Maximized)) {
                 let names = window.outputs.iter().filter_map(|output| self.outputs.info(output)?.name);
-                covers.extend(names.map(|output| Cover { output, app_id: window.app_id.clone(), is_fullscreen }));
+                let guessed = hidden.iter().filter(|_| window.outputs.is_empty()).map(|&name| name.clone());
+                let cover = |output| Cover { output, app_id: window.app_id.clone(), is_fullscreen };
+                covers.extend(names.chain(guessed).map(cover));
             }
         }
         (covers != self.covers).then(|| {

@@ -159,10 +159,10 @@ impl Stage {
             }
         }
 
-        self.sense(now);
         for screen in self.screens.values_mut() {
             screen.follow_plan(&self.plan, &self.shell, now);
         }
+        self.sense(now);
         for (&id, show) in &mut self.shows {
             let mut screens: Vec<_> = self.screens.values_mut().filter(|screen| screen.show() == Some(id)).collect();
             let plan = &self.plan.shows[&id];
@@ -188,7 +188,8 @@ impl Stage {
     /// Follows the windows and the user's idleness, as far as the plan asks.
     fn sense(&mut self, now: f64) {
         self.shell.watch_windows(self.plan.watches_windows);
-        if let Some(covers) = self.shell.take_covers() {
+        let hidden = self.screens.values().filter(|screen| screen.is_hidden()).map(|screen| &screen.output.name);
+        if let Some(covers) = self.shell.take_covers(&hidden.collect::<Vec<_>>()) {
             self.events.send(Event::News(News::Covers(covers))).ok();
         }
         self.parking.set_idle(self.shell.is_idle_for(self.plan.idle.after), &self.plan.idle, now);

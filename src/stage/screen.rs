@@ -93,6 +93,10 @@ impl Screen {
         self.plan.map_or(1.0, |plan| plan.fps).min(self.output.refresh.map_or(f64::MAX, f64::ceil))
     }
 
+    pub fn is_hidden(&self) -> bool {
+        self.pacer.is_hidden()
+    }
+
     /// Whether someone can see its show move here.
     pub fn is_watching(&self) -> bool {
         self.frozen_at.is_none() && !self.pacer.is_hidden() && self.layout().is_some()

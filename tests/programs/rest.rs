@@ -4,7 +4,7 @@ use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::fixtures::{animated, gif, scene, solid};
+use crate::fixtures::{MATERIAL, MODEL, animated, gif, pkg, scene, sheet, solid};
 use crate::mouse::Mouse;
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_desktop};
 
@@ -61,22 +61,21 @@ fn a_paused_covered_or_dark_output_costs_nothing_and_goes_on_from_where_it_stopp
 #[test]
 fn a_freeze_scene_parks_on_its_picture_until_there_is_input() {
     let desktop = moving_desktop(PARKS_SOON);
-    let mouse = Mouse::plug_into(&desktop);
     let parked_at = time(&expect_rest_as(&desktop, "parked"));
     assert!(desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
-    mouse.click(50, 50);
+    Mouse::plug_into(&desktop).click(50, 50);
     desktop.wait_for_status(|status| time(&status["outputs"][0]) > parked_at);
 }
 
 #[test]
 fn a_fade_scene_parks_on_the_backdrop_until_there_is_input() {
     let desktop = moving_desktop(&format!("{PARKS_SOON}\ntheme.backdrop = '#0000ff'\nscene.bar.idle = 'fade'"));
-    let mouse = Mouse::plug_into(&desktop);
     expect_rest_as(&desktop, "parked");
     desktop.wait_for_color(FIRST, BLUE);
+    let mouse = Mouse::plug_into(&desktop);
     wait_for("the scene to come back", || {
         mouse.click(50, 50);
-        desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [0; 3]).then_some(())
+        (desktop.grab(FIRST)[(300, 20)].0 == [0; 3]).then_some(())
     });
 }
 
@@ -95,8 +94,10 @@ fn reduced_motion_is_one_frame_with_no_fade_and_no_transition() {
 #[test]
 fn a_scene_that_steps_draws_only_its_steps_and_keeps_wall_time() {
     let desktop = moving_desktop("");
-    let alpha = animated(json!(1), &[(0, 1.0), (20, 0.5), (40, 1.0)], json!({"step": true}));
-    desktop.write(&[("scenes/steps/scene.json", &scene(json!([solid(json!({"alpha": alpha}))])))]);
+    let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
+    let sprites = sheet(&[[255; 4], [0, 0, 255, 255]], 2.0).bytes();
+    let package = pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]);
+    desktop.write(&[("scenes/steps/scene.pkg", &package)]);
     desktop.ctl("set steps");
     let sample = |seconds| {
         desktop.wait_for_status(|status| time(&status["outputs"][0]) > seconds);

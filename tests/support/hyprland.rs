@@ -23,8 +23,7 @@ struct State {
     workspace: i64,
     windows: Vec<Value>,
     listeners: Vec<UnixStream>,
-    client: Option<UnixStream>,
-    lock_notification: Option<u32>,
+    lock_notification: Option<(Arc<Mutex<UnixStream>>, u32)>,
 }
 
 pub struct Hyprland(Arc<Mutex<State>>);
@@ -41,8 +40,13 @@ impl Hyprland {
         spawn(move || requests.incoming().for_each(|socket| answer(socket.unwrap(), &state.lock().unwrap())));
         let state = this.0.clone();
         spawn(move || events.incoming().for_each(|socket| state.lock().unwrap().listeners.push(socket.unwrap())));
-        let (state, sway) = (this.0.clone(), UnixStream::connect(desktop.path("wayland-1")).unwrap());
-        spawn(move || relay(&wayland.accept().unwrap().0, &sway, &state));
+        let (state, sway) = (this.0.clone(), desktop.path("wayland-1"));
+        spawn(move || {
+            for client in wayland.incoming().map_while(Result::ok) {
+                let (state, sway) = (state.clone(), UnixStream::connect(&sway).unwrap());
+                spawn(move || relay(&client, &sway, &state));
+            }
+        });
 
         desktop.start_daemon_with(&[("HYPRLAND_INSTANCE_SIGNATURE", "test"), ("WAYLAND_DISPLAY", "hyprland")]);
         this
@@ -63,9 +67,9 @@ impl Hyprland {
     }
 
     pub fn set_locked(&self, is_locked: bool) {
-        let notification = wait_for("walld to ask for lock events", || self.0.lock().unwrap().lock_notification);
-        let state = self.0.lock().unwrap();
-        send(state.client.as_ref().unwrap(), &message(notification, (!is_locked).into(), &[]), &[]);
+        let asked = || self.0.lock().unwrap().lock_notification.clone();
+        let (client, notification) = wait_for("walld to ask for lock events", asked);
+        send(&client.lock().unwrap(), &message(notification, (!is_locked).into(), &[]), &[]);
     }
 
     fn announce(&self, lines: &str) {
@@ -89,9 +93,8 @@ fn answer(mut socket: UnixStream, state: &State) {
 
 /// Passes everything on, but for what concerns the notifier.
 fn relay(client: &UnixStream, sway: &UnixStream, state: &Mutex<State>) {
-    state.lock().unwrap().client = Some(client.try_clone().unwrap());
-    let to_client =
-        |bytes: &[u8], files: &[OwnedFd]| send(state.lock().unwrap().client.as_ref().unwrap(), bytes, files);
+    let writer = Arc::new(Mutex::new(client.try_clone().unwrap()));
+    let to_client = |bytes: &[u8], files: &[OwnedFd]| send(&writer.lock().unwrap(), bytes, files);
     std::thread::scope(|scope| {
         scope.spawn(|| each_message(sway, to_client));
         let (mut registries, mut notifier, mut compositor) = (Vec::new(), None, 0);
@@ -101,7 +104,7 @@ fn relay(client: &UnixStream, sway: &UnixStream, state: &Mutex<State>) {
             if registries.contains(&object) && fields[2] == NOTIFIER {
                 notifier = Some(new_id);
             } else if (Some(object), opcode) == (notifier, 1) {
-                state.lock().unwrap().lock_notification = Some(new_id);
+                state.lock().unwrap().lock_notification = Some((writer.clone(), new_id));
             } else {
                 if (object, opcode) == (DISPLAY, 1) {
                     registries.push(new_id);
