@@ -6,6 +6,8 @@ use std::path::Path;
 use image::codecs::{png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
 use super::binary::Fields;
 use super::{Blob, Cause, Error, InFile};
@@ -67,13 +69,22 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, Cause> {
 /// Decodes a still picture, turned upright as its EXIF data says.
 pub fn decode(blob: &Blob) -> Result<RgbaImage, Cause> {
     let (mut decoder, format) = open(blob.reader())?;
-    if format == Some(ImageFormat::Jpeg) {
-        check_jpeg_ends(&blob.bytes()?)?;
-    }
     let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
+    let jpeg = if format == Some(ImageFormat::Jpeg) { decode_colour_jpeg(&blob.bytes()?)? } else { None };
+    let mut image = jpeg.map_or_else(|| DynamicImage::from_decoder(decoder), |image| Ok(image.into()))?;
     image.apply_orientation(orientation);
     Ok(image.into_rgba8())
+}
+
+/// Straight to RGBA, which saves a third of the time. `None` for a grey or CMYK one.
+fn decode_colour_jpeg(bytes: &[u8]) -> Result<Option<RgbaImage>, Cause> {
+    check_jpeg_ends(bytes)?;
+    let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::RGBA);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(Cause::broken)?;
+    let size = decoder.dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr));
+    let Some((width, height)) = size else { return Ok(None) };
+    Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(Cause::broken)?))
 }
 
 /// Decodes a picture held in a texture, which must have the size that was budgeted for.

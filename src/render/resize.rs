@@ -3,6 +3,9 @@ use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 
+/// Of the source. With less to do, a thread costs more than it saves.
+const BYTES_A_THREAD: usize = 8 << 20;
+
 pub fn size_of(image: &RgbaImage) -> UVec2 {
     image.dimensions().into()
 }
@@ -20,11 +23,26 @@ pub fn resize_part(image: &RgbaImage, least: Vec2, greatest: Vec2, size: UVec2, 
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).use_alpha(false);
     let source =
         ImageRef::new(image.width(), image.height(), image, PixelType::U8x4).expect("the length fits the size");
-    let mut target = Image::new(size.x, size.y, PixelType::U8x4);
-    Resizer::new()
-        .resize(&source, &mut target, &options.crop(least.x, least.y, part.x, part.y))
-        .expect("the part lies inside the picture");
-    RgbaImage::from_raw(size.x, size.y, target.into_vec()).expect("the length fits the size")
+    let mut target = RgbaImage::new(size.x, size.y);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(image.len() / BYTES_A_THREAD + 1);
+    let (row_bytes, band_rows) = (4 * size.x as usize, (size.y as usize).div_ceil(threads));
+    let resize_band = |(index, band): (usize, &mut [u8])| {
+        let (rows, row_height) = (band.len() / row_bytes, part.y / f64::from(size.y));
+        let top = least.y + (index * band_rows) as f64 * row_height;
+        let height = (rows as f64 * row_height).min(extent.y - top);
+        let mut band =
+            Image::from_slice_u8(size.x, rows as u32, band, PixelType::U8x4).expect("the length fits the size");
+        Resizer::new()
+            .resize(&source, &mut band, &options.crop(least.x, top, part.x, height))
+            .expect("the part lies inside the picture");
+    };
+    let mut bands = target.chunks_mut(band_rows * row_bytes).enumerate();
+    std::thread::scope(|scope| {
+        let own = bands.next();
+        bands.for_each(|band| drop(scope.spawn(|| resize_band(band))));
+        own.into_iter().for_each(resize_band);
+    });
+    target
 }
 
 /// Scales a frame up as the compositor would: the one pixel of a flat colour, or a reduced buffer.

@@ -87,7 +87,9 @@ impl Drop for ShmFrame {
 }
 
 fn swap_red_and_blue(pixels: &mut [u8]) {
-    pixels.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+    for pixel in pixels.as_chunks_mut().0 {
+        *pixel = u32::from_be_bytes(*pixel).rotate_right(8).to_le_bytes();
+    }
 }
 
 impl Dispatch2<WlBuffer, Shell> for Held {

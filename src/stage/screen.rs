@@ -340,7 +340,7 @@ impl Screen {
                 let mixed = handover.overlay.over(&pixels, view.size);
                 handover.target = Some((layout, std::mem::replace(&mut pixels, mixed)));
             }
-            self.presenter.show_pixels(shell, backdrop, pixels, || backdrop.prepare_frame())?;
+            self.presenter.show_pixels(shell, backdrop, pixels, || backdrop.ask_for_callback())?;
             true
         } else {
             let art = show.artwork.on_gpu(gpus)?;
