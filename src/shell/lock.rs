@@ -8,7 +8,6 @@ use super::{Event, Shell, Unheard};
 use protocol::hyprland_lock_notification_v1::{self, HyprlandLockNotificationV1};
 use protocol::hyprland_lock_notifier_v1::HyprlandLockNotifierV1;
 
-#[expect(clippy::single_component_path_imports, reason = "the generated code looks for the crate here")]
 mod protocol {
     use wayland_client;
 
