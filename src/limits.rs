@@ -31,6 +31,25 @@ pub const SHADER_STEPS: usize = 2_000_000;
 pub const SHADER_PROPERTIES: usize = 1024;
 /// Different shader files in a scene.
 pub const SHADERS: usize = 256;
+pub const SHADER_HEADERS: usize = 256;
+/// Numbers that one stage of an effect's shader takes in or passes on.
+pub const SHADER_VARYINGS: usize = 256;
+/// Effect shaders in a scene. Each set of combos counts.
+pub const PROGRAMS: usize = 1024;
+/// Passes of all the effects in a scene.
+pub const PASSES: usize = 20_000;
+/// Live ones in a scene. The rest are not emitted.
+pub const PARTICLES: usize = 500_000;
+/// Running ones in a scene, children included.
+pub const PARTICLE_SYSTEMS: usize = 20_000;
+pub const PARTICLE_DEPTH: usize = 8;
+/// Emitters, initializers, operators, renderers or children of one system.
+pub const PARTICLE_ELEMENTS: usize = 64;
+pub const FONT_BYTES: u64 = 64 * MIB;
+/// In the picture of one text layer. A larger text is drawn less sharply.
+pub const TEXT_PIXELS: u64 = 4 << 20;
+/// In one text layer. The rest are not drawn.
+pub const TEXT_CHARACTERS: usize = 10_000;
 /// `[output]` sections in the config.
 pub const OUTPUT_SECTIONS: usize = 1000;
 pub const SPEED: f64 = 100.0;

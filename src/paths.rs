@@ -1,6 +1,14 @@
-//! Where walld's own files are.
+//! Where walld's own files are, and Wallpaper Engine's.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+const STEAM_ROOTS: [&str; 4] = [
+    ".local/share/Steam",
+    ".steam/steam",
+    ".var/app/com.valvesoftware.Steam/.local/share/Steam",
+    "snap/steam/common/.local/share/Steam",
+];
 
 pub fn config_folder() -> PathBuf {
     dirs::config_dir().unwrap_or_default().join("walld")
@@ -18,6 +26,25 @@ pub fn state_file() -> PathBuf {
     dirs::state_dir().unwrap_or_default().join("walld/state.json")
 }
 
+pub fn shader_cache() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("walld/shaders"))
+}
+
+/// Wallpaper Engine's `assets` folder, in whichever of Steam's libraries it is. Looked for once.
+pub fn steam_assets() -> Option<PathBuf> {
+    static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| steam_assets_under(&dirs::home_dir()?));
+    FOUND.clone()
+}
+
+fn steam_assets_under(home: &Path) -> Option<PathBuf> {
+    let libraries = STEAM_ROOTS.iter().map(|root| home.join(root)).flat_map(|root| {
+        let list = std::fs::read_to_string(root.join("steamapps/libraryfolders.vdf")).unwrap_or_default();
+        let path = |line: &str| Some(line.trim().strip_prefix("\"path\"")?.split('"').nth(1)?.into());
+        [root].into_iter().chain(list.lines().filter_map(path)).collect::<Vec<PathBuf>>()
+    });
+    libraries.map(|library| library.join("steamapps/common/wallpaper_engine/assets")).find(|assets| assets.is_dir())
+}
+
 /// A path as someone wrote it: from the home folder after `~/`, else from `base` unless it is absolute.
 pub fn expand(written: &str, base: &Path) -> PathBuf {
     let path = match (written.strip_prefix("~/"), dirs::home_dir()) {
@@ -25,4 +52,17 @@ pub fn expand(written: &str, base: &Path) -> PathBuf {
         _ => base.join(written),
     };
     path.components().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::folder;
+
+    #[test]
+    fn the_assets_are_found_in_a_second_library() {
+        let disk = folder(&[("steamapps/common/wallpaper_engine/assets/fonts/a.ttf", b"")]);
+        let list = format!("\"1\"\r\n{{\r\n\t\"path\"\t\t\"{}\"\r\n}}", disk.path().display());
+        let home = folder(&[(".steam/steam/steamapps/libraryfolders.vdf", list.as_bytes())]);
+        assert!(super::steam_assets_under(home.path()).unwrap().starts_with(disk.path()));
+    }
 }

@@ -13,11 +13,12 @@ use std::path::PathBuf;
 use glam::Vec4;
 
 use crate::format::extension::Idle;
-use crate::limits;
 use crate::power::{IdleTimes, Rules};
 use crate::properties::Settings;
 use crate::render::{Fit, Theme, Transition};
+use crate::scene::ImportOptions;
 use crate::shell::Layer;
+use crate::{limits, paths};
 pub use monitor::Monitor;
 pub use state::{Origin, State};
 
@@ -29,6 +30,7 @@ pub struct Config {
     pub layer: Layer,
     pub library: Vec<PathBuf>,
     pub memory_budget: u64,
+    pub assets_dir: Option<PathBuf>,
     pub default: OutputConfig,
     /// By pattern, in file order.
     pub outputs: Vec<(String, OutputConfig)>,
@@ -71,6 +73,7 @@ impl Default for Config {
             layer: Layer::default(),
             library: Vec::new(),
             memory_budget: limits::MEMORY_BUDGET,
+            assets_dir: None,
             default: OutputConfig::default(),
             outputs: Vec::new(),
             theme: ThemeConfig::default(),
@@ -114,8 +117,13 @@ impl Config {
         self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
     }
 
+    pub fn import_options(&self, settings: Settings) -> ImportOptions {
+        let assets = self.assets_dir.clone().or_else(paths::steam_assets);
+        ImportOptions { settings, memory_budget: self.memory_budget, assets, shader_cache: paths::shader_cache() }
+    }
+
     /// The folders that hold scenes, the drop folder first.
     pub fn scene_folders(&self) -> Vec<PathBuf> {
-        [crate::paths::drop_folder()].into_iter().chain(self.library.iter().cloned()).collect()
+        [paths::drop_folder()].into_iter().chain(self.library.iter().cloned()).collect()
     }
 }

@@ -12,9 +12,9 @@ use crate::power::Action;
 use crate::{limits, paths, text};
 
 const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
-    rules reduced_motion";
+    rules reduced_motion assets_dir";
 /// Keys that are set aside for features this version lacks.
-const RESERVED_KEYS: &str = "audio_capture on_change assets_dir playlist span";
+const RESERVED_KEYS: &str = "audio_capture on_change playlist span";
 const MOST_WARNINGS: usize = 50;
 const DAY: f64 = 86_400.0;
 
@@ -67,6 +67,7 @@ impl Reader {
             "layer" => self.config.layer = entry.choice()?,
             "library" => self.config.library = read_paths(entry)?,
             "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,
+            "assets_dir" => self.config.assets_dir = Some(expand(entry, entry.text()?)),
             "default" => self.config.default = self.read_output(entry, self.config.default.clone())?,
             "output" => entry.table()?.iter().try_for_each(|section| self.read_named_output(section))?,
             "theme" => self.config.theme = self.read_theme(entry, self.config.theme)?,

@@ -9,7 +9,6 @@ use crate::library::{DEFAULT_SCENE, Location, Source};
 use crate::paths;
 use crate::power::Hold;
 use crate::render::TransitionKind;
-use crate::scene::ImportOptions;
 use crate::script::Surroundings;
 use crate::stage::Command;
 
@@ -144,7 +143,7 @@ impl Daemon {
         let screen = first_size.map_or(Surroundings::default().screen, |size| size.as_vec2());
         for source in wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
-            let options = ImportOptions { settings, memory_budget: self.config.memory_budget };
+            let options = self.config.import_options(settings);
             self.scenes.load(&source.location, options, Surroundings { screen, is_live: true });
         }
     }

@@ -72,7 +72,8 @@ impl Scene {
         };
         let wanted = model.properties.values(&options.settings).0;
         let mut structural = model.structural_properties.iter().filter_map(|key| model.properties.index(key));
-        tried.memory_budget != options.memory_budget || structural.any(|index| wanted[index] != properties[index])
+        (tried.memory_budget, &tried.assets) != (options.memory_budget, &options.assets)
+            || structural.any(|index| wanted[index] != properties[index])
     }
 }
 

@@ -4,6 +4,7 @@ pub mod animation;
 mod binary;
 mod blob;
 pub mod bound;
+pub mod effect;
 mod error;
 pub mod extension;
 pub mod image;

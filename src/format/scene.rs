@@ -11,6 +11,7 @@ pub struct SceneFile {
     pub projection: Projection,
     pub general: Vec<(String, Bound)>,
     pub has_camera_paths: bool,
+    pub version: f64,
     pub objects: Vec<Object>,
     pub unread: Vec<String>,
 }
@@ -45,7 +46,12 @@ pub enum Content {
     /// The path of a model file or a picture.
     Image(String),
     Shader(String),
-    /// The content key of any other kind, such as `particle`.
+    /// The path of a particle file.
+    Particles(String),
+    Text,
+    /// An empty square for effects to draw on.
+    Shape,
+    /// The content key of any other kind, such as `light`.
     Other(&'static str),
 }
 
@@ -84,6 +90,7 @@ impl SceneFile {
             projection: projection(general.and_then(|general| general.field("orthogonalprojection"))),
             general: settings,
             has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
+            version: value.number("version").unwrap_or(0.0),
             objects: objects.iter().map(Object::read).collect(),
             unread: json::other_keys(value, "camera general objects version").map(Into::into).collect(),
         })
@@ -122,7 +129,7 @@ impl Object {
                 ("id", Some(id)) => object.id = Some(id as i64),
                 ("parent", Some(id)) => object.parent = Some(id as i64),
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
-                ("image" | "shader", _) if member.is_string() => {}
+                ("image" | "shader" | "particle" | "shape", _) if member.is_string() => {}
                 // The editor's own record, and the one object here that is not a bound value.
                 ("config", _) => {}
                 ("instance", _) => object.instance = Some(Pass::read(member)),
@@ -142,10 +149,13 @@ impl Object {
 fn content(object: &Value) -> Content {
     let other =
         |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
-    other(&["model", "particle"])
+    other(&["model"])
+        .or_else(|| object.text("particle").map(|path| Content::Particles(path.into())))
         .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
         .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))
-        .or_else(|| other(&["text", "light", "sound", "camera", "shape"]))
+        .or_else(|| object.field("text").map(|_| Content::Text))
+        .or_else(|| other(&["light", "sound", "camera"]))
+        .or_else(|| object.field("shape").map(|_| Content::Shape))
         .unwrap_or_default()
 }
 

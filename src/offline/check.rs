@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Write, stdout};
 use std::path::Path;
 
@@ -61,7 +63,7 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
             (verdict.gaps, verdict.animated) = (instance.model().gaps.clone(), instance.is_animated());
             (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
             instance.update_picture_exactly();
-            verdict.gaps.extend(instance.problems());
+            verdict.gaps.extend(instance.problems().into_iter().chain(artwork.problems()));
             artwork.draw_still(
                 &bench.gpus,
                 instance.picture(),
@@ -76,6 +78,8 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
     }
     if args.json {
         print_json(&verdicts)?;
+    } else if verdicts.len() > 1 {
+        print_ranking(&verdicts)?;
     }
     let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
     match verdicts.iter().find_map(|verdict| verdict.error.as_ref()) {
@@ -92,4 +96,17 @@ fn print_verdict(verdict: &Verdict) -> std::io::Result<()> {
     };
     writeln!(stdout(), "{}: {summary}", printable(&verdict.scene))?;
     verdict.gaps.iter().try_for_each(|gap| writeln!(stdout(), "  gap: {}", printable_block(gap)))
+}
+
+/// The gaps, by how many scenes have each.
+fn print_ranking(verdicts: &[Verdict]) -> std::io::Result<()> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for gap in verdicts.iter().flat_map(|verdict| BTreeSet::from_iter(&verdict.gaps)) {
+        *counts.entry(gap).or_default() += 1;
+    }
+    let mut ranking = Vec::from_iter(counts);
+    ranking.sort_by_key(|&(_, count)| Reverse(count));
+    let whole = verdicts.iter().filter(|verdict| verdict.ok && verdict.gaps.is_empty()).count();
+    writeln!(stdout(), "\n{whole} of {} scenes play with no gap", verdicts.len())?;
+    ranking.iter().try_for_each(|(gap, count)| writeln!(stdout(), "{count:5}  {}", printable(gap)))
 }

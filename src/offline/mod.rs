@@ -19,7 +19,7 @@ pub use new::{NewArgs, new};
 pub use render::{RenderArgs, render};
 pub use trace::{TraceArgs, trace};
 
-/// What these commands take from the config: where scenes are, the theme, the memory budget and the GPU.
+/// What these commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
 /// Speeds and properties are left out, so that a result depends on the command alone.
 struct Workbench {
     library: Library,
@@ -37,7 +37,7 @@ impl Workbench {
     fn new(config: &Config) -> Self {
         let gpus = GpuSource::default();
         gpus.choose(|choice| choice.name.clone_from(&config.gpu));
-        let options = ImportOptions { memory_budget: config.memory_budget, ..ImportOptions::default() };
+        let options = config.import_options(Default::default());
         Self { library: Library::scan(&config.scene_folders()), options, theme: config.theme_for(None), gpus }
     }
 

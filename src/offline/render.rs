@@ -51,6 +51,7 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {
         return Err(anyhow!(refusal));
     }
+    artwork.problems().for_each(|problem| tracing::warn!("{problem}"));
     instance.start_at(args.start, args.speed);
     let model = instance.model().clone();
     let view = View { theme: bench.theme, fade: args.fade as f32, ..View::new(model.size, args.size, args.fit) };

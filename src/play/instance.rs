@@ -98,7 +98,7 @@ impl Instance {
     }
 
     pub fn uses_pointer(&self) -> bool {
-        self.scripts.as_ref().is_some_and(Scripts::uses_pointer) || self.model().shaders_read_pointer()
+        self.scripts.as_ref().is_some_and(Scripts::uses_pointer) || self.world.follows_pointer()
     }
 
     pub fn point(&mut self, event: PointerEvent) {
@@ -228,7 +228,10 @@ impl Instance {
     }
 
     pub(super) fn tick_cost(&self) -> u64 {
-        (4 + self.model().tracks.len() + self.model().textures.len() + self.model().scripts.len()) as u64
+        (4 + self.model().tracks.len()
+            + self.model().textures.len()
+            + self.model().scripts.len()
+            + self.world.particle_work()) as u64
     }
 
     fn note_events(&mut self) {

@@ -6,12 +6,15 @@ use std::time::Duration;
 use anyhow::Result;
 use image::RgbaImage;
 
+use super::chains::GpuProgram;
+use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
 use super::{Easel, Gpu, GpuSource, Plain, View};
+use crate::format::Error;
 use crate::media::Progress;
-use crate::scene::{DrawList, Model, Paint};
+use crate::scene::{DrawList, Model, Quad};
 
 pub struct Artwork {
     model: Arc<Model>,
@@ -23,6 +26,8 @@ pub struct Uploaded {
     pub(super) model: Arc<Model>,
     pub(super) textures: Vec<GpuTexture>,
     pub(super) shaders: Vec<GpuShader>,
+    pub(super) programs: Vec<Result<GpuProgram, Error>>,
+    pub(super) particles: Option<ParticlePipelines>,
     pub(super) gpu: Arc<Gpu>,
 }
 
@@ -57,6 +62,12 @@ impl Artwork {
         self.uploaded.is_some()
     }
 
+    /// The effect shaders that this GPU refused.
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        let programs = self.uploaded.iter().flat_map(|uploaded| &uploaded.programs);
+        programs.filter_map(|program| Some(program.as_ref().err()?.to_string()))
+    }
+
     pub fn release(&mut self) {
         (self.decoded, self.uploaded) = (None, None);
     }
@@ -73,7 +84,14 @@ impl Artwork {
                     gpu.pipeline.get(shading);
                 }
                 let shaders = self.model.shaders.iter().map(|shader| GpuShader::build(&gpu, shader));
-                Uploaded { model: self.model.clone(), textures, shaders: shaders.collect::<Result<_, _>>()?, gpu }
+                Uploaded {
+                    model: self.model.clone(),
+                    textures,
+                    shaders: shaders.collect::<Result<_, _>>()?,
+                    programs: GpuProgram::build_all(&gpu, &self.model),
+                    particles: ParticlePipelines::build(&gpu, &self.model),
+                    gpu,
+                }
             }
         };
         Ok(self.uploaded.insert(uploaded))
@@ -87,15 +105,13 @@ impl Artwork {
     /// Brings each movie towards the frame that `list` shows.
     pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, patience: Duration) -> Result<Progress> {
         let mut progress = Progress::There;
-        for quad in &list.quads {
-            if let Paint::Texture { texture, page, .. } = quad.paint {
-                progress = progress.max(if self.is_plain() {
-                    self.on_cpu()?.show(page, patience)
-                } else {
-                    let uploaded = self.on_gpu(gpus)?;
-                    uploaded.textures[texture].show(&uploaded.gpu, page, patience)
-                });
-            }
+        for (texture, page) in list.quads.iter().flat_map(Quad::pages) {
+            progress = progress.max(if self.is_plain() {
+                self.on_cpu()?.show(page, patience)
+            } else {
+                let uploaded = self.on_gpu(gpus)?;
+                uploaded.textures[texture].show(&uploaded.gpu, page, patience)
+            });
         }
         Ok(progress)
     }

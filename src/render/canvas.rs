@@ -1,32 +1,49 @@
 //! The kept frame of one output. Only what changed in it is drawn again.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use anyhow::{Context, Result, ensure};
-use glam::{Affine2, UVec2};
+use glam::UVec2;
 use image::RgbaImage;
 
-use super::pipeline::{FRAME_FORMAT, QuadData, Shading, begin_pass, buffer};
+use super::chains::Chains;
+use super::particles::Particles;
+use super::pipeline::{FRAME_FORMAT, begin_pass, buffer};
+use super::quads::Quads;
 use super::shaders::ShaderLayers;
-use super::textures::{descriptor, extent, upload_flat};
+use super::textures::{descriptor, extent};
 use super::{Gpu, Overlay, Rect, Uploaded, View};
-use crate::scene::{Blend, DrawList, Paint, Quad, Sampling};
+use crate::scene::{DrawList, Model, Paint};
 
 pub struct Canvas {
     pub(super) frame: wgpu::Texture,
     pub(super) target: wgpu::TextureView,
-    quad_buffer: wgpu::Buffer,
-    quads: Vec<QuadData>,
-    shaders: ShaderLayers,
+    layers: Layers,
     /// What the frame holds. Without a view, nothing that can be built on.
     drawn: (DrawList, Option<View>),
     damage: Vec<Rect>,
     pub(super) gpu: Arc<Gpu>,
 }
 
-/// Quads that follow each other and are drawn alike.
-type Run = (Range<u32>, Option<(usize, usize, Sampling)>);
+/// What an output keeps for the layers of one scene.
+#[derive(Default)]
+struct Layers {
+    model: Weak<Model>,
+    quads: Quads,
+    shaders: ShaderLayers,
+    chains: Chains,
+    particles: Particles,
+}
+
+/// What one draw is made from.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'a> {
+    pub art: &'a Uploaded,
+    pub list: &'a DrawList,
+    pub view: &'a View,
+    pub quads: &'a Quads,
+}
 
 impl Canvas {
     pub fn new(gpu: Arc<Gpu>, size: UVec2) -> Result<Self> {
@@ -37,9 +54,7 @@ impl Canvas {
         Ok(Self {
             target: frame.create_view(&wgpu::TextureViewDescriptor::default()),
             frame,
-            quad_buffer: quad_buffer(&gpu, 16),
-            quads: Vec::new(),
-            shaders: ShaderLayers::default(),
+            layers: Layers::default(),
             drawn: Default::default(),
             damage: Vec::new(),
             gpu,
@@ -83,87 +98,44 @@ impl Canvas {
         if self.damage.is_empty() {
             return Ok(false);
         }
-        self.upload_quads(art, list, view, overlay.as_deref_mut());
-
-        let area = view.scene_area(list);
-        let load = if self.damage == [whole] { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+        if self.layers.model.as_ptr() != Arc::as_ptr(&art.model) {
+            self.layers = Layers { model: Arc::downgrade(&art.model), ..Layers::default() };
+        }
+        let Layers { quads, shaders, chains, particles, .. } = &mut self.layers;
+        quads.upload(art, list, view, overlay.as_deref_mut());
+        let (frame, area) = (Frame { art, list, view, quads }, view.scene_area(list));
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        self.shaders.prepare(&mut encoder, art, list, view)?;
-        let mut pass = begin_pass(&mut encoder, &self.target, load);
-        pass.set_vertex_buffer(0, self.quad_buffer.slice(..));
-        for rect in self.damage.iter().filter_map(|rect| rect.intersection(area)) {
-            set_scissor(&mut pass, rect);
-            self.draw_within(&mut pass, art, list, view, rect);
+        shaders.prepare(&mut encoder, art, list, view)?;
+        chains.begin(&mut encoder, frame)?;
+        particles.prepare(frame);
+
+        // The frame is drawn in stretches. Each but the first starts with a quad that reads what is there by then.
+        let readers = || (0..list.quads.len()).filter(|&index| list.quads[index].reads_scene());
+        let starts = [None].into_iter().chain(readers().map(Some));
+        for (reader, end) in starts.zip(readers().chain([list.quads.len()])) {
+            let stretch = reader.unwrap_or(0)..end;
+            if reader.is_some() {
+                quads.copy_scene(&mut encoder, &self.frame);
+            }
+            stretch.clone().try_for_each(|index| chains.prepare(&mut encoder, frame, index))?;
+
+            let is_fresh = reader.is_none() && self.damage == [whole];
+            let load = if is_fresh { wgpu::LoadOp::Clear(wgpu::Color::BLACK) } else { wgpu::LoadOp::Load };
+            let pass = &mut begin_pass(&mut encoder, &self.target, load);
+            for rect in self.damage.iter().filter_map(|rect| rect.intersection(area)) {
+                set_scissor(pass, rect);
+                if reader.is_none() {
+                    quads.draw_background(pass, art);
+                }
+                draw_within(pass, frame, (shaders, chains, particles), stretch.clone(), rect);
+            }
+            for &rect in self.damage.iter().filter(|_| end == list.quads.len()) {
+                set_scissor(pass, rect);
+                frame.draw_veils(pass, overlay.as_deref());
+            }
         }
-        let veil = list.quads.len() as u32 + 1;
-        for &rect in self.damage.iter().filter(|_| view.fade < 1.0) {
-            set_scissor(&mut pass, rect);
-            pass.set_pipeline(self.gpu.pipeline.get(Shading::Solid));
-            pass.draw(0..4, veil..veil + 1);
-        }
-        if let Some((_, picture)) = overlay.and_then(|overlay| overlay.uploaded.as_ref()) {
-            set_scissor(&mut pass, whole);
-            pass.set_pipeline(self.gpu.pipeline.get(Shading::Outgoing));
-            pass.set_bind_group(0, picture, &[]);
-            pass.set_bind_group(1, self.gpu.pipeline.sampler(Sampling { nearest: false, clamp: true }), &[]);
-            pass.draw(0..4, veil + 1..veil + 2);
-        }
-        drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
         Ok(true)
-    }
-
-    /// The buffer holds the background, the list's quads, the veil of a fade, and last the overlay.
-    fn upload_quads(&mut self, art: &Uploaded, list: &DrawList, view: &View, overlay: Option<&mut Overlay>) {
-        self.quads.clear();
-        self.quads.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
-        self.quads.extend(list.quads.iter().map(|quad| {
-            let (uv, reading) = match quad.paint {
-                Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading as u32),
-                Paint::Solid | Paint::Shader(_) => (Affine2::IDENTITY, 0),
-            };
-            QuadData::new(view.to_pixels() * quad.transform, view.size, uv, quad.tint, [quad.blend as u32, reading])
-        }));
-        self.quads.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
-        if let Some(overlay) = overlay {
-            self.quads.push(overlay.quad(view.size));
-            if overlay.uploaded.as_ref().is_none_or(|(device, _)| *device != self.gpu.device) {
-                let picture = self.gpu.pipeline.bind_texture(&upload_flat(&self.gpu, &overlay.picture));
-                overlay.uploaded = Some((self.gpu.device.clone(), picture));
-            }
-        }
-        let bytes = bytemuck::cast_slice(&self.quads);
-        if self.quad_buffer.size() < bytes.len() as u64 {
-            self.quad_buffer = quad_buffer(&self.gpu, self.quads.len().next_power_of_two());
-        }
-        self.gpu.queue.write_buffer(&self.quad_buffer, 0, bytes);
-    }
-
-    fn draw_within(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, list: &DrawList, view: &View, rect: Rect) {
-        let mut run: Run = (0..1, None);
-        for (index, quad) in (1..).zip(&list.quads).filter(|(_, quad)| view.bounds(quad).intersection(rect).is_some()) {
-            if let Paint::Shader(inputs) = quad.paint {
-                self.draw_run(pass, art, std::mem::take(&mut run));
-                self.shaders.draw(pass, &art.shaders[inputs.shader], quad);
-            } else if run.0.end == index && run.1 == texture_of(quad) {
-                run.0.end += 1;
-            } else {
-                self.draw_run(pass, art, std::mem::replace(&mut run, (index..index + 1, texture_of(quad))));
-            }
-        }
-        self.draw_run(pass, art, run);
-    }
-
-    fn draw_run(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, (quads, texture): Run) {
-        if quads.is_empty() {
-            return;
-        }
-        pass.set_pipeline(self.gpu.pipeline.get(if texture.is_some() { Shading::Textured } else { Shading::Solid }));
-        if let Some((texture, page, sampling)) = texture {
-            pass.set_bind_group(0, art.textures[texture].page(page), &[]);
-            pass.set_bind_group(1, self.gpu.pipeline.sampler(sampling), &[]);
-        }
-        pass.draw(0..4, quads);
     }
 
     /// Waits for the GPU, and copies the frame from it.
@@ -192,15 +164,29 @@ impl Canvas {
     }
 }
 
-fn texture_of(quad: &Quad) -> Option<(usize, usize, Sampling)> {
-    match quad.paint {
-        Paint::Texture { texture, page, sampling, .. } => Some((texture, page, sampling)),
-        Paint::Solid | Paint::Shader(_) => None,
+fn draw_within(
+    pass: &mut wgpu::RenderPass,
+    frame @ Frame { art, list, view, .. }: Frame,
+    (shaders, chains, particles): (&ShaderLayers, &Chains, &Particles),
+    stretch: Range<usize>,
+    rect: Rect,
+) {
+    let mut run = 0..0;
+    for index in stretch.filter(|&index| view.bounds(&list.quads[index]).intersection(rect).is_some()) {
+        let quad = &list.quads[index];
+        if run.end == index && !run.is_empty() && Quads::are_alike(&list.quads[run.start], quad) {
+            run.end += 1;
+            continue;
+        }
+        frame.draw_quads(pass, std::mem::take(&mut run));
+        match (&quad.paint, &quad.chain) {
+            (_, Some(chain)) => chains.draw(pass, chain),
+            (Paint::Shader(inputs), _) => shaders.draw(pass, &art.shaders[inputs.shader], quad),
+            (Paint::Particles(_), _) => particles.draw(pass, art, quad),
+            _ => run = index..index + 1,
+        }
     }
-}
-
-fn quad_buffer(gpu: &Gpu, quads: usize) -> wgpu::Buffer {
-    buffer(gpu, quads * size_of::<QuadData>(), wgpu::BufferUsages::VERTEX)
+    frame.draw_quads(pass, run);
 }
 
 fn set_scissor(pass: &mut wgpu::RenderPass, rect: Rect) {

@@ -1,13 +1,15 @@
 //! The device, which exists only while something holds it.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use anyhow::{Context, Result, bail};
 use futures_lite::future::block_on;
 use wgpu::wgt::WgpuHasDisplayHandle;
 
 use super::pipeline::Pipeline;
+use super::textures::upload_flat;
+use crate::format::{Cause, Error, InFile};
 
 pub struct Gpu {
     pub(super) pipeline: Pipeline,
@@ -16,6 +18,7 @@ pub struct Gpu {
     pub(super) adapter: wgpu::Adapter,
     pub(super) instance: wgpu::Instance,
     name: String,
+    blank: OnceLock<wgpu::Texture>,
     failed: Arc<AtomicBool>,
 }
 
@@ -131,7 +134,16 @@ impl Gpu {
         }));
         let flag = failed.clone();
         device.set_device_lost_callback(move |_, _| flag.store(true, Relaxed));
-        Ok(Self { pipeline: Pipeline::new(&device), queue, device, adapter, instance, name: info.name, failed })
+        Ok(Self {
+            pipeline: Pipeline::new(&device),
+            queue,
+            device,
+            adapter,
+            instance,
+            name: info.name,
+            blank: OnceLock::new(),
+            failed,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -150,6 +162,22 @@ impl Gpu {
 
     pub(super) fn wait(&self) -> Result<()> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).context("the GPU stopped answering")
+    }
+
+    /// Builds something from a stranger's shader. An error that went uncaught would cost every other scene its device.
+    pub(super) fn catching<T>(&self, file: &str, build: impl FnOnce() -> T) -> Result<T, Error> {
+        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
+            .map(|filter| self.device.push_error_scope(filter));
+        let built = build();
+        match scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
+            Some(error) => Err(Cause::broken(format!("{} cannot run it: {error}", self.name))).in_file(file),
+            None => Ok(built),
+        }
+    }
+
+    /// Opaque black, for a slot with nothing in it.
+    pub(super) fn blank(&self) -> &wgpu::Texture {
+        self.blank.get_or_init(|| upload_flat(self, &image::RgbaImage::from_pixel(1, 1, [0, 0, 0, 255].into())))
     }
 
     pub fn largest_side(&self) -> u32 {

@@ -4,11 +4,15 @@
 //! picture is drawn on the CPU, and never loads a driver.
 
 mod artwork;
+mod binding;
 mod canvas;
+mod chains;
 mod easel;
 mod gpu;
+mod particles;
 mod pipeline;
 mod plain;
+mod quads;
 mod resize;
 mod shaders;
 mod swapchain;

@@ -79,7 +79,8 @@ impl Pipeline {
             let sampler = sampler(device, Sampling { nearest: index & 1 != 0, clamp: index & 2 != 0 });
             (bind(device, &sampler_layout, wgpu::BindingResource::Sampler(&sampler)), sampler)
         });
-        let module = device.create_shader_module(wgpu::include_wgsl!("quad.wgsl"));
+        let source = wgpu::ShaderSource::Wgsl(concat!(include_str!("color.wgsl"), include_str!("quad.wgsl")).into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         Self {
             device: device.clone(),
             module,
@@ -91,8 +92,7 @@ impl Pipeline {
     }
 
     pub fn bind_texture(&self, texture: &wgpu::Texture) -> wgpu::BindGroup {
-        let view = texture.create_view(&wgpu::TextureViewDescriptor::default());
-        bind(&self.device, &self.texture_layout, wgpu::BindingResource::TextureView(&view))
+        bind(&self.device, &self.texture_layout, wgpu::BindingResource::TextureView(&whole_view(texture)))
     }
 
     pub fn sampler(&self, sampling: Sampling) -> &wgpu::BindGroup {
@@ -116,15 +116,14 @@ impl Pipeline {
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
             };
-            self.build(&self.module, ["place", fragment], &[Some(quads)], groups, FRAME_TARGET)
+            self.build([(&self.module, "place"), (&self.module, fragment)], &[Some(quads)], groups, FRAME_TARGET)
         })
     }
 
     /// A pipeline that draws a strip of triangles.
     pub fn build(
         &self,
-        module: &wgpu::ShaderModule,
-        [vertex, fragment]: [&str; 2],
+        [(vertex_module, vertex), (module, fragment)]: [(&wgpu::ShaderModule, &str); 2],
         buffers: &[Option<wgpu::VertexBufferLayout>],
         groups: &[Option<&wgpu::BindGroupLayout>],
         target: wgpu::ColorTargetState,
@@ -134,7 +133,7 @@ impl Pipeline {
             label: Some(fragment),
             layout: Some(&self.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
-                module,
+                module: vertex_module,
                 entry_point: Some(vertex),
                 compilation_options: Default::default(),
                 buffers,
@@ -171,6 +170,17 @@ pub fn buffer(gpu: &Gpu, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffe
         usage,
         mapped_at_creation: false,
     })
+}
+
+/// Into a vertex buffer, which is replaced if it is too small.
+pub fn write_growing(gpu: &Gpu, kept: &mut Option<wgpu::Buffer>, bytes: &[u8]) {
+    kept.take_if(|kept| kept.size() < bytes.len() as u64);
+    let kept = kept.get_or_insert_with(|| buffer(gpu, bytes.len().next_power_of_two(), wgpu::BufferUsages::VERTEX));
+    gpu.queue.write_buffer(kept, 0, bytes);
+}
+
+pub fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 
 pub fn begin_pass<'a>(

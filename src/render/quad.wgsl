@@ -1,4 +1,4 @@
-// Every quad comes out premultiplied, so one blend state serves all three ways to blend.
+// Follows `color.wgsl`.
 
 struct Quad {
     // Columns of the map from the unit square to clip space, then to the texture.
@@ -16,13 +16,6 @@ struct Fragment {
     @location(2) @interpolate(flat, either) blend_and_reading: vec2u,
 }
 
-// `Blend`
-const OPAQUE = 0u;
-const ADDITIVE = 2u;
-// `Reading`
-const PREMULTIPLIED = 1u;
-const RED_IS_ALPHA = 2u;
-const GREY_AND_ALPHA = 3u;
 // `TransitionKind`
 const WIPE = 2u;
 const GROW = 3u;
@@ -38,12 +31,6 @@ fn place(@builtin(vertex_index) index: u32, quad: Quad) -> Fragment {
     return Fragment(vec4f(clip, 0.0, 1.0), uv, quad.tint, quad.blend_and_reading);
 }
 
-fn blended(straight: vec4f, blend: u32) -> vec4f {
-    let color = saturate(straight);
-    let alpha = select(color.a, 1.0, blend == OPAQUE);
-    return vec4f(color.rgb * alpha, select(alpha, 0.0, blend == ADDITIVE));
-}
-
 @fragment
 fn solid(in: Fragment) -> @location(0) vec4f {
     return blended(in.tint, in.blend_and_reading.x);
@@ -51,11 +38,7 @@ fn solid(in: Fragment) -> @location(0) vec4f {
 
 @fragment
 fn textured(in: Fragment) -> @location(0) vec4f {
-    var texel = textureSample(picture, picture_sampler, in.uv);
-    let reading = in.blend_and_reading.y;
-    texel = select(texel, vec4f(texel.rgb / max(texel.a, 1e-6), texel.a), reading == PREMULTIPLIED);
-    texel = select(texel, vec4f(1.0, 1.0, 1.0, texel.r), reading == RED_IS_ALPHA);
-    texel = select(texel, texel.rrrg, reading == GREY_AND_ALPHA);
+    let texel = straight(textureSample(picture, picture_sampler, in.uv), in.blend_and_reading.y);
     return blended(texel * in.tint, in.blend_and_reading.x);
 }
 

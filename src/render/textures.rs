@@ -63,6 +63,7 @@ impl GpuTexture {
                 }
                 (Reading::Straight, vec![upload_with_mips(gpu, image)])
             }
+            TextureData::LookAlike(look) => (Reading::Straight, vec![upload_with_mips(gpu, look.paint())]),
             TextureData::Movie(_) => {
                 if texture.size.max_element() > gpu.largest_side() as f32 {
                     bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
@@ -87,8 +88,8 @@ impl GpuTexture {
         &self.pages.get(page).unwrap_or(&self.pages[0]).0
     }
 
-    pub fn first_page(&self) -> &wgpu::Texture {
-        &self.pages[0].1
+    pub fn page_texture(&self, page: usize) -> &wgpu::Texture {
+        &self.pages.get(page).unwrap_or(&self.pages[0]).1
     }
 
     /// Brings a movie to a frame. Other textures hold all their pages already.

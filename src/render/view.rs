@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Theme;
 use crate::rect::Rect;
-use crate::scene::{DrawList, Model, Quad};
+use crate::scene::{DrawList, Model, Pin, Quad, bounds_of};
 
 /// More rectangles cost more in draw calls than they save in pixels.
 const MOST_DAMAGE_RECTS: usize = 12;
@@ -74,20 +74,34 @@ impl View {
         Rect { min: self.offset.as_uvec2().min(self.size), max: far_corner.round().as_uvec2().min(self.size) }
     }
 
-    pub fn bounds(&self, quad: &Quad) -> Rect {
-        let (least, greatest) = quad.bounds();
-        let pixel = |point: Vec2| point * self.scale + self.offset;
-        Rect {
-            min: pixel(least).floor().as_uvec2().min(self.size),
-            max: pixel(greatest).ceil().as_uvec2().min(self.size),
+    /// From the unit square to the pixels that a quad covers.
+    pub fn place(&self, quad: &Quad) -> Affine2 {
+        let place = self.to_pixels() * quad.transform;
+        match quad.pin {
+            Pin::Scene => place,
+            Pin::Edge(side) => {
+                Affine2::from_translation(side * Vec2::new(1.0, -1.0) * self.offset.min(Vec2::ZERO)) * place
+            }
+            Pin::Screen => {
+                let corner = |unit| place.transform_point2(unit).round().clamp(Vec2::ZERO, self.size.as_vec2());
+                Affine2::from_scale_angle_translation(corner(Vec2::ONE) - corner(Vec2::ZERO), 0.0, corner(Vec2::ZERO))
+            }
         }
+    }
+
+    pub fn bounds(&self, quad: &Quad) -> Rect {
+        if quad.roams() {
+            return Rect::of_size(self.size);
+        }
+        let (least, greatest) = bounds_of(self.place(quad));
+        Rect { min: least.floor().as_uvec2().min(self.size), max: greatest.ceil().as_uvec2().min(self.size) }
     }
 
     /// Fills `damage` with rectangles, none overlapping, that hold every pixel in which the lists differ.
     pub fn damage(&self, old: &DrawList, new: &DrawList, damage: &mut Vec<Rect>) {
         damage.clear();
         let area = self.scene_area(new);
-        if old.clear != new.clear {
+        if old.clear != new.clear || (new.is_interwoven() && old != new) {
             return damage.extend(area.intersection(area));
         }
         old.for_each_difference(new, |quad| {

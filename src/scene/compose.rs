@@ -1,8 +1,10 @@
-//! Where layers lie: the draw list, what can still change it, and what the pointer is over.
+//! Where layers lie: the draw list, and what the pointer is over.
 
-use glam::{Affine2, Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Affine2, Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use super::{Blend, DrawList, Field, Model, OwnerKind, Paint, Quad, SlotId, TextureData, World};
+use super::chain::{Subject, whole_pixels};
+use super::text::Area;
+use super::{Blend, DrawList, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted};
 use crate::limits;
 
 impl World {
@@ -10,68 +12,23 @@ impl World {
     pub fn compose(&mut self, list: &mut DrawList) {
         self.place_layers();
         list.size = self.model.size;
-        list.clear = self.drawn(Model::CLEAR_COLOR).xyz().clamp(Vec3::ZERO, Vec3::ONE);
+        list.clear = self.drawn(Setting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
         list.quads.clear();
-        let quads = self.model.draw_order.iter().enumerate().filter_map(|(id, &layer)| self.quad(id, layer));
-        list.quads.extend(quads.filter(|quad| is_inked(quad) && self.is_on_screen(quad)));
+        let quad = |(id, &index): (usize, &usize)| {
+            self.quad(id, index).filter(|quad| quad.is_inked() && self.counts(index, quad))
+        };
+        list.quads.extend(self.model.draw_order.iter().enumerate().filter_map(quad).chain(self.bloom()));
         let readable = if self.model.shaders.is_empty() { 0 } else { limits::SHADER_PROPERTIES };
         list.properties.clear();
         list.properties.extend((0..self.properties().len().min(readable)).map(|index| self.property_numbers(index)));
     }
 
-    /// False when time alone can never again change the picture or fire an event.
-    pub fn can_change(&mut self) -> bool {
-        self.place_layers();
-        let model = &*self.model;
-        let runs = |track: usize| self.tracks[track].playhead.is_running(&model.tracks[track].timing);
-        let mut moves = vec![false; model.layers.len()];
-        let (mut fades, mut recolours) = (moves.clone(), moves.clone());
-        for (index, track) in model.tracks.iter().enumerate() {
-            if track.leads && runs(index) && !track.timing.events.is_empty() {
-                return true;
-            }
-            if !track.varies || !runs(track.clock) {
-                continue;
-            }
-            let owner = model.owner_of(track.slot);
-            let Some(index) = owner.layer.filter(|_| owner.kind != OwnerKind::Scene) else {
-                if matches!(track.slot, Model::CLEAR_COLOR | Model::ZOOM) {
-                    return true;
-                }
-                continue;
-            };
-            let layer = &model.layers[index];
-            let is = |fields: &[Field]| fields.iter().any(|&field| layer.slot(field) == track.slot);
-            let constants = layer.surface.as_ref().map_or([None; 2], |surface| [surface.alpha, surface.brightness]);
-            moves[index] |= is(&[Field::Origin, Field::Angles, Field::Scale, Field::Size]);
-            fades[index] |= is(&[Field::Alpha]) || constants[0] == Some(track.slot);
-            recolours[index] |= is(&[Field::Color, Field::Brightness]) || constants[1] == Some(track.slot);
-        }
-        model.parents_first.iter().any(|&index| {
-            let layer = &model.layers[index];
-            moves[index] |= layer.parent.is_some_and(|parent| moves[parent]);
-            let flips = layer.texture().is_some_and(|texture| model.textures[texture].durations.len() > 1)
-                && self.layers[index].sprite.is_moving();
-            let flips = flips || layer.shader().is_some_and(|shader| model.shaders[shader].reads.time);
-            self.quad(0, index).is_some_and(|quad| {
-                (moves[index] || fades[index] || recolours[index] || flips)
-                    && (fades[index] || is_inked(&quad))
-                    && (moves[index] || self.is_on_screen(&quad))
-            })
-        })
-    }
-
-    /// Turns a point of the draw list into one of the scene, whose y runs up.
-    pub fn unproject(&self, point: Vec2) -> Vec2 {
-        self.camera().inverse().transform_point2(point)
-    }
-
     /// Where a point of the scene lies on a layer, from its top left, and whether that is inside it.
     /// Holds as of the last [`place_layers`](Self::place_layers).
     pub fn locate(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
-        let unit = self.outline(layer).inverse().transform_point2(point);
-        let size = self.drawn(self.model.layers[layer].slot(Field::Size)).xy();
-        (unit * size, unit.cmpge(Vec2::ZERO).all() && unit.cmple(Vec2::ONE).all())
+        let area = self.layers[layer].lettering.as_ref().map_or_else(|| self.area(layer), |lettering| lettering.bounds);
+        let unit = (flattened(self.layers[layer].to_scene) * from_unit_square(area)).inverse().transform_point2(point);
+        (unit * area.size, unit.cmpge(Vec2::ZERO).all() && unit.cmple(Vec2::ONE).all())
     }
 
     pub fn is_visible(&self, layer: usize) -> bool {
@@ -79,7 +36,7 @@ impl World {
     }
 
     /// A value that is not finite draws as it was authored.
-    fn drawn(&self, slot: SlotId) -> Vec4 {
+    pub(super) fn drawn(&self, slot: SlotId) -> Vec4 {
         let value = Vec4::from(self.slots.numbers(slot));
         if value.is_finite() { value } else { self.model.authored.numbers(slot).into() }
     }
@@ -91,80 +48,152 @@ impl World {
             let index = self.model.parents_first[position];
             let layer = &self.model.layers[index];
             let field = |field| self.drawn(layer.slot(field)).xyz();
-            let angles = field(Field::Angles);
-            let mut matrix = Mat3::from_diagonal(field(Field::Scale));
-            if angles != Vec3::ZERO {
-                let [x, y, z] = angles.to_array();
-                matrix = Mat3::from_rotation_z(z) * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x) * matrix;
+            let mut local = local_transform(field(Field::Origin), field(Field::Angles), field(Field::Scale));
+            match layer.parent {
+                Some(parent) => local = self.layers[parent].to_scene * local,
+                None => {
+                    local.translation += self
+                        .parallax_offset(local.translation.xy(), self.drawn(layer.slot(Field::ParallaxDepth)))
+                        .extend(0.0)
+                        .to_vec3a()
+                }
             }
-            let local = Affine3A::from_mat3_translation(matrix, field(Field::Origin));
-            self.layers[index].to_scene = layer.parent.map_or(local, |parent| self.layers[parent].to_scene * local);
+            self.layers[index].to_scene = local;
+            if self.model.fonts.is_some() && self.layers[index].is_drawn() {
+                self.set_text(index);
+            }
         }
     }
 
-    fn extent(&self) -> Vec2 {
-        self.model.size.unwrap_or(Vec2::ONE)
-    }
-
-    /// From the scene, with y up, to the draw list.
-    fn camera(&self) -> Affine2 {
-        let (centre, zoom) = (self.extent() / 2.0, self.drawn(Model::ZOOM).x);
-        let scale = Vec2::new(1.0, -1.0) * if zoom > 0.0 { zoom } else { 1.0 };
-        Affine2::from_scale_angle_translation(scale, 0.0, centre - centre * scale)
-    }
-
-    /// From the unit square to the scene.
-    fn outline(&self, index: usize) -> Affine2 {
+    /// What a layer's quad covers in its own space.
+    fn area(&self, index: usize) -> Area {
         let layer = &self.model.layers[index];
-        let size = self.drawn(layer.slot(Field::Size)).xy();
-        let top_left = size * top_left_of(self.slots.text(layer.slot(Field::Alignment)));
-        let Affine3A { matrix3, translation } = self.layers[index].to_scene;
-        Affine2::from_cols(matrix3.x_axis.xy(), matrix3.y_axis.xy(), translation.xy())
-            * Affine2::from_cols(Vec2::X * size.x, Vec2::NEG_Y * size.y, top_left)
+        self.layers[index].lettering.as_ref().map_or_else(
+            || {
+                let (size, side) =
+                    (self.drawn(layer.slot(Field::Size)).xy(), side_of(self.slots.text(layer.slot(Field::Alignment))));
+                Area { top_left: size * (Vec2::new(-1.0, 1.0) - side) / 2.0, size }
+            },
+            |lettering| lettering.area,
+        )
     }
 
-    fn quad(&self, id: usize, index: usize) -> Option<Quad> {
-        let layer = &self.model.layers[index];
-        let surface = layer.surface.as_ref().filter(|_| self.layers[index].visible)?;
+    pub(super) fn quad(&self, id: usize, index: usize) -> Option<Quad> {
+        let (layer, state) = (&self.model.layers[index], &self.layers[index]);
+        let surface = layer.surface.as_ref().filter(|_| state.is_drawn())?;
+        let (area, mut pin) = (self.area(index), Pin::Scene);
+        let (mut color, mut pixels) = (self.drawn(layer.slot(Field::Color)).xyz(), area.size);
+        let paint = match &surface.face {
+            Face::Particles(_) => return self.particle_quad(id, index).filter(|_| state.visible),
+            Face::Flat => Paint::Solid,
+            Face::Behind => Paint::Behind,
+            &Face::Shader(shader) => Paint::Shader(self.shader_inputs(shader, surface.fullscreen)),
+            &Face::Texture(texture) => {
+                pixels = self.model.textures[texture].size;
+                self.texture_paint(index, texture, surface)
+            }
+            Face::Text(text) => {
+                let lettering = state.lettering.clone()?;
+                (pixels, pin) =
+                    (glam::UVec2::from(lettering.picture.dimensions()).as_vec2(), Pin::Edge(self.anchor(text)));
+                color = if lettering.color.is_some() { Vec3::ONE } else { color };
+                Paint::Text(lettering)
+            }
+        };
         let factor = |field, constant: Option<SlotId>| {
             self.drawn(layer.slot(field)).x * constant.map_or(1.0, |slot| self.drawn(slot).x)
         };
-        let color = self.drawn(layer.slot(Field::Color)).xyz() * factor(Field::Brightness, surface.brightness);
-        let alpha = if surface.blend == Blend::Opaque { 1.0 } else { factor(Field::Alpha, surface.alpha) };
-        let shaded = surface.shader.map(|shader| Paint::Shader(self.shader_inputs(shader, surface.fullscreen)));
-        let paint = surface.texture.map_or(shaded.unwrap_or(Paint::Solid), |texture_index| {
-            let texture = &self.model.textures[texture_index];
-            let frame = self.frame(index).and_then(|frame| usize::try_from(frame).ok());
-            let frame = frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0);
-            let (page, uv) = match texture.data {
-                TextureData::Movie(_) => (frame, Affine2::IDENTITY),
-                _ if surface.uncropped && !texture.is_animated() => (0, Affine2::IDENTITY),
-                _ => texture.region(frame),
-            };
-            Paint::Texture { texture: texture_index, page, uv, sampling: surface.sampling }
-        });
-        let transform = match surface.fullscreen {
-            true => Affine2::from_scale(self.extent()),
-            false => self.camera() * self.outline(index),
+        let alpha = if surface.blend == Blend::Opaque && layer.chain.is_none() {
+            1.0
+        } else {
+            factor(Field::Alpha, surface.alpha)
         };
-        Some(Quad { id, transform, tint: color.extend(alpha).max(Vec4::ZERO), blend: surface.blend, paint })
+        let tint = (color * factor(Field::Brightness, surface.brightness))
+            .extend(if surface.starts_clear { 0.0 } else { alpha })
+            .max(Vec4::ZERO);
+        let mut quad = Quad {
+            id,
+            transform: self.camera() * flattened(state.to_scene) * from_unit_square(area),
+            tint,
+            blend: surface.blend,
+            paint,
+            pin,
+            chain: None,
+        };
+        if surface.fullscreen {
+            quad.transform = Affine2::from_scale(self.extent());
+            quad.pin = if quad.paint == Paint::Behind { Pin::Screen } else { Pin::Scene };
+        }
+        quad.chain = layer.chain.and_then(|chain| {
+            let outline = Mat4::from(state.to_scene) * lifted(from_unit_square(area));
+            let is_tilted = surface.is_perspective && !surface.fullscreen && outline.row(2).with_z(0.0) != Vec4::ZERO;
+            let tilt = is_tilted.then(|| self.projection(true) * outline);
+            self.chain_draw(
+                chain,
+                &Subject {
+                    size: whole_pixels(pixels),
+                    extent: area.size,
+                    is_shown: state.visible,
+                    tilt,
+                    tint,
+                    outline,
+                },
+            )
+        });
+        // What lies behind is there already.
+        Some(quad).filter(|quad| quad.paint != Paint::Behind || quad.chain.is_some())
     }
 
-    fn is_on_screen(&self, quad: &Quad) -> bool {
-        let (least, greatest) = quad.bounds();
+    fn texture_paint(&self, layer: usize, index: usize, surface: &Surface) -> Paint {
+        let texture = &self.model.textures[index];
+        let frame = self.frame(layer).and_then(|frame| usize::try_from(frame).ok());
+        let (page, uv) = match surface.uncropped && !texture.is_animated() {
+            true => (0, Affine2::IDENTITY),
+            false => texture.region(frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0)),
+        };
+        Paint::Texture { texture: index, page, uv, sampling: surface.sampling }
+    }
+
+    fn bloom(&self) -> Option<Quad> {
+        let chain = self.model.bloom.filter(|_| self.is_on(Setting::Bloom))?;
+        let (extent, tint) = (self.extent(), Vec4::ONE);
+        let subject =
+            Subject { size: whole_pixels(extent), extent, is_shown: true, tilt: None, tint, outline: Mat4::IDENTITY };
+        let (id, transform, chain) = (self.layers.len(), Affine2::from_scale(extent), self.chain_draw(chain, &subject));
+        Some(Quad { id, transform, tint, blend: Blend::Opaque, paint: Paint::Behind, pin: Pin::Screen, chain })
+    }
+
+    /// Whether it can reach the screen, by itself or through a layer that reads it.
+    pub(super) fn counts(&self, index: usize, quad: &Quad) -> bool {
+        let (least, greatest) = bounds_of(quad.transform);
         let has_area = quad.transform.is_finite() && quad.transform.matrix2.determinant() != 0.0;
-        has_area && greatest.cmpgt(Vec2::ZERO).all() && least.cmplt(self.extent()).all()
+        let is_in_view = quad.roams() || (greatest.cmpgt(Vec2::ZERO).all() && least.cmplt(self.extent()).all());
+        (has_area && is_in_view) || (self.layers[index].is_read && quad.transform.is_finite())
     }
 }
 
-fn is_inked(quad: &Quad) -> bool {
-    quad.tint.w > 0.0
+pub(super) fn local_transform(origin: Vec3, angles: Vec3, scale: Vec3) -> Affine3A {
+    let mut matrix = Mat3::from_diagonal(scale);
+    if angles != Vec3::ZERO {
+        matrix = Mat3::from_rotation_z(angles.z)
+            * Mat3::from_rotation_y(angles.y)
+            * Mat3::from_rotation_x(angles.x)
+            * matrix;
+    }
+    Affine3A::from_mat3_translation(matrix, origin)
 }
 
-/// Where the top left corner of a quad of size 1 lies from the layer's origin.
-fn top_left_of(alignment: &str) -> Vec2 {
-    let has =
-        |word: &str| alignment.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    let side = |low, high| f32::from(has(low)) - f32::from(has(high));
-    Vec2::new(side("left", "right") - 1.0, side("bottom", "top") + 1.0) / 2.0
+fn flattened(Affine3A { matrix3, translation }: Affine3A) -> Affine2 {
+    Affine2::from_cols(matrix3.x_axis.xy(), matrix3.y_axis.xy(), translation.xy())
+}
+
+fn from_unit_square(Area { top_left, size }: Area) -> Affine2 {
+    Affine2::from_cols(Vec2::X * size.x, Vec2::NEG_Y * size.y, top_left)
+}
+
+/// What a word such as `topleft` names, from -1, left or bottom, to 1.
+pub(super) fn side_of(words: &str) -> Vec2 {
+    let has = |word: &str| words.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    let side = |low, high| f32::from(has(high)) - f32::from(has(low));
+    Vec2::new(side("left", "right"), side("bottom", "top"))
 }

@@ -1,8 +1,10 @@
 //! What to draw, as data. Coordinates are scene units from the top left, with y down.
 
+use std::sync::Arc;
+
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::ShaderInputs;
+use super::{Batch, ChainDraw, Lettering, ShaderInputs};
 
 /// Half an 8-bit level.
 const LEAST_VISIBLE_LEVEL: f32 = 0.5 / 255.0;
@@ -21,7 +23,7 @@ pub struct DrawList {
     pub properties: Vec<Vec4>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Quad {
     /// Its place in the draw order, which stays the same from frame to frame.
     pub id: usize,
@@ -31,9 +33,23 @@ pub struct Quad {
     pub tint: Vec4,
     pub blend: Blend,
     pub paint: Paint,
+    pub pin: Pin,
+    /// With this, `paint` and `tint` only make the image that the passes start from.
+    pub chain: Option<Arc<ChainDraw>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// What a quad does where an output shows only a part of the scene.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Pin {
+    #[default]
+    Scene,
+    /// It moves in with that edge: from -1, left or bottom, to 1.
+    Edge(Vec2),
+    /// It covers the part that shows.
+    Screen,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Blend {
     /// Overwrites what is behind, whatever its alpha.
     Opaque,
@@ -42,8 +58,9 @@ pub enum Blend {
     Additive,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Paint {
+    #[default]
     Solid,
     Texture {
         texture: usize,
@@ -53,6 +70,10 @@ pub enum Paint {
         sampling: Sampling,
     },
     Shader(ShaderInputs),
+    /// What has been drawn under it so far.
+    Behind,
+    Text(Arc<Lettering>),
+    Particles(Arc<Vec<Batch>>),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -61,23 +82,49 @@ pub struct Sampling {
     pub clamp: bool,
 }
 
+pub(super) fn corners_of(transform: Affine2) -> [Vec2; 4] {
+    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| transform.transform_point2(corner))
+}
+
+/// The least and greatest coordinates that the unit square reaches.
+pub fn bounds_of(transform: Affine2) -> (Vec2, Vec2) {
+    let [a, b, c, d] = corners_of(transform);
+    (a.min(b).min(c).min(d), a.max(b).max(c).max(d))
+}
+
 impl Quad {
-    pub fn corners(&self) -> [Vec2; 4] {
-        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| self.transform.transform_point2(corner))
+    /// Effects may draw on a layer that is clear.
+    pub fn is_inked(&self) -> bool {
+        self.tint.w > 0.0 || self.chain.is_some() || self.blend == Blend::Opaque
     }
 
-    /// The least and greatest coordinates that it reaches.
-    pub fn bounds(&self) -> (Vec2, Vec2) {
-        let [a, b, c, d] = self.corners();
-        (a.min(b).min(c).min(d), a.max(b).max(c).max(d))
+    /// Whether it may draw outside its bounds.
+    pub fn roams(&self) -> bool {
+        self.chain.as_ref().is_some_and(|chain| chain.roams)
+    }
+
+    pub fn reads_scene(&self) -> bool {
+        match &self.paint {
+            Paint::Behind => true,
+            Paint::Particles(batches) => batches.iter().any(|batch| batch.material.refraction.is_some()),
+            _ => self.chain.as_ref().is_some_and(|chain| chain.reads_scene),
+        }
+    }
+
+    /// Each texture that it uses a particular page of, with that page.
+    pub fn pages(&self) -> impl Iterator<Item = (usize, usize)> {
+        let own = if let Paint::Texture { texture, page, .. } = self.paint { Some((texture, page)) } else { None };
+        own.into_iter()
+            .chain(self.chain.iter().flat_map(|chain| &chain.steps).flat_map(|step| step.pages.iter().copied()))
     }
 
     /// `share` is the part of the least visible difference that the two may differ by.
     fn is_near(&self, other: &Self, pixels_per_unit: f32, share: f32) -> bool {
         let near = |(a, b): (Vec2, Vec2)| a.abs_diff_eq(b, share * LEAST_VISIBLE_PIXELS / pixels_per_unit);
-        (self.id, self.blend, self.paint) == (other.id, other.blend, other.paint)
+        (self.id, self.blend, self.pin, &self.paint, &self.chain)
+            == (other.id, other.blend, other.pin, &other.paint, &other.chain)
             && self.tint.abs_diff_eq(other.tint, share * LEAST_VISIBLE_LEVEL)
-            && self.corners().into_iter().zip(other.corners()).all(near)
+            && corners_of(self.transform).into_iter().zip(corners_of(other.transform)).all(near)
     }
 }
 
@@ -87,6 +134,11 @@ impl DrawList {
         (self.size, self.clear) = (other.size, other.clear);
         self.quads.clone_from(&other.quads);
         self.properties.clone_from(&other.properties);
+    }
+
+    /// Whether a change in one place may show in any other.
+    pub fn is_interwoven(&self) -> bool {
+        self.quads.iter().any(|quad| quad.reads_scene() || quad.chain.as_ref().is_some_and(|chain| chain.reads_layers))
     }
 
     /// True when the two differ by less than anyone could see.
@@ -104,8 +156,8 @@ impl DrawList {
         let mut others = other.quads.iter().peekable();
         for quad in &mut self.quads {
             while others.next_if(|other| other.id < quad.id).is_some() {}
-            if let Some(&same) = others.next_if(|other| other.is_near(quad, pixels_per_unit, ROUNDING)) {
-                *quad = same;
+            if let Some(same) = others.next_if(|other| other.is_near(quad, pixels_per_unit, ROUNDING)) {
+                quad.clone_from(same);
             }
         }
     }

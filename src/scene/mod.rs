@@ -3,24 +3,50 @@
 //! [`import`] resolves a package into a [`Model`], which never changes. A [`World`] holds the
 //! values and clocks of one showing of it, and turns them into a [`DrawList`].
 //!
-//! A tick runs the scene clock, the timelines, the shared texture clocks and the texture overrides,
-//! in that order. Scripts follow, from outside this module.
+//! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
+//! camera and the particles, in that order. Scripts follow, from outside this module.
 
+mod camera;
+mod chain;
 mod compose;
 mod draw;
 mod import;
+mod lookalike;
 mod model;
+mod motion;
+mod particles;
 mod shader;
 mod slots;
+mod supply;
 #[cfg(test)]
 mod tests;
+mod text;
 mod texture;
+mod visibility;
 mod world;
 
-pub use draw::{Blend, DrawList, Paint, Quad, Sampling};
+use glam::{Affine2, Mat4, Vec4};
+
+pub use chain::{Chain, ChainDraw, Effect, Input, Pass, Step, StepDraw};
+pub use draw::{Blend, DrawList, Paint, Pin, Quad, Sampling, bounds_of};
 pub use import::{ImportOptions, import};
-pub use model::{Attachment, Field, Layer, Model, Owner, OwnerId, OwnerKind, Surface, Track};
+pub use lookalike::LookAlike;
+pub use model::{Attachment, Face, Field, Layer, Model, Owner, OwnerId, OwnerKind, Setting, Surface, Track};
+pub use particles::{Batch, Material, Sprite};
 pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
 pub use slots::{Kind, Site, SlotId, SlotValue, Slots};
+pub use supply::{Matrix, Supply};
+pub use text::Lettering;
 pub use texture::{Texture, TextureData};
 pub use world::{Fired, World};
+
+/// From 0 at midnight to 1.
+pub fn time_of_day() -> f64 {
+    jiff::ZonedDateTime::now().time().duration_since(jiff::civil::Time::midnight()).as_secs_f64() / 86_400.0
+}
+
+/// The same map in three dimensions, where it leaves z alone.
+pub fn lifted(Affine2 { matrix2, translation }: Affine2) -> Mat4 {
+    let column = |vector: glam::Vec2, w| vector.extend(0.0).extend(w);
+    Mat4::from_cols(column(matrix2.x_axis, 0.0), column(matrix2.y_axis, 0.0), Vec4::Z, column(translation, 1.0))
+}

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::{Blend, Sampling, Shader, Site, SlotId, Slots, Texture};
+use super::particles::{Definition, ParticleLayer};
+use super::text::{Fonts, TextLayer};
+use super::{Blend, Chain, Sampling, Shader, Site, SlotId, Slots, Texture};
 use crate::anim::{Timeline, Timing};
 use crate::format::bound::UserBinding;
 use crate::format::extension::Idle;
 use crate::properties::Properties;
+use crate::shader::effect::Program;
 
 pub type OwnerId = usize;
 
@@ -37,6 +40,19 @@ pub struct Model {
     pub tracks: Vec<Track>,
     pub textures: Vec<Texture>,
     pub shaders: Vec<Shader>,
+    pub chains: Vec<Chain>,
+    pub programs: Vec<Program>,
+    /// The layers whose image others read, each after those that it reads itself.
+    pub read_layers: Vec<usize>,
+    /// A chain.
+    pub bloom: Option<usize>,
+    pub particles: Vec<Definition>,
+    pub fonts: Option<Fonts>,
+    /// The most that the picture of one text layer may have.
+    pub text_pixels: f32,
+    pub traits: Traits,
+    /// Of the scene file.
+    pub version: f64,
     pub properties: Properties,
     pub bindings: Vec<(SlotId, UserBinding)>,
     /// The keys of properties that choose textures, so that a change needs a fresh import.
@@ -44,6 +60,39 @@ pub struct Model {
     pub scripts: Vec<Attachment>,
     /// What the scene asks for and walld leaves out.
     pub gaps: Vec<String>,
+}
+
+/// What holds for some effect or particle system, whether or not that is on show.
+#[derive(Debug, Default)]
+pub struct Traits {
+    pub follows_time: bool,
+    pub follows_pointer: bool,
+    pub has_feedback: bool,
+}
+
+/// The settings that every scene has, in the order of their slots.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    ClearColor,
+    Zoom,
+    Fov,
+    Bloom,
+    Parallax,
+    ParallaxAmount,
+    ParallaxDelay,
+    ParallaxMouse,
+    Shake,
+    ShakeSpeed,
+    ShakeAmplitude,
+    ShakeRoughness,
+    AmbientColor,
+    SkylightColor,
+}
+
+impl Setting {
+    pub fn slot(self) -> SlotId {
+        self as SlotId
+    }
 }
 
 /// Something that has properties.
@@ -84,6 +133,7 @@ pub enum Field {
     Solid,
     DisablePropagation,
     SortOrder,
+    ParallaxDepth,
 }
 
 #[derive(Debug)]
@@ -94,6 +144,7 @@ pub struct Layer {
     pub first_slot: SlotId,
     /// `None` for a layer that draws nothing.
     pub surface: Option<Surface>,
+    pub chain: Option<usize>,
 }
 
 impl Layer {
@@ -101,26 +152,39 @@ impl Layer {
         self.first_slot + field as usize
     }
 
-    pub fn texture(&self) -> Option<usize> {
-        self.surface.as_ref()?.texture
+    pub fn face(&self) -> Option<&Face> {
+        Some(&self.surface.as_ref()?.face)
     }
 
-    pub fn shader(&self) -> Option<usize> {
-        self.surface.as_ref()?.shader
+    pub fn texture(&self) -> Option<usize> {
+        if let Face::Texture(texture) = self.face()? { Some(*texture) } else { None }
     }
 }
 
 #[derive(Debug, Clone, Default)]
+pub enum Face {
+    #[default]
+    Flat,
+    Texture(usize),
+    Shader(usize),
+    /// The scene behind the layer, for effects to work on.
+    Behind,
+    Text(Box<TextLayer>),
+    Particles(Box<ParticleLayer>),
+}
+
+#[derive(Debug, Clone, Default)]
 pub struct Surface {
-    /// With neither a texture nor a shader, it is a flat colour.
-    pub texture: Option<usize>,
-    pub shader: Option<usize>,
+    pub face: Face,
     pub sampling: Sampling,
     /// Show the whole texture, padding included.
     pub uncropped: bool,
     pub blend: Blend,
     /// Covers the scene, whatever its transform.
     pub fullscreen: bool,
+    pub is_perspective: bool,
+    /// Only what its effects draw shows.
+    pub starts_clear: bool,
     /// Constants of the material that multiply the layer's own.
     pub brightness: Option<SlotId>,
     pub alpha: Option<SlotId>,
@@ -151,20 +215,14 @@ pub struct Attachment {
 
 impl Model {
     pub const SCENE: OwnerId = 0;
-    pub const CLEAR_COLOR: SlotId = 0;
-    pub const ZOOM: SlotId = 1;
 
     pub fn follows_theme(&self) -> bool {
         self.is_on_backdrop || self.shaders.iter().any(|shader| shader.reads.theme)
     }
 
-    pub fn shaders_read_pointer(&self) -> bool {
-        self.shaders.iter().any(|shader| shader.reads.pointer)
-    }
-
     /// Whether a frame builds on the one before.
     pub fn has_feedback(&self) -> bool {
-        self.shaders.iter().any(|shader| shader.has_feedback)
+        self.traits.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
     }
 
     pub fn site_name(&self, slot: SlotId) -> String {

@@ -30,7 +30,7 @@ fn quads(world: &mut World) -> Vec<Quad> {
 
 /// Of the last layer, rounded.
 fn corners(objects: Value) -> [Vec2; 4] {
-    quads(&mut world(objects)).last().unwrap().corners().map(Vec2::round)
+    draw::corners_of(quads(&mut world(objects)).last().unwrap().transform).map(Vec2::round)
 }
 
 #[test]

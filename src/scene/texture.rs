@@ -1,8 +1,8 @@
 //! Textures as a scene sees them: sizes and frames. Pixels are decoded only when they are drawn.
 
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, UVec2, Vec2, Vec4};
 
-use super::Sampling;
+use super::{LookAlike, Sampling};
 use crate::format::tex::{Tex, Variant};
 use crate::format::{Blob, Cause, image};
 
@@ -30,6 +30,7 @@ pub enum TextureData {
     Channel {
         flipped: bool,
     },
+    LookAlike(LookAlike),
     /// A GIF, APNG or WebP animation of this many seconds.
     Movie(f64),
 }
@@ -70,13 +71,41 @@ impl Texture {
         Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, regions }
     }
 
+    pub fn from_look_alike(name: &str, look: LookAlike) -> Self {
+        let (count, cell) = (look.grid.element_product(), look.grid.as_vec2().recip());
+        let corner = |frame| UVec2::new(frame % look.grid.x, frame / look.grid.x).as_vec2() * cell;
+        Self {
+            blob: Blob::from_static(name, &[]),
+            data: TextureData::LookAlike(look),
+            size: look.size.as_vec2(),
+            sampling: Sampling { nearest: false, clamp: !look.tiles },
+            durations: if count > 1 { vec![1.0 / count as f32; count as usize] } else { Vec::new() },
+            regions: (0..count)
+                .map(|frame| (0, Affine2::from_scale_angle_translation(cell, 0.0, corner(frame))))
+                .collect(),
+        }
+    }
+
+    /// The size of its first page, then its own.
+    pub fn resolution(&self) -> Vec4 {
+        let page = match &self.data {
+            TextureData::Tex { tex, .. } => UVec2::new(tex.pages[0][0].width, tex.pages[0][0].height).as_vec2(),
+            TextureData::LookAlike(look) => (look.size * look.grid).as_vec2(),
+            _ => self.size,
+        };
+        (page, self.size.min(page)).into()
+    }
+
     pub fn is_animated(&self) -> bool {
         !self.durations.is_empty()
     }
 
-    /// The page that holds a frame, and the map from the frame's unit square to the page's.
+    /// The page that holds a frame (of a movie, the frame itself), and the map from the frame's unit square to the page's.
     pub fn region(&self, frame: usize) -> (usize, Affine2) {
-        *self.regions.get(frame).unwrap_or(&self.regions[0])
+        match self.data {
+            TextureData::Movie(_) => (frame, Affine2::IDENTITY),
+            _ => *self.regions.get(frame).unwrap_or(&self.regions[0]),
+        }
     }
 
     /// What it takes on a GPU, mip levels included.
@@ -90,7 +119,7 @@ impl Texture {
                 };
                 tex.pages.iter().flatten().map(|level| bytes(level.width, level.height)).sum()
             }
-            _ => self.size.as_u64vec2().element_product() * 16 / 3,
+            _ => self.size.as_u64vec2().element_product() * self.regions.len() as u64 * 16 / 3,
         }
     }
 }

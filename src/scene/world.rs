@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine2, Affine3A, Vec2};
 
-use super::{Kind, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
+use super::chain::Echo;
+use super::particles::System;
+use super::{Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
 use crate::anim::{MovieClock, Playhead, SceneClock, SpriteClock, SpriteOverride};
 use crate::properties::PropertyValue;
 
@@ -20,7 +22,14 @@ pub struct World {
     pub not_finite: Option<SlotId>,
     /// Ticks in which time has passed.
     pub(super) frames: u32,
+    /// Of the last of those, in scene seconds.
+    pub(super) last_step: f32,
     pub(super) pointer: Pointer,
+    /// Where the pointer was in the last tick, and in the one before.
+    pub(super) last_cursors: [Vec2; 2],
+    /// From the middle of the scene.
+    pub(super) parallax: Vec2,
+    pub(super) echo: Echo,
     properties: Vec<PropertyValue>,
     pub(super) slots: Slots,
     pub(super) tracks: Vec<TrackState>,
@@ -31,7 +40,7 @@ pub struct World {
     revision: u64,
     /// A timeline came to rest in the last tick.
     arrived: bool,
-    visibility_is_stale: bool,
+    pub(super) visibility_is_stale: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,16 +61,26 @@ pub(super) struct TrackState {
 pub(super) struct TextureClock {
     sheet: SpriteClock,
     movie: MovieClock,
-    /// A visible layer uses the texture.
-    in_use: bool,
+    /// A layer that is drawn uses the texture.
+    pub in_use: bool,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct LayerState {
     /// It and all its ancestors are visible.
     pub visible: bool,
+    /// A layer that is drawn reads its image.
+    pub is_read: bool,
     pub to_scene: Affine3A,
     pub sprite: SpriteOverride,
+    pub lettering: Option<Arc<Lettering>>,
+    pub particles: Option<System>,
+}
+
+impl LayerState {
+    pub fn is_drawn(&self) -> bool {
+        self.visible || self.is_read
+    }
 }
 
 impl World {
@@ -80,6 +99,8 @@ impl World {
         };
         world.apply_bindings(None);
         world.apply_timelines();
+        world.last_cursors = [world.cursor(); 2];
+        world.warm_particles();
         world
     }
 
@@ -110,10 +131,10 @@ impl World {
         self.revision += 1;
     }
 
-    /// For shaders. `change` also gets the number of the frame.
+    /// `change` also gets the number of the frame.
     pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
         change(&mut self.pointer, self.frames);
-        self.revision += u64::from(self.model.shaders_read_pointer());
+        self.revision += u64::from(self.follows_pointer());
     }
 
     /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.
@@ -124,6 +145,9 @@ impl World {
             self.advance(delta);
         }
         self.apply_timelines();
+        if delta > 0.0 {
+            self.follow_timelines(delta as f32);
+        }
         delta
     }
 
@@ -141,7 +165,7 @@ impl World {
         self.refresh_visibility();
         let model = &*self.model;
         self.frames = self.frames.wrapping_add(1);
-        self.revision += u64::from(model.shaders.iter().any(|shader| shader.reads.time));
+        self.revision += u64::from(model.traits.follows_time || model.shaders.iter().any(|shader| shader.reads.time));
         for (index, (track, state)) in model.tracks.iter().zip(&mut self.tracks).enumerate() {
             if track.leads {
                 let fire = |event| self.fired.push(Fired { track: index, event });
@@ -163,6 +187,16 @@ impl World {
                 state.sprite.step(&model.textures[texture].durations, delta as f32);
                 self.revision += u64::from(state.sprite.clock().is_some_and(|clock| clock.frame() != before.frame()));
             }
+        }
+    }
+
+    /// Moves what depends on the values of this tick.
+    fn follow_timelines(&mut self, delta: f32) {
+        let cursor_moved = self.last_cursors != [self.cursor(); 2] && self.model.traits.follows_pointer;
+        (self.last_step, self.last_cursors) = (delta, [self.cursor(), self.last_cursors[0]]);
+        self.revision += u64::from(cursor_moved | self.move_camera(delta) | self.step_particles(delta));
+        if self.model.traits.has_feedback {
+            self.echo.tick(&mut self.revision);
         }
     }
 
@@ -188,22 +222,6 @@ impl World {
             if self.slots.set(track.slot, SlotValue::Numbers(new)) && (moving || !is_rounding()) {
                 self.revision += 1;
                 self.not_finite = self.not_finite.or((!new.iter().all(|n| n.is_finite())).then_some(track.slot));
-            }
-        }
-    }
-
-    pub(super) fn refresh_visibility(&mut self) {
-        if !std::mem::take(&mut self.visibility_is_stale) {
-            return;
-        }
-        self.texture_clocks.iter_mut().for_each(|clock| clock.in_use = false);
-        for &index in &self.model.parents_first {
-            let layer = &self.model.layers[index];
-            let visible = self.slots.flag(layer.slot(super::Field::Visible))
-                && layer.parent.is_none_or(|parent| self.layers[parent].visible);
-            self.layers[index].visible = visible;
-            if let Some(texture) = layer.texture() {
-                self.texture_clocks[texture].in_use |= visible && self.model.textures[texture].is_animated();
             }
         }
     }
@@ -278,6 +296,12 @@ impl World {
         let (before, shared) = (self.layers[layer].sprite, self.shared_clock(texture));
         change(&mut self.layers[layer].sprite, shared);
         self.revision += u64::from(before != self.layers[layer].sprite);
+    }
+
+    /// The page and the place there of a texture's frame on show.
+    pub(super) fn shared_region(&self, index: usize) -> (usize, Affine2) {
+        let texture = &self.model.textures[index];
+        texture.region(self.shared_clock(index).index(texture.durations.len()))
     }
 
     fn shared_clock(&self, texture: usize) -> SpriteClock {

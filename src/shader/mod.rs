@@ -1,6 +1,8 @@
-//! Shader text to modules that a device can run: walld's WGSL contract, and Shadertoy's GLSL.
+//! Shader text to modules that a device can run: walld's WGSL contract, Shadertoy's GLSL, and Wallpaper
+//! Engine's dialect.
 
 mod bounds;
+pub mod effect;
 mod glsl;
 mod inspect;
 mod shadertoy;
@@ -9,7 +11,7 @@ mod tests;
 mod token;
 mod wgsl;
 
-use crate::format::{Cause, Error, InFile};
+use crate::format::{Blob, Cause, Error, InFile};
 pub use inspect::Reads;
 pub use shadertoy::{Target, compile_shadertoy};
 use token::Fault;
@@ -23,7 +25,7 @@ pub const FRAGMENT: &str = "walld_fragment";
 /// Only the part that is used takes memory.
 const COMPILER_STACK: usize = 256 << 20;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Source {
     /// What messages call it.
     pub name: String,
@@ -59,6 +61,10 @@ pub struct Compiled {
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
+    }
+
+    pub fn read(blob: Blob) -> Result<Self, Error> {
+        Ok(Self::new(blob.name(), &blob.text()?))
     }
 
     fn blame(&self, Fault { place, message }: Fault) -> Error {

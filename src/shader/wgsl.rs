@@ -58,8 +58,15 @@ fn props(properties: &[Property]) -> String {
 pub fn build(own: &str, rest: &str, properties: &[Property]) -> token::Result<(Module, Reads)> {
     let property_count = properties.iter().map(|property| property.index + 1).max().unwrap_or(1);
     let text = format!("{own}\n{rest}\n{PRELUDE}\nconst walld_property_count = {property_count};");
+    let module = check(&text, own.len())?;
+    let reads = Reads::of(&module, properties);
+    Ok((module, reads))
+}
+
+/// Parses and validates a whole module. A fault lies in the first `own_len` bytes if any part of it does.
+pub fn check(text: &str, own_len: usize) -> token::Result<Module> {
     let locate = |spans: &mut dyn Iterator<Item = Span>| {
-        let start = spans.filter_map(|span| Some(span.to_range()?.start)).find(|&start| start <= own.len());
+        let start = spans.filter_map(|span| Some(span.to_range()?.start)).find(|&start| start <= own_len);
         let mut lines = text[..start.unwrap_or(text.len())].split('\n');
         Place {
             file: 0,
@@ -67,7 +74,7 @@ pub fn build(own: &str, rest: &str, properties: &[Property]) -> token::Result<(M
             column: lines.next_back().map_or(0, |line| line.chars().count()) + 1,
         }
     };
-    let mut module = naga::front::wgsl::parse_str(&text).map_err(|error| {
+    let mut module = naga::front::wgsl::parse_str(text).map_err(|error| {
         let notes = error.labels().map(|(_, label)| label).chain(error.notes());
         let notes: Vec<_> = notes.filter(|note| !error.message().contains(note)).collect();
         let message = if notes.is_empty() {
@@ -91,6 +98,5 @@ pub fn build(own: &str, rest: &str, properties: &[Property]) -> token::Result<(M
     compact(&mut module, KeepUnused::No);
     bounds::check_module(&module)
         .map_err(|(span, message)| Fault { place: locate(&mut [span].into_iter()), message })?;
-    let reads = Reads::of(&module, properties);
-    Ok((module, reads))
+    Ok(module)
 }

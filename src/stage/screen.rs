@@ -263,7 +263,7 @@ impl Screen {
 
     pub fn report(&self, show: &Show) -> Option<OutputReport> {
         let mut problems = show.player.instance().problems();
-        problems.extend(self.error.clone());
+        problems.extend(show.artwork.problems().chain(self.error.clone()));
         let still = show.player.is_still() && self.handover.is_none();
         let is_settled = show.player.deadline().is_none() && !self.wants_frame();
         let parked = self.is_idle && (is_settled || self.retries.is_spent());

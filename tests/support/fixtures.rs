@@ -152,3 +152,13 @@ pub fn sheet(colors: &[[u8; 4]], seconds: f32) -> TexFile {
 pub const MODEL: (&str, &[u8]) = ("models/a.json", br#"{"material": "materials/a.json"}"#);
 pub const MATERIAL: (&str, &[u8]) =
     ("materials/a.json", br#"{"passes": [{"shader": "genericimage2", "textures": ["a"], "blending": "translucent"}]}"#);
+
+/// The vertex stage of an effect that leaves its quad where it is.
+pub const PLAIN_VERTEX: &str = "uniform mat4 g_ModelViewProjectionMatrix;
+    attribute vec3 a_Position;
+    attribute vec2 a_TexCoord;
+    varying vec2 v_TexCoord;
+    void main() {
+        gl_Position = mul(vec4(a_Position, 1.0), g_ModelViewProjectionMatrix);
+        v_TexCoord = a_TexCoord;
+    }";

@@ -24,6 +24,8 @@ const VOLUME: u32 = 0x40;
 pub struct Tex {
     /// What its levels decode to.
     pub format: PixelFormat,
+    /// As the file numbers it.
+    pub format_number: u32,
     pub nearest: bool,
     pub clamp: bool,
     /// The picture without its padding.
@@ -83,6 +85,7 @@ impl Tex {
 
         let mut tex = Self {
             format: if encoded { PixelFormat::Rgba8 } else { pixel_format(format)? },
+            format_number: format,
             nearest: flags & NEAREST != 0,
             clamp: flags & CLAMP != 0,
             image_size,

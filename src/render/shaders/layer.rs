@@ -8,7 +8,7 @@ use glam::{UVec2, Vec2};
 use super::uniforms::{self, Uniforms};
 use super::{GpuShader, buffer_format};
 use crate::limits::MIB;
-use crate::render::pipeline::{begin_pass, buffer};
+use crate::render::pipeline::{begin_pass, buffer, whole_view};
 use crate::render::textures::descriptor;
 use crate::render::{Gpu, Uploaded, View};
 use crate::scene::{Channel, DrawList, Paint, Quad, ShaderInputs};
@@ -50,7 +50,6 @@ impl ShaderLayers {
         view: &View,
     ) -> Result<()> {
         if art.shaders.is_empty() {
-            *self = Self::default();
             return Ok(());
         }
         let bytes = bytemuck::cast_slice(&list.properties);
@@ -147,10 +146,10 @@ impl Layer {
     fn texture<'a>(&'a self, art: &'a Uploaded, shader: usize, channel: Channel, parity: usize) -> &'a wgpu::Texture {
         let shader = &art.shaders[shader];
         match channel {
-            Channel::Black => &shader.black,
-            Channel::Noise => shader.noise.as_ref().unwrap_or(&shader.black),
+            Channel::Black => art.gpu.blank(),
+            Channel::Noise => shader.noise.as_ref().unwrap_or(art.gpu.blank()),
             Channel::Buffer(source) => &self.buffers[source][parity],
-            Channel::Texture(index) => art.textures[index].first_page(),
+            Channel::Texture(index) => art.textures[index].page_texture(0),
         }
     }
 
@@ -202,8 +201,4 @@ impl Layer {
     fn parity(&self) -> usize {
         self.runs as usize % 2
     }
-}
-
-fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
-    texture.create_view(&wgpu::TextureViewDescriptor::default())
 }

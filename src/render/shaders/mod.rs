@@ -5,13 +5,12 @@ mod layer;
 mod tests;
 mod uniforms;
 
-use futures_lite::future::block_on;
 use image::RgbaImage;
 
 use super::Gpu;
 use super::pipeline::{FRAME_TARGET, texture_entry};
 use super::textures::upload_with_mips;
-use crate::format::{Cause, Error, InFile};
+use crate::format::Error;
 use crate::scene::{Channel, Shader};
 use crate::shader::{self, CHANNELS, Compiled};
 pub use layer::ShaderLayers;
@@ -22,7 +21,6 @@ pub struct GpuShader {
     layout: wgpu::BindGroupLayout,
     /// By pass.
     pipelines: Vec<wgpu::RenderPipeline>,
-    black: wgpu::Texture,
     noise: Option<wgpu::Texture>,
 }
 
@@ -37,7 +35,6 @@ impl GpuShader {
         Ok(Self {
             pipelines: pipelines.collect::<Result<_, _>>()?,
             layout,
-            black: upload_with_mips(gpu, RgbaImage::from_pixel(1, 1, [0, 0, 0, 255].into())),
             noise: channels.any(|(channel, _)| channel == Channel::Noise).then(|| upload_with_mips(gpu, noise())),
         })
     }
@@ -74,16 +71,11 @@ fn build_pipeline(
     compiled: &Compiled,
     target: wgpu::ColorTargetState,
 ) -> Result<wgpu::RenderPipeline, Error> {
-    // Caught here, or it would cost every other scene its device.
-    let scopes =
-        [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal].map(|filter| gpu.device.push_error_scope(filter));
-    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(compiled.module.clone()));
-    let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-    let pipeline = gpu.pipeline.build(&module, [shader::VERTEX, shader::FRAGMENT], &[], &[Some(layout)], target);
-    match scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
-        Some(error) => Err(Cause::broken(format!("{} cannot run it: {error}", gpu.name()))).in_file(&compiled.name),
-        None => Ok(pipeline),
-    }
+    gpu.catching(&compiled.name, || {
+        let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(compiled.module.clone()));
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        gpu.pipeline.build([(&module, shader::VERTEX), (&module, shader::FRAGMENT)], &[], &[Some(layout)], target)
+    })
 }
 
 /// Green repeats red, and alpha blue, 37 texels right and 17 up. Shadertoy's noise does the same, and

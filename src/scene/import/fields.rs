@@ -14,19 +14,31 @@ pub type Standard = (&'static str, Kind, f32);
 const NUMBER: Kind = Kind::Numbers(1);
 const VEC3: Kind = Kind::Numbers(3);
 
-/// Starts with `Model::CLEAR_COLOR` and `Model::ZOOM`.
-pub const SCENE_FIELDS: [Standard; 7] = [
+/// Starts in the order of `Setting`.
+pub const SCENE_FIELDS: [Standard; 19] = [
     ("clearcolor", VEC3, 0.0),
     ("zoom", NUMBER, 1.0),
+    ("perspectiveoverridefov", NUMBER, 95.0),
     ("bloom", Kind::Bool, 1.0),
     ("cameraparallax", Kind::Bool, 0.0),
+    ("cameraparallaxamount", NUMBER, 0.5),
+    ("cameraparallaxdelay", NUMBER, 0.1),
+    ("cameraparallaxmouseinfluence", NUMBER, 0.5),
     ("camerashake", Kind::Bool, 0.0),
+    ("camerashakespeed", NUMBER, 3.0),
+    ("camerashakeamplitude", NUMBER, 0.5),
+    ("camerashakeroughness", NUMBER, 1.0),
+    ("ambientcolor", VEC3, 0.0),
+    ("skylightcolor", VEC3, 0.0),
+    ("bloomstrength", NUMBER, 2.0),
+    ("bloomthreshold", NUMBER, 0.65),
+    ("bloomtint", VEC3, 1.0),
     ("customsortorder", Kind::Bool, 0.0),
     ("transparentsorting", Kind::Bool, 0.0),
 ];
 
 /// In the order of `Field`.
-pub const LAYER_FIELDS: [Standard; 12] = [
+pub const LAYER_FIELDS: [Standard; 13] = [
     ("origin", VEC3, 0.0),
     ("angles", VEC3, 0.0),
     ("scale", VEC3, 1.0),
@@ -39,9 +51,14 @@ pub const LAYER_FIELDS: [Standard; 12] = [
     ("solid", Kind::Bool, 1.0),
     ("disablepropagation", Kind::Bool, 0.0),
     ("sortorder", NUMBER, 0.0),
+    ("parallaxDepth", Kind::Numbers(2), 1.0),
 ];
 
 pub const EFFECT_FIELDS: [Standard; 1] = [("visible", Kind::Bool, 1.0)];
+
+pub fn is_standard(fields: &[Standard], key: &str) -> bool {
+    fields.iter().any(|(name, ..)| name.eq_ignore_ascii_case(key))
+}
 
 /// A track, and the key of the property whose clock it follows.
 pub type Link = (usize, String);

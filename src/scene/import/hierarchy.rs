@@ -1,7 +1,5 @@
 //! Parents, and the orders in which layers are placed and drawn.
 
-use std::collections::HashMap;
-
 use super::Importer;
 use crate::format::scene::Object;
 use crate::scene::Field;
@@ -15,10 +13,8 @@ enum Visit {
 
 impl Importer<'_> {
     pub(super) fn arrange(&mut self, objects: &[Object]) {
-        let by_id: HashMap<_, _> =
-            self.model.layers.iter().enumerate().rev().map(|(index, layer)| (layer.id, index)).collect();
         for (layer, object) in self.model.layers.iter_mut().zip(objects) {
-            layer.parent = object.parent.and_then(|id| by_id.get(&id).copied());
+            layer.parent = object.parent.and_then(|id| self.layer_ids.get(&id).copied());
             if let (Some(id), None) = (object.parent, layer.parent) {
                 self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
             }

@@ -1,16 +1,20 @@
 //! An object of the file becomes a layer, with its effects and overrides as parts.
 
+use glam::Vec2;
+
 use super::Importer;
-use super::fields::{EFFECT_FIELDS, LAYER_FIELDS};
+use super::fields::{LAYER_FIELDS, Standard, is_standard};
+use super::surface::Image;
 use crate::format::Error;
 use crate::format::json::{self, Lenient};
-use crate::format::scene::{Content, Effect, Member, Object};
-use crate::scene::{Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
+use crate::format::scene::{Content, Member, Object};
+use crate::scene::text::{TEXT_FIELDS, TextLayer};
+use crate::scene::{Blend, Face, Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
-const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective \
-    locktransforms depth particlesrc ledsource \
-    parallaxdepth copybackground dependencies castshadow animationlayers";
+const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
+    locktransforms depth particlesrc ledsource dependencies castshadow animationlayers depthtest msdf";
+const ADD_BLEND_MODE: i32 = 31;
 
 impl Importer<'_> {
     /// Returns false if the layer is to take the size of the scene, once that is known.
@@ -18,64 +22,81 @@ impl Importer<'_> {
         // An object without an id still needs a name for its sites, and no authored id is negative.
         let id = object.id.unwrap_or(-1 - index as i64);
         let owner = self.add_owner(OwnerKind::Layer, Some(index), format!("objects/{id}"), &object.name);
-        let mut slots = self.add_slots(owner, &LAYER_FIELDS, object.fields()).into_iter();
+        let standard = [&LAYER_FIELDS[..], if object.content == Content::Text { &TEXT_FIELDS[..] } else { &[] }].concat();
+        let mut slots = self.add_slots(owner, &standard, object.fields()).into_iter();
         let first_slot = self.model.owners[owner].slots.start;
-        let mut layer = Layer { id, owner, parent: None, first_slot, surface: None };
+        let mut layer = Layer { id, owner, parent: None, first_slot, surface: None, chain: None };
+        self.note_layer_gaps(object, &standard);
 
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
-        let mut is_sized = true;
-        let mut material = None;
-        match &object.content {
-            Content::Group => self.note_layer_gaps(object),
-            Content::Image(path) => {
-                self.note_layer_gaps(object);
-                if let Some(image) = self.read_image(path, object)? {
-                    if !states_size {
-                        let size = image.size.unwrap_or_default();
-                        self.model
-                            .authored
-                            .set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
-                        is_sized = image.size.is_some();
-                    }
-                    layer.surface = Some(image.surface);
-                    material = Some(image.pass);
-                }
-            }
-            Content::Shader(path) => {
-                self.note_layer_gaps(object);
-                is_sized = states_size;
-                if let Some(shader) = self.shader(path)? {
-                    let mut surface = Surface { shader: Some(shader), fullscreen: !is_sized, ..Surface::default() };
-                    self.read_blend_mode(object, &mut surface);
-                    layer.surface = Some(surface);
-                }
-            }
-            Content::Other(kind) => self.gaps.add(gap_for(kind)),
+        let blend_mode = object.field("colorblendmode").and_then(|mode| mode.value.to_number()).unwrap_or(0.0) as i32;
+        let mut image = self.read_content(object, &layer, states_size)?;
+        if let Some(size) = image.as_ref().and_then(|image| image.size).filter(|_| !states_size) {
+            self.model.authored.set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
         }
 
-        let (mut links, mut has_effects) = (Vec::new(), false);
+        let (mut links, mut effects) = (Vec::new(), Vec::new());
         for member in &object.members {
             match member {
                 Member::Field(_, bound) => links.extend(slots.next().and_then(|slot| self.bind(slot, bound))),
-                Member::ParticleOverrides(fields) => {
-                    let part = self.add_part(owner, OwnerKind::ParticleOverrides, "instanceoverride", "");
-                    self.add_fields(part, &[], fields);
-                }
-                Member::Effects(effects) => {
-                    for (position, effect) in effects.iter().enumerate() {
-                        has_effects |= self.add_effect(owner, position, effect);
+                Member::ParticleOverrides(fields) => drop(self.add_particle_overrides(owner, fields)),
+                Member::Effects(listed) => {
+                    for (position, effect) in listed.iter().enumerate() {
+                        effects.extend(self.add_effect(owner, position, effect, object.content == Content::Shape)?);
                     }
                 }
             }
         }
         self.link_tracks(owner, links);
-        if let (Some(surface), Some(pass)) = (&mut layer.surface, material) {
-            self.add_material(owner, &pass, surface);
+        if let Content::Particles(path) = &object.content {
+            image = self.read_particles(path, owner, object)?.map(Image::of);
         }
-        // A flat layer with effects is only their canvas. Bare, it would be a slab over the scene.
-        layer.surface.take_if(|surface| has_effects && surface.texture.is_none() && surface.shader.is_none());
+
+        let is_sized = states_size || image.as_ref().is_none_or(|image| image.size.is_some());
+        if let Some(mut image) = image {
+            effects.splice(..0, self.add_material(owner, &mut image)?);
+            let surface = layer.surface.insert(image.surface);
+            surface.is_perspective = object.flag("perspective");
+            if blend_mode == ADD_BLEND_MODE {
+                surface.blend = Blend::Additive;
+            }
+            let blend_mode = Some(blend_mode).filter(|mode| ![0, ADD_BLEND_MODE].contains(mode));
+            let is_worked_on = !effects.is_empty() || blend_mode.is_some();
+            if let Face::Text(text) = &mut surface.face {
+                text.is_padded = is_worked_on;
+            }
+            if is_worked_on || surface.is_perspective {
+                layer.chain = self.add_chain(surface, effects, blend_mode)?;
+            }
+        }
         self.model.layers.push(layer);
         Ok(is_sized)
+    }
+
+    /// `None` when there is nothing to draw. Particles come later, since they need their overrides.
+    fn read_content(&mut self, object: &Object, layer: &Layer, states_size: bool) -> Result<Option<Image>, Error> {
+        Ok(match &object.content {
+            Content::Group | Content::Particles(_) => None,
+            Content::Image(path) => self.read_image(path, object)?,
+            Content::Shader(path) => self.shader(path)?.map(|shader| {
+                let surface = Surface { face: Face::Shader(shader), fullscreen: !states_size, ..Surface::default() };
+                Image { surface, size: None, pass: Default::default() }
+            }),
+            Content::Text => {
+                let path = object.field("font").and_then(|font| font.value.as_str()).unwrap_or_default();
+                let first_slot = layer.first_slot + LAYER_FIELDS.len();
+                self.font(path)?
+                    .map(|font| Image::of(Face::Text(TextLayer { font, first_slot, is_padded: false }.into())))
+            }
+            Content::Shape => {
+                let surface = Surface { blend: Blend::Additive, starts_clear: true, ..Image::of(Face::Flat).surface };
+                Some(Image { surface, size: self.model.size.map(|size| Vec2::splat(size.y)), pass: Default::default() })
+            }
+            Content::Other(kind) => {
+                self.gaps.add(gap_for(kind));
+                None
+            }
+        })
     }
 
     pub(super) fn add_part(&mut self, whole: OwnerId, kind: OwnerKind, path: &str, name: &str) -> OwnerId {
@@ -85,40 +106,19 @@ impl Importer<'_> {
         part
     }
 
-    /// An effect is not drawn, but its values run, for timelines and scripts. Returns whether it is switched on.
-    fn add_effect(&mut self, layer: OwnerId, position: usize, effect: &Effect) -> bool {
-        let owner = self.add_part(layer, OwnerKind::Effect, &format!("effects/{position}"), &effect.name);
-        self.add_fields(owner, &EFFECT_FIELDS, &effect.fields);
-        for (position, pass) in effect.passes.iter().enumerate() {
-            let material = self.add_part(owner, OwnerKind::Material, &format!("passes/{position}"), "");
-            self.add_fields(material, &[], &pass.constants);
+    fn note_layer_gaps(&mut self, object: &Object, standard: &[Standard]) {
+        let is_read = |key: &str| json::is_listed(key, QUIET_KEYS) || is_standard(standard, key);
+        if !matches!(object.content, Content::Other(_)) {
+            self.gaps.add_keys("object", object.fields().map(|(key, _)| key).filter(|key| !is_read(key)));
         }
-        let is_live = effect.fields.iter().any(|(_, bound)| bound.is_live());
-        let is_on = self.model.authored.flag(self.model.owners[owner].slots.start);
-        if is_live || is_on {
-            self.gaps.add(format!("effect: {}", effect.file.rsplit('/').nth(1).unwrap_or(&effect.file)));
-        }
-        is_on
-    }
-
-    fn note_layer_gaps(&mut self, object: &Object) {
-        if object.flag("perspective") {
-            self.gaps.add("perspective layers");
-        }
-        let is_read = |key: &str| {
-            json::is_listed(key, QUIET_KEYS) || LAYER_FIELDS.iter().any(|(name, ..)| name.eq_ignore_ascii_case(key))
-        };
-        self.gaps.add_keys("object", object.fields().map(|(key, _)| key).filter(|key| !is_read(key)));
     }
 }
 
 fn gap_for(content_key: &str) -> &str {
     match content_key {
         "model" => "3D models",
-        "particle" => "particles",
         "light" => "lights",
         "camera" => "camera objects",
-        "shape" => "shape layers",
         other => other,
     }
 }

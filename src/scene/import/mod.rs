@@ -3,25 +3,31 @@
 //! A file that is malformed fails the import. One that is missing, or asks for what walld does not
 //! draw, becomes a gap and costs only its own part.
 
+mod effect;
 mod fields;
+mod font;
 mod gaps;
 mod hierarchy;
 mod layer;
+mod particles;
+mod pass;
 mod shader;
 mod surface;
 mod textures;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec2;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
 
-use super::{Field, Model, OwnerKind, SlotValue, Surface};
+use super::text::Font;
+use super::{Face, Field, Model, OwnerKind, SlotValue, Surface};
 use crate::format::extension::Extension;
 use crate::format::json::{self, Value};
-use crate::format::package::{Mount, Package};
+use crate::format::package::{Folder, Mount, Package};
 use crate::format::scene::{Projection, SceneFile};
 use crate::format::wallpaper::{Entry, Wallpaper};
 use crate::format::{Blob, Cause, Error, InFile};
@@ -33,25 +39,29 @@ use gaps::Gaps;
 static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/scene/stock");
 
 /// Settings with no bearing on a flat, unlit scene, and the details of features that have a gap of their own.
-const QUIET_SETTINGS: &str = "camerapreview camerafade clearenabled fov nearz farz perspectiveoverridefov hdr \
-    ambientcolor skylightcolor lightconfig customsortorder transparentsorting norecompile spritesheetrefreshsync";
-const QUIET_SETTING_PREFIXES: [&str; 6] = ["bloom", "cameraparallax", "camerashake", "fog", "gravity", "wind"];
+const QUIET_SETTINGS: &str = "camerapreview camerafade clearenabled fov nearz farz hdr lightconfig norecompile \
+    spritesheetrefreshsync";
+const QUIET_SETTING_PREFIXES: [&str; 4] = ["bloomhdr", "fog", "gravity", "wind"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ImportOptions {
     /// The user's values for the scene's properties.
     pub settings: Settings,
     pub memory_budget: u64,
+    /// Wallpaper Engine's `assets` folder, for its textures and fonts.
+    pub assets: Option<PathBuf>,
+    pub shader_cache: Option<PathBuf>,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { settings: Settings::new(), memory_budget: limits::MEMORY_BUDGET }
+        Self { settings: Settings::new(), memory_budget: limits::MEMORY_BUDGET, assets: None, shader_cache: None }
     }
 }
 
 struct Importer<'a> {
     package: &'a Package,
+    assets: Option<Package>,
     extension: &'a Extension,
     options: &'a ImportOptions,
     model: Model,
@@ -61,6 +71,11 @@ struct Importer<'a> {
     json_files: HashMap<String, Option<Arc<Value>>>,
     textures: HashMap<String, Option<usize>>,
     shaders: HashMap<String, usize>,
+    programs: pass::Programs,
+    particle_files: HashMap<String, Option<usize>>,
+    fonts: HashMap<String, Option<Font>>,
+    /// Of two layers with one id, the first.
+    layer_ids: HashMap<i64, usize>,
     texture_bytes: u64,
     /// How many more solved frames the curves may remember.
     curve_cache: usize,
@@ -72,6 +87,11 @@ pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Mode
     let properties = Properties::of(wallpaper);
     let mut importer = Importer {
         package: &wallpaper.package,
+        assets: options
+            .assets
+            .as_ref()
+            .and_then(|path| Folder::open(path).ok())
+            .map(|folder| Mount::Folder(folder).into()),
         extension: &wallpaper.project.extension,
         options,
         properties: properties.values(&options.settings).0,
@@ -80,13 +100,23 @@ pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Mode
         json_files: HashMap::new(),
         textures: HashMap::new(),
         shaders: HashMap::new(),
+        programs: pass::Programs::default(),
+        particle_files: HashMap::new(),
+        fonts: HashMap::new(),
+        layer_ids: HashMap::new(),
         texture_bytes: 0,
         curve_cache: 1 << 20,
     };
     importer.add_scene(&read_entry(wallpaper)?, matches!(wallpaper.entry, Entry::Scene(_)))?;
     importer.extension.refused.iter().for_each(|refusal| importer.gaps.add(format!("project.json: {refusal}")));
 
+    let bytes = importer.texture_bytes + importer.buffer_bytes();
+    importer.check_budget("the memory for its textures and effects", bytes).in_file("the scene")?;
+
     let mut model = importer.model;
+    let texts = model.layers.iter().filter(|layer| matches!(layer.face(), Some(Face::Text(_)))).count() as u64;
+    // Each pixel is kept once here, and with its mip levels on the GPU.
+    model.text_pixels = ((options.memory_budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
     (model.idle, model.resolution_scale) =
         (importer.extension.idle.unwrap_or_default(), importer.extension.resolution_scale);
     model.spare_memory = options.memory_budget - importer.texture_bytes;
@@ -126,6 +156,9 @@ impl Importer<'_> {
         if let Projection::Flat(size) = file.projection {
             self.model.size = Some(size.into());
         }
+        self.model.version = file.version;
+        self.layer_ids =
+            file.objects.iter().enumerate().rev().filter_map(|(index, object)| Some((object.id?, index))).collect();
         let mut unsized_layers = Vec::new();
         for (index, object) in file.objects.iter().enumerate() {
             if !self.add_layer(index, object)? {
@@ -138,6 +171,11 @@ impl Importer<'_> {
         self.link_tracks(scene, links);
         self.arrange(&file.objects);
         self.settle_size(file.projection, is_authored, &unsized_layers);
+        self.link_layers()?;
+        let is_live = file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_live());
+        if self.setting("bloom") || is_live || !self.model.scripts.is_empty() {
+            self.add_bloom()?;
+        }
         self.note_scene_gaps(file);
         Ok(())
     }
@@ -155,7 +193,8 @@ impl Importer<'_> {
             }
             _ => {
                 // A shader that fills the scene needs no size.
-                let is_unplaced = |surface: &mut Surface| surface.shader.is_none() || !surface.fullscreen;
+                let is_unplaced =
+                    |surface: &mut Surface| !matches!(surface.face, Face::Shader(_)) || !surface.fullscreen;
                 for layer in &mut model.layers {
                     layer.surface.take_if(is_unplaced);
                 }
@@ -172,18 +211,12 @@ impl Importer<'_> {
     }
 
     fn note_scene_gaps(&mut self, file: &SceneFile) {
-        for (key, gap) in [("bloom", "bloom"), ("cameraparallax", "camera parallax"), ("camerashake", "camera shake")] {
-            let is_live = file.general.iter().any(|(name, bound)| name.eq_ignore_ascii_case(key) && bound.is_live());
-            if is_live || self.setting(key) {
-                self.gaps.add(gap);
-            }
-        }
         if file.has_camera_paths {
             self.gaps.add("camera paths");
         }
         let is_quiet = |key: &str| {
             json::is_listed(key, QUIET_SETTINGS)
-                || json::is_listed(key, "clearcolor zoom")
+                || fields::is_standard(&fields::SCENE_FIELDS, key)
                 || QUIET_SETTING_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
         };
         self.gaps.add_keys("general", file.general.iter().map(|(key, _)| key).filter(|key| !is_quiet(key)));
@@ -202,6 +235,13 @@ impl Importer<'_> {
             self.gaps.add(format!("missing file: {path}"));
         }
         Ok(found.flatten())
+    }
+
+    /// A texture or a font. The caller decides whether a missing one is a gap.
+    fn find_with_assets(&mut self, path: &str) -> Result<Option<Blob>, Error> {
+        let found = self.package.find(path);
+        let own = self.gaps.absorb(found)?.flatten();
+        Ok(own.or_else(|| self.assets.as_ref()?.find(path).ok().flatten()))
     }
 
     fn read_json(&mut self, path: &str) -> Result<Option<Arc<Value>>, Error> {

@@ -3,7 +3,7 @@
 use super::Importer;
 use crate::format::extension::{self, BUFFER_PASSES, IMAGE_PASS};
 use crate::format::wallpaper::Entry;
-use crate::format::{Blob, Cause, Error, InFile};
+use crate::format::{Cause, Error, InFile};
 use crate::limits;
 use crate::properties::{Kind, Properties};
 use crate::scene::{Channel, Sampling, Shader, ShaderPass};
@@ -16,7 +16,7 @@ impl Importer<'_> {
         if let Some(&known) = self.shaders.get(&key) {
             return Ok(Some(known));
         }
-        let Some(source) = self.find(path)?.map(read_source).transpose()? else { return Ok(None) };
+        let Some(source) = self.find(path)?.map(Source::read).transpose()? else { return Ok(None) };
         if self.model.shaders.len() >= limits::SHADERS {
             return Err(Cause::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
@@ -36,7 +36,7 @@ impl Importer<'_> {
     /// `folder` is where to look for the other passes of an `image.glsl`.
     fn shadertoy(&mut self, image: Source, folder: Option<&str>) -> Result<Vec<ShaderPass>, Error> {
         let sibling = |name: &str| match folder {
-            Some(folder) => self.package.find(&format!("{folder}{name}.glsl"))?.map(read_source).transpose(),
+            Some(folder) => self.package.find(&format!("{folder}{name}.glsl"))?.map(Source::read).transpose(),
             None => Ok(None),
         };
         let (common, mut buffers, mut sources) = (sibling("common")?, Vec::new(), Vec::new());
@@ -101,10 +101,6 @@ impl Importer<'_> {
         let clamp = named.clamp.unwrap_or(matches!(channel, Channel::Buffer(_)));
         Ok((channel, Sampling { nearest: named.nearest, clamp }))
     }
-}
-
-fn read_source(blob: Blob) -> Result<Source, Error> {
-    Ok(Source::new(blob.name(), &blob.text()?))
 }
 
 fn readable(properties: &Properties) -> Vec<Property<'_>> {

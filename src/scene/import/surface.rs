@@ -3,26 +3,56 @@
 use glam::Vec2;
 
 use super::Importer;
+use super::pass::{Surroundings, is_render_target};
 use crate::format::Error;
-use crate::format::bound::UserBinding;
 use crate::format::json::{self, Lenient};
 use crate::format::material::{ModelFile, Pass};
 use crate::format::scene::Object;
 use crate::format::wallpaper::Entry;
-use crate::scene::{Blend, Kind, OwnerId, OwnerKind, Surface};
+use crate::scene::{Blend, Effect, Face, Kind, OwnerId, OwnerKind, Sampling, Surface};
 
-const IMAGE_SHADERS: &str = "genericimage genericimage2 genericimage3 genericimage4";
+pub const IMAGE_SHADERS: &str = "genericimage genericimage2 genericimage3 genericimage4";
 /// Combos that change nothing in an unlit image, and constants that only lighting reads.
 const QUIET_COMBOS: &str = "version spritesheet fog";
 const QUIET_CONSTANTS: &str = "brightness bright alpha roughness metallic reflectivity reflectivitydistance \
     speculartint emissivecolor emissivebrightness";
-const ADD_BLEND_MODE: f64 = 31.0;
+/// Combos and constants that the stock shader has, and a plain quad has not.
+const SHADER_ONLY: [&str; 6] = ["multi", "power", "scroll 1 x", "scroll 1 y", "scroll 2 x", "scroll 2 y"];
 
 pub struct Image {
     pub surface: Surface,
     /// `None` when nothing gives it one.
     pub size: Option<Vec2>,
     pub pass: Pass,
+}
+
+impl Image {
+    pub fn of(face: Face) -> Self {
+        let surface = Surface { face, sampling: Sampling { nearest: false, clamp: true }, ..Surface::default() };
+        Self { surface, size: Some(Vec2::ZERO), pass: Pass::default() }
+    }
+}
+
+pub fn blend_of(pass: &Pass, default: Blend) -> Blend {
+    match pass.blending.as_deref() {
+        Some("translucent" | "alphatocoverage") => Blend::Translucent,
+        Some("additive") => Blend::Additive,
+        Some(_) => Blend::Opaque,
+        None => default,
+    }
+}
+
+/// Whether a material is more than a tinted texture.
+fn needs_shader(pass: &Pass) -> bool {
+    let is_special = |key: &str| SHADER_ONLY.iter().any(|known| known.eq_ignore_ascii_case(key));
+    let neutral = |key: &str| if key.eq_ignore_ascii_case("power") { 1.0 } else { 0.0 };
+    pass.shader.as_ref().is_some_and(|shader| !json::is_listed(shader, IMAGE_SHADERS))
+        || pass.textures.first().and_then(Option::as_deref).is_some_and(is_render_target)
+        || pass.combos.iter().any(|(name, value)| *value != 0 && is_special(name))
+        || pass
+            .constants
+            .iter()
+            .any(|(key, bound)| is_special(key) && (bound.is_live() || bound.value.to_number() != Some(neutral(key))))
 }
 
 impl Importer<'_> {
@@ -39,16 +69,7 @@ impl Importer<'_> {
         let Some(mut image) = image else { return Ok(None) };
         image.surface.sampling.nearest |= object.flag("nointerpolation");
         image.surface.sampling.clamp |= object.flag("clampuvs");
-        self.read_blend_mode(object, &mut image.surface);
         Ok(Some(image))
-    }
-
-    pub(super) fn read_blend_mode(&mut self, object: &Object, surface: &mut Surface) {
-        match object.field("colorblendmode").and_then(|mode| mode.value.to_number()) {
-            None | Some(0.0) => {}
-            Some(ADD_BLEND_MODE) => surface.blend = Blend::Additive,
-            Some(mode) => self.gaps.add(format!("colour blend mode {mode}")),
-        }
     }
 
     fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
@@ -58,8 +79,11 @@ impl Importer<'_> {
             self.gaps.add("puppets");
         }
         let image = match &model.material {
-            // It shows what lies behind it, and so differs from nothing only by its effects.
-            _ if model.passthrough => None,
+            _ if model.passthrough => {
+                let mut image = Image { size: None, ..Image::of(Face::Behind) };
+                image.surface.starts_clear = object.field("copybackground").is_some() && !object.flag("copybackground");
+                Some(image)
+            }
             Some(material) => self.read_material(material, object)?,
             None if model.solid => Some(self.textured(None, Pass::default())),
             None => {
@@ -80,57 +104,65 @@ impl Importer<'_> {
             pass.overlay(overrides);
         }
         self.gaps.add_keys("material", &pass.unread);
-        if let Some(shader) = pass.shader.as_ref().filter(|shader| !json::is_listed(shader, IMAGE_SHADERS)) {
-            self.gaps.add(format!("material shader: {shader}"));
-        } else {
-            let combos = pass.combos.iter().filter(|(name, value)| *value != 0 && !json::is_listed(name, QUIET_COMBOS));
-            self.gaps.add_keys("combo", combos.map(|(name, _)| name));
-            let constants = pass.constants.iter().map(|(key, _)| key);
-            self.gaps.add_keys("constant", constants.filter(|key| !json::is_listed(key, QUIET_CONSTANTS)));
+        if pass.shader.as_ref().is_none_or(|shader| json::is_listed(shader, IMAGE_SHADERS)) {
+            let is_unread = |key: &&String, quiet| {
+                !json::is_listed(key, quiet) && !SHADER_ONLY.contains(&&*key.to_ascii_lowercase())
+            };
+            let combos = pass.combos.iter().filter(|(_, value)| *value != 0).map(|(name, _)| name);
+            self.gaps.add_keys("combo", combos.filter(|name| is_unread(name, QUIET_COMBOS)));
+            self.gaps.add_keys(
+                "constant",
+                pass.constants.iter().map(|(key, _)| key).filter(|key| is_unread(key, QUIET_CONSTANTS)),
+            );
         }
 
-        let texture = match (self.user_texture(&pass)?, pass.textures.first().and_then(Option::as_deref)) {
+        let texture = match (self.user_texture(&pass, 0)?, pass.textures.first().and_then(Option::as_deref)) {
             (Some(chosen), _) => Some(chosen),
-            (None, Some(name)) if name.eq_ignore_ascii_case("util/white") => None,
+            (None, Some(name)) if name.eq_ignore_ascii_case("util/white") || is_render_target(name) => None,
             (None, Some(name)) => match self.named_texture(name)? {
                 None => return Ok(None),
                 found => found,
             },
+            (None, None) if needs_shader(&pass) => None,
             (None, None) => return Ok(None),
         };
-        let blend = match pass.blending.as_deref() {
-            Some("translucent" | "alphatocoverage") => Blend::Translucent,
-            Some("additive") => Blend::Additive,
-            _ => Blend::Opaque,
-        };
         let mut image = self.textured(texture, pass);
-        image.surface.blend = blend;
+        image.surface.blend = blend_of(&image.pass, Blend::Opaque);
         Ok(Some(image))
     }
 
     fn textured(&self, index: Option<usize>, pass: Pass) -> Image {
-        let texture = index.map(|index| &self.model.textures[index]);
-        let sampling = texture.map(|texture| texture.sampling).unwrap_or_default();
-        let surface = Surface { texture: index, sampling, ..Surface::default() };
-        Image { surface, size: texture.map(|texture| texture.size), pass }
+        let mut image = Image { pass, size: None, ..Image::of(index.map_or(Face::Flat, Face::Texture)) };
+        if let Some(texture) = index.map(|index| &self.model.textures[index]) {
+            (image.surface.sampling, image.size) = (texture.sampling, Some(texture.size));
+        }
+        image
     }
 
-    /// Gives the constants of a layer's own material their slots.
-    pub(super) fn add_material(&mut self, layer: OwnerId, pass: &Pass, surface: &mut Surface) {
-        if pass.constants.is_empty() && pass.user_constants.is_empty() {
-            return;
+    /// Gives the constants of a layer's own material their slots. Returns its pass, if it needs one.
+    pub(super) fn add_material(
+        &mut self,
+        layer: OwnerId,
+        Image { surface, pass, .. }: &mut Image,
+    ) -> Result<Option<Effect>, Error> {
+        if needs_shader(pass) {
+            let owner = self.add_part(layer, OwnerKind::Material, "material", "");
+            let drawn = self.add_pass(
+                owner,
+                pass,
+                &Surroundings { layer: self.model.owners[layer].layer, ..Surroundings::default() },
+            )?;
+            // With no texture to fall back on, the bare quad would be a slab over the scene.
+            surface.starts_clear = drawn.is_none() && matches!(surface.face, Face::Flat);
+            return Ok(drawn.map(|pass| Effect { is_material: true, ..Effect::of(pass) }));
         }
-        let owner = self.add_part(layer, OwnerKind::Material, "material", "");
-        let factors = [("brightness", Kind::Numbers(1), 1.0), ("alpha", Kind::Numbers(1), 1.0)];
-        self.add_fields(owner, &factors, &pass.constants);
-        for (property, constant) in &pass.user_constants {
-            let binding = UserBinding { key: property.clone(), condition: None };
-            self.model.bindings.extend(self.model.find_slot(owner, constant).map(|slot| (slot, binding)));
-        }
-        // Another shader may mean anything by these names.
-        if pass.shader.as_ref().is_none_or(|shader| json::is_listed(shader, IMAGE_SHADERS)) {
+        if !pass.constants.is_empty() || !pass.user_constants.is_empty() {
+            let owner = self.add_part(layer, OwnerKind::Material, "material", "");
+            let factors = [("brightness", Kind::Numbers(1), 1.0), ("alpha", Kind::Numbers(1), 1.0)];
+            self.add_constants(owner, &factors, pass);
             surface.brightness = self.model.find_slot(owner, "bright").or(self.model.find_slot(owner, "brightness"));
             surface.alpha = self.model.find_slot(owner, "alpha");
         }
+        Ok(None)
     }
 }

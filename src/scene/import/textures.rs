@@ -9,7 +9,7 @@ use crate::format::material::{Pass, UserTexture};
 use crate::format::tex::{Tex, Variant};
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::limits::MIB;
-use crate::scene::{Texture, TextureData};
+use crate::scene::{LookAlike, Texture, TextureData};
 
 impl Importer<'_> {
     /// An image file that an object names directly.
@@ -32,10 +32,6 @@ impl Importer<'_> {
 
     /// A texture that a material names.
     pub(super) fn named_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
-        if name.starts_with("_rt_") || name.starts_with("_alias_") {
-            self.gaps.add("layers that show other layers");
-            return Ok(None);
-        }
         let path = format!("materials/{name}.tex");
         self.texture_once(&path, |importer| {
             if let Ok(None) = importer.package.find(&path)
@@ -43,16 +39,41 @@ impl Importer<'_> {
             {
                 return Ok(Some(source));
             }
-            let Some(blob) = importer.find(&path)? else { return Ok(None) };
+            let Some(blob) = importer.find_with_assets(&path)? else { return Ok(importer.look_alike(name, &path)) };
             let Some(tex) = importer.gaps.absorb(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
             let variants = importer.active_variants(&tex);
             Ok(Some(Texture::from_tex(blob, tex, variants)))
         })
     }
 
-    /// The picture that a property puts in a material's first slot.
-    pub(super) fn user_texture(&mut self, pass: &Pass) -> Result<Option<usize>, Error> {
-        let key = match pass.user_textures.first() {
+    /// As [`named_texture`](Self::named_texture), for a shader, which expects straight alpha.
+    pub(super) fn straight_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
+        if !matches!(self.package.find(&format!("materials/{name}.tex")), Ok(None)) {
+            return self.named_texture(name);
+        }
+        let source = self.texture_once(&format!("/straight/{name}"), |importer| {
+            let still = importer.source_picture(name)?.filter(|texture| !texture.is_animated());
+            Ok(still.map(|mut texture| {
+                texture.data = TextureData::Channel { flipped: false };
+                texture
+            }))
+        })?;
+        if source.is_some() { Ok(source) } else { self.named_texture(name) }
+    }
+
+    fn look_alike(&mut self, name: &str, path: &str) -> Option<Texture> {
+        let found = LookAlike::named(name);
+        match found {
+            Some((_, true)) => {}
+            Some((_, false)) => self.gaps.add(format!("unknown stock texture: {name}")),
+            None => self.gaps.add(format!("missing file: {path}")),
+        }
+        found.map(|(look, _)| Texture::from_look_alike(path, look))
+    }
+
+    /// The picture that a property puts in one of a material's slots.
+    pub(super) fn user_texture(&mut self, pass: &Pass, slot: usize) -> Result<Option<usize>, Error> {
+        let key = match pass.user_textures.get(slot) {
             Some(Some(UserTexture::Property(key))) => key,
             Some(Some(UserTexture::System(name))) => {
                 self.gaps.add(format!("system texture: {name}"));
@@ -111,13 +132,17 @@ impl Importer<'_> {
         Ok(index)
     }
 
+    pub(super) fn check_budget(&self, what: &str, bytes: u64) -> Result<(), Cause> {
+        if bytes > self.options.memory_budget {
+            let limit = format!("{} MiB (memory_budget in the config)", self.options.memory_budget / MIB);
+            return Err(Cause::limit(format!("{what}, {} MiB,", bytes.div_ceil(MIB)), limit));
+        }
+        Ok(())
+    }
+
     fn add_texture(&mut self, texture: Texture) -> Result<usize, Error> {
         self.texture_bytes += texture.bytes();
-        if self.texture_bytes > self.options.memory_budget {
-            let what = format!("with it the memory for textures, {} MiB,", self.texture_bytes.div_ceil(MIB));
-            let limit = format!("{} MiB (memory_budget in the config)", self.options.memory_budget / MIB);
-            return Err(Cause::limit(what, limit)).in_file(texture.blob.name());
-        }
+        self.check_budget("with it the memory for textures", self.texture_bytes).in_file(texture.blob.name())?;
         self.model.textures.push(texture);
         Ok(self.model.textures.len() - 1)
     }

@@ -1,9 +1,7 @@
 //! The fields of each kind of object.
 
 use super::{Host, Object, Outcome, Value};
-use crate::scene::{Model, OwnerId, OwnerKind};
-
-const SECONDS_A_DAY: f64 = 86_400.0;
+use crate::scene::{Model, OwnerId, OwnerKind, time_of_day};
 
 impl Host {
     /// `None` when the object has no such field.
@@ -41,10 +39,7 @@ impl Host {
         Some(match key {
             "frametime" => Value::Number(self.frametime),
             "runtime" => Value::Number(self.world.clock.time()),
-            "timeOfDay" => {
-                let since_midnight = jiff::ZonedDateTime::now().time().duration_since(jiff::civil::Time::midnight());
-                Value::Number(since_midnight.as_secs_f64() / SECONDS_A_DAY)
-            }
+            "timeOfDay" => Value::Number(time_of_day()),
             "screenResolution" => Value::vector(&self.screen.to_array()),
             "canvasSize" => Value::vector(&self.world.model.size.unwrap_or(self.screen).to_array()),
             "userProperties" => self.user_properties(0..self.world.properties().len()),

@@ -15,11 +15,25 @@ pub use emit::{Host, Input, Translation};
 pub use preprocess::preprocess;
 pub use types::Type;
 
-use super::token::{Result, Token};
+use super::token::{Place, Result, Token};
+use syntax::{Name, Statement};
 
 /// Built-in functions that WGSL lacks. Compile it before the shader's own files.
 pub const LIBRARY: &str = include_str!("library.glsl");
 
 pub fn translate(tokens: &[Token], host: &Host) -> Result<Translation> {
     emit::translate(&parse::file(tokens)?, host)
+}
+
+/// The variables of one declaration, as far as their types are built in.
+pub fn declared(tokens: &[Token]) -> Result<Vec<(Name, Type, Place)>> {
+    let read = |statement| {
+        let Statement::Declare(variable) = statement else { return None };
+        let ty = variable.ty.sizes.iter().try_rfold(Type::named(&variable.ty.name)?, |item, size| {
+            let count = constant::fold(size.as_ref()?, &|_| None)?.value as usize;
+            (count > 0).then(|| Type::Array(item.into(), count))
+        })?;
+        Some((variable.name, ty, variable.ty.place))
+    };
+    Ok(parse::file(tokens)?.into_iter().filter_map(read).collect())
 }

@@ -10,8 +10,10 @@ use crate::shader::token::{Kind, Language, Place, Result, Token, tokenize};
 /// Tokens handled on the way to a result, for each one that the result may have.
 const WORK_PER_TOKEN: usize = 10;
 
-pub fn preprocess(files: &[&str]) -> Result<Vec<Token>> {
-    let mut preprocessor = Preprocessor::default();
+/// `headers` are the names and texts that `#include` can ask for. As files, they count on from `files`.
+pub fn preprocess(files: &[&str], headers: &[(&str, &str)]) -> Result<Vec<Token>> {
+    let numbered = (files.len()..).zip(headers).map(|(file, &(name, text))| (name, Some((file, text))));
+    let mut preprocessor = Preprocessor { headers: numbered.collect(), ..Preprocessor::default() };
     for (file, text) in files.iter().enumerate() {
         preprocessor.read(&tokenize(text, file, Language::Glsl)?)?;
     }
@@ -19,7 +21,10 @@ pub fn preprocess(files: &[&str]) -> Result<Vec<Token>> {
 }
 
 #[derive(Default)]
-struct Preprocessor {
+struct Preprocessor<'a> {
+    /// `None` once it has been included, which happens only once.
+    headers: HashMap<&'a str, Option<(usize, &'a str)>>,
+    include_depth: usize,
     macros: HashMap<Rc<str>, Rc<Macro>>,
     /// The macros being expanded, which must not expand again inside themselves.
     active: HashSet<Rc<str>>,
@@ -48,8 +53,9 @@ enum Pending {
     EndOf(Rc<str>),
 }
 
-impl Preprocessor {
+impl Preprocessor<'_> {
     fn read(&mut self, tokens: &[Token]) -> Result<()> {
+        let outer_branches = self.branches.len();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             match line {
                 [hash] if hash.is("#") => {}
@@ -58,7 +64,7 @@ impl Preprocessor {
                 _ => {}
             }
         }
-        match self.branches.last() {
+        match self.branches.get(outer_branches) {
             Some(branch) => branch.place.fail("this #if has no #endif"),
             None => self.flush(),
         }
@@ -91,12 +97,30 @@ impl Preprocessor {
                     false => self.macros.remove(&name.text),
                 };
             }
-            "version" | "extension" | "pragma" | "line" => {}
+            "include" => self.include(rest, place)?,
+            "version" | "extension" | "pragma" | "line" | "require" => {}
             "error" => {
                 return place.fail(rest.iter().fold("#error".into(), |text, token| format!("{text} {}", token.text)));
             }
             other => return place.fail(format!("the directive #{other} is not supported")),
         }
+        Ok(())
+    }
+
+    fn include(&mut self, quoted: &[Token], place: Place) -> Result<()> {
+        let spelt = |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
+        let line: String = quoted.iter().map(spelt).collect();
+        let name = line.split('"').nth(1).unwrap_or(line.trim());
+        let Some(header) = self.headers.get_mut(name) else {
+            return place.fail(format!("there is no {name} to include"));
+        };
+        let Some((file, text)) = header.take() else { return Ok(()) };
+        let tokens = tokenize(text, file, Language::Glsl)?;
+        self.spend(tokens.len(), place)?;
+        self.include_depth += 1;
+        place.within("the depth of includes", self.include_depth, limits::INCLUDE_DEPTH)?;
+        self.read(&tokens)?;
+        self.include_depth -= 1;
         Ok(())
     }
 

@@ -37,11 +37,11 @@ pub fn compile_shadertoy(
         _ => Error { file: source.name.clone(), cause: Cause::Broken(fault.message) },
     };
     contained(&source.name, || {
-        let tokens = glsl::preprocess(&texts).map_err(blame)?;
+        let tokens = glsl::preprocess(&texts, &[]).map_err(blame)?;
         let words: HashSet<_> = tokens.iter().map(|token| &*token.text).collect();
         let named: Vec<_> = properties.iter().filter(|property| words.contains(property.key)).cloned().collect();
         let uniforms: Vec<_> = named.iter().map(uniform).collect();
-        let host = Host { inputs: &inputs(), uniforms: &uniforms, flips_y: target == Target::Image };
+        let host = Host { inputs: &inputs(), variables: &[], uniforms: &uniforms, flips_y: target == Target::Image };
         let translation = glsl::translate(&tokens, &host).map_err(blame)?;
 
         let entry_points = match target {

@@ -1,4 +1,6 @@
-//! GLSL's built-in functions. In a template, `$0` is the first argument and `$T` the type of the result.
+//! GLSL's built-in functions, and those of HLSL that Wallpaper Engine's shaders use.
+//!
+//! In a template, `$0` is the first argument and `$T` the type of the result.
 
 use super::call::Argument;
 use super::expression::common_type;
@@ -24,6 +26,12 @@ impl Emitter<'_> {
                 return self.per_component(operator, left.clone(), right.clone()).map(Some);
             }
             ("matrixCompMult", [left, right], _) => return self.per_column("*", left.clone(), right.clone()).map(Some),
+            ("mul", [left, right], _) => {
+                return match (&left.ty, &right.ty) {
+                    (Type::Vector(_, 2..), Type::Vector(_, 2..)) => self.builtin("dot", arguments),
+                    _ => self.binary("*", right.clone(), left.clone()).map(Some),
+                };
+            }
             ("modf", [number, _], _) => {
                 let Some(whole) = self.builtin("trunc", &arguments[..1])? else { return Ok(None) };
                 self.store(&arguments[1].1, whole.clone())?;
@@ -34,13 +42,25 @@ impl Emitter<'_> {
         let form = match values.first().map(|first| &first.ty) {
             Some(Type::Sampler) => sampling(name, &values),
             Some(&Type::Matrix(columns, rows)) => of_matrix(name, columns, rows),
-            _ => of_vectors(name, &values, self.host.flips_y),
+            _ => of_vectors(in_glsl(name), &values, self.host.flips_y),
         };
         let Some((types, result, template)) = form else { return Ok(None) };
         let Some(passed) = self.convert_each(values, types.iter())? else { return Ok(None) };
         let fill = |text: String, (index, value): (usize, &String)| text.replace(&format!("${index}"), value);
         let wgsl = passed.iter().enumerate().fold(template.replace("$T", &result.wgsl()), fill);
         self.bind(wgsl, result).map(Some)
+    }
+}
+
+fn in_glsl(name: &str) -> &str {
+    match name {
+        "frac" => "fract",
+        "lerp" => "mix",
+        "atan2" => "atan",
+        "ddx" => "dFdx",
+        "ddy" => "dFdy",
+        "rsqrt" => "inversesqrt",
+        _ => name,
     }
 }
 
@@ -64,6 +84,9 @@ fn of_vectors(name: &str, values: &[Value], flips_y: bool) -> Option<Form> {
     let (number, real, is_scalar) = (kind.max(Int), || of(Float), width == 1);
     let same = |count: usize| format!("{name}({})", &"$0, $1, $2"[..4 * count - 2]);
     match name {
+        "saturate" => all_of(Float, 1, &same(1)),
+        "fmod" => all_of(Float, 2, "$0 % $1"),
+        "log10" => all_of(Float, 1, "log2($0) * 0.30103"),
         "atan" if values.len() == 2 => all_of(Float, 2, "atan2($0, $1)"),
         _ if SAME_IN_WGSL.contains(&name) => all_of(Float, 1, &same(1)),
         // Some drivers overflow on the way to ±1.

@@ -28,6 +28,8 @@ const LINES_PER_TOKEN: usize = 4;
 /// What the program around a shader offers it.
 pub struct Host<'a> {
     pub inputs: &'a [Input],
+    /// Those that it may assign to.
+    pub variables: &'a [Input],
     /// Values for a shader that declares them as `uniform`.
     pub uniforms: &'a [Input],
     /// The shader's y runs against the target's, which turns `dFdy` around.
@@ -120,6 +122,10 @@ pub fn translate(statements: &[Statement], host: &Host) -> Result<Translation> {
     };
     for input in host.inputs {
         emitter.define(input.name.as_str().into(), input.value().read_only());
+    }
+    for input in host.variables {
+        let variable = Meaning::Variable { value: input.value(), is_writable: true, constant: None };
+        emitter.define(input.name.as_str().into(), variable);
     }
     emitter.statements(statements)?;
     emitter.finish_function("fn glsl_start()".into(), Frame::default());

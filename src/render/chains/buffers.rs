@@ -1,0 +1,98 @@
+//! The buffers of one layer. Each is made when it is first needed, if the memory budget allows.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use anyhow::{Result, ensure};
+use glam::UVec2;
+
+use super::programs::texture_format;
+use crate::format::effect::BufferFormat;
+use crate::render::Uploaded;
+use crate::render::pipeline::{begin_pass, whole_view};
+use crate::render::textures::descriptor;
+use crate::scene::Chain;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Key {
+    Image(usize),
+    /// An effect, and one of its buffers.
+    Own(usize, usize),
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    textures: HashMap<Key, wgpu::Texture>,
+    /// Of the layer's image.
+    size: UVec2,
+    bytes: u64,
+    most_bytes: u64,
+}
+
+impl Buffers {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// A new size starts them all afresh.
+    pub fn limit(&mut self, size: UVec2, most_bytes: u64) {
+        if size != self.size {
+            *self = Self { size, ..Self::default() };
+        }
+        self.most_bytes = most_bytes;
+    }
+
+    pub fn find(&self, key: Key) -> Option<&wgpu::Texture> {
+        self.textures.get(&key)
+    }
+
+    pub fn get(
+        &mut self,
+        art: &Uploaded,
+        encoder: &mut wgpu::CommandEncoder,
+        chain: &Chain,
+        key: Key,
+    ) -> Result<&wgpu::Texture> {
+        let vacant = match self.textures.entry(key) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(vacant) => vacant,
+        };
+        let (size, format, clear) = match key {
+            Key::Image(_) => (self.size, BufferFormat::Rgba8, [0.0; 4]),
+            Key::Own(effect, buffer) => {
+                let buffer = &chain.effects[effect].buffers[buffer];
+                (buffer.size_for(self.size), buffer.format, buffer.clear)
+            }
+        };
+        let size = size.clamp(UVec2::ONE, UVec2::splat(art.gpu.largest_side()));
+        self.bytes += size.as_u64vec2().element_product() * format.texel_bytes();
+        ensure!(self.bytes <= self.most_bytes, "the buffers of its effects are over the limit of memory_budget");
+        let texture = art.gpu.device.create_texture(&descriptor(
+            texture_format(format),
+            size,
+            wgpu::TextureUsages::RENDER_ATTACHMENT,
+        ));
+        if clear != [0.0; 4] {
+            let [r, g, b, a] = clear.map(f64::from);
+            begin_pass(encoder, &whole_view(&texture), wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
+        }
+        Ok(vacant.insert(texture))
+    }
+
+    /// Buffers of different formats stay as they are, since each pass is built for the format of its target.
+    pub fn swap(
+        &mut self,
+        art: &Uploaded,
+        encoder: &mut wgpu::CommandEncoder,
+        chain: &Chain,
+        effect: usize,
+        pair: [usize; 2],
+    ) -> Result<()> {
+        let [a, b] = pair.map(|buffer| Key::Own(effect, buffer));
+        let (first, second) = (self.get(art, encoder, chain, a)?.clone(), self.get(art, encoder, chain, b)?.clone());
+        if first.format() == second.format() {
+            self.textures.extend([(a, second), (b, first)]);
+        }
+        Ok(())
+    }
+}

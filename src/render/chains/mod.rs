@@ -1,0 +1,260 @@
+//! Runs the effects of a scene's layers on one output.
+//!
+//! A layer keeps its buffers, and the passes that fill them run again only when something that they read has changed.
+
+mod buffers;
+mod programs;
+#[cfg(test)]
+mod tests;
+mod uniforms;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use glam::{UVec2, Vec4};
+
+use super::binding::Binding;
+use super::canvas::Frame;
+use super::pipeline::{begin_pass, whole_view};
+use crate::scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Sampling, Step, StepDraw};
+use buffers::{Buffers, Key};
+use programs::Destination;
+pub use programs::GpuProgram;
+use uniforms::Placement;
+
+#[derive(Default)]
+pub struct Chains {
+    /// By chain.
+    layers: HashMap<usize, Layer>,
+    /// What all their buffers take.
+    bytes: u64,
+}
+
+#[derive(Default)]
+struct Layer {
+    buffers: Buffers,
+    /// By effect and step.
+    bindings: HashMap<(usize, usize), Binding>,
+    /// The image as it is now, and as it was when the effect began.
+    current: usize,
+    previous: usize,
+    /// What the buffers were filled from, and how often.
+    filled_from: Option<Causes>,
+    fills: u64,
+    /// The pass that draws into the scene.
+    last: Option<((usize, usize), wgpu::RenderPipeline)>,
+}
+
+/// All that the buffers depend on, but for the scene behind.
+#[derive(PartialEq)]
+struct Causes {
+    start: (Paint, Vec4, UVec2),
+    steps: Vec<StepDraw>,
+    echo: u32,
+    placement: Option<Placement>,
+    fills_of_sources: u64,
+}
+
+/// One layer in one frame.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    frame: Frame<'a>,
+    chain: &'a Chain,
+    placement: Placement,
+    others: &'a HashMap<usize, Layer>,
+}
+
+impl Chains {
+    /// Frees the layers that are gone, and makes the images that other layers read, as far as they can be made yet.
+    pub(super) fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame) -> Result<()> {
+        let quads = frame.list.quads.iter().enumerate();
+        let in_list: HashMap<_, _> =
+            quads.filter_map(|(index, quad)| Some((quad.chain.as_ref()?.chain, index))).collect();
+        self.layers.retain(|chain, _| in_list.contains_key(chain));
+        self.bytes = self.layers.values().map(|layer| layer.buffers.bytes()).sum();
+        let model = &frame.art.model;
+        let sources = model.read_layers.iter().filter_map(|&layer| in_list.get(&model.layers[layer].chain?).copied());
+        sources
+            .filter(|&index| !frame.list.quads[index].reads_scene())
+            .try_for_each(|index| self.prepare(encoder, frame, index))
+    }
+
+    /// Runs all of a quad's passes but the last, and makes that ready.
+    pub(super) fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame, index: usize) -> Result<()> {
+        let (quad, model) = (&frame.list.quads[index], &*frame.art.model);
+        let Some(draw) = &quad.chain else { return Ok(()) };
+        let mut layer = self.layers.remove(&draw.chain).unwrap_or_default();
+        let job = Job {
+            frame,
+            chain: &model.chains[draw.chain],
+            placement: Placement::new(frame.view, quad, draw),
+            others: &self.layers,
+        };
+        let steps = job.working_steps(draw);
+        let Some((last, before)) = steps.split_last() else { return Ok(()) };
+
+        let size = if quad.pin == Pin::Screen { frame.view.scene_area(frame.list).size() } else { draw.size };
+        let passes = || before.iter().filter_map(|step| job.step(step).pass());
+        let inputs = || passes().flat_map(|pass| pass.inputs);
+        let causes = Causes {
+            start: (quad.paint.clone(), quad.tint, size),
+            steps: before.iter().copied().cloned().collect(),
+            echo: draw.echo,
+            placement: passes()
+                .flat_map(|pass| &pass.supplies)
+                .any(|supply| supply.follows_view())
+                .then_some(job.placement),
+            fills_of_sources: inputs().filter_map(|input| job.source(input)).map(|source| source.fills).sum(),
+        };
+        let others_take = self.bytes - layer.buffers.bytes();
+        layer.buffers.limit(size, model.spare_memory.saturating_sub(others_take));
+        if quad.paint == Paint::Behind
+            || inputs().any(|input| input == Input::Scene)
+            || layer.filled_from.as_ref() != Some(&causes)
+        {
+            layer.current = 0;
+            if !job.chain.effects[steps[0].effect].is_material {
+                let image = whole_view(layer.buffers.get(frame.art, encoder, job.chain, Key::Image(0))?);
+                frame.draw_quads(&mut begin_pass(encoder, &image, CLEAR), index..index + 1);
+            }
+            before.iter().try_for_each(|step| layer.run(encoder, job, step))?;
+            (layer.filled_from, layer.fills) = (Some(causes), layer.fills + 1);
+        }
+        let pipeline = layer.bind(encoder, job, last, None)?;
+        layer.last = pipeline.map(|pipeline| ((last.effect, last.step), pipeline));
+        self.bytes = others_take + layer.buffers.bytes();
+        self.layers.insert(draw.chain, layer);
+        Ok(())
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &ChainDraw) {
+        if let Some(Layer { last: Some((key, pipeline)), bindings, .. }) =
+            self.layers.get(&draw.chain).filter(|_| draw.is_shown)
+        {
+            bindings[key].draw(pass, pipeline, 1);
+        }
+    }
+}
+
+const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+
+impl<'a> Job<'a> {
+    fn step(&self, step: &StepDraw) -> &'a Step {
+        &self.chain.effects[step.effect].steps[step.step]
+    }
+
+    /// Without the effects that the driver refused, and without the closing one if the pass before can take its place.
+    fn working_steps<'d>(&self, draw: &'d ChainDraw) -> Vec<&'d StepDraw> {
+        let works = |effect: &[StepDraw]| {
+            self.chain.effects[effect[0].effect].passes().all(|pass| self.frame.art.programs[pass.program].is_ok())
+        };
+        let mut steps: Vec<_> =
+            draw.steps.chunk_by(|a, b| a.effect == b.effect).filter(|effect| works(effect)).flatten().collect();
+        if let [.., before, closing] = steps[..]
+            && closing.effect + 1 == self.chain.effects.len()
+            && !self.chain.always_closes
+            && self.chain.effects[before.effect].last_image_pass().is_some()
+        {
+            steps.pop();
+        }
+        steps
+    }
+
+    fn source(&self, input: Input) -> Option<&'a Layer> {
+        let Input::Layer(layer) = input else { return None };
+        self.others.get(&self.frame.art.model.layers[layer].chain?)
+    }
+}
+
+impl Layer {
+    fn run(&mut self, encoder: &mut wgpu::CommandEncoder, job: Job, step: &StepDraw) -> Result<()> {
+        if step.step == 0 {
+            self.previous = self.current;
+        }
+        let pass = match *job.step(step) {
+            Step::Draw(ref pass) => pass,
+            Step::Swap(a, b) => return self.buffers.swap(job.frame.art, encoder, job.chain, step.effect, [a, b]),
+        };
+        let idle = (0..).find(|image| ![self.current, self.previous].contains(image)).unwrap_or(0);
+        let (key, load) =
+            pass.target.map_or((Key::Image(idle), CLEAR), |target| (Key::Own(step.effect, target), wgpu::LoadOp::Load));
+        let target = self.buffers.get(job.frame.art, encoder, job.chain, key)?.clone();
+        if let Some(pipeline) = self.bind(encoder, job, step, Some(&target))? {
+            self.bindings[&(step.effect, step.step)].draw(
+                &mut begin_pass(encoder, &whole_view(&target), load),
+                &pipeline,
+                1,
+            );
+        }
+        if pass.target.is_none() {
+            self.current = idle;
+        }
+        Ok(())
+    }
+
+    /// With no `target`, for the scene.
+    fn bind(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        job: Job,
+        step: &StepDraw,
+        target: Option<&wgpu::Texture>,
+    ) -> Result<Option<wgpu::RenderPipeline>> {
+        let (art, effect) = (job.frame.art, &job.chain.effects[step.effect]);
+        let Some((pass, Ok(compiled))) = job.step(step).pass().map(|pass| (pass, &art.programs[pass.program])) else {
+            return Ok(None);
+        };
+        for input in pass.inputs {
+            if let Input::Buffer(buffer) = input {
+                self.buffers.get(art, encoder, job.chain, Key::Own(step.effect, buffer))?;
+            }
+        }
+        let program = &art.model.programs[pass.program];
+        let mut binding = self.bindings.remove(&(step.effect, step.step)).unwrap_or_default();
+        // No texture may be read while it is drawn into.
+        let input = |slot| match self.input(job, step, pass, slot) {
+            (Some(texture), sampling) if Some(texture) != target => (slot, texture, sampling),
+            (_, sampling) => (slot, art.gpu.blank(), sampling),
+        };
+        let mut rows = step.rows.clone();
+        job.placement.complete(&mut rows, (program, pass), target.is_none(), |slot| input(slot).1);
+        binding.update(
+            &art.gpu,
+            &compiled.layout,
+            &rows,
+            &program.slots.iter().copied().map(input).collect::<Vec<_>>(),
+        );
+        self.bindings.insert((step.effect, step.step), binding);
+        let destination =
+            if target.is_some() { Destination::off_screen(effect, pass) } else { Destination::Scene(job.chain.blend) };
+        Ok(compiled.pipelines.get(&destination).cloned())
+    }
+
+    fn input<'a>(
+        &'a self,
+        job: Job<'a>,
+        step: &StepDraw,
+        pass: &Pass,
+        slot: usize,
+    ) -> (Option<&'a wgpu::Texture>, Sampling) {
+        let (art, smooth) = (job.frame.art, Sampling { nearest: false, clamp: true });
+        match pass.inputs[slot] {
+            Input::Nothing => (None, smooth),
+            Input::Previous if step.step > 0 => (self.buffers.find(Key::Image(self.previous)), job.chain.sampling),
+            Input::Current | Input::Previous => (self.buffers.find(Key::Image(self.current)), job.chain.sampling),
+            Input::Buffer(buffer) => {
+                let clamp = !job.chain.effects[step.effect].buffers[buffer].repeats;
+                (self.buffers.find(Key::Own(step.effect, buffer)), Sampling { clamp, ..smooth })
+            }
+            Input::Texture(texture) => {
+                let page = step.pages.iter().find(|(known, _)| *known == texture).map_or(0, |&(_, page)| page);
+                (Some(art.textures[texture].page_texture(page)), art.model.textures[texture].sampling)
+            }
+            Input::Scene => (job.frame.quads.scene(), smooth),
+            input @ Input::Layer(layer) => {
+                let sampling = art.model.layers[layer].chain.map_or(smooth, |chain| art.model.chains[chain].sampling);
+                (job.source(input).and_then(|source| source.buffers.find(Key::Image(source.current))), sampling)
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The pipelines of a scene's effects.
+
+use std::collections::{HashMap, HashSet};
+
+use wgpu::{BlendFactor, TextureFormat};
+
+use crate::format::Error;
+use crate::format::effect::BufferFormat;
+use crate::render::pipeline::FRAME_FORMAT;
+use crate::render::{Gpu, binding};
+use crate::scene::{Blend, Effect, Model, Pass};
+use crate::shader::effect::Program;
+use crate::shader::{self, FRAGMENT, VERTEX};
+
+/// Where a pass draws, and how it blends there.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Destination {
+    Buffer(BufferFormat, Blend),
+    Scene(Blend),
+}
+
+pub struct GpuProgram {
+    pub layout: wgpu::BindGroupLayout,
+    pub pipelines: HashMap<Destination, wgpu::RenderPipeline>,
+}
+
+impl Destination {
+    pub fn off_screen(effect: &Effect, pass: &Pass) -> Self {
+        Self::Buffer(pass.target.map_or(BufferFormat::Rgba8, |target| effect.buffers[target].format), pass.blend)
+    }
+
+    fn state(self) -> wgpu::ColorTargetState {
+        let (format, blend, write_mask) = match self {
+            Self::Buffer(format, blend) => (texture_format(format), blend, wgpu::ColorWrites::ALL),
+            Self::Scene(blend) => (FRAME_FORMAT, blend, wgpu::ColorWrites::COLOR),
+        };
+        let dst_factor = match blend {
+            Blend::Opaque => return wgpu::ColorTargetState { format, blend: None, write_mask },
+            Blend::Translucent => BlendFactor::OneMinusSrcAlpha,
+            Blend::Additive => BlendFactor::One,
+        };
+        let both = wgpu::BlendComponent {
+            src_factor: BlendFactor::SrcAlpha,
+            dst_factor,
+            operation: wgpu::BlendOperation::Add,
+        };
+        wgpu::ColorTargetState { format, blend: Some(wgpu::BlendState { color: both, alpha: both }), write_mask }
+    }
+}
+
+pub fn texture_format(format: BufferFormat) -> TextureFormat {
+    match format {
+        BufferFormat::Rgba8 => FRAME_FORMAT,
+        BufferFormat::R8 => TextureFormat::R8Unorm,
+        BufferFormat::Rg8 => TextureFormat::Rg8Unorm,
+        BufferFormat::R16Float => TextureFormat::R16Float,
+        BufferFormat::Rg16Float => TextureFormat::Rg16Float,
+        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
+    }
+}
+
+impl GpuProgram {
+    /// For every way in which any effect can come to use each. One that the driver refuses costs only its effects.
+    pub fn build_all(gpu: &Gpu, model: &Model) -> Vec<Result<Self, Error>> {
+        let mut uses = vec![HashSet::new(); model.programs.len()];
+        for chain in &model.chains {
+            for (index, effect) in chain.effects.iter().enumerate() {
+                let is_closing = index + 1 == chain.effects.len();
+                for pass in effect.passes().filter(|_| !is_closing) {
+                    uses[pass.program].insert(Destination::off_screen(effect, pass));
+                }
+                if let Some(pass) = effect.last_image_pass().filter(|_| is_closing || !chain.always_closes) {
+                    uses[pass.program].insert(Destination::Scene(chain.blend));
+                }
+            }
+        }
+        let build = |(program, uses): (&Program, _)| {
+            shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
+        };
+        model.programs.iter().zip(uses).map(build).collect()
+    }
+
+    fn build(gpu: &Gpu, program: &Program, uses: HashSet<Destination>) -> Self {
+        let [vertex, fragment] = program.wgsl.each_ref().map(|text| {
+            gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source: wgpu::ShaderSource::Wgsl(text.into()),
+            })
+        });
+        let (stages, layout) = ([(&vertex, VERTEX), (&fragment, FRAGMENT)], binding::layout(gpu, &program.slots));
+        let build = |destination: Destination| {
+            (destination, gpu.pipeline.build(stages, &[], &[Some(&layout)], destination.state()))
+        };
+        Self { pipelines: uses.into_iter().map(build).collect(), layout }
+    }
+}

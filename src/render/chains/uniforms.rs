@@ -1,0 +1,82 @@
+//! The uniforms that depend on the output.
+
+use glam::{Affine2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
+
+use crate::render::View;
+use crate::render::pipeline::to_clip;
+use crate::scene::{ChainDraw, Matrix, Pass, Pin, Quad, Supply, lifted};
+use crate::shader::effect::Program;
+
+/// Where a layer lies on an output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    screen: UVec2,
+    list_to_pixels: Affine2,
+    unit_to_clip: Mat4,
+    /// Of the quad that the last pass draws.
+    half_size: Vec2,
+}
+
+impl Placement {
+    pub fn new(view: &View, quad: &Quad, chain: &ChainDraw) -> Self {
+        let to_pixels = chain.tilt.map_or(lifted(view.place(quad)), |tilt| lifted(view.to_pixels()) * tilt);
+        Self {
+            screen: view.size,
+            list_to_pixels: view.to_pixels(),
+            unit_to_clip: lifted(to_clip(view.size)) * to_pixels,
+            half_size: if quad.pin == Pin::Screen { Vec2::ONE } else { chain.extent / 2.0 },
+        }
+    }
+
+    /// `slot` gives the texture in a slot. Every pass but the last draws a quad from -1 to 1 that fills its target.
+    pub fn complete<'t>(
+        &self,
+        rows: &mut [Vec4],
+        (program, pass): (&Program, &Pass),
+        is_last: bool,
+        slot: impl Fn(usize) -> &'t wgpu::Texture,
+    ) {
+        let (half_size, screen) = (if is_last { self.half_size } else { Vec2::ONE }, self.screen.as_vec2());
+        rows[0] = (half_size, rows[0].zw()).into();
+        let size = |index| UVec2::new(slot(index).width(), slot(index).height()).as_vec2();
+        for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
+            let rows = &mut rows[uniform.rows.clone()];
+            rows[0] = match *supply {
+                Supply::Pointer { .. } => {
+                    (self.list_to_pixels.transform_point2(rows[0].xy()) / screen, Vec2::ZERO).into()
+                }
+                Supply::Screen => (screen, screen.x / screen.y, 0.0).into(),
+                Supply::TexelSize(share) => (share / screen, Vec2::ZERO).into(),
+                Supply::Resolution(index) => (size(index), size(index)).into(),
+                Supply::Texel(index) => (size(index).recip(), size(index)).into(),
+                Supply::Levels(index) => Vec4::splat(slot(index).mip_level_count() as f32),
+                Supply::Matrix { kind, is_inverse } => {
+                    let outline = Mat4::from_cols_array_2d(&std::array::from_fn(|column| {
+                        rows.get(column).unwrap_or(&Vec4::W).to_array()
+                    }));
+                    let matrix = self.matrix(kind, outline, is_last);
+                    let matrix = if is_inverse { matrix.inverse() } else { matrix };
+                    (0..).zip(rows).for_each(|(column, row)| *row = matrix.col(column));
+                    continue;
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    fn matrix(&self, kind: Matrix, unit_to_scene: Mat4, is_last: bool) -> Mat4 {
+        let to_unit = |half: Vec2| {
+            lifted(Affine2::from_scale_angle_translation(Vec2::new(0.5, -0.5) / half, 0.0, Vec2::splat(0.5)))
+        };
+        let vertices_to_unit = to_unit(if is_last { self.half_size } else { Vec2::ONE });
+        match kind {
+            Matrix::Identity => Mat4::IDENTITY,
+            Matrix::ModelViewProjection | Matrix::Model | Matrix::ViewProjection if !is_last => Mat4::IDENTITY,
+            Matrix::ModelViewProjection | Matrix::EffectViewProjection => self.unit_to_clip * vertices_to_unit,
+            Matrix::TextureProjection => self.unit_to_clip * to_unit(Vec2::ONE),
+            Matrix::Model | Matrix::Effect => unit_to_scene * vertices_to_unit,
+            Matrix::Layer => unit_to_scene * to_unit(self.half_size),
+            Matrix::ViewProjection => self.unit_to_clip * unit_to_scene.inverse(),
+        }
+    }
+}

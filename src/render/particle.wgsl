@@ -1,0 +1,99 @@
+// Follows `color.wgsl`.
+
+struct Batch {
+    // From the draw list to clip space: a scale, then an offset.
+    to_clip: vec4f,
+    // The first frame's corner and size in the texture.
+    frame: vec4f,
+    columns: f32,
+    overbright: f32,
+    blend: f32,
+    reading: f32,
+    // The alphas at which it starts and ends, the opacity, and whether it is on.
+    cutout: vec4f,
+    // Which channels of the normal map hold x and y.
+    normal_channels: vec2f,
+    refraction: f32,
+}
+
+struct Sprite {
+    @location(0) top: vec4f,
+    @location(1) bottom: vec4f,
+    @location(2) top_color: vec4f,
+    @location(3) bottom_color: vec4f,
+    @location(4) span_and_frame: vec3f,
+}
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    // In this frame, then in the next.
+    @location(0) uvs: vec4f,
+    @location(1) color: vec4f,
+    // Where the sprite's right and down point on screen.
+    @location(2) @interpolate(flat, either) axes: vec4f,
+    @location(3) @interpolate(flat, either) next_share: f32,
+}
+
+@group(0) @binding(0) var<uniform> batch: Batch;
+@group(0) @binding(1) var picture: texture_2d<f32>;
+@group(0) @binding(2) var picture_sampler: sampler;
+@group(0) @binding(3) var normals: texture_2d<f32>;
+@group(0) @binding(4) var normals_sampler: sampler;
+@group(0) @binding(5) var scene: texture_2d<f32>;
+@group(0) @binding(6) var scene_sampler: sampler;
+
+fn in_sheet(uv: vec2f, frame: f32) -> vec2f {
+    let row = floor((frame + 0.5) / batch.columns);
+    return batch.frame.xy + (vec2f(frame - row * batch.columns, row) + uv) * batch.frame.zw;
+}
+
+fn direction(edge: vec2f) -> vec2f {
+    return edge / max(length(edge), 1e-6);
+}
+
+@vertex
+fn place(@builtin(vertex_index) index: u32, sprite: Sprite) -> Fragment {
+    let is_right = (index & 1u) == 1u;
+    let is_low = index > 1u;
+    let edge = select(sprite.top, sprite.bottom, is_low);
+    let uv = vec2f(f32(is_right), select(sprite.span_and_frame.x, sprite.span_and_frame.y, is_low));
+    let frame = floor(sprite.span_and_frame.z);
+    return Fragment(
+        vec4f(select(edge.xy, edge.zw, is_right) * batch.to_clip.xy + batch.to_clip.zw, 0.0, 1.0),
+        vec4f(in_sheet(uv, frame), in_sheet(uv, frame + 1.0)),
+        select(sprite.top_color, sprite.bottom_color, is_low),
+        vec4f(direction(sprite.top.zw - sprite.top.xy), direction(sprite.bottom.xy - sprite.top.xy)),
+        fract(sprite.span_and_frame.z),
+    );
+}
+
+fn tinted(texel: vec4f, in: Fragment) -> vec4f {
+    var color = straight(texel, u32(batch.reading)) * in.color * vec4f(vec3f(batch.overbright), 1.0);
+    let cut = saturate((color.a - batch.cutout.x) / max(batch.cutout.y - batch.cutout.x, 1e-6));
+    color.a = mix(color.a, cut * cut * (3.0 - 2.0 * cut) * batch.cutout.z, batch.cutout.w);
+    return color;
+}
+
+fn cross_faded(in: Fragment) -> vec4f {
+    return mix(textureSample(picture, picture_sampler, in.uvs.xy), textureSample(picture, picture_sampler, in.uvs.zw), in.next_share);
+}
+
+@fragment
+fn still(in: Fragment) -> @location(0) vec4f {
+    return blended(tinted(textureSample(picture, picture_sampler, in.uvs.xy), in), u32(batch.blend));
+}
+
+@fragment
+fn animated(in: Fragment) -> @location(0) vec4f {
+    return blended(tinted(cross_faded(in), in), u32(batch.blend));
+}
+
+@fragment
+fn refracting(in: Fragment) -> @location(0) vec4f {
+    let color = tinted(cross_faded(in), in);
+    let stored = textureSample(normals, normals_sampler, in.uvs.xy);
+    let normal = 2.0 * vec2f(stored[u32(batch.normal_channels.x)], stored[u32(batch.normal_channels.y)]) - 1.0;
+    let shift = (normal.x * in.axes.xy + normal.y * in.axes.zw) * batch.refraction * color.a;
+    let behind = textureSampleLevel(scene, scene_sampler, in.position.xy / vec2f(textureDimensions(scene)) + shift, 0.0);
+    return blended(vec4f(color.rgb * behind.rgb, color.a), u32(batch.blend));
+}

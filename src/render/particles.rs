@@ -1,0 +1,129 @@
+//! Draws the sprites of particle layers, one instanced call to a batch.
+
+use std::collections::HashMap;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::binding::{self, Binding};
+use super::canvas::Frame;
+use super::pipeline::{FRAME_TARGET, to_clip, write_growing};
+use super::textures::Reading;
+use super::{Gpu, Uploaded};
+use crate::scene::{Material, Model, Paint, Quad, Sampling, Sprite};
+
+/// The fragment functions of `particle.wgsl`.
+const SHADINGS: [&str; 3] = ["still", "animated", "refracting"];
+
+pub struct ParticlePipelines {
+    layout: wgpu::BindGroupLayout,
+    /// Those that the scene needs.
+    by_shading: HashMap<&'static str, wgpu::RenderPipeline>,
+}
+
+/// Of one output.
+#[derive(Default)]
+pub struct Particles {
+    /// By the id of the quad.
+    layers: HashMap<usize, Layer>,
+}
+
+#[derive(Default)]
+struct Layer {
+    drawn: Paint,
+    /// Each batch's sprites, and its uniforms and textures.
+    batches: Vec<(Option<wgpu::Buffer>, Binding)>,
+}
+
+impl ParticlePipelines {
+    pub fn build(gpu: &Gpu, model: &Model) -> Option<Self> {
+        let needed: Vec<_> =
+            model.particles.iter().filter_map(|system| Some(shading(&system.material?, model))).collect();
+        needed.first()?;
+        let source =
+            wgpu::ShaderSource::Wgsl(concat!(include_str!("color.wgsl"), include_str!("particle.wgsl")).into());
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let sprites = [Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<Sprite>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x3],
+        })];
+        let layout = binding::layout(gpu, &[0, 1, 2]);
+        let build = |name| {
+            (name, gpu.pipeline.build([(&module, "place"), (&module, name)], &sprites, &[Some(&layout)], FRAME_TARGET))
+        };
+        Some(Self {
+            by_shading: SHADINGS.into_iter().filter(|name| needed.contains(name)).map(build).collect(),
+            layout,
+        })
+    }
+}
+
+fn shading(material: &Material, model: &Model) -> &'static str {
+    SHADINGS[if material.refraction.is_some() { 2 } else { model.textures[material.texture].is_animated().into() }]
+}
+
+impl Particles {
+    pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame) {
+        let Some(pipelines) = &art.particles else { return };
+        let mut old_layers = std::mem::take(&mut self.layers);
+        for quad in &frame.list.quads {
+            let Paint::Particles(batches) = &quad.paint else { continue };
+            let layer = self.layers.entry(quad.id).or_insert(old_layers.remove(&quad.id).unwrap_or_default());
+            let has_moved = std::mem::replace(&mut layer.drawn, quad.paint.clone()) != quad.paint;
+            layer.batches.resize_with(batches.len(), Default::default);
+            for (batch, (buffer, binding)) in batches.iter().zip(&mut layer.batches) {
+                if has_moved {
+                    write_growing(&art.gpu, buffer, bytemuck::cast_slice(&batch.sprites));
+                }
+                let (material, blank) = (&batch.material, art.gpu.blank());
+                let normals = material
+                    .refraction
+                    .and_then(|(normals, _)| normals)
+                    .map(|normals| art.textures[normals].page_texture(0));
+                let scene = frame.quads.scene().filter(|_| material.refraction.is_some());
+                let inputs = [
+                    (0, art.textures[material.texture].page_texture(0), material.sampling),
+                    (1, normals.unwrap_or(blank), material.sampling),
+                    (2, scene.unwrap_or(blank), Sampling { nearest: false, clamp: true }),
+                ];
+                binding.update(&art.gpu, &pipelines.layout, &uniforms(frame, material), &inputs);
+            }
+        }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, quad: &Quad) {
+        let (Some(pipelines), Some(layer), Paint::Particles(batches)) =
+            (&art.particles, self.layers.get(&quad.id), &quad.paint)
+        else {
+            return;
+        };
+        for (batch, (buffer, binding)) in batches.iter().zip(&layer.batches) {
+            buffer.iter().for_each(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
+            binding.draw(pass, &pipelines.by_shading[shading(&batch.material, &art.model)], batch.sprites.len() as u32);
+        }
+    }
+}
+
+/// `Batch` in `particle.wgsl`.
+fn uniforms(Frame { art, view, .. }: Frame, material: &Material) -> [Vec4; 5] {
+    let to_clip = to_clip(view.size) * view.to_pixels();
+    let first_frame = art.model.textures[material.texture].region(0).1;
+    let (frame_size, reading) = (first_frame.matrix2.diagonal(), art.textures[material.texture].reading);
+    let (normals, refraction) = material.refraction.unwrap_or_default();
+    let channels = match normals.map(|normals| art.textures[normals].reading) {
+        Some(Reading::GreyAndAlpha) => Vec2::new(1.0, 0.0),
+        _ => Vec2::new(3.0, 1.0),
+    };
+    [
+        (to_clip.matrix2.diagonal(), to_clip.translation).into(),
+        (first_frame.translation, frame_size).into(),
+        Vec4::new(
+            (frame_size.x.recip() + 0.01).floor().max(1.0),
+            material.overbright,
+            (material.blend as u8).into(),
+            (reading as u8).into(),
+        ),
+        material.cutout.map_or(Vec3::Y.extend(0.0), |cutout| cutout.extend(1.0)),
+        (channels, if normals.is_some() { refraction } else { 0.0 }, 0.0).into(),
+    ]
+}

@@ -1,0 +1,141 @@
+//! The plain quads of one output, and the pictures that only it has: texts, and the copy of the scene so far.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine2, UVec2};
+
+use super::canvas::Frame;
+use super::pipeline::{FRAME_FORMAT, QuadData, Shading, write_growing};
+use super::textures::{Reading, descriptor, upload_flat, upload_with_mips};
+use super::{Overlay, Uploaded, View};
+use crate::scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
+
+/// Beside `Blend` in `quad.wgsl`: the image that a chain starts from.
+const UNBLENDED: u32 = 3;
+const SMOOTH: Sampling = Sampling { nearest: false, clamp: true };
+
+#[derive(Default)]
+pub struct Quads {
+    /// The background, the list's quads, the veil of a fade, and last the overlay.
+    data: Vec<QuadData>,
+    buffer: Option<wgpu::Buffer>,
+    /// By the id of the quad.
+    texts: HashMap<usize, (Arc<Lettering>, wgpu::BindGroup)>,
+    scene: Option<(wgpu::Texture, wgpu::BindGroup)>,
+}
+
+impl Quads {
+    pub fn upload(&mut self, art: &Uploaded, list: &DrawList, view: &View, overlay: Option<&mut Overlay>) {
+        let gpu = &*art.gpu;
+        self.data.clear();
+        self.data.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
+        self.data.extend(list.quads.iter().map(|quad| data(art, view, quad)));
+        self.data.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
+        if let Some(overlay) = overlay {
+            self.data.push(overlay.quad(view.size));
+            if overlay.uploaded.as_ref().is_none_or(|(device, _)| *device != gpu.device) {
+                let picture = gpu.pipeline.bind_texture(&upload_flat(gpu, &overlay.picture));
+                overlay.uploaded = Some((gpu.device.clone(), picture));
+            }
+        }
+        write_growing(gpu, &mut self.buffer, bytemuck::cast_slice(&self.data));
+
+        let mut old_texts = std::mem::take(&mut self.texts);
+        for quad in &list.quads {
+            let Paint::Text(lettering) = &quad.paint else { continue };
+            let upload =
+                || (lettering.clone(), gpu.pipeline.bind_texture(&upload_with_mips(gpu, lettering.picture.clone())));
+            self.texts
+                .insert(quad.id, old_texts.remove(&quad.id).filter(|(old, _)| old == lettering).unwrap_or_else(upload));
+        }
+        if self.scene.is_none() && list.quads.iter().any(Quad::reads_scene) {
+            let copy = gpu.device.create_texture(&descriptor(FRAME_FORMAT, view.size, wgpu::TextureUsages::COPY_DST));
+            self.scene = Some((copy.clone(), gpu.pipeline.bind_texture(&copy)));
+        }
+    }
+
+    /// Exists once a list has had a quad that reads the scene.
+    pub fn scene(&self) -> Option<&wgpu::Texture> {
+        Some(&self.scene.as_ref()?.0)
+    }
+
+    pub fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder, frame: &wgpu::Texture) {
+        if let Some(copy) = self.scene() {
+            encoder.copy_texture_to_texture(frame.as_image_copy(), copy.as_image_copy(), frame.size());
+        }
+    }
+
+    /// Whether one call can draw both.
+    pub fn are_alike(first: &Quad, next: &Quad) -> bool {
+        let source = |quad: &Quad| match quad.paint {
+            _ if quad.chain.is_some() => None,
+            Paint::Texture { texture, page, sampling, .. } => Some(Some((texture, page, sampling))),
+            Paint::Solid => Some(None),
+            _ => None,
+        };
+        source(first).is_some() && source(first) == source(next)
+    }
+
+    pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &Uploaded) {
+        self.draw(pass, art, Shading::Solid, None, 0..1);
+    }
+
+    fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        art: &Uploaded,
+        shading: Shading,
+        picture: Option<(&wgpu::BindGroup, Sampling)>,
+        entries: Range<usize>,
+    ) {
+        let Some(buffer) = &self.buffer else { return };
+        pass.set_pipeline(art.gpu.pipeline.get(shading));
+        pass.set_vertex_buffer(0, buffer.slice(..));
+        if let Some((picture, sampling)) = picture {
+            pass.set_bind_group(0, picture, &[]);
+            pass.set_bind_group(1, art.gpu.pipeline.sampler(sampling), &[]);
+        }
+        pass.draw(0..4, entries.start as u32..entries.end as u32);
+    }
+}
+
+impl Frame<'_> {
+    /// Quads of the list that are alike. One with a chain fills the target with the image that the chain starts from.
+    pub fn draw_quads(&self, pass: &mut wgpu::RenderPass, run: Range<usize>) {
+        let Some(quad) = self.list.quads[run.clone()].first() else { return };
+        let picture = match quad.paint {
+            Paint::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
+            Paint::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, SMOOTH)),
+            Paint::Behind => self.quads.scene.as_ref().map(|(_, picture)| (picture, SMOOTH)),
+            _ => None,
+        };
+        let shading = if picture.is_some() { Shading::Textured } else { Shading::Solid };
+        self.quads.draw(pass, self.art, shading, picture, run.start + 1..run.end + 1);
+    }
+
+    /// What lies over the scene: its fade, and the scene before it.
+    pub fn draw_veils(&self, pass: &mut wgpu::RenderPass, overlay: Option<&Overlay>) {
+        let veil = self.list.quads.len() + 1;
+        if self.view.fade < 1.0 {
+            self.quads.draw(pass, self.art, Shading::Solid, None, veil..veil + 1);
+        }
+        if let Some((_, picture)) = overlay.and_then(|overlay| overlay.uploaded.as_ref()) {
+            self.quads.draw(pass, self.art, Shading::Outgoing, Some((picture, SMOOTH)), veil + 1..veil + 2);
+        }
+    }
+}
+
+fn data(art: &Uploaded, view: &View, quad: &Quad) -> QuadData {
+    let (uv, reading) = match quad.paint {
+        Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading),
+        Paint::Text(_) => (Affine2::IDENTITY, Reading::Premultiplied),
+        Paint::Behind => (Affine2::from_scale(view.size.as_vec2().recip()) * view.place(quad), Reading::Straight),
+        _ => (Affine2::IDENTITY, Reading::Straight),
+    };
+    match quad.chain {
+        Some(_) => QuadData::new(Affine2::IDENTITY, UVec2::ONE, uv, quad.tint, [UNBLENDED, reading as u32]),
+        None => QuadData::new(view.place(quad), view.size, uv, quad.tint, [quad.blend as u32, reading as u32]),
+    }
+}

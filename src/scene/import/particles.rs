@@ -1,0 +1,113 @@
+//! Particle files, their children and their materials.
+
+use glam::Vec3;
+
+use super::Importer;
+use super::surface::blend_of;
+use crate::format::Error;
+use crate::format::bound::Bound;
+use crate::format::json::{self, Lenient, Value};
+use crate::format::material::Pass;
+use crate::format::scene::{Member, Object};
+use crate::limits;
+use crate::scene::particles::{Definition, Material, OVERRIDES, ParticleLayer};
+use crate::scene::{Blend, Face, Kind, OwnerId, OwnerKind};
+
+/// The sheet and the trail are told by other fields.
+const READ_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
+const CONSTANT_PREFIX: &str = "ui_editor_properties_";
+
+impl Importer<'_> {
+    pub(super) fn add_particle_overrides(&mut self, layer: OwnerId, fields: &[(String, Bound)]) -> OwnerId {
+        let part = self.add_part(layer, OwnerKind::ParticleOverrides, "instanceoverride", "");
+        let standard = OVERRIDES.map(|key| (key, Kind::Numbers(1), 1.0));
+        self.add_fields(part, &[&standard[..], &[("colorn", Kind::Numbers(3), 1.0)]].concat(), fields);
+        let is_read = |key: &str| {
+            let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
+            OVERRIDES.contains(&key) || json::is_listed(stem, "id color colorn controlpoint controlpointangle")
+        };
+        self.gaps.add_keys(
+            "instanceoverride",
+            fields.iter().map(|(key, _)| key.to_ascii_lowercase()).filter(|key| !is_read(key)),
+        );
+        part
+    }
+
+    pub(super) fn read_particles(
+        &mut self,
+        path: &str,
+        layer: OwnerId,
+        object: &Object,
+    ) -> Result<Option<Face>, Error> {
+        let stated = self.model.parts(layer, OwnerKind::ParticleOverrides).next();
+        let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
+        let states_color = object.members.iter().any(|member| {
+            matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case("colorn")))
+        });
+        let definition = self.particle_file(path, 0)?;
+        Ok(definition.map(|definition| {
+            Face::Particles(ParticleLayer::new(definition, &self.model, overrides, states_color).into())
+        }))
+    }
+
+    fn particle_file(&mut self, path: &str, depth: usize) -> Result<Option<usize>, Error> {
+        let key = path.to_ascii_lowercase();
+        if let Some(&known) = self.particle_files.get(&key) {
+            return Ok(known);
+        }
+        if depth >= limits::PARTICLE_DEPTH {
+            self.gaps.add(format!("the depth of particle children is over the limit of {}", limits::PARTICLE_DEPTH));
+            return Ok(None);
+        }
+        // Until it is read it counts as missing, which ends a cycle.
+        self.particle_files.insert(key.clone(), None);
+        let Some(value) = self.read_json(path)? else { return Ok(None) };
+        let mut failure = Ok(());
+        let child =
+            |path: &str| self.particle_file(path, depth + 1).map_err(|error| failure = Err(error)).ok().flatten();
+        let (mut definition, gaps) = Definition::read(&value, child);
+        failure?;
+        gaps.into_iter().for_each(|gap| self.gaps.add(gap));
+        definition.material = value.text("material").map(|path| self.particle_material(path)).transpose()?.flatten();
+        self.model.traits.follows_pointer |= definition.follows_cursor();
+        self.model.particles.push(definition);
+        Ok(*self.particle_files.entry(key).insert_entry(Some(self.model.particles.len() - 1)).get())
+    }
+
+    fn particle_material(&mut self, path: &str) -> Result<Option<Material>, Error> {
+        let Some(pass) = self.read_json(path)?.map(|value| Pass::read_material(&value)) else { return Ok(None) };
+        if let Some(shader) =
+            pass.shader.as_ref().filter(|shader| !json::is_listed(shader, "genericparticle genericropeparticle"))
+        {
+            self.gaps.add(format!("particle shader: {shader}"));
+        }
+        let combos = || pass.combos.iter().filter(|(_, value)| *value != 0).map(|(name, _)| name);
+        self.gaps.add_keys("particle combo", combos().filter(|name| !json::is_listed(name, READ_COMBOS)));
+        let constant = |key: &str, default: f32| {
+            let found = pass
+                .constants
+                .iter()
+                .find(|(name, _)| name.trim_start_matches(CONSTANT_PREFIX).eq_ignore_ascii_case(key));
+            found.map(|(_, bound)| &bound.value).and_then(Value::to_number).map_or(default, |number| number as f32)
+        };
+        let is_on = |combo: &str| combos().any(|name| name == combo);
+        let named = |slot: usize| pass.textures.get(slot).and_then(Option::as_deref);
+
+        let texture = match self.user_texture(&pass, 0)? {
+            None => self.named_texture(named(0).unwrap_or("util/white"))?,
+            chosen => chosen,
+        };
+        let normals =
+            named(1).filter(|_| is_on("REFRACT")).map(|name| self.straight_texture(name)).transpose()?.flatten();
+        Ok(texture.map(|texture| Material {
+            texture,
+            sampling: self.model.textures[texture].sampling,
+            blend: blend_of(&pass, Blend::Translucent),
+            overbright: constant("overbright", 1.0),
+            refraction: is_on("REFRACT").then(|| (normals, constant("refract_amount", 0.05))),
+            cutout: is_on("CUTOUT").then(|| {
+                Vec3::new(constant("cutout_start", 0.1), constant("cutout_end", 0.2), constant("cutout_opacity", 1.0))
+            }),
+        }))
+    }
+}

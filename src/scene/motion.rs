@@ -1,0 +1,91 @@
+//! Whether time alone can still change a world. Every feature that moves answers here.
+
+use super::{Chain, Face, Field, Input, OwnerKind, Quad, Setting, Supply, World};
+
+/// The settings that move or recolour everything.
+const CAMERA: [Setting; 10] = [
+    Setting::ClearColor,
+    Setting::Zoom,
+    Setting::Fov,
+    Setting::Parallax,
+    Setting::ParallaxAmount,
+    Setting::ParallaxDelay,
+    Setting::ParallaxMouse,
+    Setting::Shake,
+    Setting::ShakeSpeed,
+    Setting::ShakeAmplitude,
+];
+
+impl World {
+    /// False when time alone can never again change the picture or fire an event.
+    pub fn can_change(&mut self) -> bool {
+        self.place_layers();
+        let model = &*self.model;
+        let runs = |track: usize| self.tracks[track].playhead.is_running(&model.tracks[track].timing);
+        let mut varies = vec![false; model.sites.len()];
+        for (index, track) in model.tracks.iter().enumerate() {
+            if track.leads && runs(index) && !track.timing.events.is_empty() {
+                return true;
+            }
+            varies[track.slot] |= track.varies && runs(track.clock);
+        }
+        let bloom = model.bloom.filter(|_| self.is_on(Setting::Bloom));
+        if CAMERA.iter().any(|setting| varies[setting.slot()])
+            || self.shakes()
+            || self.parallax_moves()
+            || bloom.is_some_and(|chain| self.chain_changes(&model.chains[chain], &varies))
+        {
+            return true;
+        }
+
+        let mut moves = vec![false; model.layers.len()];
+        model.parents_first.iter().any(|&index| {
+            let layer = &model.layers[index];
+            let any = |fields: &[Field]| fields.iter().any(|&field| varies[layer.slot(field)]);
+            moves[index] = any(&[Field::Origin, Field::Angles, Field::Scale, Field::Size])
+                || (any(&[Field::ParallaxDepth]) && self.is_on(Setting::Parallax))
+                || layer.parent.is_some_and(|parent| moves[parent]);
+            self.layer_changes(index, moves[index], &varies)
+        })
+    }
+
+    fn layer_changes(&self, index: usize, moves: bool, varies: &[bool]) -> bool {
+        let (model, layer) = (&*self.model, &self.model.layers[index]);
+        let Some(surface) = layer.surface.as_ref().filter(|_| self.layers[index].is_drawn()) else { return false };
+        let either =
+            |field, constant: Option<usize>| varies[layer.slot(field)] || constant.is_some_and(|slot| varies[slot]);
+        let plays = match &surface.face {
+            Face::Particles(particles) => {
+                let mut overrides = model
+                    .parts(layer.owner, OwnerKind::ParticleOverrides)
+                    .flat_map(|part| model.owners[part].slots.clone());
+                return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
+            }
+            &Face::Texture(texture) => {
+                model.textures[texture].durations.len() > 1 && self.layers[index].sprite.is_moving()
+            }
+            &Face::Shader(shader) => model.shaders[shader].reads.time,
+            Face::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
+            Face::Flat | Face::Behind => false,
+        };
+        let plays = plays || layer.chain.is_some_and(|chain| self.chain_changes(&model.chains[chain], varies));
+        let (fades, recolours) = (
+            either(Field::Alpha, surface.alpha),
+            varies[layer.slot(Field::Color)] || either(Field::Brightness, surface.brightness),
+        );
+        let can_show = |quad: Quad| (fades || quad.is_inked()) && (moves || self.counts(index, &quad));
+        (moves || fades || recolours || plays) && self.quad(0, index).is_some_and(can_show)
+    }
+
+    fn chain_changes(&self, chain: &Chain, varies: &[bool]) -> bool {
+        let supply_changes = |supply: &Supply| match *supply {
+            Supply::Slot(slot) => varies[slot],
+            Supply::Pointer { is_last: true } => self.last_cursors[1] != self.cursor(),
+            other => other.follows_time(),
+        };
+        let input_changes = |input: &Input| matches!(*input, Input::Texture(texture) if self.model.textures[texture].durations.len() > 1);
+        self.active_passes(chain)
+            .any(|pass| pass.supplies.iter().any(supply_changes) || pass.inputs.iter().any(input_changes))
+            || (self.echo.is_ringing() && self.active_effects(chain).any(|(_, effect)| effect.has_feedback()))
+    }
+}

@@ -1,0 +1,209 @@
+//! Where particles meet the rest of a world: its clock, its slots and its draw list.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+
+use super::definition::{PERSPECTIVE, WORLD_SPACE};
+use super::draw::Sheet;
+use super::{Batch, CONTROL_POINTS, Conditions, Overrides, Room, System};
+use crate::limits;
+use crate::scene::{Face, Model, OwnerId, Paint, Quad, SlotId, World};
+
+/// The first slots of a layer's `instanceoverride`. `colorn` follows them.
+pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
+/// Particles and systems stepped, after which a scene's warm-up is cut short.
+const WARM_UP_WORK: usize = 50_000_000;
+const WORK_OF_A_SYSTEM: usize = 20;
+
+#[derive(Debug, Clone)]
+pub struct ParticleLayer {
+    definition: usize,
+    first_override: SlotId,
+    /// The file sets `colorn`, so that even white counts.
+    states_color: bool,
+    /// The older key, which runs up to 255.
+    color_levels: Option<SlotId>,
+    offsets: [Option<SlotId>; CONTROL_POINTS],
+    angles: [Option<SlotId>; CONTROL_POINTS],
+}
+
+impl ParticleLayer {
+    pub fn new(definition: usize, model: &Model, overrides: OwnerId, states_color: bool) -> Self {
+        let per_point = |stem| std::array::from_fn(|index| model.find_slot(overrides, &format!("{stem}{index}")));
+        Self {
+            definition,
+            first_override: model.owners[overrides].slots.start,
+            states_color,
+            color_levels: model.find_slot(overrides, "color"),
+            offsets: per_point("controlpoint"),
+            angles: per_point("controlpointangle"),
+        }
+    }
+}
+
+impl World {
+    /// Runs each system that is on show for its `starttime`.
+    pub(in crate::scene) fn warm_particles(&mut self) {
+        self.place_layers();
+        let (model, mut work) = (self.model.clone(), 0);
+        let mut room = self.room();
+        for (index, layer) in model.particle_layers() {
+            let definition = &model.particles[layer.definition];
+            let seconds = if definition.max_count >= 500.0 { 0.2 } else { 0.05 };
+            for _ in 0..(definition.warm_up / seconds).round() as usize {
+                if work > WARM_UP_WORK || !self.layers[index].visible {
+                    break;
+                }
+                let before = self.layers[index].particles.as_ref().map_or((0, 0), System::population);
+                self.step_system(&model, index, layer, (seconds, true), &mut room.clone());
+                let after = self.layers[index].particles.as_ref().map_or((0, 0), System::population);
+                room.particles = (room.particles + before.0).saturating_sub(after.0);
+                room.systems = (room.systems + before.1).saturating_sub(after.1);
+                work += after.0 + WORK_OF_A_SYSTEM * after.1;
+            }
+        }
+    }
+
+    /// Returns whether the picture may have changed.
+    pub(in crate::scene) fn step_particles(&mut self, seconds: f32) -> bool {
+        if self.model.particles.is_empty() {
+            return false;
+        }
+        self.place_layers();
+        let (model, mut room) = (self.model.clone(), self.room());
+        for (index, layer) in model.particle_layers() {
+            self.step_system(&model, index, layer, (seconds, false), &mut room);
+        }
+        room.particles < limits::PARTICLES
+    }
+
+    /// About how many timelines cost as much as a step of all the particles.
+    pub fn particle_work(&self) -> usize {
+        let (particles, systems) = self.population();
+        particles + WORK_OF_A_SYSTEM * systems
+    }
+
+    pub(in crate::scene) fn particles_go_on(&self, index: usize, layer: &ParticleLayer) -> bool {
+        let conditions = self.conditions(&self.model, layer, (0.0, false));
+        self.layers[index].particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
+    }
+
+    fn population(&self) -> (usize, usize) {
+        let systems = self.model.particle_layers().filter_map(|(index, _)| self.layers[index].particles.as_ref());
+        systems.map(System::population).fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1))
+    }
+
+    fn room(&self) -> Room {
+        let (particles, systems) = self.population();
+        Room {
+            particles: limits::PARTICLES.saturating_sub(particles),
+            systems: limits::PARTICLE_SYSTEMS.saturating_sub(systems),
+        }
+    }
+
+    fn step_system(&mut self, model: &Model, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
+        let (conditions, state) = (self.conditions(model, layer, step), &mut self.layers[index]);
+        if state.visible {
+            let system = state
+                .particles
+                .get_or_insert_with(|| System::new(layer.definition, &model.particles, model.layers[index].id as u32));
+            system.step(&conditions, state.to_scene, None, room);
+        }
+    }
+
+    fn conditions<'m>(
+        &self,
+        model: &'m Model,
+        layer: &ParticleLayer,
+        (frame_time, is_warming): (f32, bool),
+    ) -> Conditions<'m> {
+        let vector = |slot| self.drawn(slot).xyz();
+        let [alpha, lifetime, brightness, size, count, speed, rate] =
+            std::array::from_fn(|index| vector(layer.first_override + index).x);
+        let color = Some(vector(layer.first_override + OVERRIDES.len()))
+            .filter(|&color| layer.states_color || color != Vec3::ONE);
+        Conditions {
+            definitions: &model.particles,
+            overrides: Overrides {
+                alpha,
+                lifetime,
+                brightness,
+                size,
+                count,
+                speed,
+                rate: rate.max(0.01),
+                color: color.or(layer.color_levels.map(|slot| vector(slot) / 255.0)),
+                offsets: layer.offsets.map(|slot| slot.map(vector)),
+                angles: layer.angles.map(|slot| slot.map_or(Vec3::ZERO, vector)),
+            },
+            frame_time,
+            scene_time: if is_warming { 0.0 } else { self.clock.time() as f32 },
+            scene_size: self.extent(),
+            cursor: self.unproject(self.cursor()).extend(0.0),
+            tints_at_birth: model.version < 5.0,
+            is_warming,
+        }
+    }
+
+    /// Its place is the box around all the sprites.
+    pub(in crate::scene) fn particle_quad(&self, id: usize, index: usize) -> Option<Quad> {
+        let (model, mut batches) = (&*self.model, Vec::<Batch>::new());
+        self.layers[index].particles.as_ref()?.visit(&mut |system| {
+            let definition = &model.particles[system.definition];
+            let Some(mut material) = definition.material.filter(|_| !system.particles.is_empty()) else { return };
+            material.sampling.clamp &= !definition.renderers.iter().any(|renderer| renderer.tiles());
+            let mut batch =
+                batches.pop_if(|last| last.material == material).unwrap_or(Batch { material, sprites: Vec::new() });
+            batch.sprites.reserve(system.particles.len());
+            let (texture, axes) = (&model.textures[material.texture], system.to_scene.matrix3);
+            let mut sheet = Sheet {
+                definition,
+                projection: self.projection(definition.flags.has(PERSPECTIVE))
+                    * Mat4::from(system.space(&model.particles)),
+                size_scale: if definition.flags.has(WORLD_SPACE) {
+                    (axes.x_axis.length() + axes.y_axis.length()) / 2.0
+                } else {
+                    1.0
+                },
+                aspect: texture.size.y / texture.size.x,
+                frame_count: texture.durations.len(),
+                extent: self.extent(),
+                sprites: &mut batch.sprites,
+            };
+            definition.renderers.iter().for_each(|renderer| renderer.draw(system, &mut sheet));
+            batches.extend(Some(batch).filter(|batch| !batch.sprites.is_empty()));
+        });
+        let corners = batches.iter().flat_map(|batch| &batch.sprites).flat_map(|sprite| sprite.corners);
+        let (least, greatest) =
+            corners.fold((Vec2::MAX, Vec2::MIN), |(least, greatest), corner| (least.min(corner), greatest.max(corner)));
+        let (least, greatest) = (least.max(Vec2::ZERO), greatest.min(self.extent()));
+        let transform = Affine2::from_scale_angle_translation(greatest - least, 0.0, least);
+        (!batches.is_empty()).then(|| Quad {
+            id,
+            transform,
+            tint: Vec4::ONE,
+            paint: Paint::Particles(Arc::new(batches)),
+            ..Quad::default()
+        })
+    }
+}
+
+impl Model {
+    fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
+        let layers = self.layers.iter().enumerate().filter(|_| !self.particles.is_empty());
+        layers.filter_map(|(index, layer)| match &layer.surface.as_ref()?.face {
+            Face::Particles(particles) => Some((index, &**particles)),
+            _ => None,
+        })
+    }
+}
+
+impl System {
+    /// The particles and the systems, with all that descend from it.
+    fn population(&self) -> (usize, usize) {
+        let mut sum = (0, 0);
+        self.visit(&mut |system| sum = (sum.0 + system.particles.len(), sum.1 + 1));
+        sum
+    }
+}

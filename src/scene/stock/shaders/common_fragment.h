@@ -1,0 +1,46 @@
+#define FORMAT_RGBA8888 0
+#define FORMAT_RGB888 1
+#define FORMAT_RGB565 2
+#define FORMAT_ETC1_RGB8 3
+#define FORMAT_DXT5 4
+#define FORMAT_ETC2_RGBA8 5
+#define FORMAT_DXT3 6
+#define FORMAT_DXT1 7
+#define FORMAT_RG88 8
+#define FORMAT_R8 9
+#define FORMAT_RG1616F 10
+#define FORMAT_R16F 11
+#define FORMAT_BC7 12
+
+#if (TEX1FORMAT >= FORMAT_ETC1_RGB8 && TEX1FORMAT <= FORMAT_DXT1) || TEX1FORMAT == FORMAT_BC7
+#define WALLD_NORMAL_BIAS 0.965
+#else
+#define WALLD_NORMAL_BIAS 1.0
+#endif
+
+vec3 walld_unit_normal(vec2 across) {
+    return vec3(across, sqrt(saturate(1.0 - dot(across, across))));
+}
+
+vec3 DecompressNormal(vec4 texel) {
+    return walld_unit_normal(2.0 * (TEX1FORMAT == FORMAT_RG88 ? texel.rg : texel.ag) - vec2(1.0, WALLD_NORMAL_BIAS));
+}
+
+vec4 DecompressNormalWithMask(vec4 texel) {
+    vec2 stored = TEX1FORMAT == FORMAT_RG88 ? texel.gr : texel.ag;
+    return vec4(walld_unit_normal(2.0 * stored - vec2(WALLD_NORMAL_BIAS, 1.0)), texel.r);
+}
+
+vec4 ConvertTextureFormat(int format, vec4 texel) {
+    if (format == FORMAT_RG88 || format == FORMAT_RG1616F) return texel.rrrg;
+    if (format == FORMAT_R8 || format == FORMAT_R16F) return vec4(1.0, 1.0, 1.0, texel.r);
+    return texel;
+}
+
+vec4 ConvertTexture0Format(vec4 texel) {
+    return ConvertTextureFormat(TEX0FORMAT, texel);
+}
+
+float ConvertSampleR8(vec4 texel) {
+    return texel.r;
+}

@@ -1,0 +1,9 @@
+#include "walld/behind.h"
+
+void main() {
+#if CLEARALPHA
+    gl_FragColor = vec4(walld_behind(), 0.0);
+#else
+    gl_FragColor = vec4(walld_behind(), 1.0);
+#endif
+}

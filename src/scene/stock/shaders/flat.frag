@@ -1,0 +1,5 @@
+uniform vec4 g_Color4;
+
+void main() {
+    gl_FragColor = g_Color4;
+}

@@ -1,0 +1,39 @@
+//! Which layers are drawn, and so which texture clocks run.
+
+use super::{Field, Input, World};
+
+impl World {
+    pub(super) fn refresh_visibility(&mut self) {
+        if !std::mem::take(&mut self.visibility_is_stale) {
+            return;
+        }
+        let model = self.model.clone();
+        for &index in &model.parents_first {
+            let layer = &model.layers[index];
+            let visible = self.slots.flag(layer.slot(Field::Visible))
+                && layer.parent.is_none_or(|parent| self.layers[parent].visible);
+            let state = &mut self.layers[index];
+            (state.visible, state.is_read) = (visible, false);
+            state.particles.take_if(|_| !visible);
+        }
+
+        self.texture_clocks.iter_mut().for_each(|clock| clock.in_use = false);
+        let mut drawn: Vec<_> = (0..model.layers.len()).filter(|&index| self.layers[index].visible).collect();
+        while let Some(layer) = drawn.pop().map(|index| &model.layers[index]) {
+            let passes = layer.chain.into_iter().flat_map(|chain| self.active_passes(&model.chains[chain]));
+            let inputs: Vec<_> = passes.flat_map(|pass| pass.inputs).collect();
+            for input in inputs.into_iter().chain(layer.texture().map(Input::Texture)) {
+                match input {
+                    Input::Texture(texture) => {
+                        self.texture_clocks[texture].in_use = model.textures[texture].is_animated()
+                    }
+                    Input::Layer(source) => {
+                        drawn.extend((!self.layers[source].is_drawn()).then_some(source));
+                        self.layers[source].is_read = true;
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
