@@ -19,9 +19,10 @@ has_library() {
   PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1" >/dev/null
 }
 
-# Each need is "what to look for=Debian package": a library, a Vulkan driver or a program.
+# Each need is "what to look for=Debian package": a library, a Vulkan driver, a font or a program.
 is_present() {
   case $1 in
+    font:*) fc-list -q "${1#font:}" 2>/dev/null ;;
     lib*) has_library "$1" ;;
     *_icd) compgen -G "/usr/share/vulkan/icd.d/${1/any/*}*.json" >/dev/null ;;
     *) PATH=$PATH:/sbin:/usr/sbin command -v "$1" >/dev/null ;;
@@ -31,8 +32,8 @@ is_present() {
 install_missing() {
   local need missing=() packages=()
   for need in "$@"; do
-    if ! is_present "${need%%=*}"; then
-      missing+=("${need%%=*}")
+    if ! is_present "${need%=*}"; then
+      missing+=("${need%=*}")
       packages+=("${need##*=}")
     fi
   done

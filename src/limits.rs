@@ -40,6 +40,8 @@ pub const PROGRAMS: usize = 1024;
 pub const PASSES: usize = 20_000;
 /// Live ones in a scene. The rest are not emitted.
 pub const PARTICLES: usize = 500_000;
+/// In a frame, shared out by particle. A rope takes several for each.
+pub const SPRITES: usize = 1_000_000;
 /// Running ones in a scene, children included.
 pub const PARTICLE_SYSTEMS: usize = 20_000;
 pub const PARTICLE_DEPTH: usize = 8;

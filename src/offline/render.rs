@@ -12,6 +12,8 @@ use crate::script::Surroundings;
 use crate::{limits, load};
 
 const TICKS_PER_SECOND: f64 = 60.0;
+/// An effect that feeds on its last frame, such as motion blur, forgets older ones than these.
+const ECHO_TICKS: u64 = 30;
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
@@ -56,8 +58,10 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let model = instance.model().clone();
     let view = View { theme: bench.theme, fade: args.fade as f32, ..View::new(model.size, args.size, args.fit) };
     let mut easel = Easel::new(&mut artwork, &bench.gpus, view.reduced(model.resolution_scale.unwrap_or(1.0)));
-    for tick in 1..=(args.time * TICKS_PER_SECOND).round() as u64 {
-        if model.has_feedback() {
+    let ticks = (args.time * TICKS_PER_SECOND).round() as u64;
+    for tick in 1..=ticks {
+        if model.shaders.iter().any(|shader| shader.has_feedback) || (model.has_feedback() && ticks - tick < ECHO_TICKS)
+        {
             instance.update_picture_exactly();
             easel.draw(instance.picture())?;
         }

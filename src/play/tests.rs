@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use super::*;
 use crate::anim::Ramp;
-use crate::fixtures::{MATERIAL, MODEL, animated, folder, scene, sheet, solid};
+use crate::fixtures::{self, MATERIAL, MODEL, animated, folder, scene, sheet, solid};
 use crate::library::Location;
 use crate::properties::PropertyValue;
 use crate::scene::ImportOptions;
@@ -12,22 +13,33 @@ use crate::scene::ImportOptions;
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "level": {"type": "slider", "value": 1, "order": 0}, "shown": {"type": "bool", "value": true, "order": 1}}}}"#;
 
-fn instance(objects: &Value) -> Instance {
+fn files_of(objects: &Value) -> TempDir {
     let sprites = sheet(&[[255; 4], [0; 4], [9; 4]], 0.5).bytes();
-    let files = folder(&[
+    folder(&[
         ("scene.json", &scene(objects.clone())),
         ("project.json", PROJECT),
         MODEL,
         MATERIAL,
         ("materials/a.tex", &sprites),
-    ]);
+    ])
+}
+
+fn instance_of(files: &TempDir) -> Instance {
     crate::load::instance(&Location::Path(files.path().into()), &ImportOptions::default(), Default::default()).unwrap()
 }
 
-fn player(objects: Value) -> Player {
-    let mut player = Player::new(instance(&objects), 0.0);
+fn instance(objects: &Value) -> Instance {
+    instance_of(&files_of(objects))
+}
+
+fn player_of(files: &TempDir) -> Player {
+    let mut player = Player::new(instance_of(files), 0.0);
     player.set_drive(Drive::default(), 0.0);
     player
+}
+
+fn player(objects: Value) -> Player {
+    player_of(&files_of(&objects))
 }
 
 /// Wakes the player when it asks to be. Returns the times at which the picture changed, and the number of wake-ups.
@@ -259,4 +271,52 @@ proptest! {
             prop_assert_eq!(sleeper.instance().world().slots().numbers(track.slot), steady.world().slots().numbers(track.slot));
         }
     }
+}
+
+/// A flat layer with one effect, whose shader adds `expression` to it.
+fn effect_player(expression: &str, mut effect: Value, file: Option<Value>) -> Player {
+    let code = format!(
+        "uniform float g_Time;\nuniform float g_Level; // {{\"material\": \"level\"}}
+        void main() {{ gl_FragColor = texSample2D(g_Texture0, v_TexCoord) + {expression}; }}"
+    );
+    let mut files = fixtures::effect("a", &code);
+    files.extend(file.map(|file| ("effects/a.json".into(), file.to_string().into())));
+    effect["file"] = "effects/a.json".into();
+    files.push(("scene.json".into(), scene(json!([solid(json!({"effects": [effect]}))]))));
+    player_of(&folder(&fixtures::borrowed(&files)))
+}
+
+#[test]
+fn an_effect_draws_only_while_something_that_it_reads_changes() {
+    let level = |options| json!({"passes": [{"constantshadervalues": {"level": animated(json!(0), &[(0, 0.0), (10, 1.0)], options)}}]});
+    let copy = json!({"command": "copy", "source": "x", "target": "y"});
+    let feedback = json!({"fbos": [{"name": "x"}, {"name": "y"}], "passes": [copy, {"material": "materials/a.json"}]});
+    for (expression, effect, file, frames) in [
+        ("0", level(json!({})), None, 0),
+        ("g_Time", json!({"visible": false}), None, 0),
+        ("g_Level", level(json!({"mode": "single"})), None, 30),
+        ("0", json!({}), Some(feedback), 240),
+        ("g_Time", json!({}), None, 600),
+    ] {
+        let mut player = effect_player(expression, effect, file);
+        let drawn = play_until(&mut player, 20.01).0.len();
+        assert!(
+            drawn.abs_diff(frames) <= usize::from(frames > 0) && player.deadline().is_some() == (frames == 600),
+            "{drawn} for {frames}"
+        );
+    }
+}
+
+#[test]
+fn between_rare_particles_it_sleeps() {
+    let brief = json!({"emitter": [{"name": "sphererandom", "distancemax": 0, "rate": 0.1}], "initializer": [{"name": "lifetimerandom", "min": 1}]});
+    let objects = scene(json!([{"particle": "p.json", "origin": "80 45 0"}]));
+    let files =
+        folder(&[("scene.json", &objects), ("p.json", &fixtures::particles(brief)), fixtures::PARTICLE_MATERIAL]);
+    let mut player = player_of(&files);
+    let (frames, wake_ups) = play_until(&mut player, 25.0);
+    assert_eq!(
+        (frames.iter().map(|time| time.round()).collect::<Vec<_>>(), wake_ups),
+        (vec![10.0, 11.0, 20.0, 21.0], 5)
+    );
 }

@@ -80,7 +80,9 @@ impl Artwork {
                 let textures = self.model.textures.iter().map(|texture| GpuTexture::upload(&gpu, texture));
                 let textures = textures.collect::<Result<_>>()?;
                 // Compiled here, off the thread that draws.
-                for shading in [Shading::Solid, Shading::Textured] {
+                let for_chains =
+                    [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !self.model.chains.is_empty());
+                for shading in for_chains.chain([Shading::Solid, Shading::Textured]) {
                     gpu.pipeline.get(shading);
                 }
                 let shaders = self.model.shaders.iter().map(|shader| GpuShader::build(&gpu, shader));

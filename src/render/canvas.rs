@@ -19,7 +19,7 @@ use crate::scene::{DrawList, Model, Paint};
 pub struct Canvas {
     pub(super) frame: wgpu::Texture,
     pub(super) target: wgpu::TextureView,
-    layers: Layers,
+    pub(super) layers: Layers,
     /// What the frame holds. Without a view, nothing that can be built on.
     drawn: (DrawList, Option<View>),
     damage: Vec<Rect>,
@@ -28,11 +28,11 @@ pub struct Canvas {
 
 /// What an output keeps for the layers of one scene.
 #[derive(Default)]
-struct Layers {
+pub(super) struct Layers {
     model: Weak<Model>,
     quads: Quads,
     shaders: ShaderLayers,
-    chains: Chains,
+    pub chains: Chains,
     particles: Particles,
 }
 

@@ -4,7 +4,7 @@
 // `Blend`
 const OPAQUE = 0u;
 const ADDITIVE = 2u;
-// Into a clear buffer, where the blend state changes nothing.
+// For the image that a chain starts from.
 const UNBLENDED = 3u;
 // `Reading`
 const PREMULTIPLIED = 1u;

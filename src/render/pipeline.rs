@@ -16,6 +16,9 @@ pub const FRAME_TARGET: wgpu::ColorTargetState = wgpu::ColorTargetState {
     write_mask: wgpu::ColorWrites::ALL,
 };
 
+/// Of the image that a layer's effects work on. In BGRA, Mesa 22's software driver drops the swizzles of simple shaders.
+pub const IMAGE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
 /// From the pixels of a buffer of `size`.
 pub fn to_clip(size: UVec2) -> Affine2 {
     Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0))
@@ -55,6 +58,9 @@ pub enum Shading {
     Solid,
     Textured,
     Outgoing,
+    /// These two draw the image that a chain starts from.
+    SolidImage,
+    TexturedImage,
 }
 
 pub struct Pipeline {
@@ -63,7 +69,7 @@ pub struct Pipeline {
     texture_layout: wgpu::BindGroupLayout,
     sampler_layout: wgpu::BindGroupLayout,
     samplers: [(wgpu::BindGroup, wgpu::Sampler); 4],
-    by_shading: [OnceLock<wgpu::RenderPipeline>; 3],
+    by_shading: [OnceLock<wgpu::RenderPipeline>; 5],
 }
 
 impl Pipeline {
@@ -107,16 +113,17 @@ impl Pipeline {
         self.by_shading[shading as usize].get_or_init(|| {
             let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
             let (fragment, groups) = match shading {
-                Shading::Solid => ("solid", &[][..]),
-                Shading::Textured => ("textured", &layouts[..]),
+                Shading::Solid | Shading::SolidImage => ("solid", &[][..]),
+                Shading::Textured | Shading::TexturedImage => ("textured", &layouts[..]),
                 Shading::Outgoing => ("outgoing", &layouts[..]),
             };
+            let target = if matches!(shading, Shading::SolidImage | Shading::TexturedImage) { IMAGE_FORMAT.into() } else { FRAME_TARGET };
             let quads = wgpu::VertexBufferLayout {
                 array_stride: size_of::<QuadData>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
             };
-            self.build([(&self.module, "place"), (&self.module, fragment)], &[Some(quads)], groups, FRAME_TARGET)
+            self.build([(&self.module, "place"), (&self.module, fragment)], &[Some(quads)], groups, target)
         })
     }
 

@@ -12,7 +12,7 @@ use super::textures::{Reading, descriptor, upload_flat, upload_with_mips};
 use super::{Overlay, Uploaded, View};
 use crate::scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
 
-/// Beside `Blend` in `quad.wgsl`: the image that a chain starts from.
+/// Beside `Blend` in `color.wgsl`: the image that a chain starts from.
 const UNBLENDED: u32 = 3;
 const SMOOTH: Sampling = Sampling { nearest: false, clamp: true };
 
@@ -111,7 +111,12 @@ impl Frame<'_> {
             Paint::Behind => self.quads.scene.as_ref().map(|(_, picture)| (picture, SMOOTH)),
             _ => None,
         };
-        let shading = if picture.is_some() { Shading::Textured } else { Shading::Solid };
+        let shading = match (&quad.chain, picture) {
+            (None, None) => Shading::Solid,
+            (None, Some(_)) => Shading::Textured,
+            (Some(_), None) => Shading::SolidImage,
+            (Some(_), Some(_)) => Shading::TexturedImage,
+        };
         self.quads.draw(pass, self.art, shading, picture, run.start + 1..run.end + 1);
     }
 

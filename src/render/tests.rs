@@ -89,7 +89,8 @@ fn padding_is_cut_off_and_a_turned_frame_comes_out_upright() {
 #[test]
 fn the_fit_modes_place_a_picture_alike_on_the_cpu_and_the_gpu() {
     let stripes = png(&RgbaImage::from_fn(60, 20, |x, _| Rgba([RED, GREEN, BLUE][x as usize / 20])));
-    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    let as_scene =
+        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
     for entry in ["a.png", ""] {
         let mut scene = load(&[("a.png", &stripes), ("scene.json", as_scene)], entry);
         assert_eq!(scene.1.is_plain(), !entry.is_empty());

@@ -17,7 +17,7 @@ use crate::format::{Blob, InFile, image as picture};
 use crate::media::{Movie, Patch, Progress};
 use crate::scene::{Texture, TextureData};
 
-/// How the channels of a texture make a colour. `quad.wgsl` has the same numbers.
+/// How the channels of a texture make a colour. `color.wgsl` has the same numbers.
 #[derive(Debug, Clone, Copy)]
 pub enum Reading {
     Straight,

@@ -5,24 +5,24 @@ use super::*;
 use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, folder, pkg, scene, sheet, solid};
 use crate::format::wallpaper::Wallpaper;
 
-fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Model, String> {
+pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Model, String> {
     let folder = folder(files);
     Wallpaper::open(folder.path())
         .and_then(|mut wallpaper| import(&mut wallpaper, options))
         .map_err(|error| error.to_string())
 }
 
-fn world_of(files: &[(&str, &[u8])]) -> World {
+pub(super) fn world_of(files: &[(&str, &[u8])]) -> World {
     let model = import_with(files, &ImportOptions::default()).unwrap();
     let properties = model.properties.values(&Default::default()).0;
     World::new(model.into(), properties)
 }
 
-fn world(objects: Value) -> World {
+pub(super) fn world(objects: Value) -> World {
     world_of(&[("scene.json", &scene(objects))])
 }
 
-fn quads(world: &mut World) -> Vec<Quad> {
+pub(super) fn quads(world: &mut World) -> Vec<Quad> {
     let mut list = DrawList::default();
     world.compose(&mut list);
     list.quads
@@ -88,7 +88,7 @@ fn a_timeline_runs_on_every_kind_of_site() {
     ];
     assert_eq!(sites, expected);
     assert!(world.model.tracks.iter().all(|track| (world.slots().numbers(track.slot)[0] - 2.5).abs() < 0.01));
-    assert_eq!(world.model.gaps, ["effect: shake", "particles", "bloom"]);
+    assert_eq!(world.model.gaps, ["missing file: effects/shake/effect.json", "missing file: particles/rain.json"]);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
         solid(json!({"alpha": "most", "wobble": 2, "locktransforms": true, "config": {"passthrough": true}})),
         {"id": 2, "image": "models/gone.json"},
         {"id": 3, "image": "../secret.png", "parent": 4},
-        {"id": 4, "text": "hello", "parent": 3},
+        {"id": 4, "light": "point", "parent": 3},
     ]);
     let mut world = world(objects);
     assert_eq!(quads(&mut world).len(), 1);
@@ -153,7 +153,7 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
         "object key: wobble",
         "missing file: models/gone.json",
         "../secret.png: a file outside the scene's own folder is not supported",
-        "text",
+        "lights",
         "objects/4 is its own ancestor",
     ];
     assert_eq!(world.model.gaps, expected);
@@ -194,4 +194,58 @@ fn the_longest_chain_of_parents_loads_and_one_object_more_is_refused() {
     assert_eq!(world_of(&[("scene.json", &chain(20_000))]).model.parents_first.len(), 20_000);
     let refusal = import_with(&[("scene.json", &chain(20_001))], &ImportOptions::default()).unwrap_err();
     assert!(refusal.contains("over the limit of 20000 objects"));
+}
+
+fn world_with(general: Value, objects: Value) -> World {
+    let mut file = json!({"general": {"orthogonalprojection": {"width": 1920, "height": 1080}, "bloom": false}, "objects": objects});
+    file["general"].as_object_mut().unwrap().extend(general.as_object().unwrap().clone());
+    world_of(&[("scene.json", file.to_string().as_bytes())])
+}
+
+fn centre(world: &mut World, index: usize) -> Vec2 {
+    quads(world)[index].transform.transform_point2(Vec2::splat(0.5))
+}
+
+#[test]
+fn parallax_moves_a_family_by_the_depth_of_its_root_and_comes_to_rest() {
+    let layer = |id, more: Value| {
+        solid(json!({"id": id, "origin": "960 540 0", "size": "9 9", "parallaxDepth": more[0], "parent": more[1]}))
+    };
+    let objects = json!([
+        layer(1, json!([])),
+        layer(2, json!(["0 0"])),
+        solid(json!({"id": 3, "parent": 1, "parallaxDepth": "0 0"}))
+    ]);
+    let mut world = world_with(json!({"cameraparallax": true, "cameraparallaxmouseinfluence": 0.17}), objects);
+    assert!(world.follows_pointer() && !world.can_change());
+    let mut settle_at = |x| {
+        world.move_pointer(|pointer, _| pointer.at = Some(vec2(x, 540.0)));
+        assert!(world.can_change());
+        for _ in 0..100 {
+            world.tick(1.0 / 30.0, 1.0);
+        }
+        assert!(!world.can_change());
+        [0, 1, 2].map(|index| centre(&mut world, index).x)
+    };
+    let (left, right) = (settle_at(0.0), settle_at(1920.0));
+    assert_eq!([0, 1, 2].map(|index| (right[index] - left[index]).round()), [-163.0, 0.0, -163.0]);
+}
+
+#[test]
+fn the_shake_follows_the_scene_clock() {
+    let mut world =
+        world_with(json!({"camerashake": true, "camerashakespeed": 2}), json!([solid(json!({"origin": "960 540 0"}))]));
+    world.tick(0.25, 1.0);
+    let shake = vec2(1_f32.cos(), 1.333_f32.sin()) * 0.5 * 10.8;
+    assert!(centre(&mut world, 0).abs_diff_eq(vec2(960.0 - shake.x, 540.0 + shake.y), 0.01) && world.can_change());
+}
+
+#[test]
+fn stock_textures_come_from_the_assets_folder_before_a_look_alike() {
+    let material = String::from_utf8_lossy(MATERIAL.1).replace("\"a\"", "\"particle/halo\"");
+    let files =
+        [("scene.json", &scene(json!([{"image": "models/a.json"}]))[..]), MODEL, (MATERIAL.0, material.as_bytes())];
+    let assets = folder(&[("materials/particle/halo.tex", &TexFile::new([1, 1], &[255; 4]).bytes())]);
+    let size = |assets| import_with(&files, &ImportOptions { assets, ..Default::default() }).unwrap().textures[0].size;
+    assert_eq!([size(None), size(Some(assets.path().into()))], [Vec2::splat(128.0), Vec2::ONE]);
 }

@@ -30,6 +30,8 @@ pub struct World {
     /// From the middle of the scene.
     pub(super) parallax: Vec2,
     pub(super) echo: Echo,
+    /// At least as many as are alive.
+    pub(super) particle_count: usize,
     properties: Vec<PropertyValue>,
     pub(super) slots: Slots,
     pub(super) tracks: Vec<TrackState>,

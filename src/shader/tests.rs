@@ -50,7 +50,7 @@ fn a_glsl_mistake_is_reported_on_its_own_line() {
         ("iTime = 1.;", "cannot be assigned"),
         ("color.x = pos.z;", "a `vec2` has no `z`"),
         ("break;", "break"),
-        ("#include \"a.h\"", "#include is not supported"),
+        ("#include \"a.h\"", "there is no a.h to include"),
         ("#if 1", "no #endif"),
         ("/* never", "never ends"),
     ] {

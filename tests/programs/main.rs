@@ -4,6 +4,7 @@ mod bundled_shaders;
 mod control;
 #[path = "../support/desktop.rs"]
 mod desktop;
+mod effects;
 mod files;
 #[path = "../support/fixtures.rs"]
 mod fixtures;

@@ -92,7 +92,8 @@ fn write_disc(desktop: &Desktop) {
         (..10, ..50) if y < 100 => Rgba([255, 0, 0, 255]),
         _ => Rgba([0, 0, 255, 255]),
     });
-    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    let as_scene =
+        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
     desktop.write(&[
         ("scenes/cpu.png", &png(&disc)),
         ("scenes/gpu/a.png", &png(&disc)),
@@ -127,7 +128,8 @@ fn a_circle_stays_round_and_upright_under_every_transform() {
 fn at_any_scale_each_pixel_of_the_buffer_is_one_of_the_output() {
     let desktop = Desktop::with_daemon();
     let checks = RgbaImage::from_fn(600, 360, |x, y| Rgba([255 * ((x + y) % 2) as u8, 99, 99, 255]));
-    let as_scene = br#"{"general": {"orthogonalprojection": {"auto": true}}, "objects": [{"image": "a.png"}]}"#;
+    let as_scene =
+        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
     desktop.write(&[
         ("scenes/cpu.png", &png(&checks)),
         ("scenes/gpu/a.png", &png(&checks)),

@@ -162,3 +162,41 @@ pub const PLAIN_VERTEX: &str = "uniform mat4 g_ModelViewProjectionMatrix;
         gl_Position = mul(vec4(a_Position, 1.0), g_ModelViewProjectionMatrix);
         v_TexCoord = a_TexCoord;
     }";
+
+/// A material for particles that are flat squares.
+pub const PARTICLE_MATERIAL: (&str, &[u8]) =
+    ("materials/p.json", br#"{"passes": [{"shader": "genericparticle", "textures": ["util/white"]}]}"#);
+
+/// The text of a particle file: one particle at the origin that is 10 wide and lives for 10 s, unless `fields`
+/// says otherwise. Its initializers come after those two.
+pub fn particles(fields: Value) -> Vec<u8> {
+    let mut file = json!({
+        "material": PARTICLE_MATERIAL.0,
+        "maxcount": 1000,
+        "emitter": [{"name": "sphererandom", "distancemax": 0, "rate": 0, "instantaneous": 1}],
+    });
+    let basics =
+        [json!({"name": "lifetimerandom", "min": 10, "max": 10}), json!({"name": "sizerandom", "min": 20, "max": 20})];
+    file.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    file["initializer"] =
+        basics.iter().chain(fields["initializer"].as_array().into_iter().flatten()).cloned().collect();
+    file.to_string().into()
+}
+
+/// The files of an effect `effects/NAME.json` with one pass, whose fragment stage is `code` after the usual declarations.
+pub fn effect(name: &str, code: &str) -> Vec<(String, Vec<u8>)> {
+    let files = [
+        (
+            format!("effects/{name}.json"),
+            json!({"passes": [{"material": format!("materials/{name}.json")}]}).to_string(),
+        ),
+        (format!("materials/{name}.json"), json!({"passes": [{"shader": name}]}).to_string()),
+        (format!("shaders/{name}.vert"), PLAIN_VERTEX.into()),
+        (format!("shaders/{name}.frag"), format!("uniform sampler2D g_Texture0;\nvarying vec2 v_TexCoord;\n{code}")),
+    ];
+    files.map(|(name, text)| (name, text.into())).into()
+}
+
+pub fn borrowed(files: &[(String, Vec<u8>)]) -> Vec<(&str, &[u8])> {
+    files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect()
+}

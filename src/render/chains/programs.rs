@@ -6,7 +6,7 @@ use wgpu::{BlendFactor, TextureFormat};
 
 use crate::format::Error;
 use crate::format::effect::BufferFormat;
-use crate::render::pipeline::FRAME_FORMAT;
+use crate::render::pipeline::{FRAME_FORMAT, IMAGE_FORMAT};
 use crate::render::{Gpu, binding};
 use crate::scene::{Blend, Effect, Model, Pass};
 use crate::shader::effect::Program;
@@ -50,7 +50,7 @@ impl Destination {
 
 pub fn texture_format(format: BufferFormat) -> TextureFormat {
     match format {
-        BufferFormat::Rgba8 => FRAME_FORMAT,
+        BufferFormat::Rgba8 => IMAGE_FORMAT,
         BufferFormat::R8 => TextureFormat::R8Unorm,
         BufferFormat::Rg8 => TextureFormat::Rg8Unorm,
         BufferFormat::R16Float => TextureFormat::R16Float,

@@ -22,7 +22,8 @@ impl Importer<'_> {
         // An object without an id still needs a name for its sites, and no authored id is negative.
         let id = object.id.unwrap_or(-1 - index as i64);
         let owner = self.add_owner(OwnerKind::Layer, Some(index), format!("objects/{id}"), &object.name);
-        let standard = [&LAYER_FIELDS[..], if object.content == Content::Text { &TEXT_FIELDS[..] } else { &[] }].concat();
+        let standard =
+            [&LAYER_FIELDS[..], if object.content == Content::Text { &TEXT_FIELDS[..] } else { &[] }].concat();
         let mut slots = self.add_slots(owner, &standard, object.fields()).into_iter();
         let first_slot = self.model.owners[owner].slots.start;
         let mut layer = Layer { id, owner, parent: None, first_slot, surface: None, chain: None };

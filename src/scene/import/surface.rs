@@ -153,7 +153,9 @@ impl Importer<'_> {
                 &Surroundings { layer: self.model.owners[layer].layer, ..Surroundings::default() },
             )?;
             // With no texture to fall back on, the bare quad would be a slab over the scene.
-            surface.starts_clear = drawn.is_none() && matches!(surface.face, Face::Flat);
+            if drawn.is_none() && matches!(surface.face, Face::Flat) {
+                (surface.starts_clear, surface.blend) = (true, Blend::Translucent);
+            }
             return Ok(drawn.map(|pass| Effect { is_material: true, ..Effect::of(pass) }));
         }
         if !pass.constants.is_empty() || !pass.user_constants.is_empty() {

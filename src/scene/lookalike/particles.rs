@@ -71,7 +71,7 @@ const LOOKS: &[(&str, LookAlike)] = &[
     ("lightning3", LookAlike::new([128, 64], [5, 10], Shape(bolt))),
     ("leaves#", sheet(6, 5, Color(leaf))),
     ("rosepetals", sheet(5, 1, Color(|spot| Vec3::new(1.0, 0.68, 0.78).extend(blade(tumbled(spot), 0.6))))),
-    ("rain#", LookAlike::new([128; 2], [2; 2], Shape(streaks))),
+    ("rain#", LookAlike::new([256, 256], [2; 2], Shape(streaks))),
     ("snow", sheet(2, 2, Shape(|spot| fade(0.1, 0.55 + 0.25 * rays(spot, 1.2), spot.at.length())))),
     ("rain_drops_sheet", sheet(4, 4, Shape(droplet))),
     ("ripple_single", sheet(7, 2, Shape(ripple))),
@@ -150,13 +150,15 @@ fn churn(spot: Spot, scale: Vec2, speed: f32) -> f32 {
 }
 
 fn puff(spot: Spot) -> f32 {
-    fade(0.0, 0.97, spot.at.length()) * (0.55 + 0.8 * churn(spot, Vec2::splat(1.1), 0.35)).max(0.0)
+    fade(0.0, 0.97, spot.at.length()) * (0.5 + 1.1 * churn(spot, Vec2::splat(1.2), 0.35)).max(0.0)
 }
 
+/// Thin licks, where the noise crosses zero, in a faint glow.
 fn flame(spot: Spot) -> f32 {
     let rise = (1.0 - spot.at.y) / 2.0;
-    let body = Vec2::new(spot.at.x * (1.1 + 0.7 * rise), spot.at.y - 0.1).length();
-    0.85 * fade(0.05, 0.8, body + (0.3 + 0.5 * rise) * churn(spot, Vec2::new(1.8, 1.1), 0.9)) * rim(spot)
+    let (noise, width) = (churn(spot, Vec2::new(1.5, 0.8), 0.9), 1.1 + 0.7 * rise);
+    let body = fade(0.05, 0.85, Vec2::new(spot.at.x * width, spot.at.y - 0.1).length() + (0.2 + 0.5 * rise) * noise);
+    body * (0.12 + 0.5 * bell(noise, 0.12)) * rim(spot)
 }
 
 fn chip(spot: Spot) -> f32 {
@@ -179,7 +181,7 @@ fn shafts(spot: Spot) -> f32 {
     let down = (spot.at.y + 1.0) / 2.0;
     let across = spot.at.x / (0.45 + 0.55 * down);
     let strands = 0.6 + 0.6 * fractal(3, |zoom| simplex1((across * 2.5 + 11.3 * spot.variant as f32) * zoom));
-    0.45 * strands * fade(0.0, 1.0, across.abs()) * fade(0.0, 1.0, down) * (1.0 - fade(0.0, 0.15, down))
+    0.85 * strands * fade(0.0, 1.0, across.abs()) * fade(0.0, 1.0, down) * (1.0 - fade(0.0, 0.15, down))
 }
 
 fn line(spot: Spot) -> f32 {
@@ -217,7 +219,7 @@ fn streaks(spot: Spot) -> f32 {
     let mut random = Random::new(spot.frame);
     let streak = |_| {
         let Vec3 { x, y, z: strength } = random.signed_units();
-        (0.3 + 0.15 * strength) * bell(spot.at.x - 0.85 * x, 0.014) * fade(0.0, 0.4, (spot.at.y - 0.55 * y).abs())
+        (0.16 + 0.08 * strength) * bell(spot.at.x - 0.85 * x, 0.008) * fade(0.0, 0.4, (spot.at.y - 0.55 * y).abs())
     };
     (0..9).map(streak).sum()
 }

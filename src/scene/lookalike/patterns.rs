@@ -28,7 +28,7 @@ fn uniform(spot: Spot) -> Vec4 {
 }
 
 fn clouds(spot: Spot) -> Vec4 {
-    Vec3::splat(0.5 + 1.35 * fractal(5, |zoom| tiling(spot.at, 4.0 * zoom, 9))).extend(1.0)
+    Vec3::splat(0.5 + 1.65 * fractal(5, |zoom| tiling(spot.at, 4.0 * zoom, 9))).extend(1.0)
 }
 
 /// Gradient noise that repeats after `cells`, which span the frame.

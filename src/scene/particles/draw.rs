@@ -6,7 +6,6 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::definition::{Definition, NO_FRAME_BLENDING};
 use super::params::Params;
 use super::{Material, Particle, System, mix};
-use crate::limits;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -73,6 +72,8 @@ pub(super) struct Sheet<'a> {
     pub aspect: f32,
     pub frame_count: usize,
     pub extent: Vec2,
+    /// How many more it may make, seen or not.
+    pub left: usize,
     pub sprites: &'a mut Vec<Sprite>,
 }
 
@@ -120,7 +121,7 @@ impl Renderer {
     }
 
     pub(super) fn draw(&self, system: &System, sheet: &mut Sheet) {
-        let particles = system.particles.iter();
+        let particles = system.particles[..system.particles.len().min(sheet.left)].iter();
         match self.kind {
             Kind::Sprite => particles.for_each(|particle| {
                 let [x, y, z] = particle.rotation.to_array();
@@ -140,18 +141,17 @@ impl Renderer {
             Kind::Rope(ribbon) => {
                 let [oldest, .., newest] = &system.particles[..] else { return };
                 let steps = (system.particles.len() - 1) as f32;
-                // The share of the first step that is gone with the oldest particle's last moments.
+                // The share of the last step that is gone with the oldest particle's last moments.
                 let spacing = (oldest.age - newest.age) / steps;
                 let gone = if ribbon.smooths && spacing > 0.0 {
                     (1.0 - (oldest.lifetime - oldest.age) / spacing).clamp(0.0, 0.999)
                 } else {
                     0.0
                 };
-                let start =
-                    if ribbon.scrolls { (oldest.id % (1 << 16)) as f32 / steps } else { -gone / (steps - gone) };
-                let v = |index: usize| start + index as f32 / if ribbon.scrolls { steps } else { steps - gone };
+                let newest_v = if ribbon.scrolls { -((newest.id % (1 << 16)) as f32) / steps } else { 0.0 };
+                let v = |index: usize| newest_v + index as f32 / if ribbon.scrolls { steps } else { steps - gone };
                 let knots: Vec<_> =
-                    particles.enumerate().map(|(index, particle)| Knot::of(particle, v(index))).collect();
+                    particles.rev().enumerate().map(|(index, particle)| Knot::of(particle, v(index))).collect();
                 sheet.add_ribbon(&knots, ribbon, self.facing.z_axis, 0.0);
             }
             Kind::Trail(ribbon, _, seconds) => {
@@ -230,7 +230,7 @@ impl Sheet<'_> {
     /// Along a Catmull-Rom spline through the knots.
     fn add_ribbon(&mut self, knots: &[Knot], ribbon: Ribbon, normal: Vec3, frame: f32) {
         let mut last: Option<([Vec3; 2], Vec4, f32)> = None;
-        for (index, pair) in knots.windows(2).enumerate() {
+        for (index, pair) in knots.windows(2).enumerate().take(self.left / (ribbon.subdivision + 1)) {
             let (from, to) = (pair[0], pair[1]);
             let leaving = (to.position - knots[index.saturating_sub(1)].position) / 2.0;
             let arriving = (knots[(index + 2).min(knots.len() - 1)].position - from.position) / 2.0;
@@ -254,6 +254,7 @@ impl Sheet<'_> {
     }
 
     fn add(&mut self, corners: [Vec3; 4], colors: [Vec4; 2], span: Vec2, frame: f32) {
+        self.left = self.left.saturating_sub(1);
         let projected = corners.map(|corner| self.projection * corner.extend(1.0));
         let corners = projected.map(|corner| corner.xy() / corner.w);
         let [a, b, c, d] = corners;
@@ -262,7 +263,7 @@ impl Sheet<'_> {
         let is_sound = projected.iter().all(|corner| corner.w > 0.01)
             && (a + b + c + d + span + frame).is_finite()
             && (colors[0] + colors[1]).is_finite();
-        if is_in_view && is_sound && colors[0].w.max(colors[1].w) > 0.0 && self.sprites.len() < limits::PARTICLES {
+        if is_in_view && is_sound && colors[0].w.max(colors[1].w) > 0.0 {
             self.sprites.push(Sprite { corners, colors: colors.map(Vec4::into), span, frame });
         }
     }

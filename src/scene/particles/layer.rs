@@ -63,6 +63,7 @@ impl World {
                 work += after.0 + WORK_OF_A_SYSTEM * after.1;
             }
         }
+        self.particle_count = self.population().0;
     }
 
     /// Returns whether the picture may have changed.
@@ -75,7 +76,8 @@ impl World {
         for (index, layer) in model.particle_layers() {
             self.step_system(&model, index, layer, (seconds, false), &mut room);
         }
-        room.particles < limits::PARTICLES
+        self.particle_count = limits::PARTICLES - room.particles;
+        self.particle_count > 0
     }
 
     /// About how many timelines cost as much as a step of all the particles.
@@ -169,6 +171,7 @@ impl World {
                 aspect: texture.size.y / texture.size.x,
                 frame_count: texture.durations.len(),
                 extent: self.extent(),
+                left: system.particles.len() * (limits::SPRITES / self.particle_count.max(1)),
                 sprites: &mut batch.sprites,
             };
             definition.renderers.iter().for_each(|renderer| renderer.draw(system, &mut sheet));
