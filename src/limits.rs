@@ -38,6 +38,9 @@ pub const SHADER_VARYINGS: usize = 256;
 pub const PROGRAMS: usize = 1024;
 /// Passes of all the effects in a scene.
 pub const PASSES: usize = 20_000;
+pub const EFFECT_BUFFERS: usize = 64;
+/// Fields and constants of all the objects in a scene.
+pub const VALUES: usize = 2_000_000;
 /// Live ones in a scene. The rest are not emitted.
 pub const PARTICLES: usize = 500_000;
 /// In a frame, shared out by particle. A rope takes several for each.

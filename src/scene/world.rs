@@ -109,6 +109,7 @@ impl World {
     /// Takes over the clocks of the world that this one replaces, as far as they still apply.
     pub fn continue_from(&mut self, old: &Self) {
         (self.clock, self.frames, self.pointer) = (old.clock, old.frames, old.pointer);
+        self.parallax = old.parallax;
         self.revision += 1;
         // Scripts start afresh, and expect the timelines to as well.
         if !self.model.scripts.is_empty() {

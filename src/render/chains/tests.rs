@@ -5,11 +5,13 @@ use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::fixtures::{
-    MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, particles, scene, sheet, solid,
+    MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, folder, particles, scene, sheet, solid,
 };
+use crate::library::Location;
 use crate::play::Instance;
 use crate::render::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
 use crate::render::{Artwork, Canvas, Fit, View};
+use crate::scene::ImportOptions;
 
 const ROTATE: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, v_TexCoord).brga; }";
 const MIRROR: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1 - v_TexCoord.x, v_TexCoord.y)); }";
@@ -333,4 +335,18 @@ fn a_kept_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_inputs_
         assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 2500);
     }
     assert_eq!([0, 1].map(|chain| canvas.layers.chains.layers[&chain].fills), [1, 10]);
+}
+
+#[test]
+fn buffers_count_against_the_memory_budget_before_they_are_made() {
+    let mut files = effect("a", ROTATE);
+    files.push((
+        "scene.json".into(),
+        scene(json!([solid(json!({"size": "16000 16000", "effects": [uses("a", json!({}))]}))])),
+    ));
+    let (folder, options) =
+        (folder(&borrowed(&files)), ImportOptions { memory_budget: 900 << 20, ..Default::default() });
+    let refusal =
+        crate::load::instance(&Location::Path(folder.path().into()), &options, Default::default()).err().unwrap();
+    assert!(refusal.to_string().contains("977 MiB, is over the limit of 900 MiB"), "{refusal}");
 }

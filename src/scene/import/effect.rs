@@ -6,7 +6,8 @@ use super::Importer;
 use super::fields::EFFECT_FIELDS;
 use super::pass::Surroundings;
 use crate::format::effect::{self as file, Action, EffectFile};
-use crate::format::{Error, material, scene};
+use crate::format::{Cause, Error, InFile, material, scene};
+use crate::limits;
 use crate::scene::chain::whole_pixels;
 use crate::scene::{
     Blend, Chain, Effect, Face, Field, Input, Model, OwnerId, OwnerKind, Pass, Sampling, Step, Surface,
@@ -51,6 +52,9 @@ impl Importer<'_> {
     fn read_effect(&mut self, path: &str, constants: Constants) -> Result<Option<Effect>, Error> {
         let Some(file) = self.read_json(path)?.map(|value| EffectFile::read(&value)) else { return Ok(None) };
         self.gaps.add_keys("effect", &file.unread);
+        if file.buffers.len() > limits::EFFECT_BUFFERS {
+            return Err(Cause::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
+        }
         let (layer, overrides) = match constants {
             Constants::Own(owner, overrides, _) => (self.model.owners[owner].layer, overrides),
             Constants::OfScene => (None, &[][..]),

@@ -100,8 +100,18 @@ impl Importer<'_> {
         let Some(name) = material.shader.as_deref() else { return Ok(None) };
         let name = if json::is_listed(name, IMAGE_SHADERS) { "genericimage" } else { name };
         self.programs.pass_count += 1;
-        if self.programs.pass_count > limits::PASSES {
-            return Err(Cause::limit("with it the count of effect passes", limits::PASSES)).in_file(name);
+        for (what, count, limit) in [
+            ("with it the count of effect passes", self.programs.pass_count, limits::PASSES),
+            ("with it the count of values in the scene", self.model.sites.len(), limits::VALUES),
+            (
+                "its count of constants and combos",
+                material.constants.len() + material.combos.len(),
+                limits::SHADER_PROPERTIES,
+            ),
+        ] {
+            if count > limit {
+                return Err(Cause::limit(what, limit)).in_file(name);
+            }
         }
         let Some(found) = self.shader_sources(name) else { return Ok(None) };
         let (sources, notes) = &*found;

@@ -43,7 +43,7 @@ impl LookAlike {
     pub fn named(name: &str) -> Option<(Self, bool)> {
         let name = name.to_ascii_lowercase().replace('\\', "/");
         let digits = name.len() - name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
-        let variant = name[name.len() - digits..].parse().unwrap_or(0);
+        let variant = name[name.len() - digits..].parse::<u8>().unwrap_or(0).into();
         let (look, is_exact) = match name.split_once('/')? {
             ("particle", rest) => particles::nearest(rest),
             ("util" | "gradient" | "pattern", _) => patterns::nearest(&name),
