@@ -11,7 +11,7 @@ use crate::render::{Artwork, GpuSource};
 use crate::scene::{self, ImportOptions};
 use crate::script::Surroundings;
 
-/// Decodes no pixels, and needs no GPU.
+/// Needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, surroundings: Surroundings) -> Result<Instance> {
     let mut wallpaper = location.open()?;
     let model = Arc::new(scene::import(&mut wallpaper, options)?);

@@ -1,6 +1,6 @@
 //! Seeded random numbers and noise. The same seed always gives the same scene.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Mat4, Vec3, Vec3A, Vec4};
 
 #[derive(Debug, Clone, Default)]
 pub struct Random(u32);
@@ -37,13 +37,13 @@ fn scramble(bits: u32) -> u32 {
 }
 
 pub fn hash(cell: IVec3) -> u32 {
-    scramble(
-        cell.as_uvec3()
-            .wrapping_mul([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f].into())
-            .to_array()
-            .into_iter()
-            .fold(1, u32::wrapping_add),
-    )
+    scramble(key(cell))
+}
+
+/// The key of a sum of cells is the sum of their keys.
+fn key(cell: IVec3) -> u32 {
+    let [x, y, z] = cell.as_uvec3().wrapping_mul([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f].into()).to_array();
+    x.wrapping_add(y).wrapping_add(z)
 }
 
 /// From -1 to 1.
@@ -56,27 +56,32 @@ pub fn simplex1(x: f32) -> f32 {
     0.395 * (corner(x.floor()) + corner(x.floor() + 1.0))
 }
 
-/// From about -1 to 1.
+/// From about -1 to 1. The four corners of the simplex are the lanes of its vectors.
 pub fn simplex3(point: Vec3) -> f32 {
-    let cell = (point + point.element_sum() / 3.0).floor();
-    let inside = point - cell + cell.element_sum() / 6.0;
+    let point = Vec3A::from(point);
+    let cell = (point + point.element_sum() * (1.0 / 3.0)).floor();
+    let inside = point - cell + cell.element_sum() * (1.0 / 6.0);
     let (x_leads, y_leads, z_leads) = (inside.x >= inside.y, inside.y >= inside.z, inside.z > inside.x);
     let first = IVec3::new((x_leads & !z_leads).into(), (y_leads & !x_leads).into(), (z_leads & !y_leads).into());
     let second = IVec3::new((x_leads | !z_leads).into(), (y_leads | !x_leads).into(), (z_leads | !y_leads).into());
-    let corner = |step: IVec3| {
-        let offset = inside - step.as_vec3() + step.element_sum() as f32 / 6.0;
-        let gradient = GRADIENTS[hash(cell.as_ivec3().wrapping_add(step)) as usize % GRADIENTS.len()];
-        (0.6 - offset.length_squared()).max(0.0).powi(4) * offset.dot(gradient)
+
+    let lanes = |axis: usize| {
+        Vec4::new(0.0, 1.0 / 6.0 - first[axis] as f32, 2.0 / 6.0 - second[axis] as f32, -0.5) + inside[axis]
     };
-    32.0 * (corner(IVec3::ZERO) + corner(first) + corner(second) + corner(IVec3::ONE))
+    let (x, y, z, origin) = (lanes(0), lanes(1), lanes(2), key(cell.as_ivec3()));
+    let gradient = |step| GRADIENTS[(scramble(origin.wrapping_add(key(step))) >> 28) as usize];
+    let slopes =
+        Mat4::from_cols(gradient(IVec3::ZERO), gradient(first), gradient(second), gradient(IVec3::ONE)).transpose();
+    let near = (0.6 - (x * x + y * y + z * z)).max(Vec4::ZERO);
+    32.0 * (near * near * near * near).dot(x * slopes.x_axis + y * slopes.y_axis + z * slopes.z_axis)
 }
 
-/// The middles of a cube's edges.
-const GRADIENTS: [Vec3; 12] = {
-    let (mut all, mut index) = ([Vec3::ZERO; 12], 0);
-    while index < 12 {
+/// The middles of a cube's edges. Four come twice, so that four bits choose one.
+const GRADIENTS: [Vec4; 16] = {
+    let (mut all, mut index) = ([Vec4::ZERO; 16], 0);
+    while index < 16 {
         let (a, b) = (1.0 - 2.0 * (index & 1) as f32, 1.0 - (index & 2) as f32);
-        all[index] = [Vec3::new(a, b, 0.0), Vec3::new(a, 0.0, b), Vec3::new(0.0, a, b)][index / 4];
+        all[index] = [Vec4::new(a, b, 0.0, 0.0), Vec4::new(a, 0.0, b, 0.0), Vec4::new(0.0, a, b, 0.0)][index / 4 % 3];
         index += 1;
     }
     all

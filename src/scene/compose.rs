@@ -78,6 +78,11 @@ impl World {
         )
     }
 
+    /// From the unit square to the scene.
+    pub(super) fn outline(&self, index: usize) -> Mat4 {
+        Mat4::from(self.layers[index].to_scene) * lifted(from_unit_square(self.area(index)))
+    }
+
     pub(super) fn quad(&self, id: usize, index: usize) -> Option<Quad> {
         let (layer, state) = (&self.model.layers[index], &self.layers[index]);
         let surface = layer.surface.as_ref().filter(|_| state.is_drawn())?;
@@ -125,7 +130,7 @@ impl World {
             quad.pin = if quad.paint == Paint::Behind { Pin::Screen } else { Pin::Scene };
         }
         quad.chain = layer.chain.and_then(|chain| {
-            let outline = Mat4::from(state.to_scene) * lifted(from_unit_square(area));
+            let outline = self.outline(index);
             let is_tilted = surface.is_perspective && !surface.fullscreen && outline.row(2).with_z(0.0) != Vec4::ZERO;
             let tilt = is_tilted.then(|| self.projection(true) * outline);
             self.chain_draw(

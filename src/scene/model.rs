@@ -1,10 +1,11 @@
 //! A scene with every name resolved to an index.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::Vec2;
 
-use super::particles::{Definition, ParticleLayer};
+use super::particles::{Definition, ParticleLayer, Stencil};
 use super::text::{Fonts, TextLayer};
 use super::{Blend, Chain, Sampling, Shader, Site, SlotId, Slots, Texture};
 use crate::anim::{Timeline, Timing};
@@ -47,6 +48,8 @@ pub struct Model {
     /// A chain.
     pub bloom: Option<usize>,
     pub particles: Vec<Definition>,
+    /// By texture.
+    pub stencils: HashMap<usize, Stencil>,
     pub fonts: Option<Fonts>,
     /// The most that the picture of one text layer may have.
     pub text_pixels: f32,

@@ -172,6 +172,7 @@ impl Importer<'_> {
         self.arrange(&file.objects);
         self.settle_size(file.projection, is_authored, &unsized_layers);
         self.link_layers()?;
+        self.cut_stencils()?;
         let is_live = file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_live());
         if self.setting("bloom") || is_live || !self.model.scripts.is_empty() {
             self.add_bloom()?;

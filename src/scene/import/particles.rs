@@ -1,16 +1,18 @@
 //! Particle files, their children and their materials.
 
+use std::collections::hash_map::Entry;
+
 use glam::Vec3;
 
 use super::Importer;
 use super::surface::blend_of;
-use crate::format::Error;
 use crate::format::bound::Bound;
 use crate::format::json::{self, Lenient, Value};
 use crate::format::material::Pass;
 use crate::format::scene::{Member, Object};
+use crate::format::{Error, InFile};
 use crate::limits;
-use crate::scene::particles::{Definition, Material, OVERRIDES, ParticleLayer};
+use crate::scene::particles::{Definition, Material, OVERRIDES, ParticleLayer, Stencil};
 use crate::scene::{Blend, Face, Kind, OwnerId, OwnerKind};
 
 /// The sheet and the trail are told by other fields.
@@ -45,9 +47,28 @@ impl Importer<'_> {
             matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case("colorn")))
         });
         let definition = self.particle_file(path, 0)?;
-        Ok(definition.map(|definition| {
-            Face::Particles(ParticleLayer::new(definition, &self.model, overrides, states_color).into())
-        }))
+        let Some(definition) = definition else { return Ok(None) };
+        let mut particles = ParticleLayer::new(definition, &self.model, overrides, states_color);
+        let mut needs = object.field("dependencies").and_then(|needs| needs.value.as_array()).into_iter().flatten();
+        let image = needs.find(|need| need.text("type") == Some("emitterimage")).and_then(|need| need.number("id"));
+        particles.image_layer = image.and_then(|id| self.layer_ids.get(&(id as i64)).copied());
+        Ok(Some(Face::Particles(particles.into())))
+    }
+
+    /// Call once every layer has its texture.
+    pub(super) fn cut_stencils(&mut self) -> Result<(), Error> {
+        let layers: Vec<_> = self.model.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
+        for layer in layers {
+            let Some(index) = self.model.layers[layer].texture() else {
+                self.gaps.add("particles that start from a layer with no texture");
+                continue;
+            };
+            if let Entry::Vacant(vacant) = self.model.stencils.entry(index) {
+                let texture = &self.model.textures[index];
+                vacant.insert(Stencil::cut(texture).in_file(texture.blob.name())?);
+            }
+        }
+        Ok(())
     }
 
     fn particle_file(&mut self, path: &str, depth: usize) -> Result<Option<usize>, Error> {

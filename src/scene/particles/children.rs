@@ -37,7 +37,6 @@ pub struct Offspring {
     origin: Option<Particle>,
 }
 
-#[derive(Default)]
 pub(super) struct Events {
     /// The index of the first particle that was born in this step.
     pub first_born: usize,

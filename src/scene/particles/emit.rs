@@ -10,6 +10,8 @@ use crate::noise::Random;
 
 const ONE_A_FRAME: u32 = 2;
 const PERIODIC: u32 = 4;
+const TAKES_COLOR: u32 = 0x10000;
+const SCATTERS: u32 = 0x80000;
 
 #[derive(Debug)]
 pub struct Emitter {
@@ -38,6 +40,7 @@ struct Period {
 enum Shape {
     Sphere { distance: [f32; 2], sign: Vec3, cone: f32 },
     Box([Vec3; 2]),
+    Image { takes_color: bool, scatter: [Vec3; 2] },
 }
 
 #[derive(Debug, Clone, Default)]
@@ -61,6 +64,14 @@ impl Emitter {
                 cone: params.number("cone", 0.0),
             },
             "boxrandom" => Shape::Box(params.vector_range("distance", [Vec3::ZERO, Vec3::new(256.0, 256.0, 0.0)])),
+            "layerimage" => {
+                let (flags, scatter) =
+                    (params.flags(TAKES_COLOR), params.vector_range("offset", [Vec3::splat(-5.0), Vec3::splat(5.0)]));
+                Shape::Image {
+                    takes_color: flags.has(TAKES_COLOR),
+                    scatter: scatter.map(|end| end * f32::from(flags.has(SCATTERS))),
+                }
+            }
             _ => return None,
         };
         let period = Period {
@@ -128,9 +139,19 @@ impl Emitter {
         burst + steady
     }
 
-    /// A position among the particles, and a velocity in the system's own space.
-    pub fn place(&self, step: &Step, random: &mut Random) -> (Vec3, Vec3) {
+    /// A position among the particles, a velocity in the system's own space, and a colour.
+    pub fn place(&self, step: &Step, random: &mut Random) -> Option<[Vec3; 3]> {
         let offset = match self.shape {
+            Shape::Image { takes_color, scatter: [least, most] } => {
+                let (stencil, to_scene) = step.conditions.stencil?;
+                let (place, color) = stencil.pick(random)?;
+                let position = step.from_scene.transform_point3(to_scene.transform_point3(place.extend(0.0)));
+                return Some([
+                    position + least + (most - least) * random.units(),
+                    Vec3::ZERO,
+                    if takes_color { color } else { Vec3::ONE },
+                ]);
+            }
             Shape::Sphere { distance: [least, most], sign, cone } => {
                 let along = mix(-(PI * cone).cos(), 1.0, random.unit());
                 let across = glam::Vec2::from_angle(TAU * random.unit()) * (1.0 - along * along).max(0.0).sqrt();
@@ -151,6 +172,7 @@ impl Emitter {
             offset.try_normalize().unwrap_or_else(|| (random.signed_units() * self.directions).normalize_or_zero());
         let point = &step.points[self.point];
         let position = point.position + step.at_birth.transform_vector3(self.origin + point.turn * offset);
-        (position, point.turn * heading * mix(self.speed[0], self.speed[1], random.unit()) * step.overrides.speed)
+        let speed = mix(self.speed[0], self.speed[1], random.unit()) * step.overrides.speed;
+        Some([position, point.turn * heading * speed, Vec3::ONE])
     }
 }

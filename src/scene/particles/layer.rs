@@ -19,6 +19,8 @@ const WORK_OF_A_SYSTEM: usize = 20;
 #[derive(Debug, Clone)]
 pub struct ParticleLayer {
     definition: usize,
+    /// The layer whose picture a `layerimage` emitter uses.
+    pub image_layer: Option<usize>,
     first_override: SlotId,
     /// The file sets `colorn`, so that even white counts.
     states_color: bool,
@@ -33,6 +35,7 @@ impl ParticleLayer {
         let per_point = |stem| std::array::from_fn(|index| model.find_slot(overrides, &format!("{stem}{index}")));
         Self {
             definition,
+            image_layer: None,
             first_override: model.owners[overrides].slots.start,
             states_color,
             color_levels: model.find_slot(overrides, "color"),
@@ -143,6 +146,9 @@ impl World {
             scene_time: if is_warming { 0.0 } else { self.clock.time() as f32 },
             scene_size: self.extent(),
             cursor: self.unproject(self.cursor()).extend(0.0),
+            stencil: layer
+                .image_layer
+                .and_then(|index| Some((model.stencils.get(&model.layers[index].texture()?)?, self.outline(index)))),
             tints_at_birth: model.version < 5.0,
             is_warming,
         }
@@ -193,7 +199,7 @@ impl World {
 }
 
 impl Model {
-    fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
+    pub(in crate::scene) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
         let layers = self.layers.iter().enumerate().filter(|_| !self.particles.is_empty());
         layers.filter_map(|(index, layer)| match &layer.surface.as_ref()?.face {
             Face::Particles(particles) => Some((index, &**particles)),

@@ -14,6 +14,7 @@ mod operate;
 mod params;
 mod remap;
 mod steer;
+mod stencil;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use glam::{Affine3A, Vec2, Vec3};
 pub use definition::{Definition, Material};
 pub use draw::{Batch, Sprite};
 pub use layer::{OVERRIDES, ParticleLayer};
+pub use stencil::Stencil;
 pub use system::System;
 
 pub const CONTROL_POINTS: usize = 8;
@@ -76,6 +78,8 @@ struct Conditions<'a> {
     scene_time: f32,
     scene_size: Vec2,
     cursor: Vec3,
+    /// With the map from its unit square to the scene.
+    stencil: Option<(&'a Stencil, glam::Mat4)>,
     /// In a scene of an old version, the colour override is also the colour at birth.
     tints_at_birth: bool,
     is_warming: bool,
@@ -123,5 +127,5 @@ fn mix(from: f32, to: f32, share: f32) -> f32 {
 
 /// How far `value` has come between two ends, from 0 to 1. With no room between them it is a step.
 fn progress(value: f32, [start, end]: [f32; 2]) -> f32 {
-    if end == start { f32::from(value > start) } else { ((value - start) / (end - start)).clamp(0.0, 1.0) }
+    if end == start { f32::from(value > start) } else { ((value - start) * (end - start).recip()).clamp(0.0, 1.0) }
 }

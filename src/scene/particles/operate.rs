@@ -147,12 +147,14 @@ impl Operation {
                     particle.spin = (particle.spin + gain) * kept;
                 });
             }
-            Self::Fade([faded_in, fades_out]) => each.for_each(|particle| {
-                // `min` also takes the place of 0 / 0.
-                let (rise, fall) =
-                    (particle.progress / faded_in.max(0.0), (1.0 - particle.progress) / (1.0 - fades_out).max(0.0));
-                particle.look.alpha *= rise.min(1.0) * fall.min(1.0);
-            }),
+            Self::Fade([faded_in, fades_out]) => {
+                let [rise, fall] = [faded_in, 1.0 - fades_out].map(|span| span.max(0.0).recip());
+                // `min` also takes the place of 0 × ∞.
+                each.for_each(|particle| {
+                    particle.look.alpha *=
+                        (particle.progress * rise).min(1.0) * ((1.0 - particle.progress) * fall).min(1.0)
+                });
+            }
             Self::ChangeSize(change) => {
                 each.for_each(|particle| particle.look.size *= change.at(particle).x * step.overrides.size)
             }

@@ -90,9 +90,6 @@ impl System {
         let definition = &conditions.definitions[self.definition];
         let overrides = conditions.overrides.heeded_by(definition);
         let seconds = conditions.frame_time * overrides.rate;
-        let mut events = Events::default();
-        self.grow_older(seconds, definition.wants_deaths().then_some(&mut events.died));
-
         self.to_scene = to_scene;
         let from_scene =
             Some(self.space(conditions.definitions).inverse()).filter(Affine3A::is_finite).unwrap_or_default();
@@ -102,7 +99,7 @@ impl System {
 
         let (points, own_color) = (self.points, definition.own_color());
         let color = overrides.color.filter(|color| !color.abs_diff_eq(own_color.unwrap_or(Vec3::ONE), 1.0 / 255.0));
-        let mut step = Step {
+        let step = Step {
             conditions,
             overrides: Overrides {
                 color: color.filter(|_| own_color.is_none() || conditions.tints_at_birth),
@@ -117,32 +114,42 @@ impl System {
             color_shift: color.zip(own_color).map(|(wanted, own)| to_hsv(wanted) - to_hsv(own)),
             origin: parent.and_then(|parent| parent.origin),
         };
-        events.first_born = self.particles.len();
-        self.emit(definition, &step, room);
-
-        let rounds = if conditions.frame_time >= LONG_FRAME && !conditions.is_warming { 2 } else { 1 };
-        (step.seconds, step.force_seconds) = (step.seconds / rounds as f32, step.force_seconds / rounds as f32);
-        let chunk = if definition.operators.iter().any(|operator| operator.is_social()) { usize::MAX } else { CHUNK };
-        for particles in self.particles.chunks_mut(chunk) {
-            for _ in 0..rounds {
-                particles.iter_mut().for_each(|particle| particle.look = particle.born);
-                definition.operators.iter().for_each(|operator| operator.apply(particles, &step));
-            }
-        }
+        let events = self.advance_particles(definition, &step, room);
         self.extend_trails(definition);
         self.step_children(conditions, &events, parent.map_or(1, |parent| parent.depth + 1), room);
     }
 
-    fn grow_older(&mut self, seconds: f32, mut died: Option<&mut Vec<Particle>>) {
-        self.particles.retain_mut(|particle| {
-            particle.age += seconds;
-            particle.progress = particle.age / particle.lifetime;
-            let lives = particle.age < particle.lifetime;
-            if !lives && let Some(died) = &mut died {
-                died.push(*particle);
+    /// Ages, removes, emits and operates, in one pass over the array.
+    fn advance_particles(&mut self, definition: &Definition, step: &Step, room: &mut Room) -> Events {
+        let rounds = if step.conditions.frame_time >= LONG_FRAME && !step.conditions.is_warming { 2_u8 } else { 1 };
+        let [seconds, force_seconds] = [step.seconds, step.force_seconds].map(|whole| whole / f32::from(rounds));
+        let round = Step { seconds, force_seconds, ..*step };
+        let operate = |particles: &mut [Particle]| {
+            for _ in 0..rounds {
+                particles.iter_mut().for_each(|particle| particle.look = particle.born);
+                definition.operators.iter().for_each(|operator| operator.apply(particles, &round));
             }
-            lives
-        });
+        };
+        let chunk = if definition.operators.iter().any(|operator| operator.is_social()) { usize::MAX } else { CHUNK };
+
+        let (mut died, wants_deaths, mut kept, mut operated) = (Vec::new(), definition.wants_deaths(), 0, 0);
+        for index in 0..self.particles.len() {
+            let (age, lifetime) = (self.particles[index].age + step.seconds, self.particles[index].lifetime);
+            if age < lifetime {
+                self.particles[kept] = Particle { age, progress: age / lifetime, ..self.particles[index] };
+                kept += 1;
+            } else if wants_deaths {
+                died.push(self.particles[index]);
+            }
+            if kept - operated == chunk {
+                operate(&mut self.particles[operated..kept]);
+                operated = kept;
+            }
+        }
+        self.particles.truncate(kept);
+        self.emit(definition, step, room);
+        self.particles[operated..].chunks_mut(chunk).for_each(operate);
+        Events { first_born: kept, died }
     }
 
     fn move_points(&mut self, conditions: &Conditions, [at_birth, from_scene]: [Affine3A; 2], parent: Option<Parent>) {
@@ -181,8 +188,8 @@ impl System {
                 self.births.in_period = 0;
             }
             for _ in 0..count {
-                let (position, velocity) = emitter.place(step, &mut self.random);
-                let look = Look { color: overrides.color.unwrap_or(Vec3::ONE), alpha: 1.0, size: 0.5 };
+                let Some([position, velocity, color]) = emitter.place(step, &mut self.random) else { break };
+                let look = Look { color: color * overrides.color.unwrap_or(Vec3::ONE), alpha: 1.0, size: 0.5 };
                 let mut particle = Particle {
                     position,
                     velocity,

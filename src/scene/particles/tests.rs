@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::{Value, json};
 
 use super::{Particle, Sprite};
-use crate::fixtures::{PARTICLE_MATERIAL, animated, particles, scene};
+use crate::fixtures::{PARTICLE_MATERIAL, animated, particles, png, scene};
 use crate::limits;
 use crate::scene::tests::{quads, world_of};
 use crate::scene::{Field, Paint, SlotValue, World};
@@ -108,6 +108,24 @@ fn emitters_fill_their_shapes_and_throw_outwards() {
     assert_near(
         corners.iter().fold(Vec3::ZERO, |most, particle| most.max(particle.position.abs())).round(),
         [10.0, 2.0, 0.0],
+    );
+}
+
+#[test]
+fn an_image_emitter_takes_the_places_and_colours_of_a_layers_opaque_texels() {
+    let picture = png(&image::RgbaImage::from_fn(8, 4, |x, _| [0, 255, 0, if x < 4 { 9 } else { 255 }].into()));
+    let objects = json!([
+        {"particle": "p.json", "origin": "10 10 0", "dependencies": [{"type": "emitterimage", "index": 0, "id": 2}]},
+        {"id": 2, "image": "a.png", "origin": "50 30 0", "scale": "10 1 1"},
+    ]);
+    let file = particles(json!({"emitter": [{"name": "layerimage", "instantaneous": 9}]}));
+    let born = run(
+        &mut world_of(&[("scene.json", &scene(objects)), ("p.json", &file), ("a.png", &picture), PARTICLE_MATERIAL]),
+        1,
+    );
+    assert_eq!(
+        born.iter().map(|particle| (particle.position, particle.look.color)).collect::<Vec<_>>(),
+        [(vec3(60.0, 20.0, 0.0), Vec3::Y); 9]
     );
 }
 
