@@ -34,7 +34,7 @@ impl<'a> Params<'a> {
 
     /// In lower case.
     pub fn word(&self, key: &str, default: &str) -> String {
-        self.field(key).and_then(Value::as_str).unwrap_or(default).to_ascii_lowercase()
+        self.field(key).and_then(Value::as_str).unwrap_or(default).trim().to_ascii_lowercase()
     }
 
     pub fn number(&self, key: &str, default: f32) -> f32 {
@@ -52,7 +52,8 @@ impl<'a> Params<'a> {
 
     /// A bare number multiplies `axes`.
     pub fn vector_along(&self, key: &str, default: Vec3, axes: Vec3) -> Vec3 {
-        let read = self.field(key).and_then(Lenient::to_vector);
+        // One that holds no numbers stays unread, and so is a gap.
+        let read = self.value.field(key).and_then(Lenient::to_vector).inspect(|_| self.ignore(&[key]));
         let read = read.map(|(numbers, count)| if count == 1 { axes * numbers[0] } else { Vec3::from_slice(&numbers) });
         read.filter(|vector| vector.is_finite()).unwrap_or(default)
     }

@@ -332,8 +332,12 @@ fn it_is_warm_at_load_starts_afresh_when_shown_again_and_follows_a_timeline() {
 fn a_scene_stays_within_its_limits_and_names_what_it_leaves_out() {
     let flood = json!({"maxcount": 1e12, "emitter": [{"name": "boxrandom", "instantaneous": 1e12}]});
     assert_eq!(run(&mut world(flood), 1).len(), limits::PARTICLES);
-    let odd =
-        json!({"children": [{"name": "p.json"}], "operator": [{"name": "dance"}, {"name": "movement", "wobble": 1}]});
-    let gaps = ["particle children: p.json", "particle operator: dance", "particle operator key: wobble"];
+    let odd = json!({"children": [{"name": "p.json"}], "operator": [{"name": "dance"}, {"name": "movement", "wobble": 1, "drag": "some"}]});
+    let gaps = [
+        "particle children: p.json",
+        "particle operator: dance",
+        "particle operator key: wobble",
+        "particle operator key: drag",
+    ];
     assert_eq!(world_with(odd, json!({}), json!({})).model.gaps, gaps);
 }
