@@ -27,7 +27,7 @@ pub fn drawable(
 ) -> Result<(Instance, Artwork)> {
     let load = || {
         let instance = instance(location, options, surroundings)?;
-        let artwork = Artwork::load(instance.model().clone(), gpus)?;
+        let artwork = Artwork::load(instance.model().clone(), gpus, surroundings.screen)?;
         Ok((instance, artwork))
     };
     // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.

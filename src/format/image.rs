@@ -6,8 +6,8 @@ use std::path::Path;
 use image::codecs::{png::PngDecoder, webp::WebPDecoder};
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
-use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
+use zune_jpeg::{JpegDecoder, JpegScale};
 
 use super::binary::Fields;
 use super::{Blob, Cause, Error, InFile};
@@ -68,21 +68,28 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, Cause> {
 
 /// Decodes a still picture, turned upright as its EXIF data says.
 pub fn decode(blob: &Blob) -> Result<RgbaImage, Cause> {
+    decode_at_least(blob, 1.0)
+}
+
+/// As [`decode`], but a JPEG may come out smaller, down to `scale`, since that is much faster.
+pub fn decode_at_least(blob: &Blob, scale: f32) -> Result<RgbaImage, Cause> {
     let (mut decoder, format) = open(blob.reader())?;
     let orientation = decoder.orientation()?;
-    let jpeg = if format == Some(ImageFormat::Jpeg) { decode_colour_jpeg(&blob.bytes()?)? } else { None };
+    let jpeg = if format == Some(ImageFormat::Jpeg) { decode_colour_jpeg(&blob.bytes()?, scale)? } else { None };
     let mut image = jpeg.map_or_else(|| DynamicImage::from_decoder(decoder), |image| Ok(image.into()))?;
     image.apply_orientation(orientation);
     Ok(image.into_rgba8())
 }
 
-/// Straight to RGBA, which saves a third of the time. `None` for a grey or CMYK one.
-fn decode_colour_jpeg(bytes: &[u8]) -> Result<Option<RgbaImage>, Cause> {
+/// Straight to RGBA, which saves a copy. `None` for a grey or CMYK one.
+fn decode_colour_jpeg(bytes: &[u8], scale: f32) -> Result<Option<RgbaImage>, Cause> {
     check_jpeg_ends(bytes)?;
     let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::RGBA);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let reductions = [(0.125, JpegScale::Eighth), (0.25, JpegScale::Quarter), (0.5, JpegScale::Half)];
+    let reduction = reductions.into_iter().find(|&(share, _)| share >= scale).map(|(_, reduction)| reduction);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_scale(reduction));
     decoder.decode_headers().map_err(Cause::broken)?;
-    let size = decoder.dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr));
+    let size = decoder.output_dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr));
     let Some((width, height)) = size else { return Ok(None) };
     Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(Cause::broken)?))
 }

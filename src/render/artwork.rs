@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use glam::Vec2;
 use image::RgbaImage;
 
 use super::chains::GpuProgram;
@@ -11,7 +12,7 @@ use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Easel, Gpu, GpuSource, Plain, View};
+use super::{Easel, Fit, Gpu, GpuSource, Plain, View};
 use crate::format::Error;
 use crate::media::Progress;
 use crate::scene::{DrawList, Model, Quad};
@@ -39,10 +40,11 @@ impl Uploaded {
 
 impl Artwork {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
-    pub fn load(model: Arc<Model>, gpus: &GpuSource) -> Result<Self> {
+    /// `screen` is the size in pixels that it will likely be shown at.
+    pub fn load(model: Arc<Model>, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
         let mut artwork = Self { model, decoded: None, uploaded: None };
         if artwork.is_plain() {
-            artwork.on_cpu()?;
+            artwork.on_cpu(&View::new(artwork.model.size, screen.as_uvec2(), Fit::Cover))?;
         } else {
             artwork.on_gpu(gpus)?;
         }
@@ -99,17 +101,19 @@ impl Artwork {
         Ok(self.uploaded.insert(uploaded))
     }
 
-    pub fn on_cpu(&mut self) -> Result<&mut Plain> {
-        let plain = self.decoded.take().map_or_else(|| Plain::decode(self.model.textures.first()), Ok)?;
+    pub fn on_cpu(&mut self, view: &View) -> Result<&mut Plain> {
+        let scale = view.scale.max_element();
+        let kept = self.decoded.take().filter(|plain| plain.is_sharp_at(scale));
+        let plain = kept.map_or_else(|| Plain::decode(self.model.textures.first(), scale), Ok)?;
         Ok(self.decoded.insert(plain))
     }
 
     /// Brings each movie towards the frame that `list` shows.
-    pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, patience: Duration) -> Result<Progress> {
+    pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, view: &View, patience: Duration) -> Result<Progress> {
         let mut progress = Progress::There;
         for (texture, page) in list.quads.iter().flat_map(Quad::pages) {
             progress = progress.max(if self.is_plain() {
-                self.on_cpu()?.show(page, patience)
+                self.on_cpu(view)?.show(page, patience)
             } else {
                 let uploaded = self.on_gpu(gpus)?;
                 uploaded.textures[texture].show(&uploaded.gpu, page, patience)

@@ -22,7 +22,7 @@ impl<'a> Easel<'a> {
 
     /// Draws a frame on the GPU, for later ones to build on.
     pub fn draw(&mut self, list: &DrawList) -> Result<&Canvas> {
-        self.artwork.prepare(self.gpus, list, Duration::MAX)?;
+        self.artwork.prepare(self.gpus, list, &self.view, Duration::MAX)?;
         let uploaded = self.artwork.on_gpu(self.gpus)?;
         let canvas = self.canvas.take().map_or_else(|| Canvas::new(uploaded.gpu().clone(), self.view.size), Ok)?;
         let canvas = self.canvas.insert(canvas);
@@ -35,8 +35,8 @@ impl<'a> Easel<'a> {
     /// Draws the last frame, and returns it.
     pub fn finish(mut self, list: &DrawList) -> Result<RgbaImage> {
         if self.artwork.is_plain() {
-            self.artwork.prepare(self.gpus, list, Duration::MAX)?;
-            return Ok(enlarge(self.artwork.on_cpu()?.draw(list, &self.view), self.view.size));
+            self.artwork.prepare(self.gpus, list, &self.view, Duration::MAX)?;
+            return Ok(enlarge(self.artwork.on_cpu(&self.view)?.draw(list, &self.view), self.view.size));
         }
         self.draw(list)?.read()
     }

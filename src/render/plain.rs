@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use fast_image_resize::FilterType;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
 
 use super::resize::{resize_part, size_of};
@@ -23,6 +23,8 @@ const REMEMBERED_CHANGES: usize = 32;
 pub struct Plain {
     /// The colours are those over black, whatever the alpha says. Empty for a flat colour.
     picture: RgbaImage,
+    /// Of the picture against its file, which may be larger.
+    scale: Vec2,
     movie: Option<Movie>,
     /// Counts the changes of the picture.
     revision: usize,
@@ -31,17 +33,23 @@ pub struct Plain {
 }
 
 impl Plain {
-    pub fn decode(texture: Option<&Texture>) -> Result<Self> {
-        let mut plain = Self::default();
+    /// It will be sharp up to `scale`.
+    pub fn decode(texture: Option<&Texture>, scale: f32) -> Result<Self> {
+        let mut plain = Self { scale: Vec2::ONE, ..Self::default() };
         let Some(Texture { blob, size, durations, .. }) = texture else { return Ok(plain) };
         if durations.is_empty() {
-            plain.picture = picture::decode(blob).in_file(blob.name())?;
+            plain.picture = picture::decode_at_least(blob, scale).in_file(blob.name())?;
+            plain.scale = size_of(&plain.picture).as_vec2() / size;
             pixels::premultiply(&mut plain.picture);
         } else {
             plain.picture = RgbaImage::new(size.x as u32, size.y as u32);
             plain.movie = Some(Movie::open(blob, durations.len(), |patch| patch.apply_to(&mut plain.picture))?);
         }
         Ok(plain)
+    }
+
+    pub fn is_sharp_at(&self, scale: f32) -> bool {
+        self.scale.min_element() >= scale.min(1.0)
     }
 
     pub fn picture(&self) -> &RgbaImage {
@@ -88,7 +96,7 @@ impl Plain {
 
     fn place(&self, list: &DrawList, view: &View) -> RgbaImage {
         let area = view.scene_area(list);
-        let in_source = |pixel: UVec2| view.to_pixels().inverse().transform_point2(pixel.as_vec2());
+        let in_source = |pixel: UVec2| view.to_pixels().inverse().transform_point2(pixel.as_vec2()) * self.scale;
         let (least, greatest) = (in_source(area.min), in_source(area.max));
         let part = resize_part(&self.picture, least, greatest, area.size(), FilterType::CatmullRom);
         if area == Rect::of_size(view.size) {

@@ -162,3 +162,22 @@ fn transitions_look_alike_on_the_cpu_and_the_gpu() {
             .for_each(|(on_gpu, on_cpu)| assert_near(*on_gpu, on_cpu.0));
     }
 }
+
+#[test]
+fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
+    let stripes = image::RgbImage::from_fn(3841, 2160, |x, y| {
+        [if x % 2 == 0 { 255 } else { 0 }; 3].map(|level| if y < 1080 { level } else { 40 }).into()
+    });
+    let mut jpeg = Vec::new();
+    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 100).encode_image(&stripes).unwrap();
+    let mut scene = load(&[("a.jpg", &jpeg)], "a.jpg");
+    let small = draw(&mut scene, SIZE, Fit::Cover);
+    assert_near(small[(80, 20)], [128, 128, 128, 255]);
+    assert_near(small[(80, 70)], [40, 40, 40, 255]);
+    assert_eq!(
+        scene.1.on_cpu(&View::new(scene.0.model().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
+        (1921, 1080)
+    );
+    let sharp = draw(&mut scene, SIZE, Fit::Center);
+    assert!(sharp[(80, 20)][0].abs_diff(sharp[(81, 20)][0]) > 240);
+}

@@ -323,18 +323,18 @@ impl Screen {
         if self.drawn != Some(layout) {
             self.presenter.invalidate();
         }
-        let progress = show.artwork.prepare(gpus, picture, DECODER_PATIENCE)?;
+        let progress = show.artwork.prepare(gpus, picture, &view, DECODER_PATIENCE)?;
         if progress == Progress::Winding {
             return Ok(false);
         }
         let is_movie = show.artwork.is_lone_movie();
         let presented = if is_movie && Flipbook::suits(&view) && Handover::advance(&mut self.handover).is_none() {
-            self.presenter.show_movie(shell, backdrop, show.artwork.on_cpu()?, &view)?
+            self.presenter.show_movie(shell, backdrop, show.artwork.on_cpu(&view)?, &view)?
         } else if show.artwork.is_plain() {
             let kept = self.handover.as_mut().and_then(|handover| handover.target.take());
             let mut pixels = match kept.filter(|(made_for, _)| *made_for == layout && !is_movie) {
                 Some((_, pixels)) => pixels,
-                None => show.artwork.on_cpu()?.draw(picture, &view),
+                None => show.artwork.on_cpu(&view)?.draw(picture, &view),
             };
             if let Some(handover) = Handover::advance(&mut self.handover) {
                 let mixed = handover.overlay.over(&pixels, view.size);
