@@ -10,6 +10,7 @@ pub mod limits;
 pub mod load;
 pub mod logging;
 pub mod media;
+pub mod memory;
 pub mod noise;
 pub mod offline;
 pub mod paths;

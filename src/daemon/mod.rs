@@ -70,7 +70,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     let files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
 
-    return_freed_memory();
+    crate::memory::return_large_blocks();
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();
@@ -102,15 +102,6 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     daemon.server.stop();
     daemon.stage.stop();
     outcome
-}
-
-/// Once glibc has freed one large block, it keeps later ones for good: tens of megabytes after one photo.
-fn return_freed_memory() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it only sets a number in the allocator, and no other thread runs yet.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-    }
 }
 
 /// A channel whose messages go to `receive`. It gets `None` when the last sender is dropped.

@@ -23,11 +23,11 @@ use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
 use wayland_client::EventQueue;
 
 use crate::anim::Ramp;
-use crate::logging;
 use crate::power::{Fact, Parking};
 use crate::render::GpuSource;
 use crate::senses::News;
 use crate::shell::{self, Output, Shell};
+use crate::{logging, memory};
 pub use plan::*;
 use screen::Screen;
 use show::Show;
@@ -122,8 +122,13 @@ impl Stage {
         };
         handle.insert_source(inbox, receive).map_err(|e| e.error)?;
 
+        let mut was_at_rest = false;
         loop {
             let deadline = self.deadline();
+            let is_at_rest = deadline.is_none() && self.gpus.current().is_none();
+            if !std::mem::replace(&mut was_at_rest, is_at_rest) && is_at_rest {
+                memory::unmap_code();
+            }
             let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
             if let Err(error) = event_loop.dispatch(timeout, &mut self) {
                 return match self.shell.connection().protocol_error() {
