@@ -181,7 +181,7 @@ fn shafts(spot: Spot) -> f32 {
     let down = (spot.at.y + 1.0) / 2.0;
     let across = spot.at.x / (0.6 + 0.4 * down);
     let strands = 0.6 + 0.6 * fractal(3, |zoom| simplex1((across * 2.5 + 11.3 * spot.variant as f32) * zoom));
-    0.85 * strands * fade(0.1, 1.0, across.abs()) * fade(0.15, 1.0, down) * (1.0 - fade(0.0, 0.15, down))
+    0.7 * strands * fade(0.1, 1.0, across.abs()) * fade(0.15, 1.0, down) * (1.0 - fade(0.0, 0.15, down))
 }
 
 fn line(spot: Spot) -> f32 {
