@@ -9,7 +9,7 @@ use image::RgbaImage;
 
 use super::chains::Chains;
 use super::particles::Particles;
-use super::pipeline::{FRAME_FORMAT, begin_pass, buffer};
+use super::pipeline::{FRAME_FORMAT, begin_pass, buffer, whole_view};
 use super::quads::Quads;
 use super::shaders::ShaderLayers;
 use super::textures::{descriptor, extent};
@@ -52,7 +52,7 @@ impl Canvas {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let frame = gpu.device.create_texture(&descriptor(FRAME_FORMAT, size, usage));
         Ok(Self {
-            target: frame.create_view(&wgpu::TextureViewDescriptor::default()),
+            target: whole_view(&frame),
             frame,
             layers: Layers::default(),
             drawn: Default::default(),

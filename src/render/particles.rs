@@ -84,7 +84,7 @@ impl Particles {
                 let inputs = [
                     (0, art.textures[material.texture].page_texture(0), material.sampling),
                     (1, normals.unwrap_or(blank), material.sampling),
-                    (2, scene.unwrap_or(blank), Sampling { nearest: false, clamp: true }),
+                    (2, scene.unwrap_or(blank), Sampling::SMOOTH),
                 ];
                 binding.update(&art.gpu, &pipelines.layout, &uniforms(frame, material), &inputs);
             }

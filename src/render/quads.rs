@@ -14,7 +14,6 @@ use crate::scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
 
 /// Beside `Blend` in `color.wgsl`: the image that a chain starts from.
 const UNBLENDED: u32 = 3;
-const SMOOTH: Sampling = Sampling { nearest: false, clamp: true };
 
 #[derive(Default)]
 pub struct Quads {
@@ -107,8 +106,8 @@ impl Frame<'_> {
         let Some(quad) = self.list.quads[run.clone()].first() else { return };
         let picture = match quad.paint {
             Paint::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
-            Paint::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, SMOOTH)),
-            Paint::Behind => self.quads.scene.as_ref().map(|(_, picture)| (picture, SMOOTH)),
+            Paint::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
+            Paint::Behind => self.quads.scene.as_ref().map(|(_, picture)| (picture, Sampling::SMOOTH)),
             _ => None,
         };
         let shading = match (&quad.chain, picture) {
@@ -127,7 +126,7 @@ impl Frame<'_> {
             self.quads.draw(pass, self.art, Shading::Solid, None, veil..veil + 1);
         }
         if let Some((_, picture)) = overlay.and_then(|overlay| overlay.uploaded.as_ref()) {
-            self.quads.draw(pass, self.art, Shading::Outgoing, Some((picture, SMOOTH)), veil + 1..veil + 2);
+            self.quads.draw(pass, self.art, Shading::Outgoing, Some((picture, Sampling::SMOOTH)), veil + 1..veil + 2);
         }
     }
 }

@@ -7,7 +7,7 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use wgpu::util::TextureBlitter;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 
-use super::pipeline::FRAME_FORMAT;
+use super::pipeline::{FRAME_FORMAT, whole_view};
 use super::{Canvas, Gpu};
 
 pub struct Swapchain {
@@ -64,7 +64,7 @@ impl Swapchain {
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         match &self.blitter {
             Some(blitter) => {
-                let view = image.texture.create_view(&wgpu::TextureViewDescriptor::default());
+                let view = whole_view(&image.texture);
                 blitter.copy(&self.gpu.device, &mut encoder, &canvas.target, &view);
             }
             None => encoder.copy_texture_to_texture(

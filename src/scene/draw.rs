@@ -82,6 +82,11 @@ pub struct Sampling {
     pub clamp: bool,
 }
 
+impl Sampling {
+    /// Filtered, with the edges held.
+    pub const SMOOTH: Self = Self { nearest: false, clamp: true };
+}
+
 pub(super) fn corners_of(transform: Affine2) -> [Vec2; 4] {
     [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| transform.transform_point2(corner))
 }

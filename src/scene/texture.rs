@@ -43,7 +43,7 @@ impl Texture {
             blob,
             data: if info.durations.is_empty() { TextureData::Picture } else { TextureData::Movie(seconds) },
             size: UVec2::new(info.width, info.height).as_vec2(),
-            sampling: Sampling { nearest: false, clamp: true },
+            sampling: Sampling::SMOOTH,
             durations: info.durations,
             regions: vec![(0, Affine2::IDENTITY)],
         })

@@ -237,22 +237,23 @@ impl Layer {
         pass: &Pass,
         slot: usize,
     ) -> (Option<&'a wgpu::Texture>, Sampling) {
-        let (art, smooth) = (job.frame.art, Sampling { nearest: false, clamp: true });
+        let art = job.frame.art;
         match pass.inputs[slot] {
-            Input::Nothing => (None, smooth),
+            Input::Nothing => (None, Sampling::SMOOTH),
             Input::Previous if step.step > 0 => (self.buffers.find(Key::Image(self.previous)), job.chain.sampling),
             Input::Current | Input::Previous => (self.buffers.find(Key::Image(self.current)), job.chain.sampling),
             Input::Buffer(buffer) => {
                 let clamp = !job.chain.effects[step.effect].buffers[buffer].repeats;
-                (self.buffers.find(Key::Own(step.effect, buffer)), Sampling { clamp, ..smooth })
+                (self.buffers.find(Key::Own(step.effect, buffer)), Sampling { clamp, ..Sampling::SMOOTH })
             }
             Input::Texture(texture) => {
                 let page = step.pages.iter().find(|(known, _)| *known == texture).map_or(0, |&(_, page)| page);
                 (Some(art.textures[texture].page_texture(page)), art.model.textures[texture].sampling)
             }
-            Input::Scene => (job.frame.quads.scene(), smooth),
+            Input::Scene => (job.frame.quads.scene(), Sampling::SMOOTH),
             input @ Input::Layer(layer) => {
-                let sampling = art.model.layers[layer].chain.map_or(smooth, |chain| art.model.chains[chain].sampling);
+                let sampling =
+                    art.model.layers[layer].chain.map_or(Sampling::SMOOTH, |chain| art.model.chains[chain].sampling);
                 (job.source(input).and_then(|source| source.buffers.find(Key::Image(source.current))), sampling)
             }
         }

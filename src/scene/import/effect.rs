@@ -65,19 +65,18 @@ impl Importer<'_> {
 
         let mut steps = Vec::new();
         for file::Step { action, target, conditions } in &file.steps {
-            let around = |binds| Surroundings { layer, buffers: &file.buffers, binds };
+            let around = Surroundings { layer, buffers: &file.buffers, binds: &[] };
             let target = target.as_deref().and_then(buffer);
             let draw = |pass: Pass| Step::Draw(Pass { target, ..pass }.into());
             let step = match action {
                 Action::Draw(material, binds) => {
                     let binds = binds.iter().filter(|bind| bind.conditions.hold(combo));
                     let binds: Vec<_> = binds.map(|bind| (bind.slot, bind.name.as_str())).collect();
-                    self.read_effect_pass(material, constants, &Surroundings { binds: &binds, ..around(&[]) })?
-                        .map(draw)
+                    self.read_effect_pass(material, constants, &Surroundings { binds: &binds, ..around })?.map(draw)
                 }
-                Action::Copy(source) => self
-                    .stock_pass("passthrough", &[], &Surroundings { binds: &[(0, source)], ..around(&[]) })?
-                    .map(draw),
+                Action::Copy(source) => {
+                    self.stock_pass("passthrough", &[], &Surroundings { binds: &[(0, source)], ..around })?.map(draw)
+                }
                 Action::Swap(source) => {
                     buffer(source).zip(target).map(|(source, target)| Step::Swap(source, target)).or_else(|| {
                         self.gaps.add(format!("{path} swaps a buffer that it does not have"));
@@ -104,9 +103,7 @@ impl Importer<'_> {
     ) -> Result<Option<Pass>, Error> {
         let mut material = self.read_json(path)?.map(|value| material::Pass::read_material(&value)).unwrap_or_default();
         let Constants::Own(effect, overrides, combos) = constants else {
-            let mut pass = self.compile_pass(&material, around)?;
-            pass.iter_mut().for_each(|pass| self.supply(pass, Some(Model::SCENE)));
-            return Ok(pass);
+            return self.supplied_pass(&material, Some(Model::SCENE), around);
         };
         overrides
             .get(self.model.owners[effect].parts.len())
@@ -125,8 +122,18 @@ impl Importer<'_> {
         around: &Surroundings,
     ) -> Result<Option<Pass>, Error> {
         let material = material::Pass { shader: Some(shader.into()), combos: combos.into(), ..Default::default() };
-        let mut pass = self.compile_pass(&material, around)?;
-        pass.iter_mut().for_each(|pass| self.supply(pass, None));
+        self.supplied_pass(&material, None, around)
+    }
+
+    /// A pass that adds no slots: its constants are `owner`'s, or else its defaults.
+    fn supplied_pass(
+        &mut self,
+        material: &material::Pass,
+        owner: Option<OwnerId>,
+        around: &Surroundings,
+    ) -> Result<Option<Pass>, Error> {
+        let mut pass = self.compile_pass(material, around)?;
+        pass.iter_mut().for_each(|pass| self.supply(pass, owner));
         Ok(pass)
     }
 
@@ -159,8 +166,7 @@ impl Importer<'_> {
     }
 
     pub(super) fn add_bloom(&mut self) -> Result<(), Error> {
-        let surface =
-            Surface { blend: Blend::Opaque, sampling: Sampling { nearest: false, clamp: true }, ..Surface::default() };
+        let surface = Surface { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Surface::default() };
         if let Some(effect) = self.read_effect(BLOOM, Constants::OfScene)? {
             self.model.bloom = self.add_chain(&surface, vec![effect], None)?;
         }

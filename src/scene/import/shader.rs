@@ -73,7 +73,7 @@ impl Importer<'_> {
             *slot = match (listed.and_then(|list| list.get(index)?.as_ref()), own_buffer) {
                 (Some(named), _) => self.channel(named, buffers)?,
                 _ if !compiled.reads.channels[index] => continue,
-                (None, Some(buffer)) => (Channel::Buffer(buffer), Sampling { nearest: false, clamp: true }),
+                (None, Some(buffer)) => (Channel::Buffer(buffer), Sampling::SMOOTH),
                 (None, None) => {
                     self.gaps.add(format!("project.json names nothing for iChannel{index}, so it holds noise"));
                     (Channel::Noise, Sampling::default())

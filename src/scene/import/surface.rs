@@ -28,7 +28,7 @@ pub struct Image {
 
 impl Image {
     pub fn of(face: Face) -> Self {
-        let surface = Surface { face, sampling: Sampling { nearest: false, clamp: true }, ..Surface::default() };
+        let surface = Surface { face, sampling: Sampling::SMOOTH, ..Surface::default() };
         Self { surface, size: Some(Vec2::ZERO), pass: Pass::default() }
     }
 }

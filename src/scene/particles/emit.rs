@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec3;
 
 use super::params::Params;
-use super::{Step, mix};
+use super::{Step, mix, with_signs};
 use crate::noise::Random;
 
 const ONE_A_FRAME: u32 = 2;
@@ -157,7 +157,7 @@ impl Emitter {
                 let across = glam::Vec2::from_angle(TAU * random.unit()) * (1.0 - along * along).max(0.0).sqrt();
                 let inside = Vec3::new(along, across.x, across.y) * random.unit().cbrt() * self.directions;
                 let offset = inside.normalize_or_zero() * mix(least, most, inside.length());
-                Vec3::select(sign.cmpeq(Vec3::ZERO), offset, offset.copysign(sign))
+                with_signs(offset, sign)
             }
             Shape::Box([least, most]) => {
                 let inside = random.signed_units() * self.directions;

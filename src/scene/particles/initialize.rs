@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use super::color::{from_hsv, shifted, to_hsv};
 use super::params::{Flags, Params};
 use super::remap::{Inheritance, Remap};
-use super::{Particle, Step, mix};
+use super::{Particle, Step, mix, with_signs};
 use crate::format::json::{Lenient, Value};
 use crate::noise::{Random, fractal, simplex1, simplex3};
 
@@ -173,7 +173,7 @@ impl Initializer {
             &Self::Offset { reach, sign, scale, pace, octaves } => {
                 let at = |axis: f32| particle.position * scale + Vec3::new(31.7 * axis, 0.0, time * pace);
                 let noise = Vec3::new(0.0, 1.0, 2.0).map(|axis| fractal(octaves, |zoom| simplex3(at(axis) * zoom)));
-                particle.position += reach * Vec3::select(sign.cmpeq(Vec3::ZERO), noise, noise.copysign(sign));
+                particle.position += reach * with_signs(noise, sign);
             }
             &Self::PointVelocity(point, share) => {
                 let movement = step.at_birth.inverse().transform_vector3(step.points[point].movement);

@@ -129,3 +129,13 @@ fn mix(from: f32, to: f32, share: f32) -> f32 {
 fn progress(value: f32, [start, end]: [f32; 2]) -> f32 {
     if end == start { f32::from(value > start) } else { ((value - start) * (end - start).recip()).clamp(0.0, 1.0) }
 }
+
+/// How far `position` has come along a line, from 0 to 1.
+fn progress_along(position: Vec3, [start, end]: [Vec3; 2]) -> f32 {
+    progress((position - start).dot(end - start), [0.0, start.distance_squared(end)])
+}
+
+/// An axis whose sign is 0 keeps its own.
+fn with_signs(vector: Vec3, signs: Vec3) -> Vec3 {
+    Vec3::select(signs.cmpeq(Vec3::ZERO), vector, vector.copysign(signs))
+}

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use super::params::{Flags, Params};
-use super::{Particle, Step, progress};
+use super::{Particle, Step, progress_along};
 use crate::noise::{fractal, simplex1};
 
 type Input = fn(&Particle, &Step, [Vec3; 2]) -> Vec3;
@@ -123,9 +123,7 @@ fn input(name: &str) -> Option<Input> {
         "deltatocontrolpoint" => |particle, _, [point, _]| point - particle.position,
         "directiontocontrolpoint" => |particle, _, [point, _]| (point - particle.position).normalize_or_zero(),
         "distancetocontrolpoint" => |particle, _, [point, _]| Vec3::splat(point.distance(particle.position)),
-        "positionbetweentwocontrolpoints" => |particle, _, [start, end]| {
-            Vec3::splat(progress((particle.position - start).dot(end - start), [0.0, start.distance_squared(end)]))
-        },
+        "positionbetweentwocontrolpoints" => |particle, _, ends| Vec3::splat(progress_along(particle.position, ends)),
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::params::{Flags, Params};
-use super::{Particle, Step, mix, progress};
+use super::{Particle, Step, mix, progress, progress_along};
 use crate::noise::simplex3;
 
 /// Each looks at no more than this many others, so that a large flock costs no more than its size.
@@ -140,7 +140,7 @@ impl Steering {
                 let [start, end] = points.map(|point| step.points[point]);
                 let (from, to) = (start.position - start.movement, end.position - end.movement);
                 each.for_each(|particle| {
-                    let share = progress((particle.position - from).dot(to - from), [0.0, from.distance_squared(to)]);
+                    let share = progress_along(particle.position, [from, to]);
                     particle.position += start.movement.lerp(end.movement, share);
                 });
             }
