@@ -1,6 +1,7 @@
 //! The parts of the `walld` and `wallctl` programs. `docs/architecture.md` is the map.
 
 pub mod anim;
+pub mod color;
 pub mod config;
 pub mod control;
 pub mod daemon;
@@ -19,6 +20,7 @@ pub mod power;
 pub mod properties;
 pub mod rect;
 pub mod render;
+pub mod saved;
 pub mod scene;
 pub mod script;
 pub mod senses;

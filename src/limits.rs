@@ -55,6 +55,20 @@ pub const FONT_BYTES: u64 = 64 * MIB;
 pub const TEXT_PIXELS: u64 = 4 << 20;
 /// In one text layer. The rest are not drawn.
 pub const TEXT_CHARACTERS: usize = 10_000;
+/// Layers that scripts make, together with those of the file that are left.
+pub const SCRIPTED_LAYERS: usize = 2048;
+/// What the scripts of a scene store, as JSON.
+pub const STORAGE_BYTES: usize = 100 * 1024;
+/// Different ones in a scene.
+pub const SOUND_FILES: usize = 512;
+/// Sounds at once. The rest wait their turn.
+pub const VOICES: usize = 32;
+/// Different ones in a scene. Each is decoded by a process of its own.
+pub const VIDEOS: usize = 16;
+/// A video texture that is stored with LZ4, and so has to be held in memory.
+pub const PACKED_VIDEO_BYTES: u64 = 256 * MIB;
 /// `[output]` sections in the config.
 pub const OUTPUT_SECTIONS: usize = 1000;
 pub const SPEED: f64 = 100.0;
+/// For a thread that imports: parsers and compilers recurse, as deep as the other limits let them.
+pub const IMPORT_STACK: usize = 64 << 20;

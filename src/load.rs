@@ -1,7 +1,6 @@
 //! From where a scene lies to an instance that can play. The daemon and the offline commands share it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
@@ -13,10 +12,9 @@ use crate::script::Surroundings;
 
 /// Needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, surroundings: Surroundings) -> Result<Instance> {
-    let mut wallpaper = location.open()?;
-    let model = Arc::new(scene::import(&mut wallpaper, options)?);
+    let (model, editor) = scene::import(location.open()?, options)?;
     let properties = model.properties.values(&options.settings).0;
-    Instance::new(model, Arc::new(wallpaper.package), properties, surroundings)
+    Ok(Instance::new(model, editor, properties, surroundings))
 }
 
 pub fn drawable(
@@ -26,8 +24,9 @@ pub fn drawable(
     gpus: &GpuSource,
 ) -> Result<(Instance, Artwork)> {
     let load = || {
+        let screen = surroundings.screen;
         let instance = instance(location, options, surroundings)?;
-        let artwork = Artwork::load(instance.model().clone(), gpus, surroundings.screen)?;
+        let artwork = Artwork::load(instance.model().clone(), gpus, screen)?;
         Ok((instance, artwork))
     };
     // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.

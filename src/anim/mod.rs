@@ -6,9 +6,11 @@
 mod clock;
 mod curve;
 mod ramp;
+pub mod spectrum;
 mod sprite;
 mod timeline;
 mod tween;
+mod video;
 
 pub use clock::{MAX_STEP, SceneClock, WRAP_SECONDS};
 pub use curve::{Curve, Key};
@@ -16,3 +18,5 @@ pub use ramp::Ramp;
 pub use sprite::{MovieClock, SpriteClock, SpriteOverride};
 pub use timeline::{Event, Mode, Playhead, Sample, Timeline, Timing};
 pub use tween::{Easing, Mix, Step, Tween, TweenGroup};
+pub use spectrum::Spectrum;
+pub use video::VideoClock;

@@ -6,6 +6,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod value;
+mod volume;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -20,6 +21,7 @@ use crate::scene::ImportOptions;
 use crate::shell::Layer;
 use crate::{limits, paths};
 pub use monitor::Monitor;
+pub use volume::Volume;
 pub use state::{Origin, State};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -28,6 +30,7 @@ pub struct Config {
     /// Part of an adapter's name, or `None` for the compositor's.
     pub gpu: Option<String>,
     pub layer: Layer,
+    pub audio_capture: bool,
     pub library: Vec<PathBuf>,
     pub memory_budget: u64,
     pub assets_dir: Option<PathBuf>,
@@ -70,6 +73,7 @@ impl Default for Config {
         Self {
             fps: 30.0,
             gpu: None,
+            audio_capture: false,
             layer: Layer::default(),
             library: Vec::new(),
             memory_budget: limits::MEMORY_BUDGET,

@@ -12,9 +12,9 @@ use crate::power::Action;
 use crate::{limits, paths, text};
 
 const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
-    rules reduced_motion assets_dir";
+    rules reduced_motion assets_dir audio_capture";
 /// Keys that are set aside for features this version lacks.
-const RESERVED_KEYS: &str = "audio_capture on_change playlist span";
+const RESERVED_KEYS: &str = "on_change playlist span";
 const MOST_WARNINGS: usize = 50;
 const DAY: f64 = 86_400.0;
 
@@ -64,6 +64,7 @@ impl Reader {
         match entry.name().as_str() {
             "fps" => self.config.fps = read_fps(entry)?,
             "gpu" => self.config.gpu = Some(entry.text()?.to_owned()).filter(|name| !is_listed(name, "compositor")),
+            "audio_capture" => {self.config.audio_capture = entry.json().as_bool().ok_or_else(|| entry.expected("true or false"))?;}
             "layer" => self.config.layer = entry.choice()?,
             "library" => self.config.library = read_paths(entry)?,
             "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,

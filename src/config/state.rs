@@ -4,16 +4,16 @@
 //! changes. So the later of an edit and a command wins, even across a restart.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Config, Monitor, OutputConfig, SceneConfig};
+use super::{Config, Monitor, OutputConfig, SceneConfig, Volume};
 use crate::properties::Settings;
 use crate::render::Fit;
-use crate::text;
+use crate::saved;
 
 const VERSION: u32 = 1;
 
@@ -24,6 +24,8 @@ pub struct State {
     pub scene: Choices<String>,
     #[serde(default)]
     pub fit: Choices<Fit>,
+    #[serde(default)]
+    pub volume: Volume,
     /// By what finds the scene again: its file name in the library, or its path.
     #[serde(default)]
     scenes: BTreeMap<String, SceneChoices>,
@@ -146,38 +148,17 @@ fn sections<T: OutputKey>(config: &Config) -> BTreeMap<String, T> {
 
 impl Default for State {
     fn default() -> Self {
-        Self { version: VERSION, scene: Choices::default(), fit: Choices::default(), scenes: BTreeMap::new() }
+        Self { version: VERSION, scene: Choices::default(), fit: Choices::default(), volume: Volume::default(), scenes: BTreeMap::new() }
     }
 }
 
 impl State {
-    /// A file that cannot be understood is moved aside, so that the next save does not destroy it.
     pub fn load(path: &Path) -> Self {
-        let parse = |bytes: Vec<u8>| match serde_json::from_str::<Self>(&text::decode(&bytes))? {
-            state if state.version == VERSION => Ok(state),
-            state => Err(io::Error::other(format!("version {} is from a later walld", state.version))),
-        };
-        match std::fs::read(path).and_then(parse) {
-            Ok(state) => return state,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => {
-                let aside = (1..).map(|n| path.with_extension(format!("json.bad-{n}"))).find(|name| !name.exists());
-                let moved = aside.filter(|aside| std::fs::rename(path, aside).is_ok());
-                let note = moved.map_or_else(String::new, |aside| format!("; it is now {}", aside.display()));
-                tracing::warn!("{}: {error}{note}", path.display());
-            }
-        }
-        Self::default()
+        saved::load(path, VERSION, |state: &Self| state.version).unwrap_or_default()
     }
 
-    /// Replaces the file in one step, so that a kill at any moment leaves it whole.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec_pretty(self)?)?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
+        saved::save(path, self)
     }
 
     /// Drops the choices whose config values have changed.

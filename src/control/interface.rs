@@ -10,6 +10,7 @@ use zbus::{OwnedVariant, fdo};
 
 use super::variant::{Dict, OwnedDict, from_variant, to_dict, to_dicts, to_text};
 use super::{Call, Error, Reply, Request, SetOptions};
+use crate::config::Volume;
 use crate::play::AnimationCall;
 use crate::power::Hold;
 use crate::text;
@@ -54,6 +55,18 @@ impl Interface {
 
     async fn set_speed(&self, outputs: Vec<String>, speed: f64, relative: bool) -> Result<(), Error> {
         self.tell(outputs, Request::Speed { value: finite(speed)?, relative }).await
+    }
+
+    /// From 0 to 100, for all outputs. It lifts a mute, unless it is a step down.
+    async fn set_volume(&self, volume: i32, relative: bool) -> Result<(), Error> {
+        if !relative && !u32::try_from(volume).is_ok_and(|volume| volume <= Volume::FULL) {
+            return Err(Error::InvalidArgument(format!("a volume must be from 0 to {}", Volume::FULL)));
+        }
+        self.tell(Vec::new(), Request::Volume { value: volume, relative }).await
+    }
+
+    async fn set_muted(&self, muted: bool) -> Result<(), Error> {
+        self.tell(Vec::new(), Request::Mute(muted)).await
     }
 
     /// The user properties of a scene, on show or not. With no scene, those of what the outputs show.

@@ -40,6 +40,7 @@ pub fn status(status: &Status, json: bool) -> Result<()> {
         output.gaps.iter().try_for_each(|gap| writeln!(out, "  not drawn: {}", printable(gap)))?;
         output.errors.iter().try_for_each(|error| writeln!(out, "  error: {}", printable_block(error)))?;
     }
+    writeln!(out, "Volume: {}{}", status.volume, if status.muted { ", muted" } else { "" })?;
     writeln!(out, "GPU: {}", printable(status.gpu.as_deref().unwrap_or("not in use")))?;
     Ok(status.errors.iter().try_for_each(|error| writeln!(out, "error: {}", printable_block(error)))?)
 }

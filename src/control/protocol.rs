@@ -56,6 +56,11 @@ pub enum Request {
         value: f64,
         relative: bool,
     },
+    Volume {
+        value: i32,
+        relative: bool,
+    },
+    Mute(bool),
     /// Of the scenes on show, unless one is named.
     Properties {
         scene: Option<String>,
@@ -116,11 +121,11 @@ pub struct Status {
     pub volume: u32,
     pub muted: bool,
     pub outputs: Vec<OutputStatus>,
-    /// What is wrong with the config or the saved state.
+    /// What is wrong with the config, the saved state or the audio server.
     pub errors: Vec<String>,
 }
 
-/// walld plays no sound.
+/// For when walld is not running.
 impl Default for Status {
     fn default() -> Self {
         Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new() }

@@ -62,6 +62,16 @@ enum Command {
         #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_speed)]
         speed: (f64, bool),
     },
+    /// Set the volume of every scene's sound, which is off until you do
+    Volume {
+        /// From 0 to 100; +N and -N change it by N
+        #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_volume)]
+        volume: (i32, bool),
+    },
+    /// Silence every scene, and keep the volume
+    Mute,
+    /// Lift a mute
+    Unmute,
     /// List, read or set the user properties of a scene
     Prop {
         key: Option<String>,
@@ -166,6 +176,12 @@ async fn run(Cli { command, outputs }: Cli) -> Result<()> {
         Command::Toggle(by) => client.tell("Toggle", &(outputs, by.reason)).await,
         Command::Stop(by) => client.tell("Stop", &(outputs, by.reason)).await,
         Command::Speed { speed: (speed, relative) } => client.tell("SetSpeed", &(outputs, speed, relative)).await,
+        Command::Volume { .. } | Command::Mute | Command::Unmute if !outputs.is_empty() => {
+            bail!("the volume is the same for every output; leave out --output")
+        }
+        Command::Volume { volume } => client.tell("SetVolume", &volume).await,
+        Command::Mute => client.tell("SetMuted", &(true,)).await,
+        Command::Unmute => client.tell("SetMuted", &(false,)).await,
         Command::Prop { key: Some(key), value: Some(value), .. } => {
             client.tell("SetProperty", &(outputs, key, Variant::from(value))).await
         }
@@ -277,5 +293,10 @@ fn absolute(path: &Path) -> Result<String> {
 fn parse_speed(text: &str) -> Result<(f64, bool), &'static str> {
     let number =
         text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, such as 0.5 or +1")?;
+    Ok((number, text.starts_with(['+', '-'])))
+}
+
+fn parse_volume(text: &str) -> Result<(i32, bool), &'static str> {
+    let number = text.trim_end_matches('%').parse().map_err(|_| "give a whole number, such as 50 or +10")?;
     Ok((number, text.starts_with(['+', '-'])))
 }

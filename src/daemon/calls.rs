@@ -59,6 +59,14 @@ impl Daemon {
                 Ok(())
             }
             Request::Speed { value, relative } => self.set_speed(&targets, value, relative),
+            Request::Volume { value, relative } => {
+                self.state.volume.set(value, relative);
+                Ok(())
+            }
+            Request::Mute(muted) => {
+                self.state.volume.set_muted(muted);
+                Ok(())
+            }
             Request::SetProperty { key, value } => self.set_property(&targets, &key, &value),
             Request::Reset => {
                 self.reset(&targets);

@@ -144,7 +144,8 @@ impl Daemon {
         for source in wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
             let options = self.config.import_options(settings);
-            self.scenes.load(&source.location, options, Surroundings { screen, is_live: true });
+            let storage = Some(paths::storage_file(&source.spec));
+            self.scenes.load(&source.location, options, Surroundings { screen, is_live: true, storage });
         }
     }
 }

@@ -50,12 +50,15 @@ impl Daemon {
         }
         let fades = !reduced_motion && shows.values().any(|show| show.idle == Idle::Fade);
         let after = if fades || self.can_move() { config.idle.after } else { 0.0 };
+        let is_muted_by_rule = self.monitors().iter().any(|monitor| self.verdict(&monitor.connector).mutes);
         Plan {
             outputs,
             shows,
             layer: config.layer,
             idle: IdleTimes { after, ..config.idle },
             reduced_motion,
+            gain: if is_muted_by_rule { 0.0 } else { self.state.volume.gain() },
+            audio_capture: config.audio_capture,
             watches_windows: self.senses.needs_toplevels(),
         }
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use calloop::channel::Sender;
 
 use crate::library::{Location, Stamp};
-use crate::load;
+use crate::{limits, load};
 use crate::play::Instance;
 use crate::properties::PropertyValue;
 use crate::render::{Artwork, GpuSource};
@@ -19,8 +19,6 @@ use crate::text;
 
 /// Someone who flicks through a picker must not start a load for every scene passed.
 const MOST_LOADS_AT_ONCE: usize = 2;
-/// Parsers and compilers recurse, as deep as the limits let them.
-const LOADER_STACK: usize = 64 << 20;
 
 pub struct Scenes {
     by_location: BTreeMap<Location, Scene>,
@@ -128,7 +126,7 @@ impl Scenes {
         let work = move || {
             drop(outcomes.send(Outcome { id, result: load::drawable(&location, &options, surroundings, &gpus) }))
         };
-        if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(LOADER_STACK).spawn(work) {
+        if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(limits::IMPORT_STACK).spawn(work) {
             self.outcomes.send(Outcome { id, result: Err(error.into()) }).ok();
         }
     }

@@ -18,9 +18,10 @@ impl Daemon {
         };
         Status {
             outputs: self.monitors().iter().zip(&self.outputs).map(describe).collect(),
-            errors: self.config_error.iter().chain(&self.config.warnings).chain(&self.save_error).cloned().collect(),
+            errors: self.config_error.iter().chain(&self.config.warnings).chain(&self.save_error).chain(&report.problems).cloned().collect(),
             gpu: report.gpu,
-            ..Status::default()
+            volume: self.state.volume.level(),
+            muted: self.state.volume.is_muted(),
         }
     }
 
@@ -54,6 +55,7 @@ impl Daemon {
                 loaded.model.properties.values(&self.state.settings(&source.spec, &source.name, &self.config)).1,
             );
         }
+        let new_gaps = current.into_iter().flat_map(|report| &report.condition.new_gaps);
         OutputStatus {
             name: monitor.connector.clone(),
             description: description.into(),
@@ -66,7 +68,7 @@ impl Daemon {
             time: current.map_or(0.0, |report| report.timebase.at(stage::now())),
             speed,
             frames: on_screen.map_or(0, |report| report.frames),
-            gaps: loaded.map(|loaded| loaded.model.gaps.clone()).unwrap_or_default(),
+            gaps: loaded.iter().flat_map(|loaded| &loaded.model.gaps).chain(new_gaps).cloned().collect(),
             errors,
         }
     }

@@ -4,6 +4,8 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustix::fs::{MemfdFlags, memfd_create};
+
 use super::{Cause, Error, InFile};
 use crate::{limits, text};
 
@@ -67,6 +69,16 @@ impl Blob {
             return Err(Cause::truncated());
         }
         Ok(Self { start: self.start + start, len, ..self.clone() })
+    }
+
+    /// A file that holds it, and where in that it starts. What lies in memory is copied to a nameless one.
+    pub fn in_a_file(&self) -> io::Result<(Arc<File>, u64)> {
+        if let Store::File(file) = &self.store {
+            return Ok((file.clone(), self.start));
+        }
+        let mut file = File::from(memfd_create("walld-blob", MemfdFlags::CLOEXEC)?);
+        io::copy(&mut self.reader(), &mut file)?;
+        Ok((file.into(), 0))
     }
 
     pub fn reader(&self) -> BufReader<BlobReader> {

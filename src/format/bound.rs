@@ -1,7 +1,12 @@
 //! A field of a scene: a literal, or a holder that binds it to a property, timeline or script.
 
+use std::sync::Arc;
+
 use super::animation::Animation;
 use super::json::{self, Lenient, Value};
+
+/// What a site sets of its script's own settings.
+pub type ScriptProperties = Arc<[(String, Bound)]>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Bound {
@@ -10,7 +15,8 @@ pub struct Bound {
     pub user: Option<UserBinding>,
     pub animation: Option<Box<Animation>>,
     /// SceneScript source.
-    pub script: Option<String>,
+    pub script: Option<Arc<str>>,
+    pub script_properties: ScriptProperties,
     /// The path of a Lua script.
     pub lua: Option<String>,
     pub unread: Vec<String>,
@@ -36,13 +42,14 @@ impl Bound {
         if !value.is_object() {
             return Self { value: value.clone(), ..Self::default() };
         }
-        let text = |key| value.text(key).filter(|text| !text.trim().is_empty()).map(Into::into);
+        let text = |key| value.text(key).filter(|text| !text.trim().is_empty());
         Self {
             value: value.field("value").cloned().unwrap_or_default(),
             user: value.field("user").and_then(UserBinding::read),
             animation: value.field("animation").map(|animation| Animation::read(animation).into()),
-            script: text("script"),
-            lua: text("lua"),
+            script: text("script").map(Into::into),
+            script_properties: read_all(value.field("scriptproperties")).into(),
+            lua: text("lua").map(Into::into),
             unread: json::other_keys(value, "value user animation script scriptproperties lua")
                 .map(Into::into)
                 .collect(),

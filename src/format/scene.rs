@@ -49,6 +49,8 @@ pub enum Content {
     /// The path of a particle file.
     Particles(String),
     Text,
+    /// The paths of its files.
+    Sound(Vec<String>),
     /// An empty square for effects to draw on.
     Shape,
     /// The content key of any other kind, such as `light`.
@@ -122,7 +124,7 @@ impl Object {
         self.field(key).and_then(|bound| bound.value.to_flag()).unwrap_or(false)
     }
 
-    fn read(value: &Value) -> Self {
+    pub fn read(value: &Value) -> Self {
         let mut object = Self { content: content(value), ..Self::default() };
         for (key, member) in value.members() {
             match (key.to_ascii_lowercase().as_str(), member.to_number()) {
@@ -130,6 +132,7 @@ impl Object {
                 ("parent", Some(id)) => object.parent = Some(id as i64),
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
                 ("image" | "shader" | "particle" | "shape", _) if member.is_string() => {}
+                ("sound", _) => {}
                 // The editor's own record, and the one object here that is not a bound value.
                 ("config", _) => {}
                 ("instance", _) => object.instance = Some(Pass::read(member)),
@@ -154,9 +157,15 @@ fn content(object: &Value) -> Content {
         .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
         .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))
         .or_else(|| object.field("text").map(|_| Content::Text))
-        .or_else(|| other(&["light", "sound", "camera"]))
+        .or_else(|| object.field("sound").map(sound))
+        .or_else(|| other(&["light", "camera"]))
         .or_else(|| object.field("shape").map(|_| Content::Shape))
         .unwrap_or_default()
+}
+
+fn sound(files: &Value) -> Content {
+    let files = files.as_array().map_or(std::slice::from_ref(files), Vec::as_slice);
+    Content::Sound(files.iter().filter_map(Value::as_str).map(Into::into).collect())
 }
 
 impl Effect {

@@ -11,7 +11,7 @@ use super::pkg::Pkg;
 use super::project::Project;
 use super::{Blob, Cause, Error, InFile, image};
 
-const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi";
+const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi wmv";
 const SHADER_EXTENSIONS: &str = "wgsl glsl";
 const MANIFEST: &str = "project.json";
 /// Entry points to try when no manifest names one.
@@ -34,6 +34,7 @@ pub enum Entry {
     Picture(String),
     Scene(String),
     Shader(String),
+    Video(String),
     /// A kind that walld does not play, such as `web`.
     Unsupported(&'static str),
 }
@@ -47,7 +48,7 @@ impl Entry {
             () if is("json") => Self::Scene(file.into()),
             () if is(image::EXTENSIONS) => Self::Picture(file.into()),
             () if is(SHADER_EXTENSIONS) => Self::Shader(file.into()),
-            () if is(VIDEO_EXTENSIONS) => Self::Unsupported("video"),
+            () if is(VIDEO_EXTENSIONS) => Self::Video(file.into()),
             () if is("html htm") => Self::Unsupported("web"),
             () if is("exe") => Self::Unsupported("application"),
             () => return None,
@@ -60,6 +61,7 @@ impl Entry {
             Self::Picture(_) => "image",
             Self::Scene(_) => "scene",
             Self::Shader(_) => "shader",
+            Self::Video(_) => "video",
             Self::Unsupported(name) => name,
         }
     }

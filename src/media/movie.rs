@@ -38,7 +38,7 @@ impl Patch {
 pub enum Progress {
     There,
     Behind,
-    /// It was opened in the middle of its play, and has not got there yet. Showing it would jump back.
+    /// There is nothing to show yet: no new frame has come, or only one from before where it was opened.
     Winding,
 }
 

@@ -60,15 +60,13 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
                 load::drawable(&source.location, &bench.options, Default::default(), &bench.gpus)?;
             // Making a device takes longer than checking most scenes.
             _kept_gpu = bench.gpus.current();
-            (verdict.gaps, verdict.animated) = (instance.model().gaps.clone(), instance.is_animated());
+            verdict.animated = instance.is_animated() || instance.world().listens();
             (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
             instance.update_picture_exactly();
-            verdict.gaps.extend(instance.problems().into_iter().chain(artwork.problems()));
-            artwork.draw_still(
-                &bench.gpus,
-                instance.picture(),
-                &View::new(instance.picture().size, TRIAL_SIZE, Fit::Cover),
-            )
+            let view = View::new(instance.picture().size, TRIAL_SIZE, Fit::Cover);
+            let drawn = artwork.draw_still(&bench.gpus, instance.picture(), &view);
+            verdict.gaps = instance.model().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
+            drawn
         });
         (verdict.ok, verdict.error) = (outcome.is_ok(), outcome.err().map(|error: anyhow::Error| format!("{error:#}")));
         if !args.json {

@@ -47,7 +47,7 @@ pub struct RenderArgs {
 pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let mut bench = Workbench::open(config);
     bench.options.settings.extend(args.properties.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
-    let surroundings = Surroundings { screen: args.size.as_vec2(), is_live: false };
+    let surroundings = Surroundings { screen: args.size.as_vec2(), ..Surroundings::default() };
     let (mut instance, mut artwork) =
         load::drawable(&bench.find(&args.scene)?, &bench.options, surroundings, &bench.gpus)?;
     if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {

@@ -1,14 +1,13 @@
 use std::sync::Arc;
 
-use anyhow::Result;
 use glam::Vec2;
 use serde::Serialize;
 
 use super::picture::Picture;
 use crate::anim::{Easing, Ramp, Tween, TweenGroup};
-use crate::format::package::Package;
+use crate::media::NowPlaying;
 use crate::properties::PropertyValue;
-use crate::scene::{DrawList, Model, World};
+use crate::scene::{DrawList, Editor, Model, World};
 use crate::script::{PointerEvent, Scripts, Surroundings};
 
 const PROPERTY_EASE_SECONDS: f64 = 0.3;
@@ -45,16 +44,10 @@ pub struct Instance {
 
 impl Instance {
     /// Runs the scene's scripts up to their first `update`.
-    pub fn new(
-        model: Arc<Model>,
-        package: Arc<Package>,
-        properties: Vec<PropertyValue>,
-        surroundings: Surroundings,
-    ) -> Result<Self> {
-        let mut world = World::new(model, properties.clone());
-        let has_scripts = !world.model.scripts.is_empty();
-        Ok(Self {
-            scripts: has_scripts.then(|| Scripts::load(&mut world, package, surroundings)).transpose()?,
+    pub fn new(model: Model, editor: Option<Editor>, properties: Vec<PropertyValue>, surroundings: Surroundings) -> Self {
+        let mut world = World::new(model.into(), properties.clone());
+        Self {
+            scripts: editor.map(|editor| Scripts::load(&mut world, editor, surroundings)),
             picture: Picture::new(&mut world),
             world,
             pace: Ramp::UP,
@@ -64,11 +57,15 @@ impl Instance {
             property_tweens: TweenGroup::default(),
             events: Vec::new(),
             is_settled: true,
-        })
+        }
     }
 
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
     }
 
     pub fn model(&self) -> &Arc<Model> {
@@ -95,6 +92,15 @@ impl Instance {
     /// Whether time alone can change the picture.
     pub fn is_animated(&mut self) -> bool {
         self.world.can_change() || self.scripts.as_ref().is_some_and(Scripts::is_active)
+    }
+
+    pub fn follows_media(&self) -> bool {
+        self.scripts.as_ref().is_some_and(Scripts::follows_media) || self.world.model.shows_covers()
+    }
+
+    pub fn tell_now_playing(&mut self, playing: &NowPlaying) {
+        self.world.show_covers(&playing.covers);
+        self.scripts.iter_mut().for_each(|scripts| scripts.tell_now_playing(playing));
     }
 
     pub fn uses_pointer(&self) -> bool {
@@ -198,11 +204,15 @@ impl Instance {
         if !self.is_running() {
             return self.picture.lags().then_some(1);
         }
+        if self.world.listens() && !self.world.spectrum().is_at_rest() {
+            return Some(1);
+        }
         // On a ramp this is the longest step to come, so a timer is never late.
         let step = self.world.clock.step_for(wall) * if self.pace.rises() { 1.0 } else { self.pace.level(now) };
         let poll = needs.poll_at.map(|at| (at - now) / wall - 1e-4);
-        let timer = needs.timer_at.map(|at| (at - self.world.elapsed) / step);
-        let for_scripts = poll.into_iter().chain(timer).reduce(f64::min).map(|ticks| ticks.ceil().max(1.0) as u64);
+        let timers = needs.timer_at.into_iter().chain(self.world.next_sound_change());
+        let timers = timers.map(|at| (at - self.world.elapsed) / step);
+        let for_scripts = poll.into_iter().chain(timers).reduce(f64::min).map(|ticks| ticks.ceil().max(1.0) as u64);
 
         let (mut world, mut picture) = (self.world.clone(), self.picture.clone());
         let (mut ticks, mut work) = (0_u64, 0);
@@ -214,7 +224,8 @@ impl Instance {
             work +=
                 self.tick_cost() + if world.revision() == revision { 0 } else { 8 * world.model.layers.len() as u64 };
             let exactly = is_settled(&world, revision);
-            if for_scripts == Some(ticks) || !world.fired.is_empty() || picture.follow(&mut world, exactly) {
+            let has_events = !world.fired.is_empty() || !world.ended_videos.is_empty();
+            if for_scripts == Some(ticks) || has_events || picture.follow(&mut world, exactly) {
                 return Some(ticks);
             }
             let is_spent = work >= FORECAST_WORK;

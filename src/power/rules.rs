@@ -85,6 +85,8 @@ pub struct Verdict {
     pub reasons: Vec<&'static str>,
     pub hold: Option<Hold>,
     pub fps: Option<f64>,
+    /// It silences every output.
+    pub mutes: bool,
 }
 
 impl Rules {
@@ -119,7 +121,8 @@ impl Rules {
                 Action::Pause => verdict.hold = verdict.hold.max(Some(Hold::Pause)),
                 Action::Stop => verdict.hold = Some(Hold::Stop),
                 Action::Cap(fps) => verdict.fps = Some(verdict.fps.map_or(fps, |other| other.min(fps))),
-                Action::Run | Action::Mute => {}
+                Action::Mute => verdict.mutes = true,
+                Action::Run => {}
             }
         }
         verdict.reasons.extend(self.reduces_motion(now).then_some("reduced-motion"));
@@ -145,7 +148,7 @@ mod tests {
         let rules = Rules { locked: Action::Stop, maximized: Action::Cap(5.0), ..Rules::default() };
         let now = with(&[Fact::OnBattery, Fact::CompositorLocked, Fact::Suspending], &[("DP-1", "mpv", false)]);
         let reasons = vec!["maximized", "locked", "battery", "suspend"];
-        assert_eq!(rules.judge(&now, "DP-1"), Verdict { reasons, hold: Some(Hold::Stop), fps: Some(5.0) });
+        assert_eq!(rules.judge(&now, "DP-1"), Verdict { reasons, hold: Some(Hold::Stop), fps: Some(5.0), mutes: false });
     }
 
     #[test]

@@ -19,6 +19,10 @@ use crate::scene::{DrawList, Model, Quad};
 
 pub struct Artwork {
     model: Arc<Model>,
+    /// Tells this scene from others, whatever its edition.
+    scene: Arc<()>,
+    /// A broken one among these fails the load. One that a script adds later costs only its layer.
+    loaded_textures: usize,
     decoded: Option<Plain>,
     uploaded: Option<Uploaded>,
 }
@@ -29,6 +33,11 @@ pub struct Uploaded {
     pub(super) shaders: Vec<GpuShader>,
     pub(super) programs: Vec<Result<GpuProgram, Error>>,
     pub(super) particles: Option<ParticlePipelines>,
+    pub(super) scene: Arc<()>,
+    /// Rises when a texture gets a frame that an earlier draw list has named already.
+    pub(super) late_frames: u64,
+    is_behind: bool,
+    problems: Vec<String>,
     pub(super) gpu: Arc<Gpu>,
 }
 
@@ -36,13 +45,60 @@ impl Uploaded {
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
+
+    fn empty(gpu: Arc<Gpu>, scene: Arc<()>) -> Self {
+        let (model, textures, shaders, programs, particles, late_frames, is_behind, problems) = Default::default();
+        Self { model, textures, shaders, programs, particles, scene, late_frames, is_behind, problems, gpu }
+    }
+
+    /// Adds what `model` has more than the last one had.
+    fn follow(&mut self, model: &Arc<Model>, loaded_textures: usize) -> Result<()> {
+        let gpu = &self.gpu;
+        for texture in &model.textures[self.textures.len()..] {
+            self.textures.push(match GpuTexture::upload(gpu, texture) {
+                Err(error) if self.textures.len() >= loaded_textures => {
+                    self.problems.push(format!("{error:#}"));
+                    GpuTexture::clear(gpu)
+                }
+                uploaded => uploaded?,
+            });
+        }
+        // Compiled now, so that a load keeps it off the thread that draws.
+        let for_chains = [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !model.chains.is_empty());
+        for shading in for_chains.chain([Shading::Solid, Shading::Textured]) {
+            gpu.pipeline.get(shading);
+        }
+        for shader in &model.shaders[self.shaders.len()..] {
+            self.shaders.push(GpuShader::build(gpu, shader)?);
+        }
+        self.programs = GpuProgram::build_all(gpu, model, std::mem::take(&mut self.programs));
+        if model.particles.len() != self.model.particles.len() {
+            self.particles = ParticlePipelines::build(gpu, model);
+        }
+        self.model = model.clone();
+        Ok(())
+    }
+
+    fn prepare(&mut self, list: &DrawList, patience: Duration) -> Progress {
+        let mut progress = Progress::There;
+        for (index, page) in list.quads.iter().flat_map(Quad::pages) {
+            match self.model.textures[index].cover {
+                Some(age) => self.textures[index].show_cover(&self.gpu, list.covers[age].as_deref()),
+                None => progress = progress.max(self.textures[index].show(&self.gpu, page, patience)),
+            }
+        }
+        if progress != Progress::Winding {
+            self.late_frames += u64::from(std::mem::replace(&mut self.is_behind, progress == Progress::Behind));
+        }
+        progress
+    }
 }
 
 impl Artwork {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
     /// `screen` is the size in pixels that it will likely be shown at.
     pub fn load(model: Arc<Model>, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
-        let mut artwork = Self { model, decoded: None, uploaded: None };
+        let mut artwork = Self { scene: Arc::default(), loaded_textures: model.textures.len(), model, decoded: None, uploaded: None };
         if artwork.is_plain() {
             artwork.on_cpu(&View::new(artwork.model.size, screen.as_uvec2(), Fit::Cover))?;
         } else {
@@ -64,10 +120,12 @@ impl Artwork {
         self.uploaded.is_some()
     }
 
-    /// The effect shaders that this GPU refused.
+    /// The effect shaders that this GPU refused, and the textures and videos that have failed.
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        let programs = self.uploaded.iter().flat_map(|uploaded| &uploaded.programs);
-        programs.filter_map(|program| Some(program.as_ref().err()?.to_string()))
+        self.uploaded.iter().flat_map(|uploaded| {
+            let textures = uploaded.textures.iter().filter_map(GpuTexture::problem).chain(&uploaded.problems);
+            uploaded.programs.iter().filter_map(|program| Some(program.as_ref().err()?.to_string())).chain(textures.cloned())
+        })
     }
 
     pub fn release(&mut self) {
@@ -75,51 +133,33 @@ impl Artwork {
     }
 
     pub fn on_gpu(&mut self, gpus: &GpuSource) -> Result<&mut Uploaded> {
-        let uploaded = match self.uploaded.take().filter(|uploaded| uploaded.gpu.is_usable()) {
+        let mut uploaded = match self.uploaded.take().filter(|uploaded| uploaded.gpu.is_usable()) {
             Some(uploaded) => uploaded,
-            None => {
-                let gpu = gpus.get()?;
-                let textures = self.model.textures.iter().map(|texture| GpuTexture::upload(&gpu, texture));
-                let textures = textures.collect::<Result<_>>()?;
-                // Compiled here, off the thread that draws.
-                let for_chains =
-                    [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !self.model.chains.is_empty());
-                for shading in for_chains.chain([Shading::Solid, Shading::Textured]) {
-                    gpu.pipeline.get(shading);
-                }
-                let shaders = self.model.shaders.iter().map(|shader| GpuShader::build(&gpu, shader));
-                Uploaded {
-                    model: self.model.clone(),
-                    textures,
-                    shaders: shaders.collect::<Result<_, _>>()?,
-                    programs: GpuProgram::build_all(&gpu, &self.model),
-                    particles: ParticlePipelines::build(&gpu, &self.model),
-                    gpu,
-                }
-            }
+            None => Uploaded::empty(gpus.get()?, self.scene.clone()),
         };
+        if !Arc::ptr_eq(&uploaded.model, &self.model) {
+            uploaded.follow(&self.model, self.loaded_textures)?;
+        }
         Ok(self.uploaded.insert(uploaded))
     }
 
     pub fn on_cpu(&mut self, view: &View) -> Result<&mut Plain> {
         let scale = view.scale.max_element();
         let kept = self.decoded.take().filter(|plain| plain.is_sharp_at(scale));
-        let plain = kept.map_or_else(|| Plain::decode(self.model.textures.first(), scale), Ok)?;
+        let plain = kept.map_or_else(|| Plain::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
         Ok(self.decoded.insert(plain))
     }
 
-    /// Brings each movie towards the frame that `list` shows.
+    /// Takes on what scripts have added, and brings each movie, video and cover towards what `list` shows.
     pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, view: &View, patience: Duration) -> Result<Progress> {
-        let mut progress = Progress::There;
-        for (texture, page) in list.quads.iter().flat_map(Quad::pages) {
-            progress = progress.max(if self.is_plain() {
-                self.on_cpu(view)?.show(page, patience)
-            } else {
-                let uploaded = self.on_gpu(gpus)?;
-                uploaded.textures[texture].show(&uploaded.gpu, page, patience)
-            });
+        if let Some(later) = list.edition.0.as_ref().filter(|model| model.edition > self.model.edition) {
+            self.model = later.clone();
         }
-        Ok(progress)
+        if !self.is_plain() {
+            return Ok(self.on_gpu(gpus)?.prepare(list, patience));
+        }
+        let page = list.quads.iter().flat_map(Quad::pages).next();
+        page.map_or(Ok(Progress::There), |(_, page)| Ok(self.on_cpu(view)?.show(page, patience)))
     }
 
     /// Draws one frame off screen.

@@ -14,7 +14,7 @@ use super::quads::Quads;
 use super::shaders::ShaderLayers;
 use super::textures::{descriptor, extent};
 use super::{Gpu, Overlay, Rect, Uploaded, View};
-use crate::scene::{DrawList, Model, Paint};
+use crate::scene::{DrawList, Paint};
 
 pub struct Canvas {
     pub(super) frame: wgpu::Texture,
@@ -29,7 +29,8 @@ pub struct Canvas {
 /// What an output keeps for the layers of one scene.
 #[derive(Default)]
 pub(super) struct Layers {
-    model: Weak<Model>,
+    scene: Weak<()>,
+    late_frames: u64,
     quads: Quads,
     shaders: ShaderLayers,
     pub chains: Chains,
@@ -87,6 +88,13 @@ impl Canvas {
         view: &View,
         mut overlay: Option<&mut Overlay>,
     ) -> Result<bool> {
+        if self.layers.scene.as_ptr() != Arc::as_ptr(&art.scene) {
+            self.layers = Layers { scene: Arc::downgrade(&art.scene), ..Layers::default() };
+        }
+        if std::mem::replace(&mut self.layers.late_frames, art.late_frames) != art.late_frames {
+            self.layers.chains.invalidate();
+            self.invalidate();
+        }
         let whole = Rect::of_size(view.size);
         if self.drawn.1.as_ref() == Some(view) && overlay.is_none() {
             view.damage(&self.drawn.0, list, &mut self.damage);
@@ -97,9 +105,6 @@ impl Canvas {
         self.drawn.1 = overlay.is_none().then_some(*view);
         if self.damage.is_empty() {
             return Ok(false);
-        }
-        if self.layers.model.as_ptr() != Arc::as_ptr(&art.model) {
-            self.layers = Layers { model: Arc::downgrade(&art.model), ..Layers::default() };
         }
         let Layers { quads, shaders, chains, particles, .. } = &mut self.layers;
         quads.upload(art, list, view, overlay.as_deref_mut());

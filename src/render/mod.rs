@@ -21,6 +21,7 @@ mod tests;
 mod textures;
 mod theme;
 mod transition;
+mod video;
 mod view;
 
 pub use artwork::{Artwork, Uploaded};

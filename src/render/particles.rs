@@ -108,9 +108,9 @@ impl Particles {
 fn uniforms(Frame { art, view, .. }: Frame, material: &Material) -> [Vec4; 5] {
     let to_clip = to_clip(view.size) * view.to_pixels();
     let first_frame = art.model.textures[material.texture].region(0).1;
-    let (frame_size, reading) = (first_frame.matrix2.diagonal(), art.textures[material.texture].reading);
+    let (frame_size, reading) = (first_frame.matrix2.diagonal(), art.textures[material.texture].reading());
     let (normals, refraction) = material.refraction.unwrap_or_default();
-    let channels = match normals.map(|normals| art.textures[normals].reading) {
+    let channels = match normals.map(|normals| art.textures[normals].reading()) {
         Some(Reading::GreyAndAlpha) => Vec2::new(1.0, 0.0),
         _ => Vec2::new(3.0, 1.0),
     };

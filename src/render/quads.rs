@@ -133,7 +133,7 @@ impl Frame<'_> {
 
 fn data(art: &Uploaded, view: &View, quad: &Quad) -> QuadData {
     let (uv, reading) = match quad.paint {
-        Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading),
+        Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading()),
         // White even where it is clear, or an effect's filtering would give the letters dark edges.
         Paint::Text(ref lettering) if lettering.color.is_none() => (Affine2::IDENTITY, Reading::RedIsAlpha),
         Paint::Text(_) => (Affine2::IDENTITY, Reading::Premultiplied),

@@ -11,10 +11,11 @@ use wgpu::TextureFormat;
 
 use super::Gpu;
 use super::resize::{resize, size_of};
+use super::video::GpuVideo;
 use crate::format::pixels::{self, PixelFormat, Pixels};
 use crate::format::tex::{Level, Tex, Variant};
 use crate::format::{Blob, InFile, image as picture};
-use crate::media::{Movie, Patch, Progress};
+use crate::media::{Cover, Movie, Patch, Progress};
 use crate::scene::{Texture, TextureData};
 
 /// How the channels of a texture make a colour. `color.wgsl` has the same numbers.
@@ -27,15 +28,20 @@ pub enum Reading {
 }
 
 pub struct GpuTexture {
-    pub reading: Reading,
-    pages: Vec<(wgpu::BindGroup, wgpu::Texture)>,
+    reading: Reading,
+    pages: Vec<Page>,
     movie: Option<Movie>,
+    video: Option<GpuVideo>,
+    /// With its serial. It takes the place of all the pages.
+    cover: Option<(usize, Page)>,
 }
+
+type Page = (wgpu::BindGroup, wgpu::Texture);
 
 impl GpuTexture {
     pub fn upload(gpu: &Gpu, texture: &Texture) -> Result<Self> {
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let (blob, mut movie) = (&texture.blob, None);
+        let (blob, mut movie, mut video) = (&texture.blob, None, None);
         let (reading, pages) = match &texture.data {
             TextureData::Tex { tex, variants } => {
                 let reading = match tex.format {
@@ -64,6 +70,12 @@ impl GpuTexture {
                 (Reading::Straight, vec![upload_with_mips(gpu, image)])
             }
             TextureData::LookAlike(look) => (Reading::Straight, vec![upload_with_mips(gpu, look.paint())]),
+            &TextureData::Video(info) => {
+                if info.upright_size().max_element() > gpu.largest_side() {
+                    bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
+                }
+                (Reading::Straight, vec![video.insert(GpuVideo::new(gpu, blob, info)).picture().clone()])
+            }
             TextureData::Movie(_) => {
                 if texture.size.max_element() > gpu.largest_side() as f32 {
                     bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
@@ -73,8 +85,8 @@ impl GpuTexture {
                 (Reading::Premultiplied, vec![page])
             }
         };
-        let pages = pages.into_iter().map(|page| (gpu.pipeline.bind_texture(&page), page));
-        let uploaded = Self { reading, pages: pages.collect(), movie };
+        let pages = pages.into_iter().map(|page| bound(gpu, page)).collect();
+        let uploaded = Self { reading, pages, movie, video, cover: None };
         // Frees the staging copies now, or a scene would need twice its size to load.
         gpu.queue.submit([]);
         gpu.wait()?;
@@ -84,19 +96,51 @@ impl GpuTexture {
         Ok(uploaded)
     }
 
+    pub fn clear(gpu: &Gpu) -> Self {
+        let pages = vec![bound(gpu, upload_flat(gpu, &RgbaImage::new(1, 1)))];
+        Self { reading: Reading::Straight, pages, movie: None, video: None, cover: None }
+    }
+
+    pub fn reading(&self) -> Reading {
+        if self.cover.is_some() { Reading::Straight } else { self.reading }
+    }
+
     pub fn page(&self, page: usize) -> &wgpu::BindGroup {
-        &self.pages.get(page).unwrap_or(&self.pages[0]).0
+        &self.find_page(page).0
     }
 
     pub fn page_texture(&self, page: usize) -> &wgpu::Texture {
-        &self.pages.get(page).unwrap_or(&self.pages[0]).1
+        &self.find_page(page).1
     }
 
-    /// Brings a movie to a frame. Other textures hold all their pages already.
-    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Progress {
-        let Some(movie) = &mut self.movie else { return Progress::There };
-        movie.seek(frame, patience, |patch| write_patch(gpu, &self.pages[0].1, patch))
+    pub fn problem(&self) -> Option<&String> {
+        self.video.as_ref()?.problem()
     }
+
+    /// Brings a movie or a video to a frame. Other textures hold all their pages already.
+    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Progress {
+        match (&mut self.movie, &mut self.video) {
+            (Some(movie), _) => movie.seek(frame, patience, |patch| write_patch(gpu, &self.pages[0].1, patch)),
+            (_, Some(video)) => video.show(gpu, frame, patience),
+            _ => Progress::There,
+        }
+    }
+
+    pub fn show_cover(&mut self, gpu: &Gpu, cover: Option<&Cover>) {
+        let kept = self.cover.take();
+        self.cover = cover.map(|cover| {
+            let upload = || (cover.serial, bound(gpu, upload_with_mips(gpu, cover.picture.clone())));
+            kept.filter(|(serial, _)| *serial == cover.serial).unwrap_or_else(upload)
+        });
+    }
+
+    fn find_page(&self, page: usize) -> &Page {
+        self.cover.as_ref().map(|(_, page)| page).or(self.pages.get(page)).unwrap_or(&self.pages[0])
+    }
+}
+
+fn bound(gpu: &Gpu, page: wgpu::Texture) -> Page {
+    (gpu.pipeline.bind_texture(&page), page)
 }
 
 fn write_patch(gpu: &Gpu, page: &wgpu::Texture, patch: &Patch) {
@@ -181,12 +225,12 @@ pub fn descriptor(format: TextureFormat, size: UVec2, usage: wgpu::TextureUsages
     }
 }
 
-fn create(gpu: &Gpu, format: TextureFormat, size: UVec2, mip_level_count: u32) -> wgpu::Texture {
+pub fn create(gpu: &Gpu, format: TextureFormat, size: UVec2, mip_level_count: u32) -> wgpu::Texture {
     let flat = descriptor(format, size, wgpu::TextureUsages::COPY_DST);
     gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..flat })
 }
 
-fn write(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, corner: UVec2, size: UVec2, bytes: &[u8]) {
+pub fn write(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, corner: UVec2, size: UVec2, bytes: &[u8]) {
     if bytes.is_empty() {
         return;
     }

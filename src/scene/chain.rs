@@ -12,10 +12,10 @@ use crate::format::effect::{Buffer, BufferSize};
 use crate::limits;
 use crate::shader::effect::SLOTS;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Chain {
     /// The last only puts the image into the scene. It is left out where the pass before can do that.
-    pub effects: Vec<Effect>,
+    pub effects: Arc<[Effect]>,
     /// The last effect is needed anyway: it blends, or another layer reads the image before it.
     pub always_closes: bool,
     pub blend: Blend,
@@ -92,7 +92,7 @@ pub struct StepDraw {
     pub step: usize,
     /// The uniforms, but for those that depend on the output.
     pub rows: Vec<Vec4>,
-    /// Each animated texture, with its page.
+    /// Each texture that changes, with its page.
     pub pages: Vec<(usize, usize)>,
 }
 
@@ -192,7 +192,7 @@ impl World {
 
     fn pages(&self, pass: &Pass) -> Vec<(usize, usize)> {
         let animated = pass.inputs.iter().filter_map(|input| match *input {
-            Input::Texture(texture) if self.model.textures[texture].is_animated() => {
+            Input::Texture(texture) if self.model.textures[texture].changes() => {
                 Some((texture, self.shared_region(texture).0))
             }
             _ => None,

@@ -4,14 +4,20 @@ use glam::{Affine2, Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Sw
 
 use super::chain::{Subject, whole_pixels};
 use super::text::Area;
-use super::{Blend, DrawList, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted};
+use super::{Blend, DrawList, Edition, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted};
+use crate::anim::spectrum::BANDS;
 use crate::limits;
 
 impl World {
     /// Fills `list` with the picture as it stands.
     pub fn compose(&mut self, list: &mut DrawList) {
         self.place_layers();
-        list.size = self.model.size;
+        (list.size, list.edition) = (self.model.size, Edition(Some(self.model.clone())));
+        list.covers.clone_from(&self.covers);
+        list.spectrum.clear();
+        if self.draws_spectrum && self.model.shaders.iter().any(|shader| shader.reads.spectrum) {
+            list.spectrum.extend((0..BANDS).map(|band| self.stereo_band(band)));
+        }
         list.clear = self.drawn(Setting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
         list.quads.clear();
         let quad = |(id, &index): (usize, &usize)| {
@@ -152,9 +158,10 @@ impl World {
     fn texture_paint(&self, layer: usize, index: usize, surface: &Surface) -> Paint {
         let texture = &self.model.textures[index];
         let frame = self.frame(layer).and_then(|frame| usize::try_from(frame).ok());
-        let (page, uv) = match surface.uncropped && !texture.is_animated() {
-            true => (0, Affine2::IDENTITY),
-            false => texture.region(frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0)),
+        let (page, uv) = match self.live_page(index) {
+            Some(page) => (page, Affine2::IDENTITY),
+            None if surface.uncropped && !texture.is_animated() => (0, Affine2::IDENTITY),
+            None => texture.region(frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0)),
         };
         Paint::Texture { texture: index, page, uv, sampling: surface.sampling }
     }

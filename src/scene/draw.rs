@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Batch, ChainDraw, Lettering, ShaderInputs};
+use super::{Batch, ChainDraw, Lettering, Model, ShaderInputs};
+use crate::media::Covers;
 
 /// Half an 8-bit level.
 const LEAST_VISIBLE_LEVEL: f32 = 0.5 / 255.0;
@@ -21,6 +22,21 @@ pub struct DrawList {
     pub quads: Vec<Quad>,
     /// The user properties as numbers, for a scene with shaders.
     pub properties: Vec<Vec4>,
+    /// Each band's left and right, for a scene with shader layers that read them.
+    pub spectrum: Vec<Vec2>,
+    pub covers: Covers,
+    pub edition: Edition,
+}
+
+/// The model that a list was made from, which may have more in it than the one that was loaded.
+/// It is no part of the picture, so all compare equal.
+#[derive(Debug, Clone, Default)]
+pub struct Edition(pub Option<Arc<Model>>);
+
+impl PartialEq for Edition {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -64,7 +80,7 @@ pub enum Paint {
     Solid,
     Texture {
         texture: usize,
-        /// The page of a sheet, or the frame of a movie.
+        /// The page of a sheet, the frame of a movie or a video, or the serial of a cover.
         page: usize,
         uv: Affine2,
         sampling: Sampling,
@@ -139,6 +155,8 @@ impl DrawList {
         (self.size, self.clear) = (other.size, other.clear);
         self.quads.clone_from(&other.quads);
         self.properties.clone_from(&other.properties);
+        self.spectrum.clone_from(&other.spectrum);
+        (self.covers, self.edition) = (other.covers.clone(), other.edition.clone());
     }
 
     /// Whether a change in one place may show in any other.

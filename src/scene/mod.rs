@@ -1,15 +1,17 @@
 //! A scene as data, and one tick of it.
 //!
-//! [`import`] resolves a package into a [`Model`], which never changes. A [`World`] holds the
+//! [`import`] resolves a package into a [`Model`], which only scripts change. A [`World`] holds the
 //! values and clocks of one showing of it, and turns them into a [`DrawList`].
 //!
 //! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
-//! camera and the particles, in that order. Scripts follow, from outside this module.
+//! sounds, the spectrum, the camera and the particles, in that order. Scripts follow, from outside this module.
 
 mod camera;
 mod chain;
 mod compose;
 mod draw;
+mod feeds;
+mod growth;
 mod import;
 mod lookalike;
 mod model;
@@ -17,6 +19,7 @@ mod motion;
 mod particles;
 mod shader;
 mod slots;
+mod sound;
 mod supply;
 #[cfg(test)]
 mod tests;
@@ -28,13 +31,14 @@ mod world;
 use glam::{Affine2, Mat4, Vec4};
 
 pub use chain::{Chain, ChainDraw, Effect, Input, Pass, Step, StepDraw};
-pub use draw::{Blend, DrawList, Paint, Pin, Quad, Sampling, bounds_of};
-pub use import::{ImportOptions, import};
+pub use draw::{Blend, DrawList, Edition, Paint, Pin, Quad, Sampling, bounds_of};
+pub use import::{Editor, ImportOptions, import};
 pub use lookalike::LookAlike;
 pub use model::{Attachment, Face, Field, Layer, Model, Owner, OwnerId, OwnerKind, Setting, Surface, Track};
 pub use particles::{Batch, Material, Sprite};
 pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
 pub use slots::{Kind, Site, SlotId, SlotValue, Slots};
+pub use sound::{SoundLayer, Take, Transport};
 pub use supply::{Matrix, Supply};
 pub use text::Lettering;
 pub use texture::{Texture, TextureData};

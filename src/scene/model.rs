@@ -2,26 +2,32 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::particles::{Definition, ParticleLayer, Stencil};
 use super::text::{Fonts, TextLayer};
-use super::{Blend, Chain, Sampling, Shader, Site, SlotId, Slots, Texture};
+use super::{Blend, Chain, Sampling, Shader, Site, SlotId, Slots, SoundLayer, Texture};
 use crate::anim::{Timeline, Timing};
-use crate::format::bound::UserBinding;
+use crate::format::bound::{ScriptProperties, UserBinding};
 use crate::format::extension::Idle;
 use crate::properties::Properties;
 use crate::shader::effect::Program;
 
 pub type OwnerId = usize;
 
-#[derive(Debug, Default)]
+/// Scripts may add to its lists, but an index into one stays valid. What is large is shared between the copies.
+#[derive(Debug, Clone, Default)]
 pub struct Model {
+    /// Rises with each change that a script makes to it.
+    pub edition: u64,
     /// In scene units. `None` for a scene that takes the shape of its output.
     pub size: Option<Vec2>,
     /// A bare colour, picture or movie, which needs no GPU.
     pub is_plain: bool,
+    /// A bare video, which plays with its sound.
+    pub is_video: bool,
     /// Its background is the theme's backdrop.
     pub is_on_backdrop: bool,
     pub idle: Idle,
@@ -29,34 +35,36 @@ pub struct Model {
     pub resolution_scale: Option<f32>,
     /// What its textures leave of the memory budget, in bytes.
     pub spare_memory: u64,
-    /// In file order.
+    /// In file order, then those that scripts have made.
     pub layers: Vec<Layer>,
+    /// Without the destroyed ones.
     pub draw_order: Vec<usize>,
     pub parents_first: Vec<usize>,
+    pub sounds: Vec<SoundLayer>,
     /// The first is the scene itself.
     pub owners: Vec<Owner>,
     /// By slot.
     pub sites: Vec<Site>,
     pub authored: Slots,
     pub tracks: Vec<Track>,
-    pub textures: Vec<Texture>,
-    pub shaders: Vec<Shader>,
+    pub textures: Vec<Arc<Texture>>,
+    pub shaders: Vec<Arc<Shader>>,
     pub chains: Vec<Chain>,
-    pub programs: Vec<Program>,
+    pub programs: Vec<Arc<Program>>,
     /// The layers whose image others read, each after those that it reads itself.
     pub read_layers: Vec<usize>,
     /// A chain.
     pub bloom: Option<usize>,
-    pub particles: Vec<Definition>,
+    pub particles: Vec<Arc<Definition>>,
     /// By texture.
-    pub stencils: HashMap<usize, Stencil>,
+    pub stencils: HashMap<usize, Arc<Stencil>>,
     pub fonts: Option<Fonts>,
     /// The most that the picture of one text layer may have.
     pub text_pixels: f32,
     pub traits: Traits,
     /// Of the scene file.
     pub version: f64,
-    pub properties: Properties,
+    pub properties: Arc<Properties>,
     pub bindings: Vec<(SlotId, UserBinding)>,
     /// The keys of properties that choose textures, so that a change needs a fresh import.
     pub structural_properties: Vec<String>,
@@ -66,7 +74,7 @@ pub struct Model {
 }
 
 /// What holds for some effect or particle system, whether or not that is on show.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Traits {
     pub follows_time: bool,
     pub follows_pointer: bool,
@@ -99,7 +107,7 @@ impl Setting {
 }
 
 /// Something that has properties.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Owner {
     pub kind: OwnerKind,
     pub layer: Option<usize>,
@@ -139,7 +147,7 @@ pub enum Field {
     ParallaxDepth,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Layer {
     pub id: i64,
     pub owner: OwnerId,
@@ -148,9 +156,17 @@ pub struct Layer {
     /// `None` for a layer that draws nothing.
     pub surface: Option<Surface>,
     pub chain: Option<usize>,
+    pub is_destroyed: bool,
+    /// How often a new layer has taken over its slots, after it was destroyed.
+    pub reuses: u32,
 }
 
 impl Layer {
+    /// One that draws nothing.
+    pub fn new(id: i64, owner: OwnerId, first_slot: SlotId) -> Self {
+        Self { id, owner, parent: None, first_slot, surface: None, chain: None, is_destroyed: false, reuses: 0 }
+    }
+
     pub fn slot(&self, field: Field) -> SlotId {
         self.first_slot + field as usize
     }
@@ -194,11 +210,11 @@ pub struct Surface {
 }
 
 /// A timeline on a slot.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Track {
     pub slot: SlotId,
     pub name: Option<String>,
-    pub timeline: Timeline,
+    pub timeline: Arc<Timeline>,
     pub timing: Timing,
     pub starts_paused: bool,
     /// The track whose playhead this one samples at: its parent, or itself.
@@ -209,11 +225,15 @@ pub struct Track {
     pub varies: bool,
 }
 
-/// A Lua script on a slot.
-#[derive(Debug)]
+/// A script on a slot.
+#[derive(Debug, Clone)]
 pub struct Attachment {
     pub slot: SlotId,
-    pub path: String,
+    /// The path of a Lua script, or the site of a SceneScript.
+    pub name: String,
+    /// `None` for Lua.
+    pub scene_script: Option<Arc<str>>,
+    pub properties: ScriptProperties,
 }
 
 impl Model {
@@ -226,6 +246,10 @@ impl Model {
     /// Whether a frame builds on the one before.
     pub fn has_feedback(&self) -> bool {
         self.traits.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
+    }
+
+    pub fn shows_covers(&self) -> bool {
+        self.textures.iter().any(|texture| texture.cover.is_some())
     }
 
     pub fn site_name(&self, slot: SlotId) -> String {

@@ -62,7 +62,7 @@ impl World {
                 return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
             }
             &Face::Texture(texture) => {
-                model.textures[texture].durations.len() > 1 && self.layers[index].sprite.is_moving()
+                self.texture_plays(texture) && self.layers[index].sprite.is_moving()
             }
             &Face::Shader(shader) => model.shaders[shader].reads.time,
             Face::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
@@ -83,7 +83,7 @@ impl World {
             Supply::Pointer { is_last: true } => self.last_cursors[1] != self.cursor(),
             other => other.follows_time(),
         };
-        let input_changes = |input: &Input| matches!(*input, Input::Texture(texture) if self.model.textures[texture].durations.len() > 1);
+        let input_changes = |input: &Input| matches!(*input, Input::Texture(texture) if self.texture_plays(texture));
         self.active_passes(chain)
             .any(|pass| pass.supplies.iter().any(supply_changes) || pass.inputs.iter().any(input_changes))
             || (self.echo.is_ringing() && self.active_effects(chain).any(|(_, effect)| effect.has_feedback()))

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use glam::{Vec2, Vec4};
 
 use super::{Sampling, World};
+use crate::anim::spectrum::{BANDS, Side};
 use crate::properties::{Kind, PropertyValue};
 use crate::shader::{CHANNELS, Compiled, Reads};
 
@@ -54,8 +55,8 @@ pub struct ShaderInputs {
     pub time: f64,
     pub frame: u32,
     pub pointer: Pointer,
-    /// A hash of the values that it reads from `DrawList::properties`.
-    properties: u64,
+    /// A hash of the values that it reads from the properties and the spectrum of the draw list.
+    values: u64,
 }
 
 impl Shader {
@@ -81,9 +82,16 @@ impl World {
             .properties
             .iter()
             .for_each(|&index| self.property_numbers(index).to_array().map(f32::to_bits).hash(&mut hasher));
+        (0..BANDS)
+            .filter(|_| reads.spectrum)
+            .for_each(|band| self.stereo_band(band).to_array().map(f32::to_bits).hash(&mut hasher));
         let (time, frame) = if reads.time { (self.clock.time(), self.frames) } else { Default::default() };
         let pointer = if reads.pointer { self.pointer } else { Pointer::default() };
-        ShaderInputs { shader, fills, time, frame, pointer, properties: hasher.finish() }
+        ShaderInputs { shader, fills, time, frame, pointer, values: hasher.finish() }
+    }
+
+    pub(super) fn stereo_band(&self, band: usize) -> Vec2 {
+        [Side::Left, Side::Right].map(|side| self.spectrum.band(side, BANDS, band)).into()
     }
 
     /// An option that is no number counts as its place in the list.

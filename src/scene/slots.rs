@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::OwnerId;
 use crate::format::json::{Lenient, Value};
@@ -29,6 +30,8 @@ pub struct Site {
     pub owner: OwnerId,
     pub key: Cow<'static, str>,
     pub kind: Kind,
+    /// It holds radians.
+    pub is_angle: bool,
 }
 
 impl Kind {
@@ -81,6 +84,10 @@ impl Slots {
         self.numbers.len() - 1
     }
 
+    pub fn count(&self) -> usize {
+        self.numbers.len()
+    }
+
     pub fn numbers(&self, slot: SlotId) -> [f32; 4] {
         self.numbers[slot]
     }
@@ -91,6 +98,14 @@ impl Slots {
 
     pub fn text(&self, slot: SlotId) -> &str {
         self.texts.get(&slot).map_or("", |text| text)
+    }
+
+    /// Takes the values of these slots from `other`, and grows as far as that needs.
+    pub fn copy_from(&mut self, other: &Self, slots: Range<SlotId>) {
+        self.numbers.resize(self.numbers.len().max(slots.end), [0.0; 4]);
+        self.numbers[slots.clone()].copy_from_slice(&other.numbers[slots.clone()]);
+        self.texts.range_mut(slots.clone()).for_each(|(_, text)| text.clear());
+        self.texts.extend(other.texts.range(slots).map(|(&slot, text)| (slot, text.clone())));
     }
 
     /// Returns whether the value changed.

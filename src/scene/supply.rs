@@ -4,7 +4,8 @@ use glam::{Vec2, Vec4};
 
 use super::chain::Subject;
 use super::{Effect, Input, Kind, Model, Pass, Setting, SlotId, World};
-use crate::shader::effect::SLOTS;
+use crate::anim::spectrum::Side;
+use crate::shader::effect::{SLOTS, spectrum_named};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Supply {
@@ -24,6 +25,10 @@ pub enum Supply {
     /// Of the frame on show of a texture.
     FrameAxes(usize),
     FrameCorner(usize),
+    /// Of a texture that gives way to a cover.
+    CoverResolution(usize),
+    /// With its count of bands, four to a row.
+    Spectrum(Side, usize),
     // From here on only the output knows them. A number is a texture slot.
     Screen,
     TexelSize(f32),
@@ -52,6 +57,9 @@ pub enum Matrix {
 impl Supply {
     /// `None` for a name that is not built in.
     pub fn built_in(name: &str, inputs: &[Input; SLOTS], model: &Model) -> Option<Self> {
+        if let Some((count, is_left)) = spectrum_named(name) {
+            return Some(Self::Spectrum(if is_left { Side::Left } else { Side::Right }, count));
+        }
         let name = name.strip_prefix("g_")?;
         let fixed = |vector: glam::Vec3| Self::Fixed(vector.extend(0.0));
         Some(match name {
@@ -98,9 +106,11 @@ impl Supply {
         let texture = if let Input::Texture(texture) = *inputs.get(slot)? { Some(texture) } else { None };
         let sheet = texture.filter(|&texture| model.textures[texture].is_animated());
         Some(match aspect {
-            "Resolution" => {
-                texture.map_or(Self::Resolution(slot), |texture| Self::Fixed(model.textures[texture].resolution()))
-            }
+            "Resolution" => match texture {
+                Some(texture) if model.textures[texture].cover.is_some() => Self::CoverResolution(texture),
+                Some(texture) => Self::Fixed(model.textures[texture].resolution()),
+                None => Self::Resolution(slot),
+            },
             "Texel" => Self::Texel(slot),
             "MipMapInfo" => Self::Levels(slot),
             "Rotation" => sheet.map_or(Self::Fixed(Vec4::X + Vec4::W), Self::FrameAxes),
@@ -111,6 +121,10 @@ impl Supply {
 
     pub fn follows_time(self) -> bool {
         matches!(self, Self::Time | Self::FrameTime | Self::DayTime)
+    }
+
+    pub fn is_spectrum(self) -> bool {
+        matches!(self, Self::Spectrum(..))
     }
 
     pub fn follows_pointer(self) -> bool {
@@ -157,6 +171,18 @@ impl World {
                 Supply::Alpha => Vec4::splat(subject.tint.w),
                 Supply::FrameAxes(texture) => self.shared_region(texture).1.matrix2.to_cols_array().into(),
                 Supply::FrameCorner(texture) => point(self.shared_region(texture).1.translation),
+                Supply::CoverResolution(texture) => {
+                    let texture = &self.model.textures[texture];
+                    let cover = texture.cover.and_then(|age| self.covers[age].as_ref());
+                    let size = cover.map(|cover| glam::UVec2::from(cover.picture.dimensions()).as_vec2());
+                    size.map_or(texture.resolution(), |size| (size, size).into())
+                }
+                Supply::Spectrum(side, count) => {
+                    for (first, row) in (0..count).step_by(4).zip(&mut rows[uniform.rows.clone()]) {
+                        *row = [0, 1, 2, 3].map(|lane| self.spectrum.band(side, count, first + lane)).into();
+                    }
+                    continue;
+                }
                 Supply::Matrix {
                     kind: Matrix::Model | Matrix::ViewProjection | Matrix::Layer | Matrix::Effect,
                     ..

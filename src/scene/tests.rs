@@ -8,7 +8,8 @@ use crate::format::wallpaper::Wallpaper;
 pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Model, String> {
     let folder = folder(files);
     Wallpaper::open(folder.path())
-        .and_then(|mut wallpaper| import(&mut wallpaper, options))
+        .and_then(|wallpaper| import(wallpaper, options))
+        .map(|(model, _)| model)
         .map_err(|error| error.to_string())
 }
 

@@ -5,6 +5,7 @@ use glam::{Affine2, UVec2, Vec2, Vec4};
 use super::{LookAlike, Sampling};
 use crate::format::tex::{Tex, Variant};
 use crate::format::{Blob, Cause, image};
+use crate::media::VideoInfo;
 
 #[derive(Debug)]
 pub struct Texture {
@@ -15,6 +16,8 @@ pub struct Texture {
     pub sampling: Sampling,
     /// Each frame's seconds. Empty for a still texture.
     pub durations: Vec<f32>,
+    /// It gives way to the cover of what is playing, at 0, or to the one before.
+    pub cover: Option<usize>,
     /// For each frame of a sheet, or the one picture: its page, and where the unit square lies on it.
     regions: Vec<(usize, Affine2)>,
 }
@@ -33,6 +36,7 @@ pub enum TextureData {
     LookAlike(LookAlike),
     /// A GIF, APNG or WebP animation of this many seconds.
     Movie(f64),
+    Video(VideoInfo),
 }
 
 impl Texture {
@@ -45,6 +49,7 @@ impl Texture {
             size: UVec2::new(info.width, info.height).as_vec2(),
             sampling: Sampling::SMOOTH,
             durations: info.durations,
+            cover: None,
             regions: vec![(0, Affine2::IDENTITY)],
         })
     }
@@ -68,7 +73,7 @@ impl Texture {
         }
         let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
         let durations = tex.frames.iter().map(|frame| frame.seconds).collect();
-        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, regions }
+        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, cover: None, regions }
     }
 
     pub fn from_look_alike(name: &str, look: LookAlike) -> Self {
@@ -80,10 +85,22 @@ impl Texture {
             size: look.size.as_vec2(),
             sampling: Sampling { nearest: false, clamp: !look.tiles },
             durations: if count > 1 { vec![1.0 / count as f32; count as usize] } else { Vec::new() },
+            cover: None,
             regions: (0..count)
                 .map(|frame| (0, Affine2::from_scale_angle_translation(cell, 0.0, corner(frame))))
                 .collect(),
         }
+    }
+
+    pub fn from_video(blob: Blob, video: VideoInfo, sampling: Sampling) -> Self {
+        let (data, size, regions) = (TextureData::Video(video), video.shown_size(), vec![(0, Affine2::IDENTITY)]);
+        Self { blob, data, size, sampling, durations: Vec::new(), cover: None, regions }
+    }
+
+    /// Its first frame stands in for a cover.
+    pub fn until_cover(mut self, age: usize) -> Self {
+        self.durations.truncate(matches!(self.data, TextureData::Movie(_)).into());
+        Self { cover: Some(age), ..self }
     }
 
     /// The size of its first page, then its own.
@@ -98,6 +115,19 @@ impl Texture {
 
     pub fn is_animated(&self) -> bool {
         !self.durations.is_empty()
+    }
+
+    pub fn video(&self) -> Option<VideoInfo> {
+        if let TextureData::Video(video) = self.data { Some(video) } else { None }
+    }
+
+    /// Its pixels come from outside while the scene plays.
+    pub fn is_live(&self) -> bool {
+        self.cover.is_some() || self.video().is_some()
+    }
+
+    pub fn changes(&self) -> bool {
+        self.is_animated() || self.is_live()
     }
 
     /// The page that holds a frame (of a movie, the frame itself), and the map from the frame's unit square to the page's.
@@ -119,6 +149,8 @@ impl Texture {
                 };
                 tex.pages.iter().flatten().map(|level| bytes(level.width, level.height)).sum()
             }
+            // The planes and the picture, and the frames that the decoder holds.
+            TextureData::Video(video) => UVec2::from(video.size).as_u64vec2().element_product() * 24,
             _ => self.size.as_u64vec2().element_product() * self.regions.len() as u64 * 16 / 3,
         }
     }

@@ -1,6 +1,6 @@
-//! Which layers are drawn, and so which texture clocks run.
+//! Which layers are drawn, and so which texture clocks run, and whether the spectrum shows.
 
-use super::{Field, Input, World};
+use super::{Face, Field, Input, World};
 
 impl World {
     pub(super) fn refresh_visibility(&mut self) {
@@ -10,7 +10,7 @@ impl World {
         let model = self.model.clone();
         for &index in &model.parents_first {
             let layer = &model.layers[index];
-            let visible = self.slots.flag(layer.slot(Field::Visible))
+            let visible = !layer.is_destroyed && self.slots.flag(layer.slot(Field::Visible))
                 && layer.parent.is_none_or(|parent| self.layers[parent].visible);
             let state = &mut self.layers[index];
             (state.visible, state.is_read) = (visible, false);
@@ -19,13 +19,20 @@ impl World {
 
         self.texture_clocks.iter_mut().for_each(|clock| clock.in_use = false);
         let mut drawn: Vec<_> = (0..model.layers.len()).filter(|&index| self.layers[index].visible).collect();
+        self.draws_spectrum = false;
         while let Some(layer) = drawn.pop().map(|index| &model.layers[index]) {
-            let passes = layer.chain.into_iter().flat_map(|chain| self.active_passes(&model.chains[chain]));
-            let inputs: Vec<_> = passes.flat_map(|pass| pass.inputs).collect();
-            for input in inputs.into_iter().chain(layer.texture().map(Input::Texture)) {
+            let passes: Vec<_> = layer.chain.iter().flat_map(|&chain| self.active_passes(&model.chains[chain])).collect();
+            self.draws_spectrum |= passes.iter().flat_map(|pass| &pass.supplies).any(|supply| supply.is_spectrum())
+                || match layer.face() {
+                    Some(Face::Particles(particles)) => particles.listens(&model),
+                    Some(&Face::Shader(shader)) => model.shaders[shader].reads.spectrum,
+                    _ => false,
+                };
+            let inputs = passes.iter().flat_map(|pass| pass.inputs);
+            for input in inputs.chain(layer.texture().map(Input::Texture)) {
                 match input {
                     Input::Texture(texture) => {
-                        self.texture_clocks[texture].in_use = model.textures[texture].is_animated()
+                        self.texture_clocks[texture].in_use = model.textures[texture].changes()
                     }
                     Input::Layer(source) => {
                         drawn.extend((!self.layers[source].is_drawn()).then_some(source));

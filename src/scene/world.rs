@@ -1,13 +1,17 @@
 //! The values and clocks of one showing of a scene.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2};
 
 use super::chain::Echo;
-use super::particles::System;
-use super::{Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
-use crate::anim::{MovieClock, Playhead, SceneClock, SpriteClock, SpriteOverride};
+use super::particles::{Emitting, System};
+use super::sound::SoundState;
+use super::{Track, Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
+use crate::anim::{MovieClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
+use crate::media::Covers;
+use crate::noise::Random;
 use crate::properties::PropertyValue;
 
 #[derive(Debug, Clone, Default)]
@@ -18,6 +22,10 @@ pub struct World {
     pub elapsed: f64,
     /// The events of the last tick, in firing order.
     pub fired: Vec<Fired>,
+    /// The textures whose videos passed their end in the last tick.
+    pub ended_videos: Vec<usize>,
+    /// A script has asked for the spectrum.
+    pub scripts_listen: bool,
     /// The first slot that was given a value that is not finite.
     pub not_finite: Option<SlotId>,
     /// Ticks in which time has passed.
@@ -32,6 +40,14 @@ pub struct World {
     pub(super) echo: Echo,
     /// At least as many as are alive.
     pub(super) particle_count: usize,
+    pub(super) spectrum: Spectrum,
+    pub(super) draws_spectrum: bool,
+    pub(super) covers: Covers,
+    pub(super) is_audible: bool,
+    pub(super) last_take: u64,
+    pub(super) broken_sounds: Vec<String>,
+    /// For sounds alone. It is not seeded, or each login would start with the same song.
+    pub(super) luck: Random,
     properties: Vec<PropertyValue>,
     pub(super) slots: Slots,
     pub(super) tracks: Vec<TrackState>,
@@ -39,7 +55,7 @@ pub struct World {
     pub(super) texture_clocks: Vec<TextureClock>,
     pub(super) layers: Vec<LayerState>,
     /// Rises whenever the picture may have changed.
-    revision: u64,
+    pub(super) revision: u64,
     /// A timeline came to rest in the last tick.
     arrived: bool,
     pub(super) visibility_is_stale: bool,
@@ -63,6 +79,7 @@ pub(super) struct TrackState {
 pub(super) struct TextureClock {
     sheet: SpriteClock,
     movie: MovieClock,
+    pub video: VideoClock,
     /// A layer that is drawn uses the texture.
     pub in_use: bool,
 }
@@ -77,6 +94,14 @@ pub(super) struct LayerState {
     pub sprite: SpriteOverride,
     pub lettering: Option<Arc<Lettering>>,
     pub particles: Option<System>,
+    pub emitting: Emitting,
+    pub sound: SoundState,
+}
+
+impl TrackState {
+    pub fn new(track: &Track) -> Self {
+        Self { playhead: Playhead::new(track.starts_paused), sampled: (f32::NAN, [0.0; 4]), moving: false }
+    }
 }
 
 impl LayerState {
@@ -87,19 +112,11 @@ impl LayerState {
 
 impl World {
     pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
-        let state =
-            |paused| TrackState { playhead: Playhead::new(paused), sampled: (f32::NAN, [0.0; 4]), moving: false };
-        let mut world = Self {
-            slots: model.authored.clone(),
-            tracks: model.tracks.iter().map(|track| state(track.starts_paused)).collect(),
-            texture_clocks: vec![TextureClock::default(); model.textures.len()],
-            layers: vec![LayerState::default(); model.layers.len()],
-            visibility_is_stale: true,
-            model,
-            properties,
-            ..Self::default()
-        };
-        world.apply_bindings(None);
+        let luck = Random::new(RandomState::new().hash_one(()) as u32);
+        let mut world = Self { visibility_is_stale: true, model, properties, luck, ..Self::default() };
+        world.grow();
+        world.apply_bindings(|_, _| true);
+        world.start_sounds(|_| true);
         world.apply_timelines();
         world.last_cursors = [world.cursor(); 2];
         world.warm_particles();
@@ -121,7 +138,7 @@ impl World {
         for (index, track) in self.model.tracks.iter().enumerate() {
             let Some(&old_index) = old_tracks.get(&site(&self.model, index)) else { continue };
             let old_track = &old.model.tracks[old_index];
-            let shape = |track: &super::Track| (track.timing.duration, track.timing.mode, track.starts_paused);
+            let shape = |track: &Track| (track.timing.duration, track.timing.mode, track.starts_paused);
             if shape(track) == shape(old_track) {
                 self.tracks[index].playhead = old.tracks[old_index].playhead;
             }
@@ -143,9 +160,14 @@ impl World {
     /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.
     pub fn tick(&mut self, wall: f64, pace: f64) -> f64 {
         self.fired.clear();
+        self.ended_videos.clear();
         let delta = self.clock.tick(wall, pace);
         if delta > 0.0 {
             self.advance(delta);
+            self.end_rests(delta);
+            if self.listens() {
+                self.revision += u64::from(self.spectrum.tick(wall as f32, delta as f32) && self.draws_spectrum);
+            }
         }
         self.apply_timelines();
         if delta > 0.0 {
@@ -175,11 +197,16 @@ impl World {
                 state.playhead.advance(&track.timing, delta as f32, fire);
             }
         }
-        for (texture, clock) in model.textures.iter().zip(&mut self.texture_clocks) {
+        for (index, (texture, clock)) in model.textures.iter().zip(&mut self.texture_clocks).enumerate() {
             let before = (clock.sheet.frame(), clock.movie.index());
             match texture.data {
                 _ if !clock.in_use => {}
                 TextureData::Movie(seconds) => clock.movie.step(&texture.durations, seconds, delta),
+                TextureData::Video(video) => {
+                    let frame = clock.video.frame(video.fps, video.frames);
+                    self.ended_videos.extend(clock.video.step(video.duration(), delta).then_some(index));
+                    self.revision += u64::from(frame != clock.video.frame(video.fps, video.frames));
+                }
                 _ => clock.sheet.step(&texture.durations, delta as f32),
             }
             self.revision += u64::from(before != (clock.sheet.frame(), clock.movie.index()));
@@ -257,13 +284,14 @@ impl World {
     pub fn set_property(&mut self, index: usize, value: PropertyValue) {
         self.properties[index] = value;
         self.revision += 1;
-        self.apply_bindings(Some(index));
+        let properties = self.model.properties.clone();
+        self.apply_bindings(|_, key| properties.list()[index].key == key);
     }
 
-    fn apply_bindings(&mut self, only_property: Option<usize>) {
+    /// `is_wanted` gets a slot, and the key of its property.
+    pub(super) fn apply_bindings(&mut self, is_wanted: impl Fn(SlotId, &str) -> bool) {
         let model = self.model.clone();
-        let wanted = |key: &str| only_property.is_none_or(|index| model.properties.list()[index].key == key);
-        for (slot, binding) in model.bindings.iter().filter(|(_, binding)| wanted(&binding.key)) {
+        for (slot, binding) in model.bindings.iter().filter(|(slot, binding)| is_wanted(*slot, &binding.key)) {
             let value = model.properties.bound_value(binding, &self.properties);
             if let Some(value) = value.and_then(|value| model.sites[*slot].kind.convert(&value)) {
                 self.set(*slot, value);
@@ -304,7 +332,8 @@ impl World {
     /// The page and the place there of a texture's frame on show.
     pub(super) fn shared_region(&self, index: usize) -> (usize, Affine2) {
         let texture = &self.model.textures[index];
-        texture.region(self.shared_clock(index).index(texture.durations.len()))
+        let own = || texture.region(self.shared_clock(index).index(texture.durations.len()));
+        self.live_page(index).map_or_else(own, |page| (page, Affine2::IDENTITY))
     }
 
     fn shared_clock(&self, texture: usize) -> SpriteClock {

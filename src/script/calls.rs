@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::Scripts;
+use super::engine::{Fault, Job};
 use super::host::{ScriptId, Value};
-use super::lua::{Callback, Fault, LuaEngine};
-use super::{Script, Scripts};
 use crate::limits;
+use crate::scene::SlotId;
 
 const MOST_PROBLEMS: usize = 50;
 const LONGEST_PROBLEM: usize = 500;
@@ -18,86 +19,58 @@ impl Scripts {
     }
 
     /// Calls with the value of the script's property last, and writes back what it returns, if that fits.
-    pub(super) fn call_with_value(
-        &mut self,
-        script: ScriptId,
-        name: &'static str,
-        first: Option<Value>,
-        limit: Duration,
-    ) {
-        let Some(callback) = self.find_callback(script, name) else { return };
-        let (slot, value) = {
-            let world = &self.engine.host().world;
-            let slot = world.model.scripts[script].slot;
-            (slot, Value::of_slot(world, slot))
-        };
-        let arguments = match first {
-            Some(first) => (first, value),
-            None => (value, Value::Nil),
-        };
-        self.guard(script, Some(name), |engine| {
-            let returned = engine.call(script, &callback, arguments, limit)?;
-            if returned != Value::Nil {
-                engine.host().write(slot, returned).ok();
-            }
-            Ok(())
-        });
-    }
-
-    pub(super) fn call(&mut self, script: ScriptId, name: &'static str, argument: Value, limit: Duration) {
-        if let Some(callback) = self.find_callback(script, name) {
-            self.guard(script, Some(name), |engine| engine.call(script, &callback, argument, limit));
+    pub(super) fn call_with_value(&mut self, id: ScriptId, name: &'static str, first: Option<Value>, limit: Duration) {
+        if self.has_callback(id, name) {
+            self.host.caller = id;
+            let slot = self.host.world.model.scripts[id].slot;
+            let arguments = match first {
+                Some(first) => [first, self.host.read(slot)],
+                None => [self.host.read(slot), Value::Nil],
+            };
+            self.run(id, Job::Callback(name, arguments), limit, Some(slot));
         }
     }
 
-    fn find_callback(&self, id: ScriptId, name: &str) -> Option<Callback> {
-        match &self.scripts[id] {
-            script if name == "update" => script.update.clone(),
-            script => self.engine.callback(id, name).filter(|_| !script.failed.contains(&name)),
+    pub(super) fn call(&mut self, id: ScriptId, name: &'static str, argument: Value, limit: Duration) {
+        if self.has_callback(id, name) {
+            self.run(id, Job::Callback(name, [argument, Value::Nil]), limit, None);
         }
     }
 
-    /// Runs code of a script, and notes whether it changed anything or failed.
-    pub(super) fn guard(
-        &mut self,
-        id: ScriptId,
-        name: Option<&'static str>,
-        run: impl FnOnce(&LuaEngine) -> Result<(), Fault>,
-    ) {
-        if self.scripts[id].is_stopped {
-            return;
-        }
-        let revisions = |engine: &LuaEngine| {
-            let host = engine.host();
-            (host.world.revision(), host.tasks.revision())
-        };
-        let before = revisions(&self.engine);
-        match run(&self.engine) {
-            Ok(()) => {}
-            Err(Fault::Overrun(message)) => return self.stop(id, &message),
-            Err(Fault::Error(message)) => {
-                self.scripts[id].failed.extend(name);
+    pub(super) fn has_callback(&self, id: ScriptId, name: &str) -> bool {
+        let script = &self.scripts[id];
+        !script.failed.contains(&name) && self.engines[script.engine].as_ref().is_some_and(|engine| engine.has_callback(id, name))
+    }
+
+    /// Runs code of a script, writes its return to `slot`, and notes whether it changed anything or failed.
+    pub(super) fn run(&mut self, id: ScriptId, job: Job, limit: Duration, slot: Option<SlotId>) {
+        let script = &mut self.scripts[id];
+        let Some(engine) = self.engines[script.engine].as_mut().filter(|_| !script.is_stopped) else { return };
+        let (is_body, name) = (matches!(job, Job::Load), if let Job::Callback(name, _) = job { Some(name) } else { None });
+        let before = (self.host.world.revision(), self.host.tasks.revision());
+        self.host.caller = id;
+        match engine.run(&mut self.host, job, limit) {
+            Ok(Value::Nil) => {}
+            Ok(returned) => drop(slot.map(|slot| self.host.write(slot, returned))),
+            Err(Fault::Error(message)) if !is_body => {
+                script.failed.extend(name);
                 self.report(name.map_or(message.clone(), |name| format!("{message} ({name} is not called again)")));
             }
+            Err(Fault::Overrun(message) | Fault::Error(message)) => self.stop(id, &message),
         }
-        if revisions(&self.engine) != before {
+        if (self.host.world.revision(), self.host.tasks.revision()) != before {
             self.scripts[id].last_change = Some(self.now);
         }
-        self.note_update(id);
-    }
-
-    /// A script may set or clear its `update` at any time.
-    pub(super) fn note_update(&mut self, id: ScriptId) {
+        // A Lua script may set or clear its `update` at any time.
+        let updates = self.has_callback(id, "update");
         let script = &mut self.scripts[id];
-        script.update = self.engine.callback(id, "update").filter(|_| !script.failed.contains(&"update"));
-        if script.update.is_none() {
-            script.last_change = None;
-        }
+        (script.updates, script.last_change) = (updates, script.last_change.filter(|_| updates));
+        self.start_new();
     }
 
-    pub(super) fn stop(&mut self, script: ScriptId, message: &str) {
-        if !std::mem::replace(&mut self.scripts[script], Script { is_stopped: true, ..Script::default() }).is_stopped {
-            self.engine.unload(script);
+    pub(super) fn stop(&mut self, id: ScriptId, message: &str) {
+        if !self.scripts[id].is_stopped {
+            self.unload(id);
             self.report(format!("{message} (the script is stopped)"));
         }
     }

@@ -40,6 +40,9 @@ impl Cursor {
         if let PointerEvent::Moved { point, pixel } = event {
             (pointer.world, pointer.screen) = (world.unproject(point), pixel);
         }
+        let is_there = |&layer: &usize| !world.model.layers[layer].is_destroyed;
+        self.hovered.retain(is_there);
+        self.pressed.retain(is_there);
         let hit = if event == PointerEvent::Left { Vec::new() } else { hit_layers(world, pointer.world) };
         // During a drag, only the layers that were pressed hear anything.
         if self.pressed.is_empty() || event == PointerEvent::Left {

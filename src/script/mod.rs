@@ -1,51 +1,56 @@
 //! A scene's scripts: when each callback runs, and what becomes of one that fails.
 //!
-//! Within a tick: `resizeScreen`, the cursor, `applyUserProperties`, then the world's own tick,
-//! `animationEvent`, tweens, timers, and every `update`.
+//! Within a tick: `resizeScreen`, the cursor, `applyUserProperties`, the media callbacks, then the world's own
+//! tick, `animationEvent`, the audio buffers, tweens, timers, every `update`, and the end of destroyed layers.
 
 mod calls;
 mod cursor;
+mod engine;
 mod host;
+mod js;
+mod lifetime;
 mod lua;
+mod media;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Instant;
 
-use anyhow::{Result, anyhow};
 use glam::Vec2;
 
-use crate::format::package::Package;
 use crate::limits;
-use crate::scene::{OwnerId, World};
+use crate::media::NowPlaying;
+use crate::scene::{Editor, OwnerId, World};
 use cursor::Cursor;
 pub use cursor::PointerEvent;
-use host::{Due, Host, ScriptId, Value};
-use lua::{Callback, Fault, LuaEngine};
+use engine::{Engine, Job};
+use host::{Due, Host, ScriptId, Storage, Value};
+use media::Media;
 
 /// An `update` that has changed nothing for this many seconds is called only every `QUIET_PERIOD`.
 const QUIET_AFTER: f64 = 1.0;
 const QUIET_PERIOD: f64 = 0.1;
 const SHORTEST_FRAME: f64 = 0.0001;
-/// For all the scripts of a scene together, each of which has its own limit too.
-const LONGEST_LOAD: Duration = Duration::from_secs(20);
 const MOST_QUEUED_POINTER_EVENTS: usize = 64;
 
 /// Where scripts find themselves when they start.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Surroundings {
     /// In pixels.
     pub screen: Vec2,
     /// On a desktop, as opposed to a command whose result must not vary: random numbers are not
     /// seeded, and a quiet `update` is called less often.
     pub is_live: bool,
+    /// The file of `localStorage`. Without one it starts empty, and is forgotten.
+    pub storage: Option<PathBuf>,
 }
 
 impl Default for Surroundings {
     fn default() -> Self {
-        Self { screen: Vec2::new(1920.0, 1080.0), is_live: false }
+        Self { screen: Vec2::new(1920.0, 1080.0), is_live: false, storage: None }
     }
 }
 
@@ -53,7 +58,7 @@ impl Default for Surroundings {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Needs {
     pub every_tick: bool,
-    /// On the wall clock, for the quiet `update`s.
+    /// On the wall clock, for the quiet `update`s and the position in a song.
     pub poll_at: Option<f64>,
     /// In the world's elapsed seconds.
     pub timer_at: Option<f64>,
@@ -62,18 +67,29 @@ pub struct Needs {
 #[derive(Default)]
 struct Script {
     is_stopped: bool,
+    /// Among the `engines`.
+    engine: usize,
     /// The callbacks that have thrown, and are not called again.
     failed: Vec<&'static str>,
-    update: Option<Callback>,
+    updates: bool,
     /// Scene seconds since its last `update`.
     frametime: f64,
     /// When it last changed something, on the wall clock.
     last_change: Option<f64>,
 }
 
+#[derive(Default)]
 pub struct Scripts {
     scripts: Vec<Script>,
-    engine: LuaEngine,
+    /// Lua, then SceneScript. Neither starts before a script needs it.
+    engines: [Option<Box<dyn Engine>>; 2],
+    host: Box<Host>,
+    is_starting_new: bool,
+    media: Media,
+    follows_media: bool,
+    follows_position: bool,
+    /// The audio buffers hold more than zeros.
+    is_sounding: bool,
     by_owner: BTreeMap<OwnerId, Vec<ScriptId>>,
     cursor: Cursor,
     has_cursor_callbacks: bool,
@@ -88,62 +104,25 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    /// Runs every body, then every `init`, then `applyUserProperties`.
-    pub fn load(world: &mut World, package: Arc<Package>, surroundings: Surroundings) -> Result<Self> {
-        let model = world.model.clone();
-        let mut host = Host { screen: surroundings.screen, frametime: SHORTEST_FRAME, ..Host::default() };
-        (host.world.model, host.pointer.screen) = (model.clone(), surroundings.screen / 2.0);
-        host.pointer.world = model.size.unwrap_or(surroundings.screen) / 2.0;
-        let seed = (!surroundings.is_live).then_some(0);
-        let mut scripts = Self {
-            engine: LuaEngine::new(host, package, seed).map_err(|error| anyhow!("cannot start Lua: {error}"))?,
-            scripts: model.scripts.iter().map(|_| Script::default()).collect(),
-            by_owner: BTreeMap::new(),
-            cursor: Cursor::default(),
-            has_cursor_callbacks: false,
-            pointer_events: Vec::new(),
-            resized: false,
-            is_live: surroundings.is_live,
-            now: 0.0,
-            is_playing: false,
-            last_poll: f64::MIN,
-            due: Vec::new(),
-            problems: Vec::new(),
-        };
-        for (script, attachment) in model.scripts.iter().enumerate() {
-            scripts.by_owner.entry(model.sites[attachment.slot].owner).or_default().push(script);
-        }
-        scripts.with_world(world, Self::start);
-        Ok(scripts)
+    pub fn load(world: &mut World, editor: Editor, Surroundings { screen, is_live, storage }: Surroundings) -> Self {
+        let mut host = Box::new(Host::new(editor, storage.map(Storage::at).unwrap_or_default()));
+        (host.screen, host.frametime) = (screen, SHORTEST_FRAME);
+        (host.pointer.screen, host.pointer.world) = (screen / 2.0, world.model.size.unwrap_or(screen) / 2.0);
+        let (mut scripts, ids) = (Self { host, is_live, last_poll: f64::MIN, ..Self::default() }, Vec::from_iter(0..world.model.scripts.len()));
+        scripts.with_world(world, |scripts| {
+            scripts.start(&ids, Instant::now());
+            scripts.remove_doomed();
+        });
+        scripts
     }
 
-    fn start(&mut self) {
-        let began = Instant::now();
-        let (count, properties) = (self.scripts.len(), self.user_properties(None));
-        self.start_each(began, |scripts, script| match scripts.engine.load(script) {
-            Err(Fault::Error(message) | Fault::Overrun(message)) => scripts.stop(script, &message),
-            Ok(()) => scripts.note_update(script),
-        });
-        self.start_each(began, |scripts, script| scripts.call_with_value(script, "init", None, limits::SCRIPT_LOAD));
-        self.start_each(began, |scripts, script| {
-            scripts.call(script, "applyUserProperties", properties.clone(), limits::SCRIPT_LOAD)
-        });
-        self.scripts.iter_mut().for_each(|script| script.last_change = None);
-        let listens = |script| cursor::CALLBACKS.iter().any(|name| self.engine.callback(script, name).is_some());
-        self.has_cursor_callbacks = (0..count).any(listens);
+    pub fn follows_media(&self) -> bool {
+        self.follows_media
     }
 
-    fn start_each(&mut self, began: Instant, step: impl Fn(&mut Self, ScriptId)) {
-        for script in 0..self.scripts.len() {
-            if began.elapsed() > LONGEST_LOAD {
-                self.stop(
-                    script,
-                    &format!("the scene's scripts ran past the limit of {} s at load", LONGEST_LOAD.as_secs()),
-                );
-            } else if !self.scripts[script].is_stopped {
-                step(self, script);
-            }
-        }
+    /// The callbacks follow in the next tick.
+    pub fn tell_now_playing(&mut self, playing: &NowPlaying) {
+        (self.media.playing, self.media.due) = (playing.clone(), Some(f64::MIN));
     }
 
     pub fn problems(&self) -> &[String] {
@@ -151,12 +130,12 @@ impl Scripts {
     }
 
     pub fn uses_pointer(&self) -> bool {
-        self.has_cursor_callbacks || self.engine.host().reads_input
+        self.has_cursor_callbacks || self.host.reads_input
     }
 
     /// `resizeScreen` follows in the next tick.
     pub fn resize(&mut self, screen: Vec2) {
-        self.resized |= std::mem::replace(&mut self.engine.host().screen, screen) != screen;
+        self.resized |= std::mem::replace(&mut self.host.screen, screen) != screen;
     }
 
     /// The callbacks follow in the next tick.
@@ -169,36 +148,39 @@ impl Scripts {
     }
 
     pub fn needs(&self) -> Needs {
-        let tasks = &self.engine.host().tasks;
-        let updating = || self.scripts.iter().filter(|script| script.update.is_some() && self.is_playing);
+        let tasks = &self.host.tasks;
+        let updating = || self.scripts.iter().filter(|script| script.updates && self.is_playing);
         Needs {
             every_tick: tasks.needs_every_tick() || updating().any(|script| !self.is_quiet(script)),
-            poll_at: updating().next().map(|_| self.last_poll + QUIET_PERIOD),
+            poll_at: updating().next().map(|_| self.last_poll + QUIET_PERIOD).into_iter().chain(self.media.due).reduce(f64::min),
             timer_at: tasks.next_timer(),
         }
     }
 
     /// Whether any script acts without being prompted.
     pub fn is_active(&self) -> bool {
-        self.scripts.iter().any(|script| script.update.is_some()) || !self.engine.host().tasks.is_empty()
+        self.scripts.iter().any(|script| script.updates) || !self.host.tasks.is_empty()
     }
 
     /// The part of a tick before the world's. `changed` lists the user properties that have.
     pub fn begin_tick(&mut self, world: &mut World, now: f64, is_playing: bool, changed: &[usize]) {
         (self.now, self.is_playing) = (now, is_playing);
-        self.engine.host().tasks.begin_tick(world, now, is_playing);
-        if !self.resized && self.pointer_events.is_empty() && changed.is_empty() {
+        self.host.tasks.begin_tick(world, now, is_playing);
+        let media_changes = if is_playing { self.media.take_changes(now, self.follows_position) } else { Vec::new() };
+        if !self.resized && self.pointer_events.is_empty() && changed.is_empty() && media_changes.is_empty() {
             return;
         }
         self.with_world(world, |scripts| {
             if std::mem::take(&mut scripts.resized) {
-                let screen = Value::vector(&scripts.engine.host().screen.to_array());
+                let screen = Value::vector(&scripts.host.screen.to_array());
                 scripts.tell_all("resizeScreen", &screen);
             }
             std::mem::take(&mut scripts.pointer_events).into_iter().for_each(|event| scripts.follow_pointer(event));
             if !changed.is_empty() {
+                scripts.configure_all();
                 scripts.tell_all("applyUserProperties", &scripts.user_properties(Some(changed)));
             }
+            media_changes.iter().for_each(|(name, event)| scripts.tell_all(name, event));
         });
         // Any `update` may be reading what has just changed.
         self.last_poll = f64::MIN;
@@ -209,11 +191,13 @@ impl Scripts {
     pub fn end_tick(&mut self, world: &mut World, delta: f64) -> bool {
         let mut completed = false;
         self.with_world(world, |scripts| {
-            scripts.engine.host().frametime = delta.max(SHORTEST_FRAME);
+            scripts.host.frametime = delta.max(SHORTEST_FRAME);
             scripts.tell_events();
+            scripts.refill_audio_buffers();
             completed = scripts.run_tasks();
             scripts.update_all(delta);
             scripts.run_finalizers();
+            scripts.remove_doomed();
         });
         completed
     }
@@ -223,31 +207,45 @@ impl Scripts {
     }
 
     fn with_world(&mut self, world: &mut World, run: impl FnOnce(&mut Self)) {
-        std::mem::swap(world, &mut self.engine.host().world);
+        std::mem::swap(world, &mut self.host.world);
         run(self);
-        std::mem::swap(world, &mut self.engine.host().world);
+        std::mem::swap(world, &mut self.host.world);
     }
 
     fn user_properties(&self, only: Option<&[usize]>) -> Value {
-        let host = self.engine.host();
+        let host = &self.host;
         host.user_properties(
             (0..host.world.properties().len()).filter(|index| only.is_none_or(|only| only.contains(index))),
         )
     }
 
+    fn configure_all(&mut self) {
+        for id in 0..self.scripts.len() {
+            if self.host.world.model.scripts[id].properties.iter().any(|(_, bound)| bound.user.is_some()) {
+                self.run(id, Job::Configure, limits::SCRIPT_CALLBACK, None);
+            }
+        }
+    }
+
+    fn refill_audio_buffers(&mut self) {
+        let was_sounding = std::mem::replace(&mut self.is_sounding, !self.host.world.spectrum().is_at_rest());
+        if was_sounding || self.is_sounding {
+            for id in self.host.listeners.clone() {
+                self.run(id, Job::Refill, limits::SCRIPT_CALLBACK, None);
+                // A beat must not fall between two calls of a quiet `update`.
+                self.scripts[id].last_change = None;
+            }
+        }
+    }
+
     fn follow_pointer(&mut self, event: PointerEvent) {
-        let calls = {
-            let host = &mut *self.engine.host();
-            self.cursor.follow(event, &mut host.pointer, &mut host.world)
-        };
+        let calls = self.cursor.follow(event, &mut self.host.pointer, &mut self.host.world);
         if !self.is_playing {
             return;
         }
         for (layer, name) in calls {
-            let (owner, description) = {
-                let host = self.engine.host();
-                (host.world.model.layers[layer].owner, cursor::describe(&host.world, layer, &host.pointer))
-            };
+            let owner = self.host.world.model.layers[layer].owner;
+            let description = cursor::describe(&self.host.world, layer, &self.host.pointer);
             for script in self.by_owner.get(&owner).cloned().unwrap_or_default() {
                 self.call(script, name, description.clone(), limits::SCRIPT_CALLBACK);
             }
@@ -255,11 +253,8 @@ impl Scripts {
     }
 
     fn tell_events(&mut self) {
-        let (model, fired) = {
-            let world = &self.engine.host().world;
-            (world.model.clone(), world.fired.clone())
-        };
-        for fired in fired {
+        for fired in self.host.world.fired.clone() {
+            let model = self.host.world.model.clone();
             let track = &model.tracks[fired.track];
             let event = &track.timing.events[fired.event];
             let event = Value::record([
@@ -275,13 +270,10 @@ impl Scripts {
     /// Returns whether a tween completed.
     fn run_tasks(&mut self) -> bool {
         let mut due = std::mem::take(&mut self.due);
-        {
-            let host = &mut *self.engine.host();
-            host.tasks.advance(&mut host.world, &mut due);
-        }
+        self.host.tasks.advance(&mut self.host.world, &mut due);
         let completed = due.iter().any(|task| task.is_last && task.value != Value::Nil);
         for task in due.drain(..) {
-            self.guard(task.script, None, |engine| engine.run_task(task));
+            self.run(task.script, Job::Task(task), limits::SCRIPT_CALLBACK, None);
         }
         self.due = due;
         completed
@@ -292,14 +284,16 @@ impl Scripts {
         if polls {
             self.last_poll = self.now;
         }
-        for id in 0..self.scripts.len() {
+        // The scripts of a new layer are updated in the same tick.
+        let mut ids = 0..;
+        while let Some(id) = ids.next().filter(|&id| id < self.scripts.len()) {
             let is_due = polls || !self.is_quiet(&self.scripts[id]);
             let script = &mut self.scripts[id];
-            if script.update.is_some() {
+            if script.updates {
                 script.frametime += delta;
                 script.last_change.get_or_insert(self.now);
                 if is_due {
-                    self.engine.host().frametime = std::mem::take(&mut script.frametime).max(SHORTEST_FRAME);
+                    self.host.frametime = std::mem::take(&mut script.frametime).max(SHORTEST_FRAME);
                     self.call_with_value(id, "update", None, limits::SCRIPT_CALLBACK);
                 }
             }
@@ -309,8 +303,8 @@ impl Scripts {
     fn run_finalizers(&mut self) {
         // A finalizer may make more, so this does not go on until none is left.
         for _ in 0..limits::SCRIPT_TASKS {
-            let Some((script, finalizer)) = self.engine.next_finalizer() else { break };
-            self.guard(script, None, |engine| engine.call::<()>(script, &finalizer, (), limits::SCRIPT_CALLBACK));
+            let Some(script) = self.engines.iter_mut().flatten().find_map(|engine| engine.next_finalizer()) else { break };
+            self.run(script, Job::Finalize, limits::SCRIPT_CALLBACK, None);
         }
     }
 

@@ -11,6 +11,7 @@ pub struct Reads {
     pub date: bool,
     pub pointer: bool,
     pub theme: bool,
+    pub spectrum: bool,
     pub channels: [bool; CHANNELS],
     /// By their indices in the scene.
     pub properties: Vec<usize>,
@@ -57,6 +58,7 @@ impl Reads {
         self.date |= other.date;
         self.pointer |= other.pointer;
         self.theme |= other.theme;
+        self.spectrum |= other.spectrum;
         self.properties.extend(&other.properties);
     }
 
@@ -66,6 +68,7 @@ impl Reads {
             "walld_date" => (self.time, self.date) = (true, true),
             "pointer" | "walld_mouse" => self.pointer = true,
             "ink" | "backdrop" | "opacity" => self.theme = true,
+            "walld_bands" => self.spectrum = true,
             _ => {}
         }
     }

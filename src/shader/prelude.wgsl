@@ -20,6 +20,8 @@ struct walld_Uniforms {
     walld_mouse: vec4f,
     walld_date: vec4f,
     walld_channel_sizes: array<vec3f, 4>,
+    // Two bands in each.
+    walld_bands: array<vec4f, 32>,
     walld_step: f32,
     walld_frame: i32,
     walld_blend: u32,
@@ -38,4 +40,11 @@ fn cycle(period: f32) -> f32 {
     let seconds = select(0u, u.walld_seconds << (units_per_second_log2 & 31u), units_per_second_log2 < 32u);
     let rest = bitcast<i32>(seconds - u32(f32(u.walld_seconds) / span) * units);
     return fract(sign(period) * (f32(rest) / f32(units) + u.walld_second_fraction / span));
+}
+
+// The left and right level of one of 64 bands.
+fn audio_band(band: i32) -> vec2f {
+    let index = clamp(band, 0, 63);
+    let pair = u.walld_bands[index / 2];
+    return select(pair.xy, pair.zw, index % 2 == 1);
 }

@@ -6,10 +6,12 @@
 mod flipbook;
 mod handover;
 mod look;
+mod media;
 mod plan;
 mod presenter;
 mod screen;
 mod show;
+mod sound;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -27,7 +29,8 @@ use crate::power::{Fact, Parking};
 use crate::render::GpuSource;
 use crate::senses::News;
 use crate::shell::{self, Output, Shell};
-use crate::{logging, memory};
+use crate::{limits, logging, memory};
+use media::{Media, MediaNews};
 pub use plan::*;
 use screen::Screen;
 use show::Show;
@@ -54,7 +57,9 @@ impl StageHandle {
     pub fn start(events: Sender<Event>) -> Result<(Self, Vec<Output>)> {
         let (shell, queue) = Shell::connect()?;
         let (commands, inbox) = channel::channel();
+        let (media_news, media_inbox) = channel::channel();
         let mut stage = Stage {
+            media: Media::new(media_news),
             gpus: Arc::new(GpuSource::for_display(shell.connection().backend())),
             screens: BTreeMap::new(),
             shows: BTreeMap::new(),
@@ -69,10 +74,10 @@ impl StageHandle {
         stage.take_shell_events(now());
         let (gpus, report, outputs) = (stage.gpus.clone(), stage.report.clone(), stage.outputs());
         let run = move || {
-            let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.run(queue, inbox)));
+            let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.run(queue, inbox, media_inbox)));
             events.send(Event::Ended(ended.unwrap_or_else(|_| Err(anyhow!("the drawing thread crashed"))))).ok();
         };
-        let thread = std::thread::Builder::new().name("stage".into()).spawn(run)?;
+        let thread = std::thread::Builder::new().name("stage".into()).stack_size(limits::IMPORT_STACK).spawn(run)?;
         Ok((Self { gpus, commands, report, thread }, outputs))
     }
 
@@ -97,6 +102,7 @@ impl StageHandle {
 struct Stage {
     screens: BTreeMap<u32, Screen>,
     shows: BTreeMap<ShowId, Show>,
+    media: Media,
     gpus: Arc<GpuSource>,
     plan: Plan,
     parking: Parking,
@@ -109,7 +115,7 @@ struct Stage {
 }
 
 impl Stage {
-    fn run(mut self, queue: EventQueue<Shell>, inbox: Channel<Command>) -> Result<()> {
+    fn run(mut self, queue: EventQueue<Shell>, inbox: Channel<Command>, media_inbox: Channel<MediaNews>) -> Result<()> {
         let mut event_loop = EventLoop::<Self>::try_new()?;
         let compositor = WaylandSource::new(self.shell.connection().clone(), queue);
         let handle = event_loop.handle();
@@ -121,6 +127,12 @@ impl Stage {
             channel::Event::Closed => stage.commands.push(Command::Quit),
         };
         handle.insert_source(inbox, receive).map_err(|e| e.error)?;
+        let receive = |event, _: &mut (), stage: &mut Self| {
+            if let channel::Event::Msg(news) = event {
+                stage.media.inbox.push(news);
+            }
+        };
+        handle.insert_source(media_inbox, receive).map_err(|e| e.error)?;
 
         let mut was_at_rest = false;
         loop {
@@ -168,6 +180,7 @@ impl Stage {
             screen.follow_plan(&self.plan, &self.shell, now);
         }
         self.sense(now);
+        self.media.deliver(&mut self.shows, now);
         for (&id, show) in &mut self.shows {
             let mut screens: Vec<_> = self.screens.values_mut().filter(|screen| screen.show() == Some(id)).collect();
             let plan = &self.plan.shows[&id];
@@ -183,6 +196,7 @@ impl Stage {
             }
             show.rest(&screens, self.plan.idle.release_gpu, now);
         }
+        self.media.follow(&mut self.shows, &self.plan, now);
         for (output, reply) in screenshots {
             reply(self.screenshot(&output));
         }
@@ -257,8 +271,9 @@ impl Stage {
     fn describe_wake_up(&self, deadline: Option<Deadline>) -> String {
         let timer = deadline.filter(|&(at, _)| at <= now()).map(|(_, purpose)| purpose);
         let commands = (!self.commands.is_empty()).then_some("a command");
+        let media = (!self.media.inbox.is_empty()).then_some("word of a sound or a player");
         let causes: Vec<_> =
-            timer.into_iter().chain(commands).chain(self.shell.events.iter().map(shell::Event::describe)).collect();
+            timer.into_iter().chain(commands).chain(media).chain(self.shell.events.iter().map(shell::Event::describe)).collect();
         if causes.is_empty() { "word of a window or a buffer".into() } else { causes.join(", ") }
     }
 
@@ -274,6 +289,7 @@ impl Stage {
             |screen: &Screen| Some((screen.output.name.clone(), screen.report(self.shows.get(&screen.show()?)?)?));
         let report = Report {
             gpu: self.gpus.current().map(|gpu| gpu.name().into()),
+            problems: self.media.problems(),
             outputs: self.screens.values().filter_map(describe).collect(),
         };
         let mut shared = self.report.lock().unwrap_or_else(PoisonError::into_inner);
@@ -283,7 +299,7 @@ impl Stage {
             .values()
             .map(|output| &output.condition)
             .eq(shared.outputs.values().map(|output| &output.condition));
-        if old.gpu != shared.gpu || !same_conditions {
+        if old.gpu != shared.gpu || old.problems != shared.problems || !same_conditions {
             self.events.send(Event::Report).ok();
         }
     }

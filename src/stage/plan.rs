@@ -44,6 +44,9 @@ pub struct Plan {
     pub reduced_motion: bool,
     /// Whether to tell the daemon which windows cover an output.
     pub watches_windows: bool,
+    /// Of all sound, from 0 to 1.
+    pub gain: f32,
+    pub audio_capture: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,6 +82,8 @@ pub enum Event {
 #[derive(Debug, Clone, Default)]
 pub struct Report {
     pub gpu: Option<String>,
+    /// Of sound and capture.
+    pub problems: Vec<String>,
     pub outputs: BTreeMap<String, OutputReport>,
 }
 
@@ -96,4 +101,6 @@ pub struct Condition {
     pub still: bool,
     pub parked: bool,
     pub problems: Vec<String>,
+    /// What its scripts have asked for in vain since it was loaded.
+    pub new_gaps: Vec<String>,
 }

@@ -263,12 +263,13 @@ impl Screen {
 
     pub fn report(&self, show: &Show) -> Option<OutputReport> {
         let mut problems = show.player.instance().problems();
-        problems.extend(show.artwork.problems().chain(self.error.clone()));
+        problems.extend(show.artwork.problems().chain(show.sound.problems.clone()).chain(self.error.clone()));
+        let new_gaps = show.player.instance().model().gaps[show.known_gaps..].to_vec();
         let still = show.player.is_still() && self.handover.is_none();
         let is_settled = show.player.deadline().is_none() && !self.wants_frame();
         let parked = self.is_idle && (is_settled || self.retries.is_spent());
         Some(OutputReport {
-            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, parked, problems },
+            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, parked, problems, new_gaps },
             frames: self.frames,
             timebase: self.frozen_at.map_or_else(|| show.player.timebase(), Timebase::standing_at),
         })

@@ -1,7 +1,9 @@
 //! One instance of a scene, and how the screens that share it drive it.
 
 use super::screen::Screen;
+use super::sound::{Presence, Sound};
 use crate::anim::Ramp;
+use crate::media::NowPlaying;
 use crate::play::{Drive, Instance, Player};
 use crate::power::Hold;
 use crate::properties::PropertyValue;
@@ -10,6 +12,11 @@ use crate::render::Artwork;
 pub struct Show {
     pub player: Player,
     pub artwork: Artwork,
+    pub sound: Sound,
+    /// What the instance knows of the media players.
+    pub told: NowPlaying,
+    /// The count of gaps that the daemon saw when it was loaded.
+    pub known_gaps: usize,
     /// When a screen last had a use for the artwork.
     last_needed: f64,
     release_at: Option<f64>,
@@ -23,7 +30,8 @@ impl Show {
             old.player.catch_up(now);
             instance.continue_from(old.player.instance());
         }
-        Self { player: Player::new(instance, now), artwork, last_needed: now, release_at: None, screen_size: None }
+        let (known_gaps, sound, told) = (instance.model().gaps.len(), Sound::default(), NowPlaying::default());
+        Self { player: Player::new(instance, now), artwork, sound, told, known_gaps, last_needed: now, release_at: None, screen_size: None }
     }
 
     pub fn set_properties(&mut self, values: &[PropertyValue], eases: bool, now: f64) {
@@ -50,6 +58,11 @@ impl Show {
             pace: fps.map_or(Ramp::DOWN, |_| pace),
         };
         self.player.set_drive(drive, now);
+        self.sound.presence = match screens.iter().all(|screen| screen.hold() == Some(Hold::Stop)) {
+            true => Presence::Stopped,
+            false if paused || speed == 0.0 || pace.is_down_for_good(now) => Presence::Held,
+            false => Presence::Playing,
+        };
 
         let scene_size = self.player.instance().model().size;
         if let Some(scale) = watchers()
@@ -69,7 +82,9 @@ impl Show {
                 self.player.edit(now, |instance| instance.point(event));
             }
         }
+        let known = self.player.instance().model().gaps.len();
         self.player.run(now);
+        self.player.instance().model().gaps[known..].iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
         screens.iter_mut().for_each(|screen| screen.take_picture(self.player.instance().picture()));
     }
 

@@ -8,6 +8,7 @@ use super::{Tex, Variant};
 use crate::format::binary::Fields;
 use crate::format::pixels::Pixels;
 use crate::format::{Blob, Cause, image as picture};
+use crate::limits;
 
 #[derive(Debug, Clone)]
 pub struct Level {
@@ -71,6 +72,19 @@ fn read_level(fields: &mut Fields, layout: Layout) -> Result<Level, Cause> {
 }
 
 impl Tex {
+    /// The file in a video texture.
+    pub fn video(&self, blob: &Blob) -> Result<Blob, Cause> {
+        let Level { stored, unpacked, .. } = &self.pages[0][0];
+        let stored = blob.slice(stored.start, stored.end - stored.start)?;
+        match unpacked.map(u64::from) {
+            None => Ok(stored),
+            Some(len) if len > limits::PACKED_VIDEO_BYTES => {
+                Err(Cause::limit("the size of its LZ4 video", format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB)))
+            }
+            Some(len) => Ok(Blob::from_bytes(blob.name(), &unpack(&stored.bytes()?, len as usize)?)),
+        }
+    }
+
     /// Decodes a level with the `active` variants applied. Of a volume it gives the first slice.
     pub fn decode(&self, blob: &Blob, level: &Level, active: &[Variant]) -> Result<Pixels, Cause> {
         let read = |range: &Range<u64>| blob.slice(range.start, range.end - range.start)?.bytes();

@@ -28,6 +28,8 @@ pub struct Tex {
     pub format_number: u32,
     pub nearest: bool,
     pub clamp: bool,
+    /// Its first level is a whole MP4 file.
+    pub is_video: bool,
     /// The picture without its padding.
     pub image_size: [u32; 2],
     pub variants: Vec<Variant>,
@@ -69,9 +71,6 @@ impl Tex {
         fields.skip(8)?;
         let image_size = [fields.u32()?, fields.u32()?];
         fields.skip(if flags & VOLUME == 0 { 4 } else { 8 })?;
-        if flags & VIDEO != 0 {
-            return Err(Cause::Unsupported("a video texture".into()));
-        }
 
         let version = tag(fields, "TEXB", 1..=4)?;
         let page_count = fields.count(4)?;
@@ -88,6 +87,7 @@ impl Tex {
             format_number: format,
             nearest: flags & NEAREST != 0,
             clamp: flags & CLAMP != 0,
+            is_video: flags & VIDEO != 0,
             image_size,
             variants,
             pages,

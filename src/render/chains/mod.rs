@@ -127,6 +127,11 @@ impl Chains {
         Ok(())
     }
 
+    /// For when a texture has changed behind the draw list's back.
+    pub fn invalidate(&mut self) {
+        self.layers.values_mut().for_each(|layer| layer.filled_from = None);
+    }
+
     pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &ChainDraw) {
         if let Some(Layer { last: Some((key, pipeline)), bindings, .. }) =
             self.layers.get(&draw.chain).filter(|_| draw.is_shown)

@@ -1,6 +1,7 @@
 //! The pipelines of a scene's effects.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use wgpu::{BlendFactor, TextureFormat};
 
@@ -61,7 +62,8 @@ pub fn texture_format(format: BufferFormat) -> TextureFormat {
 
 impl GpuProgram {
     /// For every way in which any effect can come to use each. One that the driver refuses costs only its effects.
-    pub fn build_all(gpu: &Gpu, model: &Model) -> Vec<Result<Self, Error>> {
+    /// Those of an earlier edition of the model are `kept` if they still do.
+    pub fn build_all(gpu: &Gpu, model: &Model, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
         let mut uses = vec![HashSet::new(); model.programs.len()];
         for chain in &model.chains {
             for (index, effect) in chain.effects.iter().enumerate() {
@@ -74,8 +76,11 @@ impl GpuProgram {
                 }
             }
         }
-        let build = |(program, uses): (&Program, _)| {
-            shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
+        let mut kept = kept.into_iter();
+        let build = |(program, uses): (&Arc<Program>, HashSet<_>)| match kept.next() {
+            Some(Ok(kept)) if uses.iter().all(|used| kept.pipelines.contains_key(used)) => Ok(kept),
+            Some(Err(refusal)) => Err(refusal),
+            _ => shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses))),
         };
         model.programs.iter().zip(uses).map(build).collect()
     }

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec4};
 
+use crate::anim::spectrum::BANDS;
 use crate::render::View;
 use crate::render::pipeline::to_clip;
 use crate::scene::{DrawList, Quad, ShaderInputs};
@@ -27,6 +28,7 @@ pub struct Uniforms {
     mouse: [f32; 4],
     pub date: [f32; 4],
     pub channel_sizes: [[f32; 4]; CHANNELS],
+    bands: [[f32; 4]; BANDS / 2],
     pub step: f32,
     pub frame: u32,
     blend: u32,
@@ -59,6 +61,10 @@ impl Uniforms {
             origins: Vec4::from((place.translation, to_local.translation)).into(),
             tint: quad.tint.into(),
             mouse: mouse(inputs, |point| local(point) * Vec2::new(1.0, -1.0) + Vec2::Y * resolution.y).into(),
+            bands: std::array::from_fn(|pair| {
+                let band = |index| list.spectrum.get(index).copied().unwrap_or(Vec2::ZERO);
+                Vec4::from((band(2 * pair), band(2 * pair + 1))).into()
+            }),
             frame: inputs.frame,
             blend: quad.blend as u32,
             ..Self::default()

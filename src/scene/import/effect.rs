@@ -24,7 +24,7 @@ enum Constants<'a> {
     OfScene,
 }
 
-impl Importer<'_> {
+impl Importer {
     /// Its values run for timelines and scripts even if it cannot be drawn.
     pub(super) fn add_effect(
         &mut self,
@@ -157,7 +157,7 @@ impl Importer<'_> {
         effects.push(Effect::of(closing));
         let blend = if blend_mode.is_some() { Blend::Opaque } else { surface.blend };
         self.model.chains.push(Chain {
-            effects,
+            effects: effects.into(),
             always_closes: blend_mode.is_some(),
             blend,
             sampling: surface.sampling,
@@ -176,11 +176,12 @@ impl Importer<'_> {
     /// Gives each layer that another reads a chain that keeps its image, and puts those in order.
     pub(super) fn link_layers(&mut self) -> Result<(), Error> {
         let sources = |layer: &crate::scene::Layer| {
-            let effects = layer.chain.iter().flat_map(|&chain| &self.model.chains[chain].effects);
+            let effects = layer.chain.iter().flat_map(|&chain| &*self.model.chains[chain].effects);
             let inputs = effects.flat_map(Effect::passes).flat_map(|pass| pass.inputs);
             inputs.filter_map(|input| if let Input::Layer(source) = input { Some(source) } else { None }).collect()
         };
         let sources: Vec<Vec<_>> = self.model.layers.iter().map(sources).collect();
+        self.model.read_layers.clear();
         // A layer comes off the stack a second time once all that it reads is in the list.
         let mut stack: Vec<_> = sources.iter().flatten().map(|&layer| (layer, false)).collect();
         let mut is_seen = vec![false; sources.len()];

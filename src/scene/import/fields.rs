@@ -15,7 +15,7 @@ const NUMBER: Kind = Kind::Numbers(1);
 const VEC3: Kind = Kind::Numbers(3);
 
 /// Starts in the order of `Setting`.
-pub const SCENE_FIELDS: [Standard; 19] = [
+pub const SCENE_FIELDS: [Standard; 24] = [
     ("clearcolor", VEC3, 0.0),
     ("zoom", NUMBER, 1.0),
     ("perspectiveoverridefov", NUMBER, 95.0),
@@ -35,6 +35,12 @@ pub const SCENE_FIELDS: [Standard; 19] = [
     ("bloomtint", VEC3, 1.0),
     ("customsortorder", Kind::Bool, 0.0),
     ("transparentsorting", Kind::Bool, 0.0),
+    // Only scripts read the rest.
+    ("clearenabled", Kind::Bool, 1.0),
+    ("camerafade", Kind::Bool, 1.0),
+    ("fov", NUMBER, 50.0),
+    ("nearz", NUMBER, 0.1),
+    ("farz", NUMBER, 10_000.0),
 ];
 
 /// In the order of `Field`.
@@ -63,7 +69,7 @@ pub fn is_standard(fields: &[Standard], key: &str) -> bool {
 /// A track, and the key of the property whose clock it follows.
 pub type Link = (usize, String);
 
-impl Importer<'_> {
+impl Importer {
     pub(super) fn add_owner(&mut self, kind: OwnerKind, layer: Option<usize>, path: String, name: &str) -> OwnerId {
         let owner = Owner { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
         self.model.owners.push(owner);
@@ -79,14 +85,15 @@ impl Importer<'_> {
     ) -> Vec<SlotId> {
         let first = self.model.sites.len();
         for &(key, kind, default) in standard {
-            self.model.sites.push(Site { owner, key: key.into(), kind });
+            self.model.sites.push(Site { owner, key: key.into(), kind, is_angle: key == "angles" });
             self.model.authored.push(kind.trim([default; 4]));
         }
         let mut slots = Vec::new();
         for (key, bound) in fields {
             let known = standard.iter().position(|(name, ..)| name.eq_ignore_ascii_case(key));
             let slot = known.map(|index| first + index).unwrap_or_else(|| {
-                self.model.sites.push(Site { owner, key: key.to_owned().into(), kind: kind_of(key, bound) });
+                let kind = kind_of(key, bound);
+                self.model.sites.push(Site { owner, key: key.to_owned().into(), kind, is_angle: false });
                 self.model.authored.push([0.0; 4])
             });
             let kind = self.model.sites[slot].kind;
@@ -119,10 +126,9 @@ impl Importer<'_> {
     pub(super) fn bind(&mut self, slot: SlotId, bound: &Bound) -> Option<Link> {
         self.gaps.add_keys("value", &bound.unread);
         self.model.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
-        self.model.scripts.extend(bound.lua.clone().map(|path| Attachment { slot, path }));
-        if bound.script.is_some() {
-            self.gaps.add("SceneScript");
-        }
+        let attach = |name, scene_script| Attachment { slot, name, scene_script, properties: bound.script_properties.clone() };
+        let scene_script = bound.script.clone().map(|source| attach(self.model.site_name(slot), Some(source)));
+        self.model.scripts.extend(scene_script.into_iter().chain(bound.lua.clone().map(|path| attach(path, None))));
         let animation = bound.animation.as_ref()?;
         let track = self.add_track(slot, animation, bound.value.is_string())?;
         Some((track, animation.parent.clone()?))
@@ -162,7 +168,7 @@ impl Importer<'_> {
             slot,
             name: animation.name.clone(),
             varies: !timeline.is_constant(),
-            timeline,
+            timeline: timeline.into(),
             timing,
             starts_paused: animation.start_paused,
             clock: index,

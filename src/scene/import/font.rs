@@ -5,7 +5,7 @@ use crate::format::{Error, InFile};
 use crate::limits;
 use crate::scene::text::{Font, Fonts};
 
-impl Importer<'_> {
+impl Importer {
     /// `None` only if there is no font at all.
     pub(super) fn font(&mut self, path: &str) -> Result<Option<Font>, Error> {
         if let Some(known) = self.fonts.get(path) {

@@ -4,6 +4,8 @@ use crate::format::{Cause, Error};
 
 /// More than anyone reads, and few enough to send with every status.
 const MOST_GAPS: usize = 200;
+/// A script can think up new ones for ever.
+const MOST_COUNTED: usize = 100_000;
 const LONGEST_GAP: usize = 300;
 
 /// What a scene asks for and does not get, each thing once.
@@ -16,7 +18,7 @@ pub struct Gaps {
 impl Gaps {
     pub fn add(&mut self, gap: impl AsRef<str>) {
         let gap: String = gap.as_ref().chars().take(LONGEST_GAP).collect();
-        if self.seen.insert(gap.clone()) {
+        if self.seen.len() < MOST_COUNTED && self.seen.insert(gap.clone()) && self.list.len() < MOST_GAPS {
             self.list.push(gap);
         }
     }
@@ -39,11 +41,12 @@ impl Gaps {
         }
     }
 
-    pub fn into_list(mut self) -> Vec<String> {
-        if self.list.len() > MOST_GAPS {
-            let rest = self.list.split_off(MOST_GAPS).len();
-            self.list.push(format!("and {rest} more"));
-        }
-        self.list
+    pub fn has(&self, gap: &str) -> bool {
+        self.seen.contains(gap)
+    }
+
+    pub fn list(&self) -> Vec<String> {
+        let rest = (self.seen.len() > MOST_GAPS).then(|| format!("and {} more", self.seen.len() - MOST_GAPS));
+        self.list.iter().cloned().chain(rest).collect()
     }
 }

@@ -11,14 +11,9 @@ enum Visit {
     Placed,
 }
 
-impl Importer<'_> {
+impl Importer {
     pub(super) fn arrange(&mut self, objects: &[Object]) {
-        for (layer, object) in self.model.layers.iter_mut().zip(objects) {
-            layer.parent = object.parent.and_then(|id| self.layer_ids.get(&id).copied());
-            if let (Some(id), None) = (object.parent, layer.parent) {
-                self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
-            }
-        }
+        objects.iter().enumerate().for_each(|(index, object)| self.find_parent(index, object));
         self.order_parents_first();
 
         let is_sorted = self.setting("customsortorder") && !self.setting("transparentsorting");
@@ -31,8 +26,17 @@ impl Importer<'_> {
         model.draw_order = order;
     }
 
+    pub(super) fn find_parent(&mut self, index: usize, object: &Object) {
+        let layer = &mut self.model.layers[index];
+        layer.parent = object.parent.and_then(|id| self.layer_ids.get(&id).copied());
+        if let (Some(id), None) = (object.parent, layer.parent) {
+            self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
+        }
+    }
+
     /// Cuts any cycle of parents where it closes.
-    fn order_parents_first(&mut self) {
+    pub(super) fn order_parents_first(&mut self) {
+        self.model.parents_first.clear();
         let layers = &mut self.model.layers;
         let mut visits = vec![Visit::Pending; layers.len()];
         let mut path = Vec::new();

@@ -8,25 +8,30 @@ use super::surface::Image;
 use crate::format::Error;
 use crate::format::json::{self, Lenient};
 use crate::format::scene::{Content, Member, Object};
+use crate::scene::sound::SOUND_FIELDS;
 use crate::scene::text::{TEXT_FIELDS, TextLayer};
 use crate::scene::{Blend, Face, Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
 const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
-    locktransforms depth particlesrc ledsource dependencies castshadow animationlayers depthtest msdf";
+    locktransforms depth particlesrc ledsource dependencies castshadow animationlayers depthtest msdf \
+    muteineditor spatialization attenuation mindistance";
 const ADD_BLEND_MODE: i32 = 31;
 
-impl Importer<'_> {
+impl Importer {
     /// Returns false if the layer is to take the size of the scene, once that is known.
     pub(super) fn add_layer(&mut self, index: usize, object: &Object) -> Result<bool, Error> {
         // An object without an id still needs a name for its sites, and no authored id is negative.
         let id = object.id.unwrap_or(-1 - index as i64);
         let owner = self.add_owner(OwnerKind::Layer, Some(index), format!("objects/{id}"), &object.name);
-        let standard =
-            [&LAYER_FIELDS[..], if object.content == Content::Text { &TEXT_FIELDS[..] } else { &[] }].concat();
+        let own_fields: &[_] = match object.content {
+            Content::Text => &TEXT_FIELDS,
+            Content::Sound(_) => &SOUND_FIELDS,
+            _ => &[],
+        };
+        let standard = [&LAYER_FIELDS, own_fields].concat();
         let mut slots = self.add_slots(owner, &standard, object.fields()).into_iter();
-        let first_slot = self.model.owners[owner].slots.start;
-        let mut layer = Layer { id, owner, parent: None, first_slot, surface: None, chain: None };
+        let mut layer = Layer::new(id, owner, self.model.owners[owner].slots.start);
         self.note_layer_gaps(object, &standard);
 
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
@@ -88,6 +93,10 @@ impl Importer<'_> {
                 let first_slot = layer.first_slot + LAYER_FIELDS.len();
                 self.font(path)?
                     .map(|font| Image::of(Face::Text(TextLayer { font, first_slot, is_padded: false }.into())))
+            }
+            Content::Sound(paths) => {
+                self.add_sound(paths, layer, object)?;
+                None
             }
             Content::Shape => {
                 let surface = Surface { blend: Blend::Additive, starts_clear: true, ..Image::of(Face::Flat).surface };

@@ -3,6 +3,7 @@
 //! A file that is malformed fails the import. One that is missing, or asks for what walld does not
 //! draw, becomes a gap and costs only its own part.
 
+mod editor;
 mod effect;
 mod fields;
 mod font;
@@ -12,6 +13,7 @@ mod layer;
 mod particles;
 mod pass;
 mod shader;
+mod sound;
 mod surface;
 mod textures;
 
@@ -26,21 +28,21 @@ use serde_json::json;
 use super::text::Font;
 use super::{Face, Field, Model, OwnerKind, SlotValue, Surface};
 use crate::format::extension::Extension;
-use crate::format::json::{self, Value};
+use crate::format::json::{self, Lenient, Value};
 use crate::format::package::{Folder, Mount, Package};
 use crate::format::scene::{Projection, SceneFile};
 use crate::format::wallpaper::{Entry, Wallpaper};
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::limits;
 use crate::properties::{Properties, PropertyValue, Settings};
+pub use editor::Editor;
 use gaps::Gaps;
 
 /// walld's own stand-ins for the files that packages name but do not contain.
 static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/scene/stock");
 
 /// Settings with no bearing on a flat, unlit scene, and the details of features that have a gap of their own.
-const QUIET_SETTINGS: &str = "camerapreview camerafade clearenabled fov nearz farz hdr lightconfig norecompile \
-    spritesheetrefreshsync";
+const QUIET_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync";
 const QUIET_SETTING_PREFIXES: [&str; 4] = ["bloomhdr", "fog", "gravity", "wind"];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -59,11 +61,12 @@ impl Default for ImportOptions {
     }
 }
 
-struct Importer<'a> {
-    package: &'a Package,
+#[derive(Default)]
+struct Importer {
+    package: Arc<Package>,
     assets: Option<Package>,
-    extension: &'a Extension,
-    options: &'a ImportOptions,
+    extension: Extension,
+    options: ImportOptions,
     model: Model,
     properties: Vec<PropertyValue>,
     gaps: Gaps,
@@ -74,69 +77,60 @@ struct Importer<'a> {
     programs: pass::Programs,
     particle_files: HashMap<String, Option<usize>>,
     fonts: HashMap<String, Option<Font>>,
+    sound_files: HashMap<String, Option<Blob>>,
     /// Of two layers with one id, the first.
     layer_ids: HashMap<i64, usize>,
     texture_bytes: u64,
+    video_count: usize,
     /// How many more solved frames the curves may remember.
     curve_cache: usize,
 }
 
-/// Also mounts the stock files in the wallpaper's package.
-pub fn import(wallpaper: &mut Wallpaper, options: &ImportOptions) -> Result<Model, Error> {
+/// A scene with scripts also gets an editor, with which they add to it.
+pub fn import(mut wallpaper: Wallpaper, options: &ImportOptions) -> Result<(Model, Option<Editor>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&STOCK));
-    let properties = Properties::of(wallpaper);
+    let (properties, (file, source)) = (Properties::of(&wallpaper), read_entry(&wallpaper)?);
+    let Wallpaper { package, project, entry, .. } = wallpaper;
+    let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
     let mut importer = Importer {
-        package: &wallpaper.package,
-        assets: options
-            .assets
-            .as_ref()
-            .and_then(|path| Folder::open(path).ok())
-            .map(|folder| Mount::Folder(folder).into()),
-        extension: &wallpaper.project.extension,
-        options,
+        package: package.into(),
+        assets: assets.map(|folder| Mount::Folder(folder).into()),
+        options: options.clone(),
         properties: properties.values(&options.settings).0,
-        model: Model { properties, ..Model::default() },
-        gaps: Gaps::default(),
-        json_files: HashMap::new(),
-        textures: HashMap::new(),
-        shaders: HashMap::new(),
-        programs: pass::Programs::default(),
-        particle_files: HashMap::new(),
-        fonts: HashMap::new(),
-        layer_ids: HashMap::new(),
-        texture_bytes: 0,
+        model: Model {
+            properties: properties.into(),
+            idle: project.extension.idle.unwrap_or_default(),
+            resolution_scale: project.extension.resolution_scale,
+            is_video: matches!(entry, Entry::Video(_)),
+            is_on_backdrop: matches!(entry, Entry::Shader(_)),
+            is_plain: matches!(entry, Entry::Color(_) | Entry::Picture(_)),
+            ..Model::default()
+        },
+        extension: project.extension,
         curve_cache: 1 << 20,
+        ..Importer::default()
     };
-    importer.add_scene(&read_entry(wallpaper)?, matches!(wallpaper.entry, Entry::Scene(_)))?;
+    importer.add_scene(&file, matches!(entry, Entry::Scene(_)))?;
     importer.extension.refused.iter().for_each(|refusal| importer.gaps.add(format!("project.json: {refusal}")));
+    importer.share_out_memory()?;
 
-    let bytes = importer.texture_bytes + importer.buffer_bytes();
-    importer.check_budget("the memory for its textures and effects", bytes).in_file("the scene")?;
-
-    let mut model = importer.model;
-    let texts = model.layers.iter().filter(|layer| matches!(layer.face(), Some(Face::Text(_)))).count() as u64;
-    // Each pixel is kept once here, and with its mip levels on the GPU.
-    model.text_pixels = ((options.memory_budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
-    (model.idle, model.resolution_scale) =
-        (importer.extension.idle.unwrap_or_default(), importer.extension.resolution_scale);
-    model.spare_memory = options.memory_budget - importer.texture_bytes;
-    model.is_on_backdrop = matches!(wallpaper.entry, Entry::Shader(_));
-    model.gaps = importer.gaps.into_list();
-    model.is_plain = matches!(wallpaper.entry, Entry::Color(_) | Entry::Picture(_));
-    Ok(model)
+    let model = Model { gaps: importer.gaps.list(), ..std::mem::take(&mut importer.model) };
+    let editor = (!model.scripts.is_empty()).then(|| Editor::new(importer, source.list("objects").into()));
+    Ok((model, editor))
 }
 
-/// A colour, a picture and a shader are scenes too: of no layer, or of one.
-fn read_entry(wallpaper: &Wallpaper) -> Result<SceneFile, Error> {
+/// A colour, a picture, a video and a shader are scenes too: of no layer, or of one.
+fn read_entry(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
     let (general, objects) = match &wallpaper.entry {
         Entry::Scene(path) => {
             let blob = wallpaper.package.find(path)?.ok_or(Cause::broken("it is missing")).in_file(path)?;
-            return SceneFile::read(&json::read(&blob)?).in_file(blob.name());
+            let source = json::read(&blob)?;
+            return Ok((SceneFile::read(&source).in_file(blob.name())?, source));
         }
         Entry::Color(color) => {
             (json!({"bloom": false, "clearcolor": color.map(|level| f32::from(level) / 255.0)}), json!([]))
         }
-        Entry::Picture(path) => {
+        Entry::Picture(path) | Entry::Video(path) => {
             (json!({"bloom": false, "orthogonalprojection": {"auto": true}}), json!([{"image": path}]))
         }
         Entry::Shader(path) => (json!({"bloom": false}), json!([{"shader": path}])),
@@ -145,10 +139,11 @@ fn read_entry(wallpaper: &Wallpaper) -> Result<SceneFile, Error> {
             return Err(Cause::Unsupported(format!("the type \"{kind}\""))).in_file(title);
         }
     };
-    SceneFile::read(&json!({"general": general, "objects": objects})).in_file("the wallpaper")
+    let source = json!({"general": general, "objects": objects});
+    Ok((SceneFile::read(&source).in_file("the wallpaper")?, source))
 }
 
-impl Importer<'_> {
+impl Importer {
     fn add_scene(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
         let scene = self.add_owner(OwnerKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
@@ -178,6 +173,18 @@ impl Importer<'_> {
             self.add_bloom()?;
         }
         self.note_scene_gaps(file);
+        Ok(())
+    }
+
+    /// Holds the scene to the memory budget, and gives its texts and buffers what is left.
+    fn share_out_memory(&mut self) -> Result<(), Error> {
+        let (budget, bytes) = (self.options.memory_budget, self.texture_bytes + self.buffer_bytes());
+        self.check_budget("the memory for its textures and effects", bytes).in_file("the scene")?;
+        let model = &mut self.model;
+        let texts = model.layers.iter().filter(|layer| matches!(layer.face(), Some(Face::Text(_)))).count() as u64;
+        // Each pixel is kept once here, and with its mip levels on the GPU.
+        model.text_pixels = ((budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
+        model.spare_memory = budget - self.texture_bytes;
         Ok(())
     }
 

@@ -12,18 +12,19 @@ use crate::format::material::Pass;
 use crate::format::scene::{Member, Object};
 use crate::format::{Error, InFile};
 use crate::limits;
-use crate::scene::particles::{Definition, Material, OVERRIDES, ParticleLayer, Stencil};
+use crate::scene::particles::{Definition, Material, OVERRIDES, POINT_OVERRIDES, ParticleLayer, Stencil};
 use crate::scene::{Blend, Face, Kind, OwnerId, OwnerKind};
 
 /// The sheet and the trail are told by other fields.
 const READ_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
 const CONSTANT_PREFIX: &str = "ui_editor_properties_";
 
-impl Importer<'_> {
+impl Importer {
     pub(super) fn add_particle_overrides(&mut self, layer: OwnerId, fields: &[(String, Bound)]) -> OwnerId {
         let part = self.add_part(layer, OwnerKind::ParticleOverrides, "instanceoverride", "");
         let standard = OVERRIDES.map(|key| (key, Kind::Numbers(1), 1.0));
-        self.add_fields(part, &[&standard[..], &[("colorn", Kind::Numbers(3), 1.0)]].concat(), fields);
+        let points = POINT_OVERRIDES.map(|key| (key, Kind::Numbers(3), 0.0));
+        self.add_fields(part, &[&standard[..], &[("colorn", Kind::Numbers(3), 1.0)], &points].concat(), fields);
         let is_read = |key: &str| {
             let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
             OVERRIDES.contains(&key) || json::is_listed(stem, "id color colorn controlpoint controlpointangle")
@@ -43,12 +44,12 @@ impl Importer<'_> {
     ) -> Result<Option<Face>, Error> {
         let stated = self.model.parts(layer, OwnerKind::ParticleOverrides).next();
         let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
-        let states_color = object.members.iter().any(|member| {
-            matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case("colorn")))
+        let states = |wanted: &str| object.members.iter().any(|member| {
+            matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case(wanted)))
         });
         let definition = self.particle_file(path, 0)?;
         let Some(definition) = definition else { return Ok(None) };
-        let mut particles = ParticleLayer::new(definition, &self.model, overrides, states_color);
+        let mut particles = ParticleLayer::new(definition, &self.model, overrides, states);
         let mut needs = object.field("dependencies").and_then(|needs| needs.value.as_array()).into_iter().flatten();
         let image = needs.find(|need| need.text("type") == Some("emitterimage")).and_then(|need| need.number("id"));
         particles.image_layer = image.and_then(|id| self.layer_ids.get(&(id as i64)).copied());
@@ -59,13 +60,13 @@ impl Importer<'_> {
     pub(super) fn cut_stencils(&mut self) -> Result<(), Error> {
         let layers: Vec<_> = self.model.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
         for layer in layers {
-            let Some(index) = self.model.layers[layer].texture() else {
-                self.gaps.add("particles that start from a layer with no texture");
+            let Some(index) = self.model.layers[layer].texture().filter(|&index| !self.model.textures[index].is_live()) else {
+                self.gaps.add("particles that start from a layer with no picture");
                 continue;
             };
             if let Entry::Vacant(vacant) = self.model.stencils.entry(index) {
                 let texture = &self.model.textures[index];
-                vacant.insert(Stencil::cut(texture).in_file(texture.blob.name())?);
+                vacant.insert(Stencil::cut(texture).in_file(texture.blob.name())?.into());
             }
         }
         Ok(())
@@ -90,8 +91,9 @@ impl Importer<'_> {
         failure?;
         gaps.into_iter().for_each(|gap| self.gaps.add(gap));
         definition.material = value.text("material").map(|path| self.particle_material(path)).transpose()?.flatten();
+        definition.listen_with_children(&self.model.particles);
         self.model.traits.follows_pointer |= definition.follows_cursor();
-        self.model.particles.push(definition);
+        self.model.particles.push(definition.into());
         Ok(*self.particle_files.entry(key).insert_entry(Some(self.model.particles.len() - 1)).get())
     }
 
@@ -118,6 +120,9 @@ impl Importer<'_> {
             None => self.named_texture(named(0).unwrap_or("util/white"))?,
             chosen => chosen,
         };
+        if texture.is_some_and(|texture| self.model.textures[texture].is_live()) {
+            self.gaps.add("a video or a cover on particles");
+        }
         let normals =
             named(1).filter(|_| is_on("REFRACT")).map(|name| self.straight_texture(name)).transpose()?.flatten();
         Ok(texture.map(|texture| Material {

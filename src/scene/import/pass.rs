@@ -1,7 +1,7 @@
 //! A material becomes a pass: its shader with its combos, what is in each slot, and what feeds each uniform.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec4;
 
@@ -32,7 +32,7 @@ pub struct Surroundings<'a> {
 /// Each shader is read once, and compiled once for each set of combos. `None` is one that failed.
 #[derive(Default)]
 pub struct Programs {
-    sources: HashMap<String, Option<Rc<(Sources, Notes)>>>,
+    sources: HashMap<String, Option<Arc<(Sources, Notes)>>>,
     compiled: HashMap<(String, Combos), Option<usize>>,
     pass_count: usize,
 }
@@ -41,7 +41,7 @@ pub fn is_render_target(name: &str) -> bool {
     name.starts_with("_rt_") || name.starts_with("_alias_")
 }
 
-impl Importer<'_> {
+impl Importer {
     /// Gives `owner` the material's constants, whether or not it can be drawn.
     pub(super) fn add_pass(
         &mut self,
@@ -57,7 +57,14 @@ impl Importer<'_> {
             }
         }
         self.add_constants(owner, &[], &material);
-        pass.iter_mut().for_each(|pass| self.supply(pass, Some(owner)));
+        if let Some(pass) = &mut pass {
+            self.supply(pass, Some(owner));
+            for (uniform, supply) in self.model.programs[pass.program].uniforms.iter().zip(&pass.supplies) {
+                if let Supply::Slot(slot) = *supply {
+                    self.model.sites[slot].is_angle |= uniform.is_angle;
+                }
+            }
+        }
         Ok(pass)
     }
 
@@ -186,12 +193,12 @@ impl Importer<'_> {
         })
     }
 
-    fn shader_sources(&mut self, name: &str) -> Option<Rc<(Sources, Notes)>> {
+    fn shader_sources(&mut self, name: &str) -> Option<Arc<(Sources, Notes)>> {
         if !self.programs.sources.contains_key(name) {
             let gathered = self.gather(name).map_err(|error| self.gaps.add(format!("shader: {error}")));
             let noted = gathered.ok().map(|sources| {
                 let notes = sources.notes();
-                Rc::new((sources, notes))
+                Arc::new((sources, notes))
             });
             self.programs.sources.insert(name.into(), noted);
         }
@@ -218,10 +225,7 @@ impl Importer<'_> {
         }
         let compiled = effect::compile(sources, &key.1, self.options.shader_cache.as_deref());
         let index = compiled.map_err(|error| self.gaps.add(format!("shader: {error}"))).ok().map(|program| {
-            if program.reads_audio {
-                self.gaps.add("audio input");
-            }
-            self.model.programs.push(program);
+            self.model.programs.push(program.into());
             self.model.programs.len() - 1
         });
         *self.programs.compiled.entry(key).or_insert(index)

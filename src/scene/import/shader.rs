@@ -9,7 +9,7 @@ use crate::properties::{Kind, Properties};
 use crate::scene::{Channel, Sampling, Shader, ShaderPass};
 use crate::shader::{self, CHANNELS, Compiled, Property, PropertyKind, Source, Target};
 
-impl Importer<'_> {
+impl Importer {
     /// `None` if the file is missing.
     pub(super) fn shader(&mut self, path: &str) -> Result<Option<usize>, Error> {
         let key = path.to_ascii_lowercase();
@@ -29,7 +29,7 @@ impl Importer<'_> {
             vec![ShaderPass { compiled, channels: Default::default() }]
         };
         self.shaders.insert(key, self.model.shaders.len());
-        self.model.shaders.push(Shader::new(passes));
+        self.model.shaders.push(Shader::new(passes).into());
         Ok(Some(self.model.shaders.len() - 1))
     }
 
@@ -67,10 +67,10 @@ impl Importer<'_> {
         buffers: &[&str],
     ) -> Result<[(Channel, Sampling); CHANNELS], Error> {
         let mut channels: [(Channel, Sampling); CHANNELS] = Default::default();
-        let listed = self.extension.channels(pass);
+        let listed = self.extension.channels(pass).map(<[_]>::to_vec);
         for (index, slot) in channels.iter_mut().enumerate() {
             let own_buffer = buffers.iter().position(|name| *name == BUFFER_PASSES[index]).filter(|_| listed.is_none());
-            *slot = match (listed.and_then(|list| list.get(index)?.as_ref()), own_buffer) {
+            *slot = match (listed.as_ref().and_then(|list| list.get(index)?.as_ref()), own_buffer) {
                 (Some(named), _) => self.channel(named, buffers)?,
                 _ if !compiled.reads.channels[index] => continue,
                 (None, Some(buffer)) => (Channel::Buffer(buffer), Sampling::SMOOTH),

@@ -4,17 +4,45 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Importer;
+use super::pass::is_render_target;
 use crate::format::json::{self, Lenient};
 use crate::format::material::{Pass, UserTexture};
 use crate::format::tex::{Tex, Variant};
 use crate::format::{Blob, Cause, Error, InFile};
-use crate::limits::MIB;
-use crate::scene::{LookAlike, Texture, TextureData};
+use crate::format::wallpaper::Entry;
+use crate::limits::{self, MIB};
+use crate::media::VideoInfo;
+use crate::scene::{LookAlike, Sampling, Texture, TextureData};
 
-impl Importer<'_> {
-    /// An image file that an object names directly.
+/// The latest first.
+const COVERS: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
+
+impl Importer {
+    /// An image or video file that an object names directly.
     pub(super) fn picture(&mut self, path: &str) -> Result<Option<usize>, Error> {
-        self.texture_once(path, |importer| importer.find(path)?.map(read_picture).transpose())
+        self.texture_once(path, |importer| importer.find(path)?.map_or(Ok(None), |blob| importer.read_file(path, blob)))
+    }
+
+    fn read_file(&mut self, path: &str, blob: Blob) -> Result<Option<Texture>, Error> {
+        match Entry::of(path) {
+            Some(Entry::Video(_)) => self.read_video(blob, Sampling::SMOOTH),
+            _ => read_picture(blob).map(Some),
+        }
+    }
+
+    /// One that cannot be played costs only its layer, unless it is the whole wallpaper.
+    fn read_video(&mut self, blob: Blob, sampling: Sampling) -> Result<Option<Texture>, Error> {
+        self.video_count += 1;
+        let info = match self.video_count {
+            ..=limits::VIDEOS => VideoInfo::probe(&blob),
+            _ => Err(Cause::limit("with it the count of videos", limits::VIDEOS)),
+        };
+        match info.in_file(blob.name()) {
+            Ok(info) => return Ok(Some(Texture::from_video(blob, info, sampling))),
+            Err(error) if self.model.is_video => return Err(error),
+            Err(error) => self.gaps.add(error.to_string()),
+        }
+        Ok(None)
     }
 
     pub(super) fn channel_picture(&mut self, path: &str, flipped: bool) -> Result<Option<usize>, Error> {
@@ -33,16 +61,35 @@ impl Importer<'_> {
     /// A texture that a material names.
     pub(super) fn named_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
         let path = format!("materials/{name}.tex");
-        self.texture_once(&path, |importer| {
-            if let Ok(None) = importer.package.find(&path)
-                && let Some(source) = importer.source_picture(name)?
-            {
-                return Ok(Some(source));
-            }
-            let Some(blob) = importer.find_with_assets(&path)? else { return Ok(importer.look_alike(name, &path)) };
-            let Some(tex) = importer.gaps.absorb(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
-            let variants = importer.active_variants(&tex);
-            Ok(Some(Texture::from_tex(blob, tex, variants)))
+        self.texture_once(&path, |importer| importer.read_named(name))
+    }
+
+    fn read_named(&mut self, name: &str) -> Result<Option<Texture>, Error> {
+        let path = format!("materials/{name}.tex");
+        if let Ok(None) = self.package.find(&path)
+            && let Some(source) = self.source_picture(name)?
+        {
+            return Ok(Some(source));
+        }
+        let Some(blob) = self.find_with_assets(&path)? else { return Ok(self.look_alike(name, &path)) };
+        let Some(tex) = self.gaps.absorb(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
+        if tex.is_video {
+            let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
+            return self.read_video(tex.video(&blob).in_file(blob.name())?, sampling);
+        }
+        let variants = self.active_variants(&tex);
+        Ok(Some(Texture::from_tex(blob, tex, variants)))
+    }
+
+    /// The cover of what is playing, which is the `ordinary` texture until there is one.
+    fn cover(&mut self, name: &str, ordinary: Option<&str>) -> Result<Option<usize>, Error> {
+        let Some(age) = COVERS.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
+            self.gaps.add(format!("system texture: {name}"));
+            return Ok(None);
+        };
+        let ordinary = ordinary.filter(|name| !name.is_empty() && !is_render_target(name)).unwrap_or("util/black");
+        self.texture_once(&format!("/cover/{age}/{ordinary}"), |importer| {
+            Ok(importer.read_named(ordinary)?.map(|texture| texture.until_cover(age)))
         })
     }
 
@@ -76,8 +123,7 @@ impl Importer<'_> {
         let key = match pass.user_textures.get(slot) {
             Some(Some(UserTexture::Property(key))) => key,
             Some(Some(UserTexture::System(name))) => {
-                self.gaps.add(format!("system texture: {name}"));
-                return Ok(None);
+                return self.cover(name, pass.textures.get(slot).and_then(Option::as_deref));
             }
             _ => return Ok(None),
         };
@@ -88,7 +134,7 @@ impl Importer<'_> {
         match Path::new(&path) {
             _ if path.is_empty() => Ok(None),
             file if is_users && file.is_absolute() && file.is_file() => {
-                self.texture_once(&path, |_| read_picture(Blob::open(file)?).map(Some))
+                self.texture_once(&path, |importer| importer.read_file(&path, Blob::open(file)?))
             }
             _ => self.picture(&path),
         }
@@ -143,7 +189,7 @@ impl Importer<'_> {
     fn add_texture(&mut self, texture: Texture) -> Result<usize, Error> {
         self.texture_bytes += texture.bytes();
         self.check_budget("with it the memory for textures", self.texture_bytes).in_file(texture.blob.name())?;
-        self.model.textures.push(texture);
+        self.model.textures.push(texture.into());
         Ok(self.model.textures.len() - 1)
     }
 }

@@ -1,5 +1,7 @@
 //! A particle file.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::CONTROL_POINTS;
@@ -22,6 +24,8 @@ pub struct Definition {
     /// With none it draws nothing, though its children may.
     pub material: Option<Material>,
     pub(super) flags: Flags,
+    /// Some element of its own or of a child follows the sound.
+    pub(super) listens: bool,
     pub(super) max_count: f32,
     pub(super) warm_up: f32,
     /// How often a sprite sheet plays in a life. `None` gives each particle one frame at random.
@@ -92,10 +96,16 @@ impl Definition {
             renderers,
             points: std::array::from_fn(point),
             children,
+            listens: file.listens.get(),
         };
         file.ignore(&["material"]);
         gaps.extend(file.unread().map(|key| format!("particle key: {key}")));
         (definition, gaps)
+    }
+
+    /// Call once its children are read.
+    pub fn listen_with_children(&mut self, definitions: &[Arc<Self>]) {
+        self.listens |= self.children.iter().any(|child| definitions[child.definition].listens);
     }
 
     pub fn follows_cursor(&self) -> bool {
@@ -132,7 +142,7 @@ fn elements<T>(
             Some(element) => {
                 elements.push(element);
                 gaps.extend(params.unread().map(|field| format!("particle {key} key: {field}")));
-                gaps.extend(params.uses_audio.get().then(|| "audio input".into()));
+                file.listens.update(|listens| listens || params.listens.get());
             }
             None => gaps.push(format!("particle {key}: {name}")),
         }

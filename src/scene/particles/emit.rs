@@ -4,8 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use super::params::Params;
+use super::params::{Params, Response};
 use super::{Step, mix, with_signs};
+use crate::anim::Spectrum;
 use crate::noise::Random;
 
 const ONE_A_FRAME: u32 = 2;
@@ -16,6 +17,7 @@ const SCATTERS: u32 = 0x80000;
 #[derive(Debug)]
 pub struct Emitter {
     rate: f32,
+    response: Response,
     burst: usize,
     delay: f32,
     /// 0 is endless.
@@ -80,7 +82,8 @@ impl Emitter {
             most: params.number("maxtoemitperperiod", 0.0),
         };
         Some(Self {
-            rate: params.number("rate", 10.0).max(0.0) * params.level_in_silence(),
+            rate: params.number("rate", 10.0).max(0.0),
+            response: params.response(),
             burst: params.number("instantaneous", 0.0) as usize,
             delay: params.number("delay", 0.0),
             duration: params.number("duration", 0.0),
@@ -94,13 +97,13 @@ impl Emitter {
         })
     }
 
-    /// Whether it will never emit again, with the count override at `count`.
-    pub fn is_spent(&self, emission: &Emission, count: f32) -> bool {
+    /// Whether it will not emit again while the count override and the sound stay as they are.
+    pub fn is_spent(&self, emission: &Emission, count: f32, spectrum: &Spectrum) -> bool {
         let will_burst = self.burst > 0 && (!emission.is_emitting || self.period.is_some());
-        self.has_ended(emission) || !(self.rate * count > 0.0 || will_burst)
+        self.has_ended(emission) || !(self.rate * self.response.level(spectrum) * count > 0.0 || will_burst)
     }
 
-    fn has_ended(&self, emission: &Emission) -> bool {
+    pub fn has_ended(&self, emission: &Emission) -> bool {
         self.duration > 0.0 && emission.age > self.delay + self.duration
     }
 
@@ -128,7 +131,7 @@ impl Emitter {
         }
         let burst = if emission.has_begun { self.burst.min(room) } else { 0 };
         emission.owed = emission.owed.max(if burst > 0 { 0.0 } else { f32::MIN }) - burst as f32;
-        emission.owed += self.rate * step.overrides.count.max(0.0) * step.seconds;
+        emission.owed += self.rate * self.response.level(step.conditions.spectrum) * step.overrides.count.max(0.0) * step.seconds;
         let due = emission.owed as usize;
         emission.owed -= due as f32;
 

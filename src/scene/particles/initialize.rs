@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
 
-use super::color::{from_hsv, shifted, to_hsv};
-use super::params::{Flags, Params};
+use crate::color::{from_hsv, shifted, to_hsv};
+use super::params::{Response, Flags, Params};
 use super::remap::{Inheritance, Remap};
 use super::{Particle, Step, mix, with_signs};
 use crate::format::json::{Lenient, Value};
@@ -23,6 +23,7 @@ pub enum Initializer {
     Turbulent {
         speed: [f32; 2],
         phase: [f32; 2],
+        response: Response,
         forward: Vec3,
         right: Vec3,
         scale: f32,
@@ -96,7 +97,8 @@ impl Initializer {
             "angularvelocityrandom" => Self::Spin(range(-5.0 * Vec3::Z, 5.0 * Vec3::Z, Vec3::Z)),
             "turbulentvelocityrandom" => Self::Turbulent {
                 speed: params.range("speed", [100.0, 250.0]),
-                phase: params.range("phase", [0.0, 0.1]).map(|phase| phase * params.level_in_silence()),
+                phase: params.range("phase", [0.0, 0.1]),
+                response: params.response(),
                 forward: params.vector("forward", Vec3::Y),
                 right: params.vector("right", Vec3::Z).normalize_or(Vec3::Z),
                 scale: params.number("scale", 1.0),
@@ -156,8 +158,9 @@ impl Initializer {
             Self::Velocity(range) => particle.velocity += range.apart(random) * speed_override,
             Self::Rotation(range) => particle.rotation += range.apart(random),
             Self::Spin(range) => particle.spin += range.apart(random) * speed_override,
-            &Self::Turbulent { speed, phase, forward, right, scale, pace, offset } => {
-                let angle = PI * scale * simplex1((time + between(phase)) * pace * step.overrides.rate) + offset;
+            &Self::Turbulent { speed, phase, response, forward, right, scale, pace, offset } => {
+                let phase = between(phase) * response.level(step.conditions.spectrum);
+                let angle = PI * scale * simplex1((time + phase) * pace * step.overrides.rate) + offset;
                 particle.velocity += Quat::from_axis_angle(right, angle) * forward * between(speed) * speed_override;
             }
             &Self::Hsv([least, most], hues) => {

@@ -7,11 +7,13 @@ use glam::{Affine2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::definition::{PERSPECTIVE, WORLD_SPACE};
 use super::draw::Sheet;
 use super::{Batch, CONTROL_POINTS, Conditions, Overrides, Room, System};
+use crate::anim::Spectrum;
 use crate::limits;
-use crate::scene::{Face, Model, OwnerId, Paint, Quad, SlotId, World};
+use crate::scene::{Face, Model, OwnerId, Paint, Quad, SlotId, Transport, World};
 
-/// The first slots of a layer's `instanceoverride`. `colorn` follows them.
+/// The first slots of a layer's `instanceoverride`. `colorn` and `POINT_OVERRIDES` follow them.
 pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
+pub const POINT_OVERRIDES: [&str; CONTROL_POINTS] = ["controlpoint0", "controlpoint1", "controlpoint2", "controlpoint3", "controlpoint4", "controlpoint5", "controlpoint6", "controlpoint7"];
 /// Particles and systems stepped, after which a scene's warm-up is cut short.
 const WARM_UP_WORK: usize = 50_000_000;
 const WORK_OF_A_SYSTEM: usize = 20;
@@ -26,22 +28,27 @@ pub struct ParticleLayer {
     states_color: bool,
     /// The older key, which runs up to 255.
     color_levels: Option<SlotId>,
-    offsets: [Option<SlotId>; CONTROL_POINTS],
+    /// The file sets that point, so that even zero counts.
+    states_offset: [bool; CONTROL_POINTS],
     angles: [Option<SlotId>; CONTROL_POINTS],
 }
 
 impl ParticleLayer {
-    pub fn new(definition: usize, model: &Model, overrides: OwnerId, states_color: bool) -> Self {
-        let per_point = |stem| std::array::from_fn(|index| model.find_slot(overrides, &format!("{stem}{index}")));
+    /// `states` tells whether the file has a key in `instanceoverride`.
+    pub fn new(definition: usize, model: &Model, overrides: OwnerId, states: impl Fn(&str) -> bool) -> Self {
         Self {
             definition,
             image_layer: None,
             first_override: model.owners[overrides].slots.start,
-            states_color,
+            states_color: states("colorn"),
             color_levels: model.find_slot(overrides, "color"),
-            offsets: per_point("controlpoint"),
-            angles: per_point("controlpointangle"),
+            states_offset: POINT_OVERRIDES.map(states),
+            angles: std::array::from_fn(|index| model.find_slot(overrides, &format!("controlpointangle{index}"))),
         }
+    }
+
+    pub fn listens(&self, model: &Model) -> bool {
+        model.particles[self.definition].listens
     }
 }
 
@@ -90,8 +97,34 @@ impl World {
     }
 
     pub(in crate::scene) fn particles_go_on(&self, index: usize, layer: &ParticleLayer) -> bool {
-        let conditions = self.conditions(&self.model, layer, (0.0, false));
-        self.layers[index].particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
+        let conditions = self.conditions(&self.model, &self.spectrum, index, layer, (0.0, false));
+        let state = &self.layers[index];
+        state.emitting.extra > 0 || state.particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
+    }
+
+    pub(in crate::scene) fn steer_particles(&mut self, index: usize, order: Transport) {
+        let (state, definitions) = (&mut self.layers[index], &self.model.particles);
+        let was_paused = std::mem::replace(&mut state.emitting.is_paused, order != Transport::Play);
+        let is_cleared = state.particles.take_if(|system| match order {
+            Transport::Play => system.has_finished(definitions),
+            Transport::Pause => false,
+            Transport::Stop => !was_paused || system.population().0 > 0,
+        });
+        self.revision += u64::from(is_cleared.is_some() || was_paused != state.emitting.is_paused);
+    }
+
+    pub(in crate::scene) fn is_emitting(&self, index: usize) -> bool {
+        let state = &self.layers[index];
+        matches!(self.model.layers[index].face(), Some(Face::Particles(_)))
+            && !state.emitting.is_paused
+            && state.particles.as_ref().is_none_or(|system| !system.has_finished(&self.model.particles))
+    }
+
+    /// They are born in the next tick.
+    pub fn emit_particles(&mut self, index: usize, count: usize) {
+        let emitting = &mut self.layers[index].emitting;
+        emitting.extra = emitting.extra.saturating_add(count);
+        self.revision += 1;
     }
 
     fn population(&self) -> (usize, usize) {
@@ -108,7 +141,8 @@ impl World {
     }
 
     fn step_system(&mut self, model: &Model, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
-        let (conditions, state) = (self.conditions(model, layer, step), &mut self.layers[index]);
+        let (conditions, state) = (self.conditions(model, &self.spectrum, index, layer, step), &mut self.layers[index]);
+        state.emitting.extra = 0;
         if state.visible {
             let system = state
                 .particles
@@ -120,6 +154,8 @@ impl World {
     fn conditions<'m>(
         &self,
         model: &'m Model,
+        spectrum: &'m Spectrum,
+        index: usize,
         layer: &ParticleLayer,
         (frame_time, is_warming): (f32, bool),
     ) -> Conditions<'m> {
@@ -130,6 +166,8 @@ impl World {
             .filter(|&color| layer.states_color || color != Vec3::ONE);
         Conditions {
             definitions: &model.particles,
+            spectrum,
+            emitting: self.layers[index].emitting,
             overrides: Overrides {
                 alpha,
                 lifetime,
@@ -139,7 +177,10 @@ impl World {
                 speed,
                 rate: rate.max(0.01),
                 color: color.or(layer.color_levels.map(|slot| vector(slot) / 255.0)),
-                offsets: layer.offsets.map(|slot| slot.map(vector)),
+                offsets: std::array::from_fn(|index| {
+                    Some(vector(layer.first_override + OVERRIDES.len() + 1 + index))
+                        .filter(|&offset| layer.states_offset[index] || offset != Vec3::ZERO)
+                }),
                 angles: layer.angles.map(|slot| slot.map_or(Vec3::ZERO, vector)),
             },
             frame_time,
@@ -148,7 +189,7 @@ impl World {
             cursor: self.unproject(self.cursor()).extend(0.0),
             stencil: layer
                 .image_layer
-                .and_then(|index| Some((model.stencils.get(&model.layers[index].texture()?)?, self.outline(index)))),
+                .and_then(|index| Some((&**model.stencils.get(&model.layers[index].texture()?)?, self.outline(index)))),
             tints_at_birth: model.version < 5.0,
             is_warming,
         }

@@ -4,7 +4,6 @@
 
 mod children;
 mod collide;
-mod color;
 mod definition;
 mod draw;
 mod emit;
@@ -19,11 +18,14 @@ mod system;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec2, Vec3};
 
+use crate::anim::Spectrum;
 pub use definition::{Definition, Material};
 pub use draw::{Batch, Sprite};
-pub use layer::{OVERRIDES, ParticleLayer};
+pub use layer::{OVERRIDES, POINT_OVERRIDES, ParticleLayer};
 pub use stencil::Stencil;
 pub use system::System;
 
@@ -69,10 +71,20 @@ struct Overrides {
     angles: [Vec3; CONTROL_POINTS],
 }
 
+/// What scripts have asked of a layer's emitters.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Emitting {
+    is_paused: bool,
+    /// To be born in the next step, paused or not.
+    extra: usize,
+}
+
 /// What all the systems of one layer share in one step.
 #[derive(Clone, Copy)]
 struct Conditions<'a> {
-    definitions: &'a [Definition],
+    definitions: &'a [Arc<Definition>],
+    spectrum: &'a Spectrum,
+    emitting: Emitting,
     overrides: Overrides,
     frame_time: f32,
     scene_time: f32,

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::collide::Collision;
-use super::color::shifted;
+use crate::color::shifted;
 use super::params::Params;
 use super::remap::{Inheritance, Remap};
 use super::steer::Steering;

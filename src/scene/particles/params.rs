@@ -5,17 +5,20 @@ use std::cell::{Cell, RefCell};
 use glam::Vec3;
 
 use super::{CONTROL_POINTS, progress};
+use crate::anim::spectrum::{Side, Spectrum};
 use crate::format::json::{Lenient, Value};
+
+const BANDS: usize = 16;
 
 pub struct Params<'a> {
     value: &'a Value,
     asked: RefCell<Vec<String>>,
-    pub uses_audio: Cell<bool>,
+    pub listens: Cell<bool>,
 }
 
 impl<'a> Params<'a> {
     pub fn new(value: &'a Value) -> Self {
-        Self { value, asked: vec!["id".into(), "name".into(), "flags".into()].into(), uses_audio: false.into() }
+        Self { value, asked: vec!["id".into(), "name".into(), "flags".into()].into(), listens: false.into() }
     }
 
     pub fn field(&self, key: &str) -> Option<&'a Value> {
@@ -83,13 +86,39 @@ impl<'a> Params<'a> {
         [self.point("controlpointstart", 0), self.point("controlpointend", 1)]
     }
 
-    /// What an element that follows the sound is scaled by in silence, and otherwise 1.
-    pub fn level_in_silence(&self) -> f32 {
-        self.ignore(&["audioprocessingfrequencystart", "audioprocessingfrequencyend"]);
-        let bounds = self.vector("audioprocessingbounds", [0.8, 1.0, 0.0]);
-        let (share, exponent) = (progress(0.0, [bounds.x, bounds.y]), self.number("audioprocessingexponent", 2.0));
-        self.uses_audio.set(self.number("audioprocessingmode", 0.0) != 0.0);
-        if self.uses_audio.get() { (share * share * (3.0 - 2.0 * share)).powf(exponent.max(0.0)) } else { 1.0 }
+    pub fn response(&self) -> Response {
+        let bands = self.pair(["audioprocessingfrequencystart", "audioprocessingfrequencyend"], [0.0, 1.0]);
+        let bounds = self.vector("audioprocessingbounds", [0.8, 1.0, 0.0]).truncate().into();
+        let side = match self.number("audioprocessingmode", 0.0) as i32 {
+            1 => Some(Side::Left),
+            2 => Some(Side::Right),
+            3 => Some(Side::Average),
+            _ => None,
+        };
+        self.listens.set(side.is_some());
+        let (bands, exponent) =
+            (bands.map(|band| (band as usize).min(BANDS - 1)), self.number("audioprocessingexponent", 2.0).max(0.0));
+        Response { side, bands, bounds, exponent }
+    }
+}
+
+/// How an element follows the sound.
+#[derive(Debug, Clone, Copy)]
+pub struct Response {
+    /// `None` for one that does not.
+    side: Option<Side>,
+    bands: [usize; 2],
+    bounds: [f32; 2],
+    exponent: f32,
+}
+
+impl Response {
+    /// What the element is scaled by.
+    pub fn level(&self, spectrum: &Spectrum) -> f32 {
+        let (Some(side), [first, last]) = (self.side, self.bands) else { return 1.0 };
+        let bands = (first.min(last)..=first.max(last)).map(|band| spectrum.band(side, BANDS, band));
+        let share = progress(bands.fold(0.0, f32::max), self.bounds);
+        (share * share * (3.0 - 2.0 * share)).powf(self.exponent)
     }
 }
 

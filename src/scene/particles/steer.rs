@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::params::{Flags, Params};
+use super::params::{Response, Flags, Params};
 use super::{Particle, Step, mix, progress, progress_along};
 use crate::noise::simplex3;
 
@@ -11,7 +11,7 @@ const MOST_NEIGHBOURS: usize = 128;
 
 #[derive(Debug)]
 pub enum Steering {
-    Turbulence { mask: Vec3, speed: [f32; 2], phase: f32, scale: f32, pace: f32 },
+    Turbulence { mask: Vec3, response: Response, speed: [f32; 2], phase: f32, scale: f32, pace: f32 },
     Attract { point: usize, strength: f32, reach: f32, kills_within: f32, flags: Flags },
     Vortex(Vortex),
     SlowDown { point: usize, distances: [f32; 2], reduction: [f32; 2] },
@@ -28,6 +28,7 @@ pub struct Vortex {
     axis: Vec3,
     distances: [f32; 2],
     speeds: [f32; 2],
+    response: Response,
     flags: Flags,
     centre_force: f32,
     /// Radius, width, the distance over which it pulls, and the force.
@@ -50,7 +51,8 @@ impl Steering {
         let number = |(key, default)| params.number(key, default);
         Some(match name {
             "turbulence" => Self::Turbulence {
-                mask: params.vector("mask", [1.0, 1.0, 0.0]) * params.level_in_silence(),
+                mask: params.vector("mask", [1.0, 1.0, 0.0]),
+                response: params.response(),
                 speed: params.range("speed", [500.0, 1000.0]),
                 phase: params.number("phasemax", 0.0) - params.number("phasemin", 0.0),
                 scale: params.number("scale", 0.01),
@@ -68,8 +70,8 @@ impl Steering {
                 axis: params.vector("axis", Vec3::Z).normalize_or(Vec3::Z),
                 distances: distances([500.0, 650.0]),
                 speeds: params
-                    .pair(["speedinner", "speedouter"], [2500.0, 0.0])
-                    .map(|speed| speed * params.level_in_silence()),
+                    .pair(["speedinner", "speedouter"], [2500.0, 0.0]),
+                response: params.response(),
                 flags: params.flags(0),
                 centre_force: params.number("centerforce", 1.0),
                 ring: [("ringradius", 300.0), ("ringwidth", 50.0), ("ringpulldistance", 50.0), ("ringpullforce", 10.0)]
@@ -102,8 +104,9 @@ impl Steering {
         let impulse = step.force_seconds * step.overrides.speed;
         let each = particles.iter_mut();
         match *self {
-            Self::Turbulence { mask, .. } if mask == Vec3::ZERO => {}
-            Self::Turbulence { mask, speed, phase, scale, pace } => each.for_each(|particle| {
+            Self::Turbulence { mask, response, speed, phase, scale, pace } => {
+                let mask = mask * response.level(step.conditions.spectrum);
+                each.take_while(|_| mask != Vec3::ZERO).for_each(|particle| {
                 let at = (particle.position
                     + particle.luck * phase
                     + step.conditions.scene_time * pace * step.overrides.rate)
@@ -111,7 +114,7 @@ impl Steering {
                 let noise = |weight: f32, at| if weight == 0.0 { 0.0 } else { weight * simplex3(at) };
                 let push = Vec3::new(noise(mask.x, at), noise(mask.y, at.zxy()), noise(mask.z, at.yzx()));
                 particle.velocity += push * mix(speed[0], speed[1], particle.luck) * impulse;
-            }),
+            });}
             Self::Attract { point, strength, reach, kills_within, flags } => each.for_each(|particle| {
                 let (towards, distance) = (step.points[point].position - particle.position).normalize_and_length();
                 if distance < reach && distance > 0.0 {
@@ -122,7 +125,9 @@ impl Steering {
                     particle.age = particle.lifetime;
                 }
             }),
-            Self::Vortex(ref vortex) => each.for_each(|particle| vortex.apply(particle, step)),
+            Self::Vortex(ref vortex) => {
+ let level = vortex.response.level(step.conditions.spectrum);
+ each.for_each(|particle| vortex.apply(particle, level, step));}
             Self::SlowDown { point, distances, reduction } => each.for_each(|particle| {
                 let share = progress(particle.position.distance(step.points[point].position), distances);
                 particle.velocity *= 1.0 - (mix(reduction[0], reduction[1], share) * step.seconds).clamp(0.0, 1.0);
@@ -153,7 +158,7 @@ impl Steering {
 }
 
 impl Vortex {
-    fn apply(&self, particle: &mut Particle, step: &Step) {
+    fn apply(&self, particle: &mut Particle, level: f32, step: &Step) {
         let point = &step.points[self.point];
         let (axis, offset) = (point.turn * self.axis, particle.position - point.position - self.offset);
         let offset = if self.flags.has(1) { offset - axis * offset.dot(axis) } else { offset };
@@ -165,7 +170,7 @@ impl Vortex {
             let pull = if share > 0.0 { (1.0 - share) * pull * distance * step.seconds } else { 0.0 };
             particle.velocity += outward * pull.copysign(radius - distance);
         }
-        let speed = mix(self.speeds[0], self.speeds[1], share) * step.overrides.speed;
+        let speed = mix(self.speeds[0], self.speeds[1], share) * level * step.overrides.speed;
         particle.velocity += outward.cross(axis) * speed * step.force_seconds;
         if self.flags.has(2) {
             let next = offset + particle.velocity * step.seconds;

@@ -1,11 +1,12 @@
 //! One running system, and its step.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::children::{Events, Offspring};
-use super::color::to_hsv;
+use crate::color::to_hsv;
 use super::definition::{Definition, PointSource, WORLD_SPACE};
 use super::emit::Emission;
 use super::initialize::Births;
@@ -52,7 +53,7 @@ pub(super) struct Parent<'a> {
 }
 
 impl System {
-    pub(super) fn new(definition: usize, definitions: &[Definition], seed: u32) -> Self {
+    pub(super) fn new(definition: usize, definitions: &[Arc<Definition>], seed: u32) -> Self {
         let emissions = vec![Emission::default(); definitions[definition].emitters.len()];
         Self { definition, emissions, random: Random::new(seed), ..Self::default() }
     }
@@ -68,15 +69,21 @@ impl System {
         let definition = &conditions.definitions[self.definition];
         let count = conditions.overrides.heeded_by(definition).count;
         let is_spent =
-            || definition.emitters.iter().zip(&self.emissions).all(|(emitter, state)| emitter.is_spent(state, count));
+            || definition.emitters.iter().zip(&self.emissions).all(|(emitter, state)| emitter.is_spent(state, count, conditions.spectrum));
         self.particles.is_empty()
             && self.children.len() == definition.children.len()
-            && (self.is_stopped || is_spent())
+            && (self.is_stopped || conditions.emitting.is_paused || is_spent())
             && self.children.iter().flatten().all(|child| child.system.is_over(conditions))
     }
 
+    /// Each of its emitters has a duration, and that is over.
+    pub(super) fn has_finished(&self, definitions: &[Arc<Definition>]) -> bool {
+        let mut emitters = definitions[self.definition].emitters.iter().zip(&self.emissions);
+        emitters.all(|(emitter, state)| emitter.has_ended(state))
+    }
+
     /// From the space of its particles to the scene.
-    pub(super) fn space(&self, definitions: &[Definition]) -> Affine3A {
+    pub(super) fn space(&self, definitions: &[Arc<Definition>]) -> Affine3A {
         if definitions[self.definition].flags.has(WORLD_SPACE) { Affine3A::IDENTITY } else { self.to_scene }
     }
 
@@ -114,13 +121,13 @@ impl System {
             color_shift: color.zip(own_color).map(|(wanted, own)| to_hsv(wanted) - to_hsv(own)),
             origin: parent.and_then(|parent| parent.origin),
         };
-        let events = self.advance_particles(definition, &step, room);
+        let events = self.advance_particles(definition, &step, if parent.is_none() { conditions.emitting.extra } else { 0 }, room);
         self.extend_trails(definition);
         self.step_children(conditions, &events, parent.map_or(1, |parent| parent.depth + 1), room);
     }
 
     /// Ages, removes, emits and operates, in one pass over the array.
-    fn advance_particles(&mut self, definition: &Definition, step: &Step, room: &mut Room) -> Events {
+    fn advance_particles(&mut self, definition: &Definition, step: &Step, extra: usize, room: &mut Room) -> Events {
         let rounds = if step.conditions.frame_time >= LONG_FRAME && !step.conditions.is_warming { 2_u8 } else { 1 };
         let [seconds, force_seconds] = [step.seconds, step.force_seconds].map(|whole| whole / f32::from(rounds));
         let round = Step { seconds, force_seconds, ..*step };
@@ -147,7 +154,7 @@ impl System {
             }
         }
         self.particles.truncate(kept);
-        self.emit(definition, step, room);
+        self.emit(definition, step, extra, room);
         self.particles[operated..].chunks_mut(chunk).for_each(operate);
         Events { first_born: kept, died }
     }
@@ -178,11 +185,15 @@ impl System {
         }
     }
 
-    fn emit(&mut self, definition: &Definition, step: &Step, room: &mut Room) {
+    /// The first emitter also makes `extra` particles.
+    fn emit(&mut self, definition: &Definition, step: &Step, mut extra: usize, room: &mut Room) {
+        // What a particle has started goes on.
+        let is_paused = step.conditions.emitting.is_paused && step.origin.is_none();
         let (overrides, most) = (&step.overrides, (definition.max_count * step.overrides.count).ceil() as usize);
         for (emitter, emission) in definition.emitters.iter().zip(&mut self.emissions).filter(|_| !self.is_stopped) {
             let free = most.saturating_sub(self.particles.len()).min(room.particles);
-            let count = emitter.births(emission, step, free, &mut self.random);
+            let due = if is_paused { 0 } else { emitter.births(emission, step, free, &mut self.random) };
+            let count = due.saturating_add(std::mem::take(&mut extra)).min(free);
             room.particles -= count;
             if emission.has_begun {
                 self.births.in_period = 0;

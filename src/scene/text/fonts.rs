@@ -1,7 +1,7 @@
 //! A scene's fonts: its own, and the system's as stand-ins and for missing glyphs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cosmic_text::fontdb::{Database, FaceInfo, Family, ID, Query};
 use cosmic_text::{Attrs, FontSystem};
@@ -31,27 +31,27 @@ const STAND_INS: [(&str, &str); 14] = [
     ("lazer84 summer85 kust opensticks spincycle 8bitoperator", SANS),
 ];
 
-#[derive(Debug)]
-pub struct Fonts(Mutex<FontSystem>);
+#[derive(Debug, Clone)]
+pub struct Fonts(Arc<Mutex<FontSystem>>);
 
 #[derive(Debug, Clone)]
 pub struct Font(FaceInfo);
 
 impl Fonts {
     pub fn of_system() -> Self {
-        Self(FontSystem::new().into())
+        Self(Arc::new(FontSystem::new().into()))
     }
 
     /// `None` if it is no font.
-    pub fn add(&mut self, bytes: Vec<u8>) -> Option<Font> {
+    pub fn add(&self, bytes: Vec<u8>) -> Option<Font> {
         let mut own = Database::new();
         own.load_font_data(bytes);
-        let (mut face, system) = (own.faces().next()?.clone(), self.system());
+        let (mut face, mut system) = (own.faces().next()?.clone(), self.system());
         // Under a name of its own, so that no installed font of the same family takes its place.
         face.families.truncate(1);
         face.families.first_mut()?.0 = format!("walld {}", system.db().len());
         let id = system.db_mut().push_face_info(face);
-        self.font(id)
+        Font::load(&mut system, id)
     }
 
     /// Whether it is one of the fonts that packages name but do not contain.
@@ -60,19 +60,20 @@ impl Fonts {
     }
 
     /// `None` only if the system has no font at all.
-    pub fn stand_in(&mut self, path: &str) -> Option<Font> {
+    pub fn stand_in(&self, path: &str) -> Option<Font> {
         let names = stand_ins(path).unwrap_or(SANS).split(',').chain(SANS.split(','));
         let families: Vec<_> = names.map(Family::Name).chain([Family::SansSerif]).collect();
-        let database = self.system().db();
+        let mut system = self.system();
+        let database = system.db();
         let id = database
             .query(&Query { families: &families, ..Query::default() })
             .or(database.faces().next().map(|face| face.id))?;
-        self.font(id)
+        Font::load(&mut system, id)
     }
 
     /// The picture has at most about `most_pixels`.
     pub(super) fn letter(&self, font: &Font, style: Style, color: Vec3, most_pixels: f32) -> Lettering {
-        let system = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let system = &mut self.system();
         // A stranger's font meets three parsers here, and a fault in one must cost only this text.
         let painted = catch_unwind(AssertUnwindSafe(|| {
             let block = layout::lay_out(system, font, &style)?;
@@ -88,17 +89,17 @@ impl Fonts {
         painted.ok().flatten().unwrap_or_else(blank)
     }
 
-    fn system(&mut self) -> &mut FontSystem {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn font(&mut self, id: ID) -> Option<Font> {
-        let face = self.system().db().face(id)?.clone();
-        self.system().get_font(id, face.weight).map(|_| Font(face))
+    fn system(&self) -> MutexGuard<'_, FontSystem> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Font {
+    fn load(system: &mut FontSystem, id: ID) -> Option<Self> {
+        let face = system.db().face(id)?.clone();
+        system.get_font(id, face.weight).map(|_| Self(face))
+    }
+
     pub(super) fn id(&self) -> ID {
         self.0.id
     }

@@ -64,6 +64,7 @@ pub struct TextLayer {
 #[derive(Debug, Clone, PartialEq)]
 struct Style {
     text: String,
+    font: cosmic_text::fontdb::ID,
     em: f32,
     /// From -1, left or bottom, to 1.
     align: Vec2,
@@ -119,7 +120,7 @@ impl TextLayer {
 
 impl World {
     /// Lays a text layer out again, if it has changed.
-    pub(super) fn set_text(&mut self, index: usize) {
+    pub fn set_text(&mut self, index: usize) {
         let layer = &self.model.layers[index];
         let (Some(Face::Text(text)), Some(fonts)) = (layer.face(), &self.model.fonts) else { return };
         let (style, color) = (self.style(text), self.drawn(layer.slot(Field::Color)).xyz());
@@ -151,6 +152,7 @@ impl World {
         let outline = when("outline", "outlinethickness").map(|thickness| thickness.x.max(1.0).min(5.1 * step - blur));
         Style {
             text: self.slots.text(text.slot("text")).chars().take(limits::TEXT_CHARACTERS).collect(),
+            font: text.font.id(),
             em,
             align: Vec2::new(side("horizontalalign").x, side("verticalalign").y),
             spacing: value("spacing").xy().clamp(Vec2::splat(-1e4), Vec2::splat(1e4)),

@@ -1,7 +1,11 @@
 //! The fields of each kind of object.
 
-use super::{Host, Object, Outcome, Value};
+use super::{Host, Object, Outcome, Value, lacking};
+use crate::format::json::is_listed;
+use crate::limits;
 use crate::scene::{Model, OwnerId, OwnerKind, time_of_day};
+
+const LONGEST_NAME: usize = 1000;
 
 impl Host {
     /// `None` when the object has no such field.
@@ -9,6 +13,13 @@ impl Host {
         match object {
             Object::Engine => self.engine_field(key),
             Object::Input => self.input_field(key),
+            Object::Storage => match key {
+                "LOCATION_SCREEN" => Some(Value::Text("screen".into())),
+                "LOCATION_GLOBAL" => Some(Value::Text("global".into())),
+                _ => None,
+            },
+            Object::Inert => None,
+            Object::Video(texture) => self.video_field(texture, key),
             Object::Owner(owner) => self.owner_field(owner, key),
             Object::Animation(track) => self.animation_field(track, key),
             Object::TextureAnimation(layer) => self.texture_animation_field(layer, key),
@@ -20,6 +31,21 @@ impl Host {
         let rate = || value.as_number().filter(|rate| (*rate as f32).is_finite()).ok_or("rate takes a finite number");
         let slot = if let Object::Owner(owner) = object { self.world.model.find_slot(owner, key) } else { None };
         match (object, key, slot) {
+            (Object::Owner(owner), ..) if self.world.model.owners[owner].kind == OwnerKind::Layer && is_listed(key, lacking::LAYER_FIELDS) => {
+                if self.get(object, key) != Some(value) {
+                    self.note_lack(key);
+                }
+            }
+            (Object::Owner(owner), "name", None) if self.get(object, key).is_some() => {
+                self.world.rename(owner, value.as_text().ok_or("name takes text")?.chars().take(LONGEST_NAME).collect());
+            }
+            (Object::Video(texture), "rate", _) => {
+                let rate = rate()?.clamp(0.0, limits::SPEED);
+                self.world.steer_video(texture, |clock| clock.rate = rate);
+            }
+            (Object::Video(texture), "loop", _) => {
+                self.world.steer_video(texture, |clock| clock.loops = value == Value::Bool(true));
+            }
             (_, _, Some(slot)) => self.write(slot, value)?,
             (Object::Animation(track), "rate", _) => {
                 let rate = rate()? as f32;
@@ -42,6 +68,9 @@ impl Host {
             "timeOfDay" => Value::Number(time_of_day()),
             "screenResolution" => Value::vector(&self.screen.to_array()),
             "canvasSize" => Value::vector(&self.world.model.size.unwrap_or(self.screen).to_array()),
+            "AUDIO_RESOLUTION_16" => Value::Whole(16),
+            "AUDIO_RESOLUTION_32" => Value::Whole(32),
+            "AUDIO_RESOLUTION_64" => Value::Whole(64),
             "userProperties" => self.user_properties(0..self.world.properties().len()),
             _ => return None,
         })
@@ -57,7 +86,11 @@ impl Host {
         })
     }
 
-    fn owner_field(&self, id: OwnerId, key: &str) -> Option<Value> {
+    fn owner_field(&mut self, id: OwnerId, key: &str) -> Option<Value> {
+        // A text's size follows from what was written to it a moment ago.
+        if let Some(layer) = self.world.model.owners[id].layer.filter(|_| key == "size") {
+            self.world.set_text(layer);
+        }
         let model: &Model = &self.world.model;
         let owner = &model.owners[id];
         match (owner.kind, key) {
@@ -66,8 +99,20 @@ impl Host {
             (OwnerKind::Layer, "instance") => {
                 Some(model.parts(id, OwnerKind::ParticleOverrides).next().map(Object::Owner).into())
             }
-            _ => Some(Value::of_slot(&self.world, model.find_slot(id, key)?)),
+            (OwnerKind::Layer, "perspective") => {
+                Some(Value::Bool(model.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective)))
+            }
+            _ => Some(self.read(model.find_slot(id, key)?)),
         }
+    }
+
+    fn video_field(&self, texture: usize, key: &str) -> Option<Value> {
+        Some(match key {
+            "duration" => Value::Number(self.world.model.textures[texture].video()?.duration()),
+            "rate" => Value::Number(self.world.video_clock(texture).rate),
+            "loop" => Value::Bool(self.world.video_clock(texture).loops),
+            _ => return None,
+        })
     }
 
     fn animation_field(&self, index: usize, key: &str) -> Option<Value> {

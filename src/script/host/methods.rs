@@ -1,77 +1,121 @@
 //! The methods of each kind of object. Indices count from 0, in every language.
 
-use super::{Host, Object, Outcome, Value};
+use super::{Host, Object, Outcome, Value, lacking};
+use crate::anim::spectrum::Side;
 use crate::scene::{Model, OwnerId, OwnerKind};
 
+const OF_ENGINE: &str = "setTimeout setInterval tween registerAudioBuffers registerAsset isPortrait isLandscape \
+    isWallpaper isDesktopDevice isScreensaver isMobileDevice isRunningInEditor";
+const OF_OWNERS: &str = "getAnimation tween";
+const OF_SCENE: &str = "getLayer getLayerByID getLayerCount getLayerIndex enumerateLayers createLayer destroyLayer \
+    sortLayer getInitialLayerConfig getCameraTransforms setCameraTransforms";
+const OF_LAYER: &str = "getTextureAnimation getVideoTexture getParent getChildren setParent getEffect getEffectCount \
+    getTransformMatrix rotateObjectSpace lookAt lookAtYaw emitParticles";
+const OF_EFFECT: &str = "getMaterial getMaterialCount setMaterialProperty";
+const TRANSPORT: &str = "play pause stop isPlaying";
+const FRAMES: &str = "getFrame setFrame";
+const OF_VIDEO: &str = "getCurrentTime setCurrentTime addEndedCallback";
+/// These take lists and records whole. For the rest, an argument is a plain value, a vector, a matrix or an object.
+const TAKE_DATA: [&str; 3] = ["createLayer", "setCameraTransforms", "set"];
+
 impl Host {
-    /// A binding supplies `setTimeout`, `setInterval` and `tween` itself, since they take functions.
-    pub fn methods(&self, object: Object) -> &'static [&'static str] {
-        match object {
-            Object::Engine => &[
-                "setTimeout",
-                "setInterval",
-                "tween",
-                "isPortrait",
-                "isLandscape",
-                "isWallpaper",
-                "isDesktopDevice",
-                "isScreensaver",
-                "isMobileDevice",
-                "isRunningInEditor",
-            ],
+    /// A binding supplies the timers, `tween` and `addEndedCallback` itself, since they take functions.
+    /// It also keeps what `registerAudioBuffers` gives, and refills that by calling it again.
+    pub fn methods(&self, object: Object) -> impl Iterator<Item = &'static str> + use<> {
+        let lists: &[&str] = match object {
+            Object::Engine => &[OF_ENGINE, lacking::OF_ENGINE],
             Object::Input => &[],
-            Object::Animation(_) => &["play", "pause", "stop", "isPlaying", "getFrame", "setFrame"],
-            Object::TextureAnimation(_) => &["play", "pause", "stop", "isPlaying", "getFrame", "setFrame", "join"],
+            Object::Storage => &["get set delete clear"],
+            Object::Inert => &[TRANSPORT, FRAMES, OF_VIDEO, OF_LAYER, lacking::OF_LAYER],
+            Object::Animation(_) => &[TRANSPORT, FRAMES],
+            Object::TextureAnimation(_) => &[TRANSPORT, FRAMES, "join"],
+            Object::Video(_) => &[TRANSPORT, OF_VIDEO],
             Object::Owner(owner) => match self.world.model.owners[owner].kind {
-                OwnerKind::Scene => &[
-                    "getAnimation",
-                    "tween",
-                    "getLayer",
-                    "getLayerByID",
-                    "getLayerCount",
-                    "getLayerIndex",
-                    "enumerateLayers",
-                ],
-                OwnerKind::Layer => &[
-                    "getAnimation",
-                    "tween",
-                    "getTextureAnimation",
-                    "getParent",
-                    "getChildren",
-                    "getEffect",
-                    "getEffectCount",
-                ],
-                OwnerKind::Effect => {
-                    &["getAnimation", "tween", "getMaterial", "getMaterialCount", "setMaterialProperty"]
-                }
-                OwnerKind::Material | OwnerKind::ParticleOverrides => &["getAnimation", "tween"],
+                OwnerKind::Scene => &[OF_OWNERS, OF_SCENE, lacking::OF_SCENE],
+                OwnerKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, lacking::OF_LAYER],
+                OwnerKind::Effect => &[OF_OWNERS, OF_EFFECT, lacking::OF_EFFECT],
+                OwnerKind::Material | OwnerKind::ParticleOverrides => &[OF_OWNERS],
             },
-        }
+        };
+        lists.iter().flat_map(|list| list.split(' '))
     }
 
-    pub fn call(&mut self, object: Object, method: &str, [first, second]: [Value; 2]) -> Outcome<Value> {
-        if !self.methods(object).contains(&method) {
-            return Err(format!("this object has no method {method}"));
-        }
-        let frame =
-            || first.as_number().filter(|frame| (*frame as f32).is_finite()).ok_or("setFrame takes a finite number");
+    pub fn find_method(&self, object: Object, name: &str) -> Option<&'static str> {
+        self.methods(object).find(|known| *known == name)
+    }
+
+    pub fn takes_data(method: &str) -> bool {
+        TAKE_DATA.contains(&method)
+    }
+
+    /// `method` is one of the object's.
+    pub fn call(&mut self, object: Object, method: &str, arguments: [Value; 3]) -> Outcome<Value> {
+        let [first, second, _] = &arguments;
+        let position = || match method {
+            "setFrame" | "setCurrentTime" => {
+                first.as_number().filter(|number| (*number as f32).is_finite()).ok_or(format!("{method} takes a finite number"))
+            }
+            _ => Ok(0.0),
+        };
         Ok(match object {
-            Object::Engine | Object::Input => Value::Bool(match method {
-                "isPortrait" => self.screen.y > self.screen.x,
-                "isLandscape" => self.screen.y <= self.screen.x,
-                other => matches!(other, "isWallpaper" | "isDesktopDevice"),
-            }),
-            Object::Owner(owner) if method == "setMaterialProperty" => {
-                self.set_material_property(owner, &first, &second)?
-            }
-            Object::Owner(owner) => self.ask_owner(owner, method, &first),
-            Object::Animation(track) => {
-                self.call_animation(track, method, if method == "setFrame" { frame()? } else { 0.0 })
-            }
-            Object::TextureAnimation(layer) => {
-                self.call_sprite(layer, method, if method == "setFrame" { frame()? } else { 0.0 })
+            Object::Inert => lacking::answer(method),
+            Object::Engine | Object::Input => self.call_engine(method, first)?,
+            Object::Storage => self.storage.call(method, &arguments)?,
+            Object::Animation(track) => self.call_animation(track, method, position()?),
+            Object::TextureAnimation(layer) => self.call_sprite(layer, method, position()?),
+            Object::Video(texture) => self.call_video(texture, method, position()?),
+            Object::Owner(owner) if method == "setMaterialProperty" => self.set_material_property(owner, first, second)?,
+            Object::Owner(owner) => {
+                let answer = match self.world.model.owners[owner].layer {
+                    Some(layer) => self.call_layer(layer, method, &arguments),
+                    None => self.call_scene(method, &arguments),
+                };
+                answer.or_else(|| self.ask_owner(owner, method, first)).unwrap_or_else(|| self.lack(method))
             }
         })
+    }
+
+    fn lack(&mut self, method: &str) -> Value {
+        self.note_lack(method);
+        lacking::answer(method)
+    }
+
+    fn call_engine(&mut self, method: &str, argument: &Value) -> Outcome<Value> {
+        Ok(match method {
+            "registerAudioBuffers" => self.audio_buffers(argument.as_number().unwrap_or(16.0))?,
+            "registerAsset" => argument.clone(),
+            "isPortrait" => Value::Bool(self.screen.y > self.screen.x),
+            "isLandscape" => Value::Bool(self.screen.y <= self.screen.x),
+            "isWallpaper" | "isDesktopDevice" => Value::Bool(true),
+            "isScreensaver" | "isMobileDevice" | "isRunningInEditor" => Value::Bool(false),
+            _ => self.lack(method),
+        })
+    }
+
+    fn audio_buffers(&mut self, count: f64) -> Outcome<Value> {
+        if ![16.0, 32.0, 64.0].contains(&count) {
+            return Err("registerAudioBuffers takes 16, 32 or 64".into());
+        }
+        self.listeners.insert(self.caller);
+        self.world.scripts_listen = true;
+        let (spectrum, count) = (self.world.spectrum(), count as usize);
+        let bands = |side| Value::List((0..count).map(|band| Value::Number(spectrum.band(side, count, band).into())).collect());
+        Ok(Value::record([("left", bands(Side::Left)), ("right", bands(Side::Right)), ("average", bands(Side::Average))]))
+    }
+
+    fn call_video(&mut self, texture: usize, method: &str, seconds: f64) -> Value {
+        let world = &mut self.world;
+        let duration = world.model.textures[texture].video().map_or(0.0, |video| video.duration());
+        match method {
+            "isPlaying" => return Value::Bool(world.video_clock(texture).is_playing),
+            "getCurrentTime" => return Value::Number(world.video_clock(texture).time),
+            "play" => world.steer_video(texture, |clock| clock.play(duration)),
+            "pause" => world.steer_video(texture, |clock| clock.is_playing = false),
+            "stop" => world.steer_video(texture, |clock| (clock.is_playing, clock.time) = (false, 0.0)),
+            "setCurrentTime" => world.steer_video(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
+            _ => {}
+        }
+        Value::Nil
     }
 
     fn call_animation(&mut self, track: usize, method: &str, frame: f64) -> Value {
@@ -102,7 +146,7 @@ impl Host {
         Value::Nil
     }
 
-    fn ask_owner(&self, owner: OwnerId, method: &str, argument: &Value) -> Value {
+    fn ask_owner(&self, owner: OwnerId, method: &str, argument: &Value) -> Option<Value> {
         let model: &Model = &self.world.model;
         let index = model.owners[owner].layer;
         let layers = || model.draw_order.iter().map(|&index| model.layers[index].owner);
@@ -110,7 +154,7 @@ impl Host {
         let all =
             |owners: &mut dyn Iterator<Item = OwnerId>| Value::List(owners.map(|owner| one(Some(owner))).collect());
         let part = |kind| one(pick(model, model.parts(owner, kind), argument).map(|(_, part)| part));
-        match method {
+        Some(match method {
             "getAnimation" => self.find_animation(owner, argument).map(Object::Animation).into(),
             "getLayer" => one(pick(model, layers(), argument).map(|(_, layer)| layer)),
             "getLayerIndex" => {
@@ -118,12 +162,16 @@ impl Host {
             }
             "getLayerByID" => {
                 let id = if let Value::Text(text) = argument { text.parse().ok() } else { argument.as_number() };
-                one(model.layers.iter().find(|layer| Some(layer.id as f64) == id).map(|layer| layer.owner))
+                one(model.layers.iter().find(|layer| Some(layer.id as f64) == id && !layer.is_destroyed).map(|layer| layer.owner))
             }
-            "getLayerCount" => Value::count(model.layers.len()),
+            "getLayerCount" => Value::count(model.draw_order.len()),
             "enumerateLayers" => all(&mut layers()),
             "getTextureAnimation" => {
                 index.filter(|&index| self.world.frame(index).is_some()).map(Object::TextureAnimation).into()
+            }
+            "getVideoTexture" => {
+                let texture = index.and_then(|index| model.layers[index].texture());
+                texture.filter(|&texture| model.textures[texture].video().is_some()).map(Object::Video).into()
             }
             "getParent" => one(index.and_then(|index| Some(model.layers[model.layers[index].parent?].owner))),
             "getChildren" => {
@@ -132,8 +180,9 @@ impl Host {
             "getEffect" => part(OwnerKind::Effect),
             "getMaterial" => part(OwnerKind::Material),
             "getEffectCount" => Value::count(model.parts(owner, OwnerKind::Effect).count()),
-            _ => Value::count(model.parts(owner, OwnerKind::Material).count()),
-        }
+            "getMaterialCount" => Value::count(model.parts(owner, OwnerKind::Material).count()),
+            _ => return None,
+        })
     }
 
     fn find_animation(&self, owner: OwnerId, name: &Value) -> Option<usize> {
@@ -159,7 +208,7 @@ impl Host {
 }
 
 /// The position and owner that a name, an index or the object itself refers to.
-fn pick(model: &Model, owners: impl Iterator<Item = OwnerId>, reference: &Value) -> Option<(usize, OwnerId)> {
+pub(super) fn pick(model: &Model, owners: impl Iterator<Item = OwnerId>, reference: &Value) -> Option<(usize, OwnerId)> {
     let mut owners = owners.enumerate();
     match reference {
         Value::Text(name) => owners.find(|&(_, owner)| model.owners[owner].name == *name),

@@ -1,4 +1,4 @@
-//! What scripts have scheduled: timers on the scene clock, and tweens on the wall clock.
+//! What scripts have scheduled: timers on the scene clock, tweens on the wall clock, and calls at the end of a video.
 
 use super::{Outcome, ScriptId, Value, write};
 use crate::anim::{Easing, Tween, TweenGroup};
@@ -60,6 +60,8 @@ pub struct Tasks {
     tweens: TweenGroup<Target, Value>,
     /// Started while the scene stood still. They run once it plays.
     held: Vec<(Target, TweenSpec)>,
+    /// Each with the texture of its video.
+    end_listeners: Vec<(TaskId, ScriptId, usize)>,
     last_id: TaskId,
     /// Cancelled or replaced, so that their functions can be dropped.
     pub dropped: Vec<TaskId>,
@@ -101,6 +103,12 @@ impl Tasks {
             due: world.elapsed + seconds - 1e-9,
             interval: repeats.then_some(seconds),
         });
+        Ok(id)
+    }
+
+    pub fn listen_for_end(&mut self, script: ScriptId, texture: usize) -> Outcome<TaskId> {
+        let id = self.next_id()?;
+        self.end_listeners.push((id, script, texture));
         Ok(id)
     }
 
@@ -151,13 +159,14 @@ impl Tasks {
         self.held.iter_mut().filter(|(target, _)| target.id == id).for_each(|(_, spec)| spec.reverse = !spec.reverse);
     }
 
-    pub fn cancel_all_of(&mut self, script: ScriptId) {
-        self.dropped.extend(self.timers.extract_if(.., |timer| timer.script == script).map(|timer| timer.id));
-        self.dropped
-            .extend(self.held.extract_if(.., |(target, _)| target.script == script).map(|(target, _)| target.id));
+    pub fn cancel_all_of(&mut self, script: ScriptId) -> Vec<TaskId> {
+        let mut ids: Vec<_> = self.timers.extract_if(.., |timer| timer.script == script).map(|timer| timer.id).collect();
+        ids.extend(self.end_listeners.extract_if(.., |listener| listener.1 == script).map(|(id, ..)| id));
+        ids.extend(self.held.extract_if(.., |(target, _)| target.script == script).map(|(target, _)| target.id));
         while let Some((target, _)) = self.tweens.remove(|target| target.script == script) {
-            self.dropped.push(target.id);
+            ids.push(target.id);
         }
+        ids
     }
 
     /// Moves the tweens, and lists them and the timers that are due.
@@ -166,6 +175,8 @@ impl Tasks {
             target.write(world, &step.value);
             due.push(Due { id: target.id, script: target.script, value: step.value, is_last: step.completed });
         });
+        let ended = self.end_listeners.iter().filter(|(.., texture)| world.ended_videos.contains(texture));
+        due.extend(ended.map(|&(id, script, _)| Due { id, script, value: Value::Nil, is_last: false }));
         self.timers.retain_mut(|timer| {
             if !self.is_playing || world.elapsed < timer.due {
                 return true;
@@ -180,7 +191,7 @@ impl Tasks {
     }
 
     fn next_id(&mut self) -> Outcome<TaskId> {
-        if self.timers.len() + self.tweens.len() + self.held.len() >= limits::SCRIPT_TASKS {
+        if self.timers.len() + self.tweens.len() + self.held.len() + self.end_listeners.len() >= limits::SCRIPT_TASKS {
             return Err(format!("this is over the limit of {} timers and tweens", limits::SCRIPT_TASKS));
         }
         self.last_id += 1;

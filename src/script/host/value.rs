@@ -1,19 +1,17 @@
-use crate::anim::Mix;
-use crate::properties::PropertyValue;
-use crate::scene::{Kind, OwnerId, SlotId, SlotValue, World};
+use serde_json::json;
 
-/// Something with members. Only the host makes these, so every index in one is valid.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Object {
-    Engine,
-    Input,
-    /// The scene, a layer, an effect, a material or a particle system's overrides.
-    Owner(OwnerId),
-    /// By track.
-    Animation(usize),
-    /// By layer.
-    TextureAnimation(usize),
-}
+use super::Object;
+use crate::anim::Mix;
+use crate::format::json::Value as Json;
+use crate::properties::PropertyValue;
+use crate::scene::{Kind, SlotId, SlotValue, World};
+
+/// Of the lists and records that a script hands over whole: their nesting, and their values and bytes of text together.
+pub const DEEPEST_DATA: usize = 32;
+pub const LARGEST_DATA: usize = 1 << 20;
+/// The one key of a record that stands for a vector in stored JSON.
+const VECTOR_KEY: &str = "$vector";
+const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// What passes between a script and the host.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,6 +25,8 @@ pub enum Value {
     Text(String),
     /// With its number of components, from 2 to 4.
     Vector([f64; 4], usize),
+    /// Its 9 or 16 numbers, column by column.
+    Matrix(Vec<f64>),
     Object(Object),
     List(Vec<Self>),
     Record(Vec<(String, Self)>),
@@ -59,6 +59,79 @@ impl Value {
             Self::Number(number) => Some(number),
             Self::Whole(number) => Some(number as f64),
             _ => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// One number stands for every component, and a missing z is 0.
+    pub fn as_vec3(&self) -> Option<glam::DVec3> {
+        match *self {
+            Self::Vector([x, y, z, _], count) => Some(glam::DVec3::new(x, y, if count > 2 { z } else { 0.0 })),
+            _ => self.as_number().map(glam::DVec3::splat),
+        }
+    }
+
+    pub fn member(&self, key: &str) -> &Self {
+        let Self::Record(members) = self else { return &Self::Nil };
+        members.iter().find(|(name, _)| name == key).map_or(&Self::Nil, |(_, value)| value)
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        match self {
+            Self::Vector(components, count) => Self::Vector(components.map(|component| component * factor), count),
+            other => other.as_number().map_or(other, |number| Self::Number(number * factor)),
+        }
+    }
+
+    pub fn from_json(json: &Json) -> Self {
+        let vector = || {
+            let numbers = json.get(VECTOR_KEY)?.as_array().filter(|numbers| (2..=4).contains(&numbers.len()))?;
+            let component = |index| numbers.get(index).and_then(Json::as_f64).unwrap_or(0.0);
+            Some(Self::Vector(std::array::from_fn(component), numbers.len()))
+        };
+        match json {
+            Json::Null => Self::Nil,
+            Json::Bool(flag) => Self::Bool(*flag),
+            Json::Number(number) => number.as_i64().map_or(Self::Number(number.as_f64().unwrap_or(0.0)), Self::Whole),
+            Json::String(text) => Self::Text(text.clone()),
+            Json::Array(items) => Self::List(items.iter().map(Self::from_json).collect()),
+            Json::Object(members) => vector().unwrap_or_else(|| {
+                Self::Record(members.iter().map(|(key, value)| (key.clone(), Self::from_json(value))).collect())
+            }),
+        }
+    }
+
+    /// So that [`from_json`](Self::from_json) gives it back.
+    pub fn to_stored_json(&self) -> Json {
+        self.to_json(false)
+    }
+
+    /// As a scene file has it, where a vector is text.
+    pub fn to_scene_json(&self) -> Json {
+        self.to_json(true)
+    }
+
+    fn to_json(&self, for_scene: bool) -> Json {
+        match self {
+            Self::Nil | Self::Object(_) => Json::Null,
+            Self::Bool(flag) => json!(flag),
+            Self::Number(number) => json!(number),
+            Self::Whole(number) => json!(number),
+            Self::Text(text) => json!(text),
+            Self::Vector(components, count) if for_scene => json!(words(&components[..*count])),
+            Self::Vector(components, count) => json!({VECTOR_KEY: components[..*count]}),
+            Self::Matrix(numbers) => json!(numbers),
+            Self::List(items) => items.iter().map(|item| item.to_json(for_scene)).collect(),
+            Self::Record(members) => {
+                let components: Vec<_> = AXES.iter().map_while(|axis| self.member(axis).as_number()).collect();
+                match for_scene && components.len() == members.len().max(2) {
+                    true => json!(words(&components)),
+                    false => members.iter().map(|(key, value)| (key.clone(), value.to_json(for_scene))).collect(),
+                }
+            }
         }
     }
 
@@ -95,6 +168,20 @@ impl Value {
             Self::Vector(_, count) => Some(Kind::Numbers(*count)),
             other => other.as_number().map(|_| Kind::Numbers(1)),
         }
+    }
+}
+
+pub fn too_much_data() -> String {
+    format!("this value is over the limit of {DEEPEST_DATA} levels or {LARGEST_DATA} items and bytes")
+}
+
+fn words(numbers: &[f64]) -> String {
+    numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(" ")
+}
+
+impl From<glam::DVec3> for Value {
+    fn from(vector: glam::DVec3) -> Self {
+        Self::Vector(vector.extend(0.0).to_array(), 3)
     }
 }
 

@@ -27,6 +27,30 @@ end
 function methods.setTimeout(...) return startTimer(false, withoutEngine(...)) end
 function methods.setInterval(...) return startTimer(true, withoutEngine(...)) end
 
+function methods.addEndedCallback(video, callback)
+  if type(callback) ~= "function" then fail("addEndedCallback takes a function, and is called with a colon") end
+  local id = native.listenForEnd(video)
+  if id then tasks[id] = function() callback() end end
+end
+
+-- By script, then by count of bands.
+local buffers = {}
+
+function methods.registerAudioBuffers(...)
+  local count, script = withoutEngine(...) or 16, native.caller()
+  local own = buffers[script] or {}
+  buffers[script], own[count] = own, own[count] or native.audioBuffers(count)
+  return own[count]
+end
+
+local function refill()
+  for count, buffer in pairs(buffers[native.caller()] or {}) do
+    for side, bands in pairs(native.audioBuffers(count)) do table.move(bands, 1, count, 1, buffer[side]) end
+  end
+end
+
+MediaPlaybackEvent = { PLAYBACK_STOPPED = 0, PLAYBACK_PLAYING = 1, PLAYBACK_PAUSED = 2 }
+
 local Tween = { __name = "Tween" }
 Tween.__index = Tween
 
@@ -133,4 +157,4 @@ local function newEnvironment(layer, object)
   return setmetatable(environment, inherited)
 end
 
-return { tasks = tasks, methods = methods, newEnvironment = newEnvironment }
+return { tasks = tasks, methods = methods, buffers = buffers, refill = refill, newEnvironment = newEnvironment }

@@ -1,29 +1,24 @@
 //! Holds one call into Lua to its limits of time and memory.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mlua::{HookTriggers, Lua, VmState, ffi};
-use rustix::time::{ClockId, clock_gettime};
 
 use crate::limits::{self, MIB};
+use crate::script::stopwatch::{Stopwatch, out_of_memory};
 
 /// One instruction can copy a very long string, so there must not be many between two checks.
 const INSTRUCTIONS_BETWEEN_CHECKS: u32 = 128;
 /// What is left above this lets the other scripts, and walld's own calls, go on.
 const MOST_KEPT_BYTES: usize = (limits::SCRIPT_MEMORY - 8 * MIB) as usize;
-/// Reading the thread's clock is a system call, which only a call that lasts this long pays for.
-const SHORT_CALL: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Default)]
 pub struct Budget(Arc<Mutex<Call>>);
 
 #[derive(Default)]
 struct Call {
-    limit: Duration,
-    first_check: Option<Instant>,
-    /// The thread's CPU time, since a busy machine is not the script's fault.
-    cpu_start: Option<Duration>,
+    stopwatch: Stopwatch,
     /// Where and why the call was cut off.
     overrun: Option<String>,
 }
@@ -37,12 +32,12 @@ impl Budget {
     }
 
     pub fn begin(&self, limit: Duration) {
-        *self.call() = Call { limit, ..Call::default() };
+        *self.call() = Call { stopwatch: Stopwatch::new(limit), overrun: None };
     }
 
     /// Returns where and why the call overran, if it did.
     pub fn end(&self, lua: &Lua) -> Option<String> {
-        let overrun = std::mem::replace(&mut *self.call(), Call { limit: Duration::MAX, ..Call::default() }).overrun?;
+        let overrun = std::mem::take(&mut *self.call()).overrun?;
         self.watch(lua).ok();
         Some(overrun)
     }
@@ -50,7 +45,8 @@ impl Budget {
     /// Fails once the call has overrun, and from then on at every instruction, so that no handler can go on.
     pub fn check(&self, lua: &Lua) -> Result<(), String> {
         if self.call().overrun.is_none() {
-            let Some(reason) = self.time_overrun().or_else(|| memory_overrun(lua)) else { return Ok(()) };
+            let is_late = self.call().stopwatch.overrun();
+            let Some(reason) = is_late.or_else(|| memory_overrun(lua)) else { return Ok(()) };
             self.call().overrun = Some(format!("{}{reason}", place(lua)));
         }
         // SAFETY: `state` is the running Lua thread, and Lua allows its hook to be set at any moment.
@@ -60,17 +56,6 @@ impl Budget {
 
     pub fn has_overrun(&self) -> bool {
         self.call().overrun.is_some()
-    }
-
-    fn time_overrun(&self) -> Option<String> {
-        let mut call = self.call();
-        let elapsed = call.first_check.get_or_insert_with(Instant::now).elapsed();
-        if elapsed < SHORT_CALL || (call.cpu_start.is_some() && elapsed < call.limit) {
-            return None;
-        }
-        let cpu = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-        let used = cpu - *call.cpu_start.get_or_insert(cpu);
-        (used >= call.limit).then(|| format!("it ran past the limit of {} ms", call.limit.as_millis()))
     }
 
     fn watch(&self, lua: &Lua) -> mlua::Result<()> {
@@ -100,10 +85,6 @@ unsafe extern "C-unwind" fn raise(state: *mut ffi::lua_State, _: *mut ffi::lua_D
 pub fn memory_overrun(lua: &Lua) -> Option<String> {
     let is_over = || lua.used_memory() > MOST_KEPT_BYTES;
     (is_over() && lua.gc_collect().is_ok() && is_over()).then(out_of_memory)
-}
-
-pub fn out_of_memory() -> String {
-    format!("its memory is over the limit of {} MiB", limits::SCRIPT_MEMORY / MIB)
 }
 
 /// `file:line: ` of the innermost call that is in a file of the package.

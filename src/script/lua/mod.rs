@@ -5,36 +5,30 @@ mod convert;
 mod native;
 mod pattern;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mlua::{AppDataRefMut, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
 
-use super::host::{Due, Host, Object, ScriptId, Value};
+use super::engine::{Engine, Fault, Job};
+use super::host::{Host, Object, ScriptId, TaskId, Value};
+use super::stopwatch::out_of_memory;
 use crate::format::package::Package;
-use crate::limits;
 use crate::scene::Model;
 use budget::Budget;
-use convert::Registry;
-
-/// Why a call did not return. Each holds the file, the line and the cause.
-#[derive(Debug)]
-pub enum Fault {
-    Error(String),
-    /// It passed a limit, and must not run again.
-    Overrun(String),
-}
-
-pub type Callback = Function;
+use convert::{Registry, host};
 
 pub struct LuaEngine {
-    /// By script. `None` once it is stopped.
-    environments: Vec<Option<Table>>,
-    new_environment: Function,
+    /// Of the scripts that are loaded and not stopped.
+    environments: HashMap<ScriptId, Table>,
+    /// What `api.lua` gives.
+    api: Table,
     /// The functions of timers and tweens, by their ids.
     tasks: Table,
     /// Scripts and finalizers, in pairs, that wait to be called where a limit can stop them.
     finalizers: Table,
+    next_finalizer: Option<Function>,
     shared: Table,
     package: Arc<Package>,
     budget: Budget,
@@ -43,13 +37,11 @@ pub struct LuaEngine {
 
 impl LuaEngine {
     /// With a `seed`, `math.random` gives the same numbers on every run.
-    pub fn new(host: Host, package: Arc<Package>, seed: Option<i64>) -> mlua::Result<Self> {
+    pub fn new(package: Arc<Package>, seed: Option<i64>) -> mlua::Result<Self> {
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::OS;
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
-        let environments = vec![None; host.world.model.scripts.len()];
-        lua.set_app_data(host);
+        lua.set_app_data(Box::<Host>::default());
         let budget = Budget::install(&lua)?;
-        budget.end(&lua);
         let native = native::table(&lua, &budget, package.clone())?;
         let run =
             |name: &str, source| lua.load(source).set_name(format!("=walld/{name}")).call::<Table>((&native, seed));
@@ -57,98 +49,108 @@ impl LuaEngine {
         run("strings", include_str!("strings.lua"))?;
         let finalizers = run("sandbox", include_str!("sandbox.lua"))?;
         let makers = run("vectors", include_str!("vectors.lua"))?;
+        let matrix = run("matrices", include_str!("matrices.lua"))?.get("make")?;
         let api = run("api", include_str!("api.lua"))?;
         let vectors = [makers.get(2)?, makers.get(3)?, makers.get(4)?];
-        lua.set_app_data(Registry { vectors, objects: lua.create_table()?, methods: api.get("methods")? });
-        for (name, object) in
-            [("engine", Object::Engine), ("input", Object::Input), ("thisScene", Object::Owner(Model::SCENE))]
-        {
-            lua.globals().set(name, Value::Object(object))?;
-        }
-        let (new_environment, tasks, shared) =
-            (api.get("newEnvironment")?, api.get("tasks")?, lua.globals().get("shared")?);
-        Ok(Self { environments, new_environment, tasks, finalizers, shared, package, budget, lua })
+        lua.set_app_data(Registry { vectors, matrix, objects: lua.create_table()?, methods: api.get("methods")? });
+        let (tasks, shared, environments) = (api.get("tasks")?, lua.globals().get("shared")?, HashMap::new());
+        Ok(Self { environments, api, tasks, finalizers, next_finalizer: None, shared, package, budget, lua })
     }
 
-    pub fn host(&self) -> AppDataRefMut<'_, Host> {
-        convert::host(&self.lua)
-    }
-
-    /// Runs the body of a script.
-    pub fn load(&mut self, script: ScriptId) -> Result<(), Fault> {
-        let model = self.host().world.model.clone();
-        let (path, slot) = (&model.scripts[script].path, model.scripts[script].slot);
-        let layer = model.owner_of(slot).layer.map(|layer| Object::Owner(model.layers[layer].owner));
-        let this_object = Value::Object(Object::Owner(model.sites[slot].owner));
-
-        let compile = |environment: Table| {
-            Ok((native::load_file(&self.lua, &self.package, path, environment.clone())?, environment))
+    fn work(&mut self, job: Job, limit: Duration) -> Result<Value, Fault> {
+        let script = host(&self.lua).caller;
+        let environment = self.environments.get(&script);
+        let (function, arguments) = match job {
+            Job::Load => (Some(self.compile(script).map_err(|error| self.error(&error))?), Default::default()),
+            Job::Configure => {
+                environment.map(|environment| self.configure(environment));
+                return Ok(Value::Nil);
+            }
+            Job::Callback(name, arguments) => (environment.and_then(|globals| globals.raw_get(name).ok()), arguments),
+            Job::Task(due) => {
+                let task = self.tasks.raw_get(due.id).ok();
+                if due.is_last {
+                    self.tasks.raw_set(due.id, mlua::Nil).ok();
+                }
+                (task, [due.value, Value::Bool(due.is_last)])
+            }
+            Job::Refill => (self.api.raw_get("refill").ok(), Default::default()),
+            Job::Finalize => (self.next_finalizer.take(), Default::default()),
         };
-        let compiled = self.new_environment.call((Value::from(layer), this_object)).and_then(compile);
-        let (body, environment) = compiled.map_err(|error| Fault::Error(with_path(path, describe(&error))))?;
-        self.environments[script] = Some(environment);
-        self.call(script, &body.ok_or(Fault::Error(format!("{path}: the file is missing")))?, (), limits::SCRIPT_LOAD)
+        function.map_or(Ok(Value::Nil), |function| self.call(&function, <(_, _)>::from(arguments), limit))
     }
 
-    /// A global function of a script.
-    pub fn callback(&self, script: ScriptId, name: &str) -> Option<Callback> {
-        self.environments[script].as_ref()?.raw_get(name).ok()
+    /// Gives a script its environment, and returns its body.
+    fn compile(&mut self, script: ScriptId) -> mlua::Result<Function> {
+        let (path, [layer, object]) = {
+            let host = host(&self.lua);
+            (host.caller_name().to_owned(), host.surroundings())
+        };
+        let scene = Object::Owner(Model::SCENE);
+        let globals = [("engine", Object::Engine), ("input", Object::Input), ("localStorage", Object::Storage)];
+        for (name, object) in globals.into_iter().chain([("thisScene", scene)]).filter(|_| self.environments.is_empty()) {
+            self.lua.globals().raw_set(name, Value::Object(object))?;
+        }
+        let environment: Table = self.api.raw_get::<Function>("newEnvironment")?.call((layer, object))?;
+        self.configure(&environment)?;
+        self.environments.insert(script, environment.clone());
+        native::load_file(&self.lua, &self.package, &path, environment)?.ok_or(mlua::Error::runtime("the file is missing"))
     }
 
-    pub fn call<R: FromLuaMulti>(
-        &self,
-        script: ScriptId,
-        callback: &Callback,
-        arguments: impl IntoLuaMulti,
-        limit: Duration,
-    ) -> Result<R, Fault> {
-        self.host().caller = script;
+    fn configure(&self, environment: &Table) -> mlua::Result<()> {
+        let properties = host(&self.lua).script_properties();
+        environment.raw_set("scriptProperties", properties)
+    }
+
+    fn call(&self, function: &Function, arguments: impl IntoLuaMulti, limit: Duration) -> Result<Value, Fault> {
         self.budget.begin(limit);
-        let returned = callback.call(arguments);
+        let returned = function.call(arguments);
         let overrun = self.budget.end(&self.lua);
-        self.drop_ended_tasks();
 
         let is_out_of_memory =
             returned.as_ref().is_err_and(|error| matches!(root_cause(error), mlua::Error::MemoryError(_)));
-        let memory = || is_out_of_memory.then(budget::out_of_memory).or_else(|| budget::memory_overrun(&self.lua));
-        let path = || self.host().world.model.scripts[script].path.clone();
+        let memory = || is_out_of_memory.then(out_of_memory).or_else(|| budget::memory_overrun(&self.lua));
+        let path = || host(&self.lua).caller_name().to_owned();
         // Lua does not say where it ran out of memory, so this names the line where the callback starts.
-        let start = || format!("{}:{}: ", path(), callback.info().line_defined.unwrap_or(0).max(1));
+        let start = || format!("{}:{}: ", path(), function.info().line_defined.unwrap_or(0).max(1));
         match overrun.or_else(|| memory().map(|reason| start() + &reason)) {
             Some(message) => Err(Fault::Overrun(with_path(&path(), message))),
-            None => returned.map_err(|error| Fault::Error(with_path(&path(), describe(&error)))),
+            None => returned.map_err(|error| self.error(&error)),
         }
     }
 
-    /// Calls the function of a timer or a tween, unless that was cancelled meanwhile.
-    pub fn run_task(&self, due: Due) -> Result<(), Fault> {
-        let Ok(task) = self.tasks.raw_get::<Function>(due.id) else { return Ok(()) };
-        if due.is_last {
-            self.tasks.raw_set(due.id, mlua::Nil).ok();
-        }
-        self.call(due.script, &task, (due.value, due.is_last), limits::SCRIPT_CALLBACK)
+    fn error(&self, error: &mlua::Error) -> Fault {
+        Fault::Error(with_path(host(&self.lua).caller_name(), describe(error)))
+    }
+}
+
+impl Engine for LuaEngine {
+    fn run(&mut self, lent: &mut Box<Host>, job: Job, limit: Duration) -> Result<Value, Fault> {
+        lent.tasks.dropped.drain(..).for_each(|id| drop(self.tasks.raw_set(id, mlua::Nil)));
+        std::mem::swap(lent, &mut host(&self.lua));
+        let outcome = self.work(job, limit);
+        std::mem::swap(lent, &mut host(&self.lua));
+        outcome
     }
 
-    /// The next `__gc` function that is waiting, ready to be called, and its script.
-    pub fn next_finalizer(&self) -> Option<(ScriptId, Callback)> {
-        let entry: Table = self.finalizers.raw_pop().ok()?;
-        Some((entry.raw_get(1).ok()?, entry.raw_get(2).ok()?))
+    fn has_callback(&self, script: ScriptId, name: &str) -> bool {
+        self.environments.get(&script).is_some_and(|globals| globals.raw_get::<Function>(name).is_ok())
     }
 
-    /// Frees all that a script holds.
-    pub fn unload(&mut self, script: ScriptId) {
-        self.environments[script].take().map(|environment| environment.clear());
-        self.host().tasks.cancel_all_of(script);
-        self.drop_ended_tasks();
+    fn unload(&mut self, script: ScriptId, tasks: &[TaskId]) {
+        self.environments.remove(&script).map(|environment| environment.clear());
+        tasks.iter().for_each(|&id| drop(self.tasks.raw_set(id, mlua::Nil)));
+        self.api.raw_get::<Table>("buffers").and_then(|buffers| buffers.raw_set(script, mlua::Nil)).ok();
         // What it left there would have the next script blamed.
         if budget::memory_overrun(&self.lua).is_some() {
             self.shared.clear().ok();
         }
     }
 
-    fn drop_ended_tasks(&self) {
-        let dropped = std::mem::take(&mut self.host().tasks.dropped);
-        dropped.into_iter().for_each(|id| drop(self.tasks.raw_set(id, mlua::Nil)));
+    fn next_finalizer(&mut self) -> Option<ScriptId> {
+        let entry: Table = self.finalizers.raw_pop().ok()?;
+        self.next_finalizer = entry.raw_get(2).ok();
+        entry.raw_get(1).ok()
     }
 }
 

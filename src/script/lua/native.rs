@@ -1,7 +1,6 @@
 //! The functions that walld's own Lua files build on. Scripts never see them.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use mlua::chunk::ChunkMode;
 use mlua::{BorrowedBytes, Function, IntoLua, Lua, MultiValue, Table};
@@ -10,11 +9,7 @@ use super::budget::Budget;
 use super::convert::{blame, host};
 use super::pattern::{Capture, Pattern};
 use crate::format::package::Package;
-use crate::script::host::{Object, TaskId, TweenSpec, Value};
-
-/// A `print` in `update` must not flood the journal.
-const MOST_LINES_A_MINUTE: u32 = 600;
-const LONGEST_LINE: usize = 2000;
+use crate::script::host::{Host, Object, TaskId, TweenSpec, Value};
 
 pub fn table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::Result<Table> {
     let native = lua.create_table()?;
@@ -24,7 +19,14 @@ pub fn table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::Result<
     native.set("search", lua.create_function(move |lua, arguments| search(lua, &matching, arguments))?)?;
     native.set("fail", lua.create_function(|lua, message: String| blame::<()>(lua, Err(message)))?)?;
     native.set("caller", lua.create_function(|lua, ()| Ok(host(lua).caller))?)?;
-    native.set("log", logger(lua)?)?;
+    native.set("log", lua.create_function(|lua, text: BorrowedBytes| {
+        host(lua).log(&text);
+        Ok(())
+    })?)?;
+    native.set("matrixMembers", lua.create_function(|_, side| Ok(<(_, _)>::from(Host::matrix_members(side))))?)?;
+    native.set("matrix", lua.create_function(call_matrix)?)?;
+    native.set("audioBuffers", lua.create_function(audio_buffers)?)?;
+    native.set("listenForEnd", lua.create_function(listen_for_end)?)?;
     native.set(
         "loadFile",
         lua.create_function(move |lua, (path, environment): (String, Table)| {
@@ -77,31 +79,22 @@ fn search(
     [(found.range.start + 1).into_lua(lua), found.range.end.into_lua(lua)].into_iter().chain(captures).collect()
 }
 
-fn logger(lua: &Lua) -> mlua::Result<Function> {
-    let (mut minute, mut lines) = (Instant::now(), 0_u32);
-    lua.create_function_mut(move |lua, text: BorrowedBytes| {
-        if minute.elapsed() > Duration::from_secs(60) {
-            (minute, lines) = (Instant::now(), 0);
-        }
-        lines = lines.saturating_add(1);
-        let host = host(lua);
-        let path = &host.world.model.scripts[host.caller].path;
-        match lines.cmp(&MOST_LINES_A_MINUTE) {
-            std::cmp::Ordering::Less => {
-                tracing::info!("{path}: {}", String::from_utf8_lossy(&text[..text.len().min(LONGEST_LINE)]))
-            }
-            std::cmp::Ordering::Equal => {
-                tracing::warn!("{path}: too much is printed; the rest of this minute is left out")
-            }
-            std::cmp::Ordering::Greater => {}
-        }
-        Ok(())
-    })
+fn start_timer(lua: &Lua, (seconds, repeats): (f64, bool)) -> mlua::Result<TaskId> {
+    let host = &mut **host(lua);
+    blame(lua, host.tasks.start_timer(&host.world, host.caller, seconds, repeats))
 }
 
-fn start_timer(lua: &Lua, (seconds, repeats): (f64, bool)) -> mlua::Result<TaskId> {
-    let host = &mut *host(lua);
-    blame(lua, host.tasks.start_timer(&host.world, host.caller, seconds, repeats))
+fn call_matrix(lua: &Lua, (side, name, a, b, c): (usize, String, Value, Value, Value)) -> mlua::Result<Value> {
+    blame(lua, host(lua).call_matrix(side, &name, &[a, b, c]))
+}
+
+fn audio_buffers(lua: &Lua, count: Value) -> mlua::Result<Value> {
+    blame(lua, host(lua).call(Object::Engine, "registerAudioBuffers", [count, Value::Nil, Value::Nil]))
+}
+
+fn listen_for_end(lua: &Lua, video: Value) -> mlua::Result<Option<TaskId>> {
+    let (host, Value::Object(Object::Video(texture))) = (&mut **host(lua), video) else { return Ok(None) };
+    blame(lua, host.tasks.listen_for_end(host.caller, texture).map(Some))
 }
 
 type TweenArguments = (Value, Option<String>, Value, Value, f64, String, bool);
@@ -110,7 +103,7 @@ fn start_tween(
     lua: &Lua,
     (object, key, from, to, duration, easing, reverse): TweenArguments,
 ) -> mlua::Result<(TaskId, Value)> {
-    let host = &mut *host(lua);
+    let host = &mut **host(lua);
     let slot = key.map(|key| {
         let slot = if let Value::Object(Object::Owner(owner)) = object {
             host.world.model.find_slot(owner, &key)
@@ -131,6 +124,6 @@ fn start_tween(
 }
 
 fn finish_tween(lua: &Lua, id: TaskId) -> mlua::Result<Option<Value>> {
-    let host = &mut *host(lua);
+    let host = &mut **host(lua);
     Ok(host.tasks.finish(&mut host.world, id))
 }

@@ -38,11 +38,13 @@ fn callbacks_come_in_order_at_load_and_in_a_tick() {
 
 #[test]
 fn destroy_is_called_last() {
-    let (instance, files) =
+    let (_, files) =
         load(json!([{"alpha": scripted(json!(1))}]), &[("a.lua", "function destroy() note('bye') end")], false);
-    let package = Location::Path(files.path().into()).open().unwrap().package;
-    let mut world = instance.world().clone();
-    let mut scripts = crate::script::Scripts::load(&mut world, package.into(), Surroundings::default()).unwrap();
+    let wallpaper = Location::Path(files.path().into()).open().unwrap();
+    let (model, editor) = crate::scene::import(wallpaper, &Default::default()).unwrap();
+    let properties = model.properties.values(&Default::default()).0;
+    let mut world = crate::scene::World::new(model.into(), properties);
+    let mut scripts = crate::script::Scripts::load(&mut world, editor.unwrap(), Surroundings::default());
     scripts.destroy(&mut world);
     assert_eq!(world.slots().text(world.model.find_slot(world.model.layers[1].owner, "text").unwrap()), "bye;");
 }

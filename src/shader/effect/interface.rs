@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::items::{Declared, Role};
-use super::{Program, SLOTS, Stage, Uniform};
+use super::{Program, SLOTS, Stage, Uniform, spectrum_named};
 use crate::format::json::{Lenient, Value};
 use crate::limits;
-use crate::shader::glsl::{Input, Type};
+use crate::shader::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
 use crate::shader::token::{Place, Result};
 use crate::shader::{FRAGMENT, VERTEX};
 
@@ -53,11 +53,13 @@ impl Interface {
                         limits::SHADER_VALUE_NUMBERS,
                     )?;
                 }
-                // Spectra, lights and bones, which stay zero.
-                (Role::Uniform, _) => {
-                    program.reads_audio |= item.name.starts_with("g_AudioSpectrum");
-                    interface.variable(&item.name, &item.ty, name);
+                (Role::Uniform, Type::Array(band, count))
+                    if **band == Type::FLOAT && spectrum_named(&item.name).is_some() =>
+                {
+                    interface.spectrum(item, *count, &name, program)?;
                 }
+                // Lights and bones, which stay zero.
+                (Role::Uniform, _) => drop(interface.variable(&item.name, &item.ty, name)),
                 (_, ty) if ty.components() == 0 => return item.place.fail(format!("this cannot be a `{ty}`")),
                 (role, ty) => {
                     passed = passed.saturating_add(ty.components());
@@ -140,7 +142,34 @@ impl Interface {
             rows,
             constant: annotation.text("material").map(Into::into),
             default: annotation.field("default").cloned().unwrap_or_default(),
+            is_angle: annotation.text("conversion") == Some("rad2deg"),
         });
+        Ok(())
+    }
+
+    /// An array of floats has no form in a uniform buffer, and a copy of it for each pixel would be slow.
+    /// So a function reads one band, and another gives the whole array to the rare shader that passes it on.
+    fn spectrum(&mut self, item: &Declared, count: usize, name: &str, program: &mut Program) -> Result<()> {
+        let rows = program.row_count..program.row_count + count.div_ceil(4);
+        item.place.within("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
+        let (first, last, ty) = (rows.start, count - 1, item.ty.wgsl());
+        let code = format!(
+            "fn {name}{ITEM_SUFFIX}(index: i32) -> f32 {{
+                let band = clamp(index, 0, {last});
+                return walld_rows[{first} + band / 4][band % 4];
+            }}
+            fn {name}{WHOLE_SUFFIX} -> {ty} {{
+                var bands: {ty};
+                for (var band = 0; band <= {last}; band++) {{ bands[band] = {name}{ITEM_SUFFIX}(band); }}
+                return bands;
+            }}\n"
+        );
+        self.globals.push_str(&code);
+        let wgsl = format!("{name}{WHOLE_SUFFIX}");
+        self.inputs.push(Input { name: item.name.to_string(), ty: item.ty.clone(), wgsl });
+        program.row_count = rows.end;
+        let name = item.name.to_string();
+        program.uniforms.push(Uniform { name, rows, constant: None, default: Value::Null, is_angle: false });
         Ok(())
     }
 

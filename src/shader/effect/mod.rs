@@ -38,7 +38,6 @@ pub struct Program {
     pub row_count: usize,
     /// The texture slots that it samples, rising.
     pub slots: Vec<usize>,
-    pub reads_audio: bool,
     /// It may draw outside its quad.
     pub moves_vertices: bool,
 }
@@ -51,6 +50,15 @@ pub struct Uniform {
     /// Its key among a material's constants.
     pub constant: Option<String>,
     pub default: Value,
+    /// The editor and scripts show it in degrees.
+    pub is_angle: bool,
+}
+
+/// For a name such as `g_AudioSpectrum16Left`: the count of bands, and whether they are the left ones.
+pub fn spectrum_named(name: &str) -> Option<(usize, bool)> {
+    let (count, side) = name.strip_prefix("g_AudioSpectrum")?.split_at_checked(2)?;
+    let count = count.parse().ok().filter(|count| [16, 32, 64].contains(count))?;
+    ["Left", "Right"].contains(&side).then_some((count, side == "Left"))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -21,6 +21,10 @@ use syntax::{Name, Statement};
 /// Built-in functions that WGSL lacks. Compile it before the shader's own files.
 pub const LIBRARY: &str = include_str!("library.glsl");
 
+/// An input that is the call `NAME_whole()` is indexed by calling `NAME_item(index)` instead.
+pub const WHOLE_SUFFIX: &str = "_whole()";
+pub const ITEM_SUFFIX: &str = "_item";
+
 pub fn translate(tokens: &[Token], host: &Host) -> Result<Translation> {
     emit::translate(&parse::file(tokens)?, host)
 }

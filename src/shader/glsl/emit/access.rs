@@ -3,6 +3,7 @@
 use super::{Emitter, Meaning, Value};
 use crate::shader::glsl::syntax::{Expression, Node};
 use crate::shader::glsl::types::Type;
+use crate::shader::glsl::{ITEM_SUFFIX, WHOLE_SUFFIX};
 use crate::shader::token::Result;
 use crate::text;
 
@@ -57,7 +58,11 @@ impl Emitter<'_> {
                 let Some((item, _)) = base.ty().items() else {
                     return place.fail(format!("a `{}` cannot be indexed", base.ty()));
                 };
-                Ok(base.part(&format!("[{}]", self.value_as(&parts[1], &Type::INT)?), item))
+                let index = self.value_as(&parts[1], &Type::INT)?;
+                Ok(match base.whole.wgsl.strip_suffix(WHOLE_SUFFIX) {
+                    Some(name) => Location::temporary(Value { wgsl: format!("{name}{ITEM_SUFFIX}({index})"), ty: item }),
+                    None => base.part(&format!("[{index}]"), item),
+                })
             }
             _ => self.value(expression).map(Location::temporary),
         }

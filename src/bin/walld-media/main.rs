@@ -1,0 +1,40 @@
+//! Decodes and plays for walld, which starts it. `walld::media::wire` has what the two tell each other.
+
+mod analysis;
+mod capture;
+mod decode;
+mod mixer;
+mod video;
+mod voice;
+
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+
+use walld::media::wire::{Answer, Link, Task};
+
+fn main() -> ExitCode {
+    let link = std::io::stdin().as_fd().try_clone_to_owned().map(|socket| Link::new(socket.into()));
+    let socket = link.ok().filter(|_| !std::io::IsTerminal::is_terminal(&std::io::stdin()));
+    let Some((task, link)) = socket.and_then(|mut link| Some((link.receive().ok()?, link))) else {
+        eprintln!("walld-media is started by walld, and has no commands of its own");
+        return ExitCode::from(2);
+    };
+    match task {
+        Task::Probe(source) => drop(link.send(&video::probe(&source))),
+        Task::Video { source, info, frames } => video::serve(link, &source, info, &frames),
+        Task::Sound => mixer::serve(link),
+        Task::Capture => capture::serve(link),
+    }
+    ExitCode::SUCCESS
+}
+
+/// An error becomes its message.
+trait Told<T> {
+    fn told(self) -> Answer<T>;
+}
+
+impl<T, E: std::fmt::Display> Told<T> for Result<T, E> {
+    fn told(self) -> Answer<T> {
+        self.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,7 @@
+export function angleVector2(angle) {
+  return new Vec2(1, 0).rotate(angle);
+}
+
+export function vectorAngle2(vector) {
+  return new Vec2(vector).angle();
+}
