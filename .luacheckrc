@@ -3,6 +3,7 @@ std = "lua54"
 local scene_script = {
   read_globals = {
     "engine", "input", "console", "Vec2", "Vec3", "Vec4", "WEMath", "WEVector", "WEColor",
+    "Mat3", "Mat4", "localStorage", "scriptProperties", "MediaPlaybackEvent",
   },
   globals = {
     "thisLayer", "thisObject", "thisScene", "shared",
@@ -18,7 +19,7 @@ files["tests"] = scene_script
 files["src/script/lua"] = {
   globals = {
     "_G", "string", "table", "coroutine", "os", "dofile", "loadfile", "load", "warn", "collectgarbage", "pcall", "xpcall",
-    "setmetatable", "print", "console", "shared", "WEMath", "WEVector", "WEColor",
+    "setmetatable", "print", "console", "shared", "MediaPlaybackEvent", "WEMath", "WEVector", "WEColor",
   },
 }
 

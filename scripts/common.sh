@@ -19,10 +19,13 @@ has_library() {
   PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1" >/dev/null
 }
 
-# Each need is "what to look for=Debian package": a library, a Vulkan driver, a font or a program.
+# Each need is "what to look for=Debian package": a library, its headers, a GStreamer plugin, a Vulkan driver, a font
+# or a program.
 is_present() {
   case $1 in
     font:*) fc-list -q "${1#font:}" 2>/dev/null ;;
+    headers:*) pkg-config --exists "${1#headers:}" 2>/dev/null ;;
+    plugin:*) [[ -e $(pkg-config --variable=pluginsdir gstreamer-1.0 2>/dev/null)/libgst${1#plugin:}.so ]] ;;
     lib*) has_library "$1" ;;
     *_icd) compgen -G "/usr/share/vulkan/icd.d/${1/any/*}*.json" >/dev/null ;;
     *) PATH=$PATH:/sbin:/usr/sbin command -v "$1" >/dev/null ;;
@@ -48,7 +51,9 @@ install_missing() {
 
 set_up_build() {
   install_missing cc=build-essential libwayland-client.so.0=libwayland-client0 libvulkan.so.1=libvulkan1 \
-    any_icd=mesa-vulkan-drivers
+    any_icd=mesa-vulkan-drivers pkg-config=pkg-config headers:gstreamer-video-1.0=libgstreamer-plugins-base1.0-dev \
+    headers:libpulse-simple=libpulse-dev plugin:playback=gstreamer1.0-plugins-base \
+    plugin:isomp4=gstreamer1.0-plugins-good plugin:libav=gstreamer1.0-libav
   PATH=$PATH:$HOME/.cargo/bin
   if ! command -v cargo >/dev/null; then
     apt-cache show rustup >/dev/null 2>&1 || die "Install Rust with rustup, then run this again."

@@ -29,8 +29,17 @@ pub fn state_file() -> PathBuf {
 /// What the scripts of a scene store. `spec` is its name in the library, or its path.
 pub fn storage_file(spec: &str) -> PathBuf {
     // FNV-1a, since the name must be the same in every later build.
-    let hash = spec.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    let name: String = spec.rsplit('/').next().unwrap_or(spec).chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(40).collect();
+    let hash = spec
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let name: String = spec
+        .rsplit('/')
+        .next()
+        .unwrap_or(spec)
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+        .take(40)
+        .collect();
     state_file().with_file_name(format!("storage/{name}-{hash:016x}.json"))
 }
 

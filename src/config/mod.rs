@@ -21,8 +21,8 @@ use crate::scene::ImportOptions;
 use crate::shell::Layer;
 use crate::{limits, paths};
 pub use monitor::Monitor;
-pub use volume::Volume;
 pub use state::{Origin, State};
+pub use volume::Volume;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {

@@ -64,7 +64,9 @@ impl Reader {
         match entry.name().as_str() {
             "fps" => self.config.fps = read_fps(entry)?,
             "gpu" => self.config.gpu = Some(entry.text()?.to_owned()).filter(|name| !is_listed(name, "compositor")),
-            "audio_capture" => {self.config.audio_capture = entry.json().as_bool().ok_or_else(|| entry.expected("true or false"))?;}
+            "audio_capture" => {
+                self.config.audio_capture = entry.json().as_bool().ok_or_else(|| entry.expected("true or false"))?;
+            }
             "layer" => self.config.layer = entry.choice()?,
             "library" => self.config.library = read_paths(entry)?,
             "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,

@@ -148,7 +148,13 @@ fn sections<T: OutputKey>(config: &Config) -> BTreeMap<String, T> {
 
 impl Default for State {
     fn default() -> Self {
-        Self { version: VERSION, scene: Choices::default(), fit: Choices::default(), volume: Volume::default(), scenes: BTreeMap::new() }
+        Self {
+            version: VERSION,
+            scene: Choices::default(),
+            fit: Choices::default(),
+            volume: Volume::default(),
+            scenes: BTreeMap::new(),
+        }
     }
 }
 

@@ -8,7 +8,6 @@ use anyhow::Result;
 use calloop::channel::Sender;
 
 use crate::library::{Location, Stamp};
-use crate::{limits, load};
 use crate::play::Instance;
 use crate::properties::PropertyValue;
 use crate::render::{Artwork, GpuSource};
@@ -16,6 +15,7 @@ use crate::scene::{ImportOptions, Model};
 use crate::script::Surroundings;
 use crate::stage::{NewShow, Plan, ShowId};
 use crate::text;
+use crate::{limits, load};
 
 /// Someone who flicks through a picker must not start a load for every scene passed.
 const MOST_LOADS_AT_ONCE: usize = 2;
@@ -126,7 +126,8 @@ impl Scenes {
         let work = move || {
             drop(outcomes.send(Outcome { id, result: load::drawable(&location, &options, surroundings, &gpus) }))
         };
-        if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(limits::IMPORT_STACK).spawn(work) {
+        if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(limits::IMPORT_STACK).spawn(work)
+        {
             self.outcomes.send(Outcome { id, result: Err(error.into()) }).ok();
         }
     }

@@ -18,7 +18,14 @@ impl Daemon {
         };
         Status {
             outputs: self.monitors().iter().zip(&self.outputs).map(describe).collect(),
-            errors: self.config_error.iter().chain(&self.config.warnings).chain(&self.save_error).chain(&report.problems).cloned().collect(),
+            errors: self
+                .config_error
+                .iter()
+                .chain(&self.config.warnings)
+                .chain(&self.save_error)
+                .chain(&report.problems)
+                .cloned()
+                .collect(),
             gpu: report.gpu,
             volume: self.state.volume.level(),
             muted: self.state.volume.is_muted(),

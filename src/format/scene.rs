@@ -59,7 +59,7 @@ pub enum Content {
 
 #[derive(Debug)]
 pub enum Member {
-    Field(String, Bound),
+    Field(String, Box<Bound>),
     ParticleOverrides(Vec<(String, Bound)>),
     Effects(Vec<Effect>),
 }
@@ -111,7 +111,7 @@ fn projection(value: Option<&Value>) -> Projection {
 impl Object {
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Bound)> {
         self.members.iter().filter_map(|member| match member {
-            Member::Field(key, bound) => Some((key.as_str(), bound)),
+            Member::Field(key, bound) => Some((key.as_str(), &**bound)),
             _ => None,
         })
     }
@@ -142,7 +142,7 @@ impl Object {
                 ("effects", _) if member.is_array() => {
                     object.members.push(Member::Effects(value.list(key).iter().map(Effect::read).collect()));
                 }
-                _ => object.members.push(Member::Field(key.into(), Bound::read(member))),
+                _ => object.members.push(Member::Field(key.into(), Bound::read(member).into())),
             }
         }
         object

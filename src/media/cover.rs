@@ -78,7 +78,7 @@ impl Palette {
         let small = image::imageops::thumbnail(picture, picture.width().min(128), picture.height().min(128));
         let colors = small.pixels().map(|pixel| U8Vec4::from(pixel.0).truncate().as_vec3() / 255.0);
         let mut bins = [(0_u32, Vec3::ZERO, 0.0); HUES];
-        for hsv in colors.clone().map(to_hsv) {
+        for hsv in colors.clone().map(to_hsv).filter(|hsv| hsv.y * hsv.z >= 0.01) {
             let (votes, sum, count) = &mut bins[(hsv.x * HUES as f32) as usize % HUES];
             (*votes, *sum, *count) = (*votes + (100.0 * hsv.y * hsv.z) as u32, *sum + hsv, *count + 1.0);
         }
@@ -86,7 +86,8 @@ impl Palette {
         let mut shade = colors.sum::<Vec3>() / (small.width() * small.height()) as f32 * 2.0;
         let colors = [(); 3].map(|()| {
             let gap = |a: usize, b: usize| a.abs_diff(b).min(HUES - a.abs_diff(b));
-            let is_free = |&hue: &usize| bins[hue].0 > 0 && chosen.iter().all(|&(other, _)| gap(hue, other) >= LEAST_HUE_GAP);
+            let is_free =
+                |&hue: &usize| bins[hue].0 > 0 && chosen.iter().all(|&(other, _)| gap(hue, other) >= LEAST_HUE_GAP);
             let best = (0..HUES).filter(is_free).max_by_key(|&hue| bins[hue].0);
             let best = best.map(|hue| (hue, from_hsv(bins[hue].1 / bins[hue].2)));
             chosen.extend(best);

@@ -115,7 +115,8 @@ async fn ask(bus: &Connection, players: &mut Vec<Player>, name: &str, clock: fn(
     let Ok(reply) = bus.call_method(Some(name), PATH, Some(PROPERTIES), "GetAll", &PLAYER).await else { return };
     let (owner, properties) = (reply.header().sender().map(ToString::to_string), &arguments(&reply)[0]);
     let art = properties["Metadata"]["mpris:artUrl"].as_str().unwrap_or_default().into();
-    let player = Player { name: name.into(), owner: owner.unwrap_or_default(), playing: read(properties, clock()), art };
+    let player =
+        Player { name: name.into(), owner: owner.unwrap_or_default(), playing: read(properties, clock()), art };
 
     let place = players.iter().position(|known| known.name == name);
     let was_playing = place.is_some_and(|place| players.remove(place).playing.playback == Playback::Playing);

@@ -117,7 +117,11 @@ pub enum Course {
     Once,
     Loop,
     /// In step with a video: from that second on, at that speed, and looping at the video's own length.
-    Along { from: f64, speed: f64, period: f64 },
+    Along {
+        from: f64,
+        speed: f64,
+        period: f64,
+    },
 }
 
 /// The sounds of one scene.

@@ -65,7 +65,8 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
             instance.update_picture_exactly();
             let view = View::new(instance.picture().size, TRIAL_SIZE, Fit::Cover);
             let drawn = artwork.draw_still(&bench.gpus, instance.picture(), &view);
-            verdict.gaps = instance.model().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
+            verdict.gaps =
+                instance.model().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
             drawn
         });
         (verdict.ok, verdict.error) = (outcome.is_ok(), outcome.err().map(|error: anyhow::Error| format!("{error:#}")));

@@ -44,10 +44,18 @@ pub struct Instance {
 
 impl Instance {
     /// Runs the scene's scripts up to their first `update`.
-    pub fn new(model: Model, editor: Option<Editor>, properties: Vec<PropertyValue>, surroundings: Surroundings) -> Self {
-        let mut world = World::new(model.into(), properties.clone());
+    pub fn new(
+        model: Model,
+        editor: Option<Editor>,
+        properties: Vec<PropertyValue>,
+        surroundings: Surroundings,
+    ) -> Self {
+        let mut scripts = None;
+        let mut world = World::prepared_by(model.into(), properties.clone(), |world| {
+            scripts = editor.map(|editor| Scripts::load(world, editor, surroundings));
+        });
         Self {
-            scripts: editor.map(|editor| Scripts::load(&mut world, editor, surroundings)),
+            scripts,
             picture: Picture::new(&mut world),
             world,
             pace: Ramp::UP,

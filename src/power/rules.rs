@@ -148,7 +148,10 @@ mod tests {
         let rules = Rules { locked: Action::Stop, maximized: Action::Cap(5.0), ..Rules::default() };
         let now = with(&[Fact::OnBattery, Fact::CompositorLocked, Fact::Suspending], &[("DP-1", "mpv", false)]);
         let reasons = vec!["maximized", "locked", "battery", "suspend"];
-        assert_eq!(rules.judge(&now, "DP-1"), Verdict { reasons, hold: Some(Hold::Stop), fps: Some(5.0), mutes: false });
+        assert_eq!(
+            rules.judge(&now, "DP-1"),
+            Verdict { reasons, hold: Some(Hold::Stop), fps: Some(5.0), mutes: false }
+        );
     }
 
     #[test]

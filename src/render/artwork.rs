@@ -98,7 +98,8 @@ impl Artwork {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
     /// `screen` is the size in pixels that it will likely be shown at.
     pub fn load(model: Arc<Model>, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
-        let mut artwork = Self { scene: Arc::default(), loaded_textures: model.textures.len(), model, decoded: None, uploaded: None };
+        let mut artwork =
+            Self { scene: Arc::default(), loaded_textures: model.textures.len(), model, decoded: None, uploaded: None };
         if artwork.is_plain() {
             artwork.on_cpu(&View::new(artwork.model.size, screen.as_uvec2(), Fit::Cover))?;
         } else {
@@ -124,7 +125,11 @@ impl Artwork {
     pub fn problems(&self) -> impl Iterator<Item = String> {
         self.uploaded.iter().flat_map(|uploaded| {
             let textures = uploaded.textures.iter().filter_map(GpuTexture::problem).chain(&uploaded.problems);
-            uploaded.programs.iter().filter_map(|program| Some(program.as_ref().err()?.to_string())).chain(textures.cloned())
+            uploaded
+                .programs
+                .iter()
+                .filter_map(|program| Some(program.as_ref().err()?.to_string()))
+                .chain(textures.cloned())
         })
     }
 
@@ -146,7 +151,8 @@ impl Artwork {
     pub fn on_cpu(&mut self, view: &View) -> Result<&mut Plain> {
         let scale = view.scale.max_element();
         let kept = self.decoded.take().filter(|plain| plain.is_sharp_at(scale));
-        let plain = kept.map_or_else(|| Plain::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
+        let plain =
+            kept.map_or_else(|| Plain::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
         Ok(self.decoded.insert(plain))
     }
 

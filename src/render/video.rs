@@ -69,7 +69,8 @@ impl Converter {
             let format = if layout.plane_bytes(index) == 2 { TextureFormat::Rg8Unorm } else { TextureFormat::R8Unorm };
             create(gpu, format, layout.plane_size(index), 1)
         };
-        let (_, planes) = self.planes.get_or_insert_with(|| (layout.clone(), (0..layout.strides.len()).map(plane).collect()));
+        let (_, planes) =
+            self.planes.get_or_insert_with(|| (layout.clone(), (0..layout.strides.len()).map(plane).collect()));
         for (index, plane) in planes.iter().enumerate() {
             let bytes = pixels.split_off(..layout.plane_len(index)).unwrap_or_default();
             write(gpu, plane, 0, UVec2::ZERO, layout.plane_size(index), bytes);

@@ -4,7 +4,9 @@ use glam::{Affine2, Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Sw
 
 use super::chain::{Subject, whole_pixels};
 use super::text::Area;
-use super::{Blend, DrawList, Edition, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted};
+use super::{
+    Blend, DrawList, Edition, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted,
+};
 use crate::anim::spectrum::BANDS;
 use crate::limits;
 

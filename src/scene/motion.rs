@@ -61,9 +61,7 @@ impl World {
                     .flat_map(|part| model.owners[part].slots.clone());
                 return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
             }
-            &Face::Texture(texture) => {
-                self.texture_plays(texture) && self.layers[index].sprite.is_moving()
-            }
+            &Face::Texture(texture) => self.texture_plays(texture) && self.layers[index].sprite.is_moving(),
             &Face::Shader(shader) => model.shaders[shader].reads.time,
             Face::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
             Face::Flat | Face::Behind => false,

@@ -10,7 +10,8 @@ impl World {
         let model = self.model.clone();
         for &index in &model.parents_first {
             let layer = &model.layers[index];
-            let visible = !layer.is_destroyed && self.slots.flag(layer.slot(Field::Visible))
+            let visible = !layer.is_destroyed
+                && self.slots.flag(layer.slot(Field::Visible))
                 && layer.parent.is_none_or(|parent| self.layers[parent].visible);
             let state = &mut self.layers[index];
             (state.visible, state.is_read) = (visible, false);
@@ -21,7 +22,8 @@ impl World {
         let mut drawn: Vec<_> = (0..model.layers.len()).filter(|&index| self.layers[index].visible).collect();
         self.draws_spectrum = false;
         while let Some(layer) = drawn.pop().map(|index| &model.layers[index]) {
-            let passes: Vec<_> = layer.chain.iter().flat_map(|&chain| self.active_passes(&model.chains[chain])).collect();
+            let passes: Vec<_> =
+                layer.chain.iter().flat_map(|&chain| self.active_passes(&model.chains[chain])).collect();
             self.draws_spectrum |= passes.iter().flat_map(|pass| &pass.supplies).any(|supply| supply.is_spectrum())
                 || match layer.face() {
                     Some(Face::Particles(particles)) => particles.listens(&model),
@@ -31,9 +33,7 @@ impl World {
             let inputs = passes.iter().flat_map(|pass| pass.inputs);
             for input in inputs.chain(layer.texture().map(Input::Texture)) {
                 match input {
-                    Input::Texture(texture) => {
-                        self.texture_clocks[texture].in_use = model.textures[texture].changes()
-                    }
+                    Input::Texture(texture) => self.texture_clocks[texture].in_use = model.textures[texture].changes(),
                     Input::Layer(source) => {
                         drawn.extend((!self.layers[source].is_drawn()).then_some(source));
                         self.layers[source].is_read = true;

@@ -8,7 +8,7 @@ use glam::{Affine2, Affine3A, Vec2};
 use super::chain::Echo;
 use super::particles::{Emitting, System};
 use super::sound::SoundState;
-use super::{Track, Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData};
+use super::{Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData, Track};
 use crate::anim::{MovieClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
 use crate::media::Covers;
 use crate::noise::Random;
@@ -112,11 +112,17 @@ impl LayerState {
 
 impl World {
     pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
+        Self::prepared_by(model, properties, |_| {})
+    }
+
+    /// `prepare` sees the authored and the user's values, before any timeline or particle has run.
+    pub fn prepared_by(model: Arc<Model>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
         let luck = Random::new(RandomState::new().hash_one(()) as u32);
         let mut world = Self { visibility_is_stale: true, model, properties, luck, ..Self::default() };
         world.grow();
         world.apply_bindings(|_, _| true);
         world.start_sounds(|_| true);
+        prepare(&mut world);
         world.apply_timelines();
         world.last_cursors = [world.cursor(); 2];
         world.warm_particles();
@@ -207,6 +213,7 @@ impl World {
                     self.ended_videos.extend(clock.video.step(video.duration(), delta).then_some(index));
                     self.revision += u64::from(frame != clock.video.frame(video.fps, video.frames));
                 }
+                _ if !texture.is_animated() => {}
                 _ => clock.sheet.step(&texture.durations, delta as f32),
             }
             self.revision += u64::from(before != (clock.sheet.frame(), clock.movie.index()));

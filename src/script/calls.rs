@@ -39,14 +39,16 @@ impl Scripts {
 
     pub(super) fn has_callback(&self, id: ScriptId, name: &str) -> bool {
         let script = &self.scripts[id];
-        !script.failed.contains(&name) && self.engines[script.engine].as_ref().is_some_and(|engine| engine.has_callback(id, name))
+        !script.failed.contains(&name)
+            && self.engines[script.engine].as_ref().is_some_and(|engine| engine.has_callback(id, name))
     }
 
     /// Runs code of a script, writes its return to `slot`, and notes whether it changed anything or failed.
     pub(super) fn run(&mut self, id: ScriptId, job: Job, limit: Duration, slot: Option<SlotId>) {
         let script = &mut self.scripts[id];
         let Some(engine) = self.engines[script.engine].as_mut().filter(|_| !script.is_stopped) else { return };
-        let (is_body, name) = (matches!(job, Job::Load), if let Job::Callback(name, _) = job { Some(name) } else { None });
+        let (is_body, name) =
+            (matches!(job, Job::Load), if let Job::Callback(name, _) = job { Some(name) } else { None });
         let before = (self.host.world.revision(), self.host.tasks.revision());
         self.host.caller = id;
         match engine.run(&mut self.host, job, limit) {

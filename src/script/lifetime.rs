@@ -25,7 +25,8 @@ impl Scripts {
         drop(model);
         ids.iter().for_each(|&id| self.scripts[id] = Script { engine: self.scripts[id].engine, ..Script::default() });
 
-        let (properties, settings) = (self.user_properties(None), Value::record([("language", Value::Text(language()))]));
+        let (properties, settings) =
+            (self.user_properties(None), Value::record([("language", Value::Text(language()))]));
         self.start_each(ids, began, Self::run_body);
         self.start_each(ids, began, |scripts, id| {
             scripts.call_with_value(id, "init", None, limits::SCRIPT_LOAD);
@@ -93,7 +94,10 @@ impl Scripts {
     fn start_each(&mut self, ids: &[ScriptId], began: Instant, step: impl Fn(&mut Self, ScriptId)) {
         for &id in ids {
             if began.elapsed() > LONGEST_START {
-                self.stop(id, &format!("the scene's scripts ran past the limit of {} s at load", LONGEST_START.as_secs()));
+                self.stop(
+                    id,
+                    &format!("the scene's scripts ran past the limit of {} s at load", LONGEST_START.as_secs()),
+                );
             } else if !self.scripts[id].is_stopped {
                 step(self, id);
             }
@@ -106,7 +110,9 @@ impl Scripts {
         if engine.is_none() {
             let started: anyhow::Result<Box<dyn super::Engine>> = match self.host.world.model.scripts[id].scene_script {
                 Some(_) => JsEngine::new(seed).map(|js| Box::new(js) as _).map_err(Into::into),
-                None => LuaEngine::new(self.host.editor.package().clone(), seed).map(|lua| Box::new(lua) as _).map_err(Into::into),
+                None => LuaEngine::new(self.host.editor.package().clone(), seed)
+                    .map(|lua| Box::new(lua) as _)
+                    .map_err(Into::into),
             };
             match started {
                 Ok(started) => *engine = Some(started),
@@ -119,7 +125,9 @@ impl Scripts {
 
 /// Such as `en-us`.
 fn language() -> String {
-    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
     let name = locale.as_deref().and_then(|locale| locale.split(['.', '@']).next()).filter(|name| name.contains('_'));
     name.unwrap_or("en_US").replace('_', "-").to_ascii_lowercase()
 }

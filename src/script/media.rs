@@ -68,6 +68,9 @@ fn events(playing: &NowPlaying, now: f64) -> [Value; 5] {
             ("textColor", color(palette.text)),
             ("highContrastColor", color(palette.high_contrast)),
         ]),
-        Value::record([("position", Value::Number(playing.position_at(now).floor())), ("duration", Value::Number(song.duration))]),
+        Value::record([
+            ("position", Value::Number(playing.position_at(now).floor())),
+            ("duration", Value::Number(song.duration)),
+        ]),
     ]
 }

@@ -108,7 +108,10 @@ impl Scripts {
         let mut host = Box::new(Host::new(editor, storage.map(Storage::at).unwrap_or_default()));
         (host.screen, host.frametime) = (screen, SHORTEST_FRAME);
         (host.pointer.screen, host.pointer.world) = (screen / 2.0, world.model.size.unwrap_or(screen) / 2.0);
-        let (mut scripts, ids) = (Self { host, is_live, last_poll: f64::MIN, ..Self::default() }, Vec::from_iter(0..world.model.scripts.len()));
+        let (mut scripts, ids) = (
+            Self { host, is_live, last_poll: f64::MIN, ..Self::default() },
+            Vec::from_iter(0..world.model.scripts.len()),
+        );
         scripts.with_world(world, |scripts| {
             scripts.start(&ids, Instant::now());
             scripts.remove_doomed();
@@ -152,7 +155,12 @@ impl Scripts {
         let updating = || self.scripts.iter().filter(|script| script.updates && self.is_playing);
         Needs {
             every_tick: tasks.needs_every_tick() || updating().any(|script| !self.is_quiet(script)),
-            poll_at: updating().next().map(|_| self.last_poll + QUIET_PERIOD).into_iter().chain(self.media.due).reduce(f64::min),
+            poll_at: updating()
+                .next()
+                .map(|_| self.last_poll + QUIET_PERIOD)
+                .into_iter()
+                .chain(self.media.due)
+                .reduce(f64::min),
             timer_at: tasks.next_timer(),
         }
     }
@@ -303,7 +311,9 @@ impl Scripts {
     fn run_finalizers(&mut self) {
         // A finalizer may make more, so this does not go on until none is left.
         for _ in 0..limits::SCRIPT_TASKS {
-            let Some(script) = self.engines.iter_mut().flatten().find_map(|engine| engine.next_finalizer()) else { break };
+            let Some(script) = self.engines.iter_mut().flatten().find_map(|engine| engine.next_finalizer()) else {
+                break;
+            };
             self.run(script, Job::Finalize, limits::SCRIPT_CALLBACK, None);
         }
     }

@@ -41,7 +41,9 @@ impl Stopwatch {
         }
         let cpu = cpu_time().saturating_sub(EXCUSED.get());
         let used = cpu.saturating_sub(*self.cpu_start.get_or_insert(cpu));
-        let passed = [(used, self.limit), (elapsed, LONGEST_CALL.max(self.limit))].into_iter().find(|(time, limit)| time >= limit);
+        let passed = [(used, self.limit), (elapsed, LONGEST_CALL.max(self.limit))]
+            .into_iter()
+            .find(|(time, limit)| time >= limit);
         passed.map(|(_, limit)| format!("it ran past the limit of {} ms", limit.as_millis()))
     }
 }

@@ -71,7 +71,8 @@ impl Media {
             (self.players, self.playing) = (None, NowPlaying::default());
         } else if self.players.is_none() {
             let news = self.news.clone();
-            self.players = Some(Players::watch(super::now, move |playing| drop(news.send(MediaNews::Playing(playing)))));
+            self.players =
+                Some(Players::watch(super::now, move |playing| drop(news.send(MediaNews::Playing(playing)))));
         }
         for show in shows.values_mut().filter(|show| show.told != self.playing && show.player.instance().is_running()) {
             show.told.clone_from(&self.playing);
@@ -87,6 +88,11 @@ impl Media {
 
     pub fn problems(&self) -> Vec<String> {
         let capture = self.listener.as_ref().and_then(|listener| listener.latest().err());
-        self.speakers.problem().cloned().into_iter().chain(capture.map(|cause| format!("no audio capture: {cause}"))).collect()
+        self.speakers
+            .problem()
+            .cloned()
+            .into_iter()
+            .chain(capture.map(|cause| format!("no audio capture: {cause}")))
+            .collect()
     }
 }

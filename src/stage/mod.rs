@@ -272,8 +272,12 @@ impl Stage {
         let timer = deadline.filter(|&(at, _)| at <= now()).map(|(_, purpose)| purpose);
         let commands = (!self.commands.is_empty()).then_some("a command");
         let media = (!self.media.inbox.is_empty()).then_some("word of a sound or a player");
-        let causes: Vec<_> =
-            timer.into_iter().chain(commands).chain(media).chain(self.shell.events.iter().map(shell::Event::describe)).collect();
+        let causes: Vec<_> = timer
+            .into_iter()
+            .chain(commands)
+            .chain(media)
+            .chain(self.shell.events.iter().map(shell::Event::describe))
+            .collect();
         if causes.is_empty() { "word of a window or a buffer".into() } else { causes.join(", ") }
     }
 

@@ -269,7 +269,14 @@ impl Screen {
         let is_settled = show.player.deadline().is_none() && !self.wants_frame();
         let parked = self.is_idle && (is_settled || self.retries.is_spent());
         Some(OutputReport {
-            condition: Condition { show: self.show()?, hidden: self.pacer.is_hidden(), still, parked, problems, new_gaps },
+            condition: Condition {
+                show: self.show()?,
+                hidden: self.pacer.is_hidden(),
+                still,
+                parked,
+                problems,
+                new_gaps,
+            },
             frames: self.frames,
             timebase: self.frozen_at.map_or_else(|| show.player.timebase(), Timebase::standing_at),
         })

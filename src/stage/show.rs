@@ -31,7 +31,16 @@ impl Show {
             instance.continue_from(old.player.instance());
         }
         let (known_gaps, sound, told) = (instance.model().gaps.len(), Sound::default(), NowPlaying::default());
-        Self { player: Player::new(instance, now), artwork, sound, told, known_gaps, last_needed: now, release_at: None, screen_size: None }
+        Self {
+            player: Player::new(instance, now),
+            artwork,
+            sound,
+            told,
+            known_gaps,
+            last_needed: now,
+            release_at: None,
+            screen_size: None,
+        }
     }
 
     pub fn set_properties(&mut self, values: &[PropertyValue], eases: bool, now: f64) {

@@ -51,7 +51,8 @@ impl Sound {
         let world = player.instance().world();
         let group = if world.model.is_video {
             self.track.follow(player, gain > 0.0, now)?;
-            let voices = Some(Voice { number: self.track.number, gain: 1.0, is_paused: false }).filter(|voice| voice.number > 0);
+            let voices =
+                Some(Voice { number: self.track.number, gain: 1.0, is_paused: false }).filter(|voice| voice.number > 0);
             Group { id, gain: self.track.since.map_or(0.0, |_| gain), voices: voices.into_iter().collect() }
         } else {
             world.model.sounds.first()?;
@@ -59,7 +60,13 @@ impl Sound {
                 player.edit(now, |instance| instance.world_mut().set_audible(gain > 0.0));
             }
             let takes = player.instance().world().takes().take(limits::VOICES);
-            Group { id, gain, voices: takes.map(|take| Voice { number: take.id, gain: take.gain, is_paused: take.is_paused }).collect() }
+            Group {
+                id,
+                gain,
+                voices: takes
+                    .map(|take| Voice { number: take.id, gain: take.gain, is_paused: take.is_paused })
+                    .collect(),
+            }
         };
         (self.presence != Presence::Stopped).then_some(group)
     }
@@ -67,7 +74,10 @@ impl Sound {
     pub fn describe<'a>(&self, world: &'a World, voice: u64) -> Option<(&'a Blob, Course)> {
         if world.model.is_video {
             let (texture, Track { from, speed, .. }) = (world.model.textures.first()?, &self.track);
-            return Some((&texture.blob, Course::Along { from: *from, speed: *speed, period: texture.video()?.duration() }));
+            return Some((
+                &texture.blob,
+                Course::Along { from: *from, speed: *speed, period: texture.video()?.duration() },
+            ));
         }
         let take = world.takes().find(|take| take.id == voice)?;
         Some((take.file, if take.loops { Course::Loop } else { Course::Once }))
@@ -88,7 +98,8 @@ impl Track {
     /// `None` for a video that has no sound to play.
     fn follow(&mut self, player: &Player, is_wanted: bool, now: f64) -> Option<()> {
         let (world, drive) = (player.instance().world(), player.drive());
-        let duration = world.model.textures.first()?.video().filter(|video| video.has_sound && !self.is_broken)?.duration();
+        let duration =
+            world.model.textures.first()?.video().filter(|video| video.has_sound && !self.is_broken)?.duration();
         if !(is_wanted && drive.pace.level(now) == 1.0 && AUDIBLE_SPEEDS.contains(&drive.speed)) {
             self.since = None;
             return Some(());
@@ -101,7 +112,8 @@ impl Track {
             self.speed == drive.speed && drift.min(duration - drift) <= MOST_DRIFT * self.speed.max(1.0)
         };
         if !self.since.is_some_and(is_in_step) {
-            *self = Self { number: self.number + 1, from: time, speed: drive.speed, since: Some(now), is_broken: false };
+            *self =
+                Self { number: self.number + 1, from: time, speed: drive.speed, since: Some(now), is_broken: false };
         }
         Some(())
     }

@@ -1,5 +1,8 @@
 //! Tests of the built programs. They are one binary, since each is slow to link.
 
+mod audio;
+#[path = "../support/audio_server.rs"]
+mod audio_server;
 mod bundled_shaders;
 mod control;
 #[path = "../support/desktop.rs"]
@@ -12,6 +15,7 @@ mod fixtures;
 mod hyprland;
 #[path = "../support/mouse.rs"]
 mod mouse;
+mod now_playing;
 mod offline;
 mod outputs;
 mod rest;
@@ -21,6 +25,7 @@ mod service;
 #[path = "../support/services.rs"]
 mod services;
 mod shaders;
+mod video;
 
 use serde_json::json;
 

@@ -164,6 +164,17 @@ impl Desktop {
         format!("/proc/{}/{name}", self.daemon.as_ref().unwrap().0.id()).into()
     }
 
+    /// The folders in `/proc` of the processes that the daemon has started.
+    pub fn helpers(&self) -> Vec<PathBuf> {
+        let parent = format!("PPid:\t{}\n", self.daemon.as_ref().unwrap().0.id());
+        let processes = std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());
+        processes
+            .filter(|process| {
+                std::fs::read_to_string(process.join("status")).is_ok_and(|status| status.contains(&parent))
+            })
+            .collect()
+    }
+
     /// Names start in the config folder.
     pub fn write(&self, files: &[(&str, &[u8])]) {
         write_files(&self.path("config/walld"), files);
@@ -254,11 +265,12 @@ impl Desktop {
         self.log().matches(".attach(").count()
     }
 
-    /// Once the daemon has settled, no thread of it may run at all, and so it neither draws nor logs.
+    /// Once the daemon has settled, no thread of it or of a helper may run at all, and so it neither draws nor logs.
     #[track_caller]
     pub fn expect_total_rest(&self) {
         let activity = || {
-            let tasks = std::fs::read_dir(self.proc("task")).unwrap();
+            let processes = self.helpers().into_iter().chain([self.proc("")]);
+            let tasks = processes.flat_map(|process| std::fs::read_dir(process.join("task"))).flatten();
             let statuses = tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("status")).ok());
             let counts = |status: String| {
                 status.lines().filter(|line| line.contains("ctxt_switches") || line.starts_with("Name")).collect()
@@ -293,7 +305,7 @@ impl Drop for Desktop {
     }
 }
 
-/// Nothing that it starts can reach the real desktop, bus or config of whoever runs the tests.
+/// Nothing that it starts can reach the real desktop, bus, speakers or config of whoever runs the tests.
 pub fn command_in(home: &TempDir, program: &str) -> Command {
     let (mut command, home) = (Command::new(program), home.path());
     let passed_on = |name: &str| {
@@ -317,6 +329,9 @@ pub fn command_in(home: &TempDir, program: &str) -> Command {
     let bus = format!("unix:path={}/bus", home.display());
     command
         .env("WAYLAND_DISPLAY", "wayland-1")
+        .env("PULSE_SERVER", format!("unix:{}/pulse.sock", home.display()))
+        // Listing GStreamer's plugins anew would take each test a second or more.
+        .env("GST_REGISTRY", concat!(env!("CARGO_TARGET_TMPDIR"), "/gstreamer-registry.bin"))
         .env("DBUS_SESSION_BUS_ADDRESS", &bus)
         .env("DBUS_SYSTEM_BUS_ADDRESS", &bus);
     command

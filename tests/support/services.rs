@@ -1,6 +1,7 @@
-//! Stand-ins for UPower, logind and the settings portal, on the test's own bus. Each leaves it when dropped.
+//! Stand-ins for UPower, logind, the settings portal and a media player, on the test's own bus. Each leaves it when dropped.
 
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 use zbus::connection::Builder;
@@ -12,6 +13,7 @@ const UPOWER: &str = "/org/freedesktop/UPower";
 const LOGIND: &str = "/org/freedesktop/login1";
 const SESSION: &str = "/org/freedesktop/login1/session/_32";
 const PORTAL: &str = "/org/freedesktop/portal/desktop";
+const MPRIS: &str = "/org/mpris/MediaPlayer2";
 
 pub struct Service(Connection);
 
@@ -105,5 +107,52 @@ impl Settings {
     fn read_one(&self, namespace: &str, key: &str) -> fdo::Result<Variant<'static>> {
         let is_known = (namespace, key) == ("org.freedesktop.appearance", "reduced-motion");
         is_known.then(|| self.0.into()).ok_or(fdo::Error::Failed("no such setting".into()))
+    }
+}
+
+pub struct Player(Service, Playing);
+
+/// Its status, its title and the URL of its cover.
+#[derive(Clone, Default)]
+struct Playing(Arc<Mutex<[String; 3]>>);
+
+impl Player {
+    pub fn start(desktop: &Desktop, name: &str, playing: [&str; 3]) -> Self {
+        let playing = Playing(Arc::new(playing.map(String::from).into()));
+        let builder = builder(desktop).serve_at(MPRIS, playing.clone()).name(format!("org.mpris.MediaPlayer2.{name}"));
+        Self(Service::start(builder), playing)
+    }
+
+    pub fn change(&self, playing: [&str; 3]) {
+        *self.1.0.lock().unwrap() = playing.map(String::from);
+        let changed = HashMap::from([("Metadata", Variant::from(self.1.metadata()))]);
+        let change = ("org.mpris.MediaPlayer2.Player", changed, vec!["PlaybackStatus"]);
+        self.0.emit(MPRIS, "org.freedesktop.DBus.Properties", "PropertiesChanged", &change);
+    }
+}
+
+#[interface(name = "org.mpris.MediaPlayer2.Player")]
+impl Playing {
+    #[zbus(property)]
+    fn playback_status(&self) -> String {
+        self.0.lock().unwrap()[0].clone()
+    }
+
+    #[zbus(property)]
+    fn position(&self) -> i64 {
+        30_000_000
+    }
+
+    #[zbus(property)]
+    fn metadata(&self) -> HashMap<String, Variant<'static>> {
+        let [_, title, cover] = self.0.lock().unwrap().clone();
+        let (artists, length) = (vec!["One", "Two"].into(), 180_000_000_i64.into());
+        let entries = [
+            ("xesam:title", title.into()),
+            ("xesam:artist", artists),
+            ("mpris:length", length),
+            ("mpris:artUrl", cover.into()),
+        ];
+        entries.map(|(key, value)| (key.into(), value)).into()
     }
 }

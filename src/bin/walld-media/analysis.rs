@@ -39,11 +39,13 @@ impl Analyser {
     pub fn bands(&self, block: &[[f32; 2]]) -> Bands {
         let (mut bands, mut output) = (SILENCE, self.transform.make_output_vec());
         for (side, bands) in bands.iter_mut().enumerate() {
-            let mut input: Vec<_> = block[block.len().saturating_sub(FILLED)..].iter().map(|frame| frame[side]).collect();
+            let mut input: Vec<_> =
+                block[block.len().saturating_sub(FILLED)..].iter().map(|frame| frame[side]).collect();
             input.resize(LENGTH, 0.0);
             self.transform.process(&mut input, &mut output).ok();
             for (&(band, factor), bin) in self.bins.iter().zip(&output[1..]) {
-                bands[band] = bands[band].max(Some(bin.norm() * factor).filter(|level| level.is_finite()).unwrap_or(0.0));
+                bands[band] =
+                    bands[band].max(Some(bin.norm() * factor).filter(|level| level.is_finite()).unwrap_or(0.0));
             }
         }
         bands
@@ -63,7 +65,8 @@ mod tests {
 
     #[test]
     fn a_full_tone_of_1011_hz_peaks_in_band_32() {
-        let block: Vec<_> = (0..BLOCK).map(|frame| [(2.0 * PI * 1011.0 * frame as f32 / RATE as f32).sin(), 0.0]).collect();
+        let block: Vec<_> =
+            (0..BLOCK).map(|frame| [(2.0 * PI * 1011.0 * frame as f32 / RATE as f32).sin(), 0.0]).collect();
         let [left, right] = Analyser::default().bands(&block);
         assert!((left[32] - 6.2).abs() < 0.1 && left.iter().all(|band| *band <= left[32]), "{left:?}");
         assert_eq!(right, [0.0; BANDS]);

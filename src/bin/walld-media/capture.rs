@@ -101,7 +101,8 @@ impl Server {
     }
 
     fn record(&mut self, source: Option<String>) -> Answer<()> {
-        let is_outdated = |(name, stream): &mut (String, Stream)| Some(&*name) != source.as_ref() || !stream.get_state().is_good();
+        let is_outdated =
+            |(name, stream): &mut (String, Stream)| Some(&*name) != source.as_ref() || !stream.get_state().is_good();
         // libpulse-binding disconnects a stream when it is dropped.
         self.recording.take_if(is_outdated);
         if let (None, Some(source)) = (&self.recording, source) {

@@ -21,11 +21,16 @@ const CONTAINERS: &str = "video/quicktime audio/x-m4a application/x-3gp video/x-
 /// The starts of formats' names, and the GStreamer package with their decoders. `libav` has the rest.
 const PACKAGES: [(&str, &str); 4] = [
     ("plugins-base", "application/ogg audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora"),
-    ("plugins-good", "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-vp audio/x-flac audio/x-wav application/x-id3"),
+    (
+        "plugins-good",
+        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-vp audio/x-flac audio/x-wav application/x-id3",
+    ),
     ("plugins-bad", "video/x-av1 video/mpegts"),
     ("plugins-ugly", "video/x-ms-asf"),
 ];
-const LONGEST_START: ClockTime = ClockTime::from_seconds(15);
+/// decodebin loses the error of a demuxer that fails while it is still being plugged in, and then waits for ever.
+/// That is a race, so a second try mostly tells the cause.
+const SECONDS_TO_START: [u64; 2] = [3, 12];
 /// How often the bus is read while a sample is awaited.
 const GLANCE: ClockTime = ClockTime::from_mseconds(10);
 const LARGEST_READ: u64 = 256 << 20;
@@ -71,11 +76,27 @@ pub fn prefer_hardware(prefers: bool) -> Answer<bool> {
 impl Stream {
     /// `caps` are raw audio or video, which `converters` can make. Returns once the first sample is ready.
     pub fn open(source: &Source, converters: &[&str], caps: &str, queued: u32) -> Answer<Self> {
+        for seconds in SECONDS_TO_START {
+            let mut stream = Self::build(source, converters, caps, queued)?;
+            stream.pipeline.set_state(gst::State::Paused).ok();
+            if stream.read_bus(ClockTime::from_seconds(seconds))? {
+                return Ok(stream);
+            }
+        }
+        Err("it is damaged, or its decoder hangs".into())
+    }
+
+    fn build(source: &Source, converters: &[&str], caps: &str, queued: u32) -> Answer<Self> {
         gst::init().told()?;
         let kind = if caps.starts_with("video/") { "video" } else { "audio" };
         let make = |name: &&str| gst::ElementFactory::make(name).build().map_err(|_| missing(name, "plugins-base"));
         let (decoder, converters) = (make(&"decodebin")?, converters.iter().map(make).collect::<Answer<Vec<_>>>()?);
-        let sink = AppSink::builder().caps(&caps.parse().told()?).sync(false).max_buffers(queued).enable_last_sample(false).build();
+        let sink = AppSink::builder()
+            .caps(&caps.parse().told()?)
+            .sync(false)
+            .max_buffers(queued)
+            .enable_last_sample(false)
+            .build();
         let (pipeline, reader, findings) = (gst::Pipeline::new(), reader(source)?, Arc::<Findings>::default());
         let tail = || converters.iter().chain([sink.upcast_ref()]);
         pipeline.add_many(tail().chain([reader.upcast_ref(), &decoder])).told()?;
@@ -93,12 +114,21 @@ impl Stream {
         let found = findings.clone();
         decoder.connect("unknown-type", false, move |values| {
             let caps = values[2].get::<gst::Caps>().ok()?;
-            found.missing.set(missing_codec(caps.structure(0)?)).ok();
+            // It also says so of a stream that ends before its first frame.
+            let known =
+                gst::ElementFactory::factories_with_type(gst::ElementFactoryType::DECODABLE, gst::Rank::MARGINAL);
+            if !known
+                .iter()
+                .any(|known| !known.has_type(gst::ElementFactoryType::PARSER) && known.can_sink_any_caps(&caps))
+            {
+                found.missing.set(missing_codec(caps.structure(0)?)).ok();
+            }
             None
         });
         let inlet = converters[0].static_pad("sink").ok_or("a converter has no input")?;
         decoder.connect_pad_added(move |_, pad| {
-            let is_raw = |caps: gst::Caps| caps.structure(0).is_some_and(|format| *format.name() == format!("{kind}/x-raw"));
+            let is_raw =
+                |caps: gst::Caps| caps.structure(0).is_some_and(|format| *format.name() == format!("{kind}/x-raw"));
             if pad.current_caps().is_some_and(is_raw) && !inlet.is_linked() {
                 pad.link(&inlet).ok();
             }
@@ -109,10 +139,7 @@ impl Stream {
             }
         });
 
-        let mut stream = Self { pipeline, sink, findings, loops: false, seeks: [None; 2] };
-        stream.pipeline.set_state(gst::State::Paused).ok();
-        stream.wait_until_ready()?;
-        Ok(stream)
+        Ok(Self { pipeline, sink, findings, loops: false, seeks: [None; 2] })
     }
 
     pub fn first_sample(&self) -> Answer<gst::Sample> {
@@ -163,10 +190,6 @@ impl Stream {
         self.sink.send_event(seek).then_some(()).ok_or_else(|| "it cannot be rewound".into())
     }
 
-    fn wait_until_ready(&mut self) -> Answer<()> {
-        self.read_bus(LONGEST_START)?.then_some(()).ok_or_else(|| "its decoder does not start".into())
-    }
-
     /// Returns true as soon as the pipeline has its first sample, and false once nothing has come for `patience`.
     fn read_bus(&mut self, patience: ClockTime) -> Answer<bool> {
         while let Some(message) = self.pipeline.bus().and_then(|bus| bus.timed_pop(patience)) {
@@ -174,7 +197,9 @@ impl Stream {
                 MessageView::Error(error) => {
                     return Err(self.findings.missing.get().cloned().unwrap_or_else(|| error.error().to_string()));
                 }
-                MessageView::SegmentDone(_) if Some(message.seqnum()) != self.seeks[1] => self.seek(SeekFlags::empty(), 0.0)?,
+                MessageView::SegmentDone(_) if Some(message.seqnum()) != self.seeks[1] => {
+                    self.seek(SeekFlags::empty(), 0.0)?
+                }
                 MessageView::Tag(tags) => {
                     let orientation = tags.tags().get::<gst::tags::ImageOrientation>().map(|tag| tag.get().to_owned());
                     orientation.map(|orientation| self.findings.orientation.set(orientation));
@@ -216,11 +241,14 @@ fn reader(&Source { ref path, start, len }: &Source) -> Answer<AppSrc> {
 fn missing_codec(format: &gst::StructureRef) -> String {
     let is_mp3 = format.name() == "audio/mpeg" && format.get("mpegversion") == Ok(1);
     let has_it = |(_, starts): &&(&str, &str)| starts.split(' ').any(|start| format.name().starts_with(start));
-    let package = PACKAGES.iter().find(has_it).map_or(if is_mp3 { "plugins-good" } else { "libav" }, |(package, _)| package);
+    let package =
+        PACKAGES.iter().find(has_it).map_or(if is_mp3 { "plugins-good" } else { "libav" }, |(package, _)| package);
     missing(&format!("decoder for {}", format.name()), package)
 }
 
 fn missing(what: &str, package: &str) -> String {
     let on_fedora = if package == "libav" { "plugin-libav" } else { package };
-    format!("GStreamer has no {what}; install gstreamer1.0-{package} (gst-{package} on Arch, gstreamer1-{on_fedora} on Fedora)")
+    format!(
+        "GStreamer has no {what}; install gstreamer1.0-{package} (gst-{package} on Arch, gstreamer1-{on_fedora} on Fedora)"
+    )
 }

@@ -67,7 +67,8 @@ fn connect() -> Answer<Simple> {
     let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: RATE };
     let (tlength, any) = ((BLOCKS_AHEAD * BLOCK * size_of::<Frame>()) as u32, u32::MAX);
     let buffer = BufferAttr { maxlength: any, tlength, prebuf: any, minreq: any, fragsize: any };
-    let stream = Simple::new(None, "walld", pulse::stream::Direction::Playback, None, "Wallpaper", &spec, None, Some(&buffer));
+    let stream =
+        Simple::new(None, "walld", pulse::stream::Direction::Playback, None, "Wallpaper", &spec, None, Some(&buffer));
     stream.told().map_err(|error| format!("cannot reach PipeWire or PulseAudio: {error}"))
 }
 
@@ -76,9 +77,11 @@ impl Mixer {
         match order {
             Order::Open(id, source, course) => drop(self.voices.insert(id, (Decoded::start(source, course), None))),
             Order::Mix(mix) => {
-                let is_wanted = |id| mix.iter().any(|group| group.voices.iter().any(|voice| (group.id, voice.number) == id));
+                let is_wanted =
+                    |id| mix.iter().any(|group| group.voices.iter().any(|voice| (group.id, voice.number) == id));
                 self.voices.retain(|&id, _| is_wanted(id));
-                self.gains = mix.iter().map(|group| (group.id, self.gains.get(&group.id).copied().unwrap_or(0.0))).collect();
+                self.gains =
+                    mix.iter().map(|group| (group.id, self.gains.get(&group.id).copied().unwrap_or(0.0))).collect();
                 self.mix = mix;
             }
         }

@@ -25,7 +25,8 @@ const USUAL_WEIGHTS: (f64, f64) = (0.2126, 0.0722);
 
 /// A hardware decoder may take a format and then refuse its size or profile.
 fn open(source: &Source) -> Answer<Stream> {
-    let (has_hardware, open) = (prefer_hardware(true)?, || Stream::open(source, &["videoconvert"], CAPS, QUEUED_FRAMES));
+    let (has_hardware, open) =
+        (prefer_hardware(true)?, || Stream::open(source, &["videoconvert"], CAPS, QUEUED_FRAMES));
     open().or_else(|error| if has_hardware { prefer_hardware(false).and_then(|_| open()) } else { Err(error) })
 }
 
@@ -35,13 +36,21 @@ fn format_of(sample: &gst::Sample) -> Answer<gst_video::VideoInfo> {
 
 pub fn probe(source: &Source) -> Answer<VideoInfo> {
     let stream = open(source)?;
-    let (format, ratio) = (format_of(&stream.first_sample()?)?, |ratio: gst::Fraction| f64::from(ratio.numer()) / f64::from(ratio.denom()));
+    let (format, ratio) = (format_of(&stream.first_sample()?)?, |ratio: gst::Fraction| {
+        f64::from(ratio.numer()) / f64::from(ratio.denom())
+    });
     let fps = Some(ratio(format.fps())).filter(|fps| (0.01..=1000.0).contains(fps)).unwrap_or(FINEST_FPS);
-    let duration = stream.duration().filter(|seconds| *seconds > 0.0).ok_or("it does not say how long it is; save it again as MP4 or WebM")?;
+    let duration = stream
+        .duration()
+        .filter(|seconds| *seconds > 0.0)
+        .ok_or("it does not say how long it is; save it again as MP4 or WebM")?;
     Ok(VideoInfo {
         size: [format.width(), format.height()],
         pixel_aspect: ratio(format.par()).clamp(0.1, 10.0) as f32,
-        quarter_turns: ["rotate-90", "rotate-180", "rotate-270"].iter().position(|turn| *turn == stream.orientation()).map_or(0, |index| index as u8 + 1),
+        quarter_turns: ["rotate-90", "rotate-180", "rotate-270"]
+            .iter()
+            .position(|turn| *turn == stream.orientation())
+            .map_or(0, |index| index as u8 + 1),
         fps,
         // A sound track often runs on for part of a frame.
         frames: ((duration * fps + 0.1) as usize).max(1),

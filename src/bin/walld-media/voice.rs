@@ -86,7 +86,8 @@ fn decode(source: &Source, course: Course, chunks: &SyncSender<Answer<Vec<Frame>
 }
 
 fn frames_of(sample: &gst::Sample) -> Answer<Vec<Frame>> {
-    let is_mono = sample.caps().and_then(|caps| caps.structure(0)).is_some_and(|format| format.get("channels") == Ok(1));
+    let is_mono =
+        sample.caps().and_then(|caps| caps.structure(0)).is_some_and(|format| format.get("channels") == Ok(1));
     let bytes = sample.buffer().ok_or("a sample is empty")?.map_readable().told()?;
     let levels: Vec<_> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
     Ok(if is_mono { levels.iter().map(|level| [level * MONO_LEVEL; 2]).collect() } else { levels.as_chunks().0.into() })

@@ -78,9 +78,10 @@ impl Tex {
         let stored = blob.slice(stored.start, stored.end - stored.start)?;
         match unpacked.map(u64::from) {
             None => Ok(stored),
-            Some(len) if len > limits::PACKED_VIDEO_BYTES => {
-                Err(Cause::limit("the size of its LZ4 video", format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB)))
-            }
+            Some(len) if len > limits::PACKED_VIDEO_BYTES => Err(Cause::limit(
+                "the size of its LZ4 video",
+                format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB),
+            )),
             Some(len) => Ok(Blob::from_bytes(blob.name(), &unpack(&stored.bytes()?, len as usize)?)),
         }
     }

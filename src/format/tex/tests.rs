@@ -56,7 +56,6 @@ fn unsupported_is_told_from_broken_and_too_large() {
     let cause = |file: TexFile| first_level(&file.bytes(), 0).unwrap_err();
     assert!(matches!(cause(TexFile { format: 99, ..two_pixels() }), Cause::Unsupported(_)));
     assert!(matches!(cause(TexFile { version: 5, ..two_pixels() }), Cause::Unsupported(_)));
-    assert!(matches!(cause(TexFile { flags: VIDEO, ..two_pixels() }), Cause::Unsupported(_)));
     assert!(matches!(cause(TexFile { size: [3, 1], ..two_pixels() }), Cause::Broken(_)));
     assert!(matches!(cause(TexFile { size: [16_385, 1], ..two_pixels() }), Cause::Limit { .. }));
 }

@@ -126,7 +126,8 @@ impl Importer {
     pub(super) fn bind(&mut self, slot: SlotId, bound: &Bound) -> Option<Link> {
         self.gaps.add_keys("value", &bound.unread);
         self.model.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
-        let attach = |name, scene_script| Attachment { slot, name, scene_script, properties: bound.script_properties.clone() };
+        let attach =
+            |name, scene_script| Attachment { slot, name, scene_script, properties: bound.script_properties.clone() };
         let scene_script = bound.script.clone().map(|source| attach(self.model.site_name(slot), Some(source)));
         self.model.scripts.extend(scene_script.into_iter().chain(bound.lua.clone().map(|path| attach(path, None))));
         let animation = bound.animation.as_ref()?;

@@ -44,9 +44,11 @@ impl Importer {
     ) -> Result<Option<Face>, Error> {
         let stated = self.model.parts(layer, OwnerKind::ParticleOverrides).next();
         let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
-        let states = |wanted: &str| object.members.iter().any(|member| {
+        let states = |wanted: &str| {
+            object.members.iter().any(|member| {
             matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case(wanted)))
-        });
+        })
+        };
         let definition = self.particle_file(path, 0)?;
         let Some(definition) = definition else { return Ok(None) };
         let mut particles = ParticleLayer::new(definition, &self.model, overrides, states);
@@ -60,7 +62,8 @@ impl Importer {
     pub(super) fn cut_stencils(&mut self) -> Result<(), Error> {
         let layers: Vec<_> = self.model.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
         for layer in layers {
-            let Some(index) = self.model.layers[layer].texture().filter(|&index| !self.model.textures[index].is_live()) else {
+            let Some(index) = self.model.layers[layer].texture().filter(|&index| !self.model.textures[index].is_live())
+            else {
                 self.gaps.add("particles that start from a layer with no picture");
                 continue;
             };

@@ -59,7 +59,9 @@ impl Importer {
     /// `None` when there is nothing to draw.
     pub(super) fn read_image(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
         let image = match Entry::of(path) {
-            Some(Entry::Picture(_) | Entry::Video(_)) => self.picture(path)?.map(|texture| self.textured(Some(texture), Pass::default())),
+            Some(Entry::Picture(_) | Entry::Video(_)) => {
+                self.picture(path)?.map(|texture| self.textured(Some(texture), Pass::default()))
+            }
             Some(Entry::Unsupported(kind)) => {
                 self.gaps.add(format!("{kind} layers"));
                 None

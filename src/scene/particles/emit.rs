@@ -131,7 +131,8 @@ impl Emitter {
         }
         let burst = if emission.has_begun { self.burst.min(room) } else { 0 };
         emission.owed = emission.owed.max(if burst > 0 { 0.0 } else { f32::MIN }) - burst as f32;
-        emission.owed += self.rate * self.response.level(step.conditions.spectrum) * step.overrides.count.max(0.0) * step.seconds;
+        emission.owed +=
+            self.rate * self.response.level(step.conditions.spectrum) * step.overrides.count.max(0.0) * step.seconds;
         let due = emission.owed as usize;
         emission.owed -= due as f32;
 

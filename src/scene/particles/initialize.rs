@@ -4,10 +4,10 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
 
-use crate::color::{from_hsv, shifted, to_hsv};
-use super::params::{Response, Flags, Params};
+use super::params::{Flags, Params, Response};
 use super::remap::{Inheritance, Remap};
 use super::{Particle, Step, mix, with_signs};
+use crate::color::{from_hsv, shifted, to_hsv};
 use crate::format::json::{Lenient, Value};
 use crate::noise::{Random, fractal, simplex1, simplex3};
 

@@ -13,7 +13,16 @@ use crate::scene::{Face, Model, OwnerId, Paint, Quad, SlotId, Transport, World};
 
 /// The first slots of a layer's `instanceoverride`. `colorn` and `POINT_OVERRIDES` follow them.
 pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
-pub const POINT_OVERRIDES: [&str; CONTROL_POINTS] = ["controlpoint0", "controlpoint1", "controlpoint2", "controlpoint3", "controlpoint4", "controlpoint5", "controlpoint6", "controlpoint7"];
+pub const POINT_OVERRIDES: [&str; CONTROL_POINTS] = [
+    "controlpoint0",
+    "controlpoint1",
+    "controlpoint2",
+    "controlpoint3",
+    "controlpoint4",
+    "controlpoint5",
+    "controlpoint6",
+    "controlpoint7",
+];
 /// Particles and systems stepped, after which a scene's warm-up is cut short.
 const WARM_UP_WORK: usize = 50_000_000;
 const WORK_OF_A_SYSTEM: usize = 20;

@@ -5,11 +5,11 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::collide::Collision;
-use crate::color::shifted;
 use super::params::Params;
 use super::remap::{Inheritance, Remap};
 use super::steer::Steering;
 use super::{Look, Particle, Step, mix, progress};
+use crate::color::shifted;
 
 #[derive(Debug)]
 pub struct Operator {

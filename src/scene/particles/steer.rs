@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
-use super::params::{Response, Flags, Params};
+use super::params::{Flags, Params, Response};
 use super::{Particle, Step, mix, progress, progress_along};
 use crate::noise::simplex3;
 
@@ -69,8 +69,7 @@ impl Steering {
                 offset: params.vector("offset", Vec3::ZERO),
                 axis: params.vector("axis", Vec3::Z).normalize_or(Vec3::Z),
                 distances: distances([500.0, 650.0]),
-                speeds: params
-                    .pair(["speedinner", "speedouter"], [2500.0, 0.0]),
+                speeds: params.pair(["speedinner", "speedouter"], [2500.0, 0.0]),
                 response: params.response(),
                 flags: params.flags(0),
                 centre_force: params.number("centerforce", 1.0),
@@ -107,14 +106,15 @@ impl Steering {
             Self::Turbulence { mask, response, speed, phase, scale, pace } => {
                 let mask = mask * response.level(step.conditions.spectrum);
                 each.take_while(|_| mask != Vec3::ZERO).for_each(|particle| {
-                let at = (particle.position
-                    + particle.luck * phase
-                    + step.conditions.scene_time * pace * step.overrides.rate)
-                    * scale;
-                let noise = |weight: f32, at| if weight == 0.0 { 0.0 } else { weight * simplex3(at) };
-                let push = Vec3::new(noise(mask.x, at), noise(mask.y, at.zxy()), noise(mask.z, at.yzx()));
-                particle.velocity += push * mix(speed[0], speed[1], particle.luck) * impulse;
-            });}
+                    let at = (particle.position
+                        + particle.luck * phase
+                        + step.conditions.scene_time * pace * step.overrides.rate)
+                        * scale;
+                    let noise = |weight: f32, at| if weight == 0.0 { 0.0 } else { weight * simplex3(at) };
+                    let push = Vec3::new(noise(mask.x, at), noise(mask.y, at.zxy()), noise(mask.z, at.yzx()));
+                    particle.velocity += push * mix(speed[0], speed[1], particle.luck) * impulse;
+                });
+            }
             Self::Attract { point, strength, reach, kills_within, flags } => each.for_each(|particle| {
                 let (towards, distance) = (step.points[point].position - particle.position).normalize_and_length();
                 if distance < reach && distance > 0.0 {
@@ -126,8 +126,9 @@ impl Steering {
                 }
             }),
             Self::Vortex(ref vortex) => {
- let level = vortex.response.level(step.conditions.spectrum);
- each.for_each(|particle| vortex.apply(particle, level, step));}
+                let level = vortex.response.level(step.conditions.spectrum);
+                each.for_each(|particle| vortex.apply(particle, level, step));
+            }
             Self::SlowDown { point, distances, reduction } => each.for_each(|particle| {
                 let share = progress(particle.position.distance(step.points[point].position), distances);
                 particle.velocity *= 1.0 - (mix(reduction[0], reduction[1], share) * step.seconds).clamp(0.0, 1.0);

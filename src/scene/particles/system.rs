@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::children::{Events, Offspring};
-use crate::color::to_hsv;
 use super::definition::{Definition, PointSource, WORLD_SPACE};
 use super::emit::Emission;
 use super::initialize::Births;
 use super::{CONTROL_POINTS, Conditions, Look, Overrides, Particle, Point, Room, Step};
+use crate::color::to_hsv;
 use crate::noise::Random;
 
 /// Every operator runs over this many particles before the next are fetched, while they are in the cache.
@@ -68,8 +68,13 @@ impl System {
     pub(super) fn is_over(&self, conditions: &Conditions) -> bool {
         let definition = &conditions.definitions[self.definition];
         let count = conditions.overrides.heeded_by(definition).count;
-        let is_spent =
-            || definition.emitters.iter().zip(&self.emissions).all(|(emitter, state)| emitter.is_spent(state, count, conditions.spectrum));
+        let is_spent = || {
+            definition
+                .emitters
+                .iter()
+                .zip(&self.emissions)
+                .all(|(emitter, state)| emitter.is_spent(state, count, conditions.spectrum))
+        };
         self.particles.is_empty()
             && self.children.len() == definition.children.len()
             && (self.is_stopped || conditions.emitting.is_paused || is_spent())
@@ -121,7 +126,12 @@ impl System {
             color_shift: color.zip(own_color).map(|(wanted, own)| to_hsv(wanted) - to_hsv(own)),
             origin: parent.and_then(|parent| parent.origin),
         };
-        let events = self.advance_particles(definition, &step, if parent.is_none() { conditions.emitting.extra } else { 0 }, room);
+        let events = self.advance_particles(
+            definition,
+            &step,
+            if parent.is_none() { conditions.emitting.extra } else { 0 },
+            room,
+        );
         self.extend_trails(definition);
         self.step_children(conditions, &events, parent.map_or(1, |parent| parent.depth + 1), room);
     }

@@ -31,13 +31,16 @@ impl Host {
         let rate = || value.as_number().filter(|rate| (*rate as f32).is_finite()).ok_or("rate takes a finite number");
         let slot = if let Object::Owner(owner) = object { self.world.model.find_slot(owner, key) } else { None };
         match (object, key, slot) {
-            (Object::Owner(owner), ..) if self.world.model.owners[owner].kind == OwnerKind::Layer && is_listed(key, lacking::LAYER_FIELDS) => {
+            (Object::Owner(owner), ..)
+                if self.world.model.owners[owner].kind == OwnerKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
+            {
                 if self.get(object, key) != Some(value) {
                     self.note_lack(key);
                 }
             }
             (Object::Owner(owner), "name", None) if self.get(object, key).is_some() => {
-                self.world.rename(owner, value.as_text().ok_or("name takes text")?.chars().take(LONGEST_NAME).collect());
+                self.world
+                    .rename(owner, value.as_text().ok_or("name takes text")?.chars().take(LONGEST_NAME).collect());
             }
             (Object::Video(texture), "rate", _) => {
                 let rate = rate()?.clamp(0.0, limits::SPEED);
@@ -99,9 +102,9 @@ impl Host {
             (OwnerKind::Layer, "instance") => {
                 Some(model.parts(id, OwnerKind::ParticleOverrides).next().map(Object::Owner).into())
             }
-            (OwnerKind::Layer, "perspective") => {
-                Some(Value::Bool(model.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective)))
-            }
+            (OwnerKind::Layer, "perspective") => Some(Value::Bool(
+                model.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective),
+            )),
             _ => Some(self.read(model.find_slot(id, key)?)),
         }
     }

@@ -26,7 +26,9 @@ pub fn answer(method: &str) -> Value {
     let ends = |endings: &[&str]| method.starts_with("get") && endings.iter().any(|ending| method.ends_with(ending));
     match method {
         "transformAttachmentToTexture" => Value::Matrix(DMat3::IDENTITY.to_cols_array().into()),
-        "getAnimationLayer" | "createAnimationLayer" | "playSingleAnimation" | "createModelData" => Value::Object(Object::Inert),
+        "getAnimationLayer" | "createAnimationLayer" | "playSingleAnimation" | "createModelData" => {
+            Value::Object(Object::Inert)
+        }
         "openUserShortcut" | "destroyAnimationLayer" | "isPlaying" => Value::Bool(false),
         _ if ends(&["Matrix", "Transform"]) => Value::Matrix(DMat4::IDENTITY.to_cols_array().into()),
         _ if ends(&["Origin", "Angles"]) => DVec3::ZERO.into(),

@@ -111,11 +111,13 @@ impl Host {
             self.note_lack("setParent with an attachment");
         }
         let parent = self.find_layer(parent).map(|(_, parent)| parent);
-        let kept = rest.contains(&Value::Bool(true)).then(|| self.transform(parent).inverse() * self.transform(Some(layer)));
+        let kept =
+            rest.contains(&Value::Bool(true)).then(|| self.transform(parent).inverse() * self.transform(Some(layer)));
         if self.editor.set_parent(&mut self.world, layer, parent)
             && let Some((scale, rotation, origin)) = kept.map(|local| local.to_scale_rotation_translation())
         {
-            for (field, value) in [(Field::Origin, origin), (Field::Angles, to_euler(rotation)), (Field::Scale, scale)] {
+            for (field, value) in [(Field::Origin, origin), (Field::Angles, to_euler(rotation)), (Field::Scale, scale)]
+            {
                 self.set_field(layer, field, value);
             }
         }
@@ -124,7 +126,8 @@ impl Host {
     /// From a layer's own space to the scene, without parallax.
     fn transform(&self, layer: Option<usize>) -> DMat4 {
         let local = |layer| {
-            let [scale, angles, origin] = [Field::Scale, Field::Angles, Field::Origin].map(|field| self.field(layer, field));
+            let [scale, angles, origin] =
+                [Field::Scale, Field::Angles, Field::Origin].map(|field| self.field(layer, field));
             DMat4::from_scale_rotation_translation(scale, from_euler(angles), origin)
         };
         let line = std::iter::successors(layer, |&layer| self.world.model.layers[layer].parent);

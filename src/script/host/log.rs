@@ -18,7 +18,11 @@ impl Host {
         *lines = lines.saturating_add(1);
         match (*lines).cmp(&MOST_LINES_A_MINUTE) {
             Ordering::Less => {
-                tracing::info!("{}: {}", self.caller_name(), String::from_utf8_lossy(&text[..text.len().min(LONGEST_LINE)]))
+                tracing::info!(
+                    "{}: {}",
+                    self.caller_name(),
+                    String::from_utf8_lossy(&text[..text.len().min(LONGEST_LINE)])
+                )
             }
             Ordering::Equal => {
                 tracing::warn!("{}: too much is printed; the rest of this minute is left out", self.caller_name())

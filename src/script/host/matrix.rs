@@ -12,7 +12,8 @@ impl Host {
     /// The static functions of `Mat3` or `Mat4`, then its methods.
     pub fn matrix_members(side: usize) -> [Vec<&'static str>; 2] {
         let own = if side == 3 { ["fromMat4", "angle"] } else { ["fromEuler lookAt", "extractEuler normalMatrix"] };
-        [[SHARED_STATICS, own[0]], [SHARED_METHODS, own[1]]].map(|lists| lists.iter().flat_map(|list| list.split(' ')).collect())
+        [[SHARED_STATICS, own[0]], [SHARED_METHODS, own[1]]]
+            .map(|lists| lists.iter().flat_map(|list| list.split(' ')).collect())
     }
 
     /// A method gets its matrix as the first argument.
@@ -59,7 +60,11 @@ impl Maths {
             }
             "compose" => {
                 let angles = if self.is_flat { DVec3::Z * b.as_number()? } else { b.as_vec3()? };
-                DMat4::from_scale_rotation_translation(self.vector(c, 1.0)?, from_euler(angles * self.unit), self.vector(a, 0.0)?)
+                DMat4::from_scale_rotation_translation(
+                    self.vector(c, 1.0)?,
+                    from_euler(angles * self.unit),
+                    self.vector(a, 0.0)?,
+                )
             }
             "fromEuler" => {
                 let apart = || Some(DVec3::new(a.as_number()?, b.as_number()?, c.as_number()?));
@@ -79,7 +84,9 @@ impl Maths {
             ("add", _) => self.wrap(this + unwrap(a)?),
             ("subtract", _) => self.wrap(this - unwrap(a)?),
             ("multiply", Value::Matrix(_)) => self.wrap(this * unwrap(a)?),
-            ("multiply", &Value::Vector(vector, 3)) if self.is_flat => (lower(this) * DVec3::from_slice(&vector)).into(),
+            ("multiply", &Value::Vector(vector, 3)) if self.is_flat => {
+                (lower(this) * DVec3::from_slice(&vector)).into()
+            }
             ("multiply", &Value::Vector(vector, 4)) => Value::Vector((this * DVec4::from(vector)).into(), 4),
             ("multiply", Value::Vector(..)) | ("transformPoint", _) => axis(this * self.vector(a, 0.0)?.extend(1.0)),
             ("multiply", _) => self.wrap(this * a.as_number()?),
@@ -92,7 +99,13 @@ impl Maths {
             ("determinant", _) => Value::Number(this.determinant()),
             ("right", _) => axis(this.x_axis),
             ("up", _) => axis(this.y_axis),
-            ("forward", _) => if self.is_flat { lower(this).z_axis.into() } else { axis(this.z_axis) },
+            ("forward", _) => {
+                if self.is_flat {
+                    lower(this).z_axis.into()
+                } else {
+                    axis(this.z_axis)
+                }
+            }
             ("translation", Value::Nil) => axis(this.w_axis),
             ("translation", _) => self.wrap(DMat4 { w_axis: self.vector(a, 0.0)?.extend(this.w_axis.w), ..this }),
             ("equals", _) => Value::Bool(unwrap(a).is_some_and(|other| this.abs_diff_eq(other, 1e-5))),

@@ -52,9 +52,10 @@ impl Host {
     pub fn call(&mut self, object: Object, method: &str, arguments: [Value; 3]) -> Outcome<Value> {
         let [first, second, _] = &arguments;
         let position = || match method {
-            "setFrame" | "setCurrentTime" => {
-                first.as_number().filter(|number| (*number as f32).is_finite()).ok_or(format!("{method} takes a finite number"))
-            }
+            "setFrame" | "setCurrentTime" => first
+                .as_number()
+                .filter(|number| (*number as f32).is_finite())
+                .ok_or(format!("{method} takes a finite number")),
             _ => Ok(0.0),
         };
         Ok(match object {
@@ -64,7 +65,9 @@ impl Host {
             Object::Animation(track) => self.call_animation(track, method, position()?),
             Object::TextureAnimation(layer) => self.call_sprite(layer, method, position()?),
             Object::Video(texture) => self.call_video(texture, method, position()?),
-            Object::Owner(owner) if method == "setMaterialProperty" => self.set_material_property(owner, first, second)?,
+            Object::Owner(owner) if method == "setMaterialProperty" => {
+                self.set_material_property(owner, first, second)?
+            }
             Object::Owner(owner) => {
                 let answer = match self.world.model.owners[owner].layer {
                     Some(layer) => self.call_layer(layer, method, &arguments),
@@ -99,8 +102,13 @@ impl Host {
         self.listeners.insert(self.caller);
         self.world.scripts_listen = true;
         let (spectrum, count) = (self.world.spectrum(), count as usize);
-        let bands = |side| Value::List((0..count).map(|band| Value::Number(spectrum.band(side, count, band).into())).collect());
-        Ok(Value::record([("left", bands(Side::Left)), ("right", bands(Side::Right)), ("average", bands(Side::Average))]))
+        let bands =
+            |side| Value::List((0..count).map(|band| Value::Number(spectrum.band(side, count, band).into())).collect());
+        Ok(Value::record([
+            ("left", bands(Side::Left)),
+            ("right", bands(Side::Right)),
+            ("average", bands(Side::Average)),
+        ]))
     }
 
     fn call_video(&mut self, texture: usize, method: &str, seconds: f64) -> Value {
@@ -162,7 +170,11 @@ impl Host {
             }
             "getLayerByID" => {
                 let id = if let Value::Text(text) = argument { text.parse().ok() } else { argument.as_number() };
-                one(model.layers.iter().find(|layer| Some(layer.id as f64) == id && !layer.is_destroyed).map(|layer| layer.owner))
+                one(model
+                    .layers
+                    .iter()
+                    .find(|layer| Some(layer.id as f64) == id && !layer.is_destroyed)
+                    .map(|layer| layer.owner))
             }
             "getLayerCount" => Value::count(model.draw_order.len()),
             "enumerateLayers" => all(&mut layers()),
@@ -208,7 +220,11 @@ impl Host {
 }
 
 /// The position and owner that a name, an index or the object itself refers to.
-pub(super) fn pick(model: &Model, owners: impl Iterator<Item = OwnerId>, reference: &Value) -> Option<(usize, OwnerId)> {
+pub(super) fn pick(
+    model: &Model,
+    owners: impl Iterator<Item = OwnerId>,
+    reference: &Value,
+) -> Option<(usize, OwnerId)> {
     let mut owners = owners.enumerate();
     match reference {
         Value::Text(name) => owners.find(|&(_, owner)| model.owners[owner].name == *name),

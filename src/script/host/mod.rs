@@ -92,14 +92,17 @@ impl Host {
     pub fn user_properties(&self, indices: impl Iterator<Item = usize>) -> Value {
         let (list, values) = (self.world.model.properties.list(), self.world.properties());
         let with_value = indices.filter(|&index| list[index].kind != Kind::Caption);
-        Value::Record(with_value.map(|index| (list[index].key.clone(), describe(&list[index], &values[index]))).collect())
+        Value::Record(
+            with_value.map(|index| (list[index].key.clone(), describe(&list[index], &values[index]))).collect(),
+        )
     }
 
     /// What the site of the running script sets of its `scriptProperties`.
     pub fn script_properties(&self) -> Value {
         let model = &self.world.model;
         let value = |(key, bound): &(String, Bound)| {
-            let users = bound.user.as_ref().and_then(|user| model.properties.bound_value(user, self.world.properties()));
+            let users =
+                bound.user.as_ref().and_then(|user| model.properties.bound_value(user, self.world.properties()));
             (key.clone(), Value::from_json(users.as_ref().unwrap_or(&bound.value)))
         };
         Value::Record(model.scripts[self.caller].properties.iter().map(value).collect())

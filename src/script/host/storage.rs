@@ -79,7 +79,10 @@ impl Storage {
                 }
                 let (old, new) = (entries.get_key_value(&key).map_or(0, size_of_entry), size_of_entry((&key, &value)));
                 if *bytes - old + new > limits::STORAGE_BYTES {
-                    return Err(format!("localStorage would be over the limit of {} KiB", limits::STORAGE_BYTES / 1024));
+                    return Err(format!(
+                        "localStorage would be over the limit of {} KiB",
+                        limits::STORAGE_BYTES / 1024
+                    ));
                 }
                 entries.insert(key, value);
                 *bytes += new;
@@ -121,7 +124,9 @@ impl Store {
 
     fn save(&self) {
         let _turn = locked(&self.saving);
-        let unsaved = locked(&self.held).as_mut().and_then(|held| std::mem::take(&mut held.is_unsaved).then(|| held.file.clone()));
+        let unsaved = locked(&self.held)
+            .as_mut()
+            .and_then(|held| std::mem::take(&mut held.is_unsaved).then(|| held.file.clone()));
         if let Some((path, file)) = self.path.as_ref().zip(unsaved)
             && let Err(error) = saved::save(path, &file)
         {

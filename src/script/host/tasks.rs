@@ -160,7 +160,8 @@ impl Tasks {
     }
 
     pub fn cancel_all_of(&mut self, script: ScriptId) -> Vec<TaskId> {
-        let mut ids: Vec<_> = self.timers.extract_if(.., |timer| timer.script == script).map(|timer| timer.id).collect();
+        let mut ids: Vec<_> =
+            self.timers.extract_if(.., |timer| timer.script == script).map(|timer| timer.id).collect();
         ids.extend(self.end_listeners.extract_if(.., |listener| listener.1 == script).map(|(id, ..)| id));
         ids.extend(self.held.extract_if(.., |(target, _)| target.script == script).map(|(target, _)| target.id));
         while let Some((target, _)) = self.tweens.remove(|target| target.script == script) {

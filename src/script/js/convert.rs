@@ -25,7 +25,9 @@ pub fn to_js<'js>(ctx: &Ctx<'js>, host: &Host, value: Value) -> Result<rquickjs:
         Value::Matrix(matrix) => (MATRIX, numbers(&matrix)),
         Value::Object(object) => (OBJECT, numbers(&[host.handle(object) as f64, object.place() as f64])),
         Value::List(items) => (LIST, items),
-        Value::Record(members) => (RECORD, members.into_iter().flat_map(|(key, value)| [Value::Text(key), value]).collect()),
+        Value::Record(members) => {
+            (RECORD, members.into_iter().flat_map(|(key, value)| [Value::Text(key), value]).collect())
+        }
     };
     let array = Array::new(ctx.clone())?;
     // Defined, not assigned: a setter on a prototype would run a script while the host is locked.

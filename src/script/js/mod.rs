@@ -66,7 +66,8 @@ impl JsEngine {
             let run = |name: &str, source: &str| {
                 let mut options = EvalOptions::default();
                 options.filename = Some(format!("{OWN_FILES}{name}"));
-                ctx.eval_with_options::<Function, _>(source, options)?.call::<_, rquickjs::Value>((native.clone(), seed))
+                ctx.eval_with_options::<Function, _>(source, options)?
+                    .call::<_, rquickjs::Value>((native.clone(), seed))
             };
             run("sandbox", include_str!("sandbox.js"))?;
             run("vectors", include_str!("vectors.js"))?;
@@ -91,7 +92,8 @@ impl JsEngine {
                 };
                 api::<()>(ctx, "begin", (script, encode(layer)?, encode(object)?))?;
                 let source = attachment.scene_script.unwrap_or_default();
-                let (module, body) = Module::declare(ctx.clone(), attachment.name, source.trim_start_matches('\u{feff}'))?.eval()?;
+                let (module, body) =
+                    Module::declare(ctx.clone(), attachment.name, source.trim_start_matches('\u{feff}'))?.eval()?;
                 body.finish::<()>()?;
                 let callbacks = api(ctx, "adopt", (script, module.namespace()?))?;
                 configure()?;
@@ -157,7 +159,8 @@ impl Engine for JsEngine {
         }
         std::mem::swap(lent, &mut self.host.lock());
 
-        let blame = |place: Option<String>, cause| format!("{}: {cause}", place.as_deref().unwrap_or(lent.caller_name()));
+        let blame =
+            |place: Option<String>, cause| format!("{}: {cause}", place.as_deref().unwrap_or(lent.caller_name()));
         match (outcome, overrun) {
             (outcome, Some(reason)) => Err(Fault::Overrun(blame(outcome.err().and_then(|(place, _)| place), reason))),
             (outcome, None) => outcome.map_err(|(place, cause)| Fault::Error(blame(place, cause))),

@@ -76,8 +76,12 @@ impl mlua::FromLua for Value {
                     count += 1;
                 }
                 let matrix = || {
-                    let numbers = table.raw_get::<Table>("m").ok().filter(|numbers| [9, 16].contains(&numbers.raw_len()))?;
-                    (1..=numbers.raw_len()).map(|index| numbers.raw_get(index).ok()).collect::<Option<_>>().map(Self::Matrix)
+                    let numbers =
+                        table.raw_get::<Table>("m").ok().filter(|numbers| [9, 16].contains(&numbers.raw_len()))?;
+                    (1..=numbers.raw_len())
+                        .map(|index| numbers.raw_get(index).ok())
+                        .collect::<Option<_>>()
+                        .map(Self::Matrix)
                 };
                 if count >= 2 { Self::Vector(components, count) } else { matrix().unwrap_or_default() }
             }

@@ -88,13 +88,15 @@ impl LuaEngine {
         };
         let scene = Object::Owner(Model::SCENE);
         let globals = [("engine", Object::Engine), ("input", Object::Input), ("localStorage", Object::Storage)];
-        for (name, object) in globals.into_iter().chain([("thisScene", scene)]).filter(|_| self.environments.is_empty()) {
+        for (name, object) in globals.into_iter().chain([("thisScene", scene)]).filter(|_| self.environments.is_empty())
+        {
             self.lua.globals().raw_set(name, Value::Object(object))?;
         }
         let environment: Table = self.api.raw_get::<Function>("newEnvironment")?.call((layer, object))?;
         self.configure(&environment)?;
         self.environments.insert(script, environment.clone());
-        native::load_file(&self.lua, &self.package, &path, environment)?.ok_or(mlua::Error::runtime("the file is missing"))
+        native::load_file(&self.lua, &self.package, &path, environment)?
+            .ok_or(mlua::Error::runtime("the file is missing"))
     }
 
     fn configure(&self, environment: &Table) -> mlua::Result<()> {

@@ -19,10 +19,13 @@ pub fn table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::Result<
     native.set("search", lua.create_function(move |lua, arguments| search(lua, &matching, arguments))?)?;
     native.set("fail", lua.create_function(|lua, message: String| blame::<()>(lua, Err(message)))?)?;
     native.set("caller", lua.create_function(|lua, ()| Ok(host(lua).caller))?)?;
-    native.set("log", lua.create_function(|lua, text: BorrowedBytes| {
-        host(lua).log(&text);
-        Ok(())
-    })?)?;
+    native.set(
+        "log",
+        lua.create_function(|lua, text: BorrowedBytes| {
+            host(lua).log(&text);
+            Ok(())
+        })?,
+    )?;
     native.set("matrixMembers", lua.create_function(|_, side| Ok(<(_, _)>::from(Host::matrix_members(side))))?)?;
     native.set("matrix", lua.create_function(call_matrix)?)?;
     native.set("audioBuffers", lua.create_function(audio_buffers)?)?;

@@ -1,8 +1,12 @@
 //! Scripts run here on a clock that the tests move.
 
 mod callbacks;
+mod layers;
+mod media;
 mod members;
 mod sandbox;
+mod scene_script;
+mod storage;
 mod tweens;
 
 use serde_json::{Value, json};
@@ -24,17 +28,29 @@ const HELPERS: &str = "local function note(...) local log = thisScene:getLayer('
 struct Run {
     instance: Instance,
     now: f64,
+    /// A new layer reads its files when it is made.
+    _files: tempfile::TempDir,
 }
 
-fn load(mut objects: Value, scripts: &[(&str, &str)], is_live: bool) -> (Instance, tempfile::TempDir) {
+/// The same for SceneScript. They take no line of their own.
+const JS_HELPERS: &str = "const note = (...words) => { thisScene.getLayer('log').text += words.join(' ') + ';'; }; \
+    const assert = (holds) => { if (!holds) throw new Error('not so'); }; \
+    const near = (a, b) => { if (!((a.distance?.(b) ?? Math.abs(a - b)) < 1e-3)) throw new Error(`${a} is not ${b}`); }; ";
+
+fn load(objects: Value, scripts: &[(&str, &str)], is_live: bool) -> (Instance, tempfile::TempDir) {
+    load_in(objects, scripts, Surroundings { is_live, ..Surroundings::default() })
+}
+
+/// Only the Lua files among `scripts` get the helpers.
+fn load_in(mut objects: Value, scripts: &[(&str, &str)], surroundings: Surroundings) -> (Instance, tempfile::TempDir) {
     objects.as_array_mut().unwrap().push(json!({"id": 99, "name": "log", "text": ""}));
     let (objects, sprites) = (scene(objects), sheet(&[[255; 4]; 4], 0.25).bytes());
-    let sources: Vec<_> = scripts.iter().map(|(name, source)| (*name, format!("{HELPERS}{source}"))).collect();
+    let helpers = |name: &str| if name.ends_with(".lua") { HELPERS } else { "" };
+    let sources: Vec<_> = scripts.iter().map(|(name, source)| (*name, format!("{}{source}", helpers(name)))).collect();
     let mut files =
         vec![("scene.json", &objects[..]), ("project.json", PROJECT), MODEL, MATERIAL, ("materials/a.tex", &sprites)];
     files.extend(sources.iter().map(|(name, source)| (*name, source.as_bytes())));
     let files = folder(&files);
-    let surroundings = Surroundings { is_live, ..Surroundings::default() };
     (crate::load::instance(&Location::Path(files.path().into()), &Default::default(), surroundings).unwrap(), files)
 }
 
@@ -42,14 +58,26 @@ fn scripted(value: Value) -> Value {
     json!({"value": value, "lua": "a.lua"})
 }
 
+fn js(value: Value, source: &str) -> Value {
+    json!({"value": value, "script": format!("{JS_HELPERS}{source}")})
+}
+
 impl Run {
     fn new(objects: Value, scripts: &[(&str, &str)]) -> Self {
-        Self { instance: load(objects, scripts, false).0, now: 0.0 }
+        Self::with(load(objects, scripts, false))
+    }
+
+    fn with((instance, _files): (Instance, tempfile::TempDir)) -> Self {
+        Self { instance, now: 0.0, _files }
     }
 
     /// One script, on the alpha of one layer.
     fn of(source: &str) -> Self {
         Self::new(json!([solid(json!({"alpha": scripted(json!(1))}))]), &[("a.lua", source)])
+    }
+
+    fn of_js(source: &str) -> Self {
+        Self::new(json!([solid(json!({"id": 1, "alpha": js(json!(1), source)}))]), &[])
     }
 
     fn ticks(&mut self, count: usize) -> &mut Self {
@@ -74,5 +102,6 @@ impl Run {
 
 fn notes(instance: &Instance) -> &str {
     let model = instance.model();
-    instance.world().slots().text(model.find_slot(model.layers.last().unwrap().owner, "text").unwrap())
+    let log = model.layers.iter().find(|layer| layer.id == 99).unwrap();
+    instance.world().slots().text(model.find_slot(log.owner, "text").unwrap())
 }

@@ -60,7 +60,9 @@ impl Emitter<'_> {
                 };
                 let index = self.value_as(&parts[1], &Type::INT)?;
                 Ok(match base.whole.wgsl.strip_suffix(WHOLE_SUFFIX) {
-                    Some(name) => Location::temporary(Value { wgsl: format!("{name}{ITEM_SUFFIX}({index})"), ty: item }),
+                    Some(name) => {
+                        Location::temporary(Value { wgsl: format!("{name}{ITEM_SUFFIX}({index})"), ty: item })
+                    }
                     None => base.part(&format!("[{index}]"), item),
                 })
             }

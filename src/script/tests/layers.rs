@@ -1,0 +1,131 @@
+//! Layers that scripts make, order, link and destroy.
+
+use super::*;
+use crate::fixtures::{PARTICLE_MATERIAL, particles};
+use crate::scene::Paint;
+
+const NAMES: &str = "const names = () => thisScene.enumerateLayers().map((layer) => layer.name);";
+
+#[test]
+fn a_new_layer_is_drawn_and_its_scripts_run_in_the_same_tick() {
+    let mut run = Run::of_js(&format!("{NAMES} export function update() {{
+        if (thisScene.getLayer('new')) return;
+        const script = 'export function init(n) {{ return n / 2; }} export function update(n) {{ return n / 2; }}';
+        const made = thisScene.createLayer({{name: 'new', image: 'models/a.json', origin: new Vec3(5, 6, 0), alpha: {{value: 1, script}}}});
+        note(made.origin, made.getTextureAnimation().frameCount, names(), thisScene.sortLayer(made, 0), thisScene.getLayerIndex(made));
+        note(thisScene.getInitialLayerConfig('new').image, thisScene.getInitialLayerConfig(thisLayer).id);
+    }}"));
+    assert_eq!(run.ticks(1).notes(), "5 6 0 4 ,log,new true 0;models/a.json 1;");
+    run.instance.update_picture();
+    let lowest = &run.instance.picture().quads[0];
+    assert!(matches!(lowest.paint, Paint::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
+}
+
+#[test]
+fn a_destroyed_layer_goes_after_the_updates_with_its_children_and_timers() {
+    let child = js(
+        json!(1),
+        "export function init() { engine.setTimeout(() => note('late'), 200); }
+        export function update() { note('update'); } export function destroy() { note('destroy'); }",
+    );
+    let killer =
+        js(json!(1), &format!("{NAMES} export function update() {{ note(thisScene.destroyLayer('a'), names()); }}"));
+    let objects =
+        json!([{"name": "k", "alpha": killer}, {"id": 5, "name": "a"}, {"name": "b", "parent": 5, "alpha": child}]);
+    assert_eq!(Run::new(objects, &[]).ticks(3).notes(), "true k,a,b,log;update;destroy;false k,log;false k,log;");
+}
+
+#[test]
+fn making_and_destroying_for_ever_does_not_grow_the_scene_or_mix_up_layers() {
+    let in_js = "let first, last; export function update(n) {
+        if (last) thisScene.destroyLayer(last);
+        last = thisScene.createLayer({name: `n${n}`, image: 'models/a.json', origin: new Vec3(n, 0, 0)});
+        assert(last.mine === undefined && last.alpha === 1 && last.origin.x === n && last.name === `n${n}`);
+        last.mine = true; last.alpha = 0;
+        first ??= last;
+        if (n > 3) { first.alpha = 0.5; assert(thisScene.getLayerIndex(first) === -1 && last.alpha === 0); }
+        return n + 1;
+    }";
+    let in_lua = "function update(n)
+        if last then thisScene:destroyLayer(last) end
+        last = thisScene:createLayer({name = 'n' .. n, image = 'models/a.json', origin = {x = n, y = 0, z = 0}})
+        assert(last.mine == nil and last.alpha == 1 and last.origin.x == n and last.name == 'n' .. n)
+        last.mine, last.alpha, first = true, 0, first or last
+        if n > 3 then first.alpha = 0.5 assert(thisScene:getLayerIndex(first) == -1 and last.alpha == 0) end
+        return n + 1
+    end";
+    for mut run in [Run::of_js(in_js), Run::of(in_lua)] {
+        assert_eq!(
+            (run.ticks(50).notes().to_owned(), run.alpha(), run.instance.model().layers.len()),
+            ("".into(), 51.0, 4)
+        );
+    }
+}
+
+#[test]
+fn a_layer_that_cannot_be_made_is_a_gap() {
+    let source = "export function init() {
+        note(thisScene.createLayer('models/bad.json'), thisScene.createLayer('../a.png').name, thisScene.createLayer(5));
+        while (thisScene.createLayer({})); note(thisScene.getLayerCount());
+    }";
+    let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &[("models/bad.json", "{]")]);
+    assert_eq!(run.ticks(1).notes(), "  ;2048;");
+    let gaps = run.instance.model().gaps.join("\n");
+    assert!(
+        ["bad.json:1:", "outside the scene's own folder", "limit of 2048"].iter().all(|part| gaps.contains(part)),
+        "{gaps}"
+    );
+}
+
+#[test]
+fn a_workshop_script_finds_its_own_files_first() {
+    let source = "export let __workshopId = '12'; const bar = engine.registerAsset('models/bar.json');
+        export function init() { note(thisScene.createLayer(bar).size); }";
+    let model = r#"{"material": "materials/a.json", "width": 7, "height": 8}"#;
+    let run = Run::new(json!([{"alpha": js(json!(1), source)}]), &[("models/workshop/12/bar.json", model)]);
+    assert_eq!(run.notes(), "7 8;");
+}
+
+#[test]
+fn parents_transforms_and_turns() {
+    let source = "export function init() {
+        const root = thisScene.createLayer({origin: '10 0 0', angles: `0 0 ${Math.PI / 2}`, scale: '2 2 2'});
+        const leaf = thisScene.createLayer({origin: '10 4 0'});
+        leaf.setParent(root, true);
+        near(leaf.origin, new Vec3(2, 0, 0)); near(leaf.angles.z, -90); near(leaf.getTransformMatrix().translation(), new Vec3(10, 4, 0));
+        root.setParent(leaf); assert(root.getParent() === undefined && root.getChildren()[0] === leaf);
+        leaf.setParent(undefined); leaf.rotateObjectSpace(new Vec3(0, 0, 100)); near(leaf.angles.z, 10);
+        leaf.lookAtYaw(new Vec3(3, 5, -1)); near(leaf.angles, new Vec3(0, -45, 0));
+        thisScene.setCameraTransforms({zoom: 2}); note(thisScene.getCameraTransforms().zoom);
+    }";
+    assert_eq!(Run::of_js(source).notes(), "2;");
+}
+
+#[test]
+fn a_texts_size_and_font_follow_at_once() {
+    let source = "export function init() {
+        const text = thisScene.createLayer({text: 'iiii'}), narrow = text.size.x;
+        text.font = 'systemfont_consolas'; const wide = text.size.x; text.text += 'i';
+        note(narrow < wide, wide < text.size.x);
+    }";
+    assert_eq!(Run::of_js(source).notes(), "true true;");
+}
+
+#[test]
+fn particles_can_be_paused_stopped_and_emitted_by_hand() {
+    let file = particles(json!({"emitter": [{"name": "sphererandom", "distancemax": 0, "rate": 8}]}));
+    let files = [
+        ("particles/p.json", str::from_utf8(&file).unwrap()),
+        (PARTICLE_MATERIAL.0, str::from_utf8(PARTICLE_MATERIAL.1).unwrap()),
+    ];
+    let source = "let p; const steps = [() => {}, () => p.pause(), () => p.emitParticles(3), () => {}, () => p.stop(), () => {}, () => p.play(), () => {}];
+        export function init() { p = thisScene.createLayer('particles/p.json'); p.instance.controlpoint0 = new Vec3(80, 45, 0); }
+        export function update() { steps.shift()(); note(Number(p.isPlaying())); }";
+    let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &files);
+    let counts = [(); 8].map(|()| {
+        run.ticks(1).instance.update_picture_exactly();
+        let count = |paint: &Paint| if let Paint::Particles(batches) = paint { batches[0].sprites.len() } else { 0 };
+        run.instance.picture().quads.iter().map(|quad| count(&quad.paint)).sum::<usize>()
+    });
+    assert_eq!((counts, run.notes()), ([1, 2, 2, 5, 0, 0, 0, 1], "1;0;0;0;0;0;1;1;"));
+}

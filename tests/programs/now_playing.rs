@@ -1,0 +1,76 @@
+//! Media players on the private bus.
+
+use image::RgbImage;
+use serde_json::json;
+
+use crate::desktop::{Desktop, FIRST, wait_for};
+use crate::fixtures::{MODEL, TexFile, scene, solid};
+use crate::services::Player;
+use crate::{BLUE, GREEN, RED, flat_png};
+
+#[test]
+fn the_title_on_screen_is_that_of_the_player_that_began_last() {
+    let desktop = Desktop::with_daemon();
+    let title = |text| scene(json!([{"text": text, "origin": "80 45 0", "pointsize": 4}]));
+    let expected = ["", "First by One, Two", "Next by One, Two", "Other by One, Two"].map(|text| {
+        desktop.write(&[("scenes/fixed/scene.json", &title(json!(text)))]);
+        desktop.ctl("set fixed");
+        desktop.wait_for_rest(0);
+        desktop.grab(FIRST)
+    });
+    assert_ne!(expected[1], expected[2]);
+    let expect = |index: usize| desktop.wait_for_picture(FIRST, |picture| *picture == expected[index]);
+
+    let first = Player::start(&desktop, "first", ["Playing", "First", ""]);
+    let script = "export function mediaPropertiesChanged({title, artist}) { thisLayer.text = title && `${title} by ${artist}`; }";
+    desktop.write(&[("scenes/title/scene.json", &title(json!({"value": "?", "script": script})))]);
+    desktop.ctl("set title");
+    expect(1);
+    first.change(["Playing", "Next", ""]);
+    expect(2);
+    desktop.expect_total_rest();
+    let other = Player::start(&desktop, "other", ["Playing", "Other", ""]);
+    expect(3);
+    other.change(["Paused", "Other", ""]);
+    expect(2);
+    drop((first, other));
+    expect(0);
+}
+
+#[test]
+fn the_cover_is_a_texture_with_colours_and_the_position_moves() {
+    let desktop = Desktop::with_daemon();
+    let material =
+        |name| json!({"passes": [{"textures": ["a"], "usertextures": [{"name": name, "type": "system"}]}]}).to_string();
+    let script = "export function mediaThumbnailChanged(cover) { thisLayer.color = cover.hasThumbnail ? cover.primaryColor : 1; }
+        export function mediaTimelineChanged({position, duration}) { console.log(position, 'of', duration); }";
+    let objects = json!([
+        {"image": MODEL.0, "size": "50 90", "origin": "25 45 0"},
+        {"image": "models/before.json", "size": "50 90", "origin": "80 45 0"},
+        solid(json!({"size": "50 90", "origin": "135 45 0", "alpha": {"value": 1, "script": script}})),
+    ]);
+    desktop.write(&[
+        ("scenes/cover/scene.json", &scene(objects)),
+        ("scenes/cover/models/a.json", MODEL.1),
+        ("scenes/cover/models/before.json", br#"{"material": "materials/before.json"}"#),
+        ("scenes/cover/materials/a.json", material("$mediaThumbnail").as_bytes()),
+        ("scenes/cover/materials/before.json", material("$mediaPreviousThumbnail").as_bytes()),
+        ("scenes/cover/materials/a.tex", &TexFile::new([1, 1], &[0, 0, 255, 255]).bytes()),
+        ("red cover.png", &flat_png(RED)),
+        ("green.png", &flat_png(GREEN)),
+    ]);
+    desktop.ctl("set cover");
+    let colors = |picture: &RgbImage| [50, 160, 270].map(|x| picture.get_pixel(x, 90).0);
+    let expect = |wanted| desktop.wait_for_picture(FIRST, |picture| colors(picture) == wanted);
+    expect([BLUE, BLUE, [255; 3]]);
+
+    let url = |name| format!("file://{}/{name}", desktop.path("config/walld").display());
+    let player = Player::start(&desktop, "a", ["Playing", "A", &url("red%20cover.png")]);
+    expect([RED, BLUE, RED]);
+    wait_for("the position", || desktop.log().contains("31 of 180").then_some(()));
+    player.change(["Playing", "B", &url("green.png")]);
+    expect([GREEN, RED, GREEN]);
+    player.change(["Playing", "C", "https://example.invalid/a.png"]);
+    expect([BLUE, GREEN, [255; 3]]);
+    assert_eq!(desktop.output(0)["gaps"], json!([]));
+}
