@@ -77,6 +77,48 @@ Vec3 = {}
 ---@overload fun(x?: number|string|Vector, y?: number, z?: number, w?: number): Vec4
 Vec4 = {}
 
+---@class Matrix
+---@field m number[] Column by column.
+---@field identity fun(): self
+---@field fromTranslation fun(translation: Vector): self
+---@field fromScale fun(scale: Vector|number): self
+---@field fromRotation fun(radians: number, axis?: Vec3): self
+---@field fromBasis fun(right: Vector, up: Vector, forward?: Vec3): self
+---@field compose fun(translation: Vector, rotation: Vec3|number, scale: Vector): self
+---@field add fun(self: self, other: self): self
+---@field subtract fun(self: self, other: self): self
+---@field multiply fun(self: self, other: self|Vector|number): any
+---@field translate fun(self: self, by: Vector): self
+---@field rotate fun(self: self, radians: number, axis?: Vec3): self
+---@field scale fun(self: self, by: Vector|number): self
+---@field transformPoint fun(self: self, point: Vector): Vector
+---@field transformDirection fun(self: self, direction: Vector): Vector
+---@field transpose fun(self: self): self
+---@field inverse fun(self: self): self
+---@field determinant fun(self: self): number
+---@field decompose fun(self: self): {translation: Vector, rotation: Vec3|number, scale: Vector}
+---@field translation fun(self: self, to?: Vector): any
+---@field right fun(self: self): Vector
+---@field up fun(self: self): Vector
+---@field forward fun(self: self): Vec3
+---@field copy fun(self: self): self
+---@field equals fun(self: self, other: self): boolean
+---@field toString fun(self: self): string
+
+---@class Mat3: Matrix
+---@field fromMat4 fun(matrix: Mat4): Mat3
+---@field angle fun(self: Mat3): number
+---@overload fun(other?: Mat3): Mat3
+Mat3 = {}
+
+---@class Mat4: Matrix
+---@field fromEuler fun(radians: Vec3): Mat4
+---@field lookAt fun(eye: Vec3, center: Vec3, up?: Vec3): Mat4
+---@field extractEuler fun(self: Mat4): Vec3
+---@field normalMatrix fun(self: Mat4): Mat3
+---@overload fun(other?: Mat4): Mat4
+Mat4 = {}
+
 ---@alias Value number|boolean|string|Vector
 ---@alias Reference string|integer|Owner A name, an index from 0, or the object itself.
 
@@ -97,14 +139,24 @@ Vec4 = {}
 ---@field reverse fun(self: Tween): Tween
 ---@field chain fun(self: Tween, key: string|TweenOptions, options?: TweenOptions): Tween
 
----@class Playable
----@field frameCount integer
----@field duration number
----@field rate number
+---@class Transport
 ---@field play fun(self: self)
 ---@field pause fun(self: self)
 ---@field stop fun(self: self)
 ---@field isPlaying fun(self: self): boolean
+
+---@class IVideoTexture: Transport
+---@field duration number
+---@field rate number
+---@field loop boolean
+---@field getCurrentTime fun(self: IVideoTexture): number
+---@field setCurrentTime fun(self: IVideoTexture, seconds: number)
+---@field addEndedCallback fun(self: IVideoTexture, callback: function)
+
+---@class Playable: Transport
+---@field frameCount integer
+---@field duration number
+---@field rate number
 ---@field getFrame fun(self: self): number
 ---@field setFrame fun(self: self, frame: number)
 
@@ -127,7 +179,7 @@ Vec4 = {}
 ---@field getMaterialCount fun(self: IEffect): integer
 ---@field setMaterialProperty fun(self: IEffect, key: string, value: Value)
 
----@class ILayer: Owner
+---@class ILayer: Owner, Transport
 ---@field id integer
 ---@field name string
 ---@field origin Vec3
@@ -147,6 +199,13 @@ Vec4 = {}
 ---@field getEffect fun(self: ILayer, effect: Reference): IEffect?
 ---@field getEffectCount fun(self: ILayer): integer
 ---@field getTextureAnimation fun(self: ILayer): ITextureAnimation?
+---@field getVideoTexture fun(self: ILayer): IVideoTexture?
+---@field setParent fun(self: ILayer, parent: Reference?, keepWorldTransform?: boolean)
+---@field getTransformMatrix fun(self: ILayer): Mat4
+---@field rotateObjectSpace fun(self: ILayer, radians: Vec3)
+---@field lookAt fun(self: ILayer, point: Vec3, up?: Vec3)
+---@field lookAtYaw fun(self: ILayer, point: Vec3, up?: Vec3)
+---@field emitParticles fun(self: ILayer, count?: integer)
 thisLayer = {}
 
 ---@type ILayer|IEffect|IScene|Owner
@@ -160,6 +219,12 @@ thisObject = {}
 ---@field getLayerIndex fun(self: IScene, layer: Reference): integer
 ---@field getLayerCount fun(self: IScene): integer
 ---@field enumerateLayers fun(self: IScene): ILayer[]
+---@field createLayer fun(self: IScene, object: table|string): ILayer?
+---@field destroyLayer fun(self: IScene, layer: Reference): boolean
+---@field sortLayer fun(self: IScene, layer: Reference, index: integer): boolean
+---@field getInitialLayerConfig fun(self: IScene, layer: Reference): table?
+---@field getCameraTransforms fun(self: IScene): {eye: Vec3, center: Vec3, up: Vec3, zoom: number}
+---@field setCameraTransforms fun(self: IScene, transforms: {zoom: number})
 thisScene = {}
 
 ---@class IEngine
@@ -172,6 +237,8 @@ thisScene = {}
 ---@field setTimeout fun(self: IEngine, callback: function, milliseconds: number): function
 ---@field setInterval fun(self: IEngine, callback: function, milliseconds: number): function
 ---@field tween fun(self: IEngine, options: TweenOptions): Tween
+---@field registerAudioBuffers fun(self: IEngine, count?: 16|32|64): {left: number[], right: number[], average: number[]}
+---@field registerAsset fun(self: IEngine, path: string): string
 ---@field isPortrait fun(): boolean
 ---@field isLandscape fun(): boolean
 ---@field isWallpaper fun(): boolean
@@ -194,6 +261,24 @@ input = {}
 
 ---@type table<any, any>
 shared = {}
+
+---@type table<string, any>
+scriptProperties = {}
+
+---@class ILocalStorage
+---@field LOCATION_SCREEN string
+---@field LOCATION_GLOBAL string
+---@field get fun(self: ILocalStorage, key: string, location?: string): any
+---@field set fun(self: ILocalStorage, key: string, value: any, location?: string)
+---@field delete fun(self: ILocalStorage, key: string, location?: string): boolean
+---@field clear fun(self: ILocalStorage, location?: string)
+localStorage = {}
+
+---@class MediaPlaybackEvent
+---@field PLAYBACK_STOPPED integer
+---@field PLAYBACK_PLAYING integer
+---@field PLAYBACK_PAUSED integer
+MediaPlaybackEvent = {}
 
 ---@class Console
 ---@field log fun(...)
