@@ -133,6 +133,21 @@ fn a_clip_loops_200_times_in_flat_memory() {
 }
 
 #[test]
+fn a_clip_that_outgrows_the_decoders_queues_loops_in_each_container() {
+    let desktop = Desktop::with_daemon();
+    for name in ["a.mp4", "a.mkv"] {
+        clip(&desktop, name, (30, 64), H264);
+        desktop.ctl(&format!("set {name}"));
+        desktop.ctl("speed 3");
+        desktop.wait_for_status(|status| status["outputs"][0]["time"].as_f64() > Some(7.0));
+        for frames in [0..8, 24..32, 0..8] {
+            desktop.wait_for_picture(FIRST, |picture| frames.contains(&frame_in(picture)));
+        }
+        assert_eq!(desktop.output(0)["errors"], json!([]));
+    }
+}
+
+#[test]
 fn a_clip_draws_only_its_frames_sounds_and_rests_while_paused_or_hidden() {
     let desktop = Desktop::with_daemon();
     let server = AudioServer::start(&desktop);

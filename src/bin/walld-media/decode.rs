@@ -5,6 +5,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use gst::prelude::*;
@@ -43,6 +44,8 @@ pub struct Stream {
     pub loops: bool,
     /// Of the latest seek and the one before. The end of a segment that was left may still be on the bus.
     seeks: [Option<gst::Seqnum>; 2],
+    /// The seek to the next loop waits for the demuxer, and that for samples to be pulled. So it has a thread.
+    rewinding: Option<JoinHandle<bool>>,
 }
 
 #[derive(Default)]
@@ -139,7 +142,7 @@ impl Stream {
             }
         });
 
-        Ok(Self { pipeline, sink, findings, loops: false, seeks: [None; 2] })
+        Ok(Self { pipeline, sink, findings, loops: false, seeks: [None; 2], rewinding: None })
     }
 
     pub fn first_sample(&self) -> Answer<gst::Sample> {
@@ -165,7 +168,11 @@ impl Stream {
 
     /// Drops what has been decoded ahead.
     pub fn jump(&mut self, seconds: f64) -> Answer<()> {
-        self.seek(SeekFlags::FLUSH | SeekFlags::ACCURATE, seconds)
+        while self.rewinding.as_ref().is_some_and(|thread| !thread.is_finished()) {
+            self.sink.try_pull_sample(GLANCE);
+        }
+        let seek = self.seek(SeekFlags::FLUSH | SeekFlags::ACCURATE, seconds)?;
+        seek().then_some(()).ok_or_else(|| "it cannot be rewound".into())
     }
 
     pub fn pull(&mut self, until: Instant) -> Answer<Pulled> {
@@ -181,13 +188,14 @@ impl Stream {
         }
     }
 
-    fn seek(&mut self, flags: SeekFlags, seconds: f64) -> Answer<()> {
+    fn seek(&mut self, flags: SeekFlags, seconds: f64) -> Answer<impl FnOnce() -> bool + use<>> {
         let flags = if self.loops { flags | SeekFlags::SEGMENT } else { flags };
         let start = ClockTime::try_from(Duration::from_secs_f64(seconds)).told()?;
         let seek = gst::event::Seek::new(1.0, flags, gst::SeekType::Set, start, gst::SeekType::None, ClockTime::NONE);
         self.seeks = [Some(seek.seqnum()), self.seeks[0]];
         // Through the sink alone, or each stream of the file would get it.
-        self.sink.send_event(seek).then_some(()).ok_or_else(|| "it cannot be rewound".into())
+        let sink = self.sink.clone();
+        Ok(move || sink.send_event(seek))
     }
 
     /// Returns true as soon as the pipeline has its first sample, and false once nothing has come for `patience`.
@@ -198,7 +206,7 @@ impl Stream {
                     return Err(self.findings.missing.get().cloned().unwrap_or_else(|| error.error().to_string()));
                 }
                 MessageView::SegmentDone(_) if Some(message.seqnum()) != self.seeks[1] => {
-                    self.seek(SeekFlags::empty(), 0.0)?
+                    self.rewinding = Some(std::thread::spawn(self.seek(SeekFlags::empty(), 0.0)?));
                 }
                 MessageView::Tag(tags) => {
                     let orientation = tags.tags().get::<gst::tags::ImageOrientation>().map(|tag| tag.get().to_owned());
