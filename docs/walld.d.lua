@@ -237,7 +237,7 @@ thisScene = {}
 ---@field setTimeout fun(self: IEngine, callback: function, milliseconds: number): function
 ---@field setInterval fun(self: IEngine, callback: function, milliseconds: number): function
 ---@field tween fun(self: IEngine, options: TweenOptions): Tween
----@field registerAudioBuffers fun(self: IEngine, count?: 16|32|64): {left: number[], right: number[], average: number[]}
+---@field registerAudioBuffers fun(self: IEngine, count?: 16|32|64): table<"left"|"right"|"average", number[]>
 ---@field registerAsset fun(self: IEngine, path: string): string
 ---@field isPortrait fun(): boolean
 ---@field isLandscape fun(): boolean
