@@ -48,7 +48,7 @@ fn particles_move_beside_text_and_stop_with_a_pause() {
 #[test]
 fn check_ranks_the_gaps_of_many_scenes() {
     let desktop = Desktop::new();
-    let (light, sound) = (json!({"light": "point"}), json!({"sound": []}));
+    let (light, sound) = (json!({"light": "point"}), json!({"camera": []}));
     let scenes = [json!([light, sound]), json!([sound, sound]), json!([])].map(scene);
     desktop.write(&[
         ("scenes/a/scene.json", &scenes[0]),
@@ -56,5 +56,5 @@ fn check_ranks_the_gaps_of_many_scenes() {
         ("scenes/c/scene.json", &scenes[2]),
     ]);
     let said = succeeded(&desktop.command(WALLD).args(["check", "a", "b", "c"]).output().unwrap());
-    assert!(said.ends_with("1 of 3 scenes play with no gap\n    2  sound\n    1  lights\n"), "{said}");
+    assert!(said.ends_with("1 of 3 scenes play with no gap\n    2  camera objects\n    1  lights\n"), "{said}");
 }

@@ -124,7 +124,9 @@ fn every_annotated_member_is_in_the_manual() {
     let (annotations, manual) = (include_str!("../../../docs/walld.d.lua"), include_str!("../../../docs/scripting.md"));
     let members = annotations.lines().filter_map(|line| line.strip_prefix("---@field ")?.split([' ', '?']).next());
     let missing: Vec<_> = members
-        .filter(|name| *name != "[string]" && !manual.split(|c: char| !c.is_alphanumeric()).any(|word| word == *name))
+        .filter(|name| {
+            *name != "[string]" && !manual.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == *name)
+        })
         .collect();
     assert_eq!(missing, [""; 0]);
 }
