@@ -48,8 +48,8 @@ fn particles_move_beside_text_and_stop_with_a_pause() {
 #[test]
 fn check_ranks_the_gaps_of_many_scenes() {
     let desktop = Desktop::new();
-    let (light, sound) = (json!({"light": "point"}), json!({"camera": []}));
-    let scenes = [json!([light, sound]), json!([sound, sound]), json!([])].map(scene);
+    let (light, camera) = (json!({"light": "point"}), json!({"camera": "default"}));
+    let scenes = [json!([light, camera]), json!([camera, camera]), json!([])].map(scene);
     desktop.write(&[
         ("scenes/a/scene.json", &scenes[0]),
         ("scenes/b/scene.json", &scenes[1]),
