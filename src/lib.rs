@@ -14,6 +14,7 @@ pub mod media;
 pub mod memory;
 pub mod noise;
 pub mod offline;
+pub mod parallel;
 pub mod paths;
 pub mod play;
 pub mod power;

@@ -26,6 +26,10 @@ impl Rect {
         Some(Self { min: self.min.max(other.min), max: self.max.min(other.max) }).filter(|rect| rect.area() > 0)
     }
 
+    pub fn grown(self, margin: u32) -> Self {
+        Self { min: self.min.saturating_sub(UVec2::splat(margin)), max: self.max + margin }
+    }
+
     pub fn union(self, other: Self) -> Self {
         match (self.area(), other.area()) {
             (0, _) => other,

@@ -171,7 +171,7 @@ impl Timeline {
     pub fn sample(&self, timing: &Timing, time: f32) -> Sample {
         let length = (timing.length as i32).max(1);
         let before = ((time / timing.period) as i32).clamp(0, length - 1) as u32;
-        let mix = (time % timing.period) / timing.period;
+        let mix = remainder(time, timing.period) / timing.period;
         let mut sample = Sample { value: self.authored, sloped: false };
         for (value, channel) in sample.value.iter_mut().zip(&self.channels) {
             if let Some(curve) = channel {
@@ -181,6 +181,16 @@ impl Timeline {
             }
         }
         sample
+    }
+}
+
+/// `time % period` to the bit, without the loop that libm runs. Below that many periods every step is exact in an `f64`.
+fn remainder(time: f32, period: f32) -> f32 {
+    let periods = f64::from(time) / f64::from(period);
+    if periods.abs() < f64::from(1 << 24) {
+        ((f64::from(time) - f64::from(periods as i32) * f64::from(period)) as f32).copysign(time)
+    } else {
+        time % period
     }
 }
 
@@ -235,6 +245,16 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_quick_remainder_is_exact(fps in 0.01_f32..1000.0, frames in -2e7_f32..2e7, any: f32) {
+            let period = 1.0 / fps;
+            for time in [frames, frames % 1000.0].into_iter().flat_map(|frames| [frames * period, frames.round() * period]) {
+                for time in [time.next_down(), time, time.next_up(), any] {
+                    prop_assert_eq!(remainder(time, period).to_bits(), (time % period).to_bits());
+                }
+            }
+        }
 
         #[test]
         fn a_forward_playhead_stays_inside_its_timeline(

@@ -29,6 +29,8 @@ enum Command {
     Check(offline::CheckArgs),
     /// Print a scene's values after each tick, as lines of JSON
     Trace(offline::TraceArgs),
+    /// Play a scene off screen as fast as it goes, and print what that costs
+    Bench(offline::BenchArgs),
     /// Put a starter scene in the drop folder
     New(offline::NewArgs),
 }
@@ -59,6 +61,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::New(args)) => offline::new(&args),
         None => daemon::run(config),
         Some(Command::Render(args)) => offline::render(&args, &config),
+        Some(Command::Bench(args)) => offline::bench(&args, &config),
         Some(Command::Check(args)) => offline::check(&args, &config),
         Some(Command::Trace(args)) => offline::trace(&args, &config),
     }

@@ -1,5 +1,6 @@
 //! The commands that need no compositor and no bus.
 
+mod bench;
 mod check;
 mod new;
 mod render;
@@ -8,12 +9,15 @@ mod trace;
 use std::path::Path;
 
 use anyhow::Result;
+use glam::UVec2;
 
+use crate::anim::WRAP_SECONDS;
 use crate::config::Config;
 use crate::library::{Library, Location};
 use crate::limits;
-use crate::render::{GpuSource, Theme};
+use crate::render::{GpuSource, Reuse, Theme};
 use crate::scene::ImportOptions;
+pub use bench::{BenchArgs, bench};
 pub use check::{CheckArgs, check};
 pub use new::{NewArgs, new};
 pub use render::{RenderArgs, render};
@@ -55,4 +59,18 @@ fn number_within(text: &str, least: f64, greatest: f64) -> Result<f64, String> {
 
 fn parse_speed(text: &str) -> Result<f64, String> {
     number_within(text, 0.0, limits::SPEED)
+}
+
+fn parse_seconds(text: &str) -> Result<f64, String> {
+    number_within(text, 0.0, WRAP_SECONDS)
+}
+
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or(format!("give a size such as 1920x1080, within the limit of {} px a side", limits::IMAGE_SIDE))
+}
+
+fn reuse(no_reuse: bool) -> Reuse {
+    if no_reuse { Reuse::Off } else { Reuse::On }
 }

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use glam::UVec2;
 
-use super::{Workbench, number_within, parse_speed};
-use crate::anim::WRAP_SECONDS;
+use super::{Workbench, number_within, parse_seconds, parse_size, parse_speed, reuse};
 use crate::format::image;
+use crate::load;
 use crate::render::{Easel, Fit, View, enlarge};
 use crate::script::Surroundings;
-use crate::{limits, load};
 
 const TICKS_PER_SECOND: f64 = 60.0;
 /// An effect that feeds on its last frame, such as motion blur, forgets older ones than these.
@@ -39,7 +38,7 @@ pub struct RenderArgs {
     /// Set a user property. May be repeated
     #[arg(long = "prop", value_name = "K=V", value_parser = parse_property)]
     properties: Vec<(String, String)>,
-    /// Draw the frame whole. A single frame always is
+    /// Run every pass, at its authored size
     #[arg(long)]
     no_reuse: bool,
 }
@@ -57,7 +56,12 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     instance.start_at(args.start, args.speed);
     let model = instance.model().clone();
     let view = View { theme: bench.theme, fade: args.fade as f32, ..View::new(model.size, args.size, args.fit) };
-    let mut easel = Easel::new(&mut artwork, &bench.gpus, view.reduced(model.resolution_scale.unwrap_or(1.0)));
+    let mut easel = Easel::new(
+        &mut artwork,
+        &bench.gpus,
+        view.reduced(model.resolution_scale.unwrap_or(1.0)),
+        reuse(args.no_reuse),
+    );
     let ticks = (args.time * TICKS_PER_SECOND).round() as u64;
     for tick in 1..=ticks {
         if model.shaders.iter().any(|shader| shader.has_feedback) || (model.has_feedback() && ticks - tick < ECHO_TICKS)
@@ -84,16 +88,6 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let share = differing.count() as f64 / frame.pixels().len() as f64;
     image::save(frame, &args.output)?;
     Ok(writeln!(std::io::stdout(), "{share:.4} of the pixels differ from the backdrop")?)
-}
-
-fn parse_seconds(text: &str) -> Result<f64, String> {
-    number_within(text, 0.0, WRAP_SECONDS)
-}
-
-fn parse_size(text: &str) -> Result<UVec2, String> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-    size.ok_or(format!("give a size such as 1920x1080, within the limit of {} px a side", limits::IMAGE_SIDE))
 }
 
 fn parse_property(text: &str) -> Result<(String, String), &'static str> {

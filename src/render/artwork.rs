@@ -12,9 +12,10 @@ use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Easel, Fit, Gpu, GpuSource, Plain, View};
+use super::{Easel, Fit, Gpu, GpuSource, Plain, Reuse, View};
 use crate::format::Error;
 use crate::media::Progress;
+use crate::parallel;
 use crate::scene::{DrawList, Model, Quad};
 
 pub struct Artwork {
@@ -54,8 +55,9 @@ impl Uploaded {
     /// Adds what `model` has more than the last one had.
     fn follow(&mut self, model: &Arc<Model>, loaded_textures: usize) -> Result<()> {
         let gpu = &self.gpu;
-        for texture in &model.textures[self.textures.len()..] {
-            self.textures.push(match GpuTexture::upload(gpu, texture) {
+        let upload = |texture: &Arc<_>| GpuTexture::upload(gpu, texture, model.is_video);
+        for uploaded in parallel::map(&model.textures[self.textures.len()..], upload) {
+            self.textures.push(match uploaded {
                 Err(error) if self.textures.len() >= loaded_textures => {
                     self.problems.push(format!("{error:#}"));
                     GpuTexture::clear(gpu)
@@ -65,7 +67,9 @@ impl Uploaded {
         }
         // Compiled now, so that a load keeps it off the thread that draws.
         let for_chains = [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !model.chains.is_empty());
-        for shading in for_chains.chain([Shading::Solid, Shading::Textured]) {
+        for shading in
+            for_chains.chain([Shading::Solid, Shading::Textured, Shading::SolidOpaque, Shading::TexturedOpaque])
+        {
             gpu.pipeline.get(shading);
         }
         for shader in &model.shaders[self.shaders.len()..] {
@@ -170,6 +174,6 @@ impl Artwork {
 
     /// Draws one frame off screen.
     pub fn draw_still(&mut self, gpus: &GpuSource, list: &DrawList, view: &View) -> Result<RgbaImage> {
-        Easel::new(self, gpus, *view).finish(list)
+        Easel::new(self, gpus, *view, Reuse::On).finish(list)
     }
 }

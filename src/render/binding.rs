@@ -67,9 +67,9 @@ impl Binding {
             Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }));
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, quads: u32) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, quads: std::ops::Range<u32>) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.group, &[]);
-        pass.draw(0..4, 0..quads);
+        pass.draw(0..4, quads);
     }
 }

@@ -5,39 +5,59 @@ use std::time::Duration;
 use anyhow::Result;
 use image::RgbaImage;
 
-use super::{Artwork, Canvas, GpuSource, View, enlarge};
+use super::timer::Timer;
+use super::{Artwork, Canvas, GpuSource, Reuse, View, enlarge};
 use crate::scene::DrawList;
 
 pub struct Easel<'a> {
     artwork: &'a mut Artwork,
     gpus: &'a GpuSource,
     view: View,
+    reuse: Reuse,
     canvas: Option<Canvas>,
+    /// The last frame of a scene that needs no GPU.
+    plain: RgbaImage,
+    /// What the frames have taken by the GPU's own clock. It counts once it is set, and is unset if the GPU cannot time.
+    pub gpu_seconds: Option<f64>,
 }
 
 impl<'a> Easel<'a> {
-    pub fn new(artwork: &'a mut Artwork, gpus: &'a GpuSource, view: View) -> Self {
-        Self { artwork, gpus, view, canvas: None }
+    pub fn new(artwork: &'a mut Artwork, gpus: &'a GpuSource, view: View, reuse: Reuse) -> Self {
+        Self { artwork, gpus, view, reuse, canvas: None, plain: RgbaImage::default(), gpu_seconds: None }
     }
 
-    /// Draws a frame on the GPU, for later ones to build on.
-    pub fn draw(&mut self, list: &DrawList) -> Result<&Canvas> {
+    /// Draws a frame, for later ones to build on. Returns whether any pixel may have changed.
+    pub fn draw(&mut self, list: &DrawList) -> Result<bool> {
         self.artwork.prepare(self.gpus, list, &self.view, Duration::MAX)?;
+        if self.artwork.is_plain() {
+            (self.plain, self.gpu_seconds) = (self.artwork.on_cpu(&self.view)?.draw(list, &self.view), None);
+            return Ok(true);
+        }
         let uploaded = self.artwork.on_gpu(self.gpus)?;
-        let canvas = self.canvas.take().map_or_else(|| Canvas::new(uploaded.gpu().clone(), self.view.size), Ok)?;
+        let gpu = uploaded.gpu().clone();
+        let canvas = self.canvas.take().map_or_else(|| Canvas::new(gpu.clone(), self.view.size, self.reuse), Ok)?;
         let canvas = self.canvas.insert(canvas);
-        canvas.draw(uploaded, list, &self.view, None)?;
-        // Or frames would pile up faster than they are drawn.
-        uploaded.gpu().wait()?;
-        Ok(canvas)
+        if self.gpu_seconds.is_some() && canvas.timer.is_none() {
+            canvas.timer = Timer::new(&gpu);
+        }
+        let has_drawn = canvas.draw(uploaded, list, &self.view, None)?;
+        if has_drawn {
+            // Or frames would pile up faster than they are drawn.
+            gpu.wait()?;
+            let seconds = canvas.timer.as_ref().map(|timer| timer.seconds(&gpu)).transpose()?;
+            self.gpu_seconds = self.gpu_seconds.zip(seconds).map(|(sum, seconds)| sum + seconds);
+        }
+        Ok(has_drawn)
+    }
+
+    /// The last frame.
+    pub fn read(&self) -> Result<RgbaImage> {
+        self.canvas.as_ref().map_or_else(|| Ok(enlarge(self.plain.clone(), self.view.size)), Canvas::read)
     }
 
     /// Draws the last frame, and returns it.
     pub fn finish(mut self, list: &DrawList) -> Result<RgbaImage> {
-        if self.artwork.is_plain() {
-            self.artwork.prepare(self.gpus, list, &self.view, Duration::MAX)?;
-            return Ok(enlarge(self.artwork.on_cpu(&self.view)?.draw(list, &self.view), self.view.size));
-        }
-        self.draw(list)?.read()
+        self.draw(list)?;
+        self.read()
     }
 }

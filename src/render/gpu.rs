@@ -116,7 +116,9 @@ impl Gpu {
         }
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features()
-                & (wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::FLOAT32_FILTERABLE),
+                & (wgpu::Features::TEXTURE_COMPRESSION_BC
+                    | wgpu::Features::FLOAT32_FILTERABLE
+                    | super::timer::FEATURES),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

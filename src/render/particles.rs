@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::binding::{self, Binding};
-use super::canvas::Frame;
+use super::paint::Frame;
 use super::pipeline::{FRAME_TARGET, to_clip, write_growing};
 use super::textures::Reading;
 use super::{Gpu, Uploaded};
-use crate::scene::{Material, Model, Paint, Quad, Sampling, Sprite};
+use crate::scene::{DrawList, Material, Model, Paint, Quad, Sampling, Sprite};
 
 /// The fragment functions of `particle.wgsl`.
 const SHADINGS: [&str; 3] = ["still", "animated", "refracting"];
@@ -63,31 +63,31 @@ fn shading(material: &Material, model: &Model) -> &'static str {
 }
 
 impl Particles {
-    pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame) {
-        let Some(pipelines) = &art.particles else { return };
-        let mut old_layers = std::mem::take(&mut self.layers);
-        for quad in &frame.list.quads {
-            let Paint::Particles(batches) = &quad.paint else { continue };
-            let layer = self.layers.entry(quad.id).or_insert(old_layers.remove(&quad.id).unwrap_or_default());
-            let has_moved = std::mem::replace(&mut layer.drawn, quad.paint.clone()) != quad.paint;
-            layer.batches.resize_with(batches.len(), Default::default);
-            for (batch, (buffer, binding)) in batches.iter().zip(&mut layer.batches) {
-                if has_moved {
-                    write_growing(&art.gpu, buffer, bytemuck::cast_slice(&batch.sprites));
-                }
-                let (material, blank) = (&batch.material, art.gpu.blank());
-                let normals = material
-                    .refraction
-                    .and_then(|(normals, _)| normals)
-                    .map(|normals| art.textures[normals].page_texture(0));
-                let scene = frame.quads.scene().filter(|_| material.refraction.is_some());
-                let inputs = [
-                    (0, art.textures[material.texture].page_texture(0), material.sampling),
-                    (1, normals.unwrap_or(blank), material.sampling),
-                    (2, scene.unwrap_or(blank), Sampling::SMOOTH),
-                ];
-                binding.update(&art.gpu, &pipelines.layout, &uniforms(frame, material), &inputs);
+    pub fn forget_all_but(&mut self, list: &DrawList) {
+        self.layers.retain(|id, _| list.quads.binary_search_by_key(id, |quad| quad.id).is_ok());
+    }
+
+    pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame, quad: &Quad) {
+        let (Some(pipelines), Paint::Particles(batches)) = (&art.particles, &quad.paint) else { return };
+        let layer = self.layers.entry(quad.id).or_default();
+        let has_moved = std::mem::replace(&mut layer.drawn, quad.paint.clone()) != quad.paint;
+        layer.batches.resize_with(batches.len(), Default::default);
+        for (batch, (buffer, binding)) in batches.iter().zip(&mut layer.batches) {
+            if has_moved {
+                write_growing(&art.gpu, buffer, bytemuck::cast_slice(&batch.sprites));
             }
+            let (material, blank) = (&batch.material, art.gpu.blank());
+            let normals = material
+                .refraction
+                .and_then(|(normals, _)| normals)
+                .map(|normals| art.textures[normals].page_texture(0));
+            let scene = frame.below.map(|(sheet, _)| &sheet.texture).filter(|_| material.refraction.is_some());
+            let inputs = [
+                (0, art.textures[material.texture].page_texture(0), material.sampling),
+                (1, normals.unwrap_or(blank), material.sampling),
+                (2, scene.unwrap_or(blank), Sampling::SMOOTH),
+            ];
+            binding.update(&art.gpu, &pipelines.layout, &uniforms(frame, material), &inputs);
         }
     }
 
@@ -99,7 +99,11 @@ impl Particles {
         };
         for (batch, (buffer, binding)) in batches.iter().zip(&layer.batches) {
             buffer.iter().for_each(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
-            binding.draw(pass, &pipelines.by_shading[shading(&batch.material, &art.model)], batch.sprites.len() as u32);
+            binding.draw(
+                pass,
+                &pipelines.by_shading[shading(&batch.material, &art.model)],
+                0..batch.sprites.len() as u32,
+            );
         }
     }
 }

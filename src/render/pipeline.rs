@@ -1,6 +1,7 @@
 //! The pipelines that draw quads, and the data of one quad.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, UVec2, Vec2, Vec4};
@@ -58,6 +59,9 @@ pub enum Shading {
     Solid,
     Textured,
     Outgoing,
+    /// These two do not read what they cover.
+    SolidOpaque,
+    TexturedOpaque,
     /// These two draw the image that a chain starts from.
     SolidImage,
     TexturedImage,
@@ -69,7 +73,7 @@ pub struct Pipeline {
     texture_layout: wgpu::BindGroupLayout,
     sampler_layout: wgpu::BindGroupLayout,
     samplers: [(wgpu::BindGroup, wgpu::Sampler); 4],
-    by_shading: [OnceLock<wgpu::RenderPipeline>; 5],
+    by_shading: [OnceLock<wgpu::RenderPipeline>; 7],
 }
 
 impl Pipeline {
@@ -113,18 +117,32 @@ impl Pipeline {
         self.by_shading[shading as usize].get_or_init(|| {
             let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
             let (fragment, groups) = match shading {
-                Shading::Solid | Shading::SolidImage => ("solid", &[][..]),
-                Shading::Textured | Shading::TexturedImage => ("textured", &layouts[..]),
+                Shading::Solid | Shading::SolidOpaque | Shading::SolidImage => ("solid", &[][..]),
+                Shading::Textured | Shading::TexturedOpaque | Shading::TexturedImage => ("textured", &layouts[..]),
                 Shading::Outgoing => ("outgoing", &layouts[..]),
             };
-            let target = if matches!(shading, Shading::SolidImage | Shading::TexturedImage) { IMAGE_FORMAT.into() } else { FRAME_TARGET };
-            let quads = wgpu::VertexBufferLayout {
-                array_stride: size_of::<QuadData>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
+            let target = match shading {
+                Shading::SolidImage | Shading::TexturedImage => IMAGE_FORMAT.into(),
+                Shading::SolidOpaque | Shading::TexturedOpaque => FRAME_FORMAT.into(),
+                Shading::Solid | Shading::Textured | Shading::Outgoing => FRAME_TARGET,
             };
-            self.build([(&self.module, "place"), (&self.module, fragment)], &[Some(quads)], groups, target)
+            self.build_for_quads((&self.module, fragment), groups, target)
         })
+    }
+
+    /// With the vertex stage of `quad.wgsl`.
+    pub fn build_for_quads(
+        &self,
+        fragment: (&wgpu::ShaderModule, &str),
+        groups: &[Option<&wgpu::BindGroupLayout>],
+        target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
+        let quads = wgpu::VertexBufferLayout {
+            array_stride: size_of::<QuadData>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
+        };
+        self.build([(&self.module, "place"), fragment], &[Some(quads)], groups, target)
     }
 
     /// A pipeline that draws a strip of triangles.
@@ -190,11 +208,19 @@ pub fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 
+static PASSES: AtomicU64 = AtomicU64::new(0);
+
+/// By this process.
+pub fn passes_begun() -> u64 {
+    PASSES.load(Relaxed)
+}
+
 pub fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
+    PASSES.fetch_add(1, Relaxed);
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
     encoder

@@ -1,4 +1,4 @@
-//! The plain quads of one output, and the pictures that only it has: texts, and the copy of the scene so far.
+//! The plain quads of one output, and the pictures of its texts.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use glam::{Affine2, UVec2};
 
-use super::canvas::Frame;
-use super::pipeline::{FRAME_FORMAT, QuadData, Shading, write_growing};
-use super::textures::{Reading, descriptor, upload_flat, upload_with_mips};
+use super::paint::Frame;
+use super::pipeline::{QuadData, Shading, write_growing};
+use super::textures::{Reading, upload_flat, upload_with_mips};
 use super::{Overlay, Uploaded, View};
 use crate::scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
 
@@ -22,7 +22,6 @@ pub struct Quads {
     buffer: Option<wgpu::Buffer>,
     /// By the id of the quad.
     texts: HashMap<usize, (Arc<Lettering>, wgpu::BindGroup)>,
-    scene: Option<(wgpu::Texture, wgpu::BindGroup)>,
 }
 
 impl Quads {
@@ -49,21 +48,6 @@ impl Quads {
             self.texts
                 .insert(quad.id, old_texts.remove(&quad.id).filter(|(old, _)| old == lettering).unwrap_or_else(upload));
         }
-        if self.scene.is_none() && list.quads.iter().any(Quad::reads_scene) {
-            let copy = gpu.device.create_texture(&descriptor(FRAME_FORMAT, view.size, wgpu::TextureUsages::COPY_DST));
-            self.scene = Some((copy.clone(), gpu.pipeline.bind_texture(&copy)));
-        }
-    }
-
-    /// Exists once a list has had a quad that reads the scene.
-    pub fn scene(&self) -> Option<&wgpu::Texture> {
-        Some(&self.scene.as_ref()?.0)
-    }
-
-    pub fn copy_scene(&self, encoder: &mut wgpu::CommandEncoder, frame: &wgpu::Texture) {
-        if let Some(copy) = self.scene() {
-            encoder.copy_texture_to_texture(frame.as_image_copy(), copy.as_image_copy(), frame.size());
-        }
     }
 
     /// Whether one call can draw both.
@@ -74,11 +58,13 @@ impl Quads {
             Paint::Solid => Some(None),
             _ => None,
         };
-        source(first).is_some() && source(first) == source(next)
+        source(first).is_some()
+            && source(first) == source(next)
+            && (first.blend == Blend::Opaque) == (next.blend == Blend::Opaque)
     }
 
     pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &Uploaded) {
-        self.draw(pass, art, Shading::Solid, None, 0..1);
+        self.draw(pass, art, Shading::SolidOpaque, None, 0..1);
     }
 
     fn draw(
@@ -104,13 +90,21 @@ impl Frame<'_> {
     /// Quads of the list that are alike. One with a chain fills the target with the image that the chain starts from.
     pub fn draw_quads(&self, pass: &mut wgpu::RenderPass, run: Range<usize>) {
         let Some(quad) = self.list.quads[run.clone()].first() else { return };
+        if let (Paint::Texture { texture, .. }, Some(buffer)) = (&quad.paint, &self.quads.buffer)
+            && let Some(video) = self.art.textures[*texture].direct_video()
+        {
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            return video.draw(pass, run.start as u32 + 1);
+        }
         let picture = match quad.paint {
             Paint::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
             Paint::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
-            Paint::Behind => self.quads.scene.as_ref().map(|(_, picture)| (picture, Sampling::SMOOTH)),
+            Paint::Behind => self.below.map(|(sheet, _)| (&sheet.picture, Sampling::SMOOTH)),
             _ => None,
         };
         let shading = match (&quad.chain, picture) {
+            (None, None) if quad.blend == Blend::Opaque => Shading::SolidOpaque,
+            (None, Some(_)) if quad.blend == Blend::Opaque => Shading::TexturedOpaque,
             (None, None) => Shading::Solid,
             (None, Some(_)) => Shading::Textured,
             (Some(_), None) => Shading::SolidImage,

@@ -65,12 +65,12 @@ impl Swapchain {
         match &self.blitter {
             Some(blitter) => {
                 let view = whole_view(&image.texture);
-                blitter.copy(&self.gpu.device, &mut encoder, &canvas.target, &view);
+                blitter.copy(&self.gpu.device, &mut encoder, &canvas.frame.target, &view);
             }
             None => encoder.copy_texture_to_texture(
-                canvas.frame.as_image_copy(),
+                canvas.frame.texture.as_image_copy(),
                 image.texture.as_image_copy(),
-                canvas.frame.size(),
+                canvas.frame.texture.size(),
             ),
         }
         self.gpu.queue.submit([encoder.finish()]);

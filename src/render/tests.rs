@@ -127,7 +127,7 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
     ]);
     let mut scene = load(&[("scene.json", &scene(objects))], "");
     let view = View::new(scene.0.picture().size, UVec2::new(333, 250), Fit::Contain);
-    let mut canvas = Canvas::new(GPUS.get().unwrap(), view.size).unwrap();
+    let mut canvas = Canvas::new(GPUS.get().unwrap(), view.size, Reuse::On).unwrap();
     for tick in 0..30 {
         scene.0.tick(1.0 / 30.0, 0.0);
         let whole = draw(&mut scene, view.size, Fit::Contain);
@@ -150,7 +150,7 @@ fn transitions_look_alike_on_the_cpu_and_the_gpu() {
     ] {
         let mut overlay = Overlay::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
         overlay.progress = 0.5;
-        let mut canvas = Canvas::new(GPUS.get().unwrap(), SIZE).unwrap();
+        let mut canvas = Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap();
         canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay)).unwrap();
         let on_cpu = overlay.over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);

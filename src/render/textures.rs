@@ -10,6 +10,7 @@ use image::RgbaImage;
 use wgpu::TextureFormat;
 
 use super::Gpu;
+use super::ink::Ink;
 use super::resize::{resize, size_of};
 use super::video::GpuVideo;
 use crate::format::pixels::{self, PixelFormat, Pixels};
@@ -17,6 +18,8 @@ use crate::format::tex::{Level, Tex, Variant};
 use crate::format::{Blob, InFile, image as picture};
 use crate::media::{Cover, Movie, Patch, Progress};
 use crate::scene::{Texture, TextureData};
+
+const LOOKED_AT_SIDE: u32 = 1024;
 
 /// How the channels of a texture make a colour. `color.wgsl` has the same numbers.
 #[derive(Debug, Clone, Copy)]
@@ -29,6 +32,7 @@ pub enum Reading {
 
 pub struct GpuTexture {
     reading: Reading,
+    ink: Ink,
     pages: Vec<Page>,
     movie: Option<Movie>,
     video: Option<GpuVideo>,
@@ -39,7 +43,9 @@ pub struct GpuTexture {
 type Page = (wgpu::BindGroup, wgpu::Texture);
 
 impl GpuTexture {
-    pub fn upload(gpu: &Gpu, texture: &Texture) -> Result<Self> {
+    /// `is_bare` is for a texture that is the whole wallpaper.
+    pub fn upload(gpu: &Gpu, texture: &Texture, is_bare: bool) -> Result<Self> {
+        let mut ink = Ink::UNKNOWN;
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let (blob, mut movie, mut video) = (&texture.blob, None, None);
         let (reading, pages) = match &texture.data {
@@ -49,16 +55,15 @@ impl GpuTexture {
                     PixelFormat::Rg8 | PixelFormat::Half(2) => Reading::GreyAndAlpha,
                     _ => Reading::Straight,
                 };
-                (
-                    reading,
-                    tex.pages
-                        .iter()
-                        .map(|levels| upload_page(gpu, blob, tex, levels, variants))
-                        .collect::<Result<_>>()?,
-                )
+                let mut look = |pixels: &Pixels| ink = Ink::of(&pixels.clone().into_rgba(), texture.region(0).1);
+                let has_alpha = matches!(reading, Reading::Straight) && !texture.changes();
+                let upload =
+                    |levels: &Vec<_>| upload_page(gpu, blob, tex, (levels, variants), has_alpha.then_some(&mut look));
+                (reading, tex.pages.iter().map(upload).collect::<Result<_>>()?)
             }
             TextureData::Picture => {
                 let mut image = picture::decode(blob).in_file(blob.name())?;
+                ink = Ink::of(&image, texture.region(0).1);
                 pixels::premultiply(&mut image);
                 (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
             }
@@ -74,7 +79,9 @@ impl GpuTexture {
                 if info.upright_size().max_element() > gpu.largest_side() {
                     bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
                 }
-                (Reading::Straight, vec![video.insert(GpuVideo::new(gpu, blob, info)).picture().clone()])
+                ink = Ink::OPAQUE;
+                let picture = video.insert(GpuVideo::new(gpu, blob, info, is_bare)).picture();
+                (Reading::Straight, vec![picture.unwrap_or(gpu.blank()).clone()])
             }
             TextureData::Movie(_) => {
                 if texture.size.max_element() > gpu.largest_side() as f32 {
@@ -86,7 +93,8 @@ impl GpuTexture {
             }
         };
         let pages = pages.into_iter().map(|page| bound(gpu, page)).collect();
-        let uploaded = Self { reading, pages, movie, video, cover: None };
+        let ink = if texture.cover.is_some() { Ink::UNKNOWN } else { ink };
+        let uploaded = Self { reading, ink, pages, movie, video, cover: None };
         // Frees the staging copies now, or a scene would need twice its size to load.
         gpu.queue.submit([]);
         gpu.wait()?;
@@ -98,7 +106,21 @@ impl GpuTexture {
 
     pub fn clear(gpu: &Gpu) -> Self {
         let pages = vec![bound(gpu, upload_flat(gpu, &RgbaImage::new(1, 1)))];
-        Self { reading: Reading::Straight, pages, movie: None, video: None, cover: None }
+        Self { reading: Reading::Straight, ink: Ink::UNKNOWN, pages, movie: None, video: None, cover: None }
+    }
+
+    pub fn ink(&self) -> Ink {
+        self.ink
+    }
+
+    /// False for a video before its first frame.
+    pub fn has_picture(&self) -> bool {
+        self.video.as_ref().is_none_or(GpuVideo::has_frame)
+    }
+
+    /// One that draws itself into the frame.
+    pub fn direct_video(&self) -> Option<&GpuVideo> {
+        self.video.as_ref().filter(|video| video.picture().is_none())
     }
 
     pub fn reading(&self) -> Reading {
@@ -147,7 +169,14 @@ fn write_patch(gpu: &Gpu, page: &wgpu::Texture, patch: &Patch) {
     write(gpu, page, 0, patch.area.min, patch.area.size(), &patch.bytes);
 }
 
-fn upload_page(gpu: &Gpu, blob: &Blob, tex: &Tex, levels: &[Level], variants: &[Variant]) -> Result<wgpu::Texture> {
+/// `look` gets the first level that is small enough to be looked through quickly, or else the last.
+fn upload_page(
+    gpu: &Gpu,
+    blob: &Blob,
+    tex: &Tex,
+    (levels, variants): (&[Level], &[Variant]),
+    mut look: Option<impl FnMut(&Pixels)>,
+) -> Result<wgpu::Texture> {
     let decode = |level| tex.decode(blob, level, variants).in_file(blob.name());
     let size = UVec2::new(levels[0].width, levels[0].height);
     if size.max_element() > gpu.largest_side() {
@@ -165,6 +194,11 @@ fn upload_page(gpu: &Gpu, blob: &Blob, tex: &Tex, levels: &[Level], variants: &[
         let pixels = decode(level)?;
         let pixels = if packed.is_some() { pixels } else { Pixels::from(pixels.into_rgba()) };
         write(gpu, &texture, index, UVec2::ZERO, mip_size(size, index), &pixels.bytes);
+        if let Some(mut look) =
+            look.take_if(|_| level.width.max(level.height) <= LOOKED_AT_SIDE || index as usize + 1 == count)
+        {
+            look(&pixels);
+        }
     }
     Ok(texture)
 }

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 
 use super::Gpu;
 use super::binding::{self, Binding};
-use super::pipeline::{IMAGE_FORMAT, begin_pass, whole_view};
+use super::pipeline::{FRAME_FORMAT, IMAGE_FORMAT, begin_pass, whole_view};
 use super::textures::{create, descriptor, write};
 use crate::format::Blob;
 use crate::media::wire::Layout;
@@ -20,7 +20,8 @@ pub struct GpuVideo {
 }
 
 struct Converter {
-    picture: wgpu::Texture,
+    /// `None` for a video that is the whole wallpaper, and goes straight into the frame.
+    picture: Option<wgpu::Texture>,
     turn: Mat2,
     /// With the layout that they were made for.
     planes: Option<(Layout, Vec<wgpu::Texture>)>,
@@ -30,23 +31,37 @@ struct Converter {
 }
 
 impl GpuVideo {
-    pub fn new(gpu: &Gpu, blob: &Blob, info: VideoInfo) -> Self {
+    pub fn new(gpu: &Gpu, blob: &Blob, info: VideoInfo, is_direct: bool) -> Self {
         let module = gpu.device.create_shader_module(wgpu::include_wgsl!("video.wgsl"));
         let (stages, layout) = ([(&module, "place"), (&module, "convert")], binding::layout(gpu, &[0, 1, 2]));
         let picture = descriptor(IMAGE_FORMAT, info.upright_size(), wgpu::TextureUsages::RENDER_ATTACHMENT);
         let converter = Converter {
-            picture: gpu.device.create_texture(&picture),
+            picture: (!is_direct).then(|| gpu.device.create_texture(&picture)),
             turn: Mat2::from_angle(-f32::from(info.quarter_turns) * std::f32::consts::FRAC_PI_2),
             planes: None,
-            pipeline: gpu.pipeline.build(stages, &[], &[Some(&layout)], IMAGE_FORMAT.into()),
+            pipeline: match is_direct {
+                true => gpu.pipeline.build_for_quads(stages[1], &[Some(&layout)], FRAME_FORMAT.into()),
+                false => gpu.pipeline.build(stages, &[], &[Some(&layout)], IMAGE_FORMAT.into()),
+            },
             layout,
             binding: Binding::default(),
         };
         Self { video: Video::new(blob.clone(), info), converter }
     }
 
-    pub fn picture(&self) -> &wgpu::Texture {
-        &self.converter.picture
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.converter.picture.as_ref()
+    }
+
+    pub fn has_frame(&self) -> bool {
+        self.converter.planes.is_some()
+    }
+
+    /// As that entry of the quads in the vertex buffer.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, entry: u32) {
+        if self.has_frame() {
+            self.converter.binding.draw(pass, &self.converter.pipeline, entry..entry + 1);
+        }
     }
 
     pub fn problem(&self) -> Option<&String> {
@@ -80,9 +95,10 @@ impl Converter {
         let rows = [red, green, blue, self.turn.to_cols_array().into(), if last == 1 { Vec4::Y } else { Vec4::X }];
         let inputs = [0, 1, 2].map(|slot| (slot, &planes[slot.min(last)], Sampling::SMOOTH));
         self.binding.update(gpu, &self.layout, &rows, &inputs);
+        let Some(picture) = &self.picture else { return };
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        let (target, load) = (whole_view(&self.picture), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
-        self.binding.draw(&mut begin_pass(&mut encoder, &target, load), &self.pipeline, 1);
+        let (target, load) = (whole_view(picture), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        self.binding.draw(&mut begin_pass(&mut encoder, &target, load), &self.pipeline, 0..1);
         gpu.queue.submit([encoder.finish()]);
     }
 }

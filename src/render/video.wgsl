@@ -27,16 +27,16 @@ struct Fragment {
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Fragment {
     let corner = vec2f(f32(index & 1u), f32(index >> 1u)) - 0.5;
-    let uv = 0.5 + corner.x * conversion.turn.xy + corner.y * conversion.turn.zw;
-    return Fragment(vec4f(corner * vec2f(2.0, -2.0), 0.0, 1.0), uv);
+    return Fragment(vec4f(corner * vec2f(2.0, -2.0), 0.0, 1.0), corner + 0.5);
 }
 
 @fragment
-fn convert(in: Fragment) -> @location(0) vec4f {
+fn convert(@location(0) upright: vec2f) -> @location(0) vec4f {
+    let uv = 0.5 + mat2x2f(conversion.turn.xy, conversion.turn.zw) * (upright - 0.5);
     let stored = vec4f(
-        textureSampleLevel(luma, luma_sampler, in.uv, 0.0).r,
-        textureSampleLevel(blue, blue_sampler, in.uv, 0.0).r,
-        dot(textureSampleLevel(red, red_sampler, in.uv, 0.0).rg, conversion.last_plane.xy),
+        textureSampleLevel(luma, luma_sampler, uv, 0.0).r,
+        textureSampleLevel(blue, blue_sampler, uv, 0.0).r,
+        dot(textureSampleLevel(red, red_sampler, uv, 0.0).rg, conversion.last_plane.xy),
         1.0,
     );
     return vec4f(dot(conversion.red, stored), dot(conversion.green, stored), dot(conversion.blue, stored), 1.0);

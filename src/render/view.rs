@@ -1,4 +1,4 @@
-//! Where a scene lands in a buffer, and which of its pixels a change touches.
+//! Where a scene lands in a buffer.
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -6,9 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::Theme;
 use crate::rect::Rect;
 use crate::scene::{DrawList, Model, Pin, Quad, bounds_of};
-
-/// More rectangles cost more in draw calls than they save in pixels.
-const MOST_DAMAGE_RECTS: usize = 12;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -95,31 +92,5 @@ impl View {
         }
         let (least, greatest) = bounds_of(self.place(quad));
         Rect { min: least.floor().as_uvec2().min(self.size), max: greatest.ceil().as_uvec2().min(self.size) }
-    }
-
-    /// Fills `damage` with rectangles, none overlapping, that hold every pixel in which the lists differ.
-    pub fn damage(&self, old: &DrawList, new: &DrawList, damage: &mut Vec<Rect>) {
-        damage.clear();
-        let area = self.scene_area(new);
-        if old.clear != new.clear || (new.is_interwoven() && old != new) {
-            return damage.extend(area.intersection(area));
-        }
-        old.for_each_difference(new, |quad| {
-            if let Some(rect) = self.bounds(quad).intersection(area) {
-                add_damage(damage, rect);
-            }
-        });
-    }
-}
-
-fn add_damage(damage: &mut Vec<Rect>, mut rect: Rect) {
-    loop {
-        let overlapping = damage.iter().position(|other| other.intersection(rect).is_some());
-        let cheapest =
-            || (0..damage.len()).min_by_key(|&index| damage[index].union(rect).area() - damage[index].area());
-        match overlapping.or_else(|| cheapest().filter(|_| damage.len() >= MOST_DAMAGE_RECTS)) {
-            Some(index) => rect = rect.union(damage.swap_remove(index)),
-            None => return damage.push(rect),
-        }
     }
 }

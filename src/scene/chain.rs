@@ -20,6 +20,14 @@ pub struct Chain {
     pub always_closes: bool,
     pub blend: Blend,
     pub sampling: Sampling,
+    /// Its passes look the same at any size.
+    pub can_shrink: bool,
+    /// Other layers read its image.
+    pub is_read: bool,
+    /// Its last pass leaves nothing of what it is drawn over.
+    pub overwrites: bool,
+    /// How many pixels away a change in the scene can show in it, if that is known.
+    pub reach: Option<u32>,
 }
 
 #[derive(Debug, Default)]

@@ -159,11 +159,6 @@ impl DrawList {
         (self.covers, self.edition) = (other.covers.clone(), other.edition.clone());
     }
 
-    /// Whether a change in one place may show in any other.
-    pub fn is_interwoven(&self) -> bool {
-        self.quads.iter().any(|quad| quad.reads_scene() || quad.chain.as_ref().is_some_and(|chain| chain.reads_layers))
-    }
-
     /// True when the two differ by less than anyone could see.
     pub fn looks_like(&self, other: &Self, pixels_per_unit: f32) -> bool {
         self.clear.abs_diff_eq(other.clear, LEAST_VISIBLE_LEVEL)

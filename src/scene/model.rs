@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use super::particles::{Definition, ParticleLayer, Stencil};
 use super::text::{Fonts, TextLayer};
-use super::{Blend, Chain, Sampling, Shader, Site, SlotId, Slots, SoundLayer, Texture};
+use super::{Blend, Chain, Quad, Sampling, Shader, Site, SlotId, Slots, SoundLayer, Texture};
 use crate::anim::{Timeline, Timing};
 use crate::format::bound::{ScriptProperties, UserBinding};
 use crate::format::extension::Idle;
@@ -221,6 +221,8 @@ pub struct Track {
     pub clock: usize,
     /// Some track samples at this one's playhead, so it advances.
     pub leads: bool,
+    /// Its slot holds numbers. On any other it runs, and changes nothing.
+    pub is_applied: bool,
     /// The timeline has more than one value, and they are applied.
     pub varies: bool,
 }
@@ -246,6 +248,11 @@ impl Model {
     /// Whether a frame builds on the one before.
     pub fn has_feedback(&self) -> bool {
         self.traits.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
+    }
+
+    /// Whether other layers read its image.
+    pub fn is_read(&self, quad: &Quad) -> bool {
+        quad.chain.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
     }
 
     pub fn shows_covers(&self) -> bool {

@@ -17,6 +17,8 @@ pub struct Shader {
     pub reads: Reads,
     /// A frame builds on the one before.
     pub has_feedback: bool,
+    /// A Shadertoy shader that is the whole wallpaper, and so is never blended.
+    pub is_opaque: bool,
 }
 
 #[derive(Debug)]
@@ -60,14 +62,14 @@ pub struct ShaderInputs {
 }
 
 impl Shader {
-    pub fn new(passes: Vec<ShaderPass>) -> Self {
+    pub fn new(passes: Vec<ShaderPass>, is_opaque: bool) -> Self {
         let reads_back = |(index, pass): (usize, &ShaderPass)| {
             pass.channels.iter().any(|(channel, _)| matches!(*channel, Channel::Buffer(source) if source >= index))
         };
         let has_feedback = passes.iter().enumerate().any(reads_back);
         let mut reads = Reads { time: has_feedback, ..Reads::default() };
         passes.iter().for_each(|pass| reads.add(&pass.compiled.reads));
-        Self { passes, reads, has_feedback }
+        Self { passes, reads, has_feedback, is_opaque }
     }
 
     pub fn buffer_count(&self) -> usize {

@@ -109,12 +109,14 @@ impl Slots {
     }
 
     /// Returns whether the value changed.
+    pub fn set_numbers(&mut self, slot: SlotId, numbers: [f32; 4]) -> bool {
+        std::mem::replace(&mut self.numbers[slot], numbers).map(f32::to_bits) != numbers.map(f32::to_bits)
+    }
+
+    /// Returns whether the value changed.
     pub fn set(&mut self, slot: SlotId, value: SlotValue) -> bool {
         match value {
-            SlotValue::Numbers(numbers) => {
-                let old = std::mem::replace(&mut self.numbers[slot], numbers);
-                old.map(f32::to_bits) != numbers.map(f32::to_bits)
-            }
+            SlotValue::Numbers(numbers) => self.set_numbers(slot, numbers),
             SlotValue::Text(text) => {
                 let changed = self.text(slot) != text;
                 self.texts.insert(slot, text);

@@ -58,6 +58,8 @@ pub struct World {
     pub(super) revision: u64,
     /// A timeline came to rest in the last tick.
     arrived: bool,
+    /// Some slot has been set since the timelines last were.
+    has_been_written: bool,
     pub(super) visibility_is_stale: bool,
 }
 
@@ -239,12 +241,14 @@ impl World {
 
     fn apply_timelines(&mut self) {
         self.arrived = false;
+        let has_been_written = std::mem::take(&mut self.has_been_written);
         for (index, track) in self.model.tracks.iter().enumerate() {
-            if !matches!(self.model.sites[track.slot].kind, Kind::Numbers(_)) {
-                continue;
-            }
             let time = self.tracks[track.clock].playhead.time;
             let state = &mut self.tracks[index];
+            // At rest, and no script or property has written over it.
+            if !track.is_applied || (time == state.sampled.0 && !state.moving && !has_been_written) {
+                continue;
+            }
             let mut moving = false;
             if time != state.sampled.0 {
                 let sample = track.timeline.sample(&self.model.tracks[track.clock].timing, time);
@@ -256,7 +260,7 @@ impl World {
             // In a hold the samples still differ in their last bits, which is no change.
             let (old, new) = (self.slots.numbers(track.slot), state.sampled.1);
             let is_rounding = || old.iter().zip(new).all(|(old, new)| (old - new).abs() <= new.abs() * 1e-6);
-            if self.slots.set(track.slot, SlotValue::Numbers(new)) && (moving || !is_rounding()) {
+            if self.slots.set_numbers(track.slot, new) && (moving || !is_rounding()) {
                 self.revision += 1;
                 self.not_finite = self.not_finite.or((!new.iter().all(|n| n.is_finite())).then_some(track.slot));
             }
@@ -279,6 +283,7 @@ impl World {
         let is_finite = !matches!(&value, SlotValue::Numbers(numbers) if !numbers.iter().all(|n| n.is_finite()));
         if self.slots.set(slot, value) {
             self.revision += 1;
+            self.has_been_written = true;
             self.visibility_is_stale |= self.model.sites[slot].kind == Kind::Bool;
             self.not_finite = self.not_finite.or((!is_finite).then_some(slot));
         }

@@ -1,6 +1,6 @@
 //! What a shader reads, which is all that can make it draw again.
 
-use naga::{Expression, Module, TypeInner};
+use naga::{Block, Expression, Module, Statement, TypeInner};
 
 use super::{CHANNELS, Property};
 
@@ -12,6 +12,8 @@ pub struct Reads {
     pub pointer: bool,
     pub theme: bool,
     pub spectrum: bool,
+    /// It lets what is under it show through.
+    pub discards: bool,
     pub channels: [bool; CHANNELS],
     /// By their indices in the scene.
     pub properties: Vec<usize>,
@@ -24,6 +26,7 @@ impl Reads {
             Self { properties: properties.iter().map(|property| property.index).collect(), ..Self::default() };
         let functions = module.functions.iter().map(|(_, function)| function);
         for function in functions.chain(module.entry_points.iter().map(|entry| &entry.function)) {
+            reads.discards |= discards(&function.body);
             let global = |handle| match function.expressions[handle] {
                 Expression::GlobalVariable(global) => Some(&module.global_variables[global]),
                 _ => None,
@@ -72,4 +75,15 @@ impl Reads {
             _ => {}
         }
     }
+}
+
+fn discards(block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Kill => true,
+        Statement::Block(inner) => discards(inner),
+        Statement::If { accept, reject, .. } => discards(accept) || discards(reject),
+        Statement::Loop { body, continuing, .. } => discards(body) || discards(continuing),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| discards(&case.body)),
+        _ => false,
+    })
 }

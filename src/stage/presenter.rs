@@ -5,7 +5,7 @@ use image::RgbaImage;
 
 use super::flipbook::Flipbook;
 use crate::rect::Rect;
-use crate::render::{Canvas, Overlay, Plain, Swapchain, Uploaded, View};
+use crate::render::{Canvas, Overlay, Plain, Reuse, Swapchain, Uploaded, View};
 use crate::scene::DrawList;
 use crate::shell::{Backdrop, Shell, ShmFrame};
 
@@ -95,7 +95,7 @@ impl Presenter {
             Self::Gpu(parts) if fits(&parts.1) => (parts, None),
             mut other => {
                 let on_screen = other.take_unless_on_gpu();
-                let canvas = Canvas::new(art.gpu().clone(), view.size)?;
+                let canvas = Canvas::new(art.gpu().clone(), view.size, Reuse::On)?;
                 (Box::new((Swapchain::new(&canvas, backdrop.window(shell))?, canvas)), on_screen)
             }
         };

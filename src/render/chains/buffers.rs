@@ -7,11 +7,16 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 
 use super::programs::texture_format;
-use crate::format::effect::BufferFormat;
+use crate::format::effect::{BufferFormat, BufferSize};
 use crate::render::Uploaded;
 use crate::render::pipeline::{begin_pass, whole_view};
 use crate::render::textures::descriptor;
 use crate::scene::Chain;
+
+/// An image is drawn at its authored size unless it is shown at less than this share of that.
+const WORTH_SHRINKING: f32 = 0.85;
+/// How much larger than needed the image of a layer is made, once its scale has moved.
+const SLACK: f32 = 1.15;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -23,7 +28,8 @@ pub enum Key {
 #[derive(Default)]
 pub struct Buffers {
     textures: HashMap<Key, wgpu::Texture>,
-    /// Of the layer's image.
+    /// Of the layer's image as it was authored, which is what its passes are told, and as it is drawn.
+    authored: UVec2,
     size: UVec2,
     bytes: u64,
     most_bytes: u64,
@@ -34,12 +40,32 @@ impl Buffers {
         self.bytes
     }
 
-    /// A new size starts them all afresh.
-    pub fn limit(&mut self, size: UVec2, most_bytes: u64) {
-        if size != self.size {
-            *self = Self { size, ..Self::default() };
+    /// Makes the image about as large as it is `shown`. Returns whether that has started the buffers afresh.
+    pub fn fit(&mut self, authored: UVec2, shown: UVec2, most_bytes: u64) -> bool {
+        let share = |size: UVec2, share: f32| (size.as_vec2() * share).ceil().as_uvec2().min(authored);
+        let wanted =
+            if share(shown, 1.0 / WORTH_SHRINKING) == authored { authored } else { shown.clamp(UVec2::ONE, authored) };
+        let still_does = self.authored == authored
+            && self.size.cmpge(wanted).all()
+            && self.size.cmple(share(wanted, SLACK * SLACK)).all();
+        if !still_does {
+            // One that has changed its size once will likely do so again.
+            let size = if self.authored == authored { share(wanted, SLACK) } else { wanted };
+            *self = Self { authored, size, ..Self::default() };
         }
         self.most_bytes = most_bytes;
+        !still_does
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    pub fn authored_size(&self, chain: &Chain, key: Key) -> UVec2 {
+        match key {
+            Key::Image(_) => self.authored,
+            Key::Own(effect, buffer) => chain.effects[effect].buffers[buffer].size_for(self.authored),
+        }
     }
 
     pub fn find(&self, key: Key) -> Option<&wgpu::Texture> {
@@ -53,6 +79,7 @@ impl Buffers {
         chain: &Chain,
         key: Key,
     ) -> Result<&wgpu::Texture> {
+        let authored = self.authored_size(chain, key);
         let vacant = match self.textures.entry(key) {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(vacant) => vacant,
@@ -61,7 +88,8 @@ impl Buffers {
             Key::Image(_) => (self.size, BufferFormat::Rgba8, [0.0; 4]),
             Key::Own(effect, buffer) => {
                 let buffer = &chain.effects[effect].buffers[buffer];
-                (buffer.size_for(self.size), buffer.format, buffer.clear)
+                let is_fixed = !matches!(buffer.size, BufferSize::Divided(1.0..));
+                (if is_fixed { authored } else { authored.min(self.size) }, buffer.format, buffer.clear)
             }
         };
         let size = size.clamp(UVec2::ONE, UVec2::splat(art.gpu.largest_side()));

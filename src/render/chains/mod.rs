@@ -1,6 +1,7 @@
 //! Runs the effects of a scene's layers on one output.
 //!
-//! A layer keeps its buffers, and the passes that fill them run again only when something that they read has changed.
+//! A layer keeps its buffers, and runs its effects again only from the first one that reads something new.
+//! The buffers are about as large as the layer is shown, but the passes are told the authored sizes.
 
 mod buffers;
 mod programs;
@@ -11,12 +12,13 @@ mod uniforms;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
+use super::Reuse;
 use super::binding::Binding;
-use super::canvas::Frame;
+use super::paint::Frame;
 use super::pipeline::{begin_pass, whole_view};
-use crate::scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Sampling, Step, StepDraw};
+use crate::scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Quad, Sampling, Step, StepDraw};
 use buffers::{Buffers, Key};
 use programs::Destination;
 pub use programs::GpuProgram;
@@ -38,6 +40,8 @@ struct Layer {
     /// The image as it is now, and as it was when the effect began.
     current: usize,
     previous: usize,
+    /// A count of steps that lately have not changed, and the image after them, which no pass may overwrite.
+    kept: Option<(usize, usize)>,
     /// What the buffers were filled from, and how often.
     filled_from: Option<Causes>,
     fills: u64,
@@ -45,13 +49,16 @@ struct Layer {
     last: Option<((usize, usize), wgpu::RenderPipeline)>,
 }
 
-/// All that the buffers depend on, but for the scene behind.
-#[derive(PartialEq)]
+/// In place of the index of an image: the scene below is the image.
+const SCENE: usize = usize::MAX;
+
+/// All that the buffers depend on, but for the scene below.
 struct Causes {
-    start: (Paint, Vec4, UVec2),
+    /// With the place that it is copied from, if it is the scene.
+    start: (Paint, Vec4, Option<Placement>),
     steps: Vec<StepDraw>,
     echo: u32,
-    placement: Option<Placement>,
+    placement: Placement,
     fills_of_sources: u64,
 }
 
@@ -93,33 +100,24 @@ impl Chains {
         let steps = job.working_steps(draw);
         let Some((last, before)) = steps.split_last() else { return Ok(()) };
 
-        let size = if quad.pin == Pin::Screen { frame.view.scene_area(frame.list).size() } else { draw.size };
-        let passes = || before.iter().filter_map(|step| job.step(step).pass());
-        let inputs = || passes().flat_map(|pass| pass.inputs);
+        let others_take = self.bytes - layer.buffers.bytes();
+        let (authored, shown) = job.sizes(quad, draw);
+        if layer.buffers.fit(authored, shown, model.spare_memory.saturating_sub(others_take)) {
+            layer.filled_from = None;
+        }
+        let inputs = before.iter().filter_map(|step| job.step(step).pass()).flat_map(|pass| pass.inputs);
         let causes = Causes {
-            start: (quad.paint.clone(), quad.tint, size),
+            start: (quad.paint.clone(), quad.tint, (quad.paint == Paint::Behind).then_some(job.placement)),
             steps: before.iter().copied().cloned().collect(),
             echo: draw.echo,
-            placement: passes()
-                .flat_map(|pass| &pass.supplies)
-                .any(|supply| supply.follows_view())
-                .then_some(job.placement),
-            fills_of_sources: inputs().filter_map(|input| job.source(input)).map(|source| source.fills).sum(),
+            placement: job.placement,
+            fills_of_sources: inputs.filter_map(|input| job.source(input)).map(|source| source.fills).sum(),
         };
-        let others_take = self.bytes - layer.buffers.bytes();
-        layer.buffers.limit(size, model.spare_memory.saturating_sub(others_take));
-        if quad.paint == Paint::Behind
-            || inputs().any(|input| input == Input::Scene)
-            || layer.filled_from.as_ref() != Some(&causes)
-        {
-            layer.current = 0;
-            if !job.chain.effects[steps[0].effect].is_material {
-                let image = whole_view(layer.buffers.get(frame.art, encoder, job.chain, Key::Image(0))?);
-                frame.draw_quads(&mut begin_pass(encoder, &image, CLEAR), index..index + 1);
-            }
-            before.iter().try_for_each(|step| layer.run(encoder, job, step))?;
-            (layer.filled_from, layer.fills) = (Some(causes), layer.fills + 1);
+        match layer.filled_from.take().and_then(|old| job.unchanged_steps(&old, &causes)) {
+            Some(count) if count == before.len() && layer.kept.is_some() => {}
+            unchanged => layer.fill(encoder, job, index, &steps, unchanged)?,
         }
+        layer.filled_from = Some(causes);
         let pipeline = layer.bind(encoder, job, last, None)?;
         layer.last = pipeline.map(|pipeline| ((last.effect, last.step), pipeline));
         self.bytes = others_take + layer.buffers.bytes();
@@ -136,7 +134,7 @@ impl Chains {
         if let Some(Layer { last: Some((key, pipeline)), bindings, .. }) =
             self.layers.get(&draw.chain).filter(|_| draw.is_shown)
         {
-            bindings[key].draw(pass, pipeline, 1);
+            bindings[key].draw(pass, pipeline, 0..1);
         }
     }
 }
@@ -165,6 +163,38 @@ impl<'a> Job<'a> {
         steps
     }
 
+    /// Of the image: as authored, and as it is shown.
+    fn sizes(&self, quad: &Quad, draw: &ChainDraw) -> (UVec2, UVec2) {
+        let Frame { view, list, reuse, .. } = self.frame;
+        let authored = if quad.pin == Pin::Screen { view.scene_area(list).size().max(UVec2::ONE) } else { draw.size };
+        let (axes, chain) = (view.place(quad).matrix2, self.chain);
+        let shown = (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) - 0.01).ceil().as_uvec2();
+        let shrinks = reuse == Reuse::On && chain.can_shrink && !chain.is_read && draw.tilt.is_none();
+        (authored, if shrinks { shown } else { authored })
+    }
+
+    /// How many steps at the start would give what they gave before. `None` if even the image before them differs.
+    fn unchanged_steps(&self, old: &Causes, new: &Causes) -> Option<usize> {
+        let is_scene_new = self.frame.below.is_none_or(|(_, has_changed)| has_changed);
+        if old.start != new.start || old.echo != new.echo || (is_scene_new && new.start.0 == Paint::Behind) {
+            return None;
+        }
+        let reads_news = |pass: &Pass| {
+            let is_new = |input: &Input| match input {
+                Input::Scene => is_scene_new,
+                Input::Layer(_) => old.fills_of_sources != new.fills_of_sources,
+                _ => false,
+            };
+            pass.inputs.iter().any(is_new)
+                || (old.placement != new.placement && pass.supplies.iter().any(|supply| supply.follows_view()))
+        };
+        let is_unchanged =
+            |(old, new): &(&StepDraw, &StepDraw)| old == new && !self.step(new).pass().is_some_and(reads_news);
+        let count = old.steps.iter().zip(&new.steps).take_while(is_unchanged).count();
+        // An effect that has gone from the end has left its image there.
+        (count < new.steps.len() || count == old.steps.len()).then_some(count)
+    }
+
     fn source(&self, input: Input) -> Option<&'a Layer> {
         let Input::Layer(layer) = input else { return None };
         self.others.get(&self.frame.art.model.layers[layer].chain?)
@@ -172,6 +202,40 @@ impl<'a> Job<'a> {
 }
 
 impl Layer {
+    /// Runs all of `steps` but the last, from the kept image on if the steps before that are `unchanged`.
+    fn fill(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        job: Job,
+        index: usize,
+        steps: &[&StepDraw],
+        unchanged: Option<usize>,
+    ) -> Result<()> {
+        let (frame, before) = (job.frame, &steps[..steps.len() - 1]);
+        let resumed = self.kept.take().filter(|&(count, _)| Some(count) <= unchanged);
+        let (done, image) = resumed.unwrap_or((0, 0));
+        self.current = image;
+        if resumed.is_none() && !job.chain.effects[steps[0].effect].is_material {
+            let quad = &frame.list.quads[index];
+            let is_all_below = quad.paint == Paint::Behind && quad.pin == Pin::Screen && quad.tint == Vec4::ONE;
+            if is_all_below && self.buffers.size() == frame.view.size && !job.chain.is_read {
+                self.current = SCENE;
+            } else {
+                let image = whole_view(self.buffers.get(frame.art, encoder, job.chain, Key::Image(0))?);
+                frame.draw_quads(&mut begin_pass(encoder, &image, CLEAR), index..index + 1);
+            }
+        }
+        // Only between two effects is one image all that the later steps need.
+        let keeps =
+            (done..=unchanged.unwrap_or(0)).rfind(|&count| steps[count].step == 0).filter(|_| frame.reuse == Reuse::On);
+        for count in done..steps.len() {
+            self.kept = self.kept.or((keeps == Some(count)).then_some((count, self.current)));
+            before.get(count).map(|step| self.run(encoder, job, step)).transpose()?;
+        }
+        self.fills += 1;
+        Ok(())
+    }
+
     fn run(&mut self, encoder: &mut wgpu::CommandEncoder, job: Job, step: &StepDraw) -> Result<()> {
         if step.step == 0 {
             self.previous = self.current;
@@ -180,7 +244,8 @@ impl Layer {
             Step::Draw(ref pass) => pass,
             Step::Swap(a, b) => return self.buffers.swap(job.frame.art, encoder, job.chain, step.effect, [a, b]),
         };
-        let idle = (0..).find(|image| ![self.current, self.previous].contains(image)).unwrap_or(0);
+        let taken = [self.current, self.previous, self.kept.map_or(SCENE, |(_, image)| image)];
+        let idle = (0..).find(|image| !taken.contains(image)).unwrap_or(0);
         let (key, load) =
             pass.target.map_or((Key::Image(idle), CLEAR), |target| (Key::Own(step.effect, target), wgpu::LoadOp::Load));
         let target = self.buffers.get(job.frame.art, encoder, job.chain, key)?.clone();
@@ -188,7 +253,7 @@ impl Layer {
             self.bindings[&(step.effect, step.step)].draw(
                 &mut begin_pass(encoder, &whole_view(&target), load),
                 &pipeline,
-                1,
+                0..1,
             );
         }
         if pass.target.is_none() {
@@ -222,7 +287,19 @@ impl Layer {
             (_, sampling) => (slot, art.gpu.blank(), sampling),
         };
         let mut rows = step.rows.clone();
-        job.placement.complete(&mut rows, (program, pass), target.is_none(), |slot| input(slot).1);
+        let size = |slot: usize| {
+            let texture = input(slot).1;
+            let key = match pass.inputs[slot] {
+                Input::Current | Input::Previous => Some(Key::Image(0)),
+                Input::Buffer(buffer) => Some(Key::Own(step.effect, buffer)),
+                _ => None,
+            };
+            let own = UVec2::new(texture.width(), texture.height());
+            let authored =
+                key.filter(|_| texture != art.gpu.blank()).map(|key| self.buffers.authored_size(job.chain, key));
+            (authored.unwrap_or(own), texture.mip_level_count())
+        };
+        job.placement.complete(&mut rows, (program, pass), target.is_none(), size);
         binding.update(
             &art.gpu,
             &compiled.layout,
@@ -242,11 +319,13 @@ impl Layer {
         pass: &Pass,
         slot: usize,
     ) -> (Option<&'a wgpu::Texture>, Sampling) {
-        let art = job.frame.art;
+        let (art, scene) = (job.frame.art, job.frame.below.map(|(sheet, _)| &sheet.texture));
+        let image =
+            |index| (if index == SCENE { scene } else { self.buffers.find(Key::Image(index)) }, job.chain.sampling);
         match pass.inputs[slot] {
             Input::Nothing => (None, Sampling::SMOOTH),
-            Input::Previous if step.step > 0 => (self.buffers.find(Key::Image(self.previous)), job.chain.sampling),
-            Input::Current | Input::Previous => (self.buffers.find(Key::Image(self.current)), job.chain.sampling),
+            Input::Previous if step.step > 0 => image(self.previous),
+            Input::Current | Input::Previous => image(self.current),
             Input::Buffer(buffer) => {
                 let clamp = !job.chain.effects[step.effect].buffers[buffer].repeats;
                 (self.buffers.find(Key::Own(step.effect, buffer)), Sampling { clamp, ..Sampling::SMOOTH })
@@ -255,7 +334,7 @@ impl Layer {
                 let page = step.pages.iter().find(|(known, _)| *known == texture).map_or(0, |&(_, page)| page);
                 (Some(art.textures[texture].page_texture(page)), art.model.textures[texture].sampling)
             }
-            Input::Scene => (job.frame.quads.scene(), Sampling::SMOOTH),
+            Input::Scene => (scene, Sampling::SMOOTH),
             input @ Input::Layer(layer) => {
                 let sampling =
                     art.model.layers[layer].chain.map_or(Sampling::SMOOTH, |chain| art.model.chains[chain].sampling);

@@ -1,12 +1,12 @@
 //! The pipelines of a scene's effects.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use wgpu::{BlendFactor, TextureFormat};
 
 use crate::format::Error;
 use crate::format::effect::BufferFormat;
+use crate::parallel;
 use crate::render::pipeline::{FRAME_FORMAT, IMAGE_FORMAT};
 use crate::render::{Gpu, binding};
 use crate::scene::{Blend, Effect, Model, Pass};
@@ -76,16 +76,23 @@ impl GpuProgram {
                 }
             }
         }
-        let mut kept = kept.into_iter();
-        let build = |(program, uses): (&Arc<Program>, HashSet<_>)| match kept.next() {
-            Some(Ok(kept)) if uses.iter().all(|used| kept.pipelines.contains_key(used)) => Ok(kept),
-            Some(Err(refusal)) => Err(refusal),
-            _ => shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses))),
+        let still_does = |(kept, uses): (Result<Self, _>, &HashSet<_>)| {
+            Some(kept).filter(|kept| {
+                kept.as_ref().map_or(true, |kept| uses.iter().all(|used| kept.pipelines.contains_key(used)))
+            })
         };
-        model.programs.iter().zip(uses).map(build).collect()
+        let mut programs: Vec<_> = kept.into_iter().zip(&uses).map(still_does).collect();
+        programs.resize_with(uses.len(), || None);
+        let missing: Vec<_> = (0..uses.len()).filter(|&index| programs[index].is_none()).collect();
+        let mut built = parallel::map(&missing, |&index| {
+            let (program, uses) = (&model.programs[index], &uses[index]);
+            shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
+        })
+        .into_iter();
+        programs.into_iter().filter_map(|kept| kept.or_else(|| built.next())).collect()
     }
 
-    fn build(gpu: &Gpu, program: &Program, uses: HashSet<Destination>) -> Self {
+    fn build(gpu: &Gpu, program: &Program, uses: &HashSet<Destination>) -> Self {
         let [vertex, fragment] = program.wgsl.each_ref().map(|text| {
             gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: None,
@@ -96,6 +103,6 @@ impl GpuProgram {
         let build = |destination: Destination| {
             (destination, gpu.pipeline.build(stages, &[], &[Some(&layout)], destination.state()))
         };
-        Self { pipelines: uses.into_iter().map(build).collect(), layout }
+        Self { pipelines: uses.iter().copied().map(build).collect(), layout }
     }
 }

@@ -10,7 +10,7 @@ use crate::fixtures::{
 use crate::library::Location;
 use crate::play::Instance;
 use crate::render::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::render::{Artwork, Canvas, Fit, View};
+use crate::render::{Artwork, Canvas, Fit, Reuse, View};
 use crate::scene::ImportOptions;
 
 const ROTATE: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, v_TexCoord).brga; }";
@@ -325,8 +325,10 @@ fn a_kept_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_inputs_
     ]);
     let mut scene =
         loaded(objects, &[("a", ROTATE), ("t", pulse)], &[("materials/s.tex", &sheet(&[RED, BLUE], 0.1).bytes())]);
-    let (view, mut canvas) =
-        (View::new(scene.0.picture().size, SIZE, Fit::Cover), Canvas::new(GPUS.get().unwrap(), SIZE).unwrap());
+    let (view, mut canvas) = (
+        View::new(scene.0.picture().size, SIZE, Fit::Cover),
+        Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
+    );
     for tick in 0..10 {
         scene.0.tick(0.05, 0.0);
         let fresh = draw(&mut scene, SIZE, Fit::Cover);
@@ -334,7 +336,7 @@ fn a_kept_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_inputs_
         assert!(canvas.read().unwrap() == fresh, "tick {tick}");
         assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 2500);
     }
-    assert_eq!([0, 1].map(|chain| canvas.layers.chains.layers[&chain].fills), [1, 10]);
+    assert_eq!([0, 1].map(|chain| canvas.chains().layers[&chain].fills), [1, 10]);
 }
 
 #[test]

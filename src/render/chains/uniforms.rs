@@ -28,17 +28,18 @@ impl Placement {
         }
     }
 
-    /// `slot` gives the texture in a slot. Every pass but the last draws a quad from -1 to 1 that fills its target.
-    pub fn complete<'t>(
+    /// `slot` gives the authored size of the texture in a slot, and its count of mip levels.
+    /// Every pass but the last draws a quad from -1 to 1 that fills its target.
+    pub fn complete(
         &self,
         rows: &mut [Vec4],
         (program, pass): (&Program, &Pass),
         is_last: bool,
-        slot: impl Fn(usize) -> &'t wgpu::Texture,
+        slot: impl Fn(usize) -> (UVec2, u32),
     ) {
         let (half_size, screen) = (if is_last { self.half_size } else { Vec2::ONE }, self.screen.as_vec2());
         rows[0] = (half_size, rows[0].zw()).into();
-        let size = |index| UVec2::new(slot(index).width(), slot(index).height()).as_vec2();
+        let size = |index| slot(index).0.as_vec2();
         for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
             let rows = &mut rows[uniform.rows.clone()];
             rows[0] = match *supply {
@@ -49,7 +50,7 @@ impl Placement {
                 Supply::TexelSize(share) => (share / screen, Vec2::ZERO).into(),
                 Supply::Resolution(index) => (size(index), size(index)).into(),
                 Supply::Texel(index) => (size(index).recip(), size(index)).into(),
-                Supply::Levels(index) => Vec4::splat(slot(index).mip_level_count() as f32),
+                Supply::Levels(index) => Vec4::splat(slot(index).1 as f32),
                 Supply::Matrix { kind, is_inverse } => {
                     let outline = Mat4::from_cols_array_2d(&std::array::from_fn(|column| {
                         rows.get(column).unwrap_or(&Vec4::W).to_array()

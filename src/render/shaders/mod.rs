@@ -8,7 +8,7 @@ mod uniforms;
 use image::RgbaImage;
 
 use super::Gpu;
-use super::pipeline::{FRAME_TARGET, texture_entry};
+use super::pipeline::{FRAME_FORMAT, FRAME_TARGET, texture_entry};
 use super::textures::upload_with_mips;
 use crate::format::Error;
 use crate::scene::{Channel, Shader};
@@ -28,7 +28,11 @@ impl GpuShader {
     pub fn build(gpu: &Gpu, shader: &Shader) -> Result<Self, Error> {
         let layout = bind_group_layout(&gpu.device);
         let pipelines = shader.passes.iter().enumerate().map(|(index, pass)| {
-            let target = if index < shader.buffer_count() { buffer_format(gpu).into() } else { FRAME_TARGET };
+            let target = match shader.is_opaque {
+                _ if index < shader.buffer_count() => buffer_format(gpu).into(),
+                true => FRAME_FORMAT.into(),
+                false => FRAME_TARGET,
+            };
             shader::contained(&pass.compiled.name, || build_pipeline(gpu, &layout, &pass.compiled, target))
         });
         let mut channels = shader.passes.iter().flat_map(|pass| pass.channels);

@@ -150,7 +150,7 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
         ("image.glsl", &main_image("AT(iChannel2).xyz / vec3(255, 1, 255), 1")),
     ];
     let (mut instance, mut artwork) = load(&files, "");
-    let mut easel = Easel::new(&mut artwork, &GPUS, View::new(None, SIZE, Fit::Cover));
+    let mut easel = Easel::new(&mut artwork, &GPUS, View::new(None, SIZE, Fit::Cover), crate::render::Reuse::On);
     for _ in 0..10 {
         easel.draw(instance.picture()).unwrap();
         instance.tick(TICK, 0.0);

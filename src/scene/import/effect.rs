@@ -15,6 +15,8 @@ use crate::scene::{
 use crate::shader::effect::Combos;
 
 const BLOOM: &str = "effects/walld/bloom.json";
+/// In pixels: six taps that lie 8 apart, and the filtering on the way down and up.
+const BLOOM_REACH: u32 = 80;
 
 /// Where an effect's materials get their constants.
 #[derive(Clone, Copy)]
@@ -156,7 +158,17 @@ impl Importer {
         let Some(closing) = closing else { return Ok(None) };
         effects.push(Effect::of(closing));
         let blend = if blend_mode.is_some() { Blend::Opaque } else { surface.blend };
+        let passes = || effects.iter().flat_map(Effect::passes);
+        let any_says = |word| passes().any(|pass| self.model.programs[pass.program].wgsl[1].contains(word));
+        let reads_far = passes().rev().skip(1).any(|pass| pass.inputs.contains(&Input::Scene));
         self.model.chains.push(Chain {
+            can_shrink: !surface.sampling.nearest
+                && !effects.iter().any(Effect::has_feedback)
+                && passes().all(|pass| !self.model.programs[pass.program].reads_pixel_position),
+            is_read: false,
+            overwrites: blend == Blend::Opaque && !any_says("discard"),
+            // A blend mode reads only the pixel that it writes.
+            reach: (!reads_far && !matches!(surface.face, Face::Behind)).then_some(1),
             effects: effects.into(),
             always_closes: blend_mode.is_some(),
             blend,
@@ -169,6 +181,7 @@ impl Importer {
         let surface = Surface { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Surface::default() };
         if let Some(effect) = self.read_effect(BLOOM, Constants::OfScene)? {
             self.model.bloom = self.add_chain(&surface, vec![effect], None)?;
+            self.model.bloom.into_iter().for_each(|chain| self.model.chains[chain].reach = Some(BLOOM_REACH));
         }
         Ok(())
     }
@@ -203,7 +216,7 @@ impl Importer {
         }
         match self.model.layers[index].chain {
             Some(chain) => {
-                self.model.chains[chain].always_closes = true;
+                (self.model.chains[chain].always_closes, self.model.chains[chain].is_read) = (true, true);
                 self.model.read_layers.push(index);
             }
             None => {

@@ -168,6 +168,7 @@ impl Importer {
         self.model.tracks.push(Track {
             slot,
             name: animation.name.clone(),
+            is_applied: components > 0,
             varies: !timeline.is_constant(),
             timeline: timeline.into(),
             timing,

@@ -28,8 +28,11 @@ impl Importer {
             let compiled = shader::compile_wgsl(&source, &readable(&self.model.properties))?;
             vec![ShaderPass { compiled, channels: Default::default() }]
         };
+        let is_opaque = key.ends_with(".glsl")
+            && self.model.is_on_backdrop
+            && !passes.iter().any(|pass| pass.compiled.reads.discards);
         self.shaders.insert(key, self.model.shaders.len());
-        self.model.shaders.push(Shader::new(passes).into());
+        self.model.shaders.push(Shader::new(passes, is_opaque).into());
         Ok(Some(self.model.shaders.len() - 1))
     }
 

@@ -38,6 +38,7 @@ pub struct Program {
     pub row_count: usize,
     /// The texture slots that it samples, rising.
     pub slots: Vec<usize>,
+    pub reads_pixel_position: bool,
     /// It may draw outside its quad.
     pub moves_vertices: bool,
 }
@@ -113,6 +114,7 @@ fn translate(
     let translation = glsl::translate(&items.code, &host)?;
     let Some(main) = translation.function("main") else { return token::Place::default().fail("it has no `main`") };
 
+    program.reads_pixel_position |= translation.wgsl.contains("walld_gl_FragCoord");
     let text = format!("{}\n{}", translation.wgsl, interface.wgsl(main, varyings, program.row_count));
     wgsl::check(&text, translation.wgsl.len()).map_err(|fault| Fault {
         place: translation.places.get(fault.place.line - 1).copied().unwrap_or_default(),

@@ -1,0 +1,130 @@
+//! Cuts a draw list into stretches, and finds the pixels that each changes.
+//!
+//! A stretch ends before a quad that reads the scene, and before the lowest one that has changed of late.
+//! The picture at each end is kept, so what lies under a change is copied and not drawn again.
+
+use std::ops::Range;
+
+use super::{Rect, View};
+use crate::scene::{DrawList, Model, Paint, Quad};
+
+/// More rectangles cost more in draw calls than they save in pixels.
+const MOST_RECTS: usize = 12;
+/// After so many frames in which the lowest layers have not changed, they count as calm again.
+const CALM_AFTER: u32 = 120;
+/// Stands for the id of the quad after the last.
+pub const TOP: usize = usize::MAX;
+
+pub struct Stretch {
+    pub quads: Range<usize>,
+    /// It holds the quads whose ids lie below this.
+    pub end: usize,
+    /// Where the picture at its end differs from the last frame's. No two overlap.
+    pub changed: Vec<Rect>,
+}
+
+#[derive(Default)]
+pub struct Planner {
+    /// The id from which on quads are busy.
+    busy_from: Option<usize>,
+    /// The lowest id that has changed since that was last raised, and in how many frames.
+    recent: (Option<usize>, u32),
+}
+
+impl Planner {
+    /// `old` is `None` when there is no frame to build on.
+    pub fn plan(&mut self, model: &Model, view: &View, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
+        let area = view.scene_area(new);
+        let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(model, view, old, new));
+        if let Some(&(lowest, _)) = changes.iter().flatten().next() {
+            self.note_change(lowest);
+        }
+        let mut changed = Vec::from_iter(area.intersection(area).filter(|_| changes.is_none()));
+        let mut changes = changes.into_iter().flatten().peekable();
+
+        let (mut stretches, mut start) = (Vec::new(), 0);
+        for (index, end) in self.ends(new) {
+            if let Some(reader) =
+                new.quads[start..index].first().filter(|quad| !stretches.is_empty() && quad.reads_scene())
+            {
+                spread(&mut changed, model, view.bounds(reader), reader, area);
+            }
+            while let Some((_, rect)) = changes.next_if(|(id, _)| *id < end) {
+                rect.intersection(area).into_iter().for_each(|rect| add(&mut changed, rect));
+            }
+            stretches.push(Stretch { quads: start..index, end, changed: changed.clone() });
+            start = index;
+        }
+        stretches
+    }
+
+    fn note_change(&mut self, id: usize) {
+        let lowest = |known: Option<usize>| Some(known.map_or(id, |known| known.min(id)));
+        (self.busy_from, self.recent) = (lowest(self.busy_from), (lowest(self.recent.0), self.recent.1 + 1));
+        if self.recent.1 >= CALM_AFTER {
+            self.busy_from = std::mem::take(&mut self.recent).0;
+        }
+    }
+
+    /// The index and the id that each stretch ends before.
+    fn ends(&self, list: &DrawList) -> Vec<(usize, usize)> {
+        let readers = list.quads.iter().enumerate().filter(|(_, quad)| quad.reads_scene());
+        let mut ends: Vec<_> = readers.map(|(index, quad)| (index, quad.id)).chain([(list.quads.len(), TOP)]).collect();
+        if let Some(id) = self.busy_from {
+            let index = list.quads.partition_point(|quad| quad.id < id);
+            let place = ends.partition_point(|&(before, _)| before < index);
+            let calm = &list.quads[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
+            // A flat colour is drawn as fast as it is copied.
+            let is_worth_keeping = calm.iter().any(|quad| quad.paint != Paint::Solid || quad.chain.is_some());
+            if is_worth_keeping && ends[place].0 != index {
+                ends.insert(place, (index, id));
+            }
+        }
+        ends
+    }
+}
+
+/// The id and the bounds of each quad that has come, gone or changed, by rising id.
+fn changes(model: &Model, view: &View, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
+    let (mut changes, mut has_new_source) = (Vec::new(), false);
+    let mut note = |quad: &Quad| {
+        let is_shown = quad.chain.as_ref().is_none_or(|chain| chain.is_shown);
+        changes.push((quad.id, if is_shown { view.bounds(quad) } else { Rect::default() }));
+    };
+    old.for_each_difference(new, |quad| {
+        has_new_source |= model.is_read(quad);
+        note(quad);
+    });
+    if has_new_source
+        || (new.quads.iter().any(|quad| model.is_read(quad) && quad.reads_scene()) && old.quads != new.quads)
+    {
+        new.quads.iter().filter(|quad| quad.chain.as_ref().is_some_and(|chain| chain.reads_layers)).for_each(note);
+        changes.sort_by_key(|(id, _)| *id);
+    }
+    changes
+}
+
+/// Adds what changes in a quad that reads the scene, because the scene under it has.
+fn spread(changed: &mut Vec<Rect>, model: &Model, bounds: Rect, reader: &Quad, area: Rect) {
+    let chain = reader.chain.as_ref();
+    let reads_all = chain.is_none_or(|chain| chain.reads_scene);
+    for rect in changed.clone().into_iter().filter(|rect| reads_all || rect.grown(1).intersection(bounds).is_some()) {
+        let reached = chain.and_then(|chain| model.chains[chain.chain].reach).map_or(bounds, |reach| rect.grown(reach));
+        reached
+            .intersection(bounds)
+            .and_then(|rect| rect.intersection(area))
+            .into_iter()
+            .for_each(|rect| add(changed, rect));
+    }
+}
+
+fn add(rects: &mut Vec<Rect>, mut rect: Rect) {
+    loop {
+        let overlapping = rects.iter().position(|other| other.intersection(rect).is_some());
+        let cheapest = || (0..rects.len()).min_by_key(|&index| rects[index].union(rect).area() - rects[index].area());
+        match overlapping.or_else(|| cheapest().filter(|_| rects.len() >= MOST_RECTS)) {
+            Some(index) => rect = rect.union(rects.swap_remove(index)),
+            None => return rects.push(rect),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Draws one stretch of a draw list, within the rectangles that have changed.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::chains::Chains;
+use super::damage::{Stretch, TOP};
+use super::particles::Particles;
+use super::pipeline::begin_pass;
+use super::quads::Quads;
+use super::shaders::ShaderLayers;
+use super::sheets::Sheet;
+use super::simplify::covers;
+use super::{Overlay, Rect, Reuse, Uploaded, View};
+use crate::scene::{DrawList, Paint};
+
+/// What one stretch is drawn from.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub art: &'a Uploaded,
+    pub list: &'a DrawList,
+    pub view: &'a View,
+    pub quads: &'a Quads,
+    pub reuse: Reuse,
+    /// All that lies under the stretch, and whether that has changed since the last frame.
+    pub below: Option<(&'a Sheet, bool)>,
+}
+
+#[derive(Default)]
+pub struct Painters {
+    shaders: ShaderLayers,
+    pub chains: Chains,
+    particles: Particles,
+}
+
+impl Painters {
+    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame) -> Result<()> {
+        self.particles.forget_all_but(frame.list);
+        self.shaders.prepare(encoder, frame.art, frame.list, frame.view)?;
+        self.chains.begin(encoder, frame)
+    }
+
+    /// Brings those rectangles of a sheet up to the end of a stretch.
+    pub fn paint(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame @ Frame { art, list, view, .. }: Frame,
+        stretch: &Stretch,
+        (sheet, rects): (&Sheet, &[Rect]),
+        overlay: Option<&Overlay>,
+    ) -> Result<()> {
+        for index in stretch.quads.clone() {
+            let quad = &list.quads[index];
+            if rects.iter().any(|rect| view.bounds(quad).intersection(*rect).is_some()) || art.model.is_read(quad) {
+                self.chains.prepare(encoder, frame, index)?;
+                self.particles.prepare(frame, quad);
+            }
+        }
+        if rects.is_empty() {
+            return Ok(());
+        }
+        let area = view.scene_area(list);
+        let topmost_cover = |rect| stretch.quads.clone().rfind(|&index| covers(&list.quads[index], art, view, rect));
+        let parts = rects.iter().filter_map(|rect| rect.intersection(area));
+        let parts: Vec<_> =
+            parts.map(|rect| (rect, topmost_cover(rect).filter(|_| frame.reuse == Reuse::On))).collect();
+
+        let (is_whole, mut load) = (rects == [Rect::of_size(view.size)], wgpu::LoadOp::Load);
+        let mut needs_background = frame.below.is_none();
+        match frame.below.filter(|_| parts.iter().any(|(_, cover)| cover.is_none())) {
+            Some((below, _)) => rects.iter().for_each(|&rect| sheet.copy_from(encoder, below, rect)),
+            None if is_whole && rects == [area] => {
+                let [r, g, b] = view.background(&art.model, list).as_dvec3().to_array();
+                (load, needs_background) = (wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), false);
+            }
+            None if is_whole => load = wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+            None => {}
+        }
+        let pass = &mut begin_pass(encoder, &sheet.target, load);
+        for (rect, cover) in parts {
+            set_scissor(pass, rect);
+            if needs_background && cover.is_none() {
+                frame.quads.draw_background(pass, art);
+            }
+            self.draw_within(pass, frame, cover.unwrap_or(stretch.quads.start)..stretch.quads.end, rect);
+        }
+        for &rect in rects.iter().filter(|_| stretch.end == TOP) {
+            set_scissor(pass, rect);
+            frame.draw_veils(pass, overlay);
+        }
+        Ok(())
+    }
+
+    fn draw_within(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        frame @ Frame { art, list, view, .. }: Frame,
+        quads: Range<usize>,
+        rect: Rect,
+    ) {
+        let mut run = 0..0;
+        for index in quads.filter(|&index| view.bounds(&list.quads[index]).intersection(rect).is_some()) {
+            let quad = &list.quads[index];
+            if run.end == index && !run.is_empty() && Quads::are_alike(&list.quads[run.start], quad) {
+                run.end += 1;
+                continue;
+            }
+            frame.draw_quads(pass, std::mem::take(&mut run));
+            match (&quad.paint, &quad.chain) {
+                (_, Some(chain)) => self.chains.draw(pass, chain),
+                (Paint::Shader(inputs), _) => self.shaders.draw(pass, &art.shaders[inputs.shader], quad),
+                (Paint::Particles(_), _) => self.particles.draw(pass, art, quad),
+                _ => run = index..index + 1,
+            }
+        }
+        frame.draw_quads(pass, run);
+    }
+}
+
+fn set_scissor(pass: &mut wgpu::RenderPass, rect: Rect) {
+    pass.set_scissor_rect(rect.min.x, rect.min.y, rect.size().x, rect.size().y);
+}

@@ -1,0 +1,64 @@
+//! Leaves out of a draw list what cannot show on one output: clear margins, and whatever is covered.
+
+use glam::{Affine2, Vec2};
+
+use super::{Rect, Uploaded, View};
+use crate::scene::{Blend, DrawList, Paint, Quad, bounds_of};
+
+/// In pixels. A texture that is shown small is read from a mip level, whose ink reaches further.
+const FILTER_REACH: f32 = 3.0;
+
+pub fn simplify(list: &mut DrawList, art: &Uploaded, view: &View) {
+    list.quads.iter_mut().for_each(|quad| fit_to_ink(quad, art, view));
+    let area = view.scene_area(list);
+    let hides_the_rest = |quad: &Quad| covers(quad, art, view, area) && !quad.reads_scene();
+    // A layer that others read may itself read what lies under it.
+    let can_hide = !list.quads.iter().any(|quad| art.model.is_read(quad) && quad.reads_scene());
+    let lowest = list.quads.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
+    list.quads.retain(|quad| {
+        art.model.is_read(quad) || (quad.id >= lowest && view.bounds(quad).intersection(area).is_some())
+    });
+}
+
+/// Whether it overwrites every pixel of `rect`.
+pub fn covers(quad: &Quad, art: &Uploaded, view: &View, rect: Rect) -> bool {
+    let overwrites = match (&quad.chain, &quad.paint) {
+        (Some(draw), _) => draw.is_shown && !draw.roams && art.model.chains[draw.chain].overwrites,
+        (_, Paint::Shader(inputs)) => return inputs.fills && art.model.shaders[inputs.shader].is_opaque,
+        (_, &Paint::Texture { texture, .. }) => quad.blend == Blend::Opaque && art.textures[texture].has_picture(),
+        (_, paint) => quad.blend == Blend::Opaque && *paint == Paint::Solid,
+    };
+    let place = view.place(quad);
+    let (least, greatest) = bounds_of(place);
+    // A pixel is drawn if its centre is inside.
+    let holds = least.cmplt(rect.min.as_vec2() + 0.4).all() && greatest.cmpgt(rect.max.as_vec2() - 0.4).all();
+    overwrites && holds && place.matrix2.x_axis.y == 0.0 && place.matrix2.y_axis.x == 0.0
+}
+
+fn fit_to_ink(quad: &mut Quad, art: &Uploaded, view: &View) {
+    if quad.chain.is_some() || quad.blend == Blend::Opaque {
+        return;
+    }
+    let (is_solid, axes) = (quad.blend == Blend::Translucent && quad.tint.w >= 1.0, view.place(quad).matrix2);
+    match &mut quad.paint {
+        Paint::Solid if is_solid => quad.blend = Blend::Opaque,
+        Paint::Texture { texture, uv, sampling, .. } => {
+            let (ink, whole) = (art.textures[*texture].ink(), art.model.textures[*texture].region(0).1);
+            if is_solid && ink.is_opaque && *uv == whole {
+                quad.blend = Blend::Opaque;
+                return;
+            }
+            let reach = FILTER_REACH / Vec2::new(axes.x_axis.length(), axes.y_axis.length());
+            let [least, greatest] = ink.bounds.map(|corner| uv.inverse().transform_point2(corner));
+            // A texture that repeats shows a little of each edge at the opposite one.
+            let wraps = (least.cmple(Vec2::ZERO) | greatest.cmpge(Vec2::ONE)) & glam::BVec2::splat(!sampling.clamp);
+            let least = Vec2::select(wraps, Vec2::ZERO, (least - reach).max(Vec2::ZERO));
+            let size = Vec2::select(wraps, Vec2::ONE, (greatest + reach).min(Vec2::ONE)) - least;
+            if ink != super::ink::Ink::UNKNOWN && size.cmpgt(Vec2::ZERO).all() && size != Vec2::ONE {
+                let part = Affine2::from_scale_angle_translation(size, 0.0, least);
+                (quad.transform, *uv) = (quad.transform * part, *uv * part);
+            }
+        }
+        _ => {}
+    }
+}
