@@ -48,6 +48,9 @@ fn ticks(criterion: &mut Criterion) {
         bench_tick(criterion, "lua number", layers, json!({"alpha": {"value": 1, "lua": "a.lua"}}));
         bench_tick(criterion, "lua vector", layers, json!({"origin": {"value": "1 2 3", "lua": "a.lua"}}));
     }
+    let script = "export const update = (value) => value;";
+    bench_tick(criterion, "scenescript number", 1000, json!({"alpha": {"value": 1, "script": script}}));
+    bench_tick(criterion, "scenescript vector", 1000, json!({"origin": {"value": "1 2 3", "script": script}}));
     for layers in [10, 1000, 10_000] {
         bench_tick(
             criterion,

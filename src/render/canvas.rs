@@ -105,7 +105,7 @@ impl Canvas {
             quads.upload(art, list, view, overlay.as_deref_mut());
             let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
             self.timer.iter().for_each(|timer| timer.start(&mut encoder));
-            let mut frame = Frame { art, list, view, quads, reuse: self.reuse, below: None };
+            let mut frame = Frame { art, list, view, quads, planner, reuse: self.reuse, below: None };
             painters.begin(&mut encoder, frame)?;
             let targets = sheets.assign(&self.gpu, view.size, &stretches, self.reuse == Reuse::On);
             let targets = targets.iter().map(|(sheet, is_kept)| (sheet, *is_kept)).chain([(&self.frame, true)]);
@@ -119,6 +119,21 @@ impl Canvas {
         }
         self.drawn.1 = overlay.is_none().then_some(*view);
         Ok(!self.damage.is_empty())
+    }
+
+    /// Takes the frame of another output that shows the same list, if that has the same view and took much to draw.
+    /// A small change is cheaper to draw twice, since nothing can be built on a copy.
+    pub fn copy(&mut self, twin: &Self, view: &View) -> bool {
+        let whole = Rect::of_size(view.size);
+        let is_costly = 2 * twin.damage.iter().map(|rect| rect.area()).sum::<u64>() > whole.area();
+        let copies = is_costly && twin.drawn.1.as_ref() == Some(view) && Arc::ptr_eq(&twin.gpu, &self.gpu);
+        if copies {
+            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            self.frame.copy_from(&mut encoder, &twin.frame, whole);
+            self.gpu.queue.submit([encoder.finish()]);
+            (self.damage, self.drawn.1) = (vec![whole], None);
+        }
+        copies
     }
 
     #[cfg(test)]

@@ -3,6 +3,7 @@
 //! A stretch ends before a quad that reads the scene, and before the lowest one that has changed of late.
 //! The picture at each end is kept, so what lies under a change is copied and not drawn again.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Rect, View};
@@ -10,7 +11,7 @@ use crate::scene::{DrawList, Model, Paint, Quad};
 
 /// More rectangles cost more in draw calls than they save in pixels.
 const MOST_RECTS: usize = 12;
-/// After so many frames in which the lowest layers have not changed, they count as calm again.
+/// After so many frames without a change, a quad counts as calm again.
 const CALM_AFTER: u32 = 120;
 /// Stands for the id of the quad after the last.
 pub const TOP: usize = usize::MAX;
@@ -25,10 +26,10 @@ pub struct Stretch {
 
 #[derive(Default)]
 pub struct Planner {
-    /// The id from which on quads are busy.
-    busy_from: Option<usize>,
-    /// The lowest id that has changed since that was last raised, and in how many frames.
-    recent: (Option<usize>, u32),
+    /// Counts the frames that were told as changes.
+    frame: u32,
+    /// The quads that have changed of late, by id, each with the frame.
+    busy: BTreeMap<usize, u32>,
 }
 
 impl Planner {
@@ -36,9 +37,7 @@ impl Planner {
     pub fn plan(&mut self, model: &Model, view: &View, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
         let area = view.scene_area(new);
         let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(model, view, old, new));
-        if let Some(&(lowest, _)) = changes.iter().flatten().next() {
-            self.note_change(lowest);
-        }
+        self.note(changes.as_deref());
         let mut changed = Vec::from_iter(area.intersection(area).filter(|_| changes.is_none()));
         let mut changes = changes.into_iter().flatten().peekable();
 
@@ -58,11 +57,20 @@ impl Planner {
         stretches
     }
 
-    fn note_change(&mut self, id: usize) {
-        let lowest = |known: Option<usize>| Some(known.map_or(id, |known| known.min(id)));
-        (self.busy_from, self.recent) = (lowest(self.busy_from), (lowest(self.recent.0), self.recent.1 + 1));
-        if self.recent.1 >= CALM_AFTER {
-            self.busy_from = std::mem::take(&mut self.recent).0;
+    /// Nothing is, until some frame has been told as a change.
+    pub fn is_calm(&self, id: usize) -> bool {
+        self.frame > 0 && !self.busy.contains_key(&id)
+    }
+
+    fn note(&mut self, changes: Option<&[(usize, Rect)]>) {
+        match changes {
+            None => *self = Self::default(),
+            Some([]) => {}
+            Some(changes) => {
+                self.frame = self.frame % u32::MAX + 1;
+                self.busy.extend(changes.iter().map(|(id, _)| (*id, self.frame)));
+                self.busy.retain(|_, frame| self.frame.wrapping_sub(*frame) < CALM_AFTER);
+            }
         }
     }
 
@@ -70,7 +78,7 @@ impl Planner {
     fn ends(&self, list: &DrawList) -> Vec<(usize, usize)> {
         let readers = list.quads.iter().enumerate().filter(|(_, quad)| quad.reads_scene());
         let mut ends: Vec<_> = readers.map(|(index, quad)| (index, quad.id)).chain([(list.quads.len(), TOP)]).collect();
-        if let Some(id) = self.busy_from {
+        if let Some(&id) = self.busy.keys().next() {
             let index = list.quads.partition_point(|quad| quad.id < id);
             let place = ends.partition_point(|&(before, _)| before < index);
             let calm = &list.quads[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
@@ -89,7 +97,9 @@ fn changes(model: &Model, view: &View, old: &DrawList, new: &DrawList) -> Vec<(u
     let (mut changes, mut has_new_source) = (Vec::new(), false);
     let mut note = |quad: &Quad| {
         let is_shown = quad.chain.as_ref().is_none_or(|chain| chain.is_shown);
-        changes.push((quad.id, if is_shown { view.bounds(quad) } else { Rect::default() }));
+        // Particles that are drawn at half the size spread a little.
+        let bounds = view.bounds(quad).grown(if matches!(quad.paint, Paint::Particles(_)) { 2 } else { 0 });
+        changes.push((quad.id, if is_shown { bounds } else { Rect::default() }));
     };
     old.for_each_difference(new, |quad| {
         has_new_source |= model.is_read(quad);

@@ -10,6 +10,7 @@ mod chains;
 mod damage;
 mod easel;
 mod gpu;
+mod groups;
 mod ink;
 mod paint;
 mod particles;
@@ -17,6 +18,8 @@ mod pipeline;
 mod plain;
 mod quads;
 mod resize;
+#[cfg(test)]
+mod reuse_tests;
 mod shaders;
 mod sheets;
 mod simplify;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::chains::Chains;
-use super::damage::{Stretch, TOP};
+use super::damage::{Planner, Stretch, TOP};
+use super::groups::{Group, Groups};
 use super::particles::Particles;
 use super::pipeline::begin_pass;
 use super::quads::Quads;
@@ -22,6 +23,7 @@ pub struct Frame<'a> {
     pub list: &'a DrawList,
     pub view: &'a View,
     pub quads: &'a Quads,
+    pub planner: &'a Planner,
     pub reuse: Reuse,
     /// All that lies under the stretch, and whether that has changed since the last frame.
     pub below: Option<(&'a Sheet, bool)>,
@@ -32,10 +34,12 @@ pub struct Painters {
     shaders: ShaderLayers,
     pub chains: Chains,
     particles: Particles,
+    groups: Groups,
 }
 
 impl Painters {
     pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame) -> Result<()> {
+        self.groups.begin(frame);
         self.particles.forget_all_but(frame.list);
         self.shaders.prepare(encoder, frame.art, frame.list, frame.view)?;
         self.chains.begin(encoder, frame)
@@ -50,15 +54,24 @@ impl Painters {
         (sheet, rects): (&Sheet, &[Rect]),
         overlay: Option<&Overlay>,
     ) -> Result<()> {
+        let touches = |bounds: Rect| rects.iter().any(|rect| bounds.intersection(*rect).is_some());
+        let groups = match frame.reuse == Reuse::On && !rects.is_empty() {
+            true => self.groups.find(frame, stretch.quads.clone(), !stretch.changed.is_empty()),
+            false => Vec::new(),
+        };
         for index in stretch.quads.clone() {
-            let quad = &list.quads[index];
-            if rects.iter().any(|rect| view.bounds(quad).intersection(*rect).is_some()) || art.model.is_read(quad) {
+            let (quad, group) = (&list.quads[index], groups.iter().find(|group| group.quads.contains(&index)));
+            if group.map_or_else(|| touches(view.bounds(quad)), |group| !group.is_drawn) || art.model.is_read(quad) {
                 self.chains.prepare(encoder, frame, index)?;
                 self.particles.prepare(frame, quad);
             }
         }
         if rects.is_empty() {
             return Ok(());
+        }
+        for group in groups.iter().filter(|group| !group.is_drawn) {
+            let pass = &mut begin_pass(encoder, &group.sheet.target, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+            self.draw_within(pass, frame, group.quads.clone(), Rect::of_size(view.size));
         }
         let area = view.scene_area(list);
         let topmost_cover = |rect| stretch.quads.clone().rfind(|&index| covers(&list.quads[index], art, view, rect));
@@ -83,13 +96,34 @@ impl Painters {
             if needs_background && cover.is_none() {
                 frame.quads.draw_background(pass, art);
             }
-            self.draw_within(pass, frame, cover.unwrap_or(stretch.quads.start)..stretch.quads.end, rect);
+            self.draw_with_groups(pass, frame, cover.unwrap_or(stretch.quads.start)..stretch.quads.end, rect, &groups);
         }
         for &rect in rects.iter().filter(|_| stretch.end == TOP) {
             set_scissor(pass, rect);
             frame.draw_veils(pass, overlay);
         }
         Ok(())
+    }
+
+    fn draw_with_groups(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        frame: Frame,
+        quads: Range<usize>,
+        rect: Rect,
+        groups: &[Group],
+    ) {
+        let mut next = quads.start;
+        for group in groups.iter().filter(|group| group.quads.end > quads.start) {
+            self.draw_within(pass, frame, next..group.quads.start, rect);
+            if let Some(part) = group.bounds.intersection(rect) {
+                set_scissor(pass, part);
+                frame.quads.lay_over(pass, frame.art, &group.sheet.picture);
+                set_scissor(pass, rect);
+            }
+            next = group.quads.end;
+        }
+        self.draw_within(pass, frame, next..quads.end, rect);
     }
 
     fn draw_within(

@@ -59,6 +59,7 @@ pub enum Shading {
     Solid,
     Textured,
     Outgoing,
+    AsStored,
     /// These two do not read what they cover.
     SolidOpaque,
     TexturedOpaque,
@@ -73,7 +74,7 @@ pub struct Pipeline {
     texture_layout: wgpu::BindGroupLayout,
     sampler_layout: wgpu::BindGroupLayout,
     samplers: [(wgpu::BindGroup, wgpu::Sampler); 4],
-    by_shading: [OnceLock<wgpu::RenderPipeline>; 7],
+    by_shading: [OnceLock<wgpu::RenderPipeline>; 8],
 }
 
 impl Pipeline {
@@ -118,13 +119,15 @@ impl Pipeline {
             let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
             let (fragment, groups) = match shading {
                 Shading::Solid | Shading::SolidOpaque | Shading::SolidImage => ("solid", &[][..]),
-                Shading::Textured | Shading::TexturedOpaque | Shading::TexturedImage => ("textured", &layouts[..]),
+                Shading::Textured | Shading::TexturedOpaque => ("textured", &layouts[..]),
+                Shading::TexturedImage => ("image", &layouts[..]),
+                Shading::AsStored => ("as_stored", &layouts[..]),
                 Shading::Outgoing => ("outgoing", &layouts[..]),
             };
             let target = match shading {
                 Shading::SolidImage | Shading::TexturedImage => IMAGE_FORMAT.into(),
                 Shading::SolidOpaque | Shading::TexturedOpaque => FRAME_FORMAT.into(),
-                Shading::Solid | Shading::Textured | Shading::Outgoing => FRAME_TARGET,
+                Shading::Solid | Shading::Textured | Shading::Outgoing | Shading::AsStored => FRAME_TARGET,
             };
             self.build_for_quads((&self.module, fragment), groups, target)
         })

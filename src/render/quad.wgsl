@@ -42,6 +42,18 @@ fn textured(in: Fragment) -> @location(0) vec4f {
     return blended(texel * in.tint, in.blend_and_reading.x);
 }
 
+// An image at its authored size has no mip levels, and so is sharper on screen. The bias keeps a smaller one as sharp.
+@fragment
+fn image(in: Fragment) -> @location(0) vec4f {
+    let texel = straight(textureSampleBias(picture, picture_sampler, in.uv, -1.0), in.blend_and_reading.y);
+    return blended(texel * in.tint, in.blend_and_reading.x);
+}
+
+@fragment
+fn as_stored(in: Fragment) -> @location(0) vec4f {
+    return textureSampleLevel(picture, picture_sampler, in.uv, 0.0);
+}
+
 // The old picture of a transition. `tint` holds the progress, the feather and the buffer's size.
 // `Overlay::old_share` is the same formula for the CPU.
 @fragment

@@ -67,6 +67,11 @@ impl Quads {
         self.draw(pass, art, Shading::SolidOpaque, None, 0..1);
     }
 
+    /// A premultiplied picture, over the whole output.
+    pub fn lay_over(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, picture: &wgpu::BindGroup) {
+        self.draw(pass, art, Shading::AsStored, Some((picture, Sampling::SMOOTH)), 0..1);
+    }
+
     fn draw(
         &self,
         pass: &mut wgpu::RenderPass,

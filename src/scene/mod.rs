@@ -6,6 +6,8 @@
 //! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
 //! sounds, the spectrum, the camera and the particles, in that order. Scripts follow, from outside this module.
 
+#[cfg(test)]
+mod allocation_tests;
 mod camera;
 mod chain;
 mod compose;

@@ -189,9 +189,10 @@ impl Stage {
             for event in show.player.instance_mut().take_events() {
                 self.events.send(Event::Timeline(id, event)).ok();
             }
-            for screen in &mut screens {
+            for index in 0..screens.len() {
+                let (earlier, [screen, ..]) = screens.split_at_mut(index) else { break };
                 screen.park(self.parking.fade(plan.idle), self.parking.is_parked(now));
-                screen.draw(show, &self.shell, &self.gpus, now);
+                screen.draw(show, earlier, &self.shell, &self.gpus, now);
                 screen.rest(&self.shell, self.plan.idle.release_gpu, now);
             }
             show.rest(&screens, self.plan.idle.release_gpu, now);

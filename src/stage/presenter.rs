@@ -81,7 +81,7 @@ impl Presenter {
         Some(std::mem::take(self)).filter(|old| !old.is_on_gpu())
     }
 
-    /// Returns false if no pixel changed, and nothing was presented.
+    /// `twin` has just drawn the same list. Returns false if no pixel changed, and nothing was presented.
     pub fn show_on_gpu(
         &mut self,
         shell: &Shell,
@@ -89,6 +89,7 @@ impl Presenter {
         art: &mut Uploaded,
         (list, view): (&DrawList, &View),
         overlay: Option<&mut Overlay>,
+        twin: Option<&Self>,
     ) -> Result<bool> {
         let fits = |canvas: &Canvas| canvas.size() == view.size && std::sync::Arc::ptr_eq(canvas.gpu(), art.gpu());
         let (mut parts, _on_screen) = match std::mem::take(self) {
@@ -100,7 +101,8 @@ impl Presenter {
             }
         };
         let (swapchain, canvas) = &mut *parts;
-        let changed = canvas.draw(art, list, view, overlay)?;
+        let is_copied = overlay.is_none() && matches!(twin, Some(Self::Gpu(twin)) if canvas.copy(&twin.1, view));
+        let changed = is_copied || canvas.draw(art, list, view, overlay)?;
         if changed {
             swapchain.present(canvas, || backdrop.prepare_frame())?;
         }

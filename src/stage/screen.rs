@@ -199,14 +199,15 @@ impl Screen {
         }
     }
 
-    pub fn draw(&mut self, show: &mut Show, shell: &Shell, gpus: &GpuSource, now: f64) {
+    /// `earlier` are the screens of the same show that have had their turn.
+    pub fn draw(&mut self, show: &mut Show, earlier: &[&mut Self], shell: &Shell, gpus: &GpuSource, now: f64) {
         if let Some(backdrop) = &mut self.backdrop {
             backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
         }
         self.look.set_themed(show.player.instance().model().follows_theme());
         if self.next_frame_at().is_some_and(|at| at <= now) {
             self.picture_is_new |= self.look.advance(now);
-            match self.present(show, shell, gpus) {
+            match self.present(show, earlier, shell, gpus) {
                 Ok(presented) => {
                     self.error = None;
                     if presented {
@@ -323,7 +324,7 @@ impl Screen {
     }
 
     /// Returns whether a frame was presented.
-    fn present(&mut self, show: &mut Show, shell: &Shell, gpus: &GpuSource) -> Result<bool> {
+    fn present(&mut self, show: &mut Show, earlier: &[&mut Self], shell: &Shell, gpus: &GpuSource) -> Result<bool> {
         let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
             return Ok(false);
         };
@@ -353,7 +354,11 @@ impl Screen {
         } else {
             let art = show.artwork.on_gpu(gpus)?;
             let overlay = Handover::advance(&mut self.handover).map(|handover| &mut handover.overlay);
-            self.presenter.show_on_gpu(shell, backdrop, art, (picture, &view), overlay)?
+            let is_twin = |other: &&&mut Self| {
+                other.drawn == Some(layout) && !other.picture_is_new && other.picture == self.picture
+            };
+            let twin = earlier.iter().find(is_twin).map(|twin| &twin.presenter);
+            self.presenter.show_on_gpu(shell, backdrop, art, (picture, &view), overlay, twin)?
         };
         (self.drawn, self.picture_is_new) = (Some(layout), progress == Progress::Behind);
         Ok(presented)

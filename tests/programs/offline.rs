@@ -26,6 +26,22 @@ fn as_floats(value: &Value) -> Value {
     }
 }
 
+#[test]
+fn bench_counts_only_the_frames_that_change_unless_told_not_to_reuse() {
+    let still = scene(json!([solid(json!({}))]));
+    let home = folder(&[("bar/scene.json", &crate::moving_scene()), ("still/scene.json", &still)]);
+    let bench = |line: &str| {
+        json_lines(&succeeded(&walld(&home, &format!("bench {line} --size 160x90 --seconds 1 --fps 10")))).remove(0)
+    };
+    let (moving, still) = (bench("./bar --compare"), bench("./still"));
+    assert_eq!(
+        [&moving["frames"], &moving["no_reuse"]["passes"], &moving["psnr_db"]],
+        [&json!(10), &json!(10), &json!(99.0)]
+    );
+    assert!(["cpu_s", "load_s"].iter().all(|key| moving[key].as_f64() > Some(0.0)), "{moving}");
+    assert_eq!([&still["frames"], &still["passes"], &bench("./still --no-reuse")["frames"]], [0, 0, 10]);
+}
+
 fn assert_trace_matches(name: &str) {
     let vector = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors").join(name);
     let read = |file| std::fs::read_to_string(vector.join(file)).unwrap();

@@ -125,6 +125,11 @@ impl Chains {
         Ok(())
     }
 
+    #[cfg(test)]
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// For when a texture has changed behind the draw list's back.
     pub fn invalidate(&mut self) {
         self.layers.values_mut().for_each(|layer| layer.filled_from = None);

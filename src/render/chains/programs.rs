@@ -33,19 +33,26 @@ impl Destination {
     fn state(self) -> wgpu::ColorTargetState {
         let (format, blend, write_mask) = match self {
             Self::Buffer(format, blend) => (texture_format(format), blend, wgpu::ColorWrites::ALL),
-            Self::Scene(blend) => (FRAME_FORMAT, blend, wgpu::ColorWrites::COLOR),
+            Self::Scene(Blend::Opaque) => (FRAME_FORMAT, Blend::Opaque, wgpu::ColorWrites::COLOR),
+            Self::Scene(blend) => (FRAME_FORMAT, blend, wgpu::ColorWrites::ALL),
         };
         let dst_factor = match blend {
             Blend::Opaque => return wgpu::ColorTargetState { format, blend: None, write_mask },
             Blend::Translucent => BlendFactor::OneMinusSrcAlpha,
             Blend::Additive => BlendFactor::One,
         };
-        let both = wgpu::BlendComponent {
+        let color = wgpu::BlendComponent {
             src_factor: BlendFactor::SrcAlpha,
             dst_factor,
             operation: wgpu::BlendOperation::Add,
         };
-        wgpu::ColorTargetState { format, blend: Some(wgpu::BlendState { color: both, alpha: both }), write_mask }
+        // In the scene, alpha is the share that is covered, as a group needs it.
+        let alpha = match self {
+            Self::Buffer(..) => color,
+            Self::Scene(Blend::Additive) => wgpu::BlendComponent { src_factor: BlendFactor::Zero, ..color },
+            Self::Scene(_) => wgpu::BlendComponent::OVER,
+        };
+        wgpu::ColorTargetState { format, blend: Some(wgpu::BlendState { color, alpha }), write_mask }
     }
 }
 

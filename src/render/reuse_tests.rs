@@ -1,0 +1,190 @@
+//! What is reused must give the frames that drawing everything gives.
+
+use glam::UVec2;
+use image::RgbaImage;
+use serde_json::{Value, json};
+
+use super::tests::{GPUS, SIZE, load};
+use super::{Artwork, Canvas, Fit, Reuse, View};
+use crate::fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, particles, png, scene, solid};
+use crate::noise::Random;
+use crate::play::Instance;
+use crate::scene::{Field, SlotValue};
+
+const EFFECTS: [(&str, &str); 4] = [
+    ("mirror", "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1.0 - v_TexCoord.x, v_TexCoord.y)).gbra; }"),
+    (
+        "dim",
+        "uniform float g_By; // {\"material\": \"by\", \"default\": 0.8}
+        void main() { gl_FragColor = texSample2D(g_Texture0, v_TexCoord) * vec4(g_By, 1, 1, 1); }",
+    ),
+    (
+        "scene",
+        "uniform sampler2D g_Texture1; // {\"default\": \"_rt_FullFrameBuffer\"}
+        void main() { gl_FragColor = vec4(texSample2D(g_Texture1, v_TexCoord).rgb, 0.5); }",
+    ),
+    (
+        "layer",
+        "uniform sampler2D g_Texture1; // {\"default\": \"_rt_imageLayerComposite_0_a\"}
+        void main() { gl_FragColor = vec4(texSample2D(g_Texture1, v_TexCoord).rgb, 0.5); }",
+    ),
+];
+
+fn loaded(scene: &[u8], more: &[(&str, &[u8])]) -> (Instance, Artwork) {
+    let effects: Vec<_> = EFFECTS.iter().flat_map(|(name, code)| effect(name, code)).collect();
+    let dot = |x: u32, y: u32| if (8..20).contains(&x) && (12..24).contains(&y) { 200 } else { 0 };
+    let dot = png(&RgbaImage::from_fn(32, 32, |x, y| [255, 8 * x as u8, 0, dot(x, y)].into()));
+    let wall = png(&RgbaImage::from_fn(16, 9, |x, y| [16 * x as u8, 40, 20 * y as u8, 255].into()));
+    load(
+        &[&[("scene.json", scene), ("dot.png", &dot), ("wall.png", &wall)], &borrowed(&effects)[..], more].concat(),
+        "",
+    )
+}
+
+fn uses(name: &str) -> Value {
+    json!({"file": format!("effects/{name}.json")})
+}
+
+fn random_layer(id: usize, random: &mut Random) -> Value {
+    let mut pick = |count: u32| random.bits() % count;
+    let size = if pick(3) == 0 { "160 90" } else { "64 48" };
+    let mut layer =
+        solid(json!({"id": id, "size": size, "color": [pick(2), 1, pick(2)], "alpha": f64::from(1 + pick(2)) / 2.0}));
+    match pick(8) {
+        0 => layer["image"] = json!("wall.png"),
+        1 | 2 => layer["image"] = json!("dot.png"),
+        3 if id > 0 => layer["image"] = json!("models/util/composelayer.json"),
+        4 => layer["colorBlendMode"] = json!([2, 7, 31][pick(3) as usize]),
+        _ => {}
+    }
+    // The first is the one that others read.
+    let kinds = if id == 0 { 2 } else { [2, 4][pick(2) as usize] };
+    layer["effects"] = (0..pick(4)).map(|_| uses(EFFECTS[pick(kinds) as usize].0)).collect();
+    layer
+}
+
+fn greatest_difference(a: &Canvas, b: &Canvas) -> u8 {
+    a.read().unwrap().iter().zip(b.read().unwrap().iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+}
+
+#[test]
+fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
+    for seed in 0..40 {
+        let random = &mut Random::new(seed);
+        let objects: Value = (0..7).map(|id| random_layer(id, random)).collect();
+        let file = json!({"general": {"orthogonalprojection": {"width": 160, "height": 90}, "bloom": seed % 4 == 0}, "objects": objects});
+        let (mut instance, mut artwork) = loaded(file.to_string().as_bytes(), &[]);
+        let size = if seed % 3 == 0 { UVec2::new(320, 240) } else { 2 * SIZE };
+        let mut view = View::new(instance.picture().size, size, Fit::Contain);
+        let [mut reused, mut whole] =
+            [Reuse::On, Reuse::Off].map(|reuse| Canvas::new(GPUS.get().unwrap(), size, reuse).unwrap());
+        for step in 0..16 {
+            let (model, world) = (instance.model().clone(), instance.world_mut());
+            // Mostly the same layers, so that the others count as calm.
+            let layer = &model.layers[(if step < 10 { seed + random.bits() % 2 } else { random.bits() }) as usize % 7];
+            let (parts, toggled) = (&model.owners[layer.owner].parts, f32::from(random.bits().is_multiple_of(2)));
+            let part =
+                parts.get(random.bits() as usize % (parts.len() + 1)).map(|&part| model.owners[part].slots.clone());
+            let (slot, value) = match (random.bits() % 5, part.filter(|slots| !slots.is_empty())) {
+                (0, _) => (layer.slot(Field::Visible), [toggled, 0.0, 0.0, 0.0]),
+                (1, _) => (layer.slot(Field::Alpha), [random.unit(), 0.0, 0.0, 0.0]),
+                (2 | 3, Some(slots)) => (slots.start, [toggled, 0.0, 0.0, 0.0]),
+                _ => (
+                    layer.slot(Field::Origin),
+                    [(160.0 * random.unit()).round(), (90.0 * random.unit()).round(), 0.0, 0.0],
+                ),
+            };
+            world.set(slot, SlotValue::Numbers(value));
+            view.fade = if step == 13 { 0.5 } else { 1.0 };
+            instance.update_picture_exactly();
+            for canvas in [&mut reused, &mut whole] {
+                canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+            }
+            // A group rounds in another order, and bloom magnifies that.
+            let difference = greatest_difference(&reused, &whole);
+            assert!(
+                difference <= if seed % 4 == 0 { 12 } else { 3 },
+                "seed {seed}, step {step}: {difference} in {objects}"
+            );
+        }
+    }
+}
+
+/// Draws three ticks both ways. Returns the canvas that reuses, and the greatest difference in the last frame.
+fn played((mut instance, mut artwork): (Instance, Artwork)) -> (Canvas, u8) {
+    let view = View::new(instance.picture().size, SIZE, Fit::Cover);
+    let [mut reused, mut whole] =
+        [Reuse::On, Reuse::Off].map(|reuse| Canvas::new(GPUS.get().unwrap(), SIZE, reuse).unwrap());
+    for tick in 1..=3 {
+        instance.tick(0.1, 0.1 * f64::from(tick));
+        instance.update_picture_exactly();
+        for canvas in [&mut reused, &mut whole] {
+            canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+        }
+    }
+    let difference = greatest_difference(&reused, &whole);
+    (reused, difference)
+}
+
+#[test]
+fn a_change_under_a_blend_mode_or_a_cover_touches_only_what_it_must() {
+    let mover =
+        solid(json!({"size": "8 8", "origin": animated(json!("0 45 0"), &[(0, 20.0), (40, 160.0)], json!({}))}));
+    let damage = |above: Value| {
+        let (canvas, difference) = played(loaded(&scene(json!([mover, above])), &[]));
+        assert!(difference <= 1);
+        canvas.damage().iter().map(|rect| rect.area()).sum::<u64>()
+    };
+    assert!((1..300).contains(&damage(solid(json!({"color": "1 0 0", "colorBlendMode": 2})))));
+    assert_eq!(damage(json!({"image": "wall.png", "size": "160 90", "origin": "80 45 0"})), 0);
+}
+
+#[test]
+fn a_second_output_copies_a_costly_frame_and_can_go_on_by_itself() {
+    let fading = |size| {
+        let layer = solid(json!({"size": size, "alpha": animated(json!(1), &[(0, 0.0), (10, 1.0)], json!({}))}));
+        loaded(&scene(json!([layer])), &[])
+    };
+    let ((costly, _), (cheap, _), (instance, mut artwork)) =
+        (played(fading("160 90")), played(fading("8 8")), fading("160 90"));
+    let (view, mut second) = (
+        View::new(instance.picture().size, SIZE, Fit::Cover),
+        Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
+    );
+    let mut draw_own =
+        |canvas: &mut Canvas| canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+    draw_own(&mut second);
+    assert!(
+        !second.copy(&cheap, &view)
+            && !second.copy(&costly, &View { fade: 0.5, ..view })
+            && second.copy(&costly, &view)
+    );
+    assert_eq!(greatest_difference(&second, &costly), 0);
+    assert!(draw_own(&mut second) && second.read().unwrap()[(80, 45)].0 == [0, 0, 0, 255]);
+}
+
+#[test]
+fn a_shrunk_image_keeps_its_authored_texel_size() {
+    let code = "uniform vec4 g_Texture0Resolution;\nvoid main() { gl_FragColor = vec4(g_Texture0Resolution.xy / 2000.0, 0, 1); }";
+    let layer = solid(json!({"size": "1600 900", "scale": "0.1 0.1 1", "effects": [uses("size"), uses("mirror")]}));
+    let (canvas, difference) = played(loaded(&scene(json!([layer])), &borrowed(&effect("size", code))));
+    assert!(
+        difference <= 1 && canvas.chains().bytes() <= 3 * 4 * 160 * 90,
+        "{difference}, {}",
+        canvas.chains().bytes()
+    );
+}
+
+#[test]
+fn fog_looks_the_same_at_half_the_size() {
+    let fog = RgbaImage::from_fn(16, 16, |x, y| [255, 200, 0, (x.min(15 - x) * y.min(15 - y)) as u8].into());
+    let material = String::from_utf8_lossy(PARTICLE_MATERIAL.1).replace("util/white", "fog");
+    let file = particles(json!({
+        "emitter": [{"name": "sphererandom", "distancemax": 10, "rate": 0, "instantaneous": 6}],
+        "initializer": [{"name": "sizerandom", "min": 160, "max": 160}],
+    }));
+    let objects = json!([{"image": "wall.png", "size": "160 90", "origin": "80 45 0"}, {"particle": "p.json", "origin": "80 45 0"}]);
+    let files = [("p.json", &file[..]), (PARTICLE_MATERIAL.0, material.as_bytes()), ("materials/fog.png", &png(&fog))];
+    let (_, difference) = played(loaded(&scene(objects), &files));
+    assert!((1..=5).contains(&difference), "{difference}");
+}
