@@ -34,10 +34,9 @@ fn bench_counts_only_the_frames_that_change_unless_told_not_to_reuse() {
         json_lines(&succeeded(&walld(&home, &format!("bench {line} --size 160x90 --seconds 1 --fps 10")))).remove(0)
     };
     let (moving, still) = (bench("./bar --compare"), bench("./still"));
-    assert_eq!(
-        [&moving["frames"], &moving["no_reuse"]["passes"], &moving["psnr_db"]],
-        [&json!(10), &json!(10), &json!(99.0)]
-    );
+    assert_eq!([&moving["no_reuse"]["passes"], &moving["psnr_db"]], [&json!(10), &json!(99.0)]);
+    // A tick may change no pixel, and is then not drawn.
+    assert!(matches!(moving["frames"].as_u64(), Some(9 | 10)), "{moving}");
     assert!(["cpu_s", "load_s"].iter().all(|key| moving[key].as_f64() > Some(0.0)), "{moving}");
     assert_eq!([&still["frames"], &still["passes"], &bench("./still --no-reuse")["frames"]], [0, 0, 10]);
 }
