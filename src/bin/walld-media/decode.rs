@@ -193,9 +193,10 @@ impl Stream {
         let start = ClockTime::try_from(Duration::from_secs_f64(seconds)).told()?;
         let seek = gst::event::Seek::new(1.0, flags, gst::SeekType::Set, start, gst::SeekType::None, ClockTime::NONE);
         self.seeks = [Some(seek.seqnum()), self.seeks[0]];
-        // Through the sink alone, or each stream of the file would get it.
-        let sink = self.sink.clone();
-        Ok(move || sink.send_event(seek))
+        // From the sink alone, or each stream of the file would get it. And from its pad: the element would hold its
+        // state lock while the seek waits for the demuxer, so it could not start to play and let the demuxer go on.
+        let inlet = self.sink.static_pad("sink").ok_or("the sink has no input")?;
+        Ok(move || inlet.push_event(seek))
     }
 
     /// Returns true as soon as the pipeline has its first sample, and false once nothing has come for `patience`.

@@ -20,6 +20,8 @@ const FINEST_FPS: f64 = 60.0;
 const FARTHEST_WALK: f64 = 2.0;
 /// A decoder that is too slow gives the frame it has got to by then, so that the picture still moves.
 const LONGEST_WALK: Duration = Duration::from_millis(50);
+/// A decoder that is asked for this long, and gives nothing, is stuck.
+const LONGEST_DROUGHT: Duration = Duration::from_secs(15);
 /// Red's and blue's shares of luma in BT.709.
 const USUAL_WEIGHTS: (f64, f64) = (0.2126, 0.0722);
 
@@ -81,6 +83,8 @@ struct Reel {
     pulled: Option<usize>,
     /// It was pulled, and is not due yet.
     waiting: Option<gst::Sample>,
+    /// The time spent waiting since the last sample.
+    drought: Duration,
 }
 
 impl Reel {
@@ -89,7 +93,7 @@ impl Reel {
         let start = time_of(&stream.first_sample()?).unwrap_or(0.0);
         stream.loops = true;
         stream.play()?;
-        Ok(Self { stream, info, frames, start, reached: None, pulled: None, waiting: None })
+        Ok(Self { stream, info, frames, start, reached: None, pulled: None, waiting: None, drought: Duration::ZERO })
     }
 
     fn deliver(&mut self, frame: usize) -> Answer<Delivery> {
@@ -102,13 +106,13 @@ impl Reel {
             (self.reached, self.pulled, self.waiting) = (Some(goal), None, None);
         }
 
-        let (until, mut latest) = (Instant::now() + LONGEST_WALK, None);
+        let (mut until, mut latest) = (Instant::now() + LONGEST_WALK, None);
         let is_there = loop {
             let is_first = self.pulled.is_none();
             let Some(sample) = self.waiting.take().map_or_else(|| self.pull(until), |sample| Ok(Some(sample)))? else {
                 // After a jump there is nothing to show but the frame that was sought.
-                if is_first && until.elapsed() < Duration::from_secs(15) {
-                    std::thread::sleep(LONGEST_WALK / 10);
+                if is_first {
+                    until = Instant::now() + LONGEST_WALK;
                     continue;
                 }
                 break false;
@@ -128,7 +132,12 @@ impl Reel {
     }
 
     fn pull(&mut self, until: Instant) -> Answer<Option<gst::Sample>> {
-        let sample = match self.stream.pull(until)? {
+        if self.drought > LONGEST_DROUGHT {
+            return Err("its decoder has stopped giving frames".into());
+        }
+        let (began, pulled) = (Instant::now(), self.stream.pull(until)?);
+        self.drought = if let Pulled::Sample(_) = pulled { Duration::ZERO } else { self.drought + began.elapsed() };
+        let sample = match pulled {
             Pulled::Sample(sample) => sample,
             Pulled::Late => return Ok(None),
             // Some containers cannot be played in segments.
