@@ -109,12 +109,11 @@ impl Decoder {
 
     fn read(&mut self, layout: &Layout) -> Option<()> {
         image::check_size(layout.size[0], layout.size[1]).ok()?;
-        let planes = Some(layout.strides.len()).filter(|count| (2..=3).contains(count))?;
         let len = |plane: usize| {
-            let padding = layout.strides[plane].checked_sub(layout.plane_size(plane).x * layout.plane_bytes(plane))?;
+            let padding = layout.strides[plane].checked_sub(layout.row_len(plane))?;
             (padding <= MOST_PADDING).then(|| layout.plane_len(plane))
         };
-        self.pixels.resize((0..planes).map(len).sum::<Option<_>>()?, 0);
+        self.pixels.resize(len(0)? + len(1)?, 0);
         self.frames.read_exact_at(&mut self.pixels, 0).ok()
     }
 }

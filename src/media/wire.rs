@@ -76,11 +76,11 @@ pub struct Delivery {
     pub is_there: bool,
 }
 
-/// How to read a frame. Its planes follow each other: luma, then chroma at half the size, as one plane or two.
+/// How to read a frame. Its planes follow each other: luma, then pairs of chroma at half the size.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub size: [u32; 2],
-    pub strides: Vec<u32>,
+    pub strides: [u32; 2],
     /// Red's and blue's shares of luma.
     pub weights: [f32; 2],
     pub is_full_range: bool,
@@ -91,9 +91,9 @@ impl Layout {
         UVec2::from(self.size).map(|side| if plane == 0 { side } else { side.div_ceil(2) })
     }
 
-    /// Of one pixel.
-    pub fn plane_bytes(&self, plane: usize) -> u32 {
-        if plane == 1 && self.strides.len() == 2 { 2 } else { 1 }
+    /// Without the padding.
+    pub fn row_len(&self, plane: usize) -> u32 {
+        self.plane_size(plane).x * if plane == 0 { 1 } else { 2 }
     }
 
     pub fn plane_len(&self, plane: usize) -> usize {

@@ -102,6 +102,11 @@ impl Pipeline {
         }
     }
 
+    /// Of what `bind_texture` and `sampler` give.
+    pub fn layouts(&self) -> [Option<&wgpu::BindGroupLayout>; 2] {
+        [Some(&self.texture_layout), Some(&self.sampler_layout)]
+    }
+
     pub fn bind_texture(&self, texture: &wgpu::Texture) -> wgpu::BindGroup {
         bind(&self.device, &self.texture_layout, wgpu::BindingResource::TextureView(&whole_view(texture)))
     }
@@ -116,7 +121,7 @@ impl Pipeline {
 
     pub fn get(&self, shading: Shading) -> &wgpu::RenderPipeline {
         self.by_shading[shading as usize].get_or_init(|| {
-            let layouts = [Some(&self.texture_layout), Some(&self.sampler_layout)];
+            let layouts = self.layouts();
             let (fragment, groups) = match shading {
                 Shading::Solid | Shading::SolidOpaque | Shading::SolidImage => ("solid", &[][..]),
                 Shading::Textured | Shading::TexturedOpaque => ("textured", &layouts[..]),

@@ -6,7 +6,6 @@ use glam::{Mat2, UVec2, Vec4};
 use wgpu::TextureFormat;
 
 use super::Gpu;
-use super::binding::{self, Binding};
 use super::pipeline::{FRAME_FORMAT, IMAGE_FORMAT, begin_pass, whole_view};
 use super::textures::{create, descriptor, write};
 use crate::format::Blob;
@@ -23,28 +22,24 @@ struct Converter {
     /// `None` for a video that is the whole wallpaper, and goes straight into the frame.
     picture: Option<wgpu::Texture>,
     turn: Mat2,
-    /// With the layout that they were made for.
-    planes: Option<(Layout, Vec<wgpu::Texture>)>,
-    layout: wgpu::BindGroupLayout,
+    planes: Option<Planes>,
+}
+
+/// What is made for one layout of the frames.
+struct Planes {
+    layout: Layout,
+    textures: [(wgpu::BindGroup, wgpu::Texture); 2],
+    sampler: wgpu::BindGroup,
     pipeline: wgpu::RenderPipeline,
-    binding: Binding,
 }
 
 impl GpuVideo {
     pub fn new(gpu: &Gpu, blob: &Blob, info: VideoInfo, is_direct: bool) -> Self {
-        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("video.wgsl"));
-        let (stages, layout) = ([(&module, "place"), (&module, "convert")], binding::layout(gpu, &[0, 1, 2]));
         let picture = descriptor(IMAGE_FORMAT, info.upright_size(), wgpu::TextureUsages::RENDER_ATTACHMENT);
         let converter = Converter {
             picture: (!is_direct).then(|| gpu.device.create_texture(&picture)),
             turn: Mat2::from_angle(-f32::from(info.quarter_turns) * std::f32::consts::FRAC_PI_2),
             planes: None,
-            pipeline: match is_direct {
-                true => gpu.pipeline.build_for_quads(stages[1], &[Some(&layout)], FRAME_FORMAT.into()),
-                false => gpu.pipeline.build(stages, &[], &[Some(&layout)], IMAGE_FORMAT.into()),
-            },
-            layout,
-            binding: Binding::default(),
         };
         Self { video: Video::new(blob.clone(), info), converter }
     }
@@ -59,9 +54,7 @@ impl GpuVideo {
 
     /// As that entry of the quads in the vertex buffer.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, entry: u32) {
-        if self.has_frame() {
-            self.converter.binding.draw(pass, &self.converter.pipeline, entry..entry + 1);
-        }
+        self.converter.planes.iter().for_each(|planes| planes.draw(pass, entry));
     }
 
     pub fn problem(&self) -> Option<&String> {
@@ -79,27 +72,54 @@ impl Converter {
         if UVec2::from(layout.size).max_element() > gpu.largest_side() {
             return;
         }
-        self.planes.take_if(|(known, _)| known != layout);
-        let plane = |index| {
-            let format = if layout.plane_bytes(index) == 2 { TextureFormat::Rg8Unorm } else { TextureFormat::R8Unorm };
-            create(gpu, format, layout.plane_size(index), 1)
-        };
-        let (_, planes) =
-            self.planes.get_or_insert_with(|| (layout.clone(), (0..layout.strides.len()).map(plane).collect()));
-        for (index, plane) in planes.iter().enumerate() {
+        self.planes.take_if(|planes| planes.layout != *layout);
+        let planes = self.planes.get_or_insert_with(|| Planes::new(gpu, layout, self.turn, self.picture.is_none()));
+        for (index, (_, plane)) in planes.textures.iter().enumerate() {
             let bytes = pixels.split_off(..layout.plane_len(index)).unwrap_or_default();
             write(gpu, plane, 0, UVec2::ZERO, layout.plane_size(index), bytes);
         }
-
-        let ([red, green, blue], last) = (to_rgb(layout), planes.len() - 1);
-        let rows = [red, green, blue, self.turn.to_cols_array().into(), if last == 1 { Vec4::Y } else { Vec4::X }];
-        let inputs = [0, 1, 2].map(|slot| (slot, &planes[slot.min(last)], Sampling::SMOOTH));
-        self.binding.update(gpu, &self.layout, &rows, &inputs);
         let Some(picture) = &self.picture else { return };
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         let (target, load) = (whole_view(picture), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
-        self.binding.draw(&mut begin_pass(&mut encoder, &target, load), &self.pipeline, 0..1);
+        planes.draw(&mut begin_pass(&mut encoder, &target, load), 0);
         gpu.queue.submit([encoder.finish()]);
+    }
+}
+
+impl Planes {
+    fn new(gpu: &Gpu, layout: &Layout, turn: Mat2, is_direct: bool) -> Self {
+        let list = |numbers: &[f32]| numbers.iter().map(|number| format!("{number:e}, ")).collect::<String>();
+        let source = format!(
+            "{}const TO_RGB = mat3x4f({});\nconst TURN = mat2x2f({});",
+            include_str!("video.wgsl"),
+            list(bytemuck::cast_slice(&to_rgb(layout))),
+            list(&turn.to_cols_array().map(f32::round)),
+        );
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let (stages, [texture, sampler]) = ([(&module, "place"), (&module, "convert")], gpu.pipeline.layouts());
+        let groups = [texture, texture, sampler];
+        let plane = |(index, format)| {
+            let plane = create(gpu, format, layout.plane_size(index), 1);
+            (gpu.pipeline.bind_texture(&plane), plane)
+        };
+        Self {
+            layout: layout.clone(),
+            textures: [(0, TextureFormat::R8Unorm), (1, TextureFormat::Rg8Unorm)].map(plane),
+            sampler: gpu.pipeline.sampler(Sampling::SMOOTH).clone(),
+            pipeline: match is_direct {
+                true => gpu.pipeline.build_for_quads(stages[1], &groups, FRAME_FORMAT.into()),
+                false => gpu.pipeline.build(stages, &[], &groups, IMAGE_FORMAT.into()),
+            },
+        }
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass, entry: u32) {
+        pass.set_pipeline(&self.pipeline);
+        for (index, group) in (0..).zip([&self.textures[0].0, &self.textures[1].0, &self.sampler]) {
+            pass.set_bind_group(index, group, &[]);
+        }
+        pass.draw(0..4, entry..entry + 1);
     }
 }
 

@@ -1,23 +1,10 @@
-// Turns a video's planes into a picture.
+// Turns a video's planes into a picture. `video.rs` adds two constants:
+// TO_RGB, whose columns give the channels from luma, blue chroma, red chroma and 1;
+// TURN, from the picture to the planes, about their middles.
 
-struct Conversion {
-    // Each gives one channel, from luma, blue chroma, red chroma and 1.
-    red: vec4f,
-    green: vec4f,
-    blue: vec4f,
-    // From the picture to the planes, about their middles.
-    turn: vec4f,
-    // Which channels of the last plane hold red chroma.
-    last_plane: vec4f,
-}
-
-@group(0) @binding(0) var<uniform> conversion: Conversion;
-@group(0) @binding(1) var luma: texture_2d<f32>;
-@group(0) @binding(2) var luma_sampler: sampler;
-@group(0) @binding(3) var blue: texture_2d<f32>;
-@group(0) @binding(4) var blue_sampler: sampler;
-@group(0) @binding(5) var red: texture_2d<f32>;
-@group(0) @binding(6) var red_sampler: sampler;
+@group(0) @binding(0) var luma: texture_2d<f32>;
+@group(1) @binding(0) var chroma: texture_2d<f32>;
+@group(2) @binding(0) var smooth_sampler: sampler;
 
 struct Fragment {
     @builtin(position) position: vec4f,
@@ -32,12 +19,11 @@ fn place(@builtin(vertex_index) index: u32) -> Fragment {
 
 @fragment
 fn convert(@location(0) upright: vec2f) -> @location(0) vec4f {
-    let uv = 0.5 + mat2x2f(conversion.turn.xy, conversion.turn.zw) * (upright - 0.5);
+    let uv = 0.5 + TURN * (upright - 0.5);
     let stored = vec4f(
-        textureSampleLevel(luma, luma_sampler, uv, 0.0).r,
-        textureSampleLevel(blue, blue_sampler, uv, 0.0).r,
-        dot(textureSampleLevel(red, red_sampler, uv, 0.0).rg, conversion.last_plane.xy),
+        textureSampleLevel(luma, smooth_sampler, uv, 0.0).r,
+        textureSampleLevel(chroma, smooth_sampler, uv, 0.0).rg,
         1.0,
     );
-    return vec4f(dot(conversion.red, stored), dot(conversion.green, stored), dot(conversion.blue, stored), 1.0);
+    return vec4f(stored * TO_RGB, 1.0);
 }

@@ -1,17 +1,28 @@
 // The entry points of a shader that draws a layer.
 
+// These come from the vertex stage, as in `quad.wgsl`: some drivers fetch a uniform anew for every few pixels.
+struct walld_Fragment {
+    @builtin(position) pixel: vec4f,
+    @location(0) @interpolate(flat, either) axes: vec4f,
+    @location(1) @interpolate(flat, either) tint: vec4f,
+    @location(2) @interpolate(flat, either) origin: vec2f,
+    // 0 for an additive layer, which covers nothing.
+    @location(3) @interpolate(flat, either) covers: f32,
+}
+
 @vertex
-fn walld_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+fn walld_vertex(@builtin(vertex_index) index: u32) -> walld_Fragment {
+    const ADDITIVE = 2u;
     let axes = mat2x2f(u.walld_place_axes.xy, u.walld_place_axes.zw);
-    return vec4f(u.walld_origins.xy + axes * vec2f(f32(index & 1u), f32(index >> 1u)), 0.0, 1.0);
+    let corner = vec4f(u.walld_origins.xy + axes * vec2f(f32(index & 1u), f32(index >> 1u)), 0.0, 1.0);
+    return walld_Fragment(corner, u.walld_local_axes, u.walld_tint, u.walld_origins.zw, f32(u.walld_blend != ADDITIVE));
 }
 
 // Premultiplied, as `quad.wgsl` leaves every other layer.
 @fragment
-fn walld_fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    const ADDITIVE = 2u;
+fn walld_fragment(in: walld_Fragment) -> @location(0) vec4f {
     walld_start();
-    let pos = u.walld_origins.zw + mat2x2f(u.walld_local_axes.xy, u.walld_local_axes.zw) * pixel.xy;
-    let color = clamp(background(pos) * u.walld_tint, vec4f(0.0), vec4f(1.0));
-    return vec4f(color.rgb * color.a, select(color.a, 0.0, u.walld_blend == ADDITIVE));
+    let pos = in.origin + mat2x2f(in.axes.xy, in.axes.zw) * in.pixel.xy;
+    let color = clamp(background(pos) * in.tint, vec4f(0.0), vec4f(1.0));
+    return vec4f(color.rgb * color.a, color.a * in.covers);
 }

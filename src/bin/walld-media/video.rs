@@ -1,5 +1,6 @@
 //! Gives walld the frames of a video that it asks for.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
@@ -155,17 +156,24 @@ impl Reel {
         let (format, buffer) = (format_of(sample)?, sample.buffer().ok_or("a frame has no pixels")?);
         let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &format).told()?;
         let (red, blue) = format.colorimetry().matrix().kr_kb().unwrap_or(USUAL_WEIGHTS);
+        let (strides, plane) = (frame.plane_stride(), |index| frame.plane_data(index).told());
+        // With the chroma in pairs, the GPU reads two textures and not three.
+        let (chroma, chroma_stride) = match *strides {
+            [_, blue_stride, red_stride] if blue_stride == red_stride => {
+                let pairs = plane(1)?.iter().zip(plane(2)?).map(|(&blue, &red)| [blue, red]);
+                (Cow::Owned(pairs.collect::<Vec<_>>().into_flattened()), 2 * blue_stride)
+            }
+            [_, stride] => (Cow::Borrowed(plane(1)?), stride),
+            _ => return Err("its decoder gives frames of an unknown layout".into()),
+        };
         let layout = Layout {
             size: [format.width(), format.height()],
-            strides: frame.plane_stride().iter().map(|&stride| stride as u32).collect(),
+            strides: [strides[0] as u32, chroma_stride as u32],
             weights: [red as f32, blue as f32],
             is_full_range: format.colorimetry().range() == VideoColorRange::Range0_255,
         };
-        let mut offset = 0;
-        for plane in 0..layout.strides.len() {
-            self.frames.write_all_at(frame.plane_data(plane as u32).told()?, offset).told()?;
-            offset += layout.plane_len(plane) as u64;
-        }
+        self.frames.write_all_at(plane(0)?, 0).told()?;
+        self.frames.write_all_at(&chroma, layout.plane_len(0) as u64).told()?;
         Ok(layout)
     }
 }
