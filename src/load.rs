@@ -26,7 +26,7 @@ pub fn drawable(
     let load = || {
         let screen = surroundings.screen;
         let instance = instance(location, options, surroundings)?;
-        let artwork = Artwork::load(instance.model().clone(), gpus, screen)?;
+        let artwork = Artwork::load(instance.model().clone(), instance.picture(), gpus, screen)?;
         Ok((instance, artwork))
     };
     // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.

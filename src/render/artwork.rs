@@ -8,6 +8,7 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::chains::GpuProgram;
+use super::mips::UnseenMips;
 use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
@@ -24,6 +25,7 @@ pub struct Artwork {
     scene: Arc<()>,
     /// A broken one among these fails the load. One that a script adds later costs only its layer.
     loaded_textures: usize,
+    unseen_mips: UnseenMips,
     decoded: Option<Plain>,
     uploaded: Option<Uploaded>,
 }
@@ -53,10 +55,10 @@ impl Uploaded {
     }
 
     /// Adds what `model` has more than the last one had.
-    fn follow(&mut self, model: &Arc<Model>, loaded_textures: usize) -> Result<()> {
+    fn follow(&mut self, model: &Arc<Model>, loaded_textures: usize, unseen_mips: &UnseenMips) -> Result<()> {
         let gpu = &self.gpu;
-        let upload = |texture: &Arc<_>| GpuTexture::upload(gpu, texture, model.is_video);
-        for uploaded in parallel::map(&model.textures[self.textures.len()..], upload) {
+        let upload = |&index: &usize| GpuTexture::upload(gpu, model, index, unseen_mips.of(index));
+        for uploaded in parallel::map(&Vec::from_iter(self.textures.len()..model.textures.len()), upload) {
             self.textures.push(match uploaded {
                 Err(error) if self.textures.len() >= loaded_textures => {
                     self.problems.push(format!("{error:#}"));
@@ -76,10 +78,20 @@ impl Uploaded {
             self.shaders.push(GpuShader::build(gpu, shader)?);
         }
         self.programs = GpuProgram::build_all(gpu, model, std::mem::take(&mut self.programs));
-        if model.particles.len() != self.model.particles.len() {
-            self.particles = ParticlePipelines::build(gpu, model);
+        for material in model.particles[self.model.particles.len()..].iter().filter_map(|system| system.material) {
+            self.particles.get_or_insert_with(|| ParticlePipelines::new(gpu)).add(gpu, &material, model);
         }
         self.model = model.clone();
+        Ok(())
+    }
+
+    /// Uploads again each texture that lacks a level which has come into view.
+    fn sharpen(&mut self, unseen_mips: &UnseenMips) -> Result<()> {
+        for (index, texture) in self.textures.iter_mut().enumerate() {
+            if texture.dropped_mips() > unseen_mips.of(index) {
+                *texture = GpuTexture::upload(&self.gpu, &self.model, index, unseen_mips.of(index))?;
+            }
+        }
         Ok(())
     }
 
@@ -101,11 +113,18 @@ impl Uploaded {
 impl Artwork {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
     /// `screen` is the size in pixels that it will likely be shown at.
-    pub fn load(model: Arc<Model>, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
-        let mut artwork =
-            Self { scene: Arc::default(), loaded_textures: model.textures.len(), model, decoded: None, uploaded: None };
+    pub fn load(model: Arc<Model>, first: &DrawList, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
+        let view = View::new(model.size, screen.as_uvec2(), Fit::Cover);
+        let mut artwork = Self {
+            scene: Arc::default(),
+            loaded_textures: model.textures.len(),
+            unseen_mips: UnseenMips::new(&model, first, &view),
+            model,
+            decoded: None,
+            uploaded: None,
+        };
         if artwork.is_plain() {
-            artwork.on_cpu(&View::new(artwork.model.size, screen.as_uvec2(), Fit::Cover))?;
+            artwork.on_cpu(&view)?;
         } else {
             artwork.on_gpu(gpus)?;
         }
@@ -147,8 +166,9 @@ impl Artwork {
             None => Uploaded::empty(gpus.get()?, self.scene.clone()),
         };
         if !Arc::ptr_eq(&uploaded.model, &self.model) {
-            uploaded.follow(&self.model, self.loaded_textures)?;
+            uploaded.follow(&self.model, self.loaded_textures, &self.unseen_mips)?;
         }
+        uploaded.sharpen(&self.unseen_mips)?;
         Ok(self.uploaded.insert(uploaded))
     }
 
@@ -164,8 +184,10 @@ impl Artwork {
     pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, view: &View, patience: Duration) -> Result<Progress> {
         if let Some(later) = list.edition.0.as_ref().filter(|model| model.edition > self.model.edition) {
             self.model = later.clone();
+            self.unseen_mips.keep_those_that_shaders_read(&self.model);
         }
         if !self.is_plain() {
+            self.unseen_mips.follow(&self.model, list, view);
             return Ok(self.on_gpu(gpus)?.prepare(list, patience));
         }
         let page = list.quads.iter().flat_map(Quad::pages).next();

@@ -12,6 +12,7 @@ mod easel;
 mod gpu;
 mod groups;
 mod ink;
+mod mips;
 mod paint;
 mod particles;
 mod pipeline;

@@ -11,10 +11,8 @@ use super::textures::Reading;
 use super::{Gpu, Uploaded};
 use crate::scene::{DrawList, Material, Model, Paint, Quad, Sampling, Sprite};
 
-/// The fragment functions of `particle.wgsl`.
-const SHADINGS: [&str; 3] = ["still", "animated", "refracting"];
-
 pub struct ParticlePipelines {
+    module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
     /// Those that the scene needs.
     by_shading: HashMap<&'static str, wgpu::RenderPipeline>,
@@ -35,31 +33,33 @@ struct Layer {
 }
 
 impl ParticlePipelines {
-    pub fn build(gpu: &Gpu, model: &Model) -> Option<Self> {
-        let needed: Vec<_> =
-            model.particles.iter().filter_map(|system| Some(shading(&system.material?, model))).collect();
-        needed.first()?;
+    pub fn new(gpu: &Gpu) -> Self {
         let source =
             wgpu::ShaderSource::Wgsl(concat!(include_str!("color.wgsl"), include_str!("particle.wgsl")).into());
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        Self { module, layout: binding::layout(gpu, &[0, 1, 2]), by_shading: HashMap::new() }
+    }
+
+    pub fn add(&mut self, gpu: &Gpu, material: &Material, model: &Model) {
         let sprites = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Sprite>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x3],
         })];
-        let layout = binding::layout(gpu, &[0, 1, 2]);
-        let build = |name| {
-            (name, gpu.pipeline.build([(&module, "place"), (&module, name)], &sprites, &[Some(&layout)], FRAME_TARGET))
-        };
-        Some(Self {
-            by_shading: SHADINGS.into_iter().filter(|name| needed.contains(name)).map(build).collect(),
-            layout,
-        })
+        self.by_shading.entry(shading(material, model)).or_insert_with_key(|name| {
+            let stages = [(&self.module, "place"), (&self.module, name)];
+            gpu.pipeline.build(stages, &sprites, &[Some(&self.layout)], FRAME_TARGET)
+        });
     }
 }
 
+/// A fragment function of `particle.wgsl`.
 fn shading(material: &Material, model: &Model) -> &'static str {
-    SHADINGS[if material.refraction.is_some() { 2 } else { model.textures[material.texture].is_animated().into() }]
+    match material.refraction {
+        Some(_) => "refracting",
+        None if model.textures[material.texture].is_animated() => "animated",
+        None => "still",
+    }
 }
 
 impl Particles {

@@ -4,12 +4,14 @@ use glam::UVec2;
 use image::RgbaImage;
 use serde_json::{Value, json};
 
-use super::tests::{GPUS, SIZE, load};
+use super::tests::{GPUS, SIZE, draw, load};
 use super::{Artwork, Canvas, Fit, Reuse, View};
-use crate::fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, particles, png, scene, solid};
+use crate::fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, folder, particles, png, scene, solid};
+use crate::library::Location;
 use crate::noise::Random;
 use crate::play::Instance;
 use crate::scene::{Field, SlotValue};
+use crate::script::Surroundings;
 
 const EFFECTS: [(&str, &str); 4] = [
     ("mirror", "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1.0 - v_TexCoord.x, v_TexCoord.y)).gbra; }"),
@@ -187,4 +189,28 @@ fn fog_looks_the_same_at_half_the_size() {
     let files = [("p.json", &file[..]), (PARTICLE_MATERIAL.0, material.as_bytes()), ("materials/fog.png", &png(&fog))];
     let (_, difference) = played(loaded(&scene(objects), &files));
     assert!((1..=5).contains(&difference), "{difference}");
+}
+
+#[test]
+fn layers_take_turns_with_the_images_between_their_passes() {
+    let layer = |id| solid(json!({"id": id, "effects": vec![uses("mirror"); 4], "alpha": 0.5}));
+    let (canvas, difference) = played(loaded(&scene((1..=8).map(layer).collect()), &[]));
+    // Each holds its first image and its last.
+    assert_eq!((canvas.chains().bytes() / (4 * 160 * 90), difference), (8 * 2 + 1, 0));
+}
+
+#[test]
+fn a_mip_level_comes_to_the_gpu_only_when_it_can_be_seen() {
+    let checks = png(&RgbaImage::from_fn(640, 360, |x, y| [255 * ((x + y) % 2) as u8, y as u8, 0, 255].into()));
+    let objects =
+        scene(json!([{"image": "a.png", "size": "160 90", "origin": "80 45 0"}, solid(json!({"size": "2 2"}))]));
+    let files = folder(&[("scene.json", &objects), ("a.png", &checks)]);
+    let [mut small, mut large] = [SIZE, 4 * SIZE].map(|screen| {
+        let surroundings = Surroundings { screen: screen.as_vec2(), ..Surroundings::default() };
+        crate::load::drawable(&Location::Path(files.path().into()), &Default::default(), surroundings, &GPUS).unwrap()
+    });
+    for (size, width) in [(SIZE, 160), (4 * SIZE, 640)] {
+        assert!(draw(&mut small, size, Fit::Cover) == draw(&mut large, size, Fit::Cover));
+        assert_eq!(small.1.on_gpu(&GPUS).unwrap().textures[0].page_texture(0).width(), width);
+    }
 }

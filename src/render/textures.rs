@@ -17,7 +17,7 @@ use crate::format::pixels::{self, PixelFormat, Pixels};
 use crate::format::tex::{Level, Tex, Variant};
 use crate::format::{Blob, InFile, image as picture};
 use crate::media::{Cover, Movie, Patch, Progress};
-use crate::scene::{Texture, TextureData};
+use crate::scene::{Model, TextureData};
 
 const LOOKED_AT_SIDE: u32 = 1024;
 
@@ -34,6 +34,7 @@ pub struct GpuTexture {
     reading: Reading,
     ink: Ink,
     pages: Vec<Page>,
+    dropped_mips: u32,
     movie: Option<Movie>,
     video: Option<GpuVideo>,
     /// With its serial. It takes the place of all the pages.
@@ -43,9 +44,9 @@ pub struct GpuTexture {
 type Page = (wgpu::BindGroup, wgpu::Texture);
 
 impl GpuTexture {
-    /// `is_bare` is for a texture that is the whole wallpaper.
-    pub fn upload(gpu: &Gpu, texture: &Texture, is_bare: bool) -> Result<Self> {
-        let mut ink = Ink::UNKNOWN;
+    /// Leaves out up to `unseen_mips` of its largest levels.
+    pub fn upload(gpu: &Gpu, model: &Model, index: usize, unseen_mips: u32) -> Result<Self> {
+        let (texture, mut ink, mut dropped_mips) = (&model.textures[index], Ink::UNKNOWN, 0);
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let (blob, mut movie, mut video) = (&texture.blob, None, None);
         let (reading, pages) = match &texture.data {
@@ -57,14 +58,21 @@ impl GpuTexture {
                 };
                 let mut look = |pixels: &Pixels| ink = Ink::of(&pixels.clone().into_rgba(), texture.region(0).1);
                 let has_alpha = matches!(reading, Reading::Straight) && !texture.changes();
-                let upload =
-                    |levels: &Vec<_>| upload_page(gpu, blob, tex, (levels, variants), has_alpha.then_some(&mut look));
+                dropped_mips = droppable(tex, unseen_mips);
+                let upload = |levels: &Vec<_>| {
+                    let levels = &levels[dropped_mips as usize..];
+                    upload_page(gpu, blob, tex, (levels, variants), has_alpha.then_some(&mut look))
+                };
                 (reading, tex.pages.iter().map(upload).collect::<Result<_>>()?)
             }
             TextureData::Picture => {
                 let mut image = picture::decode(blob).in_file(blob.name())?;
                 ink = Ink::of(&image, texture.region(0).1);
                 pixels::premultiply(&mut image);
+                dropped_mips = unseen_mips.min(mip_count(size_of(&image)) - 1);
+                for _ in 0..dropped_mips {
+                    image = resize(&image, mip_size(size_of(&image), 1), FilterType::Hamming);
+                }
                 (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
             }
             &TextureData::Channel { flipped } => {
@@ -80,7 +88,7 @@ impl GpuTexture {
                     bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
                 }
                 ink = Ink::OPAQUE;
-                let picture = video.insert(GpuVideo::new(gpu, blob, info, is_bare)).picture();
+                let picture = video.insert(GpuVideo::new(gpu, blob, info, model.is_video)).picture();
                 (Reading::Straight, vec![picture.unwrap_or(gpu.blank()).clone()])
             }
             TextureData::Movie(_) => {
@@ -94,7 +102,7 @@ impl GpuTexture {
         };
         let pages = pages.into_iter().map(|page| bound(gpu, page)).collect();
         let ink = if texture.cover.is_some() { Ink::UNKNOWN } else { ink };
-        let uploaded = Self { reading, ink, pages, movie, video, cover: None };
+        let uploaded = Self { reading, ink, pages, dropped_mips, movie, video, cover: None };
         // Frees the staging copies now, or a scene would need twice its size to load.
         gpu.queue.submit([]);
         gpu.wait()?;
@@ -106,7 +114,12 @@ impl GpuTexture {
 
     pub fn clear(gpu: &Gpu) -> Self {
         let pages = vec![bound(gpu, upload_flat(gpu, &RgbaImage::new(1, 1)))];
-        Self { reading: Reading::Straight, ink: Ink::UNKNOWN, pages, movie: None, video: None, cover: None }
+        let (dropped_mips, movie, video, cover) = Default::default();
+        Self { reading: Reading::Straight, ink: Ink::UNKNOWN, pages, dropped_mips, movie, video, cover }
+    }
+
+    pub fn dropped_mips(&self) -> u32 {
+        self.dropped_mips
     }
 
     pub fn ink(&self) -> Ink {
@@ -167,6 +180,17 @@ fn bound(gpu: &Gpu, page: wgpu::Texture) -> Page {
 
 fn write_patch(gpu: &Gpu, page: &wgpu::Texture, patch: &Patch) {
     write(gpu, page, 0, patch.area.min, patch.area.size(), &patch.bytes);
+}
+
+/// Every page must have the level that becomes its first, and in whole blocks of a compressed format.
+fn droppable(tex: &Tex, unseen_mips: u32) -> u32 {
+    let block = packed_format(tex.format).map_or(1, |format| format.block_dimensions().0);
+    let can_be_first = |levels: &Vec<Level>, index: u32| {
+        let size = mip_size(UVec2::new(levels[0].width, levels[0].height), index);
+        levels.get(index as usize).is_some_and(|level| size == UVec2::new(level.width, level.height))
+            && size % block == UVec2::ZERO
+    };
+    (1..=unseen_mips.min(31)).rfind(|&index| tex.pages.iter().all(|levels| can_be_first(levels, index))).unwrap_or(0)
 }
 
 /// `look` gets the first level that is small enough to be looked through quickly, or else the last.

@@ -31,14 +31,13 @@ fn bench_counts_only_the_frames_that_change_unless_told_not_to_reuse() {
     let still = scene(json!([solid(json!({}))]));
     let home = folder(&[("bar/scene.json", &crate::moving_scene()), ("still/scene.json", &still)]);
     let bench = |line: &str| {
-        json_lines(&succeeded(&walld(&home, &format!("bench {line} --size 160x90 --seconds 1 --fps 10")))).remove(0)
+        json_lines(&succeeded(&walld(&home, &format!("bench {line} --size 160x90 --seconds 1 --fps 8")))).remove(0)
     };
     let (moving, still) = (bench("./bar --compare"), bench("./still"));
-    assert_eq!([&moving["no_reuse"]["passes"], &moving["psnr_db"]], [&json!(10), &json!(99.0)]);
-    // A tick may change no pixel, and is then not drawn.
-    assert!(matches!(moving["frames"].as_u64(), Some(9 | 10)), "{moving}");
+    assert_eq!([&moving["frames"], &moving["no_reuse"]["passes"]], [8, 8]);
+    assert_eq!(moving["psnr_db"], 99.0);
     assert!(["cpu_s", "load_s"].iter().all(|key| moving[key].as_f64() > Some(0.0)), "{moving}");
-    assert_eq!([&still["frames"], &still["passes"], &bench("./still --no-reuse")["frames"]], [0, 0, 10]);
+    assert_eq!([&still["frames"], &still["passes"], &bench("./still --no-reuse")["frames"]], [0, 0, 8]);
 }
 
 fn assert_trace_matches(name: &str) {

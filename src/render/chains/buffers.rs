@@ -1,7 +1,7 @@
 //! The buffers of one layer. Each is made when it is first needed, if the memory budget allows.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
@@ -25,8 +25,28 @@ pub enum Key {
     Own(usize, usize),
 }
 
+/// The images that a layer needs only while its passes run, by size. Layers take turns with them.
+#[derive(Default)]
+pub struct Scratch(HashMap<UVec2, Vec<wgpu::Texture>>);
+
+impl Scratch {
+    pub fn bytes(&self) -> u64 {
+        self.0.iter().map(|(size, images)| image_bytes(*size) * images.len() as u64).sum()
+    }
+
+    pub fn keep_sizes(&mut self, sizes: &HashSet<UVec2>) {
+        self.0.retain(|size, _| sizes.contains(size));
+    }
+}
+
+fn image_bytes(size: UVec2) -> u64 {
+    size.as_u64vec2().element_product() * BufferFormat::Rgba8.texel_bytes()
+}
+
 #[derive(Default)]
 pub struct Buffers {
+    /// Borrowed, and not in use yet.
+    spare: Vec<wgpu::Texture>,
     textures: HashMap<Key, wgpu::Texture>,
     /// Of the layer's image as it was authored, which is what its passes are told, and as it is drawn.
     authored: UVec2,
@@ -57,6 +77,23 @@ impl Buffers {
         !still_does
     }
 
+    /// What is borrowed stays on the account of the scratch.
+    pub fn borrow(&mut self, scratch: &mut Scratch) {
+        self.spare = scratch.0.remove(&self.size).unwrap_or_default();
+    }
+
+    /// Hands on every image but those that are `needed` later.
+    pub fn give_back(&mut self, scratch: &mut Scratch, needed: &[usize]) {
+        let is_idle = |key: &Key, _: &mut _| matches!(key, Key::Image(image) if !needed.contains(image));
+        self.spare.extend(self.textures.extract_if(is_idle).map(|(_, image)| image));
+        let bytes = |texture: &wgpu::Texture| {
+            u64::from(texture.width() * texture.height())
+                * u64::from(texture.format().block_copy_size(None).unwrap_or(0))
+        };
+        self.bytes = self.textures.values().map(bytes).sum();
+        scratch.0.insert(self.size, std::mem::take(&mut self.spare));
+    }
+
     pub fn size(&self) -> UVec2 {
         self.size
     }
@@ -84,6 +121,9 @@ impl Buffers {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
+        if let Some(image) = self.spare.pop_if(|_| matches!(key, Key::Image(_))) {
+            return Ok(vacant.insert(image));
+        }
         let (size, format, clear) = match key {
             Key::Image(_) => (self.size, BufferFormat::Rgba8, [0.0; 4]),
             Key::Own(effect, buffer) => {

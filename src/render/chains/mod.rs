@@ -19,7 +19,7 @@ use super::binding::Binding;
 use super::paint::Frame;
 use super::pipeline::{begin_pass, whole_view};
 use crate::scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Quad, Sampling, Step, StepDraw};
-use buffers::{Buffers, Key};
+use buffers::{Buffers, Key, Scratch};
 use programs::Destination;
 pub use programs::GpuProgram;
 use uniforms::Placement;
@@ -28,7 +28,8 @@ use uniforms::Placement;
 pub struct Chains {
     /// By chain.
     layers: HashMap<usize, Layer>,
-    /// What all their buffers take.
+    scratch: Scratch,
+    /// What the layers' own buffers take.
     bytes: u64,
 }
 
@@ -79,6 +80,7 @@ impl Chains {
             quads.filter_map(|(index, quad)| Some((quad.chain.as_ref()?.chain, index))).collect();
         self.layers.retain(|chain, _| in_list.contains_key(chain));
         self.bytes = self.layers.values().map(|layer| layer.buffers.bytes()).sum();
+        self.scratch.keep_sizes(&self.layers.values().map(|layer| layer.buffers.size()).collect());
         let model = &frame.art.model;
         let sources = model.read_layers.iter().filter_map(|&layer| in_list.get(&model.layers[layer].chain?).copied());
         sources
@@ -102,7 +104,7 @@ impl Chains {
 
         let others_take = self.bytes - layer.buffers.bytes();
         let (authored, shown) = job.sizes(quad, draw);
-        if layer.buffers.fit(authored, shown, model.spare_memory.saturating_sub(others_take)) {
+        if layer.buffers.fit(authored, shown, model.spare_memory.saturating_sub(others_take + self.scratch.bytes())) {
             layer.filled_from = None;
         }
         let inputs = before.iter().filter_map(|step| job.step(step).pass()).flat_map(|pass| pass.inputs);
@@ -115,7 +117,12 @@ impl Chains {
         };
         match layer.filled_from.take().and_then(|old| job.unchanged_steps(&old, &causes)) {
             Some(count) if count == before.len() && layer.kept.is_some() => {}
-            unchanged => layer.fill(encoder, job, index, &steps, unchanged)?,
+            unchanged => {
+                layer.buffers.borrow(&mut self.scratch);
+                layer.fill(encoder, job, index, &steps, unchanged)?;
+                let previous = if last.step > 0 { layer.previous } else { SCENE };
+                layer.buffers.give_back(&mut self.scratch, &[layer.current, previous, layer.kept_image()]);
+            }
         }
         layer.filled_from = Some(causes);
         let pipeline = layer.bind(encoder, job, last, None)?;
@@ -127,7 +134,7 @@ impl Chains {
 
     #[cfg(test)]
     pub fn bytes(&self) -> u64 {
-        self.bytes
+        self.bytes + self.scratch.bytes()
     }
 
     /// For when a texture has changed behind the draw list's back.
@@ -241,6 +248,10 @@ impl Layer {
         Ok(())
     }
 
+    fn kept_image(&self) -> usize {
+        self.kept.map_or(SCENE, |(_, image)| image)
+    }
+
     fn run(&mut self, encoder: &mut wgpu::CommandEncoder, job: Job, step: &StepDraw) -> Result<()> {
         if step.step == 0 {
             self.previous = self.current;
@@ -249,7 +260,7 @@ impl Layer {
             Step::Draw(ref pass) => pass,
             Step::Swap(a, b) => return self.buffers.swap(job.frame.art, encoder, job.chain, step.effect, [a, b]),
         };
-        let taken = [self.current, self.previous, self.kept.map_or(SCENE, |(_, image)| image)];
+        let taken = [self.current, self.previous, self.kept_image()];
         let idle = (0..).find(|image| !taken.contains(image)).unwrap_or(0);
         let (key, load) =
             pass.target.map_or((Key::Image(idle), CLEAR), |target| (Key::Own(step.effect, target), wgpu::LoadOp::Load));
