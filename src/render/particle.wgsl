@@ -32,6 +32,8 @@ struct Fragment {
     // Where the sprite's right and down point on screen.
     @location(2) @interpolate(flat, either) axes: vec4f,
     @location(3) @interpolate(flat, either) next_share: f32,
+    @location(4) @interpolate(flat, either) cutout: vec4f,
+    @location(5) @interpolate(flat, either) blend_and_reading: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> batch: Batch;
@@ -61,16 +63,18 @@ fn place(@builtin(vertex_index) index: u32, sprite: Sprite) -> Fragment {
     return Fragment(
         vec4f(select(edge.xy, edge.zw, is_right) * batch.to_clip.xy + batch.to_clip.zw, 0.0, 1.0),
         vec4f(in_sheet(uv, frame), in_sheet(uv, frame + 1.0)),
-        select(sprite.top_color, sprite.bottom_color, is_low),
+        select(sprite.top_color, sprite.bottom_color, is_low) * vec4f(vec3f(batch.overbright), 1.0),
         vec4f(direction(sprite.top.zw - sprite.top.xy), direction(sprite.bottom.xy - sprite.top.xy)),
         fract(sprite.span_and_frame.z),
+        batch.cutout,
+        vec2u(u32(batch.blend), u32(batch.reading)),
     );
 }
 
 fn tinted(texel: vec4f, in: Fragment) -> vec4f {
-    var color = straight(texel, u32(batch.reading)) * in.color * vec4f(vec3f(batch.overbright), 1.0);
-    let cut = saturate((color.a - batch.cutout.x) / max(batch.cutout.y - batch.cutout.x, 1e-6));
-    color.a = mix(color.a, cut * cut * (3.0 - 2.0 * cut) * batch.cutout.z, batch.cutout.w);
+    var color = straight(texel, in.blend_and_reading.y) * in.color;
+    let cut = saturate((color.a - in.cutout.x) / max(in.cutout.y - in.cutout.x, 1e-6));
+    color.a = mix(color.a, cut * cut * (3.0 - 2.0 * cut) * in.cutout.z, in.cutout.w);
     return color;
 }
 
@@ -80,12 +84,12 @@ fn cross_faded(in: Fragment) -> vec4f {
 
 @fragment
 fn still(in: Fragment) -> @location(0) vec4f {
-    return blended(tinted(textureSample(picture, picture_sampler, in.uvs.xy), in), u32(batch.blend));
+    return blended(tinted(textureSample(picture, picture_sampler, in.uvs.xy), in), in.blend_and_reading.x);
 }
 
 @fragment
 fn animated(in: Fragment) -> @location(0) vec4f {
-    return blended(tinted(cross_faded(in), in), u32(batch.blend));
+    return blended(tinted(cross_faded(in), in), in.blend_and_reading.x);
 }
 
 @fragment
@@ -95,5 +99,5 @@ fn refracting(in: Fragment) -> @location(0) vec4f {
     let normal = 2.0 * vec2f(stored[u32(batch.normal_channels.x)], stored[u32(batch.normal_channels.y)]) - 1.0;
     let shift = (normal.x * in.axes.xy + normal.y * in.axes.zw) * batch.refraction * color.a;
     let behind = textureSampleLevel(scene, scene_sampler, in.position.xy / vec2f(textureDimensions(scene)) + shift, 0.0);
-    return blended(vec4f(color.rgb * behind.rgb, color.a), u32(batch.blend));
+    return blended(vec4f(color.rgb * behind.rgb, color.a), in.blend_and_reading.x);
 }
