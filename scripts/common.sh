@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Set-up shared by the scripts beside this file.
 
+started_in=$PWD
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/walld
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
@@ -72,28 +73,102 @@ sway_is_recent() {
   [[ $(printf '%s\n' 1.10 "$version" | sort -V | head -n 1) == 1.10 ]]
 }
 
-# Unpacks Debian 13's sway into the cache, where it runs on its own libraries.
-unpack_sway() {
-  local tree=$cache/sway-trixie mirror libraries loader
+# Unpacks Debian 13's sway and labwc into the cache, where they run on their own libraries.
+unpack_compositors() {
+  local tree=$cache/sway-trixie mirror libraries loader name
   command -v debootstrap >/dev/null || install_missing debootstrap=debootstrap
   # shellcheck disable=SC2016 # apt-get expands these fields itself.
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
-  [[ -n $mirror ]] || die "Install sway 1.10 or later, then run this again."
-  echo "Unpacking sway 1.10 from Debian 13 into $tree"
+  [[ -n $mirror ]] || die "Install sway 1.10 or later, and labwc, then run this again."
+  echo "Unpacking sway 1.10 and labwc from Debian 13 into $tree"
   mkdir -p "$cache/bin"
   as_root rm -rf "$tree"
-  as_root debootstrap --variant=minbase --include=sway trixie "$tree" "$mirror" >"$cache/debootstrap.log" ||
+  as_root debootstrap --variant=minbase --include=sway,labwc trixie "$tree" "$mirror" >"$cache/debootstrap.log" ||
     die "debootstrap failed; see $cache/debootstrap.log"
   libraries=$tree/usr/lib/$(cc -dumpmachine)
   loader=$(compgen -G "$libraries/ld-linux*")
-  printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' "$loader" "$libraries" "$tree/usr/bin/sway" >"$cache/bin/sway"
-  chmod +x "$cache/bin/sway"
+  for name in sway labwc; do
+    printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' "$loader" "$libraries" "$tree/usr/bin/$name" >"$cache/bin/$name"
+    chmod +x "$cache/bin/$name"
+  done
+  hash -r
 }
 
 set_up_headless_desktop() {
   install_missing swaymsg=sway grim=grim dbus-daemon=dbus
   sway_is_recent && return
   PATH=$cache/bin:$PATH
-  sway_is_recent || unpack_sway
-  hash -r
+  sway_is_recent || unpack_compositors
+}
+
+set_up_labwc() {
+  command -v labwc >/dev/null && return
+  if [[ $PATH == "$cache/bin:"* ]]; then unpack_compositors; else install_missing labwc=labwc; fi
+}
+
+# Takes the folder with the built programs, and the folders for programs and for data. Leaves out the services.
+install_files() {
+  local name
+  install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media"
+  install -Dm644 -t "$3/man/man1" packaging/man/*.1
+  install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
+  install -Dm644 packaging/completions/walld.zsh "$3/zsh/vendor-completions/_walld"
+  for name in walld wallctl; do
+    install -Dm644 packaging/completions/walld.bash "$3/bash-completion/completions/$name"
+    install -Dm644 packaging/completions/walld.fish "$3/fish/vendor_completions.d/$name.fish"
+  done
+}
+
+# Takes the arguments of a script, which may be --from FOLDER. Sets `built` to the folder with the programs.
+build_unless_given() {
+  if [[ $# == 2 && $1 == --from ]]; then
+    built=$(cd "$started_in" && realpath "$2")
+  elif (($#)); then
+    echo "Usage: $0 [--from FOLDER]" >&2
+    exit 2
+  else
+    set_up_build
+    cargo build --release --locked
+    # shellcheck disable=SC2034 # The caller reads it.
+    built=$CARGO_TARGET_DIR/release
+  fi
+}
+
+wait_until() {
+  for _ in {1..300}; do
+    "$@" >/dev/null 2>&1 && return
+    sleep 0.1
+  done
+  cat "$desktop/log" >&2
+  die "Gave up waiting for: $*"
+}
+
+# Takes a size. Starts sway and a bus in the folder `desktop`, which holds the config and the state from then on.
+# Whatever is in `started` ends with the script.
+start_headless_desktop() {
+  desktop=$(mktemp -d)
+  started=()
+  trap 'kill "${started[@]}" 2>/dev/null || true; wait; rm -rf "$desktop"' EXIT
+  # A log in a folder that walld watches would wake it with each line.
+  mkdir -p "$desktop/config/walld"
+  export XDG_RUNTIME_DIR=$desktop XDG_CONFIG_HOME=$desktop/config XDG_STATE_HOME=$desktop XDG_CACHE_HOME=$desktop
+  export DBUS_SESSION_BUS_ADDRESS=unix:path=$desktop/bus DBUS_SYSTEM_BUS_ADDRESS=unix:path=$desktop/bus
+  export SWAYSOCK=$desktop/sway.sock
+  unset WAYLAND_DISPLAY DISPLAY HYPRLAND_INSTANCE_SIGNATURE
+  printf '%s\n' 'xwayland disable' 'swaybg_command -' "output * mode $1" >"$desktop/sway.conf"
+  dbus-daemon --session --nofork --address="$DBUS_SESSION_BUS_ADDRESS" 2>>"$desktop/log" &
+  started+=($!)
+  WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 sway -c "$desktop/sway.conf" 2>>"$desktop/log" &
+  started+=($!)
+  export WAYLAND_DISPLAY=wayland-1
+  wait_until test -S "$desktop/$WAYLAND_DISPLAY" -a -S "$desktop/bus"
+}
+
+# Takes the folder with the programs, and a scene.
+play_on_it() {
+  "$1/walld" 2>>"$desktop/log" &
+  started+=($!)
+  wait_until "$1/wallctl" status
+  "$1/wallctl" set "$2" --transition none
+  sleep 2
 }

@@ -1,6 +1,7 @@
 //! The parts of the `walld` and `wallctl` programs. `docs/architecture.md` is the map.
 
 pub mod anim;
+pub mod cli;
 pub mod color;
 pub mod config;
 pub mod control;
@@ -17,7 +18,10 @@ pub mod offline;
 pub mod parallel;
 pub mod paths;
 pub mod play;
+pub mod playlist;
 pub mod power;
+pub mod process;
+pub mod progress;
 pub mod properties;
 pub mod rect;
 pub mod render;

@@ -36,6 +36,11 @@ fn scramble(bits: u32) -> u32 {
     bits ^ bits >> 16
 }
 
+/// FNV-1a, for what is stored and so must be the same in every later build.
+pub fn stable_hash(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 pub fn hash(cell: IVec3) -> u32 {
     scramble(key(cell))
 }

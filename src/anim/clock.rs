@@ -177,4 +177,26 @@ mod tests {
         }
         assert!(clock.is_stopped());
     }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(5), ..Default::default() })]
+
+        #[test]
+        fn time_is_the_sum_of_bounded_steps_whatever_is_done_to_the_clock(
+            ticks in proptest::collection::vec((0.0..2.0, 0.0..100.0, 0.0..=1.0, 0..8), 1..200),
+        ) {
+            let (mut clock, mut sum) = (SceneClock::default(), 0.0);
+            for (wall, speed, pace, call) in ticks {
+                match call {
+                    0 => clock.set_speed(speed),
+                    1 | 2 => clock.set_paused(call == 1),
+                    _ => {}
+                }
+                let (was_stopped, step) = (clock.is_stopped(), clock.tick(wall, pace));
+                sum += step;
+                assert!((0.0..=MAX_STEP).contains(&step) && !(was_stopped && step > 0.0));
+                assert_eq!(clock.time(), sum);
+            }
+        }
+    }
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    walld::control::wallctl_main()
+    walld::cli::wallctl::main()
 }

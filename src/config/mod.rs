@@ -1,6 +1,8 @@
 //! `config.toml`, which walld only reads, and `state.json`, which holds what was chosen over it.
 
+mod choices;
 mod monitor;
+mod playlist;
 mod read;
 mod state;
 #[cfg(test)]
@@ -14,6 +16,8 @@ use std::path::PathBuf;
 use glam::Vec4;
 
 use crate::format::extension::Idle;
+use crate::library::Library;
+use crate::playlist::Playlist;
 use crate::power::{IdleTimes, Rules};
 use crate::properties::Settings;
 use crate::render::{Fit, Theme, Transition};
@@ -21,6 +25,7 @@ use crate::scene::ImportOptions;
 use crate::shell::Layer;
 use crate::{limits, paths};
 pub use monitor::Monitor;
+pub use playlist::PLAYLIST_PREFIX;
 pub use state::{Origin, State};
 pub use volume::Volume;
 
@@ -34,6 +39,9 @@ pub struct Config {
     pub library: Vec<PathBuf>,
     pub memory_budget: u64,
     pub assets_dir: Option<PathBuf>,
+    /// A program and its arguments.
+    pub on_change: Vec<String>,
+    pub on_change_output: Option<String>,
     pub default: OutputConfig,
     /// By pattern, in file order.
     pub outputs: Vec<(String, OutputConfig)>,
@@ -42,13 +50,16 @@ pub struct Config {
     pub rules: Rules,
     pub idle: IdleTimes,
     pub scenes: BTreeMap<String, SceneConfig>,
+    pub playlists: BTreeMap<String, Playlist>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct OutputConfig {
+    /// Or a playlist, after [`PLAYLIST_PREFIX`].
     pub scene: Option<String>,
     pub fit: Option<Fit>,
+    pub span: Option<bool>,
     pub fps: Option<f64>,
     pub theme: ThemeConfig,
 }
@@ -78,6 +89,8 @@ impl Default for Config {
             library: Vec::new(),
             memory_budget: limits::MEMORY_BUDGET,
             assets_dir: None,
+            on_change: Vec::new(),
+            on_change_output: None,
             default: OutputConfig::default(),
             outputs: Vec::new(),
             theme: ThemeConfig::default(),
@@ -85,6 +98,7 @@ impl Default for Config {
             rules: Rules::default(),
             idle: IdleTimes::default(),
             scenes: BTreeMap::new(),
+            playlists: BTreeMap::new(),
             warnings: Vec::new(),
         }
     }
@@ -121,9 +135,14 @@ impl Config {
         self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
     }
 
-    pub fn import_options(&self, settings: Settings) -> ImportOptions {
-        let assets = self.assets_dir.clone().or_else(paths::steam_assets);
-        ImportOptions { settings, memory_budget: self.memory_budget, assets, shader_cache: paths::shader_cache() }
+    pub fn import_options(&self, settings: Settings, library: &Library) -> ImportOptions {
+        let assets = self.assets_dir.clone().or_else(|| library.steam_assets());
+        ImportOptions {
+            settings,
+            memory_budget: self.memory_budget,
+            assets,
+            shader_cache: Some(paths::cache_folder().join("shaders")),
+        }
     }
 
     /// The folders that hold scenes, the drop folder first.

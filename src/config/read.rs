@@ -4,17 +4,15 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::value::{Entry, File};
-use super::{Config, OutputConfig, ThemeConfig};
+use super::{Config, OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
 use crate::format::extension::RESOLUTION_SCALES;
 use crate::format::json::is_listed;
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::power::Action;
-use crate::{limits, paths, text};
+use crate::{limits, text};
 
 const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
-    rules reduced_motion assets_dir audio_capture";
-/// Keys that are set aside for features this version lacks.
-const RESERVED_KEYS: &str = "on_change playlist span";
+    rules reduced_motion assets_dir audio_capture on_change on_change_output playlist";
 const MOST_WARNINGS: usize = 50;
 const DAY: f64 = 86_400.0;
 
@@ -28,8 +26,8 @@ impl Config {
 }
 
 #[derive(Default)]
-struct Reader {
-    config: Config,
+pub(super) struct Reader {
+    pub config: Config,
     files: Vec<PathBuf>,
     /// Each file is read once, which also ends a cycle.
     seen: HashSet<PathBuf>,
@@ -64,13 +62,13 @@ impl Reader {
         match entry.name().as_str() {
             "fps" => self.config.fps = read_fps(entry)?,
             "gpu" => self.config.gpu = Some(entry.text()?.to_owned()).filter(|name| !is_listed(name, "compositor")),
-            "audio_capture" => {
-                self.config.audio_capture = entry.json().as_bool().ok_or_else(|| entry.expected("true or false"))?;
-            }
+            "audio_capture" => self.config.audio_capture = entry.switch()?,
+            "on_change" => self.config.on_change = read_command(entry)?,
+            "on_change_output" => self.config.on_change_output = Some(entry.text()?.into()),
             "layer" => self.config.layer = entry.choice()?,
             "library" => self.config.library = read_paths(entry)?,
             "memory_budget" => self.config.memory_budget = entry.number(1.0..=1e6)? as u64 * limits::MIB,
-            "assets_dir" => self.config.assets_dir = Some(expand(entry, entry.text()?)),
+            "assets_dir" => self.config.assets_dir = Some(entry.path(entry.text()?)),
             "default" => self.config.default = self.read_output(entry, self.config.default.clone())?,
             "output" => entry.table()?.iter().try_for_each(|section| self.read_named_output(section))?,
             "theme" => self.config.theme = self.read_theme(entry, self.config.theme)?,
@@ -78,9 +76,10 @@ impl Reader {
             "reduced_motion" => self.config.rules.reduced_motion = read_switch_or_auto(entry)?,
             "rules" => entry.table()?.iter().try_for_each(|entry| self.read_rule(entry))?,
             "idle" => entry.table()?.iter().try_for_each(|entry| self.read_idle(entry))?,
-            "scene" if entry.text().is_ok() => {
-                return Err(entry.error("scene belongs under [default] or an [output]".into()));
+            "scene" | "playlist" if entry.text().is_ok() => {
+                return Err(entry.error(format!("{} belongs under [default] or an [output]", entry.key)));
             }
+            "playlist" => entry.table()?.iter().try_for_each(|section| self.read_playlist(section))?,
             "scene" => entry.table()?.iter().try_for_each(|section| self.read_scene(section))?,
             _ => self.warn(entry, TOP_KEYS),
         }
@@ -101,17 +100,19 @@ impl Reader {
     }
 
     fn read_output(&mut self, section: &Entry, mut output: OutputConfig) -> Result<OutputConfig, Error> {
-        for entry in section.table()? {
+        let entries = section.table()?;
+        if let Some(second) = entries.iter().filter(|entry| is_listed(entry.key, "scene playlist")).nth(1) {
+            return Err(second.error("give a scene or a playlist, not both".into()));
+        }
+        for entry in entries {
             match entry.name().as_str() {
-                "scene" => {
-                    let scene = entry.text()?;
-                    let path = scene.contains('/').then(|| expand(&entry, scene).to_string_lossy().into_owned());
-                    output.scene = Some(path.unwrap_or(scene.into()));
-                }
+                "scene" => output.scene = Some(entry.name_or_path(entry.text()?)),
+                "playlist" => output.scene = Some(format!("{PLAYLIST_PREFIX}{}", entry.name_or_path(entry.text()?))),
+                "span" => output.span = Some(entry.switch()?),
                 "fit" => output.fit = Some(entry.choice()?),
                 "fps" => output.fps = Some(read_fps(&entry)?),
                 "theme" => output.theme = self.read_theme(&entry, output.theme)?,
-                _ => self.warn(&entry, "scene fit fps theme"),
+                _ => self.warn(&entry, "scene playlist fit span fps theme"),
             }
         }
         Ok(output)
@@ -180,12 +181,9 @@ impl Reader {
         Ok(())
     }
 
-    fn warn(&mut self, entry: &Entry, known: &str) {
+    pub(super) fn warn(&mut self, entry: &Entry, known: &str) {
         if self.config.warnings.len() < MOST_WARNINGS {
-            let message = match is_listed(entry.key, RESERVED_KEYS) {
-                true => format!("\"{}\" has no effect in this version", entry.key),
-                false => format!("unknown key \"{}\"{}", entry.key, text::suggestion(entry.key, known.split(' '))),
-            };
+            let message = format!("unknown key \"{}\"{}", entry.key, text::suggestion(entry.key, known.split(' ')));
             self.config.warnings.push(entry.error(message).to_string());
         }
     }
@@ -214,9 +212,14 @@ fn read_switch_or_auto(entry: &Entry) -> Result<Option<bool>, Error> {
 }
 
 fn read_paths(entry: &Entry) -> Result<Vec<PathBuf>, Error> {
-    Ok(entry.texts()?.into_iter().map(|path| expand(entry, path)).collect())
+    Ok(entry.texts()?.into_iter().map(|path| entry.path(path)).collect())
 }
 
-fn expand(entry: &Entry, path: &str) -> PathBuf {
-    paths::expand(path, entry.file.path.parent().unwrap_or(Path::new("/")))
+/// No shell splits it into words, or knows what `~/` means.
+fn read_command(entry: &Entry) -> Result<Vec<String>, Error> {
+    if entry.text().is_ok() {
+        return Err(entry.expected(r#"a list of words, such as ["wal", "-i", "{frame}"]"#));
+    }
+    let expand = |word: &str| if word.starts_with("~/") { entry.name_or_path(word) } else { word.into() };
+    Ok(entry.texts()?.into_iter().map(expand).collect())
 }

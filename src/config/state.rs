@@ -1,7 +1,4 @@
-//! What was chosen with `wallctl`.
-//!
-//! Each choice records the config value that it was made over, and is dropped once that value
-//! changes. So the later of an edit and a command wins, even across a restart.
+//! `state.json`: what was chosen with `wallctl`, and what else must outlast the daemon.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -10,7 +7,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Config, Monitor, OutputConfig, SceneConfig, Volume};
+use super::choices::{Choice, Choices};
+use super::{Config, Monitor, SceneConfig, Volume};
+use crate::playlist::Place;
 use crate::properties::Settings;
 use crate::render::Fit;
 use crate::saved;
@@ -25,10 +24,20 @@ pub struct State {
     #[serde(default)]
     pub fit: Choices<Fit>,
     #[serde(default)]
+    pub span: Choices<bool>,
+    #[serde(default)]
     pub volume: Volume,
     /// By what finds the scene again: its file name in the library, or its path.
     #[serde(default)]
     scenes: BTreeMap<String, SceneChoices>,
+    #[serde(default)]
+    pub playlists: BTreeMap<String, Place>,
+    /// The scenes that have brought the daemon down.
+    #[serde(default)]
+    pub set_aside: BTreeSet<String>,
+    /// The output that `on_change` follows, and the scene that it has taken note of there.
+    #[serde(default)]
+    pub themed: Option<(Monitor, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,28 +45,6 @@ pub struct State {
 pub enum Origin {
     Config,
     Wallctl,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Choice<T> {
-    value: T,
-    over: Option<T>,
-}
-
-/// The choices for one key of the outputs' config.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Choices<T> {
-    all: Option<ChoiceForAll<T>>,
-    outputs: Vec<(Monitor, Choice<T>)>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct ChoiceForAll<T> {
-    /// Over the value in `[default]`.
-    choice: Choice<T>,
-    over_sections: BTreeMap<String, T>,
-    /// The `[output]` sections that have changed since, and so win.
-    except: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -68,92 +55,18 @@ struct SceneChoices {
     properties: BTreeMap<String, Choice<Value>>,
 }
 
-/// A key of [`OutputConfig`] that `wallctl` can choose.
-pub trait OutputKey: Clone + PartialEq {
-    fn of(section: &OutputConfig) -> Option<Self>;
-}
-
-impl OutputKey for String {
-    fn of(section: &OutputConfig) -> Option<Self> {
-        section.scene.clone()
-    }
-}
-
-impl OutputKey for Fit {
-    fn of(section: &OutputConfig) -> Option<Self> {
-        section.fit
-    }
-}
-
-impl<T: OutputKey> Choices<T> {
-    /// `present` is every monitor that is plugged in.
-    pub fn get(&self, monitor: &Monitor, present: &[Monitor]) -> Option<&T> {
-        let for_all = self.all.as_ref().filter(|all| all.except.iter().all(|pattern| monitor.rank(pattern).is_none()));
-        let own = self.position(monitor, present).map(|index| &self.outputs[index].1);
-        own.or(for_all.map(|all| &all.choice)).map(|choice| &choice.value)
-    }
-
-    pub fn choose_for_all(&mut self, value: T, config: &Config) {
-        let choice = Choice { value, over: T::of(&config.default) };
-        self.all = Some(ChoiceForAll { choice, over_sections: sections(config), except: BTreeSet::new() });
-        self.outputs.clear();
-    }
-
-    pub fn choose(&mut self, value: T, monitor: &Monitor, config: &Config) {
-        self.outputs.retain(|(chosen_for, _)| chosen_for != monitor);
-        self.outputs.push((monitor.clone(), Choice { value, over: config.for_monitor(monitor, T::of) }));
-    }
-
-    pub fn clear_outputs(&mut self) {
-        self.outputs.clear();
-    }
-
-    /// Hands a monitor back to the config.
-    fn forget(&mut self, monitor: &Monitor, present: &[Monitor]) {
-        while let Some(index) = self.position(monitor, present) {
-            self.outputs.remove(index);
-        }
-        if let Some(all) = &mut self.all {
-            all.except.insert(monitor.connector.clone());
-        }
-    }
-
-    /// A choice follows its monitor to another connector, or else stays with its connector.
-    fn position(&self, monitor: &Monitor, present: &[Monitor]) -> Option<usize> {
-        let find = |fits: &dyn Fn(&Monitor) -> bool| self.outputs.iter().rposition(|(chosen_for, _)| fits(chosen_for));
-        let is_plugged_in = |description: &str| present.iter().any(|other| other.description == description);
-        find(&|chosen_for| chosen_for == monitor)
-            .or_else(|| {
-                find(&|chosen_for| chosen_for.description == monitor.description && !present.contains(chosen_for))
-            })
-            .or_else(|| {
-                find(&|chosen_for| chosen_for.connector == monitor.connector && !is_plugged_in(&chosen_for.description))
-            })
-    }
-
-    fn follow(&mut self, config: &Config) {
-        self.outputs.retain(|(monitor, choice)| choice.over == config.for_monitor(monitor, T::of));
-        self.all.take_if(|all| all.choice.over != T::of(&config.default));
-        if let Some(all) = &mut self.all {
-            let (old, new) = (&all.over_sections, sections::<T>(config));
-            all.except.extend(old.keys().chain(new.keys()).filter(|key| old.get(*key) != new.get(*key)).cloned());
-            all.over_sections = new;
-        }
-    }
-}
-
-fn sections<T: OutputKey>(config: &Config) -> BTreeMap<String, T> {
-    config.outputs.iter().filter_map(|(pattern, section)| Some((pattern.clone(), T::of(section)?))).collect()
-}
-
 impl Default for State {
     fn default() -> Self {
         Self {
             version: VERSION,
             scene: Choices::default(),
             fit: Choices::default(),
+            span: Choices::default(),
             volume: Volume::default(),
             scenes: BTreeMap::new(),
+            playlists: BTreeMap::new(),
+            set_aside: BTreeSet::new(),
+            themed: None,
         }
     }
 }
@@ -171,6 +84,7 @@ impl State {
     pub fn follow(&mut self, config: &Config) {
         self.scene.follow(config);
         self.fit.follow(config);
+        self.span.follow(config);
         self.scenes.retain(|_, choices| {
             let section = config.scene(&choices.name);
             choices.speed.take_if(|speed| speed.over != section.speed);
@@ -179,13 +93,15 @@ impl State {
         });
     }
 
+    /// A scene that is set aside stays so, since the config may name it.
+    pub fn reset(&mut self) {
+        *self = Self { set_aside: std::mem::take(&mut self.set_aside), themed: self.themed.take(), ..Self::default() };
+    }
+
     pub fn forget_monitor(&mut self, monitor: &Monitor, present: &[Monitor]) {
         self.scene.forget(monitor, present);
         self.fit.forget(monitor, present);
-    }
-
-    pub fn forget_scene(&mut self, spec: &str) {
-        self.scenes.remove(spec);
+        self.span.forget(monitor, present);
     }
 
     pub fn speed(&self, spec: &str, name: &str, config: &Config) -> f64 {

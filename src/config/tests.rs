@@ -29,6 +29,7 @@ fn the_example_holds_the_defaults_and_its_comments_are_valid() {
         example.lines().map(|line| line.strip_prefix("# ").filter(|rest| is_setting(rest)).unwrap_or(line)).collect();
     let config = read(&uncommented.join("\n")).unwrap();
     assert_eq!((config.warnings.len(), config.outputs.len(), config.scenes.len()), (0, 1, 1));
+    assert_eq!(config.playlists.len(), 2);
 }
 
 #[test]
@@ -69,6 +70,26 @@ fn a_rule_is_a_word_or_a_cap() {
     assert_eq!((rules.locked, rules.fullscreen, rules.reduced_motion), (Action::Stop, Action::Cap(2.0), Some(true)));
     assert!(read("rules.battery = 15").unwrap_err().ends_with("a cap such as { fps = 15 }, not 15"));
     assert!(read("reduced_motion = 'on'").unwrap_err().contains("true, false or \"auto\""));
+}
+
+#[test]
+fn a_playlist_takes_intervals_and_times_as_people_write_them() {
+    let playlist = |keys: &str| read(&format!("[playlist.a]\n{keys}")).map(|config| config.playlist("A").unwrap());
+    let seconds = |every| playlist(&format!("every = {every}")).unwrap().every.unwrap().as_secs();
+    assert_eq!(["90", "'15m'", "'1h 30min'", "'2 days'", "0"].map(seconds), [90, 900, 5400, 172_800, 0]);
+    assert_eq!(
+        playlist("at = ['7:30', 19:00:00]").unwrap().steps_at.iter().map(|time| time.hour()).collect::<Vec<_>>(),
+        [7, 19]
+    );
+    for (keys, cause) in [
+        ("every = '15'", "such as 90, \"15m\""),
+        ("every = -1", "a second or more"),
+        ("at = ['7pm']", "not a time of day"),
+        ("items = ['a']\nat.'07:00' = 'b'", "leave out items"),
+        ("[default]\nscene = 'a'\nplaylist = 'a'", "not both"),
+    ] {
+        assert!(playlist(keys).unwrap_err().contains(cause), "{keys}");
+    }
 }
 
 #[test]
@@ -143,7 +164,11 @@ fn a_state_file_of_version_1_loads_whole() {
             "outputs": [[{"connector": "DP-1", "description": "Acme Wide 123"}, {"value": "/a/b.png", "over": null}]]},
         "fit": {"all": {"choice": {"value": "contain", "over": null}, "over_sections": {}, "except": []}, "outputs": []},
         "scenes": {"rain.pkg": {"name": "rain", "speed": {"value": 2.0, "over": null},
-            "properties": {"drops": {"value": 9.0, "over": null}}}}}"#;
+            "properties": {"drops": {"value": 9.0, "over": null}}}},
+        "span": {"all": {"choice": {"value": true, "over": null}, "over_sections": {}, "except": []}, "outputs": []},
+        "playlists": {"day": {"item": "b.png", "index": 1, "round": 7, "since": 1798286400000, "scheduled": null}},
+        "set_aside": ["heavy"],
+        "themed": [{"connector": "DP-1", "description": "Acme Wide 123"}, "/a/b.png"]}"#;
     let files = folder(&[("state.json", stored)]);
     let (path, config) = (files.path().join("state.json"), Config::default());
     let state = State::load(&path);
@@ -153,6 +178,8 @@ fn a_state_file_of_version_1_loads_whole() {
         (Some(&Fit::Contain), 2.0)
     );
     assert_eq!(state.settings("rain.pkg", "rain", &config)["drops"], 9.0);
+    assert_eq!((state.span.get(&monitors()[0], &[]), state.playlists["day"].item.as_str()), (Some(&true), "b.png"));
+    assert!(state.set_aside.contains("heavy") && state.themed.is_some());
     state.save(&path).unwrap();
     assert_eq!(State::load(&path), state);
 }

@@ -1,7 +1,7 @@
 //! A value of a TOML file that knows its key and its place, so that any complaint can name them.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use glam::Vec4;
@@ -12,13 +12,13 @@ use toml::de::{DeTable, DeValue};
 use crate::format::{Cause, Error};
 
 pub struct File<'a> {
-    pub path: &'a Path,
+    path: &'a Path,
     text: &'a str,
     line_starts: Vec<usize>,
 }
 
 pub struct Entry<'a> {
-    pub file: &'a File<'a>,
+    file: &'a File<'a>,
     pub key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
@@ -70,14 +70,41 @@ impl<'a> Entry<'a> {
     }
 
     pub fn text(&self) -> Result<&'a str, Error> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text, in quotes"))
+        let text = self.value.get_ref().as_str().ok_or_else(|| self.expected("text, in quotes"))?;
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(self.error(format!("{} has letters in another encoding; save the file as UTF-8", self.key)));
+        }
+        Ok(text)
+    }
+
+    pub fn switch(&self) -> Result<bool, Error> {
+        self.json().as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
+    /// A path that is written here, and so may start in this file's folder.
+    pub fn path(&self, written: &str) -> PathBuf {
+        crate::paths::expand(written, self.file.path.parent().unwrap_or(Path::new("/")))
+    }
+
+    /// It is a path if it has a `/`.
+    pub fn name_or_path(&self, written: &str) -> String {
+        if written.contains('/') { self.path(written).to_string_lossy().into() } else { written.into() }
+    }
+
+    /// Those of a list, or else the value itself.
+    pub fn items(&self) -> Vec<Self> {
+        let items = self.value.get_ref().as_array().map_or_else(|| vec![self.value], |items| items.iter().collect());
+        items.into_iter().map(|value| Self { value, ..*self }).collect()
+    }
+
+    /// As it stands in the file, without quotes.
+    pub fn written(&self) -> &'a str {
+        self.text().unwrap_or_else(|_| self.file.text.get(self.value.span()).unwrap_or_default())
     }
 
     /// A list of texts, or a single one.
     pub fn texts(&self) -> Result<Vec<&'a str>, Error> {
-        let items = self.value.get_ref().as_array().map_or_else(|| vec![self.value], |items| items.iter().collect());
-        let texts: Option<_> = items.into_iter().map(|item| item.get_ref().as_str()).collect();
-        texts.ok_or_else(|| self.expected("a list of texts, in quotes"))
+        self.items().iter().map(Self::text).collect()
     }
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, Error> {

@@ -62,7 +62,8 @@ impl Client {
         let proxy = zbus::proxy::Builder::<Proxy>::new(&self.connection).destination(BUS_NAME).path(OBJECT_PATH);
         let proxy = proxy.interface(interface).cache_properties(CacheProperties::No).build().await?;
         // A status bar that polls must not start a wallpaper.
-        let flags = if method == "Set" { MethodFlags::empty() } else { MethodFlags::NO_AUTO_START };
+        let flags =
+            if matches!(method, "Set" | "SetPlaylist") { MethodFlags::empty() } else { MethodFlags::NO_AUTO_START };
         proxy.call_with_flags(method, flags, arguments).await.map_err(explain)?.context("walld gave no answer")
     }
 }

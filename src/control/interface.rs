@@ -9,9 +9,10 @@ use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
 use super::variant::{Dict, OwnedDict, from_variant, to_dict, to_dicts, to_text};
-use super::{Call, Error, Reply, Request, SetOptions};
+use super::{Call, Error, Reply, Request, SetOptions, Wish};
 use crate::config::Volume;
 use crate::play::AnimationCall;
+use crate::playlist::Direction;
 use crate::power::Hold;
 use crate::text;
 
@@ -24,9 +25,23 @@ pub struct Interface {
 #[zbus::interface(name = "org.walld.Daemon1")]
 impl Interface {
     /// Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
-    /// Options: fit, transition, and folder (where a relative path starts).
+    /// Options: fit, span, transition, and folder (where a relative path starts).
     async fn set(&self, scene: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
-        self.tell(outputs, Request::Set { scene, options: set_options(&options)? }).await
+        self.tell(outputs, Request::Set { wish: Wish::Scene(scene), options: set_options(&options)? }).await
+    }
+
+    /// As Set, for a playlist of the config, or a folder.
+    async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
+        self.tell(outputs, Request::Set { wish: Wish::Playlist(playlist), options: set_options(&options)? }).await
+    }
+
+    /// Steps the playlists of these outputs, and returns once their items have loaded.
+    async fn next(&self, outputs: Vec<String>) -> Result<(), Error> {
+        self.tell(outputs, Request::Step(Direction::Next)).await
+    }
+
+    async fn previous(&self, outputs: Vec<String>) -> Result<(), Error> {
+        self.tell(outputs, Request::Step(Direction::Previous)).await
     }
 
     /// The scenes of the library.
@@ -167,6 +182,7 @@ impl Error {
     fn without_nul(mut self) -> Self {
         let (Self::UnknownScene(message)
         | Self::AmbiguousScene(message)
+        | Self::UnknownPlaylist(message)
         | Self::UnknownOutput(message)
         | Self::UnknownAnimation(message)
         | Self::UnknownProperty(message)
@@ -182,13 +198,16 @@ impl Error {
 fn set_options(given: &OwnedDict) -> Result<SetOptions, Error> {
     let mut options = SetOptions::default();
     for (key, value) in given {
-        let value = <&str>::try_from(value).map_err(|_| Error::InvalidArgument(format!("{key} must be a string")))?;
+        let wrong_type = |wanted| Error::InvalidArgument(format!("{key} must be a {wanted}"));
+        let text = || <&str>::try_from(value).map_err(|_| wrong_type("string"));
         match key.as_str() {
-            "fit" => options.fit = Some(choice(key, value)?),
-            "transition" => options.transition = Some(choice(key, value)?),
-            "folder" => options.folder = Some(absolute(value)?),
+            "fit" => options.fit = Some(choice(key, text()?)?),
+            "span" => options.span = Some(from_variant(value).as_bool().ok_or_else(|| wrong_type("boolean"))?),
+            "transition" => options.transition = Some(choice(key, text()?)?),
+            "folder" => options.folder = Some(absolute(text()?)?),
             _ => {
-                return Err(Error::InvalidArgument(format!("unknown option \"{key}\"; use fit, transition or folder")));
+                let message = format!("unknown option \"{key}\"; use fit, span, transition or folder");
+                return Err(Error::InvalidArgument(message));
             }
         }
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::config::Origin;
 use crate::play::{AnimationCall, AnimationInfo, TimelineEvent};
+use crate::playlist::Direction;
 use crate::power::Hold;
 use crate::render::{Fit, TransitionKind};
 
@@ -20,6 +21,8 @@ pub const USER_REASON: &str = "user";
 pub enum Error {
     UnknownScene(String),
     AmbiguousScene(String),
+    /// Or it is empty.
+    UnknownPlaylist(String),
     UnknownOutput(String),
     UnknownAnimation(String),
     UnknownProperty(String),
@@ -40,9 +43,10 @@ pub struct Call {
 
 pub enum Request {
     Set {
-        scene: String,
+        wish: Wish,
         options: SetOptions,
     },
+    Step(Direction),
     List,
     Status,
     Hold {
@@ -82,9 +86,15 @@ pub enum Request {
     Quit,
 }
 
+pub enum Wish {
+    Scene(String),
+    Playlist(String),
+}
+
 #[derive(Debug, Default)]
 pub struct SetOptions {
     pub fit: Option<Fit>,
+    pub span: Option<bool>,
     pub transition: Option<TransitionKind>,
     /// Where a relative path starts.
     pub folder: Option<PathBuf>,
@@ -121,7 +131,7 @@ pub struct Status {
     pub volume: u32,
     pub muted: bool,
     pub outputs: Vec<OutputStatus>,
-    /// What is wrong with the config, the saved state or the audio server.
+    /// What is wrong with the config, the saved state, a playlist, `on_change` or the audio server.
     pub errors: Vec<String>,
 }
 
@@ -140,7 +150,9 @@ pub struct OutputStatus {
     pub scene: Option<String>,
     pub path: Option<String>,
     pub source: Origin,
+    pub playlist: Option<String>,
     pub fit: Fit,
+    pub span: bool,
     pub state: Activity,
     pub reasons: Vec<String>,
     pub time: f64,

@@ -6,10 +6,9 @@ use image::RgbaImage;
 use serde_json::Value;
 
 use super::Daemon;
-use super::decide::PendingSet;
 use super::scenes::Loaded;
-use crate::config::{Monitor, State};
-use crate::control::{Call, Error, Reply, Request, SceneAnimation, SetOptions};
+use crate::config::Monitor;
+use crate::control::{Call, Error, Reply, Request, SceneAnimation};
 use crate::library::{Source, Unresolved};
 use crate::play::{AnimationCall, Instance};
 use crate::power::Hold;
@@ -37,7 +36,10 @@ impl Daemon {
             Request::Animations => return self.list_animations(&targets, reply),
             Request::Animate { name, call } => return self.animate(&targets, name, call, reply),
             Request::Screenshot { path } => return self.screenshot(&targets, path, reply),
-            Request::Set { scene, options } => return self.set(&scene, options, targets, reply),
+            Request::Set { wish, options } => {
+                return self.set(wish, options, if targets.all { Vec::new() } else { targets.monitors }, reply);
+            }
+            Request::Step(direction) => return self.step_playlists(&targets.monitors, direction, reply),
             Request::List => {
                 self.scan_library();
                 return reply.send(Ok(self.library.list()));
@@ -119,25 +121,6 @@ impl Daemon {
         })
     }
 
-    fn set(&mut self, scene: &str, options: SetOptions, targets: Targets, reply: Reply) {
-        let source = match self.resolve(scene, options.folder.as_deref()) {
-            Ok(source) => source,
-            Err(error) => return reply.fail(error),
-        };
-        if targets.all {
-            let (same, others) = self.sets.drain(..).partition(|earlier| earlier.source == source);
-            self.sets = same;
-            for PendingSet { reply, .. } in others {
-                reply.fail(Error::Superseded(format!("\"{}\" was chosen before this scene had loaded", source.name)));
-            }
-        }
-        self.scenes.notice_edits();
-        self.scenes.retry(&source.location);
-        let monitors = if targets.all { Vec::new() } else { targets.monitors };
-        self.sets.push_back(PendingSet { source, monitors, options, reply });
-        self.decide();
-    }
-
     fn hold(&mut self, targets: &Targets, reason: &str, hold: Option<Hold>) {
         if targets.all {
             return self.holds.set_for_all(reason, hold);
@@ -182,7 +165,7 @@ impl Daemon {
 
     fn reset(&mut self, targets: &Targets) {
         if targets.all {
-            self.state = State::default();
+            self.state.reset();
             return;
         }
         let present = self.monitors();

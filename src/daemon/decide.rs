@@ -3,35 +3,29 @@
 use std::collections::BTreeSet;
 
 use super::Daemon;
-use crate::config::{Monitor, Origin};
-use crate::control::{Error, Reply, SetOptions, Signal, USER_REASON};
+use super::scenes::Scene;
+use super::suspects::Suspects;
+use crate::config::{Monitor, Origin, PLAYLIST_PREFIX};
+use crate::control::{Error, Reply, Signal};
 use crate::library::{DEFAULT_SCENE, Location, Source};
 use crate::paths;
-use crate::power::Hold;
-use crate::render::TransitionKind;
 use crate::script::Surroundings;
 use crate::stage::Command;
-
-pub struct PendingSet {
-    pub source: Source,
-    /// None means all, and those plugged in later.
-    pub monitors: Vec<Monitor>,
-    pub options: SetOptions,
-    pub reply: Reply,
-}
 
 #[derive(Clone)]
 pub struct Showing {
     pub source: Source,
     pub origin: Origin,
+    pub playlist: Option<String>,
     /// It stands in for a scene that was wanted more.
-    is_fallback: bool,
+    pub is_fallback: bool,
     /// Why what is wanted is not on show.
     pub errors: Vec<String>,
 }
 
 impl Daemon {
     pub(super) fn decide(&mut self) {
+        self.turn_playlists();
         let (transition, answers) = self.commit_sets();
         let (previous, mut wanted) = (std::mem::take(&mut self.showing), Vec::new());
         for monitor in self.monitors() {
@@ -54,8 +48,8 @@ impl Daemon {
             self.plan = plan;
         }
         self.load_wanted(wanted);
-        self.save_state();
-        self.announce();
+        self.follow_stage();
+        self.await_playlists();
         answers.into_iter().for_each(|(reply, error)| answer_load(reply, error));
         if self.scenes.are_settled() {
             for reply in std::mem::take(&mut self.reloads) {
@@ -65,65 +59,65 @@ impl Daemon {
         }
     }
 
-    /// Turns each `Set` whose scene is ready into a choice. Returns their transition, and their errors.
-    fn commit_sets(&mut self) -> (Option<TransitionKind>, Vec<(Reply, Option<String>)>) {
-        let (mut transition, mut answers) = (None, Vec::new());
-        while let Some(scene) = self.sets.front().and_then(|set| self.scenes.get(&set.source.location))
-            && scene.is_settled()
-        {
-            let error = scene.error.clone();
-            let Some(set) = self.sets.pop_front() else { break };
-            if error.is_none() {
-                self.commit(&set);
-                transition = set.options.transition;
-            }
-            answers.push((set.reply, error));
+    /// What depends on how far the stage has got.
+    pub(super) fn follow_stage(&mut self) {
+        for show in self.outputs.iter().filter_map(|output| self.arrived_on(&output.name)).collect::<Vec<_>>() {
+            self.scenes.note_arrival(show);
         }
-        (transition, answers)
+        self.note_suspects();
+        self.follow_on_change();
+        self.save_state();
+        self.announce();
     }
 
-    fn commit(&mut self, set: &PendingSet) {
-        let (state, config) = (&mut self.state, &self.config);
-        if set.monitors.is_empty() {
-            state.scene.choose_for_all(set.source.spec.clone(), config);
-            state.fit.clear_outputs();
-            set.options.fit.into_iter().for_each(|fit| state.fit.choose_for_all(fit, config));
-            self.holds.lift_for_all(USER_REASON, Hold::Stop);
-        }
-        for monitor in &set.monitors {
-            state.scene.choose(set.source.spec.clone(), monitor, config);
-            set.options.fit.into_iter().for_each(|fit| state.fit.choose(fit, monitor, config));
-            if self.holds.of(&monitor.connector).get(USER_REASON) == Some(Hold::Stop) {
-                self.holds.set(&monitor.connector, USER_REASON, None);
-            }
-        }
-    }
-
-    /// The best scene that is ready. What is on show stays while a better one loads, or if that fails.
-    fn choose(&self, monitor: &Monitor, before: Option<&Showing>, wanted: &mut Vec<Source>) -> Option<Showing> {
+    /// The scenes or playlists for a monitor, the most wanted first.
+    pub(super) fn wishes(&self, monitor: &Monitor) -> Vec<(String, Origin)> {
         let chosen = self.state.scene.get(monitor, &self.monitors()).map(|spec| (spec.clone(), Origin::Wallctl));
         let configured =
             self.config.for_monitor(monitor, |section| section.scene.clone()).unwrap_or(DEFAULT_SCENE.into());
         let backdrop = Source::color(self.config.theme_for(Some(monitor)).backdrop_levels());
-        let last_resorts = [configured, backdrop.spec].map(|spec| (spec, Origin::Config));
+        chosen.into_iter().chain([configured, backdrop.spec].map(|spec| (spec, Origin::Config))).collect()
+    }
 
+    /// The scene that a wish stands for now.
+    pub(super) fn source_of(&self, spec: &str) -> Result<Source, String> {
+        let spec = spec.strip_prefix(PLAYLIST_PREFIX).map_or(Ok(spec), |name| self.playlist_item(name))?;
+        let source = self.library.resolve(spec, &paths::config_folder()).map_err(|error| error.to_string())?;
+        if self.state.set_aside.contains(&source.spec) { Err(set_aside_notice(&source.spec)) } else { Ok(source) }
+    }
+
+    /// Why a wish cannot play, if that is known yet.
+    pub(super) fn fault_of(&self, spec: &str) -> Option<String> {
+        let failed = |source: Source| {
+            self.scenes
+                .get(&source.location)
+                .filter(|scene| scene.is_settled() && scene.loaded.is_none())?
+                .error
+                .clone()
+        };
+        self.source_of(spec).map_or_else(Some, failed)
+    }
+
+    /// The best scene that is ready. What is on show stays while a better one loads, or if that fails.
+    fn choose(&self, monitor: &Monitor, before: Option<&Showing>, wanted: &mut Vec<Source>) -> Option<Showing> {
         let mut errors = Vec::new();
-        for (spec, origin) in chosen.into_iter().chain(last_resorts) {
+        for (spec, origin) in self.wishes(monitor) {
             let is_fallback = !errors.is_empty();
-            match self.library.resolve(&spec, &paths::config_folder()) {
+            match self.source_of(&spec) {
                 Ok(source) => {
                     wanted.push(source.clone());
                     let scene = self.scenes.get(&source.location);
                     errors.extend(scene.and_then(|scene| scene.error.clone()));
                     match scene {
                         Some(scene) if scene.loaded.is_some() => {
-                            return Some(Showing { source, origin, is_fallback, errors });
+                            let playlist = spec.strip_prefix(PLAYLIST_PREFIX).map(String::from);
+                            return Some(Showing { source, origin, playlist, is_fallback, errors });
                         }
                         Some(scene) if scene.error.is_some() => {}
                         _ => break,
                     }
                 }
-                Err(error) => errors.push(error.to_string()),
+                Err(error) => errors.push(error),
             }
             if before.is_some_and(|before| !before.is_fallback) {
                 break;
@@ -134,20 +128,36 @@ impl Daemon {
 
     /// Loads what the outputs and the `Set` calls need. Everything else is dropped.
     fn load_wanted(&mut self, mut wanted: Vec<Source>) {
-        wanted.splice(..0, self.sets.iter().map(|set| set.source.clone()));
+        wanted.splice(..0, self.sets.iter().flat_map(|set| self.source_of_set(set)));
         wanted.extend(self.showing.values().map(|showing| showing.source.clone()));
         if self.scenes.keep(&wanted.iter().map(|source| source.location.clone()).collect::<BTreeSet<Location>>()) {
             self.watch_files();
         }
+        // Before a load can crash.
+        self.wanted = wanted;
+        self.note_suspects();
         let first_size = self.outputs.first().and_then(|output| output.pixels);
         let screen = first_size.map_or(Surroundings::default().screen, |size| size.as_vec2());
-        for source in wanted {
+        for source in &self.wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
-            let options = self.config.import_options(settings);
+            let options = self.config.import_options(settings, &self.library);
             let storage = Some(paths::storage_file(&source.spec));
             self.scenes.load(&source.location, options, Surroundings { screen, is_live: true, storage });
         }
     }
+
+    fn note_suspects(&mut self) {
+        let is_starting = |source: &&Source| self.scenes.get(&source.location).is_some_and(Scene::is_starting);
+        let spec = |source: &Source| (!matches!(source.location, Location::Color(_))).then(|| source.spec.clone());
+        self.suspects.replace(Suspects {
+            starting: self.wanted.iter().filter(is_starting).filter_map(spec).collect(),
+            on_show: self.showing.values().filter_map(|showing| spec(&showing.source)).collect(),
+        });
+    }
+}
+
+pub fn set_aside_notice(spec: &str) -> String {
+    format!("\"{spec}\" is set aside, since walld went down while playing it; `wallctl set` tries it again")
 }
 
 fn answer_load(reply: Reply, error: Option<String>) {

@@ -1,13 +1,18 @@
 //! The main thread. It owns the config, the library and the user's choices, and decides from them
 //! what each output shows. Anything slow happens elsewhere, so it always answers at once.
 
+mod alarm;
 mod calls;
 mod circumstances;
 mod decide;
 mod holds;
 mod plan;
+mod playlists;
 mod scenes;
+mod sets;
 mod status;
+mod suspects;
+mod theming;
 mod watcher;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -21,14 +26,19 @@ use sd_notify::NotifyState;
 
 use crate::config::{Config, Monitor, State};
 use crate::control::{Reply, Server, Signal, Status};
-use crate::library::Library;
+use crate::library::{Library, Source, Steam};
 use crate::shell::Output;
 use crate::stage::{self, Plan, StageHandle};
 use crate::{logging, paths};
+use alarm::Alarm;
 use circumstances::Senses;
-use decide::{PendingSet, Showing};
+use decide::{Showing, set_aside_notice};
 use holds::Holds;
+use playlists::Playlists;
 use scenes::Scenes;
+use sets::PendingSet;
+use suspects::Suspects;
+use theming::Theming;
 use watcher::{Interests, Watcher};
 
 struct Daemon {
@@ -48,6 +58,11 @@ struct Daemon {
     /// What woke the loop, this time.
     causes: Vec<&'static str>,
     scenes: Scenes,
+    /// Those that the outputs and the `Set` calls need.
+    wanted: Vec<Source>,
+    suspects: Suspects,
+    playlists: Playlists,
+    theming: Theming,
     /// By connector.
     showing: BTreeMap<String, Showing>,
     /// `Set` calls in the order they came, each waiting for its scene.
@@ -98,6 +113,13 @@ pub fn run(config_path: PathBuf) -> Result<()> {
         }
     };
     sd_notify::notify(&[NotifyState::Stopping]).ok();
+    if outcome.as_ref().is_err_and(anyhow::Error::is::<stage::Crashed>) {
+        Suspects::blame();
+    }
+    Suspects::clear();
+    if daemon.save_error.is_some() {
+        daemon.state.save(&paths::state_file()).ok();
+    }
     daemon.sets.clear();
     daemon.server.stop();
     daemon.stage.stop();
@@ -141,10 +163,16 @@ impl Daemon {
             news.into_iter().for_each(|news| daemon.hear_news(news))
         })?;
         let changes = inbox(handle, "a changed file", |daemon, _| daemon.watcher.note_change(stage::now()))?;
+        let commands = inbox(handle, "the end of on_change", |daemon, outcome| {
+            outcome.into_iter().for_each(|outcome| daemon.theming.finish(outcome));
+            daemon.follow_stage();
+        })?;
 
         // So that there is somewhere to drop scenes.
         std::fs::create_dir_all(paths::drop_folder()).ok();
         let state = State::load(&paths::state_file());
+        let culprits = Suspects::take_culprits();
+        Suspects::watch_for_crashes();
         let mut daemon = Self {
             config: Config::default(),
             config_files: vec![config_path.clone()],
@@ -159,6 +187,10 @@ impl Daemon {
             senses: Senses::start(news)?,
             causes: Vec::new(),
             scenes: Scenes::new(stage.gpus.clone(), loads),
+            wanted: Vec::new(),
+            suspects: Suspects::default(),
+            playlists: Playlists::new(Alarm::new(handle)?),
+            theming: Theming::new(commands),
             showing: BTreeMap::new(),
             sets: VecDeque::new(),
             reloads: Vec::new(),
@@ -169,6 +201,8 @@ impl Daemon {
             watcher: Watcher::new(changes),
             ending: None,
         };
+        culprits.iter().for_each(|spec| tracing::warn!("{}", set_aside_notice(spec)));
+        daemon.state.set_aside.extend(culprits);
         daemon.watch_files();
         daemon.read_files();
         daemon.decide();
@@ -182,7 +216,7 @@ impl Daemon {
                 self.decide();
             }
             stage::Event::News(news) => self.hear_news(news),
-            stage::Event::Report => self.announce(),
+            stage::Event::Report => self.follow_stage(),
             stage::Event::Timeline(show, event) => {
                 let outputs =
                     self.plan.outputs.iter().filter(|(_, plan)| plan.show == show).map(|(name, _)| name.clone());
@@ -204,18 +238,20 @@ impl Daemon {
         if let Ok(config) = config {
             self.state.follow(&config);
             self.stage.gpus.choose(|choice| choice.name.clone_from(&config.gpu));
-            self.config = config;
+            let (old, new) = (std::mem::replace(&mut self.config, config), &self.config);
+            self.theming.is_asked_for |= !old.on_change.is_empty()
+                && (&old.on_change, &old.on_change_output) != (&new.on_change, &new.on_change_output);
         }
         // Watch first, so that nothing written from here on is missed.
         self.watch_files();
         self.scan_library();
         self.scenes.notice_edits();
+        self.playlists.read_again();
     }
 
     fn scan_library(&mut self) {
-        let library = Library::scan(&self.config.scene_folders());
-        if library != self.library {
-            self.library = library;
+        let library = self.library.rescan(&self.config.scene_folders(), Steam::find());
+        if std::mem::replace(&mut self.library, library).list() != self.library.list() {
             self.server.emit(Signal::LibraryChanged);
         }
     }
@@ -223,7 +259,9 @@ impl Daemon {
     fn watch_files(&mut self) {
         let mut interests = Interests::default();
         self.config_files.iter().for_each(|file| interests.add(file));
-        self.config.scene_folders().iter().for_each(|folder| interests.add_library(folder));
+        let folders = [self.config.scene_folders(), Steam::find().scene_folders].concat();
+        folders.iter().for_each(|folder| interests.add_library(folder));
+        self.playlists.awaited.iter().for_each(|folder| interests.add(folder));
         self.scenes.paths().for_each(|path| interests.add_scene(path));
         self.watcher.watch(interests);
     }

@@ -7,7 +7,7 @@ use super::decide::Showing;
 use crate::config::Monitor;
 use crate::format::extension::Idle;
 use crate::power::IdleTimes;
-use crate::render::{Fit, Transition, TransitionKind};
+use crate::render::{Fit, Span, Transition, TransitionKind};
 use crate::stage::{OutputPlan, Plan, ShowPlan};
 
 impl Daemon {
@@ -36,6 +36,7 @@ impl Daemon {
             let plan = OutputPlan {
                 show: loaded.show,
                 fit: self.fit(monitor),
+                span: None,
                 fps: verdict.fps.map_or(fps, |cap| cap.min(fps)),
                 resolution_scale: section.resolution_scale.or(loaded.model.resolution_scale).unwrap_or(1.0),
                 theme: config.theme_for(Some(monitor)),
@@ -48,6 +49,7 @@ impl Daemon {
             };
             outputs.insert(monitor.connector.clone(), plan);
         }
+        self.lay_out_spans(&mut outputs);
         let fades = !reduced_motion && shows.values().any(|show| show.idle == Idle::Fade);
         let after = if fades || self.can_move() { config.idle.after } else { 0.0 };
         let is_muted_by_rule = self.monitors().iter().any(|monitor| self.verdict(&monitor.connector).mutes);
@@ -63,6 +65,24 @@ impl Daemon {
         }
     }
 
+    /// The spanning outputs that have the same show share one picture.
+    fn lay_out_spans(&self, plans: &mut BTreeMap<String, OutputPlan>) {
+        let mut by_show = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+        for (output, _) in self.outputs.iter().zip(self.monitors()).filter(|(_, monitor)| self.spans(monitor)) {
+            let logical = output.logical.filter(|(_, size)| size.min_element() > 0);
+            if let (Some(plan), Some((corner, size))) = (plans.get(&output.name), logical) {
+                let place = (corner.as_vec2(), size.as_vec2(), output.pixels.unwrap_or(size.as_uvec2()));
+                by_show.entry(plan.show).or_default().extend([(&output.name, place)]);
+            }
+        }
+        for (names, places) in by_show.into_values().filter(|(names, _)| names.len() > 1) {
+            let fit = plans[names[0]].fit;
+            for (name, span) in names.into_iter().zip(Span::across(&places)) {
+                plans.entry(name.clone()).and_modify(|plan| (plan.span, plan.fit) = (Some(span), fit));
+            }
+        }
+    }
+
     /// When nothing on show can move, walld does not even listen for windows or for the user leaving.
     pub(super) fn can_move(&self) -> bool {
         let mut shown = self.showing.values().filter_map(|showing| self.scenes.loaded(&showing.source.location));
@@ -74,7 +94,10 @@ impl Daemon {
     }
 
     pub(super) fn fit(&self, monitor: &Monitor) -> Fit {
-        let chosen = self.state.fit.get(monitor, &self.monitors()).copied();
-        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit)).unwrap_or_default()
+        self.state.fit.in_force(monitor, &self.monitors(), &self.config).unwrap_or_default()
+    }
+
+    pub(super) fn spans(&self, monitor: &Monitor) -> bool {
+        self.state.span.in_force(monitor, &self.monitors(), &self.config).unwrap_or_default()
     }
 }

@@ -47,6 +47,9 @@ pub struct Loaded {
     pub replaces: Option<ShowId>,
     pub model: Arc<Model>,
     pub animated: bool,
+    /// Of the files that it was read from.
+    pub stamp: Option<Stamp>,
+    has_arrived: bool,
     /// The values that it was imported with.
     properties: Vec<PropertyValue>,
 }
@@ -60,6 +63,11 @@ impl Scene {
     /// No load is running or due.
     pub fn is_settled(&self) -> bool {
         self.attempt.is_some() && self.loading.is_none()
+    }
+
+    /// It is to be loaded, or has not been on screen since.
+    pub fn is_starting(&self) -> bool {
+        !self.is_settled() || self.loaded.as_ref().is_some_and(|loaded| !loaded.has_arrived)
     }
 
     /// Whether `options` would give another result than the latest load's did.
@@ -145,8 +153,15 @@ impl Scenes {
         }
         let continues = scene.loaded.as_ref().map(|old| old.show);
         let (animated, properties) = (instance.is_animated(), instance.properties().to_vec());
-        scene.loaded = Some(Loaded { show: id, replaces: continues, model, animated, properties });
+        let stamp = scene.attempt.as_ref().map(|(stamp, _)| *stamp);
+        scene.loaded =
+            Some(Loaded { show: id, replaces: continues, model, animated, stamp, has_arrived: false, properties });
         self.fresh.push(NewShow { id, instance, artwork, continues });
+    }
+
+    pub fn note_arrival(&mut self, show: ShowId) {
+        let loaded = self.by_location.values_mut().filter_map(|scene| scene.loaded.as_mut());
+        loaded.for_each(|loaded| loaded.has_arrived |= loaded.show == show);
     }
 
     /// The shows that `plan` is the first to name. One whose `Set` still waits its turn stays here.

@@ -8,7 +8,7 @@ use crate::control::{Activity, Error, OutputStatus, PropertyInfo, PropertyOption
 use crate::library::Source;
 use crate::power::Hold;
 use crate::properties::{Kind, Properties};
-use crate::stage::{self, Report};
+use crate::stage::{self, Report, ShowId};
 
 impl Daemon {
     pub(super) fn status(&self) -> Status {
@@ -23,8 +23,10 @@ impl Daemon {
                 .iter()
                 .chain(&self.config.warnings)
                 .chain(&self.save_error)
+                .chain(&self.theming.error)
                 .chain(&report.problems)
                 .cloned()
+                .chain(self.playlists.errors())
                 .collect(),
             gpu: report.gpu,
             volume: self.state.volume.level(),
@@ -69,7 +71,9 @@ impl Daemon {
             scene: source.map(|source| source.name.clone()),
             path: source.and_then(|source| source.location.path()).map(|path| path.to_string_lossy().into()),
             source: showing.map_or(Origin::Config, |showing| showing.origin),
+            playlist: self.playlist_on(monitor),
             fit: self.fit(monitor),
+            span: self.plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
             state,
             reasons: reasons.into_iter().map(String::from).collect(),
             time: current.map_or(0.0, |report| report.timebase.at(stage::now())),
@@ -78,6 +82,12 @@ impl Daemon {
             gaps: loaded.iter().flat_map(|loaded| &loaded.model.gaps).chain(new_gaps).cloned().collect(),
             errors,
         }
+    }
+
+    /// The show that is on an output, once its transition is over.
+    pub(super) fn arrived_on(&self, connector: &str) -> Option<ShowId> {
+        let report = self.stage.report();
+        report.outputs.get(connector).filter(|output| output.condition.has_arrived).map(|output| output.condition.show)
     }
 
     /// Signals the status if it has changed, and logs and signals each error that is new in it.

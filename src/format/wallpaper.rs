@@ -140,6 +140,9 @@ impl Wallpaper {
         if project.is_asset_pack && project.kind.is_none() {
             return Ok(Self::new(package, project, Entry::Unsupported("asset")));
         }
+        if let Some(kind) = ["web", "application"].into_iter().find(|kind| project.kind.as_deref() == Some(kind)) {
+            return Ok(Self::new(package, project, Entry::Unsupported(kind)));
+        }
         let candidates = project.file.as_deref().map_or(USUAL_ENTRIES.to_vec(), |file| vec![file]);
         for &file in &candidates {
             let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);

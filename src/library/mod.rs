@@ -1,18 +1,23 @@
 //! The scenes that can be chosen, and what a name on a command line or in the config means.
 
+mod item;
 mod stamp;
+mod steam;
 #[cfg(test)]
 mod tests;
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use serde::{Deserialize, Serialize};
 
-use crate::format::wallpaper::{self, Entry, Wallpaper};
+use crate::format::wallpaper::Wallpaper;
 use crate::format::{Cause, Error, InFile};
 use crate::{paths, text};
+pub use item::Listing;
+use item::{Item, Shelf, is_scene, name_of};
 pub use stamp::{Stamp, walk};
+pub use steam::Steam;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 
@@ -35,27 +40,6 @@ pub enum Location {
     Bundled(&'static Path),
 }
 
-/// A line of `wallctl list`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Listing {
-    pub name: String,
-    pub title: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// `None` for a bundled scene.
-    pub path: Option<String>,
-    pub preview: Option<String>,
-    pub supported: bool,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-struct Item {
-    listing: Listing,
-    location: Location,
-    file_name: String,
-    workshop_id: Option<String>,
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum Unresolved {
     #[error("there is no scene \"{0}\" (`wallctl list` shows them){1}")]
@@ -64,10 +48,11 @@ pub enum Unresolved {
     Ambiguous(String, Vec<String>),
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Library {
-    /// The user's, then the bundled.
+    /// Shelf by shelf.
     items: Vec<Item>,
+    steam: Steam,
 }
 
 impl Source {
@@ -93,22 +78,36 @@ impl Location {
 }
 
 impl Library {
-    pub fn scan(folders: &[PathBuf]) -> Self {
-        let mut found: Vec<_> = folders.iter().flat_map(|folder| children(folder)).collect();
-        found.sort_by_cached_key(|path| (name_of(path).to_lowercase(), path.clone()));
-        found.dedup();
-        let users = found.into_iter().filter_map(|path| Item::read(Location::Path(path.clone()), &path));
-        let bundled = BUNDLED.dirs().filter_map(|dir| Item::read(Location::Bundled(dir.path()), dir.path()));
-        Self { items: users.chain(bundled).collect() }
+    pub fn scan(folders: &[PathBuf], steam: Steam) -> Self {
+        Self::default().rescan(folders, steam)
     }
 
-    /// Leaves out a bundled scene whose name one of the user's has taken.
-    pub fn list(&self) -> Vec<Listing> {
-        let is_shadowed = |item: &Item| {
-            item.is_bundled()
-                && self.items.iter().any(|other| !other.is_bundled() && other.listing.name == item.listing.name)
+    /// Opens only the scenes that have changed since this one was made.
+    pub fn rescan(&self, folders: &[PathBuf], steam: Steam) -> Self {
+        let known: BTreeMap<_, _> = self.items.iter().map(|item| (&item.location, item)).collect();
+        let read = |location: Location, path: &Path, shelf| {
+            let known = known.get(&location).copied();
+            Item::read(location, path, shelf, known)
         };
-        self.items.iter().filter(|item| !is_shadowed(item)).map(|item| item.listing.clone()).collect()
+        let (mut users, mut steams) = (sorted_contents(folders), sorted_contents(&steam.scene_folders));
+        users.dedup();
+        // Two installs of Steam each have their own copy of an item.
+        steams.dedup_by(|a, b| a.file_name() == b.file_name());
+        let users = users.iter().map(|path| read(Location::Path(path.clone()), path, Shelf::User));
+        let bundled = BUNDLED.dirs().map(|dir| read(Location::Bundled(dir.path()), dir.path(), Shelf::Bundled));
+        let steams = steams.iter().map(|path| read(Location::Path(path.clone()), path, Shelf::Steam));
+        Self { items: users.chain(bundled).chain(steams).flatten().collect(), steam }
+    }
+
+    pub fn steam_assets(&self) -> Option<PathBuf> {
+        self.steam.assets.clone()
+    }
+
+    /// Leaves out a scene whose name one on an earlier shelf has taken.
+    pub fn list(&self) -> Vec<Listing> {
+        let mut first_shelves = HashMap::new();
+        let shows = |item: &&Item| *first_shelves.entry(item.listing.name.clone()).or_insert(item.shelf) == item.shelf;
+        self.items.iter().filter(shows).map(|item| item.listing.clone()).collect()
     }
 
     /// `folder` is where relative paths start.
@@ -141,23 +140,26 @@ impl Library {
         })
     }
 
-    /// The items that the first rule to match any picks.
+    /// The items that the first rule to match any picks, from the earliest shelf that has some.
     fn matches(&self, spec: &str) -> Vec<&Item> {
         let lower = spec.to_lowercase();
         let rules: [&dyn Fn(&Item) -> bool; 6] = [
-            &|item| item.listing.name == spec && !item.is_bundled(),
+            &|item| item.listing.name == spec,
             &|item| item.file_name == spec,
-            &|item| item.listing.name.to_lowercase() == lower && !item.is_bundled(),
+            &|item| item.listing.name.to_lowercase() == lower,
             &|item| item.file_name.to_lowercase() == lower,
             &|item| item.workshop_id.as_deref() == Some(spec),
             &|item| item.listing.title.to_lowercase() == lower,
         ];
         let matching = rules.into_iter().map(|rule| self.items.iter().filter(|item| rule(item)).collect::<Vec<_>>());
-        matching.into_iter().find(|items| !items.is_empty()).unwrap_or_default()
+        let items = matching.into_iter().find(|items| !items.is_empty()).unwrap_or_default();
+        items.iter().copied().filter(|item| item.shelf == items[0].shelf).collect()
     }
 
     fn source_of(&self, item: &Item) -> Source {
-        let is_unique = text::parse_color(&item.file_name).is_none() && self.matches(&item.file_name) == [item];
+        // A colour or a playlist can be spelt as a file's name.
+        let is_unique = !item.file_name.contains(['#', ':'])
+            && matches!(self.matches(&item.file_name)[..], [only] if only.location == item.location);
         let spec = if is_unique { item.file_name.clone() } else { item.address() };
         Source { name: item.listing.name.clone(), spec, location: item.location.clone() }
     }
@@ -166,59 +168,26 @@ impl Library {
         if spec.starts_with('#') || spec.starts_with("color:") {
             return "; a colour has six hex digits, as in #1a1b26".into();
         }
-        text::suggestion(spec, self.items.iter().map(|item| item.listing.name.as_str()))
+        text::suggestion(spec, self.items.iter().flat_map(|item| [item.listing.title.as_str(), &item.listing.name]))
     }
 }
 
-impl Item {
-    /// `None` for something that is no wallpaper at all. A broken one is listed, as unsupported.
-    fn read(location: Location, path: &Path) -> Option<Self> {
-        let file_name = path.file_name()?.to_string_lossy().into_owned();
-        let is_file = location.path().is_some_and(Path::is_file);
-        if is_file && !wallpaper::is_wallpaper_file(&file_name) {
-            return None;
-        }
-        let wallpaper = location.open().ok();
-        let has_scene_files =
-            || ["project.json", "scene.json", "scene.pkg"].iter().any(|name| path.join(name).exists());
-        if wallpaper.is_none() && !is_file && !has_scene_files() {
-            return None;
-        }
-        let name = if is_file { name_of(path) } else { file_name.clone() };
-        let (project, entry) = wallpaper.as_ref().map(|wallpaper| (&wallpaper.project, &wallpaper.entry)).unzip();
-        let show = |path: &Path| path.to_string_lossy().into_owned();
-        let listing = Listing {
-            title: project.and_then(|project| project.title.clone()).unwrap_or(name.clone()),
-            name,
-            kind: entry.map_or("scene", Entry::type_name).into(),
-            path: location.path().map(show),
-            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(show),
-            supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
-        };
-        Some(Self {
-            listing,
-            location,
-            file_name,
-            workshop_id: project.and_then(|project| project.workshop_id.clone()),
-        })
-    }
+/// The paths of the scenes in a folder. `None` if it is no folder, or is a scene itself.
+pub fn scenes_in(folder: &str) -> Option<Vec<String>> {
+    let folder = Some(PathBuf::from(folder)).filter(|path| path.is_absolute() && path.is_dir() && !is_scene(path))?;
+    let scenes = sorted_contents(&[folder]).into_iter().filter(|path| is_scene(path));
+    Some(scenes.filter_map(|path| path.into_os_string().into_string().ok()).collect())
+}
 
-    fn is_bundled(&self) -> bool {
-        matches!(self.location, Location::Bundled(_))
-    }
-
-    fn address(&self) -> String {
-        self.listing.path.clone().unwrap_or(self.listing.name.clone())
-    }
+/// By name. Those of one name stay in the order of their folders.
+fn sorted_contents(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut found: Vec<_> = folders.iter().flat_map(|folder| children(folder)).collect();
+    found.sort_by_cached_key(|path| (name_of(path).to_lowercase(), path.file_name().map(ToOwned::to_owned)));
+    found
 }
 
 /// What a folder holds, without hidden files.
 pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path())
-}
-
-fn name_of(path: &Path) -> String {
-    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
-    name.unwrap_or(path.as_os_str()).to_string_lossy().into()
 }

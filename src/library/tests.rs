@@ -14,7 +14,7 @@ fn library() -> (tempfile::TempDir, Library) {
         ("scenes/empty/notes.txt", b""),
         ("here.png", b""),
     ]);
-    let library = Library::scan(&[files.path().join("scenes")]);
+    let library = Library::scan(&[files.path().join("scenes")], Steam::default());
     (files, library)
 }
 
@@ -62,4 +62,37 @@ fn a_stamp_notices_an_edit_but_not_an_editors_scratch_file() {
     assert_eq!(stamp(), before);
     crate::fixtures::write_files(files.path(), &[("art/a.png", b"22")]);
     assert_ne!(stamp(), before);
+}
+
+#[test]
+fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
+    let item =
+        |root: &str, id: u32| (format!("{root}/steamapps/workshop/content/431960/{id}/scene.json"), b"{}".into());
+    let mut files = vec![
+        item(".local/share/Steam", 1),
+        item(".var/app/com.valvesoftware.Steam/.local/share/Steam", 1),
+        item(".var/app/com.valvesoftware.Steam/.local/share/Steam", 2),
+        item("snap/steam/common/.local/share/Steam", 3),
+        item("Données de \"jeu\"", 4),
+        item("old", 5),
+    ];
+    files.push(("old/steamapps/common/wallpaper_engine/assets/fonts/a.ttf".into(), Vec::new()));
+    let home = folder(&crate::fixtures::borrowed(&files));
+    let list = format!(
+        "\u{feff}\"libraryfolders\"\r\n{{\r\n\t\"0\"\r\n\t{{\r\n\t\t\"Path\"\t\t\"{0}/Données de \\\"jeu\\\"\"\r\n\t\t\"228980\"\t\"12\"\r\n\t}}\r\n\t\"1\"\t\"{0}/old\"\r\n\t\"2\"\t\"/unplugged\"\r\n}}",
+        home.path().display()
+    );
+    std::fs::write(home.path().join(".local/share/Steam/steamapps/libraryfolders.vdf"), list).unwrap();
+    let library = Library::scan(&[], Steam::under(home.path()));
+    let found = library.list().into_iter().filter(|scene| scene.path.is_some()).map(|scene| scene.name);
+    assert_eq!(found.collect::<String>(), "12345");
+    assert!(library.steam_assets().unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
+}
+
+#[test]
+fn a_rescan_sees_a_new_title() {
+    let (files, library) = library();
+    crate::fixtures::write_files(files.path(), &[("new.json", br#"{"title": "Dawn"}"#)]);
+    std::fs::rename(files.path().join("new.json"), files.path().join("scenes/77/project.json")).unwrap();
+    assert_eq!(library.rescan(&[files.path().join("scenes")], Steam::default()).list()[0].title, "Dawn");
 }

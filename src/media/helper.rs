@@ -5,7 +5,7 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::wire::{Link, Source, Task};
 use crate::format::Blob;
+use crate::{paths, process};
 
 const PROGRAM: &str = "walld-media";
 pub const ENDED: &str = "walld-media has crashed, or cannot start without GStreamer and libpulse";
@@ -30,8 +31,7 @@ impl Helper {
         let start = || -> io::Result<Self> {
             let (ours, theirs) = UnixStream::pair()?;
             ours.set_write_timeout(Some(LONGEST_WRITE))?;
-            let beside = std::env::current_exe()?.with_file_name(PROGRAM);
-            let mut command = Command::new(if beside.exists() { beside } else { PROGRAM.into() });
+            let mut command = process::command(paths::program(PROGRAM));
             // Codecs print what they find in a stranger's file.
             let log = if std::env::var_os("GST_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() };
             let link = Link::new(ours);

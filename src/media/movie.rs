@@ -206,6 +206,23 @@ mod tests {
     }
 
     #[test]
+    fn a_movie_too_large_to_keep_is_decoded_again_on_each_loop() {
+        let mut bytes = Vec::new();
+        let mut encoder = ::gif::Encoder::new(&mut bytes, 1024, 1024, &[0, 0, 0, 255, 0, 0]).unwrap();
+        for index in 0..10 {
+            encoder
+                .write_frame(&::gif::Frame::from_indexed_pixels(1024, 1024, vec![index % 2; 1 << 20], None))
+                .unwrap();
+        }
+        drop(encoder);
+        let (mut movie, mut red) = (Movie::open(&Blob::from_bytes("a.gif", &bytes), 10, |_| {}).unwrap(), 0);
+        for target in [9, 0, 3] {
+            movie.seek(target, Duration::MAX, |patch| red = patch.bytes[0]);
+            assert_eq!((red, movie.kept.len()), (255 * (target % 2) as u8, 0));
+        }
+    }
+
+    #[test]
     fn a_movie_opened_in_mid_play_is_not_shown_until_it_is_back_there() {
         let mut movie = open(|_| {});
         let progress = [2, 3, 3].map(|target| movie.seek(target, Duration::ZERO, |_| {}));

@@ -22,6 +22,8 @@ const BEST_PSNR: f64 = 99.0;
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
+    /// A name from `wallctl list`, a path, a Workshop id or a title
+    #[arg(add = crate::cli::scene_names())]
     scene: String,
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     size: UVec2,

@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{Write, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -8,10 +8,12 @@ use glam::UVec2;
 use serde::Serialize;
 
 use super::Workbench;
-use crate::config::Config;
+use crate::config::{Config, PLAYLIST_PREFIX};
+use crate::playlist::Playlist;
+use crate::progress::Progress;
 use crate::render::{Fit, View};
 use crate::text::{print_json, printable, printable_block};
-use crate::{load, paths};
+use crate::{library, load, paths};
 
 const TICKS: u32 = 30;
 const TICK_SECONDS: f64 = 1.0 / 30.0;
@@ -20,6 +22,7 @@ const TRIAL_SIZE: UVec2 = UVec2::new(160, 90);
 #[derive(clap::Args)]
 pub struct CheckArgs {
     /// With none, the config and the scenes that it names are checked
+    #[arg(add = crate::cli::scene_names())]
     scenes: Vec<String>,
     /// Print JSON
     #[arg(long)]
@@ -42,18 +45,17 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
         if !args.json {
             writeln!(stdout(), "{}: ok", printable(&config_path.to_string_lossy()))?;
         }
-        let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
-        (
-            Workbench::new(&config),
-            sections.filter_map(|section| section.scene.clone()).collect(),
-            paths::config_folder(),
-        )
+        (Workbench::new(&config), scenes_named_by(&config)?, paths::config_folder())
     } else {
         (Workbench::open(config_path), args.scenes.clone(), std::env::current_dir()?)
     };
 
     let (mut verdicts, mut _kept_gpu) = (Vec::new(), None);
+    // Otherwise each verdict is printed as it comes.
+    let progress =
+        (args.json && scenes.len() > 1 && stderr().is_terminal()).then(|| Progress::new("Checking", scenes.len()));
     for scene in scenes {
+        progress.iter().for_each(|progress| progress.begin(&scene));
         let mut verdict = Verdict { scene, ..Verdict::default() };
         let outcome = bench.library.resolve(&verdict.scene, &folder).map_err(Into::into).and_then(|source| {
             let (mut instance, mut artwork) =
@@ -75,6 +77,7 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
         }
         verdicts.push(verdict);
     }
+    drop(progress);
     if args.json {
         print_json(&verdicts)?;
     } else if verdicts.len() > 1 {
@@ -86,6 +89,20 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
         _ => ensure!(failed == 0, "{failed} of {} scenes cannot play", verdicts.len()),
     }
     Ok(())
+}
+
+/// With those of its playlists, but without the contents of their folders.
+fn scenes_named_by(config: &Config) -> Result<Vec<String>> {
+    let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
+    let (mut scenes, mut playlists) = (Vec::new(), Vec::from_iter(config.playlists.values().cloned()));
+    for scene in sections.filter_map(|section| section.scene.as_ref()) {
+        match scene.strip_prefix(PLAYLIST_PREFIX) {
+            Some(name) => playlists.push(config.playlist(name).map_err(anyhow::Error::msg)?),
+            None => scenes.push(scene.clone()),
+        }
+    }
+    let items = playlists.iter().flat_map(Playlist::entries).filter(|item| library::scenes_in(item).is_none());
+    Ok(BTreeSet::from_iter(scenes.into_iter().chain(items.cloned())).into_iter().collect())
 }
 
 fn print_verdict(verdict: &Verdict) -> std::io::Result<()> {

@@ -13,7 +13,7 @@ use glam::UVec2;
 
 use crate::anim::WRAP_SECONDS;
 use crate::config::Config;
-use crate::library::{Library, Location};
+use crate::library::{Library, Location, Steam};
 use crate::limits;
 use crate::render::{GpuSource, Reuse, Theme};
 use crate::scene::ImportOptions;
@@ -41,8 +41,9 @@ impl Workbench {
     fn new(config: &Config) -> Self {
         let gpus = GpuSource::default();
         gpus.choose(|choice| choice.name.clone_from(&config.gpu));
-        let options = config.import_options(Default::default());
-        Self { library: Library::scan(&config.scene_folders()), options, theme: config.theme_for(None), gpus }
+        let library = Library::scan(&config.scene_folders(), Steam::find());
+        let options = config.import_options(Default::default(), &library);
+        Self { library, options, theme: config.theme_for(None), gpus }
     }
 
     fn find(&self, scene: &str) -> Result<Location> {

@@ -16,6 +16,8 @@ const ECHO_TICKS: u64 = 30;
 
 #[derive(clap::Args)]
 pub struct RenderArgs {
+    /// A name from `wallctl list`, a path, a Workshop id or a title
+    #[arg(add = crate::cli::scene_names())]
     scene: String,
     /// The picture to write
     #[arg(short, long, value_name = "FILE")]

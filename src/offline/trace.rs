@@ -10,6 +10,8 @@ use crate::scene::{Kind, SlotId, World};
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
+    /// A name from `wallctl list`, a path, a Workshop id or a title
+    #[arg(add = crate::cli::scene_names())]
     scene: String,
     #[arg(long, value_name = "N", default_value_t = 60)]
     ticks: u64,

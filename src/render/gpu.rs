@@ -186,3 +186,29 @@ impl Gpu {
         self.device.limits().max_texture_dimension_2d
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wgpu::DeviceType::{DiscreteGpu, IntegratedGpu};
+
+    use super::*;
+
+    #[test]
+    fn the_compositors_gpu_is_preferred_unless_another_is_named() {
+        let real = crate::render::tests::GPUS.get().unwrap().adapter.get_info();
+        let adapters = [("Card", DiscreteGpu), ("Chip", IntegratedGpu)].map(|(name, device_type)| wgpu::AdapterInfo {
+            name: name.into(),
+            device_pci_bus_id: name.into(),
+            device_type,
+            ..real.clone()
+        });
+        let chosen = |name: Option<&str>, compositor: Option<&str>| {
+            let choice = GpuChoice { name: name.map(String::from), compositor: compositor.map(String::from) };
+            adapters.iter().min_by_key(|info| rank(info, &choice)).unwrap().name.as_str()
+        };
+        assert_eq!(
+            [chosen(None, None), chosen(None, Some("Card")), chosen(Some("card"), Some("Chip"))],
+            ["Chip", "Card", "Card"]
+        );
+    }
+}

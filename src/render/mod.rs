@@ -44,6 +44,6 @@ pub use resize::{enlarge, resize_part};
 pub use swapchain::Swapchain;
 pub use theme::Theme;
 pub use transition::{Overlay, Transition, TransitionKind};
-pub use view::{Fit, View};
+pub use view::{Fit, Span, View};
 
 use crate::rect::Rect;

@@ -96,6 +96,9 @@ impl Plain {
 
     fn place(&self, list: &DrawList, view: &View) -> RgbaImage {
         let area = view.scene_area(list);
+        if area.area() == 0 {
+            return RgbaImage::from_pixel(view.size.x, view.size.y, BLACK);
+        }
         let in_source = |pixel: UVec2| view.to_pixels().inverse().transform_point2(pixel.as_vec2()) * self.scale;
         let (least, greatest) = (in_source(area.min), in_source(area.max));
         let part = resize_part(&self.picture, least, greatest, area.size(), FilterType::CatmullRom);

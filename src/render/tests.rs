@@ -181,3 +181,18 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
     let sharp = draw(&mut scene, SIZE, Fit::Center);
     assert!(sharp[(80, 20)][0].abs_diff(sharp[(81, 20)][0]) > 240);
 }
+
+#[test]
+fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
+    let (gpus, files) =
+        (GpuSource::default(), folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]));
+    let (instance, mut artwork) =
+        crate::load::drawable(&Location::Path(files.path().into()), &Default::default(), Default::default(), &gpus)
+            .unwrap();
+    let lost = gpus.get().unwrap();
+    lost.device.destroy();
+    lost.is_idle();
+    assert!(!lost.is_usable());
+    let view = View::new(instance.picture().size, SIZE, Fit::Cover);
+    assert_eq!(artwork.draw_still(&gpus, instance.picture(), &view).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
+}

@@ -21,6 +21,30 @@ pub enum Fit {
     Center,
 }
 
+/// One output's part of a picture that lies across several. The unit is a pixel of the densest of them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Span {
+    pub whole: UVec2,
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+impl Span {
+    /// From the logical corner and size of each output, and its pixels. The whole is the rectangle around them all.
+    pub fn across(outputs: &[(Vec2, Vec2, UVec2)]) -> Vec<Self> {
+        let density = outputs.iter().map(|(_, size, pixels)| pixels.x as f32 / size.x).fold(0.0, f32::max);
+        let least = outputs.iter().map(|(corner, ..)| *corner).fold(Vec2::MAX, Vec2::min);
+        let greatest = outputs.iter().map(|(corner, size, _)| corner + size).fold(Vec2::MIN, Vec2::max);
+        let whole = ((greatest - least) * density).round().as_uvec2().max(UVec2::ONE);
+        let part = |&(corner, size, _): &(Vec2, Vec2, _)| Self {
+            whole,
+            corner: (corner - least) * density,
+            size: size * density,
+        };
+        outputs.iter().map(part).collect()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct View {
     /// Of the buffer, in pixels.
@@ -29,6 +53,10 @@ pub struct View {
     pub scale: Vec2,
     /// The pixel at the scene's top left corner.
     pub offset: Vec2,
+    /// The corners of what the scene is fitted to: the buffer, or a span that reaches beyond it.
+    pub frame: [Vec2; 2],
+    /// Pixels to one of the span's.
+    pub density: Vec2,
     pub theme: Theme,
     /// How much of the scene shows, from 0, the bare backdrop, to 1.
     pub fade: f32,
@@ -46,14 +74,23 @@ impl View {
         };
         // A whole offset keeps a scene that is not scaled sharp.
         let offset = ((size.as_vec2() - extent * scale) / 2.0).round();
-        Self { size, scale, offset, theme: Theme::default(), fade: 1.0 }
+        let frame = [Vec2::ZERO, size.as_vec2()];
+        Self { size, scale, offset, frame, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
+    }
+
+    pub fn of_part(scene: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
+        let (whole, density) = (Self::new(scene, span.whole, fit), size.as_vec2() / span.size);
+        let in_part = |pixel: Vec2| ((pixel - span.corner) * density).round();
+        let (offset, frame) = (in_part(whole.offset), whole.frame.map(in_part));
+        Self { size, scale: whole.scale * density, offset, frame, density, ..whole }
     }
 
     /// The same picture in a buffer that is `share` as wide and as high.
     pub fn reduced(self, share: f32) -> Self {
         let size = (self.size.as_vec2() * share).round().as_uvec2().max(UVec2::ONE);
         let ratio = size.as_vec2() / self.size.as_vec2();
-        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, ..self }
+        let frame = self.frame.map(|corner| (corner * ratio).round());
+        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, frame, ..self }
     }
 
     /// The colour behind a scene's layers.
@@ -67,8 +104,14 @@ impl View {
 
     /// The pixels that the scene covers. The rest are black.
     pub fn scene_area(&self, list: &DrawList) -> Rect {
+        let [min, max] = self.scene_in_frame(list).map(|corner| corner.as_uvec2().min(self.size));
+        Rect { min, max }
+    }
+
+    /// The corners of what can be seen of the scene, here or on the other outputs of a span.
+    pub fn scene_in_frame(&self, list: &DrawList) -> [Vec2; 2] {
         let far_corner = self.offset + list.size.unwrap_or(Vec2::ONE) * self.scale;
-        Rect { min: self.offset.as_uvec2().min(self.size), max: far_corner.round().as_uvec2().min(self.size) }
+        [self.offset.floor(), far_corner.round()].map(|corner| corner.max(self.frame[0]).min(self.frame[1]))
     }
 
     /// From the unit square to the pixels that a quad covers.
@@ -77,7 +120,8 @@ impl View {
         match quad.pin {
             Pin::Scene => place,
             Pin::Edge(side) => {
-                Affine2::from_translation(side * Vec2::new(1.0, -1.0) * self.offset.min(Vec2::ZERO)) * place
+                let cut_off = (self.offset - self.frame[0]).min(Vec2::ZERO);
+                Affine2::from_translation(side * Vec2::new(1.0, -1.0) * cut_off) * place
             }
             Pin::Screen => {
                 let corner = |unit| place.transform_point2(unit).round().clamp(Vec2::ZERO, self.size.as_vec2());

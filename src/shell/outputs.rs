@@ -15,6 +15,8 @@ pub struct Output {
     pub refresh: Option<f64>,
     /// In pixels, as the user sees it: turned, if the output is.
     pub pixels: Option<UVec2>,
+    /// Its corner and size on the desktop.
+    pub logical: Option<(IVec2, IVec2)>,
     pub(super) scale: u32,
     pub(super) proxy: WlOutput,
 }
@@ -38,6 +40,7 @@ impl OutputHandler for Shell {
             id: info.id,
             refresh: mode.map(|mode| f64::from(mode.refresh_rate) / 1000.0).filter(|hertz| *hertz >= 1.0),
             pixels: mode.and_then(|mode| turn(mode.dimensions).try_into().ok()),
+            logical: info.logical_position.zip(info.logical_size).map(|(corner, size)| (corner.into(), size.into())),
             scale: info.scale_factor.max(1).unsigned_abs(),
             name: info.name.unwrap_or_else(|| format!("output-{}", info.id)),
             description: info.description.unwrap_or_else(|| format!("{} {}", info.make, info.model)),

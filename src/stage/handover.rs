@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 
-use super::screen::Layout;
+use super::layout::Layout;
 use crate::anim::{Easing, Tween};
 use crate::render::{Overlay, Transition};
 

@@ -5,6 +5,7 @@
 
 mod flipbook;
 mod handover;
+mod layout;
 mod look;
 mod media;
 mod plan;
@@ -18,7 +19,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use calloop::EventLoop;
 use calloop::channel::{self, Channel, Sender};
 use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
@@ -40,6 +41,10 @@ pub fn now() -> f64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_secs_f64()
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("the drawing thread crashed; please report this")]
+pub struct Crashed;
 
 /// When to wake, and what for.
 type Deadline = (f64, &'static str);
@@ -75,7 +80,7 @@ impl StageHandle {
         let (gpus, report, outputs) = (stage.gpus.clone(), stage.report.clone(), stage.outputs());
         let run = move || {
             let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.run(queue, inbox, media_inbox)));
-            events.send(Event::Ended(ended.unwrap_or_else(|_| Err(anyhow!("the drawing thread crashed"))))).ok();
+            events.send(Event::Ended(ended.unwrap_or_else(|_| Err(Crashed.into())))).ok();
         };
         let thread = std::thread::Builder::new().name("stage".into()).stack_size(limits::IMPORT_STACK).spawn(run)?;
         Ok((Self { gpus, commands, report, thread }, outputs))

@@ -8,7 +8,7 @@ use crate::format::extension::Idle;
 use crate::play::{Instance, TimelineEvent};
 use crate::power::{Hold, IdleTimes};
 use crate::properties::PropertyValue;
-use crate::render::{Artwork, Fit, Theme, Transition};
+use crate::render::{Artwork, Fit, Span, Theme, Transition};
 use crate::senses::News;
 use crate::shell::{Layer, Output};
 
@@ -53,6 +53,7 @@ pub struct Plan {
 pub struct OutputPlan {
     pub show: ShowId,
     pub fit: Fit,
+    pub span: Option<Span>,
     pub fps: f64,
     pub resolution_scale: f32,
     pub theme: Theme,
@@ -97,6 +98,8 @@ pub struct OutputReport {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
     pub show: ShowId,
+    /// It is on screen and its transition is over, or nobody can see the output.
+    pub has_arrived: bool,
     pub hidden: bool,
     pub still: bool,
     pub parked: bool,

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 use image::RgbaImage;
 
 use super::flipbook::Flipbook;
 use super::handover::Handover;
+use super::layout::Layout;
 use super::look::Look;
 use super::presenter::Presenter;
 use super::show::Show;
@@ -16,7 +17,7 @@ use crate::anim::Ramp;
 use crate::media::Progress;
 use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
-use crate::render::{Artwork, Fit, GpuSource, TransitionKind, View, enlarge};
+use crate::render::{Artwork, GpuSource, TransitionKind, View, enlarge};
 use crate::scene::DrawList;
 use crate::script::PointerEvent;
 use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
@@ -47,14 +48,6 @@ pub struct Screen {
     last_frame: f64,
     retries: Backoff,
     error: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Layout {
-    logical: UVec2,
-    pixels: UVec2,
-    fit: Fit,
-    resolution_scale: f32,
 }
 
 impl Screen {
@@ -103,7 +96,7 @@ impl Screen {
     }
 
     pub fn view(&self, scene_size: Option<Vec2>) -> Option<View> {
-        self.layout().map(|layout| View::new(scene_size, layout.pixels, layout.fit))
+        self.layout().map(|layout| layout.view(scene_size))
     }
 
     pub fn needs_artwork(&self, artwork: &Artwork) -> bool {
@@ -177,19 +170,8 @@ impl Screen {
 
     /// What the pointer has done here since the last call, in the scene's terms.
     pub fn take_pointer_events(&mut self, scene_size: Option<Vec2>) -> impl Iterator<Item = PointerEvent> {
-        let placement = self.layout().zip(self.view(scene_size)).filter(|_| self.frozen_at.is_none());
-        self.pointer_events.drain(..).filter_map(move |event| {
-            let (layout, view) = placement?;
-            Some(match event {
-                shell::PointerEvent::Moved(logical) => {
-                    let pixel = logical * layout.pixels.as_vec2() / layout.logical.as_vec2();
-                    PointerEvent::Moved { point: view.to_pixels().inverse().transform_point2(pixel), pixel }
-                }
-                shell::PointerEvent::Pressed => PointerEvent::Pressed,
-                shell::PointerEvent::Released => PointerEvent::Released,
-                shell::PointerEvent::Left => PointerEvent::Left,
-            })
-        })
+        let layout = self.layout().filter(|_| self.frozen_at.is_none());
+        self.pointer_events.drain(..).filter_map(move |event| Some(layout?.in_scene(event, scene_size)))
     }
 
     pub fn take_picture(&mut self, picture: &DrawList) {
@@ -272,6 +254,7 @@ impl Screen {
         Some(OutputReport {
             condition: Condition {
                 show: self.show()?,
+                has_arrived: self.handover.is_none() && (self.drawn.is_some() || self.pacer.is_hidden()),
                 hidden: self.pacer.is_hidden(),
                 still,
                 parked,
@@ -283,9 +266,8 @@ impl Screen {
         })
     }
 
-    fn layout(&self) -> Option<Layout> {
-        let (logical, pixels) = self.backdrop.as_ref()?.sizes(&self.output)?;
-        Some(Layout { logical, pixels, fit: self.plan?.fit, resolution_scale: self.plan?.resolution_scale })
+    pub fn layout(&self) -> Option<Layout> {
+        Some(Layout::new(self.backdrop.as_ref()?.sizes(&self.output)?, self.plan.as_ref()?))
     }
 
     fn as_drawn(&self, view: View) -> View {
@@ -328,7 +310,7 @@ impl Screen {
         let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
             return Ok(false);
         };
-        let view = self.as_drawn(View::new(picture.size, layout.pixels, layout.fit));
+        let view = self.as_drawn(layout.view(picture.size));
         if self.drawn != Some(layout) {
             self.presenter.invalidate();
         }

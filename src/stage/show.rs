@@ -81,7 +81,7 @@ impl Show {
         {
             self.player.set_pixels_per_unit(scale, now);
         }
-        if let Some(size) = screens.iter().find_map(|screen| screen.view(scene_size)).map(|view| view.size)
+        if let Some(size) = screens.iter().find_map(|screen| screen.layout()).map(|layout| layout.screen_size())
             && self.screen_size.replace(size) != Some(size)
         {
             self.player.edit(now, |instance| instance.resize(size.as_vec2()));

@@ -3,21 +3,33 @@
 mod audio;
 #[path = "../support/audio_server.rs"]
 mod audio_server;
+#[path = "../support/browser.rs"]
+mod browser;
 mod bundled_shaders;
 mod control;
 #[path = "../support/desktop.rs"]
 mod desktop;
 mod effects;
+mod endurance;
 mod files;
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+#[path = "../support/fuzz_targets.rs"]
+mod fuzz_targets;
 #[path = "../support/hyprland.rs"]
 mod hyprland;
+mod input;
+mod library;
+#[path = "../support/manual.rs"]
+mod manual;
 #[path = "../support/mouse.rs"]
 mod mouse;
 mod now_playing;
 mod offline;
 mod outputs;
+mod packaging;
+mod playlists;
+mod recovery;
 mod rest;
 mod rules;
 mod scripts;
@@ -25,6 +37,8 @@ mod service;
 #[path = "../support/services.rs"]
 mod services;
 mod shaders;
+mod span;
+mod theming;
 mod video;
 
 use serde_json::json;

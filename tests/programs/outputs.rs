@@ -3,7 +3,7 @@
 use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
 
-use crate::desktop::{Desktop, FIRST, SECOND};
+use crate::desktop::{Desktop, FIRST, SECOND, wait_for};
 use crate::fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
@@ -25,7 +25,30 @@ fn colours_and_stills_are_exact_and_load_no_driver() {
 
 #[test]
 fn a_dropped_package_plays_its_sprites_on_both_outputs() {
-    let desktop = Desktop::with_two_outputs();
+    play_a_dropped_package(&Desktop::with_two_outputs());
+}
+
+#[test]
+fn labwc_plays_it_too_and_spans_and_tells_of_a_fullscreen_window() {
+    let mut desktop = Desktop::on("labwc", &[], &[], 2);
+    desktop.start_daemon();
+    play_a_dropped_package(&desktop);
+    let window = desktop.open_fullscreen_window();
+    desktop.wait_for_status(|status| status["outputs"].to_string().contains(r#""reasons":["fullscreen"]"#));
+    drop(window);
+    desktop.write(&[(
+        "scenes/halves.png",
+        &png(&RgbaImage::from_fn(64, 18, |x, _| Rgba([255 * u8::from(x < 32), 0, 0, 255]))),
+    )]);
+    desktop.ctl("set halves --span");
+    wait_for("a half on each", || {
+        let middles = [FIRST, SECOND].map(|output| desktop.grab(output)[(640, 360)].0);
+        (middles.contains(&RED) && middles.contains(&[0; 3])).then_some(())
+    });
+    desktop.stop_daemon();
+}
+
+fn play_a_dropped_package(desktop: &Desktop) {
     let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
     let sprites = sheet(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]], 0.3).bytes();
     desktop.write(&[(
@@ -155,4 +178,52 @@ fn an_output_with_a_lower_cap_draws_fewer_frames_of_the_same_instance() {
         (status["outputs"][1]["time"].as_f64().unwrap(), status["outputs"][1]["frames"].as_f64().unwrap());
     assert!(capped < 2.0 * time + 8.0, "{status}");
     assert!((status["outputs"][0]["time"].as_f64().unwrap() - time).abs() < 0.01);
+}
+
+#[test]
+fn an_ultrawide_output_at_a_fractional_scale_is_filled() {
+    let desktop = Desktop::with_daemon();
+    desktop.write(&[("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
+    desktop.sway("output * mode 5120x2160 scale 1.25");
+    desktop.ctl("set blue");
+    desktop.wait_for_picture(FIRST, |picture| picture.width() == 5120 && picture.pixels().all(|pixel| pixel.0 == BLUE));
+}
+
+#[test]
+fn a_photo_stands_upright_by_its_exif_data() {
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    let left_white = RgbImage::from_fn(180, 320, |x, _| [255 * u8::from(x < 90); 3].into());
+    left_white.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+    let turn_clockwise = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let (start, rest) = jpeg.get_ref().split_at(2);
+    let desktop = Desktop::with_daemon();
+    desktop.write(&[("scenes/photo.jpg", &[start, turn_clockwise, rest].concat())]);
+    desktop.ctl("set photo");
+    desktop.wait_for_picture(FIRST, |picture| picture[(300, 20)][0] > 250 && picture[(20, 160)][0] < 5);
+}
+
+#[test]
+fn a_dark_output_holds_up_neither_the_other_nor_wallctl() {
+    let desktop = Desktop::with_two_outputs();
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
+    desktop.ctl("set bar");
+    desktop.sway(&format!("output {FIRST} power off"));
+    desktop.wait_for_status(|status| status["outputs"][0]["state"] == "hidden");
+    desktop.wait_for_motion(SECOND);
+    desktop.ctl("set blue");
+    desktop.wait_for_color(SECOND, BLUE);
+}
+
+#[test]
+fn the_surface_is_a_click_through_backdrop_but_on_kde_and_never_inhibits_idle() {
+    for (name, layer, number, takes_input) in [("sway", "background", 0, false), ("KDE", "bottom", 1, true)] {
+        let mut desktop = Desktop::new();
+        desktop.configure(&format!("layer = '{layer}'"));
+        desktop.start_daemon_with(&[("WAYLAND_DEBUG", "client"), ("XDG_CURRENT_DESKTOP", name)]);
+        desktop.wait_for_motion(FIRST);
+        let log = desktop.log();
+        assert!(log.contains(&format!(", {number}, \"walld\")")) && log.contains(".set_exclusive_zone(-1)"));
+        assert_eq!(log.contains(".set_input_region(nil)"), takes_input);
+        assert!(!log.contains("create_inhibitor"));
+    }
 }

@@ -55,6 +55,19 @@ fn the_installed_files_let_set_and_nothing_else_start_the_daemon() {
 }
 
 #[test]
+fn each_compositors_own_file_can_start_it() {
+    for (compositor, arguments, file) in [
+        ("sway", &["-c", "start"][..], ("start", format!("xwayland disable\nswaybg_command -\nexec {WALLD}"))),
+        ("labwc", &[], ("config/labwc/autostart", format!("{WALLD} &"))),
+    ] {
+        let desktop = Desktop::on(compositor, arguments, &[(file.0, file.1.as_bytes())], 1);
+        wait_for("walld", || desktop.try_ctl(&["status"]).status.success().then_some(()));
+        desktop.wait_for_color(FIRST, [16; 3]);
+        desktop.ctl("quit");
+    }
+}
+
+#[test]
 fn a_second_daemon_leaves_the_first_alone() {
     let desktop = Desktop::with_daemon();
     assert!(failed(&desktop.command(WALLD).output().unwrap()).contains("already running"));

@@ -1,13 +1,11 @@
 //! Clips that ffmpeg makes, played through GStreamer.
 
-use std::path::Path;
-
 use image::RgbImage;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::audio_server::AudioServer;
-use crate::desktop::{Desktop, FIRST, WALLD, failed, succeeded, wait_for};
+use crate::desktop::{Desktop, FIRST, WALLD, failed, footprint, succeeded, wait_for};
 use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, scene, solid};
 
 const COLORS: [[u8; 3]; 3] = [[200, 40, 40], [40, 160, 80], [128; 3]];
@@ -64,14 +62,6 @@ fn render(desktop: &Desktop, name: &str, time: f64) -> RgbImage {
         ["render", name, "-o", "frame.png", "--size", "320x180", "--fit", "stretch", "--time", &time.to_string()];
     succeeded(&desktop.command(WALLD).args(arguments).output().unwrap());
     image::open(desktop.path("frame.png")).unwrap().into_rgb8()
-}
-
-/// Anonymous and shared memory in KiB, and open files.
-fn footprint(process: &Path) -> [u64; 2] {
-    let status = std::fs::read_to_string(process.join("status")).unwrap();
-    let sizes = status.lines().filter(|line| line.starts_with("RssAnon") || line.starts_with("RssShmem"));
-    let sizes = sizes.map(|line| line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap());
-    [sizes.sum(), process.join("fd").read_dir().unwrap().count() as u64]
 }
 
 #[test]

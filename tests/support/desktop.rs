@@ -1,7 +1,7 @@
 //! A headless sway and a private bus, with the real `walld` and `wallctl` on them.
 
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -84,6 +84,15 @@ pub struct Desktop {
 impl Desktop {
     /// With no daemon yet. Transitions are off unless a test writes its own config.
     pub fn new() -> Self {
+        let desktop = Self::on("sway", &["-c", "sway.conf"], &[], 1);
+        let has_output =
+            || desktop.command("swaymsg").args(["-t", "get_outputs"]).output().is_ok_and(|said| said.stdout.len() > 9);
+        wait_for("sway 1.10 or later, which scripts/test installs", || has_output().then_some(()));
+        desktop
+    }
+
+    /// `files` start in the home folder.
+    pub fn on(compositor: &str, arguments: &[&str], files: &[(&str, &[u8])], outputs: u32) -> Self {
         let home = TempDir::new().unwrap();
         let bus_config = format!(
             "<busconfig><listen>unix:path={0}/bus</listen><servicedir>{0}/data/dbus-1/services</servicedir>\
@@ -92,24 +101,20 @@ impl Desktop {
         );
         let config = ("config/walld/config.toml", &b"transition.kind = 'none'\ndefault.scene = '#101010'"[..]);
         write_files(home.path(), &[("sway.conf", SWAY_CONFIG.as_bytes()), ("bus.conf", bus_config.as_bytes()), config]);
+        write_files(home.path(), files);
         std::fs::create_dir_all(home.path().join("data/dbus-1/services")).unwrap();
 
         let mut bus = command_in(&home, "dbus-daemon");
-        let mut sway = command_in(&home, "sway");
-        sway.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
-        let desktop = Self {
-            daemon: None,
-            bus: Process::start(bus.args(["--config-file=bus.conf", "--nofork"]).stderr(Stdio::null())),
-            compositor: Process::start(
-                sway.args(["-c", "sway.conf"]).env_remove("WAYLAND_DISPLAY").stderr(Stdio::null()),
-            ),
-            home,
-        };
-        wait_for("the bus", || desktop.path("bus").exists().then_some(()));
-        let has_output =
-            || desktop.command("swaymsg").args(["-t", "get_outputs"]).output().is_ok_and(|said| said.stdout.len() > 9);
-        wait_for("sway 1.10 or later, which scripts/test installs", || has_output().then_some(()));
-        desktop
+        let bus = Process::start(bus.args(["--config-file=bus.conf", "--nofork"]).stderr(Stdio::null()));
+        wait_for("the bus", || home.path().join("bus").exists().then_some(()));
+        let mut compositor = command_in(&home, compositor);
+        compositor.args(arguments).env("WLR_HEADLESS_OUTPUTS", outputs.to_string()).env_remove("WAYLAND_DISPLAY");
+        compositor.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
+        let compositor = Process::start(compositor.stderr(Stdio::null()));
+        // sway starts counting at 1, and labwc at 0.
+        let socket = || ["wayland-0", "wayland-1"].into_iter().find(|name| home.path().join(name).exists());
+        std::os::unix::fs::symlink(wait_for("the compositor", socket), home.path().join("wayland-1")).ok();
+        Self { daemon: None, bus, compositor, home }
     }
 
     pub fn with_daemon() -> Self {
@@ -143,8 +148,11 @@ impl Desktop {
     }
 
     pub fn start_daemon_with(&mut self, variables: &[(&str, &str)]) {
-        let log = std::fs::File::create(self.path("walld.log")).unwrap();
-        self.daemon = Some(Process::start(self.command(WALLD).envs(variables.iter().copied()).stderr(log)));
+        self.start_daemon_by(self.command(WALLD).envs(variables.iter().copied()));
+    }
+
+    pub fn start_daemon_by(&mut self, command: &mut Command) {
+        self.daemon = Some(Process::start(command.stderr(std::fs::File::create(self.path("walld.log")).unwrap())));
         wait_for("walld", || self.try_ctl(&["status"]).status.success().then_some(()));
         self.wait_for_status(|status| status["outputs"][0]["scene"].is_string());
     }
@@ -153,6 +161,13 @@ impl Desktop {
         let mut daemon = self.daemon.take().unwrap();
         daemon.terminate();
         assert_eq!(daemon.exit_code(), Some(0));
+    }
+
+    pub fn kill_daemon(&mut self, signal: Signal) {
+        let mut daemon = self.daemon.take().unwrap();
+        kill_process(Pid::from_child(&daemon.0), signal).unwrap();
+        assert_eq!(daemon.exit_code(), None);
+        wait_for("the bus to notice", || (!self.try_ctl(&["status"]).status.success()).then_some(()));
     }
 
     pub fn log(&self) -> String {
@@ -335,6 +350,14 @@ pub fn command_in(home: &TempDir, program: &str) -> Command {
         .env("DBUS_SESSION_BUS_ADDRESS", &bus)
         .env("DBUS_SYSTEM_BUS_ADDRESS", &bus);
     command
+}
+
+/// Anonymous and shared memory in KiB, and open files.
+pub fn footprint(process: &Path) -> [u64; 2] {
+    let status = std::fs::read_to_string(process.join("status")).unwrap();
+    let sizes = status.lines().filter(|line| line.starts_with("RssAnon") || line.starts_with("RssShmem"));
+    let sizes = sizes.map(|line| line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap());
+    [sizes.sum(), process.join("fd").read_dir().unwrap().count() as u64]
 }
 
 /// Returns stdout.

@@ -37,13 +37,14 @@ pub struct Uniforms {
 
 impl Uniforms {
     pub fn new(quad: &Quad, inputs: &ShaderInputs, list: &DrawList, view: &View) -> Self {
-        let area = view.scene_area(list);
+        let [least, greatest] = view.scene_in_frame(list);
         let to_pixels = match inputs.fills {
-            true => Affine2::from_scale_angle_translation(area.size().as_vec2(), 0.0, area.min.as_vec2()),
+            true => Affine2::from_scale_angle_translation(greatest - least, 0.0, least),
             false => view.to_pixels() * quad.transform,
         };
         let [across, down] = [to_pixels.matrix2.x_axis, to_pixels.matrix2.y_axis];
-        let resolution = Vec2::new(across.length(), down.length());
+        // The same on each output of a span, so that a pattern of pixels joins up.
+        let resolution = Vec2::new((across / view.density).length(), (down / view.density).length());
         let to_local = Affine2::from_cols(across / resolution.x, down / resolution.y, to_pixels.translation).inverse();
         let local = |point| to_local.transform_point2(view.to_pixels().transform_point2(point));
         let place = to_clip(view.size) * to_pixels;

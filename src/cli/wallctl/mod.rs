@@ -1,142 +1,27 @@
-//! The command line of `wallctl`.
+//! What each command of `wallctl` does.
+
+mod arguments;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::pin;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, Parser, Subcommand};
+use clap::{CommandFactory, Parser};
+use clap_complete::CompleteEnv;
 use futures_lite::StreamExt;
 use zbus::Variant;
 
-use super::client::{Client, NotRunning};
-use super::{PropertyInfo, Status, USER_REASON, print};
+use super::{complete, gallery, print};
 use crate::config::Monitor;
-use crate::render::{Fit, TransitionKind};
+use crate::control::{Client, NotRunning, PropertyInfo, Status};
 use crate::{logging, text};
-
-/// Controls walld, the wallpaper daemon
-#[derive(Parser)]
-#[command(name = "wallctl", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    /// Act on this output only: a connector, a description or a glob. May be repeated
-    #[arg(long = "output", short, value_name = "NAME", global = true)]
-    outputs: Vec<String>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Show a scene
-    Set {
-        /// A name from `wallctl list`, a path, a Workshop id, a title or #rrggbb
-        scene: String,
-        #[arg(long, ignore_case = true)]
-        fit: Option<Fit>,
-        #[arg(long, value_name = "KIND", ignore_case = true)]
-        transition: Option<TransitionKind>,
-    },
-    /// List the scenes of the library
-    List(Format),
-    /// Tell what each output shows
-    Status {
-        #[command(flatten)]
-        format: Format,
-        /// Print a line now and at each change
-        #[arg(long)]
-        follow: bool,
-    },
-    /// Ease the wallpaper to a stop
-    Pause(Reason),
-    /// Lift a pause or a stop
-    Resume(Reason),
-    /// Pause, or resume
-    Toggle(Reason),
-    /// Freeze the picture and free the memory
-    Stop(Reason),
-    /// Set how fast scene time passes
-    Speed {
-        /// 1 is normal; +N and -N change it by N
-        #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_speed)]
-        speed: (f64, bool),
-    },
-    /// Set the volume of every scene's sound, which is off until you do
-    Volume {
-        /// From 0 to 100; +N and -N change it by N
-        #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_volume)]
-        volume: (i32, bool),
-    },
-    /// Silence every scene, and keep the volume
-    Mute,
-    /// Lift a mute
-    Unmute,
-    /// List, read or set the user properties of a scene
-    Prop {
-        key: Option<String>,
-        #[arg(allow_negative_numbers = true)]
-        value: Option<String>,
-        /// Read those of this scene, which need not be on show
-        #[arg(long, conflicts_with = "value")]
-        scene: Option<String>,
-        #[command(flatten)]
-        format: Format,
-    },
-    /// List and steer a scene's timelines
-    #[command(subcommand)]
-    Anim(Anim),
-    /// Save the wallpaper as a PNG, JPEG or WebP file
-    Screenshot { file: PathBuf },
-    /// Print each signal as a line of JSON
-    Watch,
-    /// Read the config, the library and the scenes on show again
-    Reload,
-    /// Forget what was chosen with wallctl, and go back to the config
-    Reset,
-    /// End the daemon
-    Quit,
-}
-
-#[derive(Subcommand)]
-enum Anim {
-    /// List the timelines
-    List(Format),
-    /// Play a timeline, from its start if it has finished
-    Play { name: String },
-    /// Hold a timeline where it is
-    Pause { name: String },
-    /// Hold a timeline at its start
-    Stop { name: String },
-    /// Move a timeline to a frame
-    Seek {
-        name: String,
-        #[arg(allow_negative_numbers = true)]
-        frame: f64,
-    },
-    /// Set a timeline's own speed; below 0 it runs backwards
-    Rate {
-        name: String,
-        #[arg(allow_negative_numbers = true)]
-        rate: f64,
-    },
-}
-
-#[derive(Args)]
-struct Format {
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
-#[derive(Args)]
-struct Reason {
-    /// Who asks. A resume lifts only the pause that has the same reason
-    #[arg(long, value_name = "NAME", default_value = USER_REASON)]
-    reason: String,
-}
+pub use arguments::Cli;
+use arguments::{Anim, Command, Set};
 
 pub fn main() -> ExitCode {
+    CompleteEnv::with_factory(Cli::command).var(complete::VARIABLE).complete();
     match zbus::block_on(run(Cli::parse())) {
         Err(error) if !logging::is_closed_pipe(&error) => {
             logging::report("wallctl", &error);
@@ -147,19 +32,15 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, outputs }: Cli) -> Result<()> {
+    if let Command::Gallery(gallery) = &command {
+        return gallery::make(&super::scenes().await, gallery);
+    }
     let client = Client::connect().await?;
     match command {
-        Command::Set { scene, fit, transition } => {
-            let folder = std::env::current_dir().ok().and_then(|folder| folder.to_str().map(String::from));
-            let options = [
-                ("fit", fit.map(|fit| text::name_of(&fit))),
-                ("transition", transition.map(|kind| text::name_of(&kind))),
-                ("folder", folder),
-            ];
-            let options: HashMap<_, _> =
-                options.into_iter().filter_map(|(key, value)| Some((key, Variant::from(value?)))).collect();
-            client.tell("Set", &(scene, outputs, options)).await
-        }
+        Command::Gallery(_) => Ok(()),
+        Command::Set(wish) => set(&client, outputs, wish).await,
+        Command::Next => client.tell("Next", &(outputs,)).await,
+        Command::Prev => client.tell("Previous", &(outputs,)).await,
         Command::List(format) => print::scenes(&client.list("List", &()).await?, format.json),
         Command::Status { format, follow: false } => {
             let status = only(client.status().await?, &outputs);
@@ -202,6 +83,19 @@ async fn run(Cli { command, outputs }: Cli) -> Result<()> {
         Command::Reset => client.tell("Reset", &(outputs,)).await,
         Command::Quit => client.tell("Quit", &()).await,
     }
+}
+
+async fn set(client: &Client, outputs: Vec<String>, wish: Set) -> Result<()> {
+    let folder = std::env::current_dir().ok().and_then(|folder| folder.to_str().map(String::from));
+    let options = [
+        ("fit", wish.fit.map(|fit| Variant::from(text::name_of(&fit)))),
+        ("span", (wish.span || wish.no_span).then(|| wish.span.into())),
+        ("transition", wish.transition.map(|kind| text::name_of(&kind).into())),
+        ("folder", folder.map(Variant::from)),
+    ];
+    let options: HashMap<_, _> = options.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+    let method = if wish.playlist.is_some() { "SetPlaylist" } else { "Set" };
+    client.tell(method, &(wish.playlist.or(wish.scene).unwrap_or_default(), outputs, options)).await
 }
 
 async fn animate(client: &Client, outputs: Vec<String>, call: Anim) -> Result<()> {
@@ -287,16 +181,4 @@ fn absolute(path: &Path) -> Result<String> {
         .to_str()
         .map(String::from)
         .context("D-Bus cannot carry a path that is not UTF-8; choose another")
-}
-
-/// The number, and whether it is relative.
-fn parse_speed(text: &str) -> Result<(f64, bool), &'static str> {
-    let number =
-        text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, such as 0.5 or +1")?;
-    Ok((number, text.starts_with(['+', '-'])))
-}
-
-fn parse_volume(text: &str) -> Result<(i32, bool), &'static str> {
-    let number = text.trim_end_matches('%').parse().map_err(|_| "give a whole number, such as 50 or +10")?;
-    Ok((number, text.starts_with(['+', '-'])))
 }

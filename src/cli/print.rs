@@ -5,7 +5,7 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use serde_json::json;
 
-use super::{OutputStatus, PropertyInfo, SceneAnimation, Status};
+use crate::control::{OutputStatus, PropertyInfo, SceneAnimation, Status};
 use crate::format::json::{Lenient, Value};
 use crate::library::Listing;
 use crate::text::{self, print_json, printable, printable_block};
@@ -57,7 +57,8 @@ fn summary(output: &OutputStatus) -> String {
     let reasons = if output.reasons.is_empty() { String::new() } else { format!(" ({})", output.reasons.join(", ")) };
     let (scene, state) =
         (output.scene.as_deref().unwrap_or("nothing yet"), json!(output.state).to_text().unwrap_or_default());
-    printable(&format!("{}: {scene}, {state}{reasons}", output.name))
+    let playlist = output.playlist.as_ref().map_or_else(String::new, |name| format!(" (playlist {name})"));
+    printable(&format!("{}: {scene}{playlist}, {state}{reasons}", output.name))
 }
 
 pub fn animations(animations: &[SceneAnimation], json: bool) -> Result<()> {

@@ -1,0 +1,12 @@
+# Completes walld and wallctl. The program itself knows the candidates: a word, a tab and its help to a line.
+
+function __walld_complete
+    set -l words (commandline --current-process --tokenize --cut-at-cursor)
+    set -l typed (commandline --current-token --cut-at-cursor | string unescape)
+    WALLD_COMPLETE=fish $words[1] -- $words "$typed" 2>/dev/null
+end
+
+for program in walld wallctl
+    complete --command $program --erase
+    complete --command $program --no-files --keep-order --arguments '(__walld_complete)'
+end

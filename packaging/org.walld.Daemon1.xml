@@ -1,0 +1,148 @@
+<!DOCTYPE node PUBLIC "-//freedesktop//DTD D-BUS Object Introspection 1.0//EN"
+ "http://www.freedesktop.org/standards/dbus/1.0/introspect.dtd">
+<node>
+  <interface name="org.walld.Daemon1">
+    <!--
+     Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
+     Options: fit, span, transition, and folder (where a relative path starts).
+     -->
+    <method name="Set">
+      <arg name="scene" type="s" direction="in"/>
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     As Set, for a playlist of the config, or a folder.
+     -->
+    <method name="SetPlaylist">
+      <arg name="playlist" type="s" direction="in"/>
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     Steps the playlists of these outputs, and returns once their items have loaded.
+     -->
+    <method name="Next">
+      <arg name="outputs" type="as" direction="in"/>
+    </method>
+    <method name="Previous">
+      <arg name="outputs" type="as" direction="in"/>
+    </method>
+    <!--
+     The scenes of the library.
+     -->
+    <method name="List">
+      <arg name="scenes" type="aa{sv}" direction="out"/>
+    </method>
+    <method name="Pause">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="reason" type="s" direction="in"/>
+    </method>
+    <!--
+     Lifts the pause or stop that has this reason, and no other.
+     -->
+    <method name="Resume">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="reason" type="s" direction="in"/>
+    </method>
+    <method name="Toggle">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="reason" type="s" direction="in"/>
+    </method>
+    <!--
+     Pauses at once, keeps the picture, and frees the memory.
+     -->
+    <method name="Stop">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="reason" type="s" direction="in"/>
+    </method>
+    <method name="SetSpeed">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="speed" type="d" direction="in"/>
+      <arg name="relative" type="b" direction="in"/>
+    </method>
+    <!--
+     From 0 to 100, for all outputs. It lifts a mute, unless it is a step down.
+     -->
+    <method name="SetVolume">
+      <arg name="volume" type="i" direction="in"/>
+      <arg name="relative" type="b" direction="in"/>
+    </method>
+    <method name="SetMuted">
+      <arg name="muted" type="b" direction="in"/>
+    </method>
+    <!--
+     The user properties of a scene, on show or not. With no scene, those of what the outputs show.
+     -->
+    <method name="ListProperties">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="scene" type="s" direction="in"/>
+      <arg name="properties" type="aa{sv}" direction="out"/>
+    </method>
+    <method name="SetProperty">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="key" type="s" direction="in"/>
+      <arg name="value" type="v" direction="in"/>
+    </method>
+    <method name="ListAnimations">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="animations" type="aa{sv}" direction="out"/>
+    </method>
+    <!--
+     The action is play, pause, stop, seek or rate. Only the last two read the value.
+     -->
+    <method name="Animate">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="name" type="s" direction="in"/>
+      <arg name="action" type="s" direction="in"/>
+      <arg name="value" type="d" direction="in"/>
+    </method>
+    <!--
+     Saves the wallpaper of the first of the outputs at an absolute path.
+     -->
+    <method name="Screenshot">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="path" type="s" direction="in"/>
+    </method>
+    <!--
+     Reads the config, the library and the scenes on show again.
+     -->
+    <method name="Reload">
+    </method>
+    <!--
+     Forgets what was chosen, and goes back to the config.
+     -->
+    <method name="Reset">
+      <arg name="outputs" type="as" direction="in"/>
+    </method>
+    <method name="Quit">
+    </method>
+    <signal name="SceneChanged">
+      <arg name="output" type="s"/>
+      <arg name="scene" type="s"/>
+    </signal>
+    <signal name="LibraryChanged">
+    </signal>
+    <!--
+     The event has name, frame, animation and, unless it is on the scene itself, object.
+     -->
+    <signal name="TimelineEvent">
+      <arg name="scene" type="s"/>
+      <arg name="outputs" type="as"/>
+      <arg name="event" type="a{sv}"/>
+    </signal>
+    <!--
+     A config, scene or script could not be used.
+     -->
+    <signal name="Problem">
+      <arg name="message" type="s"/>
+    </signal>
+    <!--
+     Signals a change in anything but the times and the frame counts.
+     -->
+    <property name="Status" type="a{sv}" access="read"/>
+    <property name="Version" type="s" access="read">
+      <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="const"/>
+    </property>
+  </interface>
+</node>

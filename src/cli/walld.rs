@@ -1,0 +1,73 @@
+//! The command line of `walld`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::CompleteEnv;
+
+use crate::control::AlreadyRunning;
+use crate::shell::Unsuitable;
+use crate::{daemon, logging, offline, paths};
+
+/// `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
+const DO_NOT_RESTART: u8 = 78;
+
+/// Animated wallpapers for Wayland. With no command, runs the daemon
+#[derive(Parser)]
+#[command(name = "walld", version)]
+pub struct Cli {
+    /// Use this config instead of ~/.config/walld/config.toml
+    #[arg(long, value_name = "FILE", global = true)]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a scene off screen, and save a frame
+    Render(offline::RenderArgs),
+    /// Tell whether scenes can play, and what in them is not drawn
+    Check(offline::CheckArgs),
+    /// Print a scene's values after each tick, as lines of JSON
+    Trace(offline::TraceArgs),
+    /// Play a scene off screen as fast as it goes, and print what that costs
+    Bench(offline::BenchArgs),
+    /// Put a starter scene in the drop folder
+    New(offline::NewArgs),
+}
+
+pub fn main() -> ExitCode {
+    CompleteEnv::with_factory(Cli::command).var(super::complete::VARIABLE).complete();
+    let cli = Cli::parse();
+    logging::init();
+    match run(cli) {
+        Err(error) if !logging::is_closed_pipe(&error) => {
+            logging::report("walld", &error);
+            let is_lasting = error.is::<Unsuitable>() || error.is::<AlreadyRunning>();
+            let is_service = std::env::var_os("NOTIFY_SOCKET").is_some();
+            if is_lasting && is_service { DO_NOT_RESTART.into() } else { ExitCode::FAILURE }
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let config = match cli.config {
+        // The usual config may be missing, but one that was asked for by name is likely mistyped.
+        Some(path) => {
+            path.metadata().and_then(|_| std::path::absolute(&path)).with_context(|| path.display().to_string())?
+        }
+        None => paths::config_file(),
+    };
+    match cli.command {
+        Some(Command::New(args)) => offline::new(&args),
+        None => daemon::run(config),
+        Some(Command::Render(args)) => offline::render(&args, &config),
+        Some(Command::Bench(args)) => offline::bench(&args, &config),
+        Some(Command::Check(args)) => offline::check(&args, &config),
+        Some(Command::Trace(args)) => offline::trace(&args, &config),
+    }
+}
