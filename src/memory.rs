@@ -10,6 +10,15 @@ pub fn return_large_blocks() {
     }
 }
 
+/// glibc keeps the gaps between small blocks, and a driver that comes and goes leaves tens of megabytes of them.
+pub fn return_gaps() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only hands back pages that hold nothing.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The kernel maps megabytes of the program around the little that has run, and most of that ran only at the
 /// start. This leaves those pages to the file cache, from where they come back if they are needed.
 pub fn unmap_code() {

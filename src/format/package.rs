@@ -92,11 +92,14 @@ impl Folder {
             };
             let Some(name) = name else { return Ok(None) };
             path.push(name);
+            // At each step, so that not even the names in a folder outside are read.
+            let Ok(target) = path.canonicalize() else { return Ok(None) };
+            if !target.starts_with(&self.root) {
+                return Err(outside()).in_file(path.display());
+            }
+            path = target;
         }
-        match path.canonicalize() {
-            Ok(target) if !target.starts_with(&self.root) => Err(outside()).in_file(path.display()),
-            target => Ok(target.ok().filter(|target| !target.is_dir())),
-        }
+        Ok(Some(path).filter(|path| !path.is_dir()))
     }
 
     fn find(&self, parts: &[&str]) -> Result<Option<Blob>, Error> {

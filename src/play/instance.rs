@@ -197,7 +197,9 @@ impl Instance {
     pub fn problems(&self) -> Vec<String> {
         let describe =
             |slot| format!("{} is not a finite number; its authored value is drawn", self.model().site_name(slot));
-        self.scripts.iter().flat_map(Scripts::problems).cloned().chain(self.world.not_finite.map(describe)).collect()
+        let overflow = || format!("particles over the limit of {} are not emitted", crate::limits::PARTICLES);
+        let of_world = self.world.not_finite.map(describe).into_iter().chain(self.world.has_overflowed.then(overflow));
+        self.scripts.iter().flat_map(Scripts::problems).cloned().chain(of_world).collect()
     }
 
     /// Which tick of `wall` seconds, counting from 1 after the one at `now`, is the next that cannot be slept through.

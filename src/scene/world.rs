@@ -28,6 +28,8 @@ pub struct World {
     pub scripts_listen: bool,
     /// The first slot that was given a value that is not finite.
     pub not_finite: Option<SlotId>,
+    /// Its particles have reached their limit at some time.
+    pub has_overflowed: bool,
     /// Ticks in which time has passed.
     pub(super) frames: u32,
     /// Of the last of those, in scene seconds.

@@ -144,6 +144,7 @@ impl Stage {
             let deadline = self.deadline();
             let is_at_rest = deadline.is_none() && self.gpus.current().is_none();
             if !std::mem::replace(&mut was_at_rest, is_at_rest) && is_at_rest {
+                memory::return_gaps();
                 memory::unmap_code();
             }
             let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
@@ -229,7 +230,9 @@ impl Stage {
                 Show::new(new.instance, new.artwork, new.continues.and_then(|old| self.shows.get_mut(&old)), now);
             self.shows.insert(new.id, show);
         }
-        self.shows.retain(|id, _| plan.shows.contains_key(id));
+        if self.shows.extract_if(.., |id, _| !plan.shows.contains_key(id)).count() > 0 {
+            memory::return_gaps();
+        }
         self.shows
             .iter_mut()
             .for_each(|(id, show)| show.set_properties(&plan.shows[id].properties, !plan.reduced_motion, now));

@@ -1,19 +1,22 @@
 //! What feeds a surface: shared memory or a swapchain. A surface can pass from one to the other.
 
 use anyhow::Result;
+use glam::Vec2;
 use image::RgbaImage;
 
 use super::flipbook::Flipbook;
 use crate::rect::Rect;
 use crate::render::{Canvas, Overlay, Plain, Reuse, Swapchain, Uploaded, View};
 use crate::scene::DrawList;
-use crate::shell::{Backdrop, Shell, ShmFrame};
+use crate::shell::{Backdrop, Crop, Shell, ShmFrame};
 
 #[derive(Default)]
 pub enum Presenter {
     #[default]
     Blank,
     Shm(ShmFrame),
+    /// One colour, as the middle one of nine pixels. wlroots' software renderer fades a lone pixel to black at the edges.
+    Flat(ShmFrame),
     /// With whether it still fits the show and the output.
     Movie(Flipbook, bool),
     Gpu(Box<(Swapchain, Canvas)>),
@@ -33,7 +36,7 @@ impl Presenter {
         match self {
             Self::Gpu(parts) => parts.1.invalidate(),
             Self::Movie(_, fits) => *fits = false,
-            Self::Blank | Self::Shm(_) => {}
+            Self::Blank | Self::Shm(_) | Self::Flat(_) => {}
         }
     }
 
@@ -42,6 +45,7 @@ impl Presenter {
         Ok(match self {
             Self::Blank => None,
             Self::Shm(frame) => Some(frame.read()?),
+            Self::Flat(frame) => Some(RgbaImage::from_pixel(1, 1, frame.read()?[(0, 0)])),
             Self::Movie(flipbook, _) => flipbook.snapshot()?,
             Self::Gpu(parts) => Some(parts.1.read()?),
         })
@@ -55,12 +59,14 @@ impl Presenter {
         pixels: RgbaImage,
         before_commit: impl FnOnce(),
     ) -> Result<()> {
+        let middle = (pixels.dimensions() == (1, 1)).then_some(Crop { corner: Vec2::ONE, size: Vec2::ONE });
+        let pixels = if middle.is_some() { RgbaImage::from_pixel(3, 3, pixels[(0, 0)]) } else { pixels };
         let whole = Rect::of_size(pixels.dimensions().into());
         let frame = ShmFrame::new(shell, pixels)?;
         let _on_screen = self.take_unless_on_gpu();
         before_commit();
-        backdrop.show(&frame, None, whole);
-        *self = Self::Shm(frame);
+        backdrop.show(&frame, middle, whole);
+        *self = if middle.is_some() { Self::Flat(frame) } else { Self::Shm(frame) };
         Ok(())
     }
 

@@ -32,21 +32,17 @@ fn each_parser_takes_its_seeds_and_survives_their_mutations() {
 
 /// All that it prints, with 700 MB of data and 20 s of CPU. The stacks that walld reserves take half of that memory.
 fn capped(files: &[(&str, &[u8])], line: &str) -> String {
-    let mut command = command_in(&folder(&[]), "prlimit");
     let home = folder(files);
-    let output = command
-        .current_dir(&home)
-        .args(["--data=700000000", "--cpu=20", WALLD])
-        .args(line.split(' '))
-        .output()
-        .unwrap();
+    let mut command = command_in(&home, "prlimit");
+    command.env("LP_NUM_THREADS", "1");
+    let output = command.args(["--data=700000000", "--cpu=20", WALLD]).args(line.split(' ')).output().unwrap();
     assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
     String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into()
 }
 
 #[track_caller]
 fn expect_refusal(files: &[(&str, &[u8])], wanted: &str) {
-    let said = capped(files, "trace ./ --ticks 2");
+    let said = capped(files, "check ./");
     assert!(said.contains(wanted), "{}", &said[..said.len().min(500)]);
 }
 
@@ -93,15 +89,15 @@ fn each_limit_on_pictures_particles_and_scripts_is_named_within_that_cap() {
     let flood =
         particles(json!({"maxcount": 2e9, "emitter": [{"name": "boxrandom", "instantaneous": 2e9, "rate": 1e9}]}));
     let flooded = scene(json!([{"particle": "p.json"}]));
-    expect_refusal(&[("scene.json", &flooded), ("p.json", &flood), PARTICLE_MATERIAL], "500000");
+    expect_refusal(&[("scene.json", &flooded), ("p.json", &flood), PARTICLE_MATERIAL], "limit of 500000");
 
     for (key, code, wanted) in [
         ("script", "const kept = []; for (;;) kept.push(new Uint8Array(1e7));", "limit of 128 MiB"),
         ("script", "export function update() { for (;;); }", "100 ms"),
-        ("script", "for (;;);", "2 s"),
+        ("script", "for (;;);", "2000 ms"),
         ("lua", "local kept = string.rep('a', 1e9)", "limit of 128 MiB"),
         ("lua", "function update() while true do end end", "100 ms"),
-        ("lua", "while true do end", "2 s"),
+        ("lua", "while true do end", "2000 ms"),
     ] {
         let scripted =
             scene(json!([solid(json!({"alpha": {"value": 1, key: if key == "lua" { "a.lua" } else { code }}}))]));
@@ -118,7 +114,7 @@ fn no_path_in_a_package_reaches_a_file_outside_it() {
     let watch = rustix::fs::inotify::init(rustix::fs::inotify::CreateFlags::NONBLOCK).unwrap();
     rustix::fs::inotify::add_watch(&watch, &outside, rustix::fs::inotify::WatchFlags::ACCESS).unwrap();
     let mut scenes = Vec::new();
-    for way in ["../outside", "../../outside", "..\\outside", "link", outside.to_str().unwrap()] {
+    for way in ["../../outside", "../../../outside", "..\\..\\outside", "link", outside.to_str().unwrap()] {
         let path = |extension: &str| format!("{way}/a{extension}");
         let create = format!("export function init() {{ thisScene.createLayer({}); }}", json!({"image": path(".png")}));
         let effects = |file: &str| solid(json!({"effects": [{"file": file}]}));
@@ -144,7 +140,7 @@ fn no_path_in_a_package_reaches_a_file_outside_it() {
         let cases =
             objects.map(|object| (object, json!({}))).into_iter().chain(projects.map(|project| (json!({}), project)));
         for (object, project) in cases {
-            let root = home.path().join(format!("scene-{}", scenes.len()));
+            let root = home.path().join(format!("library/{}", scenes.len()));
             let material = json!({"passes": [{"shader": path(""), "textures": [path("")]}]}).to_string();
             let mut files = effect("e", &format!("#include \"{}\"\nvoid main() {{}}", path(".h")));
             files.extend([

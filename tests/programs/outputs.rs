@@ -45,7 +45,8 @@ fn labwc_plays_it_too_and_spans_and_tells_of_a_fullscreen_window() {
         let middles = [FIRST, SECOND].map(|output| desktop.grab(output)[(640, 360)].0);
         (middles.contains(&RED) && middles.contains(&[0; 3])).then_some(())
     });
-    desktop.stop_daemon();
+    desktop.compositor.terminate();
+    assert_eq!(desktop.daemon.as_mut().unwrap().exit_code(), Some(0));
 }
 
 fn play_a_dropped_package(desktop: &Desktop) {

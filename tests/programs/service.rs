@@ -63,7 +63,8 @@ fn each_compositors_own_file_can_start_it() {
         let desktop = Desktop::on(compositor, arguments, &[(file.0, file.1.as_bytes())], 1);
         wait_for("walld", || desktop.try_ctl(&["status"]).status.success().then_some(()));
         desktop.wait_for_color(FIRST, [16; 3]);
-        desktop.ctl("quit");
+        desktop.compositor.terminate();
+        wait_for("walld to go", || (!desktop.try_ctl(&["status"]).status.success()).then_some(()));
     }
 }
 

@@ -78,6 +78,7 @@ pub struct Desktop {
     pub daemon: Option<Process>,
     pub compositor: Process,
     pub bus: Process,
+    has_cursor: bool,
     home: TempDir,
 }
 
@@ -107,14 +108,17 @@ impl Desktop {
         let mut bus = command_in(&home, "dbus-daemon");
         let bus = Process::start(bus.args(["--config-file=bus.conf", "--nofork"]).stderr(Stdio::null()));
         wait_for("the bus", || home.path().join("bus").exists().then_some(()));
+        let has_cursor = compositor == "labwc";
         let mut compositor = command_in(&home, compositor);
         compositor.args(arguments).env("WLR_HEADLESS_OUTPUTS", outputs.to_string()).env_remove("WAYLAND_DISPLAY");
+        // labwc will not start without an Xwayland, though nothing here runs it.
+        compositor.env("WLR_XWAYLAND", "/bin/false");
         compositor.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
         let compositor = Process::start(compositor.stderr(Stdio::null()));
         // sway starts counting at 1, and labwc at 0.
         let socket = || ["wayland-0", "wayland-1"].into_iter().find(|name| home.path().join(name).exists());
         std::os::unix::fs::symlink(wait_for("the compositor", socket), home.path().join("wayland-1")).ok();
-        Self { daemon: None, bus, compositor, home }
+        Self { daemon: None, bus, compositor, has_cursor, home }
     }
 
     pub fn with_daemon() -> Self {
@@ -261,10 +265,13 @@ impl Desktop {
         wait_for("a picture", || Some(self.grab(output)).filter(&holds))
     }
 
-    /// Waits until every pixel has that colour.
+    /// Waits until every pixel has that colour, but for those of the cursor that labwc draws.
     #[track_caller]
     pub fn wait_for_color(&self, output: &str, color: [u8; 3]) {
-        self.wait_for_picture(output, |picture| picture.pixels().all(|pixel| pixel.0 == color));
+        let is_cursor = |x, y| self.has_cursor && (90..130).contains(&x) && (90..130).contains(&y);
+        self.wait_for_picture(output, |picture| {
+            picture.enumerate_pixels().all(|(x, y, pixel)| pixel.0 == color || is_cursor(x, y))
+        });
     }
 
     #[track_caller]

@@ -96,6 +96,7 @@ impl World {
             self.step_system(&model, index, layer, (seconds, false), &mut room);
         }
         self.particle_count = limits::PARTICLES - room.particles;
+        self.has_overflowed |= room.particles == 0;
         self.particle_count > 0
     }
 
