@@ -161,7 +161,9 @@ impl Wallpaper {
         }
         let message = match &project.file {
             Some(file) => format!("{MANIFEST} names \"{file}\", which is missing"),
-            None => format!("this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl"),
+            None => format!(
+                "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
+            ),
         };
         Err(Cause::broken(message)).in_file(path.display())
     }

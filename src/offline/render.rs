@@ -28,8 +28,10 @@ pub struct RenderArgs {
     /// Where the scene clock starts
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
     start: f64,
+    /// Of the picture
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     size: UVec2,
+    /// How the scene fills it
     #[arg(long, default_value = "cover", ignore_case = true)]
     fit: Fit,
     #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]

@@ -81,6 +81,8 @@ impl StageHandle {
         let run = move || {
             let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| stage.run(queue, inbox, media_inbox)));
             events.send(Event::Ended(ended.unwrap_or_else(|_| Err(Crashed.into())))).ok();
+            // A driver may crash as it lets go of a compositor that is gone. By `stop`, no scene is blamed for that.
+            std::thread::park();
         };
         let thread = std::thread::Builder::new().name("stage".into()).stack_size(limits::IMPORT_STACK).spawn(run)?;
         Ok((Self { gpus, commands, report, thread }, outputs))
@@ -98,6 +100,7 @@ impl StageHandle {
     /// Waits a moment for the stage to let go of the driver, which may crash if the process ends under it.
     pub fn stop(self) {
         self.send(Command::Quit);
+        self.thread.thread().unpark();
         let (ended, waiting) = std::sync::mpsc::channel();
         std::thread::spawn(move || ended.send(self.thread.join()));
         waiting.recv_timeout(Duration::from_secs(2)).ok();
@@ -120,7 +123,12 @@ struct Stage {
 }
 
 impl Stage {
-    fn run(mut self, queue: EventQueue<Shell>, inbox: Channel<Command>, media_inbox: Channel<MediaNews>) -> Result<()> {
+    fn run(
+        &mut self,
+        queue: EventQueue<Shell>,
+        inbox: Channel<Command>,
+        media_inbox: Channel<MediaNews>,
+    ) -> Result<()> {
         let mut event_loop = EventLoop::<Self>::try_new()?;
         let compositor = WaylandSource::new(self.shell.connection().clone(), queue);
         let handle = event_loop.handle();
@@ -148,7 +156,7 @@ impl Stage {
                 memory::unmap_code();
             }
             let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
-            if let Err(error) = event_loop.dispatch(timeout, &mut self) {
+            if let Err(error) = event_loop.dispatch(timeout, self) {
                 return match self.shell.connection().protocol_error() {
                     Some(fault) => Err(fault).context("the compositor hung up on walld"),
                     None => {

@@ -56,12 +56,12 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
     assert!(desktop.ctl_error("set GreenHils").contains("did you mean \"Green Hills\"?"));
     assert!(desktop.ctl_error("set site").contains("\"web\" is not supported"));
 
-    let signals = desktop.follow("watch");
-    desktop.ctl("pause");
-    write_files(&folder, &[("444/scene.json", &flat_scene("0 0 1"))]);
-    signals.find(|line| line["signal"] == "LibraryChanged");
     desktop.write(&[("scenes/111/scene.json", &flat_scene("1 0 0"))]);
     desktop.wait_for_color(FIRST, RED);
+    desktop.configure("default.scene = '444'");
+    desktop.wait_for_status(|status| status["outputs"][0]["errors"].to_string().contains("444"));
+    write_files(&folder, &[("444/scene.json", &flat_scene("0 0 1"))]);
+    desktop.wait_for_color(FIRST, BLUE);
 }
 
 #[test]

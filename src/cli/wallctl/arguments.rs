@@ -22,14 +22,21 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Call(Call),
+    /// Open a page with a picture of each scene
+    Gallery(GalleryArgs),
+}
+
+// The commands that need the daemon.
+#[derive(Subcommand)]
+pub enum Call {
     /// Show a scene, or start a playlist
     Set(Set),
     /// Go to the next item of the playlist
     Next,
     /// Go to the item before
     Prev,
-    /// Open a page with a picture of each scene
-    Gallery(GalleryArgs),
     /// List the scenes of the library
     List(Format),
     /// Tell what each output shows

@@ -18,7 +18,7 @@ use crate::config::Monitor;
 use crate::control::{Client, NotRunning, PropertyInfo, Status};
 use crate::{logging, text};
 pub use arguments::Cli;
-use arguments::{Anim, Command, Set};
+use arguments::{Anim, Call, Command, Set};
 
 pub fn main() -> ExitCode {
     CompleteEnv::with_factory(Cli::command).var(complete::VARIABLE).complete();
@@ -32,17 +32,20 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Cli { command, outputs }: Cli) -> Result<()> {
-    if let Command::Gallery(gallery) = &command {
-        return gallery::make(&super::scenes().await, gallery);
-    }
-    let client = Client::connect().await?;
     match command {
-        Command::Gallery(_) => Ok(()),
-        Command::Set(wish) => set(&client, outputs, wish).await,
-        Command::Next => client.tell("Next", &(outputs,)).await,
-        Command::Prev => client.tell("Previous", &(outputs,)).await,
-        Command::List(format) => print::scenes(&client.list("List", &()).await?, format.json),
-        Command::Status { format, follow: false } => {
+        Command::Call(call) => ask(call, outputs).await,
+        Command::Gallery(options) => gallery::make(&super::scenes().await, &options),
+    }
+}
+
+async fn ask(call: Call, outputs: Vec<String>) -> Result<()> {
+    let client = Client::connect().await?;
+    match call {
+        Call::Set(wish) => set(&client, outputs, wish).await,
+        Call::Next => client.tell("Next", &(outputs,)).await,
+        Call::Prev => client.tell("Previous", &(outputs,)).await,
+        Call::List(format) => print::scenes(&client.list("List", &()).await?, format.json),
+        Call::Status { format, follow: false } => {
             let status = only(client.status().await?, &outputs);
             ensure!(
                 outputs.is_empty() || !status.outputs.is_empty(),
@@ -51,22 +54,22 @@ async fn run(Cli { command, outputs }: Cli) -> Result<()> {
             );
             print::status(&status, format.json)
         }
-        Command::Status { format, follow: true } => follow(&client, &outputs, format.json).await,
-        Command::Pause(by) => client.tell("Pause", &(outputs, by.reason)).await,
-        Command::Resume(by) => client.tell("Resume", &(outputs, by.reason)).await,
-        Command::Toggle(by) => client.tell("Toggle", &(outputs, by.reason)).await,
-        Command::Stop(by) => client.tell("Stop", &(outputs, by.reason)).await,
-        Command::Speed { speed: (speed, relative) } => client.tell("SetSpeed", &(outputs, speed, relative)).await,
-        Command::Volume { .. } | Command::Mute | Command::Unmute if !outputs.is_empty() => {
+        Call::Status { format, follow: true } => follow(&client, &outputs, format.json).await,
+        Call::Pause(by) => client.tell("Pause", &(outputs, by.reason)).await,
+        Call::Resume(by) => client.tell("Resume", &(outputs, by.reason)).await,
+        Call::Toggle(by) => client.tell("Toggle", &(outputs, by.reason)).await,
+        Call::Stop(by) => client.tell("Stop", &(outputs, by.reason)).await,
+        Call::Speed { speed: (speed, relative) } => client.tell("SetSpeed", &(outputs, speed, relative)).await,
+        Call::Volume { .. } | Call::Mute | Call::Unmute if !outputs.is_empty() => {
             bail!("the volume is the same for every output; leave out --output")
         }
-        Command::Volume { volume } => client.tell("SetVolume", &volume).await,
-        Command::Mute => client.tell("SetMuted", &(true,)).await,
-        Command::Unmute => client.tell("SetMuted", &(false,)).await,
-        Command::Prop { key: Some(key), value: Some(value), .. } => {
+        Call::Volume { volume } => client.tell("SetVolume", &volume).await,
+        Call::Mute => client.tell("SetMuted", &(true,)).await,
+        Call::Unmute => client.tell("SetMuted", &(false,)).await,
+        Call::Prop { key: Some(key), value: Some(value), .. } => {
             client.tell("SetProperty", &(outputs, key, Variant::from(value))).await
         }
-        Command::Prop { key, scene, format, .. } => {
+        Call::Prop { key, scene, format, .. } => {
             let scene = scene
                 .map(|scene| if scene.contains('/') { absolute(scene.as_ref()) } else { Ok(scene) })
                 .transpose()?;
@@ -76,12 +79,12 @@ async fn run(Cli { command, outputs }: Cli) -> Result<()> {
                 None => print::properties(&properties, format.json),
             }
         }
-        Command::Anim(call) => animate(&client, outputs, call).await,
-        Command::Screenshot { file } => screenshot(&client, outputs, &file).await,
-        Command::Watch => watch(&client, &outputs).await,
-        Command::Reload => client.tell("Reload", &()).await,
-        Command::Reset => client.tell("Reset", &(outputs,)).await,
-        Command::Quit => client.tell("Quit", &()).await,
+        Call::Anim(call) => animate(&client, outputs, call).await,
+        Call::Screenshot { file } => screenshot(&client, outputs, &file).await,
+        Call::Watch => watch(&client, &outputs).await,
+        Call::Reload => client.tell("Reload", &()).await,
+        Call::Reset => client.tell("Reset", &(outputs,)).await,
+        Call::Quit => client.tell("Quit", &()).await,
     }
 }
 
