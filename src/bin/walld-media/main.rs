@@ -10,7 +10,6 @@ mod voice;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
 
-use calloop::signals::{Signal, Signals};
 use walld::media::wire::{Answer, Link, Task};
 
 fn main() -> ExitCode {
@@ -20,8 +19,6 @@ fn main() -> ExitCode {
         eprintln!("walld-media is started by walld, and has no commands of its own");
         return ExitCode::from(2);
     };
-    // The daemon blocks these, and a child inherits that. They are unblocked when this is dropped.
-    drop(Signals::new(&[Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP]));
     // A decoder that hangs would never see the socket close.
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL)).ok();
     match task {
