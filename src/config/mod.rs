@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use glam::Vec4;
 
 use crate::format::extension::Idle;
-use crate::library::Library;
+use crate::library::Steam;
 use crate::playlist::Playlist;
 use crate::power::{IdleTimes, Rules};
 use crate::properties::Settings;
@@ -135,8 +135,8 @@ impl Config {
         self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
     }
 
-    pub fn import_options(&self, settings: Settings, library: &Library) -> ImportOptions {
-        let assets = self.assets_dir.clone().or_else(|| library.steam_assets());
+    pub fn import_options(&self, settings: Settings, steam: &Steam) -> ImportOptions {
+        let assets = self.assets_dir.clone().or_else(|| steam.assets.clone());
         ImportOptions {
             settings,
             memory_budget: self.memory_budget,

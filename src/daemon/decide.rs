@@ -140,7 +140,7 @@ impl Daemon {
         let screen = first_size.map_or(Surroundings::default().screen, |size| size.as_vec2());
         for source in &self.wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
-            let options = self.config.import_options(settings, &self.library);
+            let options = self.config.import_options(settings, &self.library.steam);
             let storage = Some(paths::storage_file(&source.spec));
             self.scenes.load(&source.location, options, Surroundings { screen, is_live: true, storage });
         }

@@ -52,7 +52,7 @@ pub enum Unresolved {
 pub struct Library {
     /// Shelf by shelf.
     items: Vec<Item>,
-    steam: Steam,
+    pub steam: Steam,
 }
 
 impl Source {
@@ -97,10 +97,6 @@ impl Library {
         let bundled = BUNDLED.dirs().map(|dir| read(Location::Bundled(dir.path()), dir.path(), Shelf::Bundled));
         let steams = steams.iter().map(|path| read(Location::Path(path.clone()), path, Shelf::Steam));
         Self { items: users.chain(bundled).chain(steams).flatten().collect(), steam }
-    }
-
-    pub fn steam_assets(&self) -> Option<PathBuf> {
-        self.steam.assets.clone()
     }
 
     /// Leaves out a scene whose name one on an earlier shelf has taken.

@@ -86,7 +86,7 @@ fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
     let library = Library::scan(&[], Steam::under(home.path()));
     let found = library.list().into_iter().filter(|scene| scene.path.is_some()).map(|scene| scene.name);
     assert_eq!(found.collect::<String>(), "12345");
-    assert!(library.steam_assets().unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
+    assert!(library.steam.assets.unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
 }
 
 #[test]

@@ -57,9 +57,9 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
     for scene in scenes {
         progress.iter().for_each(|progress| progress.begin(&scene));
         let mut verdict = Verdict { scene, ..Verdict::default() };
-        let outcome = bench.library.resolve(&verdict.scene, &folder).map_err(Into::into).and_then(|source| {
+        let outcome = bench.find_from(&verdict.scene, &folder).and_then(|location| {
             let (mut instance, mut artwork) =
-                load::drawable(&source.location, &bench.options, Default::default(), &bench.gpus)?;
+                load::drawable(&location, &bench.options, Default::default(), &bench.gpus)?;
             // Making a device takes longer than checking most scenes.
             _kept_gpu = bench.gpus.current();
             verdict.animated = instance.is_animated() || instance.world().listens();

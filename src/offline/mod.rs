@@ -6,7 +6,8 @@ mod new;
 mod render;
 mod trace;
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use glam::UVec2;
@@ -26,7 +27,8 @@ pub use trace::{TraceArgs, trace};
 /// What these commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
 /// Speeds and properties are left out, so that a result depends on the command alone.
 struct Workbench {
-    library: Library,
+    scene_folders: Vec<PathBuf>,
+    library: OnceCell<Library>,
     options: ImportOptions,
     theme: Theme,
     gpus: GpuSource,
@@ -41,13 +43,25 @@ impl Workbench {
     fn new(config: &Config) -> Self {
         let gpus = GpuSource::default();
         gpus.choose(|choice| choice.name.clone_from(&config.gpu));
-        let library = Library::scan(&config.scene_folders(), Steam::find());
-        let options = config.import_options(Default::default(), &library);
-        Self { library, options, theme: config.theme_for(None), gpus }
+        let options = config.import_options(Default::default(), &Steam::find());
+        Self {
+            scene_folders: config.scene_folders(),
+            library: OnceCell::new(),
+            options,
+            theme: config.theme_for(None),
+            gpus,
+        }
     }
 
     fn find(&self, scene: &str) -> Result<Location> {
-        Ok(self.library.resolve(scene, &std::env::current_dir()?)?.location)
+        self.find_from(scene, &std::env::current_dir()?)
+    }
+
+    /// A path needs no scan of the library, which the gallery would otherwise pay for once for each scene in it.
+    fn find_from(&self, scene: &str, folder: &Path) -> Result<Location> {
+        let scan = || Library::scan(&self.scene_folders, Steam::find());
+        let library = if scene.contains('/') { &Library::default() } else { self.library.get_or_init(scan) };
+        Ok(library.resolve(scene, folder)?.location)
     }
 }
 

@@ -27,6 +27,7 @@ pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
     let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options, Default::default())?;
     instance.start_at(0.0, args.speed);
     let model = instance.model().clone();
+    model.gaps.iter().for_each(|gap| tracing::warn!("left out: {gap}"));
     let driven = model.tracks.iter().map(|track| track.slot).chain(model.scripts.iter().map(|script| script.slot));
     let sites: Vec<_> = driven.map(|slot| (model.site_name(slot), slot)).collect();
 
