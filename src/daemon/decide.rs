@@ -131,7 +131,7 @@ impl Daemon {
         wanted.splice(..0, self.sets.iter().flat_map(|set| self.source_of_set(set)));
         wanted.extend(self.showing.values().map(|showing| showing.source.clone()));
         if self.scenes.keep(&wanted.iter().map(|source| source.location.clone()).collect::<BTreeSet<Location>>()) {
-            self.watch_files();
+            self.watch_scenes();
         }
         // Before a load can crash.
         self.wanted = wanted;

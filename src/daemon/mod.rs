@@ -39,7 +39,7 @@ use scenes::Scenes;
 use sets::PendingSet;
 use suspects::Suspects;
 use theming::Theming;
-use watcher::{Interests, Watcher};
+use watcher::{Interests, Topic, Watcher};
 
 struct Daemon {
     config_path: PathBuf,
@@ -203,7 +203,7 @@ impl Daemon {
         };
         culprits.iter().for_each(|spec| tracing::warn!("{}", set_aside_notice(spec)));
         daemon.state.set_aside.extend(culprits);
-        daemon.watch_files();
+        daemon.watch_config();
         daemon.read_files();
         daemon.decide();
         Ok(daemon)
@@ -243,7 +243,9 @@ impl Daemon {
                 && (&old.on_change, &old.on_change_output) != (&new.on_change, &new.on_change_output);
         }
         // Watch first, so that nothing written from here on is missed.
-        self.watch_files();
+        self.watch_config();
+        self.watch_library();
+        self.watch_scenes();
         self.scan_library();
         self.scenes.notice_edits();
         self.playlists.read_again();
@@ -256,14 +258,24 @@ impl Daemon {
         }
     }
 
-    fn watch_files(&mut self) {
+    fn watch_config(&mut self) {
         let mut interests = Interests::default();
         self.config_files.iter().for_each(|file| interests.add(file));
+        self.watcher.watch(Topic::Config, interests);
+    }
+
+    fn watch_library(&mut self) {
+        let mut interests = Interests::default();
         let folders = [self.config.scene_folders(), Steam::find().scene_folders].concat();
         folders.iter().for_each(|folder| interests.add_library(folder));
+        self.watcher.watch(Topic::Library, interests);
+    }
+
+    fn watch_scenes(&mut self) {
+        let mut interests = Interests::default();
         self.playlists.awaited.iter().for_each(|folder| interests.add(folder));
         self.scenes.paths().for_each(|path| interests.add_scene(path));
-        self.watcher.watch(interests);
+        self.watcher.watch(Topic::Scenes, interests);
     }
 
     fn save_state(&mut self) {

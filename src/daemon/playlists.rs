@@ -109,7 +109,7 @@ impl Daemon {
             self.playlists.runs.insert(name.into(), run);
         }
         if std::mem::replace(&mut self.playlists.awaited, awaited) != self.playlists.awaited {
-            self.watch_files();
+            self.watch_scenes();
         }
     }
 

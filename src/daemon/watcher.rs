@@ -1,6 +1,6 @@
 //! Tells the daemon when files that it cares about have changed, and have been left alone for a moment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -16,6 +16,14 @@ const QUIET: f64 = 0.2;
 const LONGEST_WAIT: f64 = 0.7;
 /// The kernel's own limit.
 const MOST_LINKS: usize = 40;
+
+/// Each is renewed by itself, so that a change of scene does not walk a library of thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Config,
+    Library,
+    Scenes,
+}
 
 /// Files are watched through their folders, since editors save by renaming over them.
 #[derive(Debug, Default)]
@@ -78,20 +86,21 @@ impl Interests {
 
 pub struct Watcher {
     inotify: Option<RecommendedWatcher>,
-    interests: Arc<Mutex<Interests>>,
-    watched: BTreeSet<PathBuf>,
+    interests: Arc<Mutex<BTreeMap<Topic, Interests>>>,
+    watched: BTreeMap<Topic, BTreeSet<PathBuf>>,
     /// When the first and the last change came that have not been acted on.
     pending: Option<(f64, f64)>,
 }
 
 impl Watcher {
     pub fn new(changes: Sender<()>) -> Self {
-        let interests = Arc::<Mutex<Interests>>::default();
+        let interests = Arc::<Mutex<BTreeMap<Topic, Interests>>>::default();
         let shared = interests.clone();
         let filter = move |event: notify::Result<notify::Event>| {
             crate::logging::woke("watcher", || format!("{:?}", event.as_ref().map(|event| &event.paths)));
-            let interests = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            if event.is_ok_and(|event| event.need_rescan() || event.paths.iter().any(|path| interests.include(path))) {
+            let topics = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let counts = |path: &PathBuf| topics.values().any(|interests| interests.include(path));
+            if event.is_ok_and(|event| event.need_rescan() || event.paths.iter().any(counts)) {
                 changes.send(()).ok();
             }
         };
@@ -99,26 +108,28 @@ impl Watcher {
         let inotify = RecommendedWatcher::new(filter, notify::Config::default().with_event_kinds(EventKindMask::CORE));
         let complain =
             |error: &notify::Error| tracing::warn!("cannot watch files ({error}); use `wallctl reload` after edits");
-        Self { inotify: inotify.inspect_err(complain).ok(), interests, watched: BTreeSet::new(), pending: None }
+        Self { inotify: inotify.inspect_err(complain).ok(), interests, watched: BTreeMap::new(), pending: None }
     }
 
-    pub fn watch(&mut self, interests: Interests) {
+    pub fn watch(&mut self, topic: Topic, interests: Interests) {
         let folders = interests.watched_folders();
-        *self.interests.lock().unwrap_or_else(PoisonError::into_inner) = interests;
+        self.interests.lock().unwrap_or_else(PoisonError::into_inner).insert(topic, interests);
         let Some(inotify) = &mut self.inotify else { return };
-        for stale in self.watched.difference(&folders) {
+        let before = self.watched.remove(&topic).unwrap_or_default();
+        let is_for_another = |folder| self.watched.values().any(|folders| folders.contains::<PathBuf>(folder));
+        for stale in before.difference(&folders).filter(|folder| !is_for_another(folder)) {
             inotify.unwatch(stale).ok();
         }
         // Those that are watched already may have been deleted and made again.
         for folder in &folders {
             if let Err(error) = inotify.watch(folder, RecursiveMode::NonRecursive)
                 && matches!(error.kind, notify::ErrorKind::MaxFilesWatch)
-                && !self.watched.contains(folder)
+                && !before.contains(folder)
             {
                 tracing::warn!("cannot watch {}; raise fs.inotify.max_user_watches", folder.display());
             }
         }
-        self.watched = folders;
+        self.watched.insert(topic, folders);
     }
 
     pub fn note_change(&mut self, now: f64) {
