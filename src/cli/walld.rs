@@ -1,7 +1,9 @@
 //! The command line of `walld`.
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -9,10 +11,13 @@ use clap_complete::CompleteEnv;
 
 use crate::control::AlreadyRunning;
 use crate::shell::Unsuitable;
+use crate::stage::Dropped;
 use crate::{daemon, logging, offline, paths};
 
 /// `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
 const DO_NOT_RESTART: u8 = 78;
+/// Keeps walld from spinning if the compositor drops it every time.
+const RESTART_DELAY: Duration = Duration::from_secs(1);
 
 /// Animated wallpapers for Wayland. With no command, runs the daemon
 #[derive(Parser)]
@@ -64,10 +69,22 @@ fn run(cli: Cli) -> Result<()> {
     };
     match cli.command {
         Some(Command::New(args)) => offline::new(&args),
-        None => daemon::run(config),
+        None => match daemon::run(config) {
+            Err(error) if error.is::<Dropped>() => start_again(&error),
+            outcome => outcome,
+        },
         Some(Command::Render(args)) => offline::render(&args, &config),
         Some(Command::Bench(args)) => offline::bench(&args, &config),
         Some(Command::Check(args)) => offline::check(&args, &config),
         Some(Command::Trace(args)) => offline::trace(&args, &config),
     }
+}
+
+/// In the same process, since a walld that the compositor started has no service to restart it.
+fn start_again(reason: &anyhow::Error) -> Result<()> {
+    tracing::warn!("{reason}; starting again");
+    std::thread::sleep(RESTART_DELAY);
+    let mut arguments = std::env::args_os();
+    let error = std::process::Command::new(arguments.next().unwrap_or_default()).args(arguments).exec();
+    Err(error).context("cannot start again")
 }

@@ -112,7 +112,10 @@ pub fn run(config_path: PathBuf) -> Result<()> {
             daemon.decide();
         }
     };
-    sd_notify::notify(&[NotifyState::Stopping]).ok();
+    let starts_again = outcome.as_ref().is_err_and(anyhow::Error::is::<stage::Dropped>);
+    if !starts_again {
+        sd_notify::notify(&[NotifyState::Stopping]).ok();
+    }
     if outcome.as_ref().is_err_and(anyhow::Error::is::<stage::Crashed>) {
         Suspects::blame();
     }

@@ -138,6 +138,11 @@ impl Shell {
     }
 }
 
+/// Asks over a new connection.
+pub fn is_compositor_running() -> bool {
+    Connection::connect_to_env().is_ok_and(|connection| connection.roundtrip().is_ok())
+}
+
 /// The data of objects that have no events, or none that walld needs.
 struct Unheard;
 

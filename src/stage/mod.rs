@@ -46,6 +46,12 @@ pub fn now() -> f64 {
 #[error("the drawing thread crashed; please report this")]
 pub struct Crashed;
 
+/// A compositor drops a client whose events overflow its socket. Mesa leaves a few `wl_registry` objects behind
+/// with each swapchain, and each is told of a hotplug, so after some hundred swapchains one hotplug is enough.
+#[derive(Debug, thiserror::Error)]
+#[error("the compositor is running, but has dropped walld's connection")]
+pub struct Dropped;
+
 /// When to wake, and what for.
 type Deadline = (f64, &'static str);
 
@@ -159,6 +165,7 @@ impl Stage {
             if let Err(error) = event_loop.dispatch(timeout, self) {
                 return match self.shell.connection().protocol_error() {
                     Some(fault) => Err(fault).context("the compositor hung up on walld"),
+                    None if shell::is_compositor_running() => Err(Dropped.into()),
                     None => {
                         tracing::info!("the compositor is gone ({error})");
                         Ok(())

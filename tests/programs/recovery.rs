@@ -1,5 +1,9 @@
 //! Lost devices, crashes, kills and full disks.
 
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+
 use rustix::process::Signal;
 use serde_json::Value;
 
@@ -114,4 +118,23 @@ fn a_full_or_read_only_disk_costs_only_the_remembering() {
         assert_eq!(std::fs::read(as_walld_sees_it).unwrap(), saved);
         desktop.stop_daemon();
     }
+}
+
+#[test]
+fn a_daemon_that_loses_its_connection_to_a_running_compositor_comes_back() {
+    let mut desktop = Desktop::new();
+    desktop.write(&[("scenes/red/scene.json", &flat_scene("1 0 0")), ("scenes/green.png", &flat_png(GREEN))]);
+    let connection = UnixStream::connect(desktop.path("wayland-1")).unwrap();
+    let shared = OwnedFd::from(connection.try_clone().unwrap());
+    desktop.start_daemon_by(desktop.command(WALLD).stdin(shared).env("WAYLAND_SOCKET", "0"));
+    desktop.ctl("set red");
+    desktop.wait_for_picture(FIRST, |picture| picture[(0, 0)].0 == RED);
+
+    connection.shutdown(Shutdown::Both).unwrap();
+    wait_for("the restart", || desktop.log().contains("starting again").then_some(()));
+    wait_for("walld", || desktop.try_ctl(&["status"]).status.success().then_some(()));
+    desktop.wait_for_picture(FIRST, |picture| picture[(0, 0)].0 == RED);
+    desktop.ctl("set green");
+    desktop.wait_for_picture(FIRST, |picture| picture[(0, 0)].0 == GREEN);
+    desktop.stop_daemon();
 }
