@@ -149,7 +149,7 @@ impl Daemon {
             match model.properties.find(key).map(|index| &model.properties.list()[index]) {
                 Ok(property) => {
                     let value = property.validate(value).map_err(Error::InvalidArgument)?;
-                    changes.push((source, property.key.clone(), value.to_json()));
+                    changes.push((source, property.key.clone(), property.to_setting(&value)));
                 }
                 Err(message) => unknown = Some(message),
             }

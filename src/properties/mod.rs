@@ -1,6 +1,7 @@
 //! User properties: what a scene lets people set, and the values in force.
 
 mod condition;
+mod user_path;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,6 +13,7 @@ use crate::format::json::{Lenient, Value};
 use crate::format::project;
 use crate::format::wallpaper::Wallpaper;
 use crate::text;
+pub use user_path::UserPath;
 
 /// Values by key, as the config, the saved state and presets hold them.
 pub type Settings = BTreeMap<String, Value>;
@@ -87,8 +89,9 @@ pub enum Kind {
     Color,
     /// Labels and values.
     Combo(Vec<(String, PropertyValue)>),
-    /// Free text, a path or a shortcut.
     Text,
+    /// The path of a file. One that the user gave may lie outside the package: see [`UserPath`].
+    File,
     /// A caption or heading, which has no value.
     Caption,
 }
@@ -117,6 +120,7 @@ impl Property {
                 let option = |(label, value): &(String, Value)| Some((label.clone(), PropertyValue::from_json(value)?));
                 Kind::Combo(file.options.iter().filter_map(option).collect())
             }
+            "scenetexture" | "file" | "usershortcut" => Kind::File,
             "" | "text" | "group" => Kind::Caption,
             _ => Kind::Text,
         };
@@ -169,7 +173,7 @@ impl Kind {
                 let by_label = || options.iter().find(|(label, _)| label.eq_ignore_ascii_case(&value.to_text()));
                 Some(by_value.or_else(by_label).map_or(value.clone(), |(_, option)| option.clone()))
             }
-            Self::Text | Self::Caption => value.to_text().map(PropertyValue::Text),
+            Self::Text | Self::File | Self::Caption => value.to_text().map(PropertyValue::Text),
         }
     }
 
@@ -194,7 +198,7 @@ impl Kind {
                 let options = options.iter().map(|(label, value)| format!("{} ({label})", value.to_text()));
                 format!("one of {}", options.collect::<Vec<_>>().join(", "))
             }
-            Self::Text => "text".into(),
+            Self::Text | Self::File => "text".into(),
             Self::Caption => "no value".into(),
         }
     }

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::desktop::{WALLD, command_in, failed, succeeded};
-use crate::fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, borrowed, effect, folder, particles, scene, solid};
+use crate::fixtures::{
+    MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, borrowed, effect, folder, particles, scene, solid, write_files,
+};
 use crate::fuzz_targets::TARGETS;
 use crate::{GREEN, RED, flat_png};
 
@@ -110,7 +112,7 @@ fn no_path_in_a_package_reaches_a_file_outside_it() {
     let home = folder(&[]);
     let outside = home.path().join("outside");
     let names = ["a.png", "a.json", "a.tex", "a.lua", "a.wgsl", "a.frag", "a.vert", "a.h", "a.ttf", "a.ogg", "a.mp4"];
-    names.iter().for_each(|name| crate::fixtures::write_files(&outside, &[(name, b"secret")]));
+    names.iter().for_each(|name| write_files(&outside, &[(name, b"secret")]));
     let watch = rustix::fs::inotify::init(rustix::fs::inotify::CreateFlags::NONBLOCK).unwrap();
     rustix::fs::inotify::add_watch(&watch, &outside, rustix::fs::inotify::WatchFlags::ACCESS).unwrap();
     let mut scenes = Vec::new();
@@ -147,10 +149,7 @@ fn no_path_in_a_package_reaches_a_file_outside_it() {
                 ("scene.json".into(), scene(json!([object]))),
                 ("project.json".into(), project.to_string().into()),
             ]);
-            crate::fixtures::write_files(
-                &root,
-                &[&borrowed(&files)[..], &[MODEL, (MATERIAL.0, material.as_bytes())]].concat(),
-            );
+            write_files(&root, &[&borrowed(&files)[..], &[MODEL, (MATERIAL.0, material.as_bytes())]].concat());
             ["link", "materials/link", "shaders/link"]
                 .iter()
                 .for_each(|link| symlink(&outside, root.join(link)).unwrap());
@@ -163,6 +162,29 @@ fn no_path_in_a_package_reaches_a_file_outside_it() {
     assert!(!was_read());
     std::fs::read(outside.join("a.png")).unwrap();
     assert!(was_read());
+}
+
+#[test]
+fn a_picture_outside_the_package_shows_only_if_the_user_gave_its_path() {
+    let home = folder(&[("private.png", &flat_png(RED))]);
+    let path = home.path().join("private.png").to_str().unwrap().to_owned();
+    let layer = solid(json!({"image": MODEL.0, "instance": {"usertextures": ["look"]}}));
+    let files = [("scene.json", &scene(json!([layer]))[..]), ("materials/a.png", &flat_png(GREEN)), MODEL, MATERIAL];
+    write_files(&home.path().join("scene"), &files);
+    let color_with = |property: Value, setting: &str| {
+        let project = json!({"general": {"properties": {"look": property}}}).to_string();
+        write_files(home.path(), &[("scene/project.json", project.as_bytes())]);
+        let arguments = ["render", "./scene", "--size", "16x9", "-o", "out.png", "--prop", &format!("look={setting}")];
+        succeeded(&command_in(&home, WALLD).args(arguments).output().unwrap());
+        image::open(home.path().join("out.png")).unwrap().into_rgb8()[(8, 4)].0
+    };
+
+    assert_eq!(color_with(json!({"type": "scenetexture", "value": ""}), &path), RED);
+    assert_eq!(color_with(json!({"type": "scenetexture", "value": path}), &path), GREEN);
+    let combo =
+        json!({"type": "combo", "options": [{"label": "Plain", "value": ""}, {"label": "Fancy", "value": path}]});
+    assert_eq!(color_with(combo.clone(), "Fancy"), GREEN);
+    assert_eq!(color_with(combo, &path), GREEN);
 }
 
 fn rendered(home: &TempDir) -> Result<[u8; 3], String> {

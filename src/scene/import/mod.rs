@@ -34,7 +34,7 @@ use crate::format::scene::{Projection, SceneFile};
 use crate::format::wallpaper::{Entry, Wallpaper};
 use crate::format::{Blob, Cause, Error, InFile};
 use crate::limits;
-use crate::properties::{Properties, PropertyValue, Settings};
+use crate::properties::{Properties, PropertyValue, Settings, UserPath};
 pub use editor::Editor;
 use gaps::Gaps;
 
@@ -69,6 +69,8 @@ struct Importer {
     options: ImportOptions,
     model: Model,
     properties: Vec<PropertyValue>,
+    /// By the key of their property.
+    user_paths: HashMap<String, UserPath>,
     gaps: Gaps,
     /// Models and materials by path. Many layers may share one.
     json_files: HashMap<String, Option<Arc<Value>>>,
@@ -97,6 +99,7 @@ pub fn import(mut wallpaper: Wallpaper, options: &ImportOptions) -> Result<(Mode
         assets: assets.map(|folder| Mount::Folder(folder).into()),
         options: options.clone(),
         properties: properties.values(&options.settings).0,
+        user_paths: properties.user_paths(&options.settings),
         model: Model {
             properties: properties.into(),
             idle: project.extension.idle.unwrap_or_default(),

@@ -113,7 +113,7 @@ fn readable(properties: &Properties) -> Vec<Property<'_>> {
             Kind::Bool => PropertyKind::Flag,
             Kind::Slider { .. } | Kind::Combo(_) => PropertyKind::Number,
             Kind::Color => PropertyKind::Color,
-            Kind::Text | Kind::Caption => return None,
+            Kind::Text | Kind::File | Kind::Caption => return None,
         };
         Some(Property { key: &property.key, index, kind })
     })

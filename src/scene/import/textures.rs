@@ -1,7 +1,6 @@
 //! Finds each texture once, and holds them all to the memory budget.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::Importer;
 use super::pass::is_render_target;
@@ -129,15 +128,10 @@ impl Importer {
         };
         self.model.structural_properties.push(key.clone());
         let path = self.model.properties.index(key).map(|index| self.properties[index].to_text()).unwrap_or_default();
-        // Only the user may name a file outside the package.
-        let is_users = self.options.settings.keys().any(|known| known.eq_ignore_ascii_case(key));
-        match Path::new(&path) {
-            _ if path.is_empty() => Ok(None),
-            file if is_users && file.is_absolute() && file.is_file() => {
-                self.texture_once(&path, |importer| importer.read_file(&path, Blob::open(file)?))
-            }
-            _ => self.picture(&path),
+        if let Some(file) = self.user_paths.get(key).cloned() {
+            return self.texture_once(&format!("/user/{path}"), |importer| importer.read_file(&path, file.open()?));
         }
+        if path.is_empty() { Ok(None) } else { self.picture(&path) }
     }
 
     /// An editor project may hold only the picture that a texture is built from.
