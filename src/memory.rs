@@ -18,15 +18,3 @@ pub fn return_gaps() {
         libc::malloc_trim(0);
     }
 }
-
-/// The kernel maps megabytes of the program around the little that has run, and most of that ran only at the
-/// start. This leaves those pages to the file cache, from where they come back if they are needed.
-pub fn unmap_code() {
-    unsafe extern "C" {
-        static __executable_start: u8;
-        static etext: u8;
-    }
-    let (start, end) = (&raw const __executable_start, &raw const etext);
-    // SAFETY: the linker puts only read-only parts of the file between these two, so each page comes back the same.
-    unsafe { libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_DONTNEED) };
-}

@@ -159,7 +159,6 @@ impl Stage {
             let is_at_rest = deadline.is_none() && self.gpus.current().is_none();
             if !std::mem::replace(&mut was_at_rest, is_at_rest) && is_at_rest {
                 memory::return_gaps();
-                memory::unmap_code();
             }
             let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
             if let Err(error) = event_loop.dispatch(timeout, self) {
