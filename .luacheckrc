@@ -12,11 +12,11 @@ local scene_script = {
   },
 }
 files["scenes"] = scene_script
-files["src/offline/starter"] = scene_script
+files["src/commands/starter"] = scene_script
 files["tests"] = scene_script
 
 -- These build the environment that scripts see.
-files["src/script/lua"] = {
+files["crates/runtime/src/script/lua"] = {
   globals = {
     "_G", "string", "table", "coroutine", "os", "dofile", "loadfile", "load", "warn", "collectgarbage", "pcall", "xpcall",
     "setmetatable", "print", "console", "shared", "MediaPlaybackEvent", "WEMath", "WEVector", "WEColor",

@@ -1,6 +1,5 @@
 fn main() {
     // `include_dir!` does not tell cargo when a file is added to a folder.
     println!("cargo::rerun-if-changed=scenes");
-    println!("cargo::rerun-if-changed=src/scene/stock");
-    println!("cargo::rerun-if-changed=src/offline/starter");
+    println!("cargo::rerun-if-changed=src/commands/starter");
 }

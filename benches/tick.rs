@@ -1,13 +1,9 @@
 //! What a tick costs: `cargo bench`.
 
-#[expect(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/support/fixtures.rs"]
-mod fixtures;
-
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use fixtures::{PARTICLE_MATERIAL, animated, folder, particles, scene, solid};
 use serde_json::{Value, json};
-use walld::library::Location;
+use walld_fixtures::{PARTICLE_MATERIAL, animated, folder, particles, scene, solid};
+use walld_format::wallpaper::Wallpaper;
 
 fn bench_tick(criterion: &mut Criterion, name: &str, layers: u64, fields: Value) {
     let objects = scene((0..layers).map(|_| solid(fields.clone())).collect());
@@ -36,8 +32,14 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| world.compose(&mut list)));
 }
 
-fn load(files: &tempfile::TempDir) -> walld::play::Instance {
-    walld::load::instance(&Location::Path(files.path().into()), &Default::default(), Default::default()).unwrap()
+fn load(files: &tempfile::TempDir) -> walld_runtime::player::Instance {
+    walld_runtime::player::Instance::load(
+        Wallpaper::open(files.path()).unwrap(),
+        &Default::default(),
+        None,
+        Default::default(),
+    )
+    .unwrap()
 }
 
 fn ticks(criterion: &mut Criterion) {

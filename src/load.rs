@@ -3,18 +3,16 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
+use walld_render::{Artwork, GpuSource};
+use walld_runtime::player::Instance;
+use walld_runtime::script::Surroundings;
+use walld_scene::ImportOptions;
 
 use crate::library::Location;
-use crate::play::Instance;
-use crate::render::{Artwork, GpuSource};
-use crate::scene::{self, ImportOptions};
-use crate::script::Surroundings;
 
 /// Needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, surroundings: Surroundings) -> Result<Instance> {
-    let (model, editor) = scene::import(location.open()?, options)?;
-    let properties = model.properties.values(&options.settings).0;
-    Ok(Instance::new(model, editor, properties, surroundings))
+    Ok(Instance::load(location.open()?, options, Some(walld_av::probe_video), surroundings)?)
 }
 
 pub fn drawable(

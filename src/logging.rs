@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use tracing::Level;
 use tracing_subscriber::fmt::format::debug_fn;
-
-use crate::text;
+use walld_base::text;
 
 /// `WALLD_LOG` names another least level than `info`.
 pub fn init() {

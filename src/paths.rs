@@ -20,7 +20,7 @@ pub fn state_file() -> PathBuf {
 
 /// What the scripts of a scene store. `spec` is its name in the library, or its path.
 pub fn storage_file(spec: &str) -> PathBuf {
-    let hash = crate::noise::stable_hash(spec);
+    let hash = walld_base::noise::stable_hash(spec);
     let name: String = spec
         .rsplit('/')
         .next()
@@ -34,12 +34,6 @@ pub fn storage_file(spec: &str) -> PathBuf {
 
 pub fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("walld")
-}
-
-/// Another of walld's programs: the one beside this, or else the one on the `PATH`.
-pub fn program(name: &str) -> PathBuf {
-    let beside = std::env::current_exe().map(|own| own.with_file_name(name));
-    beside.ok().filter(|beside| beside.exists()).unwrap_or(name.into())
 }
 
 /// A path as someone wrote it: from the home folder after `~/`, else from `base` unless it is absolute.

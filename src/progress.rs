@@ -1,9 +1,10 @@
 //! Tells on stderr how far a batch has got: in one line on a terminal, and otherwise in a line for each item.
 
 use std::io::{IsTerminal, Write, stderr};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::text::printable;
+use walld_base::text::printable;
 
 /// A line that wraps cannot be overwritten.
 const LONGEST_NAME: usize = 28;

@@ -3,9 +3,9 @@
 use std::ffi::OsStr;
 
 use clap_complete::engine::{ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
+use walld_base::text::printable;
 
-use crate::control::Client;
-use crate::text::printable;
+use crate::dbus::Client;
 
 /// With this set to `fish`, a program prints what completes its arguments: a word, a tab and its help to a line.
 pub const VARIABLE: &str = "WALLD_COMPLETE";

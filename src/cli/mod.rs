@@ -9,7 +9,7 @@ pub mod walld;
 pub use complete::scene_names;
 
 use crate::config::Config;
-use crate::control::Client;
+use crate::dbus::Client;
 use crate::library::{Library, Listing, Steam};
 use crate::paths;
 

@@ -4,11 +4,12 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use serde_json::json;
+use walld_base::text;
+use walld_base::text::{print_json, printable, printable_block};
+use walld_format::json::{Lenient, Value};
 
-use crate::control::{OutputStatus, PropertyInfo, SceneAnimation, Status};
-use crate::format::json::{Lenient, Value};
+use crate::dbus::{OutputStatus, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
-use crate::text::{self, print_json, printable, printable_block};
 
 /// One long name must not push every other row off the screen.
 const WIDEST_COLUMN: usize = 40;

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
+use walld_display::Unsuitable;
 
-use crate::control::AlreadyRunning;
-use crate::shell::Unsuitable;
-use crate::stage::Dropped;
-use crate::{daemon, logging, offline, paths};
+use crate::dbus::AlreadyRunning;
+use crate::render_loop::Dropped;
+use crate::{commands, daemon, logging, paths};
 
 /// `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
 const DO_NOT_RESTART: u8 = 78;
@@ -33,15 +33,15 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Play a scene off screen, and save a frame
-    Render(offline::RenderArgs),
+    Render(commands::RenderArgs),
     /// Tell whether scenes can play, and what in them is not drawn
-    Check(offline::CheckArgs),
+    Check(commands::CheckArgs),
     /// Print a scene's values after each tick, as lines of JSON
-    Trace(offline::TraceArgs),
+    Trace(commands::TraceArgs),
     /// Play a scene off screen as fast as it goes, and print what that costs
-    Bench(offline::BenchArgs),
+    Bench(commands::BenchArgs),
     /// Put a starter scene in the drop folder
-    New(offline::NewArgs),
+    New(commands::NewArgs),
 }
 
 pub fn main() -> ExitCode {
@@ -68,15 +68,15 @@ fn run(cli: Cli) -> Result<()> {
         None => paths::config_file(),
     };
     match cli.command {
-        Some(Command::New(args)) => offline::new(&args),
+        Some(Command::New(args)) => commands::new(&args),
         None => match daemon::run(config) {
             Err(error) if error.is::<Dropped>() => start_again(&error),
             outcome => outcome,
         },
-        Some(Command::Render(args)) => offline::render(&args, &config),
-        Some(Command::Bench(args)) => offline::bench(&args, &config),
-        Some(Command::Check(args)) => offline::check(&args, &config),
-        Some(Command::Trace(args)) => offline::trace(&args, &config),
+        Some(Command::Render(args)) => commands::render(&args, &config),
+        Some(Command::Bench(args)) => commands::bench(&args, &config),
+        Some(Command::Check(args)) => commands::check(&args, &config),
+        Some(Command::Trace(args)) => commands::trace(&args, &config),
     }
 }
 

@@ -6,14 +6,15 @@ use glam::UVec2;
 use image::RgbaImage;
 use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
+use walld_base::options::Fit;
+use walld_base::text::print_json;
+use walld_render::{Artwork, Easel, Reuse, View, passes_begun};
+use walld_runtime::player::{Drive, Instance, Player};
+use walld_runtime::script::Surroundings;
+use walld_scene::DrawList;
 
 use super::{Workbench, number_within, parse_seconds, parse_size, reuse};
 use crate::load;
-use crate::play::{Drive, Instance, Player};
-use crate::render::{Artwork, Easel, Fit, Reuse, View, passes_begun};
-use crate::scene::DrawList;
-use crate::script::Surroundings;
-use crate::text::print_json;
 
 /// The ticks at the end of a warm-up that are drawn. After them drivers have compiled, and the kept pictures exist.
 const DRAWN_WARM_UP: u64 = 3;

@@ -6,13 +6,14 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::UVec2;
 use serde::Serialize;
+use walld_base::options::Fit;
+use walld_base::text::{print_json, printable, printable_block};
+use walld_render::View;
 
 use super::Workbench;
 use crate::config::{Config, PLAYLIST_PREFIX};
 use crate::playlist::Playlist;
 use crate::progress::Progress;
-use crate::render::{Fit, View};
-use crate::text::{print_json, printable, printable_block};
 use crate::{library, load, paths};
 
 const TICKS: u32 = 30;

@@ -10,19 +10,20 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use glam::UVec2;
-
-use crate::anim::WRAP_SECONDS;
-use crate::config::Config;
-use crate::library::{Library, Location, Steam};
-use crate::limits;
-use crate::render::{GpuSource, Reuse, Theme};
-use crate::scene::ImportOptions;
 pub use bench::{BenchArgs, bench};
 pub use check::{CheckArgs, check};
+use glam::UVec2;
 pub use new::{NewArgs, new};
 pub use render::{RenderArgs, render};
 pub use trace::{TraceArgs, trace};
+use walld_base::anim::WRAP_SECONDS;
+use walld_base::limits;
+use walld_base::theme::Theme;
+use walld_render::{GpuSource, Reuse};
+use walld_scene::ImportOptions;
+
+use crate::config::Config;
+use crate::library::{Library, Location, Steam};
 
 /// What these commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
 /// Speeds and properties are left out, so that a result depends on the command alone.

@@ -2,11 +2,12 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
+use walld_base::text;
 
-use crate::{paths, text};
+use crate::paths;
 
-static SCENE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/offline/starter/scene");
-static SHADER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/offline/starter/shader");
+static SCENE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/scene");
+static SHADER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/shader");
 /// For the Lua language server, which reads every file of the folder.
 const ANNOTATIONS: &str = include_str!("../../docs/walld.d.lua");
 

@@ -3,12 +3,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use glam::UVec2;
+use walld_base::options::Fit;
+use walld_format::image;
+use walld_render::{Easel, View, enlarge};
+use walld_runtime::script::Surroundings;
 
 use super::{Workbench, number_within, parse_seconds, parse_size, parse_speed, reuse};
-use crate::format::image;
 use crate::load;
-use crate::render::{Easel, Fit, View, enlarge};
-use crate::script::Surroundings;
 
 const TICKS_PER_SECOND: f64 = 60.0;
 /// An effect that feeds on its last frame, such as motion blur, forgets older ones than these.

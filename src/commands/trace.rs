@@ -3,10 +3,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
+use walld_scene::{Kind, SlotId, World};
 
 use super::{Workbench, number_within, parse_speed};
 use crate::load;
-use crate::scene::{Kind, SlotId, World};
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
@@ -45,7 +45,7 @@ pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
         let sprites: Map<_, _> = (0..model.layers.len()).filter_map(sprite).collect();
         let line =
             json!({"tick": tick, "time": world.clock.time(), "values": values, "sprites": sprites, "events": events});
-        writeln!(out, "{}", crate::text::json_line(&line)?)?;
+        writeln!(out, "{}", walld_base::text::json_line(&line)?)?;
     }
     instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
     Ok(out.flush()?)

@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use walld_base::options::Fit;
 
 use super::{Config, Monitor, OutputConfig};
-use crate::render::Fit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Choice<T> {

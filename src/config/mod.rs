@@ -14,20 +14,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec4;
-
-use crate::format::extension::Idle;
-use crate::library::Steam;
-use crate::playlist::Playlist;
-use crate::power::{IdleTimes, Rules};
-use crate::properties::Settings;
-use crate::render::{Fit, Theme, Transition};
-use crate::scene::ImportOptions;
-use crate::shell::Layer;
-use crate::{limits, paths};
 pub use monitor::Monitor;
 pub use playlist::PLAYLIST_PREFIX;
 pub use state::{Origin, State};
 pub use volume::Volume;
+use walld_base::limits;
+use walld_base::options::{Fit, Idle, Layer, Transition};
+use walld_base::theme::Theme;
+use walld_scene::ImportOptions;
+use walld_scene::properties::Settings;
+
+use crate::library::Steam;
+use crate::paths;
+use crate::playlist::Playlist;
+use crate::power::{IdleTimes, Rules};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {

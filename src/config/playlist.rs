@@ -2,13 +2,13 @@
 
 use jiff::civil::Time;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
+use walld_base::text;
+use walld_format::Error;
 
 use super::Config;
 use super::read::Reader;
 use super::value::Entry;
-use crate::format::Error;
 use crate::playlist::Playlist;
-use crate::text;
 
 /// A playlist takes the place of a scene, in the config and among the choices, as this and its name.
 pub const PLAYLIST_PREFIX: &str = "playlist:";

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use walld_base::{limits, text};
+use walld_format::extension::RESOLUTION_SCALES;
+use walld_format::json::is_listed;
+use walld_format::{Blob, Cause, Error, InFile};
+
 use super::value::{Entry, File};
 use super::{Config, OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
-use crate::format::extension::RESOLUTION_SCALES;
-use crate::format::json::is_listed;
-use crate::format::{Blob, Cause, Error, InFile};
 use crate::power::Action;
-use crate::{limits, text};
 
 const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
     rules reduced_motion assets_dir audio_capture on_change on_change_output playlist";

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use walld_base::json_store;
+use walld_base::options::Fit;
+use walld_scene::properties::Settings;
 
 use super::choices::{Choice, Choices};
 use super::{Config, Monitor, SceneConfig, Volume};
 use crate::playlist::Place;
-use crate::properties::Settings;
-use crate::render::Fit;
-use crate::saved;
 
 const VERSION: u32 = 1;
 
@@ -73,11 +73,11 @@ impl Default for State {
 
 impl State {
     pub fn load(path: &Path) -> Self {
-        saved::load(path, VERSION, |state: &Self| state.version).unwrap_or_default()
+        json_store::load(path, VERSION, |state: &Self| state.version).unwrap_or_default()
     }
 
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        saved::save(path, self)
+        json_store::save(path, self)
     }
 
     /// Drops the choices whose config values have changed.

@@ -8,8 +8,7 @@ use glam::Vec4;
 use serde_json::json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-
-use crate::format::{Cause, Error};
+use walld_format::{Cause, Error};
 
 pub struct File<'a> {
     path: &'a Path,
@@ -116,9 +115,9 @@ impl<'a> Entry<'a> {
     pub fn color(&self) -> Result<Vec4, Error> {
         let parse = |text: &str| {
             let (rgb, alpha) = text.split_at_checked(7)?;
-            let [red, green, blue] = crate::text::parse_color(rgb)?;
+            let [red, green, blue] = walld_base::text::parse_color(rgb)?;
             let [_, _, alpha] =
-                crate::text::parse_color(&format!("#0000{}", if alpha.is_empty() { "ff" } else { alpha }))?;
+                walld_base::text::parse_color(&format!("#0000{}", if alpha.is_empty() { "ff" } else { alpha }))?;
             Some(Vec4::from([red, green, blue, alpha].map(f32::from)) / 255.0)
         };
         self.value.get_ref().as_str().and_then(parse).ok_or_else(|| self.expected("a colour such as \"#1a1b26\""))
@@ -126,7 +125,7 @@ impl<'a> Entry<'a> {
 
     pub fn choice<T: ValueEnum>(&self) -> Result<T, Error> {
         let chosen = self.value.get_ref().as_str().and_then(|text| T::from_str(text, true).ok());
-        chosen.ok_or_else(|| self.expected(&crate::text::one_of::<T>()))
+        chosen.ok_or_else(|| self.expected(&walld_base::text::one_of::<T>()))
     }
 
     pub fn json(&self) -> serde_json::Value {

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use image::RgbaImage;
 use serde_json::Value;
+use walld_base::limits;
+use walld_runtime::player::{AnimationCall, Instance};
 
 use super::Daemon;
 use super::scenes::Loaded;
 use crate::config::Monitor;
-use crate::control::{Call, Error, Reply, Request, SceneAnimation};
+use crate::dbus::{Call, Error, Reply, Request, SceneAnimation};
 use crate::library::{Source, Unresolved};
-use crate::play::{AnimationCall, Instance};
+use crate::paths;
 use crate::power::Hold;
-use crate::stage::{Command, ShowId};
-use crate::{limits, paths};
+use crate::render_loop::{Command, ShowId};
 
 /// The outputs that a call acts on.
 struct Targets {
@@ -223,7 +224,7 @@ impl Daemon {
         };
         let save_aside = move |picture: anyhow::Result<RgbaImage>| {
             std::thread::spawn(move || {
-                let saved = picture.and_then(|picture| Ok(crate::format::image::save(picture, &path)?));
+                let saved = picture.and_then(|picture| Ok(walld_format::image::save(picture, &path)?));
                 reply.send(saved.map_err(|error| Error::Failed(format!("{error:#}"))));
             });
         };

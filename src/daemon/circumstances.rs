@@ -3,8 +3,9 @@
 use calloop::channel::Sender;
 
 use super::Daemon;
+use crate::desktop;
+use crate::desktop::{Hyprland, News};
 use crate::power::{Circumstances, Verdict};
-use crate::senses::{self, Hyprland, News};
 
 pub struct Senses {
     pub circumstances: Circumstances,
@@ -15,7 +16,7 @@ pub struct Senses {
 
 impl Senses {
     pub fn start(news: Sender<News>) -> std::io::Result<Self> {
-        senses::watch_services(news.clone())?;
+        desktop::watch_services(news.clone())?;
         Ok(Self { circumstances: Circumstances::default(), news, hyprland: None, watches_windows: false })
     }
 

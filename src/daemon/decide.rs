@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use walld_runtime::script::Surroundings;
+
 use super::Daemon;
 use super::scenes::Scene;
 use super::suspects::Suspects;
 use crate::config::{Monitor, Origin, PLAYLIST_PREFIX};
-use crate::control::{Error, Reply, Signal};
+use crate::dbus::{Error, Reply, Signal};
 use crate::library::{DEFAULT_SCENE, Location, Source};
 use crate::paths;
-use crate::script::Surroundings;
-use crate::stage::Command;
+use crate::render_loop::Command;
 
 #[derive(Clone)]
 pub struct Showing {

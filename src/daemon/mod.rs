@@ -18,28 +18,28 @@ mod watcher;
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
+use alarm::Alarm;
 use anyhow::{Context, Result};
 use calloop::signals::{Signal as UnixSignal, Signals};
 use calloop::{EventLoop, LoopHandle, channel};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use sd_notify::NotifyState;
-
-use crate::config::{Config, Monitor, State};
-use crate::control::{Reply, Server, Signal, Status};
-use crate::library::{Library, Source, Steam};
-use crate::shell::Output;
-use crate::stage::{self, Plan, StageHandle};
-use crate::{logging, paths};
-use alarm::Alarm;
 use circumstances::Senses;
 use decide::{Showing, set_aside_notice};
 use holds::Holds;
 use playlists::Playlists;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use scenes::Scenes;
+use sd_notify::NotifyState;
 use sets::PendingSet;
 use suspects::Suspects;
 use theming::Theming;
+use walld_display::Output;
 use watcher::{Interests, Topic, Watcher};
+
+use crate::config::{Config, Monitor, State};
+use crate::dbus::{Reply, Server, Signal, Status};
+use crate::library::{Library, Source, Steam};
+use crate::render_loop::{Plan, StageHandle};
+use crate::{logging, paths, render_loop};
 
 struct Daemon {
     config_path: PathBuf,
@@ -85,7 +85,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     let files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
 
-    crate::memory::return_large_blocks();
+    crate::malloc::return_large_blocks();
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();
@@ -101,22 +101,22 @@ pub fn run(config_path: PathBuf) -> Result<()> {
         if let Some(outcome) = daemon.ending.take() {
             break outcome;
         }
-        event_loop.dispatch(daemon.watcher.timeout(stage::now()), &mut daemon)?;
+        event_loop.dispatch(daemon.watcher.timeout(render_loop::now()), &mut daemon)?;
         let causes = std::mem::take(&mut daemon.causes);
         logging::woke(
             "main",
             || if causes.is_empty() { "changed files have settled".into() } else { causes.join(", ") },
         );
-        if daemon.watcher.has_settled(stage::now()) {
+        if daemon.watcher.has_settled(render_loop::now()) {
             daemon.read_files();
             daemon.decide();
         }
     };
-    let starts_again = outcome.as_ref().is_err_and(anyhow::Error::is::<stage::Dropped>);
+    let starts_again = outcome.as_ref().is_err_and(anyhow::Error::is::<render_loop::Dropped>);
     if !starts_again {
         sd_notify::notify(&[NotifyState::Stopping]).ok();
     }
-    if outcome.as_ref().is_err_and(anyhow::Error::is::<stage::Crashed>) {
+    if outcome.as_ref().is_err_and(anyhow::Error::is::<render_loop::Crashed>) {
         Suspects::blame();
     }
     Suspects::clear();
@@ -165,7 +165,7 @@ impl Daemon {
         let news = inbox(handle, "news of the desktop", |daemon, news| {
             news.into_iter().for_each(|news| daemon.hear_news(news))
         })?;
-        let changes = inbox(handle, "a changed file", |daemon, _| daemon.watcher.note_change(stage::now()))?;
+        let changes = inbox(handle, "a changed file", |daemon, _| daemon.watcher.note_change(render_loop::now()))?;
         let commands = inbox(handle, "the end of on_change", |daemon, outcome| {
             outcome.into_iter().for_each(|outcome| daemon.theming.finish(outcome));
             daemon.follow_stage();
@@ -212,15 +212,15 @@ impl Daemon {
         Ok(daemon)
     }
 
-    fn hear_stage(&mut self, event: stage::Event) {
+    fn hear_stage(&mut self, event: render_loop::Event) {
         match event {
-            stage::Event::Outputs(outputs) => {
+            render_loop::Event::Outputs(outputs) => {
                 self.outputs = outputs;
                 self.decide();
             }
-            stage::Event::News(news) => self.hear_news(news),
-            stage::Event::Report => self.follow_stage(),
-            stage::Event::Timeline(show, event) => {
+            render_loop::Event::News(news) => self.hear_news(news),
+            render_loop::Event::Report => self.follow_stage(),
+            render_loop::Event::Timeline(show, event) => {
                 let outputs =
                     self.plan.outputs.iter().filter(|(_, plan)| plan.show == show).map(|(name, _)| name.clone());
                 let outputs: Vec<_> = outputs.collect();
@@ -228,7 +228,7 @@ impl Daemon {
                     self.server.emit(Signal::Timeline { scene: showing.source.name.clone(), outputs, event });
                 }
             }
-            stage::Event::Ended(outcome) => self.ending = Some(outcome),
+            render_loop::Event::Ended(outcome) => self.ending = Some(outcome),
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use walld_base::options::{Fit, Idle, Transition, TransitionKind};
+use walld_render::Span;
+
 use super::Daemon;
 use super::decide::Showing;
 use crate::config::Monitor;
-use crate::format::extension::Idle;
 use crate::power::IdleTimes;
-use crate::render::{Fit, Span, Transition, TransitionKind};
-use crate::stage::{OutputPlan, Plan, ShowPlan};
+use crate::render_loop::{OutputPlan, Plan, ShowPlan};
 
 impl Daemon {
     pub(super) fn make_plan(&self, transition_kind: Option<TransitionKind>) -> Plan {

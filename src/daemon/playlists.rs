@@ -8,7 +8,7 @@ use jiff::ZonedDateTime;
 use super::Daemon;
 use super::alarm::Alarm;
 use crate::config::{Config, Monitor, PLAYLIST_PREFIX};
-use crate::control::{Error, Reply};
+use crate::dbus::{Error, Reply};
 use crate::library;
 use crate::playlist::{Direction, Playlist, Running};
 use crate::power::Hold;

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use calloop::channel::Sender;
+use walld_base::{limits, text};
+use walld_render::{Artwork, GpuSource};
+use walld_runtime::player::Instance;
+use walld_runtime::script::Surroundings;
+use walld_scene::properties::PropertyValue;
+use walld_scene::{ImportOptions, Model};
 
 use crate::library::{Location, Stamp};
-use crate::play::Instance;
-use crate::properties::PropertyValue;
-use crate::render::{Artwork, GpuSource};
-use crate::scene::{ImportOptions, Model};
-use crate::script::Surroundings;
-use crate::stage::{NewShow, Plan, ShowId};
-use crate::text;
-use crate::{limits, load};
+use crate::load;
+use crate::render_loop::{NewShow, Plan, ShowId};
 
 /// Someone who flicks through a picker must not start a load for every scene passed.
 const MOST_LOADS_AT_ONCE: usize = 2;

@@ -1,12 +1,13 @@
 //! `Set` calls. Each becomes a choice only once its scene has loaded, so one that fails loses nothing.
 
+use walld_base::options::TransitionKind;
+
 use super::Daemon;
 use crate::config::{Monitor, PLAYLIST_PREFIX};
-use crate::control::{Error, Reply, SetOptions, USER_REASON, Wish};
+use crate::dbus::{Error, Reply, SetOptions, USER_REASON, Wish};
 use crate::library::Source;
 use crate::paths;
 use crate::power::Hold;
-use crate::render::TransitionKind;
 
 pub struct PendingSet {
     /// What to remember: the scene, or a playlist.

@@ -2,18 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use walld_scene::properties::{Kind, Properties};
+
 use super::Daemon;
 use crate::config::{Monitor, Origin};
-use crate::control::{Activity, Error, OutputStatus, PropertyInfo, PropertyOption, Signal, Status};
+use crate::dbus::{Activity, Error, OutputStatus, PropertyInfo, PropertyOption, Signal, Status};
 use crate::library::Source;
 use crate::power::Hold;
-use crate::properties::{Kind, Properties};
-use crate::stage::{self, Report, ShowId};
+use crate::render_loop;
+use crate::render_loop::{Report, ShowId};
 
 impl Daemon {
     pub(super) fn status(&self) -> Status {
         let report = self.stage.report().clone();
-        let describe = |(monitor, output): (&Monitor, &crate::shell::Output)| {
+        let describe = |(monitor, output): (&Monitor, &walld_display::Output)| {
             self.output_status(monitor, &output.description, &report)
         };
         Status {
@@ -76,7 +78,7 @@ impl Daemon {
             span: self.plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
             state,
             reasons: reasons.into_iter().map(String::from).collect(),
-            time: current.map_or(0.0, |report| report.timebase.at(stage::now())),
+            time: current.map_or(0.0, |report| report.timebase.at(render_loop::now())),
             speed,
             frames: on_screen.map_or(0, |report| report.frames),
             gaps: loaded.iter().flat_map(|loaded| &loaded.model.gaps).chain(new_gaps).cloned().collect(),

@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use calloop::channel::Sender;
 use image::RgbaImage;
+use walld_base::process;
 
 use super::Daemon;
 use crate::config::Monitor;
-use crate::library::{self, Stamp};
-use crate::stage::Command;
-use crate::{paths, process};
+use crate::library::Stamp;
+use crate::render_loop::Command;
+use crate::{library, paths};
 
 /// A command that hangs must not keep every later one from running.
 const LONGEST_RUN: Duration = Duration::from_secs(120);
@@ -100,7 +101,7 @@ fn save_frame(picture: RgbaImage) -> Result<String> {
     std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
     let older: Vec<_> = library::children(&folder).collect();
     let path = folder.join(format!("{}.png", jiff::Timestamp::now().as_microsecond()));
-    crate::format::image::save(picture, &path)?;
+    walld_format::image::save(picture, &path)?;
     older.iter().for_each(|old| drop(std::fs::remove_file(old)));
     Ok(path.to_string_lossy().into())
 }

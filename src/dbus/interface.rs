@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use calloop::channel::Sender;
 use clap::ValueEnum;
 use serde_json::Value;
+use walld_base::text;
+use walld_runtime::player::AnimationCall;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
 use super::variant::{Dict, OwnedDict, from_variant, to_dict, to_dicts, to_text};
 use super::{Call, Error, Reply, Request, SetOptions, Wish};
 use crate::config::Volume;
-use crate::play::AnimationCall;
 use crate::playlist::Direction;
 use crate::power::Hold;
-use crate::text;
 
 const LONGEST_REASON: usize = 100;
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use walld_base::options::{Fit, TransitionKind};
+use walld_runtime::player::{AnimationCall, AnimationInfo, TimelineEvent};
 
 use crate::config::Origin;
-use crate::play::{AnimationCall, AnimationInfo, TimelineEvent};
 use crate::playlist::Direction;
 use crate::power::Hold;
-use crate::render::{Fit, TransitionKind};
 
 pub const BUS_NAME: &str = "org.walld.Daemon1";
 pub const OBJECT_PATH: &str = "/org/walld/Daemon1";

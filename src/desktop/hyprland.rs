@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use calloop::channel::Sender;
 use serde_json::Value;
+use walld_display::Cover;
+use walld_format::json::is_listed;
 
 use super::News;
-use crate::format::json::is_listed;
 use crate::logging;
-use crate::power::Cover;
 
 /// The events after which another window may cover an output. `activewindowv2` is left out,
 /// since it comes with every change of a title.

@@ -1,11 +1,15 @@
 //! What other programs know about the desktop. Nothing here polls, and a missing source only stays silent.
 
 mod hyprland;
+mod mpris;
 mod services;
 
-use crate::power::{Cover, Fact};
 pub use hyprland::Hyprland;
+pub use mpris::Players;
 pub use services::watch_services;
+use walld_display::Cover;
+
+use crate::power::Fact;
 
 #[derive(Debug)]
 pub enum News {

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use futures_lite::{StreamExt, future};
 use serde_json::Value;
+use walld_scene::{Cover, NowPlaying, Playback, Song};
 use zbus::message::Type;
 use zbus::{Connection, MatchRule, MessageStream};
 
-use super::{Cover, NowPlaying, Playback, Song};
-use crate::control::{PROPERTIES, arguments};
+use crate::dbus::{PROPERTIES, arguments};
 use crate::logging;
 
 const NAMESPACE: &str = "org.mpris.MediaPlayer2";

@@ -8,7 +8,7 @@ use zbus::message::Type;
 use zbus::{Connection, DynamicType, MatchRule, MessageStream, OwnedObjectPath};
 
 use super::News;
-use crate::control::{PROPERTIES, arguments, owner_changes};
+use crate::dbus::{PROPERTIES, arguments, owner_changes};
 use crate::logging;
 use crate::power::Fact;
 

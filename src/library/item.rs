@@ -4,9 +4,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use walld_format::wallpaper;
+use walld_format::wallpaper::Entry;
 
 use super::Location;
-use crate::format::wallpaper::{self, Entry};
 
 const SCENE_FILES: [&str; 5] = ["project.json", "scene.json", "scene.pkg", "gifscene.json", "image.glsl"];
 

@@ -10,14 +10,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-
-use crate::format::wallpaper::Wallpaper;
-use crate::format::{Cause, Error, InFile};
-use crate::{paths, text};
 pub use item::Listing;
 use item::{Item, Shelf, is_scene, name_of};
 pub use stamp::{Stamp, walk};
 pub use steam::Steam;
+use walld_base::text;
+use walld_format::wallpaper::Wallpaper;
+use walld_format::{Cause, Error, InFile};
+
+use crate::paths;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
 

@@ -5,9 +5,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
+use walld_format::wallpaper::Wallpaper;
 
 use super::Location;
-use crate::format::wallpaper::Wallpaper;
 
 /// A `scene.json` in the home folder makes all of that a scene's folder, so the walk must end.
 const MOST_FILES: usize = 50_000;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::format::Blob;
+use walld_format::Blob;
 
 /// From the home folder: native, Flatpak and Snap.
 const ROOTS: [&str; 5] = [

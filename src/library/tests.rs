@@ -1,5 +1,6 @@
+use walld_fixtures::folder;
+
 use super::*;
-use crate::fixtures::folder;
 
 fn library() -> (tempfile::TempDir, Library) {
     let files = folder(&[
@@ -58,9 +59,9 @@ fn a_stamp_notices_an_edit_but_not_an_editors_scratch_file() {
     let files = folder(&[("scene.json", b"{}"), ("art/a.png", b"1")]);
     let stamp = || Stamp::of(&Location::Path(files.path().into()));
     let before = stamp();
-    crate::fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
+    walld_fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
     assert_eq!(stamp(), before);
-    crate::fixtures::write_files(files.path(), &[("art/a.png", b"22")]);
+    walld_fixtures::write_files(files.path(), &[("art/a.png", b"22")]);
     assert_ne!(stamp(), before);
 }
 
@@ -77,7 +78,7 @@ fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
         item("old", 5),
     ];
     files.push(("old/steamapps/common/wallpaper_engine/assets/fonts/a.ttf".into(), Vec::new()));
-    let home = folder(&crate::fixtures::borrowed(&files));
+    let home = folder(&walld_fixtures::borrowed(&files));
     let list = format!(
         "\u{feff}\"libraryfolders\"\r\n{{\r\n\t\"0\"\r\n\t{{\r\n\t\t\"Path\"\t\t\"{0}/Données de \\\"jeu\\\"\"\r\n\t\t\"228980\"\t\"12\"\r\n\t}}\r\n\t\"1\"\t\"{0}/old\"\r\n\t\"2\"\t\"/unplugged\"\r\n}}",
         home.path().display()
@@ -92,7 +93,7 @@ fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
 #[test]
 fn a_rescan_sees_a_new_title() {
     let (files, library) = library();
-    crate::fixtures::write_files(files.path(), &[("new.json", br#"{"title": "Dawn"}"#)]);
+    walld_fixtures::write_files(files.path(), &[("new.json", br#"{"title": "Dawn"}"#)]);
     std::fs::rename(files.path().join("new.json"), files.path().join("scenes/77/project.json")).unwrap();
     assert_eq!(library.rescan(&[files.path().join("scenes")], Steam::default()).list()[0].title, "Dawn");
 }

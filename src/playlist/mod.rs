@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
-
-use crate::noise::stable_hash;
+use walld_base::noise::stable_hash;
 
 const USUAL_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
 

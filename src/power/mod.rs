@@ -8,4 +8,4 @@ mod rules;
 pub use pacing::{Backoff, Pacer};
 pub use parking::{IdleTimes, Parking, next_fade_step};
 pub use reasons::{Hold, Reasons};
-pub use rules::{Action, Circumstances, Cover, Fact, Rules, Verdict};
+pub use rules::{Action, Circumstances, Fact, Rules, Verdict};

@@ -1,7 +1,7 @@
 //! What scenes do while nobody is at the computer.
 
-use crate::anim::Ramp;
-use crate::format::extension::Idle;
+use walld_base::anim::Ramp;
+use walld_base::options::Idle;
 
 /// Half an 8-bit level: a fade moves in steps no smaller.
 const LEAST_VISIBLE_FADE: f64 = 0.5 / 255.0;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use walld_display::Cover;
+
 use super::Hold;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,16 +50,6 @@ pub enum Fact {
     Suspending,
     PrefersReducedMotion,
     AnimationsOff,
-}
-
-/// A window that fills an output, on the workspace in view.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Cover {
-    /// The connector.
-    pub output: String,
-    pub app_id: String,
-    /// Or else it is maximized.
-    pub is_fullscreen: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -4,10 +4,9 @@ use anyhow::Result;
 use fast_image_resize::FilterType;
 use glam::{IVec2, UVec2};
 use image::RgbaImage;
-
-use crate::rect::Rect;
-use crate::render::{Plain, View, resize_part};
-use crate::shell::{Backdrop, Crop, Shell, ShmFrame};
+use walld_base::rect::Rect;
+use walld_display::{Backdrop, Crop, Shell, ShmFrame};
+use walld_render::{Plain, View, resize_part};
 
 /// The compositor's filter flickers below this scale, and the pages would outgrow the output.
 const LEAST_SCALE: f32 = 0.5;

@@ -1,10 +1,11 @@
 //! A change of scene under way on one output.
 
 use image::RgbaImage;
+use walld_base::anim::{Easing, Tween};
+use walld_base::options::Transition;
+use walld_render::Overlay;
 
 use super::layout::Layout;
-use crate::anim::{Easing, Tween};
-use crate::render::{Overlay, Transition};
 
 pub struct Handover {
     pub overlay: Overlay,

@@ -1,9 +1,9 @@
 use glam::{UVec2, Vec2};
+use walld_base::options::Fit;
+use walld_render::{Span, View};
+use walld_runtime::script::PointerEvent;
 
 use super::OutputPlan;
-use crate::render::{Fit, Span, View};
-use crate::script::PointerEvent;
-use crate::shell;
 
 /// How a scene is laid on one output.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,16 +32,16 @@ impl Layout {
         self.span.map_or(self.pixels, |span| span.whole)
     }
 
-    pub fn in_scene(&self, event: shell::PointerEvent, scene_size: Option<Vec2>) -> PointerEvent {
+    pub fn in_scene(&self, event: walld_display::PointerEvent, scene_size: Option<Vec2>) -> PointerEvent {
         match event {
-            shell::PointerEvent::Moved(logical) => {
+            walld_display::PointerEvent::Moved(logical) => {
                 let (view, pixel) = (self.view(scene_size), logical * self.pixels.as_vec2() / self.logical.as_vec2());
                 let point = view.to_pixels().inverse().transform_point2(pixel);
                 PointerEvent::Moved { point, pixel: (pixel - view.frame[0]) / view.density }
             }
-            shell::PointerEvent::Pressed => PointerEvent::Pressed,
-            shell::PointerEvent::Released => PointerEvent::Released,
-            shell::PointerEvent::Left => PointerEvent::Left,
+            walld_display::PointerEvent::Pressed => PointerEvent::Pressed,
+            walld_display::PointerEvent::Released => PointerEvent::Released,
+            walld_display::PointerEvent::Left => PointerEvent::Left,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What an output lays over or under its scene: the theme, and the fade of a parked one.
 
-use crate::anim::{Easing, Ramp, Tween};
+use walld_base::anim::{Easing, Ramp, Tween};
+use walld_base::theme::Theme;
+use walld_render::View;
+
 use crate::power::next_fade_step;
-use crate::render::{Theme, View};
 
 const THEME_EASE_SECONDS: f64 = 0.4;
 

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use calloop::channel::Sender;
+use walld_av::{Listener, Speakers, SpeakersNews};
+use walld_base::anim::spectrum::{SILENCE, is_silent};
+use walld_scene::NowPlaying;
 
 use super::show::Show;
 use super::{Plan, ShowId};
-use crate::anim::spectrum::{SILENCE, is_silent};
-use crate::media::{Listener, NowPlaying, Players, Speakers, SpeakersNews};
+use crate::desktop::Players;
 
 pub enum MediaNews {
     Speakers(SpeakersNews),

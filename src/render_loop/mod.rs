@@ -22,19 +22,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use calloop::EventLoop;
 use calloop::channel::{self, Channel, Sender};
-use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
-use wayland_client::EventQueue;
-
-use crate::anim::Ramp;
-use crate::power::{Fact, Parking};
-use crate::render::GpuSource;
-use crate::senses::News;
-use crate::shell::{self, Output, Shell};
-use crate::{limits, logging, memory};
 use media::{Media, MediaNews};
 pub use plan::*;
 use screen::Screen;
 use show::Show;
+use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
+use walld_base::anim::Ramp;
+use walld_base::limits;
+use walld_display::{Output, Shell};
+use walld_render::GpuSource;
+use wayland_client::EventQueue;
+
+use crate::desktop::News;
+use crate::power::{Fact, Parking};
+use crate::{logging, malloc};
 
 /// Seconds on the steady clock that the stage and its reports use. It stands still in a suspend.
 pub fn now() -> f64 {
@@ -158,13 +159,13 @@ impl Stage {
             let deadline = self.deadline();
             let is_at_rest = deadline.is_none() && self.gpus.current().is_none();
             if !std::mem::replace(&mut was_at_rest, is_at_rest) && is_at_rest {
-                memory::return_gaps();
+                malloc::return_gaps();
             }
             let timeout = deadline.map(|(deadline, _)| Duration::from_secs_f64((deadline - now()).clamp(0.0, 1e6)));
             if let Err(error) = event_loop.dispatch(timeout, self) {
                 return match self.shell.connection().protocol_error() {
                     Some(fault) => Err(fault).context("the compositor hung up on walld"),
-                    None if shell::is_compositor_running() => Err(Dropped.into()),
+                    None if walld_display::is_compositor_running() => Err(Dropped.into()),
                     None => {
                         tracing::info!("the compositor is gone ({error})");
                         Ok(())
@@ -245,7 +246,7 @@ impl Stage {
             self.shows.insert(new.id, show);
         }
         if self.shows.extract_if(.., |id, _| !plan.shows.contains_key(id)).count() > 0 {
-            memory::return_gaps();
+            malloc::return_gaps();
         }
         self.shows
             .iter_mut()
@@ -257,24 +258,24 @@ impl Stage {
     fn take_shell_events(&mut self, now: f64) -> bool {
         let mut outputs_changed = false;
         for event in std::mem::take(&mut self.shell.events) {
-            outputs_changed |= matches!(event, shell::Event::Output(_) | shell::Event::OutputGone(_));
+            outputs_changed |= matches!(event, walld_display::Event::Output(_) | walld_display::Event::OutputGone(_));
             match event {
-                shell::Event::Output(output) => {
+                walld_display::Event::Output(output) => {
                     self.screens.entry(output.id).or_insert_with(|| Screen::new(output.clone())).output =
                         output.clone();
                 }
-                shell::Event::OutputGone(id) => drop(self.screens.remove(&id)),
-                shell::Event::Surface(id, event) => {
+                walld_display::Event::OutputGone(id) => drop(self.screens.remove(&id)),
+                walld_display::Event::Surface(id, event) => {
                     self.screens
                         .values_mut()
                         .filter(|screen| screen.owns(&id))
                         .for_each(|screen| screen.notice(event, now));
                 }
-                shell::Event::Gpu(address) => self.gpus.choose(|choice| choice.compositor = Some(address)),
-                shell::Event::Locked(is_locked) => {
+                walld_display::Event::Gpu(address) => self.gpus.choose(|choice| choice.compositor = Some(address)),
+                walld_display::Event::Locked(is_locked) => {
                     self.events.send(Event::News(News::Fact(Fact::CompositorLocked, is_locked))).ok();
                 }
-                shell::Event::Idleness => {}
+                walld_display::Event::Idleness => {}
             }
         }
         outputs_changed
@@ -299,7 +300,7 @@ impl Stage {
             .into_iter()
             .chain(commands)
             .chain(media)
-            .chain(self.shell.events.iter().map(shell::Event::describe))
+            .chain(self.shell.events.iter().map(walld_display::Event::describe))
             .collect();
         if causes.is_empty() { "word of a window or a buffer".into() } else { causes.join(", ") }
     }

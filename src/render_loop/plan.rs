@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use image::RgbaImage;
+use walld_base::options::{Fit, Idle, Layer, Transition};
+use walld_base::theme::Theme;
+use walld_display::Output;
+use walld_render::{Artwork, Span};
+use walld_runtime::player::{Instance, TimelineEvent};
+use walld_scene::properties::PropertyValue;
 
-use crate::format::extension::Idle;
-use crate::play::{Instance, TimelineEvent};
+use crate::desktop::News;
 use crate::power::{Hold, IdleTimes};
-use crate::properties::PropertyValue;
-use crate::render::{Artwork, Fit, Span, Theme, Transition};
-use crate::senses::News;
-use crate::shell::{Layer, Output};
 
 /// Names one loaded instance of a scene. A reload gets a new one.
 pub type ShowId = u64;
@@ -92,7 +93,7 @@ pub struct Report {
 pub struct OutputReport {
     pub condition: Condition,
     pub frames: u64,
-    pub timebase: crate::play::Timebase,
+    pub timebase: walld_runtime::player::Timebase,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use glam::Vec2;
 use image::RgbaImage;
+use walld_base::rect::Rect;
+use walld_display::{Backdrop, Crop, Shell, ShmFrame};
+use walld_render::{Canvas, Overlay, Plain, Reuse, Swapchain, Uploaded, View};
+use walld_scene::DrawList;
 
 use super::flipbook::Flipbook;
-use crate::rect::Rect;
-use crate::render::{Canvas, Overlay, Plain, Reuse, Swapchain, Uploaded, View};
-use crate::scene::DrawList;
-use crate::shell::{Backdrop, Crop, Shell, ShmFrame};
 
 #[derive(Default)]
 pub enum Presenter {

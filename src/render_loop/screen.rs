@@ -5,6 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use glam::Vec2;
 use image::RgbaImage;
+use walld_av::Progress;
+use walld_base::anim::Ramp;
+use walld_base::options::TransitionKind;
+use walld_display::{Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
+use walld_render::{Artwork, GpuSource, View, enlarge};
+use walld_runtime::player::Timebase;
+use walld_runtime::script::PointerEvent;
+use walld_scene::DrawList;
 
 use super::flipbook::Flipbook;
 use super::handover::Handover;
@@ -13,14 +21,7 @@ use super::look::Look;
 use super::presenter::Presenter;
 use super::show::Show;
 use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
-use crate::anim::Ramp;
-use crate::media::Progress;
-use crate::play::Timebase;
 use crate::power::{Backoff, Hold, Pacer};
-use crate::render::{Artwork, GpuSource, TransitionKind, View, enlarge};
-use crate::scene::DrawList;
-use crate::script::PointerEvent;
-use crate::shell::{self, Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
 
 /// How long a frame waits for a movie's decoder to catch up.
 const DECODER_PATIENCE: Duration = Duration::from_millis(20);
@@ -43,7 +44,7 @@ pub struct Screen {
     look: Look,
     /// The idle ramp has run out.
     is_idle: bool,
-    pointer_events: Vec<shell::PointerEvent>,
+    pointer_events: Vec<walld_display::PointerEvent>,
     frames: u64,
     last_frame: f64,
     retries: Backoff,

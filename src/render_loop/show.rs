@@ -1,13 +1,14 @@
 //! One instance of a scene, and how the screens that share it drive it.
 
+use walld_base::anim::Ramp;
+use walld_render::Artwork;
+use walld_runtime::player::{Drive, Instance, Player};
+use walld_scene::NowPlaying;
+use walld_scene::properties::PropertyValue;
+
 use super::screen::Screen;
 use super::sound::{Presence, Sound};
-use crate::anim::Ramp;
-use crate::media::NowPlaying;
-use crate::play::{Drive, Instance, Player};
 use crate::power::Hold;
-use crate::properties::PropertyValue;
-use crate::render::Artwork;
 
 pub struct Show {
     pub player: Player,

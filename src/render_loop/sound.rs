@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use walld_av::wire::{Answer, Course, Group, Voice};
+use walld_base::limits;
+use walld_format::Blob;
+use walld_runtime::player::Player;
+use walld_scene::World;
+
 use super::ShowId;
-use crate::format::Blob;
-use crate::limits;
-use crate::media::wire::{Answer, Course, Group, Voice};
-use crate::play::Player;
-use crate::scene::World;
 
 /// Outside these a video plays without its sound, whose pitch follows the speed.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 0.25..=4.0;

@@ -2,10 +2,10 @@
 
 use image::RgbImage;
 use serde_json::{Value, json};
+use walld_fixtures::{borrowed, effect, scene, solid};
 
 use crate::audio_server::{AudioServer, wav};
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::fixtures::{borrowed, effect, scene, solid};
 use crate::services::Service;
 
 fn with_sound(layer: Value, file: &[u8]) -> Desktop {

@@ -2,9 +2,9 @@
 
 use image::RgbImage;
 use serde_json::Value;
+use walld_fixtures::folder;
 
 use crate::desktop::{WALLD, command_in, succeeded};
-use crate::fixtures::folder;
 
 const BACKDROP: [u8; 3] = [0x1a, 0x1b, 0x26];
 

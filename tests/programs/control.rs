@@ -1,9 +1,9 @@
 //! `wallctl` and the bus.
 
 use serde_json::json;
+use walld_fixtures::{scene, solid};
 
 use crate::desktop::{Desktop, FIRST, SECOND, succeeded};
-use crate::fixtures::{scene, solid};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 fn playing(desktop: Desktop) -> Desktop {

@@ -1,9 +1,9 @@
 //! Effects, particles and text in the running daemon.
 
 use serde_json::json;
+use walld_fixtures::{PARTICLE_MATERIAL, borrowed, effect, particles, scene, solid, write_files};
 
 use crate::desktop::{Desktop, FIRST, WALLD, succeeded};
-use crate::fixtures::{PARTICLE_MATERIAL, borrowed, effect, particles, scene, solid, write_files};
 use crate::{BLUE, GREEN, RED};
 
 const FILL: &str = "uniform vec3 g_Fill; // {\"material\": \"fill\", \"default\": \"1 0 0\"}

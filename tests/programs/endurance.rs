@@ -1,9 +1,9 @@
 //! Long runs. `scripts/soak` makes them longer still.
 
-use walld::noise::Random;
+use walld_base::noise::Random;
+use walld_fixtures::gif;
 
 use crate::desktop::{Desktop, FIRST, footprint, wait_for};
-use crate::fixtures::gif;
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 fn times(usual: u32) -> u32 {

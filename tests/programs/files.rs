@@ -3,8 +3,9 @@
 use std::fs::{remove_dir_all, rename};
 use std::os::unix::fs::symlink;
 
+use walld_fixtures::pkg;
+
 use crate::desktop::{Desktop, FIRST};
-use crate::fixtures::pkg;
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene};
 
 fn has_error(status: &serde_json::Value, text: &str) -> bool {

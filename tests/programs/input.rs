@@ -6,11 +6,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-
-use crate::desktop::{WALLD, command_in, failed, succeeded};
-use crate::fixtures::{
+use walld_fixtures::{
     MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, borrowed, effect, folder, particles, scene, solid, write_files,
 };
+
+use crate::desktop::{WALLD, command_in, failed, succeeded};
 use crate::fuzz_targets::TARGETS;
 use crate::{GREEN, RED, flat_png};
 

@@ -3,10 +3,10 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
+use walld_fixtures::{pkg, write_files};
 
 use crate::browser::Browser;
 use crate::desktop::{Desktop, FIRST, WALLCTL, succeeded, wait_for};
-use crate::fixtures::{pkg, write_files};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene};
 
 const WORKSHOP: &str = "disk/steamapps/workshop/content/431960";

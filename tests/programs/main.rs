@@ -12,8 +12,6 @@ mod desktop;
 mod effects;
 mod endurance;
 mod files;
-#[path = "../support/fixtures.rs"]
-mod fixtures;
 #[path = "../support/fuzz_targets.rs"]
 mod fuzz_targets;
 #[path = "../support/hyprland.rs"]
@@ -49,14 +47,14 @@ const BLUE: [u8; 3] = [0, 0, 255];
 
 /// A scene of one colour, which is drawn on the GPU.
 fn flat_scene(color: &str) -> Vec<u8> {
-    fixtures::scene(json!([fixtures::solid(json!({"color": color}))]))
+    walld_fixtures::scene(json!([walld_fixtures::solid(json!({"color": color}))]))
 }
 
 /// A white bar that crosses the scene in four seconds, with an event on the way.
 fn moving_scene() -> Vec<u8> {
     let options = json!({"name": "cross", "events": [{"name": "halfway", "frame": 20}]});
-    let origin = fixtures::animated(json!("0 45 0"), &[(0, 0.0), (40, 160.0)], options);
-    fixtures::scene(json!([fixtures::solid(json!({"size": "10 90", "origin": origin}))]))
+    let origin = walld_fixtures::animated(json!("0 45 0"), &[(0, 0.0), (40, 160.0)], options);
+    walld_fixtures::scene(json!([walld_fixtures::solid(json!({"size": "10 90", "origin": origin}))]))
 }
 
 /// A traced daemon that plays the moving scene as `bar`, with more lines of config.
@@ -70,5 +68,5 @@ fn moving_desktop(config: &str) -> desktop::Desktop {
 }
 
 fn flat_png(color: [u8; 3]) -> Vec<u8> {
-    fixtures::png(&image::RgbaImage::from_pixel(32, 18, [color[0], color[1], color[2], 255].into()))
+    walld_fixtures::png(&image::RgbaImage::from_pixel(32, 18, [color[0], color[1], color[2], 255].into()))
 }

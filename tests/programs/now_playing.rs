@@ -2,9 +2,9 @@
 
 use image::RgbImage;
 use serde_json::json;
+use walld_fixtures::{MODEL, TexFile, scene, solid};
 
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::fixtures::{MODEL, TexFile, scene, solid};
 use crate::services::Player;
 use crate::{BLUE, GREEN, RED, flat_png};
 

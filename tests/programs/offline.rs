@@ -4,9 +4,9 @@ use std::process::Output;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use walld_fixtures::{folder, pkg, scene, solid};
 
 use crate::desktop::{WALLD, command_in, failed, succeeded};
-use crate::fixtures::{folder, pkg, scene, solid};
 
 fn walld(home: &TempDir, line: &str) -> Output {
     command_in(home, WALLD).args(line.split_whitespace()).output().unwrap()

@@ -2,9 +2,9 @@
 
 use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
+use walld_fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
 
 use crate::desktop::{Desktop, FIRST, SECOND, wait_for};
-use crate::fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 #[test]

@@ -53,8 +53,8 @@ fn a_scene_that_was_on_show_in_a_crash_is_set_aside_until_it_is_chosen_again() {
 fn a_scene_that_is_killed_as_it_loads_is_set_aside_and_its_playlist_goes_on() {
     let mut desktop = Desktop::with_daemon();
     let endless = serde_json::json!({"alpha": {"value": 1, "script": "for (;;);"}});
-    let layers = vec![crate::fixtures::solid(endless); 9];
-    desktop.write(&[("scenes/slow/scene.json", &crate::fixtures::scene(layers.into()))]);
+    let layers = vec![walld_fixtures::solid(endless); 9];
+    desktop.write(&[("scenes/slow/scene.json", &walld_fixtures::scene(layers.into()))]);
     desktop.configure("default.playlist = 'p'\nplaylist.p.items = ['slow', '#0000ff']");
     wait_for("its load", || (read_json(&desktop, "running.json")["starting"][0] == "slow").then_some(()));
     desktop.kill_daemon(Signal::KILL);

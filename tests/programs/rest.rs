@@ -2,9 +2,9 @@
 
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
+use walld_fixtures::{MATERIAL, MODEL, animated, gif, pkg, scene, sheet, solid};
 
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::fixtures::{MATERIAL, MODEL, animated, gif, pkg, scene, sheet, solid};
 use crate::mouse::Mouse;
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_desktop};
 

@@ -1,9 +1,9 @@
 //! Lua scenes on the desktop, and what authors are given.
 
 use serde_json::{Value, json};
+use walld_fixtures::{animated, folder, scene, solid, write_files};
 
 use crate::desktop::{Desktop, FIRST, WALLD, command_in, failed, succeeded, wait_for};
-use crate::fixtures::{animated, folder, scene, solid, write_files};
 use crate::mouse::Mouse;
 use crate::{BLUE, GREEN, flat_scene};
 

@@ -3,11 +3,11 @@
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::time::Duration;
 
+use walld_fixtures::folder;
 use wayland_backend::server::Backend;
 
 use crate::GREEN;
 use crate::desktop::{Desktop, FIRST, Process, WALLCTL, WALLD, command_in, failed, succeeded, wait_for};
-use crate::fixtures::folder;
 
 #[test]
 fn systemd_hears_that_it_is_ready_and_that_it_stops() {

@@ -2,9 +2,9 @@
 
 use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
+use walld_fixtures::{gif, png};
 
 use crate::desktop::{Desktop, FIRST, SECOND};
-use crate::fixtures::{gif, png};
 
 /// The first output is 320×180. The second is as large on the desktop, twice as dense, to the left and 60 lower.
 fn stepped_desktop() -> Desktop {

@@ -3,10 +3,10 @@
 use image::RgbImage;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
+use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, scene, solid};
 
 use crate::audio_server::AudioServer;
 use crate::desktop::{Desktop, FIRST, WALLD, failed, footprint, succeeded, wait_for};
-use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, scene, solid};
 
 const COLORS: [[u8; 3]; 3] = [[200, 40, 40], [40, 160, 80], [128; 3]];
 const H264: &str = "-c:v libx264 -pix_fmt yuv420p -colorspace bt709";

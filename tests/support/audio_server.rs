@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::process::Stdio;
 
+use walld_fixtures::words;
+
 use crate::desktop::{Desktop, Process, succeeded, wait_for};
-use crate::fixtures::words;
 
 pub const RATE: usize = 48_000;
 

@@ -10,8 +10,7 @@ use image::RgbImage;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
-
-use crate::fixtures::write_files;
+use walld_fixtures::write_files;
 
 pub const WALLD: &str = env!("CARGO_BIN_EXE_walld");
 pub const WALLCTL: &str = env!("CARGO_BIN_EXE_wallctl");

@@ -1,19 +1,16 @@
 //! Ways into walld's own parsers, for the fuzzer and for the seeded tests. Each must refuse or succeed, and never panic.
 
 use serde_json::json;
-use walld::format::Blob;
-use walld::format::package::Mount;
-use walld::format::pkg::Pkg;
-use walld::format::project::Project;
-use walld::format::tex::Tex;
-use walld::format::wallpaper::{Entry, Wallpaper};
-use walld::play::Instance;
-use walld::scene::ImportOptions;
-use walld::shader::{self, Source, effect};
-
-use crate::fixtures::{
-    self, MATERIAL, MODEL, PARTICLE_MATERIAL, PLAIN_VERTEX, TexFile, animated, particles, sheet, solid,
-};
+use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, PLAIN_VERTEX, TexFile, animated, particles, sheet, solid};
+use walld_format::Blob;
+use walld_format::package::Mount;
+use walld_format::pkg::Pkg;
+use walld_format::project::Project;
+use walld_format::tex::Tex;
+use walld_format::wallpaper::{Entry, Wallpaper};
+use walld_runtime::player::Instance;
+use walld_scene::ImportOptions;
+use walld_shader::{Source, effect};
 
 pub struct Target {
     pub name: &'static str,
@@ -23,7 +20,11 @@ pub struct Target {
 }
 
 pub static TARGETS: [Target; 4] = [
-    Target { name: "pkg", run: read_pkg, seeds: || vec![fixtures::pkg(&[("scene.json", b"{}"), MODEL, MATERIAL])] },
+    Target {
+        name: "pkg",
+        run: read_pkg,
+        seeds: || vec![walld_fixtures::pkg(&[("scene.json", b"{}"), MODEL, MATERIAL])],
+    },
     Target { name: "tex", run: read_tex, seeds: tex_seeds },
     Target { name: "scene", run: play_scene, seeds: scene_seeds },
     Target { name: "shader", run: compile_shader, seeds: shader_seeds },
@@ -63,25 +64,24 @@ fn tex_seeds() -> Vec<Vec<u8>> {
     let formats = [0, 1, 2, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14].map(|format| TexFile { format, ..plain.clone() });
     let layouts = (1..=4).map(|version| TexFile { version, lz4: version > 2, ..plain.clone() });
     let sheets = (1..=3).map(|frames_version| TexFile { frames_version, ..sheet(&[[255; 4], [0; 4]], 0.1) });
-    let embedded = TexFile { codec: 13, ..TexFile::new([2, 2], &fixtures::png(&image::RgbaImage::new(2, 2))) };
+    let embedded = TexFile { codec: 13, ..TexFile::new([2, 2], &walld_fixtures::png(&image::RgbaImage::new(2, 2))) };
     layouts.chain(sheets).chain([embedded]).chain(formats).map(|file| file.bytes()).collect()
 }
 
 fn play_scene(bytes: &[u8]) -> bool {
     let mut files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FORM_FEED)).collect();
-    let manifest =
-        walld::format::json::read(&Blob::from_bytes("project.json", files.get(1).map_or(b"", |file| file.1)));
+    let manifest = walld_format::json::read(&Blob::from_bytes("project.json", files.get(1).map_or(b"", |file| file.1)));
     let texture = sheet(&[[255; 4], [0; 4]], 0.1).bytes();
     files.push(("materials/a.tex", &texture));
     let wallpaper = Wallpaper {
-        package: Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &fixtures::pkg(&files))).unwrap()).into(),
+        package: Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &walld_fixtures::pkg(&files))).unwrap()).into(),
         project: manifest.map(|value| Project::read(&value)).unwrap_or_default(),
         entry: Entry::Scene("scene.json".into()),
         preset: Vec::new(),
         preview: None,
     };
     let options = ImportOptions { memory_budget: BUDGET, ..ImportOptions::default() };
-    let Ok((model, editor)) = walld::scene::import(wallpaper, &options) else { return false };
+    let Ok((model, editor)) = walld_scene::import(wallpaper, &options, None) else { return false };
     let properties = model.properties.values(&options.settings).0;
     let mut instance = Instance::new(model, editor, properties, Default::default());
     for tick in 1..=3 {
@@ -121,20 +121,20 @@ fn scene_seeds() -> Vec<Vec<u8>> {
     let (project, effect) = (project.to_string(), effect.to_string());
     let others =
         [project.as_bytes(), MODEL.1, MATERIAL.1, &system, PARTICLE_MATERIAL.1, effect.as_bytes()].join(&FORM_FEED);
-    objects.map(|objects| [fixtures::scene(objects), others.clone()].join(&FORM_FEED)).into()
+    objects.map(|objects| [walld_fixtures::scene(objects), others.clone()].join(&FORM_FEED)).into()
 }
 
 /// One part is a Shadertoy or a WGSL shader. More are an effect's fragment stage, its vertex stage and a header.
 fn compile_shader(bytes: &[u8]) -> bool {
-    let source = |part| Source::new("a", &walld::text::decode(part));
+    let source = |part| Source::new("a", &walld_base::text::decode(part));
     match &bytes.split(|&byte| byte == FORM_FEED).map(source).collect::<Vec<_>>()[..] {
         [fragment, vertex, header @ ..] => {
             let sources = effect::Sources::gather([vertex.clone(), fragment.clone()], |_| Ok(header.first().cloned()));
             sources.is_ok_and(|sources| effect::compile(&sources, &sources.notes().combos, None).is_ok())
         }
         parts => {
-            shader::compile_shadertoy(&parts[0], None, shader::Target::Image, &[]).is_ok()
-                || shader::compile_wgsl(&parts[0], &[]).is_ok()
+            walld_shader::compile_shadertoy(&parts[0], None, walld_shader::Target::Image, &[]).is_ok()
+                || walld_shader::compile_wgsl(&parts[0], &[]).is_ok()
         }
     }
 }

@@ -2,8 +2,6 @@
 
 #![no_main]
 
-#[expect(dead_code, reason = "the tests use the rest")]
-mod fixtures;
 mod fuzz_targets;
 
 use std::path::PathBuf;

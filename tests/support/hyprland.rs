@@ -9,9 +9,9 @@ use std::thread::spawn;
 
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
 use serde_json::{Value, json};
+use walld_fixtures::words;
 
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::fixtures::words;
 
 const DISPLAY: u32 = 1;
 /// The name of the added global.

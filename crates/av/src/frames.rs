@@ -5,9 +5,8 @@ use std::io::BufReader;
 use gif::DisposalMethod;
 use glam::UVec2;
 use image::{GenericImageView, RgbaImage, imageops};
-
-use crate::format::{Blob, BlobReader, Cause, image as picture};
-use crate::rect::Rect;
+use walld_base::rect::Rect;
+use walld_format::{Blob, BlobReader, Cause, image as picture};
 
 pub struct Frames {
     source: Source,

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
+use walld_base::process;
+use walld_format::Blob;
 
 use super::wire::{Link, Source, Task};
-use crate::format::Blob;
-use crate::{paths, process};
 
 const PROGRAM: &str = "walld-media";
 pub const ENDED: &str = "walld-media has crashed, or cannot start without GStreamer and libpulse";
@@ -31,7 +31,7 @@ impl Helper {
         let start = || -> io::Result<Self> {
             let (ours, theirs) = UnixStream::pair()?;
             ours.set_write_timeout(Some(LONGEST_WRITE))?;
-            let mut command = process::command(paths::program(PROGRAM));
+            let mut command = process::command(process::walld_program(PROGRAM));
             // Codecs print what they find in a stranger's file.
             let log = if std::env::var_os("GST_DEBUG").is_some() { Stdio::inherit() } else { Stdio::null() };
             let link = Link::new(ours);

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
+
 use super::helper::{ENDED, Helper};
 use super::wire::{Answer, Heard, Task};
-use crate::anim::spectrum::{Bands, SILENCE, is_silent};
 
 /// Captures for as long as it lives.
 pub struct Listener {

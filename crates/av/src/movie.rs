@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use glam::UVec2;
 use image::RgbaImage;
+use walld_base::limits::MIB;
+use walld_base::rect::Rect;
+use walld_format::{Blob, Cause, Error, InFile, pixels};
 
 use super::frames::Frames;
-use crate::format::{Blob, Cause, Error, InFile, pixels};
-use crate::limits::MIB;
-use crate::rect::Rect;
 
 const KEPT_BYTES: usize = 32 * MIB as usize;
 
@@ -176,8 +176,9 @@ fn cut_out(picture: &RgbaImage, area: Rect) -> Patch {
 
 #[cfg(test)]
 mod tests {
+    use walld_fixtures::gif;
+
     use super::*;
-    use crate::fixtures::gif;
 
     fn frames() -> [RgbaImage; 4] {
         let frame =

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use walld_format::Blob;
+
 use super::helper::{ENDED, Helper, Lent};
 use super::wire::{Answer, Course, Group, Order, SoundEvent, Task, VoiceId};
-use crate::format::Blob;
 
 /// To be handed to [`Speakers::hear`].
 pub struct SpeakersNews {

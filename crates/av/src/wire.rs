@@ -7,10 +7,11 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 use rustix::event::{PollFd, PollFlags, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use walld_format::video::VideoInfo;
 
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -34,38 +35,6 @@ pub struct Source {
     pub path: PathBuf,
     pub start: u64,
     pub len: u64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct VideoInfo {
-    /// In pixels, as it is stored.
-    pub size: [u32; 2],
-    /// A pixel's width over its height.
-    pub pixel_aspect: f32,
-    /// Clockwise, to stand upright.
-    pub quarter_turns: u8,
-    pub fps: f64,
-    /// At least one.
-    pub frames: usize,
-    pub has_sound: bool,
-}
-
-impl VideoInfo {
-    pub fn duration(&self) -> f64 {
-        self.frames as f64 / self.fps
-    }
-
-    pub fn upright_size(&self) -> UVec2 {
-        self.upright(self.size).into()
-    }
-
-    pub fn shown_size(&self) -> Vec2 {
-        self.upright([self.size[0] as f32 * self.pixel_aspect, self.size[1] as f32]).into()
-    }
-
-    fn upright<T>(&self, [width, height]: [T; 2]) -> [T; 2] {
-        if self.quarter_turns % 2 == 1 { [height, width] } else { [width, height] }
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,4 +1,5 @@
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// More would only raise the peak of memory, since each may hold a decoded 4K picture.
 const MOST_THREADS: usize = 4;

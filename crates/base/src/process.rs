@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -33,4 +34,10 @@ pub fn wait_within(child: &mut Child, patience: Duration) -> io::Result<ExitStat
         return Err(io::Error::other(format!("it was ended after {} s", patience.as_secs())));
     }
     child.wait()
+}
+
+/// Another of walld's programs: the one beside this, or else the one on the `PATH`.
+pub fn walld_program(name: &str) -> PathBuf {
+    let beside = std::env::current_exe().map(|own| own.with_file_name(name));
+    beside.ok().filter(|beside| beside.exists()).unwrap_or(name.into())
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use walld_base::{limits, text};
 
 use super::{Cause, Error, InFile};
-use crate::{limits, text};
 
 /// A named range of bytes that is read on demand: a file, an entry of a `.pkg`, or bundled data.
 #[derive(Debug, Clone)]

@@ -1,5 +1,8 @@
 //! `effect.json`.
 
+use glam::{UVec2, Vec2};
+use walld_base::limits;
+
 use super::json::{self, Lenient, Value};
 
 #[derive(Debug, Default)]
@@ -157,4 +160,20 @@ impl Conditions {
             }
         })
     }
+}
+
+impl Buffer {
+    pub fn size_for(&self, image: UVec2) -> UVec2 {
+        let image = image.as_vec2();
+        whole_pixels(match self.size {
+            BufferSize::Divided(divisor) => (image / divisor).floor(),
+            BufferSize::Fitted(side) => image * side / image.max_element(),
+            BufferSize::Fixed(size) => size.into(),
+        })
+    }
+}
+
+/// Rounds a size to one that a render target may have.
+pub fn whole_pixels(size: Vec2) -> UVec2 {
+    size.abs().round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::IMAGE_SIDE))
 }

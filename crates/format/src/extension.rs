@@ -1,6 +1,7 @@
 //! The `walld` section of `project.json`.
 
 use clap::ValueEnum;
+use walld_base::options::Idle;
 
 use super::json::{self, Lenient, Value};
 
@@ -8,16 +9,6 @@ pub const RESOLUTION_SCALES: std::ops::RangeInclusive<f64> = 0.05..=1.0;
 pub const IMAGE_PASS: &str = "image";
 /// In the order they run in.
 pub const BUFFER_PASSES: [&str; 4] = ["buffer-a", "buffer-b", "buffer-c", "buffer-d"];
-
-/// What a scene does while nobody is at the computer.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Idle {
-    /// Coasts to a stop
-    #[default]
-    Freeze,
-    /// Dissolves to the backdrop
-    Fade,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Extension {

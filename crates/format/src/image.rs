@@ -3,15 +3,18 @@
 use std::io::{self, BufRead, Seek};
 use std::path::Path;
 
-use image::codecs::{png::PngDecoder, webp::WebPDecoder};
+use image::codecs::png::PngDecoder;
+use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
 use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
-use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
+use walld_base::limits;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale};
 
 use super::binary::Fields;
 use super::{Blob, Cause, Error, InFile};
-use crate::limits;
 
 pub const EXTENSIONS: &str = "png apng jpg jpeg jfif webp gif";
 

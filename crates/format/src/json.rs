@@ -4,9 +4,9 @@
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 pub use serde_json::Value;
+use walld_base::limits;
 
 use super::{Blob, Cause, Error, InFile};
-use crate::limits;
 
 /// Reads a file whose top level is an object.
 pub fn read(blob: &Blob) -> Result<Value, Error> {

@@ -16,6 +16,7 @@ pub mod pkg;
 pub mod project;
 pub mod scene;
 pub mod tex;
+pub mod video;
 pub mod wallpaper;
 
 pub use blob::{Blob, BlobReader};

@@ -121,11 +121,10 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
-    use crate::fixtures;
 
     #[test]
     fn finds_loose_files_in_any_case_and_nothing_outside() {
-        let home = fixtures::folder(&[("scene/Models/A.json", b"a"), ("secret", b"s")]);
+        let home = walld_fixtures::folder(&[("scene/Models/A.json", b"a"), ("secret", b"s")]);
         symlink("../secret", home.path().join("scene/link")).unwrap();
         let package = Package::from(Mount::Folder(Folder::open(&home.path().join("scene")).unwrap()));
 

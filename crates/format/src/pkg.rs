@@ -68,7 +68,6 @@ fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, Cause> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures;
 
     fn open(bytes: &[u8]) -> Result<Pkg, Error> {
         Pkg::open(Blob::from_bytes("scene.pkg", bytes))
@@ -82,7 +81,7 @@ mod tests {
 
     #[test]
     fn folds_ascii_case_prefers_the_later_entry_and_skips_empty_ones() {
-        let pkg = open(&fixtures::pkg(&[("A/É", b"1"), ("a/É", b"2"), ("none", b"")])).unwrap();
+        let pkg = open(&walld_fixtures::pkg(&[("A/É", b"1"), ("a/É", b"2"), ("none", b"")])).unwrap();
         assert_eq!(pkg.get("A/É").unwrap().bytes().unwrap(), b"2");
         assert!(pkg.get("a/é").is_none() && pkg.get("none").is_none());
     }
@@ -90,13 +89,13 @@ mod tests {
     #[test]
     fn refuses_paths_that_leave_the_package() {
         for path in ["../x", "/x", "a\\b", "a/../../x"] {
-            assert!(open(&fixtures::pkg(&[(path, b"1")])).unwrap_err().to_string().contains("outside"));
+            assert!(open(&walld_fixtures::pkg(&[(path, b"1")])).unwrap_err().to_string().contains("outside"));
         }
     }
 
     #[test]
     fn every_truncation_is_an_error_that_names_the_file() {
-        let bytes = fixtures::pkg(&[("scene.json", b"{}"), ("b", b"123")]);
+        let bytes = walld_fixtures::pkg(&[("scene.json", b"{}"), ("b", b"123")]);
         for len in 0..bytes.len() {
             assert!(open(&bytes[..len]).unwrap_err().to_string().starts_with("scene.pkg: "));
         }

@@ -1,10 +1,11 @@
 //! `scene.json`.
 
+use walld_base::limits;
+
 use super::Cause;
 use super::bound::{self, Bound};
 use super::json::{self, Lenient, Value};
 use super::material::Pass;
-use crate::limits;
 
 #[derive(Debug, Default)]
 pub struct SceneFile {

@@ -209,8 +209,9 @@ fn read_manifest(package: &Package) -> Result<Project, Error> {
 
 #[cfg(test)]
 mod tests {
+    use walld_fixtures::{folder, pkg};
+
     use super::*;
-    use crate::fixtures::{folder, pkg};
 
     #[test]
     fn a_published_item_is_read_from_its_pkg() {

@@ -6,6 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec2;
 use image::RgbaImage;
+use walld_av::Progress;
+use walld_base::options::Fit;
+use walld_base::parallel;
+use walld_format::Error;
+use walld_scene::{DrawList, Model, Quad};
 
 use super::chains::GpuProgram;
 use super::mips::UnseenMips;
@@ -13,11 +18,7 @@ use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Easel, Fit, Gpu, GpuSource, Plain, Reuse, View};
-use crate::format::Error;
-use crate::media::Progress;
-use crate::parallel;
-use crate::scene::{DrawList, Model, Quad};
+use super::{Easel, Gpu, GpuSource, Plain, Reuse, View};
 
 pub struct Artwork {
     model: Arc<Model>,

@@ -1,10 +1,10 @@
 //! The uniforms and textures of one draw. Binding 0 holds rows of numbers, and slot N has 1 + 2N and 2 + 2N.
 
 use glam::Vec4;
+use walld_scene::Sampling;
 
 use super::Gpu;
 use super::pipeline::{buffer, texture_entry, whole_view};
-use crate::scene::Sampling;
 
 /// It touches the GPU only for what has changed.
 #[derive(Default)]

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::RgbaImage;
+use walld_scene::DrawList;
 
 use super::damage::Planner;
 use super::paint::{Frame, Painters};
@@ -15,7 +16,6 @@ use super::simplify::simplify;
 use super::textures::extent;
 use super::timer::Timer;
 use super::{Gpu, Overlay, Rect, Uploaded, View};
-use crate::scene::DrawList;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {

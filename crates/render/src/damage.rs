@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use walld_scene::{DrawList, Model, Paint, Quad};
+
 use super::{Rect, View};
-use crate::scene::{DrawList, Model, Paint, Quad};
 
 /// More rectangles cost more in draw calls than they save in pixels.
 const MOST_RECTS: usize = 12;

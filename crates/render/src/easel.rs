@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use image::RgbaImage;
+use walld_scene::DrawList;
 
 use super::timer::Timer;
 use super::{Artwork, Canvas, GpuSource, Reuse, View, enlarge};
-use crate::scene::DrawList;
 
 pub struct Easel<'a> {
     artwork: &'a mut Artwork,

@@ -1,15 +1,16 @@
 //! The device, which exists only while something holds it.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use anyhow::{Context, Result, bail};
 use futures_lite::future::block_on;
+use walld_format::{Cause, Error, InFile};
 use wgpu::wgt::WgpuHasDisplayHandle;
 
 use super::pipeline::Pipeline;
 use super::textures::upload_flat;
-use crate::format::{Cause, Error, InFile};
 
 pub struct Gpu {
     pub(super) pipeline: Pipeline,
@@ -195,7 +196,7 @@ mod tests {
 
     #[test]
     fn the_compositors_gpu_is_preferred_unless_another_is_named() {
-        let real = crate::render::tests::GPUS.get().unwrap().adapter.get_info();
+        let real = crate::tests::GPUS.get().unwrap().adapter.get_info();
         let adapters = [("Card", DiscreteGpu), ("Chip", IntegratedGpu)].map(|(name, device_type)| wgpu::AdapterInfo {
             name: name.into(),
             device_pci_bus_id: name.into(),

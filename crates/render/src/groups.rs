@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use walld_scene::{Batch, Blend, Paint, Quad};
+
 use super::paint::Frame;
 use super::sheets::Sheet;
 use super::{Rect, View};
-use crate::scene::{Batch, Blend, Paint, Quad};
 
 /// How often a run must cover its own bounds, before laying it over them pays.
 const LEAST_OVERDRAW: f32 = 1.5;

@@ -2,8 +2,7 @@
 
 use glam::{Affine2, UVec2, Vec2};
 use image::RgbaImage;
-
-use crate::rect::Rect;
+use walld_base::rect::Rect;
 
 /// In texels of the picture that was looked at: filtering spreads ink by one, and a mip level may hide a little.
 const MARGIN: u32 = 2;

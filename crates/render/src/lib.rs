@@ -28,7 +28,6 @@ mod swapchain;
 #[cfg(test)]
 mod tests;
 mod textures;
-mod theme;
 mod timer;
 mod transition;
 mod video;
@@ -42,8 +41,6 @@ pub use pipeline::passes_begun;
 pub use plain::Plain;
 pub use resize::{enlarge, resize_part};
 pub use swapchain::Swapchain;
-pub use theme::Theme;
-pub use transition::{Overlay, Transition, TransitionKind};
-pub use view::{Fit, Span, View};
-
-use crate::rect::Rect;
+pub use transition::Overlay;
+pub use view::{Span, View};
+use walld_base::rect::Rect;

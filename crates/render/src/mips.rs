@@ -1,9 +1,9 @@
 //! Which mip levels no pixel reads, such as the largest of a 4K picture on a 1080p output.
 
 use glam::{Mat2, Vec4Swizzles};
+use walld_scene::{Channel, DrawList, Input, Model, Paint, Quad};
 
 use super::View;
-use crate::scene::{Channel, DrawList, Input, Model, Paint, Quad};
 
 /// In levels, for a picture that is shown at exactly half its size.
 const ROUNDING: f32 = 0.002;

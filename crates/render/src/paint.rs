@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use walld_scene::{DrawList, Paint};
 
 use super::chains::Chains;
 use super::damage::{Planner, Stretch, TOP};
@@ -14,7 +15,6 @@ use super::shaders::ShaderLayers;
 use super::sheets::Sheet;
 use super::simplify::covers;
 use super::{Overlay, Rect, Reuse, Uploaded, View};
-use crate::scene::{DrawList, Paint};
 
 /// What one stretch is drawn from.
 #[derive(Clone, Copy)]

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec4};
+use walld_scene::{DrawList, Material, Model, Paint, Quad, Sampling, Sprite};
 
 use super::binding::{self, Binding};
 use super::paint::Frame;
 use super::pipeline::{FRAME_TARGET, to_clip, write_growing};
 use super::textures::Reading;
 use super::{Gpu, Uploaded};
-use crate::scene::{DrawList, Material, Model, Paint, Quad, Sampling, Sprite};
 
 pub struct ParticlePipelines {
     module: wgpu::ShaderModule,

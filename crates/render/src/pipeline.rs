@@ -1,13 +1,14 @@
 //! The pipelines that draw quads, and the data of one quad.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, UVec2, Vec2, Vec4};
+use walld_scene::Sampling;
 
 use super::Gpu;
-use crate::scene::Sampling;
 
 /// Of every kept frame. Most swapchains have it too, and can then take a plain copy.
 pub const FRAME_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;

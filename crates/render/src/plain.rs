@@ -7,13 +7,13 @@ use anyhow::Result;
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
+use walld_av::{Movie, Progress};
+use walld_base::anim::Mix;
+use walld_format::{InFile, image as picture, pixels};
+use walld_scene::{DrawList, Texture};
 
 use super::resize::{resize_part, size_of};
 use super::{Rect, View};
-use crate::anim::Mix;
-use crate::format::{InFile, image as picture, pixels};
-use crate::media::{Movie, Progress};
-use crate::scene::{DrawList, Texture};
 
 const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 /// A copy that is further behind than this is written whole.

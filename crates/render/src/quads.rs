@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2};
+use walld_scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
 
 use super::paint::Frame;
 use super::pipeline::{QuadData, Shading, write_growing};
 use super::textures::{Reading, upload_flat, upload_with_mips};
 use super::{Overlay, Uploaded, View};
-use crate::scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
 
 /// Beside `Blend` in `color.wgsl`: the image that a chain starts from.
 const UNBLENDED: u32 = 3;

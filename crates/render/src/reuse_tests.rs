@@ -3,15 +3,15 @@
 use glam::UVec2;
 use image::RgbaImage;
 use serde_json::{Value, json};
+use walld_base::noise::Random;
+use walld_base::options::Fit;
+use walld_fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, folder, particles, png, scene, solid};
+use walld_runtime::player::Instance;
+use walld_runtime::script::Surroundings;
+use walld_scene::{Field, SlotValue};
 
 use super::tests::{GPUS, SIZE, draw, load};
-use super::{Artwork, Canvas, Fit, Reuse, View};
-use crate::fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, folder, particles, png, scene, solid};
-use crate::library::Location;
-use crate::noise::Random;
-use crate::play::Instance;
-use crate::scene::{Field, SlotValue};
-use crate::script::Surroundings;
+use super::{Artwork, Canvas, Reuse, View};
 
 const EFFECTS: [(&str, &str); 4] = [
     ("mirror", "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1.0 - v_TexCoord.x, v_TexCoord.y)).gbra; }"),
@@ -207,7 +207,7 @@ fn a_mip_level_comes_to_the_gpu_only_when_it_can_be_seen() {
     let files = folder(&[("scene.json", &objects), ("a.png", &checks)]);
     let [mut small, mut large] = [SIZE, 4 * SIZE].map(|screen| {
         let surroundings = Surroundings { screen: screen.as_vec2(), ..Surroundings::default() };
-        crate::load::drawable(&Location::Path(files.path().into()), &Default::default(), surroundings, &GPUS).unwrap()
+        crate::tests::load_with(files.path(), &Default::default(), surroundings, &GPUS).unwrap()
     });
     for (size, width) in [(SIZE, 160), (4 * SIZE, 640)] {
         assert!(draw(&mut small, size, Fit::Cover) == draw(&mut large, size, Fit::Cover));

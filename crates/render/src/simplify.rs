@@ -1,9 +1,9 @@
 //! Leaves out of a draw list what cannot show on one output: clear margins, and whatever is covered.
 
 use glam::{Affine2, Vec2};
+use walld_scene::{Blend, DrawList, Paint, Quad, bounds_of};
 
 use super::{Rect, Uploaded, View};
-use crate::scene::{Blend, DrawList, Paint, Quad, bounds_of};
 
 /// In pixels. A texture that is shown small is read from a mip level, whose ink reaches further.
 const FILTER_REACH: f32 = 3.0;

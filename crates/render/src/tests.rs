@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 use glam::UVec2;
 use image::{Rgba, RgbaImage};
 use serde_json::json;
+use walld_base::options::{Fit, TransitionKind};
+use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scene, solid};
+use walld_format::wallpaper::Wallpaper;
+use walld_runtime::player::Instance;
+use walld_runtime::script::Surroundings;
+use walld_scene::ImportOptions;
 
 use super::*;
-use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scene, solid};
-use crate::library::Location;
-use crate::play::Instance;
 
 pub(super) const SIZE: UVec2 = UVec2::new(160, 90);
 pub(super) const RED: [u8; 4] = [255, 0, 0, 255];
@@ -19,11 +22,22 @@ pub(super) const BLACK: [u8; 4] = [0, 0, 0, 255];
 
 pub(super) static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
 
+pub(super) fn load_with(
+    path: &std::path::Path,
+    options: &ImportOptions,
+    surroundings: Surroundings,
+    gpus: &GpuSource,
+) -> anyhow::Result<(Instance, Artwork)> {
+    let screen = surroundings.screen;
+    let instance = Instance::load(Wallpaper::open(path)?, options, None, surroundings)?;
+    let artwork = Artwork::load(instance.model().clone(), instance.picture(), gpus, screen)?;
+    Ok((instance, artwork))
+}
+
 /// `entry` is a file of the folder, or "" for the folder itself.
 pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
     let folder = folder(files);
-    crate::load::drawable(&Location::Path(folder.path().join(entry)), &Default::default(), Default::default(), &GPUS)
-        .unwrap()
+    crate::tests::load_with(&folder.path().join(entry), &Default::default(), Default::default(), &GPUS).unwrap()
 }
 
 pub(super) fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {
@@ -187,8 +201,7 @@ fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
     let (gpus, files) =
         (GpuSource::default(), folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]));
     let (instance, mut artwork) =
-        crate::load::drawable(&Location::Path(files.path().into()), &Default::default(), Default::default(), &gpus)
-            .unwrap();
+        crate::tests::load_with(files.path(), &Default::default(), Default::default(), &gpus).unwrap();
     let lost = gpus.get().unwrap();
     lost.device.destroy();
     lost.is_idle();

@@ -7,17 +7,17 @@ use fast_image_resize::FilterType;
 use futures_lite::future::block_on;
 use glam::UVec2;
 use image::RgbaImage;
+use walld_av::{Movie, Patch, Progress};
+use walld_format::pixels::{PixelFormat, Pixels};
+use walld_format::tex::{Level, Tex, Variant};
+use walld_format::{Blob, InFile, image as picture, pixels};
+use walld_scene::{Cover, Model, TextureData};
 use wgpu::TextureFormat;
 
 use super::Gpu;
 use super::ink::Ink;
 use super::resize::{resize, size_of};
 use super::video::GpuVideo;
-use crate::format::pixels::{self, PixelFormat, Pixels};
-use crate::format::tex::{Level, Tex, Variant};
-use crate::format::{Blob, InFile, image as picture};
-use crate::media::{Cover, Movie, Patch, Progress};
-use crate::scene::{Model, TextureData};
 
 const LOOKED_AT_SIDE: u32 = 1024;
 

@@ -3,39 +3,14 @@
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
+use walld_base::anim::Mix;
+use walld_base::options::TransitionKind;
 
 use super::pipeline::QuadData;
 use super::resize::{resize, size_of};
-use crate::anim::Mix;
 
 /// The width of a moving edge, as a share of its whole way.
 const FEATHER: f32 = 0.04;
-
-/// `quad.wgsl` has the same numbers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum TransitionKind {
-    /// Change at once
-    None,
-    /// Dissolve into the new scene
-    #[default]
-    Fade,
-    /// Uncover the new scene from the left
-    Wipe,
-    /// Uncover the new scene in a circle from the centre
-    Grow,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Transition {
-    pub kind: TransitionKind,
-    pub seconds: f64,
-}
-
-impl Default for Transition {
-    fn default() -> Self {
-        Self { kind: TransitionKind::default(), seconds: 0.4 }
-    }
-}
 
 /// What is left of the old picture.
 pub struct Overlay {

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use glam::{Mat2, UVec2, Vec4};
+use walld_av::wire::Layout;
+use walld_av::{Progress, Video};
+use walld_format::Blob;
+use walld_format::video::VideoInfo;
+use walld_scene::Sampling;
 use wgpu::TextureFormat;
 
 use super::Gpu;
 use super::pipeline::{FRAME_FORMAT, IMAGE_FORMAT, begin_pass, whole_view};
 use super::textures::{create, descriptor, write};
-use crate::format::Blob;
-use crate::media::wire::Layout;
-use crate::media::{Progress, Video, VideoInfo};
-use crate::scene::Sampling;
 
 pub struct GpuVideo {
     video: Video,

@@ -1,25 +1,10 @@
 //! Where a scene lands in a buffer.
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
-
-use super::Theme;
-use crate::rect::Rect;
-use crate::scene::{DrawList, Model, Pin, Quad, bounds_of};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Fit {
-    /// Fill the output, and cut off what sticks out
-    #[default]
-    Cover,
-    /// Show all of the scene, with black bars
-    Contain,
-    /// Fill the output, and distort
-    Stretch,
-    /// One pixel of the scene to one of the output
-    Center,
-}
+use walld_base::options::Fit;
+use walld_base::rect::Rect;
+use walld_base::theme::Theme;
+use walld_scene::{DrawList, Model, Pin, Quad, bounds_of};
 
 /// One output's part of a picture that lies across several. The unit is a pixel of the densest of them.
 #[derive(Debug, Clone, Copy, PartialEq)]

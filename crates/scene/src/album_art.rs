@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use glam::{U8Vec4, UVec2, Vec3};
 use image::RgbaImage;
-
-use crate::color::{from_hsv, to_hsv};
-use crate::format::{Blob, Cause, Error, InFile, image as picture, pixels};
+use walld_base::color::{from_hsv, to_hsv};
+use walld_format::{Blob, Cause, Error, InFile, image as picture, pixels};
 
 const LARGEST_FILE_SIDE: u32 = 8192;
 const LARGEST_KEPT_SIDE: u32 = 1024;

@@ -6,11 +6,10 @@
 use std::sync::Arc;
 
 use glam::{Mat4, UVec2, Vec2, Vec4};
+use walld_format::effect::Buffer;
+use walld_shader::effect::SLOTS;
 
 use super::{Blend, Sampling, SlotId, Supply, World};
-use crate::format::effect::{Buffer, BufferSize};
-use crate::limits;
-use crate::shader::effect::SLOTS;
 
 #[derive(Debug, Clone)]
 pub struct Chain {
@@ -138,21 +137,6 @@ impl Step {
     pub fn pass(&self) -> Option<&Pass> {
         if let Self::Draw(pass) = self { Some(pass) } else { None }
     }
-}
-
-impl Buffer {
-    pub fn size_for(&self, image: UVec2) -> UVec2 {
-        let image = image.as_vec2();
-        whole_pixels(match self.size {
-            BufferSize::Divided(divisor) => (image / divisor).floor(),
-            BufferSize::Fitted(side) => image * side / image.max_element(),
-            BufferSize::Fixed(size) => size.into(),
-        })
-    }
-}
-
-pub fn whole_pixels(size: Vec2) -> UVec2 {
-    size.abs().round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::IMAGE_SIDE))
 }
 
 impl World {

@@ -1,14 +1,15 @@
 //! Where layers lie: the draw list, and what the pointer is over.
 
 use glam::{Affine2, Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use walld_base::anim::spectrum::BANDS;
+use walld_base::limits;
+use walld_format::effect::whole_pixels;
 
-use super::chain::{Subject, whole_pixels};
+use super::chain::Subject;
 use super::text::Area;
 use super::{
     Blend, DrawList, Edition, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted,
 };
-use crate::anim::spectrum::BANDS;
-use crate::limits;
 
 impl World {
     /// Fills `list` with the picture as it stands.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::{Batch, ChainDraw, Lettering, Model, ShaderInputs};
-use crate::media::Covers;
+use crate::Covers;
 
 /// Half an 8-bit level.
 const LEAST_VISIBLE_LEVEL: f32 = 0.5 / 255.0;

@@ -1,9 +1,10 @@
 //! What a world takes from outside as it plays: the spectrum, covers, and the frames of videos.
 
+use walld_base::anim::spectrum::Bands;
+use walld_base::anim::{Spectrum, VideoClock};
+
 use super::{TextureData, World};
-use crate::anim::spectrum::Bands;
-use crate::anim::{Spectrum, VideoClock};
-use crate::media::Covers;
+use crate::Covers;
 
 impl World {
     /// Whether the spectrum reaches a script, or anything on show. Holds as of the last tick.

@@ -6,8 +6,7 @@
 //! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
 //! sounds, the spectrum, the camera and the particles, in that order. Scripts follow, from outside this module.
 
-#[cfg(test)]
-mod allocation_tests;
+mod album_art;
 mod camera;
 mod chain;
 mod compose;
@@ -18,7 +17,9 @@ mod import;
 mod lookalike;
 mod model;
 mod motion;
+mod now_playing;
 mod particles;
+pub mod properties;
 mod shader;
 mod slots;
 mod sound;
@@ -30,13 +31,14 @@ mod texture;
 mod visibility;
 mod world;
 
-use glam::{Affine2, Mat4, Vec4};
-
+pub use album_art::{Cover, Covers};
 pub use chain::{Chain, ChainDraw, Effect, Input, Pass, Step, StepDraw};
 pub use draw::{Blend, DrawList, Edition, Paint, Pin, Quad, Sampling, bounds_of};
-pub use import::{Editor, ImportOptions, import};
+use glam::{Affine2, Mat4, Vec4};
+pub use import::{Editor, ImportOptions, VideoProbe, import};
 pub use lookalike::LookAlike;
 pub use model::{Attachment, Face, Field, Layer, Model, Owner, OwnerId, OwnerKind, Setting, Surface, Track};
+pub use now_playing::{NowPlaying, Playback, Song};
 pub use particles::{Batch, Material, Sprite};
 pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
 pub use slots::{Kind, Site, SlotId, SlotValue, Slots};

@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
+use walld_base::anim::{Timeline, Timing};
+use walld_base::options::Idle;
+use walld_format::bound::{ScriptProperties, UserBinding};
+use walld_shader::effect::Program;
 
 use super::particles::{Definition, ParticleLayer, Stencil};
 use super::text::{Fonts, TextLayer};
 use super::{Blend, Chain, Quad, Sampling, Shader, Site, SlotId, Slots, SoundLayer, Texture};
-use crate::anim::{Timeline, Timing};
-use crate::format::bound::{ScriptProperties, UserBinding};
-use crate::format::extension::Idle;
 use crate::properties::Properties;
-use crate::shader::effect::Program;
 
 pub type OwnerId = usize;
 

@@ -3,11 +3,11 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec2, Vec4};
+use walld_base::anim::spectrum::{BANDS, Side};
+use walld_shader::{CHANNELS, Compiled, Reads};
 
 use super::{Sampling, World};
-use crate::anim::spectrum::{BANDS, Side};
 use crate::properties::{Kind, PropertyValue};
-use crate::shader::{CHANNELS, Compiled, Reads};
 
 #[derive(Debug)]
 pub struct Shader {

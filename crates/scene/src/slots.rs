@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use walld_format::json::{Lenient, Value};
+
 use super::OwnerId;
-use crate::format::json::{Lenient, Value};
 
 pub type SlotId = usize;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use walld_format::Blob;
+
 use super::{Kind, SlotId, World};
-use crate::format::Blob;
 
 /// Their slots follow those that every layer has, in the order of `Part`.
 pub const SOUND_FIELDS: [(&str, Kind, f32); 5] = [

@@ -1,11 +1,11 @@
 //! Where the uniforms of an effect's shader get their values.
 
 use glam::{Vec2, Vec4};
+use walld_base::anim::spectrum::Side;
+use walld_shader::effect::{SLOTS, spectrum_named};
 
 use super::chain::Subject;
 use super::{Effect, Input, Kind, Model, Pass, Setting, SlotId, World};
-use crate::anim::spectrum::Side;
-use crate::shader::effect::{SLOTS, spectrum_named};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Supply {

@@ -1,14 +1,14 @@
 use glam::{Vec2, vec2};
 use serde_json::{Value, json};
+use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, folder, pkg, scene, sheet, solid};
+use walld_format::wallpaper::Wallpaper;
 
 use super::*;
-use crate::fixtures::{MATERIAL, MODEL, TexFile, animated, folder, pkg, scene, sheet, solid};
-use crate::format::wallpaper::Wallpaper;
 
 pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Model, String> {
     let folder = folder(files);
     Wallpaper::open(folder.path())
-        .and_then(|wallpaper| import(wallpaper, options))
+        .and_then(|wallpaper| import(wallpaper, options, None))
         .map(|(model, _)| model)
         .map_err(|error| error.to_string())
 }

@@ -1,11 +1,11 @@
 //! Textures as a scene sees them: sizes and frames. Pixels are decoded only when they are drawn.
 
 use glam::{Affine2, UVec2, Vec2, Vec4};
+use walld_format::tex::{Tex, Variant};
+use walld_format::video::VideoInfo;
+use walld_format::{Blob, Cause, image};
 
 use super::{LookAlike, Sampling};
-use crate::format::tex::{Tex, Variant};
-use crate::format::{Blob, Cause, image};
-use crate::media::VideoInfo;
 
 #[derive(Debug)]
 pub struct Texture {

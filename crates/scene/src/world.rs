@@ -4,14 +4,14 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2};
+use walld_base::anim::{MovieClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
+use walld_base::noise::Random;
 
 use super::chain::Echo;
 use super::particles::{Emitting, System};
 use super::sound::SoundState;
 use super::{Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData, Track};
-use crate::anim::{MovieClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
-use crate::media::Covers;
-use crate::noise::Random;
+use crate::Covers;
 use crate::properties::PropertyValue;
 
 #[derive(Debug, Clone, Default)]

@@ -2,9 +2,9 @@
 
 use naga::proc::Layouter;
 use naga::{Block, Function, Module, Span, Statement};
+use walld_base::limits;
 
 use super::token::{Kind, Place, Result, Token};
-use crate::limits;
 
 /// One pair of brackets, and the expression that is being read in it.
 #[derive(Default)]

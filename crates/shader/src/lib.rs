@@ -11,10 +11,10 @@ mod tests;
 mod token;
 mod wgsl;
 
-use crate::format::{Blob, Cause, Error, InFile};
 pub use inspect::Reads;
 pub use shadertoy::{Target, compile_shadertoy};
 use token::Fault;
+use walld_format::{Blob, Cause, Error, InFile};
 pub use wgsl::compile_wgsl;
 
 pub const CHANNELS: usize = 4;

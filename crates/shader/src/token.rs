@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::limits;
+use walld_base::limits;
 
 /// Where something is written. Lines and columns count from 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

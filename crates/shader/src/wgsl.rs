@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
+use walld_format::{Cause, Error, InFile};
 
 use super::token::{self, Fault, Kind, Language, Place, tokenize};
 use super::{Compiled, FRAGMENT, Property, PropertyKind, Reads, Source, VERTEX, bounds, contained};
-use crate::format::{Cause, Error, InFile};
 
 pub const LAYER: &str = include_str!("layer.wgsl");
 const PRELUDE: &str = include_str!("prelude.wgsl");

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
-use walld::anim::spectrum::{BANDS, Bands, SILENCE};
+use walld_base::anim::spectrum::{BANDS, Bands, SILENCE};
 
 /// The server resamples to it, which gives a transform of a handy length.
 pub const RATE: u32 = 44_100;

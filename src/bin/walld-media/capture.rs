@@ -12,8 +12,8 @@ use pulse::mainloop::standard::Mainloop;
 use pulse::operation::{self, Operation};
 use pulse::sample::{Format, Spec};
 use pulse::stream::{self, PeekResult, Stream};
-use walld::anim::spectrum::{Bands, SILENCE, is_silent};
-use walld::media::wire::{Answer, Heard, Link};
+use walld_av::wire::{Answer, Heard, Link};
+use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
 use crate::Told;
 use crate::analysis::{Analyser, BLOCK, RATE};

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use gst::prelude::*;
 use gst::{ClockTime, MessageView, SeekFlags};
 use gst_app::{AppSink, AppSrc, AppSrcCallbacks, AppStreamType};
-use walld::media::wire::{Answer, Source};
+use walld_av::wire::{Answer, Source};
 
 use crate::Told;
 

@@ -1,4 +1,4 @@
-//! Decodes and plays for walld, which starts it. `walld::media::wire` has what the two tell each other.
+//! Decodes and plays for walld, which starts it. `walld_av::wire` has what the two tell each other.
 
 mod analysis;
 mod capture;
@@ -10,7 +10,7 @@ mod voice;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
 
-use walld::media::wire::{Answer, Link, Task};
+use walld_av::wire::{Answer, Link, Task};
 
 fn main() -> ExitCode {
     let link = std::io::stdin().as_fd().try_clone_to_owned().map(|socket| Link::new(socket.into()));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use pulse::def::BufferAttr;
 use pulse::sample::{Format, Spec};
 use pulse_simple::Simple;
-use walld::media::wire::{Answer, Group, Link, Order, SoundEvent, VoiceId};
+use walld_av::wire::{Answer, Group, Link, Order, SoundEvent, VoiceId};
 
 use crate::Told;
 use crate::voice::{Decoded, Frame, RATE};

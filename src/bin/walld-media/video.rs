@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use gst_video::prelude::*;
 use gst_video::{VideoColorRange, VideoFrameRef};
-use walld::media::wire::{Answer, Delivery, Layout, Link, Source, VideoInfo};
+use walld_av::wire::{Answer, Delivery, Layout, Link, Source};
+use walld_format::video::VideoInfo;
 
 use crate::Told;
 use crate::decode::{Pulled, Stream, prefer_hardware};

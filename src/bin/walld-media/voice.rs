@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::time::{Duration, Instant};
 
-use walld::media::wire::{Answer, Course, Source};
+use walld_av::wire::{Answer, Course, Source};
 
 use crate::Told;
 use crate::decode::{Pulled, Stream};

@@ -9,12 +9,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use walld_base::noise::stable_hash;
+use walld_base::text::{parse_color, printable};
+use walld_base::{parallel, process};
 
-use crate::library::{self, Listing, Location, Stamp};
-use crate::noise::stable_hash;
+use crate::library::{Listing, Location, Stamp};
 use crate::progress::Progress;
-use crate::text::{parse_color, printable};
-use crate::{parallel, paths, process};
+use crate::{library, paths};
 
 const PICTURES: &str = "walld-pictures";
 const PICTURE_SIZE: &str = "480x270";
@@ -86,7 +87,7 @@ fn draw(Card { scene, .. }: &Card, picture: &Path) {
     // An interrupted run must not leave half a picture under the real name.
     let unfinished = picture.with_extension("part.jpg");
     for (source, seconds) in scene.preview.iter().map(|preview| (preview, "0")).chain(itself) {
-        let mut render = process::command(paths::program("walld"));
+        let mut render = process::command(process::walld_program("walld"));
         render.args(["render", "--size", PICTURE_SIZE, "--time", seconds, "-o"]).arg(&unfinished).args(["--", source]);
         let child = render.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let ended = child.and_then(|mut child| process::wait_within(&mut child, LONGEST_DRAWING));

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use walld_base::text::printable;
+
 use super::Card;
-use crate::text::printable;
 
 pub(super) fn html(cards: &[Card], folder: &Path) -> String {
     let (style, script, count) = (include_str!("page.css"), include_str!("page.js"), cards.len());

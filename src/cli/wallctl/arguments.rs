@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use walld_base::options::{Fit, TransitionKind};
 
 use crate::cli::complete::{output_names, playlist_names, scene_names};
 use crate::cli::gallery::GalleryArgs;
-use crate::control::USER_REASON;
-use crate::render::{Fit, TransitionKind};
+use crate::dbus::USER_REASON;
 
 /// Controls walld, the wallpaper daemon
 #[derive(Parser)]

@@ -8,17 +8,18 @@ use std::pin::pin;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
+pub use arguments::Cli;
+use arguments::{Anim, Call, Command, Set};
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
 use futures_lite::StreamExt;
+use walld_base::text;
 use zbus::Variant;
 
 use super::{complete, gallery, print};
 use crate::config::Monitor;
-use crate::control::{Client, NotRunning, PropertyInfo, Status};
-use crate::{logging, text};
-pub use arguments::Cli;
-use arguments::{Anim, Call, Command, Set};
+use crate::dbus::{Client, NotRunning, PropertyInfo, Status};
+use crate::logging;
 
 pub fn main() -> ExitCode {
     CompleteEnv::with_factory(Cli::command).var(complete::VARIABLE).complete();

@@ -1,4 +1,5 @@
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A keyframe. Handles are `[x, y]`, with x in halves of the segment's length.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

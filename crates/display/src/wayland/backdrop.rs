@@ -10,6 +10,8 @@ use smithay_client_toolkit::compositor::{CompositorHandler, FrameCallbackData};
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{self, Anchor, LayerShellHandler, LayerSurface, LayerSurfaceConfigure};
+use walld_base::options::Layer;
+use walld_base::rect::Rect;
 use wayland_client::backend::{Backend, ObjectId};
 use wayland_client::protocol::wl_output::{Transform, WlOutput};
 use wayland_client::protocol::wl_surface::WlSurface;
@@ -18,16 +20,8 @@ use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_v1:
 use wayland_protocols::wp::viewporter::client::wp_viewport::WpViewport;
 
 use super::{Event, Output, Shell, ShmFrame, SurfaceEvent, Unheard};
-use crate::rect::Rect;
 
 pub type SurfaceId = ObjectId;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Layer {
-    #[default]
-    Background,
-    Bottom,
-}
 
 /// A part of a buffer, in its pixels.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,22 +1,22 @@
 //! Hyprland's word on the lock screen, which it does not give to logind.
 
+use protocol::hyprland_lock_notification_v1::{self, HyprlandLockNotificationV1};
+use protocol::hyprland_lock_notifier_v1::HyprlandLockNotifierV1;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use wayland_client::globals::GlobalList;
 use wayland_client::{Connection, QueueHandle};
 
 use super::{Event, Shell, Unheard};
-use protocol::hyprland_lock_notification_v1::{self, HyprlandLockNotificationV1};
-use protocol::hyprland_lock_notifier_v1::HyprlandLockNotifierV1;
 
 mod protocol {
     use wayland_client;
 
     pub mod __interfaces {
-        wayland_scanner::generate_interfaces!("src/shell/lock.xml");
+        wayland_scanner::generate_interfaces!("src/wayland/lock.xml");
     }
     use __interfaces::*;
 
-    wayland_scanner::generate_client_code!("src/shell/lock.xml");
+    wayland_scanner::generate_client_code!("src/wayland/lock.xml");
 }
 
 pub fn ask(globals: &GlobalList, queue: &QueueHandle<Shell>) {

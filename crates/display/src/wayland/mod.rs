@@ -12,7 +12,11 @@ mod shm;
 mod toplevels;
 
 use anyhow::{Context, Result};
+pub use backdrop::{Backdrop, Crop, SurfaceId};
 use glam::UVec2;
+pub use outputs::Output;
+pub use pointer::PointerEvent;
+pub use shm::ShmFrame;
 use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::output::OutputState;
@@ -29,11 +33,7 @@ use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notifier_v1::ExtId
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
-use crate::power::Cover;
-pub use backdrop::{Backdrop, Crop, Layer, SurfaceId};
-pub use outputs::Output;
-pub use pointer::PointerEvent;
-pub use shm::ShmFrame;
+use crate::Cover;
 
 /// A fault that starting again cannot mend.
 #[derive(Debug, thiserror::Error)]

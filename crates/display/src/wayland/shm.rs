@@ -10,12 +10,12 @@ use image::RgbaImage;
 use rustix::fs::{MemfdFlags, memfd_create};
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::shm::{Shm, ShmHandler};
+use walld_base::rect::Rect;
 use wayland_client::protocol::wl_buffer::{Event, WlBuffer};
 use wayland_client::protocol::wl_shm::Format;
 use wayland_client::{Connection, QueueHandle};
 
 use super::{Shell, Unheard};
-use crate::rect::Rect;
 
 /// A picture in shared memory. It is never mapped, so it costs walld no memory of its own.
 pub struct ShmFrame {

@@ -17,7 +17,7 @@ use wayland_client::protocol::wl_output::WlOutput;
 use wayland_client::{Connection, QueueHandle};
 
 use super::Shell;
-use crate::power::Cover;
+use crate::Cover;
 
 pub struct Toplevels {
     manager: Manager,

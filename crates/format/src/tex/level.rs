@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use image::RgbaImage;
+use walld_base::limits;
 
 use super::{Tex, Variant};
-use crate::format::binary::Fields;
-use crate::format::pixels::Pixels;
-use crate::format::{Blob, Cause, image as picture};
-use crate::limits;
+use crate::binary::Fields;
+use crate::pixels::Pixels;
+use crate::{Blob, Cause, image as picture};
 
 #[derive(Debug, Clone)]
 pub struct Level {

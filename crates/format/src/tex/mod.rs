@@ -6,13 +6,14 @@ mod level;
 #[cfg(test)]
 mod tests;
 
+pub use level::Level;
+use walld_base::text;
+
 use super::binary::Fields;
 use super::bound::UserBinding;
 use super::json::{self, Lenient};
 use super::pixels::PixelFormat;
 use super::{Blob, Cause};
-use crate::text;
-pub use level::Level;
 
 const NEAREST: u32 = 0x1;
 const CLAMP: u32 = 0x2;

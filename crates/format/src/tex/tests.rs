@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use walld_fixtures::{TexFile, words};
 
 use super::*;
-use crate::fixtures::{self, TexFile, words};
 
 const PIXELS: [u8; 8] = [1, 2, 3, 4, 5, 6, 7, 8];
 
@@ -19,7 +19,7 @@ fn first_level(bytes: &[u8], active: usize) -> Result<(Tex, Vec<u8>), Cause> {
 
 #[test]
 fn every_layout_gives_the_same_pixels() {
-    let png = fixtures::png(&image::RgbaImage::from_raw(2, 1, PIXELS.into()).unwrap());
+    let png = walld_fixtures::png(&image::RgbaImage::from_raw(2, 1, PIXELS.into()).unwrap());
     let mut files: Vec<_> = (1..=4).map(|version| TexFile { version, ..two_pixels() }).collect();
     files.push(TexFile { lz4: true, ..two_pixels() });
     files.push(TexFile { codec: 13, data: png, ..two_pixels() });
@@ -62,7 +62,7 @@ fn unsupported_is_told_from_broken_and_too_large() {
 
 #[test]
 fn every_truncation_is_an_error() {
-    let bytes = fixtures::sheet(&[[255; 4], [0; 4]], 0.1).bytes();
+    let bytes = walld_fixtures::sheet(&[[255; 4], [0; 4]], 0.1).bytes();
     assert!((0..bytes.len()).all(|len| first_level(&bytes[..len], 0).is_err()));
 }
 
@@ -71,7 +71,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_refused_or_gives_a_whole_picture(index: prop::sample::Index, byte: u8) {
-        let mut bytes = TexFile { lz4: true, ..fixtures::sheet(&[[255; 4], [0; 4]], 0.1) }.bytes();
+        let mut bytes = TexFile { lz4: true, ..walld_fixtures::sheet(&[[255; 4], [0; 4]], 0.1) }.bytes();
         *index.get_mut(&mut bytes) = byte;
         if let Ok((tex, pixels)) = first_level(&bytes, 0) {
             prop_assert_eq!(pixels.len() as u32, tex.pages[0][0].width * tex.pages[0][0].height * 4);

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
+use walld_format::effect::{BufferFormat, BufferSize};
+use walld_scene::Chain;
 
 use super::programs::texture_format;
-use crate::format::effect::{BufferFormat, BufferSize};
-use crate::render::Uploaded;
-use crate::render::pipeline::{begin_pass, whole_view};
-use crate::render::textures::descriptor;
-use crate::scene::Chain;
+use crate::Uploaded;
+use crate::pipeline::{begin_pass, whole_view};
+use crate::textures::descriptor;
 
 /// An image is drawn at its authored size unless it is shown at less than this share of that.
 const WORTH_SHRINKING: f32 = 0.85;

@@ -12,17 +12,17 @@ mod uniforms;
 use std::collections::HashMap;
 
 use anyhow::Result;
+use buffers::{Buffers, Key, Scratch};
 use glam::{UVec2, Vec2, Vec4};
+use programs::Destination;
+pub use programs::GpuProgram;
+use uniforms::Placement;
+use walld_scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Quad, Sampling, Step, StepDraw};
 
 use super::Reuse;
 use super::binding::Binding;
 use super::paint::Frame;
 use super::pipeline::{begin_pass, whole_view};
-use crate::scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Quad, Sampling, Step, StepDraw};
-use buffers::{Buffers, Key, Scratch};
-use programs::Destination;
-pub use programs::GpuProgram;
-use uniforms::Placement;
 
 #[derive(Default)]
 pub struct Chains {

@@ -2,16 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use walld_base::parallel;
+use walld_format::Error;
+use walld_format::effect::BufferFormat;
+use walld_scene::{Blend, Effect, Model, Pass};
+use walld_shader::effect::Program;
+use walld_shader::{FRAGMENT, VERTEX};
 use wgpu::{BlendFactor, TextureFormat};
 
-use crate::format::Error;
-use crate::format::effect::BufferFormat;
-use crate::parallel;
-use crate::render::pipeline::{FRAME_FORMAT, IMAGE_FORMAT};
-use crate::render::{Gpu, binding};
-use crate::scene::{Blend, Effect, Model, Pass};
-use crate::shader::effect::Program;
-use crate::shader::{self, FRAGMENT, VERTEX};
+use crate::pipeline::{FRAME_FORMAT, IMAGE_FORMAT};
+use crate::{Gpu, binding};
 
 /// Where a pass draws, and how it blends there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,7 +93,7 @@ impl GpuProgram {
         let missing: Vec<_> = (0..uses.len()).filter(|&index| programs[index].is_none()).collect();
         let mut built = parallel::map(&missing, |&index| {
             let (program, uses) = (&model.programs[index], &uses[index]);
-            shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
+            walld_shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
         })
         .into_iter();
         programs.into_iter().filter_map(|kept| kept.or_else(|| built.next())).collect()

@@ -3,15 +3,16 @@
 use glam::{UVec2, Vec3};
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
-
-use crate::fixtures::{
+use walld_base::options::Fit;
+use walld_fixtures::{
     MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, folder, particles, scene, sheet, solid,
 };
-use crate::library::Location;
-use crate::play::Instance;
-use crate::render::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::render::{Artwork, Canvas, Fit, Reuse, View};
-use crate::scene::ImportOptions;
+use walld_format::wallpaper::Wallpaper;
+use walld_runtime::player::Instance;
+use walld_scene::ImportOptions;
+
+use crate::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
+use crate::{Artwork, Canvas, Reuse, View};
 
 const ROTATE: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, v_TexCoord).brga; }";
 const MIRROR: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1 - v_TexCoord.x, v_TexCoord.y)); }";
@@ -348,7 +349,13 @@ fn buffers_count_against_the_memory_budget_before_they_are_made() {
     ));
     let (folder, options) =
         (folder(&borrowed(&files)), ImportOptions { memory_budget: 900 << 20, ..Default::default() });
-    let refusal =
-        crate::load::instance(&Location::Path(folder.path().into()), &options, Default::default()).err().unwrap();
+    let refusal = walld_runtime::player::Instance::load(
+        Wallpaper::open(folder.path()).unwrap(),
+        &options,
+        None,
+        Default::default(),
+    )
+    .err()
+    .unwrap();
     assert!(refusal.to_string().contains("977 MiB, is over the limit of 900 MiB"), "{refusal}");
 }

@@ -1,11 +1,11 @@
 //! The uniforms that depend on the output.
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
+use walld_scene::{ChainDraw, Matrix, Pass, Pin, Quad, Supply, lifted};
+use walld_shader::effect::Program;
 
-use crate::render::View;
-use crate::render::pipeline::to_clip;
-use crate::scene::{ChainDraw, Matrix, Pass, Pin, Quad, Supply, lifted};
-use crate::shader::effect::Program;
+use crate::View;
+use crate::pipeline::to_clip;
 
 /// Where a layer lies on an output.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec2};
+use walld_base::limits::MIB;
+use walld_scene::{Channel, DrawList, Paint, Quad, ShaderInputs};
 
 use super::uniforms::{self, Uniforms};
 use super::{GpuShader, buffer_format};
-use crate::limits::MIB;
-use crate::render::pipeline::{begin_pass, buffer, whole_view};
-use crate::render::textures::descriptor;
-use crate::render::{Gpu, Uploaded, View};
-use crate::scene::{Channel, DrawList, Paint, Quad, ShaderInputs};
+use crate::pipeline::{begin_pass, buffer, whole_view};
+use crate::textures::descriptor;
+use crate::{Gpu, Uploaded, View};
 
 /// `iTimeDelta` when there is no frame before.
 const FIRST_STEP: f32 = 1.0 / 60.0;

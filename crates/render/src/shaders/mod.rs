@@ -6,14 +6,14 @@ mod tests;
 mod uniforms;
 
 use image::RgbaImage;
+pub use layer::ShaderLayers;
+use walld_format::Error;
+use walld_scene::{Channel, Shader};
+use walld_shader::{CHANNELS, Compiled};
 
 use super::Gpu;
 use super::pipeline::{FRAME_FORMAT, FRAME_TARGET, texture_entry};
 use super::textures::upload_with_mips;
-use crate::format::Error;
-use crate::scene::{Channel, Shader};
-use crate::shader::{self, CHANNELS, Compiled};
-pub use layer::ShaderLayers;
 
 const NOISE_SIDE: u32 = 256;
 
@@ -33,7 +33,7 @@ impl GpuShader {
                 true => FRAME_FORMAT.into(),
                 false => FRAME_TARGET,
             };
-            shader::contained(&pass.compiled.name, || build_pipeline(gpu, &layout, &pass.compiled, target))
+            walld_shader::contained(&pass.compiled.name, || build_pipeline(gpu, &layout, &pass.compiled, target))
         });
         let mut channels = shader.passes.iter().flat_map(|pass| pass.channels);
         Ok(Self {
@@ -78,7 +78,12 @@ fn build_pipeline(
     gpu.catching(&compiled.name, || {
         let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(compiled.module.clone()));
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        gpu.pipeline.build([(&module, shader::VERTEX), (&module, shader::FRAGMENT)], &[], &[Some(layout)], target)
+        gpu.pipeline.build(
+            [(&module, walld_shader::VERTEX), (&module, walld_shader::FRAGMENT)],
+            &[],
+            &[Some(layout)],
+            target,
+        )
     })
 }
 

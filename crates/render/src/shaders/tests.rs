@@ -3,14 +3,14 @@
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use serde_json::json;
+use walld_base::options::Fit;
+use walld_fixtures::{folder, png, scene, solid};
+use walld_runtime::script::PointerEvent;
+use walld_scene::ImportOptions;
+use walld_scene::properties::PropertyValue;
 
-use crate::fixtures::{folder, png, scene, solid};
-use crate::library::Location;
-use crate::properties::PropertyValue;
-use crate::render::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::render::{Easel, Fit, View};
-use crate::scene::ImportOptions;
-use crate::script::PointerEvent;
+use crate::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
+use crate::{Easel, View};
 
 const TICK: f64 = 1.0 / 32.0;
 
@@ -150,7 +150,7 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
         ("image.glsl", &main_image("AT(iChannel2).xyz / vec3(255, 1, 255), 1")),
     ];
     let (mut instance, mut artwork) = load(&files, "");
-    let mut easel = Easel::new(&mut artwork, &GPUS, View::new(None, SIZE, Fit::Cover), crate::render::Reuse::On);
+    let mut easel = Easel::new(&mut artwork, &GPUS, View::new(None, SIZE, Fit::Cover), crate::Reuse::On);
     for _ in 0..10 {
         easel.draw(instance.picture()).unwrap();
         instance.tick(TICK, 0.0);
@@ -160,8 +160,7 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
     assert_near(easel.finish(instance.picture()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
 
     let (home, options) = (folder(&files), ImportOptions { memory_budget: 1000, ..Default::default() });
-    let (instance, mut artwork) =
-        crate::load::drawable(&Location::Path(home.path().into()), &options, Default::default(), &GPUS).unwrap();
+    let (instance, mut artwork) = crate::tests::load_with(home.path(), &options, Default::default(), &GPUS).unwrap();
     let refusal = artwork.draw_still(&GPUS, instance.picture(), &View::new(None, SIZE, Fit::Cover)).unwrap_err();
     assert!(refusal.to_string().contains("memory_budget"), "{refusal}");
 }

@@ -2,12 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec4};
+use walld_base::anim::spectrum::BANDS;
+use walld_scene::{DrawList, Quad, ShaderInputs};
+use walld_shader::CHANNELS;
 
-use crate::anim::spectrum::BANDS;
-use crate::render::View;
-use crate::render::pipeline::to_clip;
-use crate::scene::{DrawList, Quad, ShaderInputs};
-use crate::shader::CHANNELS;
+use crate::View;
+use crate::pipeline::to_clip;
 
 /// `prelude.wgsl` has the same layout.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

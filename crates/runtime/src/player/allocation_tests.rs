@@ -4,9 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use serde_json::json;
-
-use crate::fixtures::{animated, folder, scene, solid};
-use crate::library::Location;
+use walld_fixtures::{animated, folder, scene, solid};
+use walld_format::wallpaper::Wallpaper;
 
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
@@ -36,8 +35,13 @@ fn a_tick_of_timelines_and_its_picture_allocate_nothing() {
     let layer = |mode| solid(json!({"alpha": animated(json!(1), &[(0, 0.1), (30, 1.0)], json!({"mode": mode}))}));
     let files =
         folder(&[("scene.json", &scene(["loop", "mirror", "single"].repeat(10).into_iter().map(layer).collect()))]);
-    let mut instance =
-        crate::load::instance(&Location::Path(files.path().into()), &Default::default(), Default::default()).unwrap();
+    let mut instance = crate::player::Instance::load(
+        Wallpaper::open(files.path()).unwrap(),
+        &Default::default(),
+        None,
+        Default::default(),
+    )
+    .unwrap();
     let mut play = |ticks| {
         let before = ALLOCATIONS.get();
         for _ in 0..ticks {

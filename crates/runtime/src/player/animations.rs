@@ -1,10 +1,10 @@
 //! A scene's timelines, as seen and steered from outside.
 
 use serde::{Deserialize, Serialize};
+use walld_base::anim::Mode;
+use walld_base::text;
 
 use super::Instance;
-use crate::anim::Mode;
-use crate::text;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AnimationInfo {
@@ -31,7 +31,7 @@ pub enum AnimationCall {
 impl Instance {
     pub fn animations(&self) -> Vec<AnimationInfo> {
         let model = self.model();
-        let describe = |(index, track): (usize, &crate::scene::Track)| {
+        let describe = |(index, track): (usize, &walld_scene::Track)| {
             let (timing, playhead) = (&model.tracks[track.clock].timing, self.world.playhead(track.clock));
             let mode = match timing.mode {
                 Mode::Single => "single",

@@ -2,12 +2,13 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::Serialize;
+use walld_base::anim::{Easing, Ramp, Tween, TweenGroup};
+use walld_format::Error;
+use walld_format::wallpaper::Wallpaper;
+use walld_scene::properties::PropertyValue;
+use walld_scene::{DrawList, Editor, ImportOptions, Model, NowPlaying, VideoProbe, World};
 
 use super::picture::Picture;
-use crate::anim::{Easing, Ramp, Tween, TweenGroup};
-use crate::media::NowPlaying;
-use crate::properties::PropertyValue;
-use crate::scene::{DrawList, Editor, Model, World};
 use crate::script::{PointerEvent, Scripts, Surroundings};
 
 const PROPERTY_EASE_SECONDS: f64 = 0.3;
@@ -43,6 +44,18 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// Imports a wallpaper and starts its scripts. It needs no GPU.
+    pub fn load(
+        wallpaper: Wallpaper,
+        options: &ImportOptions,
+        video_probe: Option<VideoProbe>,
+        surroundings: Surroundings,
+    ) -> Result<Self, Error> {
+        let (model, editor) = walld_scene::import(wallpaper, options, video_probe)?;
+        let properties = model.properties.values(&options.settings).0;
+        Ok(Self::new(model, editor, properties, surroundings))
+    }
+
     /// Runs the scene's scripts up to their first `update`.
     pub fn new(
         model: Model,
@@ -197,7 +210,7 @@ impl Instance {
     pub fn problems(&self) -> Vec<String> {
         let describe =
             |slot| format!("{} is not a finite number; its authored value is drawn", self.model().site_name(slot));
-        let overflow = || format!("particles over the limit of {} are not emitted", crate::limits::PARTICLES);
+        let overflow = || format!("particles over the limit of {} are not emitted", walld_base::limits::PARTICLES);
         let of_world = self.world.not_finite.map(describe).into_iter().chain(self.world.has_overflowed.then(overflow));
         self.scripts.iter().flat_map(Scripts::problems).cloned().chain(of_world).collect()
     }

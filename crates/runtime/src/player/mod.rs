@@ -3,6 +3,8 @@
 //! An [`Instance`] runs ticks and can tell how many may pass before the next one matters.
 //! A [`Player`] lays those ticks on real time, and sleeps through the rest.
 
+#[cfg(test)]
+mod allocation_tests;
 mod animations;
 mod instance;
 mod picture;

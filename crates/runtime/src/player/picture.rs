@@ -1,4 +1,4 @@
-use crate::scene::{DrawList, World};
+use walld_scene::{DrawList, World};
 
 /// The draw list that outputs should show. It follows the world only in steps that can be seen.
 #[derive(Debug, Clone)]

@@ -1,5 +1,6 @@
+use walld_base::anim::{MAX_STEP, Ramp, WRAP_SECONDS};
+
 use super::Instance;
-use crate::anim::{MAX_STEP, Ramp, WRAP_SECONDS};
 
 /// A tick that comes less than this share of a period late counts as on time, so timer jitter never shows.
 const JITTER: f64 = 0.25;

@@ -2,13 +2,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use walld_base::anim::Ramp;
+use walld_fixtures::{MATERIAL, MODEL, animated, folder, scene, sheet, solid};
+use walld_format::wallpaper::Wallpaper;
+use walld_scene::ImportOptions;
+use walld_scene::properties::PropertyValue;
 
 use super::*;
-use crate::anim::Ramp;
-use crate::fixtures::{self, MATERIAL, MODEL, animated, folder, scene, sheet, solid};
-use crate::library::Location;
-use crate::properties::PropertyValue;
-use crate::scene::ImportOptions;
 
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "level": {"type": "slider", "value": 1, "order": 0}, "shown": {"type": "bool", "value": true, "order": 1}}}}"#;
@@ -25,7 +25,13 @@ fn files_of(objects: &Value) -> TempDir {
 }
 
 fn instance_of(files: &TempDir) -> Instance {
-    crate::load::instance(&Location::Path(files.path().into()), &ImportOptions::default(), Default::default()).unwrap()
+    crate::player::Instance::load(
+        Wallpaper::open(files.path()).unwrap(),
+        &ImportOptions::default(),
+        None,
+        Default::default(),
+    )
+    .unwrap()
 }
 
 fn instance(objects: &Value) -> Instance {
@@ -279,11 +285,11 @@ fn effect_player(expression: &str, mut effect: Value, file: Option<Value>) -> Pl
         "uniform float g_Time;\nuniform float g_Level; // {{\"material\": \"level\"}}
         void main() {{ gl_FragColor = texSample2D(g_Texture0, v_TexCoord) + {expression}; }}"
     );
-    let mut files = fixtures::effect("a", &code);
+    let mut files = walld_fixtures::effect("a", &code);
     files.extend(file.map(|file| ("effects/a.json".into(), file.to_string().into())));
     effect["file"] = "effects/a.json".into();
     files.push(("scene.json".into(), scene(json!([solid(json!({"effects": [effect]}))]))));
-    player_of(&folder(&fixtures::borrowed(&files)))
+    player_of(&folder(&walld_fixtures::borrowed(&files)))
 }
 
 #[test]
@@ -311,8 +317,11 @@ fn an_effect_draws_only_while_something_that_it_reads_changes() {
 fn between_rare_particles_it_sleeps() {
     let brief = json!({"emitter": [{"name": "sphererandom", "distancemax": 0, "rate": 0.1}], "initializer": [{"name": "lifetimerandom", "min": 1}]});
     let objects = scene(json!([{"particle": "p.json", "origin": "80 45 0"}]));
-    let files =
-        folder(&[("scene.json", &objects), ("p.json", &fixtures::particles(brief)), fixtures::PARTICLE_MATERIAL]);
+    let files = folder(&[
+        ("scene.json", &objects),
+        ("p.json", &walld_fixtures::particles(brief)),
+        walld_fixtures::PARTICLE_MATERIAL,
+    ]);
     let mut player = player_of(&files);
     let (frames, wake_ups) = play_until(&mut player, 25.0);
     assert_eq!(

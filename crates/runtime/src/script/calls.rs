@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use walld_base::limits;
+use walld_scene::SlotId;
+
 use super::Scripts;
 use super::engine::{Fault, Job};
 use super::host::{ScriptId, Value};
-use crate::limits;
-use crate::scene::SlotId;
 
 const MOST_PROBLEMS: usize = 50;
 const LONGEST_PROBLEM: usize = 500;

@@ -1,9 +1,9 @@
 //! Turns what the pointer does into callbacks on the layers under it.
 
 use glam::Vec2;
+use walld_scene::{Field, World};
 
 use super::host::{Pointer, Value};
-use crate::scene::{Field, World};
 
 pub const CALLBACKS: [&str; 6] = ["cursorEnter", "cursorLeave", "cursorMove", "cursorDown", "cursorUp", "cursorClick"];
 

@@ -1,9 +1,9 @@
 //! Turns what is playing into the media callbacks.
 
 use glam::Vec3;
+use walld_scene::NowPlaying;
 
 use super::host::Value;
-use crate::media::NowPlaying;
 
 pub const TIMELINE: &str = "mediaTimelineChanged";
 pub const CALLBACKS: [&str; 5] =

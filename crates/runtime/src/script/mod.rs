@@ -19,16 +19,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use glam::Vec2;
-
-use crate::limits;
-use crate::media::NowPlaying;
-use crate::scene::{Editor, OwnerId, World};
 use cursor::Cursor;
 pub use cursor::PointerEvent;
 use engine::{Engine, Job};
+use glam::Vec2;
 use host::{Due, Host, ScriptId, Storage, Value};
 use media::Media;
+use walld_base::limits;
+use walld_scene::{Editor, NowPlaying, OwnerId, World};
 
 /// An `update` that has changed nothing for this many seconds is called only every `QUIET_PERIOD`.
 const QUIET_AFTER: f64 = 1.0;

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
-
-use crate::limits::{self, MIB};
+use walld_base::limits;
+use walld_base::limits::MIB;
 
 /// Reading the thread's clock is a system call, which only a call that lasts this long pays for.
 const SHORT_CALL: Duration = Duration::from_millis(1);

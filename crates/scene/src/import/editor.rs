@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use walld_base::limits;
+use walld_format::json::{Lenient, Value};
+use walld_format::package::Package;
+use walld_format::scene::Object;
+use walld_format::{Error, json};
+
 use super::Importer;
 use super::fields::{LAYER_FIELDS, is_standard};
-use crate::format::Error;
-use crate::format::json::{self, Lenient, Value};
-use crate::format::package::Package;
-use crate::format::scene::Object;
-use crate::limits;
-use crate::scene::{Face, Field, Layer, Model, SlotValue, World};
+use crate::{Face, Field, Layer, Model, SlotValue, World};
 
 #[derive(Default)]
 pub struct Editor {

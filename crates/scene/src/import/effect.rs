@@ -1,18 +1,15 @@
 //! Effects, and the chains that they make up.
 
 use glam::{UVec2, Vec2};
+use walld_base::limits;
+use walld_format::effect::{Action, EffectFile, whole_pixels};
+use walld_format::{Cause, Error, InFile, effect as file, material, scene};
+use walld_shader::effect::Combos;
 
 use super::Importer;
 use super::fields::EFFECT_FIELDS;
 use super::pass::Surroundings;
-use crate::format::effect::{self as file, Action, EffectFile};
-use crate::format::{Cause, Error, InFile, material, scene};
-use crate::limits;
-use crate::scene::chain::whole_pixels;
-use crate::scene::{
-    Blend, Chain, Effect, Face, Field, Input, Model, OwnerId, OwnerKind, Pass, Sampling, Step, Surface,
-};
-use crate::shader::effect::Combos;
+use crate::{Blend, Chain, Effect, Face, Field, Input, Model, OwnerId, OwnerKind, Pass, Sampling, Step, Surface};
 
 const BLOOM: &str = "effects/walld/bloom.json";
 /// In pixels: six taps that lie 8 apart, and the filtering on the way down and up.
@@ -188,7 +185,7 @@ impl Importer {
 
     /// Gives each layer that another reads a chain that keeps its image, and puts those in order.
     pub(super) fn link_layers(&mut self) -> Result<(), Error> {
-        let sources = |layer: &crate::scene::Layer| {
+        let sources = |layer: &crate::Layer| {
             let effects = layer.chain.iter().flat_map(|&chain| &*self.model.chains[chain].effects);
             let inputs = effects.flat_map(Effect::passes).flat_map(|pass| pass.inputs);
             inputs.filter_map(|input| if let Input::Layer(source) = input { Some(source) } else { None }).collect()
@@ -229,7 +226,7 @@ impl Importer {
     /// What the chains take on one output, with every layer and effect as the file has it.
     pub(super) fn buffer_bytes(&self) -> u64 {
         let model = &self.model;
-        let of_layer = |layer: &crate::scene::Layer| {
+        let of_layer = |layer: &crate::Layer| {
             let chain = &model.chains[layer.chain.filter(|_| model.authored.flag(layer.slot(Field::Visible)))?];
             let stated = Vec2::from_slice(&model.authored.numbers(layer.slot(Field::Size)));
             let size = whole_pixels(layer.texture().map_or(stated, |texture| model.textures[texture].size));

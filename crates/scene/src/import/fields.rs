@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use walld_base::anim::{Curve, Event, Key, Mode, Timeline, Timing};
+use walld_format::animation::{Animation, Keyframe};
+use walld_format::bound::Bound;
+
 use super::Importer;
-use crate::anim::{Curve, Event, Key, Mode, Timeline, Timing};
-use crate::format::animation::{Animation, Keyframe};
-use crate::format::bound::Bound;
-use crate::scene::{Attachment, Kind, Owner, OwnerId, OwnerKind, Site, SlotId, Track};
+use crate::{Attachment, Kind, Owner, OwnerId, OwnerKind, Site, SlotId, Track};
 
 /// A field that exists even when the file leaves it out: its key, its kind, and every component's default.
 pub type Standard = (&'static str, Kind, f32);

@@ -1,9 +1,10 @@
 //! A text layer's font: from the package, from Wallpaper Engine's assets, or a stand-in.
 
+use walld_base::limits;
+use walld_format::{Error, InFile};
+
 use super::Importer;
-use crate::format::{Error, InFile};
-use crate::limits;
-use crate::scene::text::{Font, Fonts};
+use crate::text::{Font, Fonts};
 
 impl Importer {
     /// `None` only if there is no font at all.

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::format::{Cause, Error};
+use walld_format::{Cause, Error};
 
 /// More than anyone reads, and few enough to send with every status.
 const MOST_GAPS: usize = 200;

@@ -1,8 +1,9 @@
 //! Parents, and the orders in which layers are placed and drawn.
 
+use walld_format::scene::Object;
+
 use super::Importer;
-use crate::format::scene::Object;
-use crate::scene::Field;
+use crate::Field;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {

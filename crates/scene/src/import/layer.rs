@@ -1,16 +1,16 @@
 //! An object of the file becomes a layer, with its effects and overrides as parts.
 
 use glam::Vec2;
+use walld_format::json::Lenient;
+use walld_format::scene::{Content, Member, Object};
+use walld_format::{Error, json};
 
 use super::Importer;
 use super::fields::{LAYER_FIELDS, Standard, is_standard};
 use super::surface::Image;
-use crate::format::Error;
-use crate::format::json::{self, Lenient};
-use crate::format::scene::{Content, Member, Object};
-use crate::scene::sound::SOUND_FIELDS;
-use crate::scene::text::{TEXT_FIELDS, TextLayer};
-use crate::scene::{Blend, Face, Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
+use crate::sound::SOUND_FIELDS;
+use crate::text::{TEXT_FIELDS, TextLayer};
+use crate::{Blend, Face, Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
 const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \

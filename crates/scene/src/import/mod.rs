@@ -21,25 +21,26 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use editor::Editor;
+use gaps::Gaps;
 use glam::Vec2;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
+use walld_base::limits;
+use walld_format::extension::Extension;
+use walld_format::json::{Lenient, Value};
+use walld_format::package::{Folder, Mount, Package};
+use walld_format::scene::{Projection, SceneFile};
+use walld_format::video::VideoInfo;
+use walld_format::wallpaper::{Entry, Wallpaper};
+use walld_format::{Blob, Cause, Error, InFile, json};
 
 use super::text::Font;
 use super::{Face, Field, Model, OwnerKind, SlotValue, Surface};
-use crate::format::extension::Extension;
-use crate::format::json::{self, Lenient, Value};
-use crate::format::package::{Folder, Mount, Package};
-use crate::format::scene::{Projection, SceneFile};
-use crate::format::wallpaper::{Entry, Wallpaper};
-use crate::format::{Blob, Cause, Error, InFile};
-use crate::limits;
 use crate::properties::{Properties, PropertyValue, Settings, UserPath};
-pub use editor::Editor;
-use gaps::Gaps;
 
 /// walld's own stand-ins for the files that packages name but do not contain.
-static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/scene/stock");
+static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/stock");
 
 /// Settings with no bearing on a flat, unlit scene, and the details of features that have a gap of their own.
 const QUIET_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync";
@@ -61,8 +62,12 @@ impl Default for ImportOptions {
     }
 }
 
+/// Reads the size and length of a video. That takes a decoder, which this crate does not have.
+pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, Cause>;
+
 #[derive(Default)]
 struct Importer {
+    video_probe: Option<VideoProbe>,
     package: Arc<Package>,
     assets: Option<Package>,
     extension: Extension,
@@ -88,13 +93,18 @@ struct Importer {
     curve_cache: usize,
 }
 
-/// A scene with scripts also gets an editor, with which they add to it.
-pub fn import(mut wallpaper: Wallpaper, options: &ImportOptions) -> Result<(Model, Option<Editor>), Error> {
+/// A scene with scripts also gets an editor, with which they add to it. Without a probe, videos are gaps.
+pub fn import(
+    mut wallpaper: Wallpaper,
+    options: &ImportOptions,
+    video_probe: Option<VideoProbe>,
+) -> Result<(Model, Option<Editor>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&STOCK));
     let (properties, (file, source)) = (Properties::of(&wallpaper), read_entry(&wallpaper)?);
     let Wallpaper { package, project, entry, .. } = wallpaper;
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
     let mut importer = Importer {
+        video_probe,
         package: package.into(),
         assets: assets.map(|folder| Mount::Folder(folder).into()),
         options: options.clone(),

@@ -3,17 +3,17 @@
 use std::collections::hash_map::Entry;
 
 use glam::Vec3;
+use walld_base::limits;
+use walld_format::bound::Bound;
+use walld_format::json::{Lenient, Value};
+use walld_format::material::Pass;
+use walld_format::scene::{Member, Object};
+use walld_format::{Error, InFile, json};
 
 use super::Importer;
 use super::surface::blend_of;
-use crate::format::bound::Bound;
-use crate::format::json::{self, Lenient, Value};
-use crate::format::material::Pass;
-use crate::format::scene::{Member, Object};
-use crate::format::{Error, InFile};
-use crate::limits;
-use crate::scene::particles::{Definition, Material, OVERRIDES, POINT_OVERRIDES, ParticleLayer, Stencil};
-use crate::scene::{Blend, Face, Kind, OwnerId, OwnerKind};
+use crate::particles::{Definition, Material, OVERRIDES, POINT_OVERRIDES, ParticleLayer, Stencil};
+use crate::{Blend, Face, Kind, OwnerId, OwnerKind};
 
 /// The sheet and the trail are told by other fields.
 const READ_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec4;
+use walld_base::limits;
+use walld_format::bound::{Bound, UserBinding};
+use walld_format::effect::Buffer;
+use walld_format::json::Lenient;
+use walld_format::{Cause, Error, InFile, json, material};
+use walld_shader::effect::{Combos, Notes, SLOTS, Sources};
+use walld_shader::{Source, effect};
 
 use super::Importer;
 use super::fields::Standard;
 use super::surface::{IMAGE_SHADERS, blend_of};
-use crate::format::bound::{Bound, UserBinding};
-use crate::format::effect::Buffer;
-use crate::format::json::{self, Lenient};
-use crate::format::{Cause, Error, InFile, material};
-use crate::limits;
-use crate::scene::{Blend, Input, OwnerId, Pass, Supply, TextureData};
-use crate::shader::Source;
-use crate::shader::effect::{self, Combos, Notes, SLOTS, Sources};
+use crate::{Blend, Input, OwnerId, Pass, Supply, TextureData};
 
 const STOCK_VERTEX_STAGE: &str = "shaders/walld/quad.vert";
 const LAYER_TARGET: &str = "_rt_imagelayercomposite_";

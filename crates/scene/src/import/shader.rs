@@ -1,13 +1,14 @@
 //! From a shader file, and the passes that lie beside it, to a [`Shader`].
 
+use walld_base::limits;
+use walld_format::extension::{BUFFER_PASSES, IMAGE_PASS};
+use walld_format::wallpaper::Entry;
+use walld_format::{Cause, Error, InFile, extension};
+use walld_shader::{CHANNELS, Compiled, Property, PropertyKind, Source, Target};
+
 use super::Importer;
-use crate::format::extension::{self, BUFFER_PASSES, IMAGE_PASS};
-use crate::format::wallpaper::Entry;
-use crate::format::{Cause, Error, InFile};
-use crate::limits;
 use crate::properties::{Kind, Properties};
-use crate::scene::{Channel, Sampling, Shader, ShaderPass};
-use crate::shader::{self, CHANNELS, Compiled, Property, PropertyKind, Source, Target};
+use crate::{Channel, Sampling, Shader, ShaderPass};
 
 impl Importer {
     /// `None` if the file is missing.
@@ -25,7 +26,7 @@ impl Importer {
                 key.strip_suffix("image.glsl").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
             self.shadertoy(source, folder)?
         } else {
-            let compiled = shader::compile_wgsl(&source, &readable(&self.model.properties))?;
+            let compiled = walld_shader::compile_wgsl(&source, &readable(&self.model.properties))?;
             vec![ShaderPass { compiled, channels: Default::default() }]
         };
         let is_opaque = key.ends_with(".glsl")
@@ -54,7 +55,7 @@ impl Importer {
         let mut passes = Vec::new();
         for (name, source, target) in sources {
             let compiled =
-                shader::compile_shadertoy(&source, common.as_ref(), target, &readable(&self.model.properties))?;
+                walld_shader::compile_shadertoy(&source, common.as_ref(), target, &readable(&self.model.properties))?;
             for uniform in &compiled.unsupplied {
                 self.gaps.add(format!("the uniform {uniform}, which walld does not supply, is 0"));
             }

@@ -1,9 +1,10 @@
+use walld_base::limits;
+use walld_format::Error;
+use walld_format::scene::Object;
+
 use super::Importer;
 use super::fields::LAYER_FIELDS;
-use crate::format::Error;
-use crate::format::scene::Object;
-use crate::limits;
-use crate::scene::{Layer, SoundLayer};
+use crate::{Layer, SoundLayer};
 
 impl Importer {
     pub(super) fn add_sound(&mut self, paths: &[String], layer: &Layer, object: &Object) -> Result<(), Error> {

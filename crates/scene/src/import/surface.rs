@@ -1,15 +1,15 @@
 //! What an image object shows: from its model, through its material, to a texture.
 
 use glam::Vec2;
+use walld_format::json::Lenient;
+use walld_format::material::{ModelFile, Pass};
+use walld_format::scene::Object;
+use walld_format::wallpaper::Entry;
+use walld_format::{Error, json};
 
 use super::Importer;
 use super::pass::{Surroundings, is_render_target};
-use crate::format::Error;
-use crate::format::json::{self, Lenient};
-use crate::format::material::{ModelFile, Pass};
-use crate::format::scene::Object;
-use crate::format::wallpaper::Entry;
-use crate::scene::{Blend, Effect, Face, Kind, OwnerId, OwnerKind, Sampling, Surface};
+use crate::{Blend, Effect, Face, Kind, OwnerId, OwnerKind, Sampling, Surface};
 
 pub const IMAGE_SHADERS: &str = "genericimage genericimage2 genericimage3 genericimage4";
 /// Combos that change nothing in an unlit image, and constants that only lighting reads.

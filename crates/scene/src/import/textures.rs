@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
+use walld_base::limits;
+use walld_base::limits::MIB;
+use walld_format::json::Lenient;
+use walld_format::material::{Pass, UserTexture};
+use walld_format::tex::{Tex, Variant};
+use walld_format::wallpaper::Entry;
+use walld_format::{Blob, Cause, Error, InFile, json};
+
 use super::Importer;
 use super::pass::is_render_target;
-use crate::format::json::{self, Lenient};
-use crate::format::material::{Pass, UserTexture};
-use crate::format::tex::{Tex, Variant};
-use crate::format::wallpaper::Entry;
-use crate::format::{Blob, Cause, Error, InFile};
-use crate::limits::{self, MIB};
-use crate::media::VideoInfo;
-use crate::scene::{LookAlike, Sampling, Texture, TextureData};
+use crate::{LookAlike, Sampling, Texture, TextureData};
 
 /// The latest first.
 const COVERS: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
@@ -32,8 +33,9 @@ impl Importer {
     /// One that cannot be played costs only its layer, unless it is the whole wallpaper.
     fn read_video(&mut self, blob: Blob, sampling: Sampling) -> Result<Option<Texture>, Error> {
         self.video_count += 1;
-        let info = match self.video_count {
-            ..=limits::VIDEOS => VideoInfo::probe(&blob),
+        let info = match self.video_probe {
+            None => Err(Cause::Unsupported("a video".into())),
+            Some(probe) if self.video_count <= limits::VIDEOS => probe(&blob),
             _ => Err(Cause::limit("with it the count of videos", limits::VIDEOS)),
         };
         match info.in_file(blob.name()) {

@@ -3,10 +3,10 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3, Vec4};
+use walld_base::noise::{Random, fractal, simplex1, simplex3};
 
 use super::Painter::{Color, Normals, Shape};
 use super::{LookAlike, Painter, Spot, bell, fade};
-use crate::noise::{Random, fractal, simplex1, simplex3};
 
 const fn single(painter: Painter) -> LookAlike {
     LookAlike::new([128; 2], [1; 2], painter)

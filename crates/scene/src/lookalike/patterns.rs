@@ -3,9 +3,9 @@
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
+use walld_base::noise::{Random, fractal, hash};
 
 use super::{LookAlike, Painter, Spot, fade};
-use crate::noise::{Random, fractal, hash};
 
 pub fn nearest(name: &str) -> (LookAlike, bool) {
     let (side, color, is_exact): (_, fn(Spot) -> Vec4, _) = match name {

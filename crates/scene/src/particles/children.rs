@@ -1,12 +1,12 @@
 //! Systems that another starts: once, or for its particles as they are born and die.
 
 use glam::{Affine3A, Vec3};
+use walld_base::limits;
 
 use super::params::{Flags, Params};
 use super::system::{Parent, System};
 use super::{Conditions, Definition, Particle, Room};
-use crate::limits;
-use crate::scene::compose::local_transform;
+use crate::compose::local_transform;
 
 const FEEDS_POINTS: u32 = 1;
 const RESTARTS_WITH_PERIOD: u32 = 2;

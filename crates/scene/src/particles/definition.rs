@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use walld_base::limits;
+use walld_format::json::Value;
 
 use super::CONTROL_POINTS;
 use super::children::Child;
@@ -11,9 +13,7 @@ use super::emit::Emitter;
 use super::initialize::Initializer;
 use super::operate::{Operation, Operator};
 use super::params::{Flags, Params};
-use crate::format::json::Value;
-use crate::limits;
-use crate::scene::{Blend, Sampling};
+use crate::{Blend, Sampling};
 
 pub(super) const WORLD_SPACE: u32 = 1;
 pub(super) const NO_FRAME_BLENDING: u32 = 2;

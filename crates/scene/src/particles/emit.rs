@@ -3,11 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
+use walld_base::anim::Spectrum;
+use walld_base::noise::Random;
 
 use super::params::{Params, Response};
 use super::{Step, mix, with_signs};
-use crate::anim::Spectrum;
-use crate::noise::Random;
 
 const ONE_A_FRAME: u32 = 2;
 const PERIODIC: u32 = 4;

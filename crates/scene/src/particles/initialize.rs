@@ -3,13 +3,13 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
+use walld_base::color::{from_hsv, shifted, to_hsv};
+use walld_base::noise::{Random, fractal, simplex1, simplex3};
+use walld_format::json::{Lenient, Value};
 
 use super::params::{Flags, Params, Response};
 use super::remap::{Inheritance, Remap};
 use super::{Particle, Step, mix, with_signs};
-use crate::color::{from_hsv, shifted, to_hsv};
-use crate::format::json::{Lenient, Value};
-use crate::noise::{Random, fractal, simplex1, simplex3};
 
 #[derive(Debug)]
 pub enum Initializer {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use walld_base::anim::Spectrum;
+use walld_base::limits;
 
 use super::definition::{PERSPECTIVE, WORLD_SPACE};
 use super::draw::Sheet;
 use super::{Batch, CONTROL_POINTS, Conditions, Overrides, Room, System};
-use crate::anim::Spectrum;
-use crate::limits;
-use crate::scene::{Face, Model, OwnerId, Paint, Quad, SlotId, Transport, World};
+use crate::{Face, Model, OwnerId, Paint, Quad, SlotId, Transport, World};
 
 /// The first slots of a layer's `instanceoverride`. `colorn` and `POINT_OVERRIDES` follow them.
 pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
@@ -63,7 +63,7 @@ impl ParticleLayer {
 
 impl World {
     /// Runs each system that is on show for its `starttime`.
-    pub(in crate::scene) fn warm_particles(&mut self) {
+    pub(crate) fn warm_particles(&mut self) {
         self.place_layers();
         let (model, mut work) = (self.model.clone(), 0);
         let mut room = self.room();
@@ -86,7 +86,7 @@ impl World {
     }
 
     /// Returns whether the picture may have changed.
-    pub(in crate::scene) fn step_particles(&mut self, seconds: f32) -> bool {
+    pub(crate) fn step_particles(&mut self, seconds: f32) -> bool {
         if self.model.particles.is_empty() {
             return false;
         }
@@ -106,13 +106,13 @@ impl World {
         particles + WORK_OF_A_SYSTEM * systems
     }
 
-    pub(in crate::scene) fn particles_go_on(&self, index: usize, layer: &ParticleLayer) -> bool {
+    pub(crate) fn particles_go_on(&self, index: usize, layer: &ParticleLayer) -> bool {
         let conditions = self.conditions(&self.model, &self.spectrum, index, layer, (0.0, false));
         let state = &self.layers[index];
         state.emitting.extra > 0 || state.particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
     }
 
-    pub(in crate::scene) fn steer_particles(&mut self, index: usize, order: Transport) {
+    pub(crate) fn steer_particles(&mut self, index: usize, order: Transport) {
         let (state, definitions) = (&mut self.layers[index], &self.model.particles);
         let was_paused = std::mem::replace(&mut state.emitting.is_paused, order != Transport::Play);
         let is_cleared = state.particles.take_if(|system| match order {
@@ -123,7 +123,7 @@ impl World {
         self.revision += u64::from(is_cleared.is_some() || was_paused != state.emitting.is_paused);
     }
 
-    pub(in crate::scene) fn is_emitting(&self, index: usize) -> bool {
+    pub(crate) fn is_emitting(&self, index: usize) -> bool {
         let state = &self.layers[index];
         matches!(self.model.layers[index].face(), Some(Face::Particles(_)))
             && !state.emitting.is_paused
@@ -206,7 +206,7 @@ impl World {
     }
 
     /// Its place is the box around all the sprites.
-    pub(in crate::scene) fn particle_quad(&self, id: usize, index: usize) -> Option<Quad> {
+    pub(crate) fn particle_quad(&self, id: usize, index: usize) -> Option<Quad> {
         let (model, mut batches) = (&*self.model, Vec::<Batch>::new());
         self.layers[index].particles.as_ref()?.visit(&mut |system| {
             let definition = &model.particles[system.definition];
@@ -250,7 +250,7 @@ impl World {
 }
 
 impl Model {
-    pub(in crate::scene) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
+    pub(crate) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
         let layers = self.layers.iter().enumerate().filter(|_| !self.particles.is_empty());
         layers.filter_map(|(index, layer)| match &layer.surface.as_ref()?.face {
             Face::Particles(particles) => Some((index, &**particles)),

@@ -20,14 +20,13 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
-
-use crate::anim::Spectrum;
 pub use definition::{Definition, Material};
 pub use draw::{Batch, Sprite};
+use glam::{Affine3A, Vec2, Vec3};
 pub use layer::{OVERRIDES, POINT_OVERRIDES, ParticleLayer};
 pub use stencil::Stencil;
 pub use system::System;
+use walld_base::anim::Spectrum;
 
 pub const CONTROL_POINTS: usize = 8;
 

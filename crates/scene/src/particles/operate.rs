@@ -3,13 +3,13 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
+use walld_base::color::shifted;
 
 use super::collide::Collision;
 use super::params::Params;
 use super::remap::{Inheritance, Remap};
 use super::steer::Steering;
 use super::{Look, Particle, Step, mix, progress};
-use crate::color::shifted;
 
 #[derive(Debug)]
 pub struct Operator {

@@ -3,10 +3,10 @@
 use std::cell::{Cell, RefCell};
 
 use glam::Vec3;
+use walld_base::anim::spectrum::{Side, Spectrum};
+use walld_format::json::{Lenient, Value};
 
 use super::{CONTROL_POINTS, progress};
-use crate::anim::spectrum::{Side, Spectrum};
-use crate::format::json::{Lenient, Value};
 
 const BANDS: usize = 16;
 

@@ -3,10 +3,10 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
+use walld_base::noise::{fractal, simplex1};
 
 use super::params::{Flags, Params};
 use super::{Particle, Step, progress_along};
-use crate::noise::{fractal, simplex1};
 
 type Input = fn(&Particle, &Step, [Vec3; 2]) -> Vec3;
 /// Of the scaled input, the particle's luck, and the count of octaves.
@@ -116,7 +116,7 @@ fn input(name: &str) -> Option<Input> {
         "position" => |particle, _, _| particle.position,
         "velocity" => |particle, _, _| particle.velocity,
         "runtime" => |_, step, _| Vec3::splat(step.conditions.scene_time),
-        "timeofday" => |_, _, _| Vec3::splat(crate::scene::time_of_day() as f32),
+        "timeofday" => |_, _, _| Vec3::splat(crate::time_of_day() as f32),
         "particlesystemtime" | "layertime" => |_, step, _| Vec3::splat(step.system_age),
         "layerorigin" => |_, step, _| (step.from_scene.inverse() * step.at_birth).translation.into(),
         "controlpoint" => |_, _, [point, _]| point,

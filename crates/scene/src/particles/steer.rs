@@ -1,10 +1,10 @@
 //! Operators that push particles about: by noise, by control points, or by each other.
 
 use glam::{Vec3, Vec3Swizzles};
+use walld_base::noise::simplex3;
 
 use super::params::{Flags, Params, Response};
 use super::{Particle, Step, mix, progress, progress_along};
-use crate::noise::simplex3;
 
 /// Each looks at no more than this many others, so that a large flock costs no more than its size.
 const MOST_NEIGHBOURS: usize = 128;

@@ -1,10 +1,10 @@
 //! The places on a layer's picture where a `layerimage` emitter may put a particle.
 
 use glam::{U8Vec4, UVec2, Vec2, Vec3};
+use walld_base::noise::Random;
+use walld_format::{Cause, image as picture};
 
-use crate::format::{Cause, image as picture};
-use crate::noise::Random;
-use crate::scene::{Texture, TextureData};
+use crate::{Texture, TextureData};
 
 const LEAST_ALPHA: u8 = 127;
 

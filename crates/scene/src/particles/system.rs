@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec3};
+use walld_base::color::to_hsv;
+use walld_base::noise::Random;
 
 use super::children::{Events, Offspring};
 use super::definition::{Definition, PointSource, WORLD_SPACE};
 use super::emit::Emission;
 use super::initialize::Births;
 use super::{CONTROL_POINTS, Conditions, Look, Overrides, Particle, Point, Room, Step};
-use crate::color::to_hsv;
-use crate::noise::Random;
 
 /// Every operator runs over this many particles before the next are fetched, while they are in the cache.
 const CHUNK: usize = 128;

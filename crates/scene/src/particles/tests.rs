@@ -2,12 +2,12 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde_json::{Value, json};
+use walld_base::limits;
+use walld_fixtures::{PARTICLE_MATERIAL, animated, particles, png, scene};
 
 use super::{Particle, Sprite};
-use crate::fixtures::{PARTICLE_MATERIAL, animated, particles, png, scene};
-use crate::limits;
-use crate::scene::tests::{quads, world_of};
-use crate::scene::{Field, Paint, SlotValue, World};
+use crate::tests::{quads, world_of};
+use crate::{Field, Paint, SlotValue, World};
 
 /// The longest in which drag and forces are not cut short.
 const TICK: f32 = 0.025;

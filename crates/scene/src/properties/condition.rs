@@ -1,7 +1,8 @@
 //! The small part of JavaScript in which a property says when its control is shown.
 
+use walld_base::limits;
+
 use super::PropertyValue::{self, Bool, Number, Text};
-use crate::limits;
 
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<PropertyValue>;
 

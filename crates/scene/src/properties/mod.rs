@@ -6,14 +6,13 @@ mod user_path;
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::json;
-
-use crate::anim::Mix;
-use crate::format::bound::UserBinding;
-use crate::format::json::{Lenient, Value};
-use crate::format::project;
-use crate::format::wallpaper::Wallpaper;
-use crate::text;
 pub use user_path::UserPath;
+use walld_base::anim::Mix;
+use walld_base::text;
+use walld_format::bound::UserBinding;
+use walld_format::json::{Lenient, Value};
+use walld_format::project;
+use walld_format::wallpaper::Wallpaper;
 
 /// Values by key, as the config, the saved state and presets hold them.
 pub type Settings = BTreeMap<String, Value>;

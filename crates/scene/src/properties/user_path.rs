@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use walld_format::json::Value;
+use walld_format::{Blob, Error};
+
 use super::{Kind, Properties, Property, PropertyValue, Settings};
-use crate::format::json::Value;
-use crate::format::{Blob, Error};
 
 /// The absolute path of a file that the user gave as the value of a file property.
 ///
@@ -59,10 +60,10 @@ impl Property {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use walld_fixtures::folder;
+    use walld_format::project::Project;
 
     use super::*;
-    use crate::fixtures::folder;
-    use crate::format::project::Project;
 
     fn declare(properties: Value) -> Properties {
         Properties::new(&Project::read(&json!({"general": {"properties": properties}})).properties)

@@ -8,12 +8,12 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use fonts::{Font, Fonts};
 use glam::{Vec2, Vec3, Vec4Swizzles};
 use image::RgbaImage;
+use walld_base::limits;
 
 use super::{Face, Field, Kind, SlotId, SlotValue, World};
-use crate::limits;
-pub use fonts::{Font, Fonts};
 
 /// Points are at 300 dpi.
 const UNITS_PER_POINT: f32 = 300.0 / 72.0;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use cosmic_text::fontdb::{Database, Family, Query};
 use serde_json::{Value, json};
+use walld_fixtures::scene;
 
 use super::layout::Metrics;
 use super::*;
-use crate::fixtures::scene;
-use crate::scene::Paint;
-use crate::scene::tests::{quads, world_of};
+use crate::Paint;
+use crate::tests::{quads, world_of};
 
 /// Every advance is 1233/2048 em, the ascender 1901 and the descender 483.
 const FAMILY: &str = "DejaVu Sans Mono";

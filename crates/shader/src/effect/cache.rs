@@ -4,8 +4,9 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
+use walld_format::Error;
+
 use super::Program;
-use crate::format::Error;
 
 /// Past this the folder is emptied, which also clears out what other builds of walld left.
 const MOST_FILES: usize = 2000;

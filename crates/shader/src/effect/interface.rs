@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
+use walld_base::limits;
+use walld_format::json::{Lenient, Value};
+
 use super::items::{Declared, Role};
 use super::{Program, SLOTS, Stage, Uniform, spectrum_named};
-use crate::format::json::{Lenient, Value};
-use crate::limits;
-use crate::shader::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
-use crate::shader::token::{Place, Result};
-use crate::shader::{FRAGMENT, VERTEX};
+use crate::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
+use crate::token::{Place, Result};
+use crate::{FRAGMENT, VERTEX};
 
 /// The numbers that pass between the stages, four to a location: a varying's name, and the indices into it.
 /// Matching them one by one lets a varying differ in width, or be missing from the vertex stage.

@@ -6,8 +6,9 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Stage;
-use crate::shader::glsl::{self, Type};
-use crate::shader::token::{Place, Result, Token};
+use crate::glsl;
+use crate::glsl::Type;
+use crate::token::{Place, Result, Token};
 
 /// The ways in which a vertex stage leaves its quad where it is, with every spelling of 1 as `1`.
 const PLAIN_PLACEMENTS: [&str; 2] =

@@ -13,16 +13,16 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use interface::{Interface, Varyings};
+use items::Items;
 use serde::{Deserialize, Serialize};
+pub use sources::{Notes, Sources};
+use walld_format::json::Value;
+use walld_format::{Cause, Error};
 
 use super::glsl::{self, Host};
 use super::token::{self, Fault};
 use super::{contained, wgsl};
-use crate::format::json::Value;
-use crate::format::{Cause, Error};
-use interface::{Interface, Varyings};
-use items::Items;
-pub use sources::{Notes, Sources};
 
 pub const SLOTS: usize = 10;
 

@@ -1,10 +1,11 @@
 //! The files of a shader, and the JSON in their comments.
 
+use walld_base::limits;
+use walld_format::json::{Lenient, Value};
+use walld_format::{Cause, Error, InFile, json};
+
 use super::{Combos, SLOTS, Stage};
-use crate::format::json::{self, Lenient, Value};
-use crate::format::{Cause, Error, InFile};
-use crate::limits;
-use crate::shader::Source;
+use crate::Source;
 
 #[derive(Debug, Hash)]
 pub struct Sources {

@@ -1,6 +1,7 @@
+use walld_fixtures::{PLAIN_VERTEX, folder};
+
 use super::*;
-use crate::fixtures::{PLAIN_VERTEX, folder};
-use crate::shader::Source;
+use crate::Source;
 
 fn sources(vertex: &str, fragment: &str) -> Sources {
     let header =

@@ -13,10 +13,10 @@ mod types;
 
 pub use emit::{Host, Input, Translation};
 pub use preprocess::preprocess;
+use syntax::{Name, Statement};
 pub use types::Type;
 
 use super::token::{Place, Result, Token};
-use syntax::{Name, Statement};
 
 /// Built-in functions that WGSL lacks. Compile it before the shader's own files.
 pub const LIBRARY: &str = include_str!("library.glsl");

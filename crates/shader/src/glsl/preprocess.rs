@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use walld_base::limits;
+
 use super::{constant, parse};
-use crate::limits;
-use crate::shader::token::{Kind, Language, Place, Result, Token, tokenize};
+use crate::token::{Kind, Language, Place, Result, Token, tokenize};
 
 /// Tokens handled on the way to a result, for each one that the result may have.
 const WORK_PER_TOKEN: usize = 10;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::constant::Constant;
-use crate::shader::token::Place;
+use crate::token::Place;
 
 pub type Name = Rc<str>;
 

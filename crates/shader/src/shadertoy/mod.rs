@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use walld_format::{Cause, Error};
+
 use super::glsl::{self, Host, Input, Type};
 use super::token::Fault;
 use super::{CHANNELS, Compiled, Property, PropertyKind, Source, contained, wgsl};
-use crate::format::{Cause, Error};
 
 const OPENING: &str = "#define GL_ES 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
 /// In GLSL, since some shaders wrap `mainImage` in a macro of that name.

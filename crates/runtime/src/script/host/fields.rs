@@ -1,9 +1,10 @@
 //! The fields of each kind of object.
 
+use walld_base::limits;
+use walld_format::json::is_listed;
+use walld_scene::{Model, OwnerId, OwnerKind, time_of_day};
+
 use super::{Host, Object, Outcome, Value, lacking};
-use crate::format::json::is_listed;
-use crate::limits;
-use crate::scene::{Model, OwnerId, OwnerKind, time_of_day};
 
 const LONGEST_NAME: usize = 1000;
 

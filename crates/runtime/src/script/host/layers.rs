@@ -2,12 +2,12 @@
 
 use glam::{DMat4, DVec3};
 use serde_json::json;
+use walld_format::json::Value as Json;
+use walld_scene::{Field, Setting, SlotValue, Transport};
 
 use super::matrix::{from_euler, look_at, to_euler};
 use super::methods::pick;
 use super::{Host, Object, Value};
-use crate::format::json::Value as Json;
-use crate::scene::{Field, Setting, SlotValue, Transport};
 use crate::script::stopwatch::excused;
 
 /// Where the camera of a 2D scene is, and stays.

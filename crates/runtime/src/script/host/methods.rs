@@ -1,8 +1,9 @@
 //! The methods of each kind of object. Indices count from 0, in every language.
 
+use walld_base::anim::spectrum::Side;
+use walld_scene::{Model, OwnerId, OwnerKind};
+
 use super::{Host, Object, Outcome, Value, lacking};
-use crate::anim::spectrum::Side;
-use crate::scene::{Model, OwnerId, OwnerKind};
 
 const OF_ENGINE: &str = "setTimeout setInterval tween registerAudioBuffers registerAsset isPortrait isLandscape \
     isWallpaper isDesktopDevice isScreensaver isMobileDevice isRunningInEditor";

@@ -17,14 +17,13 @@ mod value;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec2;
-
-use crate::format::bound::Bound;
-use crate::properties::{Kind, Property, PropertyValue};
-use crate::scene::{Editor, SlotId, World};
 pub use object::Object;
 pub use storage::Storage;
 pub use tasks::{Due, TaskId, Tasks, TweenSpec};
 pub use value::{DEEPEST_DATA, LARGEST_DATA, Value, too_much_data};
+use walld_format::bound::Bound;
+use walld_scene::properties::{Kind, Property, PropertyValue};
+use walld_scene::{Editor, SlotId, World};
 
 /// The index of an attachment in the model.
 pub type ScriptId = usize;

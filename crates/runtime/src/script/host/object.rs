@@ -1,7 +1,8 @@
 //! The things that have members, and the numbers by which a script holds them.
 
+use walld_scene::OwnerId;
+
 use super::Host;
-use crate::scene::OwnerId;
 
 /// Only the host makes these, so every index in one is valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

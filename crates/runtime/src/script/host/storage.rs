@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use walld_base::{json_store, limits};
+use walld_format::json::Value as Json;
 
 use super::{Outcome, Value};
-use crate::format::json::Value as Json;
-use crate::{limits, saved};
 
 const VERSION: u32 = 1;
 /// A script may store something in every tick.
@@ -117,7 +117,8 @@ impl Drop for Storage {
 
 impl Store {
     fn load(&self) -> Held {
-        let file = self.path.as_ref().and_then(|path| saved::load(path, VERSION, |file: &StorageFile| file.version));
+        let file =
+            self.path.as_ref().and_then(|path| json_store::load(path, VERSION, |file: &StorageFile| file.version));
         let file = file.unwrap_or(StorageFile { version: VERSION, ..StorageFile::default() });
         Held { bytes: file.screen.iter().chain(&file.global).map(size_of_entry).sum(), file, is_unsaved: false }
     }
@@ -128,7 +129,7 @@ impl Store {
             .as_mut()
             .and_then(|held| std::mem::take(&mut held.is_unsaved).then(|| held.file.clone()));
         if let Some((path, file)) = self.path.as_ref().zip(unsaved)
-            && let Err(error) = saved::save(path, &file)
+            && let Err(error) = json_store::save(path, &file)
         {
             tracing::warn!("{}: {error}; what the scene stores will be forgotten", path.display());
         }

@@ -1,9 +1,10 @@
 //! What scripts have scheduled: timers on the scene clock, tweens on the wall clock, and calls at the end of a video.
 
+use walld_base::anim::{Easing, Tween, TweenGroup};
+use walld_base::limits;
+use walld_scene::{SlotId, World};
+
 use super::{Outcome, ScriptId, Value, write};
-use crate::anim::{Easing, Tween, TweenGroup};
-use crate::limits;
-use crate::scene::{SlotId, World};
 
 pub type TaskId = i64;
 

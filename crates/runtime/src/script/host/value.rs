@@ -1,10 +1,10 @@
 use serde_json::json;
+use walld_base::anim::Mix;
+use walld_format::json::Value as Json;
+use walld_scene::properties::PropertyValue;
+use walld_scene::{Kind, SlotId, SlotValue, World};
 
 use super::Object;
-use crate::anim::Mix;
-use crate::format::json::Value as Json;
-use crate::properties::PropertyValue;
-use crate::scene::{Kind, SlotId, SlotValue, World};
 
 /// Of the lists and records that a script hands over whole: their nesting, and their values and bytes of text together.
 pub const DEEPEST_DATA: usize = 32;

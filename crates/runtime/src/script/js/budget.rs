@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use rquickjs::Runtime;
 use rquickjs::allocator::{Allocator, RustAllocator};
+use walld_base::limits;
+use walld_base::limits::MIB;
 
-use crate::limits::{self, MIB};
 use crate::script::stopwatch::{Stopwatch, out_of_memory};
 
 /// What a call may take for a moment, above what scripts may keep.

@@ -8,16 +8,16 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use budget::Budget;
+use convert::{from_js, to_js};
 use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
 use rquickjs::loader::{BuiltinLoader, BuiltinResolver};
 use rquickjs::{Coerced, Context, Ctx, FromJs, Function, Module, Runtime};
+use walld_base::limits;
 
 use super::engine::{Engine, Fault, Job};
 use super::host::{Host, ScriptId, TaskId, Value};
-use crate::limits;
-use budget::Budget;
-use convert::{from_js, to_js};
 
 const MODULES: [(&str, &str); 3] = [
     ("WEMath", include_str!("WEMath.js")),

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use mlua::{HookTriggers, Lua, VmState, ffi};
+use walld_base::limits;
+use walld_base::limits::MIB;
 
-use crate::limits::{self, MIB};
 use crate::script::stopwatch::{Stopwatch, out_of_memory};
 
 /// One instruction can copy a very long string, so there must not be many between two checks.

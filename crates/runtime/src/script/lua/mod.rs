@@ -9,15 +9,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use budget::Budget;
+use convert::{Registry, host};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
+use walld_format::package::Package;
+use walld_scene::Model;
 
 use super::engine::{Engine, Fault, Job};
 use super::host::{Host, Object, ScriptId, TaskId, Value};
 use super::stopwatch::out_of_memory;
-use crate::format::package::Package;
-use crate::scene::Model;
-use budget::Budget;
-use convert::{Registry, host};
 
 pub struct LuaEngine {
     /// Of the scripts that are loaded and not stopped.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
 use mlua::{BorrowedBytes, Function, IntoLua, Lua, MultiValue, Table};
+use walld_format::package::Package;
 
 use super::budget::Budget;
 use super::convert::{blame, host};
 use super::pattern::{Capture, Pattern};
-use crate::format::package::Package;
 use crate::script::host::{Host, Object, TaskId, TweenSpec, Value};
 
 pub fn table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::Result<Table> {

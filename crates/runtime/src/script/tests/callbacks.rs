@@ -1,9 +1,9 @@
 use glam::{Vec2, vec2};
+use walld_fixtures::animated;
+use walld_scene::properties::PropertyValue;
 
 use super::*;
-use crate::fixtures::animated;
-use crate::play::{Drive, Player};
-use crate::properties::PropertyValue;
+use crate::player::{Drive, Player};
 use crate::script::PointerEvent;
 
 fn moved(x: f32, y: f32) -> PointerEvent {
@@ -40,10 +40,10 @@ fn callbacks_come_in_order_at_load_and_in_a_tick() {
 fn destroy_is_called_last() {
     let (_, files) =
         load(json!([{"alpha": scripted(json!(1))}]), &[("a.lua", "function destroy() note('bye') end")], false);
-    let wallpaper = Location::Path(files.path().into()).open().unwrap();
-    let (model, editor) = crate::scene::import(wallpaper, &Default::default()).unwrap();
+    let wallpaper = Wallpaper::open(files.path()).unwrap();
+    let (model, editor) = walld_scene::import(wallpaper, &Default::default(), None).unwrap();
     let properties = model.properties.values(&Default::default()).0;
-    let mut world = crate::scene::World::new(model.into(), properties);
+    let mut world = walld_scene::World::new(model.into(), properties);
     let mut scripts = crate::script::Scripts::load(&mut world, editor.unwrap(), Surroundings::default());
     scripts.destroy(&mut world);
     assert_eq!(world.slots().text(world.model.find_slot(world.model.layers[1].owner, "text").unwrap()), "bye;");

@@ -1,8 +1,9 @@
 //! Layers that scripts make, order, link and destroy.
 
+use walld_fixtures::{PARTICLE_MATERIAL, particles};
+use walld_scene::Paint;
+
 use super::*;
-use crate::fixtures::{PARTICLE_MATERIAL, particles};
-use crate::scene::Paint;
 
 const NAMES: &str = "const names = () => thisScene.enumerateLayers().map((layer) => layer.name);";
 

@@ -1,9 +1,10 @@
 //! Sound layers, the spectrum and now playing.
 
+use walld_base::anim::spectrum::{BANDS, SILENCE};
+use walld_fixtures::{PARTICLE_MATERIAL, particles};
+use walld_scene::{NowPlaying, Playback, Song};
+
 use super::*;
-use crate::anim::spectrum::{BANDS, SILENCE};
-use crate::fixtures::{PARTICLE_MATERIAL, particles};
-use crate::media::{NowPlaying, Playback, Song};
 
 fn sounding(mut layer: Value) -> Run {
     layer["sound"] = layer.get("sound").cloned().unwrap_or(json!(["a.ogg"]));

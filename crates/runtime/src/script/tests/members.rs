@@ -1,5 +1,6 @@
+use walld_fixtures::animated;
+
 use super::*;
-use crate::fixtures::animated;
 
 /// Runs each step in a tick of its own, in a scene with one of everything.
 #[track_caller]
@@ -121,7 +122,8 @@ fn scripts_have_their_own_globals_and_one_shared_table() {
 
 #[test]
 fn every_annotated_member_is_in_the_manual() {
-    let (annotations, manual) = (include_str!("../../../docs/walld.d.lua"), include_str!("../../../docs/scripting.md"));
+    let (annotations, manual) =
+        (include_str!("../../../../../docs/walld.d.lua"), include_str!("../../../../../docs/scripting.md"));
     let members = annotations.lines().filter_map(|line| line.strip_prefix("---@field ")?.split([' ', '?']).next());
     let missing: Vec<_> = members
         .filter(|name| {

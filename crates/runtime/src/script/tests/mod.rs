@@ -10,11 +10,11 @@ mod storage;
 mod tweens;
 
 use serde_json::{Value, json};
+use walld_fixtures::{MATERIAL, MODEL, folder, scene, sheet, solid};
+use walld_format::wallpaper::Wallpaper;
 
 use super::Surroundings;
-use crate::fixtures::{MATERIAL, MODEL, folder, scene, sheet, solid};
-use crate::library::Location;
-use crate::play::Instance;
+use crate::player::Instance;
 
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "tint": {"type": "color", "value": "1 0 0", "order": 0}, "lit": {"type": "bool", "value": true, "order": 1}}}}"#;
@@ -51,7 +51,11 @@ fn load_in(mut objects: Value, scripts: &[(&str, &str)], surroundings: Surroundi
         vec![("scene.json", &objects[..]), ("project.json", PROJECT), MODEL, MATERIAL, ("materials/a.tex", &sprites)];
     files.extend(sources.iter().map(|(name, source)| (*name, source.as_bytes())));
     let files = folder(&files);
-    (crate::load::instance(&Location::Path(files.path().into()), &Default::default(), surroundings).unwrap(), files)
+    (
+        crate::player::Instance::load(Wallpaper::open(files.path()).unwrap(), &Default::default(), None, surroundings)
+            .unwrap(),
+        files,
+    )
 }
 
 fn scripted(value: Value) -> Value {
@@ -89,7 +93,7 @@ impl Run {
     }
 
     fn alpha(&self) -> f32 {
-        self.instance.world().slots().numbers(self.instance.model().layers[0].slot(crate::scene::Field::Alpha))[0]
+        self.instance.world().slots().numbers(self.instance.model().layers[0].slot(walld_scene::Field::Alpha))[0]
     }
 
     /// What was noted, provided that no script has failed.

@@ -1,7 +1,8 @@
+use walld_fixtures::{animated, borrowed, effect};
+use walld_scene::Field;
+use walld_scene::properties::PropertyValue;
+
 use super::*;
-use crate::fixtures::{animated, borrowed, effect};
-use crate::properties::PropertyValue;
-use crate::scene::Field;
 
 #[track_caller]
 fn passes(lines: &[&str]) {

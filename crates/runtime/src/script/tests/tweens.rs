@@ -1,6 +1,7 @@
+use walld_base::anim::Ramp;
+
 use super::*;
-use crate::anim::Ramp;
-use crate::play::{Drive, Player};
+use crate::player::{Drive, Player};
 
 /// The tween `t` takes alpha from 1 to 0 in four ticks. `at` holds what to do in each tick, counting from 1.
 fn alphas(options: &str, at: &str) -> (Vec<f32>, String) {

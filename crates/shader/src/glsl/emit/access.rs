@@ -1,11 +1,12 @@
 //! Variables and their parts, to read or to assign.
 
+use walld_base::text;
+
 use super::{Emitter, Meaning, Value};
-use crate::shader::glsl::syntax::{Expression, Node};
-use crate::shader::glsl::types::Type;
-use crate::shader::glsl::{ITEM_SUFFIX, WHOLE_SUFFIX};
-use crate::shader::token::Result;
-use crate::text;
+use crate::glsl::syntax::{Expression, Node};
+use crate::glsl::types::Type;
+use crate::glsl::{ITEM_SUFFIX, WHOLE_SUFFIX};
+use crate::token::Result;
 
 pub(super) struct Location {
     /// A path such as `a.m0[i]`, whose indices have been evaluated.

@@ -5,9 +5,9 @@
 use super::call::Argument;
 use super::expression::common_type;
 use super::{Emitter, Value};
-use crate::shader::glsl::types::Scalar::{Bool, Float, Int, Uint};
-use crate::shader::glsl::types::Type;
-use crate::shader::token::Result;
+use crate::glsl::types::Scalar::{Bool, Float, Int, Uint};
+use crate::glsl::types::Type;
+use crate::token::Result;
 
 const SAME_IN_WGSL: [&str; 22] = [
     "radians", "degrees", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "asinh", "acosh", "atanh",

@@ -1,12 +1,13 @@
 //! Calls of constructors and of the shader's own functions.
 
+use walld_base::text;
+
 use super::access::{LANES, Location};
 use super::expression::nothing;
 use super::{Emitter, Signature, Value, joined};
-use crate::shader::glsl::syntax::{Expression, TypeName};
-use crate::shader::glsl::types::{BEYOND_GLSL, Scalar, Type};
-use crate::shader::token::Result;
-use crate::text;
+use crate::glsl::syntax::{Expression, TypeName};
+use crate::glsl::types::{BEYOND_GLSL, Scalar, Type};
+use crate::token::Result;
 
 /// What was passed, and where it came from in case it is an `out`.
 pub(super) type Argument = (Value, Location);

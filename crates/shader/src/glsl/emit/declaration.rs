@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use walld_base::limits;
+
 use super::{Emitter, Frame, Meaning, Signature, Value, joined};
-use crate::limits;
-use crate::shader::glsl::constant::{self, Constant};
-use crate::shader::glsl::syntax::{Expression, Function, Name, Node, Storage, TypeName, Variable};
-use crate::shader::glsl::types::{Struct, Type};
-use crate::shader::token::Result;
+use crate::glsl::constant;
+use crate::glsl::constant::Constant;
+use crate::glsl::syntax::{Expression, Function, Name, Node, Storage, TypeName, Variable};
+use crate::glsl::types::{Struct, Type};
+use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn type_named(&self, name: &str) -> Option<Type> {

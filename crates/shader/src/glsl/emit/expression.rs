@@ -1,7 +1,7 @@
 use super::{Emitter, Value};
-use crate::shader::glsl::syntax::{Expression, Node};
-use crate::shader::glsl::types::Type;
-use crate::shader::token::Result;
+use crate::glsl::syntax::{Expression, Node};
+use crate::glsl::types::Type;
+use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, expression: &Expression) -> Result<Value> {

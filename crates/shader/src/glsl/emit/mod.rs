@@ -16,11 +16,12 @@ mod statement;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use walld_base::limits;
+
 use super::constant::Constant;
 use super::syntax::{Name, Statement};
 use super::types::{Struct, Type};
-use crate::limits;
-use crate::shader::token::{Place, Result};
+use crate::token::{Place, Result};
 
 /// Lines of WGSL for each token that a shader may have.
 const LINES_PER_TOKEN: usize = 4;

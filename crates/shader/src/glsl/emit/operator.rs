@@ -1,7 +1,7 @@
 use super::expression::common_type;
 use super::{Emitter, Value, joined};
-use crate::shader::glsl::types::{Scalar, Type};
-use crate::shader::token::Result;
+use crate::glsl::types::{Scalar, Type};
+use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, operator: &str, operand: Value) -> Result<Value> {

@@ -1,8 +1,8 @@
 use super::Emitter;
 use super::expression::nothing;
-use crate::shader::glsl::syntax::{Expression, Loop, Statement};
-use crate::shader::glsl::types::Type;
-use crate::shader::token::Result;
+use crate::glsl::syntax::{Expression, Loop, Statement};
+use crate::glsl::types::Type;
+use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<()> {

@@ -1,11 +1,12 @@
 use std::rc::Rc;
 
+use walld_base::limits;
+
 use super::Parser;
-use crate::limits;
-use crate::shader::glsl::constant::Constant;
-use crate::shader::glsl::syntax::{Expression, Node, TypeName};
-use crate::shader::glsl::types::Scalar;
-use crate::shader::token::{Kind, Place, Result};
+use crate::glsl::constant::Constant;
+use crate::glsl::syntax::{Expression, Node, TypeName};
+use crate::glsl::types::Scalar;
+use crate::token::{Kind, Place, Result};
 
 /// From the loosest to the tightest.
 const BINARY: [&[&str]; 11] = [

@@ -3,9 +3,10 @@
 mod expression;
 mod statement;
 
+use walld_base::limits;
+
 use super::syntax::{Expression, Name, Statement};
-use crate::limits;
-use crate::shader::token::{Kind, Place, Result, Token};
+use crate::token::{Kind, Place, Result, Token};
 
 pub fn file(tokens: &[Token]) -> Result<Vec<Statement>> {
     let (mut parser, mut statements) = (Parser { rest: tokens, last: Place::default(), nesting: 0 }, Vec::new());

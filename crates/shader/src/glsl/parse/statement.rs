@@ -1,6 +1,6 @@
 use super::Parser;
-use crate::shader::glsl::syntax::{Expression, Function, Loop, Statement, Storage, TypeName, Variable};
-use crate::shader::token::Result;
+use crate::glsl::syntax::{Expression, Function, Loop, Statement, Storage, TypeName, Variable};
+use crate::token::Result;
 
 /// Qualifiers that change nothing in a fragment's result.
 const IDLE_QUALIFIERS: [&str; 8] = ["in", "highp", "mediump", "lowp", "precise", "invariant", "flat", "static"];

@@ -1,0 +1,13 @@
+//! The values, clocks and limits that every other crate of walld uses.
+
+pub mod anim;
+pub mod color;
+pub mod json_store;
+pub mod limits;
+pub mod noise;
+pub mod options;
+pub mod parallel;
+pub mod process;
+pub mod rect;
+pub mod text;
+pub mod theme;

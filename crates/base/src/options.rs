@@ -1,0 +1,63 @@
+//! The choices that the config, the command lines and the layers below them all name.
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// How a scene is scaled to an output.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Fit {
+    /// Fill the output, and cut off what sticks out
+    #[default]
+    Cover,
+    /// Show all of the scene, with black bars
+    Contain,
+    /// Fill the output, and distort
+    Stretch,
+    /// One pixel of the scene to one of the output
+    Center,
+}
+
+/// What a scene does while nobody is at the computer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Idle {
+    /// Coasts to a stop
+    #[default]
+    Freeze,
+    /// Dissolves to the backdrop
+    Fade,
+}
+
+/// Where the wallpaper lies among the compositor's layers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Layer {
+    #[default]
+    Background,
+    Bottom,
+}
+
+/// `quad.wgsl` has the same numbers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum TransitionKind {
+    /// Change at once
+    None,
+    /// Dissolve into the new scene
+    #[default]
+    Fade,
+    /// Uncover the new scene from the left
+    Wipe,
+    /// Uncover the new scene in a circle from the centre
+    Grow,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Transition {
+    pub kind: TransitionKind,
+    pub seconds: f64,
+}
+
+impl Default for Transition {
+    fn default() -> Self {
+        Self { kind: TransitionKind::default(), seconds: 0.4 }
+    }
+}
