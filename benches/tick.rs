@@ -32,8 +32,8 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| world.compose(&mut list)));
 }
 
-fn load(files: &tempfile::TempDir) -> walld_runtime::player::Instance {
-    walld_runtime::player::Instance::load(
+fn load(files: &tempfile::TempDir) -> walld_runtime::player::SceneInstance {
+    walld_runtime::player::SceneInstance::load(
         Wallpaper::open(files.path()).unwrap(),
         &Default::default(),
         None,

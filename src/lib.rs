@@ -15,3 +15,4 @@ mod playlist;
 mod power;
 mod progress;
 mod render_loop;
+mod state;

@@ -3,28 +3,32 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
-use walld_render::{Artwork, GpuSource};
-use walld_runtime::player::Instance;
-use walld_runtime::script::Surroundings;
+use walld_render::{DeviceProvider, SceneResources};
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
 use crate::library::Location;
 
 /// Needs no GPU.
-pub fn instance(location: &Location, options: &ImportOptions, surroundings: Surroundings) -> Result<Instance> {
-    Ok(Instance::load(location.open()?, options, Some(walld_av::probe_video), surroundings)?)
+pub fn instance(
+    location: &Location,
+    options: &ImportOptions,
+    surroundings: ScriptEnvironment,
+) -> Result<SceneInstance> {
+    Ok(SceneInstance::load(location.open()?, options, Some(walld_av::probe_video), surroundings)?)
 }
 
 pub fn drawable(
     location: &Location,
     options: &ImportOptions,
-    surroundings: Surroundings,
-    gpus: &GpuSource,
-) -> Result<(Instance, Artwork)> {
+    surroundings: ScriptEnvironment,
+    gpus: &DeviceProvider,
+) -> Result<(SceneInstance, SceneResources)> {
     let load = || {
         let screen = surroundings.screen;
         let instance = instance(location, options, surroundings)?;
-        let artwork = Artwork::load(instance.model().clone(), instance.picture(), gpus, screen)?;
+        let artwork = SceneResources::load(instance.model().clone(), instance.picture(), gpus, screen)?;
         Ok((instance, artwork))
     };
     // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.

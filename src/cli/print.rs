@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use walld_base::text;
 use walld_base::text::{print_json, printable, printable_block};
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 
 use crate::dbus::{OutputStatus, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;

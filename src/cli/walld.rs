@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::CompleteEnv;
-use walld_display::Unsuitable;
+use walld_display::MissingProtocol;
 
 use crate::dbus::AlreadyRunning;
-use crate::render_loop::Dropped;
+use crate::render_loop::ConnectionDropped;
 use crate::{commands, daemon, logging, paths};
 
 /// `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
@@ -51,7 +51,7 @@ pub fn main() -> ExitCode {
     match run(cli) {
         Err(error) if !logging::is_closed_pipe(&error) => {
             logging::report("walld", &error);
-            let is_lasting = error.is::<Unsuitable>() || error.is::<AlreadyRunning>();
+            let is_lasting = error.is::<MissingProtocol>() || error.is::<AlreadyRunning>();
             let is_service = std::env::var_os("NOTIFY_SOCKET").is_some();
             if is_lasting && is_service { DO_NOT_RESTART.into() } else { ExitCode::FAILURE }
         }
@@ -70,7 +70,7 @@ fn run(cli: Cli) -> Result<()> {
     match cli.command {
         Some(Command::New(args)) => commands::new(&args),
         None => match daemon::run(config) {
-            Err(error) if error.is::<Dropped>() => start_again(&error),
+            Err(error) if error.is::<ConnectionDropped>() => start_again(&error),
             outcome => outcome,
         },
         Some(Command::Render(args)) => commands::render(&args, &config),

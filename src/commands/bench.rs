@@ -8,9 +8,9 @@ use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 use walld_base::options::Fit;
 use walld_base::text::print_json;
-use walld_render::{Artwork, Easel, Reuse, View, passes_begun};
-use walld_runtime::player::{Drive, Instance, Player};
-use walld_runtime::script::Surroundings;
+use walld_render::{OffscreenRenderer, Reuse, SceneResources, Viewport, passes_begun};
+use walld_runtime::player::{PlaybackSettings, Player, SceneInstance};
+use walld_runtime::script::ScriptEnvironment;
 use walld_scene::DrawList;
 
 use super::{Workbench, number_within, parse_seconds, parse_size, reuse};
@@ -68,7 +68,7 @@ struct Report {
 /// One way of playing the scene.
 struct Run<'a> {
     player: Player,
-    easel: Easel<'a>,
+    easel: OffscreenRenderer<'a>,
     reuse: Reuse,
     period: f64,
     drawn: DrawList,
@@ -79,7 +79,7 @@ pub fn bench(args: &BenchArgs, config: &Path) -> Result<()> {
     let (bench, began) = (Workbench::open(config), Instant::now());
     let location = bench.find(&args.scene)?;
     let load = || {
-        let surroundings = Surroundings { screen: args.size.as_vec2(), ..Surroundings::default() };
+        let surroundings = ScriptEnvironment { screen: args.size.as_vec2(), ..ScriptEnvironment::default() };
         load::drawable(&location, &bench.options, surroundings, &bench.gpus)
     };
     let (instance, mut artwork) = load()?;
@@ -116,14 +116,15 @@ impl<'a> Run<'a> {
     fn start(
         bench: &'a Workbench,
         args: &BenchArgs,
-        (instance, artwork): (Instance, &'a mut Artwork),
+        (instance, artwork): (SceneInstance, &'a mut SceneResources),
         reuse: Reuse,
     ) -> Result<Self> {
         let model = instance.model();
-        let view = View { theme: bench.theme, ..View::new(model.size, args.size, Fit::Cover) };
+        let view = Viewport { theme: bench.theme, ..Viewport::new(model.size, args.size, Fit::Cover) };
         let view = view.reduced(model.resolution_scale.unwrap_or(1.0));
-        let (mut player, mut easel) = (Player::new(instance, 0.0), Easel::new(artwork, &bench.gpus, view, reuse));
-        player.set_drive(Drive { fps: args.fps, ..Drive::default() }, 0.0);
+        let (mut player, mut easel) =
+            (Player::new(instance, 0.0), OffscreenRenderer::new(artwork, &bench.gpus, view, reuse));
+        player.set_drive(PlaybackSettings { fps: args.fps, ..PlaybackSettings::default() }, 0.0);
         player.set_pixels_per_unit(view.scale.max_element(), 0.0);
         let drawn = player.instance().picture().clone();
         easel.draw(&drawn)?;

@@ -8,7 +8,7 @@ use glam::UVec2;
 use serde::Serialize;
 use walld_base::options::Fit;
 use walld_base::text::{print_json, printable, printable_block};
-use walld_render::View;
+use walld_render::Viewport;
 
 use super::Workbench;
 use crate::config::{Config, PLAYLIST_PREFIX};
@@ -66,7 +66,7 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
             verdict.animated = instance.is_animated() || instance.world().listens();
             (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
             instance.update_picture_exactly();
-            let view = View::new(instance.picture().size, TRIAL_SIZE, Fit::Cover);
+            let view = Viewport::new(instance.picture().size, TRIAL_SIZE, Fit::Cover);
             let drawn = artwork.draw_still(&bench.gpus, instance.picture(), &view);
             verdict.gaps =
                 instance.model().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();

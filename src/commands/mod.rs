@@ -19,7 +19,7 @@ pub use trace::{TraceArgs, trace};
 use walld_base::anim::WRAP_SECONDS;
 use walld_base::limits;
 use walld_base::theme::Theme;
-use walld_render::{GpuSource, Reuse};
+use walld_render::{DeviceProvider, Reuse};
 use walld_scene::ImportOptions;
 
 use crate::config::Config;
@@ -32,7 +32,7 @@ struct Workbench {
     library: OnceCell<Library>,
     options: ImportOptions,
     theme: Theme,
-    gpus: GpuSource,
+    gpus: DeviceProvider,
 }
 
 impl Workbench {
@@ -42,7 +42,7 @@ impl Workbench {
     }
 
     fn new(config: &Config) -> Self {
-        let gpus = GpuSource::default();
+        let gpus = DeviceProvider::default();
         gpus.choose(|choice| choice.name.clone_from(&config.gpu));
         let options = config.import_options(Default::default(), &Steam::find());
         Self {

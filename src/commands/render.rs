@@ -5,8 +5,8 @@ use anyhow::{Result, anyhow};
 use glam::UVec2;
 use walld_base::options::Fit;
 use walld_format::image;
-use walld_render::{Easel, View, enlarge};
-use walld_runtime::script::Surroundings;
+use walld_render::{OffscreenRenderer, Viewport, enlarge};
+use walld_runtime::script::ScriptEnvironment;
 
 use super::{Workbench, number_within, parse_seconds, parse_size, parse_speed, reuse};
 use crate::load;
@@ -51,7 +51,7 @@ pub struct RenderArgs {
 pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let mut bench = Workbench::open(config);
     bench.options.settings.extend(args.properties.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
-    let surroundings = Surroundings { screen: args.size.as_vec2(), ..Surroundings::default() };
+    let surroundings = ScriptEnvironment { screen: args.size.as_vec2(), ..ScriptEnvironment::default() };
     let (mut instance, mut artwork) =
         load::drawable(&bench.find(&args.scene)?, &bench.options, surroundings, &bench.gpus)?;
     if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {
@@ -60,8 +60,9 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     artwork.problems().for_each(|problem| tracing::warn!("{problem}"));
     instance.start_at(args.start, args.speed);
     let model = instance.model().clone();
-    let view = View { theme: bench.theme, fade: args.fade as f32, ..View::new(model.size, args.size, args.fit) };
-    let mut easel = Easel::new(
+    let view =
+        Viewport { theme: bench.theme, fade: args.fade as f32, ..Viewport::new(model.size, args.size, args.fit) };
+    let mut easel = OffscreenRenderer::new(
         &mut artwork,
         &bench.gpus,
         view.reduced(model.resolution_scale.unwrap_or(1.0)),

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use walld_scene::{Kind, SlotId, World};
+use walld_scene::{Kind, SceneState, SlotId};
 
 use super::{Workbench, number_within, parse_speed};
 use crate::load;
@@ -51,7 +51,7 @@ pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
     Ok(out.flush()?)
 }
 
-fn components(world: &World, slot: SlotId) -> Value {
+fn components(world: &SceneState, slot: SlotId) -> Value {
     match world.model.sites[slot].kind {
         Kind::Bool => json!([world.slots().flag(slot)]),
         Kind::Text => json!([world.slots().text(slot)]),

@@ -1,14 +1,11 @@
-//! `config.toml`, which walld only reads, and `state.json`, which holds what was chosen over it.
+//! `config.toml`, which walld only reads.
 
-mod choices;
 mod monitor;
 mod playlist;
 mod read;
-mod state;
 #[cfg(test)]
 mod tests;
 mod value;
-mod volume;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,10 +13,8 @@ use std::path::PathBuf;
 use glam::Vec4;
 pub use monitor::Monitor;
 pub use playlist::PLAYLIST_PREFIX;
-pub use state::{Origin, State};
-pub use volume::Volume;
 use walld_base::limits;
-use walld_base::options::{Fit, Idle, Layer, Transition};
+use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
@@ -34,7 +29,7 @@ pub struct Config {
     pub fps: f64,
     /// Part of an adapter's name, or `None` for the compositor's.
     pub gpu: Option<String>,
-    pub layer: Layer,
+    pub layer: StackingLayer,
     pub audio_capture: bool,
     pub library: Vec<PathBuf>,
     pub memory_budget: u64,
@@ -74,7 +69,7 @@ pub struct ThemeConfig {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SceneConfig {
     pub speed: Option<f64>,
-    pub idle: Option<Idle>,
+    pub idle: Option<IdleBehavior>,
     pub resolution_scale: Option<f32>,
     pub properties: Settings,
 }
@@ -85,7 +80,7 @@ impl Default for Config {
             fps: 30.0,
             gpu: None,
             audio_capture: false,
-            layer: Layer::default(),
+            layer: StackingLayer::default(),
             library: Vec::new(),
             memory_budget: limits::MEMORY_BUDGET,
             assets_dir: None,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walld_base::{limits, text};
 use walld_format::extension::RESOLUTION_SCALES;
 use walld_format::json::is_listed;
-use walld_format::{Blob, Cause, Error, InFile};
+use walld_format::{Blob, Error, ErrorKind, InFile};
 
 use super::value::{Entry, File};
 use super::{Config, OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
@@ -44,7 +44,7 @@ impl Reader {
         }
         if depth > limits::INCLUDE_DEPTH {
             let limit = format!("{} levels", limits::INCLUDE_DEPTH);
-            return Err(Cause::limit("its depth among the includes", limit)).in_file(path.display());
+            return Err(ErrorKind::limit("its depth among the includes", limit)).in_file(path.display());
         }
         let text = Blob::open(path)?.text()?;
         let file = File::new(path, &text);

@@ -2,6 +2,7 @@ use serde_json::json;
 use walld_fixtures::folder;
 
 use super::*;
+use crate::state::State;
 
 fn read(text: &str) -> Result<Config, String> {
     let files = folder(&[("config.toml", text.as_bytes())]);

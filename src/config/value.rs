@@ -8,7 +8,7 @@ use glam::Vec4;
 use serde_json::json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use walld_format::{Cause, Error};
+use walld_format::{Error, ErrorKind};
 
 pub struct File<'a> {
     path: &'a Path,
@@ -44,7 +44,7 @@ impl<'a> File<'a> {
     fn error_at(&self, offset: usize, message: String) -> Error {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let column = offset - self.line_starts[line - 1] + 1;
-        Error { file: self.path.display().to_string(), cause: Cause::Syntax { line, column, message } }
+        Error { file: self.path.display().to_string(), cause: ErrorKind::Syntax { line, column, message } }
     }
 }
 

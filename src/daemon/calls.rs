@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use image::RgbaImage;
 use serde_json::Value;
 use walld_base::limits;
-use walld_runtime::player::{AnimationCall, Instance};
+use walld_runtime::player::{AnimationCall, SceneInstance};
 
 use super::Daemon;
 use super::scenes::Loaded;
 use crate::config::Monitor;
 use crate::dbus::{Call, Error, Reply, Request, SceneAnimation};
-use crate::library::{Source, Unresolved};
+use crate::library::{SceneRef, Unresolved};
 use crate::paths;
-use crate::power::Hold;
-use crate::render_loop::{Command, ShowId};
+use crate::power::PauseMode;
+use crate::render_loop::{Command, SceneId};
 
 /// The outputs that a call acts on.
 struct Targets {
@@ -51,14 +51,14 @@ impl Daemon {
                 self.reloads.push(reply);
                 return self.decide();
             }
-            Request::Hold { reason, hold } => {
+            Request::Pause { reason, hold } => {
                 self.hold(&targets, &reason, hold);
                 Ok(())
             }
             Request::Toggle { reason } => {
                 let is_held =
                     targets.monitors.iter().all(|monitor| self.holds.of(&monitor.connector).get(&reason).is_some());
-                self.hold(&targets, &reason, (!is_held).then_some(Hold::Pause));
+                self.hold(&targets, &reason, (!is_held).then_some(PauseMode::Pause));
                 Ok(())
             }
             Request::Speed { value, relative } => self.set_speed(&targets, value, relative),
@@ -101,8 +101,8 @@ impl Daemon {
     }
 
     /// The scenes that these monitors show, each once.
-    pub(super) fn shown_on(&self, monitors: &[Monitor]) -> Result<Vec<(Source, &Loaded)>, Error> {
-        let mut scenes: Vec<(Source, &Loaded)> = Vec::new();
+    pub(super) fn shown_on(&self, monitors: &[Monitor]) -> Result<Vec<(SceneRef, &Loaded)>, Error> {
+        let mut scenes: Vec<(SceneRef, &Loaded)> = Vec::new();
         for showing in monitors.iter().filter_map(|monitor| self.showing.get(&monitor.connector)) {
             if scenes.iter().all(|(source, _)| source.location != showing.source.location) {
                 scenes.extend(
@@ -114,7 +114,7 @@ impl Daemon {
     }
 
     /// Looks at the library afresh, since a scene may have been dropped there this very moment.
-    pub(super) fn resolve(&mut self, scene: &str, folder: Option<&Path>) -> Result<Source, Error> {
+    pub(super) fn resolve(&mut self, scene: &str, folder: Option<&Path>) -> Result<SceneRef, Error> {
         self.scan_library();
         self.library.resolve(scene, folder.unwrap_or(&paths::config_folder())).map_err(|error| match error {
             Unresolved::Unknown(..) => Error::UnknownScene(error.to_string()),
@@ -122,7 +122,7 @@ impl Daemon {
         })
     }
 
-    fn hold(&mut self, targets: &Targets, reason: &str, hold: Option<Hold>) {
+    fn hold(&mut self, targets: &Targets, reason: &str, hold: Option<PauseMode>) {
         if targets.all {
             return self.holds.set_for_all(reason, hold);
         }
@@ -134,7 +134,7 @@ impl Daemon {
             return Err(Error::InvalidArgument(format!("a speed must be from 0 to {}", limits::SPEED)));
         }
         let sources: Vec<_> = self.shown_on(&targets.monitors)?.into_iter().map(|(source, _)| source).collect();
-        for Source { spec, name, .. } in &sources {
+        for SceneRef { spec, name, .. } in &sources {
             // Rounded, so that steps of 0.1 come back to exactly 0 and 1.
             let changed = ((self.state.speed(spec, name, &self.config) + value) * 1e6).round() / 1e6;
             let speed = if relative { changed.clamp(0.0, limits::SPEED) } else { value };
@@ -180,9 +180,9 @@ impl Daemon {
         &self,
         targets: &Targets,
         reply: Reply,
-        visit: impl FnOnce(Vec<(&str, &mut Instance)>) -> Result<T, Error> + Send + 'static,
+        visit: impl FnOnce(Vec<(&str, &mut SceneInstance)>) -> Result<T, Error> + Send + 'static,
     ) {
-        let names: std::collections::BTreeMap<ShowId, String> = match self.shown_on(&targets.monitors) {
+        let names: std::collections::BTreeMap<SceneId, String> = match self.shown_on(&targets.monitors) {
             Ok(scenes) => scenes.into_iter().map(|(source, loaded)| (loaded.show, source.name)).collect(),
             Err(error) => return reply.fail(error),
         };

@@ -4,20 +4,20 @@ use calloop::channel::Sender;
 
 use super::Daemon;
 use crate::desktop;
-use crate::desktop::{Hyprland, News};
-use crate::power::{Circumstances, Verdict};
+use crate::desktop::{DesktopEvent, Hyprland};
+use crate::power::{DesktopState, Verdict};
 
 pub struct Senses {
-    pub circumstances: Circumstances,
-    news: Sender<News>,
+    pub circumstances: DesktopState,
+    news: Sender<DesktopEvent>,
     hyprland: Option<Hyprland>,
     watches_windows: bool,
 }
 
 impl Senses {
-    pub fn start(news: Sender<News>) -> std::io::Result<Self> {
+    pub fn start(news: Sender<DesktopEvent>) -> std::io::Result<Self> {
         desktop::watch_services(news.clone())?;
-        Ok(Self { circumstances: Circumstances::default(), news, hyprland: None, watches_windows: false })
+        Ok(Self { circumstances: DesktopState::default(), news, hyprland: None, watches_windows: false })
     }
 
     pub fn watch_windows(&mut self, watches: bool) {
@@ -33,11 +33,11 @@ impl Senses {
 }
 
 impl Daemon {
-    pub(super) fn hear_news(&mut self, news: News) {
+    pub(super) fn hear_news(&mut self, news: DesktopEvent) {
         let before = self.senses.circumstances.clone();
         match news {
-            News::Fact(fact, holds) => self.senses.circumstances.set(fact, holds),
-            News::Covers(covers) => self.senses.circumstances.covers = covers,
+            DesktopEvent::Flag(fact, holds) => self.senses.circumstances.set(fact, holds),
+            DesktopEvent::CoveringWindows(covers) => self.senses.circumstances.covers = covers,
         }
         if self.senses.circumstances != before {
             self.decide();

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use walld_runtime::script::Surroundings;
+use walld_runtime::script::ScriptEnvironment;
 
 use super::Daemon;
-use super::scenes::Scene;
+use super::scenes::LoadState;
 use super::suspects::Suspects;
-use crate::config::{Monitor, Origin, PLAYLIST_PREFIX};
+use crate::config::{Monitor, PLAYLIST_PREFIX};
 use crate::dbus::{Error, Reply, Signal};
-use crate::library::{DEFAULT_SCENE, Location, Source};
+use crate::library::{DEFAULT_SCENE, Location, SceneRef};
 use crate::paths;
 use crate::render_loop::Command;
+use crate::state::Origin;
 
 #[derive(Clone)]
 pub struct Showing {
-    pub source: Source,
+    pub source: SceneRef,
     pub origin: Origin,
     pub playlist: Option<String>,
     /// It stands in for a scene that was wanted more.
@@ -76,12 +77,12 @@ impl Daemon {
         let chosen = self.state.scene.get(monitor, &self.monitors()).map(|spec| (spec.clone(), Origin::Wallctl));
         let configured =
             self.config.for_monitor(monitor, |section| section.scene.clone()).unwrap_or(DEFAULT_SCENE.into());
-        let backdrop = Source::color(self.config.theme_for(Some(monitor)).backdrop_levels());
+        let backdrop = SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_levels());
         chosen.into_iter().chain([configured, backdrop.spec].map(|spec| (spec, Origin::Config))).collect()
     }
 
     /// The scene that a wish stands for now.
-    pub(super) fn source_of(&self, spec: &str) -> Result<Source, String> {
+    pub(super) fn source_of(&self, spec: &str) -> Result<SceneRef, String> {
         let spec = spec.strip_prefix(PLAYLIST_PREFIX).map_or(Ok(spec), |name| self.playlist_item(name))?;
         let source = self.library.resolve(spec, &paths::config_folder()).map_err(|error| error.to_string())?;
         if self.state.set_aside.contains(&source.spec) { Err(set_aside_notice(&source.spec)) } else { Ok(source) }
@@ -89,7 +90,7 @@ impl Daemon {
 
     /// Why a wish cannot play, if that is known yet.
     pub(super) fn fault_of(&self, spec: &str) -> Option<String> {
-        let failed = |source: Source| {
+        let failed = |source: SceneRef| {
             self.scenes
                 .get(&source.location)
                 .filter(|scene| scene.is_settled() && scene.loaded.is_none())?
@@ -100,7 +101,7 @@ impl Daemon {
     }
 
     /// The best scene that is ready. What is on show stays while a better one loads, or if that fails.
-    fn choose(&self, monitor: &Monitor, before: Option<&Showing>, wanted: &mut Vec<Source>) -> Option<Showing> {
+    fn choose(&self, monitor: &Monitor, before: Option<&Showing>, wanted: &mut Vec<SceneRef>) -> Option<Showing> {
         let mut errors = Vec::new();
         for (spec, origin) in self.wishes(monitor) {
             let is_fallback = !errors.is_empty();
@@ -128,7 +129,7 @@ impl Daemon {
     }
 
     /// Loads what the outputs and the `Set` calls need. Everything else is dropped.
-    fn load_wanted(&mut self, mut wanted: Vec<Source>) {
+    fn load_wanted(&mut self, mut wanted: Vec<SceneRef>) {
         wanted.splice(..0, self.sets.iter().flat_map(|set| self.source_of_set(set)));
         wanted.extend(self.showing.values().map(|showing| showing.source.clone()));
         if self.scenes.keep(&wanted.iter().map(|source| source.location.clone()).collect::<BTreeSet<Location>>()) {
@@ -138,18 +139,18 @@ impl Daemon {
         self.wanted = wanted;
         self.note_suspects();
         let first_size = self.outputs.first().and_then(|output| output.pixels);
-        let screen = first_size.map_or(Surroundings::default().screen, |size| size.as_vec2());
+        let screen = first_size.map_or(ScriptEnvironment::default().screen, |size| size.as_vec2());
         for source in &self.wanted {
             let settings = self.state.settings(&source.spec, &source.name, &self.config);
             let options = self.config.import_options(settings, &self.library.steam);
             let storage = Some(paths::storage_file(&source.spec));
-            self.scenes.load(&source.location, options, Surroundings { screen, is_live: true, storage });
+            self.scenes.load(&source.location, options, ScriptEnvironment { screen, is_live: true, storage });
         }
     }
 
     fn note_suspects(&mut self) {
-        let is_starting = |source: &&Source| self.scenes.get(&source.location).is_some_and(Scene::is_starting);
-        let spec = |source: &Source| (!matches!(source.location, Location::Color(_))).then(|| source.spec.clone());
+        let is_starting = |source: &&SceneRef| self.scenes.get(&source.location).is_some_and(LoadState::is_starting);
+        let spec = |source: &SceneRef| (!matches!(source.location, Location::Color(_))).then(|| source.spec.clone());
         self.suspects.replace(Suspects {
             starting: self.wanted.iter().filter(is_starting).filter_map(spec).collect(),
             on_show: self.showing.values().filter_map(|showing| spec(&showing.source)).collect(),

@@ -35,10 +35,11 @@ use theming::Theming;
 use walld_display::Output;
 use watcher::{Interests, Topic, Watcher};
 
-use crate::config::{Config, Monitor, State};
+use crate::config::{Config, Monitor};
 use crate::dbus::{Reply, Server, Signal, Status};
-use crate::library::{Library, Source, Steam};
+use crate::library::{Library, SceneRef, Steam};
 use crate::render_loop::{Plan, StageHandle};
+use crate::state::State;
 use crate::{logging, paths, render_loop};
 
 struct Daemon {
@@ -59,7 +60,7 @@ struct Daemon {
     causes: Vec<&'static str>,
     scenes: Scenes,
     /// Those that the outputs and the `Set` calls need.
-    wanted: Vec<Source>,
+    wanted: Vec<SceneRef>,
     suspects: Suspects,
     playlists: Playlists,
     theming: Theming,
@@ -112,7 +113,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
             daemon.decide();
         }
     };
-    let starts_again = outcome.as_ref().is_err_and(anyhow::Error::is::<render_loop::Dropped>);
+    let starts_again = outcome.as_ref().is_err_and(anyhow::Error::is::<render_loop::ConnectionDropped>);
     if !starts_again {
         sd_notify::notify(&[NotifyState::Stopping]).ok();
     }
@@ -218,7 +219,7 @@ impl Daemon {
                 self.outputs = outputs;
                 self.decide();
             }
-            render_loop::Event::News(news) => self.hear_news(news),
+            render_loop::Event::Desktop(news) => self.hear_news(news),
             render_loop::Event::Report => self.follow_stage(),
             render_loop::Event::Timeline(show, event) => {
                 let outputs =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use walld_base::options::{Fit, Idle, Transition, TransitionKind};
+use walld_base::options::{Fit, IdleBehavior, Transition, TransitionKind};
 use walld_render::Span;
 
 use super::Daemon;
@@ -51,7 +51,7 @@ impl Daemon {
             outputs.insert(monitor.connector.clone(), plan);
         }
         self.lay_out_spans(&mut outputs);
-        let fades = !reduced_motion && shows.values().any(|show| show.idle == Idle::Fade);
+        let fades = !reduced_motion && shows.values().any(|show| show.idle == IdleBehavior::Fade);
         let after = if fades || self.can_move() { config.idle.after } else { 0.0 };
         let is_muted_by_rule = self.monitors().iter().any(|monitor| self.verdict(&monitor.connector).mutes);
         Plan {

@@ -11,7 +11,7 @@ use crate::config::{Config, Monitor, PLAYLIST_PREFIX};
 use crate::dbus::{Error, Reply};
 use crate::library;
 use crate::playlist::{Direction, Playlist, Running};
-use crate::power::Hold;
+use crate::power::PauseMode;
 
 /// After so many broken items in a row, a playlist waits for its next step.
 const MOST_SKIPS: usize = 100;
@@ -148,7 +148,7 @@ impl Daemon {
     fn timed_playlists(&self) -> BTreeSet<String> {
         let is_left_alone = |Monitor { connector, .. }: &Monitor| {
             self.config.rules.judge(&self.senses.circumstances, connector).hold.is_some()
-                || self.holds.of(connector).hold() == Some(Hold::Stop)
+                || self.holds.of(connector).hold() == Some(PauseMode::Stop)
         };
         let monitors = self.monitors().into_iter().filter(|monitor| !is_left_alone(monitor));
         monitors.filter_map(|monitor| self.playlist_on(&monitor)).collect()

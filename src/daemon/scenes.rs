@@ -7,59 +7,59 @@ use std::sync::Arc;
 use anyhow::Result;
 use calloop::channel::Sender;
 use walld_base::{limits, text};
-use walld_render::{Artwork, GpuSource};
-use walld_runtime::player::Instance;
-use walld_runtime::script::Surroundings;
+use walld_render::{DeviceProvider, SceneResources};
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::ScriptEnvironment;
 use walld_scene::properties::PropertyValue;
-use walld_scene::{ImportOptions, Model};
+use walld_scene::{ImportOptions, Scene};
 
-use crate::library::{Location, Stamp};
+use crate::library::{Fingerprint, Location};
 use crate::load;
-use crate::render_loop::{NewShow, Plan, ShowId};
+use crate::render_loop::{LoadedScene, Plan, SceneId};
 
 /// Someone who flicks through a picker must not start a load for every scene passed.
 const MOST_LOADS_AT_ONCE: usize = 2;
 
 pub struct Scenes {
-    by_location: BTreeMap<Location, Scene>,
+    by_location: BTreeMap<Location, LoadState>,
     /// Loaded, and not yet with the stage.
-    fresh: Vec<NewShow>,
+    fresh: Vec<LoadedScene>,
     running_loads: usize,
-    last_id: ShowId,
-    gpus: Arc<GpuSource>,
+    last_id: SceneId,
+    gpus: Arc<DeviceProvider>,
     outcomes: Sender<Outcome>,
 }
 
 #[derive(Default)]
-pub struct Scene {
+pub struct LoadState {
     /// The last load that worked.
     pub loaded: Option<Loaded>,
     /// Why the latest did not.
     pub error: Option<String>,
     /// What the latest load began from. `None` when another is due.
-    attempt: Option<(Stamp, ImportOptions)>,
-    loading: Option<ShowId>,
+    attempt: Option<(Fingerprint, ImportOptions)>,
+    loading: Option<SceneId>,
 }
 
 pub struct Loaded {
-    pub show: ShowId,
+    pub show: SceneId,
     /// The show of the same scene before an edit.
-    pub replaces: Option<ShowId>,
-    pub model: Arc<Model>,
+    pub replaces: Option<SceneId>,
+    pub model: Arc<Scene>,
     pub animated: bool,
     /// Of the files that it was read from.
-    pub stamp: Option<Stamp>,
+    pub stamp: Option<Fingerprint>,
     has_arrived: bool,
     /// The values that it was imported with.
     properties: Vec<PropertyValue>,
 }
 
 pub struct Outcome {
-    id: ShowId,
-    result: Result<(Instance, Artwork)>,
+    id: SceneId,
+    result: Result<(SceneInstance, SceneResources)>,
 }
 
-impl Scene {
+impl LoadState {
     /// No load is running or due.
     pub fn is_settled(&self) -> bool {
         self.attempt.is_some() && self.loading.is_none()
@@ -84,11 +84,11 @@ impl Scene {
 }
 
 impl Scenes {
-    pub fn new(gpus: Arc<GpuSource>, outcomes: Sender<Outcome>) -> Self {
+    pub fn new(gpus: Arc<DeviceProvider>, outcomes: Sender<Outcome>) -> Self {
         Self { by_location: BTreeMap::new(), fresh: Vec::new(), running_loads: 0, last_id: 0, gpus, outcomes }
     }
 
-    pub fn get(&self, location: &Location) -> Option<&Scene> {
+    pub fn get(&self, location: &Location) -> Option<&LoadState> {
         self.by_location.get(location)
     }
 
@@ -101,7 +101,7 @@ impl Scenes {
     }
 
     pub fn are_settled(&self) -> bool {
-        self.by_location.values().all(Scene::is_settled)
+        self.by_location.values().all(LoadState::is_settled)
     }
 
     /// Keeps exactly these scenes. Returns whether that changed which there are.
@@ -118,7 +118,7 @@ impl Scenes {
     }
 
     /// Starts a load of a scene, if one is due.
-    pub fn load(&mut self, location: &Location, options: ImportOptions, surroundings: Surroundings) {
+    pub fn load(&mut self, location: &Location, options: ImportOptions, surroundings: ScriptEnvironment) {
         let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.loading.is_none()) else { return };
         if scene.is_outdated(&options) {
             scene.attempt = None;
@@ -127,7 +127,7 @@ impl Scenes {
             return;
         }
         self.last_id += 1;
-        (scene.attempt, scene.loading) = (Some((Stamp::of(location), options.clone())), Some(self.last_id));
+        (scene.attempt, scene.loading) = (Some((Fingerprint::of(location), options.clone())), Some(self.last_id));
         self.running_loads += 1;
 
         let (id, location, gpus, outcomes) = (self.last_id, location.clone(), self.gpus.clone(), self.outcomes.clone());
@@ -156,16 +156,16 @@ impl Scenes {
         let stamp = scene.attempt.as_ref().map(|(stamp, _)| *stamp);
         scene.loaded =
             Some(Loaded { show: id, replaces: continues, model, animated, stamp, has_arrived: false, properties });
-        self.fresh.push(NewShow { id, instance, artwork, continues });
+        self.fresh.push(LoadedScene { id, instance, artwork, continues });
     }
 
-    pub fn note_arrival(&mut self, show: ShowId) {
+    pub fn note_arrival(&mut self, show: SceneId) {
         let loaded = self.by_location.values_mut().filter_map(|scene| scene.loaded.as_mut());
         loaded.for_each(|loaded| loaded.has_arrived |= loaded.show == show);
     }
 
     /// The shows that `plan` is the first to name. One whose `Set` still waits its turn stays here.
-    pub fn take_fresh(&mut self, plan: &Plan) -> Vec<NewShow> {
+    pub fn take_fresh(&mut self, plan: &Plan) -> Vec<LoadedScene> {
         self.fresh.extract_if(.., |show| plan.shows.contains_key(&show.id)).collect()
     }
 
@@ -182,7 +182,7 @@ impl Scenes {
     /// Makes a load due for each scene whose files have changed since its latest began.
     pub fn notice_edits(&mut self) {
         for (location, scene) in &mut self.by_location {
-            scene.attempt.take_if(|(stamp, _)| *stamp != Stamp::of(location));
+            scene.attempt.take_if(|(stamp, _)| *stamp != Fingerprint::of(location));
         }
     }
 

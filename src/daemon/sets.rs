@@ -4,16 +4,16 @@ use walld_base::options::TransitionKind;
 
 use super::Daemon;
 use crate::config::{Monitor, PLAYLIST_PREFIX};
-use crate::dbus::{Error, Reply, SetOptions, USER_REASON, Wish};
-use crate::library::Source;
+use crate::dbus::{Error, Reply, SetOptions, SetTarget, USER_REASON};
+use crate::library::SceneRef;
 use crate::paths;
-use crate::power::Hold;
+use crate::power::PauseMode;
 
 pub struct PendingSet {
     /// What to remember: the scene, or a playlist.
     pub spec: String,
     /// `None` for a playlist, whose item may yet be skipped.
-    scene: Option<Source>,
+    scene: Option<SceneRef>,
     /// None means all, and those plugged in later.
     monitors: Vec<Monitor>,
     options: SetOptions,
@@ -21,7 +21,7 @@ pub struct PendingSet {
 }
 
 impl Daemon {
-    pub(super) fn set(&mut self, wish: Wish, options: SetOptions, monitors: Vec<Monitor>, reply: Reply) {
+    pub(super) fn set(&mut self, wish: SetTarget, options: SetOptions, monitors: Vec<Monitor>, reply: Reply) {
         let (spec, scene) = match self.find_wish(wish, &options) {
             Ok(found) => found,
             Err(error) => return reply.fail(error),
@@ -40,7 +40,7 @@ impl Daemon {
         self.decide();
     }
 
-    pub(super) fn source_of_set(&self, set: &PendingSet) -> Result<Source, String> {
+    pub(super) fn source_of_set(&self, set: &PendingSet) -> Result<SceneRef, String> {
         set.scene.clone().map_or_else(|| self.source_of(&set.spec), Ok)
     }
 
@@ -59,12 +59,12 @@ impl Daemon {
         (transition, answers)
     }
 
-    fn find_wish(&mut self, wish: Wish, options: &SetOptions) -> Result<(String, Option<Source>), Error> {
+    fn find_wish(&mut self, wish: SetTarget, options: &SetOptions) -> Result<(String, Option<SceneRef>), Error> {
         match wish {
-            Wish::Scene(scene) => {
+            SetTarget::Scene(scene) => {
                 self.resolve(&scene, options.folder.as_deref()).map(|source| (source.spec.clone(), Some(source)))
             }
-            Wish::Playlist(name) => {
+            SetTarget::Playlist(name) => {
                 let path = paths::expand(&name, options.folder.as_deref().unwrap_or(&paths::config_folder()));
                 let is_folder = name.contains('/') || (self.config.playlist(&name).is_err() && path.is_dir());
                 let name = if is_folder && !name.is_empty() { path.to_string_lossy().into() } else { name };
@@ -96,14 +96,14 @@ impl Daemon {
             options.fit.into_iter().for_each(|fit| state.fit.choose_for_all(fit, config));
             state.span = Default::default();
             options.span.into_iter().for_each(|span| state.span.choose_for_all(span, config));
-            self.holds.lift_for_all(USER_REASON, Hold::Stop);
+            self.holds.lift_for_all(USER_REASON, PauseMode::Stop);
         }
         for monitor in monitors {
             state.scene.choose(spec.clone(), monitor, config);
             options.fit.into_iter().for_each(|fit| state.fit.choose(fit, monitor, config));
             state.span.forget(monitor, &present);
             options.span.into_iter().for_each(|span| state.span.choose(span, monitor, config));
-            if self.holds.of(&monitor.connector).get(USER_REASON) == Some(Hold::Stop) {
+            if self.holds.of(&monitor.connector).get(USER_REASON) == Some(PauseMode::Stop) {
                 self.holds.set(&monitor.connector, USER_REASON, None);
             }
         }

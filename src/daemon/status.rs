@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use walld_scene::properties::{Kind, Properties};
 
 use super::Daemon;
-use crate::config::{Monitor, Origin};
+use crate::config::Monitor;
 use crate::dbus::{Activity, Error, OutputStatus, PropertyInfo, PropertyOption, Signal, Status};
-use crate::library::Source;
-use crate::power::Hold;
+use crate::library::SceneRef;
+use crate::power::PauseMode;
 use crate::render_loop;
-use crate::render_loop::{Report, ShowId};
+use crate::render_loop::{Report, SceneId};
+use crate::state::Origin;
 
 impl Daemon {
     pub(super) fn status(&self) -> Status {
@@ -51,8 +52,8 @@ impl Daemon {
         let reasons: BTreeSet<_> = asked_for.chain(verdict.reasons).collect();
         let is_still = current.map_or(loaded.is_none_or(|loaded| !loaded.animated), |report| report.condition.still);
         let state = match verdict.hold {
-            Some(Hold::Stop) => Activity::Stopped,
-            Some(Hold::Pause) => Activity::Paused,
+            Some(PauseMode::Stop) => Activity::Stopped,
+            Some(PauseMode::Pause) => Activity::Paused,
             None if on_screen.is_some_and(|report| report.condition.hidden) => Activity::Hidden,
             None if current.is_some_and(|report| report.condition.parked) => Activity::Parked,
             None if is_still || speed == 0.0 || self.reduces_motion() => Activity::Still,
@@ -87,7 +88,7 @@ impl Daemon {
     }
 
     /// The show that is on an output, once its transition is over.
-    pub(super) fn arrived_on(&self, connector: &str) -> Option<ShowId> {
+    pub(super) fn arrived_on(&self, connector: &str) -> Option<SceneId> {
         let report = self.stage.report();
         report.outputs.get(connector).filter(|output| output.condition.has_arrived).map(|output| output.condition.show)
     }
@@ -129,7 +130,7 @@ impl Daemon {
         Ok(self.describe_properties(&source, &Properties::of(&wallpaper)))
     }
 
-    fn describe_properties(&self, source: &Source, properties: &Properties) -> Vec<PropertyInfo> {
+    fn describe_properties(&self, source: &SceneRef, properties: &Properties) -> Vec<PropertyInfo> {
         let values = properties.values(&self.state.settings(&source.spec, &source.name, &self.config)).0;
         let mut list = Vec::new();
         for (property, value) in properties.list().iter().zip(&values) {

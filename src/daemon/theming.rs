@@ -10,7 +10,7 @@ use walld_base::process;
 
 use super::Daemon;
 use crate::config::Monitor;
-use crate::library::Stamp;
+use crate::library::Fingerprint;
 use crate::render_loop::Command;
 use crate::{library, paths};
 
@@ -24,7 +24,7 @@ pub struct Theming {
     pub error: Option<String>,
     is_running: bool,
     /// Of a wallpaper that is one file. In a folder, the command's own files could count as an edit.
-    stamp: Option<Stamp>,
+    stamp: Option<Fingerprint>,
     outcomes: Sender<Result<()>>,
 }
 

@@ -11,10 +11,10 @@ use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
 use super::variant::{Dict, OwnedDict, from_variant, to_dict, to_dicts, to_text};
-use super::{Call, Error, Reply, Request, SetOptions, Wish};
-use crate::config::Volume;
+use super::{Call, Error, Reply, Request, SetOptions, SetTarget};
 use crate::playlist::Direction;
-use crate::power::Hold;
+use crate::power::PauseMode;
+use crate::state::Volume;
 
 const LONGEST_REASON: usize = 100;
 
@@ -27,12 +27,12 @@ impl Interface {
     /// Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
     /// Options: fit, span, transition, and folder (where a relative path starts).
     async fn set(&self, scene: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
-        self.tell(outputs, Request::Set { wish: Wish::Scene(scene), options: set_options(&options)? }).await
+        self.tell(outputs, Request::Set { wish: SetTarget::Scene(scene), options: set_options(&options)? }).await
     }
 
     /// As Set, for a playlist of the config, or a folder.
     async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
-        self.tell(outputs, Request::Set { wish: Wish::Playlist(playlist), options: set_options(&options)? }).await
+        self.tell(outputs, Request::Set { wish: SetTarget::Playlist(playlist), options: set_options(&options)? }).await
     }
 
     /// Steps the playlists of these outputs, and returns once their items have loaded.
@@ -51,12 +51,12 @@ impl Interface {
     }
 
     async fn pause(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Hold { reason: checked_reason(reason)?, hold: Some(Hold::Pause) }).await
+        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: Some(PauseMode::Pause) }).await
     }
 
     /// Lifts the pause or stop that has this reason, and no other.
     async fn resume(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Hold { reason: checked_reason(reason)?, hold: None }).await
+        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: None }).await
     }
 
     async fn toggle(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
@@ -65,7 +65,7 @@ impl Interface {
 
     /// Pauses at once, keeps the picture, and frees the memory.
     async fn stop(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Hold { reason: checked_reason(reason)?, hold: Some(Hold::Stop) }).await
+        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: Some(PauseMode::Stop) }).await
     }
 
     async fn set_speed(&self, outputs: Vec<String>, speed: f64, relative: bool) -> Result<(), Error> {

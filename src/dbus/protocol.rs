@@ -7,9 +7,9 @@ use serde_json::Value;
 use walld_base::options::{Fit, TransitionKind};
 use walld_runtime::player::{AnimationCall, AnimationInfo, TimelineEvent};
 
-use crate::config::Origin;
 use crate::playlist::Direction;
-use crate::power::Hold;
+use crate::power::PauseMode;
+use crate::state::Origin;
 
 pub const BUS_NAME: &str = "org.walld.Daemon1";
 pub const OBJECT_PATH: &str = "/org/walld/Daemon1";
@@ -43,15 +43,15 @@ pub struct Call {
 
 pub enum Request {
     Set {
-        wish: Wish,
+        wish: SetTarget,
         options: SetOptions,
     },
     Step(Direction),
     List,
     Status,
-    Hold {
+    Pause {
         reason: String,
-        hold: Option<Hold>,
+        hold: Option<PauseMode>,
     },
     Toggle {
         reason: String,
@@ -86,7 +86,7 @@ pub enum Request {
     Quit,
 }
 
-pub enum Wish {
+pub enum SetTarget {
     Scene(String),
     Playlist(String),
 }

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use calloop::channel::Sender;
 use serde_json::Value;
-use walld_display::Cover;
+use walld_display::CoveringWindow;
 use walld_format::json::is_listed;
 
-use super::News;
+use super::DesktopEvent;
 use crate::logging;
 
 /// The events after which another window may cover an output. `activewindowv2` is left out,
@@ -25,18 +25,18 @@ pub struct Hyprland(UnixStream);
 
 impl Hyprland {
     /// `None` on another compositor.
-    pub fn watch(news: Sender<News>) -> Option<Self> {
+    pub fn watch(news: Sender<DesktopEvent>) -> Option<Self> {
         let folder = dirs::runtime_dir()?.join("hypr").join(std::env::var_os("HYPRLAND_INSTANCE_SIGNATURE")?);
         Self::watch_in(folder, news).inspect_err(|error| tracing::debug!("Hyprland does not answer: {error}")).ok()
     }
 
-    fn watch_in(folder: PathBuf, news: Sender<News>) -> io::Result<Self> {
+    fn watch_in(folder: PathBuf, news: Sender<DesktopEvent>) -> io::Result<Self> {
         let socket = UnixStream::connect(folder.join(".socket2.sock"))?;
         let events = BufReader::new(socket.try_clone()?);
         let follow = move || {
             if let Err(error) = follow(events, &folder, &news) {
                 tracing::warn!("lost Hyprland's events, so its windows pause nothing: {error}");
-                news.send(News::Covers(Vec::new())).ok();
+                news.send(DesktopEvent::CoveringWindows(Vec::new())).ok();
             }
         };
         std::thread::Builder::new().name("hyprland".into()).spawn(follow)?;
@@ -50,16 +50,17 @@ impl Drop for Hyprland {
     }
 }
 
-fn follow(mut events: BufReader<UnixStream>, folder: &Path, news: &Sender<News>) -> io::Result<()> {
+fn follow(mut events: BufReader<UnixStream>, folder: &Path, news: &Sender<DesktopEvent>) -> io::Result<()> {
     let (mut is_stale, mut line) = (true, Vec::new());
     loop {
         // One look serves a whole burst of events.
         if events.buffer().is_empty() && std::mem::take(&mut is_stale) {
-            news.send(News::Covers(covers(&ask(folder, "j/monitors")?, &ask(folder, "j/clients")?))).ok();
+            news.send(DesktopEvent::CoveringWindows(covers(&ask(folder, "j/monitors")?, &ask(folder, "j/clients")?)))
+                .ok();
         }
         line.clear();
         if events.read_until(b'\n', &mut line)? == 0 {
-            news.send(News::Covers(Vec::new())).ok();
+            news.send(DesktopEvent::CoveringWindows(Vec::new())).ok();
             return Ok(());
         }
         let line = String::from_utf8_lossy(&line);
@@ -78,13 +79,13 @@ fn ask(folder: &Path, request: &str) -> io::Result<Vec<Value>> {
     Ok(serde_json::from_str(&String::from_utf8_lossy(&answer))?)
 }
 
-fn covers(monitors: &[Value], windows: &[Value]) -> Vec<Cover> {
+fn covers(monitors: &[Value], windows: &[Value]) -> Vec<CoveringWindow> {
     let cover = |window: &Value| {
         let mode = window["fullscreen"].as_u64().filter(|&mode| mode > 0)?;
         let shows_it = |monitor: &&Value| {
             ["activeWorkspace", "specialWorkspace"].iter().any(|key| monitor[key]["id"] == window["workspace"]["id"])
         };
-        Some(Cover {
+        Some(CoveringWindow {
             output: monitors.iter().find(shows_it)?["name"].as_str()?.into(),
             app_id: window["class"].as_str().unwrap_or_default().into(),
             is_fullscreen: mode != MAXIMIZED,

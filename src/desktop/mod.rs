@@ -5,15 +5,15 @@ mod mpris;
 mod services;
 
 pub use hyprland::Hyprland;
-pub use mpris::Players;
+pub use mpris::MprisWatcher;
 pub use services::watch_services;
-use walld_display::Cover;
+use walld_display::CoveringWindow;
 
-use crate::power::Fact;
+use crate::power::DesktopFlag;
 
 #[derive(Debug)]
-pub enum News {
-    Fact(Fact, bool),
+pub enum DesktopEvent {
+    Flag(DesktopFlag, bool),
     /// All that there are.
-    Covers(Vec<Cover>),
+    CoveringWindows(Vec<CoveringWindow>),
 }

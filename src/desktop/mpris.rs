@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_lite::{StreamExt, future};
 use serde_json::Value;
-use walld_scene::{Cover, NowPlaying, Playback, Song};
+use walld_scene::{AlbumArt, NowPlaying, Playback, Song};
 use zbus::message::Type;
 use zbus::{Connection, MatchRule, MessageStream};
 
@@ -24,9 +24,9 @@ const QUEUED_SIGNALS: Option<NonZero<usize>> = NonZero::new(1024);
 const LONGEST_TEXT: usize = 1000;
 
 /// Watches for as long as it lives.
-pub struct Players(#[expect(dead_code, reason = "the watch ends when it is dropped")] async_channel::Sender<()>);
+pub struct MprisWatcher(#[expect(dead_code, reason = "the watch ends when it is dropped")] async_channel::Sender<()>);
 
-impl Players {
+impl MprisWatcher {
     pub fn watch(clock: fn() -> f64, tell: impl Fn(NowPlaying) + Send + 'static) -> Self {
         let (alive, dropped) = async_channel::bounded(1);
         let watch = async move {
@@ -157,7 +157,7 @@ fn change_cover(NowPlaying { covers: [current, previous], .. }: &mut NowPlaying,
     static SERIAL: AtomicUsize = AtomicUsize::new(1);
     let path = url::Url::parse(url).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
     let cover = path.and_then(|path| {
-        let cover = Cover::read(&path, SERIAL.fetch_add(1, Ordering::Relaxed));
+        let cover = AlbumArt::read(&path, SERIAL.fetch_add(1, Ordering::Relaxed));
         cover.inspect_err(|error| tracing::debug!("no cover: {error}")).ok()
     });
     if cover.as_ref().map(|cover| &cover.picture) != current.as_ref().map(|cover| &cover.picture) {

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use zbus::message::Type;
 use zbus::{Connection, DynamicType, MatchRule, MessageStream, OwnedObjectPath};
 
-use super::News;
+use super::DesktopEvent;
 use crate::dbus::{PROPERTIES, arguments, owner_changes};
 use crate::logging;
-use crate::power::Fact;
+use crate::power::DesktopFlag;
 
 const UPOWER: (&str, &str) = ("org.freedesktop.UPower", "/org/freedesktop/UPower");
 const LOGIND: (&str, &str) = ("org.freedesktop.login1", "/org/freedesktop/login1");
@@ -19,27 +19,27 @@ const SESSION: &str = "org.freedesktop.login1.Session";
 const PORTAL: (&str, &str) = ("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop");
 const SETTINGS: &str = "org.freedesktop.portal.Settings";
 
-pub fn watch_services(news: Sender<News>) -> std::io::Result<()> {
+pub fn watch_services(news: Sender<DesktopEvent>) -> std::io::Result<()> {
     std::thread::Builder::new().name("services".into()).spawn(move || zbus::block_on(watch(news))).map(drop)
 }
 
-async fn watch(news: Sender<News>) {
+async fn watch(news: Sender<DesktopEvent>) {
     let system = async {
         let bus = Bus { connection: Connection::system().await?, news: news.clone() };
-        let battery = bus.follow(UPOWER.0, Fact::OnBattery, async || {
-            bus.property(UPOWER, UPOWER.0, "OnBattery", Fact::OnBattery).await
+        let battery = bus.follow(UPOWER.0, DesktopFlag::OnBattery, async || {
+            bus.property(UPOWER, UPOWER.0, "OnBattery", DesktopFlag::OnBattery).await
         });
-        let suspend = bus.follow(LOGIND.0, Fact::Suspending, async || bus.suspend().await);
-        let lock = bus.follow(LOGIND.0, Fact::SessionLocked, async || bus.lock().await);
+        let suspend = bus.follow(LOGIND.0, DesktopFlag::Suspending, async || bus.suspend().await);
+        let lock = bus.follow(LOGIND.0, DesktopFlag::SessionLocked, async || bus.lock().await);
         future::try_zip(battery, future::try_zip(suspend, lock)).await
     };
     let session = async {
         let bus = Bus { connection: Connection::session().await?, news: news.clone() };
         let setting = |fact, key, when| bus.follow_setting(fact, key, when);
         future::try_zip(
-            setting(Fact::PrefersReducedMotion, ("org.freedesktop.appearance", "reduced-motion"), json!(1)),
+            setting(DesktopFlag::PrefersReducedMotion, ("org.freedesktop.appearance", "reduced-motion"), json!(1)),
             // Portals older than that key pass on GTK's switch.
-            setting(Fact::AnimationsOff, ("org.gnome.desktop.interface", "enable-animations"), json!(false)),
+            setting(DesktopFlag::AnimationsOff, ("org.gnome.desktop.interface", "enable-animations"), json!(false)),
         )
         .await
     };
@@ -49,12 +49,17 @@ async fn watch(news: Sender<News>) {
 
 struct Bus {
     connection: Connection,
-    news: Sender<News>,
+    news: Sender<DesktopEvent>,
 }
 
 impl Bus {
     /// Runs `watch` anew each time that a service comes or goes. Without the service, its fact does not hold.
-    async fn follow(&self, service: &str, fact: Fact, watch: impl AsyncFn() -> zbus::Result<()>) -> zbus::Result<()> {
+    async fn follow(
+        &self,
+        service: &str,
+        fact: DesktopFlag,
+        watch: impl AsyncFn() -> zbus::Result<()>,
+    ) -> zbus::Result<()> {
         let mut owners = owner_changes(&self.connection, service).await?;
         let mut is_there = true;
         loop {
@@ -79,18 +84,18 @@ impl Bus {
         // For a user service, which is in no session, "auto" is the user's graphical one.
         let reply = self.connection.call_method(Some(LOGIND.0), LOGIND.1, Some(MANAGER), "GetSession", &"auto").await?;
         let session: OwnedObjectPath = reply.body().deserialize()?;
-        self.property((LOGIND.0, session.as_str()), SESSION, "LockedHint", Fact::SessionLocked).await
+        self.property((LOGIND.0, session.as_str()), SESSION, "LockedHint", DesktopFlag::SessionLocked).await
     }
 
     async fn suspend(&self) -> zbus::Result<()> {
         let mut signals = self.signals(LOGIND, MANAGER, "PrepareForSleep", &[]).await?;
         while let Some(signal) = signals.try_next().await? {
-            self.tell(Fact::Suspending, arguments(&signal)[0] == true);
+            self.tell(DesktopFlag::Suspending, arguments(&signal)[0] == true);
         }
         Ok(())
     }
 
-    async fn property(&self, object: (&str, &str), interface: &str, name: &str, fact: Fact) -> zbus::Result<()> {
+    async fn property(&self, object: (&str, &str), interface: &str, name: &str, fact: DesktopFlag) -> zbus::Result<()> {
         let mut changes = self.signals(object, PROPERTIES, "PropertiesChanged", &[interface]).await?;
         let mut value = Value::Null;
         loop {
@@ -105,7 +110,7 @@ impl Bus {
     }
 
     /// The fact holds while the setting has the value `when`.
-    async fn follow_setting(&self, fact: Fact, key: (&str, &str), when: Value) -> zbus::Result<()> {
+    async fn follow_setting(&self, fact: DesktopFlag, key: (&str, &str), when: Value) -> zbus::Result<()> {
         let watch = async || {
             let mut changes = self.signals(PORTAL, SETTINGS, "SettingChanged", &[key.0, key.1]).await?;
             // `ReadOne` is missing before version 2 of the interface.
@@ -146,8 +151,8 @@ impl Bus {
         MessageStream::for_match_rule(rule.build()?, &self.connection, None).await
     }
 
-    fn tell(&self, fact: Fact, holds: bool) {
+    fn tell(&self, fact: DesktopFlag, holds: bool) {
         logging::woke("services", || format!("{fact:?} is {holds}"));
-        self.news.send(News::Fact(fact, holds)).ok();
+        self.news.send(DesktopEvent::Flag(fact, holds)).ok();
     }
 }

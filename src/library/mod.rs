@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 pub use item::Listing;
 use item::{Item, Shelf, is_scene, name_of};
-pub use stamp::{Stamp, walk};
+pub use stamp::{Fingerprint, walk};
 pub use steam::Steam;
 use walld_base::text;
 use walld_format::wallpaper::Wallpaper;
-use walld_format::{Cause, Error, InFile};
+use walld_format::{Error, ErrorKind, InFile};
 
 use crate::paths;
 
@@ -27,7 +27,7 @@ pub const DEFAULT_SCENE: &str = "starfield";
 
 /// One scene, wherever it was found.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Source {
+pub struct SceneRef {
     pub name: String,
     /// What to remember in order to find it again.
     pub spec: String,
@@ -56,7 +56,7 @@ pub struct Library {
     pub steam: Steam,
 }
 
-impl Source {
+impl SceneRef {
     pub fn color(color: [u8; 3]) -> Self {
         Self { name: text::format_color(color), spec: text::format_color(color), location: Location::Color(color) }
     }
@@ -68,7 +68,7 @@ impl Location {
             Self::Color(color) => Ok(Wallpaper::color(*color)),
             Self::Path(path) => Wallpaper::open(path),
             Self::Bundled(name) => Wallpaper::bundled(
-                BUNDLED.get_dir(name).ok_or(Cause::broken("it is not bundled")).in_file(name.display())?,
+                BUNDLED.get_dir(name).ok_or(ErrorKind::broken("it is not bundled")).in_file(name.display())?,
             ),
         }
     }
@@ -108,9 +108,9 @@ impl Library {
     }
 
     /// `folder` is where relative paths start.
-    pub fn resolve(&self, spec: &str, folder: &Path) -> Result<Source, Unresolved> {
+    pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, Unresolved> {
         if let Some(color) = text::parse_color(spec) {
-            return Ok(Source::color(color));
+            return Ok(SceneRef::color(color));
         }
         let path = paths::expand(spec, folder);
         if !spec.contains('/') {
@@ -129,7 +129,7 @@ impl Library {
         let location = Location::Path(Wallpaper::root(&path).into());
         Ok(match self.items.iter().find(|item| item.location == location) {
             Some(item) if item.location.path() == Some(&path) || !spec.ends_with(".json") => self.source_of(item),
-            _ => Source {
+            _ => SceneRef {
                 name: name_of(Wallpaper::root(&path)),
                 spec: path.to_string_lossy().into(),
                 location: Location::Path(path),
@@ -153,12 +153,12 @@ impl Library {
         items.iter().copied().filter(|item| item.shelf == items[0].shelf).collect()
     }
 
-    fn source_of(&self, item: &Item) -> Source {
+    fn source_of(&self, item: &Item) -> SceneRef {
         // A colour or a playlist can be spelt as a file's name.
         let is_unique = !item.file_name.contains(['#', ':'])
             && matches!(self.matches(&item.file_name)[..], [only] if only.location == item.location);
         let spec = if is_unique { item.file_name.clone() } else { item.address() };
-        Source { name: item.listing.name.clone(), spec, location: item.location.clone() }
+        SceneRef { name: item.listing.name.clone(), spec, location: item.location.clone() }
     }
 
     fn hint(&self, spec: &str) -> String {

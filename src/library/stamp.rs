@@ -14,9 +14,9 @@ const MOST_FILES: usize = 50_000;
 const DEEPEST: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Stamp(u64);
+pub struct Fingerprint(u64);
 
-impl Stamp {
+impl Fingerprint {
     pub fn of(location: &Location) -> Self {
         let mut hasher = DefaultHasher::new();
         for entry in location.path().into_iter().flat_map(walk) {

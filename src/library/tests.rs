@@ -57,7 +57,7 @@ fn an_unknown_or_ambiguous_name_is_refused_with_help() {
 #[test]
 fn a_stamp_notices_an_edit_but_not_an_editors_scratch_file() {
     let files = folder(&[("scene.json", b"{}"), ("art/a.png", b"1")]);
-    let stamp = || Stamp::of(&Location::Path(files.path().into()));
+    let stamp = || Fingerprint::of(&Location::Path(files.path().into()));
     let before = stamp();
     walld_fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
     assert_eq!(stamp(), before);

@@ -26,7 +26,7 @@ pub struct Playlist {
 
 /// How far a playlist has got.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct Position {
     pub item: String,
     /// Where the item stood in its round, for when it is gone or listed twice.
     index: usize,
@@ -71,7 +71,7 @@ impl Running {
     }
 
     /// Where it stands at `now`, having been at `place`. However long ago that was, it takes one step at most.
-    pub fn follow(&self, place: Option<&Place>, now: &ZonedDateTime) -> Place {
+    pub fn follow(&self, place: Option<&Position>, now: &ZonedDateTime) -> Position {
         let scheduled = self.scheduled(now);
         let Some(place) = place.filter(|place| place.scheduled.as_ref() == scheduled.map(|index| &self.items[index]))
         else {
@@ -82,18 +82,19 @@ impl Running {
             (None, _) => self.place(place.round, place.index % self.count(), now),
             _ if self.is_due(place, now) => self.step(place, Direction::Next, now),
             // The clock was set back.
-            _ => Place { since: place.since.min(now.timestamp().as_millisecond()), ..place.clone() },
+            _ => Position { since: place.since.min(now.timestamp().as_millisecond()), ..place.clone() },
         }
     }
 
     /// Gives the item at `place` its full time from `now`.
-    pub fn resume(&self, place: Option<&Place>, now: &ZonedDateTime) -> Place {
+    pub fn resume(&self, place: Option<&Position>, now: &ZonedDateTime) -> Position {
         let since = now.timestamp().as_millisecond();
-        let kept = place.filter(|_| self.playlist.timetable.is_empty()).map(|place| Place { since, ..place.clone() });
+        let kept =
+            place.filter(|_| self.playlist.timetable.is_empty()).map(|place| Position { since, ..place.clone() });
         self.follow(kept.as_ref(), now)
     }
 
-    pub fn step(&self, place: &Place, direction: Direction, now: &ZonedDateTime) -> Place {
+    pub fn step(&self, place: &Position, direction: Direction, now: &ZonedDateTime) -> Position {
         let (index, last) = (self.find(place).unwrap_or(place.index % self.count()), self.count() - 1);
         match direction {
             Direction::Next if index == last => self.place(place.round.wrapping_add(1), 0, now),
@@ -104,7 +105,7 @@ impl Running {
     }
 
     /// When the item at `place` gives way. `now` lends its time zone.
-    pub fn changes_at(&self, place: &Place, now: &ZonedDateTime) -> Option<Timestamp> {
+    pub fn changes_at(&self, place: &Position, now: &ZonedDateTime) -> Option<Timestamp> {
         let Playlist { every, steps_at, timetable, .. } = &self.playlist;
         let (since, zone) = (Timestamp::from_millisecond(place.since).ok()?, now.time_zone());
         let times = || steps_at.iter().chain(timetable.keys());
@@ -117,7 +118,7 @@ impl Running {
         moments.chain(after_interval).filter(|moment| *moment > since).min()
     }
 
-    pub fn is_due(&self, place: &Place, now: &ZonedDateTime) -> bool {
+    pub fn is_due(&self, place: &Position, now: &ZonedDateTime) -> bool {
         self.changes_at(place, now).is_some_and(|moment| moment <= now.timestamp())
     }
 
@@ -127,9 +128,9 @@ impl Running {
         timetable.range(..=now.time()).count().checked_sub(1).or(timetable.len().checked_sub(1))
     }
 
-    fn place(&self, round: u32, index: usize, now: &ZonedDateTime) -> Place {
+    fn place(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
         let scheduled = self.scheduled(now).map(|index| self.items[index].clone());
-        Place {
+        Position {
             item: self.order(round)[index].clone(),
             index,
             round,
@@ -138,7 +139,7 @@ impl Running {
         }
     }
 
-    fn find(&self, place: &Place) -> Option<usize> {
+    fn find(&self, place: &Position) -> Option<usize> {
         let order = self.order(place.round);
         let is_in_place = order.get(place.index) == Some(&&place.item);
         if is_in_place { Some(place.index) } else { order.iter().position(|item| **item == place.item) }

@@ -69,7 +69,7 @@ proptest! {
     fn a_shuffle_plays_each_item_once_a_round_and_prev_retraces_it(count in 2_usize..9, minute in 0_i8..60) {
         let names: String = (0..count).map(|index| format!("{index}.png ")).collect();
         let (list, now) = (running(&names, Playlist { shuffle: true, ..Playlist::default() }), at(1, 9, minute));
-        let next = |place: &Place| Some(list.step(place, Direction::Next, &now));
+        let next = |place: &Position| Some(list.step(place, Direction::Next, &now));
         let places: Vec<_> = std::iter::successors(Some(list.follow(None, &now)), next).take(8 * count).collect();
         let rounds: Vec<Vec<_>> = places.chunks(count).map(|round| round.iter().map(|at| &at.item).collect()).collect();
         prop_assert!(rounds.iter().all(|round| BTreeSet::from_iter(round).len() == count));

@@ -5,7 +5,7 @@ mod parking;
 mod reasons;
 mod rules;
 
-pub use pacing::{Backoff, Pacer};
-pub use parking::{IdleTimes, Parking, next_fade_step};
-pub use reasons::{Hold, Reasons};
-pub use rules::{Action, Circumstances, Fact, Rules, Verdict};
+pub use pacing::{Backoff, FramePacer};
+pub use parking::{IdleRamp, IdleTimes, next_fade_step};
+pub use reasons::{PauseMode, PauseReasons};
+pub use rules::{Action, DesktopFlag, DesktopState, Rules, Verdict};

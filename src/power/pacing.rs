@@ -5,7 +5,7 @@ const TRICKLE_AFTER: f64 = 0.5;
 
 /// Paces the frames of one surface by its callbacks and its cap, and tells when it is hidden.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Pacer {
+pub struct FramePacer {
     /// When the callback that is still out was asked for.
     asked: Option<f64>,
     hidden: bool,
@@ -13,7 +13,7 @@ pub struct Pacer {
     next_frame: f64,
 }
 
-impl Pacer {
+impl FramePacer {
     pub fn is_hidden(&self) -> bool {
         self.hidden
     }
@@ -89,8 +89,8 @@ impl Backoff {
 mod tests {
     use super::*;
 
-    fn waiting() -> Pacer {
-        let mut pacer = Pacer::default();
+    fn waiting() -> FramePacer {
+        let mut pacer = FramePacer::default();
         pacer.presented(1.0, 1.0, 30.0);
         pacer
     }
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn the_cap_holds_and_lets_ticks_at_its_own_rate_through() {
         let frames_in_ten_seconds = |ticks_per_second: u32| {
-            let mut pacer = Pacer::default();
+            let mut pacer = FramePacer::default();
             let mut draw = |tick: &u32| {
                 let now = 1.0 + f64::from(*tick) / f64::from(ticks_per_second) + f64::from(tick % 3) * 0.002;
                 let is_open = pacer.opens_at().is_some_and(|at| at <= now);

@@ -1,7 +1,7 @@
 //! What scenes do while nobody is at the computer.
 
 use walld_base::anim::Ramp;
-use walld_base::options::Idle;
+use walld_base::options::IdleBehavior;
 
 /// Half an 8-bit level: a fade moves in steps no smaller.
 const LEAST_VISIBLE_FADE: f64 = 0.5 / 255.0;
@@ -25,15 +25,15 @@ impl Default for IdleTimes {
 
 /// One ramp for every output: up while the user is there, and down once parked.
 #[derive(Debug, Clone, Copy)]
-pub struct Parking(Ramp);
+pub struct IdleRamp(Ramp);
 
-impl Default for Parking {
+impl Default for IdleRamp {
     fn default() -> Self {
         Self(Ramp::UP)
     }
 }
 
-impl Parking {
+impl IdleRamp {
     pub fn set_idle(&mut self, is_idle: bool, times: &IdleTimes, now: f64) {
         if is_idle == self.0.rises() {
             self.0 = self.0.towards(!is_idle, if is_idle { times.slow_down } else { times.speed_up }, now);
@@ -49,18 +49,18 @@ impl Parking {
     }
 
     /// What multiplies a scene's time. One that fades is never seen to slow down.
-    pub fn pace(self, idle: Idle) -> Ramp {
+    pub fn pace(self, idle: IdleBehavior) -> Ramp {
         match idle {
-            Idle::Freeze => self.0,
-            Idle::Fade => self.0.gate(),
+            IdleBehavior::Freeze => self.0,
+            IdleBehavior::Fade => self.0.gate(),
         }
     }
 
     /// How much of a scene shows over the backdrop.
-    pub fn fade(self, idle: Idle) -> Ramp {
+    pub fn fade(self, idle: IdleBehavior) -> Ramp {
         match idle {
-            Idle::Freeze => Ramp::UP,
-            Idle::Fade => self.0,
+            IdleBehavior::Freeze => Ramp::UP,
+            IdleBehavior::Fade => self.0,
         }
     }
 }
@@ -76,8 +76,8 @@ pub fn next_fade_step(fade: Ramp, drawn: f64) -> Option<f64> {
 mod tests {
     use super::*;
 
-    fn idle_since_100() -> Parking {
-        let mut parking = Parking::default();
+    fn idle_since_100() -> IdleRamp {
+        let mut parking = IdleRamp::default();
         parking.set_idle(true, &IdleTimes::default(), 100.0);
         parking.set_idle(true, &IdleTimes::default(), 110.0);
         parking
@@ -86,15 +86,17 @@ mod tests {
     #[test]
     fn a_freeze_scene_coasts_to_a_stop_in_full_view() {
         let parking = idle_since_100();
-        assert_eq!([100.0, 120.0, 140.0].map(|now| parking.pace(Idle::Freeze).level(now)), [1.0, 0.5, 0.0]);
-        assert_eq!(parking.fade(Idle::Freeze).level(140.0), 1.0);
+        assert_eq!([100.0, 120.0, 140.0].map(|now| parking.pace(IdleBehavior::Freeze).level(now)), [1.0, 0.5, 0.0]);
+        assert_eq!(parking.fade(IdleBehavior::Freeze).level(140.0), 1.0);
         assert_eq!([139.9, 140.0].map(|now| parking.is_parked(now)), [false, true]);
     }
 
     #[test]
     fn a_fade_scene_is_at_full_speed_whenever_it_shows() {
         let mut parking = idle_since_100();
-        let both = |parking: Parking, now| [parking.pace(Idle::Fade).level(now), parking.fade(Idle::Fade).level(now)];
+        let both = |parking: IdleRamp, now| {
+            [parking.pace(IdleBehavior::Fade).level(now), parking.fade(IdleBehavior::Fade).level(now)]
+        };
         assert_eq!([120.0, 140.0].map(|now| both(parking, now)), [[1.0, 0.5], [0.0, 0.0]]);
         parking.set_idle(false, &IdleTimes::default(), 500.0);
         assert_eq!([500.0, 507.5, 515.0].map(|now| both(parking, now)), [[1.0, 0.0], [1.0, 0.5], [1.0, 1.0]]);
@@ -102,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_fade_draws_only_steps_that_show_and_ends_on_the_bare_backdrop() {
-        let (fade, mut drawn, mut frames) = (idle_since_100().fade(Idle::Fade), 1.0, 0);
+        let (fade, mut drawn, mut frames) = (idle_since_100().fade(IdleBehavior::Fade), 1.0, 0);
         while let Some(now) = next_fade_step(fade, drawn) {
             (drawn, frames) = (fade.level(now), frames + 1);
         }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 /// Why an output draws nothing. The greater wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hold {
+pub enum PauseMode {
     Pause,
     /// Pause at once, and free the memory.
     Stop,
@@ -10,21 +10,21 @@ pub enum Hold {
 
 /// Who holds an output. Each lifts only its own hold, so a tool never undoes the user's pause.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Reasons(BTreeMap<String, Hold>);
+pub struct PauseReasons(BTreeMap<String, PauseMode>);
 
-impl Reasons {
-    pub fn set(&mut self, reason: &str, hold: Option<Hold>) {
+impl PauseReasons {
+    pub fn set(&mut self, reason: &str, hold: Option<PauseMode>) {
         match hold {
             Some(hold) => self.0.insert(reason.into(), hold),
             None => self.0.remove(reason),
         };
     }
 
-    pub fn get(&self, reason: &str) -> Option<Hold> {
+    pub fn get(&self, reason: &str) -> Option<PauseMode> {
         self.0.get(reason).copied()
     }
 
-    pub fn hold(&self) -> Option<Hold> {
+    pub fn hold(&self) -> Option<PauseMode> {
         self.0.values().copied().max()
     }
 

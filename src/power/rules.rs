@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use walld_display::Cover;
+use walld_display::CoveringWindow;
 
-use super::Hold;
+use super::PauseMode;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Action {
@@ -43,7 +43,7 @@ impl Default for Rules {
 
 /// Something that holds for the whole desktop. Each has one source, so that no source undoes another's word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fact {
+pub enum DesktopFlag {
     OnBattery,
     SessionLocked,
     CompositorLocked,
@@ -53,20 +53,20 @@ pub enum Fact {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Circumstances {
-    facts: BTreeSet<Fact>,
-    pub covers: Vec<Cover>,
+pub struct DesktopState {
+    facts: BTreeSet<DesktopFlag>,
+    pub covers: Vec<CoveringWindow>,
 }
 
-impl Circumstances {
-    pub fn set(&mut self, fact: Fact, holds: bool) {
+impl DesktopState {
+    pub fn set(&mut self, fact: DesktopFlag, holds: bool) {
         match holds {
             true => self.facts.insert(fact),
             false => self.facts.remove(&fact),
         };
     }
 
-    fn has(&self, fact: Fact) -> bool {
+    fn has(&self, fact: DesktopFlag) -> bool {
         self.facts.contains(&fact)
     }
 }
@@ -75,7 +75,7 @@ impl Circumstances {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Verdict {
     pub reasons: Vec<&'static str>,
-    pub hold: Option<Hold>,
+    pub hold: Option<PauseMode>,
     pub fps: Option<f64>,
     /// It silences every output.
     pub mutes: bool,
@@ -86,12 +86,12 @@ impl Rules {
         [self.fullscreen, self.maximized] != [Action::Run; 2]
     }
 
-    pub fn reduces_motion(&self, now: &Circumstances) -> bool {
-        self.reduced_motion.unwrap_or(now.has(Fact::PrefersReducedMotion) || now.has(Fact::AnimationsOff))
+    pub fn reduces_motion(&self, now: &DesktopState) -> bool {
+        self.reduced_motion.unwrap_or(now.has(DesktopFlag::PrefersReducedMotion) || now.has(DesktopFlag::AnimationsOff))
     }
 
-    pub fn judge(&self, now: &Circumstances, output: &str) -> Verdict {
-        let is_ignored = |cover: &Cover| {
+    pub fn judge(&self, now: &DesktopState, output: &str) -> Verdict {
+        let is_ignored = |cover: &CoveringWindow| {
             self.ignore_apps.iter().any(|app| wildmatch::WildMatch::new_case_insensitive(app).matches(&cover.app_id))
         };
         let is_covered = |is_fullscreen| {
@@ -102,16 +102,16 @@ impl Rules {
         let rules = [
             ("fullscreen", self.fullscreen, is_covered(true)),
             ("maximized", self.maximized, is_covered(false)),
-            ("locked", self.locked, now.has(Fact::SessionLocked) || now.has(Fact::CompositorLocked)),
-            ("battery", self.battery, now.has(Fact::OnBattery)),
-            ("suspend", Action::Pause, now.has(Fact::Suspending)),
+            ("locked", self.locked, now.has(DesktopFlag::SessionLocked) || now.has(DesktopFlag::CompositorLocked)),
+            ("battery", self.battery, now.has(DesktopFlag::OnBattery)),
+            ("suspend", Action::Pause, now.has(DesktopFlag::Suspending)),
         ];
         let mut verdict = Verdict::default();
         for (reason, action, _) in rules.into_iter().filter(|&(_, action, applies)| applies && action != Action::Run) {
             verdict.reasons.push(reason);
             match action {
-                Action::Pause => verdict.hold = verdict.hold.max(Some(Hold::Pause)),
-                Action::Stop => verdict.hold = Some(Hold::Stop),
+                Action::Pause => verdict.hold = verdict.hold.max(Some(PauseMode::Pause)),
+                Action::Stop => verdict.hold = Some(PauseMode::Stop),
                 Action::Cap(fps) => verdict.fps = Some(verdict.fps.map_or(fps, |other| other.min(fps))),
                 Action::Mute => verdict.mutes = true,
                 Action::Run => {}
@@ -126,23 +126,26 @@ impl Rules {
 mod tests {
     use super::*;
 
-    fn with(facts: &[Fact], covers: &[(&str, &str, bool)]) -> Circumstances {
-        let cover = |&(output, app_id, is_fullscreen): &(&str, &str, bool)| Cover {
+    fn with(facts: &[DesktopFlag], covers: &[(&str, &str, bool)]) -> DesktopState {
+        let cover = |&(output, app_id, is_fullscreen): &(&str, &str, bool)| CoveringWindow {
             output: output.into(),
             app_id: app_id.into(),
             is_fullscreen,
         };
-        Circumstances { facts: facts.iter().copied().collect(), covers: covers.iter().map(cover).collect() }
+        DesktopState { facts: facts.iter().copied().collect(), covers: covers.iter().map(cover).collect() }
     }
 
     #[test]
     fn stop_beats_pause_and_the_lowest_cap_wins() {
         let rules = Rules { locked: Action::Stop, maximized: Action::Cap(5.0), ..Rules::default() };
-        let now = with(&[Fact::OnBattery, Fact::CompositorLocked, Fact::Suspending], &[("DP-1", "mpv", false)]);
+        let now = with(
+            &[DesktopFlag::OnBattery, DesktopFlag::CompositorLocked, DesktopFlag::Suspending],
+            &[("DP-1", "mpv", false)],
+        );
         let reasons = vec!["maximized", "locked", "battery", "suspend"];
         assert_eq!(
             rules.judge(&now, "DP-1"),
-            Verdict { reasons, hold: Some(Hold::Stop), fps: Some(5.0), mutes: false }
+            Verdict { reasons, hold: Some(PauseMode::Stop), fps: Some(5.0), mutes: false }
         );
     }
 
@@ -151,14 +154,14 @@ mod tests {
         let rules = Rules { ignore_apps: vec!["org.gnome.*".into()], ..Rules::default() };
         let now = with(&[], &[("DP-1", "mpv", true), ("DP-2", "org.GNOME.Loupe", true), ("DP-3", "mpv", false)]);
         let holds = ["DP-1", "DP-2", "DP-3", "DP-4"].map(|output| rules.judge(&now, output).hold);
-        assert_eq!(holds, [Some(Hold::Pause), None, None, None]);
+        assert_eq!(holds, [Some(PauseMode::Pause), None, None, None]);
     }
 
     #[test]
     fn the_config_decides_on_reduced_motion_before_the_desktop_does() {
         let reduces =
             |reduced_motion, facts| Rules { reduced_motion, ..Rules::default() }.reduces_motion(&with(facts, &[]));
-        assert!(reduces(None, &[Fact::AnimationsOff]) && reduces(Some(true), &[]));
-        assert!(!reduces(None, &[]) && !reduces(Some(false), &[Fact::PrefersReducedMotion]));
+        assert!(reduces(None, &[DesktopFlag::AnimationsOff]) && reduces(Some(true), &[]));
+        assert!(!reduces(None, &[]) && !reduces(Some(false), &[DesktopFlag::PrefersReducedMotion]));
     }
 }

@@ -5,8 +5,8 @@ use fast_image_resize::FilterType;
 use glam::{IVec2, UVec2};
 use image::RgbaImage;
 use walld_base::rect::Rect;
-use walld_display::{Backdrop, Crop, Shell, ShmFrame};
-use walld_render::{Plain, View, resize_part};
+use walld_display::{Backdrop, Crop, PixelBuffer, Shell};
+use walld_render::{SoftwareImage, Viewport, resize_part};
 
 /// The compositor's filter flickers below this scale, and the pages would outgrow the output.
 const LEAST_SCALE: f32 = 0.5;
@@ -14,7 +14,7 @@ const MOST_PAGES: usize = 3;
 
 pub struct Flipbook {
     /// Each with the revision of the picture in it. The last is on screen.
-    pages: Vec<(ShmFrame, Option<usize>)>,
+    pages: Vec<(PixelBuffer, Option<usize>)>,
     /// The pixel of the movie at a page's top left corner. It lies outside the movie where there are bars.
     origin: IVec2,
     size: UVec2,
@@ -23,11 +23,11 @@ pub struct Flipbook {
 }
 
 impl Flipbook {
-    pub fn suits(view: &View) -> bool {
+    pub fn suits(view: &Viewport) -> bool {
         view.fade == 1.0 && view.scale.min_element() >= LEAST_SCALE
     }
 
-    pub fn new(view: &View) -> Self {
+    pub fn new(view: &Viewport) -> Self {
         // The protocol counts in 256ths, and a crop must not reach past its buffer.
         let in_movie = |pixel| (view.to_pixels().inverse().transform_point2(pixel) * 256.0).round() / 256.0;
         let least = in_movie(Default::default());
@@ -42,7 +42,7 @@ impl Flipbook {
     }
 
     /// Returns false if no pixel in view changed, and nothing was presented.
-    pub fn show(&mut self, shell: &Shell, backdrop: &Backdrop, movie: &Plain) -> Result<bool> {
+    pub fn show(&mut self, shell: &Shell, backdrop: &Backdrop, movie: &SoftwareImage) -> Result<bool> {
         let damage = match self.pages.last() {
             Some((_, on_screen)) => self.on_page(movie.changed_since(*on_screen)),
             None => Rect::of_size(self.size),
@@ -52,7 +52,7 @@ impl Flipbook {
         }
         let (page, revision) = match self.pages.iter().rposition(|(page, _)| !page.is_held()) {
             Some(index) => self.pages.remove(index),
-            None => (ShmFrame::black(shell, self.size)?, None),
+            None => (PixelBuffer::black(shell, self.size)?, None),
         };
         let stale = self.on_page(movie.changed_since(revision));
         let in_movie = |corner: UVec2| (corner.as_ivec2() + self.origin).as_uvec2();

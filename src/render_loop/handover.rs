@@ -3,12 +3,12 @@
 use image::RgbaImage;
 use walld_base::anim::{Easing, Tween};
 use walld_base::options::Transition;
-use walld_render::Overlay;
+use walld_render::OutgoingFrame;
 
 use super::layout::Layout;
 
 pub struct Handover {
-    pub overlay: Overlay,
+    pub overlay: OutgoingFrame,
     /// A plain scene's picture, which is too slow to make again for each frame.
     pub target: Option<(Layout, RgbaImage)>,
     seconds: f64,
@@ -19,7 +19,7 @@ pub struct Handover {
 impl Handover {
     pub fn new(on_screen: RgbaImage, transition: Transition) -> Self {
         Self {
-            overlay: Overlay::new(on_screen, transition.kind),
+            overlay: OutgoingFrame::new(on_screen, transition.kind),
             target: None,
             seconds: transition.seconds,
             tween: None,

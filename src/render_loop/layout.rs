@@ -1,6 +1,6 @@
 use glam::{UVec2, Vec2};
 use walld_base::options::Fit;
-use walld_render::{Span, View};
+use walld_render::{Span, Viewport};
 use walld_runtime::script::PointerEvent;
 
 use super::OutputPlan;
@@ -20,10 +20,10 @@ impl Layout {
         Self { logical, pixels, fit: plan.fit, span: plan.span, resolution_scale: plan.resolution_scale }
     }
 
-    pub fn view(&self, scene_size: Option<Vec2>) -> View {
+    pub fn view(&self, scene_size: Option<Vec2>) -> Viewport {
         match self.span {
-            Some(span) => View::of_part(scene_size, self.pixels, self.fit, span),
-            None => View::new(scene_size, self.pixels, self.fit),
+            Some(span) => Viewport::of_part(scene_size, self.pixels, self.fit, span),
+            None => Viewport::new(scene_size, self.pixels, self.fit),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use walld_base::anim::{Easing, Ramp, Tween};
 use walld_base::theme::Theme;
-use walld_render::View;
+use walld_render::Viewport;
 
 use crate::power::next_fade_step;
 
@@ -58,8 +58,8 @@ impl Look {
         before != (self.theme, self.fade)
     }
 
-    pub fn dress(&self, view: View) -> View {
-        View { theme: if self.shows_theme() { self.theme } else { view.theme }, fade: self.fade as f32, ..view }
+    pub fn dress(&self, view: Viewport) -> Viewport {
+        Viewport { theme: if self.shows_theme() { self.theme } else { view.theme }, fade: self.fade as f32, ..view }
     }
 
     fn shows_theme(&self) -> bool {

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use calloop::channel::Sender;
-use walld_av::{Listener, Speakers, SpeakersNews};
+use walld_av::{AudioEvent, AudioOutput, SpectrumCapture};
 use walld_base::anim::spectrum::{SILENCE, is_silent};
 use walld_scene::NowPlaying;
 
 use super::show::Show;
-use super::{Plan, ShowId};
-use crate::desktop::Players;
+use super::{Plan, SceneId};
+use crate::desktop::MprisWatcher;
 
 pub enum MediaNews {
-    Speakers(SpeakersNews),
+    AudioOutput(AudioEvent),
     Heard,
     Playing(NowPlaying),
 }
@@ -20,24 +20,24 @@ pub enum MediaNews {
 pub struct Media {
     pub inbox: Vec<MediaNews>,
     news: Sender<MediaNews>,
-    speakers: Speakers,
-    listener: Option<Listener>,
-    players: Option<Players>,
+    speakers: AudioOutput,
+    listener: Option<SpectrumCapture>,
+    players: Option<MprisWatcher>,
     playing: NowPlaying,
 }
 
 impl Media {
     pub fn new(news: Sender<MediaNews>) -> Self {
         let sender = news.clone();
-        let speakers = Speakers::new(move |event| drop(sender.send(MediaNews::Speakers(event))));
+        let speakers = AudioOutput::new(move |event| drop(sender.send(MediaNews::AudioOutput(event))));
         Self { inbox: Vec::new(), news, speakers, listener: None, players: None, playing: NowPlaying::default() }
     }
 
     /// Before the shows tick.
-    pub fn deliver(&mut self, shows: &mut BTreeMap<ShowId, Show>, now: f64) {
+    pub fn deliver(&mut self, shows: &mut BTreeMap<SceneId, Show>, now: f64) {
         for news in self.inbox.drain(..) {
             match news {
-                MediaNews::Speakers(news) => {
+                MediaNews::AudioOutput(news) => {
                     if let Some(((id, voice), outcome)) = self.speakers.hear(news)
                         && let Some(show) = shows.get_mut(&id)
                     {
@@ -60,13 +60,13 @@ impl Media {
     }
 
     /// After they have.
-    pub fn follow(&mut self, shows: &mut BTreeMap<ShowId, Show>, plan: &Plan, now: f64) {
+    pub fn follow(&mut self, shows: &mut BTreeMap<SceneId, Show>, plan: &Plan, now: f64) {
         let instances = || shows.values().map(|show| show.player.instance());
         if !(plan.audio_capture && instances().any(|instance| instance.is_running() && instance.world().listens())) {
             self.listener = None;
         } else if self.listener.is_none() {
             let news = self.news.clone();
-            self.listener = Some(Listener::start(move || drop(news.send(MediaNews::Heard))));
+            self.listener = Some(SpectrumCapture::start(move || drop(news.send(MediaNews::Heard))));
         }
 
         if !instances().any(|instance| instance.follows_media()) {
@@ -74,7 +74,7 @@ impl Media {
         } else if self.players.is_none() {
             let news = self.news.clone();
             self.players =
-                Some(Players::watch(super::now, move |playing| drop(news.send(MediaNews::Playing(playing)))));
+                Some(MprisWatcher::watch(super::now, move |playing| drop(news.send(MediaNews::Playing(playing)))));
         }
         for show in shows.values_mut().filter(|show| show.told != self.playing && show.player.instance().is_running()) {
             show.told.clone_from(&self.playing);

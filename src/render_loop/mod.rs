@@ -30,11 +30,11 @@ use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
 use walld_base::anim::Ramp;
 use walld_base::limits;
 use walld_display::{Output, Shell};
-use walld_render::GpuSource;
+use walld_render::DeviceProvider;
 use wayland_client::EventQueue;
 
-use crate::desktop::News;
-use crate::power::{Fact, Parking};
+use crate::desktop::DesktopEvent;
+use crate::power::{DesktopFlag, IdleRamp};
 use crate::{logging, malloc};
 
 /// Seconds on the steady clock that the stage and its reports use. It stands still in a suspend.
@@ -51,14 +51,14 @@ pub struct Crashed;
 /// with each swapchain, and each is told of a hotplug, so after some hundred swapchains one hotplug is enough.
 #[derive(Debug, thiserror::Error)]
 #[error("the compositor is running, but has dropped walld's connection")]
-pub struct Dropped;
+pub struct ConnectionDropped;
 
 /// When to wake, and what for.
 type Deadline = (f64, &'static str);
 
 /// The daemon's end of the stage.
 pub struct StageHandle {
-    pub gpus: Arc<GpuSource>,
+    pub gpus: Arc<DeviceProvider>,
     commands: Sender<Command>,
     report: Arc<Mutex<Report>>,
     thread: JoinHandle<()>,
@@ -70,13 +70,13 @@ impl StageHandle {
         let (shell, queue) = Shell::connect()?;
         let (commands, inbox) = channel::channel();
         let (media_news, media_inbox) = channel::channel();
-        let mut stage = Stage {
+        let mut stage = RenderLoop {
             media: Media::new(media_news),
-            gpus: Arc::new(GpuSource::for_display(shell.connection().backend())),
+            gpus: Arc::new(DeviceProvider::for_display(shell.connection().backend())),
             screens: BTreeMap::new(),
             shows: BTreeMap::new(),
             plan: Plan::default(),
-            parking: Parking::default(),
+            parking: IdleRamp::default(),
             last_turn: now(),
             report: Arc::default(),
             commands: Vec::new(),
@@ -114,13 +114,13 @@ impl StageHandle {
     }
 }
 
-struct Stage {
+struct RenderLoop {
     screens: BTreeMap<u32, Screen>,
-    shows: BTreeMap<ShowId, Show>,
+    shows: BTreeMap<SceneId, Show>,
     media: Media,
-    gpus: Arc<GpuSource>,
+    gpus: Arc<DeviceProvider>,
     plan: Plan,
-    parking: Parking,
+    parking: IdleRamp,
     last_turn: f64,
     report: Arc<Mutex<Report>>,
     commands: Vec<Command>,
@@ -129,7 +129,7 @@ struct Stage {
     shell: Shell,
 }
 
-impl Stage {
+impl RenderLoop {
     fn run(
         &mut self,
         queue: EventQueue<Shell>,
@@ -165,7 +165,7 @@ impl Stage {
             if let Err(error) = event_loop.dispatch(timeout, self) {
                 return match self.shell.connection().protocol_error() {
                     Some(fault) => Err(fault).context("the compositor hung up on walld"),
-                    None if walld_display::is_compositor_running() => Err(Dropped.into()),
+                    None if walld_display::is_compositor_running() => Err(ConnectionDropped.into()),
                     None => {
                         tracing::info!("the compositor is gone ({error})");
                         Ok(())
@@ -231,15 +231,15 @@ impl Stage {
         self.shell.watch_windows(self.plan.watches_windows);
         let hidden = self.screens.values().filter(|screen| screen.is_hidden()).map(|screen| &screen.output.name);
         if let Some(covers) = self.shell.take_covers(&hidden.collect::<Vec<_>>()) {
-            self.events.send(Event::News(News::Covers(covers))).ok();
+            self.events.send(Event::Desktop(DesktopEvent::CoveringWindows(covers))).ok();
         }
         self.parking.set_idle(self.shell.is_idle_for(self.plan.idle.after), &self.plan.idle, now);
         if self.plan.reduced_motion {
-            self.parking = Parking::default();
+            self.parking = IdleRamp::default();
         }
     }
 
-    fn adopt(&mut self, plan: Plan, new_shows: Vec<NewShow>, now: f64) {
+    fn adopt(&mut self, plan: Plan, new_shows: Vec<LoadedScene>, now: f64) {
         for new in new_shows {
             let show =
                 Show::new(new.instance, new.artwork, new.continues.and_then(|old| self.shows.get_mut(&old)), now);
@@ -273,7 +273,7 @@ impl Stage {
                 }
                 walld_display::Event::Gpu(address) => self.gpus.choose(|choice| choice.compositor = Some(address)),
                 walld_display::Event::Locked(is_locked) => {
-                    self.events.send(Event::News(News::Fact(Fact::CompositorLocked, is_locked))).ok();
+                    self.events.send(Event::Desktop(DesktopEvent::Flag(DesktopFlag::CompositorLocked, is_locked))).ok();
                 }
                 walld_display::Event::Idleness => {}
             }

@@ -3,44 +3,44 @@
 use std::collections::BTreeMap;
 
 use image::RgbaImage;
-use walld_base::options::{Fit, Idle, Layer, Transition};
+use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
 use walld_display::Output;
-use walld_render::{Artwork, Span};
-use walld_runtime::player::{Instance, TimelineEvent};
+use walld_render::{SceneResources, Span};
+use walld_runtime::player::{SceneInstance, TimelineEvent};
 use walld_scene::properties::PropertyValue;
 
-use crate::desktop::News;
-use crate::power::{Hold, IdleTimes};
+use crate::desktop::DesktopEvent;
+use crate::power::{IdleTimes, PauseMode};
 
 /// Names one loaded instance of a scene. A reload gets a new one.
-pub type ShowId = u64;
+pub type SceneId = u64;
 
-pub type Visitor = Box<dyn FnOnce(Vec<(ShowId, &mut Instance)>) + Send>;
+pub type Visitor = Box<dyn FnOnce(Vec<(SceneId, &mut SceneInstance)>) + Send>;
 
 pub enum Command {
     /// With the shows that it is the first to name.
-    Plan(Plan, Vec<NewShow>),
+    Plan(Plan, Vec<LoadedScene>),
     /// Runs on the instances of these shows, once they have caught up.
-    Visit(Vec<ShowId>, Visitor),
+    Visit(Vec<SceneId>, Visitor),
     Screenshot(String, Box<dyn FnOnce(anyhow::Result<RgbaImage>) + Send>),
     Quit,
 }
 
-pub struct NewShow {
-    pub id: ShowId,
-    pub instance: Instance,
-    pub artwork: Artwork,
+pub struct LoadedScene {
+    pub id: SceneId,
+    pub instance: SceneInstance,
+    pub artwork: SceneResources,
     /// The show whose clocks this one takes over.
-    pub continues: Option<ShowId>,
+    pub continues: Option<SceneId>,
 }
 
 /// All that should be on screen.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Plan {
     pub outputs: BTreeMap<String, OutputPlan>,
-    pub shows: BTreeMap<ShowId, ShowPlan>,
-    pub layer: Layer,
+    pub shows: BTreeMap<SceneId, ShowPlan>,
+    pub layer: StackingLayer,
     pub idle: IdleTimes,
     pub reduced_motion: bool,
     /// Whether to tell the daemon which windows cover an output.
@@ -52,13 +52,13 @@ pub struct Plan {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct OutputPlan {
-    pub show: ShowId,
+    pub show: SceneId,
     pub fit: Fit,
     pub span: Option<Span>,
     pub fps: f64,
     pub resolution_scale: f32,
     pub theme: Theme,
-    pub hold: Option<Hold>,
+    pub hold: Option<PauseMode>,
     /// How to get there from another show.
     pub transition: Transition,
 }
@@ -67,15 +67,15 @@ pub struct OutputPlan {
 pub struct ShowPlan {
     pub speed: f64,
     pub properties: Vec<PropertyValue>,
-    pub idle: Idle,
+    pub idle: IdleBehavior,
 }
 
 pub enum Event {
     Outputs(Vec<Output>),
-    News(News),
+    Desktop(DesktopEvent),
     /// The report has changed in more than its times and counts.
     Report,
-    Timeline(ShowId, TimelineEvent),
+    Timeline(SceneId, TimelineEvent),
     /// The stage is gone, and with it the wallpaper.
     Ended(anyhow::Result<()>),
 }
@@ -98,7 +98,7 @@ pub struct OutputReport {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
-    pub show: ShowId,
+    pub show: SceneId,
     /// It is on screen and its transition is over, or nobody can see the output.
     pub has_arrived: bool,
     pub hidden: bool,

@@ -4,8 +4,8 @@ use anyhow::Result;
 use glam::Vec2;
 use image::RgbaImage;
 use walld_base::rect::Rect;
-use walld_display::{Backdrop, Crop, Shell, ShmFrame};
-use walld_render::{Canvas, Overlay, Plain, Reuse, Swapchain, Uploaded, View};
+use walld_display::{Backdrop, Crop, PixelBuffer, Shell};
+use walld_render::{GpuResources, OutgoingFrame, OutputRenderer, Reuse, SoftwareImage, Swapchain, Viewport};
 use walld_scene::DrawList;
 
 use super::flipbook::Flipbook;
@@ -14,12 +14,12 @@ use super::flipbook::Flipbook;
 pub enum Presenter {
     #[default]
     Blank,
-    Shm(ShmFrame),
+    Shm(PixelBuffer),
     /// One colour, as the middle one of nine pixels. wlroots' software renderer fades a lone pixel to black at the edges.
-    Flat(ShmFrame),
+    Flat(PixelBuffer),
     /// With whether it still fits the show and the output.
     Movie(Flipbook, bool),
-    Gpu(Box<(Swapchain, Canvas)>),
+    Gpu(Box<(Swapchain, OutputRenderer)>),
 }
 
 impl Presenter {
@@ -62,7 +62,7 @@ impl Presenter {
         let middle = (pixels.dimensions() == (1, 1)).then_some(Crop { corner: Vec2::ONE, size: Vec2::ONE });
         let pixels = if middle.is_some() { RgbaImage::from_pixel(3, 3, pixels[(0, 0)]) } else { pixels };
         let whole = Rect::of_size(pixels.dimensions().into());
-        let frame = ShmFrame::new(shell, pixels)?;
+        let frame = PixelBuffer::new(shell, pixels)?;
         let _on_screen = self.take_unless_on_gpu();
         before_commit();
         backdrop.show(&frame, middle, whole);
@@ -71,7 +71,13 @@ impl Presenter {
     }
 
     /// Returns false if no pixel changed, and nothing was presented.
-    pub fn show_movie(&mut self, shell: &Shell, backdrop: &Backdrop, movie: &Plain, view: &View) -> Result<bool> {
+    pub fn show_movie(
+        &mut self,
+        shell: &Shell,
+        backdrop: &Backdrop,
+        movie: &SoftwareImage,
+        view: &Viewport,
+    ) -> Result<bool> {
         if let Self::Movie(flipbook, true) = self {
             return flipbook.show(shell, backdrop, movie);
         }
@@ -92,17 +98,18 @@ impl Presenter {
         &mut self,
         shell: &Shell,
         backdrop: &Backdrop,
-        art: &mut Uploaded,
-        (list, view): (&DrawList, &View),
-        overlay: Option<&mut Overlay>,
+        art: &mut GpuResources,
+        (list, view): (&DrawList, &Viewport),
+        overlay: Option<&mut OutgoingFrame>,
         twin: Option<&Self>,
     ) -> Result<bool> {
-        let fits = |canvas: &Canvas| canvas.size() == view.size && std::sync::Arc::ptr_eq(canvas.gpu(), art.gpu());
+        let fits =
+            |canvas: &OutputRenderer| canvas.size() == view.size && std::sync::Arc::ptr_eq(canvas.gpu(), art.gpu());
         let (mut parts, _on_screen) = match std::mem::take(self) {
             Self::Gpu(parts) if fits(&parts.1) => (parts, None),
             mut other => {
                 let on_screen = other.take_unless_on_gpu();
-                let canvas = Canvas::new(art.gpu().clone(), view.size, Reuse::On)?;
+                let canvas = OutputRenderer::new(art.gpu().clone(), view.size, Reuse::On)?;
                 (Box::new((Swapchain::new(&canvas, backdrop.window(shell))?, canvas)), on_screen)
             }
         };

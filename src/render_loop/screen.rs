@@ -9,7 +9,7 @@ use walld_av::Progress;
 use walld_base::anim::Ramp;
 use walld_base::options::TransitionKind;
 use walld_display::{Backdrop, Output, Shell, SurfaceEvent, SurfaceId};
-use walld_render::{Artwork, GpuSource, View, enlarge};
+use walld_render::{DeviceProvider, SceneResources, Viewport, enlarge};
 use walld_runtime::player::Timebase;
 use walld_runtime::script::PointerEvent;
 use walld_scene::DrawList;
@@ -20,8 +20,8 @@ use super::layout::Layout;
 use super::look::Look;
 use super::presenter::Presenter;
 use super::show::Show;
-use super::{Condition, OutputPlan, OutputReport, Plan, ShowId};
-use crate::power::{Backoff, Hold, Pacer};
+use super::{Condition, OutputPlan, OutputReport, Plan, SceneId};
+use crate::power::{Backoff, FramePacer, PauseMode};
 
 /// How long a frame waits for a movie's decoder to catch up.
 const DECODER_PATIENCE: Duration = Duration::from_millis(20);
@@ -32,7 +32,7 @@ pub struct Screen {
     /// Before the backdrop, so that a swapchain goes before its surface.
     presenter: Presenter,
     backdrop: Option<Backdrop>,
-    pacer: Pacer,
+    pacer: FramePacer,
     /// What it should show. `None` until its show has handed it a picture.
     picture: Option<DrawList>,
     picture_is_new: bool,
@@ -58,7 +58,7 @@ impl Screen {
             plan: None,
             presenter: Presenter::Blank,
             backdrop: None,
-            pacer: Pacer::default(),
+            pacer: FramePacer::default(),
             picture: None,
             picture_is_new: false,
             drawn: None,
@@ -74,11 +74,11 @@ impl Screen {
         }
     }
 
-    pub fn show(&self) -> Option<ShowId> {
+    pub fn show(&self) -> Option<SceneId> {
         Some(self.plan?.show)
     }
 
-    pub fn hold(&self) -> Option<Hold> {
+    pub fn hold(&self) -> Option<PauseMode> {
         self.plan?.hold
     }
 
@@ -96,13 +96,13 @@ impl Screen {
         self.frozen_at.is_none() && !self.pacer.is_hidden() && self.layout().is_some()
     }
 
-    pub fn view(&self, scene_size: Option<Vec2>) -> Option<View> {
+    pub fn view(&self, scene_size: Option<Vec2>) -> Option<Viewport> {
         self.layout().map(|layout| layout.view(scene_size))
     }
 
-    pub fn needs_artwork(&self, artwork: &Artwork) -> bool {
+    pub fn needs_artwork(&self, artwork: &SceneResources) -> bool {
         // A movie would have to be decoded from its start again.
-        if artwork.is_lone_movie() && self.hold() != Some(Hold::Stop) {
+        if artwork.is_lone_movie() && self.hold() != Some(PauseMode::Stop) {
             return true;
         }
         let is_waiting = self.wants_frame() || self.layout().is_none();
@@ -110,7 +110,7 @@ impl Screen {
     }
 
     pub fn awaits_first_frame(&self) -> bool {
-        self.drawn.is_none() && self.hold() != Some(Hold::Stop)
+        self.drawn.is_none() && self.hold() != Some(PauseMode::Stop)
     }
 
     pub fn owns(&self, surface: &SurfaceId) -> bool {
@@ -183,7 +183,7 @@ impl Screen {
     }
 
     /// `earlier` are the screens of the same show that have had their turn.
-    pub fn draw(&mut self, show: &mut Show, earlier: &[&mut Self], shell: &Shell, gpus: &GpuSource, now: f64) {
+    pub fn draw(&mut self, show: &mut Show, earlier: &[&mut Self], shell: &Shell, gpus: &DeviceProvider, now: f64) {
         if let Some(backdrop) = &mut self.backdrop {
             backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
         }
@@ -209,7 +209,7 @@ impl Screen {
 
     /// Gives the GPU back when the time has come, and leaves the last frame in shared memory.
     pub fn rest(&mut self, shell: &Shell, release_gpu: f64, now: f64) {
-        if self.hold() == Some(Hold::Stop) {
+        if self.hold() == Some(PauseMode::Stop) {
             // The artwork goes, so a later frame cannot be told as a change of this one.
             self.presenter.invalidate();
         }
@@ -234,7 +234,7 @@ impl Screen {
     }
 
     /// The picture of its show, without what may be left of the one before.
-    pub fn screenshot(&self, show: &mut Show, gpus: &GpuSource) -> Result<RgbaImage> {
+    pub fn screenshot(&self, show: &mut Show, gpus: &DeviceProvider) -> Result<RgbaImage> {
         let picture = self.picture.as_ref().unwrap_or(show.player.instance().picture());
         let view = self.view(picture.size).context("the compositor has not given the output a size yet")?;
         // Only the screen's own buffers hold what earlier frames have built up.
@@ -271,7 +271,7 @@ impl Screen {
         Some(Layout::new(self.backdrop.as_ref()?.sizes(&self.output)?, self.plan.as_ref()?))
     }
 
-    fn as_drawn(&self, view: View) -> View {
+    fn as_drawn(&self, view: Viewport) -> Viewport {
         self.look.dress(view).reduced(self.plan.map_or(1.0, |plan| plan.resolution_scale))
     }
 
@@ -295,7 +295,7 @@ impl Screen {
 
     fn rests_at(&self, release_gpu: f64) -> Option<f64> {
         let can_rest = self.presenter.is_on_gpu() && (self.pacer.is_hidden() || !self.wants_frame());
-        can_rest.then(|| self.last_frame + if self.hold() == Some(Hold::Stop) { 0.0 } else { release_gpu })
+        can_rest.then(|| self.last_frame + if self.hold() == Some(PauseMode::Stop) { 0.0 } else { release_gpu })
     }
 
     fn begin_handover(&self, plan: &OutputPlan) -> Option<Handover> {
@@ -307,7 +307,13 @@ impl Screen {
     }
 
     /// Returns whether a frame was presented.
-    fn present(&mut self, show: &mut Show, earlier: &[&mut Self], shell: &Shell, gpus: &GpuSource) -> Result<bool> {
+    fn present(
+        &mut self,
+        show: &mut Show,
+        earlier: &[&mut Self],
+        shell: &Shell,
+        gpus: &DeviceProvider,
+    ) -> Result<bool> {
         let (Some(layout), Some(backdrop), Some(picture)) = (self.layout(), &self.backdrop, &self.picture) else {
             return Ok(false);
         };
@@ -358,6 +364,6 @@ impl Screen {
 
     fn drop_surface(&mut self) {
         self.presenter = Presenter::Blank;
-        (self.backdrop, self.drawn, self.handover, self.pacer) = (None, None, None, Pacer::default());
+        (self.backdrop, self.drawn, self.handover, self.pacer) = (None, None, None, FramePacer::default());
     }
 }

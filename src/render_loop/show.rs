@@ -1,18 +1,18 @@
 //! One instance of a scene, and how the screens that share it drive it.
 
 use walld_base::anim::Ramp;
-use walld_render::Artwork;
-use walld_runtime::player::{Drive, Instance, Player};
+use walld_render::SceneResources;
+use walld_runtime::player::{PlaybackSettings, Player, SceneInstance};
 use walld_scene::NowPlaying;
 use walld_scene::properties::PropertyValue;
 
 use super::screen::Screen;
 use super::sound::{Presence, Sound};
-use crate::power::Hold;
+use crate::power::PauseMode;
 
 pub struct Show {
     pub player: Player,
-    pub artwork: Artwork,
+    pub artwork: SceneResources,
     pub sound: Sound,
     /// What the instance knows of the media players.
     pub told: NowPlaying,
@@ -26,7 +26,7 @@ pub struct Show {
 }
 
 impl Show {
-    pub fn new(mut instance: Instance, artwork: Artwork, continues: Option<&mut Self>, now: f64) -> Self {
+    pub fn new(mut instance: SceneInstance, artwork: SceneResources, continues: Option<&mut Self>, now: f64) -> Self {
         if let Some(old) = continues {
             old.player.catch_up(now);
             instance.continue_from(old.player.instance());
@@ -56,19 +56,19 @@ impl Show {
         // A pause is eased only when it holds every screen. One paused by itself freezes at once.
         let paused = screens.iter().all(|screen| screen.hold().is_some());
         for screen in screens.iter_mut() {
-            let freezes = screen.hold() == Some(Hold::Stop) || !paused;
+            let freezes = screen.hold() == Some(PauseMode::Stop) || !paused;
             screen.set_frozen(freezes, self.player.timebase().at(now));
         }
         let watchers = || screens.iter().filter(|screen| screen.is_watching());
         let fps = watchers().map(|screen| screen.fps()).reduce(f64::max);
-        let drive = Drive {
+        let drive = PlaybackSettings {
             fps: fps.unwrap_or(self.player.drive().fps),
             speed,
             paused,
             pace: fps.map_or(Ramp::DOWN, |_| pace),
         };
         self.player.set_drive(drive, now);
-        self.sound.presence = match screens.iter().all(|screen| screen.hold() == Some(Hold::Stop)) {
+        self.sound.presence = match screens.iter().all(|screen| screen.hold() == Some(PauseMode::Stop)) {
             true => Presence::Stopped,
             false if paused || speed == 0.0 || pace.is_down_for_good(now) => Presence::Held,
             false => Presence::Playing,

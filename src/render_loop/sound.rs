@@ -6,9 +6,9 @@ use walld_av::wire::{Answer, Course, Group, Voice};
 use walld_base::limits;
 use walld_format::Blob;
 use walld_runtime::player::Player;
-use walld_scene::World;
+use walld_scene::SceneState;
 
-use super::ShowId;
+use super::SceneId;
 
 /// Outside these a video plays without its sound, whose pitch follows the speed.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 0.25..=4.0;
@@ -47,7 +47,7 @@ struct Track {
 }
 
 impl Sound {
-    pub fn group(&mut self, id: ShowId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
+    pub fn group(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
         let gain = if self.presence == Presence::Playing { gain } else { 0.0 };
         let world = player.instance().world();
         let group = if world.model.is_video {
@@ -72,7 +72,7 @@ impl Sound {
         (self.presence != Presence::Stopped).then_some(group)
     }
 
-    pub fn describe<'a>(&self, world: &'a World, voice: u64) -> Option<(&'a Blob, Course)> {
+    pub fn describe<'a>(&self, world: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
         if world.model.is_video {
             let (texture, Track { from, speed, .. }) = (world.model.textures.first()?, &self.track);
             return Some((

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use walld_base::options::Fit;
 
-use super::{Config, Monitor, OutputConfig};
+use crate::config::{Config, Monitor, OutputConfig};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Choice<T> {

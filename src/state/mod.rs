@@ -1,18 +1,22 @@
 //! `state.json`: what was chosen with `wallctl`, and what else must outlast the daemon.
 
+mod choices;
+mod volume;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
+use choices::{Choice, Choices};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use volume::Volume;
 use walld_base::json_store;
 use walld_base::options::Fit;
 use walld_scene::properties::Settings;
 
-use super::choices::{Choice, Choices};
-use super::{Config, Monitor, SceneConfig, Volume};
-use crate::playlist::Place;
+use crate::config::{Config, Monitor, SceneConfig};
+use crate::playlist::Position;
 
 const VERSION: u32 = 1;
 
@@ -31,7 +35,7 @@ pub struct State {
     #[serde(default)]
     scenes: BTreeMap<String, SceneChoices>,
     #[serde(default)]
-    pub playlists: BTreeMap<String, Place>,
+    pub playlists: BTreeMap<String, Position>,
     /// The scenes that have brought the daemon down.
     #[serde(default)]
     pub set_aside: BTreeSet<String>,

@@ -8,7 +8,7 @@ use walld_format::pkg::Pkg;
 use walld_format::project::Project;
 use walld_format::tex::Tex;
 use walld_format::wallpaper::{Entry, Wallpaper};
-use walld_runtime::player::Instance;
+use walld_runtime::player::SceneInstance;
 use walld_scene::ImportOptions;
 use walld_shader::{Source, effect};
 
@@ -83,7 +83,7 @@ fn play_scene(bytes: &[u8]) -> bool {
     let options = ImportOptions { memory_budget: BUDGET, ..ImportOptions::default() };
     let Ok((model, editor)) = walld_scene::import(wallpaper, &options, None) else { return false };
     let properties = model.properties.values(&options.settings).0;
-    let mut instance = Instance::new(model, editor, properties, Default::default());
+    let mut instance = SceneInstance::new(model, editor, properties, Default::default());
     for tick in 1..=3 {
         instance.tick(0.2, 0.2 * f64::from(tick));
         instance.update_picture_exactly();

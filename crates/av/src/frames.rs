@@ -6,7 +6,7 @@ use gif::DisposalMethod;
 use glam::UVec2;
 use image::{GenericImageView, RgbaImage, imageops};
 use walld_base::rect::Rect;
-use walld_format::{Blob, BlobReader, Cause, image as picture};
+use walld_format::{Blob, BlobReader, ErrorKind, image as picture};
 
 pub struct Frames {
     source: Source,
@@ -26,7 +26,7 @@ struct Gif {
 }
 
 impl Frames {
-    pub fn open(blob: &Blob) -> Result<Self, Cause> {
+    pub fn open(blob: &Blob) -> Result<Self, ErrorKind> {
         if let Some(frames) = picture::whole_frames(blob)? {
             return Ok(Self { source: Source::Whole(frames), canvas: RgbaImage::default() });
         }
@@ -34,17 +34,17 @@ impl Frames {
         options.set_color_output(gif::ColorOutput::RGBA);
         // Each frame's size has been checked already.
         options.set_memory_limit(gif::MemoryLimit::Unlimited);
-        let decoder = options.read_info(blob.reader()).map_err(Cause::broken)?;
+        let decoder = options.read_info(blob.reader()).map_err(ErrorKind::broken)?;
         let canvas = RgbaImage::new(decoder.width().into(), decoder.height().into());
         Ok(Self { source: Source::Gif(Box::new(Gif { decoder, disposal: None })), canvas })
     }
 
     /// The next picture, and the part of it that may differ from the one before.
-    pub fn advance(&mut self) -> Result<(&RgbaImage, Rect), Cause> {
+    pub fn advance(&mut self) -> Result<(&RgbaImage, Rect), ErrorKind> {
         let touched = match &mut self.source {
             Source::Gif(gif) => gif.paint(&mut self.canvas)?,
             Source::Whole(frames) => {
-                self.canvas = frames.next().ok_or_else(Cause::truncated)??.into_buffer();
+                self.canvas = frames.next().ok_or_else(ErrorKind::truncated)??.into_buffer();
                 Rect::of_size(self.canvas.dimensions().into())
             }
         };
@@ -53,13 +53,13 @@ impl Frames {
 }
 
 impl Gif {
-    fn paint(&mut self, canvas: &mut RgbaImage) -> Result<Rect, Cause> {
+    fn paint(&mut self, canvas: &mut RgbaImage) -> Result<Rect, ErrorKind> {
         let mut disposed = Rect::default();
         if let Some((corner, pixels)) = self.disposal.take() {
             imageops::replace(canvas, &pixels, corner.x.into(), corner.y.into());
             disposed = Rect { min: corner, max: corner + UVec2::from(pixels.dimensions()) };
         }
-        let frame = self.decoder.read_next_frame().map_err(Cause::broken)?.ok_or_else(Cause::truncated)?;
+        let frame = self.decoder.read_next_frame().map_err(ErrorKind::broken)?.ok_or_else(ErrorKind::truncated)?;
         let min = UVec2::new(frame.left.into(), frame.top.into());
         let stored = Rect { min, max: min + UVec2::new(frame.width.into(), frame.height.into()) };
         let Some(area) = stored.intersection(Rect::of_size(canvas.dimensions().into())) else { return Ok(disposed) };

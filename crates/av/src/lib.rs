@@ -10,7 +10,7 @@ mod speakers;
 mod video;
 pub mod wire;
 
-pub use listener::Listener;
+pub use listener::SpectrumCapture;
 pub use movie::{Movie, Patch, Progress};
-pub use speakers::{Ending, Speakers, SpeakersNews};
+pub use speakers::{AudioEvent, AudioOutput, Ending};
 pub use video::{Video, probe_video};

@@ -8,12 +8,12 @@ use super::helper::{ENDED, Helper};
 use super::wire::{Answer, Heard, Task};
 
 /// Captures for as long as it lives.
-pub struct Listener {
+pub struct SpectrumCapture {
     latest: Arc<Mutex<Answer<Bands>>>,
     _helper: Option<Helper>,
 }
 
-impl Listener {
+impl SpectrumCapture {
     /// `wake` is called when a silence ends or a problem changes. While there is sound, its reader ticks anyway.
     pub fn start(wake: impl Fn() + Send + 'static) -> Self {
         let latest = Arc::new(Mutex::new(Ok(SILENCE)));

@@ -11,7 +11,7 @@ use glam::UVec2;
 use image::RgbaImage;
 use walld_base::limits::MIB;
 use walld_base::rect::Rect;
-use walld_format::{Blob, Cause, Error, InFile, pixels};
+use walld_format::{Blob, Error, ErrorKind, InFile, pixels};
 
 use super::frames::Frames;
 
@@ -46,7 +46,7 @@ enum Decoded {
     Next(Arc<Patch>),
     /// For each frame, the patch that leads to it. The first leads there from the last.
     Loop(Vec<Arc<Patch>>),
-    Failed(Cause),
+    Failed(ErrorKind),
 }
 
 pub struct Movie {
@@ -102,7 +102,7 @@ impl Movie {
     }
 
     /// Returns false once the decoder has given up.
-    fn step(&mut self, mut apply: impl FnMut(&Patch)) -> Result<bool, Cause> {
+    fn step(&mut self, mut apply: impl FnMut(&Patch)) -> Result<bool, ErrorKind> {
         let next = (self.frame + 1) % self.frame_count;
         match self.kept.get(next).cloned().map(Decoded::Next).or_else(|| self.decoded.recv().ok()) {
             Some(Decoded::Next(patch)) => apply(&patch),
@@ -119,7 +119,7 @@ impl Movie {
 }
 
 /// Runs until the loop is kept, or nobody listens.
-fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<Decoded>) -> Result<(), Cause> {
+fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<Decoded>) -> Result<(), ErrorKind> {
     let mut previous: Option<RgbaImage> = None;
     let (mut kept, mut kept_bytes) = (Vec::new(), 0);
     loop {

@@ -7,8 +7,8 @@ use walld_format::Blob;
 use super::helper::{ENDED, Helper, Lent};
 use super::wire::{Answer, Course, Group, Order, SoundEvent, Task, VoiceId};
 
-/// To be handed to [`Speakers::hear`].
-pub struct SpeakersNews {
+/// To be handed to [`AudioOutput::hear`].
+pub struct AudioEvent {
     /// Which start of the helper it comes from.
     run: u64,
     event: Option<SoundEvent>,
@@ -17,8 +17,8 @@ pub struct SpeakersNews {
 /// A voice is over. An error names the file.
 pub type Ending = (VoiceId, Answer<()>);
 
-pub struct Speakers {
-    notify: Arc<dyn Fn(SpeakersNews) + Send + Sync>,
+pub struct AudioOutput {
+    notify: Arc<dyn Fn(AudioEvent) + Send + Sync>,
     helper: Option<Helper>,
     run: u64,
     mix: Vec<Group>,
@@ -27,8 +27,8 @@ pub struct Speakers {
     problem: Option<String>,
 }
 
-impl Speakers {
-    pub fn new(notify: impl Fn(SpeakersNews) + Send + Sync + 'static) -> Self {
+impl AudioOutput {
+    pub fn new(notify: impl Fn(AudioEvent) + Send + Sync + 'static) -> Self {
         Self { notify: Arc::new(notify), helper: None, run: 0, mix: Vec::new(), open: Vec::new(), problem: None }
     }
 
@@ -50,7 +50,7 @@ impl Speakers {
         }
     }
 
-    pub fn hear(&mut self, SpeakersNews { run, event }: SpeakersNews) -> Option<Ending> {
+    pub fn hear(&mut self, AudioEvent { run, event }: AudioEvent) -> Option<Ending> {
         let is_crash = event.is_none();
         let (id, outcome) = match Some(event).filter(|_| run == self.run && self.helper.is_some())? {
             Some(SoundEvent::Ended(id, outcome)) => (Some(id), outcome),
@@ -75,7 +75,7 @@ impl Speakers {
             None => {
                 (self.run, self.problem) = (self.run + 1, None);
                 let (helper, run, notify) = (Helper::start(&Task::Sound)?, self.run, self.notify.clone());
-                helper.follow(move |event| notify(SpeakersNews { run, event }))?;
+                helper.follow(move |event| notify(AudioEvent { run, event }))?;
                 helper
             }
         };

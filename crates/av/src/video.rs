@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use walld_format::video::VideoInfo;
-use walld_format::{Blob, Cause, image};
+use walld_format::{Blob, ErrorKind, image};
 
 use super::Progress;
 use super::helper::{ENDED, Helper, Lent, path_of};
@@ -18,16 +18,16 @@ const STUCK: &str = "its decoder does not answer";
 const MOST_PADDING: u32 = 4096;
 
 /// Decodes the first frame, so a missing codec shows here.
-pub fn probe_video(blob: &Blob) -> Result<VideoInfo, Cause> {
+pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
     let ask = || -> Answer<VideoInfo> {
         let lent = Lent::new(blob)?;
         let mut helper = Helper::start(&Task::Probe(lent.source.clone()))?;
         helper.link.receive_within(LONGEST_WAIT).map_err(|_| ENDED)?.ok_or(STUCK)?
     };
-    let info = ask().map_err(Cause::broken)?;
+    let info = ask().map_err(ErrorKind::broken)?;
     image::check_size(info.size[0], info.size[1])?;
     let is_sound = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
-    is_sound.then_some(info).ok_or_else(|| Cause::broken("it has no frames"))
+    is_sound.then_some(info).ok_or_else(|| ErrorKind::broken("it has no frames"))
 }
 
 pub struct Video {

@@ -20,7 +20,7 @@ pub enum Fit {
 
 /// What a scene does while nobody is at the computer.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Idle {
+pub enum IdleBehavior {
     /// Coasts to a stop
     #[default]
     Freeze,
@@ -30,7 +30,7 @@ pub enum Idle {
 
 /// Where the wallpaper lies among the compositor's layers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum Layer {
+pub enum StackingLayer {
     #[default]
     Background,
     Bottom,

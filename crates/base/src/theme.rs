@@ -1,6 +1,6 @@
 use glam::Vec4;
 
-use crate::anim::Mix;
+use crate::anim::Lerp;
 
 /// The colours that shader scenes are drawn in, with straight alpha.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ impl Theme {
     }
 }
 
-impl Mix for Theme {
+impl Lerp for Theme {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         let color = |from: Vec4, to: Vec4| from.to_array().mix(&to.to_array(), amount).into();
         Self {

@@ -4,4 +4,4 @@ mod wayland;
 mod window;
 
 pub use wayland::*;
-pub use window::Cover;
+pub use window::CoveringWindow;

@@ -1,6 +1,6 @@
 /// A window that fills an output, on the workspace in view.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Cover {
+pub struct CoveringWindow {
     /// The connector.
     pub output: String,
     pub app_id: String,

@@ -2,7 +2,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
 use super::blob::BlobReader;
-use super::{Blob, Cause};
+use super::{Blob, ErrorKind};
 
 /// Reads fields in order, and refuses any length that the rest of the file cannot hold.
 pub struct Fields {
@@ -24,33 +24,33 @@ impl Fields {
         self.len - self.position
     }
 
-    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Cause> {
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], ErrorKind> {
         let mut bytes = [0; N];
         self.reader.read_exact(&mut bytes)?;
         self.position += N as u64;
         Ok(bytes)
     }
 
-    pub fn u32(&mut self) -> Result<u32, Cause> {
+    pub fn u32(&mut self) -> Result<u32, ErrorKind> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub fn i32(&mut self) -> Result<i32, Cause> {
+    pub fn i32(&mut self) -> Result<i32, ErrorKind> {
         self.array().map(i32::from_le_bytes)
     }
 
-    pub fn f32(&mut self) -> Result<f32, Cause> {
+    pub fn f32(&mut self) -> Result<f32, ErrorKind> {
         self.array().map(f32::from_le_bytes)
     }
 
     /// The number of records that follow, each of `record_bytes` or more.
-    pub fn count(&mut self, record_bytes: u64) -> Result<u32, Cause> {
+    pub fn count(&mut self, record_bytes: u64) -> Result<u32, ErrorKind> {
         let count = self.u32()?;
         self.require(u64::from(count) * record_bytes)?;
         Ok(count)
     }
 
-    pub fn bytes(&mut self, len: u32) -> Result<Vec<u8>, Cause> {
+    pub fn bytes(&mut self, len: u32) -> Result<Vec<u8>, ErrorKind> {
         self.require(len.into())?;
         let mut bytes = vec![0; len as usize];
         self.reader.read_exact(&mut bytes)?;
@@ -59,24 +59,24 @@ impl Fields {
     }
 
     /// The bytes before the next NUL, which must come within `most` bytes.
-    pub fn until_nul(&mut self, most: u64) -> Result<Vec<u8>, Cause> {
+    pub fn until_nul(&mut self, most: u64) -> Result<Vec<u8>, ErrorKind> {
         let mut bytes = Vec::new();
         self.position += self.reader.by_ref().take(most).read_until(0, &mut bytes)? as u64;
         match bytes.pop() {
             Some(0) => Ok(bytes),
-            _ => Err(Cause::broken("a text in it has no end")),
+            _ => Err(ErrorKind::broken("a text in it has no end")),
         }
     }
 
     /// Passes over `len` bytes, and says where they lie.
-    pub fn skip(&mut self, len: u64) -> Result<Range<u64>, Cause> {
+    pub fn skip(&mut self, len: u64) -> Result<Range<u64>, ErrorKind> {
         self.require(len)?;
         self.reader.seek_relative(len as i64)?;
         self.position += len;
         Ok(self.position - len..self.position)
     }
 
-    fn require(&self, len: u64) -> Result<(), Cause> {
-        if len > self.remaining() { Err(Cause::truncated()) } else { Ok(()) }
+    fn require(&self, len: u64) -> Result<(), ErrorKind> {
+        if len > self.remaining() { Err(ErrorKind::truncated()) } else { Ok(()) }
     }
 }

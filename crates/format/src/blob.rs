@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustix::fs::{MemfdFlags, memfd_create};
 use walld_base::{limits, text};
 
-use super::{Cause, Error, InFile};
+use super::{Error, ErrorKind, InFile};
 
 /// A named range of bytes that is read on demand: a file, an entry of a `.pkg`, or bundled data.
 #[derive(Debug, Clone)]
@@ -30,7 +30,7 @@ impl Blob {
         let open = || {
             // Opening a pipe would wait for a writer for ever.
             if !path.metadata()?.is_file() {
-                return Err(Cause::broken("this is not a regular file"));
+                return Err(ErrorKind::broken("this is not a regular file"));
             }
             let file = File::open(path)?;
             let len = file.metadata()?.len();
@@ -64,9 +64,9 @@ impl Blob {
         self.len == 0
     }
 
-    pub fn slice(&self, start: u64, len: u64) -> Result<Self, Cause> {
+    pub fn slice(&self, start: u64, len: u64) -> Result<Self, ErrorKind> {
         if start.checked_add(len).is_none_or(|end| end > self.len) {
-            return Err(Cause::truncated());
+            return Err(ErrorKind::truncated());
         }
         Ok(Self { start: self.start + start, len, ..self.clone() })
     }
@@ -85,7 +85,7 @@ impl Blob {
         BufReader::with_capacity(32 * 1024, BlobReader { blob: self.clone(), position: 0 })
     }
 
-    pub fn bytes(&self) -> Result<Vec<u8>, Cause> {
+    pub fn bytes(&self) -> Result<Vec<u8>, ErrorKind> {
         let mut bytes = vec![0; self.len as usize];
         self.reader().read_exact(&mut bytes)?;
         Ok(bytes)
@@ -94,7 +94,7 @@ impl Blob {
     pub fn text(&self) -> Result<String, Error> {
         let bytes = if self.len > limits::TEXT_FILE_BYTES {
             let mib = |bytes: u64| format!("{} MiB", bytes.div_ceil(limits::MIB));
-            Err(Cause::limit(format!("its size, {},", mib(self.len)), mib(limits::TEXT_FILE_BYTES)))
+            Err(ErrorKind::limit(format!("its size, {},", mib(self.len)), mib(limits::TEXT_FILE_BYTES)))
         } else {
             self.bytes()
         };

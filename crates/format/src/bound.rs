@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::animation::Animation;
-use super::json::{self, Lenient, Value};
+use super::json::{self, JsonExt, Value};
 
 /// What a site sets of its script's own settings.
-pub type ScriptProperties = Arc<[(String, Bound)]>;
+pub type ScriptProperties = Arc<[(String, BoundValue)]>;
 
 #[derive(Debug, Clone, Default)]
-pub struct Bound {
+pub struct BoundValue {
     /// `Null` when the holder gives none.
     pub value: Value,
     pub user: Option<UserBinding>,
@@ -33,11 +33,11 @@ impl UserBinding {
     /// Reads `"key"` or `{"name": "key", "condition": "2"}`.
     pub fn read(value: &Value) -> Option<Self> {
         let key = value.as_str().or_else(|| value.text("name"))?;
-        Some(Self { key: key.into(), condition: value.field("condition").and_then(Lenient::to_text) })
+        Some(Self { key: key.into(), condition: value.field("condition").and_then(JsonExt::to_text) })
     }
 }
 
-impl Bound {
+impl BoundValue {
     pub fn read(value: &Value) -> Self {
         if !value.is_object() {
             return Self { value: value.clone(), ..Self::default() };
@@ -63,6 +63,6 @@ impl Bound {
 }
 
 /// The members of an object as bound values, in file order.
-pub fn read_all(object: Option<&Value>) -> Vec<(String, Bound)> {
-    object.into_iter().flat_map(Lenient::members).map(|(key, value)| (key.into(), Bound::read(value))).collect()
+pub fn read_all(object: Option<&Value>) -> Vec<(String, BoundValue)> {
+    object.into_iter().flat_map(JsonExt::members).map(|(key, value)| (key.into(), BoundValue::read(value))).collect()
 }

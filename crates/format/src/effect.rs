@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use walld_base::limits;
 
-use super::json::{self, Lenient, Value};
+use super::json::{self, JsonExt, Value};
 
 #[derive(Debug, Default)]
 pub struct EffectFile {
@@ -122,7 +122,7 @@ impl Buffer {
             name: value.text("name").unwrap_or_default().into(),
             size,
             format,
-            clear: value.field("clear").and_then(Lenient::to_vector).unwrap_or_default().0,
+            clear: value.field("clear").and_then(JsonExt::to_vector).unwrap_or_default().0,
             repeats: value.text("uvs").is_some_and(|uvs| uvs.eq_ignore_ascii_case("repeat")),
         }
     }
@@ -145,7 +145,7 @@ impl Conditions {
             let comparison = test.text("op").unwrap_or_default().to_ascii_lowercase();
             Some((combo.to_ascii_uppercase(), comparison, test.to_number().or(test.number("value"))?))
         };
-        Self(value.list("conditions").iter().flat_map(Lenient::members).filter_map(read).collect())
+        Self(value.list("conditions").iter().flat_map(JsonExt::members).filter_map(read).collect())
     }
 
     pub fn hold(&self, combo: impl Fn(&str) -> i32) -> bool {

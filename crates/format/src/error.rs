@@ -2,7 +2,7 @@ use std::{fmt, io};
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
-pub enum Cause {
+pub enum ErrorKind {
     #[error("{0}")]
     Broken(String),
     #[error("{message}")]
@@ -16,7 +16,7 @@ pub enum Cause {
     Io(io::Error),
 }
 
-impl Cause {
+impl ErrorKind {
     pub fn broken(message: impl fmt::Display) -> Self {
         Self::Broken(message.to_string())
     }
@@ -30,7 +30,7 @@ impl Cause {
     }
 }
 
-impl From<io::Error> for Cause {
+impl From<io::Error> for ErrorKind {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::truncated(),
@@ -39,17 +39,17 @@ impl From<io::Error> for Cause {
     }
 }
 
-/// A [`Cause`] with the file it was found in.
+/// A [`ErrorKind`] with the file it was found in.
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
     pub file: String,
-    pub cause: Cause,
+    pub cause: ErrorKind,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.cause {
-            Cause::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
+            ErrorKind::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
             cause => write!(f, "{}: {cause}", self.file),
         }
     }
@@ -59,7 +59,7 @@ pub trait InFile<T> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error>;
 }
 
-impl<T, E: Into<Cause>> InFile<T> for Result<T, E> {
+impl<T, E: Into<ErrorKind>> InFile<T> for Result<T, E> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error> {
         self.map_err(|cause| Error { file: file.to_string(), cause: cause.into() })
     }

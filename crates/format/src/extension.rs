@@ -1,9 +1,9 @@
 //! The `walld` section of `project.json`.
 
 use clap::ValueEnum;
-use walld_base::options::Idle;
+use walld_base::options::IdleBehavior;
 
-use super::json::{self, Lenient, Value};
+use super::json::{self, JsonExt, Value};
 
 pub const RESOLUTION_SCALES: std::ops::RangeInclusive<f64> = 0.05..=1.0;
 pub const IMAGE_PASS: &str = "image";
@@ -12,7 +12,7 @@ pub const BUFFER_PASSES: [&str; 4] = ["buffer-a", "buffer-b", "buffer-c", "buffe
 
 #[derive(Debug, Clone, Default)]
 pub struct Extension {
-    pub idle: Option<Idle>,
+    pub idle: Option<IdleBehavior>,
     pub resolution_scale: Option<f32>,
     /// By the name of a pass.
     channels: Vec<(String, Vec<Option<Channel>>)>,
@@ -35,7 +35,7 @@ impl Extension {
         for (key, value) in value.members() {
             let refusal = match key.to_ascii_lowercase().as_str() {
                 "idle" => {
-                    extension.idle = value.as_str().and_then(|text| Idle::from_str(text, true).ok());
+                    extension.idle = value.as_str().and_then(|text| IdleBehavior::from_str(text, true).ok());
                     extension.idle.is_none().then_some("must be \"freeze\" or \"fade\"")
                 }
                 "resolution_scale" => {

@@ -14,7 +14,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale};
 
 use super::binary::Fields;
-use super::{Blob, Cause, Error, InFile};
+use super::{Blob, Error, ErrorKind, InFile};
 
 pub const EXTENSIONS: &str = "png apng jpg jpeg jfif webp gif";
 
@@ -28,7 +28,7 @@ pub struct ImageInfo {
     pub durations: Vec<f32>,
 }
 
-impl From<ImageError> for Cause {
+impl From<ImageError> for ErrorKind {
     fn from(error: ImageError) -> Self {
         match error {
             ImageError::IoError(error) => error.into(),
@@ -38,18 +38,18 @@ impl From<ImageError> for Cause {
     }
 }
 
-pub fn check_size(width: u32, height: u32) -> Result<(), Cause> {
+pub fn check_size(width: u32, height: u32) -> Result<(), ErrorKind> {
     if width == 0 || height == 0 {
-        return Err(Cause::broken("a picture in it has no pixels"));
+        return Err(ErrorKind::broken("a picture in it has no pixels"));
     }
     if width.max(height) > limits::IMAGE_SIDE {
         let limit = format!("{} px a side", limits::IMAGE_SIDE);
-        return Err(Cause::limit(format!("a picture of {width}×{height}"), limit));
+        return Err(ErrorKind::limit(format!("a picture of {width}×{height}"), limit));
     }
     Ok(())
 }
 
-pub fn probe(blob: &Blob) -> Result<ImageInfo, Cause> {
+pub fn probe(blob: &Blob) -> Result<ImageInfo, ErrorKind> {
     let (mut decoder, format) = open(blob.reader())?;
     let (width, height) = decoder.dimensions();
     let mut durations = match format {
@@ -70,12 +70,12 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, Cause> {
 }
 
 /// Decodes a still picture, turned upright as its EXIF data says.
-pub fn decode(blob: &Blob) -> Result<RgbaImage, Cause> {
+pub fn decode(blob: &Blob) -> Result<RgbaImage, ErrorKind> {
     decode_at_least(blob, 1.0)
 }
 
 /// As [`decode`], but a JPEG may come out smaller, down to `scale`, since that is much faster.
-pub fn decode_at_least(blob: &Blob, scale: f32) -> Result<RgbaImage, Cause> {
+pub fn decode_at_least(blob: &Blob, scale: f32) -> Result<RgbaImage, ErrorKind> {
     let (mut decoder, format) = open(blob.reader())?;
     let orientation = decoder.orientation()?;
     let jpeg = if format == Some(ImageFormat::Jpeg) { decode_colour_jpeg(&blob.bytes()?, scale)? } else { None };
@@ -85,23 +85,23 @@ pub fn decode_at_least(blob: &Blob, scale: f32) -> Result<RgbaImage, Cause> {
 }
 
 /// Straight to RGBA, which saves a copy. `None` for a grey or CMYK one.
-fn decode_colour_jpeg(bytes: &[u8], scale: f32) -> Result<Option<RgbaImage>, Cause> {
+fn decode_colour_jpeg(bytes: &[u8], scale: f32) -> Result<Option<RgbaImage>, ErrorKind> {
     check_jpeg_ends(bytes)?;
     let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::RGBA);
     let reductions = [(0.125, JpegScale::Eighth), (0.25, JpegScale::Quarter), (0.5, JpegScale::Half)];
     let reduction = reductions.into_iter().find(|&(share, _)| share >= scale).map(|(_, reduction)| reduction);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_scale(reduction));
-    decoder.decode_headers().map_err(Cause::broken)?;
+    decoder.decode_headers().map_err(ErrorKind::broken)?;
     let size = decoder.output_dimensions().filter(|_| decoder.input_colorspace() == Some(ColorSpace::YCbCr));
     let Some((width, height)) = size else { return Ok(None) };
-    Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(Cause::broken)?))
+    Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(ErrorKind::broken)?))
 }
 
 /// Decodes a picture held in a texture, which must have the size that was budgeted for.
-pub fn decode_embedded(bytes: &[u8], width: u32, height: u32) -> Result<RgbaImage, Cause> {
+pub fn decode_embedded(bytes: &[u8], width: u32, height: u32) -> Result<RgbaImage, ErrorKind> {
     let (decoder, _) = open(io::Cursor::new(bytes))?;
     if decoder.dimensions() != (width, height) {
-        return Err(Cause::broken(format!("a picture in it is not {width}×{height}, as its header says")));
+        return Err(ErrorKind::broken(format!("a picture in it is not {width}×{height}, as its header says")));
     }
     Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
 }
@@ -113,7 +113,7 @@ pub fn save(picture: RgbaImage, path: &Path) -> Result<(), Error> {
 }
 
 /// The whole pictures of an APNG or WebP animation, decoded one at a time. `None` for a GIF.
-pub fn whole_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, Cause> {
+pub fn whole_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, ErrorKind> {
     Ok(match open(blob.reader())?.1 {
         Some(ImageFormat::Gif) => None,
         Some(ImageFormat::WebP) => Some(WebPDecoder::new(blob.reader())?.into_frames()),
@@ -121,7 +121,7 @@ pub fn whole_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, Cause
     })
 }
 
-fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Option<ImageFormat>), Cause> {
+fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Option<ImageFormat>), ErrorKind> {
     let reader = ImageReader::new(reader).with_guessed_format()?;
     let format = reader.format();
     let decoder = reader.into_decoder()?;
@@ -130,7 +130,7 @@ fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a,
 }
 
 /// The JPEG decoder fills whatever is missing with grey, which would put half a copy on show.
-fn check_jpeg_ends(bytes: &[u8]) -> Result<(), Cause> {
+fn check_jpeg_ends(bytes: &[u8]) -> Result<(), ErrorKind> {
     const START_OF_SCAN: u8 = 0xda;
     const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
     // Skip the segments before the scan, since a thumbnail among them has an end of its own.
@@ -140,22 +140,22 @@ fn check_jpeg_ends(bytes: &[u8]) -> Result<(), Cause> {
     {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
-    if rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE) { Ok(()) } else { Err(Cause::truncated()) }
+    if rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE) { Ok(()) } else { Err(ErrorKind::truncated()) }
 }
 
-fn gif_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+fn gif_durations(blob: &Blob) -> Result<Vec<f32>, ErrorKind> {
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
-    let mut decoder = options.read_info(blob.reader()).map_err(Cause::broken)?;
+    let mut decoder = options.read_info(blob.reader()).map_err(ErrorKind::broken)?;
     let mut durations = Vec::new();
-    while let Some(frame) = decoder.next_frame_info().map_err(Cause::broken)? {
+    while let Some(frame) = decoder.next_frame_info().map_err(ErrorKind::broken)? {
         check_size(u32::from(frame.width).max(1), u32::from(frame.height).max(1))?;
         durations.push(f32::from(frame.delay) / 100.0);
     }
     Ok(durations)
 }
 
-fn apng_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+fn apng_durations(blob: &Blob) -> Result<Vec<f32>, ErrorKind> {
     let (mut fields, mut durations) = (Fields::new(blob), Vec::new());
     fields.skip(8)?;
     while fields.remaining() > 0 {
@@ -174,7 +174,7 @@ fn apng_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
     Ok(durations)
 }
 
-fn webp_durations(blob: &Blob) -> Result<Vec<f32>, Cause> {
+fn webp_durations(blob: &Blob) -> Result<Vec<f32>, ErrorKind> {
     let (mut fields, mut durations) = (Fields::new(blob), Vec::new());
     fields.skip(4)?;
     let end = 8 + u64::from(fields.u32()?);

@@ -6,14 +6,14 @@ use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 pub use serde_json::Value;
 use walld_base::limits;
 
-use super::{Blob, Cause, Error, InFile};
+use super::{Blob, Error, ErrorKind, InFile};
 
 /// Reads a file whose top level is an object.
 pub fn read(blob: &Blob) -> Result<Value, Error> {
     parse(&blob.text()?).in_file(blob.name())
 }
 
-pub fn parse(text: &str) -> Result<Value, Cause> {
+pub fn parse(text: &str) -> Result<Value, ErrorKind> {
     check_nesting(text)?;
     // A missing comma or quote is more likely a broken edit than a habit.
     let options = ParseOptions {
@@ -21,15 +21,15 @@ pub fn parse(text: &str) -> Result<Value, Cause> {
         allow_loose_object_property_names: false,
         ..ParseOptions::default()
     };
-    let value: Value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| Cause::Syntax {
+    let value: Value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| ErrorKind::Syntax {
         line: error.line_display(),
         column: error.column_display(),
         message: error.kind().to_string(),
     })?;
-    if value.is_object() { Ok(value) } else { Err(Cause::broken("it must hold one JSON object, in { }")) }
+    if value.is_object() { Ok(value) } else { Err(ErrorKind::broken("it must hold one JSON object, in { }")) }
 }
 
-fn check_nesting(text: &str) -> Result<(), Cause> {
+fn check_nesting(text: &str) -> Result<(), ErrorKind> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let mut depth = 0_usize;
     // The parser reports a scanning error, with its place.
@@ -40,14 +40,14 @@ fn check_nesting(text: &str) -> Result<(), Cause> {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Err(Cause::limit("its nesting", format!("{} levels", limits::NESTING)));
+            return Err(ErrorKind::limit("its nesting", format!("{} levels", limits::NESTING)));
         }
     }
     Ok(())
 }
 
 /// Lenient access. A value of the wrong type reads as absent.
-pub trait Lenient {
+pub trait JsonExt {
     /// The members that are not `null`, in file order.
     fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
     fn field(&self, key: &str) -> Option<&Value>;
@@ -64,7 +64,7 @@ pub trait Lenient {
     fn to_text(&self) -> Option<String>;
 }
 
-impl Lenient for Value {
+impl JsonExt for Value {
     fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
         let members = self.as_object().into_iter().flatten();
         members.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.as_str(), value))
@@ -116,7 +116,7 @@ impl Lenient for Value {
                 };
                 words.into_iter().map(finite).collect()
             }
-            Value::Array(items) => items.iter().take(4).map(Lenient::to_number).collect(),
+            Value::Array(items) => items.iter().take(4).map(JsonExt::to_number).collect(),
             other => other.as_f64().map(|number| vec![number]),
         };
         let numbers = numbers.filter(|numbers| !numbers.is_empty())?;

@@ -20,4 +20,4 @@ pub mod video;
 pub mod wallpaper;
 
 pub use blob::{Blob, BlobReader};
-pub use error::{Cause, Error, InFile};
+pub use error::{Error, ErrorKind, InFile};

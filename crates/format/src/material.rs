@@ -1,7 +1,7 @@
 //! Model and material files, which lie between an image object and its texture.
 
-use super::bound::{self, Bound};
-use super::json::{self, Lenient, Value};
+use super::bound::{self, BoundValue};
+use super::json::{self, JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct ModelFile {
@@ -44,7 +44,7 @@ pub struct Pass {
     pub user_textures: Vec<Option<UserTexture>>,
     /// Names are in upper case.
     pub combos: Vec<(String, i32)>,
-    pub constants: Vec<(String, Bound)>,
+    pub constants: Vec<(String, BoundValue)>,
     /// A user property's key, and the constant that it sets.
     pub user_constants: Vec<(String, String)>,
     pub blending: Option<String>,
@@ -64,7 +64,7 @@ const PASS_KEYS: &str = "shader textures usertextures combos constantshadervalue
 
 impl Pass {
     pub fn read(value: &Value) -> Self {
-        let members = |key| value.field(key).into_iter().flat_map(Lenient::members);
+        let members = |key| value.field(key).into_iter().flat_map(JsonExt::members);
         let user_texture = |slot: &Value| match slot.as_str() {
             Some(key) => Some(UserTexture::Property(key.into())),
             None if slot.text("type") == Some("system") => {

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use include_dir::Dir;
 
 use super::pkg::Pkg;
-use super::{Blob, Cause, Error, InFile};
+use super::{Blob, Error, ErrorKind, InFile};
 
 /// Places to look for a file, in order. Lookups ignore ASCII case, as they do on Windows.
 #[derive(Debug, Default)]
@@ -66,8 +66,8 @@ impl From<Mount> for Package {
     }
 }
 
-fn outside() -> Cause {
-    Cause::Unsupported("a file outside the scene's own folder".into())
+fn outside() -> ErrorKind {
+    ErrorKind::Unsupported("a file outside the scene's own folder".into())
 }
 
 #[derive(Debug)]

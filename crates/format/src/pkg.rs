@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::binary::Fields;
-use super::{Blob, Cause, Error, InFile};
+use super::{Blob, Error, ErrorKind, InFile};
 
 const NEWEST_VERSION: u32 = 24;
 const MAX_PATH_BYTES: u32 = 2048;
@@ -29,37 +29,37 @@ impl Pkg {
     }
 }
 
-fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, Cause> {
+fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, ErrorKind> {
     let mut fields = Fields::new(blob);
     let magic = fields.array::<12>()?;
     let version = magic
         .strip_prefix(b"\x08\0\0\0PKGV")
         .and_then(|digits| str::from_utf8(digits).ok()?.parse::<u32>().ok())
-        .ok_or_else(|| Cause::broken("this is not a scene package: it does not start with PKGV"))?;
+        .ok_or_else(|| ErrorKind::broken("this is not a scene package: it does not start with PKGV"))?;
     if version > NEWEST_VERSION {
         tracing::warn!("{}: package version {version} is newer than any known; trying anyway", blob.name());
     }
 
     let count = fields.count(12)?;
     if count > MAX_ENTRIES {
-        return Err(Cause::limit(format!("a table of {count} files"), MAX_ENTRIES));
+        return Err(ErrorKind::limit(format!("a table of {count} files"), MAX_ENTRIES));
     }
     let mut entries = HashMap::new();
     for _ in 0..count {
         let path_bytes = fields.u32()?;
         if path_bytes > MAX_PATH_BYTES {
-            return Err(Cause::limit(format!("a path of {path_bytes} bytes"), MAX_PATH_BYTES));
+            return Err(ErrorKind::limit(format!("a path of {path_bytes} bytes"), MAX_PATH_BYTES));
         }
         let path = String::from_utf8_lossy(&fields.bytes(path_bytes)?).to_ascii_lowercase();
         if path.starts_with('/') || path.contains('\\') || path.split('/').any(|part| part == "..") {
-            return Err(Cause::broken(format!("the entry \"{path}\" points outside the package")));
+            return Err(ErrorKind::broken(format!("the entry \"{path}\" points outside the package")));
         }
         entries.insert(path, (u64::from(fields.u32()?), u64::from(fields.u32()?)));
     }
     for (offset, size) in entries.values_mut() {
         *offset += fields.position();
         if *offset + *size > blob.len() {
-            return Err(Cause::truncated());
+            return Err(ErrorKind::truncated());
         }
     }
     Ok(entries)

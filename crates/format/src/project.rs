@@ -1,7 +1,7 @@
 //! `project.json`: what a wallpaper is, and the properties that a user can set.
 
 use super::extension::Extension;
-use super::json::{Lenient, Value};
+use super::json::{JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Project {
@@ -39,13 +39,13 @@ pub struct Property {
 
 impl Project {
     pub fn read(value: &Value) -> Self {
-        let text = |key| value.field(key).and_then(Lenient::to_text).filter(|text| !text.is_empty());
+        let text = |key| value.field(key).and_then(JsonExt::to_text).filter(|text| !text.is_empty());
         let general = value.field("general").unwrap_or(&Value::Null);
         let english = general.field("localization").and_then(|locales| locales.field("en-us"));
-        let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(Lenient::members).collect();
+        let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(JsonExt::members).collect();
         let order = |property: &Value| property.number("order").unwrap_or(f64::MAX);
         properties.sort_by(|a, b| order(a.1).total_cmp(&order(b.1)));
-        let preset = value.field("preset").into_iter().flat_map(Lenient::members);
+        let preset = value.field("preset").into_iter().flat_map(JsonExt::members);
         Self {
             file: text("file"),
             kind: text("type").map(|kind| kind.to_ascii_lowercase()),
@@ -77,7 +77,7 @@ impl Property {
             step: value.number("step"),
             fraction: value.flag("fraction"),
             options: value.list("options").iter().filter_map(option).collect(),
-            condition: value.field("condition").and_then(Lenient::to_text).filter(|text| !text.trim().is_empty()),
+            condition: value.field("condition").and_then(JsonExt::to_text).filter(|text| !text.trim().is_empty()),
         }
     }
 }

@@ -2,15 +2,15 @@
 
 use walld_base::limits;
 
-use super::Cause;
-use super::bound::{self, Bound};
-use super::json::{self, Lenient, Value};
+use super::ErrorKind;
+use super::bound::{self, BoundValue};
+use super::json::{self, JsonExt, Value};
 use super::material::Pass;
 
 #[derive(Debug, Default)]
 pub struct SceneFile {
     pub projection: Projection,
-    pub general: Vec<(String, Bound)>,
+    pub general: Vec<(String, BoundValue)>,
     pub has_camera_paths: bool,
     pub version: f64,
     pub objects: Vec<Object>,
@@ -60,8 +60,8 @@ pub enum Content {
 
 #[derive(Debug)]
 pub enum Member {
-    Field(String, Box<Bound>),
-    ParticleOverrides(Vec<(String, Bound)>),
+    Field(String, Box<BoundValue>),
+    ParticleOverrides(Vec<(String, BoundValue)>),
     Effects(Vec<Effect>),
 }
 
@@ -69,22 +69,22 @@ pub enum Member {
 pub struct Effect {
     pub file: String,
     pub name: String,
-    pub fields: Vec<(String, Bound)>,
+    pub fields: Vec<(String, BoundValue)>,
     pub passes: Vec<Pass>,
 }
 
 impl SceneFile {
-    pub fn read(value: &Value) -> Result<Self, Cause> {
+    pub fn read(value: &Value) -> Result<Self, ErrorKind> {
         let objects = value.list("objects");
         if value.field("objects").is_some_and(|objects| !objects.is_array()) {
-            return Err(Cause::broken("\"objects\" must be a list, in [ ]"));
+            return Err(ErrorKind::broken("\"objects\" must be a list, in [ ]"));
         }
         if value.field("objects").or(value.field("general")).is_none() {
-            return Err(Cause::broken("this is not a scene: it has neither \"general\" nor \"objects\""));
+            return Err(ErrorKind::broken("this is not a scene: it has neither \"general\" nor \"objects\""));
         }
         if objects.len() > limits::OBJECTS {
             let limit = format!("{} objects", limits::OBJECTS);
-            return Err(Cause::limit(format!("a scene of {} objects", objects.len()), limit));
+            return Err(ErrorKind::limit(format!("a scene of {} objects", objects.len()), limit));
         }
         let general = value.field("general");
         let mut settings = bound::read_all(general);
@@ -110,14 +110,14 @@ fn projection(value: Option<&Value>) -> Projection {
 }
 
 impl Object {
-    pub fn fields(&self) -> impl Iterator<Item = (&str, &Bound)> {
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &BoundValue)> {
         self.members.iter().filter_map(|member| match member {
             Member::Field(key, bound) => Some((key.as_str(), &**bound)),
             _ => None,
         })
     }
 
-    pub fn field(&self, key: &str) -> Option<&Bound> {
+    pub fn field(&self, key: &str) -> Option<&BoundValue> {
         self.fields().find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, bound)| bound)
     }
 
@@ -143,7 +143,7 @@ impl Object {
                 ("effects", _) if member.is_array() => {
                     object.members.push(Member::Effects(value.list(key).iter().map(Effect::read).collect()));
                 }
-                _ => object.members.push(Member::Field(key.into(), Bound::read(member).into())),
+                _ => object.members.push(Member::Field(key.into(), BoundValue::read(member).into())),
             }
         }
         object

@@ -9,7 +9,7 @@ use super::json::{self, Value};
 use super::package::{Folder, Mount, Package};
 use super::pkg::Pkg;
 use super::project::Project;
-use super::{Blob, Cause, Error, InFile, image};
+use super::{Blob, Error, ErrorKind, InFile, image};
 
 const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi wmv";
 const SHADER_EXTENSIONS: &str = "wgsl glsl";
@@ -165,7 +165,7 @@ impl Wallpaper {
                 "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
             ),
         };
-        Err(Cause::broken(message)).in_file(path.display())
+        Err(ErrorKind::broken(message)).in_file(path.display())
     }
 
     /// A preset adjusts another wallpaper, which must lie beside it.
@@ -177,7 +177,7 @@ impl Wallpaper {
             (is_base && project.dependency.is_none()).then(|| Self::from_project(package, project, &folder))
         };
         let siblings = root.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();
-        let missing = || Cause::broken(format!("this preset needs the wallpaper {id}; put it in the same folder"));
+        let missing = || ErrorKind::broken(format!("this preset needs the wallpaper {id}; put it in the same folder"));
         let mut base =
             siblings.map(|entry| entry.path()).find_map(open_base).ok_or_else(missing).in_file(root.display())??;
         base.package.mount_last(Mount::Folder(Folder::open(root)?));

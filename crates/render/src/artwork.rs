@@ -10,7 +10,7 @@ use walld_av::Progress;
 use walld_base::options::Fit;
 use walld_base::parallel;
 use walld_format::Error;
-use walld_scene::{DrawList, Model, Quad};
+use walld_scene::{DrawItem, DrawList, Scene};
 
 use super::chains::GpuProgram;
 use super::mips::UnseenMips;
@@ -18,21 +18,21 @@ use super::particles::ParticlePipelines;
 use super::pipeline::Shading;
 use super::shaders::GpuShader;
 use super::textures::GpuTexture;
-use super::{Easel, Gpu, GpuSource, Plain, Reuse, View};
+use super::{DeviceProvider, Gpu, OffscreenRenderer, Reuse, SoftwareImage, Viewport};
 
-pub struct Artwork {
-    model: Arc<Model>,
+pub struct SceneResources {
+    model: Arc<Scene>,
     /// Tells this scene from others, whatever its edition.
     scene: Arc<()>,
     /// A broken one among these fails the load. One that a script adds later costs only its layer.
     loaded_textures: usize,
     unseen_mips: UnseenMips,
-    decoded: Option<Plain>,
-    uploaded: Option<Uploaded>,
+    decoded: Option<SoftwareImage>,
+    uploaded: Option<GpuResources>,
 }
 
-pub struct Uploaded {
-    pub(super) model: Arc<Model>,
+pub struct GpuResources {
+    pub(super) model: Arc<Scene>,
     pub(super) textures: Vec<GpuTexture>,
     pub(super) shaders: Vec<GpuShader>,
     pub(super) programs: Vec<Result<GpuProgram, Error>>,
@@ -45,7 +45,7 @@ pub struct Uploaded {
     pub(super) gpu: Arc<Gpu>,
 }
 
-impl Uploaded {
+impl GpuResources {
     pub fn gpu(&self) -> &Arc<Gpu> {
         &self.gpu
     }
@@ -56,7 +56,7 @@ impl Uploaded {
     }
 
     /// Adds what `model` has more than the last one had.
-    fn follow(&mut self, model: &Arc<Model>, loaded_textures: usize, unseen_mips: &UnseenMips) -> Result<()> {
+    fn follow(&mut self, model: &Arc<Scene>, loaded_textures: usize, unseen_mips: &UnseenMips) -> Result<()> {
         let gpu = &self.gpu;
         let upload = |&index: &usize| GpuTexture::upload(gpu, model, index, unseen_mips.of(index));
         for uploaded in parallel::map(&Vec::from_iter(self.textures.len()..model.textures.len()), upload) {
@@ -98,7 +98,7 @@ impl Uploaded {
 
     fn prepare(&mut self, list: &DrawList, patience: Duration) -> Progress {
         let mut progress = Progress::There;
-        for (index, page) in list.quads.iter().flat_map(Quad::pages) {
+        for (index, page) in list.quads.iter().flat_map(DrawItem::pages) {
             match self.model.textures[index].cover {
                 Some(age) => self.textures[index].show_cover(&self.gpu, list.covers[age].as_deref()),
                 None => progress = progress.max(self.textures[index].show(&self.gpu, page, patience)),
@@ -111,11 +111,11 @@ impl Uploaded {
     }
 }
 
-impl Artwork {
+impl SceneResources {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
     /// `screen` is the size in pixels that it will likely be shown at.
-    pub fn load(model: Arc<Model>, first: &DrawList, gpus: &GpuSource, screen: Vec2) -> Result<Self> {
-        let view = View::new(model.size, screen.as_uvec2(), Fit::Cover);
+    pub fn load(model: Arc<Scene>, first: &DrawList, gpus: &DeviceProvider, screen: Vec2) -> Result<Self> {
+        let view = Viewport::new(model.size, screen.as_uvec2(), Fit::Cover);
         let mut artwork = Self {
             scene: Arc::default(),
             loaded_textures: model.textures.len(),
@@ -161,10 +161,10 @@ impl Artwork {
         (self.decoded, self.uploaded) = (None, None);
     }
 
-    pub fn on_gpu(&mut self, gpus: &GpuSource) -> Result<&mut Uploaded> {
+    pub fn on_gpu(&mut self, gpus: &DeviceProvider) -> Result<&mut GpuResources> {
         let mut uploaded = match self.uploaded.take().filter(|uploaded| uploaded.gpu.is_usable()) {
             Some(uploaded) => uploaded,
-            None => Uploaded::empty(gpus.get()?, self.scene.clone()),
+            None => GpuResources::empty(gpus.get()?, self.scene.clone()),
         };
         if !Arc::ptr_eq(&uploaded.model, &self.model) {
             uploaded.follow(&self.model, self.loaded_textures, &self.unseen_mips)?;
@@ -173,16 +173,22 @@ impl Artwork {
         Ok(self.uploaded.insert(uploaded))
     }
 
-    pub fn on_cpu(&mut self, view: &View) -> Result<&mut Plain> {
+    pub fn on_cpu(&mut self, view: &Viewport) -> Result<&mut SoftwareImage> {
         let scale = view.scale.max_element();
         let kept = self.decoded.take().filter(|plain| plain.is_sharp_at(scale));
-        let plain =
-            kept.map_or_else(|| Plain::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
+        let plain = kept
+            .map_or_else(|| SoftwareImage::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
         Ok(self.decoded.insert(plain))
     }
 
     /// Takes on what scripts have added, and brings each movie, video and cover towards what `list` shows.
-    pub fn prepare(&mut self, gpus: &GpuSource, list: &DrawList, view: &View, patience: Duration) -> Result<Progress> {
+    pub fn prepare(
+        &mut self,
+        gpus: &DeviceProvider,
+        list: &DrawList,
+        view: &Viewport,
+        patience: Duration,
+    ) -> Result<Progress> {
         if let Some(later) = list.edition.0.as_ref().filter(|model| model.edition > self.model.edition) {
             self.model = later.clone();
             self.unseen_mips.keep_those_that_shaders_read(&self.model);
@@ -191,12 +197,12 @@ impl Artwork {
             self.unseen_mips.follow(&self.model, list, view);
             return Ok(self.on_gpu(gpus)?.prepare(list, patience));
         }
-        let page = list.quads.iter().flat_map(Quad::pages).next();
+        let page = list.quads.iter().flat_map(DrawItem::pages).next();
         page.map_or(Ok(Progress::There), |(_, page)| Ok(self.on_cpu(view)?.show(page, patience)))
     }
 
     /// Draws one frame off screen.
-    pub fn draw_still(&mut self, gpus: &GpuSource, list: &DrawList, view: &View) -> Result<RgbaImage> {
-        Easel::new(self, gpus, *view, Reuse::On).finish(list)
+    pub fn draw_still(&mut self, gpus: &DeviceProvider, list: &DrawList, view: &Viewport) -> Result<RgbaImage> {
+        OffscreenRenderer::new(self, gpus, *view, Reuse::On).finish(list)
     }
 }

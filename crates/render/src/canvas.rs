@@ -15,7 +15,7 @@ use super::sheets::{Sheet, Sheets};
 use super::simplify::simplify;
 use super::textures::extent;
 use super::timer::Timer;
-use super::{Gpu, Overlay, Rect, Uploaded, View};
+use super::{Gpu, GpuResources, OutgoingFrame, Rect, Viewport};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {
@@ -24,13 +24,13 @@ pub enum Reuse {
     Off,
 }
 
-pub struct Canvas {
+pub struct OutputRenderer {
     pub(super) frame: Sheet,
     layers: Layers,
     pub(super) timer: Option<Timer>,
     reuse: Reuse,
     /// What the frame holds. Without a view, nothing that can be built on.
-    drawn: (DrawList, Option<View>),
+    drawn: (DrawList, Option<Viewport>),
     /// The list before that, whose memory is used again.
     spare: DrawList,
     damage: Vec<Rect>,
@@ -48,7 +48,7 @@ struct Layers {
     painters: Painters,
 }
 
-impl Canvas {
+impl OutputRenderer {
     pub fn new(gpu: Arc<Gpu>, size: UVec2, reuse: Reuse) -> Result<Self> {
         let limit = gpu.largest_side();
         ensure!(size.max_element() <= limit, "{}×{} is over this GPU's limit of {limit} px a side", size.x, size.y);
@@ -77,10 +77,10 @@ impl Canvas {
     /// Returns false, and leaves the GPU alone, if no pixel would change.
     pub fn draw(
         &mut self,
-        art: &Uploaded,
+        art: &GpuResources,
         list: &DrawList,
-        view: &View,
-        mut overlay: Option<&mut Overlay>,
+        view: &Viewport,
+        mut overlay: Option<&mut OutgoingFrame>,
     ) -> Result<bool> {
         if self.layers.scene.as_ptr() != Arc::as_ptr(&art.scene) {
             (self.layers, self.drawn.1) = (Layers { scene: Arc::downgrade(&art.scene), ..Layers::default() }, None);
@@ -123,7 +123,7 @@ impl Canvas {
 
     /// Takes the frame of another output that shows the same list, if that has the same view and took much to draw.
     /// A small change is cheaper to draw twice, since nothing can be built on a copy.
-    pub fn copy(&mut self, twin: &Self, view: &View) -> bool {
+    pub fn copy(&mut self, twin: &Self, view: &Viewport) -> bool {
         let whole = Rect::of_size(view.size);
         let is_costly = 2 * twin.damage.iter().map(|rect| rect.area()).sum::<u64>() > whole.area();
         let copies = is_costly && twin.drawn.1.as_ref() == Some(view) && Arc::ptr_eq(&twin.gpu, &self.gpu);

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use walld_scene::{DrawList, Model, Paint, Quad};
+use walld_scene::{DrawItem, DrawList, Fill, Scene};
 
-use super::{Rect, View};
+use super::{Rect, Viewport};
 
 /// More rectangles cost more in draw calls than they save in pixels.
 const MOST_RECTS: usize = 12;
@@ -35,7 +35,7 @@ pub struct Planner {
 
 impl Planner {
     /// `old` is `None` when there is no frame to build on.
-    pub fn plan(&mut self, model: &Model, view: &View, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
+    pub fn plan(&mut self, model: &Scene, view: &Viewport, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
         let area = view.scene_area(new);
         let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(model, view, old, new));
         self.note(changes.as_deref());
@@ -84,7 +84,7 @@ impl Planner {
             let place = ends.partition_point(|&(before, _)| before < index);
             let calm = &list.quads[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
             // A flat colour is drawn as fast as it is copied.
-            let is_worth_keeping = calm.iter().any(|quad| quad.paint != Paint::Solid || quad.chain.is_some());
+            let is_worth_keeping = calm.iter().any(|quad| quad.paint != Fill::Solid || quad.chain.is_some());
             if is_worth_keeping && ends[place].0 != index {
                 ends.insert(place, (index, id));
             }
@@ -94,12 +94,12 @@ impl Planner {
 }
 
 /// The id and the bounds of each quad that has come, gone or changed, by rising id.
-fn changes(model: &Model, view: &View, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
+fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
     let (mut changes, mut has_new_source) = (Vec::new(), false);
-    let mut note = |quad: &Quad| {
+    let mut note = |quad: &DrawItem| {
         let is_shown = quad.chain.as_ref().is_none_or(|chain| chain.is_shown);
         // Particles that are drawn at half the size spread a little.
-        let bounds = view.bounds(quad).grown(if matches!(quad.paint, Paint::Particles(_)) { 2 } else { 0 });
+        let bounds = view.bounds(quad).grown(if matches!(quad.paint, Fill::Particles(_)) { 2 } else { 0 });
         changes.push((quad.id, if is_shown { bounds } else { Rect::default() }));
     };
     old.for_each_difference(new, |quad| {
@@ -116,7 +116,7 @@ fn changes(model: &Model, view: &View, old: &DrawList, new: &DrawList) -> Vec<(u
 }
 
 /// Adds what changes in a quad that reads the scene, because the scene under it has.
-fn spread(changed: &mut Vec<Rect>, model: &Model, bounds: Rect, reader: &Quad, area: Rect) {
+fn spread(changed: &mut Vec<Rect>, model: &Scene, bounds: Rect, reader: &DrawItem, area: Rect) {
     let chain = reader.chain.as_ref();
     let reads_all = chain.is_none_or(|chain| chain.reads_scene);
     for rect in changed.clone().into_iter().filter(|rect| reads_all || rect.grown(1).intersection(bounds).is_some()) {

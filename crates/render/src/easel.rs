@@ -7,22 +7,22 @@ use image::RgbaImage;
 use walld_scene::DrawList;
 
 use super::timer::Timer;
-use super::{Artwork, Canvas, GpuSource, Reuse, View, enlarge};
+use super::{DeviceProvider, OutputRenderer, Reuse, SceneResources, Viewport, enlarge};
 
-pub struct Easel<'a> {
-    artwork: &'a mut Artwork,
-    gpus: &'a GpuSource,
-    view: View,
+pub struct OffscreenRenderer<'a> {
+    artwork: &'a mut SceneResources,
+    gpus: &'a DeviceProvider,
+    view: Viewport,
     reuse: Reuse,
-    canvas: Option<Canvas>,
+    canvas: Option<OutputRenderer>,
     /// The last frame of a scene that needs no GPU.
     plain: RgbaImage,
     /// What the frames have taken by the GPU's own clock. It counts once it is set, and is unset if the GPU cannot time.
     pub gpu_seconds: Option<f64>,
 }
 
-impl<'a> Easel<'a> {
-    pub fn new(artwork: &'a mut Artwork, gpus: &'a GpuSource, view: View, reuse: Reuse) -> Self {
+impl<'a> OffscreenRenderer<'a> {
+    pub fn new(artwork: &'a mut SceneResources, gpus: &'a DeviceProvider, view: Viewport, reuse: Reuse) -> Self {
         Self { artwork, gpus, view, reuse, canvas: None, plain: RgbaImage::default(), gpu_seconds: None }
     }
 
@@ -35,7 +35,8 @@ impl<'a> Easel<'a> {
         }
         let uploaded = self.artwork.on_gpu(self.gpus)?;
         let gpu = uploaded.gpu().clone();
-        let canvas = self.canvas.take().map_or_else(|| Canvas::new(gpu.clone(), self.view.size, self.reuse), Ok)?;
+        let canvas =
+            self.canvas.take().map_or_else(|| OutputRenderer::new(gpu.clone(), self.view.size, self.reuse), Ok)?;
         let canvas = self.canvas.insert(canvas);
         if self.gpu_seconds.is_some() && canvas.timer.is_none() {
             canvas.timer = Timer::new(&gpu);
@@ -52,7 +53,7 @@ impl<'a> Easel<'a> {
 
     /// The last frame.
     pub fn read(&self) -> Result<RgbaImage> {
-        self.canvas.as_ref().map_or_else(|| Ok(enlarge(self.plain.clone(), self.view.size)), Canvas::read)
+        self.canvas.as_ref().map_or_else(|| Ok(enlarge(self.plain.clone(), self.view.size)), OutputRenderer::read)
     }
 
     /// Draws the last frame, and returns it.

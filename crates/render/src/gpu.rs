@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use anyhow::{Context, Result, bail};
 use futures_lite::future::block_on;
-use walld_format::{Cause, Error, InFile};
+use walld_format::{Error, ErrorKind, InFile};
 use wgpu::wgt::WgpuHasDisplayHandle;
 
 use super::pipeline::Pipeline;
@@ -35,7 +35,7 @@ type DisplayFactory = Box<dyn Fn() -> Box<dyn WgpuHasDisplayHandle> + Send + Syn
 
 /// Hands every thread the same device, and makes one when there is none.
 #[derive(Default)]
-pub struct GpuSource {
+pub struct DeviceProvider {
     display: Option<DisplayFactory>,
     choice: Mutex<GpuChoice>,
     /// Held while a device is made, which is slow.
@@ -43,7 +43,7 @@ pub struct GpuSource {
     current: Mutex<Weak<Gpu>>,
 }
 
-impl GpuSource {
+impl DeviceProvider {
     /// For devices that present on `display`.
     pub fn for_display(display: impl WgpuHasDisplayHandle + Clone) -> Self {
         Self { display: Some(Box::new(move || Box::new(display.clone()))), ..Self::default() }
@@ -173,7 +173,7 @@ impl Gpu {
             .map(|filter| self.device.push_error_scope(filter));
         let built = build();
         match scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
-            Some(error) => Err(Cause::broken(format!("{} cannot run it: {error}", self.name))).in_file(file),
+            Some(error) => Err(ErrorKind::broken(format!("{} cannot run it: {error}", self.name))).in_file(file),
             None => Ok(built),
         }
     }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use walld_scene::{Batch, Blend, Paint, Quad};
+use walld_scene::{Blend, DrawItem, Fill, SpriteBatch};
 
 use super::paint::Frame;
 use super::sheets::Sheet;
-use super::{Rect, View};
+use super::{Rect, Viewport};
 
 /// How often a run must cover its own bounds, before laying it over them pays.
 const LEAST_OVERDRAW: f32 = 1.5;
@@ -88,14 +88,14 @@ impl Groups {
 }
 
 /// With the pixels that drawing it shades.
-fn kind_of(frame @ Frame { art, view, planner, .. }: Frame, quad: &Quad, may_keep: bool) -> Option<(Kind, f32)> {
+fn kind_of(frame @ Frame { art, view, planner, .. }: Frame, quad: &DrawItem, may_keep: bool) -> Option<(Kind, f32)> {
     // An opaque chain writes no alpha, so it would leave a hole.
     if quad.reads_scene() || quad.chain.as_ref().is_some_and(|draw| art.model.chains[draw.chain].blend == Blend::Opaque)
     {
         return None;
     }
     match &quad.paint {
-        Paint::Particles(batches) => {
+        Fill::Particles(batches) => {
             batches.iter().map(|batch| soft_pixels(frame, batch)).sum::<Option<_>>().map(|pixels| (Kind::Soft, pixels))
         }
         _ => {
@@ -107,7 +107,7 @@ fn kind_of(frame @ Frame { art, view, planner, .. }: Frame, quad: &Quad, may_kee
 }
 
 /// `None` if any of its sprites is sharp.
-fn soft_pixels(Frame { art, view, .. }: Frame, Batch { material, sprites }: &Batch) -> Option<f32> {
+fn soft_pixels(Frame { art, view, .. }: Frame, SpriteBatch { material, sprites }: &SpriteBatch) -> Option<f32> {
     if material.sampling.nearest || material.cutout.is_some() || material.blend == Blend::Opaque {
         return None;
     }
@@ -115,7 +115,7 @@ fn soft_pixels(Frame { art, view, .. }: Frame, Batch { material, sprites }: &Bat
     sprites.iter().map(|sprite| sprite_pixels(view, sprite.corners, least)).sum()
 }
 
-fn sprite_pixels(view: &View, corners: [glam::Vec2; 4], least: glam::Vec2) -> Option<f32> {
+fn sprite_pixels(view: &Viewport, corners: [glam::Vec2; 4], least: glam::Vec2) -> Option<f32> {
     let corners = corners.map(|corner| corner * view.scale + view.offset);
     let size = glam::Vec2::new(corners[0].distance(corners[1]), corners[0].distance(corners[2]));
     let [a, b, c, d] = corners.map(|corner| corner.clamp(glam::Vec2::ZERO, view.size.as_vec2()));

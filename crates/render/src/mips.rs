@@ -1,9 +1,9 @@
 //! Which mip levels no pixel reads, such as the largest of a 4K picture on a 1080p output.
 
 use glam::{Mat2, Vec4Swizzles};
-use walld_scene::{Channel, DrawList, Input, Model, Paint, Quad};
+use walld_scene::{Channel, DrawItem, DrawList, Fill, Input, Scene};
 
-use super::View;
+use super::Viewport;
 
 /// In levels, for a picture that is shown at exactly half its size.
 const ROUNDING: f32 = 0.002;
@@ -13,7 +13,7 @@ const ROUNDING: f32 = 0.002;
 pub struct UnseenMips(Vec<u32>);
 
 impl UnseenMips {
-    pub fn new(model: &Model, list: &DrawList, view: &View) -> Self {
+    pub fn new(model: &Scene, list: &DrawList, view: &Viewport) -> Self {
         let mut counts = vec![None; model.textures.len()];
         for (texture, unseen) in list.quads.iter().filter_map(|quad| unseen_by(quad, model, view)) {
             counts[texture] = Some(counts[texture].map_or(unseen, |others: u32| others.min(unseen)));
@@ -28,9 +28,9 @@ impl UnseenMips {
     }
 
     /// A texture that is shown larger than it was gets all its levels, so that a zoom reads its file only once more.
-    pub fn follow(&mut self, model: &Model, list: &DrawList, view: &View) {
+    pub fn follow(&mut self, model: &Scene, list: &DrawList, view: &Viewport) {
         for quad in &list.quads {
-            if let Paint::Texture { texture, .. } = quad.paint
+            if let Fill::Texture { texture, .. } = quad.paint
                 && self.of(texture) > 0
                 && unseen_by(quad, model, view).is_some_and(|(_, unseen)| unseen < self.0[texture])
             {
@@ -40,7 +40,7 @@ impl UnseenMips {
     }
 
     /// There is no telling where a shader or a particle samples.
-    pub fn keep_those_that_shaders_read(&mut self, model: &Model) {
+    pub fn keep_those_that_shaders_read(&mut self, model: &Scene) {
         let passes = model.chains.iter().flat_map(|chain| chain.effects.iter()).flat_map(|effect| effect.passes());
         let of_effects = passes.flat_map(|pass| pass.inputs).filter_map(|input| match input {
             Input::Texture(texture) => Some(texture),
@@ -61,8 +61,8 @@ impl UnseenMips {
 }
 
 /// The quad's texture, and the count of levels that this quad does not read.
-fn unseen_by(quad: &Quad, model: &Model, view: &View) -> Option<(usize, u32)> {
-    let Paint::Texture { texture, uv, .. } = quad.paint else { return None };
+fn unseen_by(quad: &DrawItem, model: &Scene, view: &Viewport) -> Option<(usize, u32)> {
+    let Fill::Texture { texture, uv, .. } = quad.paint else { return None };
     let page = Mat2::from_diagonal(model.textures[texture].resolution().xy());
     let texels_per_pixel = page * uv.matrix2 * view.place(quad).matrix2.inverse();
     // The least that a driver may take for the footprint of a pixel.

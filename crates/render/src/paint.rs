@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use walld_scene::{DrawList, Paint};
+use walld_scene::{DrawList, Fill};
 
 use super::chains::Chains;
 use super::damage::{Planner, Stretch, TOP};
@@ -14,14 +14,14 @@ use super::quads::Quads;
 use super::shaders::ShaderLayers;
 use super::sheets::Sheet;
 use super::simplify::covers;
-use super::{Overlay, Rect, Reuse, Uploaded, View};
+use super::{GpuResources, OutgoingFrame, Rect, Reuse, Viewport};
 
 /// What one stretch is drawn from.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
-    pub art: &'a Uploaded,
+    pub art: &'a GpuResources,
     pub list: &'a DrawList,
-    pub view: &'a View,
+    pub view: &'a Viewport,
     pub quads: &'a Quads,
     pub planner: &'a Planner,
     pub reuse: Reuse,
@@ -52,7 +52,7 @@ impl Painters {
         frame @ Frame { art, list, view, .. }: Frame,
         stretch: &Stretch,
         (sheet, rects): (&Sheet, &[Rect]),
-        overlay: Option<&Overlay>,
+        overlay: Option<&OutgoingFrame>,
     ) -> Result<()> {
         let touches = |bounds: Rect| rects.iter().any(|rect| bounds.intersection(*rect).is_some());
         let groups = match frame.reuse == Reuse::On && !rects.is_empty() {
@@ -143,8 +143,8 @@ impl Painters {
             frame.draw_quads(pass, std::mem::take(&mut run));
             match (&quad.paint, &quad.chain) {
                 (_, Some(chain)) => self.chains.draw(pass, chain),
-                (Paint::Shader(inputs), _) => self.shaders.draw(pass, &art.shaders[inputs.shader], quad),
-                (Paint::Particles(_), _) => self.particles.draw(pass, art, quad),
+                (Fill::Shader(inputs), _) => self.shaders.draw(pass, &art.shaders[inputs.shader], quad),
+                (Fill::Particles(_), _) => self.particles.draw(pass, art, quad),
                 _ => run = index..index + 1,
             }
         }

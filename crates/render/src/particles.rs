@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use glam::{Vec2, Vec3, Vec4};
-use walld_scene::{DrawList, Material, Model, Paint, Quad, Sampling, Sprite};
+use walld_scene::{DrawItem, DrawList, Fill, Material, Sampling, Scene, Sprite};
 
 use super::binding::{self, Binding};
 use super::paint::Frame;
 use super::pipeline::{FRAME_TARGET, to_clip, write_growing};
 use super::textures::Reading;
-use super::{Gpu, Uploaded};
+use super::{Gpu, GpuResources};
 
 pub struct ParticlePipelines {
     module: wgpu::ShaderModule,
@@ -27,7 +27,7 @@ pub struct Particles {
 
 #[derive(Default)]
 struct Layer {
-    drawn: Paint,
+    drawn: Fill,
     /// Each batch's sprites, and its uniforms and textures.
     batches: Vec<(Option<wgpu::Buffer>, Binding)>,
 }
@@ -40,7 +40,7 @@ impl ParticlePipelines {
         Self { module, layout: binding::layout(gpu, &[0, 1, 2]), by_shading: HashMap::new() }
     }
 
-    pub fn add(&mut self, gpu: &Gpu, material: &Material, model: &Model) {
+    pub fn add(&mut self, gpu: &Gpu, material: &Material, model: &Scene) {
         let sprites = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Sprite>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
@@ -54,7 +54,7 @@ impl ParticlePipelines {
 }
 
 /// A fragment function of `particle.wgsl`.
-fn shading(material: &Material, model: &Model) -> &'static str {
+fn shading(material: &Material, model: &Scene) -> &'static str {
     match material.refraction {
         Some(_) => "refracting",
         None if model.textures[material.texture].is_animated() => "animated",
@@ -67,8 +67,8 @@ impl Particles {
         self.layers.retain(|id, _| list.quads.binary_search_by_key(id, |quad| quad.id).is_ok());
     }
 
-    pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame, quad: &Quad) {
-        let (Some(pipelines), Paint::Particles(batches)) = (&art.particles, &quad.paint) else { return };
+    pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame, quad: &DrawItem) {
+        let (Some(pipelines), Fill::Particles(batches)) = (&art.particles, &quad.paint) else { return };
         let layer = self.layers.entry(quad.id).or_default();
         let has_moved = std::mem::replace(&mut layer.drawn, quad.paint.clone()) != quad.paint;
         layer.batches.resize_with(batches.len(), Default::default);
@@ -91,8 +91,8 @@ impl Particles {
         }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, quad: &Quad) {
-        let (Some(pipelines), Some(layer), Paint::Particles(batches)) =
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, art: &GpuResources, quad: &DrawItem) {
+        let (Some(pipelines), Some(layer), Fill::Particles(batches)) =
             (&art.particles, self.layers.get(&quad.id), &quad.paint)
         else {
             return;
@@ -108,7 +108,7 @@ impl Particles {
     }
 }
 
-/// `Batch` in `particle.wgsl`.
+/// `SpriteBatch` in `particle.wgsl`.
 fn uniforms(Frame { art, view, .. }: Frame, material: &Material) -> [Vec4; 5] {
     let to_clip = to_clip(view.size) * view.to_pixels();
     let first_frame = art.model.textures[material.texture].region(0).1;

@@ -8,19 +8,19 @@ use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
 use walld_av::{Movie, Progress};
-use walld_base::anim::Mix;
+use walld_base::anim::Lerp;
 use walld_format::{InFile, image as picture, pixels};
 use walld_scene::{DrawList, Texture};
 
 use super::resize::{resize_part, size_of};
-use super::{Rect, View};
+use super::{Rect, Viewport};
 
 const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 /// A copy that is further behind than this is written whole.
 const REMEMBERED_CHANGES: usize = 32;
 
 #[derive(Default)]
-pub struct Plain {
+pub struct SoftwareImage {
     /// The colours are those over black, whatever the alpha says. Empty for a flat colour.
     picture: RgbaImage,
     /// Of the picture against its file, which may be larger.
@@ -32,7 +32,7 @@ pub struct Plain {
     changes: VecDeque<Rect>,
 }
 
-impl Plain {
+impl SoftwareImage {
     /// It will be sharp up to `scale`.
     pub fn decode(texture: Option<&Texture>, scale: f32) -> Result<Self> {
         let mut plain = Self { scale: Vec2::ONE, ..Self::default() };
@@ -79,7 +79,7 @@ impl Plain {
     }
 
     /// A flat colour comes out as one pixel.
-    pub fn draw(&self, list: &DrawList, view: &View) -> RgbaImage {
+    pub fn draw(&self, list: &DrawList, view: &Viewport) -> RgbaImage {
         let mut frame = match self.picture.is_empty() {
             true => RgbaImage::from_pixel(1, 1, Rgba((list.clear.extend(1.0) * 255.0).round().as_u8vec4().into())),
             false => self.place(list, view),
@@ -94,7 +94,7 @@ impl Plain {
         frame
     }
 
-    fn place(&self, list: &DrawList, view: &View) -> RgbaImage {
+    fn place(&self, list: &DrawList, view: &Viewport) -> RgbaImage {
         let area = view.scene_area(list);
         if area.area() == 0 {
             return RgbaImage::from_pixel(view.size.x, view.size.y, BLACK);

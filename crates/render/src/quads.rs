@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2};
-use walld_scene::{Blend, DrawList, Lettering, Paint, Quad, Sampling};
+use walld_scene::{Blend, DrawItem, DrawList, Fill, Sampling, TextImage};
 
 use super::paint::Frame;
 use super::pipeline::{QuadData, Shading, write_growing};
 use super::textures::{Reading, upload_flat, upload_with_mips};
-use super::{Overlay, Uploaded, View};
+use super::{GpuResources, OutgoingFrame, Viewport};
 
 /// Beside `Blend` in `color.wgsl`: the image that a chain starts from.
 const UNBLENDED: u32 = 3;
@@ -21,11 +21,17 @@ pub struct Quads {
     data: Vec<QuadData>,
     buffer: Option<wgpu::Buffer>,
     /// By the id of the quad.
-    texts: HashMap<usize, (Arc<Lettering>, wgpu::BindGroup)>,
+    texts: HashMap<usize, (Arc<TextImage>, wgpu::BindGroup)>,
 }
 
 impl Quads {
-    pub fn upload(&mut self, art: &Uploaded, list: &DrawList, view: &View, overlay: Option<&mut Overlay>) {
+    pub fn upload(
+        &mut self,
+        art: &GpuResources,
+        list: &DrawList,
+        view: &Viewport,
+        overlay: Option<&mut OutgoingFrame>,
+    ) {
         let gpu = &*art.gpu;
         self.data.clear();
         self.data.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
@@ -42,7 +48,7 @@ impl Quads {
 
         let mut old_texts = std::mem::take(&mut self.texts);
         for quad in &list.quads {
-            let Paint::Text(lettering) = &quad.paint else { continue };
+            let Fill::Text(lettering) = &quad.paint else { continue };
             let upload =
                 || (lettering.clone(), gpu.pipeline.bind_texture(&upload_with_mips(gpu, lettering.picture.clone())));
             self.texts
@@ -51,11 +57,11 @@ impl Quads {
     }
 
     /// Whether one call can draw both.
-    pub fn are_alike(first: &Quad, next: &Quad) -> bool {
-        let source = |quad: &Quad| match quad.paint {
+    pub fn are_alike(first: &DrawItem, next: &DrawItem) -> bool {
+        let source = |quad: &DrawItem| match quad.paint {
             _ if quad.chain.is_some() => None,
-            Paint::Texture { texture, page, sampling, .. } => Some(Some((texture, page, sampling))),
-            Paint::Solid => Some(None),
+            Fill::Texture { texture, page, sampling, .. } => Some(Some((texture, page, sampling))),
+            Fill::Solid => Some(None),
             _ => None,
         };
         source(first).is_some()
@@ -63,19 +69,19 @@ impl Quads {
             && (first.blend == Blend::Opaque) == (next.blend == Blend::Opaque)
     }
 
-    pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &Uploaded) {
+    pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &GpuResources) {
         self.draw(pass, art, Shading::SolidOpaque, None, 0..1);
     }
 
     /// A premultiplied picture, over the whole output.
-    pub fn lay_over(&self, pass: &mut wgpu::RenderPass, art: &Uploaded, picture: &wgpu::BindGroup) {
+    pub fn lay_over(&self, pass: &mut wgpu::RenderPass, art: &GpuResources, picture: &wgpu::BindGroup) {
         self.draw(pass, art, Shading::AsStored, Some((picture, Sampling::SMOOTH)), 0..1);
     }
 
     fn draw(
         &self,
         pass: &mut wgpu::RenderPass,
-        art: &Uploaded,
+        art: &GpuResources,
         shading: Shading,
         picture: Option<(&wgpu::BindGroup, Sampling)>,
         entries: Range<usize>,
@@ -95,16 +101,16 @@ impl Frame<'_> {
     /// Quads of the list that are alike. One with a chain fills the target with the image that the chain starts from.
     pub fn draw_quads(&self, pass: &mut wgpu::RenderPass, run: Range<usize>) {
         let Some(quad) = self.list.quads[run.clone()].first() else { return };
-        if let (Paint::Texture { texture, .. }, Some(buffer)) = (&quad.paint, &self.quads.buffer)
+        if let (Fill::Texture { texture, .. }, Some(buffer)) = (&quad.paint, &self.quads.buffer)
             && let Some(video) = self.art.textures[*texture].direct_video()
         {
             pass.set_vertex_buffer(0, buffer.slice(..));
             return video.draw(pass, run.start as u32 + 1);
         }
         let picture = match quad.paint {
-            Paint::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
-            Paint::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
-            Paint::Behind => self.below.map(|(sheet, _)| (&sheet.picture, Sampling::SMOOTH)),
+            Fill::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
+            Fill::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
+            Fill::Behind => self.below.map(|(sheet, _)| (&sheet.picture, Sampling::SMOOTH)),
             _ => None,
         };
         let shading = match (&quad.chain, picture) {
@@ -119,7 +125,7 @@ impl Frame<'_> {
     }
 
     /// What lies over the scene: its fade, and the scene before it.
-    pub fn draw_veils(&self, pass: &mut wgpu::RenderPass, overlay: Option<&Overlay>) {
+    pub fn draw_veils(&self, pass: &mut wgpu::RenderPass, overlay: Option<&OutgoingFrame>) {
         let veil = self.list.quads.len() + 1;
         if self.view.fade < 1.0 {
             self.quads.draw(pass, self.art, Shading::Solid, None, veil..veil + 1);
@@ -130,13 +136,13 @@ impl Frame<'_> {
     }
 }
 
-fn data(art: &Uploaded, view: &View, quad: &Quad) -> QuadData {
+fn data(art: &GpuResources, view: &Viewport, quad: &DrawItem) -> QuadData {
     let (uv, reading) = match quad.paint {
-        Paint::Texture { texture, uv, .. } => (uv, art.textures[texture].reading()),
+        Fill::Texture { texture, uv, .. } => (uv, art.textures[texture].reading()),
         // White even where it is clear, or an effect's filtering would give the letters dark edges.
-        Paint::Text(ref lettering) if lettering.color.is_none() => (Affine2::IDENTITY, Reading::RedIsAlpha),
-        Paint::Text(_) => (Affine2::IDENTITY, Reading::Premultiplied),
-        Paint::Behind => (Affine2::from_scale(view.size.as_vec2().recip()) * view.place(quad), Reading::Straight),
+        Fill::Text(ref lettering) if lettering.color.is_none() => (Affine2::IDENTITY, Reading::RedIsAlpha),
+        Fill::Text(_) => (Affine2::IDENTITY, Reading::Premultiplied),
+        Fill::Behind => (Affine2::from_scale(view.size.as_vec2().recip()) * view.place(quad), Reading::Straight),
         _ => (Affine2::IDENTITY, Reading::Straight),
     };
     match quad.chain {

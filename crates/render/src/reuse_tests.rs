@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use walld_base::noise::Random;
 use walld_base::options::Fit;
 use walld_fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, folder, particles, png, scene, solid};
-use walld_runtime::player::Instance;
-use walld_runtime::script::Surroundings;
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::ScriptEnvironment;
 use walld_scene::{Field, SlotValue};
 
 use super::tests::{GPUS, SIZE, draw, load};
-use super::{Artwork, Canvas, Reuse, View};
+use super::{OutputRenderer, Reuse, SceneResources, Viewport};
 
 const EFFECTS: [(&str, &str); 4] = [
     ("mirror", "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1.0 - v_TexCoord.x, v_TexCoord.y)).gbra; }"),
@@ -32,7 +32,7 @@ const EFFECTS: [(&str, &str); 4] = [
     ),
 ];
 
-fn loaded(scene: &[u8], more: &[(&str, &[u8])]) -> (Instance, Artwork) {
+fn loaded(scene: &[u8], more: &[(&str, &[u8])]) -> (SceneInstance, SceneResources) {
     let effects: Vec<_> = EFFECTS.iter().flat_map(|(name, code)| effect(name, code)).collect();
     let dot = |x: u32, y: u32| if (8..20).contains(&x) && (12..24).contains(&y) { 200 } else { 0 };
     let dot = png(&RgbaImage::from_fn(32, 32, |x, y| [255, 8 * x as u8, 0, dot(x, y)].into()));
@@ -65,7 +65,7 @@ fn random_layer(id: usize, random: &mut Random) -> Value {
     layer
 }
 
-fn greatest_difference(a: &Canvas, b: &Canvas) -> u8 {
+fn greatest_difference(a: &OutputRenderer, b: &OutputRenderer) -> u8 {
     a.read().unwrap().iter().zip(b.read().unwrap().iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
 }
 
@@ -77,9 +77,9 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
         let file = json!({"general": {"orthogonalprojection": {"width": 160, "height": 90}, "bloom": seed % 4 == 0}, "objects": objects});
         let (mut instance, mut artwork) = loaded(file.to_string().as_bytes(), &[]);
         let size = if seed % 3 == 0 { UVec2::new(320, 240) } else { 2 * SIZE };
-        let mut view = View::new(instance.picture().size, size, Fit::Contain);
+        let mut view = Viewport::new(instance.picture().size, size, Fit::Contain);
         let [mut reused, mut whole] =
-            [Reuse::On, Reuse::Off].map(|reuse| Canvas::new(GPUS.get().unwrap(), size, reuse).unwrap());
+            [Reuse::On, Reuse::Off].map(|reuse| OutputRenderer::new(GPUS.get().unwrap(), size, reuse).unwrap());
         for step in 0..16 {
             let (model, world) = (instance.model().clone(), instance.world_mut());
             // Mostly the same layers, so that the others count as calm.
@@ -113,10 +113,10 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
 }
 
 /// Draws three ticks both ways. Returns the canvas that reuses, and the greatest difference in the last frame.
-fn played((mut instance, mut artwork): (Instance, Artwork)) -> (Canvas, u8) {
-    let view = View::new(instance.picture().size, SIZE, Fit::Cover);
+fn played((mut instance, mut artwork): (SceneInstance, SceneResources)) -> (OutputRenderer, u8) {
+    let view = Viewport::new(instance.picture().size, SIZE, Fit::Cover);
     let [mut reused, mut whole] =
-        [Reuse::On, Reuse::Off].map(|reuse| Canvas::new(GPUS.get().unwrap(), SIZE, reuse).unwrap());
+        [Reuse::On, Reuse::Off].map(|reuse| OutputRenderer::new(GPUS.get().unwrap(), SIZE, reuse).unwrap());
     for tick in 1..=3 {
         instance.tick(0.1, 0.1 * f64::from(tick));
         instance.update_picture_exactly();
@@ -150,15 +150,16 @@ fn a_second_output_copies_a_costly_frame_and_can_go_on_by_itself() {
     let ((costly, _), (cheap, _), (instance, mut artwork)) =
         (played(fading("160 90")), played(fading("8 8")), fading("160 90"));
     let (view, mut second) = (
-        View::new(instance.picture().size, SIZE, Fit::Cover),
-        Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
+        Viewport::new(instance.picture().size, SIZE, Fit::Cover),
+        OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
     );
-    let mut draw_own =
-        |canvas: &mut Canvas| canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+    let mut draw_own = |canvas: &mut OutputRenderer| {
+        canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap()
+    };
     draw_own(&mut second);
     assert!(
         !second.copy(&cheap, &view)
-            && !second.copy(&costly, &View { fade: 0.5, ..view })
+            && !second.copy(&costly, &Viewport { fade: 0.5, ..view })
             && second.copy(&costly, &view)
     );
     assert_eq!(greatest_difference(&second, &costly), 0);
@@ -206,7 +207,7 @@ fn a_mip_level_comes_to_the_gpu_only_when_it_can_be_seen() {
         scene(json!([{"image": "a.png", "size": "160 90", "origin": "80 45 0"}, solid(json!({"size": "2 2"}))]));
     let files = folder(&[("scene.json", &objects), ("a.png", &checks)]);
     let [mut small, mut large] = [SIZE, 4 * SIZE].map(|screen| {
-        let surroundings = Surroundings { screen: screen.as_vec2(), ..Surroundings::default() };
+        let surroundings = ScriptEnvironment { screen: screen.as_vec2(), ..ScriptEnvironment::default() };
         crate::tests::load_with(files.path(), &Default::default(), surroundings, &GPUS).unwrap()
     });
     for (size, width) in [(SIZE, 160), (4 * SIZE, 640)] {

@@ -1,17 +1,17 @@
 //! Leaves out of a draw list what cannot show on one output: clear margins, and whatever is covered.
 
 use glam::{Affine2, Vec2};
-use walld_scene::{Blend, DrawList, Paint, Quad, bounds_of};
+use walld_scene::{Blend, DrawItem, DrawList, Fill, bounds_of};
 
-use super::{Rect, Uploaded, View};
+use super::{GpuResources, Rect, Viewport};
 
 /// In pixels. A texture that is shown small is read from a mip level, whose ink reaches further.
 const FILTER_REACH: f32 = 3.0;
 
-pub fn simplify(list: &mut DrawList, art: &Uploaded, view: &View) {
+pub fn simplify(list: &mut DrawList, art: &GpuResources, view: &Viewport) {
     list.quads.iter_mut().for_each(|quad| fit_to_ink(quad, art, view));
     let area = view.scene_area(list);
-    let hides_the_rest = |quad: &Quad| covers(quad, art, view, area) && !quad.reads_scene();
+    let hides_the_rest = |quad: &DrawItem| covers(quad, art, view, area) && !quad.reads_scene();
     // A layer that others read may itself read what lies under it.
     let can_hide = !list.quads.iter().any(|quad| art.model.is_read(quad) && quad.reads_scene());
     let lowest = list.quads.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
@@ -21,12 +21,12 @@ pub fn simplify(list: &mut DrawList, art: &Uploaded, view: &View) {
 }
 
 /// Whether it overwrites every pixel of `rect`.
-pub fn covers(quad: &Quad, art: &Uploaded, view: &View, rect: Rect) -> bool {
+pub fn covers(quad: &DrawItem, art: &GpuResources, view: &Viewport, rect: Rect) -> bool {
     let overwrites = match (&quad.chain, &quad.paint) {
         (Some(draw), _) => draw.is_shown && !draw.roams && art.model.chains[draw.chain].overwrites,
-        (_, Paint::Shader(inputs)) => return inputs.fills && art.model.shaders[inputs.shader].is_opaque,
-        (_, &Paint::Texture { texture, .. }) => quad.blend == Blend::Opaque && art.textures[texture].has_picture(),
-        (_, paint) => quad.blend == Blend::Opaque && *paint == Paint::Solid,
+        (_, Fill::Shader(inputs)) => return inputs.fills && art.model.shaders[inputs.shader].is_opaque,
+        (_, &Fill::Texture { texture, .. }) => quad.blend == Blend::Opaque && art.textures[texture].has_picture(),
+        (_, paint) => quad.blend == Blend::Opaque && *paint == Fill::Solid,
     };
     let place = view.place(quad);
     let (least, greatest) = bounds_of(place);
@@ -35,14 +35,14 @@ pub fn covers(quad: &Quad, art: &Uploaded, view: &View, rect: Rect) -> bool {
     overwrites && holds && place.matrix2.x_axis.y == 0.0 && place.matrix2.y_axis.x == 0.0
 }
 
-fn fit_to_ink(quad: &mut Quad, art: &Uploaded, view: &View) {
+fn fit_to_ink(quad: &mut DrawItem, art: &GpuResources, view: &Viewport) {
     if quad.chain.is_some() || quad.blend == Blend::Opaque {
         return;
     }
     let (is_solid, axes) = (quad.blend == Blend::Translucent && quad.tint.w >= 1.0, view.place(quad).matrix2);
     match &mut quad.paint {
-        Paint::Solid if is_solid => quad.blend = Blend::Opaque,
-        Paint::Texture { texture, uv, sampling, .. } => {
+        Fill::Solid if is_solid => quad.blend = Blend::Opaque,
+        Fill::Texture { texture, uv, sampling, .. } => {
             let (ink, whole) = (art.textures[*texture].ink(), art.model.textures[*texture].region(0).1);
             if is_solid && ink.is_opaque && *uv == whole {
                 quad.blend = Blend::Opaque;

@@ -8,7 +8,7 @@ use wgpu::util::TextureBlitter;
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 
 use super::pipeline::{FRAME_FORMAT, whole_view};
-use super::{Canvas, Gpu};
+use super::{Gpu, OutputRenderer};
 
 pub struct Swapchain {
     surface: wgpu::Surface<'static>,
@@ -22,7 +22,7 @@ pub struct Swapchain {
 
 impl Swapchain {
     pub fn new(
-        canvas: &Canvas,
+        canvas: &OutputRenderer,
         window: impl HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     ) -> Result<Self> {
         let (gpu, size) = (canvas.gpu.clone(), canvas.size());
@@ -48,7 +48,7 @@ impl Swapchain {
     }
 
     /// Calls `before_commit` once nothing can fail, for the requests that must go with the frame.
-    pub fn present(&mut self, canvas: &Canvas, before_commit: impl FnOnce()) -> Result<()> {
+    pub fn present(&mut self, canvas: &OutputRenderer, before_commit: impl FnOnce()) -> Result<()> {
         let was_current = std::mem::take(&mut self.is_current);
         let mut acquired = self.surface.get_current_texture();
         let is_outdated = matches!(acquired, CurrentSurfaceTexture::Outdated);

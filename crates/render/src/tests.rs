@@ -8,8 +8,8 @@ use serde_json::json;
 use walld_base::options::{Fit, TransitionKind};
 use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scene, solid};
 use walld_format::wallpaper::Wallpaper;
-use walld_runtime::player::Instance;
-use walld_runtime::script::Surroundings;
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
 use super::*;
@@ -20,29 +20,29 @@ pub(super) const GREEN: [u8; 4] = [0, 255, 0, 255];
 pub(super) const BLUE: [u8; 4] = [0, 0, 255, 255];
 pub(super) const BLACK: [u8; 4] = [0, 0, 0, 255];
 
-pub(super) static GPUS: LazyLock<GpuSource> = LazyLock::new(GpuSource::default);
+pub(super) static GPUS: LazyLock<DeviceProvider> = LazyLock::new(DeviceProvider::default);
 
 pub(super) fn load_with(
     path: &std::path::Path,
     options: &ImportOptions,
-    surroundings: Surroundings,
-    gpus: &GpuSource,
-) -> anyhow::Result<(Instance, Artwork)> {
+    surroundings: ScriptEnvironment,
+    gpus: &DeviceProvider,
+) -> anyhow::Result<(SceneInstance, SceneResources)> {
     let screen = surroundings.screen;
-    let instance = Instance::load(Wallpaper::open(path)?, options, None, surroundings)?;
-    let artwork = Artwork::load(instance.model().clone(), instance.picture(), gpus, screen)?;
+    let instance = SceneInstance::load(Wallpaper::open(path)?, options, None, surroundings)?;
+    let artwork = SceneResources::load(instance.model().clone(), instance.picture(), gpus, screen)?;
     Ok((instance, artwork))
 }
 
 /// `entry` is a file of the folder, or "" for the folder itself.
-pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (Instance, Artwork) {
+pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (SceneInstance, SceneResources) {
     let folder = folder(files);
     crate::tests::load_with(&folder.path().join(entry), &Default::default(), Default::default(), &GPUS).unwrap()
 }
 
-pub(super) fn draw((instance, artwork): &mut (Instance, Artwork), size: UVec2, fit: Fit) -> RgbaImage {
+pub(super) fn draw((instance, artwork): &mut (SceneInstance, SceneResources), size: UVec2, fit: Fit) -> RgbaImage {
     instance.update_picture_exactly();
-    artwork.draw_still(&GPUS, instance.picture(), &View::new(instance.picture().size, size, fit)).unwrap()
+    artwork.draw_still(&GPUS, instance.picture(), &Viewport::new(instance.picture().size, size, fit)).unwrap()
 }
 
 /// A texture that fills a scene whose background is `#404040`.
@@ -140,8 +140,8 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
         moving("angles", "0 0 0.4", 1.2)
     ]);
     let mut scene = load(&[("scene.json", &scene(objects))], "");
-    let view = View::new(scene.0.picture().size, UVec2::new(333, 250), Fit::Contain);
-    let mut canvas = Canvas::new(GPUS.get().unwrap(), view.size, Reuse::On).unwrap();
+    let view = Viewport::new(scene.0.picture().size, UVec2::new(333, 250), Fit::Contain);
+    let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), view.size, Reuse::On).unwrap();
     for tick in 0..30 {
         scene.0.tick(1.0 / 30.0, 0.0);
         let whole = draw(&mut scene, view.size, Fit::Contain);
@@ -156,15 +156,15 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
 fn transitions_look_alike_on_the_cpu_and_the_gpu() {
     let mut white = load(&[("scene.json", &scene(json!([solid(json!({}))])))], "");
     let new = draw(&mut white, SIZE, Fit::Cover);
-    let view = View::new(white.0.picture().size, SIZE, Fit::Cover);
+    let view = Viewport::new(white.0.picture().size, SIZE, Fit::Cover);
     for (kind, left_middle_right) in [
         (TransitionKind::Fade, [128, 128, 128]),
         (TransitionKind::Wipe, [255, 255, 0]),
         (TransitionKind::Grow, [0, 255, 0]),
     ] {
-        let mut overlay = Overlay::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
+        let mut overlay = OutgoingFrame::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
         overlay.progress = 0.5;
-        let mut canvas = Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap();
+        let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap();
         canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay)).unwrap();
         let on_cpu = overlay.over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
@@ -189,7 +189,7 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
     assert_near(small[(80, 20)], [128, 128, 128, 255]);
     assert_near(small[(80, 70)], [40, 40, 40, 255]);
     assert_eq!(
-        scene.1.on_cpu(&View::new(scene.0.model().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
+        scene.1.on_cpu(&Viewport::new(scene.0.model().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
         (1921, 1080)
     );
     let sharp = draw(&mut scene, SIZE, Fit::Center);
@@ -199,13 +199,13 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
 #[test]
 fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
     let (gpus, files) =
-        (GpuSource::default(), folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]));
+        (DeviceProvider::default(), folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]));
     let (instance, mut artwork) =
         crate::tests::load_with(files.path(), &Default::default(), Default::default(), &gpus).unwrap();
     let lost = gpus.get().unwrap();
     lost.device.destroy();
     lost.is_idle();
     assert!(!lost.is_usable());
-    let view = View::new(instance.picture().size, SIZE, Fit::Cover);
+    let view = Viewport::new(instance.picture().size, SIZE, Fit::Cover);
     assert_eq!(artwork.draw_still(&gpus, instance.picture(), &view).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
 }

@@ -11,7 +11,7 @@ use walld_av::{Movie, Patch, Progress};
 use walld_format::pixels::{PixelFormat, Pixels};
 use walld_format::tex::{Level, Tex, Variant};
 use walld_format::{Blob, InFile, image as picture, pixels};
-use walld_scene::{Cover, Model, TextureData};
+use walld_scene::{AlbumArt, Scene, TextureData};
 use wgpu::TextureFormat;
 
 use super::Gpu;
@@ -45,7 +45,7 @@ type Page = (wgpu::BindGroup, wgpu::Texture);
 
 impl GpuTexture {
     /// Leaves out up to `unseen_mips` of its largest levels.
-    pub fn upload(gpu: &Gpu, model: &Model, index: usize, unseen_mips: u32) -> Result<Self> {
+    pub fn upload(gpu: &Gpu, model: &Scene, index: usize, unseen_mips: u32) -> Result<Self> {
         let (texture, mut ink, mut dropped_mips) = (&model.textures[index], Ink::UNKNOWN, 0);
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let (blob, mut movie, mut video) = (&texture.blob, None, None);
@@ -82,7 +82,7 @@ impl GpuTexture {
                 }
                 (Reading::Straight, vec![upload_with_mips(gpu, image)])
             }
-            TextureData::LookAlike(look) => (Reading::Straight, vec![upload_with_mips(gpu, look.paint())]),
+            TextureData::Fallback(look) => (Reading::Straight, vec![upload_with_mips(gpu, look.paint())]),
             &TextureData::Video(info) => {
                 if info.upright_size().max_element() > gpu.largest_side() {
                     bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
@@ -161,7 +161,7 @@ impl GpuTexture {
         }
     }
 
-    pub fn show_cover(&mut self, gpu: &Gpu, cover: Option<&Cover>) {
+    pub fn show_cover(&mut self, gpu: &Gpu, cover: Option<&AlbumArt>) {
         let kept = self.cover.take();
         self.cover = cover.map(|cover| {
             let upload = || (cover.serial, bound(gpu, upload_with_mips(gpu, cover.picture.clone())));

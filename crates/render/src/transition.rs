@@ -3,7 +3,7 @@
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
-use walld_base::anim::Mix;
+use walld_base::anim::Lerp;
 use walld_base::options::TransitionKind;
 
 use super::pipeline::QuadData;
@@ -13,7 +13,7 @@ use super::resize::{resize, size_of};
 const FEATHER: f32 = 0.04;
 
 /// What is left of the old picture.
-pub struct Overlay {
+pub struct OutgoingFrame {
     pub(super) picture: RgbaImage,
     /// The picture on the GPU, once a canvas has put it there.
     pub(super) uploaded: Option<(wgpu::Device, wgpu::BindGroup)>,
@@ -22,7 +22,7 @@ pub struct Overlay {
     pub progress: f32,
 }
 
-impl Overlay {
+impl OutgoingFrame {
     pub fn new(picture: RgbaImage, kind: TransitionKind) -> Self {
         Self { picture, uploaded: None, kind, progress: 0.0 }
     }

@@ -4,7 +4,7 @@ use glam::{Affine2, UVec2, Vec2, Vec3};
 use walld_base::options::Fit;
 use walld_base::rect::Rect;
 use walld_base::theme::Theme;
-use walld_scene::{DrawList, Model, Pin, Quad, bounds_of};
+use walld_scene::{DrawItem, DrawList, Scene, ScreenAnchor, bounds_of};
 
 /// One output's part of a picture that lies across several. The unit is a pixel of the densest of them.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ impl Span {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct View {
+pub struct Viewport {
     /// Of the buffer, in pixels.
     pub size: UVec2,
     /// Pixels to a unit of the scene.
@@ -47,7 +47,7 @@ pub struct View {
     pub fade: f32,
 }
 
-impl View {
+impl Viewport {
     pub fn new(scene: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
         let (extent, fit) = scene.map_or((Vec2::ONE, Fit::Stretch), |extent| (extent, fit));
         let stretched = size.as_vec2() / extent;
@@ -79,7 +79,7 @@ impl View {
     }
 
     /// The colour behind a scene's layers.
-    pub fn background(&self, model: &Model, list: &DrawList) -> Vec3 {
+    pub fn background(&self, model: &Scene, list: &DrawList) -> Vec3 {
         if model.is_on_backdrop { self.theme.backdrop.truncate() } else { list.clear }
     }
 
@@ -100,22 +100,22 @@ impl View {
     }
 
     /// From the unit square to the pixels that a quad covers.
-    pub fn place(&self, quad: &Quad) -> Affine2 {
+    pub fn place(&self, quad: &DrawItem) -> Affine2 {
         let place = self.to_pixels() * quad.transform;
         match quad.pin {
-            Pin::Scene => place,
-            Pin::Edge(side) => {
+            ScreenAnchor::Scene => place,
+            ScreenAnchor::Edge(side) => {
                 let cut_off = (self.offset - self.frame[0]).min(Vec2::ZERO);
                 Affine2::from_translation(side * Vec2::new(1.0, -1.0) * cut_off) * place
             }
-            Pin::Screen => {
+            ScreenAnchor::Screen => {
                 let corner = |unit| place.transform_point2(unit).round().clamp(Vec2::ZERO, self.size.as_vec2());
                 Affine2::from_scale_angle_translation(corner(Vec2::ONE) - corner(Vec2::ZERO), 0.0, corner(Vec2::ZERO))
             }
         }
     }
 
-    pub fn bounds(&self, quad: &Quad) -> Rect {
+    pub fn bounds(&self, quad: &DrawItem) -> Rect {
         if quad.roams() {
             return Rect::of_size(self.size);
         }

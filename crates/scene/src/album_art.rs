@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{U8Vec4, UVec2, Vec3};
 use image::RgbaImage;
 use walld_base::color::{from_hsv, to_hsv};
-use walld_format::{Blob, Cause, Error, InFile, image as picture, pixels};
+use walld_format::{Blob, Error, ErrorKind, InFile, image as picture, pixels};
 
 const LARGEST_FILE_SIDE: u32 = 8192;
 const LARGEST_KEPT_SIDE: u32 = 1024;
@@ -16,10 +16,10 @@ const LEAST_HUE_GAP: usize = 30;
 const LEAST_TEXT_CONTRAST: f32 = 2.5;
 
 /// The cover, and the one before it.
-pub type Covers = [Option<Arc<Cover>>; 2];
+pub type AlbumArtHistory = [Option<Arc<AlbumArt>>; 2];
 
 #[derive(Debug)]
-pub struct Cover {
+pub struct AlbumArt {
     /// From 1 on. No other picture has it.
     pub serial: usize,
     /// Opaque.
@@ -43,19 +43,19 @@ impl Default for Palette {
     }
 }
 
-impl PartialEq for Cover {
+impl PartialEq for AlbumArt {
     fn eq(&self, other: &Self) -> bool {
         self.serial == other.serial
     }
 }
 
-impl Cover {
+impl AlbumArt {
     pub fn read(path: &Path, serial: usize) -> Result<Self, Error> {
         let blob = Blob::open(path)?;
         let decode = || {
             let info = picture::probe(&blob)?;
             if info.width.max(info.height) > LARGEST_FILE_SIDE {
-                return Err(Cause::limit("as a cover, its size", format!("{LARGEST_FILE_SIDE} px a side")));
+                return Err(ErrorKind::limit("as a cover, its size", format!("{LARGEST_FILE_SIDE} px a side")));
             }
             picture::decode(&blob)
         };

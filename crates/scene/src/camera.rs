@@ -2,12 +2,12 @@
 
 use glam::{Affine2, Mat4, Vec2, Vec4, Vec4Swizzles};
 
-use super::{Setting, World};
+use super::{SceneState, Setting};
 
 /// In scene units. This near its goal, the parallax is there.
 const PARALLAX_ARRIVED: f32 = 0.01;
 
-impl World {
+impl SceneState {
     /// Turns a point of the draw list into one of the scene, whose y runs up.
     pub fn unproject(&self, point: Vec2) -> Vec2 {
         self.camera().inverse().transform_point2(point)

@@ -9,10 +9,10 @@ use glam::{Mat4, UVec2, Vec2, Vec4};
 use walld_format::effect::Buffer;
 use walld_shader::effect::SLOTS;
 
-use super::{Blend, Sampling, SlotId, Supply, World};
+use super::{Blend, Sampling, SceneState, SlotId, UniformSource};
 
 #[derive(Debug, Clone)]
-pub struct Chain {
+pub struct EffectChain {
     /// The last only puts the image into the scene. It is left out where the pass before can do that.
     pub effects: Arc<[Effect]>,
     /// The last effect is needed anyway: it blends, or another layer reads the image before it.
@@ -51,7 +51,7 @@ pub struct Pass {
     pub program: usize,
     pub inputs: [Input; SLOTS],
     /// By uniform of the program.
-    pub supplies: Vec<Supply>,
+    pub supplies: Vec<UniformSource>,
     /// One of the effect's buffers.
     pub target: Option<usize>,
     pub blend: Blend,
@@ -74,7 +74,7 @@ pub enum Input {
 
 /// All that a chain's picture depends on, beside the quad that it starts from.
 #[derive(Debug, Clone, PartialEq)]
-pub struct ChainDraw {
+pub struct EffectDraw {
     pub chain: usize,
     /// Of the image, in pixels.
     pub size: UVec2,
@@ -139,18 +139,18 @@ impl Step {
     }
 }
 
-impl World {
+impl SceneState {
     /// By their places in the chain.
-    pub(super) fn active_effects<'c>(&self, chain: &'c Chain) -> impl Iterator<Item = (usize, &'c Effect)> {
+    pub(super) fn active_effects<'c>(&self, chain: &'c EffectChain) -> impl Iterator<Item = (usize, &'c Effect)> {
         chain.effects.iter().enumerate().filter(|(_, effect)| effect.visible.is_none_or(|slot| self.slots.flag(slot)))
     }
 
-    pub(super) fn active_passes<'c>(&self, chain: &'c Chain) -> impl Iterator<Item = &'c Pass> {
+    pub(super) fn active_passes<'c>(&self, chain: &'c EffectChain) -> impl Iterator<Item = &'c Pass> {
         self.active_effects(chain).flat_map(|(_, effect)| effect.passes())
     }
 
     /// `None` when the layer can be drawn as a plain quad.
-    pub(super) fn chain_draw(&self, index: usize, subject: &Subject) -> Option<Arc<ChainDraw>> {
+    pub(super) fn chain_draw(&self, index: usize, subject: &Subject) -> Option<Arc<EffectDraw>> {
         let (model, chain) = (&*self.model, &self.model.chains[index]);
         if !chain.always_closes && subject.tilt.is_none() && self.active_effects(chain).count() == 1 {
             return None;
@@ -165,7 +165,7 @@ impl World {
             }));
         }
         let reads = |wanted: fn(&Input) -> bool| self.active_passes(chain).any(|pass| pass.inputs.iter().any(wanted));
-        Some(Arc::new(ChainDraw {
+        Some(Arc::new(EffectDraw {
             chain: index,
             size: subject.size,
             extent: subject.extent,

@@ -8,14 +8,15 @@ use walld_format::effect::whole_pixels;
 use super::chain::Subject;
 use super::text::Area;
 use super::{
-    Blend, DrawList, Edition, Face, Field, Paint, Pin, Quad, Setting, SlotId, Surface, World, bounds_of, lifted,
+    Blend, DrawItem, DrawList, Drawable, DrawableKind, Field, Fill, SceneState, SceneVersion, ScreenAnchor, Setting,
+    SlotId, bounds_of, lifted,
 };
 
-impl World {
+impl SceneState {
     /// Fills `list` with the picture as it stands.
     pub fn compose(&mut self, list: &mut DrawList) {
         self.place_layers();
-        (list.size, list.edition) = (self.model.size, Edition(Some(self.model.clone())));
+        (list.size, list.edition) = (self.model.size, SceneVersion(Some(self.model.clone())));
         list.covers.clone_from(&self.covers);
         list.spectrum.clear();
         if self.draws_spectrum && self.model.shaders.iter().any(|shader| shader.reads.spectrum) {
@@ -92,26 +93,28 @@ impl World {
         Mat4::from(self.layers[index].to_scene) * lifted(from_unit_square(self.area(index)))
     }
 
-    pub(super) fn quad(&self, id: usize, index: usize) -> Option<Quad> {
+    pub(super) fn quad(&self, id: usize, index: usize) -> Option<DrawItem> {
         let (layer, state) = (&self.model.layers[index], &self.layers[index]);
         let surface = layer.surface.as_ref().filter(|_| state.is_drawn())?;
-        let (area, mut pin) = (self.area(index), Pin::Scene);
+        let (area, mut pin) = (self.area(index), ScreenAnchor::Scene);
         let (mut color, mut pixels) = (self.drawn(layer.slot(Field::Color)).xyz(), area.size);
         let paint = match &surface.face {
-            Face::Particles(_) => return self.particle_quad(id, index).filter(|_| state.visible),
-            Face::Flat => Paint::Solid,
-            Face::Behind => Paint::Behind,
-            &Face::Shader(shader) => Paint::Shader(self.shader_inputs(shader, surface.fullscreen)),
-            &Face::Texture(texture) => {
+            DrawableKind::Particles(_) => return self.particle_quad(id, index).filter(|_| state.visible),
+            DrawableKind::Flat => Fill::Solid,
+            DrawableKind::Behind => Fill::Behind,
+            &DrawableKind::Shader(shader) => Fill::Shader(self.shader_inputs(shader, surface.fullscreen)),
+            &DrawableKind::Texture(texture) => {
                 pixels = self.model.textures[texture].size;
                 self.texture_paint(index, texture, surface)
             }
-            Face::Text(text) => {
+            DrawableKind::Text(text) => {
                 let lettering = state.lettering.clone()?;
-                (pixels, pin) =
-                    (glam::UVec2::from(lettering.picture.dimensions()).as_vec2(), Pin::Edge(self.anchor(text)));
+                (pixels, pin) = (
+                    glam::UVec2::from(lettering.picture.dimensions()).as_vec2(),
+                    ScreenAnchor::Edge(self.anchor(text)),
+                );
                 color = if lettering.color.is_some() { Vec3::ONE } else { color };
-                Paint::Text(lettering)
+                Fill::Text(lettering)
             }
         };
         let factor = |field, constant: Option<SlotId>| {
@@ -125,7 +128,7 @@ impl World {
         let tint = (color * factor(Field::Brightness, surface.brightness))
             .extend(if surface.starts_clear { 0.0 } else { alpha })
             .max(Vec4::ZERO);
-        let mut quad = Quad {
+        let mut quad = DrawItem {
             id,
             transform: self.camera() * flattened(state.to_scene) * from_unit_square(area),
             tint,
@@ -136,7 +139,7 @@ impl World {
         };
         if surface.fullscreen {
             quad.transform = Affine2::from_scale(self.extent());
-            quad.pin = if quad.paint == Paint::Behind { Pin::Screen } else { Pin::Scene };
+            quad.pin = if quad.paint == Fill::Behind { ScreenAnchor::Screen } else { ScreenAnchor::Scene };
         }
         quad.chain = layer.chain.and_then(|chain| {
             let outline = self.outline(index);
@@ -155,10 +158,10 @@ impl World {
             )
         });
         // What lies behind is there already.
-        Some(quad).filter(|quad| quad.paint != Paint::Behind || quad.chain.is_some())
+        Some(quad).filter(|quad| quad.paint != Fill::Behind || quad.chain.is_some())
     }
 
-    fn texture_paint(&self, layer: usize, index: usize, surface: &Surface) -> Paint {
+    fn texture_paint(&self, layer: usize, index: usize, surface: &Drawable) -> Fill {
         let texture = &self.model.textures[index];
         let frame = self.frame(layer).and_then(|frame| usize::try_from(frame).ok());
         let (page, uv) = match self.live_page(index) {
@@ -166,20 +169,28 @@ impl World {
             None if surface.uncropped && !texture.is_animated() => (0, Affine2::IDENTITY),
             None => texture.region(frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0)),
         };
-        Paint::Texture { texture: index, page, uv, sampling: surface.sampling }
+        Fill::Texture { texture: index, page, uv, sampling: surface.sampling }
     }
 
-    fn bloom(&self) -> Option<Quad> {
+    fn bloom(&self) -> Option<DrawItem> {
         let chain = self.model.bloom.filter(|_| self.is_on(Setting::Bloom))?;
         let (extent, tint) = (self.extent(), Vec4::ONE);
         let subject =
             Subject { size: whole_pixels(extent), extent, is_shown: true, tilt: None, tint, outline: Mat4::IDENTITY };
         let (id, transform, chain) = (self.layers.len(), Affine2::from_scale(extent), self.chain_draw(chain, &subject));
-        Some(Quad { id, transform, tint, blend: Blend::Opaque, paint: Paint::Behind, pin: Pin::Screen, chain })
+        Some(DrawItem {
+            id,
+            transform,
+            tint,
+            blend: Blend::Opaque,
+            paint: Fill::Behind,
+            pin: ScreenAnchor::Screen,
+            chain,
+        })
     }
 
     /// Whether it can reach the screen, by itself or through a layer that reads it.
-    pub(super) fn counts(&self, index: usize, quad: &Quad) -> bool {
+    pub(super) fn counts(&self, index: usize, quad: &DrawItem) -> bool {
         let (least, greatest) = bounds_of(quad.transform);
         let has_area = quad.transform.is_finite() && quad.transform.matrix2.determinant() != 0.0;
         let is_in_view = quad.roams() || (greatest.cmpgt(Vec2::ZERO).all() && least.cmplt(self.extent()).all());

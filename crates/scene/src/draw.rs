@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{Batch, ChainDraw, Lettering, Model, ShaderInputs};
-use crate::Covers;
+use super::{EffectDraw, Scene, ShaderInputs, SpriteBatch, TextImage};
+use crate::AlbumArtHistory;
 
 /// Half an 8-bit level.
 const LEAST_VISIBLE_LEVEL: f32 = 0.5 / 255.0;
@@ -19,28 +19,28 @@ pub struct DrawList {
     pub size: Option<Vec2>,
     pub clear: Vec3,
     /// From back to front. Layers that are hidden, clear or off screen are left out.
-    pub quads: Vec<Quad>,
+    pub quads: Vec<DrawItem>,
     /// The user properties as numbers, for a scene with shaders.
     pub properties: Vec<Vec4>,
     /// Each band's left and right, for a scene with shader layers that read them.
     pub spectrum: Vec<Vec2>,
-    pub covers: Covers,
-    pub edition: Edition,
+    pub covers: AlbumArtHistory,
+    pub edition: SceneVersion,
 }
 
 /// The model that a list was made from, which may have more in it than the one that was loaded.
 /// It is no part of the picture, so all compare equal.
 #[derive(Debug, Clone, Default)]
-pub struct Edition(pub Option<Arc<Model>>);
+pub struct SceneVersion(pub Option<Arc<Scene>>);
 
-impl PartialEq for Edition {
+impl PartialEq for SceneVersion {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Quad {
+pub struct DrawItem {
     /// Its place in the draw order, which stays the same from frame to frame.
     pub id: usize,
     /// From the unit square.
@@ -48,15 +48,15 @@ pub struct Quad {
     /// With straight alpha.
     pub tint: Vec4,
     pub blend: Blend,
-    pub paint: Paint,
-    pub pin: Pin,
+    pub paint: Fill,
+    pub pin: ScreenAnchor,
     /// With this, `paint` and `tint` only make the image that the passes start from.
-    pub chain: Option<Arc<ChainDraw>>,
+    pub chain: Option<Arc<EffectDraw>>,
 }
 
 /// What a quad does where an output shows only a part of the scene.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Pin {
+pub enum ScreenAnchor {
     #[default]
     Scene,
     /// It moves in with that edge: from -1, left or bottom, to 1.
@@ -75,7 +75,7 @@ pub enum Blend {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub enum Paint {
+pub enum Fill {
     #[default]
     Solid,
     Texture {
@@ -88,8 +88,8 @@ pub enum Paint {
     Shader(ShaderInputs),
     /// What has been drawn under it so far.
     Behind,
-    Text(Arc<Lettering>),
-    Particles(Arc<Vec<Batch>>),
+    Text(Arc<TextImage>),
+    Particles(Arc<Vec<SpriteBatch>>),
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -113,7 +113,7 @@ pub fn bounds_of(transform: Affine2) -> (Vec2, Vec2) {
     (a.min(b).min(c).min(d), a.max(b).max(c).max(d))
 }
 
-impl Quad {
+impl DrawItem {
     /// Effects may draw on a layer that is clear.
     pub fn is_inked(&self) -> bool {
         self.tint.w > 0.0 || self.chain.is_some() || self.blend == Blend::Opaque
@@ -126,15 +126,15 @@ impl Quad {
 
     pub fn reads_scene(&self) -> bool {
         match &self.paint {
-            Paint::Behind => true,
-            Paint::Particles(batches) => batches.iter().any(|batch| batch.material.refraction.is_some()),
+            Fill::Behind => true,
+            Fill::Particles(batches) => batches.iter().any(|batch| batch.material.refraction.is_some()),
             _ => self.chain.as_ref().is_some_and(|chain| chain.reads_scene),
         }
     }
 
     /// Each texture that it uses a particular page of, with that page.
     pub fn pages(&self) -> impl Iterator<Item = (usize, usize)> {
-        let own = if let Paint::Texture { texture, page, .. } = self.paint { Some((texture, page)) } else { None };
+        let own = if let Fill::Texture { texture, page, .. } = self.paint { Some((texture, page)) } else { None };
         own.into_iter()
             .chain(self.chain.iter().flat_map(|chain| &chain.steps).flat_map(|step| step.pages.iter().copied()))
     }
@@ -181,7 +181,7 @@ impl DrawList {
     }
 
     /// Visits each quad, of either list, that the other does not have in the same form.
-    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(&Quad)) {
+    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(&DrawItem)) {
         let mut others = other.quads.iter().peekable();
         for quad in &self.quads {
             while let Some(gone) = others.next_if(|other| other.id < quad.id) {

@@ -3,10 +3,10 @@
 use walld_base::anim::spectrum::Bands;
 use walld_base::anim::{Spectrum, VideoClock};
 
-use super::{TextureData, World};
-use crate::Covers;
+use super::{SceneState, TextureData};
+use crate::AlbumArtHistory;
 
-impl World {
+impl SceneState {
     /// Whether the spectrum reaches a script, or anything on show. Holds as of the last tick.
     pub fn listens(&self) -> bool {
         self.draws_spectrum || self.scripts_listen
@@ -21,7 +21,7 @@ impl World {
         self.spectrum.hear(raw);
     }
 
-    pub fn show_covers(&mut self, covers: &Covers) {
+    pub fn show_covers(&mut self, covers: &AlbumArtHistory) {
         if self.covers != *covers && self.model.shows_covers() {
             self.covers.clone_from(covers);
             self.revision += 1;

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::world::{LayerState, TrackState};
-use super::{Model, SlotId, World};
+use super::{Scene, SceneState, SlotId};
 
-impl World {
+impl SceneState {
     /// Whoever still holds the model keeps it as it was.
-    pub(super) fn edit_model(&mut self) -> &mut Model {
+    pub(super) fn edit_model(&mut self) -> &mut Scene {
         self.revision += 1;
         self.visibility_is_stale = true;
         let model = Arc::make_mut(&mut self.model);

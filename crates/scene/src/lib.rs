@@ -1,6 +1,6 @@
 //! A scene as data, and one tick of it.
 //!
-//! [`import`] resolves a package into a [`Model`], which only scripts change. A [`World`] holds the
+//! [`import`] resolves a package into a [`Scene`], which only scripts change. A [`SceneState`] holds the
 //! values and clocks of one showing of it, and turns them into a [`DrawList`].
 //!
 //! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
@@ -31,22 +31,24 @@ mod texture;
 mod visibility;
 mod world;
 
-pub use album_art::{Cover, Covers};
-pub use chain::{Chain, ChainDraw, Effect, Input, Pass, Step, StepDraw};
-pub use draw::{Blend, DrawList, Edition, Paint, Pin, Quad, Sampling, bounds_of};
+pub use album_art::{AlbumArt, AlbumArtHistory};
+pub use chain::{Effect, EffectChain, EffectDraw, Input, Pass, Step, StepDraw};
+pub use draw::{Blend, DrawItem, DrawList, Fill, Sampling, SceneVersion, ScreenAnchor, bounds_of};
 use glam::{Affine2, Mat4, Vec4};
-pub use import::{Editor, ImportOptions, VideoProbe, import};
-pub use lookalike::LookAlike;
-pub use model::{Attachment, Face, Field, Layer, Model, Owner, OwnerId, OwnerKind, Setting, Surface, Track};
+pub use import::{ImportOptions, RuntimeImporter, VideoProbe, import};
+pub use lookalike::FallbackTexture;
+pub use model::{
+    Drawable, DrawableKind, Field, Layer, NodeId, NodeKind, Scene, SceneNode, ScriptBinding, Setting, Track,
+};
 pub use now_playing::{NowPlaying, Playback, Song};
-pub use particles::{Batch, Material, Sprite};
+pub use particles::{Material, Sprite, SpriteBatch};
 pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
-pub use slots::{Kind, Site, SlotId, SlotValue, Slots};
-pub use sound::{SoundLayer, Take, Transport};
-pub use supply::{Matrix, Supply};
-pub use text::Lettering;
+pub use slots::{Kind, SlotId, SlotInfo, SlotValue, Slots};
+pub use sound::{PlaybackCommand, SoundInstance, SoundLayer};
+pub use supply::{Matrix, UniformSource};
+pub use text::TextImage;
 pub use texture::{Texture, TextureData};
-pub use world::{Fired, World};
+pub use world::{Fired, SceneState};
 
 /// From 0 at midnight to 1.
 pub fn time_of_day() -> f64 {

@@ -6,20 +6,20 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use walld_base::anim::{Timeline, Timing};
-use walld_base::options::Idle;
+use walld_base::options::IdleBehavior;
 use walld_format::bound::{ScriptProperties, UserBinding};
 use walld_shader::effect::Program;
 
 use super::particles::{Definition, ParticleLayer, Stencil};
 use super::text::{Fonts, TextLayer};
-use super::{Blend, Chain, Quad, Sampling, Shader, Site, SlotId, Slots, SoundLayer, Texture};
+use super::{Blend, DrawItem, EffectChain, Sampling, Shader, SlotId, SlotInfo, Slots, SoundLayer, Texture};
 use crate::properties::Properties;
 
-pub type OwnerId = usize;
+pub type NodeId = usize;
 
 /// Scripts may add to its lists, but an index into one stays valid. What is large is shared between the copies.
 #[derive(Debug, Clone, Default)]
-pub struct Model {
+pub struct Scene {
     /// Rises with each change that a script makes to it.
     pub edition: u64,
     /// In scene units. `None` for a scene that takes the shape of its output.
@@ -30,7 +30,7 @@ pub struct Model {
     pub is_video: bool,
     /// Its background is the theme's backdrop.
     pub is_on_backdrop: bool,
-    pub idle: Idle,
+    pub idle: IdleBehavior,
     /// Of the buffer that it is drawn in, against the output. `None` for the output's own size.
     pub resolution_scale: Option<f32>,
     /// What its textures leave of the memory budget, in bytes.
@@ -42,14 +42,14 @@ pub struct Model {
     pub parents_first: Vec<usize>,
     pub sounds: Vec<SoundLayer>,
     /// The first is the scene itself.
-    pub owners: Vec<Owner>,
+    pub owners: Vec<SceneNode>,
     /// By slot.
-    pub sites: Vec<Site>,
+    pub sites: Vec<SlotInfo>,
     pub authored: Slots,
     pub tracks: Vec<Track>,
     pub textures: Vec<Arc<Texture>>,
     pub shaders: Vec<Arc<Shader>>,
-    pub chains: Vec<Chain>,
+    pub chains: Vec<EffectChain>,
     pub programs: Vec<Arc<Program>>,
     /// The layers whose image others read, each after those that it reads itself.
     pub read_layers: Vec<usize>,
@@ -68,7 +68,7 @@ pub struct Model {
     pub bindings: Vec<(SlotId, UserBinding)>,
     /// The keys of properties that choose textures, so that a change needs a fresh import.
     pub structural_properties: Vec<String>,
-    pub scripts: Vec<Attachment>,
+    pub scripts: Vec<ScriptBinding>,
     /// What the scene asks for and walld leaves out.
     pub gaps: Vec<String>,
 }
@@ -108,20 +108,20 @@ impl Setting {
 
 /// Something that has properties.
 #[derive(Debug, Clone)]
-pub struct Owner {
-    pub kind: OwnerKind,
+pub struct SceneNode {
+    pub kind: NodeKind,
     pub layer: Option<usize>,
     /// What the names of its sites start with, such as `objects/7/effects/0`.
     pub path: String,
     pub name: String,
     pub slots: Range<SlotId>,
     /// A layer's effects and materials, or an effect's materials.
-    pub parts: Vec<OwnerId>,
+    pub parts: Vec<NodeId>,
     pub tracks: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OwnerKind {
+pub enum NodeKind {
     Scene,
     Layer,
     ParticleOverrides,
@@ -150,11 +150,11 @@ pub enum Field {
 #[derive(Debug, Clone)]
 pub struct Layer {
     pub id: i64,
-    pub owner: OwnerId,
+    pub owner: NodeId,
     pub parent: Option<usize>,
     pub first_slot: SlotId,
     /// `None` for a layer that draws nothing.
-    pub surface: Option<Surface>,
+    pub surface: Option<Drawable>,
     pub chain: Option<usize>,
     pub is_destroyed: bool,
     /// How often a new layer has taken over its slots, after it was destroyed.
@@ -163,7 +163,7 @@ pub struct Layer {
 
 impl Layer {
     /// One that draws nothing.
-    pub fn new(id: i64, owner: OwnerId, first_slot: SlotId) -> Self {
+    pub fn new(id: i64, owner: NodeId, first_slot: SlotId) -> Self {
         Self { id, owner, parent: None, first_slot, surface: None, chain: None, is_destroyed: false, reuses: 0 }
     }
 
@@ -171,17 +171,17 @@ impl Layer {
         self.first_slot + field as usize
     }
 
-    pub fn face(&self) -> Option<&Face> {
+    pub fn face(&self) -> Option<&DrawableKind> {
         Some(&self.surface.as_ref()?.face)
     }
 
     pub fn texture(&self) -> Option<usize> {
-        if let Face::Texture(texture) = self.face()? { Some(*texture) } else { None }
+        if let DrawableKind::Texture(texture) = self.face()? { Some(*texture) } else { None }
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub enum Face {
+pub enum DrawableKind {
     #[default]
     Flat,
     Texture(usize),
@@ -193,8 +193,8 @@ pub enum Face {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Surface {
-    pub face: Face,
+pub struct Drawable {
+    pub face: DrawableKind,
     pub sampling: Sampling,
     /// Show the whole texture, padding included.
     pub uncropped: bool,
@@ -229,7 +229,7 @@ pub struct Track {
 
 /// A script on a slot.
 #[derive(Debug, Clone)]
-pub struct Attachment {
+pub struct ScriptBinding {
     pub slot: SlotId,
     /// The path of a Lua script, or the site of a SceneScript.
     pub name: String,
@@ -238,8 +238,8 @@ pub struct Attachment {
     pub properties: ScriptProperties,
 }
 
-impl Model {
-    pub const SCENE: OwnerId = 0;
+impl Scene {
+    pub const SCENE: NodeId = 0;
 
     pub fn follows_theme(&self) -> bool {
         self.is_on_backdrop || self.shaders.iter().any(|shader| shader.reads.theme)
@@ -251,7 +251,7 @@ impl Model {
     }
 
     /// Whether other layers read its image.
-    pub fn is_read(&self, quad: &Quad) -> bool {
+    pub fn is_read(&self, quad: &DrawItem) -> bool {
         quad.chain.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
     }
 
@@ -264,15 +264,15 @@ impl Model {
         format!("{}/{}", self.owners[site.owner].path, site.key)
     }
 
-    pub fn owner_of(&self, slot: SlotId) -> &Owner {
+    pub fn owner_of(&self, slot: SlotId) -> &SceneNode {
         &self.owners[self.sites[slot].owner]
     }
 
-    pub fn parts(&self, whole: OwnerId, kind: OwnerKind) -> impl Iterator<Item = OwnerId> {
+    pub fn parts(&self, whole: NodeId, kind: NodeKind) -> impl Iterator<Item = NodeId> {
         self.owners[whole].parts.iter().copied().filter(move |&part| self.owners[part].kind == kind)
     }
 
-    pub fn find_slot(&self, owner: OwnerId, key: &str) -> Option<SlotId> {
+    pub fn find_slot(&self, owner: NodeId, key: &str) -> Option<SlotId> {
         self.owners[owner].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
     }
 

@@ -1,6 +1,6 @@
 //! Whether time alone can still change a world. Every feature that moves answers here.
 
-use super::{Chain, Face, Field, Input, OwnerKind, Quad, Setting, Supply, World};
+use super::{DrawItem, DrawableKind, EffectChain, Field, Input, NodeKind, SceneState, Setting, UniformSource};
 
 /// The settings that move or recolour everything.
 const CAMERA: [Setting; 10] = [
@@ -16,7 +16,7 @@ const CAMERA: [Setting; 10] = [
     Setting::ShakeAmplitude,
 ];
 
-impl World {
+impl SceneState {
     /// False when time alone can never again change the picture or fire an event.
     pub fn can_change(&mut self) -> bool {
         self.place_layers();
@@ -55,30 +55,30 @@ impl World {
         let either =
             |field, constant: Option<usize>| varies[layer.slot(field)] || constant.is_some_and(|slot| varies[slot]);
         let plays = match &surface.face {
-            Face::Particles(particles) => {
+            DrawableKind::Particles(particles) => {
                 let mut overrides = model
-                    .parts(layer.owner, OwnerKind::ParticleOverrides)
+                    .parts(layer.owner, NodeKind::ParticleOverrides)
                     .flat_map(|part| model.owners[part].slots.clone());
                 return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
             }
-            &Face::Texture(texture) => self.texture_plays(texture) && self.layers[index].sprite.is_moving(),
-            &Face::Shader(shader) => model.shaders[shader].reads.time,
-            Face::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
-            Face::Flat | Face::Behind => false,
+            &DrawableKind::Texture(texture) => self.texture_plays(texture) && self.layers[index].sprite.is_moving(),
+            &DrawableKind::Shader(shader) => model.shaders[shader].reads.time,
+            DrawableKind::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
+            DrawableKind::Flat | DrawableKind::Behind => false,
         };
         let plays = plays || layer.chain.is_some_and(|chain| self.chain_changes(&model.chains[chain], varies));
         let (fades, recolours) = (
             either(Field::Alpha, surface.alpha),
             varies[layer.slot(Field::Color)] || either(Field::Brightness, surface.brightness),
         );
-        let can_show = |quad: Quad| (fades || quad.is_inked()) && (moves || self.counts(index, &quad));
+        let can_show = |quad: DrawItem| (fades || quad.is_inked()) && (moves || self.counts(index, &quad));
         (moves || fades || recolours || plays) && self.quad(0, index).is_some_and(can_show)
     }
 
-    fn chain_changes(&self, chain: &Chain, varies: &[bool]) -> bool {
-        let supply_changes = |supply: &Supply| match *supply {
-            Supply::Slot(slot) => varies[slot],
-            Supply::Pointer { is_last: true } => self.last_cursors[1] != self.cursor(),
+    fn chain_changes(&self, chain: &EffectChain, varies: &[bool]) -> bool {
+        let supply_changes = |supply: &UniformSource| match *supply {
+            UniformSource::Slot(slot) => varies[slot],
+            UniformSource::Pointer { is_last: true } => self.last_cursors[1] != self.cursor(),
             other => other.follows_time(),
         };
         let input_changes = |input: &Input| matches!(*input, Input::Texture(texture) if self.texture_plays(texture));

@@ -1,4 +1,4 @@
-use super::Covers;
+use super::AlbumArtHistory;
 
 /// What a media player is playing. The default is for no player at all.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -11,7 +11,7 @@ pub struct NowPlaying {
     pub since: f64,
     /// Of the position, while it plays.
     pub rate: f64,
-    pub covers: Covers,
+    pub covers: AlbumArtHistory,
 }
 
 /// Scripts see these numbers.

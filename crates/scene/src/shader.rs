@@ -4,9 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec2, Vec4};
 use walld_base::anim::spectrum::{BANDS, Side};
-use walld_shader::{CHANNELS, Compiled, Reads};
+use walld_shader::{CHANNELS, Compiled, ShaderUsage};
 
-use super::{Sampling, World};
+use super::{Sampling, SceneState};
 use crate::properties::{Kind, PropertyValue};
 
 #[derive(Debug)]
@@ -14,7 +14,7 @@ pub struct Shader {
     /// Those that fill buffers, in the order they run in, and last the one that draws the layer.
     pub passes: Vec<ShaderPass>,
     /// Of all the passes.
-    pub reads: Reads,
+    pub reads: ShaderUsage,
     /// A frame builds on the one before.
     pub has_feedback: bool,
     /// A Shadertoy shader that is the whole wallpaper, and so is never blended.
@@ -67,7 +67,7 @@ impl Shader {
             pass.channels.iter().any(|(channel, _)| matches!(*channel, Channel::Buffer(source) if source >= index))
         };
         let has_feedback = passes.iter().enumerate().any(reads_back);
-        let mut reads = Reads { time: has_feedback, ..Reads::default() };
+        let mut reads = ShaderUsage { time: has_feedback, ..ShaderUsage::default() };
         passes.iter().for_each(|pass| reads.add(&pass.compiled.reads));
         Self { passes, reads, has_feedback, is_opaque }
     }
@@ -77,7 +77,7 @@ impl Shader {
     }
 }
 
-impl World {
+impl SceneState {
     pub(super) fn shader_inputs(&self, shader: usize, fills: bool) -> ShaderInputs {
         let (reads, mut hasher) = (&self.model.shaders[shader].reads, DefaultHasher::new());
         reads

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 
-use super::OwnerId;
+use super::NodeId;
 
 pub type SlotId = usize;
 
@@ -27,8 +27,8 @@ pub enum SlotValue {
 
 /// What a slot is: one property of one owner.
 #[derive(Debug, Clone)]
-pub struct Site {
-    pub owner: OwnerId,
+pub struct SlotInfo {
+    pub owner: NodeId,
     pub key: Cow<'static, str>,
     pub kind: Kind,
     /// It holds radians.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use walld_format::Blob;
 
-use super::{Kind, SlotId, World};
+use super::{Kind, SceneState, SlotId};
 
 /// Their slots follow those that every layer has, in the order of `Part`.
 pub const SOUND_FIELDS: [(&str, Kind, f32); 5] = [
@@ -33,7 +33,7 @@ pub struct SoundLayer {
 
 /// What scripts can ask of a sound or a particle system.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
+pub enum PlaybackCommand {
     Play,
     Pause,
     Stop,
@@ -54,7 +54,7 @@ pub(super) enum SoundState {
 
 /// One start of a sound layer.
 #[derive(Debug, Clone, Copy)]
-pub struct Take<'a> {
+pub struct SoundInstance<'a> {
     /// No other take of this world has it.
     pub id: u64,
     pub file: &'a Blob,
@@ -69,13 +69,13 @@ impl SoundLayer {
     }
 }
 
-impl World {
-    pub fn takes(&self) -> impl Iterator<Item = Take<'_>> {
+impl SceneState {
+    pub fn takes(&self) -> impl Iterator<Item = SoundInstance<'_>> {
         self.model.sounds.iter().filter_map(|sound| {
             let SoundState::Playing { take, file, is_paused } = self.layers[sound.layer].sound else { return None };
             let gain = self.drawn(sound.slot(Part::Volume)).x.clamp(0.0, 2.0).powi(2);
             let loops = sound.files.len() == 1 && !self.has_mode(sound, "single") && !self.has_mode(sound, "random");
-            Some(Take { id: take, file: &sound.files[file], gain, loops, is_paused })
+            Some(SoundInstance { id: take, file: &sound.files[file], gain, loops, is_paused })
         })
     }
 
@@ -129,16 +129,16 @@ impl World {
     }
 
     /// For a sound or a particle layer.
-    pub fn transport(&mut self, layer: usize, order: Transport) {
+    pub fn transport(&mut self, layer: usize, order: PlaybackCommand) {
         let model = self.model.clone();
         let Some(sound) = model.sounds.iter().find(|sound| sound.layer == layer) else {
             return self.steer_particles(layer, order);
         };
         let (state, is_destroyed) = (&mut self.layers[layer].sound, model.layers[layer].is_destroyed);
         match (order, &mut *state) {
-            (Transport::Stop, _) => *state = SoundState::Stopped,
-            (_, SoundState::Playing { is_paused, .. }) => *is_paused = order == Transport::Pause,
-            (Transport::Play, SoundState::Stopped) if !is_destroyed => self.begin_take(sound),
+            (PlaybackCommand::Stop, _) => *state = SoundState::Stopped,
+            (_, SoundState::Playing { is_paused, .. }) => *is_paused = order == PlaybackCommand::Pause,
+            (PlaybackCommand::Play, SoundState::Stopped) if !is_destroyed => self.begin_take(sound),
             _ => {}
         }
     }

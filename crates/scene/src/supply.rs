@@ -5,10 +5,10 @@ use walld_base::anim::spectrum::Side;
 use walld_shader::effect::{SLOTS, spectrum_named};
 
 use super::chain::Subject;
-use super::{Effect, Input, Kind, Model, Pass, Setting, SlotId, World};
+use super::{Effect, Input, Kind, Pass, Scene, SceneState, Setting, SlotId};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Supply {
+pub enum UniformSource {
     Fixed(Vec4),
     Slot(SlotId),
     Time,
@@ -54,9 +54,9 @@ pub enum Matrix {
     Effect,
 }
 
-impl Supply {
+impl UniformSource {
     /// `None` for a name that is not built in.
-    pub fn built_in(name: &str, inputs: &[Input; SLOTS], model: &Model) -> Option<Self> {
+    pub fn built_in(name: &str, inputs: &[Input; SLOTS], model: &Scene) -> Option<Self> {
         if let Some((count, is_left)) = spectrum_named(name) {
             return Some(Self::Spectrum(if is_left { Side::Left } else { Side::Right }, count));
         }
@@ -100,7 +100,7 @@ impl Supply {
         Some(Self::Matrix { kind, is_inverse: name.ends_with("Inverse") })
     }
 
-    fn of_texture(name: &str, inputs: &[Input; SLOTS], model: &Model) -> Option<Self> {
+    fn of_texture(name: &str, inputs: &[Input; SLOTS], model: &Scene) -> Option<Self> {
         let (slot, aspect) = name.strip_prefix("Texture")?.split_at_checked(1)?;
         let slot: usize = slot.parse().ok()?;
         let texture = if let Input::Texture(texture) = *inputs.get(slot)? { Some(texture) } else { None };
@@ -144,7 +144,7 @@ impl Supply {
     }
 }
 
-impl World {
+impl SceneState {
     pub(super) fn rows(&self, pass: &Pass, effect: &Effect, subject: &Subject) -> Vec<Vec4> {
         let program = &self.model.programs[pass.program];
         let mut rows = vec![Vec4::ZERO; program.row_count];
@@ -158,32 +158,34 @@ impl World {
         let point = |point: Vec2| (point, Vec2::ZERO).into();
         for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
             rows[uniform.rows.start] = match *supply {
-                Supply::Fixed(value) => value,
-                Supply::Slot(slot) if matches!(self.model.sites[slot].kind, Kind::Numbers(2..)) => self.drawn(slot),
-                Supply::Slot(slot) => Vec4::splat(self.drawn(slot).x),
-                Supply::Time => Vec4::splat(self.clock.time() as f32),
-                Supply::FrameTime => Vec4::splat(self.last_step),
-                Supply::DayTime => Vec4::splat(super::time_of_day() as f32),
-                Supply::Pointer { is_last } => point(if is_last { self.last_cursors[1] } else { self.cursor() }),
-                Supply::Buttons => Vec4::Z * f32::from(self.pointer.is_down),
-                Supply::Parallax => point(self.parallax_share()),
-                Supply::Tint => subject.tint,
-                Supply::Alpha => Vec4::splat(subject.tint.w),
-                Supply::FrameAxes(texture) => self.shared_region(texture).1.matrix2.to_cols_array().into(),
-                Supply::FrameCorner(texture) => point(self.shared_region(texture).1.translation),
-                Supply::CoverResolution(texture) => {
+                UniformSource::Fixed(value) => value,
+                UniformSource::Slot(slot) if matches!(self.model.sites[slot].kind, Kind::Numbers(2..)) => {
+                    self.drawn(slot)
+                }
+                UniformSource::Slot(slot) => Vec4::splat(self.drawn(slot).x),
+                UniformSource::Time => Vec4::splat(self.clock.time() as f32),
+                UniformSource::FrameTime => Vec4::splat(self.last_step),
+                UniformSource::DayTime => Vec4::splat(super::time_of_day() as f32),
+                UniformSource::Pointer { is_last } => point(if is_last { self.last_cursors[1] } else { self.cursor() }),
+                UniformSource::Buttons => Vec4::Z * f32::from(self.pointer.is_down),
+                UniformSource::Parallax => point(self.parallax_share()),
+                UniformSource::Tint => subject.tint,
+                UniformSource::Alpha => Vec4::splat(subject.tint.w),
+                UniformSource::FrameAxes(texture) => self.shared_region(texture).1.matrix2.to_cols_array().into(),
+                UniformSource::FrameCorner(texture) => point(self.shared_region(texture).1.translation),
+                UniformSource::CoverResolution(texture) => {
                     let texture = &self.model.textures[texture];
                     let cover = texture.cover.and_then(|age| self.covers[age].as_ref());
                     let size = cover.map(|cover| glam::UVec2::from(cover.picture.dimensions()).as_vec2());
                     size.map_or(texture.resolution(), |size| (size, size).into())
                 }
-                Supply::Spectrum(side, count) => {
+                UniformSource::Spectrum(side, count) => {
                     for (first, row) in (0..count).step_by(4).zip(&mut rows[uniform.rows.clone()]) {
                         *row = [0, 1, 2, 3].map(|lane| self.spectrum.band(side, count, first + lane)).into();
                     }
                     continue;
                 }
-                Supply::Matrix {
+                UniformSource::Matrix {
                     kind: Matrix::Model | Matrix::ViewProjection | Matrix::Layer | Matrix::Effect,
                     ..
                 } => {

@@ -5,7 +5,7 @@ use walld_format::wallpaper::Wallpaper;
 
 use super::*;
 
-pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Model, String> {
+pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Scene, String> {
     let folder = folder(files);
     Wallpaper::open(folder.path())
         .and_then(|wallpaper| import(wallpaper, options, None))
@@ -13,17 +13,17 @@ pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> R
         .map_err(|error| error.to_string())
 }
 
-pub(super) fn world_of(files: &[(&str, &[u8])]) -> World {
+pub(super) fn world_of(files: &[(&str, &[u8])]) -> SceneState {
     let model = import_with(files, &ImportOptions::default()).unwrap();
     let properties = model.properties.values(&Default::default()).0;
-    World::new(model.into(), properties)
+    SceneState::new(model.into(), properties)
 }
 
-pub(super) fn world(objects: Value) -> World {
+pub(super) fn world(objects: Value) -> SceneState {
     world_of(&[("scene.json", &scene(objects))])
 }
 
-pub(super) fn quads(world: &mut World) -> Vec<Quad> {
+pub(super) fn quads(world: &mut SceneState) -> Vec<DrawItem> {
     let mut list = DrawList::default();
     world.compose(&mut list);
     list.quads
@@ -197,13 +197,13 @@ fn the_longest_chain_of_parents_loads_and_one_object_more_is_refused() {
     assert!(refusal.contains("over the limit of 20000 objects"));
 }
 
-fn world_with(general: Value, objects: Value) -> World {
+fn world_with(general: Value, objects: Value) -> SceneState {
     let mut file = json!({"general": {"orthogonalprojection": {"width": 1920, "height": 1080}, "bloom": false}, "objects": objects});
     file["general"].as_object_mut().unwrap().extend(general.as_object().unwrap().clone());
     world_of(&[("scene.json", file.to_string().as_bytes())])
 }
 
-fn centre(world: &mut World, index: usize) -> Vec2 {
+fn centre(world: &mut SceneState, index: usize) -> Vec2 {
     quads(world)[index].transform.transform_point2(Vec2::splat(0.5))
 }
 

@@ -3,9 +3,9 @@
 use glam::{Affine2, UVec2, Vec2, Vec4};
 use walld_format::tex::{Tex, Variant};
 use walld_format::video::VideoInfo;
-use walld_format::{Blob, Cause, image};
+use walld_format::{Blob, ErrorKind, image};
 
-use super::{LookAlike, Sampling};
+use super::{FallbackTexture, Sampling};
 
 #[derive(Debug)]
 pub struct Texture {
@@ -33,14 +33,14 @@ pub enum TextureData {
     Channel {
         flipped: bool,
     },
-    LookAlike(LookAlike),
+    Fallback(FallbackTexture),
     /// A GIF, APNG or WebP animation of this many seconds.
     Movie(f64),
     Video(VideoInfo),
 }
 
 impl Texture {
-    pub fn from_picture(blob: Blob) -> Result<Self, Cause> {
+    pub fn from_picture(blob: Blob) -> Result<Self, ErrorKind> {
         let info = image::probe(&blob)?;
         let seconds = info.durations.iter().copied().map(f64::from).sum();
         Ok(Self {
@@ -76,12 +76,12 @@ impl Texture {
         Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, cover: None, regions }
     }
 
-    pub fn from_look_alike(name: &str, look: LookAlike) -> Self {
+    pub fn from_look_alike(name: &str, look: FallbackTexture) -> Self {
         let (count, cell) = (look.grid.element_product(), look.grid.as_vec2().recip());
         let corner = |frame| UVec2::new(frame % look.grid.x, frame / look.grid.x).as_vec2() * cell;
         Self {
             blob: Blob::from_static(name, &[]),
-            data: TextureData::LookAlike(look),
+            data: TextureData::Fallback(look),
             size: look.size.as_vec2(),
             sampling: Sampling { nearest: false, clamp: !look.tiles },
             durations: if count > 1 { vec![1.0 / count as f32; count as usize] } else { Vec::new() },
@@ -107,7 +107,7 @@ impl Texture {
     pub fn resolution(&self) -> Vec4 {
         let page = match &self.data {
             TextureData::Tex { tex, .. } => UVec2::new(tex.pages[0][0].width, tex.pages[0][0].height).as_vec2(),
-            TextureData::LookAlike(look) => (look.size * look.grid).as_vec2(),
+            TextureData::Fallback(look) => (look.size * look.grid).as_vec2(),
             _ => self.size,
         };
         (page, self.size.min(page)).into()

@@ -1,8 +1,8 @@
 //! Which layers are drawn, and so which texture clocks run, and whether the spectrum shows.
 
-use super::{Face, Field, Input, World};
+use super::{DrawableKind, Field, Input, SceneState};
 
-impl World {
+impl SceneState {
     pub(super) fn refresh_visibility(&mut self) {
         if !std::mem::take(&mut self.visibility_is_stale) {
             return;
@@ -26,8 +26,8 @@ impl World {
                 layer.chain.iter().flat_map(|&chain| self.active_passes(&model.chains[chain])).collect();
             self.draws_spectrum |= passes.iter().flat_map(|pass| &pass.supplies).any(|supply| supply.is_spectrum())
                 || match layer.face() {
-                    Some(Face::Particles(particles)) => particles.listens(&model),
-                    Some(&Face::Shader(shader)) => model.shaders[shader].reads.spectrum,
+                    Some(DrawableKind::Particles(particles)) => particles.listens(&model),
+                    Some(&DrawableKind::Shader(shader)) => model.shaders[shader].reads.spectrum,
                     _ => false,
                 };
             let inputs = passes.iter().flat_map(|pass| pass.inputs);

@@ -4,19 +4,19 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Vec2};
-use walld_base::anim::{MovieClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
+use walld_base::anim::{AnimatedImageClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
 use walld_base::noise::Random;
 
 use super::chain::Echo;
 use super::particles::{Emitting, System};
 use super::sound::SoundState;
-use super::{Kind, Lettering, Model, Pointer, SlotId, SlotValue, Slots, TextureData, Track};
-use crate::Covers;
+use super::{Kind, Pointer, Scene, SlotId, SlotValue, Slots, TextImage, TextureData, Track};
+use crate::AlbumArtHistory;
 use crate::properties::PropertyValue;
 
 #[derive(Debug, Clone, Default)]
-pub struct World {
-    pub model: Arc<Model>,
+pub struct SceneState {
+    pub model: Arc<Scene>,
     pub clock: SceneClock,
     /// Scene seconds since the start. Unlike the clock, it never wraps.
     pub elapsed: f64,
@@ -44,7 +44,7 @@ pub struct World {
     pub(super) particle_count: usize,
     pub(super) spectrum: Spectrum,
     pub(super) draws_spectrum: bool,
-    pub(super) covers: Covers,
+    pub(super) covers: AlbumArtHistory,
     pub(super) is_audible: bool,
     pub(super) last_take: u64,
     pub(super) broken_sounds: Vec<String>,
@@ -82,7 +82,7 @@ pub(super) struct TrackState {
 #[derive(Debug, Clone, Default)]
 pub(super) struct TextureClock {
     sheet: SpriteClock,
-    movie: MovieClock,
+    movie: AnimatedImageClock,
     pub video: VideoClock,
     /// A layer that is drawn uses the texture.
     pub in_use: bool,
@@ -96,7 +96,7 @@ pub(super) struct LayerState {
     pub is_read: bool,
     pub to_scene: Affine3A,
     pub sprite: SpriteOverride,
-    pub lettering: Option<Arc<Lettering>>,
+    pub lettering: Option<Arc<TextImage>>,
     pub particles: Option<System>,
     pub emitting: Emitting,
     pub sound: SoundState,
@@ -114,13 +114,13 @@ impl LayerState {
     }
 }
 
-impl World {
-    pub fn new(model: Arc<Model>, properties: Vec<PropertyValue>) -> Self {
+impl SceneState {
+    pub fn new(model: Arc<Scene>, properties: Vec<PropertyValue>) -> Self {
         Self::prepared_by(model, properties, |_| {})
     }
 
     /// `prepare` sees the authored and the user's values, before any timeline or particle has run.
-    pub fn prepared_by(model: Arc<Model>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
+    pub fn prepared_by(model: Arc<Scene>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
         let luck = Random::new(RandomState::new().hash_one(()) as u32);
         let mut world = Self { visibility_is_stale: true, model, properties, luck, ..Self::default() };
         world.grow();
@@ -142,7 +142,7 @@ impl World {
         if !self.model.scripts.is_empty() {
             return;
         }
-        let site = |model: &Model, track: usize| model.site_name(model.tracks[track].slot);
+        let site = |model: &Scene, track: usize| model.site_name(model.tracks[track].slot);
         let old_tracks: std::collections::HashMap<_, _> =
             (0..old.tracks.len()).map(|track| (site(&old.model, track), track)).collect();
         for (index, track) in self.model.tracks.iter().enumerate() {

@@ -5,7 +5,7 @@ use naga::{Block, Expression, Module, Statement, TypeInner};
 use super::{CHANNELS, Property};
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Reads {
+pub struct ShaderUsage {
     /// Anything that changes from tick to tick.
     pub time: bool,
     pub date: bool,
@@ -19,7 +19,7 @@ pub struct Reads {
     pub properties: Vec<usize>,
 }
 
-impl Reads {
+impl ShaderUsage {
     /// `module` holds only what its entry points reach.
     pub(super) fn of(module: &Module, properties: &[Property]) -> Self {
         let mut reads =

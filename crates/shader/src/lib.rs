@@ -11,10 +11,10 @@ mod tests;
 mod token;
 mod wgsl;
 
-pub use inspect::Reads;
+pub use inspect::ShaderUsage;
 pub use shadertoy::{Target, compile_shadertoy};
 use token::Fault;
-use walld_format::{Blob, Cause, Error, InFile};
+use walld_format::{Blob, Error, ErrorKind, InFile};
 pub use wgsl::compile_wgsl;
 
 pub const CHANNELS: usize = 4;
@@ -53,7 +53,7 @@ pub enum PropertyKind {
 pub struct Compiled {
     pub name: String,
     pub module: naga::Module,
-    pub reads: Reads,
+    pub reads: ShaderUsage,
     /// Uniforms that it declares and walld does not supply.
     pub unsupplied: Vec<String>,
 }
@@ -68,7 +68,7 @@ impl Source {
     }
 
     fn blame(&self, Fault { place, message }: Fault) -> Error {
-        Error { file: self.name.clone(), cause: Cause::Syntax { line: place.line, column: place.column, message } }
+        Error { file: self.name.clone(), cause: ErrorKind::Syntax { line: place.line, column: place.column, message } }
     }
 }
 
@@ -88,6 +88,6 @@ pub fn contained<T: Send>(file: &str, compile: impl FnOnce() -> Result<T, Error>
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().name("compile".into()).stack_size(COMPILER_STACK);
         let outcome = builder.spawn_scoped(scope, compile).in_file(file)?.join();
-        outcome.map_err(|_| Cause::broken("the shader compiler crashed on it")).in_file(file)?
+        outcome.map_err(|_| ErrorKind::broken("the shader compiler crashed on it")).in_file(file)?
     })
 }

@@ -75,8 +75,11 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
             .unwrap()
             .reads
     };
-    assert_eq!(of_wgsl("u.resolution.x"), Reads::default());
-    assert_eq!(of_wgsl("props.tint, u.opacity"), Reads { theme: true, properties: vec![2], ..Reads::default() });
+    assert_eq!(of_wgsl("u.resolution.x"), ShaderUsage::default());
+    assert_eq!(
+        of_wgsl("props.tint, u.opacity"),
+        ShaderUsage { theme: true, properties: vec![2], ..ShaderUsage::default() }
+    );
     assert!(of_wgsl("cycle(2.0)").time && of_wgsl("idle()").time && of_wgsl("u.pointer.x").pointer);
     assert!(wgsl(&format!("{BACKGROUND} {{ let all = u; return vec4f(all.time); }}")).unwrap().reads.time);
 
@@ -85,11 +88,11 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
             .unwrap()
             .reads
     };
-    assert_eq!(of_glsl("iChannelResolution[1].x"), Reads::default());
+    assert_eq!(of_glsl("iChannelResolution[1].x"), ShaderUsage::default());
     assert!(["iTime", "iFrame", "iTimeDelta", "iDate"].map(of_glsl).iter().all(|reads| reads.time && !reads.pointer));
     assert_eq!(
         of_glsl("texture(iChannel2, iMouse.xy)"),
-        Reads { pointer: true, channels: [false, false, true, false], ..Reads::default() }
+        ShaderUsage { pointer: true, channels: [false, false, true, false], ..ShaderUsage::default() }
     );
 }
 

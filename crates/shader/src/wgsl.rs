@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
-use walld_format::{Cause, Error, InFile};
+use walld_format::{Error, ErrorKind, InFile};
 
 use super::token::{self, Fault, Kind, Language, Place, tokenize};
-use super::{Compiled, FRAGMENT, Property, PropertyKind, Reads, Source, VERTEX, bounds, contained};
+use super::{Compiled, FRAGMENT, Property, PropertyKind, ShaderUsage, Source, VERTEX, bounds, contained};
 
 pub const LAYER: &str = include_str!("layer.wgsl");
 const PRELUDE: &str = include_str!("prelude.wgsl");
@@ -19,7 +19,7 @@ pub fn compile_wgsl(source: &Source, properties: &[Property]) -> Result<Compiled
         let tokens = tokenize(&source.text, 0, Language::Wgsl).map_err(|fault| source.blame(fault))?;
         bounds::check_depth(&tokens).map_err(|fault| source.blame(fault))?;
         let Some([_, function]) = tokens.windows(2).find(|pair| pair[0].is("fn") && pair[1].is("background")) else {
-            return Err(Cause::broken(format!("it has no {CONTRACT}"))).in_file(&source.name);
+            return Err(ErrorKind::broken(format!("it has no {CONTRACT}"))).in_file(&source.name);
         };
         // A key may be anything. One that the shader writes as a member can be one.
         let members = tokens.windows(2).filter(|pair| pair[0].is(".") && pair[1].kind == Kind::Word);
@@ -55,11 +55,11 @@ fn props(properties: &[Property]) -> String {
 }
 
 /// Compiles `own`, followed by `rest` and the prelude. A fault lies in `own` if any part of it does.
-pub fn build(own: &str, rest: &str, properties: &[Property]) -> token::Result<(Module, Reads)> {
+pub fn build(own: &str, rest: &str, properties: &[Property]) -> token::Result<(Module, ShaderUsage)> {
     let property_count = properties.iter().map(|property| property.index + 1).max().unwrap_or(1);
     let text = format!("{own}\n{rest}\n{PRELUDE}\nconst walld_property_count = {property_count};");
     let module = check(&text, own.len())?;
-    let reads = Reads::of(&module, properties);
+    let reads = ShaderUsage::of(&module, properties);
     Ok((module, reads))
 }
 

@@ -13,7 +13,7 @@ use walld_base::noise::stable_hash;
 use walld_base::text::{parse_color, printable};
 use walld_base::{parallel, process};
 
-use crate::library::{Listing, Location, Stamp};
+use crate::library::{Fingerprint, Listing, Location};
 use crate::progress::Progress;
 use crate::{library, paths};
 
@@ -73,7 +73,7 @@ fn cards_of(scenes: &[Listing]) -> Vec<Card<'_>> {
     scenes.iter().for_each(|scene| *counts.entry(&scene.name).or_default() += 1);
     let cards = scenes.iter().map(|scene| {
         let is_clear = counts[&scene.name] == 1 && parse_color(&scene.name).is_none();
-        let stamp = scene.path.as_ref().map(|path| Stamp::of(&Location::Path(path.into())));
+        let stamp = scene.path.as_ref().map(|path| Fingerprint::of(&Location::Path(path.into())));
         let hash = stable_hash(&format!("{} {} {stamp:?}", env!("CARGO_PKG_VERSION"), scene.name));
         let spec = scene.path.as_ref().filter(|_| !is_clear).unwrap_or(&scene.name);
         Card { scene, spec, picture: format!("{PICTURES}/{hash:016x}.jpg") }

@@ -119,18 +119,18 @@ impl SpriteOverride {
 
 /// The clock of a GIF, APNG or WebP file: it keeps time, and drops frames to do so.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct MovieClock {
+pub struct AnimatedImageClock {
     frame: usize,
     elapsed: f64,
 }
 
-impl From<MovieClock> for SpriteClock {
-    fn from(clock: MovieClock) -> Self {
+impl From<AnimatedImageClock> for SpriteClock {
+    fn from(clock: AnimatedImageClock) -> Self {
         Self { frame: clock.frame as i32, elapsed: clock.elapsed as f32 }
     }
 }
 
-impl MovieClock {
+impl AnimatedImageClock {
     pub fn index(&self) -> usize {
         self.frame
     }
@@ -172,7 +172,7 @@ mod tests {
 
     #[test]
     fn a_movie_drops_frames_to_keep_time() {
-        let mut clock = MovieClock::default();
+        let mut clock = AnimatedImageClock::default();
         clock.step(&[0.02; 10], 0.2, 0.07);
         assert_eq!(clock.index(), 3);
         clock.step(&[0.02; 10], 0.2, 1000.0 + 0.02);

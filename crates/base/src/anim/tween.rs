@@ -48,30 +48,30 @@ impl FromStr for Easing {
 }
 
 /// A value that a tween can move. Both ends come out exactly.
-pub trait Mix: Clone {
+pub trait Lerp: Clone {
     fn mix(&self, to: &Self, amount: f64) -> Self;
 }
 
-impl Mix for f64 {
+impl Lerp for f64 {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         self * (1.0 - amount) + to * amount
     }
 }
 
-impl Mix for f32 {
+impl Lerp for f32 {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         f64::from(*self).mix(&f64::from(*to), amount) as f32
     }
 }
 
 /// A colour channel, mixed as stored (in sRGB) and rounded half up.
-impl Mix for u8 {
+impl Lerp for u8 {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         (f64::from(*self).mix(&f64::from(*to), amount) + 0.5) as u8
     }
 }
 
-impl<T: Mix, const N: usize> Mix for [T; N] {
+impl<T: Lerp, const N: usize> Lerp for [T; N] {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         std::array::from_fn(|index| self[index].mix(&to[index], amount))
     }
@@ -96,7 +96,7 @@ pub struct Tween<T> {
     start: Option<f64>,
 }
 
-impl<T: Mix> Tween<T> {
+impl<T: Lerp> Tween<T> {
     pub fn new(from: T, to: T, duration: f64, easing: Easing, now: f64) -> Result<Self, String> {
         if duration < 0.0 {
             return Err(format!("a tween's duration cannot be negative, and {duration} is"));
@@ -162,7 +162,7 @@ impl<K, T> Default for TweenGroup<K, T> {
     }
 }
 
-impl<K: PartialEq, T: Mix> TweenGroup<K, T> {
+impl<K: PartialEq, T: Lerp> TweenGroup<K, T> {
     pub fn is_empty(&self) -> bool {
         self.members.is_empty()
     }

@@ -10,7 +10,7 @@ use smithay_client_toolkit::compositor::{CompositorHandler, FrameCallbackData};
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::shell::WaylandSurface;
 use smithay_client_toolkit::shell::wlr_layer::{self, Anchor, LayerShellHandler, LayerSurface, LayerSurfaceConfigure};
-use walld_base::options::Layer;
+use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
 use wayland_client::backend::{Backend, ObjectId};
 use wayland_client::protocol::wl_output::{Transform, WlOutput};
@@ -19,7 +19,7 @@ use wayland_client::{Connection, Proxy, QueueHandle};
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_v1::{self, WpFractionalScaleV1};
 use wayland_protocols::wp::viewporter::client::wp_viewport::WpViewport;
 
-use super::{Event, Output, Shell, ShmFrame, SurfaceEvent, Unheard};
+use super::{Event, Output, PixelBuffer, Shell, SurfaceEvent, Unheard};
 
 pub type SurfaceId = ObjectId;
 
@@ -34,7 +34,7 @@ pub struct Backdrop {
     surface: LayerSurface,
     viewport: WpViewport,
     fractional_scale: Option<WpFractionalScaleV1>,
-    layer: Layer,
+    layer: StackingLayer,
     logical_size: Option<UVec2>,
     /// In 120ths.
     scale: Option<u32>,
@@ -43,7 +43,7 @@ pub struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn new(shell: &Shell, output: &Output, layer: Layer) -> Self {
+    pub fn new(shell: &Shell, output: &Output, layer: StackingLayer) -> Self {
         let queue = &shell.queue;
         let plain = shell.compositor.create_surface(queue);
         let viewport = shell.viewporter.get_viewport(&plain, queue, Unheard);
@@ -52,8 +52,8 @@ impl Backdrop {
             .as_ref()
             .map(|manager| manager.get_fractional_scale(&plain, queue, ScaleOf(plain.id())));
         let stack = match layer {
-            Layer::Background => wlr_layer::Layer::Background,
-            Layer::Bottom => wlr_layer::Layer::Bottom,
+            StackingLayer::Background => wlr_layer::Layer::Background,
+            StackingLayer::Bottom => wlr_layer::Layer::Bottom,
         };
         let surface = shell.layers.create_layer_surface(queue, plain, stack, Some("walld"), Some(&output.proxy));
         surface.set_anchor(Anchor::all());
@@ -96,7 +96,7 @@ impl Backdrop {
         self.surface.wl_surface().id()
     }
 
-    pub fn layer(&self) -> Layer {
+    pub fn layer(&self) -> StackingLayer {
         self.layer
     }
 
@@ -135,7 +135,7 @@ impl Backdrop {
     }
 
     /// Stretches the part `crop` of a frame, or all of it, over the output.
-    pub fn show(&self, frame: &ShmFrame, crop: Option<Crop>, damage: Rect) {
+    pub fn show(&self, frame: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
         self.fit_buffer(crop);
         self.surface.attach(Some(frame.lend()), 0, 0);
         let (corner, size) = (damage.min.as_ivec2(), damage.size().as_ivec2());

@@ -16,7 +16,7 @@ pub use backdrop::{Backdrop, Crop, SurfaceId};
 use glam::UVec2;
 pub use outputs::Output;
 pub use pointer::PointerEvent;
-pub use shm::ShmFrame;
+pub use shm::PixelBuffer;
 use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::output::OutputState;
@@ -33,14 +33,14 @@ use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notifier_v1::ExtId
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
-use crate::Cover;
+use crate::CoveringWindow;
 
 /// A fault that starting again cannot mend.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "this compositor does not offer {0}, so walld cannot draw a wallpaper on it. GNOME is one such; sway, Hyprland, niri and KDE have it"
 )]
-pub struct Unsuitable(&'static str);
+pub struct MissingProtocol(&'static str);
 
 #[derive(Debug)]
 pub enum Event {
@@ -97,7 +97,7 @@ pub struct Shell {
     idle_watches: Vec<idle::IdleWatch>,
     toplevels: Option<toplevels::Toplevels>,
     /// As last taken.
-    covers: Vec<Cover>,
+    covers: Vec<CoveringWindow>,
 }
 
 impl Shell {
@@ -115,10 +115,10 @@ impl Shell {
             seats: SeatState::new(&globals, &queue),
             pointers: Vec::new(),
             outputs: OutputState::new(&globals, &queue),
-            layers: LayerShell::bind(&globals, &queue).map_err(|_| Unsuitable("wlr-layer-shell"))?,
-            compositor: CompositorState::bind(&globals, &queue).map_err(|_| Unsuitable("wl_compositor"))?,
-            shm: Shm::bind(&globals, &queue).map_err(|_| Unsuitable("wl_shm"))?,
-            viewporter: globals.bind(&queue, 1..=1, Unheard).map_err(|_| Unsuitable("wp_viewporter"))?,
+            layers: LayerShell::bind(&globals, &queue).map_err(|_| MissingProtocol("wlr-layer-shell"))?,
+            compositor: CompositorState::bind(&globals, &queue).map_err(|_| MissingProtocol("wl_compositor"))?,
+            shm: Shm::bind(&globals, &queue).map_err(|_| MissingProtocol("wl_shm"))?,
+            viewporter: globals.bind(&queue, 1..=1, Unheard).map_err(|_| MissingProtocol("wp_viewporter"))?,
             fractional_scale: globals.bind(&queue, 1..=1, Unheard).ok(),
             idle_notifier: globals.bind(&queue, 1..=2, Unheard).ok(),
             idle_watches: Vec::new(),

@@ -18,7 +18,7 @@ use wayland_client::{Connection, QueueHandle};
 use super::{Shell, Unheard};
 
 /// A picture in shared memory. It is never mapped, so it costs walld no memory of its own.
-pub struct ShmFrame {
+pub struct PixelBuffer {
     buffer: WlBuffer,
     file: File,
     size: UVec2,
@@ -29,7 +29,7 @@ pub struct ShmFrame {
 #[derive(Clone, Default)]
 struct Held(Arc<AtomicBool>);
 
-impl ShmFrame {
+impl PixelBuffer {
     pub fn black(shell: &Shell, size: UVec2) -> io::Result<Self> {
         let len = i32::try_from(4 * size.as_u64vec2().element_product()).map_err(io::Error::other)?;
         let file = File::from(memfd_create("walld-frame", MemfdFlags::CLOEXEC)?);
@@ -80,7 +80,7 @@ impl ShmFrame {
 }
 
 /// The protocol allows this before the release, since the memory is never written again.
-impl Drop for ShmFrame {
+impl Drop for PixelBuffer {
     fn drop(&mut self) {
         self.buffer.destroy();
     }

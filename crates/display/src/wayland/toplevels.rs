@@ -17,7 +17,7 @@ use wayland_client::protocol::wl_output::WlOutput;
 use wayland_client::{Connection, QueueHandle};
 
 use super::Shell;
-use crate::Cover;
+use crate::CoveringWindow;
 
 pub struct Toplevels {
     manager: Manager,
@@ -58,7 +58,7 @@ impl Shell {
     /// since no window has the focus in the middle of one.
     ///
     /// sway names no output for a window that opens fullscreen. Such a one is taken to be on the `hidden` ones.
-    pub fn take_covers(&mut self, hidden: &[&String]) -> Option<Vec<Cover>> {
+    pub fn take_covers(&mut self, hidden: &[&String]) -> Option<Vec<CoveringWindow>> {
         let mut windows: Vec<_> = self.toplevels.iter_mut().flat_map(|all| all.windows.values_mut()).collect();
         let focused = windows.iter().filter(|window| window.is(State::Activated));
         let focused: Vec<_> = focused.flat_map(|window| window.outputs.clone()).collect();
@@ -70,7 +70,7 @@ impl Shell {
             if window.is_in_view && !window.is(State::Minimized) && (is_fullscreen || window.is(State::Maximized)) {
                 let names = window.outputs.iter().filter_map(|output| self.outputs.info(output)?.name);
                 let guessed = hidden.iter().filter(|_| window.outputs.is_empty()).map(|&name| name.clone());
-                let cover = |output| Cover { output, app_id: window.app_id.clone(), is_fullscreen };
+                let cover = |output| CoveringWindow { output, app_id: window.app_id.clone(), is_fullscreen };
                 covers.extend(names.chain(guessed).map(cover));
             }
         }

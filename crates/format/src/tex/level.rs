@@ -8,7 +8,7 @@ use walld_base::limits;
 use super::{Tex, Variant};
 use crate::binary::Fields;
 use crate::pixels::Pixels;
-use crate::{Blob, Cause, image as picture};
+use crate::{Blob, ErrorKind, image as picture};
 
 #[derive(Debug, Clone)]
 pub struct Level {
@@ -42,21 +42,21 @@ const REPLACE_LEVEL: u32 = 2;
 /// No LZ4 block expands further.
 const LZ4_MAX_RATIO: u64 = 255;
 
-pub(super) fn read_page(fields: &mut Fields, layout: Layout) -> Result<Vec<Level>, Cause> {
+pub(super) fn read_page(fields: &mut Fields, layout: Layout) -> Result<Vec<Level>, ErrorKind> {
     match fields.count(12)? {
         count @ 1..=32 => (0..count).map(|_| read_level(fields, layout)).collect(),
-        count => Err(Cause::broken(format!("a page in it has {count} mip levels"))),
+        count => Err(ErrorKind::broken(format!("a page in it has {count} mip levels"))),
     }
 }
 
-fn read_level(fields: &mut Fields, layout: Layout) -> Result<Level, Cause> {
+fn read_level(fields: &mut Fields, layout: Layout) -> Result<Level, ErrorKind> {
     let (width, height) = (fields.u32()?, fields.u32()?);
     picture::check_size(width, height)?;
     fields.skip(if layout.volume { 4 } else { 0 })?;
     let (packed, unpacked) = if layout.version >= 2 { (fields.u32()? != 0, fields.u32()?) } else { (false, 0) };
     let len = u64::from(fields.u32()?);
     if packed && u64::from(unpacked) > len * LZ4_MAX_RATIO {
-        return Err(Cause::broken(format!("{len} bytes of LZ4 cannot hold {unpacked}")));
+        return Err(ErrorKind::broken(format!("{len} bytes of LZ4 cannot hold {unpacked}")));
     }
     let stored = fields.skip(len)?;
     let mut patches = Vec::new();
@@ -73,12 +73,12 @@ fn read_level(fields: &mut Fields, layout: Layout) -> Result<Level, Cause> {
 
 impl Tex {
     /// The file in a video texture.
-    pub fn video(&self, blob: &Blob) -> Result<Blob, Cause> {
+    pub fn video(&self, blob: &Blob) -> Result<Blob, ErrorKind> {
         let Level { stored, unpacked, .. } = &self.pages[0][0];
         let stored = blob.slice(stored.start, stored.end - stored.start)?;
         match unpacked.map(u64::from) {
             None => Ok(stored),
-            Some(len) if len > limits::PACKED_VIDEO_BYTES => Err(Cause::limit(
+            Some(len) if len > limits::PACKED_VIDEO_BYTES => Err(ErrorKind::limit(
                 "the size of its LZ4 video",
                 format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB),
             )),
@@ -87,7 +87,7 @@ impl Tex {
     }
 
     /// Decodes a level with the `active` variants applied. Of a volume it gives the first slice.
-    pub fn decode(&self, blob: &Blob, level: &Level, active: &[Variant]) -> Result<Pixels, Cause> {
+    pub fn decode(&self, blob: &Blob, level: &Level, active: &[Variant]) -> Result<Pixels, ErrorKind> {
         let read = |range: &Range<u64>| blob.slice(range.start, range.end - range.start)?.bytes();
         let mut bytes = read(&level.stored)?;
         if let Some(len) = level.unpacked {
@@ -104,7 +104,7 @@ impl Tex {
             let Some(&Variant { blend, .. }) = variant else { continue };
             let [width, height] = patch.size;
             if width > level.width || height > level.height {
-                return Err(Cause::broken("a patch in it is larger than its picture"));
+                return Err(ErrorKind::broken("a patch in it is larger than its picture"));
             }
             let (mut bytes, raw_len) = (read(&patch.stored)?, self.format.byte_len(width, height) as usize);
             if level.unpacked.is_some() && !patch.encoded && bytes.len() != raw_len {
@@ -117,21 +117,21 @@ impl Tex {
         Ok(image.into())
     }
 
-    fn pixels(&self, mut bytes: Vec<u8>, [width, height]: [u32; 2], encoded: bool) -> Result<Pixels, Cause> {
+    fn pixels(&self, mut bytes: Vec<u8>, [width, height]: [u32; 2], encoded: bool) -> Result<Pixels, ErrorKind> {
         if encoded {
             return Ok(picture::decode_embedded(&bytes, width, height)?.into());
         }
         let len = self.format.byte_len(width, height) as usize;
         if bytes.len() < len {
-            return Err(Cause::broken(format!("a {width}×{height} level has {} bytes, not {len}", bytes.len())));
+            return Err(ErrorKind::broken(format!("a {width}×{height} level has {} bytes, not {len}", bytes.len())));
         }
         bytes.truncate(len);
         Ok(Pixels { format: self.format, width, height, bytes })
     }
 }
 
-fn unpack(block: &[u8], len: usize) -> Result<Vec<u8>, Cause> {
-    lz4_flex::block::decompress(block, len).map_err(|error| Cause::broken(format!("bad LZ4 data: {error}")))
+fn unpack(block: &[u8], len: usize) -> Result<Vec<u8>, ErrorKind> {
+    lz4_flex::block::decompress(block, len).map_err(|error| ErrorKind::broken(format!("bad LZ4 data: {error}")))
 }
 
 fn apply_patch(image: &mut RgbaImage, patch: &RgbaImage, [left, top]: [u32; 2], by_alpha: bool) {

@@ -11,9 +11,9 @@ use walld_base::text;
 
 use super::binary::Fields;
 use super::bound::UserBinding;
-use super::json::{self, Lenient};
+use super::json::{self, JsonExt};
 use super::pixels::PixelFormat;
-use super::{Blob, Cause};
+use super::{Blob, ErrorKind};
 
 const NEAREST: u32 = 0x1;
 const CLAMP: u32 = 0x2;
@@ -63,7 +63,7 @@ pub struct Frame {
 }
 
 impl Tex {
-    pub fn read(blob: &Blob) -> Result<Self, Cause> {
+    pub fn read(blob: &Blob) -> Result<Self, ErrorKind> {
         let fields = &mut Fields::new(blob);
         tag(fields, "TEXV", 5..=5)?;
         tag(fields, "TEXI", 1..=1)?;
@@ -80,7 +80,7 @@ impl Tex {
         let layout = level::Layout { version, volume: flags & VOLUME != 0, patched: !variants.is_empty() };
         let pages: Vec<_> = (0..page_count).map(|_| level::read_page(fields, layout)).collect::<Result<_, _>>()?;
         if pages.is_empty() {
-            return Err(Cause::broken("it holds no picture"));
+            return Err(ErrorKind::broken("it holds no picture"));
         }
 
         let mut tex = Self {
@@ -110,18 +110,18 @@ impl Tex {
         matches!(self.format, Rgba8 | Rg8 | R8 | Bc1 | Bc2 | Bc3 | Bc7) && whole_blocks
     }
 
-    fn read_frames(&mut self, fields: &mut Fields) -> Result<(), Cause> {
+    fn read_frames(&mut self, fields: &mut Fields) -> Result<(), ErrorKind> {
         let version = tag(fields, "TEXS", 1..=3)?;
         let count = fields.count(32)?;
         if version == 3 {
             self.frame_size = Some([fields.u32()?, fields.u32()?]);
         }
         let number = |fields: &mut Fields| if version == 1 { fields.i32().map(|n| n as f32) } else { fields.f32() };
-        let pair = |fields: &mut Fields| Ok::<_, Cause>([number(fields)?, number(fields)?]);
+        let pair = |fields: &mut Fields| Ok::<_, ErrorKind>([number(fields)?, number(fields)?]);
         for index in 0..count {
             let (page, seconds) = (fields.u32()? as usize, fields.f32()?);
             if page >= self.pages.len() || !seconds.is_finite() {
-                return Err(Cause::broken(format!("frame {index} has no page or no duration")));
+                return Err(ErrorKind::broken(format!("frame {index} has no page or no duration")));
             }
             let (corner, along_top, down_left) = (pair(fields)?, pair(fields)?, pair(fields)?);
             self.frames.push(Frame { page, seconds, corner, along_top, down_left });
@@ -131,18 +131,18 @@ impl Tex {
 }
 
 /// Reads a tag such as `TEXB0003`, and returns its version.
-fn tag(fields: &mut Fields, name: &str, known: std::ops::RangeInclusive<u32>) -> Result<u32, Cause> {
+fn tag(fields: &mut Fields, name: &str, known: std::ops::RangeInclusive<u32>) -> Result<u32, ErrorKind> {
     let offset = fields.position();
     let bytes = fields.array::<9>()?;
     let version = str::from_utf8(&bytes[..8]).ok().and_then(|tag| tag.strip_prefix(name)?.parse().ok());
     match version {
         Some(version) if known.contains(&version) => Ok(version),
-        Some(version) => Err(Cause::Unsupported(format!("texture version {name}{version:04}"))),
-        None => Err(Cause::broken(format!("this is not a texture: {name} is missing at byte {offset}"))),
+        Some(version) => Err(ErrorKind::Unsupported(format!("texture version {name}{version:04}"))),
+        None => Err(ErrorKind::broken(format!("this is not a texture: {name} is missing at byte {offset}"))),
     }
 }
 
-fn read_variants(fields: &mut Fields) -> Result<Vec<Variant>, Cause> {
+fn read_variants(fields: &mut Fields) -> Result<Vec<Variant>, ErrorKind> {
     let count = fields.count(13)?;
     let read = |_| {
         let (group, id, blend) = (fields.u32()?, fields.u32()?, fields.u32()?);
@@ -152,7 +152,7 @@ fn read_variants(fields: &mut Fields) -> Result<Vec<Variant>, Cause> {
     (0..count).map(read).collect()
 }
 
-fn pixel_format(number: u32) -> Result<PixelFormat, Cause> {
+fn pixel_format(number: u32) -> Result<PixelFormat, ErrorKind> {
     Ok(match number {
         0 => PixelFormat::Rgba8,
         1 => PixelFormat::Rgb8,
@@ -170,6 +170,6 @@ fn pixel_format(number: u32) -> Result<PixelFormat, Cause> {
         13 => PixelFormat::Rgb10A2,
         14 => PixelFormat::Half(4),
         15 => PixelFormat::Half(3),
-        _ => return Err(Cause::Unsupported(format!("texture format {number}"))),
+        _ => return Err(ErrorKind::Unsupported(format!("texture format {number}"))),
     })
 }

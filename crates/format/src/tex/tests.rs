@@ -10,7 +10,7 @@ fn two_pixels() -> TexFile {
     TexFile::new([2, 1], &PIXELS)
 }
 
-fn first_level(bytes: &[u8], active: usize) -> Result<(Tex, Vec<u8>), Cause> {
+fn first_level(bytes: &[u8], active: usize) -> Result<(Tex, Vec<u8>), ErrorKind> {
     let blob = Blob::from_bytes("a.tex", bytes);
     let tex = Tex::read(&blob)?;
     let pixels = tex.decode(&blob, &tex.pages[0][0], &tex.variants[..active])?;
@@ -54,10 +54,10 @@ fn a_variant_patches_its_rectangle_only_when_active() {
 #[test]
 fn unsupported_is_told_from_broken_and_too_large() {
     let cause = |file: TexFile| first_level(&file.bytes(), 0).unwrap_err();
-    assert!(matches!(cause(TexFile { format: 99, ..two_pixels() }), Cause::Unsupported(_)));
-    assert!(matches!(cause(TexFile { version: 5, ..two_pixels() }), Cause::Unsupported(_)));
-    assert!(matches!(cause(TexFile { size: [3, 1], ..two_pixels() }), Cause::Broken(_)));
-    assert!(matches!(cause(TexFile { size: [16_385, 1], ..two_pixels() }), Cause::Limit { .. }));
+    assert!(matches!(cause(TexFile { format: 99, ..two_pixels() }), ErrorKind::Unsupported(_)));
+    assert!(matches!(cause(TexFile { version: 5, ..two_pixels() }), ErrorKind::Unsupported(_)));
+    assert!(matches!(cause(TexFile { size: [3, 1], ..two_pixels() }), ErrorKind::Broken(_)));
+    assert!(matches!(cause(TexFile { size: [16_385, 1], ..two_pixels() }), ErrorKind::Limit { .. }));
 }
 
 #[test]

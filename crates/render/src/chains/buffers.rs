@@ -6,10 +6,10 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use glam::UVec2;
 use walld_format::effect::{BufferFormat, BufferSize};
-use walld_scene::Chain;
+use walld_scene::EffectChain;
 
 use super::programs::texture_format;
-use crate::Uploaded;
+use crate::GpuResources;
 use crate::pipeline::{begin_pass, whole_view};
 use crate::textures::descriptor;
 
@@ -98,7 +98,7 @@ impl Buffers {
         self.size
     }
 
-    pub fn authored_size(&self, chain: &Chain, key: Key) -> UVec2 {
+    pub fn authored_size(&self, chain: &EffectChain, key: Key) -> UVec2 {
         match key {
             Key::Image(_) => self.authored,
             Key::Own(effect, buffer) => chain.effects[effect].buffers[buffer].size_for(self.authored),
@@ -111,9 +111,9 @@ impl Buffers {
 
     pub fn get(
         &mut self,
-        art: &Uploaded,
+        art: &GpuResources,
         encoder: &mut wgpu::CommandEncoder,
-        chain: &Chain,
+        chain: &EffectChain,
         key: Key,
     ) -> Result<&wgpu::Texture> {
         let authored = self.authored_size(chain, key);
@@ -150,9 +150,9 @@ impl Buffers {
     /// Buffers of different formats stay as they are, since each pass is built for the format of its target.
     pub fn swap(
         &mut self,
-        art: &Uploaded,
+        art: &GpuResources,
         encoder: &mut wgpu::CommandEncoder,
-        chain: &Chain,
+        chain: &EffectChain,
         effect: usize,
         pair: [usize; 2],
     ) -> Result<()> {

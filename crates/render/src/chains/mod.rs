@@ -17,7 +17,7 @@ use glam::{UVec2, Vec2, Vec4};
 use programs::Destination;
 pub use programs::GpuProgram;
 use uniforms::Placement;
-use walld_scene::{Chain, ChainDraw, Input, Paint, Pass, Pin, Quad, Sampling, Step, StepDraw};
+use walld_scene::{DrawItem, EffectChain, EffectDraw, Fill, Input, Pass, Sampling, ScreenAnchor, Step, StepDraw};
 
 use super::Reuse;
 use super::binding::Binding;
@@ -56,7 +56,7 @@ const SCENE: usize = usize::MAX;
 /// All that the buffers depend on, but for the scene below.
 struct Causes {
     /// With the place that it is copied from, if it is the scene.
-    start: (Paint, Vec4, Option<Placement>),
+    start: (Fill, Vec4, Option<Placement>),
     steps: Vec<StepDraw>,
     echo: u32,
     placement: Placement,
@@ -67,7 +67,7 @@ struct Causes {
 #[derive(Clone, Copy)]
 struct Job<'a> {
     frame: Frame<'a>,
-    chain: &'a Chain,
+    chain: &'a EffectChain,
     placement: Placement,
     others: &'a HashMap<usize, Layer>,
 }
@@ -109,7 +109,7 @@ impl Chains {
         }
         let inputs = before.iter().filter_map(|step| job.step(step).pass()).flat_map(|pass| pass.inputs);
         let causes = Causes {
-            start: (quad.paint.clone(), quad.tint, (quad.paint == Paint::Behind).then_some(job.placement)),
+            start: (quad.paint.clone(), quad.tint, (quad.paint == Fill::Behind).then_some(job.placement)),
             steps: before.iter().copied().cloned().collect(),
             echo: draw.echo,
             placement: job.placement,
@@ -142,7 +142,7 @@ impl Chains {
         self.layers.values_mut().for_each(|layer| layer.filled_from = None);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &ChainDraw) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &EffectDraw) {
         if let Some(Layer { last: Some((key, pipeline)), bindings, .. }) =
             self.layers.get(&draw.chain).filter(|_| draw.is_shown)
         {
@@ -159,7 +159,7 @@ impl<'a> Job<'a> {
     }
 
     /// Without the effects that the driver refused, and without the closing one if the pass before can take its place.
-    fn working_steps<'d>(&self, draw: &'d ChainDraw) -> Vec<&'d StepDraw> {
+    fn working_steps<'d>(&self, draw: &'d EffectDraw) -> Vec<&'d StepDraw> {
         let works = |effect: &[StepDraw]| {
             self.chain.effects[effect[0].effect].passes().all(|pass| self.frame.art.programs[pass.program].is_ok())
         };
@@ -176,9 +176,10 @@ impl<'a> Job<'a> {
     }
 
     /// Of the image: as authored, and as it is shown.
-    fn sizes(&self, quad: &Quad, draw: &ChainDraw) -> (UVec2, UVec2) {
+    fn sizes(&self, quad: &DrawItem, draw: &EffectDraw) -> (UVec2, UVec2) {
         let Frame { view, list, reuse, .. } = self.frame;
-        let authored = if quad.pin == Pin::Screen { view.scene_area(list).size().max(UVec2::ONE) } else { draw.size };
+        let authored =
+            if quad.pin == ScreenAnchor::Screen { view.scene_area(list).size().max(UVec2::ONE) } else { draw.size };
         let (axes, chain) = (view.place(quad).matrix2, self.chain);
         let shown = (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) - 0.01).ceil().as_uvec2();
         let shrinks = reuse == Reuse::On && chain.can_shrink && !chain.is_read && draw.tilt.is_none();
@@ -188,7 +189,7 @@ impl<'a> Job<'a> {
     /// How many steps at the start would give what they gave before. `None` if even the image before them differs.
     fn unchanged_steps(&self, old: &Causes, new: &Causes) -> Option<usize> {
         let is_scene_new = self.frame.below.is_none_or(|(_, has_changed)| has_changed);
-        if old.start != new.start || old.echo != new.echo || (is_scene_new && new.start.0 == Paint::Behind) {
+        if old.start != new.start || old.echo != new.echo || (is_scene_new && new.start.0 == Fill::Behind) {
             return None;
         }
         let reads_news = |pass: &Pass| {
@@ -229,7 +230,7 @@ impl Layer {
         self.current = image;
         if resumed.is_none() && !job.chain.effects[steps[0].effect].is_material {
             let quad = &frame.list.quads[index];
-            let is_all_below = quad.paint == Paint::Behind && quad.pin == Pin::Screen && quad.tint == Vec4::ONE;
+            let is_all_below = quad.paint == Fill::Behind && quad.pin == ScreenAnchor::Screen && quad.tint == Vec4::ONE;
             if is_all_below && self.buffers.size() == frame.view.size && !job.chain.is_read {
                 self.current = SCENE;
             } else {

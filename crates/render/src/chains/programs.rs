@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use walld_base::parallel;
 use walld_format::Error;
 use walld_format::effect::BufferFormat;
-use walld_scene::{Blend, Effect, Model, Pass};
+use walld_scene::{Blend, Effect, Pass, Scene};
 use walld_shader::effect::Program;
 use walld_shader::{FRAGMENT, VERTEX};
 use wgpu::{BlendFactor, TextureFormat};
@@ -70,7 +70,7 @@ pub fn texture_format(format: BufferFormat) -> TextureFormat {
 impl GpuProgram {
     /// For every way in which any effect can come to use each. One that the driver refuses costs only its effects.
     /// Those of an earlier edition of the model are `kept` if they still do.
-    pub fn build_all(gpu: &Gpu, model: &Model, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
+    pub fn build_all(gpu: &Gpu, model: &Scene, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
         let mut uses = vec![HashSet::new(); model.programs.len()];
         for chain in &model.chains {
             for (index, effect) in chain.effects.iter().enumerate() {

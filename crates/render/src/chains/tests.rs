@@ -8,11 +8,11 @@ use walld_fixtures::{
     MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, folder, particles, scene, sheet, solid,
 };
 use walld_format::wallpaper::Wallpaper;
-use walld_runtime::player::Instance;
+use walld_runtime::player::SceneInstance;
 use walld_scene::ImportOptions;
 
 use crate::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::{Artwork, Canvas, Reuse, View};
+use crate::{OutputRenderer, Reuse, SceneResources, Viewport};
 
 const ROTATE: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, v_TexCoord).brga; }";
 const MIRROR: &str = "void main() { gl_FragColor = texSample2D(g_Texture0, vec2(1 - v_TexCoord.x, v_TexCoord.y)); }";
@@ -20,7 +20,7 @@ const SHOW_SLOT: &str =
     "uniform sampler2D g_Texture1;\nvoid main() { gl_FragColor = texSample2D(g_Texture1, v_TexCoord); }";
 
 /// Later files replace earlier ones.
-fn loaded(objects: Value, effects: &[(&str, &str)], more: &[(&str, &[u8])]) -> (Instance, Artwork) {
+fn loaded(objects: Value, effects: &[(&str, &str)], more: &[(&str, &[u8])]) -> (SceneInstance, SceneResources) {
     let (objects, effects) =
         (scene(objects), effects.iter().flat_map(|(name, code)| effect(name, code)).collect::<Vec<_>>());
     load(&[&[("scene.json", &objects[..])], &borrowed(&effects)[..], more].concat(), "")
@@ -327,8 +327,8 @@ fn a_kept_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_inputs_
     let mut scene =
         loaded(objects, &[("a", ROTATE), ("t", pulse)], &[("materials/s.tex", &sheet(&[RED, BLUE], 0.1).bytes())]);
     let (view, mut canvas) = (
-        View::new(scene.0.picture().size, SIZE, Fit::Cover),
-        Canvas::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
+        Viewport::new(scene.0.picture().size, SIZE, Fit::Cover),
+        OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
     );
     for tick in 0..10 {
         scene.0.tick(0.05, 0.0);
@@ -349,7 +349,7 @@ fn buffers_count_against_the_memory_budget_before_they_are_made() {
     ));
     let (folder, options) =
         (folder(&borrowed(&files)), ImportOptions { memory_budget: 900 << 20, ..Default::default() });
-    let refusal = walld_runtime::player::Instance::load(
+    let refusal = walld_runtime::player::SceneInstance::load(
         Wallpaper::open(folder.path()).unwrap(),
         &options,
         None,

@@ -1,10 +1,10 @@
 //! The uniforms that depend on the output.
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
-use walld_scene::{ChainDraw, Matrix, Pass, Pin, Quad, Supply, lifted};
+use walld_scene::{DrawItem, EffectDraw, Matrix, Pass, ScreenAnchor, UniformSource, lifted};
 use walld_shader::effect::Program;
 
-use crate::View;
+use crate::Viewport;
 use crate::pipeline::to_clip;
 
 /// Where a layer lies on an output.
@@ -18,13 +18,13 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn new(view: &View, quad: &Quad, chain: &ChainDraw) -> Self {
+    pub fn new(view: &Viewport, quad: &DrawItem, chain: &EffectDraw) -> Self {
         let to_pixels = chain.tilt.map_or(lifted(view.place(quad)), |tilt| lifted(view.to_pixels()) * tilt);
         Self {
             screen: view.size,
             list_to_pixels: view.to_pixels(),
             unit_to_clip: lifted(to_clip(view.size)) * to_pixels,
-            half_size: if quad.pin == Pin::Screen { Vec2::ONE } else { chain.extent / 2.0 },
+            half_size: if quad.pin == ScreenAnchor::Screen { Vec2::ONE } else { chain.extent / 2.0 },
         }
     }
 
@@ -43,15 +43,15 @@ impl Placement {
         for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
             let rows = &mut rows[uniform.rows.clone()];
             rows[0] = match *supply {
-                Supply::Pointer { .. } => {
+                UniformSource::Pointer { .. } => {
                     (self.list_to_pixels.transform_point2(rows[0].xy()) / screen, Vec2::ZERO).into()
                 }
-                Supply::Screen => (screen, screen.x / screen.y, 0.0).into(),
-                Supply::TexelSize(share) => (share / screen, Vec2::ZERO).into(),
-                Supply::Resolution(index) => (size(index), size(index)).into(),
-                Supply::Texel(index) => (size(index).recip(), size(index)).into(),
-                Supply::Levels(index) => Vec4::splat(slot(index).1 as f32),
-                Supply::Matrix { kind, is_inverse } => {
+                UniformSource::Screen => (screen, screen.x / screen.y, 0.0).into(),
+                UniformSource::TexelSize(share) => (share / screen, Vec2::ZERO).into(),
+                UniformSource::Resolution(index) => (size(index), size(index)).into(),
+                UniformSource::Texel(index) => (size(index).recip(), size(index)).into(),
+                UniformSource::Levels(index) => Vec4::splat(slot(index).1 as f32),
+                UniformSource::Matrix { kind, is_inverse } => {
                     let outline = Mat4::from_cols_array_2d(&std::array::from_fn(|column| {
                         rows.get(column).unwrap_or(&Vec4::W).to_array()
                     }));

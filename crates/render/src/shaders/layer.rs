@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec2};
 use walld_base::limits::MIB;
-use walld_scene::{Channel, DrawList, Paint, Quad, ShaderInputs};
+use walld_scene::{Channel, DrawItem, DrawList, Fill, ShaderInputs};
 
 use super::uniforms::{self, Uniforms};
 use super::{GpuShader, buffer_format};
 use crate::pipeline::{begin_pass, buffer, whole_view};
 use crate::textures::descriptor;
-use crate::{Gpu, Uploaded, View};
+use crate::{Gpu, GpuResources, Viewport};
 
 /// `iTimeDelta` when there is no frame before.
 const FIRST_STEP: f32 = 1.0 / 60.0;
@@ -45,9 +45,9 @@ impl ShaderLayers {
     pub fn prepare(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        art: &Uploaded,
+        art: &GpuResources,
         list: &DrawList,
-        view: &View,
+        view: &Viewport,
     ) -> Result<()> {
         if art.shaders.is_empty() {
             return Ok(());
@@ -62,7 +62,7 @@ impl ShaderLayers {
         art.gpu.queue.write_buffer(&properties, 0, bytes);
 
         for quad in &list.quads {
-            let Paint::Shader(inputs) = &quad.paint else { continue };
+            let Fill::Shader(inputs) = &quad.paint else { continue };
             let uniforms = Uniforms::new(quad, inputs, list, view);
             let has_buffers = art.model.shaders[inputs.shader].buffer_count() > 0;
             let size = if has_buffers {
@@ -85,7 +85,7 @@ impl ShaderLayers {
         Ok(())
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, shader: &GpuShader, quad: &Quad) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, shader: &GpuShader, quad: &DrawItem) {
         if let Some(layer) = self.layers.get(&quad.id) {
             layer.run(pass, shader, layer.buffers.len());
         }
@@ -94,7 +94,7 @@ impl ShaderLayers {
 
 impl Layer {
     /// `taken` is the memory of the output's other buffers.
-    fn new(art: &Uploaded, index: usize, size: UVec2, properties: &wgpu::Buffer, taken: u64) -> Result<Self> {
+    fn new(art: &GpuResources, index: usize, size: UVec2, properties: &wgpu::Buffer, taken: u64) -> Result<Self> {
         let (gpu, shader, format) = (&*art.gpu, &art.model.shaders[index], buffer_format(&art.gpu));
         let (name, limit) = (&shader.passes[0].compiled.name, gpu.largest_side());
         ensure!(size.max_element() <= limit, "{name}: its buffer is over this GPU's limit of {limit} px a side");
@@ -119,7 +119,7 @@ impl Layer {
 
     fn bind(
         &self,
-        art: &Uploaded,
+        art: &GpuResources,
         shader: usize,
         pass: usize,
         parity: usize,
@@ -143,7 +143,13 @@ impl Layer {
         })
     }
 
-    fn texture<'a>(&'a self, art: &'a Uploaded, shader: usize, channel: Channel, parity: usize) -> &'a wgpu::Texture {
+    fn texture<'a>(
+        &'a self,
+        art: &'a GpuResources,
+        shader: usize,
+        channel: Channel,
+        parity: usize,
+    ) -> &'a wgpu::Texture {
         let shader = &art.shaders[shader];
         match channel {
             Channel::Black => art.gpu.blank(),
@@ -156,7 +162,7 @@ impl Layer {
     fn advance(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        art: &Uploaded,
+        art: &GpuResources,
         inputs: &ShaderInputs,
         mut uniforms: Uniforms,
     ) {

@@ -10,7 +10,7 @@ use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
 use crate::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::{Easel, View};
+use crate::{OffscreenRenderer, Viewport};
 
 const TICK: f64 = 1.0 / 32.0;
 
@@ -150,7 +150,8 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
         ("image.glsl", &main_image("AT(iChannel2).xyz / vec3(255, 1, 255), 1")),
     ];
     let (mut instance, mut artwork) = load(&files, "");
-    let mut easel = Easel::new(&mut artwork, &GPUS, View::new(None, SIZE, Fit::Cover), crate::Reuse::On);
+    let mut easel =
+        OffscreenRenderer::new(&mut artwork, &GPUS, Viewport::new(None, SIZE, Fit::Cover), crate::Reuse::On);
     for _ in 0..10 {
         easel.draw(instance.picture()).unwrap();
         instance.tick(TICK, 0.0);
@@ -161,6 +162,6 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
 
     let (home, options) = (folder(&files), ImportOptions { memory_budget: 1000, ..Default::default() });
     let (instance, mut artwork) = crate::tests::load_with(home.path(), &options, Default::default(), &GPUS).unwrap();
-    let refusal = artwork.draw_still(&GPUS, instance.picture(), &View::new(None, SIZE, Fit::Cover)).unwrap_err();
+    let refusal = artwork.draw_still(&GPUS, instance.picture(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();
     assert!(refusal.to_string().contains("memory_budget"), "{refusal}");
 }

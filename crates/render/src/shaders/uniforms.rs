@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec4};
 use walld_base::anim::spectrum::BANDS;
-use walld_scene::{DrawList, Quad, ShaderInputs};
+use walld_scene::{DrawItem, DrawList, ShaderInputs};
 use walld_shader::CHANNELS;
 
-use crate::View;
+use crate::Viewport;
 use crate::pipeline::to_clip;
 
 /// `prelude.wgsl` has the same layout.
@@ -36,7 +36,7 @@ pub struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn new(quad: &Quad, inputs: &ShaderInputs, list: &DrawList, view: &View) -> Self {
+    pub fn new(quad: &DrawItem, inputs: &ShaderInputs, list: &DrawList, view: &Viewport) -> Self {
         let [least, greatest] = view.scene_in_frame(list);
         let to_pixels = match inputs.fills {
             true => Affine2::from_scale_angle_translation(greatest - least, 0.0, least),

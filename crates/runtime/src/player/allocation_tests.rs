@@ -35,7 +35,7 @@ fn a_tick_of_timelines_and_its_picture_allocate_nothing() {
     let layer = |mode| solid(json!({"alpha": animated(json!(1), &[(0, 0.1), (30, 1.0)], json!({"mode": mode}))}));
     let files =
         folder(&[("scene.json", &scene(["loop", "mirror", "single"].repeat(10).into_iter().map(layer).collect()))]);
-    let mut instance = crate::player::Instance::load(
+    let mut instance = crate::player::SceneInstance::load(
         Wallpaper::open(files.path()).unwrap(),
         &Default::default(),
         None,

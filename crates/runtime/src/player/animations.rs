@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use walld_base::anim::Mode;
 use walld_base::text;
 
-use super::Instance;
+use super::SceneInstance;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AnimationInfo {
@@ -28,7 +28,7 @@ pub enum AnimationCall {
     Rate(f32),
 }
 
-impl Instance {
+impl SceneInstance {
     pub fn animations(&self) -> Vec<AnimationInfo> {
         let model = self.model();
         let describe = |(index, track): (usize, &walld_scene::Track)| {

@@ -6,10 +6,10 @@ use walld_base::anim::{Easing, Ramp, Tween, TweenGroup};
 use walld_format::Error;
 use walld_format::wallpaper::Wallpaper;
 use walld_scene::properties::PropertyValue;
-use walld_scene::{DrawList, Editor, ImportOptions, Model, NowPlaying, VideoProbe, World};
+use walld_scene::{DrawList, ImportOptions, NowPlaying, RuntimeImporter, Scene, SceneState, VideoProbe};
 
 use super::picture::Picture;
-use crate::script::{PointerEvent, Scripts, Surroundings};
+use crate::script::{PointerEvent, ScriptEnvironment, Scripts};
 
 const PROPERTY_EASE_SECONDS: f64 = 0.3;
 /// How far a forecast looks, in timelines and layers visited: a few milliseconds of work.
@@ -25,8 +25,8 @@ pub struct TimelineEvent {
 }
 
 /// One showing of a scene, which every output that shows it shares.
-pub struct Instance {
-    pub(super) world: World,
+pub struct SceneInstance {
+    pub(super) world: SceneState,
     pub(super) picture: Picture,
     scripts: Option<Scripts>,
     /// Scales the scene clock, down to a standstill at 0.
@@ -43,13 +43,13 @@ pub struct Instance {
     is_settled: bool,
 }
 
-impl Instance {
+impl SceneInstance {
     /// Imports a wallpaper and starts its scripts. It needs no GPU.
     pub fn load(
         wallpaper: Wallpaper,
         options: &ImportOptions,
         video_probe: Option<VideoProbe>,
-        surroundings: Surroundings,
+        surroundings: ScriptEnvironment,
     ) -> Result<Self, Error> {
         let (model, editor) = walld_scene::import(wallpaper, options, video_probe)?;
         let properties = model.properties.values(&options.settings).0;
@@ -58,13 +58,13 @@ impl Instance {
 
     /// Runs the scene's scripts up to their first `update`.
     pub fn new(
-        model: Model,
-        editor: Option<Editor>,
+        model: Scene,
+        editor: Option<RuntimeImporter>,
         properties: Vec<PropertyValue>,
-        surroundings: Surroundings,
+        surroundings: ScriptEnvironment,
     ) -> Self {
         let mut scripts = None;
-        let mut world = World::prepared_by(model.into(), properties.clone(), |world| {
+        let mut world = SceneState::prepared_by(model.into(), properties.clone(), |world| {
             scripts = editor.map(|editor| Scripts::load(world, editor, surroundings));
         });
         Self {
@@ -81,15 +81,15 @@ impl Instance {
         }
     }
 
-    pub fn world(&self) -> &World {
+    pub fn world(&self) -> &SceneState {
         &self.world
     }
 
-    pub fn world_mut(&mut self) -> &mut World {
+    pub fn world_mut(&mut self) -> &mut SceneState {
         &mut self.world
     }
 
-    pub fn model(&self) -> &Arc<Model> {
+    pub fn model(&self) -> &Arc<Scene> {
         &self.world.model
     }
 
@@ -283,12 +283,12 @@ impl Instance {
     }
 }
 
-impl Drop for Instance {
+impl Drop for SceneInstance {
     fn drop(&mut self) {
         self.scripts.iter_mut().for_each(|scripts| scripts.destroy(&mut self.world));
     }
 }
 
-fn is_settled(world: &World, revision_before_tick: u64) -> bool {
+fn is_settled(world: &SceneState, revision_before_tick: u64) -> bool {
     world.has_arrived() || world.revision() == revision_before_tick
 }

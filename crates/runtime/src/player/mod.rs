@@ -1,6 +1,6 @@
 //! A scene being played. Nothing here reads a clock or draws: `now` is seconds on any steady clock.
 //!
-//! An [`Instance`] runs ticks and can tell how many may pass before the next one matters.
+//! An [`SceneInstance`] runs ticks and can tell how many may pass before the next one matters.
 //! A [`Player`] lays those ticks on real time, and sleeps through the rest.
 
 #[cfg(test)]
@@ -13,5 +13,5 @@ mod player;
 mod tests;
 
 pub use animations::{AnimationCall, AnimationInfo};
-pub use instance::{Instance, TimelineEvent};
-pub use player::{Drive, Player, Timebase};
+pub use instance::{SceneInstance, TimelineEvent};
+pub use player::{PlaybackSettings, Player, Timebase};

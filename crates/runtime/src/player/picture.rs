@@ -1,4 +1,4 @@
-use walld_scene::{DrawList, World};
+use walld_scene::{DrawList, SceneState};
 
 /// The draw list that outputs should show. It follows the world only in steps that can be seen.
 #[derive(Debug, Clone)]
@@ -14,7 +14,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(world: &mut World) -> Self {
+    pub fn new(world: &mut SceneState) -> Self {
         let mut shown = DrawList::default();
         world.compose(&mut shown);
         Self { shown, pixels_per_unit: 1.0, draft: DrawList::default(), composed: world.revision(), lags: false }
@@ -25,7 +25,7 @@ impl Picture {
     }
 
     /// Returns whether `shown` changed. With `exactly`, even a change too small to see is taken.
-    pub fn follow(&mut self, world: &mut World, exactly: bool) -> bool {
+    pub fn follow(&mut self, world: &mut SceneState, exactly: bool) -> bool {
         if world.revision() == self.composed && !self.lags {
             return false;
         }

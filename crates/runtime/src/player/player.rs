@@ -1,6 +1,6 @@
 use walld_base::anim::{MAX_STEP, Ramp, WRAP_SECONDS};
 
-use super::Instance;
+use super::SceneInstance;
 
 /// A tick that comes less than this share of a period late counts as on time, so timer jitter never shows.
 const JITTER: f64 = 0.25;
@@ -9,7 +9,7 @@ const REPLAY_WORK: u64 = 2_000_000;
 
 /// How a scene is to run.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Drive {
+pub struct PlaybackSettings {
     pub fps: f64,
     pub speed: f64,
     /// Eases to a stop.
@@ -18,7 +18,7 @@ pub struct Drive {
     pub pace: Ramp,
 }
 
-impl Default for Drive {
+impl Default for PlaybackSettings {
     fn default() -> Self {
         Self { fps: 30.0, speed: 1.0, paused: false, pace: Ramp::UP }
     }
@@ -50,8 +50,8 @@ impl Timebase {
 
 /// Ticks an instance on a steady grid, and wakes only for the ticks that matter.
 pub struct Player {
-    instance: Instance,
-    drive: Drive,
+    instance: SceneInstance,
+    drive: PlaybackSettings,
     last_tick: f64,
     /// Which tick after the last is the next to matter. `None` when none will.
     planned: Option<u64>,
@@ -61,19 +61,20 @@ pub struct Player {
 }
 
 impl Player {
-    /// It stands still until it is given a [`Drive`].
-    pub fn new(mut instance: Instance, now: f64) -> Self {
+    /// It stands still until it is given a [`PlaybackSettings`].
+    pub fn new(mut instance: SceneInstance, now: f64) -> Self {
         instance.set_pace(Ramp::DOWN, now);
-        let (drive, still) = (Drive { pace: Ramp::DOWN, ..Drive::default() }, !instance.is_animated());
+        let (drive, still) =
+            (PlaybackSettings { pace: Ramp::DOWN, ..PlaybackSettings::default() }, !instance.is_animated());
         Self { instance, drive, last_tick: now, planned: None, streak: 0, still }
     }
 
-    pub fn instance(&self) -> &Instance {
+    pub fn instance(&self) -> &SceneInstance {
         &self.instance
     }
 
     /// For changes that need no tick to follow them.
-    pub fn instance_mut(&mut self) -> &mut Instance {
+    pub fn instance_mut(&mut self) -> &mut SceneInstance {
         &mut self.instance
     }
 
@@ -82,7 +83,7 @@ impl Player {
         self.planned.map(|ticks| self.last_tick + ticks as f64 * self.period())
     }
 
-    pub fn drive(&self) -> Drive {
+    pub fn drive(&self) -> PlaybackSettings {
         self.drive
     }
 
@@ -97,7 +98,7 @@ impl Player {
         Timebase { time: clock.time(), since: self.last_tick, rate, pace: self.drive.pace }
     }
 
-    pub fn set_drive(&mut self, drive: Drive, now: f64) {
+    pub fn set_drive(&mut self, drive: PlaybackSettings, now: f64) {
         if drive == self.drive {
             return;
         }
@@ -122,7 +123,7 @@ impl Player {
     }
 
     /// Catches up to `now`, makes a change, and plans a tick to show it.
-    pub fn edit<'a, T>(&'a mut self, now: f64, change: impl FnOnce(&'a mut Instance) -> T) -> T {
+    pub fn edit<'a, T>(&'a mut self, now: f64, change: impl FnOnce(&'a mut SceneInstance) -> T) -> T {
         self.catch_up(now);
         self.planned = Some(1);
         change(&mut self.instance)

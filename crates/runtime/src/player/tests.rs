@@ -24,8 +24,8 @@ fn files_of(objects: &Value) -> TempDir {
     ])
 }
 
-fn instance_of(files: &TempDir) -> Instance {
-    crate::player::Instance::load(
+fn instance_of(files: &TempDir) -> SceneInstance {
+    crate::player::SceneInstance::load(
         Wallpaper::open(files.path()).unwrap(),
         &ImportOptions::default(),
         None,
@@ -34,13 +34,13 @@ fn instance_of(files: &TempDir) -> Instance {
     .unwrap()
 }
 
-fn instance(objects: &Value) -> Instance {
+fn instance(objects: &Value) -> SceneInstance {
     instance_of(&files_of(objects))
 }
 
 fn player_of(files: &TempDir) -> Player {
     let mut player = Player::new(instance_of(files), 0.0);
-    player.set_drive(Drive::default(), 0.0);
+    player.set_drive(PlaybackSettings::default(), 0.0);
     player
 }
 
@@ -117,10 +117,10 @@ fn a_slow_fade_draws_by_visible_steps_and_then_its_end_value() {
 #[test]
 fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
     let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
-    let playing = Drive { fps: 60.0, ..Drive::default() };
+    let playing = PlaybackSettings { fps: 60.0, ..PlaybackSettings::default() };
     player.set_drive(playing, 0.0);
     play_until(&mut player, 1.001);
-    player.set_drive(Drive { paused: true, ..playing }, 1.001);
+    player.set_drive(PlaybackSettings { paused: true, ..playing }, 1.001);
     assert_eq!(play_until(&mut player, 100.0).1, 45);
 
     let stopped_at = player.timebase().at(100.0);
@@ -133,9 +133,9 @@ fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
 fn a_frozen_scene_resumes_where_it_stopped() {
     let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
     play_until(&mut player, 1.001);
-    player.set_drive(Drive { pace: Ramp::DOWN, ..Drive::default() }, 1.001);
+    player.set_drive(PlaybackSettings { pace: Ramp::DOWN, ..PlaybackSettings::default() }, 1.001);
     assert_eq!(play_until(&mut player, 500.0).0, [0.0; 0]);
-    player.set_drive(Drive::default(), 500.0);
+    player.set_drive(PlaybackSettings::default(), 500.0);
     play_until(&mut player, 501.001);
     assert!((alpha(&player) - 0.2).abs() < 0.01);
 }
@@ -144,12 +144,12 @@ fn a_frozen_scene_resumes_where_it_stopped() {
 fn a_ramp_coasts_to_a_stop_and_goes_on_from_the_very_same_frame() {
     let mut player = player(fade(&[(0, 0.0), (1000, 1.0)], json!({})));
     let parking = Ramp::UP.towards(false, 40.0, 0.0);
-    player.set_drive(Drive { pace: parking, ..Drive::default() }, 0.0);
+    player.set_drive(PlaybackSettings { pace: parking, ..PlaybackSettings::default() }, 0.0);
     play_until(&mut player, 40.1);
     let (time, stopped_at) = (player.timebase().at(9e3), alpha(&player));
     assert!(player.deadline().is_none() && (time - 20.0).abs() < 0.02 && (stopped_at - 0.2).abs() < 1e-3, "{time}");
 
-    player.set_drive(Drive { pace: parking.towards(true, 15.0, 9e3), ..Drive::default() }, 9e3);
+    player.set_drive(PlaybackSettings { pace: parking.towards(true, 15.0, 9e3), ..PlaybackSettings::default() }, 9e3);
     play_until(&mut player, 9e3 + 0.1);
     assert!((player.timebase().at(9e3 + 0.1) - time).abs() < 1e-3 && alpha(&player) == stopped_at);
     play_until(&mut player, 9e3 + 20.0);
@@ -161,7 +161,10 @@ fn a_ramp_wakes_a_scene_only_for_its_changes() {
     let sprites = json!([{"image": "models/a.json", "origin": "80 45 0"}]);
     for (objects, frames, most_wake_ups) in [(json!([solid(json!({}))]), 0, 1), (sprites, 20, 22)] {
         let mut player = player(objects);
-        player.set_drive(Drive { pace: Ramp::UP.towards(false, 20.5, 0.0), ..Drive::default() }, 0.0);
+        player.set_drive(
+            PlaybackSettings { pace: Ramp::UP.towards(false, 20.5, 0.0), ..PlaybackSettings::default() },
+            0.0,
+        );
         let played = play_until(&mut player, 1e6);
         assert!(played.0.len() == frames && played.1 <= most_wake_ups, "{played:?}");
         assert!((player.edit(1e6, |instance| instance.world().clock.time()) - 10.25).abs() < 0.02);
@@ -172,7 +175,7 @@ fn a_ramp_wakes_a_scene_only_for_its_changes() {
 fn a_speed_change_in_mid_sleep_bends_time_without_a_jump() {
     let mut player = player(json!([solid(json!({}))]));
     play_until(&mut player, 5.0);
-    player.set_drive(Drive { speed: 3.0, ..Drive::default() }, 5.0);
+    player.set_drive(PlaybackSettings { speed: 3.0, ..PlaybackSettings::default() }, 5.0);
     play_until(&mut player, 7.0);
     assert!((player.timebase().at(5.04) - 5.12).abs() < 1e-6 && (player.timebase().at(7.0) - 11.0).abs() < 1e-6);
 }
@@ -219,7 +222,7 @@ fn a_number_eases_to_its_new_value_even_in_a_pause_and_a_switch_jumps() {
     let mut player = player(json!([solid(
         json!({"alpha": {"user": "level", "value": 1}, "visible": {"user": "shown", "value": true}})
     )]));
-    player.set_drive(Drive { paused: true, ..Drive::default() }, 0.0);
+    player.set_drive(PlaybackSettings { paused: true, ..PlaybackSettings::default() }, 0.0);
     play_until(&mut player, 9.0);
     let set = |player: &mut Player, shown, now| {
         player.edit(now, |instance| {
@@ -260,7 +263,7 @@ proptest! {
         let objects = Value::Array(layers);
         let (mut sleeper, mut steady) = (Player::new(instance(&objects), 0.0), instance(&objects));
         let pace = if parks { Ramp::UP.towards(false, 7.01, 3.0) } else { Ramp::UP };
-        sleeper.set_drive(Drive { speed, pace, ..Drive::default() }, 0.0);
+        sleeper.set_drive(PlaybackSettings { speed, pace, ..PlaybackSettings::default() }, 0.0);
         steady.set_pace(pace, 0.0);
         steady.start_at(0.0, speed);
         for tick in 1..=400 {

@@ -1,7 +1,7 @@
 //! Turns what the pointer does into callbacks on the layers under it.
 
 use glam::Vec2;
-use walld_scene::{Field, World};
+use walld_scene::{Field, SceneState};
 
 use super::host::{Pointer, Value};
 
@@ -33,7 +33,7 @@ impl Cursor {
         &mut self,
         event: PointerEvent,
         pointer: &mut Pointer,
-        world: &mut World,
+        world: &mut SceneState,
     ) -> Vec<(usize, &'static str)> {
         let mut calls = Vec::new();
         let mut tell = |layers: &[usize], name| calls.extend(layers.iter().map(|&layer| (layer, name)));
@@ -68,7 +68,7 @@ impl Cursor {
 }
 
 /// The argument of a cursor callback.
-pub fn describe(world: &World, layer: usize, pointer: &Pointer) -> Value {
+pub fn describe(world: &SceneState, layer: usize, pointer: &Pointer) -> Value {
     let position = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
     let local = world.locate(layer, pointer.world).0;
     Value::record([
@@ -78,7 +78,7 @@ pub fn describe(world: &World, layer: usize, pointer: &Pointer) -> Value {
     ])
 }
 
-fn hit_layers(world: &mut World, point: Vec2) -> Vec<usize> {
+fn hit_layers(world: &mut SceneState, point: Vec2) -> Vec<usize> {
     world.place_layers();
     let mut hit = Vec::new();
     for &index in world.model.draw_order.iter().rev() {

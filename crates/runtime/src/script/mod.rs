@@ -26,7 +26,7 @@ use glam::Vec2;
 use host::{Due, Host, ScriptId, Storage, Value};
 use media::Media;
 use walld_base::limits;
-use walld_scene::{Editor, NowPlaying, OwnerId, World};
+use walld_scene::{NodeId, NowPlaying, RuntimeImporter, SceneState};
 
 /// An `update` that has changed nothing for this many seconds is called only every `QUIET_PERIOD`.
 const QUIET_AFTER: f64 = 1.0;
@@ -36,7 +36,7 @@ const MOST_QUEUED_POINTER_EVENTS: usize = 64;
 
 /// Where scripts find themselves when they start.
 #[derive(Debug, Clone)]
-pub struct Surroundings {
+pub struct ScriptEnvironment {
     /// In pixels.
     pub screen: Vec2,
     /// On a desktop, as opposed to a command whose result must not vary: random numbers are not
@@ -46,7 +46,7 @@ pub struct Surroundings {
     pub storage: Option<PathBuf>,
 }
 
-impl Default for Surroundings {
+impl Default for ScriptEnvironment {
     fn default() -> Self {
         Self { screen: Vec2::new(1920.0, 1080.0), is_live: false, storage: None }
     }
@@ -88,7 +88,7 @@ pub struct Scripts {
     follows_position: bool,
     /// The audio buffers hold more than zeros.
     is_sounding: bool,
-    by_owner: BTreeMap<OwnerId, Vec<ScriptId>>,
+    by_owner: BTreeMap<NodeId, Vec<ScriptId>>,
     cursor: Cursor,
     has_cursor_callbacks: bool,
     pointer_events: Vec<PointerEvent>,
@@ -102,7 +102,11 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    pub fn load(world: &mut World, editor: Editor, Surroundings { screen, is_live, storage }: Surroundings) -> Self {
+    pub fn load(
+        world: &mut SceneState,
+        editor: RuntimeImporter,
+        ScriptEnvironment { screen, is_live, storage }: ScriptEnvironment,
+    ) -> Self {
         let mut host = Box::new(Host::new(editor, storage.map(Storage::at).unwrap_or_default()));
         (host.screen, host.frametime) = (screen, SHORTEST_FRAME);
         (host.pointer.screen, host.pointer.world) = (screen / 2.0, world.model.size.unwrap_or(screen) / 2.0);
@@ -169,7 +173,7 @@ impl Scripts {
     }
 
     /// The part of a tick before the world's. `changed` lists the user properties that have.
-    pub fn begin_tick(&mut self, world: &mut World, now: f64, is_playing: bool, changed: &[usize]) {
+    pub fn begin_tick(&mut self, world: &mut SceneState, now: f64, is_playing: bool, changed: &[usize]) {
         (self.now, self.is_playing) = (now, is_playing);
         self.host.tasks.begin_tick(world, now, is_playing);
         let media_changes = if is_playing { self.media.take_changes(now, self.follows_position) } else { Vec::new() };
@@ -194,7 +198,7 @@ impl Scripts {
 
     /// The part of a tick after the world's, which took `delta` scene seconds.
     /// Returns whether a tween completed.
-    pub fn end_tick(&mut self, world: &mut World, delta: f64) -> bool {
+    pub fn end_tick(&mut self, world: &mut SceneState, delta: f64) -> bool {
         let mut completed = false;
         self.with_world(world, |scripts| {
             scripts.host.frametime = delta.max(SHORTEST_FRAME);
@@ -208,11 +212,11 @@ impl Scripts {
         completed
     }
 
-    pub fn destroy(&mut self, world: &mut World) {
+    pub fn destroy(&mut self, world: &mut SceneState) {
         self.with_world(world, |scripts| scripts.tell_all("destroy", &Value::Nil));
     }
 
-    fn with_world(&mut self, world: &mut World, run: impl FnOnce(&mut Self)) {
+    fn with_world(&mut self, world: &mut SceneState, run: impl FnOnce(&mut Self)) {
         std::mem::swap(world, &mut self.host.world);
         run(self);
         std::mem::swap(world, &mut self.host.world);

@@ -5,17 +5,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use walld_base::limits;
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 use walld_format::package::Package;
 use walld_format::scene::Object;
 use walld_format::{Error, json};
 
 use super::Importer;
 use super::fields::{LAYER_FIELDS, is_standard};
-use crate::{Face, Field, Layer, Model, SlotValue, World};
+use crate::{DrawableKind, Field, Layer, Scene, SceneState, SlotValue};
 
 #[derive(Default)]
-pub struct Editor {
+pub struct RuntimeImporter {
     importer: Importer,
     /// By layer: its object, as the file or the script wrote it.
     sources: Vec<Value>,
@@ -34,7 +34,7 @@ struct Made {
     scripts: Range<usize>,
 }
 
-impl Editor {
+impl RuntimeImporter {
     pub(super) fn new(importer: Importer, sources: Vec<Value>) -> Self {
         Self { importer, sources, ..Self::default() }
     }
@@ -47,14 +47,14 @@ impl Editor {
         &self.sources[layer]
     }
 
-    pub fn add_gap(&mut self, world: &mut World, gap: &str) {
+    pub fn add_gap(&mut self, world: &mut SceneState, gap: &str) {
         if !self.importer.gaps.has(gap) {
             self.edit(world, |importer| importer.gaps.add(gap));
         }
     }
 
     /// Puts a layer on top, and returns it with its scripts. `None`, with a gap, if it cannot be made.
-    pub fn create_layer(&mut self, world: &mut World, source: Value) -> Option<(usize, Range<usize>)> {
+    pub fn create_layer(&mut self, world: &mut SceneState, source: Value) -> Option<(usize, Range<usize>)> {
         let (mut object, shape) = (Object::read(&source), shape_of(&source));
         let is_vacant = self.vacant.get(&shape).is_some_and(|layers| !layers.is_empty());
         for (what, count, limit) in [
@@ -77,7 +77,7 @@ impl Editor {
         Some((index, scripts.clone()))
     }
 
-    pub fn destroy_layer(&mut self, world: &mut World, index: usize) {
+    pub fn destroy_layer(&mut self, world: &mut SceneState, index: usize) {
         world.end_layer(index);
         if let Some(made) = self.made.get(&index) {
             self.vacant.entry(made.shape.clone()).or_default().push(index);
@@ -85,7 +85,7 @@ impl Editor {
     }
 
     /// Does nothing if that would make the layer its own ancestor.
-    pub fn set_parent(&mut self, world: &mut World, index: usize, parent: Option<usize>) -> bool {
+    pub fn set_parent(&mut self, world: &mut SceneState, index: usize, parent: Option<usize>) -> bool {
         let layers = &world.model.layers;
         let is_cycle = std::iter::successors(parent, |&layer| layers[layer].parent).any(|layer| layer == index);
         if !is_cycle && layers[index].parent != parent {
@@ -97,19 +97,19 @@ impl Editor {
         !is_cycle
     }
 
-    pub fn set_font(&mut self, world: &mut World, index: usize, path: &str) {
+    pub fn set_font(&mut self, world: &mut SceneState, index: usize, path: &str) {
         self.edit(world, |importer| {
             let font = importer.font(path).map_err(|error| importer.gaps.add(error.to_string())).ok().flatten();
             let face = importer.model.layers[index].surface.as_mut().map(|surface| &mut surface.face);
-            if let (Some(Face::Text(text)), Some(font)) = (face, font) {
+            if let (Some(DrawableKind::Text(text)), Some(font)) = (face, font) {
                 text.font = font;
             }
         });
     }
 
     /// The layer counts as destroyed until it is entered.
-    fn import(&mut self, world: &mut World, object: &mut Object, shape: String) -> Option<usize> {
-        let counts = |model: &Model| [model.sites.len(), model.tracks.len(), model.scripts.len()];
+    fn import(&mut self, world: &mut SceneState, object: &mut Object, shape: String) -> Option<usize> {
+        let counts = |model: &Scene| [model.sites.len(), model.tracks.len(), model.scripts.len()];
         let (index, before) = (world.model.layers.len(), counts(&world.model));
         let is_whole = self.edit(world, |importer| {
             let ids = &importer.layer_ids;
@@ -135,7 +135,7 @@ impl Editor {
         is_whole.then_some(index)
     }
 
-    fn edit<T>(&mut self, world: &mut World, change: impl FnOnce(&mut Importer) -> T) -> T {
+    fn edit<T>(&mut self, world: &mut SceneState, change: impl FnOnce(&mut Importer) -> T) -> T {
         let model = world.edit_model();
         std::mem::swap(model, &mut self.importer.model);
         let outcome = change(&mut self.importer);

@@ -3,13 +3,15 @@
 use glam::{UVec2, Vec2};
 use walld_base::limits;
 use walld_format::effect::{Action, EffectFile, whole_pixels};
-use walld_format::{Cause, Error, InFile, effect as file, material, scene};
+use walld_format::{Error, ErrorKind, InFile, effect as file, material, scene};
 use walld_shader::effect::Combos;
 
 use super::Importer;
 use super::fields::EFFECT_FIELDS;
-use super::pass::Surroundings;
-use crate::{Blend, Chain, Effect, Face, Field, Input, Model, OwnerId, OwnerKind, Pass, Sampling, Step, Surface};
+use super::pass::PassScope;
+use crate::{
+    Blend, Drawable, DrawableKind, Effect, EffectChain, Field, Input, NodeId, NodeKind, Pass, Sampling, Scene, Step,
+};
 
 const BLOOM: &str = "effects/walld/bloom.json";
 /// In pixels: six taps that lie 8 apart, and the filtering on the way down and up.
@@ -19,7 +21,7 @@ const BLOOM_REACH: u32 = 80;
 #[derive(Clone, Copy)]
 enum Constants<'a> {
     /// Each gets a part of this owner, with the overrides and the combos that the scene lays over it.
-    Own(OwnerId, &'a [material::Pass], &'a Combos),
+    Own(NodeId, &'a [material::Pass], &'a Combos),
     OfScene,
 }
 
@@ -27,12 +29,12 @@ impl Importer {
     /// Its values run for timelines and scripts even if it cannot be drawn.
     pub(super) fn add_effect(
         &mut self,
-        layer: OwnerId,
+        layer: NodeId,
         position: usize,
         effect: &scene::Effect,
         draws_directly: bool,
     ) -> Result<Option<Effect>, Error> {
-        let owner = self.add_part(layer, OwnerKind::Effect, &format!("effects/{position}"), &effect.name);
+        let owner = self.add_part(layer, NodeKind::Effect, &format!("effects/{position}"), &effect.name);
         self.add_fields(owner, &EFFECT_FIELDS, &effect.fields);
         let combos = draws_directly.then(|| ("DIRECTDRAW".into(), 1)).into_iter().collect();
         let drawn = self.read_effect(&effect.file, Constants::Own(owner, &effect.passes, &combos))?;
@@ -43,8 +45,8 @@ impl Importer {
         Ok(drawn.map(|drawn| Effect { visible: Some(self.model.owners[owner].slots.start), ..drawn }))
     }
 
-    fn add_pass_part(&mut self, effect: OwnerId) -> OwnerId {
-        self.add_part(effect, OwnerKind::Material, &format!("passes/{}", self.model.owners[effect].parts.len()), "")
+    fn add_pass_part(&mut self, effect: NodeId) -> NodeId {
+        self.add_part(effect, NodeKind::Material, &format!("passes/{}", self.model.owners[effect].parts.len()), "")
     }
 
     /// `None`, with a gap, if any of its passes cannot be drawn.
@@ -52,7 +54,7 @@ impl Importer {
         let Some(file) = self.read_json(path)?.map(|value| EffectFile::read(&value)) else { return Ok(None) };
         self.gaps.add_keys("effect", &file.unread);
         if file.buffers.len() > limits::EFFECT_BUFFERS {
-            return Err(Cause::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
+            return Err(ErrorKind::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
         }
         let (layer, overrides) = match constants {
             Constants::Own(owner, overrides, _) => (self.model.owners[owner].layer, overrides),
@@ -64,17 +66,17 @@ impl Importer {
 
         let mut steps = Vec::new();
         for file::Step { action, target, conditions } in &file.steps {
-            let around = Surroundings { layer, buffers: &file.buffers, binds: &[] };
+            let around = PassScope { layer, buffers: &file.buffers, binds: &[] };
             let target = target.as_deref().and_then(buffer);
             let draw = |pass: Pass| Step::Draw(Pass { target, ..pass }.into());
             let step = match action {
                 Action::Draw(material, binds) => {
                     let binds = binds.iter().filter(|bind| bind.conditions.hold(combo));
                     let binds: Vec<_> = binds.map(|bind| (bind.slot, bind.name.as_str())).collect();
-                    self.read_effect_pass(material, constants, &Surroundings { binds: &binds, ..around })?.map(draw)
+                    self.read_effect_pass(material, constants, &PassScope { binds: &binds, ..around })?.map(draw)
                 }
                 Action::Copy(source) => {
-                    self.stock_pass("passthrough", &[], &Surroundings { binds: &[(0, source)], ..around })?.map(draw)
+                    self.stock_pass("passthrough", &[], &PassScope { binds: &[(0, source)], ..around })?.map(draw)
                 }
                 Action::Swap(source) => {
                     buffer(source).zip(target).map(|(source, target)| Step::Swap(source, target)).or_else(|| {
@@ -98,11 +100,11 @@ impl Importer {
         &mut self,
         path: &str,
         constants: Constants,
-        around: &Surroundings,
+        around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let mut material = self.read_json(path)?.map(|value| material::Pass::read_material(&value)).unwrap_or_default();
         let Constants::Own(effect, overrides, combos) = constants else {
-            return self.supplied_pass(&material, Some(Model::SCENE), around);
+            return self.supplied_pass(&material, Some(Scene::SCENE), around);
         };
         overrides
             .get(self.model.owners[effect].parts.len())
@@ -118,7 +120,7 @@ impl Importer {
         &mut self,
         shader: &str,
         combos: &[(String, i32)],
-        around: &Surroundings,
+        around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let material = material::Pass { shader: Some(shader.into()), combos: combos.into(), ..Default::default() };
         self.supplied_pass(&material, None, around)
@@ -128,8 +130,8 @@ impl Importer {
     fn supplied_pass(
         &mut self,
         material: &material::Pass,
-        owner: Option<OwnerId>,
-        around: &Surroundings,
+        owner: Option<NodeId>,
+        around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let mut pass = self.compile_pass(material, around)?;
         pass.iter_mut().for_each(|pass| self.supply(pass, owner));
@@ -138,19 +140,19 @@ impl Importer {
 
     pub(super) fn add_chain(
         &mut self,
-        surface: &Surface,
+        surface: &Drawable,
         mut effects: Vec<Effect>,
         blend_mode: Option<i32>,
     ) -> Result<Option<usize>, Error> {
-        if matches!(surface.face, Face::Shader(_) | Face::Particles(_)) {
+        if matches!(surface.face, DrawableKind::Shader(_) | DrawableKind::Particles(_)) {
             if !effects.is_empty() || blend_mode.is_some() {
                 self.gaps.add("effects and blend modes on a shader or particle layer");
             }
             return Ok(None);
         }
         let closing = match blend_mode {
-            Some(mode) => self.stock_pass("walld/blend", &[("BLENDMODE".into(), mode)], &Surroundings::default())?,
-            None => self.stock_pass("passthrough", &[], &Surroundings::default())?,
+            Some(mode) => self.stock_pass("walld/blend", &[("BLENDMODE".into(), mode)], &PassScope::default())?,
+            None => self.stock_pass("passthrough", &[], &PassScope::default())?,
         };
         let Some(closing) = closing else { return Ok(None) };
         effects.push(Effect::of(closing));
@@ -158,14 +160,14 @@ impl Importer {
         let passes = || effects.iter().flat_map(Effect::passes);
         let any_says = |word| passes().any(|pass| self.model.programs[pass.program].wgsl[1].contains(word));
         let reads_far = passes().rev().skip(1).any(|pass| pass.inputs.contains(&Input::Scene));
-        self.model.chains.push(Chain {
+        self.model.chains.push(EffectChain {
             can_shrink: !surface.sampling.nearest
                 && !effects.iter().any(Effect::has_feedback)
                 && passes().all(|pass| !self.model.programs[pass.program].reads_pixel_position),
             is_read: false,
             overwrites: blend == Blend::Opaque && !any_says("discard"),
             // A blend mode reads only the pixel that it writes.
-            reach: (!reads_far && !matches!(surface.face, Face::Behind)).then_some(1),
+            reach: (!reads_far && !matches!(surface.face, DrawableKind::Behind)).then_some(1),
             effects: effects.into(),
             always_closes: blend_mode.is_some(),
             blend,
@@ -175,7 +177,7 @@ impl Importer {
     }
 
     pub(super) fn add_bloom(&mut self) -> Result<(), Error> {
-        let surface = Surface { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Surface::default() };
+        let surface = Drawable { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Drawable::default() };
         if let Some(effect) = self.read_effect(BLOOM, Constants::OfScene)? {
             self.model.bloom = self.add_chain(&surface, vec![effect], None)?;
             self.model.bloom.into_iter().for_each(|chain| self.model.chains[chain].reach = Some(BLOOM_REACH));

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use walld_base::anim::{Curve, Event, Key, Mode, Timeline, Timing};
 use walld_format::animation::{Animation, Keyframe};
-use walld_format::bound::Bound;
+use walld_format::bound::BoundValue;
 
 use super::Importer;
-use crate::{Attachment, Kind, Owner, OwnerId, OwnerKind, Site, SlotId, Track};
+use crate::{Kind, NodeId, NodeKind, SceneNode, ScriptBinding, SlotId, SlotInfo, Track};
 
 /// A field that exists even when the file leaves it out: its key, its kind, and every component's default.
 pub type Standard = (&'static str, Kind, f32);
@@ -71,8 +71,9 @@ pub fn is_standard(fields: &[Standard], key: &str) -> bool {
 pub type Link = (usize, String);
 
 impl Importer {
-    pub(super) fn add_owner(&mut self, kind: OwnerKind, layer: Option<usize>, path: String, name: &str) -> OwnerId {
-        let owner = Owner { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
+    pub(super) fn add_owner(&mut self, kind: NodeKind, layer: Option<usize>, path: String, name: &str) -> NodeId {
+        let owner =
+            SceneNode { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
         self.model.owners.push(owner);
         self.model.owners.len() - 1
     }
@@ -80,13 +81,13 @@ impl Importer {
     /// Gives an owner all its slots, with their authored values. Returns the slot of each of `fields`.
     pub(super) fn add_slots<'f>(
         &mut self,
-        owner: OwnerId,
+        owner: NodeId,
         standard: &[Standard],
-        fields: impl Iterator<Item = (&'f str, &'f Bound)>,
+        fields: impl Iterator<Item = (&'f str, &'f BoundValue)>,
     ) -> Vec<SlotId> {
         let first = self.model.sites.len();
         for &(key, kind, default) in standard {
-            self.model.sites.push(Site { owner, key: key.into(), kind, is_angle: key == "angles" });
+            self.model.sites.push(SlotInfo { owner, key: key.into(), kind, is_angle: key == "angles" });
             self.model.authored.push(kind.trim([default; 4]));
         }
         let mut slots = Vec::new();
@@ -94,7 +95,7 @@ impl Importer {
             let known = standard.iter().position(|(name, ..)| name.eq_ignore_ascii_case(key));
             let slot = known.map(|index| first + index).unwrap_or_else(|| {
                 let kind = kind_of(key, bound);
-                self.model.sites.push(Site { owner, key: key.to_owned().into(), kind, is_angle: false });
+                self.model.sites.push(SlotInfo { owner, key: key.to_owned().into(), kind, is_angle: false });
                 self.model.authored.push([0.0; 4])
             });
             let kind = self.model.sites[slot].kind;
@@ -117,18 +118,22 @@ impl Importer {
     }
 
     /// Adds an owner's fields together with what is bound to them.
-    pub(super) fn add_fields(&mut self, owner: OwnerId, standard: &[Standard], fields: &[(String, Bound)]) {
+    pub(super) fn add_fields(&mut self, owner: NodeId, standard: &[Standard], fields: &[(String, BoundValue)]) {
         let slots = self.add_slots(owner, standard, fields.iter().map(|(key, bound)| (key.as_str(), bound)));
         let links = fields.iter().zip(slots).filter_map(|((_, bound), slot)| self.bind(slot, bound)).collect();
         self.link_tracks(owner, links);
     }
 
     /// Attaches a slot's user property, timeline and script.
-    pub(super) fn bind(&mut self, slot: SlotId, bound: &Bound) -> Option<Link> {
+    pub(super) fn bind(&mut self, slot: SlotId, bound: &BoundValue) -> Option<Link> {
         self.gaps.add_keys("value", &bound.unread);
         self.model.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
-        let attach =
-            |name, scene_script| Attachment { slot, name, scene_script, properties: bound.script_properties.clone() };
+        let attach = |name, scene_script| ScriptBinding {
+            slot,
+            name,
+            scene_script,
+            properties: bound.script_properties.clone(),
+        };
         let scene_script = bound.script.clone().map(|source| attach(self.model.site_name(slot), Some(source)));
         self.model.scripts.extend(scene_script.into_iter().chain(bound.lua.clone().map(|path| attach(path, None))));
         let animation = bound.animation.as_ref()?;
@@ -181,7 +186,7 @@ impl Importer {
     }
 
     /// Call once an owner has all its tracks.
-    pub(super) fn link_tracks(&mut self, owner: OwnerId, links: Vec<Link>) {
+    pub(super) fn link_tracks(&mut self, owner: NodeId, links: Vec<Link>) {
         let model = &mut self.model;
         let tracks = model.owners[owner].tracks.clone();
         let key = |track: usize| model.sites[model.tracks[track].slot].key.to_ascii_lowercase();
@@ -196,7 +201,7 @@ impl Importer {
     }
 }
 
-fn kind_of(key: &str, bound: &Bound) -> Kind {
+fn kind_of(key: &str, bound: &BoundValue) -> Kind {
     if key.eq_ignore_ascii_case("text") {
         return Kind::Text;
     }

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use walld_format::{Cause, Error};
+use walld_format::{Error, ErrorKind};
 
 /// More than anyone reads, and few enough to send with every status.
 const MOST_GAPS: usize = 200;
@@ -33,7 +33,7 @@ impl Gaps {
     /// Turns an unsupported file into a gap. A broken one stays an error.
     pub fn absorb<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {
-            Err(error @ Error { cause: Cause::Unsupported(_), .. }) => {
+            Err(error @ Error { cause: ErrorKind::Unsupported(_), .. }) => {
                 self.add(error.to_string());
                 Ok(None)
             }

@@ -1,7 +1,7 @@
 //! An object of the file becomes a layer, with its effects and overrides as parts.
 
 use glam::Vec2;
-use walld_format::json::Lenient;
+use walld_format::json::JsonExt;
 use walld_format::scene::{Content, Member, Object};
 use walld_format::{Error, json};
 
@@ -10,7 +10,7 @@ use super::fields::{LAYER_FIELDS, Standard, is_standard};
 use super::surface::Image;
 use crate::sound::SOUND_FIELDS;
 use crate::text::{TEXT_FIELDS, TextLayer};
-use crate::{Blend, Face, Field, Layer, OwnerId, OwnerKind, SlotValue, Surface};
+use crate::{Blend, Drawable, DrawableKind, Field, Layer, NodeId, NodeKind, SlotValue};
 
 /// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
 const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
@@ -23,7 +23,7 @@ impl Importer {
     pub(super) fn add_layer(&mut self, index: usize, object: &Object) -> Result<bool, Error> {
         // An object without an id still needs a name for its sites, and no authored id is negative.
         let id = object.id.unwrap_or(-1 - index as i64);
-        let owner = self.add_owner(OwnerKind::Layer, Some(index), format!("objects/{id}"), &object.name);
+        let owner = self.add_owner(NodeKind::Layer, Some(index), format!("objects/{id}"), &object.name);
         let own_fields: &[_] = match object.content {
             Content::Text => &TEXT_FIELDS,
             Content::Sound(_) => &SOUND_FIELDS,
@@ -68,7 +68,7 @@ impl Importer {
             }
             let blend_mode = Some(blend_mode).filter(|mode| ![0, ADD_BLEND_MODE].contains(mode));
             let is_worked_on = !effects.is_empty() || blend_mode.is_some();
-            if let Face::Text(text) = &mut surface.face {
+            if let DrawableKind::Text(text) = &mut surface.face {
                 text.is_padded = is_worked_on;
             }
             if is_worked_on || surface.is_perspective {
@@ -85,21 +85,23 @@ impl Importer {
             Content::Group | Content::Particles(_) => None,
             Content::Image(path) => self.read_image(path, object)?,
             Content::Shader(path) => self.shader(path)?.map(|shader| {
-                let surface = Surface { face: Face::Shader(shader), fullscreen: !states_size, ..Surface::default() };
+                let surface =
+                    Drawable { face: DrawableKind::Shader(shader), fullscreen: !states_size, ..Drawable::default() };
                 Image { surface, size: None, pass: Default::default() }
             }),
             Content::Text => {
                 let path = object.field("font").and_then(|font| font.value.as_str()).unwrap_or_default();
                 let first_slot = layer.first_slot + LAYER_FIELDS.len();
                 self.font(path)?
-                    .map(|font| Image::of(Face::Text(TextLayer { font, first_slot, is_padded: false }.into())))
+                    .map(|font| Image::of(DrawableKind::Text(TextLayer { font, first_slot, is_padded: false }.into())))
             }
             Content::Sound(paths) => {
                 self.add_sound(paths, layer, object)?;
                 None
             }
             Content::Shape => {
-                let surface = Surface { blend: Blend::Additive, starts_clear: true, ..Image::of(Face::Flat).surface };
+                let surface =
+                    Drawable { blend: Blend::Additive, starts_clear: true, ..Image::of(DrawableKind::Flat).surface };
                 Some(Image { surface, size: self.model.size.map(|size| Vec2::splat(size.y)), pass: Default::default() })
             }
             Content::Other(kind) => {
@@ -109,7 +111,7 @@ impl Importer {
         })
     }
 
-    pub(super) fn add_part(&mut self, whole: OwnerId, kind: OwnerKind, path: &str, name: &str) -> OwnerId {
+    pub(super) fn add_part(&mut self, whole: NodeId, kind: NodeKind, path: &str, name: &str) -> NodeId {
         let (layer, path) = (self.model.owners[whole].layer, format!("{}/{path}", self.model.owners[whole].path));
         let part = self.add_owner(kind, layer, path, name);
         self.model.owners[whole].parts.push(part);

@@ -1,4 +1,4 @@
-//! From the files of a wallpaper to a [`Model`].
+//! From the files of a wallpaper to a [`Scene`].
 //!
 //! A file that is malformed fails the import. One that is missing, or asks for what walld does not
 //! draw, becomes a gap and costs only its own part.
@@ -21,22 +21,22 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use editor::Editor;
+pub use editor::RuntimeImporter;
 use gaps::Gaps;
 use glam::Vec2;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
 use walld_base::limits;
 use walld_format::extension::Extension;
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 use walld_format::package::{Folder, Mount, Package};
 use walld_format::scene::{Projection, SceneFile};
 use walld_format::video::VideoInfo;
 use walld_format::wallpaper::{Entry, Wallpaper};
-use walld_format::{Blob, Cause, Error, InFile, json};
+use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::text::Font;
-use super::{Face, Field, Model, OwnerKind, SlotValue, Surface};
+use super::{Drawable, DrawableKind, Field, NodeKind, Scene, SlotValue};
 use crate::properties::{Properties, PropertyValue, Settings, UserPath};
 
 /// walld's own stand-ins for the files that packages name but do not contain.
@@ -63,7 +63,7 @@ impl Default for ImportOptions {
 }
 
 /// Reads the size and length of a video. That takes a decoder, which this crate does not have.
-pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, Cause>;
+pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, ErrorKind>;
 
 #[derive(Default)]
 struct Importer {
@@ -72,7 +72,7 @@ struct Importer {
     assets: Option<Package>,
     extension: Extension,
     options: ImportOptions,
-    model: Model,
+    model: Scene,
     properties: Vec<PropertyValue>,
     /// By the key of their property.
     user_paths: HashMap<String, UserPath>,
@@ -98,7 +98,7 @@ pub fn import(
     mut wallpaper: Wallpaper,
     options: &ImportOptions,
     video_probe: Option<VideoProbe>,
-) -> Result<(Model, Option<Editor>), Error> {
+) -> Result<(Scene, Option<RuntimeImporter>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&STOCK));
     let (properties, (file, source)) = (Properties::of(&wallpaper), read_entry(&wallpaper)?);
     let Wallpaper { package, project, entry, .. } = wallpaper;
@@ -110,14 +110,14 @@ pub fn import(
         options: options.clone(),
         properties: properties.values(&options.settings).0,
         user_paths: properties.user_paths(&options.settings),
-        model: Model {
+        model: Scene {
             properties: properties.into(),
             idle: project.extension.idle.unwrap_or_default(),
             resolution_scale: project.extension.resolution_scale,
             is_video: matches!(entry, Entry::Video(_)),
             is_on_backdrop: matches!(entry, Entry::Shader(_)),
             is_plain: matches!(entry, Entry::Color(_) | Entry::Picture(_)),
-            ..Model::default()
+            ..Scene::default()
         },
         extension: project.extension,
         curve_cache: 1 << 20,
@@ -127,8 +127,8 @@ pub fn import(
     importer.extension.refused.iter().for_each(|refusal| importer.gaps.add(format!("project.json: {refusal}")));
     importer.share_out_memory()?;
 
-    let model = Model { gaps: importer.gaps.list(), ..std::mem::take(&mut importer.model) };
-    let editor = (!model.scripts.is_empty()).then(|| Editor::new(importer, source.list("objects").into()));
+    let model = Scene { gaps: importer.gaps.list(), ..std::mem::take(&mut importer.model) };
+    let editor = (!model.scripts.is_empty()).then(|| RuntimeImporter::new(importer, source.list("objects").into()));
     Ok((model, editor))
 }
 
@@ -136,7 +136,7 @@ pub fn import(
 fn read_entry(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
     let (general, objects) = match &wallpaper.entry {
         Entry::Scene(path) => {
-            let blob = wallpaper.package.find(path)?.ok_or(Cause::broken("it is missing")).in_file(path)?;
+            let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::broken("it is missing")).in_file(path)?;
             let source = json::read(&blob)?;
             return Ok((SceneFile::read(&source).in_file(blob.name())?, source));
         }
@@ -149,7 +149,7 @@ fn read_entry(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
         Entry::Shader(path) => (json!({"bloom": false}), json!([{"shader": path}])),
         Entry::Unsupported(kind) => {
             let title = wallpaper.project.title.as_deref().unwrap_or("the wallpaper");
-            return Err(Cause::Unsupported(format!("the type \"{kind}\""))).in_file(title);
+            return Err(ErrorKind::Unsupported(format!("the type \"{kind}\""))).in_file(title);
         }
     };
     let source = json!({"general": general, "objects": objects});
@@ -158,7 +158,7 @@ fn read_entry(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
 
 impl Importer {
     fn add_scene(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
-        let scene = self.add_owner(OwnerKind::Scene, None, "general".into(), "");
+        let scene = self.add_owner(NodeKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
         let slots = self.add_slots(scene, &fields::SCENE_FIELDS, settings);
         if let Projection::Flat(size) = file.projection {
@@ -194,7 +194,8 @@ impl Importer {
         let (budget, bytes) = (self.options.memory_budget, self.texture_bytes + self.buffer_bytes());
         self.check_budget("the memory for its textures and effects", bytes).in_file("the scene")?;
         let model = &mut self.model;
-        let texts = model.layers.iter().filter(|layer| matches!(layer.face(), Some(Face::Text(_)))).count() as u64;
+        let texts =
+            model.layers.iter().filter(|layer| matches!(layer.face(), Some(DrawableKind::Text(_)))).count() as u64;
         // Each pixel is kept once here, and with its mip levels on the GPU.
         model.text_pixels = ((budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
         model.spare_memory = budget - self.texture_bytes;
@@ -215,7 +216,7 @@ impl Importer {
             _ => {
                 // A shader that fills the scene needs no size.
                 let is_unplaced =
-                    |surface: &mut Surface| !matches!(surface.face, Face::Shader(_)) || !surface.fullscreen;
+                    |surface: &mut Drawable| !matches!(surface.face, DrawableKind::Shader(_)) || !surface.fullscreen;
                 for layer in &mut model.layers {
                     layer.surface.take_if(is_unplaced);
                 }
@@ -245,7 +246,7 @@ impl Importer {
     }
 
     fn setting(&self, key: &str) -> bool {
-        self.model.find_slot(Model::SCENE, key).is_some_and(|slot| self.model.authored.flag(slot))
+        self.model.find_slot(Scene::SCENE, key).is_some_and(|slot| self.model.authored.flag(slot))
     }
 
     /// A file of the package. One that is missing or out of bounds is a gap.

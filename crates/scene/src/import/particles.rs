@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 use walld_base::limits;
-use walld_format::bound::Bound;
-use walld_format::json::{Lenient, Value};
+use walld_format::bound::BoundValue;
+use walld_format::json::{JsonExt, Value};
 use walld_format::material::Pass;
 use walld_format::scene::{Member, Object};
 use walld_format::{Error, InFile, json};
@@ -13,15 +13,15 @@ use walld_format::{Error, InFile, json};
 use super::Importer;
 use super::surface::blend_of;
 use crate::particles::{Definition, Material, OVERRIDES, POINT_OVERRIDES, ParticleLayer, Stencil};
-use crate::{Blend, Face, Kind, OwnerId, OwnerKind};
+use crate::{Blend, DrawableKind, Kind, NodeId, NodeKind};
 
 /// The sheet and the trail are told by other fields.
 const READ_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
 const CONSTANT_PREFIX: &str = "ui_editor_properties_";
 
 impl Importer {
-    pub(super) fn add_particle_overrides(&mut self, layer: OwnerId, fields: &[(String, Bound)]) -> OwnerId {
-        let part = self.add_part(layer, OwnerKind::ParticleOverrides, "instanceoverride", "");
+    pub(super) fn add_particle_overrides(&mut self, layer: NodeId, fields: &[(String, BoundValue)]) -> NodeId {
+        let part = self.add_part(layer, NodeKind::ParticleOverrides, "instanceoverride", "");
         let standard = OVERRIDES.map(|key| (key, Kind::Numbers(1), 1.0));
         let points = POINT_OVERRIDES.map(|key| (key, Kind::Numbers(3), 0.0));
         self.add_fields(part, &[&standard[..], &[("colorn", Kind::Numbers(3), 1.0)], &points].concat(), fields);
@@ -39,10 +39,10 @@ impl Importer {
     pub(super) fn read_particles(
         &mut self,
         path: &str,
-        layer: OwnerId,
+        layer: NodeId,
         object: &Object,
-    ) -> Result<Option<Face>, Error> {
-        let stated = self.model.parts(layer, OwnerKind::ParticleOverrides).next();
+    ) -> Result<Option<DrawableKind>, Error> {
+        let stated = self.model.parts(layer, NodeKind::ParticleOverrides).next();
         let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
         let states = |wanted: &str| {
             object.members.iter().any(|member| {
@@ -55,7 +55,7 @@ impl Importer {
         let mut needs = object.field("dependencies").and_then(|needs| needs.value.as_array()).into_iter().flatten();
         let image = needs.find(|need| need.text("type") == Some("emitterimage")).and_then(|need| need.number("id"));
         particles.image_layer = image.and_then(|id| self.layer_ids.get(&(id as i64)).copied());
-        Ok(Some(Face::Particles(particles.into())))
+        Ok(Some(DrawableKind::Particles(particles.into())))
     }
 
     /// Call once every layer has its texture.

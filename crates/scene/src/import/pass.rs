@@ -5,24 +5,24 @@ use std::sync::Arc;
 
 use glam::Vec4;
 use walld_base::limits;
-use walld_format::bound::{Bound, UserBinding};
+use walld_format::bound::{BoundValue, UserBinding};
 use walld_format::effect::Buffer;
-use walld_format::json::Lenient;
-use walld_format::{Cause, Error, InFile, json, material};
+use walld_format::json::JsonExt;
+use walld_format::{Error, ErrorKind, InFile, json, material};
 use walld_shader::effect::{Combos, Notes, SLOTS, Sources};
 use walld_shader::{Source, effect};
 
 use super::Importer;
 use super::fields::Standard;
 use super::surface::{IMAGE_SHADERS, blend_of};
-use crate::{Blend, Input, OwnerId, Pass, Supply, TextureData};
+use crate::{Blend, Input, NodeId, Pass, TextureData, UniformSource};
 
 const STOCK_VERTEX_STAGE: &str = "shaders/walld/quad.vert";
 const LAYER_TARGET: &str = "_rt_imagelayercomposite_";
 
 /// What the names in a pass's slots can mean.
 #[derive(Default)]
-pub struct Surroundings<'a> {
+pub struct PassScope<'a> {
     pub layer: Option<usize>,
     pub buffers: &'a [Buffer],
     /// A slot, and the name that wins there.
@@ -45,22 +45,24 @@ impl Importer {
     /// Gives `owner` the material's constants, whether or not it can be drawn.
     pub(super) fn add_pass(
         &mut self,
-        owner: OwnerId,
+        owner: NodeId,
         material: &material::Pass,
-        around: &Surroundings,
+        around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let (mut pass, mut material) = (self.compile_pass(material, around)?, material.clone());
         for uniform in pass.iter().flat_map(|pass| &self.model.programs[pass.program].uniforms) {
             let is_new = |key: &&String| !material.constants.iter().any(|(known, _)| known.eq_ignore_ascii_case(key));
             if let Some(key) = uniform.constant.as_ref().filter(is_new) {
-                material.constants.push((key.clone(), Bound { value: uniform.default.clone(), ..Bound::default() }));
+                material
+                    .constants
+                    .push((key.clone(), BoundValue { value: uniform.default.clone(), ..BoundValue::default() }));
             }
         }
         self.add_constants(owner, &[], &material);
         if let Some(pass) = &mut pass {
             self.supply(pass, Some(owner));
             for (uniform, supply) in self.model.programs[pass.program].uniforms.iter().zip(&pass.supplies) {
-                if let Supply::Slot(slot) = *supply {
+                if let UniformSource::Slot(slot) = *supply {
                     self.model.sites[slot].is_angle |= uniform.is_angle;
                 }
             }
@@ -68,7 +70,7 @@ impl Importer {
         Ok(pass)
     }
 
-    pub(super) fn add_constants(&mut self, owner: OwnerId, standard: &[Standard], material: &material::Pass) {
+    pub(super) fn add_constants(&mut self, owner: NodeId, standard: &[Standard], material: &material::Pass) {
         self.add_fields(owner, standard, &material.constants);
         for (property, constant) in &material.user_constants {
             let binding = UserBinding { key: property.clone(), condition: None };
@@ -77,7 +79,7 @@ impl Importer {
     }
 
     /// Finds what feeds each uniform. Constants are among the slots of `owner`.
-    pub(super) fn supply(&mut self, pass: &mut Pass, owner: Option<OwnerId>) {
+    pub(super) fn supply(&mut self, pass: &mut Pass, owner: Option<NodeId>) {
         let model = &self.model;
         let supplies = model.programs[pass.program].uniforms.iter().map(|uniform| {
             let slot = uniform.constant.as_ref().zip(owner).and_then(|(key, owner)| {
@@ -88,9 +90,9 @@ impl Importer {
                     .or(model.find_slot(owner, key))
             });
             let default =
-                || Supply::Fixed(uniform.default.to_vector().map_or(Vec4::ZERO, |(numbers, _)| numbers.into()));
-            slot.map(Supply::Slot)
-                .or_else(|| Supply::built_in(&uniform.name, &pass.inputs, model))
+                || UniformSource::Fixed(uniform.default.to_vector().map_or(Vec4::ZERO, |(numbers, _)| numbers.into()));
+            slot.map(UniformSource::Slot)
+                .or_else(|| UniformSource::built_in(&uniform.name, &pass.inputs, model))
                 .unwrap_or_else(default)
         });
         pass.supplies = supplies.collect();
@@ -102,7 +104,7 @@ impl Importer {
     pub(super) fn compile_pass(
         &mut self,
         material: &material::Pass,
-        around: &Surroundings,
+        around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let Some(name) = material.shader.as_deref() else { return Ok(None) };
         let name = if json::is_listed(name, IMAGE_SHADERS) { "genericimage" } else { name };
@@ -117,7 +119,7 @@ impl Importer {
             ),
         ] {
             if count > limit {
-                return Err(Cause::limit(what, limit)).in_file(name);
+                return Err(ErrorKind::limit(what, limit)).in_file(name);
             }
         }
         let Some(found) = self.shader_sources(name) else { return Ok(None) };
@@ -169,7 +171,7 @@ impl Importer {
         Ok(Some(Pass { program, inputs, supplies: Vec::new(), target: None, blend: blend_of(material, Blend::Opaque) }))
     }
 
-    fn input(&mut self, name: &str, around: &Surroundings) -> Result<Option<Input>, Error> {
+    fn input(&mut self, name: &str, around: &PassScope) -> Result<Option<Input>, Error> {
         let lower = name.to_ascii_lowercase();
         // Old scenes add the ids of the object and the effect to the name of a buffer.
         let is_numbered = |buffer: &Buffer| {
@@ -207,7 +209,7 @@ impl Importer {
 
     fn gather(&self, name: &str) -> Result<Sources, Error> {
         let find = |path: &str| self.package.find(path)?.map(Source::read).transpose();
-        let need = |path: &str| find(path)?.ok_or(Cause::broken("it is missing")).in_file(path);
+        let need = |path: &str| find(path)?.ok_or(ErrorKind::broken("it is missing")).in_file(path);
         let (vertex, fragment) = (format!("shaders/{name}.vert"), format!("shaders/{name}.frag"));
         let is_stock = super::STOCK.contains(&fragment) && find(&vertex)?.is_none();
         let stages = [need(if is_stock { STOCK_VERTEX_STAGE } else { &vertex })?, need(&fragment)?];

@@ -3,7 +3,7 @@
 use walld_base::limits;
 use walld_format::extension::{BUFFER_PASSES, IMAGE_PASS};
 use walld_format::wallpaper::Entry;
-use walld_format::{Cause, Error, InFile, extension};
+use walld_format::{Error, ErrorKind, InFile, extension};
 use walld_shader::{CHANNELS, Compiled, Property, PropertyKind, Source, Target};
 
 use super::Importer;
@@ -19,7 +19,7 @@ impl Importer {
         }
         let Some(source) = self.find(path)?.map(Source::read).transpose()? else { return Ok(None) };
         if self.model.shaders.len() >= limits::SHADERS {
-            return Err(Cause::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
+            return Err(ErrorKind::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
         let passes = if key.ends_with(".glsl") {
             let folder =

@@ -1,15 +1,15 @@
 //! What an image object shows: from its model, through its material, to a texture.
 
 use glam::Vec2;
-use walld_format::json::Lenient;
+use walld_format::json::JsonExt;
 use walld_format::material::{ModelFile, Pass};
 use walld_format::scene::Object;
 use walld_format::wallpaper::Entry;
 use walld_format::{Error, json};
 
 use super::Importer;
-use super::pass::{Surroundings, is_render_target};
-use crate::{Blend, Effect, Face, Kind, OwnerId, OwnerKind, Sampling, Surface};
+use super::pass::{PassScope, is_render_target};
+use crate::{Blend, Drawable, DrawableKind, Effect, Kind, NodeId, NodeKind, Sampling};
 
 pub const IMAGE_SHADERS: &str = "genericimage genericimage2 genericimage3 genericimage4";
 /// Combos that change nothing in an unlit image, and constants that only lighting reads.
@@ -20,15 +20,15 @@ const QUIET_CONSTANTS: &str = "brightness bright alpha roughness metallic reflec
 const SHADER_ONLY: [&str; 6] = ["multi", "power", "scroll 1 x", "scroll 1 y", "scroll 2 x", "scroll 2 y"];
 
 pub struct Image {
-    pub surface: Surface,
+    pub surface: Drawable,
     /// `None` when nothing gives it one.
     pub size: Option<Vec2>,
     pub pass: Pass,
 }
 
 impl Image {
-    pub fn of(face: Face) -> Self {
-        let surface = Surface { face, sampling: Sampling::SMOOTH, ..Surface::default() };
+    pub fn of(face: DrawableKind) -> Self {
+        let surface = Drawable { face, sampling: Sampling::SMOOTH, ..Drawable::default() };
         Self { surface, size: Some(Vec2::ZERO), pass: Pass::default() }
     }
 }
@@ -82,7 +82,7 @@ impl Importer {
         }
         let image = match &model.material {
             _ if model.passthrough => {
-                let mut image = Image { size: None, ..Image::of(Face::Behind) };
+                let mut image = Image { size: None, ..Image::of(DrawableKind::Behind) };
                 image.surface.starts_clear = object.field("copybackground").is_some() && !object.flag("copybackground");
                 Some(image)
             }
@@ -94,7 +94,7 @@ impl Importer {
             }
         };
         Ok(image.map(|image| Image {
-            surface: Surface { uncropped: model.no_padding, fullscreen: model.fullscreen, ..image.surface },
+            surface: Drawable { uncropped: model.no_padding, fullscreen: model.fullscreen, ..image.surface },
             size: model.size.map(Vec2::from).or(image.size),
             pass: image.pass,
         }))
@@ -134,7 +134,8 @@ impl Importer {
     }
 
     fn textured(&self, index: Option<usize>, pass: Pass) -> Image {
-        let mut image = Image { pass, size: None, ..Image::of(index.map_or(Face::Flat, Face::Texture)) };
+        let mut image =
+            Image { pass, size: None, ..Image::of(index.map_or(DrawableKind::Flat, DrawableKind::Texture)) };
         if let Some(texture) = index.map(|index| &self.model.textures[index]) {
             (image.surface.sampling, image.size) = (texture.sampling, Some(texture.size));
         }
@@ -144,24 +145,24 @@ impl Importer {
     /// Gives the constants of a layer's own material their slots. Returns its pass, if it needs one.
     pub(super) fn add_material(
         &mut self,
-        layer: OwnerId,
+        layer: NodeId,
         Image { surface, pass, .. }: &mut Image,
     ) -> Result<Option<Effect>, Error> {
         if needs_shader(pass) {
-            let owner = self.add_part(layer, OwnerKind::Material, "material", "");
+            let owner = self.add_part(layer, NodeKind::Material, "material", "");
             let drawn = self.add_pass(
                 owner,
                 pass,
-                &Surroundings { layer: self.model.owners[layer].layer, ..Surroundings::default() },
+                &PassScope { layer: self.model.owners[layer].layer, ..PassScope::default() },
             )?;
             // With no texture to fall back on, the bare quad would be a slab over the scene.
-            if drawn.is_none() && matches!(surface.face, Face::Flat) {
+            if drawn.is_none() && matches!(surface.face, DrawableKind::Flat) {
                 (surface.starts_clear, surface.blend) = (true, Blend::Translucent);
             }
             return Ok(drawn.map(|pass| Effect { is_material: true, ..Effect::of(pass) }));
         }
         if !pass.constants.is_empty() || !pass.user_constants.is_empty() {
-            let owner = self.add_part(layer, OwnerKind::Material, "material", "");
+            let owner = self.add_part(layer, NodeKind::Material, "material", "");
             let factors = [("brightness", Kind::Numbers(1), 1.0), ("alpha", Kind::Numbers(1), 1.0)];
             self.add_constants(owner, &factors, pass);
             surface.brightness = self.model.find_slot(owner, "bright").or(self.model.find_slot(owner, "brightness"));

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use walld_base::limits;
 use walld_base::limits::MIB;
-use walld_format::json::Lenient;
+use walld_format::json::JsonExt;
 use walld_format::material::{Pass, UserTexture};
 use walld_format::tex::{Tex, Variant};
 use walld_format::wallpaper::Entry;
-use walld_format::{Blob, Cause, Error, InFile, json};
+use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
 use super::pass::is_render_target;
-use crate::{LookAlike, Sampling, Texture, TextureData};
+use crate::{FallbackTexture, Sampling, Texture, TextureData};
 
 /// The latest first.
 const COVERS: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
@@ -34,9 +34,9 @@ impl Importer {
     fn read_video(&mut self, blob: Blob, sampling: Sampling) -> Result<Option<Texture>, Error> {
         self.video_count += 1;
         let info = match self.video_probe {
-            None => Err(Cause::Unsupported("a video".into())),
+            None => Err(ErrorKind::Unsupported("a video".into())),
             Some(probe) if self.video_count <= limits::VIDEOS => probe(&blob),
-            _ => Err(Cause::limit("with it the count of videos", limits::VIDEOS)),
+            _ => Err(ErrorKind::limit("with it the count of videos", limits::VIDEOS)),
         };
         match info.in_file(blob.name()) {
             Ok(info) => return Ok(Some(Texture::from_video(blob, info, sampling))),
@@ -110,7 +110,7 @@ impl Importer {
     }
 
     fn look_alike(&mut self, name: &str, path: &str) -> Option<Texture> {
-        let found = LookAlike::named(name);
+        let found = FallbackTexture::named(name);
         match found {
             Some((_, true)) => {}
             Some((_, false)) => self.gaps.add(format!("unknown stock texture: {name}")),
@@ -174,10 +174,10 @@ impl Importer {
         Ok(index)
     }
 
-    pub(super) fn check_budget(&self, what: &str, bytes: u64) -> Result<(), Cause> {
+    pub(super) fn check_budget(&self, what: &str, bytes: u64) -> Result<(), ErrorKind> {
         if bytes > self.options.memory_budget {
             let limit = format!("{} MiB (memory_budget in the config)", self.options.memory_budget / MIB);
-            return Err(Cause::limit(format!("{what}, {} MiB,", bytes.div_ceil(MIB)), limit));
+            return Err(ErrorKind::limit(format!("{what}, {} MiB,", bytes.div_ceil(MIB)), limit));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec4};
 use image::RgbaImage;
 
 #[derive(Debug, Clone, Copy)]
-pub struct LookAlike {
+pub struct FallbackTexture {
     /// Of one frame, in pixels.
     pub size: UVec2,
     /// Columns and rows of frames.
@@ -38,7 +38,7 @@ enum Painter {
     Normals(fn(Spot) -> f32),
 }
 
-impl LookAlike {
+impl FallbackTexture {
     /// Also tells whether it is the one asked for, or only the nearest. `None` for a name that is not a stock one.
     pub fn named(name: &str) -> Option<(Self, bool)> {
         let name = name.to_ascii_lowercase().replace('\\', "/");
@@ -95,12 +95,12 @@ mod tests {
     use super::*;
 
     fn painted(name: &str) -> RgbaImage {
-        LookAlike::named(name).unwrap().0.paint()
+        FallbackTexture::named(name).unwrap().0.paint()
     }
 
     #[test]
     fn a_name_finds_its_own_look_or_the_nearest() {
-        let found = |name| LookAlike::named(name).map(|(look, is_exact)| (look.grid.to_array(), is_exact));
+        let found = |name| FallbackTexture::named(name).map(|(look, is_exact)| (look.grid.to_array(), is_exact));
         assert_eq!(found("Particle/Nature/Leaves7"), Some(([6, 5], true)));
         assert_eq!(found("particle/fire/fire2"), Some(([8, 4], true)));
         assert_eq!(found("particle/nature/leaves_big"), Some(([6, 5], false)));

@@ -6,22 +6,22 @@ use glam::{Vec2, Vec3, Vec4};
 use walld_base::noise::{Random, fractal, simplex1, simplex3};
 
 use super::Painter::{Color, Normals, Shape};
-use super::{LookAlike, Painter, Spot, bell, fade};
+use super::{FallbackTexture, Painter, Spot, bell, fade};
 
-const fn single(painter: Painter) -> LookAlike {
-    LookAlike::new([128; 2], [1; 2], painter)
+const fn single(painter: Painter) -> FallbackTexture {
+    FallbackTexture::new([128; 2], [1; 2], painter)
 }
 
-const fn tall(width: u32, painter: Painter) -> LookAlike {
-    LookAlike::new([width, 256], [1; 2], painter)
+const fn tall(width: u32, painter: Painter) -> FallbackTexture {
+    FallbackTexture::new([width, 256], [1; 2], painter)
 }
 
-const fn sheet(columns: u32, rows: u32, painter: Painter) -> LookAlike {
-    LookAlike::new([64; 2], [columns, rows], painter)
+const fn sheet(columns: u32, rows: u32, painter: Painter) -> FallbackTexture {
+    FallbackTexture::new([64; 2], [columns, rows], painter)
 }
 
 /// Names without their folder. One that ends in `#` stands for any number there.
-const LOOKS: &[(&str, LookAlike)] = &[
+const LOOKS: &[(&str, FallbackTexture)] = &[
     ("halo", single(Shape(halo))),
     ("halo_2", single(Shape(|spot| glow(spot, 0.2, 0.3)))),
     ("halo_3", single(Shape(|spot| glow(spot, 0.25, 0.1) + 0.12 * ring(spot, 0.7, 0.12)))),
@@ -67,11 +67,11 @@ const LOOKS: &[(&str, LookAlike)] = &[
     ("beam_2", tall(256, Shape(line))),
     ("beam_2_fade", tall(256, Shape(|spot| line(spot) * fade(0.3, 1.0, spot.at.y.abs())))),
     ("lightning1", sheet(8, 8, Shape(bolt))),
-    ("lightning2", LookAlike::new([128, 64], [4, 8], Shape(bolt))),
-    ("lightning3", LookAlike::new([128, 64], [5, 10], Shape(bolt))),
+    ("lightning2", FallbackTexture::new([128, 64], [4, 8], Shape(bolt))),
+    ("lightning3", FallbackTexture::new([128, 64], [5, 10], Shape(bolt))),
     ("leaves#", sheet(6, 5, Color(leaf))),
     ("rosepetals", sheet(5, 1, Color(|spot| Vec3::new(1.0, 0.68, 0.78).extend(blade(tumbled(spot), 0.6))))),
-    ("rain#", LookAlike::new([256, 256], [2; 2], Shape(streaks))),
+    ("rain#", FallbackTexture::new([256, 256], [2; 2], Shape(streaks))),
     ("snow", sheet(2, 2, Shape(|spot| fade(0.1, 0.55 + 0.25 * rays(spot, 1.2), spot.at.length())))),
     ("rain_drops_sheet", sheet(4, 4, Shape(droplet))),
     ("ripple_single", sheet(7, 2, Shape(ripple))),
@@ -91,14 +91,17 @@ const LOOKS: &[(&str, LookAlike)] = &[
     ),
 ];
 
-pub fn nearest(path: &str) -> (LookAlike, bool) {
+pub fn nearest(path: &str) -> (FallbackTexture, bool) {
     let name = path.rsplit('/').next().unwrap_or(path);
     if name.contains("normal") {
         let (look, _) = nearest(name.replace("normal", "").trim_matches('_'));
         let height = if let Shape(height) = look.painter { height } else { halo };
         let is_smooth_ring = name.contains("ring");
         return (
-            LookAlike { painter: Normals(if is_smooth_ring { |spot| ring(spot, 0.6, 0.2) } else { height }), ..look },
+            FallbackTexture {
+                painter: Normals(if is_smooth_ring { |spot| ring(spot, 0.6, 0.2) } else { height }),
+                ..look
+            },
             true,
         );
     }

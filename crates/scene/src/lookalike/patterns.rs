@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use glam::{IVec2, Vec2, Vec3, Vec4};
 use walld_base::noise::{Random, fractal, hash};
 
-use super::{LookAlike, Painter, Spot, fade};
+use super::{FallbackTexture, Painter, Spot, fade};
 
-pub fn nearest(name: &str) -> (LookAlike, bool) {
+pub fn nearest(name: &str) -> (FallbackTexture, bool) {
     let (side, color, is_exact): (_, fn(Spot) -> Vec4, _) = match name {
         "util/white" => (4, |_| Vec4::ONE, true),
         "util/black" => (4, |_| Vec4::W, true),
@@ -19,8 +19,8 @@ pub fn nearest(name: &str) -> (LookAlike, bool) {
         _ if name.starts_with("pattern/") => (256, cells, name.starts_with("pattern/voronoi")),
         _ => (256, clouds, name == "util/clouds_256"),
     };
-    let look = LookAlike::new([side; 2], [1; 2], Painter::Color(color));
-    (LookAlike { tiles: !name.starts_with("gradient/"), ..look }, is_exact)
+    let look = FallbackTexture::new([side; 2], [1; 2], Painter::Color(color));
+    (FallbackTexture { tiles: !name.starts_with("gradient/"), ..look }, is_exact)
 }
 
 fn uniform(spot: Spot) -> Vec4 {

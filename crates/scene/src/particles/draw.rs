@@ -21,7 +21,7 @@ pub struct Sprite {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Batch {
+pub struct SpriteBatch {
     pub material: Material,
     pub sprites: Vec<Sprite>,
 }

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 use walld_base::color::{from_hsv, shifted, to_hsv};
 use walld_base::noise::{Random, fractal, simplex1, simplex3};
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 
 use super::params::{Flags, Params, Response};
 use super::remap::{Inheritance, Remap};
@@ -112,7 +112,7 @@ impl Initializer {
             }
             "colorlist" => {
                 let colors = params.field("colors").and_then(Value::as_array).into_iter().flatten();
-                let colors = colors.filter_map(Lenient::to_vector).map(|(rgb, _)| to_hsv(Vec3::from_slice(&rgb)));
+                let colors = colors.filter_map(JsonExt::to_vector).map(|(rgb, _)| to_hsv(Vec3::from_slice(&rgb)));
                 let noise = ["huenoise", "saturationnoise", "valuenoise"].map(|key| params.number(key, 0.0));
                 Self::ColorList(colors.collect(), noise.into())
             }

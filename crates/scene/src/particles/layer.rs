@@ -8,8 +8,8 @@ use walld_base::limits;
 
 use super::definition::{PERSPECTIVE, WORLD_SPACE};
 use super::draw::Sheet;
-use super::{Batch, CONTROL_POINTS, Conditions, Overrides, Room, System};
-use crate::{Face, Model, OwnerId, Paint, Quad, SlotId, Transport, World};
+use super::{CONTROL_POINTS, Conditions, Overrides, Room, SpriteBatch, System};
+use crate::{DrawItem, DrawableKind, Fill, NodeId, PlaybackCommand, Scene, SceneState, SlotId};
 
 /// The first slots of a layer's `instanceoverride`. `colorn` and `POINT_OVERRIDES` follow them.
 pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
@@ -44,7 +44,7 @@ pub struct ParticleLayer {
 
 impl ParticleLayer {
     /// `states` tells whether the file has a key in `instanceoverride`.
-    pub fn new(definition: usize, model: &Model, overrides: OwnerId, states: impl Fn(&str) -> bool) -> Self {
+    pub fn new(definition: usize, model: &Scene, overrides: NodeId, states: impl Fn(&str) -> bool) -> Self {
         Self {
             definition,
             image_layer: None,
@@ -56,12 +56,12 @@ impl ParticleLayer {
         }
     }
 
-    pub fn listens(&self, model: &Model) -> bool {
+    pub fn listens(&self, model: &Scene) -> bool {
         model.particles[self.definition].listens
     }
 }
 
-impl World {
+impl SceneState {
     /// Runs each system that is on show for its `starttime`.
     pub(crate) fn warm_particles(&mut self) {
         self.place_layers();
@@ -112,20 +112,20 @@ impl World {
         state.emitting.extra > 0 || state.particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
     }
 
-    pub(crate) fn steer_particles(&mut self, index: usize, order: Transport) {
+    pub(crate) fn steer_particles(&mut self, index: usize, order: PlaybackCommand) {
         let (state, definitions) = (&mut self.layers[index], &self.model.particles);
-        let was_paused = std::mem::replace(&mut state.emitting.is_paused, order != Transport::Play);
+        let was_paused = std::mem::replace(&mut state.emitting.is_paused, order != PlaybackCommand::Play);
         let is_cleared = state.particles.take_if(|system| match order {
-            Transport::Play => system.has_finished(definitions),
-            Transport::Pause => false,
-            Transport::Stop => !was_paused || system.population().0 > 0,
+            PlaybackCommand::Play => system.has_finished(definitions),
+            PlaybackCommand::Pause => false,
+            PlaybackCommand::Stop => !was_paused || system.population().0 > 0,
         });
         self.revision += u64::from(is_cleared.is_some() || was_paused != state.emitting.is_paused);
     }
 
     pub(crate) fn is_emitting(&self, index: usize) -> bool {
         let state = &self.layers[index];
-        matches!(self.model.layers[index].face(), Some(Face::Particles(_)))
+        matches!(self.model.layers[index].face(), Some(DrawableKind::Particles(_)))
             && !state.emitting.is_paused
             && state.particles.as_ref().is_none_or(|system| !system.has_finished(&self.model.particles))
     }
@@ -150,7 +150,7 @@ impl World {
         }
     }
 
-    fn step_system(&mut self, model: &Model, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
+    fn step_system(&mut self, model: &Scene, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
         let (conditions, state) = (self.conditions(model, &self.spectrum, index, layer, step), &mut self.layers[index]);
         state.emitting.extra = 0;
         if state.visible {
@@ -163,7 +163,7 @@ impl World {
 
     fn conditions<'m>(
         &self,
-        model: &'m Model,
+        model: &'m Scene,
         spectrum: &'m Spectrum,
         index: usize,
         layer: &ParticleLayer,
@@ -206,14 +206,15 @@ impl World {
     }
 
     /// Its place is the box around all the sprites.
-    pub(crate) fn particle_quad(&self, id: usize, index: usize) -> Option<Quad> {
-        let (model, mut batches) = (&*self.model, Vec::<Batch>::new());
+    pub(crate) fn particle_quad(&self, id: usize, index: usize) -> Option<DrawItem> {
+        let (model, mut batches) = (&*self.model, Vec::<SpriteBatch>::new());
         self.layers[index].particles.as_ref()?.visit(&mut |system| {
             let definition = &model.particles[system.definition];
             let Some(mut material) = definition.material.filter(|_| !system.particles.is_empty()) else { return };
             material.sampling.clamp &= !definition.renderers.iter().any(|renderer| renderer.tiles());
-            let mut batch =
-                batches.pop_if(|last| last.material == material).unwrap_or(Batch { material, sprites: Vec::new() });
+            let mut batch = batches
+                .pop_if(|last| last.material == material)
+                .unwrap_or(SpriteBatch { material, sprites: Vec::new() });
             batch.sprites.reserve(system.particles.len());
             let (texture, axes) = (&model.textures[material.texture], system.to_scene.matrix3);
             let mut sheet = Sheet {
@@ -239,21 +240,21 @@ impl World {
             corners.fold((Vec2::MAX, Vec2::MIN), |(least, greatest), corner| (least.min(corner), greatest.max(corner)));
         let (least, greatest) = (least.max(Vec2::ZERO), greatest.min(self.extent()));
         let transform = Affine2::from_scale_angle_translation(greatest - least, 0.0, least);
-        (!batches.is_empty()).then(|| Quad {
+        (!batches.is_empty()).then(|| DrawItem {
             id,
             transform,
             tint: Vec4::ONE,
-            paint: Paint::Particles(Arc::new(batches)),
-            ..Quad::default()
+            paint: Fill::Particles(Arc::new(batches)),
+            ..DrawItem::default()
         })
     }
 }
 
-impl Model {
+impl Scene {
     pub(crate) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
         let layers = self.layers.iter().enumerate().filter(|_| !self.particles.is_empty());
         layers.filter_map(|(index, layer)| match &layer.surface.as_ref()?.face {
-            Face::Particles(particles) => Some((index, &**particles)),
+            DrawableKind::Particles(particles) => Some((index, &**particles)),
             _ => None,
         })
     }

@@ -21,7 +21,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use definition::{Definition, Material};
-pub use draw::{Batch, Sprite};
+pub use draw::{Sprite, SpriteBatch};
 use glam::{Affine3A, Vec2, Vec3};
 pub use layer::{OVERRIDES, POINT_OVERRIDES, ParticleLayer};
 pub use stencil::Stencil;

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use glam::Vec3;
 use walld_base::anim::spectrum::{Side, Spectrum};
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 
 use super::{CONTROL_POINTS, progress};
 
@@ -45,7 +45,7 @@ impl<'a> Params<'a> {
     }
 
     pub fn switch(&self, key: &str, default: bool) -> bool {
-        self.field(key).and_then(Lenient::to_flag).unwrap_or(default)
+        self.field(key).and_then(JsonExt::to_flag).unwrap_or(default)
     }
 
     /// A bare number stands for all three.
@@ -56,7 +56,7 @@ impl<'a> Params<'a> {
     /// A bare number multiplies `axes`.
     pub fn vector_along(&self, key: &str, default: Vec3, axes: Vec3) -> Vec3 {
         // One that holds no numbers stays unread, and so is a gap.
-        let read = self.value.field(key).and_then(Lenient::to_vector).inspect(|_| self.ignore(&[key]));
+        let read = self.value.field(key).and_then(JsonExt::to_vector).inspect(|_| self.ignore(&[key]));
         let read = read.map(|(numbers, count)| if count == 1 { axes * numbers[0] } else { Vec3::from_slice(&numbers) });
         read.filter(|vector| vector.is_finite()).unwrap_or(default)
     }

@@ -2,7 +2,7 @@
 
 use glam::{U8Vec4, UVec2, Vec2, Vec3};
 use walld_base::noise::Random;
-use walld_format::{Cause, image as picture};
+use walld_format::{ErrorKind, image as picture};
 
 use crate::{Texture, TextureData};
 
@@ -14,11 +14,11 @@ pub struct Stencil(Vec<(Vec2, U8Vec4)>);
 
 impl Stencil {
     /// From every fourth texel of the first frame.
-    pub fn cut(texture: &Texture) -> Result<Self, Cause> {
+    pub fn cut(texture: &Texture) -> Result<Self, ErrorKind> {
         let (page, region) = texture.region(0);
         let image = match &texture.data {
             TextureData::Tex { tex, variants } => tex.decode(&texture.blob, &tex.pages[page][0], variants)?.into_rgba(),
-            TextureData::LookAlike(look) => look.paint(),
+            TextureData::Fallback(look) => look.paint(),
             _ => picture::decode(&texture.blob)?,
         };
         let (grid, size) =

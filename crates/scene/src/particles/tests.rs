@@ -7,12 +7,12 @@ use walld_fixtures::{PARTICLE_MATERIAL, animated, particles, png, scene};
 
 use super::{Particle, Sprite};
 use crate::tests::{quads, world_of};
-use crate::{Field, Paint, SlotValue, World};
+use crate::{Field, Fill, SceneState, SlotValue};
 
 /// The longest in which drag and forces are not cut short.
 const TICK: f32 = 0.025;
 
-fn world_with(file: Value, child: Value, object: Value) -> World {
+fn world_with(file: Value, child: Value, object: Value) -> SceneState {
     let mut layer = json!({"id": 1, "particle": "p.json", "origin": "80 45 0"});
     layer.as_object_mut().unwrap().extend(object.as_object().unwrap().clone());
     world_of(&[
@@ -23,14 +23,14 @@ fn world_with(file: Value, child: Value, object: Value) -> World {
     ])
 }
 
-fn world(file: Value) -> World {
+fn world(file: Value) -> SceneState {
     let world = world_with(file, json!({}), json!({}));
     assert_eq!(world.model.gaps, [""; 0]);
     world
 }
 
 /// Returns the particles of all its systems.
-fn run(world: &mut World, ticks: usize) -> Vec<Particle> {
+fn run(world: &mut SceneState, ticks: usize) -> Vec<Particle> {
     for _ in 0..ticks {
         world.tick(TICK.into(), 1.0);
     }
@@ -39,8 +39,8 @@ fn run(world: &mut World, ticks: usize) -> Vec<Particle> {
     all
 }
 
-fn sprites(world: &mut World) -> Vec<Sprite> {
-    let Paint::Particles(batches) = &quads(world)[0].paint else { panic!("it is no particle layer") };
+fn sprites(world: &mut SceneState) -> Vec<Sprite> {
+    let Fill::Particles(batches) = &quads(world)[0].paint else { panic!("it is no particle layer") };
     batches[0].sprites.clone()
 }
 

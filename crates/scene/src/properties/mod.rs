@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::json;
 pub use user_path::UserPath;
-use walld_base::anim::Mix;
+use walld_base::anim::Lerp;
 use walld_base::text;
 use walld_format::bound::UserBinding;
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 use walld_format::project;
 use walld_format::wallpaper::Wallpaper;
 
@@ -66,7 +66,7 @@ impl PropertyValue {
     }
 }
 
-impl Mix for PropertyValue {
+impl Lerp for PropertyValue {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         match (self, to) {
             (Self::Number(from), Self::Number(to)) => Self::Number(from.mix(to, amount)),

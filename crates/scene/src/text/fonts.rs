@@ -8,7 +8,7 @@ use cosmic_text::{Attrs, FontSystem};
 use glam::Vec3;
 use image::RgbaImage;
 
-use super::{Area, Lettering, Style, layout, paint};
+use super::{Area, Style, TextImage, layout, paint};
 
 const SANS: &str = "Arial,Liberation Sans,Arimo,Noto Sans,DejaVu Sans";
 const MONOSPACE: &str = "Consolas,Inconsolata,Liberation Mono,Noto Sans Mono,DejaVu Sans Mono";
@@ -72,14 +72,14 @@ impl Fonts {
     }
 
     /// The picture has at most about `most_pixels`.
-    pub(super) fn letter(&self, font: &Font, style: Style, color: Vec3, most_pixels: f32) -> Lettering {
+    pub(super) fn letter(&self, font: &Font, style: Style, color: Vec3, most_pixels: f32) -> TextImage {
         let system = &mut self.system();
         // A stranger's font meets three parsers here, and a fault in one must cost only this text.
         let painted = catch_unwind(AssertUnwindSafe(|| {
             let block = layout::lay_out(system, font, &style)?;
             Some(paint::paint(system, &block, style.clone(), color, most_pixels))
         }));
-        let blank = || Lettering {
+        let blank = || TextImage {
             picture: RgbaImage::new(1, 1),
             area: Area::default(),
             bounds: Area::default(),

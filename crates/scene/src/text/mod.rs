@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3, Vec4Swizzles};
 use image::RgbaImage;
 use walld_base::limits;
 
-use super::{Face, Field, Kind, SlotId, SlotValue, World};
+use super::{DrawableKind, Field, Kind, SceneState, SlotId, SlotValue};
 
 /// Points are at 300 dpi.
 const UNITS_PER_POINT: f32 = 300.0 / 72.0;
@@ -95,7 +95,7 @@ pub struct Area {
 }
 
 #[derive(Debug)]
-pub struct Lettering {
+pub struct TextImage {
     /// Premultiplied.
     pub picture: RgbaImage,
     /// Of the picture, which may reach past the box.
@@ -106,7 +106,7 @@ pub struct Lettering {
     style: Style,
 }
 
-impl PartialEq for Lettering {
+impl PartialEq for TextImage {
     fn eq(&self, other: &Self) -> bool {
         (&self.style, self.color) == (&other.style, other.color)
     }
@@ -118,13 +118,13 @@ impl TextLayer {
     }
 }
 
-impl World {
+impl SceneState {
     /// Lays a text layer out again, if it has changed.
     pub fn set_text(&mut self, index: usize) {
         let layer = &self.model.layers[index];
-        let (Some(Face::Text(text)), Some(fonts)) = (layer.face(), &self.model.fonts) else { return };
+        let (Some(DrawableKind::Text(text)), Some(fonts)) = (layer.face(), &self.model.fonts) else { return };
         let (style, color) = (self.style(text), self.drawn(layer.slot(Field::Color)).xyz());
-        let is_current = |old: &Arc<Lettering>| old.style == style && old.color.is_none_or(|own| own == color);
+        let is_current = |old: &Arc<TextImage>| old.style == style && old.color.is_none_or(|own| own == color);
         if self.layers[index].lettering.as_ref().is_some_and(is_current) {
             return;
         }

@@ -8,11 +8,11 @@ use image::imageops::fast_blur;
 use image::{GrayImage, RgbaImage};
 
 use super::layout::Block;
-use super::{Area, Lettering, Style};
+use super::{Area, Style, TextImage};
 
 const LONGEST_SIDE: f32 = 8192.0;
 
-pub fn paint(system: &mut FontSystem, block: &Block, style: Style, color: Vec3, most_pixels: f32) -> Lettering {
+pub fn paint(system: &mut FontSystem, block: &Block, style: Style, color: Vec3, most_pixels: f32) -> TextImage {
     let (bounds, area) = areas(block, &style);
     let scale = (most_pixels / area.size.element_product()).sqrt().min(LONGEST_SIDE / area.size.max_element()).min(1.0);
     let size = (area.size * scale).ceil().as_uvec2().max(glam::UVec2::ONE);
@@ -48,7 +48,7 @@ pub fn paint(system: &mut FontSystem, block: &Block, style: Style, color: Vec3, 
         }
     }
     decorate(&mut picture, &style, scale);
-    Lettering { picture, area, bounds, color, style }
+    TextImage { picture, area, bounds, color, style }
 }
 
 /// The box, and what the picture covers. Without padding, that is all the ink and all its effects.

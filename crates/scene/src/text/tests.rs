@@ -8,7 +8,7 @@ use walld_fixtures::scene;
 
 use super::layout::Metrics;
 use super::*;
-use crate::Paint;
+use crate::Fill;
 use crate::tests::{quads, world_of};
 
 /// Every advance is 1233/2048 em, the ascender 1901 and the descender 483.
@@ -17,7 +17,7 @@ const FAMILY: &str = "DejaVu Sans Mono";
 const ADVANCE: f32 = 60.0;
 const LINE: f32 = 116.0;
 
-fn world(fields: Value) -> World {
+fn world(fields: Value) -> SceneState {
     let mut system = Database::new();
     system.load_system_fonts();
     let id = system
@@ -29,8 +29,8 @@ fn world(fields: Value) -> World {
     world_of(&[("scene.json", &scene(json!([object]))), ("fonts/own.ttf", &font), ("fonts/bad.ttf", b"no font")])
 }
 
-fn lettering(world: &mut World) -> Arc<Lettering> {
-    let Paint::Text(lettering) = &quads(world)[0].paint else { panic!("it is no text") };
+fn lettering(world: &mut SceneState) -> Arc<TextImage> {
+    let Fill::Text(lettering) = &quads(world)[0].paint else { panic!("it is no text") };
     lettering.clone()
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use walld_base::limits;
-use walld_format::json::{Lenient, Value};
+use walld_format::json::{JsonExt, Value};
 
 use super::items::{Declared, Role};
 use super::{Program, SLOTS, Stage, Uniform, spectrum_named};

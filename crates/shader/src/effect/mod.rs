@@ -18,7 +18,7 @@ use items::Items;
 use serde::{Deserialize, Serialize};
 pub use sources::{Notes, Sources};
 use walld_format::json::Value;
-use walld_format::{Cause, Error};
+use walld_format::{Error, ErrorKind};
 
 use super::glsl::{self, Host};
 use super::token::{self, Fault};
@@ -126,6 +126,6 @@ fn translate(
 fn blame(sources: &Sources, stage: Stage, fault: Fault) -> Error {
     match fault.place.file.checked_sub(OWN_FILES).and_then(|file| sources.files(stage).nth(file)) {
         Some(source) => source.blame(fault),
-        None => Error { file: sources.stage(stage).name.clone(), cause: Cause::Broken(fault.message) },
+        None => Error { file: sources.stage(stage).name.clone(), cause: ErrorKind::Broken(fault.message) },
     }
 }

@@ -1,8 +1,8 @@
 //! The files of a shader, and the JSON in their comments.
 
 use walld_base::limits;
-use walld_format::json::{Lenient, Value};
-use walld_format::{Cause, Error, InFile, json};
+use walld_format::json::{JsonExt, Value};
+use walld_format::{Error, ErrorKind, InFile, json};
 
 use super::{Combos, SLOTS, Stage};
 use crate::Source;
@@ -43,7 +43,8 @@ impl Sources {
                 && let Some(header) = find(&name)?
             {
                 if headers.len() >= limits::SHADER_HEADERS {
-                    return Err(Cause::limit("its count of headers", limits::SHADER_HEADERS)).in_file(&stages[1].name);
+                    return Err(ErrorKind::limit("its count of headers", limits::SHADER_HEADERS))
+                        .in_file(&stages[1].name);
                 }
                 names.extend(included(&header));
                 headers.push((name, header));

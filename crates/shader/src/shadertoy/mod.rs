@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use walld_format::{Cause, Error};
+use walld_format::{Error, ErrorKind};
 
 use super::glsl::{self, Host, Input, Type};
 use super::token::Fault;
@@ -33,9 +33,9 @@ pub fn compile_shadertoy(
         (4, _) if fault.message.contains("mainImage") => {
             let message =
                 "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, as a Shadertoy shader must";
-            Error { file: source.name.clone(), cause: Cause::broken(message) }
+            Error { file: source.name.clone(), cause: ErrorKind::broken(message) }
         }
-        _ => Error { file: source.name.clone(), cause: Cause::Broken(fault.message) },
+        _ => Error { file: source.name.clone(), cause: ErrorKind::Broken(fault.message) },
     };
     contained(&source.name, || {
         let tokens = glsl::preprocess(&texts, &[]).map_err(blame)?;

@@ -2,7 +2,7 @@
 
 use walld_base::limits;
 use walld_format::json::is_listed;
-use walld_scene::{Model, OwnerId, OwnerKind, time_of_day};
+use walld_scene::{NodeId, NodeKind, Scene, time_of_day};
 
 use super::{Host, Object, Outcome, Value, lacking};
 
@@ -21,7 +21,7 @@ impl Host {
             },
             Object::Inert => None,
             Object::Video(texture) => self.video_field(texture, key),
-            Object::Owner(owner) => self.owner_field(owner, key),
+            Object::Node(owner) => self.owner_field(owner, key),
             Object::Animation(track) => self.animation_field(track, key),
             Object::TextureAnimation(layer) => self.texture_animation_field(layer, key),
         }
@@ -30,16 +30,16 @@ impl Host {
     /// Returns false when the object has no such field, and the script may keep its own there.
     pub fn set(&mut self, object: Object, key: &str, value: Value) -> Outcome<bool> {
         let rate = || value.as_number().filter(|rate| (*rate as f32).is_finite()).ok_or("rate takes a finite number");
-        let slot = if let Object::Owner(owner) = object { self.world.model.find_slot(owner, key) } else { None };
+        let slot = if let Object::Node(owner) = object { self.world.model.find_slot(owner, key) } else { None };
         match (object, key, slot) {
-            (Object::Owner(owner), ..)
-                if self.world.model.owners[owner].kind == OwnerKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
+            (Object::Node(owner), ..)
+                if self.world.model.owners[owner].kind == NodeKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
             {
                 if self.get(object, key) != Some(value) {
                     self.note_lack(key);
                 }
             }
-            (Object::Owner(owner), "name", None) if self.get(object, key).is_some() => {
+            (Object::Node(owner), "name", None) if self.get(object, key).is_some() => {
                 self.world
                     .rename(owner, value.as_text().ok_or("name takes text")?.chars().take(LONGEST_NAME).collect());
             }
@@ -90,20 +90,20 @@ impl Host {
         })
     }
 
-    fn owner_field(&mut self, id: OwnerId, key: &str) -> Option<Value> {
+    fn owner_field(&mut self, id: NodeId, key: &str) -> Option<Value> {
         // A text's size follows from what was written to it a moment ago.
         if let Some(layer) = self.world.model.owners[id].layer.filter(|_| key == "size") {
             self.world.set_text(layer);
         }
-        let model: &Model = &self.world.model;
+        let model: &Scene = &self.world.model;
         let owner = &model.owners[id];
         match (owner.kind, key) {
-            (OwnerKind::Layer | OwnerKind::Effect, "name") => Some(Value::Text(owner.name.clone())),
-            (OwnerKind::Layer, "id") => Some(Value::Whole(model.layers[owner.layer?].id)),
-            (OwnerKind::Layer, "instance") => {
-                Some(model.parts(id, OwnerKind::ParticleOverrides).next().map(Object::Owner).into())
+            (NodeKind::Layer | NodeKind::Effect, "name") => Some(Value::Text(owner.name.clone())),
+            (NodeKind::Layer, "id") => Some(Value::Whole(model.layers[owner.layer?].id)),
+            (NodeKind::Layer, "instance") => {
+                Some(model.parts(id, NodeKind::ParticleOverrides).next().map(Object::Node).into())
             }
-            (OwnerKind::Layer, "perspective") => Some(Value::Bool(
+            (NodeKind::Layer, "perspective") => Some(Value::Bool(
                 model.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective),
             )),
             _ => Some(self.read(model.find_slot(id, key)?)),

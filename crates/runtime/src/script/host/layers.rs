@@ -3,7 +3,7 @@
 use glam::{DMat4, DVec3};
 use serde_json::json;
 use walld_format::json::Value as Json;
-use walld_scene::{Field, Setting, SlotValue, Transport};
+use walld_scene::{Field, PlaybackCommand, Setting, SlotValue};
 
 use super::matrix::{from_euler, look_at, to_euler};
 use super::methods::pick;
@@ -52,9 +52,9 @@ impl Host {
             "isPlaying" => return Some(Value::Bool(self.world.is_playing(layer))),
             "getTransformMatrix" => return Some(Value::Matrix(self.transform(Some(layer)).to_cols_array().into())),
             "setParent" => self.set_parent(layer, arguments),
-            "play" => self.world.transport(layer, Transport::Play),
-            "pause" => self.world.transport(layer, Transport::Pause),
-            "stop" => self.world.transport(layer, Transport::Stop),
+            "play" => self.world.transport(layer, PlaybackCommand::Play),
+            "pause" => self.world.transport(layer, PlaybackCommand::Pause),
+            "stop" => self.world.transport(layer, PlaybackCommand::Stop),
             "emitParticles" => self.world.emit_particles(layer, first.as_number().unwrap_or(1.0) as usize),
             "rotateObjectSpace" => {
                 let turn = from_euler(first.as_vec3().unwrap_or_default() * self.angle_unit());
@@ -103,7 +103,7 @@ impl Host {
         }
         let (layer, scripts) = excused(|| self.editor.create_layer(&mut self.world, source))?;
         self.unstarted.extend(scripts);
-        Some(Object::Owner(self.world.model.layers[layer].owner))
+        Some(Object::Node(self.world.model.layers[layer].owner))
     }
 
     fn set_parent(&mut self, layer: usize, [parent, rest @ ..]: &[Value; 3]) {

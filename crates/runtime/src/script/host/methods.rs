@@ -1,7 +1,7 @@
 //! The methods of each kind of object. Indices count from 0, in every language.
 
 use walld_base::anim::spectrum::Side;
-use walld_scene::{Model, OwnerId, OwnerKind};
+use walld_scene::{NodeId, NodeKind, Scene};
 
 use super::{Host, Object, Outcome, Value, lacking};
 
@@ -31,11 +31,11 @@ impl Host {
             Object::Animation(_) => &[TRANSPORT, FRAMES],
             Object::TextureAnimation(_) => &[TRANSPORT, FRAMES, "join"],
             Object::Video(_) => &[TRANSPORT, OF_VIDEO],
-            Object::Owner(owner) => match self.world.model.owners[owner].kind {
-                OwnerKind::Scene => &[OF_OWNERS, OF_SCENE, lacking::OF_SCENE],
-                OwnerKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, lacking::OF_LAYER],
-                OwnerKind::Effect => &[OF_OWNERS, OF_EFFECT, lacking::OF_EFFECT],
-                OwnerKind::Material | OwnerKind::ParticleOverrides => &[OF_OWNERS],
+            Object::Node(owner) => match self.world.model.owners[owner].kind {
+                NodeKind::Scene => &[OF_OWNERS, OF_SCENE, lacking::OF_SCENE],
+                NodeKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, lacking::OF_LAYER],
+                NodeKind::Effect => &[OF_OWNERS, OF_EFFECT, lacking::OF_EFFECT],
+                NodeKind::Material | NodeKind::ParticleOverrides => &[OF_OWNERS],
             },
         };
         lists.iter().flat_map(|list| list.split(' '))
@@ -66,10 +66,10 @@ impl Host {
             Object::Animation(track) => self.call_animation(track, method, position()?),
             Object::TextureAnimation(layer) => self.call_sprite(layer, method, position()?),
             Object::Video(texture) => self.call_video(texture, method, position()?),
-            Object::Owner(owner) if method == "setMaterialProperty" => {
+            Object::Node(owner) if method == "setMaterialProperty" => {
                 self.set_material_property(owner, first, second)?
             }
-            Object::Owner(owner) => {
+            Object::Node(owner) => {
                 let answer = match self.world.model.owners[owner].layer {
                     Some(layer) => self.call_layer(layer, method, &arguments),
                     None => self.call_scene(method, &arguments),
@@ -155,13 +155,13 @@ impl Host {
         Value::Nil
     }
 
-    fn ask_owner(&self, owner: OwnerId, method: &str, argument: &Value) -> Option<Value> {
-        let model: &Model = &self.world.model;
+    fn ask_owner(&self, owner: NodeId, method: &str, argument: &Value) -> Option<Value> {
+        let model: &Scene = &self.world.model;
         let index = model.owners[owner].layer;
         let layers = || model.draw_order.iter().map(|&index| model.layers[index].owner);
-        let one = |owner: Option<OwnerId>| Value::from(owner.map(Object::Owner));
+        let one = |owner: Option<NodeId>| Value::from(owner.map(Object::Node));
         let all =
-            |owners: &mut dyn Iterator<Item = OwnerId>| Value::List(owners.map(|owner| one(Some(owner))).collect());
+            |owners: &mut dyn Iterator<Item = NodeId>| Value::List(owners.map(|owner| one(Some(owner))).collect());
         let part = |kind| one(pick(model, model.parts(owner, kind), argument).map(|(_, part)| part));
         Some(match method {
             "getAnimation" => self.find_animation(owner, argument).map(Object::Animation).into(),
@@ -190,20 +190,20 @@ impl Host {
             "getChildren" => {
                 all(&mut model.layers.iter().filter(|layer| layer.parent == index).map(|layer| layer.owner))
             }
-            "getEffect" => part(OwnerKind::Effect),
-            "getMaterial" => part(OwnerKind::Material),
-            "getEffectCount" => Value::count(model.parts(owner, OwnerKind::Effect).count()),
-            "getMaterialCount" => Value::count(model.parts(owner, OwnerKind::Material).count()),
+            "getEffect" => part(NodeKind::Effect),
+            "getMaterial" => part(NodeKind::Material),
+            "getEffectCount" => Value::count(model.parts(owner, NodeKind::Effect).count()),
+            "getMaterialCount" => Value::count(model.parts(owner, NodeKind::Material).count()),
             _ => return None,
         })
     }
 
-    fn find_animation(&self, owner: OwnerId, name: &Value) -> Option<usize> {
-        let model: &Model = &self.world.model;
+    fn find_animation(&self, owner: NodeId, name: &Value) -> Option<usize> {
+        let model: &Scene = &self.world.model;
         let own = model.owners[owner].tracks.iter().copied();
         match name {
             // Owners are in file order, each after its whole, and the scene's own come last.
-            Value::Text(name) if owner == Model::SCENE => {
+            Value::Text(name) if owner == Scene::SCENE => {
                 let everywhere = model.owners[1..].iter().flat_map(|owner| owner.tracks.iter().copied());
                 model.find_track(everywhere.chain(own), name)
             }
@@ -212,24 +212,20 @@ impl Host {
         }
     }
 
-    fn set_material_property(&mut self, effect: OwnerId, key: &Value, value: &Value) -> Outcome<Value> {
+    fn set_material_property(&mut self, effect: NodeId, key: &Value, value: &Value) -> Outcome<Value> {
         let Value::Text(key) = key else { return Err("setMaterialProperty takes a key and a value".into()) };
         let model = self.world.model.clone();
-        let mut slots = model.parts(effect, OwnerKind::Material).filter_map(|material| model.find_slot(material, key));
+        let mut slots = model.parts(effect, NodeKind::Material).filter_map(|material| model.find_slot(material, key));
         slots.try_for_each(|slot| self.write(slot, value.clone())).map(|()| Value::Nil)
     }
 }
 
 /// The position and owner that a name, an index or the object itself refers to.
-pub(super) fn pick(
-    model: &Model,
-    owners: impl Iterator<Item = OwnerId>,
-    reference: &Value,
-) -> Option<(usize, OwnerId)> {
+pub(super) fn pick(model: &Scene, owners: impl Iterator<Item = NodeId>, reference: &Value) -> Option<(usize, NodeId)> {
     let mut owners = owners.enumerate();
     match reference {
         Value::Text(name) => owners.find(|&(_, owner)| model.owners[owner].name == *name),
-        Value::Object(object) => owners.find(|&(_, owner)| Object::Owner(owner) == *object),
+        Value::Object(object) => owners.find(|&(_, owner)| Object::Node(owner) == *object),
         other => owners.nth(other.as_number().filter(|index| *index >= 0.0)? as usize),
     }
 }

@@ -21,9 +21,9 @@ pub use object::Object;
 pub use storage::Storage;
 pub use tasks::{Due, TaskId, Tasks, TweenSpec};
 pub use value::{DEEPEST_DATA, LARGEST_DATA, Value, too_much_data};
-use walld_format::bound::Bound;
+use walld_format::bound::BoundValue;
 use walld_scene::properties::{Kind, Property, PropertyValue};
-use walld_scene::{Editor, SlotId, World};
+use walld_scene::{RuntimeImporter, SceneState, SlotId};
 
 /// The index of an attachment in the model.
 pub type ScriptId = usize;
@@ -37,8 +37,8 @@ const LONGEST_TEXT: usize = 16 * 1024;
 #[derive(Default)]
 pub struct Host {
     /// Lent for as long as scripts run.
-    pub world: World,
-    pub editor: Editor,
+    pub world: SceneState,
+    pub editor: RuntimeImporter,
     /// The script whose callback is running.
     pub caller: ScriptId,
     pub frametime: f64,
@@ -70,7 +70,7 @@ pub struct Pointer {
 }
 
 impl Host {
-    pub fn new(editor: Editor, storage: Storage) -> Self {
+    pub fn new(editor: RuntimeImporter, storage: Storage) -> Self {
         Self { editor, storage, ..Self::default() }
     }
 
@@ -83,8 +83,8 @@ impl Host {
     pub fn surroundings(&self) -> [Value; 2] {
         let model = &self.world.model;
         let owner = model.sites[model.scripts[self.caller].slot].owner;
-        let layer = model.owners[owner].layer.map(|layer| Object::Owner(model.layers[layer].owner));
-        [layer.into(), Value::Object(Object::Owner(owner))]
+        let layer = model.owners[owner].layer.map(|layer| Object::Node(model.layers[layer].owner));
+        [layer.into(), Value::Object(Object::Node(owner))]
     }
 
     /// The user properties with these indices, by key.
@@ -99,7 +99,7 @@ impl Host {
     /// What the site of the running script sets of its `scriptProperties`.
     pub fn script_properties(&self) -> Value {
         let model = &self.world.model;
-        let value = |(key, bound): &(String, Bound)| {
+        let value = |(key, bound): &(String, BoundValue)| {
             let users =
                 bound.user.as_ref().and_then(|user| model.properties.bound_value(user, self.world.properties()));
             (key.clone(), Value::from_json(users.as_ref().unwrap_or(&bound.value)))
@@ -146,7 +146,7 @@ fn describe(property: &Property, value: &PropertyValue) -> Value {
     Value::record([("isbound", Value::Bool(false)), ("commandtype", Value::Whole(0)), ("file", file)])
 }
 
-fn write(world: &mut World, slot: SlotId, value: Value) -> Outcome<()> {
+fn write(world: &mut SceneState, slot: SlotId, value: Value) -> Outcome<()> {
     let site = &world.model.sites[slot];
     if matches!(&value, Value::Text(text) if text.len() > LONGEST_TEXT) {
         return Err(format!("{} is over the limit of {LONGEST_TEXT} bytes", site.key));

@@ -1,6 +1,6 @@
 //! The things that have members, and the numbers by which a script holds them.
 
-use walld_scene::OwnerId;
+use walld_scene::NodeId;
 
 use super::Host;
 
@@ -13,7 +13,7 @@ pub enum Object {
     /// A layer whose place another has taken, or something that walld lacks. Its methods do nothing.
     Inert,
     /// The scene, a layer, an effect, a material or a particle system's overrides.
-    Owner(OwnerId),
+    Node(NodeId),
     /// By track.
     Animation(usize),
     /// By layer.
@@ -36,7 +36,7 @@ impl Object {
             Self::Input => (1, 0),
             Self::Storage => (2, 0),
             Self::Inert => (3, 0),
-            Self::Owner(index) => (4, index),
+            Self::Node(index) => (4, index),
             Self::Animation(index) => (5, index),
             Self::TextureAnimation(index) => (6, index),
             Self::Video(index) => (7, index),
@@ -49,7 +49,7 @@ impl Host {
     pub fn handle(&self, object: Object) -> u64 {
         let model = &self.world.model;
         let layer = match object {
-            Object::Owner(owner) => model.owners[owner].layer,
+            Object::Node(owner) => model.owners[owner].layer,
             Object::Animation(track) => model.owner_of(model.tracks[track].slot).layer,
             Object::TextureAnimation(layer) => Some(layer),
             _ => None,
@@ -65,7 +65,7 @@ impl Host {
             0 => Object::Engine,
             1 => Object::Input,
             2 => Object::Storage,
-            4 if index < model.owners.len() => Object::Owner(index),
+            4 if index < model.owners.len() => Object::Node(index),
             5 if index < model.tracks.len() => Object::Animation(index),
             6 if index < model.layers.len() => Object::TextureAnimation(index),
             7 if is_video() => Object::Video(index),

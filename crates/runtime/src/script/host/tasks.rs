@@ -2,7 +2,7 @@
 
 use walld_base::anim::{Easing, Tween, TweenGroup};
 use walld_base::limits;
-use walld_scene::{SlotId, World};
+use walld_scene::{SceneState, SlotId};
 
 use super::{Outcome, ScriptId, Value, write};
 
@@ -86,7 +86,7 @@ impl Tasks {
         self.timers.iter().map(|timer| timer.due).reduce(f64::min)
     }
 
-    pub fn begin_tick(&mut self, world: &World, now: f64, is_playing: bool) {
+    pub fn begin_tick(&mut self, world: &SceneState, now: f64, is_playing: bool) {
         (self.now, self.is_playing) = (now, is_playing);
         if is_playing {
             for (target, spec) in std::mem::take(&mut self.held) {
@@ -95,7 +95,13 @@ impl Tasks {
         }
     }
 
-    pub fn start_timer(&mut self, world: &World, script: ScriptId, seconds: f64, repeats: bool) -> Outcome<TaskId> {
+    pub fn start_timer(
+        &mut self,
+        world: &SceneState,
+        script: ScriptId,
+        seconds: f64,
+        repeats: bool,
+    ) -> Outcome<TaskId> {
         let (id, seconds) = (self.next_id()?, seconds.max(0.0));
         // The margin keeps 30 ticks of 1/30 s from falling just short of a second.
         self.timers.push(Timer {
@@ -114,7 +120,7 @@ impl Tasks {
     }
 
     /// Also returns the value that it starts from.
-    pub fn start_tween(&mut self, world: &World, script: ScriptId, spec: TweenSpec) -> Outcome<(TaskId, Value)> {
+    pub fn start_tween(&mut self, world: &SceneState, script: ScriptId, spec: TweenSpec) -> Outcome<(TaskId, Value)> {
         let spec = spec.checked(world)?;
         let (target, from) = (Target { id: self.next_id()?, script, slot: spec.slot }, spec.start(world));
         self.dropped.extend(self.held.extract_if(.., |(other, _)| *other == target).map(|(other, _)| other.id));
@@ -140,7 +146,7 @@ impl Tasks {
     }
 
     /// Jumps a tween to its end, and returns that value. `None` if it has ended already.
-    pub fn finish(&mut self, world: &mut World, id: TaskId) -> Option<Value> {
+    pub fn finish(&mut self, world: &mut SceneState, id: TaskId) -> Option<Value> {
         let held = self
             .held
             .iter()
@@ -172,7 +178,7 @@ impl Tasks {
     }
 
     /// Moves the tweens, and lists them and the timers that are due.
-    pub fn advance(&mut self, world: &mut World, due: &mut Vec<Due>) {
+    pub fn advance(&mut self, world: &mut SceneState, due: &mut Vec<Due>) {
         self.tweens.tick(self.now, |target, step| {
             target.write(world, &step.value);
             due.push(Due { id: target.id, script: target.script, value: step.value, is_last: step.completed });
@@ -203,13 +209,13 @@ impl Tasks {
 
 impl Target {
     /// The value's kind was checked when the tween started.
-    fn write(&self, world: &mut World, value: &Value) {
+    fn write(&self, world: &mut SceneState, value: &Value) {
         self.slot.map(|slot| write(world, slot, value.clone()));
     }
 }
 
 impl TweenSpec {
-    fn checked(mut self, world: &World) -> Outcome<Self> {
+    fn checked(mut self, world: &SceneState) -> Outcome<Self> {
         let kind = self
             .slot
             .map(|slot| world.model.sites[slot].kind)
@@ -229,13 +235,13 @@ impl TweenSpec {
         Ok(self)
     }
 
-    fn start(&self, world: &World) -> Value {
+    fn start(&self, world: &SceneState) -> Value {
         self.slot
             .filter(|_| self.from == Value::Nil)
             .map_or_else(|| self.from.clone(), |slot| Value::of_slot(world, slot))
     }
 
-    fn tween(&self, world: &World, now: f64) -> Option<Tween<Value>> {
+    fn tween(&self, world: &SceneState, now: f64) -> Option<Tween<Value>> {
         let mut tween = Tween::new(self.start(world), self.to.clone(), self.duration, self.easing, now).ok()?;
         if self.reverse {
             tween.reverse();

@@ -1,8 +1,8 @@
 use serde_json::json;
-use walld_base::anim::Mix;
+use walld_base::anim::Lerp;
 use walld_format::json::Value as Json;
 use walld_scene::properties::PropertyValue;
-use walld_scene::{Kind, SlotId, SlotValue, World};
+use walld_scene::{Kind, SceneState, SlotId, SlotValue};
 
 use super::Object;
 
@@ -45,7 +45,7 @@ impl Value {
         Self::Whole(count as i64)
     }
 
-    pub fn of_slot(world: &World, slot: SlotId) -> Self {
+    pub fn of_slot(world: &SceneState, slot: SlotId) -> Self {
         match world.model.sites[slot].kind {
             Kind::Bool => Self::Bool(world.slots().flag(slot)),
             Kind::Text => Self::Text(world.slots().text(slot).into()),
@@ -202,7 +202,7 @@ impl From<Option<Object>> for Value {
     }
 }
 
-impl Mix for Value {
+impl Lerp for Value {
     fn mix(&self, to: &Self, amount: f64) -> Self {
         match (self, to) {
             (Self::Number(from), Self::Number(to)) => Self::Number(from.mix(to, amount)),

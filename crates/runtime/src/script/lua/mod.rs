@@ -13,7 +13,7 @@ use budget::Budget;
 use convert::{Registry, host};
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
 use walld_format::package::Package;
-use walld_scene::Model;
+use walld_scene::Scene;
 
 use super::engine::{Engine, Fault, Job};
 use super::host::{Host, Object, ScriptId, TaskId, Value};
@@ -86,7 +86,7 @@ impl LuaEngine {
             let host = host(&self.lua);
             (host.caller_name().to_owned(), host.surroundings())
         };
-        let scene = Object::Owner(Model::SCENE);
+        let scene = Object::Node(Scene::SCENE);
         let globals = [("engine", Object::Engine), ("input", Object::Input), ("localStorage", Object::Storage)];
         for (name, object) in globals.into_iter().chain([("thisScene", scene)]).filter(|_| self.environments.is_empty())
         {

@@ -108,7 +108,7 @@ fn start_tween(
 ) -> mlua::Result<(TaskId, Value)> {
     let host = &mut **host(lua);
     let slot = key.map(|key| {
-        let slot = if let Value::Object(Object::Owner(owner)) = object {
+        let slot = if let Value::Object(Object::Node(owner)) = object {
             host.world.model.find_slot(owner, &key)
         } else {
             None

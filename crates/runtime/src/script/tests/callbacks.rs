@@ -3,7 +3,7 @@ use walld_fixtures::animated;
 use walld_scene::properties::PropertyValue;
 
 use super::*;
-use crate::player::{Drive, Player};
+use crate::player::{PlaybackSettings, Player};
 use crate::script::PointerEvent;
 
 fn moved(x: f32, y: f32) -> PointerEvent {
@@ -43,8 +43,8 @@ fn destroy_is_called_last() {
     let wallpaper = Wallpaper::open(files.path()).unwrap();
     let (model, editor) = walld_scene::import(wallpaper, &Default::default(), None).unwrap();
     let properties = model.properties.values(&Default::default()).0;
-    let mut world = walld_scene::World::new(model.into(), properties);
-    let mut scripts = crate::script::Scripts::load(&mut world, editor.unwrap(), Surroundings::default());
+    let mut world = walld_scene::SceneState::new(model.into(), properties);
+    let mut scripts = crate::script::Scripts::load(&mut world, editor.unwrap(), ScriptEnvironment::default());
     scripts.destroy(&mut world);
     assert_eq!(world.slots().text(world.model.find_slot(world.model.layers[1].owner, "text").unwrap()), "bye;");
 }
@@ -156,7 +156,7 @@ fn only_a_scene_that_asks_gets_the_pointer() {
 fn live(source: &str, from: f64, to: f64) -> (Player, usize) {
     let mut player =
         Player::new(load(json!([solid(json!({"alpha": scripted(json!(1))}))]), &[("a.lua", source)], true).0, 0.0);
-    player.set_drive(Drive::default(), 0.0);
+    player.set_drive(PlaybackSettings::default(), 0.0);
     let mut wake_ups = 0;
     while let Some(now) = player.deadline().filter(|&now| now < to) {
         wake_ups += usize::from(now > from);

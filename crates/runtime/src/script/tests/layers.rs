@@ -1,7 +1,7 @@
 //! Layers that scripts make, order, link and destroy.
 
 use walld_fixtures::{PARTICLE_MATERIAL, particles};
-use walld_scene::Paint;
+use walld_scene::Fill;
 
 use super::*;
 
@@ -19,7 +19,7 @@ fn a_new_layer_is_drawn_and_its_scripts_run_in_the_same_tick() {
     assert_eq!(run.ticks(1).notes(), "5 6 0 4 ,log,new true 0;models/a.json 1;");
     run.instance.update_picture();
     let lowest = &run.instance.picture().quads[0];
-    assert!(matches!(lowest.paint, Paint::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
+    assert!(matches!(lowest.paint, Fill::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn particles_can_be_paused_stopped_and_emitted_by_hand() {
     let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &files);
     let counts = [(); 8].map(|()| {
         run.ticks(1).instance.update_picture_exactly();
-        let count = |paint: &Paint| if let Paint::Particles(batches) = paint { batches[0].sprites.len() } else { 0 };
+        let count = |paint: &Fill| if let Fill::Particles(batches) = paint { batches[0].sprites.len() } else { 0 };
         run.instance.picture().quads.iter().map(|quad| count(&quad.paint)).sum::<usize>()
     });
     assert_eq!((counts, run.notes()), ([1, 2, 2, 5, 0, 0, 0, 1], "1;0;0;0;0;0;1;1;"));

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use walld_fixtures::{MATERIAL, MODEL, folder, scene, sheet, solid};
 use walld_format::wallpaper::Wallpaper;
 
-use super::Surroundings;
-use crate::player::Instance;
+use super::ScriptEnvironment;
+use crate::player::SceneInstance;
 
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "tint": {"type": "color", "value": "1 0 0", "order": 0}, "lit": {"type": "bool", "value": true, "order": 1}}}}"#;
@@ -26,7 +26,7 @@ const HELPERS: &str = "local function note(...) local log = thisScene:getLayer('
     local function near(a, b) assert(type(a) == 'number' and math.abs(a - b) < 1e-3 or a:distance(b) < 1e-3, tostring(a)) end ";
 
 struct Run {
-    instance: Instance,
+    instance: SceneInstance,
     now: f64,
     /// A new layer reads its files when it is made.
     _files: tempfile::TempDir,
@@ -37,12 +37,16 @@ const JS_HELPERS: &str = "const note = (...words) => { thisScene.getLayer('log')
     const assert = (holds) => { if (!holds) throw new Error('not so'); }; \
     const near = (a, b) => { if (!((a.distance?.(b) ?? Math.abs(a - b)) < 1e-3)) throw new Error(`${a} is not ${b}`); }; ";
 
-fn load(objects: Value, scripts: &[(&str, &str)], is_live: bool) -> (Instance, tempfile::TempDir) {
-    load_in(objects, scripts, Surroundings { is_live, ..Surroundings::default() })
+fn load(objects: Value, scripts: &[(&str, &str)], is_live: bool) -> (SceneInstance, tempfile::TempDir) {
+    load_in(objects, scripts, ScriptEnvironment { is_live, ..ScriptEnvironment::default() })
 }
 
 /// Only the Lua files among `scripts` get the helpers.
-fn load_in(mut objects: Value, scripts: &[(&str, &str)], surroundings: Surroundings) -> (Instance, tempfile::TempDir) {
+fn load_in(
+    mut objects: Value,
+    scripts: &[(&str, &str)],
+    surroundings: ScriptEnvironment,
+) -> (SceneInstance, tempfile::TempDir) {
     objects.as_array_mut().unwrap().push(json!({"id": 99, "name": "log", "text": ""}));
     let (objects, sprites) = (scene(objects), sheet(&[[255; 4]; 4], 0.25).bytes());
     let helpers = |name: &str| if name.ends_with(".lua") { HELPERS } else { "" };
@@ -52,8 +56,13 @@ fn load_in(mut objects: Value, scripts: &[(&str, &str)], surroundings: Surroundi
     files.extend(sources.iter().map(|(name, source)| (*name, source.as_bytes())));
     let files = folder(&files);
     (
-        crate::player::Instance::load(Wallpaper::open(files.path()).unwrap(), &Default::default(), None, surroundings)
-            .unwrap(),
+        crate::player::SceneInstance::load(
+            Wallpaper::open(files.path()).unwrap(),
+            &Default::default(),
+            None,
+            surroundings,
+        )
+        .unwrap(),
         files,
     )
 }
@@ -71,7 +80,7 @@ impl Run {
         Self::with(load(objects, scripts, false))
     }
 
-    fn with((instance, _files): (Instance, tempfile::TempDir)) -> Self {
+    fn with((instance, _files): (SceneInstance, tempfile::TempDir)) -> Self {
         Self { instance, now: 0.0, _files }
     }
 
@@ -104,7 +113,7 @@ impl Run {
     }
 }
 
-fn notes(instance: &Instance) -> &str {
+fn notes(instance: &SceneInstance) -> &str {
     let model = instance.model();
     let log = model.layers.iter().find(|layer| layer.id == 99).unwrap();
     instance.world().slots().text(model.find_slot(log.owner, "text").unwrap())

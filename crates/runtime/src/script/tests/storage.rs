@@ -3,7 +3,7 @@ use std::path::Path;
 use super::*;
 
 fn run_with(file: &Path, alpha: Value, lua: &str) -> Run {
-    let surroundings = Surroundings { storage: Some(file.into()), ..Surroundings::default() };
+    let surroundings = ScriptEnvironment { storage: Some(file.into()), ..ScriptEnvironment::default() };
     Run::with(load_in(json!([{"alpha": alpha}]), &[("a.lua", lua)], surroundings))
 }
 

@@ -1,7 +1,7 @@
 use walld_base::anim::Ramp;
 
 use super::*;
-use crate::player::{Drive, Player};
+use crate::player::{PlaybackSettings, Player};
 
 /// The tween `t` takes alpha from 1 to 0 in four ticks. `at` holds what to do in each tick, counting from 1.
 fn alphas(options: &str, at: &str) -> (Vec<f32>, String) {
@@ -83,7 +83,7 @@ fn a_scene_that_stands_still_lets_its_tween_end_and_holds_the_next() {
     let mut player =
         Player::new(load(json!([solid(json!({"alpha": scripted(json!(1))}))]), &[("a.lua", source)], true).0, 0.0);
     let mut play = |pace, from, to| {
-        player.set_drive(Drive { pace, ..Drive::default() }, from);
+        player.set_drive(PlaybackSettings { pace, ..PlaybackSettings::default() }, from);
         while let Some(now) = player.deadline().filter(|&now| now < to) {
             player.run(now);
         }
