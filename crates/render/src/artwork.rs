@@ -98,7 +98,7 @@ impl GpuResources {
 
     fn prepare(&mut self, list: &DrawList, patience: Duration) -> Progress {
         let mut progress = Progress::There;
-        for (index, page) in list.quads.iter().flat_map(DrawItem::pages) {
+        for (index, page) in list.items.iter().flat_map(DrawItem::pages) {
             match self.model.textures[index].cover {
                 Some(age) => self.textures[index].show_cover(&self.gpu, list.covers[age].as_deref()),
                 None => progress = progress.max(self.textures[index].show(&self.gpu, page, patience)),
@@ -197,7 +197,7 @@ impl SceneResources {
             self.unseen_mips.follow(&self.model, list, view);
             return Ok(self.on_gpu(gpus)?.prepare(list, patience));
         }
-        let page = list.quads.iter().flat_map(DrawItem::pages).next();
+        let page = list.items.iter().flat_map(DrawItem::pages).next();
         page.map_or(Ok(Progress::There), |(_, page)| Ok(self.on_cpu(view)?.show(page, patience)))
     }
 

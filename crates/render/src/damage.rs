@@ -45,7 +45,7 @@ impl Planner {
         let (mut stretches, mut start) = (Vec::new(), 0);
         for (index, end) in self.ends(new) {
             if let Some(reader) =
-                new.quads[start..index].first().filter(|quad| !stretches.is_empty() && quad.reads_scene())
+                new.items[start..index].first().filter(|quad| !stretches.is_empty() && quad.reads_scene())
             {
                 spread(&mut changed, model, view.bounds(reader), reader, area);
             }
@@ -77,14 +77,14 @@ impl Planner {
 
     /// The index and the id that each stretch ends before.
     fn ends(&self, list: &DrawList) -> Vec<(usize, usize)> {
-        let readers = list.quads.iter().enumerate().filter(|(_, quad)| quad.reads_scene());
-        let mut ends: Vec<_> = readers.map(|(index, quad)| (index, quad.id)).chain([(list.quads.len(), TOP)]).collect();
+        let readers = list.items.iter().enumerate().filter(|(_, quad)| quad.reads_scene());
+        let mut ends: Vec<_> = readers.map(|(index, quad)| (index, quad.id)).chain([(list.items.len(), TOP)]).collect();
         if let Some(&id) = self.busy.keys().next() {
-            let index = list.quads.partition_point(|quad| quad.id < id);
+            let index = list.items.partition_point(|quad| quad.id < id);
             let place = ends.partition_point(|&(before, _)| before < index);
-            let calm = &list.quads[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
+            let calm = &list.items[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
             // A flat colour is drawn as fast as it is copied.
-            let is_worth_keeping = calm.iter().any(|quad| quad.paint != Fill::Solid || quad.chain.is_some());
+            let is_worth_keeping = calm.iter().any(|quad| quad.fill != Fill::Solid || quad.effects.is_some());
             if is_worth_keeping && ends[place].0 != index {
                 ends.insert(place, (index, id));
             }
@@ -97,9 +97,9 @@ impl Planner {
 fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
     let (mut changes, mut has_new_source) = (Vec::new(), false);
     let mut note = |quad: &DrawItem| {
-        let is_shown = quad.chain.as_ref().is_none_or(|chain| chain.is_shown);
+        let is_shown = quad.effects.as_ref().is_none_or(|chain| chain.is_shown);
         // Particles that are drawn at half the size spread a little.
-        let bounds = view.bounds(quad).grown(if matches!(quad.paint, Fill::Particles(_)) { 2 } else { 0 });
+        let bounds = view.bounds(quad).grown(if quad.geometry.sprites().is_some() { 2 } else { 0 });
         changes.push((quad.id, if is_shown { bounds } else { Rect::default() }));
     };
     old.for_each_difference(new, |quad| {
@@ -107,9 +107,9 @@ fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Ve
         note(quad);
     });
     if has_new_source
-        || (new.quads.iter().any(|quad| model.is_read(quad) && quad.reads_scene()) && old.quads != new.quads)
+        || (new.items.iter().any(|quad| model.is_read(quad) && quad.reads_scene()) && old.items != new.items)
     {
-        new.quads.iter().filter(|quad| quad.chain.as_ref().is_some_and(|chain| chain.reads_layers)).for_each(note);
+        new.items.iter().filter(|quad| quad.effects.as_ref().is_some_and(|chain| chain.reads_layers)).for_each(note);
         changes.sort_by_key(|(id, _)| *id);
     }
     changes
@@ -117,7 +117,7 @@ fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Ve
 
 /// Adds what changes in a quad that reads the scene, because the scene under it has.
 fn spread(changed: &mut Vec<Rect>, model: &Scene, bounds: Rect, reader: &DrawItem, area: Rect) {
-    let chain = reader.chain.as_ref();
+    let chain = reader.effects.as_ref();
     let reads_all = chain.is_none_or(|chain| chain.reads_scene);
     for rect in changed.clone().into_iter().filter(|rect| reads_all || rect.grown(1).intersection(bounds).is_some()) {
         let reached = chain.and_then(|chain| model.chains[chain.chain].reach).map_or(bounds, |reach| rect.grown(reach));

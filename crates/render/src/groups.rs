@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use walld_scene::{Blend, DrawItem, Fill, SpriteBatch};
+use walld_scene::{Blend, DrawItem, SpriteBatch};
 
 use super::paint::Frame;
 use super::sheets::Sheet;
@@ -43,7 +43,7 @@ pub struct Groups {
 impl Groups {
     /// Forgets the pictures of layers that have since changed or gone.
     pub fn begin(&mut self, frame: Frame) {
-        let is_there = |id: &usize| frame.list.quads.binary_search_by_key(id, |quad| quad.id).is_ok();
+        let is_there = |id: &usize| frame.list.items.binary_search_by_key(id, |quad| quad.id).is_ok();
         self.calm.retain(|(ids, _)| ids.iter().all(|id| is_there(id) && frame.planner.is_calm(*id)));
         self.soft_used = 0;
     }
@@ -51,12 +51,12 @@ impl Groups {
     /// `may_keep` is false for quads that will not be drawn again soon anyway.
     pub fn find(&mut self, frame: Frame, quads: Range<usize>, may_keep: bool) -> Vec<Group> {
         let Frame { art, list, view, .. } = frame;
-        let kinds: Vec<_> = list.quads[quads.clone()].iter().map(|quad| kind_of(frame, quad, may_keep)).collect();
+        let kinds: Vec<_> = list.items[quads.clone()].iter().map(|quad| kind_of(frame, quad, may_keep)).collect();
         let (mut groups, mut start) = (Vec::new(), quads.start);
         for run in kinds.chunk_by(|a, b| a.map(|a| a.0) == b.map(|b| b.0)) {
             let quads = start..start + run.len();
             start = quads.end;
-            let members = &list.quads[quads.clone()];
+            let members = &list.items[quads.clone()];
             let bounds = members.iter().fold(Rect::default(), |bounds, quad| bounds.union(view.bounds(quad)));
             let pixels: f32 = run.iter().flatten().map(|(_, pixels)| pixels).sum();
             let sheet = match run[0].filter(|_| pixels > LEAST_OVERDRAW * bounds.area() as f32) {
@@ -90,16 +90,17 @@ impl Groups {
 /// With the pixels that drawing it shades.
 fn kind_of(frame @ Frame { art, view, planner, .. }: Frame, quad: &DrawItem, may_keep: bool) -> Option<(Kind, f32)> {
     // An opaque chain writes no alpha, so it would leave a hole.
-    if quad.reads_scene() || quad.chain.as_ref().is_some_and(|draw| art.model.chains[draw.chain].blend == Blend::Opaque)
+    if quad.reads_scene()
+        || quad.effects.as_ref().is_some_and(|draw| art.model.chains[draw.chain].blend == Blend::Opaque)
     {
         return None;
     }
-    match &quad.paint {
-        Fill::Particles(batches) => {
+    match quad.geometry.sprites() {
+        Some(batches) => {
             batches.iter().map(|batch| soft_pixels(frame, batch)).sum::<Option<_>>().map(|pixels| (Kind::Soft, pixels))
         }
         _ => {
-            let is_shown = quad.chain.as_ref().is_none_or(|draw| draw.is_shown);
+            let is_shown = quad.effects.as_ref().is_none_or(|draw| draw.is_shown);
             (may_keep && planner.is_calm(quad.id))
                 .then(|| (Kind::Calm, if is_shown { view.bounds(quad).area() as f32 } else { 0.0 }))
         }

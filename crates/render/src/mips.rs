@@ -15,7 +15,7 @@ pub struct UnseenMips(Vec<u32>);
 impl UnseenMips {
     pub fn new(model: &Scene, list: &DrawList, view: &Viewport) -> Self {
         let mut counts = vec![None; model.textures.len()];
-        for (texture, unseen) in list.quads.iter().filter_map(|quad| unseen_by(quad, model, view)) {
+        for (texture, unseen) in list.items.iter().filter_map(|quad| unseen_by(quad, model, view)) {
             counts[texture] = Some(counts[texture].map_or(unseen, |others: u32| others.min(unseen)));
         }
         let mut this = Self(counts.into_iter().map(Option::unwrap_or_default).collect());
@@ -29,8 +29,8 @@ impl UnseenMips {
 
     /// A texture that is shown larger than it was gets all its levels, so that a zoom reads its file only once more.
     pub fn follow(&mut self, model: &Scene, list: &DrawList, view: &Viewport) {
-        for quad in &list.quads {
-            if let Fill::Texture { texture, .. } = quad.paint
+        for quad in &list.items {
+            if let Fill::Texture { texture, .. } = quad.fill
                 && self.of(texture) > 0
                 && unseen_by(quad, model, view).is_some_and(|(_, unseen)| unseen < self.0[texture])
             {
@@ -62,11 +62,11 @@ impl UnseenMips {
 
 /// The quad's texture, and the count of levels that this quad does not read.
 fn unseen_by(quad: &DrawItem, model: &Scene, view: &Viewport) -> Option<(usize, u32)> {
-    let Fill::Texture { texture, uv, .. } = quad.paint else { return None };
+    let Fill::Texture { texture, uv, .. } = quad.fill else { return None };
     let page = Mat2::from_diagonal(model.textures[texture].resolution().xy());
     let texels_per_pixel = page * uv.matrix2 * view.place(quad).matrix2.inverse();
     // The least that a driver may take for the footprint of a pixel.
     let footprint = texels_per_pixel.x_axis.abs().max(texels_per_pixel.y_axis.abs()).max_element();
-    let is_known = quad.chain.is_none() && footprint.is_finite();
+    let is_known = quad.effects.is_none() && footprint.is_finite();
     Some((texture, if is_known { (footprint.log2() + ROUNDING) as u32 } else { 0 }))
 }

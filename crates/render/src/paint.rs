@@ -60,7 +60,7 @@ impl Painters {
             false => Vec::new(),
         };
         for index in stretch.quads.clone() {
-            let (quad, group) = (&list.quads[index], groups.iter().find(|group| group.quads.contains(&index)));
+            let (quad, group) = (&list.items[index], groups.iter().find(|group| group.quads.contains(&index)));
             if group.map_or_else(|| touches(view.bounds(quad)), |group| !group.is_drawn) || art.model.is_read(quad) {
                 self.chains.prepare(encoder, frame, index)?;
                 self.particles.prepare(frame, quad);
@@ -74,7 +74,7 @@ impl Painters {
             self.draw_within(pass, frame, group.quads.clone(), Rect::of_size(view.size));
         }
         let area = view.scene_area(list);
-        let topmost_cover = |rect| stretch.quads.clone().rfind(|&index| covers(&list.quads[index], art, view, rect));
+        let topmost_cover = |rect| stretch.quads.clone().rfind(|&index| covers(&list.items[index], art, view, rect));
         let parts = rects.iter().filter_map(|rect| rect.intersection(area));
         let parts: Vec<_> =
             parts.map(|rect| (rect, topmost_cover(rect).filter(|_| frame.reuse == Reuse::On))).collect();
@@ -134,17 +134,17 @@ impl Painters {
         rect: Rect,
     ) {
         let mut run = 0..0;
-        for index in quads.filter(|&index| view.bounds(&list.quads[index]).intersection(rect).is_some()) {
-            let quad = &list.quads[index];
-            if run.end == index && !run.is_empty() && Quads::are_alike(&list.quads[run.start], quad) {
+        for index in quads.filter(|&index| view.bounds(&list.items[index]).intersection(rect).is_some()) {
+            let quad = &list.items[index];
+            if run.end == index && !run.is_empty() && Quads::are_alike(&list.items[run.start], quad) {
                 run.end += 1;
                 continue;
             }
             frame.draw_quads(pass, std::mem::take(&mut run));
-            match (&quad.paint, &quad.chain) {
+            match (&quad.fill, &quad.effects) {
                 (_, Some(chain)) => self.chains.draw(pass, chain),
                 (Fill::Shader(inputs), _) => self.shaders.draw(pass, &art.shaders[inputs.shader], quad),
-                (Fill::Particles(_), _) => self.particles.draw(pass, art, quad),
+                (Fill::Materials, _) => self.particles.draw(pass, art, quad),
                 _ => run = index..index + 1,
             }
         }

@@ -1,9 +1,10 @@
 //! Draws the sprites of particle layers, one instanced call to a batch.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use walld_scene::{DrawItem, DrawList, Fill, Material, Sampling, Scene, Sprite};
+use walld_scene::{DrawItem, DrawList, Material, Sampling, Scene, Sprite, SpriteBatch};
 
 use super::binding::{self, Binding};
 use super::paint::Frame;
@@ -27,7 +28,7 @@ pub struct Particles {
 
 #[derive(Default)]
 struct Layer {
-    drawn: Fill,
+    drawn: Arc<Vec<SpriteBatch>>,
     /// Each batch's sprites, and its uniforms and textures.
     batches: Vec<(Option<wgpu::Buffer>, Binding)>,
 }
@@ -64,13 +65,13 @@ fn shading(material: &Material, model: &Scene) -> &'static str {
 
 impl Particles {
     pub fn forget_all_but(&mut self, list: &DrawList) {
-        self.layers.retain(|id, _| list.quads.binary_search_by_key(id, |quad| quad.id).is_ok());
+        self.layers.retain(|id, _| list.items.binary_search_by_key(id, |quad| quad.id).is_ok());
     }
 
     pub fn prepare(&mut self, frame @ Frame { art, .. }: Frame, quad: &DrawItem) {
-        let (Some(pipelines), Fill::Particles(batches)) = (&art.particles, &quad.paint) else { return };
+        let (Some(pipelines), Some(batches)) = (&art.particles, quad.geometry.sprites()) else { return };
         let layer = self.layers.entry(quad.id).or_default();
-        let has_moved = std::mem::replace(&mut layer.drawn, quad.paint.clone()) != quad.paint;
+        let has_moved = std::mem::replace(&mut layer.drawn, batches.clone()) != *batches;
         layer.batches.resize_with(batches.len(), Default::default);
         for (batch, (buffer, binding)) in batches.iter().zip(&mut layer.batches) {
             if has_moved {
@@ -92,8 +93,8 @@ impl Particles {
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, art: &GpuResources, quad: &DrawItem) {
-        let (Some(pipelines), Some(layer), Fill::Particles(batches)) =
-            (&art.particles, self.layers.get(&quad.id), &quad.paint)
+        let (Some(pipelines), Some(layer), Some(batches)) =
+            (&art.particles, self.layers.get(&quad.id), quad.geometry.sprites())
         else {
             return;
         };

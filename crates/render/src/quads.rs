@@ -35,7 +35,7 @@ impl Quads {
         let gpu = &*art.gpu;
         self.data.clear();
         self.data.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
-        self.data.extend(list.quads.iter().map(|quad| data(art, view, quad)));
+        self.data.extend(list.items.iter().map(|quad| data(art, view, quad)));
         self.data.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
         if let Some(overlay) = overlay {
             self.data.push(overlay.quad(view.size));
@@ -47,8 +47,8 @@ impl Quads {
         write_growing(gpu, &mut self.buffer, bytemuck::cast_slice(&self.data));
 
         let mut old_texts = std::mem::take(&mut self.texts);
-        for quad in &list.quads {
-            let Fill::Text(lettering) = &quad.paint else { continue };
+        for quad in &list.items {
+            let Fill::Text(lettering) = &quad.fill else { continue };
             let upload =
                 || (lettering.clone(), gpu.pipeline.bind_texture(&upload_with_mips(gpu, lettering.picture.clone())));
             self.texts
@@ -58,15 +58,15 @@ impl Quads {
 
     /// Whether one call can draw both.
     pub fn are_alike(first: &DrawItem, next: &DrawItem) -> bool {
-        let source = |quad: &DrawItem| match quad.paint {
-            _ if quad.chain.is_some() => None,
+        let source = |quad: &DrawItem| match quad.fill {
+            _ if quad.effects.is_some() => None,
             Fill::Texture { texture, page, sampling, .. } => Some(Some((texture, page, sampling))),
             Fill::Solid => Some(None),
             _ => None,
         };
         source(first).is_some()
             && source(first) == source(next)
-            && (first.blend == Blend::Opaque) == (next.blend == Blend::Opaque)
+            && (first.state.blend == Blend::Opaque) == (next.state.blend == Blend::Opaque)
     }
 
     pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &GpuResources) {
@@ -100,22 +100,22 @@ impl Quads {
 impl Frame<'_> {
     /// Quads of the list that are alike. One with a chain fills the target with the image that the chain starts from.
     pub fn draw_quads(&self, pass: &mut wgpu::RenderPass, run: Range<usize>) {
-        let Some(quad) = self.list.quads[run.clone()].first() else { return };
-        if let (Fill::Texture { texture, .. }, Some(buffer)) = (&quad.paint, &self.quads.buffer)
+        let Some(quad) = self.list.items[run.clone()].first() else { return };
+        if let (Fill::Texture { texture, .. }, Some(buffer)) = (&quad.fill, &self.quads.buffer)
             && let Some(video) = self.art.textures[*texture].direct_video()
         {
             pass.set_vertex_buffer(0, buffer.slice(..));
             return video.draw(pass, run.start as u32 + 1);
         }
-        let picture = match quad.paint {
+        let picture = match quad.fill {
             Fill::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
             Fill::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
             Fill::Behind => self.below.map(|(sheet, _)| (&sheet.picture, Sampling::SMOOTH)),
             _ => None,
         };
-        let shading = match (&quad.chain, picture) {
-            (None, None) if quad.blend == Blend::Opaque => Shading::SolidOpaque,
-            (None, Some(_)) if quad.blend == Blend::Opaque => Shading::TexturedOpaque,
+        let shading = match (&quad.effects, picture) {
+            (None, None) if quad.state.blend == Blend::Opaque => Shading::SolidOpaque,
+            (None, Some(_)) if quad.state.blend == Blend::Opaque => Shading::TexturedOpaque,
             (None, None) => Shading::Solid,
             (None, Some(_)) => Shading::Textured,
             (Some(_), None) => Shading::SolidImage,
@@ -126,7 +126,7 @@ impl Frame<'_> {
 
     /// What lies over the scene: its fade, and the scene before it.
     pub fn draw_veils(&self, pass: &mut wgpu::RenderPass, overlay: Option<&OutgoingFrame>) {
-        let veil = self.list.quads.len() + 1;
+        let veil = self.list.items.len() + 1;
         if self.view.fade < 1.0 {
             self.quads.draw(pass, self.art, Shading::Solid, None, veil..veil + 1);
         }
@@ -137,7 +137,7 @@ impl Frame<'_> {
 }
 
 fn data(art: &GpuResources, view: &Viewport, quad: &DrawItem) -> QuadData {
-    let (uv, reading) = match quad.paint {
+    let (uv, reading) = match quad.fill {
         Fill::Texture { texture, uv, .. } => (uv, art.textures[texture].reading()),
         // White even where it is clear, or an effect's filtering would give the letters dark edges.
         Fill::Text(ref lettering) if lettering.color.is_none() => (Affine2::IDENTITY, Reading::RedIsAlpha),
@@ -145,8 +145,8 @@ fn data(art: &GpuResources, view: &Viewport, quad: &DrawItem) -> QuadData {
         Fill::Behind => (Affine2::from_scale(view.size.as_vec2().recip()) * view.place(quad), Reading::Straight),
         _ => (Affine2::IDENTITY, Reading::Straight),
     };
-    match quad.chain {
+    match quad.effects {
         Some(_) => QuadData::new(Affine2::IDENTITY, UVec2::ONE, uv, quad.tint, [UNBLENDED, reading as u32]),
-        None => QuadData::new(view.place(quad), view.size, uv, quad.tint, [quad.blend as u32, reading as u32]),
+        None => QuadData::new(view.place(quad), view.size, uv, quad.tint, [quad.state.blend as u32, reading as u32]),
     }
 }

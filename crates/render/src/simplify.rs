@@ -1,7 +1,7 @@
 //! Leaves out of a draw list what cannot show on one output: clear margins, and whatever is covered.
 
 use glam::{Affine2, Vec2};
-use walld_scene::{Blend, DrawItem, DrawList, Fill, bounds_of};
+use walld_scene::{Blend, DrawItem, DrawList, Fill, Geometry, bounds_of};
 
 use super::{GpuResources, Rect, Viewport};
 
@@ -9,24 +9,24 @@ use super::{GpuResources, Rect, Viewport};
 const FILTER_REACH: f32 = 3.0;
 
 pub fn simplify(list: &mut DrawList, art: &GpuResources, view: &Viewport) {
-    list.quads.iter_mut().for_each(|quad| fit_to_ink(quad, art, view));
+    list.items.iter_mut().for_each(|quad| fit_to_ink(quad, art, view));
     let area = view.scene_area(list);
     let hides_the_rest = |quad: &DrawItem| covers(quad, art, view, area) && !quad.reads_scene();
     // A layer that others read may itself read what lies under it.
-    let can_hide = !list.quads.iter().any(|quad| art.model.is_read(quad) && quad.reads_scene());
-    let lowest = list.quads.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
-    list.quads.retain(|quad| {
+    let can_hide = !list.items.iter().any(|quad| art.model.is_read(quad) && quad.reads_scene());
+    let lowest = list.items.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
+    list.items.retain(|quad| {
         art.model.is_read(quad) || (quad.id >= lowest && view.bounds(quad).intersection(area).is_some())
     });
 }
 
 /// Whether it overwrites every pixel of `rect`.
 pub fn covers(quad: &DrawItem, art: &GpuResources, view: &Viewport, rect: Rect) -> bool {
-    let overwrites = match (&quad.chain, &quad.paint) {
-        (Some(draw), _) => draw.is_shown && !draw.roams && art.model.chains[draw.chain].overwrites,
+    let overwrites = match (&quad.effects, &quad.fill) {
+        (Some(draw), _) => draw.is_shown && !quad.roams() && art.model.chains[draw.chain].overwrites,
         (_, Fill::Shader(inputs)) => return inputs.fills && art.model.shaders[inputs.shader].is_opaque,
-        (_, &Fill::Texture { texture, .. }) => quad.blend == Blend::Opaque && art.textures[texture].has_picture(),
-        (_, paint) => quad.blend == Blend::Opaque && *paint == Fill::Solid,
+        (_, &Fill::Texture { texture, .. }) => quad.state.blend == Blend::Opaque && art.textures[texture].has_picture(),
+        (_, paint) => quad.state.blend == Blend::Opaque && *paint == Fill::Solid,
     };
     let place = view.place(quad);
     let (least, greatest) = bounds_of(place);
@@ -36,16 +36,16 @@ pub fn covers(quad: &DrawItem, art: &GpuResources, view: &Viewport, rect: Rect) 
 }
 
 fn fit_to_ink(quad: &mut DrawItem, art: &GpuResources, view: &Viewport) {
-    if quad.chain.is_some() || quad.blend == Blend::Opaque {
+    if quad.effects.is_some() || quad.state.blend == Blend::Opaque {
         return;
     }
-    let (is_solid, axes) = (quad.blend == Blend::Translucent && quad.tint.w >= 1.0, view.place(quad).matrix2);
-    match &mut quad.paint {
-        Fill::Solid if is_solid => quad.blend = Blend::Opaque,
+    let (is_solid, axes) = (quad.state.blend == Blend::Translucent && quad.tint.w >= 1.0, view.place(quad).matrix2);
+    match &mut quad.fill {
+        Fill::Solid if is_solid => quad.state.blend = Blend::Opaque,
         Fill::Texture { texture, uv, sampling, .. } => {
             let (ink, whole) = (art.textures[*texture].ink(), art.model.textures[*texture].region(0).1);
             if is_solid && ink.is_opaque && *uv == whole {
-                quad.blend = Blend::Opaque;
+                quad.state.blend = Blend::Opaque;
                 return;
             }
             let reach = FILTER_REACH / Vec2::new(axes.x_axis.length(), axes.y_axis.length());
@@ -56,7 +56,10 @@ fn fit_to_ink(quad: &mut DrawItem, art: &GpuResources, view: &Viewport) {
             let size = Vec2::select(wraps, Vec2::ONE, (greatest + reach).min(Vec2::ONE)) - least;
             if ink != super::ink::Ink::UNKNOWN && size.cmpgt(Vec2::ZERO).all() && size != Vec2::ONE {
                 let part = Affine2::from_scale_angle_translation(size, 0.0, least);
-                (quad.transform, *uv) = (quad.transform * part, *uv * part);
+                if let Geometry::Quad { transform, .. } = &mut quad.geometry {
+                    *transform *= part;
+                    *uv *= part;
+                }
             }
         }
         _ => {}

@@ -101,8 +101,8 @@ impl Viewport {
 
     /// From the unit square to the pixels that a quad covers.
     pub fn place(&self, quad: &DrawItem) -> Affine2 {
-        let place = self.to_pixels() * quad.transform;
-        match quad.pin {
+        let place = self.to_pixels() * quad.geometry.footprint();
+        match quad.geometry.anchor() {
             ScreenAnchor::Scene => place,
             ScreenAnchor::Edge(side) => {
                 let cut_off = (self.offset - self.frame[0]).min(Vec2::ZERO);

@@ -82,13 +82,11 @@ pub struct EffectDraw {
     pub extent: Vec2,
     /// Otherwise it is only drawn for other layers to read.
     pub is_shown: bool,
-    /// From the unit square to the draw list, for a layer in perspective.
-    pub tilt: Option<Mat4>,
     pub steps: Vec<StepDraw>,
     pub reads_scene: bool,
     pub reads_layers: bool,
-    /// It may draw outside its quad.
-    pub roams: bool,
+    /// A vertex shader may move the image outside the geometry of its item.
+    pub moves_vertices: bool,
     /// Changes for as long as its buffers may still be changing by themselves.
     pub echo: u32,
 }
@@ -152,7 +150,7 @@ impl SceneState {
     /// `None` when the layer can be drawn as a plain quad.
     pub(super) fn chain_draw(&self, index: usize, subject: &Subject) -> Option<Arc<EffectDraw>> {
         let (model, chain) = (&*self.model, &self.model.chains[index]);
-        if !chain.always_closes && subject.tilt.is_none() && self.active_effects(chain).count() == 1 {
+        if !chain.always_closes && !subject.is_projected && self.active_effects(chain).count() == 1 {
             return None;
         }
         let (mut steps, mut has_feedback) = (Vec::new(), false);
@@ -170,14 +168,12 @@ impl SceneState {
             size: subject.size,
             extent: subject.extent,
             is_shown: subject.is_shown,
-            tilt: subject.tilt,
             steps,
             reads_scene: reads(|input| *input == Input::Scene),
             reads_layers: reads(|input| matches!(input, Input::Layer(_))),
-            roams: subject.tilt.is_some()
-                || self
-                    .active_passes(chain)
-                    .any(|pass| pass.target.is_none() && model.programs[pass.program].moves_vertices),
+            moves_vertices: self
+                .active_passes(chain)
+                .any(|pass| pass.target.is_none() && model.programs[pass.program].moves_vertices),
             echo: if has_feedback { self.echo.count } else { 0 },
         }))
     }
@@ -198,7 +194,8 @@ pub(super) struct Subject {
     pub size: UVec2,
     pub extent: Vec2,
     pub is_shown: bool,
-    pub tilt: Option<Mat4>,
+    /// Only an effect pass can draw in perspective.
+    pub is_projected: bool,
     pub tint: Vec4,
     /// From the unit square to the scene.
     pub outline: Mat4,

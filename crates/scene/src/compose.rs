@@ -8,8 +8,8 @@ use walld_format::effect::whole_pixels;
 use super::chain::Subject;
 use super::text::Area;
 use super::{
-    Blend, DrawItem, DrawList, Drawable, DrawableKind, Field, Fill, SceneState, SceneVersion, ScreenAnchor, Setting,
-    SlotId, bounds_of, lifted,
+    Blend, DrawItem, DrawList, Drawable, DrawableKind, Field, Fill, Geometry, RenderState, SceneState, SceneVersion,
+    ScreenAnchor, Setting, SlotId, bounds_of, lifted,
 };
 
 impl SceneState {
@@ -23,11 +23,11 @@ impl SceneState {
             list.spectrum.extend((0..BANDS).map(|band| self.stereo_band(band)));
         }
         list.clear = self.drawn(Setting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
-        list.quads.clear();
-        let quad = |(id, &index): (usize, &usize)| {
-            self.quad(id, index).filter(|quad| quad.is_inked() && self.counts(index, quad))
+        list.items.clear();
+        let item = |(id, &index): (usize, &usize)| {
+            self.item(id, index).filter(|item| item.is_inked() && self.counts(index, item))
         };
-        list.quads.extend(self.model.draw_order.iter().enumerate().filter_map(quad).chain(self.bloom()));
+        list.items.extend(self.model.draw_order.iter().enumerate().filter_map(item).chain(self.bloom()));
         let readable = if self.model.shaders.is_empty() { 0 } else { limits::SHADER_PROPERTIES };
         list.properties.clear();
         list.properties.extend((0..self.properties().len().min(readable)).map(|index| self.property_numbers(index)));
@@ -93,12 +93,12 @@ impl SceneState {
         Mat4::from(self.layers[index].to_scene) * lifted(from_unit_square(self.area(index)))
     }
 
-    pub(super) fn quad(&self, id: usize, index: usize) -> Option<DrawItem> {
+    pub(super) fn item(&self, id: usize, index: usize) -> Option<DrawItem> {
         let (layer, state) = (&self.model.layers[index], &self.layers[index]);
         let surface = layer.surface.as_ref().filter(|_| state.is_drawn())?;
-        let (area, mut pin) = (self.area(index), ScreenAnchor::Scene);
+        let (area, mut anchor) = (self.area(index), ScreenAnchor::Scene);
         let (mut color, mut pixels) = (self.drawn(layer.slot(Field::Color)).xyz(), area.size);
-        let paint = match &surface.face {
+        let fill = match &surface.face {
             DrawableKind::Particles(_) => return self.particle_quad(id, index).filter(|_| state.visible),
             DrawableKind::Flat => Fill::Solid,
             DrawableKind::Behind => Fill::Behind,
@@ -109,7 +109,7 @@ impl SceneState {
             }
             DrawableKind::Text(text) => {
                 let lettering = state.lettering.clone()?;
-                (pixels, pin) = (
+                (pixels, anchor) = (
                     glam::UVec2::from(lettering.picture.dimensions()).as_vec2(),
                     ScreenAnchor::Edge(self.anchor(text)),
                 );
@@ -128,37 +128,47 @@ impl SceneState {
         let tint = (color * factor(Field::Brightness, surface.brightness))
             .extend(if surface.starts_clear { 0.0 } else { alpha })
             .max(Vec4::ZERO);
-        let mut quad = DrawItem {
-            id,
-            transform: self.camera() * flattened(state.to_scene) * from_unit_square(area),
-            tint,
-            blend: surface.blend,
-            paint,
-            pin,
-            chain: None,
-        };
-        if surface.fullscreen {
-            quad.transform = Affine2::from_scale(self.extent());
-            quad.pin = if quad.paint == Fill::Behind { ScreenAnchor::Screen } else { ScreenAnchor::Scene };
-        }
-        quad.chain = layer.chain.and_then(|chain| {
-            let outline = self.outline(index);
-            let is_tilted = surface.is_perspective && !surface.fullscreen && outline.row(2).with_z(0.0) != Vec4::ZERO;
-            let tilt = is_tilted.then(|| self.projection(true) * outline);
-            self.chain_draw(
-                chain,
-                &Subject {
-                    size: whole_pixels(pixels),
-                    extent: area.size,
-                    is_shown: state.visible,
-                    tilt,
-                    tint,
-                    outline,
-                },
-            )
+        let outline = layer.chain.map(|_| self.outline(index));
+        let geometry = self.geometry(index, surface, area, anchor, outline);
+        let effects = layer.chain.zip(outline).and_then(|(chain, outline)| {
+            let subject = Subject {
+                size: whole_pixels(pixels),
+                extent: area.size,
+                is_shown: state.visible,
+                is_projected: geometry.projection().is_some(),
+                tint,
+                outline,
+            };
+            self.chain_draw(chain, &subject)
         });
-        // What lies behind is there already.
-        Some(quad).filter(|quad| quad.paint != Fill::Behind || quad.chain.is_some())
+        // Without effects the layer would only copy what is in the frame already.
+        if matches!(fill, Fill::Behind) && effects.is_none() {
+            return None;
+        }
+        Some(DrawItem { id, geometry, fill, tint, state: RenderState { blend: surface.blend }, effects })
+    }
+
+    /// `outline` is given for a layer with an effect chain, since only that can be drawn in perspective.
+    fn geometry(
+        &self,
+        index: usize,
+        surface: &Drawable,
+        area: Area,
+        anchor: ScreenAnchor,
+        outline: Option<Mat4>,
+    ) -> Geometry {
+        if surface.fullscreen {
+            let reads_frame = matches!(surface.face, DrawableKind::Behind);
+            let anchor = if reads_frame { ScreenAnchor::Screen } else { ScreenAnchor::Scene };
+            return Geometry::Quad { transform: Affine2::from_scale(self.extent()), anchor };
+        }
+        let flat = self.camera() * flattened(self.layers[index].to_scene) * from_unit_square(area);
+        match outline {
+            Some(outline) if surface.is_perspective && outline.row(2).with_z(0.0) != Vec4::ZERO => {
+                Geometry::Projected { transform: Box::new(self.projection(true) * outline), flat }
+            }
+            _ => Geometry::Quad { transform: flat, anchor },
+        }
     }
 
     fn texture_paint(&self, layer: usize, index: usize, surface: &Drawable) -> Fill {
@@ -175,26 +185,31 @@ impl SceneState {
     fn bloom(&self) -> Option<DrawItem> {
         let chain = self.model.bloom.filter(|_| self.is_on(Setting::Bloom))?;
         let (extent, tint) = (self.extent(), Vec4::ONE);
-        let subject =
-            Subject { size: whole_pixels(extent), extent, is_shown: true, tilt: None, tint, outline: Mat4::IDENTITY };
-        let (id, transform, chain) = (self.layers.len(), Affine2::from_scale(extent), self.chain_draw(chain, &subject));
-        Some(DrawItem {
-            id,
-            transform,
+        let subject = Subject {
+            size: whole_pixels(extent),
+            extent,
+            is_shown: true,
+            is_projected: false,
             tint,
-            blend: Blend::Opaque,
-            paint: Fill::Behind,
-            pin: ScreenAnchor::Screen,
-            chain,
+            outline: Mat4::IDENTITY,
+        };
+        Some(DrawItem {
+            id: self.layers.len(),
+            geometry: Geometry::Quad { transform: Affine2::from_scale(extent), anchor: ScreenAnchor::Screen },
+            fill: Fill::Behind,
+            tint,
+            state: RenderState { blend: Blend::Opaque },
+            effects: self.chain_draw(chain, &subject),
         })
     }
 
     /// Whether it can reach the screen, by itself or through a layer that reads it.
-    pub(super) fn counts(&self, index: usize, quad: &DrawItem) -> bool {
-        let (least, greatest) = bounds_of(quad.transform);
-        let has_area = quad.transform.is_finite() && quad.transform.matrix2.determinant() != 0.0;
-        let is_in_view = quad.roams() || (greatest.cmpgt(Vec2::ZERO).all() && least.cmplt(self.extent()).all());
-        (has_area && is_in_view) || (self.layers[index].is_read && quad.transform.is_finite())
+    pub(super) fn counts(&self, index: usize, item: &DrawItem) -> bool {
+        let footprint = item.geometry.footprint();
+        let (least, greatest) = bounds_of(footprint);
+        let has_area = footprint.is_finite() && footprint.matrix2.determinant() != 0.0;
+        let is_in_view = item.roams() || (greatest.cmpgt(Vec2::ZERO).all() && least.cmplt(self.extent()).all());
+        (has_area && is_in_view) || (self.layers[index].is_read && footprint.is_finite())
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{EffectDraw, Scene, ShaderInputs, SpriteBatch, TextImage};
+use super::{EffectDraw, Geometry, Scene, ShaderInputs, SpriteBatch, TextImage};
 use crate::AlbumArtHistory;
 
 /// Half an 8-bit level.
@@ -19,7 +19,7 @@ pub struct DrawList {
     pub size: Option<Vec2>,
     pub clear: Vec3,
     /// From back to front. Layers that are hidden, clear or off screen are left out.
-    pub quads: Vec<DrawItem>,
+    pub items: Vec<DrawItem>,
     /// The user properties as numbers, for a scene with shaders.
     pub properties: Vec<Vec4>,
     /// Each band's left and right, for a scene with shader layers that read them.
@@ -39,30 +39,26 @@ impl PartialEq for SceneVersion {
     }
 }
 
+/// Stays the same from frame to frame, and rises in draw order.
+pub type ItemId = usize;
+
+/// One thing to draw.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct DrawItem {
-    /// Its place in the draw order, which stays the same from frame to frame.
-    pub id: usize,
-    /// From the unit square.
-    pub transform: Affine2,
-    /// With straight alpha.
+    pub id: ItemId,
+    pub geometry: Geometry,
+    pub fill: Fill,
+    /// Multiplies the fill. Its alpha is straight.
     pub tint: Vec4,
-    pub blend: Blend,
-    pub paint: Fill,
-    pub pin: ScreenAnchor,
-    /// With this, `paint` and `tint` only make the image that the passes start from.
-    pub chain: Option<Arc<EffectDraw>>,
+    pub state: RenderState,
+    /// With effects, `fill` and `tint` only make the image that the first pass reads.
+    pub effects: Option<Arc<EffectDraw>>,
 }
 
-/// What a quad does where an output shows only a part of the scene.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum ScreenAnchor {
-    #[default]
-    Scene,
-    /// It moves in with that edge: from -1, left or bottom, to 1.
-    Edge(Vec2),
-    /// It covers the part that shows.
-    Screen,
+/// The fixed-function state that an item is drawn with.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct RenderState {
+    pub blend: Blend,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -89,7 +85,8 @@ pub enum Fill {
     /// What has been drawn under it so far.
     Behind,
     Text(Arc<TextImage>),
-    Particles(Arc<Vec<SpriteBatch>>),
+    /// Each part of the geometry has a material of its own.
+    Materials,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -103,49 +100,40 @@ impl Sampling {
     pub const SMOOTH: Self = Self { nearest: false, clamp: true };
 }
 
-pub(super) fn corners_of(transform: Affine2) -> [Vec2; 4] {
-    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| transform.transform_point2(corner))
-}
-
-/// The least and greatest coordinates that the unit square reaches.
-pub fn bounds_of(transform: Affine2) -> (Vec2, Vec2) {
-    let [a, b, c, d] = corners_of(transform);
-    (a.min(b).min(c).min(d), a.max(b).max(c).max(d))
-}
-
 impl DrawItem {
     /// Effects may draw on a layer that is clear.
     pub fn is_inked(&self) -> bool {
-        self.tint.w > 0.0 || self.chain.is_some() || self.blend == Blend::Opaque
+        self.tint.w > 0.0 || self.effects.is_some() || self.state.blend == Blend::Opaque
     }
 
     /// Whether it may draw outside its bounds.
     pub fn roams(&self) -> bool {
-        self.chain.as_ref().is_some_and(|chain| chain.roams)
+        self.geometry.projection().is_some() || self.effects.as_ref().is_some_and(|effects| effects.moves_vertices)
     }
 
     pub fn reads_scene(&self) -> bool {
-        match &self.paint {
-            Fill::Behind => true,
-            Fill::Particles(batches) => batches.iter().any(|batch| batch.material.refraction.is_some()),
-            _ => self.chain.as_ref().is_some_and(|chain| chain.reads_scene),
-        }
+        let refracts =
+            |batches: &Arc<Vec<SpriteBatch>>| batches.iter().any(|batch| batch.material.refraction.is_some());
+        matches!(self.fill, Fill::Behind)
+            || self.geometry.sprites().is_some_and(refracts)
+            || self.effects.as_ref().is_some_and(|effects| effects.reads_scene)
     }
 
     /// Each texture that it uses a particular page of, with that page.
     pub fn pages(&self) -> impl Iterator<Item = (usize, usize)> {
-        let own = if let Fill::Texture { texture, page, .. } = self.paint { Some((texture, page)) } else { None };
+        let own = if let Fill::Texture { texture, page, .. } = self.fill { Some((texture, page)) } else { None };
         own.into_iter()
-            .chain(self.chain.iter().flat_map(|chain| &chain.steps).flat_map(|step| step.pages.iter().copied()))
+            .chain(self.effects.iter().flat_map(|chain| &chain.steps).flat_map(|step| step.pages.iter().copied()))
     }
 
     /// `share` is the part of the least visible difference that the two may differ by.
     fn is_near(&self, other: &Self, pixels_per_unit: f32, share: f32) -> bool {
-        let near = |(a, b): (Vec2, Vec2)| a.abs_diff_eq(b, share * LEAST_VISIBLE_PIXELS / pixels_per_unit);
-        (self.id, self.blend, self.pin, &self.paint, &self.chain)
-            == (other.id, other.blend, other.pin, &other.paint, &other.chain)
+        self.id == other.id
+            && self.state == other.state
             && self.tint.abs_diff_eq(other.tint, share * LEAST_VISIBLE_LEVEL)
-            && corners_of(self.transform).into_iter().zip(corners_of(other.transform)).all(near)
+            && self.geometry.is_near(&other.geometry, share * LEAST_VISIBLE_PIXELS / pixels_per_unit)
+            && self.fill == other.fill
+            && self.effects == other.effects
     }
 }
 
@@ -153,7 +141,7 @@ impl DrawList {
     /// Copies without allocating, which the derived `clone_from` does not.
     pub fn copy_from(&mut self, other: &Self) {
         (self.size, self.clear) = (other.size, other.clear);
-        self.quads.clone_from(&other.quads);
+        self.items.clone_from(&other.items);
         self.properties.clone_from(&other.properties);
         self.spectrum.clone_from(&other.spectrum);
         (self.covers, self.edition) = (other.covers.clone(), other.edition.clone());
@@ -162,8 +150,8 @@ impl DrawList {
     /// True when the two differ by less than anyone could see.
     pub fn looks_like(&self, other: &Self, pixels_per_unit: f32) -> bool {
         self.clear.abs_diff_eq(other.clear, LEAST_VISIBLE_LEVEL)
-            && self.quads.len() == other.quads.len()
-            && self.quads.iter().zip(&other.quads).all(|(a, b)| a.is_near(b, pixels_per_unit, 1.0))
+            && self.items.len() == other.items.len()
+            && self.items.iter().zip(&other.items).all(|(a, b)| a.is_near(b, pixels_per_unit, 1.0))
     }
 
     /// Takes from `other` whatever differs from it only by rounding, so that it compares equal.
@@ -171,25 +159,25 @@ impl DrawList {
         if self.clear.abs_diff_eq(other.clear, ROUNDING * LEAST_VISIBLE_LEVEL) {
             self.clear = other.clear;
         }
-        let mut others = other.quads.iter().peekable();
-        for quad in &mut self.quads {
-            while others.next_if(|other| other.id < quad.id).is_some() {}
-            if let Some(same) = others.next_if(|other| other.is_near(quad, pixels_per_unit, ROUNDING)) {
-                quad.clone_from(same);
+        let mut others = other.items.iter().peekable();
+        for item in &mut self.items {
+            while others.next_if(|other| other.id < item.id).is_some() {}
+            if let Some(same) = others.next_if(|other| other.is_near(item, pixels_per_unit, ROUNDING)) {
+                item.clone_from(same);
             }
         }
     }
 
     /// Visits each quad, of either list, that the other does not have in the same form.
     pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(&DrawItem)) {
-        let mut others = other.quads.iter().peekable();
-        for quad in &self.quads {
-            while let Some(gone) = others.next_if(|other| other.id < quad.id) {
+        let mut others = other.items.iter().peekable();
+        for item in &self.items {
+            while let Some(gone) = others.next_if(|other| other.id < item.id) {
                 visit(gone);
             }
-            let counterpart = others.next_if(|other| other.id == quad.id);
-            if counterpart != Some(quad) {
-                counterpart.into_iter().chain([quad]).for_each(&mut visit);
+            let counterpart = others.next_if(|other| other.id == item.id);
+            if counterpart != Some(item) {
+                counterpart.into_iter().chain([item]).for_each(&mut visit);
             }
         }
         others.for_each(visit);

@@ -12,6 +12,7 @@ mod chain;
 mod compose;
 mod draw;
 mod feeds;
+mod geometry;
 mod growth;
 mod import;
 mod lookalike;
@@ -33,7 +34,8 @@ mod world;
 
 pub use album_art::{AlbumArt, AlbumArtHistory};
 pub use chain::{Effect, EffectChain, EffectDraw, Input, Pass, Step, StepDraw};
-pub use draw::{Blend, DrawItem, DrawList, Fill, Sampling, SceneVersion, ScreenAnchor, bounds_of};
+pub use draw::{Blend, DrawItem, DrawList, Fill, ItemId, RenderState, Sampling, SceneVersion};
+pub use geometry::{Geometry, ScreenAnchor, bounds_of};
 use glam::{Affine2, Mat4, Vec4};
 pub use import::{ImportOptions, RuntimeImporter, VideoProbe, import};
 pub use lookalike::FallbackTexture;

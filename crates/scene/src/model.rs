@@ -251,8 +251,8 @@ impl Scene {
     }
 
     /// Whether other layers read its image.
-    pub fn is_read(&self, quad: &DrawItem) -> bool {
-        quad.chain.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
+    pub fn is_read(&self, item: &DrawItem) -> bool {
+        item.effects.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
     }
 
     pub fn shows_covers(&self) -> bool {

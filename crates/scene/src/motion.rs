@@ -71,8 +71,8 @@ impl SceneState {
             either(Field::Alpha, surface.alpha),
             varies[layer.slot(Field::Color)] || either(Field::Brightness, surface.brightness),
         );
-        let can_show = |quad: DrawItem| (fades || quad.is_inked()) && (moves || self.counts(index, &quad));
-        (moves || fades || recolours || plays) && self.quad(0, index).is_some_and(can_show)
+        let can_show = |item: DrawItem| (fades || item.is_inked()) && (moves || self.counts(index, &item));
+        (moves || fades || recolours || plays) && self.item(0, index).is_some_and(can_show)
     }
 
     fn chain_changes(&self, chain: &EffectChain, varies: &[bool]) -> bool {

@@ -23,15 +23,15 @@ pub(super) fn world(objects: Value) -> SceneState {
     world_of(&[("scene.json", &scene(objects))])
 }
 
-pub(super) fn quads(world: &mut SceneState) -> Vec<DrawItem> {
+pub(super) fn items(world: &mut SceneState) -> Vec<DrawItem> {
     let mut list = DrawList::default();
     world.compose(&mut list);
-    list.quads
+    list.items
 }
 
 /// Of the last layer, rounded.
 fn corners(objects: Value) -> [Vec2; 4] {
-    draw::corners_of(quads(&mut world(objects)).last().unwrap().transform).map(Vec2::round)
+    geometry::corners_of(items(&mut world(objects)).last().unwrap().geometry.footprint()).map(Vec2::round)
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn hidden_clear_and_off_screen_layers_are_left_out() {
         solid(json!({"origin": "400 0 0"})),
         solid(json!({"color": "1 0.5 0", "brightness": 0.5})),
     ]);
-    let tints: Vec<_> = quads(&mut world(objects)).iter().map(|quad| quad.tint.to_array()).collect();
+    let tints: Vec<_> = items(&mut world(objects)).iter().map(|item| item.tint.to_array()).collect();
     assert_eq!(tints, [[0.5, 0.25, 0.0, 1.0]]);
 }
 
@@ -110,7 +110,7 @@ fn a_timeline_beats_the_user_and_is_never_applied_to_a_boolean() {
     let project = br#"{"general": {"properties": {"level": {"type": "slider", "value": 0.5}}}}"#;
     let mut world = world_of(&[("scene.json", &scene(json!([layer]))), ("project.json", project)]);
     world.tick(0.1, 1.0);
-    assert!(quads(&mut world)[0].tint.abs_diff_eq([0.5, 0.5, 0.5, 0.25].into(), 1e-6));
+    assert!(items(&mut world)[0].tint.abs_diff_eq([0.5, 0.5, 0.5, 0.25].into(), 1e-6));
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_value_that_is_not_finite_draws_as_authored() {
     let mut world = world(json!([solid(json!({"alpha": 0.5}))]));
     let slot = world.model.layers[0].slot(Field::Alpha);
     world.set(slot, SlotValue::Numbers([f32::NAN; 4]));
-    assert_eq!((quads(&mut world)[0].tint.w, world.not_finite), (0.5, Some(slot)));
+    assert_eq!((items(&mut world)[0].tint.w, world.not_finite), (0.5, Some(slot)));
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
         {"id": 4, "light": "point", "parent": 3},
     ]);
     let mut world = world(objects);
-    assert_eq!(quads(&mut world).len(), 1);
+    assert_eq!(items(&mut world).len(), 1);
     let expected = [
         "objects/1/alpha should be a number, not \"most\"",
         "object key: wobble",
@@ -174,7 +174,7 @@ fn a_scene_saved_on_windows_is_the_same_scene() {
     let text =
         String::from_utf8(clean.clone()).unwrap().replace("\"size\"", "\r\n// note\r\n\"alpha\": null, \"Size\"");
     let saved = ["\u{feff}".as_bytes(), text.replace("solidlayer", "SolidLayer").as_bytes()].concat();
-    assert_eq!(quads(&mut world_of(&[("Scene.JSON", &saved)])), quads(&mut world_of(&[("scene.json", &clean)])));
+    assert_eq!(items(&mut world_of(&[("Scene.JSON", &saved)])), items(&mut world_of(&[("scene.json", &clean)])));
 }
 
 #[test]
@@ -204,7 +204,7 @@ fn world_with(general: Value, objects: Value) -> SceneState {
 }
 
 fn centre(world: &mut SceneState, index: usize) -> Vec2 {
-    quads(world)[index].transform.transform_point2(Vec2::splat(0.5))
+    items(world)[index].geometry.footprint().transform_point2(Vec2::splat(0.5))
 }
 
 #[test]

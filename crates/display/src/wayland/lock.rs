@@ -9,7 +9,6 @@ use wayland_client::{Connection, QueueHandle};
 use super::{Event, Shell, Unheard};
 
 mod protocol {
-    use wayland_client;
 
     pub mod __interfaces {
         wayland_scanner::generate_interfaces!("src/wayland/lock.xml");

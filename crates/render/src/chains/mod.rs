@@ -75,23 +75,23 @@ struct Job<'a> {
 impl Chains {
     /// Frees the layers that are gone, and makes the images that other layers read, as far as they can be made yet.
     pub(super) fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame) -> Result<()> {
-        let quads = frame.list.quads.iter().enumerate();
+        let quads = frame.list.items.iter().enumerate();
         let in_list: HashMap<_, _> =
-            quads.filter_map(|(index, quad)| Some((quad.chain.as_ref()?.chain, index))).collect();
+            quads.filter_map(|(index, quad)| Some((quad.effects.as_ref()?.chain, index))).collect();
         self.layers.retain(|chain, _| in_list.contains_key(chain));
         self.bytes = self.layers.values().map(|layer| layer.buffers.bytes()).sum();
         self.scratch.keep_sizes(&self.layers.values().map(|layer| layer.buffers.size()).collect());
         let model = &frame.art.model;
         let sources = model.read_layers.iter().filter_map(|&layer| in_list.get(&model.layers[layer].chain?).copied());
         sources
-            .filter(|&index| !frame.list.quads[index].reads_scene())
+            .filter(|&index| !frame.list.items[index].reads_scene())
             .try_for_each(|index| self.prepare(encoder, frame, index))
     }
 
     /// Runs all of a quad's passes but the last, and makes that ready.
     pub(super) fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame, index: usize) -> Result<()> {
-        let (quad, model) = (&frame.list.quads[index], &*frame.art.model);
-        let Some(draw) = &quad.chain else { return Ok(()) };
+        let (quad, model) = (&frame.list.items[index], &*frame.art.model);
+        let Some(draw) = &quad.effects else { return Ok(()) };
         let mut layer = self.layers.remove(&draw.chain).unwrap_or_default();
         let job = Job {
             frame,
@@ -109,7 +109,7 @@ impl Chains {
         }
         let inputs = before.iter().filter_map(|step| job.step(step).pass()).flat_map(|pass| pass.inputs);
         let causes = Causes {
-            start: (quad.paint.clone(), quad.tint, (quad.paint == Fill::Behind).then_some(job.placement)),
+            start: (quad.fill.clone(), quad.tint, (quad.fill == Fill::Behind).then_some(job.placement)),
             steps: before.iter().copied().cloned().collect(),
             echo: draw.echo,
             placement: job.placement,
@@ -178,11 +178,14 @@ impl<'a> Job<'a> {
     /// Of the image: as authored, and as it is shown.
     fn sizes(&self, quad: &DrawItem, draw: &EffectDraw) -> (UVec2, UVec2) {
         let Frame { view, list, reuse, .. } = self.frame;
-        let authored =
-            if quad.pin == ScreenAnchor::Screen { view.scene_area(list).size().max(UVec2::ONE) } else { draw.size };
+        let authored = if quad.geometry.anchor() == ScreenAnchor::Screen {
+            view.scene_area(list).size().max(UVec2::ONE)
+        } else {
+            draw.size
+        };
         let (axes, chain) = (view.place(quad).matrix2, self.chain);
         let shown = (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) - 0.01).ceil().as_uvec2();
-        let shrinks = reuse == Reuse::On && chain.can_shrink && !chain.is_read && draw.tilt.is_none();
+        let shrinks = reuse == Reuse::On && chain.can_shrink && !chain.is_read && quad.geometry.projection().is_none();
         (authored, if shrinks { shown } else { authored })
     }
 
@@ -229,8 +232,9 @@ impl Layer {
         let (done, image) = resumed.unwrap_or((0, 0));
         self.current = image;
         if resumed.is_none() && !job.chain.effects[steps[0].effect].is_material {
-            let quad = &frame.list.quads[index];
-            let is_all_below = quad.paint == Fill::Behind && quad.pin == ScreenAnchor::Screen && quad.tint == Vec4::ONE;
+            let quad = &frame.list.items[index];
+            let is_all_below =
+                quad.fill == Fill::Behind && quad.geometry.anchor() == ScreenAnchor::Screen && quad.tint == Vec4::ONE;
             if is_all_below && self.buffers.size() == frame.view.size && !job.chain.is_read {
                 self.current = SCENE;
             } else {

@@ -19,12 +19,13 @@ pub struct Placement {
 
 impl Placement {
     pub fn new(view: &Viewport, quad: &DrawItem, chain: &EffectDraw) -> Self {
-        let to_pixels = chain.tilt.map_or(lifted(view.place(quad)), |tilt| lifted(view.to_pixels()) * tilt);
+        let to_pixels =
+            quad.geometry.projection().map_or(lifted(view.place(quad)), |tilt| lifted(view.to_pixels()) * tilt);
         Self {
             screen: view.size,
             list_to_pixels: view.to_pixels(),
             unit_to_clip: lifted(to_clip(view.size)) * to_pixels,
-            half_size: if quad.pin == ScreenAnchor::Screen { Vec2::ONE } else { chain.extent / 2.0 },
+            half_size: if quad.geometry.anchor() == ScreenAnchor::Screen { Vec2::ONE } else { chain.extent / 2.0 },
         }
     }
 

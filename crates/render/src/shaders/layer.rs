@@ -61,8 +61,8 @@ impl ShaderLayers {
             self.properties.get_or_insert_with(|| buffer(&art.gpu, size, wgpu::BufferUsages::UNIFORM)).clone();
         art.gpu.queue.write_buffer(&properties, 0, bytes);
 
-        for quad in &list.quads {
-            let Fill::Shader(inputs) = &quad.paint else { continue };
+        for quad in &list.items {
+            let Fill::Shader(inputs) = &quad.fill else { continue };
             let uniforms = Uniforms::new(quad, inputs, list, view);
             let has_buffers = art.model.shaders[inputs.shader].buffer_count() > 0;
             let size = if has_buffers {

@@ -40,7 +40,7 @@ impl Uniforms {
         let [least, greatest] = view.scene_in_frame(list);
         let to_pixels = match inputs.fills {
             true => Affine2::from_scale_angle_translation(greatest - least, 0.0, least),
-            false => view.to_pixels() * quad.transform,
+            false => view.to_pixels() * quad.geometry.footprint(),
         };
         let [across, down] = [to_pixels.matrix2.x_axis, to_pixels.matrix2.y_axis];
         // The same on each output of a span, so that a pattern of pixels joins up.
@@ -67,7 +67,7 @@ impl Uniforms {
                 Vec4::from((band(2 * pair), band(2 * pair + 1))).into()
             }),
             frame: inputs.frame,
-            blend: quad.blend as u32,
+            blend: quad.state.blend as u32,
             ..Self::default()
         }
     }

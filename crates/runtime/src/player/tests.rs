@@ -63,7 +63,7 @@ fn fade(keys: &[(u32, f32)], options: Value) -> Value {
 }
 
 fn alpha(player: &Player) -> f32 {
-    player.instance().picture().quads[0].tint.w
+    player.instance().picture().items[0].tint.w
 }
 
 #[test]

@@ -9,7 +9,7 @@ use walld_base::limits;
 use super::definition::{PERSPECTIVE, WORLD_SPACE};
 use super::draw::Sheet;
 use super::{CONTROL_POINTS, Conditions, Overrides, Room, SpriteBatch, System};
-use crate::{DrawItem, DrawableKind, Fill, NodeId, PlaybackCommand, Scene, SceneState, SlotId};
+use crate::{DrawItem, DrawableKind, Fill, Geometry, NodeId, PlaybackCommand, Scene, SceneState, SlotId};
 
 /// The first slots of a layer's `instanceoverride`. `colorn` and `POINT_OVERRIDES` follow them.
 pub const OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
@@ -239,12 +239,12 @@ impl SceneState {
         let (least, greatest) =
             corners.fold((Vec2::MAX, Vec2::MIN), |(least, greatest), corner| (least.min(corner), greatest.max(corner)));
         let (least, greatest) = (least.max(Vec2::ZERO), greatest.min(self.extent()));
-        let transform = Affine2::from_scale_angle_translation(greatest - least, 0.0, least);
+        let bounds = Affine2::from_scale_angle_translation(greatest - least, 0.0, least);
         (!batches.is_empty()).then(|| DrawItem {
             id,
-            transform,
+            geometry: Geometry::Sprites { bounds, batches: Arc::new(batches) },
             tint: Vec4::ONE,
-            paint: Fill::Particles(Arc::new(batches)),
+            fill: Fill::Materials,
             ..DrawItem::default()
         })
     }

@@ -6,8 +6,8 @@ use walld_base::limits;
 use walld_fixtures::{PARTICLE_MATERIAL, animated, particles, png, scene};
 
 use super::{Particle, Sprite};
-use crate::tests::{quads, world_of};
-use crate::{Field, Fill, SceneState, SlotValue};
+use crate::tests::{items, world_of};
+use crate::{Field, Geometry, SceneState, SlotValue};
 
 /// The longest in which drag and forces are not cut short.
 const TICK: f32 = 0.025;
@@ -40,7 +40,7 @@ fn run(world: &mut SceneState, ticks: usize) -> Vec<Particle> {
 }
 
 fn sprites(world: &mut SceneState) -> Vec<Sprite> {
-    let Fill::Particles(batches) = &quads(world)[0].paint else { panic!("it is no particle layer") };
+    let Geometry::Sprites { batches, .. } = &items(world)[0].geometry else { panic!("it is no particle layer") };
     batches[0].sprites.clone()
 }
 

@@ -9,7 +9,7 @@ use walld_fixtures::scene;
 use super::layout::Metrics;
 use super::*;
 use crate::Fill;
-use crate::tests::{quads, world_of};
+use crate::tests::{items, world_of};
 
 /// Every advance is 1233/2048 em, the ascender 1901 and the descender 483.
 const FAMILY: &str = "DejaVu Sans Mono";
@@ -30,7 +30,7 @@ fn world(fields: Value) -> SceneState {
 }
 
 fn lettering(world: &mut SceneState) -> Arc<TextImage> {
-    let Fill::Text(lettering) = &quads(world)[0].paint else { panic!("it is no text") };
+    let Fill::Text(lettering) = &items(world)[0].fill else { panic!("it is no text") };
     lettering.clone()
 }
 

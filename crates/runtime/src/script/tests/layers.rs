@@ -1,7 +1,7 @@
 //! Layers that scripts make, order, link and destroy.
 
 use walld_fixtures::{PARTICLE_MATERIAL, particles};
-use walld_scene::Fill;
+use walld_scene::{Fill, Geometry};
 
 use super::*;
 
@@ -18,8 +18,8 @@ fn a_new_layer_is_drawn_and_its_scripts_run_in_the_same_tick() {
     }}"));
     assert_eq!(run.ticks(1).notes(), "5 6 0 4 ,log,new true 0;models/a.json 1;");
     run.instance.update_picture();
-    let lowest = &run.instance.picture().quads[0];
-    assert!(matches!(lowest.paint, Fill::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
+    let lowest = &run.instance.picture().items[0];
+    assert!(matches!(lowest.fill, Fill::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
 }
 
 #[test]
@@ -125,8 +125,8 @@ fn particles_can_be_paused_stopped_and_emitted_by_hand() {
     let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &files);
     let counts = [(); 8].map(|()| {
         run.ticks(1).instance.update_picture_exactly();
-        let count = |paint: &Fill| if let Fill::Particles(batches) = paint { batches[0].sprites.len() } else { 0 };
-        run.instance.picture().quads.iter().map(|quad| count(&quad.paint)).sum::<usize>()
+        let count = |geometry: &Geometry| geometry.sprites().map_or(0, |batches| batches[0].sprites.len());
+        run.instance.picture().items.iter().map(|item| count(&item.geometry)).sum::<usize>()
     });
     assert_eq!((counts, run.notes()), ([1, 2, 2, 5, 0, 0, 0, 1], "1;0;0;0;0;0;1;1;"));
 }

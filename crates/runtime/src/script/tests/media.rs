@@ -98,9 +98,9 @@ fn an_emitter_follows_the_sound_and_silence_brings_the_scene_to_rest() {
     ];
     let mut run = Run::new(json!([{"particle": "p.json", "origin": "80 45 0"}]), &files);
     assert_eq!((run.ticks(4).next_tick(), run.instance.world().listens()), (None, true));
-    let silent = run.instance.picture().quads.len();
+    let silent = run.instance.picture().items.len();
     run.instance.world_mut().hear([[1.0; BANDS]; 2]);
-    assert_eq!((run.ticks(4).next_tick(), run.instance.picture().quads.len()), (Some(1), silent + 1));
+    assert_eq!((run.ticks(4).next_tick(), run.instance.picture().items.len()), (Some(1), silent + 1));
     run.instance.world_mut().hear(SILENCE);
     assert_eq!(run.ticks(90).next_tick(), None);
 }

@@ -1,0 +1,84 @@
+//! The shape of a draw item, and where it lies.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Mat4, Vec2};
+
+use crate::SpriteBatch;
+
+/// Every transform leads from the unit square to the coordinates of the draw list.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Geometry {
+    /// A parallelogram in the plane of the scene.
+    Quad { transform: Affine2, anchor: ScreenAnchor },
+    /// A rectangle in perspective. `flat` is where it would lie without the perspective.
+    Projected { transform: Box<Mat4>, flat: Affine2 },
+    /// The sprites of a particle layer. `bounds` is the box around them all.
+    Sprites { bounds: Affine2, batches: Arc<Vec<SpriteBatch>> },
+}
+
+/// How a quad moves on an output that shows only a part of the scene.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum ScreenAnchor {
+    /// It stays at its place in the scene.
+    #[default]
+    Scene,
+    /// It moves in with that edge of the output: from -1, left or bottom, to 1.
+    Edge(Vec2),
+    /// It covers the part of the scene that shows.
+    Screen,
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        Self::Quad { transform: Affine2::IDENTITY, anchor: ScreenAnchor::Scene }
+    }
+}
+
+impl Geometry {
+    /// Returns the parallelogram that the item takes in the plane of the scene.
+    #[inline]
+    pub fn footprint(&self) -> Affine2 {
+        match *self {
+            Self::Quad { transform, .. } => transform,
+            Self::Projected { flat, .. } => flat,
+            Self::Sprites { bounds, .. } => bounds,
+        }
+    }
+
+    #[inline]
+    pub fn anchor(&self) -> ScreenAnchor {
+        if let Self::Quad { anchor, .. } = *self { anchor } else { ScreenAnchor::Scene }
+    }
+
+    #[inline]
+    pub fn projection(&self) -> Option<Mat4> {
+        if let Self::Projected { transform, .. } = self { Some(**transform) } else { None }
+    }
+
+    #[inline]
+    pub fn sprites(&self) -> Option<&Arc<Vec<SpriteBatch>>> {
+        if let Self::Sprites { batches, .. } = self { Some(batches) } else { None }
+    }
+
+    /// Returns whether the two are the same, except that the corners of their footprints may be `distance` apart.
+    pub(crate) fn is_near(&self, other: &Self, distance: f32) -> bool {
+        let mut corners = corners_of(self.footprint()).into_iter().zip(corners_of(other.footprint()));
+        corners.all(|(own, others)| own.abs_diff_eq(others, distance))
+            && self.anchor() == other.anchor()
+            && self.projection() == other.projection()
+            && self.sprites() == other.sprites()
+    }
+}
+
+#[inline]
+pub(crate) fn corners_of(transform: Affine2) -> [Vec2; 4] {
+    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| transform.transform_point2(corner))
+}
+
+/// Returns the minimum and maximum coordinates that the unit square reaches.
+#[inline]
+pub fn bounds_of(transform: Affine2) -> (Vec2, Vec2) {
+    let [a, b, c, d] = corners_of(transform);
+    (a.min(b).min(c).min(d), a.max(b).max(c).max(d))
+}
