@@ -8,10 +8,10 @@ mod allocation_tests;
 mod animations;
 mod instance;
 mod picture;
-mod player;
+mod scheduler;
 #[cfg(test)]
 mod tests;
 
 pub use animations::{AnimationCall, AnimationInfo};
 pub use instance::{SceneInstance, TimelineEvent};
-pub use player::{PlaybackSettings, Player, Timebase};
+pub use scheduler::{PlaybackSettings, Player, Timebase};
