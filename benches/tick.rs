@@ -26,10 +26,10 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     }));
     let objects = scene(json!([{"particle": "p.json", "origin": "80 45 0", "scale": "0.1 0.1 1"}]));
     let files = folder(&[("scene.json", &objects), ("p.json", &file), PARTICLE_MATERIAL]);
-    let mut world = load(&files).world().clone();
+    let mut state = load(&files).state().clone();
     let (mut group, mut list) = (criterion.benchmark_group("50000 particles"), Default::default());
-    group.bench_function(format!("{name}, step"), |bencher| bencher.iter(|| world.tick(1.0 / 30.0, 1.0)));
-    group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| world.compose(&mut list)));
+    group.bench_function(format!("{name}, step"), |bencher| bencher.iter(|| state.tick(1.0 / 30.0, 1.0)));
+    group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| state.compose(&mut list)));
 }
 
 fn load(files: &tempfile::TempDir) -> walld_runtime::player::SceneInstance {

@@ -28,7 +28,7 @@ pub fn drawable(
     let load = || {
         let screen = surroundings.screen;
         let instance = instance(location, options, surroundings)?;
-        let artwork = SceneResources::load(instance.model().clone(), instance.picture(), gpus, screen)?;
+        let artwork = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
         Ok((instance, artwork))
     };
     // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.

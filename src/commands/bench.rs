@@ -119,14 +119,14 @@ impl<'a> Run<'a> {
         (instance, artwork): (SceneInstance, &'a mut SceneResources),
         reuse: Reuse,
     ) -> Result<Self> {
-        let model = instance.model();
-        let view = Viewport { theme: bench.theme, ..Viewport::new(model.size, args.size, Fit::Cover) };
-        let view = view.reduced(model.resolution_scale.unwrap_or(1.0));
+        let scene = instance.scene();
+        let view = Viewport { theme: bench.theme, ..Viewport::new(scene.size, args.size, Fit::Cover) };
+        let view = view.reduced(scene.resolution_scale.unwrap_or(1.0));
         let (mut player, mut easel) =
             (Player::new(instance, 0.0), OffscreenRenderer::new(artwork, &bench.gpus, view, reuse));
         player.set_drive(PlaybackSettings { fps: args.fps, ..PlaybackSettings::default() }, 0.0);
         player.set_pixels_per_unit(view.scale.max_element(), 0.0);
-        let drawn = player.instance().picture().clone();
+        let drawn = player.instance().draw_list().clone();
         easel.draw(&drawn)?;
         Ok(Self { player, easel, reuse, period: args.fps.recip(), drawn, cost: Cost::default() })
     }
@@ -137,12 +137,12 @@ impl<'a> Run<'a> {
             Reuse::On => drop(self.player.run(now)),
             Reuse::Off => {
                 self.player.instance_mut().tick(self.period, now);
-                self.player.instance_mut().update_picture_exactly();
+                self.player.instance_mut().update_draw_list_exactly();
             }
         }
         self.player.instance_mut().take_events();
-        if is_drawn && (self.reuse == Reuse::Off || self.drawn != *self.player.instance().picture()) {
-            self.drawn.copy_from(self.player.instance().picture());
+        if is_drawn && (self.reuse == Reuse::Off || self.drawn != *self.player.instance().draw_list()) {
+            self.drawn.copy_from(self.player.instance().draw_list());
             self.cost.frames += u64::from(self.easel.draw(&self.drawn)?);
         }
         self.cost.cpu_s += cpu_seconds() - cpu;

@@ -63,13 +63,13 @@ pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
                 load::drawable(&location, &bench.options, Default::default(), &bench.gpus)?;
             // Making a device takes longer than checking most scenes.
             _kept_gpu = bench.gpus.current();
-            verdict.animated = instance.is_animated() || instance.world().listens();
+            verdict.animated = instance.is_animated() || instance.state().listens();
             (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
-            instance.update_picture_exactly();
-            let view = Viewport::new(instance.picture().size, TRIAL_SIZE, Fit::Cover);
-            let drawn = artwork.draw_still(&bench.gpus, instance.picture(), &view);
+            instance.update_draw_list_exactly();
+            let view = Viewport::new(instance.draw_list().size, TRIAL_SIZE, Fit::Cover);
+            let drawn = artwork.draw_still(&bench.gpus, instance.draw_list(), &view);
             verdict.gaps =
-                instance.model().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
+                instance.scene().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
             drawn
         });
         (verdict.ok, verdict.error) = (outcome.is_ok(), outcome.err().map(|error: anyhow::Error| format!("{error:#}")));

@@ -54,37 +54,37 @@ pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
     let surroundings = ScriptEnvironment { screen: args.size.as_vec2(), ..ScriptEnvironment::default() };
     let (mut instance, mut artwork) =
         load::drawable(&bench.find(&args.scene)?, &bench.options, surroundings, &bench.gpus)?;
-    if let Some(refusal) = instance.model().properties.values(&bench.options.settings).1.pop() {
+    if let Some(refusal) = instance.scene().properties.values(&bench.options.settings).1.pop() {
         return Err(anyhow!(refusal));
     }
     artwork.problems().for_each(|problem| tracing::warn!("{problem}"));
     instance.start_at(args.start, args.speed);
-    let model = instance.model().clone();
+    let scene = instance.scene().clone();
     let view =
-        Viewport { theme: bench.theme, fade: args.fade as f32, ..Viewport::new(model.size, args.size, args.fit) };
+        Viewport { theme: bench.theme, fade: args.fade as f32, ..Viewport::new(scene.size, args.size, args.fit) };
     let mut easel = OffscreenRenderer::new(
         &mut artwork,
         &bench.gpus,
-        view.reduced(model.resolution_scale.unwrap_or(1.0)),
+        view.reduced(scene.resolution_scale.unwrap_or(1.0)),
         reuse(args.no_reuse),
     );
     let ticks = (args.time * TICKS_PER_SECOND).round() as u64;
     for tick in 1..=ticks {
-        if model.shaders.iter().any(|shader| shader.has_feedback) || (model.has_feedback() && ticks - tick < ECHO_TICKS)
+        if scene.shaders.iter().any(|shader| shader.has_feedback) || (scene.has_feedback() && ticks - tick < ECHO_TICKS)
         {
-            instance.update_picture_exactly();
-            easel.draw(instance.picture())?;
+            instance.update_draw_list_exactly();
+            easel.draw(instance.draw_list())?;
         }
         instance.tick(1.0 / TICKS_PER_SECOND, tick as f64 / TICKS_PER_SECOND);
         instance.take_events();
     }
-    instance.update_picture_exactly();
-    instance.model().gaps.iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
+    instance.update_draw_list_exactly();
+    instance.scene().gaps.iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
     instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
 
-    let list = instance.picture();
+    let list = instance.draw_list();
     let frame = enlarge(easel.finish(list)?, args.size);
-    let backdrop = (view.theme.backdrop.truncate().lerp(view.background(&model, list), view.fade) * 255.0)
+    let backdrop = (view.theme.backdrop.truncate().lerp(view.background(&scene, list), view.fade) * 255.0)
         .round()
         .as_u8vec3()
         .to_array();

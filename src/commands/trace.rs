@@ -26,10 +26,10 @@ pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
     let bench = Workbench::open(config);
     let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options, Default::default())?;
     instance.start_at(0.0, args.speed);
-    let model = instance.model().clone();
-    model.gaps.iter().for_each(|gap| tracing::warn!("left out: {gap}"));
-    let driven = model.tracks.iter().map(|track| track.slot).chain(model.scripts.iter().map(|script| script.slot));
-    let sites: Vec<_> = driven.map(|slot| (model.site_name(slot), slot)).collect();
+    let scene = instance.scene().clone();
+    scene.gaps.iter().for_each(|gap| tracing::warn!("left out: {gap}"));
+    let driven = scene.tracks.iter().map(|track| track.slot).chain(scene.scripts.iter().map(|script| script.slot));
+    let sites: Vec<_> = driven.map(|slot| (scene.site_name(slot), slot)).collect();
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     for tick in 1..=args.ticks {
@@ -39,22 +39,22 @@ pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
             .into_iter()
             .map(|event| json!({"object": event.object, "name": event.name, "frame": event.frame}))
             .collect();
-        let world = instance.world();
-        let values: Map<_, _> = sites.iter().map(|(name, slot)| (name.clone(), components(world, *slot))).collect();
-        let sprite = |index: usize| Some((model.layers[index].id.to_string(), json!(world.frame(index)?)));
-        let sprites: Map<_, _> = (0..model.layers.len()).filter_map(sprite).collect();
+        let state = instance.state();
+        let values: Map<_, _> = sites.iter().map(|(name, slot)| (name.clone(), components(state, *slot))).collect();
+        let sprite = |index: usize| Some((scene.layers[index].id.to_string(), json!(state.frame(index)?)));
+        let sprites: Map<_, _> = (0..scene.layers.len()).filter_map(sprite).collect();
         let line =
-            json!({"tick": tick, "time": world.clock.time(), "values": values, "sprites": sprites, "events": events});
+            json!({"tick": tick, "time": state.clock.time(), "values": values, "sprites": sprites, "events": events});
         writeln!(out, "{}", walld_base::text::json_line(&line)?)?;
     }
     instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
     Ok(out.flush()?)
 }
 
-fn components(world: &SceneState, slot: SlotId) -> Value {
-    match world.model.sites[slot].kind {
-        Kind::Bool => json!([world.slots().flag(slot)]),
-        Kind::Text => json!([world.slots().text(slot)]),
-        Kind::Numbers(count) => json!(world.slots().numbers(slot)[..count]),
+fn components(state: &SceneState, slot: SlotId) -> Value {
+    match state.scene.sites[slot].kind {
+        Kind::Bool => json!([state.slots().flag(slot)]),
+        Kind::Text => json!([state.slots().text(slot)]),
+        Kind::Numbers(count) => json!(state.slots().numbers(slot)[..count]),
     }
 }

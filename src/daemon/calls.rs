@@ -146,8 +146,8 @@ impl Daemon {
     /// Sets it in every scene that has it, or in none if one refuses the value.
     fn set_property(&mut self, targets: &Targets, key: &str, value: &Value) -> Result<(), Error> {
         let (mut changes, mut unknown) = (Vec::new(), None);
-        for (source, Loaded { model, .. }) in self.shown_on(&targets.monitors)? {
-            match model.properties.find(key).map(|index| &model.properties.list()[index]) {
+        for (source, Loaded { scene, .. }) in self.shown_on(&targets.monitors)? {
+            match scene.properties.find(key).map(|index| &scene.properties.list()[index]) {
                 Ok(property) => {
                     let value = property.validate(value).map_err(Error::InvalidArgument)?;
                     changes.push((source, property.key.clone(), property.to_setting(&value)));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use walld_base::options::{Fit, IdleBehavior, Transition, TransitionKind};
 use walld_render::Span;
+use walld_scene::SceneKind;
 
 use super::Daemon;
 use super::decide::Showing;
@@ -22,8 +23,8 @@ impl Daemon {
             let settings = self.state.settings(&source.spec, &source.name, config);
             let show = ShowPlan {
                 speed: self.state.speed(&source.spec, &source.name, config),
-                properties: loaded.model.properties.values(&settings).0,
-                idle: section.idle.unwrap_or(loaded.model.idle),
+                properties: loaded.scene.properties.values(&settings).0,
+                idle: section.idle.unwrap_or(loaded.scene.idle),
             };
             shows.insert(loaded.show, show);
 
@@ -39,7 +40,7 @@ impl Daemon {
                 fit: self.fit(monitor),
                 span: None,
                 fps: verdict.fps.map_or(fps, |cap| cap.min(fps)),
-                resolution_scale: section.resolution_scale.or(loaded.model.resolution_scale).unwrap_or(1.0),
+                resolution_scale: section.resolution_scale.or(loaded.scene.resolution_scale).unwrap_or(1.0),
                 theme: config.theme_for(Some(monitor)),
                 hold: verdict.hold,
                 // The stage may take two plans at once, so a later one must not undo what `Set` asked for.
@@ -87,7 +88,7 @@ impl Daemon {
     /// When nothing on show can move, walld does not even listen for windows or for the user leaving.
     pub(super) fn can_move(&self) -> bool {
         let mut shown = self.showing.values().filter_map(|showing| self.scenes.loaded(&showing.source.location));
-        !self.reduces_motion() && shown.any(|loaded| loaded.animated || !loaded.model.is_plain)
+        !self.reduces_motion() && shown.any(|loaded| loaded.animated || loaded.scene.kind != SceneKind::Image)
     }
 
     pub(super) fn reduces_motion(&self) -> bool {

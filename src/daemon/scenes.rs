@@ -45,7 +45,7 @@ pub struct Loaded {
     pub show: SceneId,
     /// The show of the same scene before an edit.
     pub replaces: Option<SceneId>,
-    pub model: Arc<Scene>,
+    pub scene: Arc<Scene>,
     pub animated: bool,
     /// Of the files that it was read from.
     pub stamp: Option<Fingerprint>,
@@ -73,11 +73,11 @@ impl LoadState {
     /// Whether `options` would give another result than the latest load's did.
     fn is_outdated(&self, options: &ImportOptions) -> bool {
         let Some((_, tried)) = self.attempt.as_ref().filter(|(_, tried)| tried != options) else { return false };
-        let Some(Loaded { model, properties, .. }) = self.loaded.as_ref().filter(|_| self.error.is_none()) else {
+        let Some(Loaded { scene, properties, .. }) = self.loaded.as_ref().filter(|_| self.error.is_none()) else {
             return true;
         };
-        let wanted = model.properties.values(&options.settings).0;
-        let mut structural = model.structural_properties.iter().filter_map(|key| model.properties.index(key));
+        let wanted = scene.properties.values(&options.settings).0;
+        let mut structural = scene.structural_properties.iter().filter_map(|key| scene.properties.index(key));
         (tried.memory_budget, &tried.assets) != (options.memory_budget, &options.assets)
             || structural.any(|index| wanted[index] != properties[index])
     }
@@ -111,23 +111,30 @@ impl Scenes {
         for location in wanted {
             self.by_location.entry(location.clone()).or_default();
         }
-        let is_current =
-            |id| self.by_location.values().any(|scene| scene.loaded.as_ref().is_some_and(|loaded| loaded.show == id));
+        let is_current = |id| {
+            self.by_location
+                .values()
+                .any(|load_state| load_state.loaded.as_ref().is_some_and(|loaded| loaded.show == id))
+        };
         self.fresh.retain(|show| is_current(show.id));
         changed
     }
 
     /// Starts a load of a scene, if one is due.
     pub fn load(&mut self, location: &Location, options: ImportOptions, surroundings: ScriptEnvironment) {
-        let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.loading.is_none()) else { return };
-        if scene.is_outdated(&options) {
-            scene.attempt = None;
+        let Some(load_state) = self.by_location.get_mut(location).filter(|load_state| load_state.loading.is_none())
+        else {
+            return;
+        };
+        if load_state.is_outdated(&options) {
+            load_state.attempt = None;
         }
-        if scene.attempt.is_some() || self.running_loads >= MOST_LOADS_AT_ONCE {
+        if load_state.attempt.is_some() || self.running_loads >= MOST_LOADS_AT_ONCE {
             return;
         }
         self.last_id += 1;
-        (scene.attempt, scene.loading) = (Some((Fingerprint::of(location), options.clone())), Some(self.last_id));
+        (load_state.attempt, load_state.loading) =
+            (Some((Fingerprint::of(location), options.clone())), Some(self.last_id));
         self.running_loads += 1;
 
         let (id, location, gpus, outcomes) = (self.last_id, location.clone(), self.gpus.clone(), self.outcomes.clone());
@@ -142,25 +149,27 @@ impl Scenes {
 
     pub fn finish(&mut self, Outcome { id, result }: Outcome) {
         self.running_loads -= 1;
-        let Some(scene) = self.by_location.values_mut().find(|scene| scene.loading == Some(id)) else { return };
-        scene.loading = None;
-        scene.error = result.as_ref().err().map(|error| format!("{error:#}"));
+        let Some(load_state) = self.by_location.values_mut().find(|load_state| load_state.loading == Some(id)) else {
+            return;
+        };
+        load_state.loading = None;
+        load_state.error = result.as_ref().err().map(|error| format!("{error:#}"));
         let Ok((mut instance, artwork)) = result else { return };
 
-        let model = instance.model().clone();
-        if !model.gaps.is_empty() && scene.loaded.as_ref().is_none_or(|old| old.model.gaps != model.gaps) {
-            tracing::warn!("not drawn: {}", text::printable(&model.gaps.join("; ")));
+        let scene = instance.scene().clone();
+        if !scene.gaps.is_empty() && load_state.loaded.as_ref().is_none_or(|old| old.scene.gaps != scene.gaps) {
+            tracing::warn!("not drawn: {}", text::printable(&scene.gaps.join("; ")));
         }
-        let continues = scene.loaded.as_ref().map(|old| old.show);
+        let continues = load_state.loaded.as_ref().map(|old| old.show);
         let (animated, properties) = (instance.is_animated(), instance.properties().to_vec());
-        let stamp = scene.attempt.as_ref().map(|(stamp, _)| *stamp);
-        scene.loaded =
-            Some(Loaded { show: id, replaces: continues, model, animated, stamp, has_arrived: false, properties });
+        let stamp = load_state.attempt.as_ref().map(|(stamp, _)| *stamp);
+        load_state.loaded =
+            Some(Loaded { show: id, replaces: continues, scene, animated, stamp, has_arrived: false, properties });
         self.fresh.push(LoadedScene { id, instance, artwork, continues });
     }
 
     pub fn note_arrival(&mut self, show: SceneId) {
-        let loaded = self.by_location.values_mut().filter_map(|scene| scene.loaded.as_mut());
+        let loaded = self.by_location.values_mut().filter_map(|load_state| load_state.loaded.as_mut());
         loaded.for_each(|loaded| loaded.has_arrived |= loaded.show == show);
     }
 
@@ -172,28 +181,28 @@ impl Scenes {
     /// Forgets the loads that the stage has dropped, so that a scene that is wanted again is loaded again.
     pub fn forget_dropped(&mut self, plan: &Plan) {
         let is_alive = |id| plan.shows.contains_key(&id) || self.fresh.iter().any(|show| show.id == id);
-        for scene in self.by_location.values_mut() {
-            if scene.loaded.take_if(|loaded| !is_alive(loaded.show)).is_some() {
-                scene.attempt = None;
+        for load_state in self.by_location.values_mut() {
+            if load_state.loaded.take_if(|loaded| !is_alive(loaded.show)).is_some() {
+                load_state.attempt = None;
             }
         }
     }
 
     /// Makes a load due for each scene whose files have changed since its latest began.
     pub fn notice_edits(&mut self) {
-        for (location, scene) in &mut self.by_location {
-            scene.attempt.take_if(|(stamp, _)| *stamp != Fingerprint::of(location));
+        for (location, load_state) in &mut self.by_location {
+            load_state.attempt.take_if(|(stamp, _)| *stamp != Fingerprint::of(location));
         }
     }
 
     /// Makes a load due for a scene that failed, since the cause may lie outside its files.
     pub fn retry(&mut self, location: &Location) {
-        if let Some(scene) = self.by_location.get_mut(location).filter(|scene| scene.error.is_some()) {
-            scene.attempt = None;
+        if let Some(load_state) = self.by_location.get_mut(location).filter(|load_state| load_state.error.is_some()) {
+            load_state.attempt = None;
         }
     }
 
     pub fn reload_all(&mut self) {
-        self.by_location.values_mut().for_each(|scene| scene.attempt = None);
+        self.by_location.values_mut().for_each(|load_state| load_state.attempt = None);
     }
 }

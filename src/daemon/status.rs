@@ -64,7 +64,7 @@ impl Daemon {
         errors.extend(current.into_iter().flat_map(|report| report.condition.problems.clone()));
         if let Some((source, loaded)) = source.zip(loaded) {
             errors.extend(
-                loaded.model.properties.values(&self.state.settings(&source.spec, &source.name, &self.config)).1,
+                loaded.scene.properties.values(&self.state.settings(&source.spec, &source.name, &self.config)).1,
             );
         }
         let new_gaps = current.into_iter().flat_map(|report| &report.condition.new_gaps);
@@ -82,7 +82,7 @@ impl Daemon {
             time: current.map_or(0.0, |report| report.timebase.at(render_loop::now())),
             speed,
             frames: on_screen.map_or(0, |report| report.frames),
-            gaps: loaded.iter().flat_map(|loaded| &loaded.model.gaps).chain(new_gaps).cloned().collect(),
+            gaps: loaded.iter().flat_map(|loaded| &loaded.scene.gaps).chain(new_gaps).cloned().collect(),
             errors,
         }
     }
@@ -122,7 +122,7 @@ impl Daemon {
             let scenes = self.shown_on(monitors)?;
             return Ok(scenes
                 .iter()
-                .flat_map(|(source, loaded)| self.describe_properties(source, &loaded.model.properties))
+                .flat_map(|(source, loaded)| self.describe_properties(source, &loaded.scene.properties))
                 .collect());
         };
         let source = self.resolve(scene, None)?;

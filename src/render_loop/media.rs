@@ -50,19 +50,19 @@ impl Media {
         }
         let raw = self.listener.as_ref().and_then(|listener| listener.latest().ok()).unwrap_or(SILENCE);
         for show in shows.values_mut() {
-            let (is_running, world) = (show.player.instance().is_running(), show.player.instance().world());
-            let raw = if is_running && world.listens() { raw } else { SILENCE };
-            if world.spectrum().is_at_rest() && !is_silent(&raw) {
+            let (is_running, state) = (show.player.instance().is_running(), show.player.instance().state());
+            let raw = if is_running && state.listens() { raw } else { SILENCE };
+            if state.spectrum().is_at_rest() && !is_silent(&raw) {
                 show.player.edit(now, |_| {});
             }
-            show.player.instance_mut().world_mut().hear(raw);
+            show.player.instance_mut().state_mut().hear(raw);
         }
     }
 
     /// After they have.
     pub fn follow(&mut self, shows: &mut BTreeMap<SceneId, Show>, plan: &Plan, now: f64) {
         let instances = || shows.values().map(|show| show.player.instance());
-        if !(plan.audio_capture && instances().any(|instance| instance.is_running() && instance.world().listens())) {
+        if !(plan.audio_capture && instances().any(|instance| instance.is_running() && instance.state().listens())) {
             self.listener = None;
         } else if self.listener.is_none() {
             let news = self.news.clone();
@@ -84,7 +84,7 @@ impl Media {
         let mix = shows.iter_mut().filter_map(|(&id, show)| show.sound.group(id, &mut show.player, plan.gain, now));
         self.speakers.play(mix.collect(), |(id, voice)| {
             let show = shows.get(&id)?;
-            show.sound.describe(show.player.instance().world(), voice)
+            show.sound.describe(show.player.instance().state(), voice)
         });
     }
 

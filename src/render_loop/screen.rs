@@ -187,7 +187,7 @@ impl Screen {
         if let Some(backdrop) = &mut self.backdrop {
             backdrop.set_takes_pointer(shell, show.player.instance().uses_pointer());
         }
-        self.look.set_themed(show.player.instance().model().follows_theme());
+        self.look.set_themed(show.player.instance().scene().follows_theme());
         if self.next_frame_at().is_some_and(|at| at <= now) {
             self.picture_is_new |= self.look.advance(now);
             match self.present(show, earlier, shell, gpus) {
@@ -235,11 +235,11 @@ impl Screen {
 
     /// The picture of its show, without what may be left of the one before.
     pub fn screenshot(&self, show: &mut Show, gpus: &DeviceProvider) -> Result<RgbaImage> {
-        let picture = self.picture.as_ref().unwrap_or(show.player.instance().picture());
+        let picture = self.picture.as_ref().unwrap_or(show.player.instance().draw_list());
         let view = self.view(picture.size).context("the compositor has not given the output a size yet")?;
         // Only the screen's own buffers hold what earlier frames have built up.
         let is_irreplaceable =
-            show.player.instance().model().has_feedback() && self.drawn.is_some() && self.handover.is_none();
+            show.player.instance().scene().has_feedback() && self.drawn.is_some() && self.handover.is_none();
         let on_screen = if is_irreplaceable || !self.wants_frame() { self.presenter.snapshot()? } else { None };
         let draw = || show.artwork.draw_still(gpus, picture, &self.as_drawn(view));
         Ok(enlarge(on_screen.map_or_else(draw, Ok)?, view.size))
@@ -248,7 +248,7 @@ impl Screen {
     pub fn report(&self, show: &Show) -> Option<OutputReport> {
         let mut problems = show.player.instance().problems();
         problems.extend(show.artwork.problems().chain(show.sound.problems.clone()).chain(self.error.clone()));
-        let new_gaps = show.player.instance().model().gaps[show.known_gaps..].to_vec();
+        let new_gaps = show.player.instance().scene().gaps[show.known_gaps..].to_vec();
         let still = show.player.is_still() && self.handover.is_none();
         let is_settled = show.player.deadline().is_none() && !self.wants_frame();
         let parked = self.is_idle && (is_settled || self.retries.is_spent());

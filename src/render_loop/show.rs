@@ -31,7 +31,7 @@ impl Show {
             old.player.catch_up(now);
             instance.continue_from(old.player.instance());
         }
-        let (known_gaps, sound, told) = (instance.model().gaps.len(), Sound::default(), NowPlaying::default());
+        let (known_gaps, sound, told) = (instance.scene().gaps.len(), Sound::default(), NowPlaying::default());
         Self {
             player: Player::new(instance, now),
             artwork,
@@ -74,7 +74,7 @@ impl Show {
             false => Presence::Playing,
         };
 
-        let scene_size = self.player.instance().model().size;
+        let scene_size = self.player.instance().scene().size;
         if let Some(scale) = watchers()
             .filter_map(|screen| screen.view(scene_size))
             .map(|view| view.scale.max_element())
@@ -92,10 +92,10 @@ impl Show {
                 self.player.edit(now, |instance| instance.point(event));
             }
         }
-        let known = self.player.instance().model().gaps.len();
+        let known = self.player.instance().scene().gaps.len();
         self.player.run(now);
-        self.player.instance().model().gaps[known..].iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
-        screens.iter_mut().for_each(|screen| screen.take_picture(self.player.instance().picture()));
+        self.player.instance().scene().gaps[known..].iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
+        screens.iter_mut().for_each(|screen| screen.take_picture(self.player.instance().draw_list()));
     }
 
     /// Lets go of the artwork once no screen has a use for it.

@@ -6,7 +6,7 @@ use walld_av::wire::{Answer, Course, Group, Voice};
 use walld_base::limits;
 use walld_format::Blob;
 use walld_runtime::player::Player;
-use walld_scene::SceneState;
+use walld_scene::{SceneKind, SceneState};
 
 use super::SceneId;
 
@@ -49,18 +49,18 @@ struct Track {
 impl Sound {
     pub fn group(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
         let gain = if self.presence == Presence::Playing { gain } else { 0.0 };
-        let world = player.instance().world();
-        let group = if world.model.is_video {
+        let state = player.instance().state();
+        let group = if state.scene.kind == SceneKind::Video {
             self.track.follow(player, gain > 0.0, now)?;
             let voices =
                 Some(Voice { number: self.track.number, gain: 1.0, is_paused: false }).filter(|voice| voice.number > 0);
             Group { id, gain: self.track.since.map_or(0.0, |_| gain), voices: voices.into_iter().collect() }
         } else {
-            world.model.sounds.first()?;
-            if world.is_audible() != (gain > 0.0) {
-                player.edit(now, |instance| instance.world_mut().set_audible(gain > 0.0));
+            state.scene.sounds.first()?;
+            if state.is_audible() != (gain > 0.0) {
+                player.edit(now, |instance| instance.state_mut().set_audible(gain > 0.0));
             }
-            let takes = player.instance().world().takes().take(limits::VOICES);
+            let takes = player.instance().state().takes().take(limits::VOICES);
             Group {
                 id,
                 gain,
@@ -72,22 +72,22 @@ impl Sound {
         (self.presence != Presence::Stopped).then_some(group)
     }
 
-    pub fn describe<'a>(&self, world: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
-        if world.model.is_video {
-            let (texture, Track { from, speed, .. }) = (world.model.textures.first()?, &self.track);
+    pub fn describe<'a>(&self, state: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
+        if state.scene.kind == SceneKind::Video {
+            let (texture, Track { from, speed, .. }) = (state.scene.textures.first()?, &self.track);
             return Some((
                 &texture.blob,
                 Course::Along { from: *from, speed: *speed, period: texture.video()?.duration() },
             ));
         }
-        let take = world.takes().find(|take| take.id == voice)?;
+        let take = state.takes().find(|take| take.id == voice)?;
         Some((take.file, if take.loops { Course::Loop } else { Course::Once }))
     }
 
     pub fn end_voice(&mut self, player: &mut Player, voice: u64, outcome: Answer<()>, now: f64) {
-        let world = player.edit(now, |instance| instance.world_mut());
-        let Err(problem) = outcome else { return world.end_take(voice) };
-        world.fail_take(voice);
+        let state = player.edit(now, |instance| instance.state_mut());
+        let Err(problem) = outcome else { return state.end_take(voice) };
+        state.fail_take(voice);
         self.track.is_broken = true;
         if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
@@ -98,16 +98,16 @@ impl Sound {
 impl Track {
     /// `None` for a video that has no sound to play.
     fn follow(&mut self, player: &Player, is_wanted: bool, now: f64) -> Option<()> {
-        let (world, drive) = (player.instance().world(), player.drive());
+        let (state, drive) = (player.instance().state(), player.drive());
         let duration =
-            world.model.textures.first()?.video().filter(|video| video.has_sound && !self.is_broken)?.duration();
+            state.scene.textures.first()?.video().filter(|video| video.has_sound && !self.is_broken)?.duration();
         if !(is_wanted && drive.pace.level(now) == 1.0 && AUDIBLE_SPEEDS.contains(&drive.speed)) {
             self.since = None;
             return Some(());
         }
         // The picture's clock is as of its last tick, which may be a frame ago.
-        let asleep = (player.timebase().at(now) - world.clock.time()).max(0.0);
-        let time = (world.video_clock(0).time + asleep) % duration;
+        let asleep = (player.timebase().at(now) - state.clock.time()).max(0.0);
+        let time = (state.main_video_clock()?.time + asleep) % duration;
         let is_in_step = |since: f64| {
             let drift = (self.from + (now - since) * self.speed - time).rem_euclid(duration);
             self.speed == drive.speed && drift.min(duration - drift) <= MOST_DRIFT * self.speed.max(1.0)

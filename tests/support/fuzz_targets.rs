@@ -81,12 +81,12 @@ fn play_scene(bytes: &[u8]) -> bool {
         preview: None,
     };
     let options = ImportOptions { memory_budget: BUDGET, ..ImportOptions::default() };
-    let Ok((model, editor)) = walld_scene::import(wallpaper, &options, None) else { return false };
-    let properties = model.properties.values(&options.settings).0;
-    let mut instance = SceneInstance::new(model, editor, properties, Default::default());
+    let Ok((scene, editor)) = walld_scene::import(wallpaper, &options, None) else { return false };
+    let properties = scene.properties.values(&options.settings).0;
+    let mut instance = SceneInstance::new(scene, editor, properties, Default::default());
     for tick in 1..=3 {
         instance.tick(0.2, 0.2 * f64::from(tick));
-        instance.update_picture_exactly();
+        instance.update_draw_list_exactly();
     }
     true
 }

@@ -10,7 +10,7 @@ use walld_av::Progress;
 use walld_base::options::Fit;
 use walld_base::parallel;
 use walld_format::Error;
-use walld_scene::{DrawItem, DrawList, Scene};
+use walld_scene::{DrawItem, DrawList, Scene, SceneKind};
 
 use super::chains::GpuProgram;
 use super::mips::UnseenMips;
@@ -21,9 +21,9 @@ use super::textures::GpuTexture;
 use super::{DeviceProvider, Gpu, OffscreenRenderer, Reuse, SoftwareImage, Viewport};
 
 pub struct SceneResources {
-    model: Arc<Scene>,
+    scene: Arc<Scene>,
     /// Tells this scene from others, whatever its edition.
-    scene: Arc<()>,
+    owner: Arc<()>,
     /// A broken one among these fails the load. One that a script adds later costs only its layer.
     loaded_textures: usize,
     unseen_mips: UnseenMips,
@@ -32,12 +32,12 @@ pub struct SceneResources {
 }
 
 pub struct GpuResources {
-    pub(super) model: Arc<Scene>,
+    pub(super) scene: Arc<Scene>,
     pub(super) textures: Vec<GpuTexture>,
     pub(super) shaders: Vec<GpuShader>,
     pub(super) programs: Vec<Result<GpuProgram, Error>>,
     pub(super) particles: Option<ParticlePipelines>,
-    pub(super) scene: Arc<()>,
+    pub(super) owner: Arc<()>,
     /// Rises when a texture gets a frame that an earlier draw list has named already.
     pub(super) late_frames: u64,
     is_behind: bool,
@@ -50,16 +50,16 @@ impl GpuResources {
         &self.gpu
     }
 
-    fn empty(gpu: Arc<Gpu>, scene: Arc<()>) -> Self {
-        let (model, textures, shaders, programs, particles, late_frames, is_behind, problems) = Default::default();
-        Self { model, textures, shaders, programs, particles, scene, late_frames, is_behind, problems, gpu }
+    fn empty(gpu: Arc<Gpu>, owner: Arc<()>) -> Self {
+        let (scene, textures, shaders, programs, particles, late_frames, is_behind, problems) = Default::default();
+        Self { scene, textures, shaders, programs, particles, owner, late_frames, is_behind, problems, gpu }
     }
 
-    /// Adds what `model` has more than the last one had.
-    fn follow(&mut self, model: &Arc<Scene>, loaded_textures: usize, unseen_mips: &UnseenMips) -> Result<()> {
+    /// Adds what `scene` has more than the last one had.
+    fn follow(&mut self, scene: &Arc<Scene>, loaded_textures: usize, unseen_mips: &UnseenMips) -> Result<()> {
         let gpu = &self.gpu;
-        let upload = |&index: &usize| GpuTexture::upload(gpu, model, index, unseen_mips.of(index));
-        for uploaded in parallel::map(&Vec::from_iter(self.textures.len()..model.textures.len()), upload) {
+        let upload = |&index: &usize| GpuTexture::upload(gpu, scene, index, unseen_mips.of(index));
+        for uploaded in parallel::map(&Vec::from_iter(self.textures.len()..scene.textures.len()), upload) {
             self.textures.push(match uploaded {
                 Err(error) if self.textures.len() >= loaded_textures => {
                     self.problems.push(format!("{error:#}"));
@@ -69,20 +69,20 @@ impl GpuResources {
             });
         }
         // Compiled now, so that a load keeps it off the thread that draws.
-        let for_chains = [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !model.chains.is_empty());
+        let for_chains = [Shading::SolidImage, Shading::TexturedImage].into_iter().filter(|_| !scene.chains.is_empty());
         for shading in
             for_chains.chain([Shading::Solid, Shading::Textured, Shading::SolidOpaque, Shading::TexturedOpaque])
         {
             gpu.pipeline.get(shading);
         }
-        for shader in &model.shaders[self.shaders.len()..] {
+        for shader in &scene.shaders[self.shaders.len()..] {
             self.shaders.push(GpuShader::build(gpu, shader)?);
         }
-        self.programs = GpuProgram::build_all(gpu, model, std::mem::take(&mut self.programs));
-        for material in model.particles[self.model.particles.len()..].iter().filter_map(|system| system.material) {
-            self.particles.get_or_insert_with(|| ParticlePipelines::new(gpu)).add(gpu, &material, model);
+        self.programs = GpuProgram::build_all(gpu, scene, std::mem::take(&mut self.programs));
+        for material in scene.particles[self.scene.particles.len()..].iter().filter_map(|system| system.material) {
+            self.particles.get_or_insert_with(|| ParticlePipelines::new(gpu)).add(gpu, &material, scene);
         }
-        self.model = model.clone();
+        self.scene = scene.clone();
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl GpuResources {
     fn sharpen(&mut self, unseen_mips: &UnseenMips) -> Result<()> {
         for (index, texture) in self.textures.iter_mut().enumerate() {
             if texture.dropped_mips() > unseen_mips.of(index) {
-                *texture = GpuTexture::upload(&self.gpu, &self.model, index, unseen_mips.of(index))?;
+                *texture = GpuTexture::upload(&self.gpu, &self.scene, index, unseen_mips.of(index))?;
             }
         }
         Ok(())
@@ -99,7 +99,7 @@ impl GpuResources {
     fn prepare(&mut self, list: &DrawList, patience: Duration) -> Progress {
         let mut progress = Progress::There;
         for (index, page) in list.items.iter().flat_map(DrawItem::pages) {
-            match self.model.textures[index].cover {
+            match self.scene.textures[index].cover {
                 Some(age) => self.textures[index].show_cover(&self.gpu, list.covers[age].as_deref()),
                 None => progress = progress.max(self.textures[index].show(&self.gpu, page, patience)),
             }
@@ -114,13 +114,13 @@ impl GpuResources {
 impl SceneResources {
     /// Decodes everything, so that a broken file is found before the scene goes on show.
     /// `screen` is the size in pixels that it will likely be shown at.
-    pub fn load(model: Arc<Scene>, first: &DrawList, gpus: &DeviceProvider, screen: Vec2) -> Result<Self> {
-        let view = Viewport::new(model.size, screen.as_uvec2(), Fit::Cover);
+    pub fn load(scene: Arc<Scene>, first: &DrawList, gpus: &DeviceProvider, screen: Vec2) -> Result<Self> {
+        let view = Viewport::new(scene.size, screen.as_uvec2(), Fit::Cover);
         let mut artwork = Self {
-            scene: Arc::default(),
-            loaded_textures: model.textures.len(),
-            unseen_mips: UnseenMips::new(&model, first, &view),
-            model,
+            owner: Arc::default(),
+            loaded_textures: scene.textures.len(),
+            unseen_mips: UnseenMips::new(&scene, first, &view),
+            scene,
             decoded: None,
             uploaded: None,
         };
@@ -134,11 +134,11 @@ impl SceneResources {
 
     /// Whether it is drawn on the CPU.
     pub fn is_plain(&self) -> bool {
-        self.model.is_plain
+        self.scene.kind == SceneKind::Image
     }
 
     pub fn is_lone_movie(&self) -> bool {
-        self.is_plain() && self.model.textures.iter().any(|texture| texture.is_animated())
+        self.is_plain() && self.scene.textures.iter().any(|texture| texture.is_animated())
     }
 
     pub fn holds_gpu(&self) -> bool {
@@ -164,10 +164,10 @@ impl SceneResources {
     pub fn on_gpu(&mut self, gpus: &DeviceProvider) -> Result<&mut GpuResources> {
         let mut uploaded = match self.uploaded.take().filter(|uploaded| uploaded.gpu.is_usable()) {
             Some(uploaded) => uploaded,
-            None => GpuResources::empty(gpus.get()?, self.scene.clone()),
+            None => GpuResources::empty(gpus.get()?, self.owner.clone()),
         };
-        if !Arc::ptr_eq(&uploaded.model, &self.model) {
-            uploaded.follow(&self.model, self.loaded_textures, &self.unseen_mips)?;
+        if !Arc::ptr_eq(&uploaded.scene, &self.scene) {
+            uploaded.follow(&self.scene, self.loaded_textures, &self.unseen_mips)?;
         }
         uploaded.sharpen(&self.unseen_mips)?;
         Ok(self.uploaded.insert(uploaded))
@@ -177,7 +177,7 @@ impl SceneResources {
         let scale = view.scale.max_element();
         let kept = self.decoded.take().filter(|plain| plain.is_sharp_at(scale));
         let plain = kept
-            .map_or_else(|| SoftwareImage::decode(self.model.textures.first().map(|texture| &**texture), scale), Ok)?;
+            .map_or_else(|| SoftwareImage::decode(self.scene.textures.first().map(|texture| &**texture), scale), Ok)?;
         Ok(self.decoded.insert(plain))
     }
 
@@ -189,12 +189,12 @@ impl SceneResources {
         view: &Viewport,
         patience: Duration,
     ) -> Result<Progress> {
-        if let Some(later) = list.edition.0.as_ref().filter(|model| model.edition > self.model.edition) {
-            self.model = later.clone();
-            self.unseen_mips.keep_those_that_shaders_read(&self.model);
+        if let Some(later) = list.edition.0.as_ref().filter(|scene| scene.edition > self.scene.edition) {
+            self.scene = later.clone();
+            self.unseen_mips.keep_those_that_shaders_read(&self.scene);
         }
         if !self.is_plain() {
-            self.unseen_mips.follow(&self.model, list, view);
+            self.unseen_mips.follow(&self.scene, list, view);
             return Ok(self.on_gpu(gpus)?.prepare(list, patience));
         }
         let page = list.items.iter().flat_map(DrawItem::pages).next();

@@ -82,8 +82,8 @@ impl OutputRenderer {
         view: &Viewport,
         mut overlay: Option<&mut OutgoingFrame>,
     ) -> Result<bool> {
-        if self.layers.scene.as_ptr() != Arc::as_ptr(&art.scene) {
-            (self.layers, self.drawn.1) = (Layers { scene: Arc::downgrade(&art.scene), ..Layers::default() }, None);
+        if self.layers.scene.as_ptr() != Arc::as_ptr(&art.owner) {
+            (self.layers, self.drawn.1) = (Layers { scene: Arc::downgrade(&art.owner), ..Layers::default() }, None);
         }
         let Layers { late_frames, planner, sheets, quads, painters, .. } = &mut self.layers;
         if std::mem::replace(late_frames, art.late_frames) != art.late_frames || self.reuse == Reuse::Off {
@@ -98,7 +98,7 @@ impl OutputRenderer {
         // Taken, so that a draw that fails is not built on.
         let builds_on = self.drawn.1.take().as_ref() == Some(view) && overlay.is_none();
         let (list, whole) = (&self.drawn.0, [Rect::of_size(view.size)]);
-        let stretches = planner.plan(&art.model, view, builds_on.then_some(&self.spare), list);
+        let stretches = planner.plan(&art.scene, view, builds_on.then_some(&self.spare), list);
         self.damage = stretches.last().filter(|_| builds_on).map_or(whole.into(), |top| top.changed.clone());
 
         if !self.damage.is_empty() {

@@ -35,9 +35,9 @@ pub struct Planner {
 
 impl Planner {
     /// `old` is `None` when there is no frame to build on.
-    pub fn plan(&mut self, model: &Scene, view: &Viewport, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
+    pub fn plan(&mut self, scene: &Scene, view: &Viewport, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
         let area = view.scene_area(new);
-        let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(model, view, old, new));
+        let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(scene, view, old, new));
         self.note(changes.as_deref());
         let mut changed = Vec::from_iter(area.intersection(area).filter(|_| changes.is_none()));
         let mut changes = changes.into_iter().flatten().peekable();
@@ -47,7 +47,7 @@ impl Planner {
             if let Some(reader) =
                 new.items[start..index].first().filter(|quad| !stretches.is_empty() && quad.reads_scene())
             {
-                spread(&mut changed, model, view.bounds(reader), reader, area);
+                spread(&mut changed, scene, view.bounds(reader), reader, area);
             }
             while let Some((_, rect)) = changes.next_if(|(id, _)| *id < end) {
                 rect.intersection(area).into_iter().for_each(|rect| add(&mut changed, rect));
@@ -94,7 +94,7 @@ impl Planner {
 }
 
 /// The id and the bounds of each quad that has come, gone or changed, by rising id.
-fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
+fn changes(scene: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
     let (mut changes, mut has_new_source) = (Vec::new(), false);
     let mut note = |quad: &DrawItem| {
         let is_shown = quad.effects.as_ref().is_none_or(|chain| chain.is_shown);
@@ -103,11 +103,11 @@ fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Ve
         changes.push((quad.id, if is_shown { bounds } else { Rect::default() }));
     };
     old.for_each_difference(new, |quad| {
-        has_new_source |= model.is_read(quad);
+        has_new_source |= scene.is_read(quad);
         note(quad);
     });
     if has_new_source
-        || (new.items.iter().any(|quad| model.is_read(quad) && quad.reads_scene()) && old.items != new.items)
+        || (new.items.iter().any(|quad| scene.is_read(quad) && quad.reads_scene()) && old.items != new.items)
     {
         new.items.iter().filter(|quad| quad.effects.as_ref().is_some_and(|chain| chain.reads_layers)).for_each(note);
         changes.sort_by_key(|(id, _)| *id);
@@ -116,11 +116,11 @@ fn changes(model: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Ve
 }
 
 /// Adds what changes in a quad that reads the scene, because the scene under it has.
-fn spread(changed: &mut Vec<Rect>, model: &Scene, bounds: Rect, reader: &DrawItem, area: Rect) {
+fn spread(changed: &mut Vec<Rect>, scene: &Scene, bounds: Rect, reader: &DrawItem, area: Rect) {
     let chain = reader.effects.as_ref();
     let reads_all = chain.is_none_or(|chain| chain.reads_scene);
     for rect in changed.clone().into_iter().filter(|rect| reads_all || rect.grown(1).intersection(bounds).is_some()) {
-        let reached = chain.and_then(|chain| model.chains[chain.chain].reach).map_or(bounds, |reach| rect.grown(reach));
+        let reached = chain.and_then(|chain| scene.chains[chain.chain].reach).map_or(bounds, |reach| rect.grown(reach));
         reached
             .intersection(bounds)
             .and_then(|rect| rect.intersection(area))

@@ -91,7 +91,7 @@ impl Groups {
 fn kind_of(frame @ Frame { art, view, planner, .. }: Frame, quad: &DrawItem, may_keep: bool) -> Option<(Kind, f32)> {
     // An opaque chain writes no alpha, so it would leave a hole.
     if quad.reads_scene()
-        || quad.effects.as_ref().is_some_and(|draw| art.model.chains[draw.chain].blend == Blend::Opaque)
+        || quad.effects.as_ref().is_some_and(|draw| art.scene.chains[draw.chain].blend == Blend::Opaque)
     {
         return None;
     }
@@ -112,7 +112,7 @@ fn soft_pixels(Frame { art, view, .. }: Frame, SpriteBatch { material, sprites }
     if material.sampling.nearest || material.cutout.is_some() || material.blend == Blend::Opaque {
         return None;
     }
-    let least = art.model.textures[material.texture].size * LEAST_MAGNIFICATION;
+    let least = art.scene.textures[material.texture].size * LEAST_MAGNIFICATION;
     sprites.iter().map(|sprite| sprite_pixels(view, sprite.corners, least)).sum()
 }
 

@@ -61,7 +61,7 @@ impl Painters {
         };
         for index in stretch.quads.clone() {
             let (quad, group) = (&list.items[index], groups.iter().find(|group| group.quads.contains(&index)));
-            if group.map_or_else(|| touches(view.bounds(quad)), |group| !group.is_drawn) || art.model.is_read(quad) {
+            if group.map_or_else(|| touches(view.bounds(quad)), |group| !group.is_drawn) || art.scene.is_read(quad) {
                 self.chains.prepare(encoder, frame, index)?;
                 self.particles.prepare(frame, quad);
             }
@@ -84,7 +84,7 @@ impl Painters {
         match frame.below.filter(|_| parts.iter().any(|(_, cover)| cover.is_none())) {
             Some((below, _)) => rects.iter().for_each(|&rect| sheet.copy_from(encoder, below, rect)),
             None if is_whole && rects == [area] => {
-                let [r, g, b] = view.background(&art.model, list).as_dvec3().to_array();
+                let [r, g, b] = view.background(&art.scene, list).as_dvec3().to_array();
                 (load, needs_background) = (wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), false);
             }
             None if is_whole => load = wgpu::LoadOp::Clear(wgpu::Color::BLACK),

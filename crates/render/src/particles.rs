@@ -41,13 +41,13 @@ impl ParticlePipelines {
         Self { module, layout: binding::layout(gpu, &[0, 1, 2]), by_shading: HashMap::new() }
     }
 
-    pub fn add(&mut self, gpu: &Gpu, material: &Material, model: &Scene) {
+    pub fn add(&mut self, gpu: &Gpu, material: &Material, scene: &Scene) {
         let sprites = [Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Sprite>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x3],
         })];
-        self.by_shading.entry(shading(material, model)).or_insert_with_key(|name| {
+        self.by_shading.entry(shading(material, scene)).or_insert_with_key(|name| {
             let stages = [(&self.module, "place"), (&self.module, name)];
             gpu.pipeline.build(stages, &sprites, &[Some(&self.layout)], FRAME_TARGET)
         });
@@ -55,10 +55,10 @@ impl ParticlePipelines {
 }
 
 /// A fragment function of `particle.wgsl`.
-fn shading(material: &Material, model: &Scene) -> &'static str {
+fn shading(material: &Material, scene: &Scene) -> &'static str {
     match material.refraction {
         Some(_) => "refracting",
-        None if model.textures[material.texture].is_animated() => "animated",
+        None if scene.textures[material.texture].is_animated() => "animated",
         None => "still",
     }
 }
@@ -82,11 +82,11 @@ impl Particles {
                 .refraction
                 .and_then(|(normals, _)| normals)
                 .map(|normals| art.textures[normals].page_texture(0));
-            let scene = frame.below.map(|(sheet, _)| &sheet.texture).filter(|_| material.refraction.is_some());
+            let framebuffer = frame.below.map(|(sheet, _)| &sheet.texture).filter(|_| material.refraction.is_some());
             let inputs = [
                 (0, art.textures[material.texture].page_texture(0), material.sampling),
                 (1, normals.unwrap_or(blank), material.sampling),
-                (2, scene.unwrap_or(blank), Sampling::SMOOTH),
+                (2, framebuffer.unwrap_or(blank), Sampling::SMOOTH),
             ];
             binding.update(&art.gpu, &pipelines.layout, &uniforms(frame, material), &inputs);
         }
@@ -102,7 +102,7 @@ impl Particles {
             buffer.iter().for_each(|buffer| pass.set_vertex_buffer(0, buffer.slice(..)));
             binding.draw(
                 pass,
-                &pipelines.by_shading[shading(&batch.material, &art.model)],
+                &pipelines.by_shading[shading(&batch.material, &art.scene)],
                 0..batch.sprites.len() as u32,
             );
         }
@@ -112,7 +112,7 @@ impl Particles {
 /// `SpriteBatch` in `particle.wgsl`.
 fn uniforms(Frame { art, view, .. }: Frame, material: &Material) -> [Vec4; 5] {
     let to_clip = to_clip(view.size) * view.to_pixels();
-    let first_frame = art.model.textures[material.texture].region(0).1;
+    let first_frame = art.scene.textures[material.texture].region(0).1;
     let (frame_size, reading) = (first_frame.matrix2.diagonal(), art.textures[material.texture].reading());
     let (normals, refraction) = material.refraction.unwrap_or_default();
     let channels = match normals.map(|normals| art.textures[normals].reading()) {

@@ -34,7 +34,7 @@ impl Quads {
     ) {
         let gpu = &*art.gpu;
         self.data.clear();
-        self.data.push(QuadData::filling(view.background(&art.model, list).extend(1.0), [Blend::Opaque as u32, 0]));
+        self.data.push(QuadData::filling(view.background(&art.scene, list).extend(1.0), [Blend::Opaque as u32, 0]));
         self.data.extend(list.items.iter().map(|quad| data(art, view, quad)));
         self.data.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
         if let Some(overlay) = overlay {

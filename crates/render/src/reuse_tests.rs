@@ -77,16 +77,16 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
         let file = json!({"general": {"orthogonalprojection": {"width": 160, "height": 90}, "bloom": seed % 4 == 0}, "objects": objects});
         let (mut instance, mut artwork) = loaded(file.to_string().as_bytes(), &[]);
         let size = if seed % 3 == 0 { UVec2::new(320, 240) } else { 2 * SIZE };
-        let mut view = Viewport::new(instance.picture().size, size, Fit::Contain);
+        let mut view = Viewport::new(instance.draw_list().size, size, Fit::Contain);
         let [mut reused, mut whole] =
             [Reuse::On, Reuse::Off].map(|reuse| OutputRenderer::new(GPUS.get().unwrap(), size, reuse).unwrap());
         for step in 0..16 {
-            let (model, world) = (instance.model().clone(), instance.world_mut());
+            let (scene, state) = (instance.scene().clone(), instance.state_mut());
             // Mostly the same layers, so that the others count as calm.
-            let layer = &model.layers[(if step < 10 { seed + random.bits() % 2 } else { random.bits() }) as usize % 7];
-            let (parts, toggled) = (&model.owners[layer.owner].parts, f32::from(random.bits().is_multiple_of(2)));
+            let layer = &scene.layers[(if step < 10 { seed + random.bits() % 2 } else { random.bits() }) as usize % 7];
+            let (parts, toggled) = (&scene.owners[layer.owner].parts, f32::from(random.bits().is_multiple_of(2)));
             let part =
-                parts.get(random.bits() as usize % (parts.len() + 1)).map(|&part| model.owners[part].slots.clone());
+                parts.get(random.bits() as usize % (parts.len() + 1)).map(|&part| scene.owners[part].slots.clone());
             let (slot, value) = match (random.bits() % 5, part.filter(|slots| !slots.is_empty())) {
                 (0, _) => (layer.slot(Field::Visible), [toggled, 0.0, 0.0, 0.0]),
                 (1, _) => (layer.slot(Field::Alpha), [random.unit(), 0.0, 0.0, 0.0]),
@@ -96,11 +96,11 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
                     [(160.0 * random.unit()).round(), (90.0 * random.unit()).round(), 0.0, 0.0],
                 ),
             };
-            world.set(slot, SlotValue::Numbers(value));
+            state.set(slot, SlotValue::Numbers(value));
             view.fade = if step == 13 { 0.5 } else { 1.0 };
-            instance.update_picture_exactly();
+            instance.update_draw_list_exactly();
             for canvas in [&mut reused, &mut whole] {
-                canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+                canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.draw_list(), &view, None).unwrap();
             }
             // A group rounds in another order, and bloom magnifies that.
             let difference = greatest_difference(&reused, &whole);
@@ -114,14 +114,14 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
 
 /// Draws three ticks both ways. Returns the canvas that reuses, and the greatest difference in the last frame.
 fn played((mut instance, mut artwork): (SceneInstance, SceneResources)) -> (OutputRenderer, u8) {
-    let view = Viewport::new(instance.picture().size, SIZE, Fit::Cover);
+    let view = Viewport::new(instance.draw_list().size, SIZE, Fit::Cover);
     let [mut reused, mut whole] =
         [Reuse::On, Reuse::Off].map(|reuse| OutputRenderer::new(GPUS.get().unwrap(), SIZE, reuse).unwrap());
     for tick in 1..=3 {
         instance.tick(0.1, 0.1 * f64::from(tick));
-        instance.update_picture_exactly();
+        instance.update_draw_list_exactly();
         for canvas in [&mut reused, &mut whole] {
-            canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap();
+            canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.draw_list(), &view, None).unwrap();
         }
     }
     let difference = greatest_difference(&reused, &whole);
@@ -150,11 +150,11 @@ fn a_second_output_copies_a_costly_frame_and_can_go_on_by_itself() {
     let ((costly, _), (cheap, _), (instance, mut artwork)) =
         (played(fading("160 90")), played(fading("8 8")), fading("160 90"));
     let (view, mut second) = (
-        Viewport::new(instance.picture().size, SIZE, Fit::Cover),
+        Viewport::new(instance.draw_list().size, SIZE, Fit::Cover),
         OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
     );
     let mut draw_own = |canvas: &mut OutputRenderer| {
-        canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.picture(), &view, None).unwrap()
+        canvas.draw(artwork.on_gpu(&GPUS).unwrap(), instance.draw_list(), &view, None).unwrap()
     };
     draw_own(&mut second);
     assert!(

@@ -13,18 +13,18 @@ pub fn simplify(list: &mut DrawList, art: &GpuResources, view: &Viewport) {
     let area = view.scene_area(list);
     let hides_the_rest = |quad: &DrawItem| covers(quad, art, view, area) && !quad.reads_scene();
     // A layer that others read may itself read what lies under it.
-    let can_hide = !list.items.iter().any(|quad| art.model.is_read(quad) && quad.reads_scene());
+    let can_hide = !list.items.iter().any(|quad| art.scene.is_read(quad) && quad.reads_scene());
     let lowest = list.items.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
     list.items.retain(|quad| {
-        art.model.is_read(quad) || (quad.id >= lowest && view.bounds(quad).intersection(area).is_some())
+        art.scene.is_read(quad) || (quad.id >= lowest && view.bounds(quad).intersection(area).is_some())
     });
 }
 
 /// Whether it overwrites every pixel of `rect`.
 pub fn covers(quad: &DrawItem, art: &GpuResources, view: &Viewport, rect: Rect) -> bool {
     let overwrites = match (&quad.effects, &quad.fill) {
-        (Some(draw), _) => draw.is_shown && !quad.roams() && art.model.chains[draw.chain].overwrites,
-        (_, Fill::Shader(inputs)) => return inputs.fills && art.model.shaders[inputs.shader].is_opaque,
+        (Some(draw), _) => draw.is_shown && !quad.roams() && art.scene.chains[draw.chain].overwrites,
+        (_, Fill::Shader(inputs)) => return inputs.fills && art.scene.shaders[inputs.shader].is_opaque,
         (_, &Fill::Texture { texture, .. }) => quad.state.blend == Blend::Opaque && art.textures[texture].has_picture(),
         (_, paint) => quad.state.blend == Blend::Opaque && *paint == Fill::Solid,
     };
@@ -43,7 +43,7 @@ fn fit_to_ink(quad: &mut DrawItem, art: &GpuResources, view: &Viewport) {
     match &mut quad.fill {
         Fill::Solid if is_solid => quad.state.blend = Blend::Opaque,
         Fill::Texture { texture, uv, sampling, .. } => {
-            let (ink, whole) = (art.textures[*texture].ink(), art.model.textures[*texture].region(0).1);
+            let (ink, whole) = (art.textures[*texture].ink(), art.scene.textures[*texture].region(0).1);
             if is_solid && ink.is_opaque && *uv == whole {
                 quad.state.blend = Blend::Opaque;
                 return;

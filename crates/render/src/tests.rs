@@ -30,7 +30,7 @@ pub(super) fn load_with(
 ) -> anyhow::Result<(SceneInstance, SceneResources)> {
     let screen = surroundings.screen;
     let instance = SceneInstance::load(Wallpaper::open(path)?, options, None, surroundings)?;
-    let artwork = SceneResources::load(instance.model().clone(), instance.picture(), gpus, screen)?;
+    let artwork = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
     Ok((instance, artwork))
 }
 
@@ -41,8 +41,8 @@ pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (SceneInstance, Scen
 }
 
 pub(super) fn draw((instance, artwork): &mut (SceneInstance, SceneResources), size: UVec2, fit: Fit) -> RgbaImage {
-    instance.update_picture_exactly();
-    artwork.draw_still(&GPUS, instance.picture(), &Viewport::new(instance.picture().size, size, fit)).unwrap()
+    instance.update_draw_list_exactly();
+    artwork.draw_still(&GPUS, instance.draw_list(), &Viewport::new(instance.draw_list().size, size, fit)).unwrap()
 }
 
 /// A texture that fills a scene whose background is `#404040`.
@@ -140,23 +140,23 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
         moving("angles", "0 0 0.4", 1.2)
     ]);
     let mut scene = load(&[("scene.json", &scene(objects))], "");
-    let view = Viewport::new(scene.0.picture().size, UVec2::new(333, 250), Fit::Contain);
+    let view = Viewport::new(scene.0.draw_list().size, UVec2::new(333, 250), Fit::Contain);
     let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), view.size, Reuse::On).unwrap();
     for tick in 0..30 {
         scene.0.tick(1.0 / 30.0, 0.0);
         let whole = draw(&mut scene, view.size, Fit::Contain);
-        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None).unwrap());
+        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.draw_list(), &view, None).unwrap());
         assert!(canvas.read().unwrap() == whole, "tick {tick}");
         assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 8000);
     }
-    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None).unwrap());
+    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.draw_list(), &view, None).unwrap());
 }
 
 #[test]
 fn transitions_look_alike_on_the_cpu_and_the_gpu() {
     let mut white = load(&[("scene.json", &scene(json!([solid(json!({}))])))], "");
     let new = draw(&mut white, SIZE, Fit::Cover);
-    let view = Viewport::new(white.0.picture().size, SIZE, Fit::Cover);
+    let view = Viewport::new(white.0.draw_list().size, SIZE, Fit::Cover);
     for (kind, left_middle_right) in [
         (TransitionKind::Fade, [128, 128, 128]),
         (TransitionKind::Wipe, [255, 255, 0]),
@@ -165,7 +165,7 @@ fn transitions_look_alike_on_the_cpu_and_the_gpu() {
         let mut overlay = OutgoingFrame::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
         overlay.progress = 0.5;
         let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap();
-        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.picture(), &view, Some(&mut overlay)).unwrap();
+        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.draw_list(), &view, Some(&mut overlay)).unwrap();
         let on_cpu = overlay.over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
         canvas
@@ -189,7 +189,7 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
     assert_near(small[(80, 20)], [128, 128, 128, 255]);
     assert_near(small[(80, 70)], [40, 40, 40, 255]);
     assert_eq!(
-        scene.1.on_cpu(&Viewport::new(scene.0.model().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
+        scene.1.on_cpu(&Viewport::new(scene.0.scene().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
         (1921, 1080)
     );
     let sharp = draw(&mut scene, SIZE, Fit::Center);
@@ -206,6 +206,6 @@ fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
     lost.device.destroy();
     lost.is_idle();
     assert!(!lost.is_usable());
-    let view = Viewport::new(instance.picture().size, SIZE, Fit::Cover);
-    assert_eq!(artwork.draw_still(&gpus, instance.picture(), &view).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
+    let view = Viewport::new(instance.draw_list().size, SIZE, Fit::Cover);
+    assert_eq!(artwork.draw_still(&gpus, instance.draw_list(), &view).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
 }

@@ -11,7 +11,7 @@ use walld_av::{Movie, Patch, Progress};
 use walld_format::pixels::{PixelFormat, Pixels};
 use walld_format::tex::{Level, Tex, Variant};
 use walld_format::{Blob, InFile, image as picture, pixels};
-use walld_scene::{AlbumArt, Scene, TextureData};
+use walld_scene::{AlbumArt, Scene, SceneKind, TextureData};
 use wgpu::TextureFormat;
 
 use super::Gpu;
@@ -45,8 +45,8 @@ type Page = (wgpu::BindGroup, wgpu::Texture);
 
 impl GpuTexture {
     /// Leaves out up to `unseen_mips` of its largest levels.
-    pub fn upload(gpu: &Gpu, model: &Scene, index: usize, unseen_mips: u32) -> Result<Self> {
-        let (texture, mut ink, mut dropped_mips) = (&model.textures[index], Ink::UNKNOWN, 0);
+    pub fn upload(gpu: &Gpu, scene: &Scene, index: usize, unseen_mips: u32) -> Result<Self> {
+        let (texture, mut ink, mut dropped_mips) = (&scene.textures[index], Ink::UNKNOWN, 0);
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let (blob, mut movie, mut video) = (&texture.blob, None, None);
         let (reading, pages) = match &texture.data {
@@ -88,7 +88,7 @@ impl GpuTexture {
                     bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
                 }
                 ink = Ink::OPAQUE;
-                let picture = video.insert(GpuVideo::new(gpu, blob, info, model.is_video)).picture();
+                let picture = video.insert(GpuVideo::new(gpu, blob, info, scene.kind == SceneKind::Video)).picture();
                 (Reading::Straight, vec![picture.unwrap_or(gpu.blank()).clone()])
             }
             TextureData::Movie(_) => {

@@ -4,7 +4,7 @@ use glam::{Affine2, UVec2, Vec2, Vec3};
 use walld_base::options::Fit;
 use walld_base::rect::Rect;
 use walld_base::theme::Theme;
-use walld_scene::{DrawItem, DrawList, Scene, ScreenAnchor, bounds_of};
+use walld_scene::{DrawItem, DrawList, Scene, SceneKind, ScreenAnchor, bounds_of};
 
 /// One output's part of a picture that lies across several. The unit is a pixel of the densest of them.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,8 +48,8 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    pub fn new(scene: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
-        let (extent, fit) = scene.map_or((Vec2::ONE, Fit::Stretch), |extent| (extent, fit));
+    pub fn new(scene_size: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
+        let (extent, fit) = scene_size.map_or((Vec2::ONE, Fit::Stretch), |extent| (extent, fit));
         let stretched = size.as_vec2() / extent;
         let scale = match fit {
             Fit::Cover => Vec2::splat(stretched.max_element()),
@@ -63,8 +63,8 @@ impl Viewport {
         Self { size, scale, offset, frame, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
     }
 
-    pub fn of_part(scene: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
-        let (whole, density) = (Self::new(scene, span.whole, fit), size.as_vec2() / span.size);
+    pub fn of_part(scene_size: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
+        let (whole, density) = (Self::new(scene_size, span.whole, fit), size.as_vec2() / span.size);
         let in_part = |pixel: Vec2| ((pixel - span.corner) * density).round();
         let (offset, frame) = (in_part(whole.offset), whole.frame.map(in_part));
         Self { size, scale: whole.scale * density, offset, frame, density, ..whole }
@@ -79,8 +79,8 @@ impl Viewport {
     }
 
     /// The colour behind a scene's layers.
-    pub fn background(&self, model: &Scene, list: &DrawList) -> Vec3 {
-        if model.is_on_backdrop { self.theme.backdrop.truncate() } else { list.clear }
+    pub fn background(&self, scene: &Scene, list: &DrawList) -> Vec3 {
+        if scene.kind == SceneKind::Shader { self.theme.backdrop.truncate() } else { list.clear }
     }
 
     pub fn to_pixels(&self) -> Affine2 {

@@ -14,13 +14,13 @@ impl SceneState {
     }
 
     pub fn follows_pointer(&self) -> bool {
-        let model = &self.model;
+        let scene = &self.scene;
         let sways = self.is_on(Setting::Parallax) && self.setting(Setting::ParallaxMouse) != 0.0;
-        sways || model.traits.follows_pointer || model.shaders.iter().any(|shader| shader.reads.pointer)
+        sways || scene.traits.follows_pointer || scene.shaders.iter().any(|shader| shader.reads.pointer)
     }
 
     pub(super) fn extent(&self) -> Vec2 {
-        self.model.size.unwrap_or(Vec2::ONE)
+        self.scene.size.unwrap_or(Vec2::ONE)
     }
 
     /// In the draw list. It starts in the middle.

@@ -149,7 +149,7 @@ impl SceneState {
 
     /// `None` when the layer can be drawn as a plain quad.
     pub(super) fn chain_draw(&self, index: usize, subject: &Subject) -> Option<Arc<EffectDraw>> {
-        let (model, chain) = (&*self.model, &self.model.chains[index]);
+        let (scene, chain) = (&*self.scene, &self.scene.chains[index]);
         if !chain.always_closes && !subject.is_projected && self.active_effects(chain).count() == 1 {
             return None;
         }
@@ -173,14 +173,14 @@ impl SceneState {
             reads_layers: reads(|input| matches!(input, Input::Layer(_))),
             moves_vertices: self
                 .active_passes(chain)
-                .any(|pass| pass.target.is_none() && model.programs[pass.program].moves_vertices),
+                .any(|pass| pass.target.is_none() && scene.programs[pass.program].moves_vertices),
             echo: if has_feedback { self.echo.count } else { 0 },
         }))
     }
 
     fn pages(&self, pass: &Pass) -> Vec<(usize, usize)> {
         let animated = pass.inputs.iter().filter_map(|input| match *input {
-            Input::Texture(texture) if self.model.textures[texture].changes() => {
+            Input::Texture(texture) if self.scene.textures[texture].changes() => {
                 Some((texture, self.shared_region(texture).0))
             }
             _ => None,

@@ -16,10 +16,10 @@ impl SceneState {
     /// Fills `list` with the picture as it stands.
     pub fn compose(&mut self, list: &mut DrawList) {
         self.place_layers();
-        (list.size, list.edition) = (self.model.size, SceneVersion(Some(self.model.clone())));
+        (list.size, list.edition) = (self.scene.size, SceneVersion(Some(self.scene.clone())));
         list.covers.clone_from(&self.covers);
         list.spectrum.clear();
-        if self.draws_spectrum && self.model.shaders.iter().any(|shader| shader.reads.spectrum) {
+        if self.draws_spectrum && self.scene.shaders.iter().any(|shader| shader.reads.spectrum) {
             list.spectrum.extend((0..BANDS).map(|band| self.stereo_band(band)));
         }
         list.clear = self.drawn(Setting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
@@ -27,8 +27,8 @@ impl SceneState {
         let item = |(id, &index): (usize, &usize)| {
             self.item(id, index).filter(|item| item.is_inked() && self.counts(index, item))
         };
-        list.items.extend(self.model.draw_order.iter().enumerate().filter_map(item).chain(self.bloom()));
-        let readable = if self.model.shaders.is_empty() { 0 } else { limits::SHADER_PROPERTIES };
+        list.items.extend(self.scene.draw_order.iter().enumerate().filter_map(item).chain(self.bloom()));
+        let readable = if self.scene.shaders.is_empty() { 0 } else { limits::SHADER_PROPERTIES };
         list.properties.clear();
         list.properties.extend((0..self.properties().len().min(readable)).map(|index| self.property_numbers(index)));
     }
@@ -48,15 +48,15 @@ impl SceneState {
     /// A value that is not finite draws as it was authored.
     pub(super) fn drawn(&self, slot: SlotId) -> Vec4 {
         let value = Vec4::from(self.slots.numbers(slot));
-        if value.is_finite() { value } else { self.model.authored.numbers(slot).into() }
+        if value.is_finite() { value } else { self.scene.authored.numbers(slot).into() }
     }
 
     /// Works out where each layer lies now.
     pub fn place_layers(&mut self) {
         self.refresh_visibility();
         for position in 0..self.layers.len() {
-            let index = self.model.parents_first[position];
-            let layer = &self.model.layers[index];
+            let index = self.scene.parents_first[position];
+            let layer = &self.scene.layers[index];
             let field = |field| self.drawn(layer.slot(field)).xyz();
             let mut local = local_transform(field(Field::Origin), field(Field::Angles), field(Field::Scale));
             match layer.parent {
@@ -69,7 +69,7 @@ impl SceneState {
                 }
             }
             self.layers[index].to_scene = local;
-            if self.model.fonts.is_some() && self.layers[index].is_drawn() {
+            if self.scene.fonts.is_some() && self.layers[index].is_drawn() {
                 self.set_text(index);
             }
         }
@@ -77,7 +77,7 @@ impl SceneState {
 
     /// What a layer's quad covers in its own space.
     fn area(&self, index: usize) -> Area {
-        let layer = &self.model.layers[index];
+        let layer = &self.scene.layers[index];
         self.layers[index].lettering.as_ref().map_or_else(
             || {
                 let (size, side) =
@@ -94,7 +94,7 @@ impl SceneState {
     }
 
     pub(super) fn item(&self, id: usize, index: usize) -> Option<DrawItem> {
-        let (layer, state) = (&self.model.layers[index], &self.layers[index]);
+        let (layer, state) = (&self.scene.layers[index], &self.layers[index]);
         let surface = layer.surface.as_ref().filter(|_| state.is_drawn())?;
         let (area, mut anchor) = (self.area(index), ScreenAnchor::Scene);
         let (mut color, mut pixels) = (self.drawn(layer.slot(Field::Color)).xyz(), area.size);
@@ -104,7 +104,7 @@ impl SceneState {
             DrawableKind::Behind => Fill::Behind,
             &DrawableKind::Shader(shader) => Fill::Shader(self.shader_inputs(shader, surface.fullscreen)),
             &DrawableKind::Texture(texture) => {
-                pixels = self.model.textures[texture].size;
+                pixels = self.scene.textures[texture].size;
                 self.texture_paint(index, texture, surface)
             }
             DrawableKind::Text(text) => {
@@ -172,7 +172,7 @@ impl SceneState {
     }
 
     fn texture_paint(&self, layer: usize, index: usize, surface: &Drawable) -> Fill {
-        let texture = &self.model.textures[index];
+        let texture = &self.scene.textures[index];
         let frame = self.frame(layer).and_then(|frame| usize::try_from(frame).ok());
         let (page, uv) = match self.live_page(index) {
             Some(page) => (page, Affine2::IDENTITY),
@@ -183,7 +183,7 @@ impl SceneState {
     }
 
     fn bloom(&self) -> Option<DrawItem> {
-        let chain = self.model.bloom.filter(|_| self.is_on(Setting::Bloom))?;
+        let chain = self.scene.bloom.filter(|_| self.is_on(Setting::Bloom))?;
         let (extent, tint) = (self.extent(), Vec4::ONE);
         let subject = Subject {
             size: whole_pixels(extent),

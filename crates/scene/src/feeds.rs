@@ -22,10 +22,15 @@ impl SceneState {
     }
 
     pub fn show_covers(&mut self, covers: &AlbumArtHistory) {
-        if self.covers != *covers && self.model.shows_covers() {
+        if self.covers != *covers && self.scene.shows_covers() {
             self.covers.clone_from(covers);
             self.revision += 1;
         }
+    }
+
+    /// Returns the clock of the video, if the wallpaper is a video file.
+    pub fn main_video_clock(&self) -> Option<VideoClock> {
+        (self.scene.kind == crate::SceneKind::Video).then(|| self.video_clock(0))
     }
 
     pub fn video_clock(&self, texture: usize) -> VideoClock {
@@ -40,7 +45,7 @@ impl SceneState {
 
     /// The frame of a video, or the serial of a cover. `None` for a texture that shows a page of its own.
     pub(super) fn live_page(&self, index: usize) -> Option<usize> {
-        let texture = &self.model.textures[index];
+        let texture = &self.scene.textures[index];
         match (texture.cover, &texture.data) {
             (Some(age), _) => self.covers[age].as_ref().map(|cover| cover.serial),
             (None, TextureData::Video(video)) => Some(self.video_clock(index).frame(video.fps, video.frames)),
@@ -50,9 +55,9 @@ impl SceneState {
 
     /// Whether time alone changes what it shows.
     pub(super) fn texture_plays(&self, index: usize) -> bool {
-        match &self.model.textures[index].data {
+        match &self.scene.textures[index].data {
             TextureData::Video(_) => self.video_clock(index).is_moving(),
-            _ => self.model.textures[index].durations.len() > 1,
+            _ => self.scene.textures[index].durations.len() > 1,
         }
     }
 }

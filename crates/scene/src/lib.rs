@@ -16,11 +16,11 @@ mod geometry;
 mod growth;
 mod import;
 mod lookalike;
-mod model;
 mod motion;
 mod now_playing;
 mod particles;
 pub mod properties;
+mod scene;
 mod shader;
 mod slots;
 mod sound;
@@ -39,11 +39,11 @@ pub use geometry::{Geometry, ScreenAnchor, bounds_of};
 use glam::{Affine2, Mat4, Vec4};
 pub use import::{ImportOptions, RuntimeImporter, VideoProbe, import};
 pub use lookalike::FallbackTexture;
-pub use model::{
-    Drawable, DrawableKind, Field, Layer, NodeId, NodeKind, Scene, SceneNode, ScriptBinding, Setting, Track,
-};
 pub use now_playing::{NowPlaying, Playback, Song};
 pub use particles::{Material, Sprite, SpriteBatch};
+pub use scene::{
+    Drawable, DrawableKind, Field, Layer, NodeId, NodeKind, Scene, SceneKind, SceneNode, ScriptBinding, Setting, Track,
+};
 pub use shader::{Channel, Pointer, Shader, ShaderInputs, ShaderPass};
 pub use slots::{Kind, SlotId, SlotInfo, SlotValue, Slots};
 pub use sound::{PlaybackCommand, SoundInstance, SoundLayer};

@@ -20,27 +20,27 @@ impl SceneState {
     /// False when time alone can never again change the picture or fire an event.
     pub fn can_change(&mut self) -> bool {
         self.place_layers();
-        let model = &*self.model;
-        let runs = |track: usize| self.tracks[track].playhead.is_running(&model.tracks[track].timing);
-        let mut varies = vec![false; model.sites.len()];
-        for (index, track) in model.tracks.iter().enumerate() {
+        let scene = &*self.scene;
+        let runs = |track: usize| self.tracks[track].playhead.is_running(&scene.tracks[track].timing);
+        let mut varies = vec![false; scene.sites.len()];
+        for (index, track) in scene.tracks.iter().enumerate() {
             if track.leads && runs(index) && !track.timing.events.is_empty() {
                 return true;
             }
             varies[track.slot] |= track.varies && runs(track.clock);
         }
-        let bloom = model.bloom.filter(|_| self.is_on(Setting::Bloom));
+        let bloom = scene.bloom.filter(|_| self.is_on(Setting::Bloom));
         if CAMERA.iter().any(|setting| varies[setting.slot()])
             || self.shakes()
             || self.parallax_moves()
-            || bloom.is_some_and(|chain| self.chain_changes(&model.chains[chain], &varies))
+            || bloom.is_some_and(|chain| self.chain_changes(&scene.chains[chain], &varies))
         {
             return true;
         }
 
-        let mut moves = vec![false; model.layers.len()];
-        model.parents_first.iter().any(|&index| {
-            let layer = &model.layers[index];
+        let mut moves = vec![false; scene.layers.len()];
+        scene.parents_first.iter().any(|&index| {
+            let layer = &scene.layers[index];
             let any = |fields: &[Field]| fields.iter().any(|&field| varies[layer.slot(field)]);
             moves[index] = any(&[Field::Origin, Field::Angles, Field::Scale, Field::Size])
                 || (any(&[Field::ParallaxDepth]) && self.is_on(Setting::Parallax))
@@ -50,23 +50,23 @@ impl SceneState {
     }
 
     fn layer_changes(&self, index: usize, moves: bool, varies: &[bool]) -> bool {
-        let (model, layer) = (&*self.model, &self.model.layers[index]);
+        let (scene, layer) = (&*self.scene, &self.scene.layers[index]);
         let Some(surface) = layer.surface.as_ref().filter(|_| self.layers[index].is_drawn()) else { return false };
         let either =
             |field, constant: Option<usize>| varies[layer.slot(field)] || constant.is_some_and(|slot| varies[slot]);
         let plays = match &surface.face {
             DrawableKind::Particles(particles) => {
-                let mut overrides = model
+                let mut overrides = scene
                     .parts(layer.owner, NodeKind::ParticleOverrides)
-                    .flat_map(|part| model.owners[part].slots.clone());
+                    .flat_map(|part| scene.owners[part].slots.clone());
                 return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
             }
             &DrawableKind::Texture(texture) => self.texture_plays(texture) && self.layers[index].sprite.is_moving(),
-            &DrawableKind::Shader(shader) => model.shaders[shader].reads.time,
-            DrawableKind::Text(text) => (text.first_slot..model.owners[layer.owner].slots.end).any(|slot| varies[slot]),
+            &DrawableKind::Shader(shader) => scene.shaders[shader].reads.time,
+            DrawableKind::Text(text) => (text.first_slot..scene.owners[layer.owner].slots.end).any(|slot| varies[slot]),
             DrawableKind::Flat | DrawableKind::Behind => false,
         };
-        let plays = plays || layer.chain.is_some_and(|chain| self.chain_changes(&model.chains[chain], varies));
+        let plays = plays || layer.chain.is_some_and(|chain| self.chain_changes(&scene.chains[chain], varies));
         let (fades, recolours) = (
             either(Field::Alpha, surface.alpha),
             varies[layer.slot(Field::Color)] || either(Field::Brightness, surface.brightness),

@@ -79,7 +79,7 @@ impl Shader {
 
 impl SceneState {
     pub(super) fn shader_inputs(&self, shader: usize, fills: bool) -> ShaderInputs {
-        let (reads, mut hasher) = (&self.model.shaders[shader].reads, DefaultHasher::new());
+        let (reads, mut hasher) = (&self.scene.shaders[shader].reads, DefaultHasher::new());
         reads
             .properties
             .iter()
@@ -99,7 +99,7 @@ impl SceneState {
     /// An option that is no number counts as its place in the list.
     pub(super) fn property_numbers(&self, index: usize) -> Vec4 {
         let value = &self.properties()[index];
-        let place = || match &self.model.properties.list()[index].kind {
+        let place = || match &self.scene.properties.list()[index].kind {
             Kind::Combo(options) => options.iter().position(|(_, option)| option == value),
             _ => None,
         };

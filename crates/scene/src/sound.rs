@@ -71,7 +71,7 @@ impl SoundLayer {
 
 impl SceneState {
     pub fn takes(&self) -> impl Iterator<Item = SoundInstance<'_>> {
-        self.model.sounds.iter().filter_map(|sound| {
+        self.scene.sounds.iter().filter_map(|sound| {
             let SoundState::Playing { take, file, is_paused } = self.layers[sound.layer].sound else { return None };
             let gain = self.drawn(sound.slot(Part::Volume)).x.clamp(0.0, 2.0).powi(2);
             let loops = sound.files.len() == 1 && !self.has_mode(sound, "single") && !self.has_mode(sound, "random");
@@ -87,9 +87,9 @@ impl SceneState {
     }
 
     pub fn end_take(&mut self, id: u64) {
-        let model = self.model.clone();
+        let scene = self.scene.clone();
         let has_it = |state| matches!(state, SoundState::Playing { take, .. } if take == id);
-        let Some(sound) = model.sounds.iter().find(|sound| has_it(self.layers[sound.layer].sound)) else { return };
+        let Some(sound) = scene.sounds.iter().find(|sound| has_it(self.layers[sound.layer].sound)) else { return };
         if self.has_mode(sound, "single") {
             self.layers[sound.layer].sound = SoundState::Stopped;
         } else if self.has_mode(sound, "random") {
@@ -112,11 +112,11 @@ impl SceneState {
 
     /// When a sound next starts or changes its volume by itself, in elapsed seconds.
     pub fn next_sound_change(&self) -> Option<f64> {
-        let model = &self.model;
+        let scene = &self.scene;
         let fades = |sound: &SoundLayer| {
-            let mut tracks = model.owner_of(sound.first_slot).tracks.iter().map(|&track| &model.tracks[track]);
+            let mut tracks = scene.owner_of(sound.first_slot).tracks.iter().map(|&track| &scene.tracks[track]);
             tracks.any(|track| {
-                let runs = self.playhead(track.clock).is_running(&model.tracks[track.clock].timing);
+                let runs = self.playhead(track.clock).is_running(&scene.tracks[track.clock].timing);
                 track.slot == sound.slot(Part::Volume) && track.varies && runs
             })
         };
@@ -125,16 +125,16 @@ impl SceneState {
             SoundState::Playing { is_paused: false, .. } => fades(sound).then_some(self.elapsed),
             _ => None,
         };
-        model.sounds.iter().filter(|_| self.is_audible).filter_map(change).reduce(f64::min)
+        scene.sounds.iter().filter(|_| self.is_audible).filter_map(change).reduce(f64::min)
     }
 
     /// For a sound or a particle layer.
     pub fn transport(&mut self, layer: usize, order: PlaybackCommand) {
-        let model = self.model.clone();
-        let Some(sound) = model.sounds.iter().find(|sound| sound.layer == layer) else {
+        let scene = self.scene.clone();
+        let Some(sound) = scene.sounds.iter().find(|sound| sound.layer == layer) else {
             return self.steer_particles(layer, order);
         };
-        let (state, is_destroyed) = (&mut self.layers[layer].sound, model.layers[layer].is_destroyed);
+        let (state, is_destroyed) = (&mut self.layers[layer].sound, scene.layers[layer].is_destroyed);
         match (order, &mut *state) {
             (PlaybackCommand::Stop, _) => *state = SoundState::Stopped,
             (_, SoundState::Playing { is_paused, .. }) => *is_paused = order == PlaybackCommand::Pause,
@@ -148,7 +148,7 @@ impl SceneState {
     }
 
     pub(super) fn start_sounds(&mut self, is_wanted: impl Fn(usize) -> bool) {
-        for sound in self.model.clone().sounds.iter().filter(|sound| is_wanted(sound.layer)) {
+        for sound in self.scene.clone().sounds.iter().filter(|sound| is_wanted(sound.layer)) {
             if !self.slots.flag(sound.slot(Part::StartsSilent)) {
                 self.begin_take(sound);
             }
@@ -157,11 +157,11 @@ impl SceneState {
 
     /// `delta` scene seconds have just elapsed.
     pub(super) fn end_rests(&mut self, delta: f64) {
-        for index in 0..self.model.sounds.len() {
-            match &mut self.layers[self.model.sounds[index].layer].sound {
+        for index in 0..self.scene.sounds.len() {
+            match &mut self.layers[self.scene.sounds[index].layer].sound {
                 SoundState::Resting(until) if !self.is_audible => *until += delta,
                 SoundState::Resting(until) if *until <= self.elapsed + 1e-9 => {
-                    self.begin_take(&self.model.sounds[index].clone());
+                    self.begin_take(&self.scene.sounds[index].clone());
                 }
                 _ => {}
             }

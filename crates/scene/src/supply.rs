@@ -56,7 +56,7 @@ pub enum Matrix {
 
 impl UniformSource {
     /// `None` for a name that is not built in.
-    pub fn built_in(name: &str, inputs: &[Input; SLOTS], model: &Scene) -> Option<Self> {
+    pub fn built_in(name: &str, inputs: &[Input; SLOTS], scene: &Scene) -> Option<Self> {
         if let Some((count, is_left)) = spectrum_named(name) {
             return Some(Self::Spectrum(if is_left { Side::Left } else { Side::Right }, count));
         }
@@ -75,13 +75,13 @@ impl UniformSource {
             "Color" | "Color4" => Self::Tint,
             "Alpha" => Self::Alpha,
             "TextureReductionScale" | "Brightness" | "UserAlpha" => Self::Fixed(Vec4::ONE),
-            "EyePosition" => fixed((model.size.unwrap_or(Vec2::ONE) / 2.0).extend(2000.0)),
+            "EyePosition" => fixed((scene.size.unwrap_or(Vec2::ONE) / 2.0).extend(2000.0)),
             "ViewRight" => fixed(glam::Vec3::X),
             "ViewUp" => fixed(glam::Vec3::Y),
             "ViewForward" => fixed(glam::Vec3::NEG_Z),
             "LightAmbientColor" => Self::Slot(Setting::AmbientColor.slot()),
             "LightSkylightColor" => Self::Slot(Setting::SkylightColor.slot()),
-            _ => return Self::of_matrix(name).or_else(|| Self::of_texture(name, inputs, model)),
+            _ => return Self::of_matrix(name).or_else(|| Self::of_texture(name, inputs, scene)),
         })
     }
 
@@ -100,15 +100,15 @@ impl UniformSource {
         Some(Self::Matrix { kind, is_inverse: name.ends_with("Inverse") })
     }
 
-    fn of_texture(name: &str, inputs: &[Input; SLOTS], model: &Scene) -> Option<Self> {
+    fn of_texture(name: &str, inputs: &[Input; SLOTS], scene: &Scene) -> Option<Self> {
         let (slot, aspect) = name.strip_prefix("Texture")?.split_at_checked(1)?;
         let slot: usize = slot.parse().ok()?;
         let texture = if let Input::Texture(texture) = *inputs.get(slot)? { Some(texture) } else { None };
-        let sheet = texture.filter(|&texture| model.textures[texture].is_animated());
+        let sheet = texture.filter(|&texture| scene.textures[texture].is_animated());
         Some(match aspect {
             "Resolution" => match texture {
-                Some(texture) if model.textures[texture].cover.is_some() => Self::CoverResolution(texture),
-                Some(texture) => Self::Fixed(model.textures[texture].resolution()),
+                Some(texture) if scene.textures[texture].cover.is_some() => Self::CoverResolution(texture),
+                Some(texture) => Self::Fixed(scene.textures[texture].resolution()),
                 None => Self::Resolution(slot),
             },
             "Texel" => Self::Texel(slot),
@@ -146,11 +146,11 @@ impl UniformSource {
 
 impl SceneState {
     pub(super) fn rows(&self, pass: &Pass, effect: &Effect, subject: &Subject) -> Vec<Vec4> {
-        let program = &self.model.programs[pass.program];
+        let program = &self.scene.programs[pass.program];
         let mut rows = vec![Vec4::ZERO; program.row_count];
         rows[0] = match pass.inputs[0] {
             // A material's quad leaves out the padding of its texture.
-            Input::Texture(texture) if effect.is_material && !self.model.textures[texture].is_animated() => {
+            Input::Texture(texture) if effect.is_material && !self.scene.textures[texture].is_animated() => {
                 (Vec2::ZERO, self.shared_region(texture).1.matrix2.diagonal()).into()
             }
             _ => Vec4::Z + Vec4::W,
@@ -159,7 +159,7 @@ impl SceneState {
         for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
             rows[uniform.rows.start] = match *supply {
                 UniformSource::Fixed(value) => value,
-                UniformSource::Slot(slot) if matches!(self.model.sites[slot].kind, Kind::Numbers(2..)) => {
+                UniformSource::Slot(slot) if matches!(self.scene.sites[slot].kind, Kind::Numbers(2..)) => {
                     self.drawn(slot)
                 }
                 UniformSource::Slot(slot) => Vec4::splat(self.drawn(slot).x),
@@ -174,7 +174,7 @@ impl SceneState {
                 UniformSource::FrameAxes(texture) => self.shared_region(texture).1.matrix2.to_cols_array().into(),
                 UniformSource::FrameCorner(texture) => point(self.shared_region(texture).1.translation),
                 UniformSource::CoverResolution(texture) => {
-                    let texture = &self.model.textures[texture];
+                    let texture = &self.scene.textures[texture];
                     let cover = texture.cover.and_then(|age| self.covers[age].as_ref());
                     let size = cover.map(|cover| glam::UVec2::from(cover.picture.dimensions()).as_vec2());
                     size.map_or(texture.resolution(), |size| (size, size).into())

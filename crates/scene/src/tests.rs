@@ -9,14 +9,14 @@ pub(super) fn import_with(files: &[(&str, &[u8])], options: &ImportOptions) -> R
     let folder = folder(files);
     Wallpaper::open(folder.path())
         .and_then(|wallpaper| import(wallpaper, options, None))
-        .map(|(model, _)| model)
+        .map(|(scene, _)| scene)
         .map_err(|error| error.to_string())
 }
 
 pub(super) fn world_of(files: &[(&str, &[u8])]) -> SceneState {
-    let model = import_with(files, &ImportOptions::default()).unwrap();
-    let properties = model.properties.values(&Default::default()).0;
-    SceneState::new(model.into(), properties)
+    let scene = import_with(files, &ImportOptions::default()).unwrap();
+    let properties = scene.properties.values(&Default::default()).0;
+    SceneState::new(scene.into(), properties)
 }
 
 pub(super) fn world(objects: Value) -> SceneState {
@@ -79,7 +79,7 @@ fn a_timeline_runs_on_every_kind_of_site() {
     });
     let mut world = world_of(&[("scene.json", file.to_string().as_bytes())]);
     world.tick(0.25, 1.0);
-    let sites: Vec<_> = world.model.tracks.iter().map(|track| world.model.site_name(track.slot)).collect();
+    let sites: Vec<_> = world.scene.tracks.iter().map(|track| world.scene.site_name(track.slot)).collect();
     let expected = [
         "objects/1/alpha",
         "objects/1/effects/0/strength",
@@ -88,8 +88,8 @@ fn a_timeline_runs_on_every_kind_of_site() {
         "general/bloomstrength",
     ];
     assert_eq!(sites, expected);
-    assert!(world.model.tracks.iter().all(|track| (world.slots().numbers(track.slot)[0] - 2.5).abs() < 0.01));
-    assert_eq!(world.model.gaps, ["missing file: effects/shake/effect.json", "missing file: particles/rain.json"]);
+    assert!(world.scene.tracks.iter().all(|track| (world.slots().numbers(track.slot)[0] - 2.5).abs() < 0.01));
+    assert_eq!(world.scene.gaps, ["missing file: effects/shake/effect.json", "missing file: particles/rain.json"]);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn a_timeline_beats_the_user_and_is_never_applied_to_a_boolean() {
 #[test]
 fn a_value_that_is_not_finite_draws_as_authored() {
     let mut world = world(json!([solid(json!({"alpha": 0.5}))]));
-    let slot = world.model.layers[0].slot(Field::Alpha);
+    let slot = world.scene.layers[0].slot(Field::Alpha);
     world.set(slot, SlotValue::Numbers([f32::NAN; 4]));
     assert_eq!((items(&mut world)[0].tint.w, world.not_finite), (0.5, Some(slot)));
 }
@@ -157,7 +157,7 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
         "lights",
         "objects/4 is its own ancestor",
     ];
-    assert_eq!(world.model.gaps, expected);
+    assert_eq!(world.scene.gaps, expected);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_keyframe_in_quotes_is_a_gap() {
     let mut alpha = animated(json!(1), &[(0, 0.0), (30, 1.0)], json!({}));
     alpha["animation"]["c0"][1]["frame"] = "30".into();
     let world = world(json!([solid(json!({"id": 7, "alpha": alpha}))]));
-    assert_eq!(world.model.gaps, ["a keyframe on objects/7/alpha whose frame or value is not a number"]);
+    assert_eq!(world.scene.gaps, ["a keyframe on objects/7/alpha whose frame or value is not a number"]);
 }
 
 #[test]
@@ -192,7 +192,7 @@ fn a_broken_texture_or_one_over_the_budget_fails_by_name() {
 #[test]
 fn the_longest_chain_of_parents_loads_and_one_object_more_is_refused() {
     let chain = |count: i64| scene((0..count).map(|id| json!({"id": id, "parent": (id + 1) % count})).collect());
-    assert_eq!(world_of(&[("scene.json", &chain(20_000))]).model.parents_first.len(), 20_000);
+    assert_eq!(world_of(&[("scene.json", &chain(20_000))]).scene.parents_first.len(), 20_000);
     let refusal = import_with(&[("scene.json", &chain(20_001))], &ImportOptions::default()).unwrap_err();
     assert!(refusal.contains("over the limit of 20000 objects"));
 }

@@ -7,9 +7,9 @@ impl SceneState {
         if !std::mem::take(&mut self.visibility_is_stale) {
             return;
         }
-        let model = self.model.clone();
-        for &index in &model.parents_first {
-            let layer = &model.layers[index];
+        let scene = self.scene.clone();
+        for &index in &scene.parents_first {
+            let layer = &scene.layers[index];
             let visible = !layer.is_destroyed
                 && self.slots.flag(layer.slot(Field::Visible))
                 && layer.parent.is_none_or(|parent| self.layers[parent].visible);
@@ -19,21 +19,21 @@ impl SceneState {
         }
 
         self.texture_clocks.iter_mut().for_each(|clock| clock.in_use = false);
-        let mut drawn: Vec<_> = (0..model.layers.len()).filter(|&index| self.layers[index].visible).collect();
+        let mut drawn: Vec<_> = (0..scene.layers.len()).filter(|&index| self.layers[index].visible).collect();
         self.draws_spectrum = false;
-        while let Some(layer) = drawn.pop().map(|index| &model.layers[index]) {
+        while let Some(layer) = drawn.pop().map(|index| &scene.layers[index]) {
             let passes: Vec<_> =
-                layer.chain.iter().flat_map(|&chain| self.active_passes(&model.chains[chain])).collect();
+                layer.chain.iter().flat_map(|&chain| self.active_passes(&scene.chains[chain])).collect();
             self.draws_spectrum |= passes.iter().flat_map(|pass| &pass.supplies).any(|supply| supply.is_spectrum())
                 || match layer.face() {
-                    Some(DrawableKind::Particles(particles)) => particles.listens(&model),
-                    Some(&DrawableKind::Shader(shader)) => model.shaders[shader].reads.spectrum,
+                    Some(DrawableKind::Particles(particles)) => particles.listens(&scene),
+                    Some(&DrawableKind::Shader(shader)) => scene.shaders[shader].reads.spectrum,
                     _ => false,
                 };
             let inputs = passes.iter().flat_map(|pass| pass.inputs);
             for input in inputs.chain(layer.texture().map(Input::Texture)) {
                 match input {
-                    Input::Texture(texture) => self.texture_clocks[texture].in_use = model.textures[texture].changes(),
+                    Input::Texture(texture) => self.texture_clocks[texture].in_use = scene.textures[texture].changes(),
                     Input::Layer(source) => {
                         drawn.extend((!self.layers[source].is_drawn()).then_some(source));
                         self.layers[source].is_read = true;

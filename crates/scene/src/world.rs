@@ -16,7 +16,7 @@ use crate::properties::PropertyValue;
 
 #[derive(Debug, Clone, Default)]
 pub struct SceneState {
-    pub model: Arc<Scene>,
+    pub scene: Arc<Scene>,
     pub clock: SceneClock,
     /// Scene seconds since the start. Unlike the clock, it never wraps.
     pub elapsed: f64,
@@ -115,14 +115,14 @@ impl LayerState {
 }
 
 impl SceneState {
-    pub fn new(model: Arc<Scene>, properties: Vec<PropertyValue>) -> Self {
-        Self::prepared_by(model, properties, |_| {})
+    pub fn new(scene: Arc<Scene>, properties: Vec<PropertyValue>) -> Self {
+        Self::prepared_by(scene, properties, |_| {})
     }
 
     /// `prepare` sees the authored and the user's values, before any timeline or particle has run.
-    pub fn prepared_by(model: Arc<Scene>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
+    pub fn prepared_by(scene: Arc<Scene>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
         let luck = Random::new(RandomState::new().hash_one(()) as u32);
-        let mut world = Self { visibility_is_stale: true, model, properties, luck, ..Self::default() };
+        let mut world = Self { visibility_is_stale: true, scene, properties, luck, ..Self::default() };
         world.grow();
         world.apply_bindings(|_, _| true);
         world.start_sounds(|_| true);
@@ -139,15 +139,15 @@ impl SceneState {
         self.parallax = old.parallax;
         self.revision += 1;
         // Scripts start afresh, and expect the timelines to as well.
-        if !self.model.scripts.is_empty() {
+        if !self.scene.scripts.is_empty() {
             return;
         }
-        let site = |model: &Scene, track: usize| model.site_name(model.tracks[track].slot);
+        let site = |scene: &Scene, track: usize| scene.site_name(scene.tracks[track].slot);
         let old_tracks: std::collections::HashMap<_, _> =
-            (0..old.tracks.len()).map(|track| (site(&old.model, track), track)).collect();
-        for (index, track) in self.model.tracks.iter().enumerate() {
-            let Some(&old_index) = old_tracks.get(&site(&self.model, index)) else { continue };
-            let old_track = &old.model.tracks[old_index];
+            (0..old.tracks.len()).map(|track| (site(&old.scene, track), track)).collect();
+        for (index, track) in self.scene.tracks.iter().enumerate() {
+            let Some(&old_index) = old_tracks.get(&site(&self.scene, index)) else { continue };
+            let old_track = &old.scene.tracks[old_index];
             let shape = |track: &Track| (track.timing.duration, track.timing.mode, track.starts_paused);
             if shape(track) == shape(old_track) {
                 self.tracks[index].playhead = old.tracks[old_index].playhead;
@@ -190,7 +190,7 @@ impl SceneState {
     pub fn leap(&mut self, seconds: f64) {
         self.clock.leap(seconds);
         self.elapsed += seconds;
-        for (track, state) in self.model.tracks.iter().zip(&mut self.tracks).filter(|(track, _)| track.leads) {
+        for (track, state) in self.scene.tracks.iter().zip(&mut self.tracks).filter(|(track, _)| track.leads) {
             state.playhead.leap(&track.timing, seconds);
         }
     }
@@ -198,16 +198,16 @@ impl SceneState {
     fn advance(&mut self, delta: f64) {
         self.elapsed += delta;
         self.refresh_visibility();
-        let model = &*self.model;
+        let scene = &*self.scene;
         self.frames = self.frames.wrapping_add(1);
-        self.revision += u64::from(model.traits.follows_time || model.shaders.iter().any(|shader| shader.reads.time));
-        for (index, (track, state)) in model.tracks.iter().zip(&mut self.tracks).enumerate() {
+        self.revision += u64::from(scene.traits.follows_time || scene.shaders.iter().any(|shader| shader.reads.time));
+        for (index, (track, state)) in scene.tracks.iter().zip(&mut self.tracks).enumerate() {
             if track.leads {
                 let fire = |event| self.fired.push(Fired { track: index, event });
                 state.playhead.advance(&track.timing, delta as f32, fire);
             }
         }
-        for (index, (texture, clock)) in model.textures.iter().zip(&mut self.texture_clocks).enumerate() {
+        for (index, (texture, clock)) in scene.textures.iter().zip(&mut self.texture_clocks).enumerate() {
             let before = (clock.sheet.frame(), clock.movie.index());
             match texture.data {
                 _ if !clock.in_use => {}
@@ -223,9 +223,9 @@ impl SceneState {
             self.revision += u64::from(before != (clock.sheet.frame(), clock.movie.index()));
         }
         // Only a script can switch an override on.
-        for (layer, state) in model.layers.iter().zip(&mut self.layers).filter(|_| !model.scripts.is_empty()) {
+        for (layer, state) in scene.layers.iter().zip(&mut self.layers).filter(|_| !scene.scripts.is_empty()) {
             if let (Some(before), Some(texture)) = (state.sprite.clock(), layer.texture()) {
-                state.sprite.step(&model.textures[texture].durations, delta as f32);
+                state.sprite.step(&scene.textures[texture].durations, delta as f32);
                 self.revision += u64::from(state.sprite.clock().is_some_and(|clock| clock.frame() != before.frame()));
             }
         }
@@ -233,10 +233,10 @@ impl SceneState {
 
     /// Moves what depends on the values of this tick.
     fn follow_timelines(&mut self, delta: f32) {
-        let cursor_moved = self.last_cursors != [self.cursor(); 2] && self.model.traits.follows_pointer;
+        let cursor_moved = self.last_cursors != [self.cursor(); 2] && self.scene.traits.follows_pointer;
         (self.last_step, self.last_cursors) = (delta, [self.cursor(), self.last_cursors[0]]);
         self.revision += u64::from(cursor_moved | self.move_camera(delta) | self.step_particles(delta));
-        if self.model.traits.has_feedback {
+        if self.scene.traits.has_feedback {
             self.echo.tick(&mut self.revision);
         }
     }
@@ -244,7 +244,7 @@ impl SceneState {
     fn apply_timelines(&mut self) {
         self.arrived = false;
         let has_been_written = std::mem::take(&mut self.has_been_written);
-        for (index, track) in self.model.tracks.iter().enumerate() {
+        for (index, track) in self.scene.tracks.iter().enumerate() {
             let time = self.tracks[track.clock].playhead.time;
             let state = &mut self.tracks[index];
             // At rest, and no script or property has written over it.
@@ -253,7 +253,7 @@ impl SceneState {
             }
             let mut moving = false;
             if time != state.sampled.0 {
-                let sample = track.timeline.sample(&self.model.tracks[track.clock].timing, time);
+                let sample = track.timeline.sample(&self.scene.tracks[track.clock].timing, time);
                 (state.sampled, moving) = ((time, sample.value), sample.sloped);
             }
             self.arrived |= state.moving && !moving;
@@ -286,7 +286,7 @@ impl SceneState {
         if self.slots.set(slot, value) {
             self.revision += 1;
             self.has_been_written = true;
-            self.visibility_is_stale |= self.model.sites[slot].kind == Kind::Bool;
+            self.visibility_is_stale |= self.scene.sites[slot].kind == Kind::Bool;
             self.not_finite = self.not_finite.or((!is_finite).then_some(slot));
         }
     }
@@ -298,16 +298,16 @@ impl SceneState {
     pub fn set_property(&mut self, index: usize, value: PropertyValue) {
         self.properties[index] = value;
         self.revision += 1;
-        let properties = self.model.properties.clone();
+        let properties = self.scene.properties.clone();
         self.apply_bindings(|_, key| properties.list()[index].key == key);
     }
 
     /// `is_wanted` gets a slot, and the key of its property.
     pub(super) fn apply_bindings(&mut self, is_wanted: impl Fn(SlotId, &str) -> bool) {
-        let model = self.model.clone();
-        for (slot, binding) in model.bindings.iter().filter(|(slot, binding)| is_wanted(*slot, &binding.key)) {
-            let value = model.properties.bound_value(binding, &self.properties);
-            if let Some(value) = value.and_then(|value| model.sites[*slot].kind.convert(&value)) {
+        let scene = self.scene.clone();
+        for (slot, binding) in scene.bindings.iter().filter(|(slot, binding)| is_wanted(*slot, &binding.key)) {
+            let value = scene.properties.bound_value(binding, &self.properties);
+            if let Some(value) = value.and_then(|value| scene.sites[*slot].kind.convert(&value)) {
                 self.set(*slot, value);
             }
         }
@@ -327,7 +327,7 @@ impl SceneState {
     /// The frame on show, for a layer with an animated texture. A script may have set one outside the sheet.
     pub fn frame(&self, layer: usize) -> Option<i32> {
         let texture =
-            self.model.layers[layer].texture().filter(|&texture| self.model.textures[texture].is_animated())?;
+            self.scene.layers[layer].texture().filter(|&texture| self.scene.textures[texture].is_animated())?;
         Some(self.layers[layer].sprite.clock().unwrap_or_else(|| self.shared_clock(texture)).frame())
     }
 
@@ -337,7 +337,7 @@ impl SceneState {
 
     /// `change` also gets the shared clock of the layer's texture.
     pub fn override_sprite(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
-        let Some(texture) = self.model.layers[layer].texture() else { return };
+        let Some(texture) = self.scene.layers[layer].texture() else { return };
         let (before, shared) = (self.layers[layer].sprite, self.shared_clock(texture));
         change(&mut self.layers[layer].sprite, shared);
         self.revision += u64::from(before != self.layers[layer].sprite);
@@ -345,14 +345,14 @@ impl SceneState {
 
     /// The page and the place there of a texture's frame on show.
     pub(super) fn shared_region(&self, index: usize) -> (usize, Affine2) {
-        let texture = &self.model.textures[index];
+        let texture = &self.scene.textures[index];
         let own = || texture.region(self.shared_clock(index).index(texture.durations.len()));
         self.live_page(index).map_or_else(own, |page| (page, Affine2::IDENTITY))
     }
 
     fn shared_clock(&self, texture: usize) -> SpriteClock {
         let clock = &self.texture_clocks[texture];
-        match self.model.textures[texture].data {
+        match self.scene.textures[texture].data {
             TextureData::Movie(_) => clock.movie.into(),
             _ => clock.sheet,
         }

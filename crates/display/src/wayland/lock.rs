@@ -9,6 +9,8 @@ use wayland_client::{Connection, QueueHandle};
 use super::{Event, Shell, Unheard};
 
 mod protocol {
+    #[expect(clippy::single_component_path_imports, reason = "the generated code names it through `super`")]
+    use wayland_client;
 
     pub mod __interfaces {
         wayland_scanner::generate_interfaces!("src/wayland/lock.xml");

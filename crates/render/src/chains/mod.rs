@@ -81,8 +81,8 @@ impl Chains {
         self.layers.retain(|chain, _| in_list.contains_key(chain));
         self.bytes = self.layers.values().map(|layer| layer.buffers.bytes()).sum();
         self.scratch.keep_sizes(&self.layers.values().map(|layer| layer.buffers.size()).collect());
-        let model = &frame.art.model;
-        let sources = model.read_layers.iter().filter_map(|&layer| in_list.get(&model.layers[layer].chain?).copied());
+        let scene = &frame.art.scene;
+        let sources = scene.read_layers.iter().filter_map(|&layer| in_list.get(&scene.layers[layer].chain?).copied());
         sources
             .filter(|&index| !frame.list.items[index].reads_scene())
             .try_for_each(|index| self.prepare(encoder, frame, index))
@@ -90,12 +90,12 @@ impl Chains {
 
     /// Runs all of a quad's passes but the last, and makes that ready.
     pub(super) fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame, index: usize) -> Result<()> {
-        let (quad, model) = (&frame.list.items[index], &*frame.art.model);
+        let (quad, scene) = (&frame.list.items[index], &*frame.art.scene);
         let Some(draw) = &quad.effects else { return Ok(()) };
         let mut layer = self.layers.remove(&draw.chain).unwrap_or_default();
         let job = Job {
             frame,
-            chain: &model.chains[draw.chain],
+            chain: &scene.chains[draw.chain],
             placement: Placement::new(frame.view, quad, draw),
             others: &self.layers,
         };
@@ -104,7 +104,7 @@ impl Chains {
 
         let others_take = self.bytes - layer.buffers.bytes();
         let (authored, shown) = job.sizes(quad, draw);
-        if layer.buffers.fit(authored, shown, model.spare_memory.saturating_sub(others_take + self.scratch.bytes())) {
+        if layer.buffers.fit(authored, shown, scene.spare_memory.saturating_sub(others_take + self.scratch.bytes())) {
             layer.filled_from = None;
         }
         let inputs = before.iter().filter_map(|step| job.step(step).pass()).flat_map(|pass| pass.inputs);
@@ -213,7 +213,7 @@ impl<'a> Job<'a> {
 
     fn source(&self, input: Input) -> Option<&'a Layer> {
         let Input::Layer(layer) = input else { return None };
-        self.others.get(&self.frame.art.model.layers[layer].chain?)
+        self.others.get(&self.frame.art.scene.layers[layer].chain?)
     }
 }
 
@@ -300,7 +300,7 @@ impl Layer {
                 self.buffers.get(art, encoder, job.chain, Key::Own(step.effect, buffer))?;
             }
         }
-        let program = &art.model.programs[pass.program];
+        let program = &art.scene.programs[pass.program];
         let mut binding = self.bindings.remove(&(step.effect, step.step)).unwrap_or_default();
         // No texture may be read while it is drawn into.
         let input = |slot| match self.input(job, step, pass, slot) {
@@ -340,9 +340,10 @@ impl Layer {
         pass: &Pass,
         slot: usize,
     ) -> (Option<&'a wgpu::Texture>, Sampling) {
-        let (art, scene) = (job.frame.art, job.frame.below.map(|(sheet, _)| &sheet.texture));
-        let image =
-            |index| (if index == SCENE { scene } else { self.buffers.find(Key::Image(index)) }, job.chain.sampling);
+        let (art, framebuffer) = (job.frame.art, job.frame.below.map(|(sheet, _)| &sheet.texture));
+        let image = |index| {
+            (if index == SCENE { framebuffer } else { self.buffers.find(Key::Image(index)) }, job.chain.sampling)
+        };
         match pass.inputs[slot] {
             Input::Nothing => (None, Sampling::SMOOTH),
             Input::Previous if step.step > 0 => image(self.previous),
@@ -353,12 +354,12 @@ impl Layer {
             }
             Input::Texture(texture) => {
                 let page = step.pages.iter().find(|(known, _)| *known == texture).map_or(0, |&(_, page)| page);
-                (Some(art.textures[texture].page_texture(page)), art.model.textures[texture].sampling)
+                (Some(art.textures[texture].page_texture(page)), art.scene.textures[texture].sampling)
             }
-            Input::Scene => (scene, Sampling::SMOOTH),
+            Input::Scene => (framebuffer, Sampling::SMOOTH),
             input @ Input::Layer(layer) => {
                 let sampling =
-                    art.model.layers[layer].chain.map_or(Sampling::SMOOTH, |chain| art.model.chains[chain].sampling);
+                    art.scene.layers[layer].chain.map_or(Sampling::SMOOTH, |chain| art.scene.chains[chain].sampling);
                 (job.source(input).and_then(|source| source.buffers.find(Key::Image(source.current))), sampling)
             }
         }

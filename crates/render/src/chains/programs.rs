@@ -70,9 +70,9 @@ pub fn texture_format(format: BufferFormat) -> TextureFormat {
 impl GpuProgram {
     /// For every way in which any effect can come to use each. One that the driver refuses costs only its effects.
     /// Those of an earlier edition of the model are `kept` if they still do.
-    pub fn build_all(gpu: &Gpu, model: &Scene, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
-        let mut uses = vec![HashSet::new(); model.programs.len()];
-        for chain in &model.chains {
+    pub fn build_all(gpu: &Gpu, scene: &Scene, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
+        let mut uses = vec![HashSet::new(); scene.programs.len()];
+        for chain in &scene.chains {
             for (index, effect) in chain.effects.iter().enumerate() {
                 let is_closing = index + 1 == chain.effects.len();
                 for pass in effect.passes().filter(|_| !is_closing) {
@@ -92,7 +92,7 @@ impl GpuProgram {
         programs.resize_with(uses.len(), || None);
         let missing: Vec<_> = (0..uses.len()).filter(|&index| programs[index].is_none()).collect();
         let mut built = parallel::map(&missing, |&index| {
-            let (program, uses) = (&model.programs[index], &uses[index]);
+            let (program, uses) = (&scene.programs[index], &uses[index]);
             walld_shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
         })
         .into_iter();

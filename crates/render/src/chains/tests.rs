@@ -28,7 +28,7 @@ fn loaded(objects: Value, effects: &[(&str, &str)], more: &[(&str, &[u8])]) -> (
 
 fn drawn(objects: Value, effects: &[(&str, &str)], more: &[(&str, &[u8])]) -> RgbaImage {
     let mut scene = loaded(objects, effects, more);
-    assert_eq!(scene.0.model().gaps, [""; 0]);
+    assert_eq!(scene.0.scene().gaps, [""; 0]);
     draw(&mut scene, SIZE, Fit::Cover)
 }
 
@@ -156,7 +156,7 @@ fn the_dialect_and_the_stock_headers_compute_what_they_should() {
 fn a_shader_that_fails_costs_only_its_effect() {
     let effects = json!([uses("bad", json!({})), uses("a", json!({})), uses("gone", json!({}))]);
     let mut scene = loaded(red_with(effects), &[("a", ROTATE), ("bad", "void main() { oops; }")], &[]);
-    assert!(scene.0.model().gaps[0].contains("bad.frag:3:") && scene.0.model().gaps.len() == 2);
+    assert!(scene.0.scene().gaps[0].contains("bad.frag:3:") && scene.0.scene().gaps.len() == 2);
     assert_eq!(draw(&mut scene, SIZE, Fit::Cover)[(9, 9)].0, GREEN);
 }
 
@@ -327,13 +327,13 @@ fn a_kept_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_inputs_
     let mut scene =
         loaded(objects, &[("a", ROTATE), ("t", pulse)], &[("materials/s.tex", &sheet(&[RED, BLUE], 0.1).bytes())]);
     let (view, mut canvas) = (
-        Viewport::new(scene.0.picture().size, SIZE, Fit::Cover),
+        Viewport::new(scene.0.draw_list().size, SIZE, Fit::Cover),
         OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap(),
     );
     for tick in 0..10 {
         scene.0.tick(0.05, 0.0);
         let fresh = draw(&mut scene, SIZE, Fit::Cover);
-        canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.picture(), &view, None).unwrap();
+        canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.draw_list(), &view, None).unwrap();
         assert!(canvas.read().unwrap() == fresh, "tick {tick}");
         assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 2500);
     }

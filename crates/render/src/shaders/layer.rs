@@ -64,7 +64,7 @@ impl ShaderLayers {
         for quad in &list.items {
             let Fill::Shader(inputs) = &quad.fill else { continue };
             let uniforms = Uniforms::new(quad, inputs, list, view);
-            let has_buffers = art.model.shaders[inputs.shader].buffer_count() > 0;
+            let has_buffers = art.scene.shaders[inputs.shader].buffer_count() > 0;
             let size = if has_buffers {
                 Vec2::from(uniforms.resolution).round().as_uvec2().max(UVec2::ONE)
             } else {
@@ -95,13 +95,13 @@ impl ShaderLayers {
 impl Layer {
     /// `taken` is the memory of the output's other buffers.
     fn new(art: &GpuResources, index: usize, size: UVec2, properties: &wgpu::Buffer, taken: u64) -> Result<Self> {
-        let (gpu, shader, format) = (&*art.gpu, &art.model.shaders[index], buffer_format(&art.gpu));
+        let (gpu, shader, format) = (&*art.gpu, &art.scene.shaders[index], buffer_format(&art.gpu));
         let (name, limit) = (&shader.passes[0].compiled.name, gpu.largest_side());
         ensure!(size.max_element() <= limit, "{name}: its buffer is over this GPU's limit of {limit} px a side");
         let texel_bytes = 2 * shader.buffer_count() as u64 * u64::from(format.block_copy_size(None).unwrap_or(0));
         let bytes = size.as_u64vec2().element_product() * texel_bytes;
         ensure!(
-            taken + bytes <= art.model.spare_memory,
+            taken + bytes <= art.scene.spare_memory,
             "{name}: its buffers, {} MiB, are over the limit of memory_budget; raise that, or lower resolution_scale",
             bytes.div_ceil(MIB)
         );
@@ -125,7 +125,7 @@ impl Layer {
         parity: usize,
         buffers: [&wgpu::Buffer; 2],
     ) -> wgpu::BindGroup {
-        let channels = art.model.shaders[shader].passes[pass].channels.map(|(channel, sampling)| {
+        let channels = art.scene.shaders[shader].passes[pass].channels.map(|(channel, sampling)| {
             // A buffer that has not run yet in this frame is read as it was in the last.
             let parity = parity ^ usize::from(matches!(channel, Channel::Buffer(source) if source >= pass));
             (whole_view(self.texture(art, shader, channel, parity)), art.gpu.pipeline.bare_sampler(sampling))
@@ -166,7 +166,7 @@ impl Layer {
         inputs: &ShaderInputs,
         mut uniforms: Uniforms,
     ) {
-        let (gpu, shader): (&Gpu, _) = (&art.gpu, &art.model.shaders[inputs.shader]);
+        let (gpu, shader): (&Gpu, _) = (&art.gpu, &art.scene.shaders[inputs.shader]);
         // A redraw for any other cause must not move a paused simulation on.
         let is_due = self
             .last

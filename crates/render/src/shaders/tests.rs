@@ -76,7 +76,7 @@ fn a_shader_layer_lies_among_the_others() {
     // A quarter turn puts the card's left half at the bottom.
     assert_near(frame[(160, 120)], [128, 255, 128, 255]);
     assert_near(frame[(160, 80)], [0, 128, 0, 255]);
-    assert_eq!((scene.0.model().gaps.len(), scene.0.is_animated()), (0, false));
+    assert_eq!((scene.0.scene().gaps.len(), scene.0.is_animated()), (0, false));
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn properties_reach_both_languages() {
     {
         let project = json!({"file": file, "general": {"properties": properties}}).to_string();
         let mut scene = load(&[("project.json", project.as_bytes()), (file, &shader)], "");
-        assert_eq!((draw(&mut scene, SIZE, Fit::Cover)[(9, 9)].0, scene.0.model().gaps.len()), (RED, gaps));
+        assert_eq!((draw(&mut scene, SIZE, Fit::Cover)[(9, 9)].0, scene.0.scene().gaps.len()), (RED, gaps));
         let mut values = scene.0.properties().to_vec();
         values[1] = PropertyValue::Color([0.0, 0.0, 1.0]);
         scene.0.set_properties(&values, 0.0);
@@ -135,7 +135,7 @@ fn a_channel_stands_upright_unless_told_not_to() {
     let mut scene = load(&[("project.json", project), ("a.glsl", &shader), ("a.png", &picture)], "");
     let frame = draw(&mut scene, SIZE, Fit::Cover);
     assert_eq!([(9, 40), (9, 50), (99, 0), (99, 89)].map(|at| frame[at].0), [RED, BLUE, BLUE, RED]);
-    assert_eq!(scene.0.model().gaps, ["project.json: walld.idle must be \"freeze\" or \"fade\""]);
+    assert_eq!(scene.0.scene().gaps, ["project.json: walld.idle must be \"freeze\" or \"fade\""]);
 }
 
 #[test]
@@ -153,15 +153,15 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
     let mut easel =
         OffscreenRenderer::new(&mut artwork, &GPUS, Viewport::new(None, SIZE, Fit::Cover), crate::Reuse::On);
     for _ in 0..10 {
-        easel.draw(instance.picture()).unwrap();
+        easel.draw(instance.draw_list()).unwrap();
         instance.tick(TICK, 0.0);
-        instance.update_picture();
+        instance.update_draw_list();
     }
     let seconds = 1.0 / 60.0 + 10.0 * TICK;
-    assert_near(easel.finish(instance.picture()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
+    assert_near(easel.finish(instance.draw_list()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
 
     let (home, options) = (folder(&files), ImportOptions { memory_budget: 1000, ..Default::default() });
     let (instance, mut artwork) = crate::tests::load_with(home.path(), &options, Default::default(), &GPUS).unwrap();
-    let refusal = artwork.draw_still(&GPUS, instance.picture(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();
+    let refusal = artwork.draw_still(&GPUS, instance.draw_list(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();
     assert!(refusal.to_string().contains("memory_budget"), "{refusal}");
 }

@@ -46,7 +46,7 @@ fn a_tick_of_timelines_and_its_picture_allocate_nothing() {
         let before = ALLOCATIONS.get();
         for _ in 0..ticks {
             instance.tick(1.0 / 30.0, 0.0);
-            assert!(instance.update_picture_exactly());
+            assert!(instance.update_draw_list_exactly());
         }
         ALLOCATIONS.get() - before
     };

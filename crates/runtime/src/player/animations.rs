@@ -30,17 +30,17 @@ pub enum AnimationCall {
 
 impl SceneInstance {
     pub fn animations(&self) -> Vec<AnimationInfo> {
-        let model = self.model();
+        let scene = self.scene();
         let describe = |(index, track): (usize, &walld_scene::Track)| {
-            let (timing, playhead) = (&model.tracks[track.clock].timing, self.world.playhead(track.clock));
+            let (timing, playhead) = (&scene.tracks[track.clock].timing, self.state.playhead(track.clock));
             let mode = match timing.mode {
                 Mode::Single => "single",
                 Mode::Loop => "loop",
                 Mode::Mirror => "mirror",
             };
             AnimationInfo {
-                name: model.track_name(index).into(),
-                site: model.site_name(track.slot),
+                name: scene.track_name(index).into(),
+                site: scene.site_name(track.slot),
                 mode: mode.into(),
                 fps: timing.period.recip(),
                 frames: timing.length,
@@ -49,25 +49,25 @@ impl SceneInstance {
                 playing: playhead.is_playing(),
             }
         };
-        model.tracks.iter().enumerate().map(describe).collect()
+        scene.tracks.iter().enumerate().map(describe).collect()
     }
 
     /// Acts on the clock of every timeline that has this name or site.
     pub fn call_animation(&mut self, name: &str, call: AnimationCall) -> Result<(), String> {
-        let model = self.model().clone();
+        let scene = self.scene().clone();
         let is_named =
-            |&index: &usize| model.track_name(index) == name || model.site_name(model.tracks[index].slot) == name;
-        let clocks: Vec<_> = (0..model.tracks.len()).filter(is_named).map(|index| model.tracks[index].clock).collect();
+            |&index: &usize| scene.track_name(index) == name || scene.site_name(scene.tracks[index].slot) == name;
+        let clocks: Vec<_> = (0..scene.tracks.len()).filter(is_named).map(|index| scene.tracks[index].clock).collect();
         if clocks.is_empty() {
-            let hint = text::suggestion(name, (0..model.tracks.len()).map(|index| model.track_name(index)));
+            let hint = text::suggestion(name, (0..scene.tracks.len()).map(|index| scene.track_name(index)));
             return Err(format!("the scene has no animation \"{name}\" (`wallctl anim list` shows them){hint}"));
         }
         for clock in clocks {
-            self.world.move_playhead(clock, |playhead| match call {
+            self.state.move_playhead(clock, |playhead| match call {
                 AnimationCall::Play => playhead.play(),
                 AnimationCall::Pause => playhead.pause(),
                 AnimationCall::Stop => playhead.stop(),
-                AnimationCall::Seek(frame) => playhead.set_frame(&model.tracks[clock].timing, frame),
+                AnimationCall::Seek(frame) => playhead.set_frame(&scene.tracks[clock].timing, frame),
                 AnimationCall::Rate(rate) => playhead.rate = rate,
             });
         }

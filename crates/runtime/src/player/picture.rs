@@ -14,10 +14,10 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new(world: &mut SceneState) -> Self {
+    pub fn new(state: &mut SceneState) -> Self {
         let mut shown = DrawList::default();
-        world.compose(&mut shown);
-        Self { shown, pixels_per_unit: 1.0, draft: DrawList::default(), composed: world.revision(), lags: false }
+        state.compose(&mut shown);
+        Self { shown, pixels_per_unit: 1.0, draft: DrawList::default(), composed: state.revision(), lags: false }
     }
 
     pub fn lags(&self) -> bool {
@@ -25,12 +25,12 @@ impl Picture {
     }
 
     /// Returns whether `shown` changed. With `exactly`, even a change too small to see is taken.
-    pub fn follow(&mut self, world: &mut SceneState, exactly: bool) -> bool {
-        if world.revision() == self.composed && !self.lags {
+    pub fn follow(&mut self, state: &mut SceneState, exactly: bool) -> bool {
+        if state.revision() == self.composed && !self.lags {
             return false;
         }
-        self.composed = world.revision();
-        world.compose(&mut self.draft);
+        self.composed = state.revision();
+        state.compose(&mut self.draft);
         self.draft.absorb_rounding(&self.shown, self.pixels_per_unit);
         let differs = self.draft != self.shown;
         let changes = differs && (exactly || !self.draft.looks_like(&self.shown, self.pixels_per_unit));

@@ -93,7 +93,7 @@ impl Player {
     }
 
     pub fn timebase(&self) -> Timebase {
-        let clock = &self.instance.world.clock;
+        let clock = &self.instance.state.clock;
         let rate = if self.instance.is_running() { clock.step_for(self.period()) / self.period() } else { 0.0 };
         Timebase { time: clock.time(), since: self.last_tick, rate, pace: self.drive.pace }
     }
@@ -105,11 +105,11 @@ impl Player {
         self.edit(now, |instance| {
             let was_running = instance.is_running();
             instance.set_pace(drive.pace, now);
-            instance.world.clock.set_speed(drive.speed);
-            instance.world.clock.set_paused(drive.paused);
+            instance.state.clock.set_speed(drive.speed);
+            instance.state.clock.set_paused(drive.paused);
             // A resume is immediate, and a scene that stands still has nobody to show an ease to.
             if !was_running || drive.pace.is_down_for_good(now) {
-                instance.world.clock.settle();
+                instance.state.clock.settle();
             }
         });
         self.drive = drive;
@@ -140,7 +140,7 @@ impl Player {
         let replayed = skipped.min(REPLAY_WORK / self.instance.tick_cost());
         if replayed < skipped {
             let seconds = (skipped - replayed) as f64 * self.period();
-            self.instance.world.leap(self.timebase().passed_by(self.last_tick + seconds));
+            self.instance.state.leap(self.timebase().passed_by(self.last_tick + seconds));
             self.last_tick += seconds;
         }
         for _ in 0..replayed {
@@ -161,11 +161,11 @@ impl Player {
         self.last_tick += wall;
         self.instance.tick(wall, self.last_tick);
 
-        let changed = self.instance.update_picture();
+        let changed = self.instance.update_draw_list();
         self.streak = if changed { if slept { 1 } else { self.streak.saturating_add(1) } } else { 0 };
         // While every tick changes the picture, a forecast would only double the work.
         self.planned = if self.streak > 2 { Some(1) } else { self.instance.forecast(self.period(), self.last_tick) };
-        if self.instance.is_running() && !self.instance.world.clock.is_easing() {
+        if self.instance.is_running() && !self.instance.state.clock.is_easing() {
             self.still = self.planned.is_none();
         }
         changed

@@ -63,7 +63,7 @@ fn fade(keys: &[(u32, f32)], options: Value) -> Value {
 }
 
 fn alpha(player: &Player) -> f32 {
-    player.instance().picture().items[0].tint.w
+    player.instance().draw_list().items[0].tint.w
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn a_ramp_wakes_a_scene_only_for_its_changes() {
         );
         let played = play_until(&mut player, 1e6);
         assert!(played.0.len() == frames && played.1 <= most_wake_ups, "{played:?}");
-        assert!((player.edit(1e6, |instance| instance.world().clock.time()) - 10.25).abs() < 0.02);
+        assert!((player.edit(1e6, |instance| instance.state().clock.time()) - 10.25).abs() < 0.02);
     }
 }
 
@@ -186,7 +186,7 @@ fn only_time_past_the_planned_wake_up_counts_as_a_stall() {
     play_until(&mut player, 0.1);
     let planned = player.deadline().unwrap();
     player.run(planned + 30.0);
-    assert!((player.instance().world().clock.time() - (planned - 1.0 / 30.0 + 0.25)).abs() < 1e-6);
+    assert!((player.instance().state().clock.time() - (planned - 1.0 / 30.0 + 0.25)).abs() < 1e-6);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_command_after_a_week_of_sleep_finds_the_clocks_in_step() {
     )]));
     play_until(&mut player, 1.0);
     let (time, frame) =
-        player.edit(604_803.0, |instance| (instance.world().clock.time(), instance.animations()[0].frame));
+        player.edit(604_803.0, |instance| (instance.state().clock.time(), instance.animations()[0].frame));
     assert!((time - 172_803.0).abs() < 0.1, "{time}");
     assert!((frame - 30.0).abs() < 5.0, "{frame}");
 }
@@ -269,15 +269,15 @@ proptest! {
         for tick in 1..=400 {
             let now = f64::from(tick) / 30.0;
             steady.tick(1.0 / 30.0, now);
-            steady.update_picture();
+            steady.update_draw_list();
             sleeper.run(now);
             prop_assert_eq!(sleeper.instance_mut().take_events(), steady.take_events());
-            prop_assert!(sleeper.instance().picture().looks_like(steady.picture(), 1.0), "tick {}", tick);
+            prop_assert!(sleeper.instance().draw_list().looks_like(steady.draw_list(), 1.0), "tick {}", tick);
         }
         sleeper.catch_up(400.0 / 30.0);
         prop_assert_eq!(sleeper.instance().animations(), steady.animations());
-        for track in &steady.model().tracks {
-            prop_assert_eq!(sleeper.instance().world().slots().numbers(track.slot), steady.world().slots().numbers(track.slot));
+        for track in &steady.scene().tracks {
+            prop_assert_eq!(sleeper.instance().state().slots().numbers(track.slot), steady.state().slots().numbers(track.slot));
         }
     }
 }

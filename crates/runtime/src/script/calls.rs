@@ -23,7 +23,7 @@ impl Scripts {
     pub(super) fn call_with_value(&mut self, id: ScriptId, name: &'static str, first: Option<Value>, limit: Duration) {
         if self.has_callback(id, name) {
             self.host.caller = id;
-            let slot = self.host.world.model.scripts[id].slot;
+            let slot = self.host.state.scene.scripts[id].slot;
             let arguments = match first {
                 Some(first) => [first, self.host.read(slot)],
                 None => [self.host.read(slot), Value::Nil],
@@ -50,7 +50,7 @@ impl Scripts {
         let Some(engine) = self.engines[script.engine].as_mut().filter(|_| !script.is_stopped) else { return };
         let (is_body, name) =
             (matches!(job, Job::Load), if let Job::Callback(name, _) = job { Some(name) } else { None });
-        let before = (self.host.world.revision(), self.host.tasks.revision());
+        let before = (self.host.state.revision(), self.host.tasks.revision());
         self.host.caller = id;
         match engine.run(&mut self.host, job, limit) {
             Ok(Value::Nil) => {}
@@ -61,7 +61,7 @@ impl Scripts {
             }
             Err(Fault::Overrun(message) | Fault::Error(message)) => self.stop(id, &message),
         }
-        if (self.host.world.revision(), self.host.tasks.revision()) != before {
+        if (self.host.state.revision(), self.host.tasks.revision()) != before {
             self.scripts[id].last_change = Some(self.now);
         }
         // A Lua script may set or clear its `update` at any time.

@@ -33,17 +33,17 @@ impl Cursor {
         &mut self,
         event: PointerEvent,
         pointer: &mut Pointer,
-        world: &mut SceneState,
+        state: &mut SceneState,
     ) -> Vec<(usize, &'static str)> {
         let mut calls = Vec::new();
         let mut tell = |layers: &[usize], name| calls.extend(layers.iter().map(|&layer| (layer, name)));
         if let PointerEvent::Moved { point, pixel } = event {
-            (pointer.world, pointer.screen) = (world.unproject(point), pixel);
+            (pointer.state, pointer.screen) = (state.unproject(point), pixel);
         }
-        let is_there = |&layer: &usize| !world.model.layers[layer].is_destroyed;
+        let is_there = |&layer: &usize| !state.scene.layers[layer].is_destroyed;
         self.hovered.retain(is_there);
         self.pressed.retain(is_there);
-        let hit = if event == PointerEvent::Left { Vec::new() } else { hit_layers(world, pointer.world) };
+        let hit = if event == PointerEvent::Left { Vec::new() } else { hit_layers(state, pointer.state) };
         // During a drag, only the layers that were pressed hear anything.
         if self.pressed.is_empty() || event == PointerEvent::Left {
             tell(&without(&self.hovered, &hit), "cursorLeave");
@@ -68,24 +68,24 @@ impl Cursor {
 }
 
 /// The argument of a cursor callback.
-pub fn describe(world: &SceneState, layer: usize, pointer: &Pointer) -> Value {
+pub fn describe(state: &SceneState, layer: usize, pointer: &Pointer) -> Value {
     let position = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
-    let local = world.locate(layer, pointer.world).0;
+    let local = state.locate(layer, pointer.state).0;
     Value::record([
-        ("worldPosition", position(pointer.world)),
+        ("worldPosition", position(pointer.state)),
         ("localPosition", position(local)),
         ("button", Value::Whole(0)),
     ])
 }
 
-fn hit_layers(world: &mut SceneState, point: Vec2) -> Vec<usize> {
-    world.place_layers();
+fn hit_layers(state: &mut SceneState, point: Vec2) -> Vec<usize> {
+    state.place_layers();
     let mut hit = Vec::new();
-    for &index in world.model.draw_order.iter().rev() {
-        let is = |field| world.slots().flag(world.model.layers[index].slot(field));
-        if is(Field::Solid) && world.locate(index, point).1 {
+    for &index in state.scene.draw_order.iter().rev() {
+        let is = |field| state.slots().flag(state.scene.layers[index].slot(field));
+        if is(Field::Solid) && state.locate(index, point).1 {
             hit.push(index);
-            if is(Field::DisablePropagation) && world.is_visible(index) {
+            if is(Field::DisablePropagation) && state.is_visible(index) {
                 break;
             }
         }

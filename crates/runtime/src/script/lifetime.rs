@@ -16,14 +16,14 @@ const LONGEST_START: Duration = Duration::from_secs(20);
 impl Scripts {
     /// Runs every body, then every `init`, then `applyUserProperties`, then `applyGeneralSettings`.
     pub(super) fn start(&mut self, ids: &[ScriptId], began: Instant) {
-        let model = self.host.world.model.clone();
-        for (id, attachment) in model.scripts.iter().enumerate().skip(self.scripts.len()) {
+        let scene = self.host.state.scene.clone();
+        for (id, attachment) in scene.scripts.iter().enumerate().skip(self.scripts.len()) {
             let engine = attachment.scene_script.is_some().into();
             self.scripts.push(Script { is_stopped: true, engine, ..Script::default() });
-            self.by_owner.entry(model.sites[attachment.slot].owner).or_default().push(id);
+            self.by_owner.entry(scene.sites[attachment.slot].owner).or_default().push(id);
         }
         // A new layer would have to copy the model while this holds it.
-        drop(model);
+        drop(scene);
         ids.iter().for_each(|&id| self.scripts[id] = Script { engine: self.scripts[id].engine, ..Script::default() });
 
         let (properties, settings) =
@@ -64,11 +64,11 @@ impl Scripts {
         // A `destroy` may make and doom more, so this does not go on until none is left.
         for _ in 0..limits::OBJECTS {
             let Some(layer) = self.host.doomed.pop_first() else { break };
-            let model = &self.host.world.model;
-            if model.layers[layer].is_destroyed {
+            let scene = &self.host.state.scene;
+            if scene.layers[layer].is_destroyed {
                 continue;
             }
-            let is_own = |&id: &ScriptId| model.owner_of(model.scripts[id].slot).layer == Some(layer);
+            let is_own = |&id: &ScriptId| scene.owner_of(scene.scripts[id].slot).layer == Some(layer);
             let ids: Vec<_> = (0..self.scripts.len()).filter(is_own).collect();
             for &id in &ids {
                 self.call(id, "destroy", Value::Nil, limits::SCRIPT_CALLBACK);
@@ -76,10 +76,10 @@ impl Scripts {
             ids.into_iter().for_each(|id| self.unload(id));
 
             let host = &mut *self.host;
-            let layers = host.world.model.layers.iter().enumerate();
+            let layers = host.state.scene.layers.iter().enumerate();
             host.doomed.extend(layers.filter(|(_, child)| child.parent == Some(layer)).map(|(index, _)| index));
             host.doomed.remove(&layer);
-            host.editor.destroy_layer(&mut host.world, layer);
+            host.editor.destroy_layer(&mut host.state, layer);
         }
     }
 
@@ -88,7 +88,7 @@ impl Scripts {
         self.scripts[id] = Script { is_stopped: true, engine, ..Script::default() };
         let tasks = self.host.tasks.cancel_all_of(id);
         self.host.listeners.remove(&id);
-        self.host.world.scripts_listen = !self.host.listeners.is_empty();
+        self.host.state.scripts_listen = !self.host.listeners.is_empty();
         self.engines[engine].iter_mut().for_each(|engine| engine.unload(id, &tasks));
     }
 
@@ -109,7 +109,7 @@ impl Scripts {
     fn run_body(&mut self, id: ScriptId) {
         let (engine, seed) = (&mut self.engines[self.scripts[id].engine], (!self.is_live).then_some(0));
         if engine.is_none() {
-            let started: anyhow::Result<Box<dyn super::Engine>> = match self.host.world.model.scripts[id].scene_script {
+            let started: anyhow::Result<Box<dyn super::Engine>> = match self.host.state.scene.scripts[id].scene_script {
                 Some(_) => JsEngine::new(seed).map(|js| Box::new(js) as _).map_err(Into::into),
                 None => LuaEngine::new(self.host.editor.package().clone(), seed)
                     .map(|lua| Box::new(lua) as _)

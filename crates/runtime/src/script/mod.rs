@@ -103,18 +103,18 @@ pub struct Scripts {
 
 impl Scripts {
     pub fn load(
-        world: &mut SceneState,
+        state: &mut SceneState,
         editor: RuntimeImporter,
         ScriptEnvironment { screen, is_live, storage }: ScriptEnvironment,
     ) -> Self {
         let mut host = Box::new(Host::new(editor, storage.map(Storage::at).unwrap_or_default()));
         (host.screen, host.frametime) = (screen, SHORTEST_FRAME);
-        (host.pointer.screen, host.pointer.world) = (screen / 2.0, world.model.size.unwrap_or(screen) / 2.0);
+        (host.pointer.screen, host.pointer.state) = (screen / 2.0, state.scene.size.unwrap_or(screen) / 2.0);
         let (mut scripts, ids) = (
             Self { host, is_live, last_poll: f64::MIN, ..Self::default() },
-            Vec::from_iter(0..world.model.scripts.len()),
+            Vec::from_iter(0..state.scene.scripts.len()),
         );
-        scripts.with_world(world, |scripts| {
+        scripts.with_world(state, |scripts| {
             scripts.start(&ids, Instant::now());
             scripts.remove_doomed();
         });
@@ -173,14 +173,14 @@ impl Scripts {
     }
 
     /// The part of a tick before the world's. `changed` lists the user properties that have.
-    pub fn begin_tick(&mut self, world: &mut SceneState, now: f64, is_playing: bool, changed: &[usize]) {
+    pub fn begin_tick(&mut self, state: &mut SceneState, now: f64, is_playing: bool, changed: &[usize]) {
         (self.now, self.is_playing) = (now, is_playing);
-        self.host.tasks.begin_tick(world, now, is_playing);
+        self.host.tasks.begin_tick(state, now, is_playing);
         let media_changes = if is_playing { self.media.take_changes(now, self.follows_position) } else { Vec::new() };
         if !self.resized && self.pointer_events.is_empty() && changed.is_empty() && media_changes.is_empty() {
             return;
         }
-        self.with_world(world, |scripts| {
+        self.with_world(state, |scripts| {
             if std::mem::take(&mut scripts.resized) {
                 let screen = Value::vector(&scripts.host.screen.to_array());
                 scripts.tell_all("resizeScreen", &screen);
@@ -198,9 +198,9 @@ impl Scripts {
 
     /// The part of a tick after the world's, which took `delta` scene seconds.
     /// Returns whether a tween completed.
-    pub fn end_tick(&mut self, world: &mut SceneState, delta: f64) -> bool {
+    pub fn end_tick(&mut self, state: &mut SceneState, delta: f64) -> bool {
         let mut completed = false;
-        self.with_world(world, |scripts| {
+        self.with_world(state, |scripts| {
             scripts.host.frametime = delta.max(SHORTEST_FRAME);
             scripts.tell_events();
             scripts.refill_audio_buffers();
@@ -212,33 +212,33 @@ impl Scripts {
         completed
     }
 
-    pub fn destroy(&mut self, world: &mut SceneState) {
-        self.with_world(world, |scripts| scripts.tell_all("destroy", &Value::Nil));
+    pub fn destroy(&mut self, state: &mut SceneState) {
+        self.with_world(state, |scripts| scripts.tell_all("destroy", &Value::Nil));
     }
 
-    fn with_world(&mut self, world: &mut SceneState, run: impl FnOnce(&mut Self)) {
-        std::mem::swap(world, &mut self.host.world);
+    fn with_world(&mut self, state: &mut SceneState, run: impl FnOnce(&mut Self)) {
+        std::mem::swap(state, &mut self.host.state);
         run(self);
-        std::mem::swap(world, &mut self.host.world);
+        std::mem::swap(state, &mut self.host.state);
     }
 
     fn user_properties(&self, only: Option<&[usize]>) -> Value {
         let host = &self.host;
         host.user_properties(
-            (0..host.world.properties().len()).filter(|index| only.is_none_or(|only| only.contains(index))),
+            (0..host.state.properties().len()).filter(|index| only.is_none_or(|only| only.contains(index))),
         )
     }
 
     fn configure_all(&mut self) {
         for id in 0..self.scripts.len() {
-            if self.host.world.model.scripts[id].properties.iter().any(|(_, bound)| bound.user.is_some()) {
+            if self.host.state.scene.scripts[id].properties.iter().any(|(_, bound)| bound.user.is_some()) {
                 self.run(id, Job::Configure, limits::SCRIPT_CALLBACK, None);
             }
         }
     }
 
     fn refill_audio_buffers(&mut self) {
-        let was_sounding = std::mem::replace(&mut self.is_sounding, !self.host.world.spectrum().is_at_rest());
+        let was_sounding = std::mem::replace(&mut self.is_sounding, !self.host.state.spectrum().is_at_rest());
         if was_sounding || self.is_sounding {
             for id in self.host.listeners.clone() {
                 self.run(id, Job::Refill, limits::SCRIPT_CALLBACK, None);
@@ -249,13 +249,13 @@ impl Scripts {
     }
 
     fn follow_pointer(&mut self, event: PointerEvent) {
-        let calls = self.cursor.follow(event, &mut self.host.pointer, &mut self.host.world);
+        let calls = self.cursor.follow(event, &mut self.host.pointer, &mut self.host.state);
         if !self.is_playing {
             return;
         }
         for (layer, name) in calls {
-            let owner = self.host.world.model.layers[layer].owner;
-            let description = cursor::describe(&self.host.world, layer, &self.host.pointer);
+            let owner = self.host.state.scene.layers[layer].owner;
+            let description = cursor::describe(&self.host.state, layer, &self.host.pointer);
             for script in self.by_owner.get(&owner).cloned().unwrap_or_default() {
                 self.call(script, name, description.clone(), limits::SCRIPT_CALLBACK);
             }
@@ -263,15 +263,15 @@ impl Scripts {
     }
 
     fn tell_events(&mut self) {
-        for fired in self.host.world.fired.clone() {
-            let model = self.host.world.model.clone();
-            let track = &model.tracks[fired.track];
+        for fired in self.host.state.fired.clone() {
+            let scene = self.host.state.scene.clone();
+            let track = &scene.tracks[fired.track];
             let event = &track.timing.events[fired.event];
             let event = Value::record([
                 ("name", Value::Text(event.name.clone())),
                 ("frame", Value::Number(event.frame.into())),
             ]);
-            for script in self.by_owner.get(&model.sites[track.slot].owner).cloned().unwrap_or_default() {
+            for script in self.by_owner.get(&scene.sites[track.slot].owner).cloned().unwrap_or_default() {
                 self.call_with_value(script, "animationEvent", Some(event.clone()), limits::SCRIPT_CALLBACK);
             }
         }
@@ -280,7 +280,7 @@ impl Scripts {
     /// Returns whether a tween completed.
     fn run_tasks(&mut self) -> bool {
         let mut due = std::mem::take(&mut self.due);
-        self.host.tasks.advance(&mut self.host.world, &mut due);
+        self.host.tasks.advance(&mut self.host.state, &mut due);
         let completed = due.iter().any(|task| task.is_last && task.value != Value::Nil);
         for task in due.drain(..) {
             self.run(task.script, Job::Task(task), limits::SCRIPT_CALLBACK, None);

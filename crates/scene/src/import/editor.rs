@@ -58,8 +58,8 @@ impl RuntimeImporter {
         let (mut object, shape) = (Object::read(&source), shape_of(&source));
         let is_vacant = self.vacant.get(&shape).is_some_and(|layers| !layers.is_empty());
         for (what, count, limit) in [
-            ("layers", world.model.draw_order.len(), limits::SCRIPTED_LAYERS),
-            ("different layers ever made", if is_vacant { 0 } else { world.model.layers.len() }, limits::OBJECTS),
+            ("layers", world.scene.draw_order.len(), limits::SCRIPTED_LAYERS),
+            ("different layers ever made", if is_vacant { 0 } else { world.scene.layers.len() }, limits::OBJECTS),
         ] {
             if count >= limit {
                 self.add_gap(world, &format!("createLayer: the count of {what} is over the limit of {limit}"));
@@ -86,11 +86,11 @@ impl RuntimeImporter {
 
     /// Does nothing if that would make the layer its own ancestor.
     pub fn set_parent(&mut self, world: &mut SceneState, index: usize, parent: Option<usize>) -> bool {
-        let layers = &world.model.layers;
+        let layers = &world.scene.layers;
         let is_cycle = std::iter::successors(parent, |&layer| layers[layer].parent).any(|layer| layer == index);
         if !is_cycle && layers[index].parent != parent {
             self.edit(world, |importer| {
-                importer.model.layers[index].parent = parent;
+                importer.scene.layers[index].parent = parent;
                 importer.order_parents_first();
             });
         }
@@ -100,7 +100,7 @@ impl RuntimeImporter {
     pub fn set_font(&mut self, world: &mut SceneState, index: usize, path: &str) {
         self.edit(world, |importer| {
             let font = importer.font(path).map_err(|error| importer.gaps.add(error.to_string())).ok().flatten();
-            let face = importer.model.layers[index].surface.as_mut().map(|surface| &mut surface.face);
+            let face = importer.scene.layers[index].surface.as_mut().map(|surface| &mut surface.face);
             if let (Some(DrawableKind::Text(text)), Some(font)) = (face, font) {
                 text.font = font;
             }
@@ -109,24 +109,24 @@ impl RuntimeImporter {
 
     /// The layer counts as destroyed until it is entered.
     fn import(&mut self, world: &mut SceneState, object: &mut Object, shape: String) -> Option<usize> {
-        let counts = |model: &Scene| [model.sites.len(), model.tracks.len(), model.scripts.len()];
-        let (index, before) = (world.model.layers.len(), counts(&world.model));
+        let counts = |scene: &Scene| [scene.sites.len(), scene.tracks.len(), scene.scripts.len()];
+        let (index, before) = (world.scene.layers.len(), counts(&world.scene));
         let is_whole = self.edit(world, |importer| {
             let ids = &importer.layer_ids;
             let fresh = ids.keys().max().map_or(1, |id| id.saturating_add(1));
             let id = *object.id.insert(object.id.filter(|id| !ids.contains_key(id)).unwrap_or(fresh));
-            let owner = importer.model.owners.len();
+            let owner = importer.scene.owners.len();
             let outcome = importer.add_late_layer(index, object);
             // What a failed layer has left in the lists still needs a layer to belong to.
-            importer.model.layers.resize(index + 1, Layer::new(id, owner, before[0]));
-            importer.model.layers[index].is_destroyed = true;
-            importer.model.parents_first.push(index);
+            importer.scene.layers.resize(index + 1, Layer::new(id, owner, before[0]));
+            importer.scene.layers[index].is_destroyed = true;
+            importer.scene.parents_first.push(index);
             importer.layer_ids.insert(id, index);
             outcome.map_err(|error| importer.gaps.add(format!("createLayer: {error}"))).is_ok()
         });
         world.grow();
         self.sources.push(Value::Null);
-        let after = counts(&world.model);
+        let after = counts(&world.scene);
         let [slots, tracks, scripts] = [0, 1, 2].map(|list| before[list]..after[list]);
         self.made.insert(index, Made { shape, slots, tracks, scripts });
         if !is_whole {
@@ -136,11 +136,11 @@ impl RuntimeImporter {
     }
 
     fn edit<T>(&mut self, world: &mut SceneState, change: impl FnOnce(&mut Importer) -> T) -> T {
-        let model = world.edit_model();
-        std::mem::swap(model, &mut self.importer.model);
+        let scene = world.edit_scene();
+        std::mem::swap(scene, &mut self.importer.scene);
         let outcome = change(&mut self.importer);
-        std::mem::swap(model, &mut self.importer.model);
-        model.gaps = self.importer.gaps.list();
+        std::mem::swap(scene, &mut self.importer.scene);
+        scene.gaps = self.importer.gaps.list();
         outcome
     }
 }
@@ -148,10 +148,10 @@ impl RuntimeImporter {
 impl Importer {
     fn add_late_layer(&mut self, index: usize, object: &Object) -> Result<(), Error> {
         if !self.add_layer(index, object)? {
-            let (slot, size) = (self.model.layers[index].slot(Field::Size), self.model.size.unwrap_or_default());
-            self.model.authored.set(slot, SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
+            let (slot, size) = (self.scene.layers[index].slot(Field::Size), self.scene.size.unwrap_or_default());
+            self.scene.authored.set(slot, SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
         }
-        if self.model.layers[index].chain.is_some() {
+        if self.scene.layers[index].chain.is_some() {
             self.link_layers()?;
         }
         self.cut_stencils()?;
@@ -160,16 +160,16 @@ impl Importer {
 
     /// Gives a destroyed layer the plain values of `object`, and a place in the scene.
     fn enter(&mut self, index: usize, object: &Object, is_reused: bool) {
-        let model = &mut self.model;
-        let layer = &mut model.layers[index];
+        let scene = &mut self.scene;
+        let layer = &mut scene.layers[index];
         (layer.is_destroyed, layer.reuses) = (false, layer.reuses.wrapping_add(is_reused.into()));
         let owner = layer.owner;
-        model.owners[owner].name.clone_from(&object.name);
+        scene.owners[owner].name.clone_from(&object.name);
         for (key, bound) in object.fields() {
-            let Some(slot) = model.find_slot(owner, key) else { continue };
-            model.sites[slot].kind.convert(&bound.value).map(|value| model.authored.set(slot, value));
+            let Some(slot) = scene.find_slot(owner, key) else { continue };
+            scene.sites[slot].kind.convert(&bound.value).map(|value| scene.authored.set(slot, value));
         }
-        model.draw_order.push(index);
+        scene.draw_order.push(index);
         self.find_parent(index, object);
         if object.parent.is_some() {
             self.order_parents_first();

@@ -38,15 +38,15 @@ impl Importer {
         self.add_fields(owner, &EFFECT_FIELDS, &effect.fields);
         let combos = draws_directly.then(|| ("DIRECTDRAW".into(), 1)).into_iter().collect();
         let drawn = self.read_effect(&effect.file, Constants::Own(owner, &effect.passes, &combos))?;
-        for overrides in effect.passes.iter().skip(self.model.owners[owner].parts.len()) {
+        for overrides in effect.passes.iter().skip(self.scene.owners[owner].parts.len()) {
             let part = self.add_pass_part(owner);
             self.add_constants(part, &[], overrides);
         }
-        Ok(drawn.map(|drawn| Effect { visible: Some(self.model.owners[owner].slots.start), ..drawn }))
+        Ok(drawn.map(|drawn| Effect { visible: Some(self.scene.owners[owner].slots.start), ..drawn }))
     }
 
     fn add_pass_part(&mut self, effect: NodeId) -> NodeId {
-        self.add_part(effect, NodeKind::Material, &format!("passes/{}", self.model.owners[effect].parts.len()), "")
+        self.add_part(effect, NodeKind::Material, &format!("passes/{}", self.scene.owners[effect].parts.len()), "")
     }
 
     /// `None`, with a gap, if any of its passes cannot be drawn.
@@ -57,7 +57,7 @@ impl Importer {
             return Err(ErrorKind::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
         }
         let (layer, overrides) = match constants {
-            Constants::Own(owner, overrides, _) => (self.model.owners[owner].layer, overrides),
+            Constants::Own(owner, overrides, _) => (self.scene.owners[owner].layer, overrides),
             Constants::OfScene => (None, &[][..]),
         };
         let combos: Combos = overrides.iter().flat_map(|pass| pass.combos.iter().cloned()).collect();
@@ -92,7 +92,7 @@ impl Importer {
             buffers: file.buffers,
             ..Effect::default()
         });
-        self.model.traits.has_feedback |= effect.as_ref().is_some_and(Effect::has_feedback);
+        self.scene.traits.has_feedback |= effect.as_ref().is_some_and(Effect::has_feedback);
         Ok(effect.filter(|effect| !effect.steps.is_empty()))
     }
 
@@ -107,7 +107,7 @@ impl Importer {
             return self.supplied_pass(&material, Some(Scene::SCENE), around);
         };
         overrides
-            .get(self.model.owners[effect].parts.len())
+            .get(self.scene.owners[effect].parts.len())
             .into_iter()
             .for_each(|overrides| material.overlay(overrides));
         material.combos.extend(combos.clone());
@@ -158,12 +158,12 @@ impl Importer {
         effects.push(Effect::of(closing));
         let blend = if blend_mode.is_some() { Blend::Opaque } else { surface.blend };
         let passes = || effects.iter().flat_map(Effect::passes);
-        let any_says = |word| passes().any(|pass| self.model.programs[pass.program].wgsl[1].contains(word));
+        let any_says = |word| passes().any(|pass| self.scene.programs[pass.program].wgsl[1].contains(word));
         let reads_far = passes().rev().skip(1).any(|pass| pass.inputs.contains(&Input::Scene));
-        self.model.chains.push(EffectChain {
+        self.scene.chains.push(EffectChain {
             can_shrink: !surface.sampling.nearest
                 && !effects.iter().any(Effect::has_feedback)
-                && passes().all(|pass| !self.model.programs[pass.program].reads_pixel_position),
+                && passes().all(|pass| !self.scene.programs[pass.program].reads_pixel_position),
             is_read: false,
             overwrites: blend == Blend::Opaque && !any_says("discard"),
             // A blend mode reads only the pixel that it writes.
@@ -173,14 +173,14 @@ impl Importer {
             blend,
             sampling: surface.sampling,
         });
-        Ok(Some(self.model.chains.len() - 1))
+        Ok(Some(self.scene.chains.len() - 1))
     }
 
     pub(super) fn add_bloom(&mut self) -> Result<(), Error> {
         let surface = Drawable { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Drawable::default() };
         if let Some(effect) = self.read_effect(BLOOM, Constants::OfScene)? {
-            self.model.bloom = self.add_chain(&surface, vec![effect], None)?;
-            self.model.bloom.into_iter().for_each(|chain| self.model.chains[chain].reach = Some(BLOOM_REACH));
+            self.scene.bloom = self.add_chain(&surface, vec![effect], None)?;
+            self.scene.bloom.into_iter().for_each(|chain| self.scene.chains[chain].reach = Some(BLOOM_REACH));
         }
         Ok(())
     }
@@ -188,12 +188,12 @@ impl Importer {
     /// Gives each layer that another reads a chain that keeps its image, and puts those in order.
     pub(super) fn link_layers(&mut self) -> Result<(), Error> {
         let sources = |layer: &crate::Layer| {
-            let effects = layer.chain.iter().flat_map(|&chain| &*self.model.chains[chain].effects);
+            let effects = layer.chain.iter().flat_map(|&chain| &*self.scene.chains[chain].effects);
             let inputs = effects.flat_map(Effect::passes).flat_map(|pass| pass.inputs);
             inputs.filter_map(|input| if let Input::Layer(source) = input { Some(source) } else { None }).collect()
         };
-        let sources: Vec<Vec<_>> = self.model.layers.iter().map(sources).collect();
-        self.model.read_layers.clear();
+        let sources: Vec<Vec<_>> = self.scene.layers.iter().map(sources).collect();
+        self.scene.read_layers.clear();
         // A layer comes off the stack a second time once all that it reads is in the list.
         let mut stack: Vec<_> = sources.iter().flatten().map(|&layer| (layer, false)).collect();
         let mut is_seen = vec![false; sources.len()];
@@ -209,17 +209,17 @@ impl Importer {
     }
 
     fn keep_image(&mut self, index: usize) -> Result<(), Error> {
-        let layer = &self.model.layers[index];
+        let layer = &self.scene.layers[index];
         if let (None, Some(surface)) = (layer.chain, layer.surface.clone()) {
-            self.model.layers[index].chain = self.add_chain(&surface, Vec::new(), None)?;
+            self.scene.layers[index].chain = self.add_chain(&surface, Vec::new(), None)?;
         }
-        match self.model.layers[index].chain {
+        match self.scene.layers[index].chain {
             Some(chain) => {
-                (self.model.chains[chain].always_closes, self.model.chains[chain].is_read) = (true, true);
-                self.model.read_layers.push(index);
+                (self.scene.chains[chain].always_closes, self.scene.chains[chain].is_read) = (true, true);
+                self.scene.read_layers.push(index);
             }
             None => {
-                self.gaps.add(format!("an effect reads objects/{}, which has no image", self.model.layers[index].id))
+                self.gaps.add(format!("an effect reads objects/{}, which has no image", self.scene.layers[index].id))
             }
         }
         Ok(())
@@ -227,14 +227,14 @@ impl Importer {
 
     /// What the chains take on one output, with every layer and effect as the file has it.
     pub(super) fn buffer_bytes(&self) -> u64 {
-        let model = &self.model;
+        let scene = &self.scene;
         let of_layer = |layer: &crate::Layer| {
-            let chain = &model.chains[layer.chain.filter(|_| model.authored.flag(layer.slot(Field::Visible)))?];
-            let stated = Vec2::from_slice(&model.authored.numbers(layer.slot(Field::Size)));
-            let size = whole_pixels(layer.texture().map_or(stated, |texture| model.textures[texture].size));
+            let chain = &scene.chains[layer.chain.filter(|_| scene.authored.flag(layer.slot(Field::Visible)))?];
+            let stated = Vec2::from_slice(&scene.authored.numbers(layer.slot(Field::Size)));
+            let size = whole_pixels(layer.texture().map_or(stated, |texture| scene.textures[texture].size));
             let pixels = |size: UVec2| size.as_u64vec2().element_product();
             let effects =
-                chain.effects.iter().filter(|effect| effect.visible.is_none_or(|slot| model.authored.flag(slot)));
+                chain.effects.iter().filter(|effect| effect.visible.is_none_or(|slot| scene.authored.flag(slot)));
             let buffers = effects.clone().flat_map(|effect| &effect.buffers);
             let images = (effects.count() as u64 - 1).min(2);
             Some(
@@ -242,6 +242,6 @@ impl Importer {
                     + buffers.map(|buffer| buffer.format.texel_bytes() * pixels(buffer.size_for(size))).sum::<u64>(),
             )
         };
-        model.layers.iter().filter_map(of_layer).sum()
+        scene.layers.iter().filter_map(of_layer).sum()
     }
 }

@@ -74,8 +74,8 @@ impl Importer {
     pub(super) fn add_owner(&mut self, kind: NodeKind, layer: Option<usize>, path: String, name: &str) -> NodeId {
         let owner =
             SceneNode { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
-        self.model.owners.push(owner);
-        self.model.owners.len() - 1
+        self.scene.owners.push(owner);
+        self.scene.owners.len() - 1
     }
 
     /// Gives an owner all its slots, with their authored values. Returns the slot of each of `fields`.
@@ -85,26 +85,26 @@ impl Importer {
         standard: &[Standard],
         fields: impl Iterator<Item = (&'f str, &'f BoundValue)>,
     ) -> Vec<SlotId> {
-        let first = self.model.sites.len();
+        let first = self.scene.sites.len();
         for &(key, kind, default) in standard {
-            self.model.sites.push(SlotInfo { owner, key: key.into(), kind, is_angle: key == "angles" });
-            self.model.authored.push(kind.trim([default; 4]));
+            self.scene.sites.push(SlotInfo { owner, key: key.into(), kind, is_angle: key == "angles" });
+            self.scene.authored.push(kind.trim([default; 4]));
         }
         let mut slots = Vec::new();
         for (key, bound) in fields {
             let known = standard.iter().position(|(name, ..)| name.eq_ignore_ascii_case(key));
             let slot = known.map(|index| first + index).unwrap_or_else(|| {
                 let kind = kind_of(key, bound);
-                self.model.sites.push(SlotInfo { owner, key: key.to_owned().into(), kind, is_angle: false });
-                self.model.authored.push([0.0; 4])
+                self.scene.sites.push(SlotInfo { owner, key: key.to_owned().into(), kind, is_angle: false });
+                self.scene.authored.push([0.0; 4])
             });
-            let kind = self.model.sites[slot].kind;
+            let kind = self.scene.sites[slot].kind;
             match kind.convert(&bound.value) {
-                Some(value) => drop(self.model.authored.set(slot, value)),
+                Some(value) => drop(self.scene.authored.set(slot, value)),
                 None if known.is_some() && !bound.value.is_null() => {
                     self.gaps.add(format!(
                         "{} should be {}, not {}",
-                        self.model.site_name(slot),
+                        self.scene.site_name(slot),
                         kind.describe(),
                         bound.value
                     ));
@@ -113,7 +113,7 @@ impl Importer {
             }
             slots.push(slot);
         }
-        self.model.owners[owner].slots = first..self.model.sites.len();
+        self.scene.owners[owner].slots = first..self.scene.sites.len();
         slots
     }
 
@@ -127,15 +127,15 @@ impl Importer {
     /// Attaches a slot's user property, timeline and script.
     pub(super) fn bind(&mut self, slot: SlotId, bound: &BoundValue) -> Option<Link> {
         self.gaps.add_keys("value", &bound.unread);
-        self.model.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
+        self.scene.bindings.extend(bound.user.clone().map(|binding| (slot, binding)));
         let attach = |name, scene_script| ScriptBinding {
             slot,
             name,
             scene_script,
             properties: bound.script_properties.clone(),
         };
-        let scene_script = bound.script.clone().map(|source| attach(self.model.site_name(slot), Some(source)));
-        self.model.scripts.extend(scene_script.into_iter().chain(bound.lua.clone().map(|path| attach(path, None))));
+        let scene_script = bound.script.clone().map(|source| attach(self.scene.site_name(slot), Some(source)));
+        self.scene.scripts.extend(scene_script.into_iter().chain(bound.lua.clone().map(|path| attach(path, None))));
         let animation = bound.animation.as_ref()?;
         let track = self.add_track(slot, animation, bound.value.is_string())?;
         Some((track, animation.parent.clone()?))
@@ -144,7 +144,7 @@ impl Importer {
     fn add_track(&mut self, slot: SlotId, animation: &Animation, authored_as_text: bool) -> Option<usize> {
         self.gaps.add_keys("timeline", &animation.unread);
         if animation.lost_a_key {
-            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.model.site_name(slot)));
+            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.scene.site_name(slot)));
         }
         let mode = match animation.mode.as_str() {
             "single" => Mode::Single,
@@ -153,12 +153,12 @@ impl Importer {
         };
         let events = animation.events.iter().map(|(name, frame)| Event { name: name.clone(), frame: *frame }).collect();
         let Some(timing) = Timing::new(animation.fps, animation.length, mode, events) else {
-            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.model.site_name(slot)));
+            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.scene.site_name(slot)));
             return None;
         };
 
-        let authored = self.model.authored.numbers(slot);
-        let components = if let Kind::Numbers(count) = self.model.sites[slot].kind { count } else { 0 };
+        let authored = self.scene.authored.numbers(slot);
+        let components = if let Kind::Numbers(count) = self.scene.sites[slot].kind { count } else { 0 };
         let wrap_at = animation.wrap_loop.then_some(animation.length as i32);
         let channels = std::array::from_fn(|index| {
             let keyframes = animation.channels[index].as_ref().filter(|_| index < components)?;
@@ -169,9 +169,9 @@ impl Importer {
         });
         let timeline = Timeline { channels, authored };
 
-        let index = self.model.tracks.len();
-        self.model.owners[self.model.sites[slot].owner].tracks.push(index);
-        self.model.tracks.push(Track {
+        let index = self.scene.tracks.len();
+        self.scene.owners[self.scene.sites[slot].owner].tracks.push(index);
+        self.scene.tracks.push(Track {
             slot,
             name: animation.name.clone(),
             is_applied: components > 0,
@@ -187,16 +187,16 @@ impl Importer {
 
     /// Call once an owner has all its tracks.
     pub(super) fn link_tracks(&mut self, owner: NodeId, links: Vec<Link>) {
-        let model = &mut self.model;
-        let tracks = model.owners[owner].tracks.clone();
-        let key = |track: usize| model.sites[model.tracks[track].slot].key.to_ascii_lowercase();
+        let scene = &mut self.scene;
+        let tracks = scene.owners[owner].tracks.clone();
+        let key = |track: usize| scene.sites[scene.tracks[track].slot].key.to_ascii_lowercase();
         let by_key: HashMap<_, _> = tracks.iter().map(|&track| (key(track), track)).collect();
         for (track, parent) in links {
-            model.tracks[track].clock = by_key.get(&parent.to_ascii_lowercase()).copied().unwrap_or(track);
+            scene.tracks[track].clock = by_key.get(&parent.to_ascii_lowercase()).copied().unwrap_or(track);
         }
         for track in tracks {
-            let clock = model.tracks[track].clock;
-            model.tracks[clock].leads = true;
+            let clock = scene.tracks[track].clock;
+            scene.tracks[clock].leads = true;
         }
     }
 }

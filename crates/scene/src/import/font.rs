@@ -18,7 +18,7 @@ impl Importer {
             .filter(|blob| blob.len() <= limits::FONT_BYTES)
             .map(|blob| blob.bytes().in_file(blob.name()))
             .transpose()?;
-        let fonts = self.model.fonts.get_or_insert_with(Fonts::of_system);
+        let fonts = self.scene.fonts.get_or_insert_with(Fonts::of_system);
         let own = bytes.and_then(|bytes| fonts.add(bytes));
         match (&own, blob) {
             (None, Some(_)) => self

@@ -18,17 +18,17 @@ impl Importer {
         self.order_parents_first();
 
         let is_sorted = self.setting("customsortorder") && !self.setting("transparentsorting");
-        let model = &mut self.model;
-        let rank = |index: usize| model.authored.numbers(model.layers[index].slot(Field::SortOrder))[0];
-        let mut order: Vec<_> = (0..model.layers.len()).collect();
+        let scene = &mut self.scene;
+        let rank = |index: usize| scene.authored.numbers(scene.layers[index].slot(Field::SortOrder))[0];
+        let mut order: Vec<_> = (0..scene.layers.len()).collect();
         if is_sorted {
             order.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
         }
-        model.draw_order = order;
+        scene.draw_order = order;
     }
 
     pub(super) fn find_parent(&mut self, index: usize, object: &Object) {
-        let layer = &mut self.model.layers[index];
+        let layer = &mut self.scene.layers[index];
         layer.parent = object.parent.and_then(|id| self.layer_ids.get(&id).copied());
         if let (Some(id), None) = (object.parent, layer.parent) {
             self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
@@ -37,8 +37,8 @@ impl Importer {
 
     /// Cuts any cycle of parents where it closes.
     pub(super) fn order_parents_first(&mut self) {
-        self.model.parents_first.clear();
-        let layers = &mut self.model.layers;
+        self.scene.parents_first.clear();
+        let layers = &mut self.scene.layers;
         let mut visits = vec![Visit::Pending; layers.len()];
         let mut path = Vec::new();
         for start in 0..layers.len() {
@@ -53,7 +53,7 @@ impl Importer {
             }
             for index in path.drain(..).rev() {
                 visits[index] = Visit::Placed;
-                self.model.parents_first.push(index);
+                self.scene.parents_first.push(index);
             }
         }
     }

@@ -31,14 +31,14 @@ impl Importer {
         };
         let standard = [&LAYER_FIELDS, own_fields].concat();
         let mut slots = self.add_slots(owner, &standard, object.fields()).into_iter();
-        let mut layer = Layer::new(id, owner, self.model.owners[owner].slots.start);
+        let mut layer = Layer::new(id, owner, self.scene.owners[owner].slots.start);
         self.note_layer_gaps(object, &standard);
 
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
         let blend_mode = object.field("colorblendmode").and_then(|mode| mode.value.to_number()).unwrap_or(0.0) as i32;
         let mut image = self.read_content(object, &layer, states_size)?;
         if let Some(size) = image.as_ref().and_then(|image| image.size).filter(|_| !states_size) {
-            self.model.authored.set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
+            self.scene.authored.set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
         }
 
         let (mut links, mut effects) = (Vec::new(), Vec::new());
@@ -75,7 +75,7 @@ impl Importer {
                 layer.chain = self.add_chain(surface, effects, blend_mode)?;
             }
         }
-        self.model.layers.push(layer);
+        self.scene.layers.push(layer);
         Ok(is_sized)
     }
 
@@ -102,7 +102,7 @@ impl Importer {
             Content::Shape => {
                 let surface =
                     Drawable { blend: Blend::Additive, starts_clear: true, ..Image::of(DrawableKind::Flat).surface };
-                Some(Image { surface, size: self.model.size.map(|size| Vec2::splat(size.y)), pass: Default::default() })
+                Some(Image { surface, size: self.scene.size.map(|size| Vec2::splat(size.y)), pass: Default::default() })
             }
             Content::Other(kind) => {
                 self.gaps.add(gap_for(kind));
@@ -112,9 +112,9 @@ impl Importer {
     }
 
     pub(super) fn add_part(&mut self, whole: NodeId, kind: NodeKind, path: &str, name: &str) -> NodeId {
-        let (layer, path) = (self.model.owners[whole].layer, format!("{}/{path}", self.model.owners[whole].path));
+        let (layer, path) = (self.scene.owners[whole].layer, format!("{}/{path}", self.scene.owners[whole].path));
         let part = self.add_owner(kind, layer, path, name);
-        self.model.owners[whole].parts.push(part);
+        self.scene.owners[whole].parts.push(part);
         part
     }
 

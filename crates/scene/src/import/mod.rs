@@ -37,6 +37,7 @@ use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::text::Font;
 use super::{Drawable, DrawableKind, Field, NodeKind, Scene, SlotValue};
+use crate::SceneKind;
 use crate::properties::{Properties, PropertyValue, Settings, UserPath};
 
 /// walld's own stand-ins for the files that packages name but do not contain.
@@ -72,7 +73,7 @@ struct Importer {
     assets: Option<Package>,
     extension: Extension,
     options: ImportOptions,
-    model: Scene,
+    scene: Scene,
     properties: Vec<PropertyValue>,
     /// By the key of their property.
     user_paths: HashMap<String, UserPath>,
@@ -110,13 +111,16 @@ pub fn import(
         options: options.clone(),
         properties: properties.values(&options.settings).0,
         user_paths: properties.user_paths(&options.settings),
-        model: Scene {
+        scene: Scene {
             properties: properties.into(),
             idle: project.extension.idle.unwrap_or_default(),
             resolution_scale: project.extension.resolution_scale,
-            is_video: matches!(entry, Entry::Video(_)),
-            is_on_backdrop: matches!(entry, Entry::Shader(_)),
-            is_plain: matches!(entry, Entry::Color(_) | Entry::Picture(_)),
+            kind: match entry {
+                Entry::Color(_) | Entry::Picture(_) => SceneKind::Image,
+                Entry::Video(_) => SceneKind::Video,
+                Entry::Shader(_) => SceneKind::Shader,
+                Entry::Scene(_) | Entry::Unsupported(_) => SceneKind::Layers,
+            },
             ..Scene::default()
         },
         extension: project.extension,
@@ -127,9 +131,9 @@ pub fn import(
     importer.extension.refused.iter().for_each(|refusal| importer.gaps.add(format!("project.json: {refusal}")));
     importer.share_out_memory()?;
 
-    let model = Scene { gaps: importer.gaps.list(), ..std::mem::take(&mut importer.model) };
-    let editor = (!model.scripts.is_empty()).then(|| RuntimeImporter::new(importer, source.list("objects").into()));
-    Ok((model, editor))
+    let scene = Scene { gaps: importer.gaps.list(), ..std::mem::take(&mut importer.scene) };
+    let editor = (!scene.scripts.is_empty()).then(|| RuntimeImporter::new(importer, source.list("objects").into()));
+    Ok((scene, editor))
 }
 
 /// A colour, a picture, a video and a shader are scenes too: of no layer, or of one.
@@ -158,13 +162,13 @@ fn read_entry(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
 
 impl Importer {
     fn add_scene(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
-        let scene = self.add_owner(NodeKind::Scene, None, "general".into(), "");
+        let root = self.add_owner(NodeKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
-        let slots = self.add_slots(scene, &fields::SCENE_FIELDS, settings);
+        let slots = self.add_slots(root, &fields::SCENE_FIELDS, settings);
         if let Projection::Flat(size) = file.projection {
-            self.model.size = Some(size.into());
+            self.scene.size = Some(size.into());
         }
-        self.model.version = file.version;
+        self.scene.version = file.version;
         self.layer_ids =
             file.objects.iter().enumerate().rev().filter_map(|(index, object)| Some((object.id?, index))).collect();
         let mut unsized_layers = Vec::new();
@@ -176,13 +180,13 @@ impl Importer {
         // The scene's own timelines and scripts run after those of its objects.
         let links: Vec<_> =
             file.general.iter().zip(slots).filter_map(|((_, bound), slot)| self.bind(slot, bound)).collect();
-        self.link_tracks(scene, links);
+        self.link_tracks(root, links);
         self.arrange(&file.objects);
         self.settle_size(file.projection, is_authored, &unsized_layers);
         self.link_layers()?;
         self.cut_stencils()?;
         let is_live = file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_live());
-        if self.setting("bloom") || is_live || !self.model.scripts.is_empty() {
+        if self.setting("bloom") || is_live || !self.scene.scripts.is_empty() {
             self.add_bloom()?;
         }
         self.note_scene_gaps(file);
@@ -193,42 +197,42 @@ impl Importer {
     fn share_out_memory(&mut self) -> Result<(), Error> {
         let (budget, bytes) = (self.options.memory_budget, self.texture_bytes + self.buffer_bytes());
         self.check_budget("the memory for its textures and effects", bytes).in_file("the scene")?;
-        let model = &mut self.model;
+        let scene = &mut self.scene;
         let texts =
-            model.layers.iter().filter(|layer| matches!(layer.face(), Some(DrawableKind::Text(_)))).count() as u64;
+            scene.layers.iter().filter(|layer| matches!(layer.face(), Some(DrawableKind::Text(_)))).count() as u64;
         // Each pixel is kept once here, and with its mip levels on the GPU.
-        model.text_pixels = ((budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
-        model.spare_memory = budget - self.texture_bytes;
+        scene.text_pixels = ((budget - bytes) / 10 / texts.max(1)).clamp(1, limits::TEXT_PIXELS) as f32;
+        scene.spare_memory = budget - self.texture_bytes;
         Ok(())
     }
 
     fn settle_size(&mut self, projection: Projection, is_authored: bool, unsized_layers: &[usize]) {
-        let model = &mut self.model;
+        let scene = &mut self.scene;
         let pair = |size: Vec2| SlotValue::Numbers([size.x, size.y, 0.0, 0.0]);
-        let first_image = model.layers.iter().find(|layer| layer.texture().is_some());
+        let first_image = scene.layers.iter().find(|layer| layer.texture().is_some());
         match (projection, first_image) {
             (Projection::Flat(_), _) => {}
             (Projection::Auto, Some(layer)) => {
-                let size = Vec2::from_slice(&model.authored.numbers(layer.slot(Field::Size))).max(Vec2::ONE);
-                model.authored.set(layer.slot(Field::Origin), pair(size / 2.0));
-                model.size = Some(size);
+                let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(Field::Size))).max(Vec2::ONE);
+                scene.authored.set(layer.slot(Field::Origin), pair(size / 2.0));
+                scene.size = Some(size);
             }
             _ => {
                 // A shader that fills the scene needs no size.
                 let is_unplaced =
                     |surface: &mut Drawable| !matches!(surface.face, DrawableKind::Shader(_)) || !surface.fullscreen;
-                for layer in &mut model.layers {
+                for layer in &mut scene.layers {
                     layer.surface.take_if(is_unplaced);
                 }
                 let is_all_shaders =
-                    !model.layers.is_empty() && model.layers.iter().all(|layer| layer.surface.is_some());
+                    !scene.layers.is_empty() && scene.layers.iter().all(|layer| layer.surface.is_some());
                 if is_authored && projection == Projection::Perspective && !is_all_shaders {
                     self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
                 }
             }
         }
         for &index in unsized_layers {
-            model.authored.set(model.layers[index].slot(Field::Size), pair(model.size.unwrap_or(Vec2::ONE)));
+            scene.authored.set(scene.layers[index].slot(Field::Size), pair(scene.size.unwrap_or(Vec2::ONE)));
         }
     }
 
@@ -246,7 +250,7 @@ impl Importer {
     }
 
     fn setting(&self, key: &str) -> bool {
-        self.model.find_slot(Scene::SCENE, key).is_some_and(|slot| self.model.authored.flag(slot))
+        self.scene.find_slot(Scene::SCENE, key).is_some_and(|slot| self.scene.authored.flag(slot))
     }
 
     /// A file of the package. One that is missing or out of bounds is a gap.

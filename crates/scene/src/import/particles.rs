@@ -42,7 +42,7 @@ impl Importer {
         layer: NodeId,
         object: &Object,
     ) -> Result<Option<DrawableKind>, Error> {
-        let stated = self.model.parts(layer, NodeKind::ParticleOverrides).next();
+        let stated = self.scene.parts(layer, NodeKind::ParticleOverrides).next();
         let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
         let states = |wanted: &str| {
             object.members.iter().any(|member| {
@@ -51,7 +51,7 @@ impl Importer {
         };
         let definition = self.particle_file(path, 0)?;
         let Some(definition) = definition else { return Ok(None) };
-        let mut particles = ParticleLayer::new(definition, &self.model, overrides, states);
+        let mut particles = ParticleLayer::new(definition, &self.scene, overrides, states);
         let mut needs = object.field("dependencies").and_then(|needs| needs.value.as_array()).into_iter().flatten();
         let image = needs.find(|need| need.text("type") == Some("emitterimage")).and_then(|need| need.number("id"));
         particles.image_layer = image.and_then(|id| self.layer_ids.get(&(id as i64)).copied());
@@ -60,15 +60,15 @@ impl Importer {
 
     /// Call once every layer has its texture.
     pub(super) fn cut_stencils(&mut self) -> Result<(), Error> {
-        let layers: Vec<_> = self.model.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
+        let layers: Vec<_> = self.scene.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
         for layer in layers {
-            let Some(index) = self.model.layers[layer].texture().filter(|&index| !self.model.textures[index].is_live())
+            let Some(index) = self.scene.layers[layer].texture().filter(|&index| !self.scene.textures[index].is_live())
             else {
                 self.gaps.add("particles that start from a layer with no picture");
                 continue;
             };
-            if let Entry::Vacant(vacant) = self.model.stencils.entry(index) {
-                let texture = &self.model.textures[index];
+            if let Entry::Vacant(vacant) = self.scene.stencils.entry(index) {
+                let texture = &self.scene.textures[index];
                 vacant.insert(Stencil::cut(texture).in_file(texture.blob.name())?.into());
             }
         }
@@ -94,10 +94,10 @@ impl Importer {
         failure?;
         gaps.into_iter().for_each(|gap| self.gaps.add(gap));
         definition.material = value.text("material").map(|path| self.particle_material(path)).transpose()?.flatten();
-        definition.listen_with_children(&self.model.particles);
-        self.model.traits.follows_pointer |= definition.follows_cursor();
-        self.model.particles.push(definition.into());
-        Ok(*self.particle_files.entry(key).insert_entry(Some(self.model.particles.len() - 1)).get())
+        definition.listen_with_children(&self.scene.particles);
+        self.scene.traits.follows_pointer |= definition.follows_cursor();
+        self.scene.particles.push(definition.into());
+        Ok(*self.particle_files.entry(key).insert_entry(Some(self.scene.particles.len() - 1)).get())
     }
 
     fn particle_material(&mut self, path: &str) -> Result<Option<Material>, Error> {
@@ -123,14 +123,14 @@ impl Importer {
             None => self.named_texture(named(0).unwrap_or("util/white"))?,
             chosen => chosen,
         };
-        if texture.is_some_and(|texture| self.model.textures[texture].is_live()) {
+        if texture.is_some_and(|texture| self.scene.textures[texture].is_live()) {
             self.gaps.add("a video or a cover on particles");
         }
         let normals =
             named(1).filter(|_| is_on("REFRACT")).map(|name| self.straight_texture(name)).transpose()?.flatten();
         Ok(texture.map(|texture| Material {
             texture,
-            sampling: self.model.textures[texture].sampling,
+            sampling: self.scene.textures[texture].sampling,
             blend: blend_of(&pass, Blend::Translucent),
             overbright: constant("overbright", 1.0),
             refraction: is_on("REFRACT").then(|| (normals, constant("refract_amount", 0.05))),

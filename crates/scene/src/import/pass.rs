@@ -50,7 +50,7 @@ impl Importer {
         around: &PassScope,
     ) -> Result<Option<Pass>, Error> {
         let (mut pass, mut material) = (self.compile_pass(material, around)?, material.clone());
-        for uniform in pass.iter().flat_map(|pass| &self.model.programs[pass.program].uniforms) {
+        for uniform in pass.iter().flat_map(|pass| &self.scene.programs[pass.program].uniforms) {
             let is_new = |key: &&String| !material.constants.iter().any(|(known, _)| known.eq_ignore_ascii_case(key));
             if let Some(key) = uniform.constant.as_ref().filter(is_new) {
                 material
@@ -61,9 +61,9 @@ impl Importer {
         self.add_constants(owner, &[], &material);
         if let Some(pass) = &mut pass {
             self.supply(pass, Some(owner));
-            for (uniform, supply) in self.model.programs[pass.program].uniforms.iter().zip(&pass.supplies) {
+            for (uniform, supply) in self.scene.programs[pass.program].uniforms.iter().zip(&pass.supplies) {
                 if let UniformSource::Slot(slot) = *supply {
-                    self.model.sites[slot].is_angle |= uniform.is_angle;
+                    self.scene.sites[slot].is_angle |= uniform.is_angle;
                 }
             }
         }
@@ -74,30 +74,30 @@ impl Importer {
         self.add_fields(owner, standard, &material.constants);
         for (property, constant) in &material.user_constants {
             let binding = UserBinding { key: property.clone(), condition: None };
-            self.model.bindings.extend(self.model.find_slot(owner, constant).map(|slot| (slot, binding)));
+            self.scene.bindings.extend(self.scene.find_slot(owner, constant).map(|slot| (slot, binding)));
         }
     }
 
     /// Finds what feeds each uniform. Constants are among the slots of `owner`.
     pub(super) fn supply(&mut self, pass: &mut Pass, owner: Option<NodeId>) {
-        let model = &self.model;
-        let supplies = model.programs[pass.program].uniforms.iter().map(|uniform| {
+        let scene = &self.scene;
+        let supplies = scene.programs[pass.program].uniforms.iter().map(|uniform| {
             let slot = uniform.constant.as_ref().zip(owner).and_then(|(key, owner)| {
-                model.owners[owner]
+                scene.owners[owner]
                     .slots
                     .clone()
-                    .find(|&slot| model.sites[slot].key == *key)
-                    .or(model.find_slot(owner, key))
+                    .find(|&slot| scene.sites[slot].key == *key)
+                    .or(scene.find_slot(owner, key))
             });
             let default =
                 || UniformSource::Fixed(uniform.default.to_vector().map_or(Vec4::ZERO, |(numbers, _)| numbers.into()));
             slot.map(UniformSource::Slot)
-                .or_else(|| UniformSource::built_in(&uniform.name, &pass.inputs, model))
+                .or_else(|| UniformSource::built_in(&uniform.name, &pass.inputs, scene))
                 .unwrap_or_else(default)
         });
         pass.supplies = supplies.collect();
-        self.model.traits.follows_time |= pass.supplies.iter().any(|supply| supply.follows_time());
-        self.model.traits.follows_pointer |= pass.supplies.iter().any(|supply| supply.follows_pointer());
+        self.scene.traits.follows_time |= pass.supplies.iter().any(|supply| supply.follows_time());
+        self.scene.traits.follows_pointer |= pass.supplies.iter().any(|supply| supply.follows_pointer());
     }
 
     /// Its uniforms are still to be supplied. `None`, with a gap, if it cannot be drawn.
@@ -111,7 +111,7 @@ impl Importer {
         self.programs.pass_count += 1;
         for (what, count, limit) in [
             ("with it the count of effect passes", self.programs.pass_count, limits::PASSES),
-            ("with it the count of values in the scene", self.model.sites.len(), limits::VALUES),
+            ("with it the count of values in the scene", self.scene.sites.len(), limits::VALUES),
             (
                 "its count of constants and combos",
                 material.constants.len() + material.combos.len(),
@@ -148,7 +148,7 @@ impl Importer {
                 }
             };
             if let Input::Texture(texture) = inputs[slot]
-                && let TextureData::Tex { tex, .. } = &self.model.textures[texture].data
+                && let TextureData::Tex { tex, .. } = &self.scene.textures[texture].data
                 && notes.reads_formats
             {
                 combos.insert(format!("TEX{slot}FORMAT"), tex.format_number as i32);
@@ -163,7 +163,7 @@ impl Importer {
         }
 
         let Some(program) = self.program(name, sources, combos) else { return Ok(None) };
-        let sampled = &self.model.programs[program].slots;
+        let sampled = &self.scene.programs[program].slots;
         // What is named and never sampled must not cost a copy of the scene, or keep another layer running.
         for (_, input) in inputs.iter_mut().enumerate().filter(|(slot, _)| !sampled.contains(slot)) {
             *input = if matches!(input, Input::Scene | Input::Layer(_)) { Input::Nothing } else { *input };
@@ -227,8 +227,8 @@ impl Importer {
         }
         let compiled = effect::compile(sources, &key.1, self.options.shader_cache.as_deref());
         let index = compiled.map_err(|error| self.gaps.add(format!("shader: {error}"))).ok().map(|program| {
-            self.model.programs.push(program.into());
-            self.model.programs.len() - 1
+            self.scene.programs.push(program.into());
+            self.scene.programs.len() - 1
         });
         *self.programs.compiled.entry(key).or_insert(index)
     }

@@ -8,7 +8,7 @@ use walld_shader::{CHANNELS, Compiled, Property, PropertyKind, Source, Target};
 
 use super::Importer;
 use crate::properties::{Kind, Properties};
-use crate::{Channel, Sampling, Shader, ShaderPass};
+use crate::{Channel, Sampling, SceneKind, Shader, ShaderPass};
 
 impl Importer {
     /// `None` if the file is missing.
@@ -18,7 +18,7 @@ impl Importer {
             return Ok(Some(known));
         }
         let Some(source) = self.find(path)?.map(Source::read).transpose()? else { return Ok(None) };
-        if self.model.shaders.len() >= limits::SHADERS {
+        if self.scene.shaders.len() >= limits::SHADERS {
             return Err(ErrorKind::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
         let passes = if key.ends_with(".glsl") {
@@ -26,15 +26,15 @@ impl Importer {
                 key.strip_suffix("image.glsl").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
             self.shadertoy(source, folder)?
         } else {
-            let compiled = walld_shader::compile_wgsl(&source, &readable(&self.model.properties))?;
+            let compiled = walld_shader::compile_wgsl(&source, &readable(&self.scene.properties))?;
             vec![ShaderPass { compiled, channels: Default::default() }]
         };
         let is_opaque = key.ends_with(".glsl")
-            && self.model.is_on_backdrop
+            && self.scene.kind == SceneKind::Shader
             && !passes.iter().any(|pass| pass.compiled.reads.discards);
-        self.shaders.insert(key, self.model.shaders.len());
-        self.model.shaders.push(Shader::new(passes, is_opaque).into());
-        Ok(Some(self.model.shaders.len() - 1))
+        self.shaders.insert(key, self.scene.shaders.len());
+        self.scene.shaders.push(Shader::new(passes, is_opaque).into());
+        Ok(Some(self.scene.shaders.len() - 1))
     }
 
     /// `folder` is where to look for the other passes of an `image.glsl`.
@@ -55,7 +55,7 @@ impl Importer {
         let mut passes = Vec::new();
         for (name, source, target) in sources {
             let compiled =
-                walld_shader::compile_shadertoy(&source, common.as_ref(), target, &readable(&self.model.properties))?;
+                walld_shader::compile_shadertoy(&source, common.as_ref(), target, &readable(&self.scene.properties))?;
             for uniform in &compiled.unsupplied {
                 self.gaps.add(format!("the uniform {uniform}, which walld does not supply, is 0"));
             }

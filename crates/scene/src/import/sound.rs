@@ -24,8 +24,8 @@ impl Importer {
             }
             files.extend(self.sound_files[&key].clone());
         }
-        let (layer, first_slot) = (self.model.layers.len(), layer.first_slot + LAYER_FIELDS.len());
-        self.model.sounds.push(SoundLayer { layer, first_slot, files: files.into() });
+        let (layer, first_slot) = (self.scene.layers.len(), layer.first_slot + LAYER_FIELDS.len());
+        self.scene.sounds.push(SoundLayer { layer, first_slot, files: files.into() });
         Ok(())
     }
 }

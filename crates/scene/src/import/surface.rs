@@ -75,27 +75,27 @@ impl Importer {
     }
 
     fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
-        let Some(model) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_keys("model", &model.unread);
-        if model.puppet {
+        let Some(file) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
+        self.gaps.add_keys("model", &file.unread);
+        if file.puppet {
             self.gaps.add("puppets");
         }
-        let image = match &model.material {
-            _ if model.passthrough => {
+        let image = match &file.material {
+            _ if file.passthrough => {
                 let mut image = Image { size: None, ..Image::of(DrawableKind::Behind) };
                 image.surface.starts_clear = object.field("copybackground").is_some() && !object.flag("copybackground");
                 Some(image)
             }
             Some(material) => self.read_material(material, object)?,
-            None if model.solid => Some(self.textured(None, Pass::default())),
+            None if file.solid => Some(self.textured(None, Pass::default())),
             None => {
                 self.gaps.add(format!("{path} names no material"));
                 None
             }
         };
         Ok(image.map(|image| Image {
-            surface: Drawable { uncropped: model.no_padding, fullscreen: model.fullscreen, ..image.surface },
-            size: model.size.map(Vec2::from).or(image.size),
+            surface: Drawable { uncropped: file.no_padding, fullscreen: file.fullscreen, ..image.surface },
+            size: file.size.map(Vec2::from).or(image.size),
             pass: image.pass,
         }))
     }
@@ -136,7 +136,7 @@ impl Importer {
     fn textured(&self, index: Option<usize>, pass: Pass) -> Image {
         let mut image =
             Image { pass, size: None, ..Image::of(index.map_or(DrawableKind::Flat, DrawableKind::Texture)) };
-        if let Some(texture) = index.map(|index| &self.model.textures[index]) {
+        if let Some(texture) = index.map(|index| &self.scene.textures[index]) {
             (image.surface.sampling, image.size) = (texture.sampling, Some(texture.size));
         }
         image
@@ -153,7 +153,7 @@ impl Importer {
             let drawn = self.add_pass(
                 owner,
                 pass,
-                &PassScope { layer: self.model.owners[layer].layer, ..PassScope::default() },
+                &PassScope { layer: self.scene.owners[layer].layer, ..PassScope::default() },
             )?;
             // With no texture to fall back on, the bare quad would be a slab over the scene.
             if drawn.is_none() && matches!(surface.face, DrawableKind::Flat) {
@@ -165,8 +165,8 @@ impl Importer {
             let owner = self.add_part(layer, NodeKind::Material, "material", "");
             let factors = [("brightness", Kind::Numbers(1), 1.0), ("alpha", Kind::Numbers(1), 1.0)];
             self.add_constants(owner, &factors, pass);
-            surface.brightness = self.model.find_slot(owner, "bright").or(self.model.find_slot(owner, "brightness"));
-            surface.alpha = self.model.find_slot(owner, "alpha");
+            surface.brightness = self.scene.find_slot(owner, "bright").or(self.scene.find_slot(owner, "brightness"));
+            surface.alpha = self.scene.find_slot(owner, "alpha");
         }
         Ok(None)
     }

@@ -12,7 +12,7 @@ use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
 use super::pass::is_render_target;
-use crate::{FallbackTexture, Sampling, Texture, TextureData};
+use crate::{FallbackTexture, Sampling, SceneKind, Texture, TextureData};
 
 /// The latest first.
 const COVERS: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
@@ -40,7 +40,7 @@ impl Importer {
         };
         match info.in_file(blob.name()) {
             Ok(info) => return Ok(Some(Texture::from_video(blob, info, sampling))),
-            Err(error) if self.model.is_video => return Err(error),
+            Err(error) if self.scene.kind == SceneKind::Video => return Err(error),
             Err(error) => self.gaps.add(error.to_string()),
         }
         Ok(None)
@@ -128,8 +128,8 @@ impl Importer {
             }
             _ => return Ok(None),
         };
-        self.model.structural_properties.push(key.clone());
-        let path = self.model.properties.index(key).map(|index| self.properties[index].to_text()).unwrap_or_default();
+        self.scene.structural_properties.push(key.clone());
+        let path = self.scene.properties.index(key).map(|index| self.properties[index].to_text()).unwrap_or_default();
         if let Some(file) = self.user_paths.get(key).cloned() {
             return self.texture_once(&format!("/user/{path}"), |importer| importer.read_file(&path, file.open()?));
         }
@@ -151,8 +151,8 @@ impl Importer {
         let mut active = Vec::new();
         for variant in &tex.variants {
             let Some(binding) = &variant.condition else { continue };
-            self.model.structural_properties.push(binding.key.clone());
-            let holds = self.model.properties.bound_value(binding, &self.properties).and_then(|value| value.to_flag());
+            self.scene.structural_properties.push(binding.key.clone());
+            let holds = self.scene.properties.bound_value(binding, &self.properties).and_then(|value| value.to_flag());
             if holds == Some(true) && decided_groups.insert(variant.group) {
                 active.push(variant.clone());
             }
@@ -185,8 +185,8 @@ impl Importer {
     fn add_texture(&mut self, texture: Texture) -> Result<usize, Error> {
         self.texture_bytes += texture.bytes();
         self.check_budget("with it the memory for textures", self.texture_bytes).in_file(texture.blob.name())?;
-        self.model.textures.push(texture.into());
-        Ok(self.model.textures.len() - 1)
+        self.scene.textures.push(texture.into());
+        Ok(self.scene.textures.len() - 1)
     }
 }
 

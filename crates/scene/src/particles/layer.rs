@@ -44,20 +44,20 @@ pub struct ParticleLayer {
 
 impl ParticleLayer {
     /// `states` tells whether the file has a key in `instanceoverride`.
-    pub fn new(definition: usize, model: &Scene, overrides: NodeId, states: impl Fn(&str) -> bool) -> Self {
+    pub fn new(definition: usize, scene: &Scene, overrides: NodeId, states: impl Fn(&str) -> bool) -> Self {
         Self {
             definition,
             image_layer: None,
-            first_override: model.owners[overrides].slots.start,
+            first_override: scene.owners[overrides].slots.start,
             states_color: states("colorn"),
-            color_levels: model.find_slot(overrides, "color"),
+            color_levels: scene.find_slot(overrides, "color"),
             states_offset: POINT_OVERRIDES.map(states),
-            angles: std::array::from_fn(|index| model.find_slot(overrides, &format!("controlpointangle{index}"))),
+            angles: std::array::from_fn(|index| scene.find_slot(overrides, &format!("controlpointangle{index}"))),
         }
     }
 
-    pub fn listens(&self, model: &Scene) -> bool {
-        model.particles[self.definition].listens
+    pub fn listens(&self, scene: &Scene) -> bool {
+        scene.particles[self.definition].listens
     }
 }
 
@@ -65,17 +65,17 @@ impl SceneState {
     /// Runs each system that is on show for its `starttime`.
     pub(crate) fn warm_particles(&mut self) {
         self.place_layers();
-        let (model, mut work) = (self.model.clone(), 0);
+        let (scene, mut work) = (self.scene.clone(), 0);
         let mut room = self.room();
-        for (index, layer) in model.particle_layers() {
-            let definition = &model.particles[layer.definition];
+        for (index, layer) in scene.particle_layers() {
+            let definition = &scene.particles[layer.definition];
             let seconds = if definition.max_count >= 500.0 { 0.2 } else { 0.05 };
             for _ in 0..(definition.warm_up / seconds).round() as usize {
                 if work > WARM_UP_WORK || !self.layers[index].visible {
                     break;
                 }
                 let before = self.layers[index].particles.as_ref().map_or((0, 0), System::population);
-                self.step_system(&model, index, layer, (seconds, true), &mut room.clone());
+                self.step_system(&scene, index, layer, (seconds, true), &mut room.clone());
                 let after = self.layers[index].particles.as_ref().map_or((0, 0), System::population);
                 room.particles = (room.particles + before.0).saturating_sub(after.0);
                 room.systems = (room.systems + before.1).saturating_sub(after.1);
@@ -87,13 +87,13 @@ impl SceneState {
 
     /// Returns whether the picture may have changed.
     pub(crate) fn step_particles(&mut self, seconds: f32) -> bool {
-        if self.model.particles.is_empty() {
+        if self.scene.particles.is_empty() {
             return false;
         }
         self.place_layers();
-        let (model, mut room) = (self.model.clone(), self.room());
-        for (index, layer) in model.particle_layers() {
-            self.step_system(&model, index, layer, (seconds, false), &mut room);
+        let (scene, mut room) = (self.scene.clone(), self.room());
+        for (index, layer) in scene.particle_layers() {
+            self.step_system(&scene, index, layer, (seconds, false), &mut room);
         }
         self.particle_count = limits::PARTICLES - room.particles;
         self.has_overflowed |= room.particles == 0;
@@ -107,13 +107,13 @@ impl SceneState {
     }
 
     pub(crate) fn particles_go_on(&self, index: usize, layer: &ParticleLayer) -> bool {
-        let conditions = self.conditions(&self.model, &self.spectrum, index, layer, (0.0, false));
+        let conditions = self.conditions(&self.scene, &self.spectrum, index, layer, (0.0, false));
         let state = &self.layers[index];
         state.emitting.extra > 0 || state.particles.as_ref().is_none_or(|system| !system.is_over(&conditions))
     }
 
     pub(crate) fn steer_particles(&mut self, index: usize, order: PlaybackCommand) {
-        let (state, definitions) = (&mut self.layers[index], &self.model.particles);
+        let (state, definitions) = (&mut self.layers[index], &self.scene.particles);
         let was_paused = std::mem::replace(&mut state.emitting.is_paused, order != PlaybackCommand::Play);
         let is_cleared = state.particles.take_if(|system| match order {
             PlaybackCommand::Play => system.has_finished(definitions),
@@ -125,9 +125,9 @@ impl SceneState {
 
     pub(crate) fn is_emitting(&self, index: usize) -> bool {
         let state = &self.layers[index];
-        matches!(self.model.layers[index].face(), Some(DrawableKind::Particles(_)))
+        matches!(self.scene.layers[index].face(), Some(DrawableKind::Particles(_)))
             && !state.emitting.is_paused
-            && state.particles.as_ref().is_none_or(|system| !system.has_finished(&self.model.particles))
+            && state.particles.as_ref().is_none_or(|system| !system.has_finished(&self.scene.particles))
     }
 
     /// They are born in the next tick.
@@ -138,7 +138,7 @@ impl SceneState {
     }
 
     fn population(&self) -> (usize, usize) {
-        let systems = self.model.particle_layers().filter_map(|(index, _)| self.layers[index].particles.as_ref());
+        let systems = self.scene.particle_layers().filter_map(|(index, _)| self.layers[index].particles.as_ref());
         systems.map(System::population).fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1))
     }
 
@@ -150,20 +150,20 @@ impl SceneState {
         }
     }
 
-    fn step_system(&mut self, model: &Scene, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
-        let (conditions, state) = (self.conditions(model, &self.spectrum, index, layer, step), &mut self.layers[index]);
+    fn step_system(&mut self, scene: &Scene, index: usize, layer: &ParticleLayer, step: (f32, bool), room: &mut Room) {
+        let (conditions, state) = (self.conditions(scene, &self.spectrum, index, layer, step), &mut self.layers[index]);
         state.emitting.extra = 0;
         if state.visible {
             let system = state
                 .particles
-                .get_or_insert_with(|| System::new(layer.definition, &model.particles, model.layers[index].id as u32));
+                .get_or_insert_with(|| System::new(layer.definition, &scene.particles, scene.layers[index].id as u32));
             system.step(&conditions, state.to_scene, None, room);
         }
     }
 
     fn conditions<'m>(
         &self,
-        model: &'m Scene,
+        scene: &'m Scene,
         spectrum: &'m Spectrum,
         index: usize,
         layer: &ParticleLayer,
@@ -175,7 +175,7 @@ impl SceneState {
         let color = Some(vector(layer.first_override + OVERRIDES.len()))
             .filter(|&color| layer.states_color || color != Vec3::ONE);
         Conditions {
-            definitions: &model.particles,
+            definitions: &scene.particles,
             spectrum,
             emitting: self.layers[index].emitting,
             overrides: Overrides {
@@ -199,28 +199,28 @@ impl SceneState {
             cursor: self.unproject(self.cursor()).extend(0.0),
             stencil: layer
                 .image_layer
-                .and_then(|index| Some((&**model.stencils.get(&model.layers[index].texture()?)?, self.outline(index)))),
-            tints_at_birth: model.version < 5.0,
+                .and_then(|index| Some((&**scene.stencils.get(&scene.layers[index].texture()?)?, self.outline(index)))),
+            tints_at_birth: scene.version < 5.0,
             is_warming,
         }
     }
 
     /// Its place is the box around all the sprites.
     pub(crate) fn particle_quad(&self, id: usize, index: usize) -> Option<DrawItem> {
-        let (model, mut batches) = (&*self.model, Vec::<SpriteBatch>::new());
+        let (scene, mut batches) = (&*self.scene, Vec::<SpriteBatch>::new());
         self.layers[index].particles.as_ref()?.visit(&mut |system| {
-            let definition = &model.particles[system.definition];
+            let definition = &scene.particles[system.definition];
             let Some(mut material) = definition.material.filter(|_| !system.particles.is_empty()) else { return };
             material.sampling.clamp &= !definition.renderers.iter().any(|renderer| renderer.tiles());
             let mut batch = batches
                 .pop_if(|last| last.material == material)
                 .unwrap_or(SpriteBatch { material, sprites: Vec::new() });
             batch.sprites.reserve(system.particles.len());
-            let (texture, axes) = (&model.textures[material.texture], system.to_scene.matrix3);
+            let (texture, axes) = (&scene.textures[material.texture], system.to_scene.matrix3);
             let mut sheet = Sheet {
                 definition,
                 projection: self.projection(definition.flags.has(PERSPECTIVE))
-                    * Mat4::from(system.space(&model.particles)),
+                    * Mat4::from(system.space(&scene.particles)),
                 size_scale: if definition.flags.has(WORLD_SPACE) {
                     (axes.x_axis.length() + axes.y_axis.length()) / 2.0
                 } else {

@@ -25,7 +25,7 @@ fn world_with(file: Value, child: Value, object: Value) -> SceneState {
 
 fn world(file: Value) -> SceneState {
     let world = world_with(file, json!({}), json!({}));
-    assert_eq!(world.model.gaps, [""; 0]);
+    assert_eq!(world.scene.gaps, [""; 0]);
     world
 }
 
@@ -302,7 +302,7 @@ fn in_world_space_a_particle_stays_behind_and_a_control_point_can_follow_the_cur
     let left_after_a_move = |flags| {
         let mut world = world(json!({"flags": flags}));
         run(&mut world, 1);
-        world.set(world.model.layers[0].slot(Field::Origin), SlotValue::Numbers([20.0, 45.0, 0.0, 0.0]));
+        world.set(world.scene.layers[0].slot(Field::Origin), SlotValue::Numbers([20.0, 45.0, 0.0, 0.0]));
         run(&mut world, 1);
         sprites(&mut world)[0].corners[0].x
     };
@@ -320,7 +320,7 @@ fn it_is_warm_at_load_starts_afresh_when_shown_again_and_follows_a_timeline() {
     let mut warm = world(file.clone());
     assert_eq!(run(&mut warm, 0).len(), 30);
     for (visible, count) in [(0.0, 0), (1.0, 10)] {
-        warm.set(warm.model.layers[0].slot(Field::Visible), SlotValue::Numbers([visible, 0.0, 0.0, 0.0]));
+        warm.set(warm.scene.layers[0].slot(Field::Visible), SlotValue::Numbers([visible, 0.0, 0.0, 0.0]));
         assert_eq!((run(&mut warm, 40).len(), warm.can_change()), (count, count > 0));
     }
     let count = animated(json!(0), &[(0, 0.0), (10, 1.0), (90, 1.0)], json!({"step": true}));
@@ -339,5 +339,5 @@ fn a_scene_stays_within_its_limits_and_names_what_it_leaves_out() {
         "particle operator key: wobble",
         "particle operator key: drag",
     ];
-    assert_eq!(world_with(odd, json!({}), json!({})).model.gaps, gaps);
+    assert_eq!(world_with(odd, json!({}), json!({})).scene.gaps, gaps);
 }

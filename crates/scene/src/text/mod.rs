@@ -121,14 +121,14 @@ impl TextLayer {
 impl SceneState {
     /// Lays a text layer out again, if it has changed.
     pub fn set_text(&mut self, index: usize) {
-        let layer = &self.model.layers[index];
-        let (Some(DrawableKind::Text(text)), Some(fonts)) = (layer.face(), &self.model.fonts) else { return };
+        let layer = &self.scene.layers[index];
+        let (Some(DrawableKind::Text(text)), Some(fonts)) = (layer.face(), &self.scene.fonts) else { return };
         let (style, color) = (self.style(text), self.drawn(layer.slot(Field::Color)).xyz());
         let is_current = |old: &Arc<TextImage>| old.style == style && old.color.is_none_or(|own| own == color);
         if self.layers[index].lettering.as_ref().is_some_and(is_current) {
             return;
         }
-        let lettering = fonts.letter(&text.font, style, color, self.model.text_pixels);
+        let lettering = fonts.letter(&text.font, style, color, self.scene.text_pixels);
         let size = lettering.bounds.size;
         self.slots.set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
         self.layers[index].lettering = Some(lettering.into());

@@ -89,12 +89,12 @@ fn a_background_pads_the_box_and_an_outline_and_a_shadow_lie_under_the_glyphs() 
 #[test]
 fn it_is_laid_out_again_only_when_it_changes() {
     let mut world = world(json!({"text": "12:34"}));
-    let (first, layer) = (lettering(&mut world), world.model.layers[0].owner);
-    world.set(world.model.find_slot(layer, "color").unwrap(), SlotValue::Numbers([1.0, 0.0, 0.0, 0.0]));
+    let (first, layer) = (lettering(&mut world), world.scene.layers[0].owner);
+    world.set(world.scene.find_slot(layer, "color").unwrap(), SlotValue::Numbers([1.0, 0.0, 0.0, 0.0]));
     assert!(Arc::ptr_eq(&first, &lettering(&mut world)) && !world.can_change());
-    world.set(world.model.find_slot(layer, "text").unwrap(), SlotValue::Text("12:35".into()));
+    world.set(world.scene.find_slot(layer, "text").unwrap(), SlotValue::Text("12:35".into()));
     assert!(first.picture != lettering(&mut world).picture);
-    assert_eq!(world.slots.numbers(world.model.layers[0].slot(Field::Size))[1], 117.0);
+    assert_eq!(world.slots.numbers(world.scene.layers[0].slot(Field::Size))[1], 117.0);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn another_font_supplies_missing_glyphs_and_stands_in_for_a_missing_font() {
     {
         let mut world = world(json!({"text": "a\u{5d0}\r\u{2029}b", "font": font}));
         assert!(
-            world.model.gaps.len() == gaps && lettering(&mut world).picture.pixels().any(|pixel| pixel[3] == 255),
+            world.scene.gaps.len() == gaps && lettering(&mut world).picture.pixels().any(|pixel| pixel[3] == 255),
             "{font}"
         );
     }

@@ -30,34 +30,34 @@ impl Host {
     /// Returns false when the object has no such field, and the script may keep its own there.
     pub fn set(&mut self, object: Object, key: &str, value: Value) -> Outcome<bool> {
         let rate = || value.as_number().filter(|rate| (*rate as f32).is_finite()).ok_or("rate takes a finite number");
-        let slot = if let Object::Node(owner) = object { self.world.model.find_slot(owner, key) } else { None };
+        let slot = if let Object::Node(owner) = object { self.state.scene.find_slot(owner, key) } else { None };
         match (object, key, slot) {
             (Object::Node(owner), ..)
-                if self.world.model.owners[owner].kind == NodeKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
+                if self.state.scene.owners[owner].kind == NodeKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
             {
                 if self.get(object, key) != Some(value) {
                     self.note_lack(key);
                 }
             }
             (Object::Node(owner), "name", None) if self.get(object, key).is_some() => {
-                self.world
+                self.state
                     .rename(owner, value.as_text().ok_or("name takes text")?.chars().take(LONGEST_NAME).collect());
             }
             (Object::Video(texture), "rate", _) => {
                 let rate = rate()?.clamp(0.0, limits::SPEED);
-                self.world.steer_video(texture, |clock| clock.rate = rate);
+                self.state.steer_video(texture, |clock| clock.rate = rate);
             }
             (Object::Video(texture), "loop", _) => {
-                self.world.steer_video(texture, |clock| clock.loops = value == Value::Bool(true));
+                self.state.steer_video(texture, |clock| clock.loops = value == Value::Bool(true));
             }
             (_, _, Some(slot)) => self.write(slot, value)?,
             (Object::Animation(track), "rate", _) => {
                 let rate = rate()? as f32;
-                self.world.move_playhead(track, |playhead| playhead.rate = rate);
+                self.state.move_playhead(track, |playhead| playhead.rate = rate);
             }
             (Object::TextureAnimation(layer), "rate", _) => {
                 let rate = rate()? as f32;
-                self.world.override_sprite(layer, |sprite, shared| sprite.set_rate(rate, shared));
+                self.state.override_sprite(layer, |sprite, shared| sprite.set_rate(rate, shared));
             }
             _ if self.get(object, key).is_some() => return Err(format!("{key} cannot be changed")),
             _ => return Ok(false),
@@ -68,14 +68,14 @@ impl Host {
     fn engine_field(&self, key: &str) -> Option<Value> {
         Some(match key {
             "frametime" => Value::Number(self.frametime),
-            "runtime" => Value::Number(self.world.clock.time()),
+            "runtime" => Value::Number(self.state.clock.time()),
             "timeOfDay" => Value::Number(time_of_day()),
             "screenResolution" => Value::vector(&self.screen.to_array()),
-            "canvasSize" => Value::vector(&self.world.model.size.unwrap_or(self.screen).to_array()),
+            "canvasSize" => Value::vector(&self.state.scene.size.unwrap_or(self.screen).to_array()),
             "AUDIO_RESOLUTION_16" => Value::Whole(16),
             "AUDIO_RESOLUTION_32" => Value::Whole(32),
             "AUDIO_RESOLUTION_64" => Value::Whole(64),
-            "userProperties" => self.user_properties(0..self.world.properties().len()),
+            "userProperties" => self.user_properties(0..self.state.properties().len()),
             _ => return None,
         })
     }
@@ -83,7 +83,7 @@ impl Host {
     fn input_field(&mut self, key: &str) -> Option<Value> {
         self.reads_input = true;
         Some(match key {
-            "cursorWorldPosition" => Value::vector(&self.pointer.world.extend(0.0).to_array()),
+            "cursorWorldPosition" => Value::vector(&self.pointer.state.extend(0.0).to_array()),
             "cursorScreenPosition" => Value::vector(&self.pointer.screen.to_array()),
             "cursorLeftDown" => Value::Bool(self.pointer.is_down),
             _ => return None,
@@ -92,51 +92,51 @@ impl Host {
 
     fn owner_field(&mut self, id: NodeId, key: &str) -> Option<Value> {
         // A text's size follows from what was written to it a moment ago.
-        if let Some(layer) = self.world.model.owners[id].layer.filter(|_| key == "size") {
-            self.world.set_text(layer);
+        if let Some(layer) = self.state.scene.owners[id].layer.filter(|_| key == "size") {
+            self.state.set_text(layer);
         }
-        let model: &Scene = &self.world.model;
-        let owner = &model.owners[id];
+        let scene: &Scene = &self.state.scene;
+        let owner = &scene.owners[id];
         match (owner.kind, key) {
             (NodeKind::Layer | NodeKind::Effect, "name") => Some(Value::Text(owner.name.clone())),
-            (NodeKind::Layer, "id") => Some(Value::Whole(model.layers[owner.layer?].id)),
+            (NodeKind::Layer, "id") => Some(Value::Whole(scene.layers[owner.layer?].id)),
             (NodeKind::Layer, "instance") => {
-                Some(model.parts(id, NodeKind::ParticleOverrides).next().map(Object::Node).into())
+                Some(scene.parts(id, NodeKind::ParticleOverrides).next().map(Object::Node).into())
             }
             (NodeKind::Layer, "perspective") => Some(Value::Bool(
-                model.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective),
+                scene.layers[owner.layer?].surface.as_ref().is_some_and(|surface| surface.is_perspective),
             )),
-            _ => Some(self.read(model.find_slot(id, key)?)),
+            _ => Some(self.read(scene.find_slot(id, key)?)),
         }
     }
 
     fn video_field(&self, texture: usize, key: &str) -> Option<Value> {
         Some(match key {
-            "duration" => Value::Number(self.world.model.textures[texture].video()?.duration()),
-            "rate" => Value::Number(self.world.video_clock(texture).rate),
-            "loop" => Value::Bool(self.world.video_clock(texture).loops),
+            "duration" => Value::Number(self.state.scene.textures[texture].video()?.duration()),
+            "rate" => Value::Number(self.state.video_clock(texture).rate),
+            "loop" => Value::Bool(self.state.video_clock(texture).loops),
             _ => return None,
         })
     }
 
     fn animation_field(&self, index: usize, key: &str) -> Option<Value> {
-        let track = &self.world.model.tracks[index];
+        let track = &self.state.scene.tracks[index];
         Some(match key {
             "fps" => Value::Number(track.timing.period.recip().into()),
             "frameCount" => Value::Whole(track.timing.length as i64),
             "duration" => Value::Number(track.timing.duration.into()),
             "name" => Value::Text(track.name.clone().unwrap_or_default()),
-            "rate" => Value::Number(self.world.playhead(index).rate.into()),
+            "rate" => Value::Number(self.state.playhead(index).rate.into()),
             _ => return None,
         })
     }
 
     fn texture_animation_field(&self, layer: usize, key: &str) -> Option<Value> {
-        let durations = &self.world.model.textures[self.world.model.layers[layer].texture()?].durations;
+        let durations = &self.state.scene.textures[self.state.scene.layers[layer].texture()?].durations;
         Some(match key {
             "frameCount" => Value::count(durations.len()),
             "duration" => Value::Number(durations.iter().sum::<f32>().into()),
-            "rate" => Value::Number(self.world.sprite_override(layer).rate().into()),
+            "rate" => Value::Number(self.state.sprite_override(layer).rate().into()),
             _ => return None,
         })
     }

@@ -18,7 +18,7 @@ pub const LAYER_FIELDS: &str = "perspective rootmotion colorBlendMode";
 
 impl Host {
     pub fn note_lack(&mut self, member: &str) {
-        self.editor.add_gap(&mut self.world, &format!("script member: {member}"));
+        self.editor.add_gap(&mut self.state, &format!("script member: {member}"));
     }
 }
 

@@ -25,7 +25,7 @@ impl Host {
             }
             "sortLayer" => {
                 let found = self.find_layer(first).zip(second.as_number());
-                Value::Bool(found.map(|((from, _), to)| self.world.sort_layer(from, to as usize)).is_some())
+                Value::Bool(found.map(|((from, _), to)| self.state.sort_layer(from, to as usize)).is_some())
             }
             "getInitialLayerConfig" => {
                 self.find_layer(first).map_or(Value::Nil, |(_, layer)| Value::from_json(self.editor.source_of(layer)))
@@ -49,13 +49,13 @@ impl Host {
     pub(super) fn call_layer(&mut self, layer: usize, method: &str, arguments: &[Value; 3]) -> Option<Value> {
         let [first, second, _] = arguments;
         match method {
-            "isPlaying" => return Some(Value::Bool(self.world.is_playing(layer))),
+            "isPlaying" => return Some(Value::Bool(self.state.is_playing(layer))),
             "getTransformMatrix" => return Some(Value::Matrix(self.transform(Some(layer)).to_cols_array().into())),
             "setParent" => self.set_parent(layer, arguments),
-            "play" => self.world.transport(layer, PlaybackCommand::Play),
-            "pause" => self.world.transport(layer, PlaybackCommand::Pause),
-            "stop" => self.world.transport(layer, PlaybackCommand::Stop),
-            "emitParticles" => self.world.emit_particles(layer, first.as_number().unwrap_or(1.0) as usize),
+            "play" => self.state.transport(layer, PlaybackCommand::Play),
+            "pause" => self.state.transport(layer, PlaybackCommand::Pause),
+            "stop" => self.state.transport(layer, PlaybackCommand::Stop),
+            "emitParticles" => self.state.emit_particles(layer, first.as_number().unwrap_or(1.0) as usize),
             "rotateObjectSpace" => {
                 let turn = from_euler(first.as_vec3().unwrap_or_default() * self.angle_unit());
                 self.set_field(layer, Field::Angles, to_euler(from_euler(self.field(layer, Field::Angles)) * turn));
@@ -81,9 +81,9 @@ impl Host {
 
     /// Its place in the draw order, and its index.
     fn find_layer(&self, reference: &Value) -> Option<(usize, usize)> {
-        let model = &self.world.model;
-        let (position, _) = pick(model, model.draw_order.iter().map(|&layer| model.layers[layer].owner), reference)?;
-        Some((position, model.draw_order[position]))
+        let scene = &self.state.scene;
+        let (position, _) = pick(scene, scene.draw_order.iter().map(|&layer| scene.layers[layer].owner), reference)?;
+        Some((position, scene.draw_order[position]))
     }
 
     fn create_layer(&mut self, description: &Value) -> Option<Object> {
@@ -101,9 +101,9 @@ impl Host {
                 *path = self.asset_path(path);
             }
         }
-        let (layer, scripts) = excused(|| self.editor.create_layer(&mut self.world, source))?;
+        let (layer, scripts) = excused(|| self.editor.create_layer(&mut self.state, source))?;
         self.unstarted.extend(scripts);
-        Some(Object::Node(self.world.model.layers[layer].owner))
+        Some(Object::Node(self.state.scene.layers[layer].owner))
     }
 
     fn set_parent(&mut self, layer: usize, [parent, rest @ ..]: &[Value; 3]) {
@@ -113,7 +113,7 @@ impl Host {
         let parent = self.find_layer(parent).map(|(_, parent)| parent);
         let kept =
             rest.contains(&Value::Bool(true)).then(|| self.transform(parent).inverse() * self.transform(Some(layer)));
-        if self.editor.set_parent(&mut self.world, layer, parent)
+        if self.editor.set_parent(&mut self.state, layer, parent)
             && let Some((scale, rotation, origin)) = kept.map(|local| local.to_scale_rotation_translation())
         {
             for (field, value) in [(Field::Origin, origin), (Field::Angles, to_euler(rotation)), (Field::Scale, scale)]
@@ -130,18 +130,18 @@ impl Host {
                 [Field::Scale, Field::Angles, Field::Origin].map(|field| self.field(layer, field));
             DMat4::from_scale_rotation_translation(scale, from_euler(angles), origin)
         };
-        let line = std::iter::successors(layer, |&layer| self.world.model.layers[layer].parent);
+        let line = std::iter::successors(layer, |&layer| self.state.scene.layers[layer].parent);
         line.fold(DMat4::IDENTITY, |below, layer| local(layer) * below)
     }
 
     fn field(&self, layer: usize, field: Field) -> DVec3 {
-        glam::Vec3::from_slice(&self.world.slots().numbers(self.world.model.layers[layer].slot(field))).as_dvec3()
+        glam::Vec3::from_slice(&self.state.slots().numbers(self.state.scene.layers[layer].slot(field))).as_dvec3()
     }
 
     fn set_field(&mut self, layer: usize, field: Field, value: DVec3) {
         if value.is_finite() {
-            let slot = self.world.model.layers[layer].slot(field);
-            self.world.set(slot, SlotValue::Numbers(value.as_vec3().extend(0.0).into()));
+            let slot = self.state.scene.layers[layer].slot(field);
+            self.state.set(slot, SlotValue::Numbers(value.as_vec3().extend(0.0).into()));
         }
     }
 }

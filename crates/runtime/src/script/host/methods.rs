@@ -31,7 +31,7 @@ impl Host {
             Object::Animation(_) => &[TRANSPORT, FRAMES],
             Object::TextureAnimation(_) => &[TRANSPORT, FRAMES, "join"],
             Object::Video(_) => &[TRANSPORT, OF_VIDEO],
-            Object::Node(owner) => match self.world.model.owners[owner].kind {
+            Object::Node(owner) => match self.state.scene.owners[owner].kind {
                 NodeKind::Scene => &[OF_OWNERS, OF_SCENE, lacking::OF_SCENE],
                 NodeKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, lacking::OF_LAYER],
                 NodeKind::Effect => &[OF_OWNERS, OF_EFFECT, lacking::OF_EFFECT],
@@ -70,7 +70,7 @@ impl Host {
                 self.set_material_property(owner, first, second)?
             }
             Object::Node(owner) => {
-                let answer = match self.world.model.owners[owner].layer {
+                let answer = match self.state.scene.owners[owner].layer {
                     Some(layer) => self.call_layer(layer, method, &arguments),
                     None => self.call_scene(method, &arguments),
                 };
@@ -101,8 +101,8 @@ impl Host {
             return Err("registerAudioBuffers takes 16, 32 or 64".into());
         }
         self.listeners.insert(self.caller);
-        self.world.scripts_listen = true;
-        let (spectrum, count) = (self.world.spectrum(), count as usize);
+        self.state.scripts_listen = true;
+        let (spectrum, count) = (self.state.spectrum(), count as usize);
         let bands =
             |side| Value::List((0..count).map(|band| Value::Number(spectrum.band(side, count, band).into())).collect());
         Ok(Value::record([
@@ -113,118 +113,118 @@ impl Host {
     }
 
     fn call_video(&mut self, texture: usize, method: &str, seconds: f64) -> Value {
-        let world = &mut self.world;
-        let duration = world.model.textures[texture].video().map_or(0.0, |video| video.duration());
+        let state = &mut self.state;
+        let duration = state.scene.textures[texture].video().map_or(0.0, |video| video.duration());
         match method {
-            "isPlaying" => return Value::Bool(world.video_clock(texture).is_playing),
-            "getCurrentTime" => return Value::Number(world.video_clock(texture).time),
-            "play" => world.steer_video(texture, |clock| clock.play(duration)),
-            "pause" => world.steer_video(texture, |clock| clock.is_playing = false),
-            "stop" => world.steer_video(texture, |clock| (clock.is_playing, clock.time) = (false, 0.0)),
-            "setCurrentTime" => world.steer_video(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
+            "isPlaying" => return Value::Bool(state.video_clock(texture).is_playing),
+            "getCurrentTime" => return Value::Number(state.video_clock(texture).time),
+            "play" => state.steer_video(texture, |clock| clock.play(duration)),
+            "pause" => state.steer_video(texture, |clock| clock.is_playing = false),
+            "stop" => state.steer_video(texture, |clock| (clock.is_playing, clock.time) = (false, 0.0)),
+            "setCurrentTime" => state.steer_video(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
             _ => {}
         }
         Value::Nil
     }
 
     fn call_animation(&mut self, track: usize, method: &str, frame: f64) -> Value {
-        let (model, world) = (self.world.model.clone(), &mut self.world);
-        let timing = &model.tracks[track].timing;
+        let (scene, state) = (self.state.scene.clone(), &mut self.state);
+        let timing = &scene.tracks[track].timing;
         match method {
-            "isPlaying" => return Value::Bool(world.playhead(track).is_playing()),
-            "getFrame" => return Value::Number(world.playhead(track).frame(timing).into()),
-            "play" => world.move_playhead(track, |playhead| playhead.play()),
-            "pause" => world.move_playhead(track, |playhead| playhead.pause()),
-            "stop" => world.move_playhead(track, |playhead| playhead.stop()),
-            _ => world.move_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
+            "isPlaying" => return Value::Bool(state.playhead(track).is_playing()),
+            "getFrame" => return Value::Number(state.playhead(track).frame(timing).into()),
+            "play" => state.move_playhead(track, |playhead| playhead.play()),
+            "pause" => state.move_playhead(track, |playhead| playhead.pause()),
+            "stop" => state.move_playhead(track, |playhead| playhead.stop()),
+            _ => state.move_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
         }
         Value::Nil
     }
 
     fn call_sprite(&mut self, layer: usize, method: &str, frame: f64) -> Value {
-        let world = &mut self.world;
+        let state = &mut self.state;
         match method {
-            "isPlaying" => return Value::Bool(world.sprite_override(layer).is_playing()),
-            "getFrame" => return Value::Whole(world.frame(layer).unwrap_or(0).into()),
-            "play" => world.override_sprite(layer, |sprite, _| sprite.play()),
-            "pause" => world.override_sprite(layer, |sprite, shared| sprite.pause(shared)),
-            "stop" => world.override_sprite(layer, |sprite, _| sprite.stop()),
-            "join" => world.override_sprite(layer, |sprite, _| sprite.join()),
-            _ => world.override_sprite(layer, |sprite, _| sprite.set_frame(frame as i32)),
+            "isPlaying" => return Value::Bool(state.sprite_override(layer).is_playing()),
+            "getFrame" => return Value::Whole(state.frame(layer).unwrap_or(0).into()),
+            "play" => state.override_sprite(layer, |sprite, _| sprite.play()),
+            "pause" => state.override_sprite(layer, |sprite, shared| sprite.pause(shared)),
+            "stop" => state.override_sprite(layer, |sprite, _| sprite.stop()),
+            "join" => state.override_sprite(layer, |sprite, _| sprite.join()),
+            _ => state.override_sprite(layer, |sprite, _| sprite.set_frame(frame as i32)),
         }
         Value::Nil
     }
 
     fn ask_owner(&self, owner: NodeId, method: &str, argument: &Value) -> Option<Value> {
-        let model: &Scene = &self.world.model;
-        let index = model.owners[owner].layer;
-        let layers = || model.draw_order.iter().map(|&index| model.layers[index].owner);
+        let scene: &Scene = &self.state.scene;
+        let index = scene.owners[owner].layer;
+        let layers = || scene.draw_order.iter().map(|&index| scene.layers[index].owner);
         let one = |owner: Option<NodeId>| Value::from(owner.map(Object::Node));
         let all =
             |owners: &mut dyn Iterator<Item = NodeId>| Value::List(owners.map(|owner| one(Some(owner))).collect());
-        let part = |kind| one(pick(model, model.parts(owner, kind), argument).map(|(_, part)| part));
+        let part = |kind| one(pick(scene, scene.parts(owner, kind), argument).map(|(_, part)| part));
         Some(match method {
             "getAnimation" => self.find_animation(owner, argument).map(Object::Animation).into(),
-            "getLayer" => one(pick(model, layers(), argument).map(|(_, layer)| layer)),
+            "getLayer" => one(pick(scene, layers(), argument).map(|(_, layer)| layer)),
             "getLayerIndex" => {
-                Value::Whole(pick(model, layers(), argument).map_or(-1, |(position, _)| position as i64))
+                Value::Whole(pick(scene, layers(), argument).map_or(-1, |(position, _)| position as i64))
             }
             "getLayerByID" => {
                 let id = if let Value::Text(text) = argument { text.parse().ok() } else { argument.as_number() };
-                one(model
+                one(scene
                     .layers
                     .iter()
                     .find(|layer| Some(layer.id as f64) == id && !layer.is_destroyed)
                     .map(|layer| layer.owner))
             }
-            "getLayerCount" => Value::count(model.draw_order.len()),
+            "getLayerCount" => Value::count(scene.draw_order.len()),
             "enumerateLayers" => all(&mut layers()),
             "getTextureAnimation" => {
-                index.filter(|&index| self.world.frame(index).is_some()).map(Object::TextureAnimation).into()
+                index.filter(|&index| self.state.frame(index).is_some()).map(Object::TextureAnimation).into()
             }
             "getVideoTexture" => {
-                let texture = index.and_then(|index| model.layers[index].texture());
-                texture.filter(|&texture| model.textures[texture].video().is_some()).map(Object::Video).into()
+                let texture = index.and_then(|index| scene.layers[index].texture());
+                texture.filter(|&texture| scene.textures[texture].video().is_some()).map(Object::Video).into()
             }
-            "getParent" => one(index.and_then(|index| Some(model.layers[model.layers[index].parent?].owner))),
+            "getParent" => one(index.and_then(|index| Some(scene.layers[scene.layers[index].parent?].owner))),
             "getChildren" => {
-                all(&mut model.layers.iter().filter(|layer| layer.parent == index).map(|layer| layer.owner))
+                all(&mut scene.layers.iter().filter(|layer| layer.parent == index).map(|layer| layer.owner))
             }
             "getEffect" => part(NodeKind::Effect),
             "getMaterial" => part(NodeKind::Material),
-            "getEffectCount" => Value::count(model.parts(owner, NodeKind::Effect).count()),
-            "getMaterialCount" => Value::count(model.parts(owner, NodeKind::Material).count()),
+            "getEffectCount" => Value::count(scene.parts(owner, NodeKind::Effect).count()),
+            "getMaterialCount" => Value::count(scene.parts(owner, NodeKind::Material).count()),
             _ => return None,
         })
     }
 
     fn find_animation(&self, owner: NodeId, name: &Value) -> Option<usize> {
-        let model: &Scene = &self.world.model;
-        let own = model.owners[owner].tracks.iter().copied();
+        let scene: &Scene = &self.state.scene;
+        let own = scene.owners[owner].tracks.iter().copied();
         match name {
             // Owners are in file order, each after its whole, and the scene's own come last.
             Value::Text(name) if owner == Scene::SCENE => {
-                let everywhere = model.owners[1..].iter().flat_map(|owner| owner.tracks.iter().copied());
-                model.find_track(everywhere.chain(own), name)
+                let everywhere = scene.owners[1..].iter().flat_map(|owner| owner.tracks.iter().copied());
+                scene.find_track(everywhere.chain(own), name)
             }
-            Value::Text(name) => model.find_track(own, name),
-            _ => own.into_iter().find(|&track| model.tracks[track].slot == model.scripts[self.caller].slot),
+            Value::Text(name) => scene.find_track(own, name),
+            _ => own.into_iter().find(|&track| scene.tracks[track].slot == scene.scripts[self.caller].slot),
         }
     }
 
     fn set_material_property(&mut self, effect: NodeId, key: &Value, value: &Value) -> Outcome<Value> {
         let Value::Text(key) = key else { return Err("setMaterialProperty takes a key and a value".into()) };
-        let model = self.world.model.clone();
-        let mut slots = model.parts(effect, NodeKind::Material).filter_map(|material| model.find_slot(material, key));
+        let scene = self.state.scene.clone();
+        let mut slots = scene.parts(effect, NodeKind::Material).filter_map(|material| scene.find_slot(material, key));
         slots.try_for_each(|slot| self.write(slot, value.clone())).map(|()| Value::Nil)
     }
 }
 
 /// The position and owner that a name, an index or the object itself refers to.
-pub(super) fn pick(model: &Scene, owners: impl Iterator<Item = NodeId>, reference: &Value) -> Option<(usize, NodeId)> {
+pub(super) fn pick(scene: &Scene, owners: impl Iterator<Item = NodeId>, reference: &Value) -> Option<(usize, NodeId)> {
     let mut owners = owners.enumerate();
     match reference {
-        Value::Text(name) => owners.find(|&(_, owner)| model.owners[owner].name == *name),
+        Value::Text(name) => owners.find(|&(_, owner)| scene.owners[owner].name == *name),
         Value::Object(object) => owners.find(|&(_, owner)| Object::Node(owner) == *object),
         other => owners.nth(other.as_number().filter(|index| *index >= 0.0)? as usize),
     }

@@ -37,7 +37,7 @@ const LONGEST_TEXT: usize = 16 * 1024;
 #[derive(Default)]
 pub struct Host {
     /// Lent for as long as scripts run.
-    pub world: SceneState,
+    pub state: SceneState,
     pub editor: RuntimeImporter,
     /// The script whose callback is running.
     pub caller: ScriptId,
@@ -63,7 +63,7 @@ pub struct Host {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Pointer {
     /// In scene units, with y up.
-    pub world: Vec2,
+    pub state: Vec2,
     /// In pixels from the top left.
     pub screen: Vec2,
     pub is_down: bool,
@@ -76,20 +76,20 @@ impl Host {
 
     /// What messages call the running script.
     pub fn caller_name(&self) -> &str {
-        &self.world.model.scripts[self.caller].name
+        &self.state.scene.scripts[self.caller].name
     }
 
     /// The running script's `thisLayer`, `thisObject`.
     pub fn surroundings(&self) -> [Value; 2] {
-        let model = &self.world.model;
-        let owner = model.sites[model.scripts[self.caller].slot].owner;
-        let layer = model.owners[owner].layer.map(|layer| Object::Node(model.layers[layer].owner));
+        let scene = &self.state.scene;
+        let owner = scene.sites[scene.scripts[self.caller].slot].owner;
+        let layer = scene.owners[owner].layer.map(|layer| Object::Node(scene.layers[layer].owner));
         [layer.into(), Value::Object(Object::Node(owner))]
     }
 
     /// The user properties with these indices, by key.
     pub fn user_properties(&self, indices: impl Iterator<Item = usize>) -> Value {
-        let (list, values) = (self.world.model.properties.list(), self.world.properties());
+        let (list, values) = (self.state.scene.properties.list(), self.state.properties());
         let with_value = indices.filter(|&index| list[index].kind != Kind::Caption);
         Value::Record(
             with_value.map(|index| (list[index].key.clone(), describe(&list[index], &values[index]))).collect(),
@@ -98,22 +98,22 @@ impl Host {
 
     /// What the site of the running script sets of its `scriptProperties`.
     pub fn script_properties(&self) -> Value {
-        let model = &self.world.model;
+        let scene = &self.state.scene;
         let value = |(key, bound): &(String, BoundValue)| {
             let users =
-                bound.user.as_ref().and_then(|user| model.properties.bound_value(user, self.world.properties()));
+                bound.user.as_ref().and_then(|user| scene.properties.bound_value(user, self.state.properties()));
             (key.clone(), Value::from_json(users.as_ref().unwrap_or(&bound.value)))
         };
-        Value::Record(model.scripts[self.caller].properties.iter().map(value).collect())
+        Value::Record(scene.scripts[self.caller].properties.iter().map(value).collect())
     }
 
     pub fn read(&self, slot: SlotId) -> Value {
-        let value = Value::of_slot(&self.world, slot);
-        if self.world.model.sites[slot].is_angle { value.scaled(self.angle_unit().recip()) } else { value }
+        let value = Value::of_slot(&self.state, slot);
+        if self.state.scene.sites[slot].is_angle { value.scaled(self.angle_unit().recip()) } else { value }
     }
 
     pub fn write(&mut self, slot: SlotId, mut value: Value) -> Outcome<()> {
-        let site = &self.world.model.sites[slot];
+        let site = &self.state.scene.sites[slot];
         if site.is_angle {
             // What comes back as it was read must not count as a change, though two conversions would round it.
             if value == self.read(slot) {
@@ -121,19 +121,19 @@ impl Host {
             }
             value = value.scaled(self.angle_unit());
         }
-        let font_of = self.world.model.owner_of(slot).layer.filter(|_| site.key == "font");
-        let revision = self.world.revision();
-        write(&mut self.world, slot, value)?;
-        if let Some(layer) = font_of.filter(|_| self.world.revision() != revision) {
-            let path = self.asset_path(self.world.slots().text(slot));
-            super::stopwatch::excused(|| self.editor.set_font(&mut self.world, layer, &path));
+        let font_of = self.state.scene.owner_of(slot).layer.filter(|_| site.key == "font");
+        let revision = self.state.revision();
+        write(&mut self.state, slot, value)?;
+        if let Some(layer) = font_of.filter(|_| self.state.revision() != revision) {
+            let path = self.asset_path(self.state.slots().text(slot));
+            super::stopwatch::excused(|| self.editor.set_font(&mut self.state, layer, &path));
         }
         Ok(())
     }
 
     /// In radians: SceneScript has degrees.
     fn angle_unit(&self) -> f64 {
-        if self.world.model.scripts[self.caller].scene_script.is_some() { 1_f64.to_radians() } else { 1.0 }
+        if self.state.scene.scripts[self.caller].scene_script.is_some() { 1_f64.to_radians() } else { 1.0 }
     }
 }
 
@@ -146,13 +146,13 @@ fn describe(property: &Property, value: &PropertyValue) -> Value {
     Value::record([("isbound", Value::Bool(false)), ("commandtype", Value::Whole(0)), ("file", file)])
 }
 
-fn write(world: &mut SceneState, slot: SlotId, value: Value) -> Outcome<()> {
-    let site = &world.model.sites[slot];
+fn write(state: &mut SceneState, slot: SlotId, value: Value) -> Outcome<()> {
+    let site = &state.scene.sites[slot];
     if matches!(&value, Value::Text(text) if text.len() > LONGEST_TEXT) {
         return Err(format!("{} is over the limit of {LONGEST_TEXT} bytes", site.key));
     }
     let value =
         value.into_slot_value(site.kind).ok_or_else(|| format!("{} takes {}", site.key, site.kind.describe()))?;
-    world.set(slot, value);
+    state.set(slot, value);
     Ok(())
 }

@@ -47,27 +47,27 @@ impl Object {
 
 impl Host {
     pub fn handle(&self, object: Object) -> u64 {
-        let model = &self.world.model;
+        let scene = &self.state.scene;
         let layer = match object {
-            Object::Node(owner) => model.owners[owner].layer,
-            Object::Animation(track) => model.owner_of(model.tracks[track].slot).layer,
+            Object::Node(owner) => scene.owners[owner].layer,
+            Object::Animation(track) => scene.owner_of(scene.tracks[track].slot).layer,
             Object::TextureAnimation(layer) => Some(layer),
             _ => None,
         };
-        object.place() + PLACES * layer.map_or(0, |layer| u64::from(model.layers[layer].reuses) % REUSES)
+        object.place() + PLACES * layer.map_or(0, |layer| u64::from(scene.layers[layer].reuses) % REUSES)
     }
 
     /// Any number is safe here.
     pub fn object(&self, handle: u64) -> Object {
-        let (model, index) = (&self.world.model, (handle % PLACES / KINDS) as usize);
-        let is_video = || model.textures.get(index).is_some_and(|texture| texture.video().is_some());
+        let (scene, index) = (&self.state.scene, (handle % PLACES / KINDS) as usize);
+        let is_video = || scene.textures.get(index).is_some_and(|texture| texture.video().is_some());
         let object = match handle % KINDS {
             0 => Object::Engine,
             1 => Object::Input,
             2 => Object::Storage,
-            4 if index < model.owners.len() => Object::Node(index),
-            5 if index < model.tracks.len() => Object::Animation(index),
-            6 if index < model.layers.len() => Object::TextureAnimation(index),
+            4 if index < scene.owners.len() => Object::Node(index),
+            5 if index < scene.tracks.len() => Object::Animation(index),
+            6 if index < scene.layers.len() => Object::TextureAnimation(index),
             7 if is_video() => Object::Video(index),
             _ => Object::Inert,
         };

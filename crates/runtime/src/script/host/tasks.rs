@@ -86,18 +86,18 @@ impl Tasks {
         self.timers.iter().map(|timer| timer.due).reduce(f64::min)
     }
 
-    pub fn begin_tick(&mut self, world: &SceneState, now: f64, is_playing: bool) {
+    pub fn begin_tick(&mut self, state: &SceneState, now: f64, is_playing: bool) {
         (self.now, self.is_playing) = (now, is_playing);
         if is_playing {
             for (target, spec) in std::mem::take(&mut self.held) {
-                self.run_tween(target, spec.tween(world, now));
+                self.run_tween(target, spec.tween(state, now));
             }
         }
     }
 
     pub fn start_timer(
         &mut self,
-        world: &SceneState,
+        state: &SceneState,
         script: ScriptId,
         seconds: f64,
         repeats: bool,
@@ -107,7 +107,7 @@ impl Tasks {
         self.timers.push(Timer {
             id,
             script,
-            due: world.elapsed + seconds - 1e-9,
+            due: state.elapsed + seconds - 1e-9,
             interval: repeats.then_some(seconds),
         });
         Ok(id)
@@ -120,12 +120,12 @@ impl Tasks {
     }
 
     /// Also returns the value that it starts from.
-    pub fn start_tween(&mut self, world: &SceneState, script: ScriptId, spec: TweenSpec) -> Outcome<(TaskId, Value)> {
-        let spec = spec.checked(world)?;
-        let (target, from) = (Target { id: self.next_id()?, script, slot: spec.slot }, spec.start(world));
+    pub fn start_tween(&mut self, state: &SceneState, script: ScriptId, spec: TweenSpec) -> Outcome<(TaskId, Value)> {
+        let spec = spec.checked(state)?;
+        let (target, from) = (Target { id: self.next_id()?, script, slot: spec.slot }, spec.start(state));
         self.dropped.extend(self.held.extract_if(.., |(other, _)| *other == target).map(|(other, _)| other.id));
         if self.is_playing {
-            self.run_tween(target, spec.tween(world, self.now));
+            self.run_tween(target, spec.tween(state, self.now));
         } else {
             self.held.push((target, spec));
         }
@@ -146,17 +146,17 @@ impl Tasks {
     }
 
     /// Jumps a tween to its end, and returns that value. `None` if it has ended already.
-    pub fn finish(&mut self, world: &mut SceneState, id: TaskId) -> Option<Value> {
+    pub fn finish(&mut self, state: &mut SceneState, id: TaskId) -> Option<Value> {
         let held = self
             .held
             .iter()
             .find(|(target, _)| target.id == id)
-            .map(|(target, spec)| (*target, spec.tween(world, 0.0)));
+            .map(|(target, spec)| (*target, spec.tween(state, 0.0)));
         let (target, tween) =
             held.or_else(|| self.tweens.remove(|target| target.id == id).map(|(target, tween)| (target, Some(tween))))?;
         let value = tween?.finish()?.value;
         self.cancel(id);
-        target.write(world, &value);
+        target.write(state, &value);
         Some(value)
     }
 
@@ -178,19 +178,19 @@ impl Tasks {
     }
 
     /// Moves the tweens, and lists them and the timers that are due.
-    pub fn advance(&mut self, world: &mut SceneState, due: &mut Vec<Due>) {
+    pub fn advance(&mut self, state: &mut SceneState, due: &mut Vec<Due>) {
         self.tweens.tick(self.now, |target, step| {
-            target.write(world, &step.value);
+            target.write(state, &step.value);
             due.push(Due { id: target.id, script: target.script, value: step.value, is_last: step.completed });
         });
-        let ended = self.end_listeners.iter().filter(|(.., texture)| world.ended_videos.contains(texture));
+        let ended = self.end_listeners.iter().filter(|(.., texture)| state.ended_videos.contains(texture));
         due.extend(ended.map(|&(id, script, _)| Due { id, script, value: Value::Nil, is_last: false }));
         self.timers.retain_mut(|timer| {
-            if !self.is_playing || world.elapsed < timer.due {
+            if !self.is_playing || state.elapsed < timer.due {
                 return true;
             }
             due.push(Due { id: timer.id, script: timer.script, value: Value::Nil, is_last: timer.interval.is_none() });
-            timer.interval.inspect(|interval| timer.due = world.elapsed + interval - 1e-9).is_some()
+            timer.interval.inspect(|interval| timer.due = state.elapsed + interval - 1e-9).is_some()
         });
     }
 
@@ -209,16 +209,16 @@ impl Tasks {
 
 impl Target {
     /// The value's kind was checked when the tween started.
-    fn write(&self, world: &mut SceneState, value: &Value) {
-        self.slot.map(|slot| write(world, slot, value.clone()));
+    fn write(&self, state: &mut SceneState, value: &Value) {
+        self.slot.map(|slot| write(state, slot, value.clone()));
     }
 }
 
 impl TweenSpec {
-    fn checked(mut self, world: &SceneState) -> Outcome<Self> {
+    fn checked(mut self, state: &SceneState) -> Outcome<Self> {
         let kind = self
             .slot
-            .map(|slot| world.model.sites[slot].kind)
+            .map(|slot| state.scene.sites[slot].kind)
             .or(self.to.kind())
             .ok_or("a tween needs a value in `to`")?;
         let conform = |name, value: Value| {
@@ -235,14 +235,14 @@ impl TweenSpec {
         Ok(self)
     }
 
-    fn start(&self, world: &SceneState) -> Value {
+    fn start(&self, state: &SceneState) -> Value {
         self.slot
             .filter(|_| self.from == Value::Nil)
-            .map_or_else(|| self.from.clone(), |slot| Value::of_slot(world, slot))
+            .map_or_else(|| self.from.clone(), |slot| Value::of_slot(state, slot))
     }
 
-    fn tween(&self, world: &SceneState, now: f64) -> Option<Tween<Value>> {
-        let mut tween = Tween::new(self.start(world), self.to.clone(), self.duration, self.easing, now).ok()?;
+    fn tween(&self, state: &SceneState, now: f64) -> Option<Tween<Value>> {
+        let mut tween = Tween::new(self.start(state), self.to.clone(), self.duration, self.easing, now).ok()?;
         if self.reverse {
             tween.reverse();
         }

@@ -45,12 +45,12 @@ impl Value {
         Self::Whole(count as i64)
     }
 
-    pub fn of_slot(world: &SceneState, slot: SlotId) -> Self {
-        match world.model.sites[slot].kind {
-            Kind::Bool => Self::Bool(world.slots().flag(slot)),
-            Kind::Text => Self::Text(world.slots().text(slot).into()),
-            Kind::Numbers(1) => Self::Number(world.slots().numbers(slot)[0].into()),
-            Kind::Numbers(count) => Self::vector(&world.slots().numbers(slot)[..count]),
+    pub fn of_slot(state: &SceneState, slot: SlotId) -> Self {
+        match state.scene.sites[slot].kind {
+            Kind::Bool => Self::Bool(state.slots().flag(slot)),
+            Kind::Text => Self::Text(state.slots().text(slot).into()),
+            Kind::Numbers(1) => Self::Number(state.slots().numbers(slot)[0].into()),
+            Kind::Numbers(count) => Self::vector(&state.slots().numbers(slot)[..count]),
         }
     }
 

@@ -88,7 +88,7 @@ impl JsEngine {
             Job::Load => {
                 let (attachment, [layer, object]) = {
                     let host = self.host.lock();
-                    (host.world.model.scripts[script].clone(), host.surroundings())
+                    (host.state.scene.scripts[script].clone(), host.surroundings())
                 };
                 api::<()>(ctx, "begin", (script, encode(layer)?, encode(object)?))?;
                 let source = attachment.scene_script.unwrap_or_default();

@@ -37,7 +37,7 @@ fn check(ctx: &Ctx, budget: &Budget) -> Result<()> {
 
 fn answer(host: &mut Host, request: &str, handle: u64, key: &str, arguments: [Value; 3]) -> Outcome<Value> {
     // Outside a call there is no script to answer.
-    if host.caller >= host.world.model.scripts.len() {
+    if host.caller >= host.state.scene.scripts.len() {
         return Ok(Value::Nil);
     }
     let (object, number) = (host.object(handle), arguments[0].as_number().unwrap_or(0.0));
@@ -51,7 +51,7 @@ fn answer(host: &mut Host, request: &str, handle: u64, key: &str, arguments: [Va
         ("mat3", _) => return host.call_matrix(3, key, &arguments),
         ("mat4", _) => return host.call_matrix(4, key, &arguments),
         ("timer", _) => {
-            return host.tasks.start_timer(&host.world, host.caller, number, key == "setInterval").map(Value::Whole);
+            return host.tasks.start_timer(&host.state, host.caller, number, key == "setInterval").map(Value::Whole);
         }
         ("listenForEnd", Object::Video(texture)) => {
             return host.tasks.listen_for_end(host.caller, texture).map(Value::Whole);

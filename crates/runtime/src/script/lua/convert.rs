@@ -173,9 +173,9 @@ impl UserData for Handle {
         );
         methods.add_meta_method(MetaMethod::ToString, |lua, this, _: MultiValue| {
             let host = host(lua);
-            Ok(match (host.object(this.0), &host.world.model) {
-                (Object::Node(owner), model) => model.owners[owner].path.clone(),
-                (Object::Animation(track), model) => format!("animation {}", model.track_name(track)),
+            Ok(match (host.object(this.0), &host.state.scene) {
+                (Object::Node(owner), scene) => scene.owners[owner].path.clone(),
+                (Object::Animation(track), scene) => format!("animation {}", scene.track_name(track)),
                 (other, _) => format!("{other:?}"),
             })
         });

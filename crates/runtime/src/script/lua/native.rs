@@ -84,7 +84,7 @@ fn search(
 
 fn start_timer(lua: &Lua, (seconds, repeats): (f64, bool)) -> mlua::Result<TaskId> {
     let host = &mut **host(lua);
-    blame(lua, host.tasks.start_timer(&host.world, host.caller, seconds, repeats))
+    blame(lua, host.tasks.start_timer(&host.state, host.caller, seconds, repeats))
 }
 
 fn call_matrix(lua: &Lua, (side, name, a, b, c): (usize, String, Value, Value, Value)) -> mlua::Result<Value> {
@@ -109,7 +109,7 @@ fn start_tween(
     let host = &mut **host(lua);
     let slot = key.map(|key| {
         let slot = if let Value::Object(Object::Node(owner)) = object {
-            host.world.model.find_slot(owner, &key)
+            host.state.scene.find_slot(owner, &key)
         } else {
             None
         };
@@ -123,10 +123,10 @@ fn start_tween(
         easing: blame(lua, easing.parse())?,
         reverse,
     };
-    blame(lua, host.tasks.start_tween(&host.world, host.caller, spec))
+    blame(lua, host.tasks.start_tween(&host.state, host.caller, spec))
 }
 
 fn finish_tween(lua: &Lua, id: TaskId) -> mlua::Result<Option<Value>> {
     let host = &mut **host(lua);
-    Ok(host.tasks.finish(&mut host.world, id))
+    Ok(host.tasks.finish(&mut host.state, id))
 }

@@ -41,12 +41,12 @@ fn destroy_is_called_last() {
     let (_, files) =
         load(json!([{"alpha": scripted(json!(1))}]), &[("a.lua", "function destroy() note('bye') end")], false);
     let wallpaper = Wallpaper::open(files.path()).unwrap();
-    let (model, editor) = walld_scene::import(wallpaper, &Default::default(), None).unwrap();
-    let properties = model.properties.values(&Default::default()).0;
-    let mut world = walld_scene::SceneState::new(model.into(), properties);
-    let mut scripts = crate::script::Scripts::load(&mut world, editor.unwrap(), ScriptEnvironment::default());
-    scripts.destroy(&mut world);
-    assert_eq!(world.slots().text(world.model.find_slot(world.model.layers[1].owner, "text").unwrap()), "bye;");
+    let (scene, editor) = walld_scene::import(wallpaper, &Default::default(), None).unwrap();
+    let properties = scene.properties.values(&Default::default()).0;
+    let mut state = walld_scene::SceneState::new(scene.into(), properties);
+    let mut scripts = crate::script::Scripts::load(&mut state, editor.unwrap(), ScriptEnvironment::default());
+    scripts.destroy(&mut state);
+    assert_eq!(state.slots().text(state.scene.find_slot(state.scene.layers[1].owner, "text").unwrap()), "bye;");
 }
 
 #[test]

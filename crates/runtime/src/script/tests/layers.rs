@@ -17,8 +17,8 @@ fn a_new_layer_is_drawn_and_its_scripts_run_in_the_same_tick() {
         note(thisScene.getInitialLayerConfig('new').image, thisScene.getInitialLayerConfig(thisLayer).id);
     }}"));
     assert_eq!(run.ticks(1).notes(), "5 6 0 4 ,log,new true 0;models/a.json 1;");
-    run.instance.update_picture();
-    let lowest = &run.instance.picture().items[0];
+    run.instance.update_draw_list();
+    let lowest = &run.instance.draw_list().items[0];
     assert!(matches!(lowest.fill, Fill::Texture { .. }) && lowest.tint.w == 0.25, "{:?}", lowest.tint);
 }
 
@@ -57,7 +57,7 @@ fn making_and_destroying_for_ever_does_not_grow_the_scene_or_mix_up_layers() {
     end";
     for mut run in [Run::of_js(in_js), Run::of(in_lua)] {
         assert_eq!(
-            (run.ticks(50).notes().to_owned(), run.alpha(), run.instance.model().layers.len()),
+            (run.ticks(50).notes().to_owned(), run.alpha(), run.instance.scene().layers.len()),
             ("".into(), 51.0, 4)
         );
     }
@@ -71,7 +71,7 @@ fn a_layer_that_cannot_be_made_is_a_gap() {
     }";
     let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &[("models/bad.json", "{]")]);
     assert_eq!(run.ticks(1).notes(), "  ;2048;");
-    let gaps = run.instance.model().gaps.join("\n");
+    let gaps = run.instance.scene().gaps.join("\n");
     assert!(
         ["bad.json:1:", "outside the scene's own folder", "limit of 2048"].iter().all(|part| gaps.contains(part)),
         "{gaps}"
@@ -82,8 +82,8 @@ fn a_layer_that_cannot_be_made_is_a_gap() {
 fn a_workshop_script_finds_its_own_files_first() {
     let source = "export let __workshopId = '12'; const bar = engine.registerAsset('models/bar.json');
         export function init() { note(thisScene.createLayer(bar).size); }";
-    let model = r#"{"material": "materials/a.json", "width": 7, "height": 8}"#;
-    let run = Run::new(json!([{"alpha": js(json!(1), source)}]), &[("models/workshop/12/bar.json", model)]);
+    let scene = r#"{"material": "materials/a.json", "width": 7, "height": 8}"#;
+    let run = Run::new(json!([{"alpha": js(json!(1), source)}]), &[("models/workshop/12/bar.json", scene)]);
     assert_eq!(run.notes(), "7 8;");
 }
 
@@ -124,9 +124,9 @@ fn particles_can_be_paused_stopped_and_emitted_by_hand() {
         export function update() { steps.shift()(); note(Number(p.isPlaying())); }";
     let mut run = Run::new(json!([{"alpha": js(json!(1), source)}]), &files);
     let counts = [(); 8].map(|()| {
-        run.ticks(1).instance.update_picture_exactly();
+        run.ticks(1).instance.update_draw_list_exactly();
         let count = |geometry: &Geometry| geometry.sprites().map_or(0, |batches| batches[0].sprites.len());
-        run.instance.picture().items.iter().map(|item| count(&item.geometry)).sum::<usize>()
+        run.instance.draw_list().items.iter().map(|item| count(&item.geometry)).sum::<usize>()
     });
     assert_eq!((counts, run.notes()), ([1, 2, 2, 5, 0, 0, 0, 1], "1;0;0;0;0;0;1;1;"));
 }

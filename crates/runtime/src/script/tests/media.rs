@@ -9,23 +9,23 @@ use super::*;
 fn sounding(mut layer: Value) -> Run {
     layer["sound"] = layer.get("sound").cloned().unwrap_or(json!(["a.ogg"]));
     let mut run = Run::new(json!([layer]), &[("a.ogg", ""), ("b.ogg", "")]);
-    run.instance.world_mut().set_audible(true);
+    run.instance.state_mut().set_audible(true);
     run
 }
 
 impl Run {
     fn take(&self) -> Option<u64> {
-        self.instance.world().takes().next().map(|take| take.id)
+        self.instance.state().takes().next().map(|take| take.id)
     }
 
     fn end_take(&mut self) -> &mut Self {
         let take = self.take().unwrap();
-        self.instance.world_mut().end_take(take);
+        self.instance.state_mut().end_take(take);
         self
     }
 
     fn next_tick(&mut self) -> Option<u64> {
-        self.instance.update_picture();
+        self.instance.update_draw_list();
         self.instance.forecast(TICK, self.now)
     }
 }
@@ -33,20 +33,20 @@ impl Run {
 #[test]
 fn one_file_loops_by_itself_and_several_are_drawn_in_turn_without_the_broken_ones() {
     let mut run = sounding(json!({"volume": 0.5}));
-    assert!(run.instance.world().takes().map(|take| (take.loops, take.gain)).eq([(true, 0.25)]));
+    assert!(run.instance.state().takes().map(|take| (take.loops, take.gain)).eq([(true, 0.25)]));
     assert_eq!(run.ticks(1).next_tick(), None);
 
     let mut run = sounding(json!({"sound": ["a.ogg", "b.ogg", "missing.ogg"]}));
     let drawn = |run: &mut Run| {
         let file =
-            |_| run.end_take().instance.world().takes().map(|take| take.file.name().to_owned()).collect::<String>();
+            |_| run.end_take().instance.state().takes().map(|take| take.file.name().to_owned()).collect::<String>();
         (0..64).map(file).collect::<std::collections::BTreeSet<_>>().len()
     };
     assert_eq!(drawn(&mut run), 2);
     let take = run.take().unwrap();
-    run.instance.world_mut().fail_take(take);
+    run.instance.state_mut().fail_take(take);
     assert_eq!(drawn(&mut run), 1);
-    assert_eq!(run.instance.model().gaps, ["missing file: missing.ogg"]);
+    assert_eq!(run.instance.scene().gaps, ["missing file: missing.ogg"]);
 }
 
 #[test]
@@ -54,9 +54,9 @@ fn a_random_sound_rests_on_the_scenes_step_and_only_while_it_can_be_heard() {
     let mut run = sounding(json!({"playbackmode": "random", "mintime": 1, "maxtime": 1}));
     run.instance.start_at(0.0, 2.0);
     assert_eq!((run.ticks(1).end_take().take(), run.next_tick()), (None, Some(4)));
-    run.ticks(2).instance.world_mut().set_audible(false);
+    run.ticks(2).instance.state_mut().set_audible(false);
     assert_eq!((run.ticks(50).take(), run.next_tick()), (None, None));
-    run.instance.world_mut().set_audible(true);
+    run.instance.state_mut().set_audible(true);
     assert_eq!([run.ticks(1).take(), run.ticks(1).take()], [None, Some(2)]);
 }
 
@@ -79,10 +79,10 @@ fn audio_buffers_are_refilled_in_place_in_both_languages() {
     for mut run in [Run::of_js(in_js), Run::of(in_lua)] {
         let mut bands = SILENCE;
         bands[0][3] = 1.0;
-        run.instance.world_mut().hear(bands);
-        assert!(run.instance.world().listens());
+        run.instance.state_mut().hear(bands);
+        assert!(run.instance.state().listens());
         assert_eq!((run.ticks(1).alpha(), run.next_tick()), (1.5, Some(1)));
-        run.instance.world_mut().hear(SILENCE);
+        run.instance.state_mut().hear(SILENCE);
         assert_eq!((run.ticks(1).alpha(), run.notes()), (0.0, ""));
     }
 }
@@ -97,11 +97,11 @@ fn an_emitter_follows_the_sound_and_silence_brings_the_scene_to_rest() {
         (PARTICLE_MATERIAL.0, str::from_utf8(PARTICLE_MATERIAL.1).unwrap()),
     ];
     let mut run = Run::new(json!([{"particle": "p.json", "origin": "80 45 0"}]), &files);
-    assert_eq!((run.ticks(4).next_tick(), run.instance.world().listens()), (None, true));
-    let silent = run.instance.picture().items.len();
-    run.instance.world_mut().hear([[1.0; BANDS]; 2]);
-    assert_eq!((run.ticks(4).next_tick(), run.instance.picture().items.len()), (Some(1), silent + 1));
-    run.instance.world_mut().hear(SILENCE);
+    assert_eq!((run.ticks(4).next_tick(), run.instance.state().listens()), (None, true));
+    let silent = run.instance.draw_list().items.len();
+    run.instance.state_mut().hear([[1.0; BANDS]; 2]);
+    assert_eq!((run.ticks(4).next_tick(), run.instance.draw_list().items.len()), (Some(1), silent + 1));
+    run.instance.state_mut().hear(SILENCE);
     assert_eq!(run.ticks(90).next_tick(), None);
 }
 

@@ -102,7 +102,7 @@ impl Run {
     }
 
     fn alpha(&self) -> f32 {
-        self.instance.world().slots().numbers(self.instance.model().layers[0].slot(walld_scene::Field::Alpha))[0]
+        self.instance.state().slots().numbers(self.instance.scene().layers[0].slot(walld_scene::Field::Alpha))[0]
     }
 
     /// What was noted, provided that no script has failed.
@@ -114,7 +114,7 @@ impl Run {
 }
 
 fn notes(instance: &SceneInstance) -> &str {
-    let model = instance.model();
-    let log = model.layers.iter().find(|layer| layer.id == 99).unwrap();
-    instance.world().slots().text(model.find_slot(log.owner, "text").unwrap())
+    let scene = instance.scene();
+    let log = scene.layers.iter().find(|layer| layer.id == 99).unwrap();
+    instance.state().slots().text(scene.find_slot(log.owner, "text").unwrap())
 }

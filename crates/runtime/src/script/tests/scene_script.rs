@@ -50,10 +50,10 @@ fn angles_are_degrees_on_layers_and_on_marked_constants() {
     let angles =
         js(json!("0 0 1"), "export function init(value) { note(value.z.toFixed(1)); return new Vec3(0, 0, 90); }");
     let run = Run::new(json!([solid(json!({"angles": angles, "effects": effects}))]), &files);
-    let (model, slots) = (run.instance.model(), run.instance.world().slots());
+    let (scene, slots) = (run.instance.scene(), run.instance.state().slots());
     assert_eq!(run.notes(), "57.3;28.6;");
-    assert_eq!(slots.numbers(model.layers[0].slot(Field::Angles))[2], std::f32::consts::FRAC_PI_2);
-    assert_eq!(slots.numbers(model.scripts[1].slot)[0], std::f32::consts::PI);
+    assert_eq!(slots.numbers(scene.layers[0].slot(Field::Angles))[2], std::f32::consts::FRAC_PI_2);
+    assert_eq!(slots.numbers(scene.scripts[1].slot)[0], std::f32::consts::PI);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_member_that_walld_lacks_is_a_gap_and_no_error() {
     }");
     assert_eq!(run.notes(), "0 0 0 0 false ;");
     let lacks = ["getAnimationLayer", "perspective", "getBoneCount", "getBoneTransform", "openUserShortcut", "doMore"];
-    assert_eq!(run.instance.model().gaps, lacks.map(|name| format!("script member: {name}")));
+    assert_eq!(run.instance.scene().gaps, lacks.map(|name| format!("script member: {name}")));
 }
 
 #[test]

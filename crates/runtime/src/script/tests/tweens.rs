@@ -87,7 +87,7 @@ fn a_scene_that_stands_still_lets_its_tween_end_and_holds_the_next() {
         while let Some(now) = player.deadline().filter(|&now| now < to) {
             player.run(now);
         }
-        (player.instance().picture().items.first().map_or(0.0, |item| item.tint.w), player.deadline().is_some())
+        (player.instance().draw_list().items.first().map_or(0.0, |item| item.tint.w), player.deadline().is_some())
     };
     assert!(play(Ramp::UP, 0.0, 0.3).1);
     assert_eq!(play(Ramp::DOWN, 0.3, 50.0), (0.0, false));

@@ -24,12 +24,7 @@ pub struct Scene {
     pub edition: u64,
     /// In scene units. `None` for a scene that takes the shape of its output.
     pub size: Option<Vec2>,
-    /// A bare colour, picture or movie, which needs no GPU.
-    pub is_plain: bool,
-    /// A bare video, which plays with its sound.
-    pub is_video: bool,
-    /// Its background is the theme's backdrop.
-    pub is_on_backdrop: bool,
+    pub kind: SceneKind,
     pub idle: IdleBehavior,
     /// Of the buffer that it is drawn in, against the output. `None` for the output's own size.
     pub resolution_scale: Option<f32>,
@@ -71,6 +66,20 @@ pub struct Scene {
     pub scripts: Vec<ScriptBinding>,
     /// What the scene asks for and walld leaves out.
     pub gaps: Vec<String>,
+}
+
+/// What kind of wallpaper a scene was imported from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum SceneKind {
+    /// A scene file with layers.
+    #[default]
+    Layers,
+    /// A colour, or a still or animated image. It is drawn without a GPU.
+    Image,
+    /// A video file, which plays with its sound.
+    Video,
+    /// A shader file, which is drawn over the theme's backdrop.
+    Shader,
 }
 
 /// What holds for some effect or particle system, whether or not that is on show.
@@ -242,7 +251,7 @@ impl Scene {
     pub const SCENE: NodeId = 0;
 
     pub fn follows_theme(&self) -> bool {
-        self.is_on_backdrop || self.shaders.iter().any(|shader| shader.reads.theme)
+        self.kind == SceneKind::Shader || self.shaders.iter().any(|shader| shader.reads.theme)
     }
 
     /// Whether a frame builds on the one before.
