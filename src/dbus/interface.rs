@@ -167,10 +167,10 @@ impl Interface {
 
 impl Interface {
     async fn ask(&self, outputs: Vec<String>, request: Request) -> Result<Value, Error> {
-        let (reply, answer) = async_channel::bounded(1);
-        self.daemon.send(Call { outputs, request, reply: Reply(reply) }).ok();
+        let (reply, answer) = Reply::channel();
+        self.daemon.send(Call { outputs, request, reply }).ok();
         let answer = answer.recv().await.map_err(|_| Error::Failed("walld is shutting down".into()))?;
-        answer.map_err(Error::without_nul)
+        answer.map(|response| serde_json::json!(response)).map_err(Error::without_nul)
     }
 
     async fn tell(&self, outputs: Vec<String>, request: Request) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use walld_base::options::{Fit, TransitionKind};
 use walld_runtime::player::{AnimationCall, AnimationInfo, TimelineEvent};
 
+use crate::library::Listing;
 use crate::playlist::Direction;
 use crate::power::PauseMode;
 use crate::state::Origin;
@@ -100,15 +101,63 @@ pub struct SetOptions {
     pub folder: Option<PathBuf>,
 }
 
-/// Answers a call, from any thread and at any time.
-#[derive(Clone)]
-pub struct Reply(pub(super) async_channel::Sender<Result<Value, Error>>);
+/// The value that a call returns.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Response {
+    /// The call succeeded, and returns nothing.
+    Done,
+    Status(Status),
+    Scenes(Vec<Listing>),
+    Properties(Vec<PropertyInfo>),
+    Animations(Vec<SceneAnimation>),
+}
+
+impl From<()> for Response {
+    fn from((): ()) -> Self {
+        Self::Done
+    }
+}
+
+impl From<Status> for Response {
+    fn from(status: Status) -> Self {
+        Self::Status(status)
+    }
+}
+
+impl From<Vec<Listing>> for Response {
+    fn from(scenes: Vec<Listing>) -> Self {
+        Self::Scenes(scenes)
+    }
+}
+
+impl From<Vec<PropertyInfo>> for Response {
+    fn from(properties: Vec<PropertyInfo>) -> Self {
+        Self::Properties(properties)
+    }
+}
+
+impl From<Vec<SceneAnimation>> for Response {
+    fn from(animations: Vec<SceneAnimation>) -> Self {
+        Self::Animations(animations)
+    }
+}
+
+/// Answers a call, from any thread and at any time. Of several answers by its clones, the first counts.
+#[derive(Debug, Clone)]
+pub struct Reply(async_channel::Sender<Result<Response, Error>>);
 
 impl Reply {
+    /// Returns a reply, and the receiver on which its answer arrives. The receiver closes if no answer is sent.
+    pub fn channel() -> (Self, async_channel::Receiver<Result<Response, Error>>) {
+        let (sender, receiver) = async_channel::bounded(1);
+        (Self(sender), receiver)
+    }
+
     pub fn send(self, answer: Result<impl Serialize, Error>) {
-        let encoded =
-            answer.and_then(|value| serde_json::to_value(value).map_err(|error| Error::Failed(error.to_string())));
-        self.0.try_send(encoded).ok();
+        let convert = |value| serde_json::to_value(value).and_then(serde_json::from_value);
+        let response = answer.and_then(|value| convert(value).map_err(|error| Error::Failed(error.to_string())));
+        self.0.try_send(response).ok();
     }
 
     pub fn fail(self, error: Error) {
