@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use walld_base::process;
 use walld_format::Blob;
 
-use super::wire::{Link, Source, Task};
+use crate::protocol::{Link, Source, Task};
 
 const PROGRAM: &str = "walld-media";
 pub const ENDED: &str = "walld-media has crashed, or cannot start without GStreamer and libpulse";

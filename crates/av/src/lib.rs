@@ -2,15 +2,13 @@
 //!
 //! Whatever needs GStreamer or libpulse runs in `walld-media`, so the daemon links neither, and outlives a codec's crash.
 
-mod frames;
+mod audio;
 mod helper;
-mod listener;
-mod movie;
-mod speakers;
-mod video;
-pub mod wire;
+pub mod protocol;
+mod sources;
 
-pub use listener::SpectrumCapture;
-pub use movie::{Movie, Patch, Progress};
-pub use speakers::{AudioEvent, AudioOutput, Ending};
-pub use video::{Video, probe_video};
+pub use audio::capture::SpectrumCapture;
+pub use audio::output::{AudioEvent, AudioOutput, Ending};
+pub use protocol as wire;
+pub use sources::animated_image::{Movie, Patch, Progress};
+pub use sources::video::{Video, probe_video};

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
-use super::helper::{ENDED, Helper};
-use super::wire::{Answer, Heard, Task};
+use crate::helper::{ENDED, Helper};
+use crate::protocol::{Answer, Heard, Task};
 
 /// Captures for as long as it lives.
 pub struct SpectrumCapture {

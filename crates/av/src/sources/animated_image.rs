@@ -13,7 +13,7 @@ use walld_base::limits::MIB;
 use walld_base::rect::Rect;
 use walld_format::{Blob, Error, ErrorKind, InFile, pixels};
 
-use super::frames::Frames;
+use super::animation_decoder::Frames;
 
 const KEPT_BYTES: usize = 32 * MIB as usize;
 

@@ -8,9 +8,9 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use walld_format::video::VideoInfo;
 use walld_format::{Blob, ErrorKind, image};
 
-use super::Progress;
-use super::helper::{ENDED, Helper, Lent, path_of};
-use super::wire::{Answer, Delivery, Layout, Task};
+use crate::Progress;
+use crate::helper::{ENDED, Helper, Lent, path_of};
+use crate::protocol::{Answer, Delivery, Layout, Task};
 
 /// The first start on a machine also lists all of GStreamer's plugins.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use walld_format::Blob;
 
-use super::helper::{ENDED, Helper, Lent};
-use super::wire::{Answer, Course, Group, Order, SoundEvent, Task, VoiceId};
+use crate::helper::{ENDED, Helper, Lent};
+use crate::protocol::{Answer, Course, Group, Order, SoundEvent, Task, VoiceId};
 
 /// To be handed to [`AudioOutput::hear`].
 pub struct AudioEvent {

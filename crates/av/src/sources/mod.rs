@@ -1,0 +1,3 @@
+pub mod animated_image;
+mod animation_decoder;
+pub mod video;
