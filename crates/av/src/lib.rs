@@ -1,14 +1,21 @@
-//! What is decoded or heard while a scene plays: animated pictures, video, sound and the spectrum.
+//! Frame sources for animated images and video, sound playback, and capture of the audio spectrum.
 //!
-//! Whatever needs GStreamer or libpulse runs in `walld-media`, so the daemon links neither, and outlives a codec's crash.
+//! Whatever needs GStreamer or libpulse runs in the helper program `walld-media`, so the daemon links neither
+//! library and survives a codec's crash. [`protocol`] has what the two programs share.
 
 mod audio;
+mod frame;
 mod helper;
 pub mod protocol;
+mod shims;
 mod sources;
 
 pub use audio::capture::SpectrumCapture;
 pub use audio::output::{AudioEvent, AudioOutput, Ending};
+pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
 pub use protocol as wire;
-pub use sources::animated_image::{Movie, Patch, Progress};
+pub use protocol::{Answer, Course, Group, Voice};
+pub use shims::{Movie, Patch, Progress};
+pub use sources::animated_image::AnimatedImage;
+pub use sources::frame_source::{FrameSource, FrameStatus};
 pub use sources::video::{Video, probe_video};

@@ -7,11 +7,13 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use glam::UVec2;
 use rustix::event::{PollFd, PollFlags, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use walld_format::video::VideoInfo;
+
+use crate::frame::Nv12Layout;
+pub use crate::shims::Layout;
 
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -40,34 +42,9 @@ pub struct Source {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Delivery {
     /// `None` if the picture has not changed.
-    pub layout: Option<Layout>,
+    pub layout: Option<Nv12Layout>,
     /// Otherwise the decoder has not got as far as was asked.
     pub is_there: bool,
-}
-
-/// How to read a frame. Its planes follow each other: luma, then pairs of chroma at half the size.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
-    pub size: [u32; 2],
-    pub strides: [u32; 2],
-    /// Red's and blue's shares of luma.
-    pub weights: [f32; 2],
-    pub is_full_range: bool,
-}
-
-impl Layout {
-    pub fn plane_size(&self, plane: usize) -> UVec2 {
-        UVec2::from(self.size).map(|side| if plane == 0 { side } else { side.div_ceil(2) })
-    }
-
-    /// Without the padding.
-    pub fn row_len(&self, plane: usize) -> u32 {
-        self.plane_size(plane).x * if plane == 0 { 1 } else { 2 }
-    }
-
-    pub fn plane_len(&self, plane: usize) -> usize {
-        self.strides[plane] as usize * self.plane_size(plane).y as usize
-    }
 }
 
 /// Its group, and a number in that.

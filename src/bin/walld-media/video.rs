@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use gst_video::prelude::*;
 use gst_video::{VideoColorRange, VideoFrameRef};
-use walld_av::wire::{Answer, Delivery, Layout, Link, Source};
+use walld_av::Nv12Layout;
+use walld_av::wire::{Answer, Delivery, Link, Source};
 use walld_format::video::VideoInfo;
 
 use crate::Told;
@@ -153,7 +154,7 @@ impl Reel {
         Ok(Some(sample))
     }
 
-    fn write(&self, sample: &gst::Sample) -> Answer<Layout> {
+    fn write(&self, sample: &gst::Sample) -> Answer<Nv12Layout> {
         let (format, buffer) = (format_of(sample)?, sample.buffer().ok_or("a frame has no pixels")?);
         let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &format).told()?;
         let (red, blue) = format.colorimetry().matrix().kr_kb().unwrap_or(USUAL_WEIGHTS);
@@ -167,7 +168,7 @@ impl Reel {
             [_, stride] => (Cow::Borrowed(plane(1)?), stride),
             _ => return Err("its decoder gives frames of an unknown layout".into()),
         };
-        let layout = Layout {
+        let layout = Nv12Layout {
             size: [format.width(), format.height()],
             strides: [strides[0] as u32, chroma_stride as u32],
             weights: [red as f32, blue as f32],

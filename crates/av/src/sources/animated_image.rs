@@ -1,7 +1,8 @@
-//! GIF, APNG and WebP animations, as the part of each frame that differs from the one before.
+//! The frame source for GIF, APNG and WebP animations.
 //!
-//! A thread decodes a little ahead. If the patches of a whole loop are small they are kept, and the
-//! thread ends; otherwise the file is decoded again on every loop.
+//! A thread decodes a little ahead, and reduces each frame to a patch: the part that differs from the previous frame.
+//! If the patches of a whole loop are small they are cached, and the thread ends. Otherwise the thread decodes the
+//! file again on every loop.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -13,148 +14,173 @@ use walld_base::limits::MIB;
 use walld_base::rect::Rect;
 use walld_format::{Blob, Error, ErrorKind, InFile, pixels};
 
-use super::animation_decoder::Frames;
+use super::animation_decoder::AnimationDecoder;
+use super::frame_source::{FrameSource, FrameStatus};
+use crate::frame::{FrameLayout, SourceFrame};
 
-const KEPT_BYTES: usize = 32 * MIB as usize;
+const MAX_CACHE_BYTES: usize = 32 * MIB as usize;
 
-/// A rectangle of premultiplied RGBA pixels.
-#[derive(Debug)]
-pub struct Patch {
-    pub area: Rect,
-    pub bytes: Vec<u8>,
+pub struct AnimatedImage {
+    name: String,
+    frame_count: usize,
+    /// The frame that the delivered patches add up to.
+    current: usize,
+    /// The first frame that was asked for. An animation that is reopened in mid-play has to decode its way back
+    /// there, and the frames on the way must not be shown.
+    start: Option<usize>,
+    has_reached_start: bool,
+    decoder: Receiver<DecoderMessage>,
+    /// Indexed by frame. Empty unless the whole loop is cached.
+    cache: Vec<Arc<Patch>>,
 }
 
-impl Patch {
-    pub fn apply_to(&self, picture: &mut RgbaImage) {
-        for (row, new) in self.area.rows(picture.width()).zip(self.bytes.chunks(4 * self.area.size().x.max(1) as usize))
-        {
-            (**picture)[row].copy_from_slice(new);
-        }
-    }
-}
-
-/// How far a seek got. Of several movies, the greatest counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Progress {
-    There,
-    Behind,
-    /// There is nothing to show yet: no new frame has come, or only one from before where it was opened.
-    Winding,
-}
-
-enum Decoded {
+enum DecoderMessage {
     Next(Arc<Patch>),
-    /// For each frame, the patch that leads to it. The first leads there from the last.
-    Loop(Vec<Arc<Patch>>),
+    /// The patch that leads to each frame. The first one leads from the last frame back to frame 0.
+    WholeLoop(Vec<Arc<Patch>>),
     Failed(ErrorKind),
 }
 
-pub struct Movie {
-    name: String,
-    frame_count: usize,
-    /// The frame that the patches so far add up to.
-    frame: usize,
-    /// The first frame that was asked for, and whether it has been reached.
-    entry: Option<(usize, bool)>,
-    decoded: Receiver<Decoded>,
-    kept: Vec<Arc<Patch>>,
+/// The changed rectangle of a frame, as premultiplied RGBA.
+struct Patch {
+    frame_size: UVec2,
+    damage: Rect,
+    pixels: Vec<u8>,
 }
 
-impl Movie {
-    /// Passes the first frame to `apply`.
-    pub fn open(blob: &Blob, frame_count: usize, apply: impl FnMut(&Patch)) -> Result<Self, Error> {
-        let (sender, decoded) = sync_channel(1);
-        let source = blob.clone();
+impl AnimatedImage {
+    /// Passes frame 0 to `deliver`, so a file that cannot be decoded at all fails here.
+    pub fn open(blob: &Blob, frame_count: usize, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> Result<Self, Error> {
+        let (sender, decoder) = sync_channel(1);
+        let file = blob.clone();
         let decode = move || {
-            if let Err(cause) = decode_loops(&source, frame_count, &sender) {
-                sender.send(Decoded::Failed(cause)).ok();
+            if let Err(cause) = decode_loops(&file, frame_count, &sender) {
+                sender.send(DecoderMessage::Failed(cause)).ok();
             }
         };
         std::thread::Builder::new().name("movie".into()).spawn(decode).in_file(blob.name())?;
-        let (name, frame) = (blob.name().into(), frame_count - 1);
-        let mut movie = Self { name, frame_count, frame, entry: None, decoded, kept: Vec::new() };
-        movie.step(apply).in_file(blob.name())?;
-        Ok(movie)
+        let mut animation = Self {
+            name: blob.name().into(),
+            frame_count,
+            current: frame_count - 1,
+            start: None,
+            has_reached_start: false,
+            decoder,
+            cache: Vec::new(),
+        };
+        animation.step(deliver)?;
+        Ok(animation)
     }
 
-    /// Passes the patches that lead to `target` to `apply`. Once `patience` is used up it stops
-    /// short, so that a file too heavy to decode in time plays slower and holds nothing else up.
-    ///
-    /// After an error, which is logged, the picture stays as it is.
-    pub fn seek(&mut self, target: usize, patience: Duration, mut apply: impl FnMut(&Patch)) -> Progress {
-        let (start, target) = (Instant::now(), target % self.frame_count);
-        let (entry, mut has_entered) = self.entry.unwrap_or((target, false));
-        let mut is_there = self.frame == target;
-        while !is_there {
-            let has_moved = self.step(&mut apply).in_file(&self.name).inspect_err(|error| tracing::warn!("{error}"));
-            is_there = self.frame == target || !has_moved.unwrap_or(false);
-            has_entered |= self.frame == entry;
-            if start.elapsed() >= patience {
-                break;
+    /// Delivers the next frame, however long that takes to decode. Returns false if the decoder has failed earlier.
+    fn step(&mut self, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> Result<bool, Error> {
+        let next = (self.current + 1) % self.frame_count;
+        if let Some(patch) = self.cache.get(next) {
+            deliver(patch.as_frame());
+        } else {
+            match self.decoder.recv() {
+                Ok(DecoderMessage::Next(patch)) => deliver(patch.as_frame()),
+                Ok(DecoderMessage::WholeLoop(patches)) => {
+                    self.cache = patches;
+                    deliver(self.cache[next].as_frame());
+                }
+                Ok(DecoderMessage::Failed(cause)) => return Err(cause).in_file(&self.name),
+                Err(_) => return Ok(false),
             }
         }
-        self.entry = Some((entry, has_entered || is_there));
-        match (is_there, has_entered) {
-            (true, _) => Progress::There,
-            (false, true) => Progress::Behind,
-            (false, false) => Progress::Winding,
-        }
-    }
-
-    /// Returns false once the decoder has given up.
-    fn step(&mut self, mut apply: impl FnMut(&Patch)) -> Result<bool, ErrorKind> {
-        let next = (self.frame + 1) % self.frame_count;
-        match self.kept.get(next).cloned().map(Decoded::Next).or_else(|| self.decoded.recv().ok()) {
-            Some(Decoded::Next(patch)) => apply(&patch),
-            Some(Decoded::Loop(patches)) => {
-                self.kept = patches;
-                apply(&self.kept[next]);
-            }
-            Some(Decoded::Failed(cause)) => return Err(cause),
-            None => return Ok(false),
-        }
-        self.frame = next;
+        self.current = next;
         Ok(true)
     }
 }
 
-/// Runs until the loop is kept, or nobody listens.
-fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<Decoded>) -> Result<(), ErrorKind> {
+impl FrameSource for AnimatedImage {
+    fn advance(&mut self, index: usize, timeout: Duration, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus {
+        let began = Instant::now();
+        let target = index % self.frame_count;
+        let start = *self.start.get_or_insert(target);
+        let mut is_done = self.current == target;
+        while !is_done {
+            let has_moved = self.step(deliver).inspect_err(|error| tracing::warn!("{error}")).unwrap_or(false);
+            is_done = self.current == target || !has_moved;
+            self.has_reached_start |= self.current == start;
+            if began.elapsed() >= timeout {
+                break;
+            }
+        }
+        self.has_reached_start |= is_done;
+        if is_done {
+            FrameStatus::Current
+        } else if self.has_reached_start {
+            FrameStatus::Late
+        } else {
+            FrameStatus::NotReady
+        }
+    }
+
+    /// A broken frame in mid-file is only logged, so there is never anything to list.
+    fn problem(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Patch {
+    fn cut_from(frame: &RgbaImage, damage: Rect) -> Self {
+        let mut bytes = Vec::with_capacity(4 * damage.area() as usize);
+        for row in damage.rows(frame.width()) {
+            bytes.extend_from_slice(&(**frame)[row]);
+        }
+        pixels::premultiply(&mut bytes);
+        Self { frame_size: frame.dimensions().into(), damage, pixels: bytes }
+    }
+
+    fn as_frame(&self) -> SourceFrame<'_> {
+        SourceFrame { layout: FrameLayout::Rgba { size: self.frame_size }, damage: self.damage, pixels: &self.pixels }
+    }
+}
+
+/// Runs until the whole loop is cached, or the receiver is dropped.
+fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<DecoderMessage>) -> Result<(), ErrorKind> {
     let mut previous: Option<RgbaImage> = None;
-    let (mut kept, mut kept_bytes) = (Vec::new(), 0);
+    let mut cache = Vec::new();
+    let mut cache_bytes = 0;
     loop {
-        let mut frames = Frames::open(blob)?;
+        let mut decoder = AnimationDecoder::open(blob)?;
         for index in 0..frame_count {
-            let (frame, touched) = frames.advance()?;
+            let (frame, touched) = decoder.next_frame()?;
             let whole = Rect::of_size(frame.dimensions().into());
-            let changed = |old| catch_up(old, frame, if index == 0 { whole } else { touched });
-            let patch = Arc::new(cut_out(frame, previous.as_mut().map_or(whole, changed)));
+            let damage = match &mut previous {
+                // A new decoder starts from a blank image, so its first frame may differ anywhere from the last one.
+                Some(previous) => copy_changes(previous, frame, if index == 0 { whole } else { touched }),
+                None => whole,
+            };
+            let patch = Arc::new(Patch::cut_from(frame, damage));
             if previous.is_none() {
                 previous = Some(frame.clone());
             } else {
-                kept_bytes = patch.bytes.len().saturating_add(kept_bytes);
-                if kept_bytes > KEPT_BYTES {
-                    kept = Vec::new();
+                cache_bytes = patch.pixels.len().saturating_add(cache_bytes);
+                if cache_bytes > MAX_CACHE_BYTES {
+                    cache = Vec::new();
                 } else if index > 0 {
-                    kept.push(patch.clone());
+                    cache.push(patch.clone());
                 } else {
-                    kept.insert(0, patch);
-                    sender.send(Decoded::Loop(kept)).ok();
+                    cache.insert(0, patch);
+                    sender.send(DecoderMessage::WholeLoop(cache)).ok();
                     return Ok(());
                 }
             }
-            if sender.send(Decoded::Next(patch)).is_err() {
+            if sender.send(DecoderMessage::Next(patch)).is_err() {
                 return Ok(());
             }
         }
     }
 }
 
-/// Makes `old` equal to `new` within `area`, and returns the bounds of what that changed.
-fn catch_up(old: &mut RgbaImage, new: &RgbaImage, area: Rect) -> Rect {
+/// Makes `old` equal to `new` within `area`, and returns the bounds of the pixels that changed.
+fn copy_changes(old: &mut RgbaImage, new: &RgbaImage, area: Rect) -> Rect {
     let mut changed = Rect::default();
     for (y, row) in (area.min.y..).zip(area.rows(new.width())) {
-        let (old, new) = ((**old)[row.clone()].as_chunks_mut::<4>().0, (**new)[row].as_chunks::<4>().0);
+        let old = (**old)[row.clone()].as_chunks_mut::<4>().0;
+        let new = (**new)[row].as_chunks::<4>().0;
         if old != new {
             let differs = |(old, new): (&[u8; 4], &[u8; 4])| old != new;
             let first = old.iter().zip(new).position(differs).unwrap_or(0) as u32;
@@ -167,66 +193,73 @@ fn catch_up(old: &mut RgbaImage, new: &RgbaImage, area: Rect) -> Rect {
     changed
 }
 
-fn cut_out(picture: &RgbaImage, area: Rect) -> Patch {
-    let mut bytes = Vec::with_capacity(4 * area.area() as usize);
-    area.rows(picture.width()).for_each(|row| bytes.extend_from_slice(&(**picture)[row]));
-    pixels::premultiply(&mut bytes);
-    Patch { area, bytes }
-}
-
 #[cfg(test)]
 mod tests {
     use walld_fixtures::gif;
 
     use super::*;
 
+    /// A red dot moves along a row, and rests for one frame.
     fn frames() -> [RgbaImage; 4] {
         let frame =
             |dot| RgbaImage::from_fn(16, 8, |x, y| [if (x, y) == (dot, 3) { 255 } else { 0 }, 0, 0, 255].into());
         [2, 5, 5, 9].map(frame)
     }
 
-    fn open(apply: impl FnMut(&Patch)) -> Movie {
-        Movie::open(&Blob::from_bytes("a.gif", &gif(&frames(), 100)), 4, apply).unwrap()
+    fn open(frame_count: usize, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> AnimatedImage {
+        AnimatedImage::open(&Blob::from_bytes("a.gif", &gif(&frames(), 100)), frame_count, deliver).unwrap()
     }
 
     #[test]
     fn patches_add_up_to_each_frame_on_every_loop() {
-        let (mut canvas, mut sizes) = (RgbaImage::new(16, 8), Vec::new());
-        let mut movie = open(|patch| patch.apply_to(&mut canvas));
+        let mut image = RgbaImage::default();
+        let mut sizes = Vec::new();
+        let mut animation = open(4, &mut |frame| frame.copy_to(&mut image));
         for target in [0, 1, 2, 3, 0, 3, 1] {
-            let apply = |patch: &Patch| {
-                patch.apply_to(&mut canvas);
-                sizes.push(patch.area.size().to_array());
-            };
-            assert_eq!(movie.seek(target, Duration::MAX, apply), Progress::There);
-            assert_eq!(canvas, frames()[target]);
+            let status = animation.advance(target, Duration::MAX, &mut |frame| {
+                frame.copy_to(&mut image);
+                sizes.push(frame.damage.size().to_array());
+            });
+            assert_eq!(status, FrameStatus::Current);
+            assert_eq!(image, frames()[target]);
         }
         assert_eq!(sizes[..4], [[4, 1], [0, 0], [5, 1], [8, 1]]);
-        assert_eq!(movie.kept.len(), 4);
+        assert_eq!(animation.cache.len(), 4);
     }
 
     #[test]
-    fn a_movie_too_large_to_keep_is_decoded_again_on_each_loop() {
+    fn an_animation_too_large_to_cache_is_decoded_again_on_each_loop() {
         let mut bytes = Vec::new();
         let mut encoder = ::gif::Encoder::new(&mut bytes, 1024, 1024, &[0, 0, 0, 255, 0, 0]).unwrap();
         for index in 0..10 {
-            encoder
-                .write_frame(&::gif::Frame::from_indexed_pixels(1024, 1024, vec![index % 2; 1 << 20], None))
-                .unwrap();
+            let frame = ::gif::Frame::from_indexed_pixels(1024, 1024, vec![index % 2; 1 << 20], None);
+            encoder.write_frame(&frame).unwrap();
         }
         drop(encoder);
-        let (mut movie, mut red) = (Movie::open(&Blob::from_bytes("a.gif", &bytes), 10, |_| {}).unwrap(), 0);
+
+        let mut animation = AnimatedImage::open(&Blob::from_bytes("a.gif", &bytes), 10, &mut |_| {}).unwrap();
+        let mut red = 0;
         for target in [9, 0, 3] {
-            movie.seek(target, Duration::MAX, |patch| red = patch.bytes[0]);
-            assert_eq!((red, movie.kept.len()), (255 * (target % 2) as u8, 0));
+            animation.advance(target, Duration::MAX, &mut |frame| red = frame.pixels[0]);
+            assert_eq!((red, animation.cache.len()), (255 * (target % 2) as u8, 0));
         }
     }
 
     #[test]
-    fn a_movie_opened_in_mid_play_is_not_shown_until_it_is_back_there() {
-        let mut movie = open(|_| {});
-        let progress = [2, 3, 3].map(|target| movie.seek(target, Duration::ZERO, |_| {}));
-        assert_eq!(progress, [Progress::Winding, Progress::Behind, Progress::There]);
+    fn an_animation_opened_in_mid_play_is_not_ready_until_it_reaches_that_frame() {
+        let mut animation = open(4, &mut |_| {});
+        let statuses = [2, 3, 3].map(|target| animation.advance(target, Duration::ZERO, &mut |_| {}));
+        assert_eq!(statuses, [FrameStatus::NotReady, FrameStatus::Late, FrameStatus::Current]);
+    }
+
+    #[test]
+    fn an_animation_that_is_cut_short_stays_on_its_last_frame() {
+        let mut image = RgbaImage::default();
+        let mut source: Box<dyn FrameSource> = Box::new(open(6, &mut |frame| frame.copy_to(&mut image)));
+        for target in [5, 1] {
+            let status = source.advance(target, Duration::MAX, &mut |frame| frame.copy_to(&mut image));
+            assert_eq!(status, FrameStatus::Current);
+            assert_eq!(image, frames()[3]);
+        }
     }
 }

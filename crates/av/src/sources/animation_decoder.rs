@@ -1,4 +1,4 @@
-//! One pass through an animation's frames.
+//! Decodes one pass through the frames of a GIF, APNG or WebP animation.
 
 use std::io::BufReader;
 
@@ -6,72 +6,80 @@ use gif::DisposalMethod;
 use glam::UVec2;
 use image::{GenericImageView, RgbaImage, imageops};
 use walld_base::rect::Rect;
-use walld_format::{Blob, BlobReader, ErrorKind, image as picture};
+use walld_format::{Blob, BlobReader, ErrorKind};
 
-pub struct Frames {
-    source: Source,
-    canvas: RgbaImage,
+pub struct AnimationDecoder {
+    codec: Codec,
+    frame: RgbaImage,
 }
 
-enum Source {
-    Whole(image::Frames<'static>),
-    /// Put together here, so that a frame costs no more than the part of it that is stored.
-    Gif(Box<Gif>),
+enum Codec {
+    /// The image crate composites APNG and WebP, and yields whole frames.
+    WholeFrames(image::Frames<'static>),
+    /// A GIF is composited here, so that a frame costs no more than the rectangle that the file stores for it.
+    Gif(Box<GifCompositor>),
 }
 
-struct Gif {
+struct GifCompositor {
     decoder: gif::Decoder<BufReader<BlobReader>>,
-    /// What the last frame asked to be left in its place.
-    disposal: Option<(UVec2, RgbaImage)>,
+    disposal: Option<Disposal>,
 }
 
-impl Frames {
+/// The pixels that replace a GIF frame's rectangle before the next frame is drawn.
+struct Disposal {
+    origin: UVec2,
+    pixels: RgbaImage,
+}
+
+impl AnimationDecoder {
     pub fn open(blob: &Blob) -> Result<Self, ErrorKind> {
-        if let Some(frames) = picture::whole_frames(blob)? {
-            return Ok(Self { source: Source::Whole(frames), canvas: RgbaImage::default() });
+        if let Some(frames) = walld_format::image::whole_frames(blob)? {
+            return Ok(Self { codec: Codec::WholeFrames(frames), frame: RgbaImage::default() });
         }
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
-        // Each frame's size has been checked already.
+        // The import has checked the size of each frame.
         options.set_memory_limit(gif::MemoryLimit::Unlimited);
         let decoder = options.read_info(blob.reader()).map_err(ErrorKind::broken)?;
-        let canvas = RgbaImage::new(decoder.width().into(), decoder.height().into());
-        Ok(Self { source: Source::Gif(Box::new(Gif { decoder, disposal: None })), canvas })
+        let frame = RgbaImage::new(decoder.width().into(), decoder.height().into());
+        Ok(Self { codec: Codec::Gif(Box::new(GifCompositor { decoder, disposal: None })), frame })
     }
 
-    /// The next picture, and the part of it that may differ from the one before.
-    pub fn advance(&mut self) -> Result<(&RgbaImage, Rect), ErrorKind> {
-        let touched = match &mut self.source {
-            Source::Gif(gif) => gif.paint(&mut self.canvas)?,
-            Source::Whole(frames) => {
-                self.canvas = frames.next().ok_or_else(ErrorKind::truncated)??.into_buffer();
-                Rect::of_size(self.canvas.dimensions().into())
+    /// Returns the next frame with straight alpha, and the part of it that may differ from the previous one.
+    pub fn next_frame(&mut self) -> Result<(&RgbaImage, Rect), ErrorKind> {
+        let touched = match &mut self.codec {
+            Codec::Gif(compositor) => compositor.draw_next(&mut self.frame)?,
+            Codec::WholeFrames(frames) => {
+                self.frame = frames.next().ok_or_else(ErrorKind::truncated)??.into_buffer();
+                Rect::of_size(self.frame.dimensions().into())
             }
         };
-        Ok((&self.canvas, touched))
+        Ok((&self.frame, touched))
     }
 }
 
-impl Gif {
-    fn paint(&mut self, canvas: &mut RgbaImage) -> Result<Rect, ErrorKind> {
+impl GifCompositor {
+    /// Turns `image` from the previous frame into the next, and returns the part that it wrote to.
+    fn draw_next(&mut self, image: &mut RgbaImage) -> Result<Rect, ErrorKind> {
         let mut disposed = Rect::default();
-        if let Some((corner, pixels)) = self.disposal.take() {
-            imageops::replace(canvas, &pixels, corner.x.into(), corner.y.into());
-            disposed = Rect { min: corner, max: corner + UVec2::from(pixels.dimensions()) };
+        if let Some(Disposal { origin, pixels }) = self.disposal.take() {
+            imageops::replace(image, &pixels, origin.x.into(), origin.y.into());
+            disposed = Rect { min: origin, max: origin + UVec2::from(pixels.dimensions()) };
         }
         let frame = self.decoder.read_next_frame().map_err(ErrorKind::broken)?.ok_or_else(ErrorKind::truncated)?;
-        let min = UVec2::new(frame.left.into(), frame.top.into());
-        let stored = Rect { min, max: min + UVec2::new(frame.width.into(), frame.height.into()) };
-        let Some(area) = stored.intersection(Rect::of_size(canvas.dimensions().into())) else { return Ok(disposed) };
+        let origin = UVec2::new(frame.left.into(), frame.top.into());
+        let stored = Rect { min: origin, max: origin + UVec2::new(frame.width.into(), frame.height.into()) };
+        let Some(area) = stored.intersection(Rect::of_size(image.dimensions().into())) else { return Ok(disposed) };
         let size = area.size();
-        self.disposal = match frame.dispose {
+        let replacement = match frame.dispose {
             DisposalMethod::Any | DisposalMethod::Keep => None,
-            DisposalMethod::Background => Some((min, RgbaImage::new(size.x, size.y))),
-            DisposalMethod::Previous => Some((min, canvas.view(min.x, min.y, size.x, size.y).to_image())),
+            DisposalMethod::Background => Some(RgbaImage::new(size.x, size.y)),
+            DisposalMethod::Previous => Some(image.view(origin.x, origin.y, size.x, size.y).to_image()),
         };
-        let rows = area.rows(canvas.width()).zip(frame.buffer.as_chunks::<4>().0.chunks_exact(frame.width.into()));
-        for (row, new) in rows {
-            for (old, new) in (**canvas)[row].as_chunks_mut().0.iter_mut().zip(new) {
+        self.disposal = replacement.map(|pixels| Disposal { origin, pixels });
+        let new_rows = frame.buffer.as_chunks::<4>().0.chunks_exact(frame.width.into());
+        for (range, new_row) in area.rows(image.width()).zip(new_rows) {
+            for (old, new) in (**image)[range].as_chunks_mut().0.iter_mut().zip(new_row) {
                 *old = if new[3] == 0 { *old } else { *new };
             }
         }
@@ -81,15 +89,15 @@ impl Gif {
 
 #[cfg(test)]
 mod tests {
-    use image::AnimationDecoder;
+    use gif::DisposalMethod::{Background, Keep, Previous};
+    use image::AnimationDecoder as _;
 
     use super::*;
 
     #[test]
-    fn a_gif_of_parts_comes_out_as_the_image_library_has_it() {
+    fn a_gif_of_partial_frames_composites_as_in_the_image_crate() {
         let mut bytes = Vec::new();
         let mut encoder = gif::Encoder::new(&mut bytes, 8, 6, &[0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255]).unwrap();
-        use DisposalMethod::{Background, Keep, Previous};
         let parts = [(0, 0, Keep), (2, 1, Previous), (3, 2, Background), (6, 4, Keep), (1, 1, Keep)];
         for (index, (left, top, dispose)) in (0..).zip(parts) {
             let buffer = (0..12).map(|pixel| (pixel + index) % 4).collect();
@@ -99,12 +107,15 @@ mod tests {
         drop(encoder);
 
         let blob = Blob::from_bytes("a.gif", &bytes);
-        let (mut frames, mut before) = (Frames::open(&blob).unwrap(), RgbaImage::new(8, 6));
+        let mut decoder = AnimationDecoder::open(&blob).unwrap();
+        let mut patched = RgbaImage::new(8, 6);
         for expected in image::codecs::gif::GifDecoder::new(blob.reader()).unwrap().into_frames() {
-            let (picture, touched) = frames.advance().unwrap();
-            assert_eq!(*picture, expected.unwrap().into_buffer());
-            touched.rows(8).for_each(|row| (*before)[row.clone()].copy_from_slice(&(**picture)[row]));
-            assert_eq!(before, *picture);
+            let (frame, touched) = decoder.next_frame().unwrap();
+            assert_eq!(*frame, expected.unwrap().into_buffer());
+            for row in touched.rows(8) {
+                (*patched)[row.clone()].copy_from_slice(&(**frame)[row]);
+            }
+            assert_eq!(patched, *frame);
         }
     }
 }

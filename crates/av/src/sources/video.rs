@@ -5,12 +5,14 @@ use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use walld_base::rect::Rect;
 use walld_format::video::VideoInfo;
 use walld_format::{Blob, ErrorKind, image};
 
-use crate::Progress;
+use super::frame_source::{FrameSource, FrameStatus};
+use crate::frame::{FrameLayout, Nv12Layout, SourceFrame};
 use crate::helper::{ENDED, Helper, Lent, path_of};
-use crate::protocol::{Answer, Delivery, Layout, Task};
+use crate::protocol::{Answer, Delivery, Task};
 
 /// The first start on a machine also lists all of GStreamer's plugins.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -35,7 +37,7 @@ pub struct Video {
     info: VideoInfo,
     /// `None` until a frame is wanted, and after a failure.
     decoder: Option<Decoder>,
-    problem: Option<String>,
+    pub(crate) problem: Option<String>,
 }
 
 struct Decoder {
@@ -52,21 +54,21 @@ impl Video {
     pub fn new(blob: Blob, info: VideoInfo) -> Self {
         Self { blob, info, decoder: None, problem: None }
     }
+}
 
-    pub fn problem(&self) -> Option<&String> {
-        self.problem.as_ref()
+impl FrameSource for Video {
+    fn problem(&self) -> Option<&str> {
+        self.problem.as_deref()
     }
 
-    /// Passes the planes of a frame to `apply`, or of an earlier one if that is not ready within `patience`.
-    /// After a failure the picture stays as it is.
-    pub fn seek(&mut self, frame: usize, patience: Duration, apply: impl FnMut(&Layout, &[u8])) -> Progress {
+    fn advance(&mut self, frame: usize, patience: Duration, apply: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus {
         if self.problem.is_some() {
-            return Progress::There;
+            return FrameStatus::Current;
         }
         let decoder = self.decoder.take().map_or_else(|| Decoder::start(&self.blob, self.info), Ok);
         decoder.and_then(|decoder| self.decoder.insert(decoder).seek(frame, patience, apply)).unwrap_or_else(|cause| {
             (self.decoder, self.problem) = (None, Some(format!("{}: {cause}", self.blob.name())));
-            Progress::There
+            FrameStatus::Current
         })
     }
 }
@@ -79,8 +81,13 @@ impl Decoder {
         Ok(Self { helper, frames, pixels: Vec::new(), shown: None, asked: None, _source: lent })
     }
 
-    fn seek(&mut self, frame: usize, patience: Duration, mut apply: impl FnMut(&Layout, &[u8])) -> Answer<Progress> {
-        let (start, mut progress) = (Instant::now(), Progress::Winding);
+    fn seek(
+        &mut self,
+        frame: usize,
+        patience: Duration,
+        apply: &mut dyn FnMut(SourceFrame<'_>),
+    ) -> Answer<FrameStatus> {
+        let (start, mut progress) = (Instant::now(), FrameStatus::NotReady);
         while self.asked.is_some() || self.shown != Some(frame) {
             if self.asked.is_none() {
                 self.helper.link.send(&frame).map_err(|_| self.last_words())?;
@@ -94,11 +101,12 @@ impl Decoder {
             (self.asked, self.shown) = (None, is_there.then_some(asked));
             if let Some(layout) = layout {
                 self.read(&layout).ok_or("its decoder sent a broken frame")?;
-                apply(&layout, &self.pixels);
-                progress = Progress::Behind;
+                let layout = FrameLayout::Nv12(layout);
+                apply(SourceFrame { layout, damage: Rect::of_size(layout.size()), pixels: &self.pixels });
+                progress = FrameStatus::Late;
             }
         }
-        Ok(Progress::There)
+        Ok(FrameStatus::Current)
     }
 
     fn last_words(&mut self) -> String {
@@ -106,7 +114,7 @@ impl Decoder {
         answer.ok().flatten().and_then(Result::err).unwrap_or_else(|| ENDED.into())
     }
 
-    fn read(&mut self, layout: &Layout) -> Option<()> {
+    fn read(&mut self, layout: &Nv12Layout) -> Option<()> {
         image::check_size(layout.size[0], layout.size[1]).ok()?;
         let len = |plane: usize| {
             let padding = layout.strides[plane].checked_sub(layout.row_len(plane))?;

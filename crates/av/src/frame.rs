@@ -1,0 +1,145 @@
+//! A decoded frame, and how its pixels lie in memory.
+
+use glam::{UVec2, Vec4};
+use image::{Rgba, RgbaImage};
+use serde::{Deserialize, Serialize};
+use walld_base::rect::Rect;
+
+/// A frame as a source delivers it. The pixels are borrowed for the length of the call.
+#[derive(Debug, Clone, Copy)]
+pub struct SourceFrame<'a> {
+    pub layout: FrameLayout,
+    /// The part that differs from the previous frame, which may be empty. It is the whole frame for a source's first
+    /// frame, after a change of layout, and for every NV12 frame.
+    pub damage: Rect,
+    /// The pixels of `damage` only.
+    pub pixels: &'a [u8],
+}
+
+/// The size and pixel format of a frame. A video may change it at any frame.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum FrameLayout {
+    /// Premultiplied 8-bit RGBA, in rows without padding.
+    Rgba {
+        size: UVec2,
+    },
+    Nv12(Nv12Layout),
+}
+
+/// The layout of an 8-bit YUV frame. Plane 0 holds luma. Plane 1 follows it directly, and holds pairs of blue and red
+/// chroma at half the width and height.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Nv12Layout {
+    pub size: [u32; 2],
+    /// The bytes from one row to the next, indexed by plane.
+    pub strides: [u32; 2],
+    /// Kr and Kb, the weights of red and blue in luma, which define the colour matrix.
+    pub weights: [f32; 2],
+    pub is_full_range: bool,
+}
+
+impl SourceFrame<'_> {
+    /// Updates `image`, which holds the source's previous frame as premultiplied RGBA, to this frame. An image of
+    /// another size is replaced, so a consumer can start with an empty one.
+    pub fn copy_to(&self, image: &mut RgbaImage) {
+        let size = self.layout.size();
+        if UVec2::from(image.dimensions()) != size {
+            *image = RgbaImage::new(size.x, size.y);
+        }
+        match &self.layout {
+            FrameLayout::Rgba { .. } => {
+                let row_len = 4 * self.damage.size().x.max(1) as usize;
+                for (range, row) in self.damage.rows(size.x).zip(self.pixels.chunks(row_len)) {
+                    (**image)[range].copy_from_slice(row);
+                }
+            }
+            FrameLayout::Nv12(layout) => layout.convert(self.pixels, image),
+        }
+    }
+}
+
+impl FrameLayout {
+    pub fn size(&self) -> UVec2 {
+        match self {
+            Self::Rgba { size } => *size,
+            Self::Nv12(layout) => layout.size.into(),
+        }
+    }
+}
+
+impl Nv12Layout {
+    /// Returns the size of a plane in texels. A texel of plane 1 is a pair of bytes.
+    pub fn plane_size(&self, plane: usize) -> UVec2 {
+        UVec2::from(self.size).map(|side| if plane == 0 { side } else { side.div_ceil(2) })
+    }
+
+    /// Returns the length of a plane in bytes, with the padding of its rows.
+    pub fn plane_len(&self, plane: usize) -> usize {
+        self.strides[plane] as usize * self.plane_size(plane).y as usize
+    }
+
+    /// Returns the length of a row in bytes, without its padding.
+    pub(crate) fn row_len(&self, plane: usize) -> u32 {
+        self.plane_size(plane).x * if plane == 0 { 1 } else { 2 }
+    }
+
+    /// Splits a frame's pixels into the luma plane and the chroma plane.
+    pub fn planes<'a>(&self, pixels: &'a [u8]) -> [&'a [u8]; 2] {
+        pixels.split_at(self.plane_len(0)).into()
+    }
+
+    /// Returns the rows of the matrix that takes `(Y, Cb, Cr, 1)`, as stored and scaled to 0..1, to red, green and blue.
+    pub fn rgb_matrix(&self) -> [Vec4; 3] {
+        let [kr, kb] = self.weights;
+        let (black, luma_levels, chroma_levels) =
+            if self.is_full_range { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
+        let luma = (Vec4::X * 255.0 - Vec4::W * black) / luma_levels;
+        let chroma = |axis: Vec4| (axis * 255.0 - Vec4::W * 128.0) / chroma_levels;
+        let red = luma + chroma(Vec4::Z) * 2.0 * (1.0 - kr);
+        let blue = luma + chroma(Vec4::Y) * 2.0 * (1.0 - kb);
+        let green = (luma - red * kr - blue * kb) / (1.0 - kr - kb);
+        [red, green, blue]
+    }
+
+    /// Converts a frame to RGBA on the CPU. Each pixel takes its nearest chroma sample.
+    fn convert(&self, pixels: &[u8], image: &mut RgbaImage) {
+        let matrix = self.rgb_matrix();
+        let [luma, chroma] = self.planes(pixels);
+        for (x, y, pixel) in image.enumerate_pixels_mut() {
+            let luma_at = (y * self.strides[0] + x) as usize;
+            let chroma_at = (y / 2 * self.strides[1] + x / 2 * 2) as usize;
+            let stored = Vec4::from([luma[luma_at], chroma[chroma_at], chroma[chroma_at + 1], 255].map(f32::from));
+            let [red, green, blue] = matrix.map(|row| row.dot(stored).round() as u8);
+            *pixel = Rgba([red, green, blue, 255]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_rgba_frame_changes_only_its_damage() {
+        let mut image = RgbaImage::from_pixel(3, 2, Rgba([9; 4]));
+        let layout = FrameLayout::Rgba { size: UVec2::new(3, 2) };
+        let damage = Rect { min: UVec2::new(1, 0), max: UVec2::new(2, 2) };
+        SourceFrame { layout, damage, pixels: &[1, 1, 1, 1, 2, 2, 2, 2] }.copy_to(&mut image);
+        SourceFrame { layout, damage: Rect::default(), pixels: &[] }.copy_to(&mut image);
+        assert_eq!(Vec::from_iter(image.pixels().map(|pixel| pixel[0])), [9, 1, 9, 9, 2, 9]);
+    }
+
+    #[test]
+    fn a_padded_nv12_frame_of_odd_width_converts_to_rgba() {
+        let bt709 = Nv12Layout { size: [3, 2], strides: [4, 6], weights: [0.2126, 0.0722], is_full_range: false };
+        let luma = [16, 235, 63, 0, 235, 16, 63, 0];
+        let chroma = [128, 128, 102, 240, 0, 0];
+        let layout = FrameLayout::Nv12(bt709);
+        let pixels = [&luma[..], &chroma].concat();
+        let mut image = RgbaImage::default();
+        SourceFrame { layout, damage: Rect::of_size(layout.size()), pixels: &pixels }.copy_to(&mut image);
+
+        let [black, white, red] = [[0, 0, 0, 255], [255; 4], [255, 1, 0, 255]];
+        assert_eq!(Vec::from_iter(image.pixels().map(|pixel| pixel.0)), [black, white, red, white, black, red]);
+    }
+}
