@@ -12,7 +12,7 @@ use walld_base::anim::Lerp;
 use walld_format::{InFile, image as picture, pixels};
 use walld_scene::{DrawList, Texture};
 
-use super::resize::{resize_part, size_of};
+use super::resize::{image_size, resize_part};
 use super::{Rect, Viewport};
 
 const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
@@ -39,7 +39,7 @@ impl SoftwareImage {
         let Some(Texture { blob, size, durations, .. }) = texture else { return Ok(plain) };
         if durations.is_empty() {
             plain.picture = picture::decode_at_least(blob, scale).in_file(blob.name())?;
-            plain.scale = size_of(&plain.picture).as_vec2() / size;
+            plain.scale = image_size(&plain.picture).as_vec2() / size;
             pixels::premultiply(&mut plain.picture);
         } else {
             plain.picture = RgbaImage::new(size.x as u32, size.y as u32);
@@ -63,7 +63,7 @@ impl SoftwareImage {
     pub fn changed_since(&self, revision: Option<usize>) -> Rect {
         match revision.and_then(|old| self.revision.checked_sub(old)).filter(|&age| age <= self.changes.len()) {
             Some(age) => self.changes.iter().take(age).copied().fold(Rect::default(), Rect::union),
-            None => Rect::of_size(size_of(&self.picture)),
+            None => Rect::of_size(image_size(&self.picture)),
         }
     }
 

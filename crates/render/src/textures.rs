@@ -16,7 +16,7 @@ use wgpu::TextureFormat;
 
 use super::Gpu;
 use super::ink::Ink;
-use super::resize::{resize, size_of};
+use super::resize::{image_size, resize};
 use super::video::GpuVideo;
 
 const LOOKED_AT_SIDE: u32 = 1024;
@@ -69,9 +69,9 @@ impl GpuTexture {
                 let mut image = picture::decode(blob).in_file(blob.name())?;
                 ink = Ink::of(&image, texture.region(0).1);
                 pixels::premultiply(&mut image);
-                dropped_mips = unseen_mips.min(mip_count(size_of(&image)) - 1);
+                dropped_mips = unseen_mips.min(mip_count(image_size(&image)) - 1);
                 for _ in 0..dropped_mips {
-                    image = resize(&image, mip_size(size_of(&image), 1), FilterType::Hamming);
+                    image = resize(&image, mip_size(image_size(&image), 1), FilterType::Hamming);
                 }
                 (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
             }
@@ -240,20 +240,20 @@ fn packed_format(format: PixelFormat) -> Option<TextureFormat> {
 }
 
 pub fn upload_with_mips(gpu: &Gpu, mut image: RgbaImage) -> wgpu::Texture {
-    let size = size_of(&image).min(UVec2::splat(gpu.largest_side()));
+    let size = image_size(&image).min(UVec2::splat(gpu.largest_side()));
     let texture = create(gpu, TextureFormat::Rgba8Unorm, size, mip_count(size));
     for level in 0..mip_count(size) {
-        if size_of(&image) != mip_size(size, level) {
+        if image_size(&image) != mip_size(size, level) {
             image = resize(&image, mip_size(size, level), FilterType::Hamming);
         }
-        write(gpu, &texture, level, UVec2::ZERO, size_of(&image), &image);
+        write(gpu, &texture, level, UVec2::ZERO, image_size(&image), &image);
     }
     texture
 }
 
 pub fn upload_flat(gpu: &Gpu, image: &RgbaImage) -> wgpu::Texture {
-    let texture = create(gpu, TextureFormat::Rgba8Unorm, size_of(image), 1);
-    write(gpu, &texture, 0, UVec2::ZERO, size_of(image), image);
+    let texture = create(gpu, TextureFormat::Rgba8Unorm, image_size(image), 1);
+    write(gpu, &texture, 0, UVec2::ZERO, image_size(image), image);
     texture
 }
 

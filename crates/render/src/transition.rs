@@ -7,7 +7,7 @@ use walld_base::anim::Lerp;
 use walld_base::options::TransitionKind;
 
 use super::pipeline::QuadData;
-use super::resize::{resize, size_of};
+use super::resize::{image_size, resize};
 
 /// The width of a moving edge, as a share of its whole way.
 const FEATHER: f32 = 0.04;
@@ -29,10 +29,10 @@ impl OutgoingFrame {
 
     /// Lays it over `new`, on the CPU. `size` is that of the output.
     pub fn over(&mut self, new: &RgbaImage, size: UVec2) -> RgbaImage {
-        if size_of(&self.picture) != size {
+        if image_size(&self.picture) != size {
             self.picture = resize(&self.picture, size, FilterType::Bilinear);
         }
-        let mut mixed = if size_of(new) == size { new.clone() } else { resize(new, size, FilterType::Bilinear) };
+        let mut mixed = if image_size(new) == size { new.clone() } else { resize(new, size, FilterType::Bilinear) };
         for ((x, y, new), old) in mixed.enumerate_pixels_mut().zip(self.picture.pixels()) {
             let share = self.old_share((UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2(), size.as_vec2());
             if share > 0.0 {
