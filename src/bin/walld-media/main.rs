@@ -1,11 +1,9 @@
 //! Decodes and plays for walld, which starts it. `walld_av::wire` has what the two tell each other.
 
-mod analysis;
 mod capture;
 mod decode;
-mod mixer;
+mod playback;
 mod video;
-mod voice;
 
 use std::os::fd::AsFd;
 use std::process::ExitCode;
@@ -22,10 +20,10 @@ fn main() -> ExitCode {
     // A decoder that hangs would never see the socket close.
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL)).ok();
     match task {
-        Task::Probe(source) => drop(link.send(&video::probe(&source))),
-        Task::Video { source, info, frames } => video::serve(link, &source, info, &frames),
-        Task::Sound => mixer::serve(link),
-        Task::Capture => capture::serve(link),
+        Task::Probe(source) => drop(link.send(&video::server::probe(&source))),
+        Task::Video { source, info, frames } => video::server::serve(link, &source, info, &frames),
+        Task::Sound => playback::mixer::serve(link),
+        Task::Capture => capture::monitor::serve(link),
     }
     ExitCode::SUCCESS
 }

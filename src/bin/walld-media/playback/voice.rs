@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use walld_av::wire::{Answer, Course, Source};
 
 use crate::Told;
-use crate::decode::{Pulled, Stream};
+use crate::decode::stream::{Pulled, Stream};
 
 pub const RATE: u32 = 48_000;
 /// Left and right.

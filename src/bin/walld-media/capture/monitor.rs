@@ -15,8 +15,8 @@ use pulse::stream::{self, PeekResult, Stream};
 use walld_av::wire::{Answer, Heard, Link};
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
+use super::analysis::{Analyser, BLOCK, RATE};
 use crate::Told;
-use crate::analysis::{Analyser, BLOCK, RATE};
 
 const RETRY: Duration = Duration::from_secs(3);
 const BLOCK_BYTES: usize = BLOCK * size_of::<[f32; 2]>();

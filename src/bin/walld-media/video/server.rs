@@ -13,7 +13,7 @@ use walld_av::wire::{Answer, Delivery, Link, Source};
 use walld_format::video::VideoInfo;
 
 use crate::Told;
-use crate::decode::{Pulled, Stream, prefer_hardware};
+use crate::decode::stream::{Pulled, Stream, prefer_hardware};
 
 const CAPS: &str = "video/x-raw, format={ NV12, I420 }";
 const QUEUED_FRAMES: u32 = 2;

@@ -9,8 +9,8 @@ use pulse::sample::{Format, Spec};
 use pulse_simple::Simple;
 use walld_av::wire::{Answer, Group, Link, Order, SoundEvent, VoiceId};
 
+use super::voice::{Decoded, Frame, RATE};
 use crate::Told;
-use crate::voice::{Decoded, Frame, RATE};
 
 const BLOCK: usize = RATE as usize / 50;
 const BLOCK_SECONDS: f32 = BLOCK as f32 / RATE as f32;

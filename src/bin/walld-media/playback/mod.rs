@@ -1,0 +1,2 @@
+pub mod mixer;
+mod voice;
