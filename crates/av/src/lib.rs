@@ -8,14 +8,16 @@ mod frame;
 mod helper;
 pub mod protocol;
 mod shims;
+mod socket;
 mod sources;
 
 pub use audio::capture::SpectrumCapture;
-pub use audio::output::{AudioEvent, AudioOutput, Ending};
+pub use audio::output::{AudioEvent, AudioOutput};
 pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
 pub use protocol as wire;
 pub use protocol::{Answer, Course, Group, Voice};
 pub use shims::{Movie, Patch, Progress};
+pub use socket::HelperSocket;
 pub use sources::animated_image::AnimatedImage;
 pub use sources::frame_source::{FrameSource, FrameStatus};
 pub use sources::video::{Video, probe_video};

@@ -1,68 +1,68 @@
-//! What the daemon and `walld-media` tell each other: lines of JSON, on a socket that is the helper's stdin.
+//! The messages between the daemon and `walld-media`.
 //!
-//! The first line is a [`Task`]. The helper ends when the socket closes.
+//! They travel on a [`HelperSocket`](crate::HelperSocket), which is the helper's stdin. The first is a [`Task`], which
+//! decides what the others are. Only the daemon sends descriptors. The helper exits when the socket closes.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::time::Duration;
-
-use rustix::event::{PollFd, PollFlags, poll};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use walld_format::video::VideoInfo;
 
 use crate::frame::Nv12Layout;
 pub use crate::shims::Layout;
 
-const LONGEST_LINE: u64 = 1 << 20;
+/// A result whose error is a message for the user, and so can cross the socket.
+//@ MediaResult
+pub type Answer<T> = Result<T, String>;
 
+/// The one job of a helper process.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
-    /// Answered by an `Answer<VideoInfo>`.
-    Probe(Source),
-    /// Each frame number that follows is answered by an `Answer<Delivery>`, with the pixels in the file `frames`.
-    Video { source: Source, info: VideoInfo, frames: PathBuf },
-    /// Takes [`Order`]s, and sends [`SoundEvent`]s.
-    Sound,
-    /// Sends [`Heard`].
+    /// Comes with the video's file. The helper replies with a `MediaResult<VideoInfo>`.
+    Probe(FileRange),
+    /// Comes with the video's file, and then a memfd for the pixels. The daemon sends frame indices, and the helper
+    /// replies to each with a `MediaResult<FrameReply>`.
+    Video { range: FileRange, info: VideoInfo },
+    /// The daemon sends [`AudioCommand`]s, and the helper sends [`PlaybackEvent`]s.
+    Playback,
+    /// The helper sends [`SpectrumMessage`]s.
     Capture,
 }
 
-pub type Answer<T> = Result<T, String>;
-
-/// A range of a file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Source {
-    pub path: PathBuf,
+/// The part of a passed file that holds the media, since the file may be a whole package.
+///
+/// The descriptor shares its offset with the daemon and with other helpers, so it must be read with `pread`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FileRange {
     pub start: u64,
     pub len: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Delivery {
-    /// `None` if the picture has not changed.
+pub struct FrameReply {
+    /// The layout of the frame that the helper has written to the start of the memfd. `None` if there is no new frame.
     pub layout: Option<Nv12Layout>,
-    /// Otherwise the decoder has not got as far as was asked.
-    pub is_there: bool,
+    /// False if the decoder has not got as far as the frame that was asked for.
+    pub is_current: bool,
 }
 
-/// Its group, and a number in that.
+/// The `id` of a voice's group, and the voice's `number` in that group.
 pub type VoiceId = (u64, u64);
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
-    /// Comes before the first mix that has the voice.
-    Open(VoiceId, Source, Course),
-    /// All that is to play. The rest is closed.
+pub enum AudioCommand {
+    /// Comes with the voice's file, and before the first mix that has the voice.
+    Open(VoiceId, FileRange, Course),
+    /// Lists everything that should play. The helper closes every other voice.
     Mix(Vec<Group>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+//@ LoopMode
 pub enum Course {
     Once,
     Loop,
-    /// In step with a video: from that second on, at that speed, and looping at the video's own length.
+    /// Keeps in step with a video: starts at second `from`, plays at `speed`, and loops after `period` seconds, which
+    /// is the length of the video and not of its sound track.
+    //@ WithVideo
     Along {
         from: f64,
         speed: f64,
@@ -70,15 +70,17 @@ pub enum Course {
     },
 }
 
-/// The sounds of one scene.
+/// The voices of one scene.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+//@ VoiceGroup
 pub struct Group {
     pub id: u64,
-    /// It is eased to. At 0 the voices keep their places.
+    /// The helper eases towards this gain. At 0 the voices keep their positions.
     pub gain: f32,
     pub voices: Vec<Voice>,
 }
 
+/// One playback of one file.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Voice {
     pub number: u64,
@@ -87,41 +89,18 @@ pub struct Voice {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum SoundEvent {
+pub enum PlaybackEvent {
+    /// A voice has reached its end, or has failed.
     Ended(VoiceId, Answer<()>),
-    /// Whether the audio server can be reached.
-    Server(Answer<()>),
+    /// The helper has tried to connect to the audio server.
+    Connection(Answer<()>),
 }
 
-/// The raw bands, left then right, or why there are none. Silence is sent once.
-pub type Heard = Answer<Vec<f32>>;
+/// The raw bands of the left channel and then the right, or why there are none. A silence is sent only once.
+pub type SpectrumMessage = Answer<Vec<f32>>;
 
-/// Either end of the socket.
-pub struct Link(BufReader<UnixStream>);
-
-impl Link {
-    pub fn new(stream: UnixStream) -> Self {
-        Self(BufReader::new(stream))
-    }
-
-    pub fn try_clone(&self) -> io::Result<Self> {
-        self.0.get_ref().try_clone().map(Self::new)
-    }
-
-    pub fn send<T: Serialize>(&self, message: &T) -> io::Result<()> {
-        self.0.get_ref().write_all((serde_json::to_string(message)? + "\n").as_bytes())
-    }
-
-    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        let mut line = String::new();
-        (&mut self.0).take(LONGEST_LINE).read_line(&mut line)?;
-        Ok(serde_json::from_str(&line)?)
-    }
-
-    pub fn receive_within<T: DeserializeOwned>(&mut self, patience: Duration) -> io::Result<Option<T>> {
-        let timeout = patience.try_into().map_err(io::Error::other)?;
-        let wait = || poll(&mut [PollFd::new(self.0.get_ref(), PollFlags::IN)], Some(&timeout));
-        let is_ready = !self.0.buffer().is_empty() || rustix::io::retry_on_intr(wait)? > 0;
-        is_ready.then(|| self.receive()).transpose()
+impl Group {
+    pub fn voice_ids(&self) -> impl Iterator<Item = VoiceId> {
+        self.voices.iter().map(|voice| (self.id, voice.number))
     }
 }

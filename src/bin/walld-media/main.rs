@@ -1,40 +1,51 @@
-//! Decodes and plays for walld, which starts it. `walld_av::wire` has what the two tell each other.
+//! The helper process that decodes, plays and captures for walld. `walld_av::protocol` has the messages between them.
 
 mod capture;
 mod decode;
+mod error;
 mod playback;
 mod video;
 
-use std::os::fd::AsFd;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::ExitCode;
 
-use walld_av::wire::{Answer, Link, Task};
+use rustix::process::{Signal, set_parent_process_death_signal};
+use walld_av::HelperSocket;
+use walld_av::protocol::Task;
+
+use crate::decode::MediaFile;
 
 fn main() -> ExitCode {
-    let link = std::io::stdin().as_fd().try_clone_to_owned().map(|socket| Link::new(socket.into()));
-    let socket = link.ok().filter(|_| !std::io::IsTerminal::is_terminal(&std::io::stdin()));
-    let Some((task, link)) = socket.and_then(|mut link| Some((link.receive().ok()?, link))) else {
+    if run().is_err() {
         eprintln!("walld-media is started by walld, and has no commands of its own");
         return ExitCode::from(2);
-    };
-    // A decoder that hangs would never see the socket close.
-    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL)).ok();
-    match task {
-        Task::Probe(source) => drop(link.send(&video::server::probe(&source))),
-        Task::Video { source, info, frames } => video::server::serve(link, &source, info, &frames),
-        Task::Sound => playback::mixer::serve(link),
-        Task::Capture => capture::monitor::serve(link),
     }
     ExitCode::SUCCESS
 }
 
-/// An error becomes its message.
-trait Told<T> {
-    fn told(self) -> Answer<T>;
+/// Fails if stdin is not a socket with a task on it. The task itself reports its errors on the socket.
+fn run() -> io::Result<()> {
+    let socket = HelperSocket::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (task, fds) = socket.receive_with_fds()?;
+    // A decoder that hangs would never see the socket close.
+    set_parent_process_death_signal(Some(Signal::KILL)).ok();
+    match task {
+        Task::Probe(range) => {
+            let [file] = exact_fds(fds)?;
+            socket.send(&video::probe(&MediaFile::new(file, range)), &[]).ok();
+        }
+        Task::Video { range, info } => {
+            let [file, memfd] = exact_fds(fds)?;
+            video::serve(&socket, &MediaFile::new(file, range), info, File::from(memfd));
+        }
+        Task::Playback => playback::serve(socket),
+        Task::Capture => capture::serve(socket),
+    }
+    Ok(())
 }
 
-impl<T, E: std::fmt::Display> Told<T> for Result<T, E> {
-    fn told(self) -> Answer<T> {
-        self.map_err(|error| error.to_string())
-    }
+fn exact_fds<const COUNT: usize>(fds: Vec<OwnedFd>) -> io::Result<[OwnedFd; COUNT]> {
+    fds.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
 }

@@ -1,41 +1,53 @@
-//! The raw spectrum of what the default output plays.
+//! Receives the raw spectrum of what the default audio output plays.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
-use crate::helper::{ENDED, Helper};
-use crate::protocol::{Answer, Heard, Task};
+use crate::helper::{HELPER_LOST, Helper};
+use crate::protocol::{Answer, SpectrumMessage, Task};
 
-/// Captures for as long as it lives.
+/// Captures the spectrum until it is dropped.
 pub struct SpectrumCapture {
     latest: Arc<Mutex<Answer<Bands>>>,
     _helper: Option<Helper>,
 }
 
 impl SpectrumCapture {
-    /// `wake` is called when a silence ends or a problem changes. While there is sound, its reader ticks anyway.
+    /// Calls `wake` when a silence ends, and when a problem comes or goes. Other changes need no wake-up, since a scene
+    /// that reads the spectrum keeps ticking while there is sound.
     pub fn start(wake: impl Fn() + Send + 'static) -> Self {
         let latest = Arc::new(Mutex::new(Ok(SILENCE)));
-        let shared = latest.clone();
-        let hear = move |heard: Option<Heard>| {
-            let new = heard.unwrap_or_else(|| Err(ENDED.into())).map(|numbers| {
-                let mut bands = SILENCE;
-                bands.as_flattened_mut().iter_mut().zip(numbers).for_each(|(band, number)| *band = number);
-                bands
-            });
-            let old = std::mem::replace(&mut *shared.lock().unwrap_or_else(PoisonError::into_inner), new.clone());
-            if old.as_ref().map_or(true, is_silent) && old != new || new.is_err() {
-                wake();
-            }
-        };
-        match Helper::start(&Task::Capture).and_then(|helper| helper.follow(hear).map(|()| helper)) {
+        match start_helper(latest.clone(), wake) {
             Ok(helper) => Self { latest, _helper: Some(helper) },
             Err(cause) => Self { latest: Arc::new(Mutex::new(Err(cause))), _helper: None },
         }
     }
 
     pub fn latest(&self) -> Answer<Bands> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.latest.lock().clone()
     }
+}
+
+fn start_helper(latest: Arc<Mutex<Answer<Bands>>>, wake: impl Fn() + Send + 'static) -> Answer<Helper> {
+    let helper = Helper::start(&Task::Capture, &[])?;
+    helper.spawn_reader(move |message: Option<SpectrumMessage>| {
+        let new = message.unwrap_or_else(|| Err(HELPER_LOST.into())).map(|levels| to_bands(&levels));
+        let old = std::mem::replace(&mut *latest.lock(), new.clone());
+        let was_idle = old.as_ref().map_or(true, is_silent);
+        if (was_idle && old != new) || new.is_err() {
+            wake();
+        }
+    })?;
+    Ok(helper)
+}
+
+/// Ignores extra levels, and leaves missing ones silent.
+fn to_bands(levels: &[f32]) -> Bands {
+    let mut bands = SILENCE;
+    for (band, &level) in bands.as_flattened_mut().iter_mut().zip(levels) {
+        *band = level;
+    }
+    bands
 }

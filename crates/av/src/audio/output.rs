@@ -1,97 +1,127 @@
-//! Keeps the helper that plays sound at what the scenes want. None runs until something can be heard.
+//! Keeps the playback helper in sync with the mix that the scenes want. No helper runs until something is audible.
 
+use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use walld_format::Blob;
 
-use crate::helper::{ENDED, Helper, Lent};
-use crate::protocol::{Answer, Course, Group, Order, SoundEvent, Task, VoiceId};
+use crate::helper::{HELPER_LOST, Helper, file_to_pass};
+use crate::protocol::{Answer, AudioCommand, Course, Group, PlaybackEvent, Task, VoiceId};
 
-/// To be handed to [`AudioOutput::hear`].
+/// A message from the helper's reader thread, which the owner of the [`AudioOutput`] passes to `handle_event`.
 pub struct AudioEvent {
-    /// Which start of the helper it comes from.
-    run: u64,
-    event: Option<SoundEvent>,
+    generation: u64,
+    /// `None` if the helper is lost.
+    event: Option<PlaybackEvent>,
 }
-
-/// A voice is over. An error names the file.
-pub type Ending = (VoiceId, Answer<()>);
 
 pub struct AudioOutput {
     notify: Arc<dyn Fn(AudioEvent) + Send + Sync>,
     helper: Option<Helper>,
-    run: u64,
+    /// Counts the starts of the helper, so that late events from an earlier one are ignored.
+    generation: u64,
     mix: Vec<Group>,
-    /// The oldest first, each with the name of its file.
-    open: Vec<(VoiceId, String, Lent)>,
+    /// The voices whose files the helper has, oldest first.
+    open_voices: Vec<OpenVoice>,
     problem: Option<String>,
 }
 
+struct OpenVoice {
+    id: VoiceId,
+    file_name: String,
+}
+
 impl AudioOutput {
+    /// `notify` is called on another thread.
     pub fn new(notify: impl Fn(AudioEvent) + Send + Sync + 'static) -> Self {
-        Self { notify: Arc::new(notify), helper: None, run: 0, mix: Vec::new(), open: Vec::new(), problem: None }
+        let notify = Arc::new(notify);
+        Self { notify, helper: None, generation: 0, mix: Vec::new(), open_voices: Vec::new(), problem: None }
     }
 
+    /// Returns why there is no sound at all. The failure of a single file ends its voice instead.
     pub fn problem(&self) -> Option<&String> {
         self.problem.as_ref()
     }
 
+    /// Sends `mix` to the helper if it has changed. `describe` gives the file and the loop mode of each new voice.
     pub fn play<'a>(&mut self, mix: Vec<Group>, describe: impl Fn(VoiceId) -> Option<(&'a Blob, Course)>) {
         if mix == self.mix {
             return;
         }
         self.mix = mix;
         if self.mix.is_empty() {
-            (self.helper, self.open, self.problem) = (None, Vec::new(), None);
+            self.stop_helper();
+            self.problem = None;
         } else if (self.helper.is_some() || self.mix.iter().any(|group| group.gain > 0.0))
             && let Err(cause) = self.send_mix(describe)
         {
-            (self.helper, self.open, self.problem) = (None, Vec::new(), Some(format!("no sound: {cause}")));
+            self.stop_helper();
+            self.problem = Some(format!("no sound: {cause}"));
         }
     }
 
-    pub fn hear(&mut self, AudioEvent { run, event }: AudioEvent) -> Option<Ending> {
-        let is_crash = event.is_none();
-        let (id, outcome) = match Some(event).filter(|_| run == self.run && self.helper.is_some())? {
-            Some(SoundEvent::Ended(id, outcome)) => (Some(id), outcome),
-            Some(SoundEvent::Server(outcome)) => {
-                self.problem = outcome.err().map(|cause| format!("no sound: {cause}"));
-                return None;
-            }
-            // The latest file is the likeliest cause. The others start again with the next mix.
-            None => (self.open.last().map(|(id, ..)| *id), Err(ENDED.into())),
-        };
-        let voice = self.open.iter().find(|(open, ..)| Some(*open) == id);
-        let ending = voice.map(|(id, name, _)| (*id, outcome.map_err(|cause| format!("{name}: {cause}"))));
-        if is_crash {
-            (self.helper, self.open) = (None, Vec::new());
+    /// Returns the voice that the event ends, if any, and whether it played to its end. An error names the file.
+    //@ handle_event
+    pub fn hear(&mut self, AudioEvent { generation, event }: AudioEvent) -> Option<(VoiceId, Answer<()>)> {
+        if generation != self.generation || self.helper.is_none() {
+            return None;
         }
-        ending
+        match event {
+            Some(PlaybackEvent::Ended(id, result)) => {
+                self.open_voices.iter().find(|voice| voice.id == id).map(|voice| voice.ended(result))
+            }
+            Some(PlaybackEvent::Connection(result)) => {
+                self.problem = result.err().map(|cause| format!("no sound: {cause}"));
+                None
+            }
+            None => {
+                // The newest file is the likeliest cause of a crash. The others start again with the next mix.
+                let ended = self.open_voices.last().map(|voice| voice.ended(Err(HELPER_LOST.into())));
+                self.stop_helper();
+                ended
+            }
+        }
     }
 
     fn send_mix<'a>(&mut self, describe: impl Fn(VoiceId) -> Option<(&'a Blob, Course)>) -> Answer<()> {
         let helper = match self.helper.take() {
             Some(helper) => helper,
-            None => {
-                (self.run, self.problem) = (self.run + 1, None);
-                let (helper, run, notify) = (Helper::start(&Task::Sound)?, self.run, self.notify.clone());
-                helper.follow(move |event| notify(AudioEvent { run, event }))?;
-                helper
-            }
+            None => self.start_helper()?,
         };
-        let ids = self.mix.iter().flat_map(|group| group.voices.iter().map(|voice| (group.id, voice.number)));
-        self.open.retain(|(open, ..)| ids.clone().any(|id| id == *open));
-        for id in ids {
-            if self.open.iter().all(|(open, ..)| *open != id)
-                && let Some((blob, course)) = describe(id)
+        let wanted_ids = || self.mix.iter().flat_map(Group::voice_ids);
+        self.open_voices.retain(|voice| wanted_ids().any(|id| id == voice.id));
+        for id in wanted_ids() {
+            if self.open_voices.iter().all(|voice| voice.id != id)
+                && let Some((blob, mode)) = describe(id)
             {
-                let lent = Lent::new(blob)?;
-                helper.link.send(&Order::Open(id, lent.source.clone(), course)).map_err(|_| ENDED)?;
-                self.open.push((id, blob.name().into(), lent));
+                let (file, range) = file_to_pass(blob)?;
+                helper.socket().send(&AudioCommand::Open(id, range, mode), &[file.as_fd()]).map_err(|_| HELPER_LOST)?;
+                self.open_voices.push(OpenVoice { id, file_name: blob.name().into() });
             }
         }
-        helper.link.send(&Order::Mix(self.mix.clone())).map_err(|_| ENDED)?;
+        helper.socket().send(&AudioCommand::Mix(self.mix.clone()), &[]).map_err(|_| HELPER_LOST)?;
         self.helper = Some(helper);
         Ok(())
+    }
+
+    fn start_helper(&mut self) -> Answer<Helper> {
+        self.generation += 1;
+        self.problem = None;
+        let helper = Helper::start(&Task::Playback, &[])?;
+        let generation = self.generation;
+        let notify = self.notify.clone();
+        helper.spawn_reader(move |event| notify(AudioEvent { generation, event }))?;
+        Ok(helper)
+    }
+
+    fn stop_helper(&mut self) {
+        self.helper = None;
+        self.open_voices = Vec::new();
+    }
+}
+
+impl OpenVoice {
+    fn ended(&self, result: Answer<()>) -> (VoiceId, Answer<()>) {
+        (self.id, result.map_err(|cause| format!("{}: {cause}", self.file_name)))
     }
 }

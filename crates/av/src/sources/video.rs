@@ -1,6 +1,7 @@
-//! A video, frame by frame. Its helper decodes only as far ahead as is asked for.
+//! The frame source for video. A helper process decodes only as far ahead as frames are asked for.
 
 use std::fs::File;
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
@@ -11,25 +12,30 @@ use walld_format::{Blob, ErrorKind, image};
 
 use super::frame_source::{FrameSource, FrameStatus};
 use crate::frame::{FrameLayout, Nv12Layout, SourceFrame};
-use crate::helper::{ENDED, Helper, Lent, path_of};
-use crate::protocol::{Answer, Delivery, Task};
+use crate::helper::{HELPER_LOST, Helper, file_to_pass};
+use crate::protocol::{Answer, FrameReply, Task};
 
-/// The first start on a machine also lists all of GStreamer's plugins.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
-const STUCK: &str = "its decoder does not answer";
-const MOST_PADDING: u32 = 4096;
+/// This is long because the first start on a machine also scans all of GStreamer's plugins.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
+const NO_REPLY: &str = "its decoder does not answer";
+const BROKEN_FRAME: &str = "its decoder sent a broken frame";
+const MAX_ROW_PADDING: u32 = 4096;
 
-/// Decodes the first frame, so a missing codec shows here.
+/// Finds out a video's size, rate and length. The probe decodes the first frame, so a missing codec fails here.
 pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
-    let ask = || -> Answer<VideoInfo> {
-        let lent = Lent::new(blob)?;
-        let mut helper = Helper::start(&Task::Probe(lent.source.clone()))?;
-        helper.link.receive_within(LONGEST_WAIT).map_err(|_| ENDED)?.ok_or(STUCK)?
-    };
-    let info = ask().map_err(ErrorKind::broken)?;
+    let info = run_probe(blob).map_err(ErrorKind::broken)?;
     image::check_size(info.size[0], info.size[1])?;
-    let is_sound = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
-    is_sound.then_some(info).ok_or_else(|| ErrorKind::broken("it has no frames"))
+    let is_playable = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
+    if !is_playable {
+        return Err(ErrorKind::broken("it has no frames"));
+    }
+    Ok(info)
+}
+
+fn run_probe(blob: &Blob) -> Answer<VideoInfo> {
+    let (file, range) = file_to_pass(blob)?;
+    let helper = Helper::start(&Task::Probe(range), &[file.as_fd()])?;
+    helper.socket().receive_within(REPLY_TIMEOUT).map_err(|_| HELPER_LOST)?.ok_or(NO_REPLY)?
 }
 
 pub struct Video {
@@ -40,87 +46,146 @@ pub struct Video {
     pub(crate) problem: Option<String>,
 }
 
+/// The daemon's end of the helper that decodes one video.
 struct Decoder {
     helper: Helper,
-    frames: File,
+    /// The helper writes each frame here. The daemon copies from it and never maps it, since the helper could shrink it.
+    memfd: File,
     pixels: Vec<u8>,
-    shown: Option<usize>,
-    /// The frame that has been asked for, and when.
-    asked: Option<(usize, Instant)>,
-    _source: Lent,
+    /// The frame that the consumer has. `None` if it has none, or one that fell short of the request.
+    current: Option<usize>,
+    /// There is at most one request at a time, so the helper never writes a frame while the daemon reads one.
+    pending: Option<Request>,
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    index: usize,
+    sent_at: Instant,
 }
 
 impl Video {
+    /// Starts nothing. The first `advance` starts the helper, which dies with the thread that made that call, so a
+    /// short-lived loader thread may create a video but must not advance it.
     pub fn new(blob: Blob, info: VideoInfo) -> Self {
         Self { blob, info, decoder: None, problem: None }
+    }
+
+    fn decoder(&mut self) -> Answer<&mut Decoder> {
+        let decoder = match self.decoder.take() {
+            Some(decoder) => decoder,
+            None => Decoder::start(&self.blob, self.info)?,
+        };
+        Ok(self.decoder.insert(decoder))
     }
 }
 
 impl FrameSource for Video {
-    fn problem(&self) -> Option<&str> {
-        self.problem.as_deref()
-    }
-
-    fn advance(&mut self, frame: usize, patience: Duration, apply: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus {
+    fn advance(&mut self, index: usize, timeout: Duration, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus {
         if self.problem.is_some() {
             return FrameStatus::Current;
         }
-        let decoder = self.decoder.take().map_or_else(|| Decoder::start(&self.blob, self.info), Ok);
-        decoder.and_then(|decoder| self.decoder.insert(decoder).seek(frame, patience, apply)).unwrap_or_else(|cause| {
-            (self.decoder, self.problem) = (None, Some(format!("{}: {cause}", self.blob.name())));
-            FrameStatus::Current
-        })
+        match self.decoder().and_then(|decoder| decoder.advance(index, timeout, deliver)) {
+            Ok(status) => status,
+            Err(cause) => {
+                self.decoder = None;
+                self.problem = Some(format!("{}: {cause}", self.blob.name()));
+                FrameStatus::Current
+            }
+        }
+    }
+
+    fn problem(&self) -> Option<&str> {
+        self.problem.as_deref()
     }
 }
 
 impl Decoder {
     fn start(blob: &Blob, info: VideoInfo) -> Answer<Self> {
-        let frames = File::from(memfd_create("walld-video", MemfdFlags::CLOEXEC).map_err(|error| error.to_string())?);
-        let lent = Lent::new(blob)?;
-        let helper = Helper::start(&Task::Video { source: lent.source.clone(), info, frames: path_of(&frames) })?;
-        Ok(Self { helper, frames, pixels: Vec::new(), shown: None, asked: None, _source: lent })
+        let memfd = File::from(memfd_create("walld-video", MemfdFlags::CLOEXEC).map_err(|error| error.to_string())?);
+        let (file, range) = file_to_pass(blob)?;
+        let helper = Helper::start(&Task::Video { range, info }, &[file.as_fd(), memfd.as_fd()])?;
+        Ok(Self { helper, memfd, pixels: Vec::new(), current: None, pending: None })
     }
 
-    fn seek(
+    fn advance(
         &mut self,
-        frame: usize,
-        patience: Duration,
-        apply: &mut dyn FnMut(SourceFrame<'_>),
+        index: usize,
+        timeout: Duration,
+        deliver: &mut dyn FnMut(SourceFrame<'_>),
     ) -> Answer<FrameStatus> {
-        let (start, mut progress) = (Instant::now(), FrameStatus::NotReady);
-        while self.asked.is_some() || self.shown != Some(frame) {
-            if self.asked.is_none() {
-                self.helper.link.send(&frame).map_err(|_| self.last_words())?;
-            }
-            let (asked, since) = *self.asked.get_or_insert_with(|| (frame, Instant::now()));
-            let left = patience.saturating_sub(start.elapsed()).min(LONGEST_WAIT);
-            let Some(answer) = self.helper.link.receive_within::<Answer<Delivery>>(left).map_err(|_| ENDED)? else {
-                return if since.elapsed() < LONGEST_WAIT { Ok(progress) } else { Err(STUCK.into()) };
+        let began = Instant::now();
+        let mut status = FrameStatus::NotReady;
+        while self.pending.is_some() || self.current != Some(index) {
+            let request = match self.pending {
+                Some(request) => request,
+                None => self.request(index)?,
             };
-            let Delivery { layout, is_there } = answer?;
-            (self.asked, self.shown) = (None, is_there.then_some(asked));
-            if let Some(layout) = layout {
-                self.read(&layout).ok_or("its decoder sent a broken frame")?;
-                let layout = FrameLayout::Nv12(layout);
-                apply(SourceFrame { layout, damage: Rect::of_size(layout.size()), pixels: &self.pixels });
-                progress = FrameStatus::Late;
+            let time_left = timeout.saturating_sub(began.elapsed()).min(REPLY_TIMEOUT);
+            let Some(reply) = self.receive(time_left)? else {
+                return if request.sent_at.elapsed() < REPLY_TIMEOUT { Ok(status) } else { Err(NO_REPLY.into()) };
+            };
+            self.pending = None;
+            self.current = reply.is_current.then_some(request.index);
+            if let Some(layout) = reply.layout {
+                deliver(self.read_frame(layout)?);
+                status = FrameStatus::Late;
             }
         }
         Ok(FrameStatus::Current)
     }
 
-    fn last_words(&mut self) -> String {
-        let answer = self.helper.link.receive_within::<Answer<Delivery>>(Duration::ZERO);
-        answer.ok().flatten().and_then(Result::err).unwrap_or_else(|| ENDED.into())
+    fn request(&mut self, index: usize) -> Answer<Request> {
+        if self.helper.socket().send(&index, &[]).is_err() {
+            // The helper may have said why before it exited.
+            return Err(self.receive(Duration::ZERO).err().unwrap_or_else(|| HELPER_LOST.into()));
+        }
+        Ok(*self.pending.insert(Request { index, sent_at: Instant::now() }))
     }
 
-    fn read(&mut self, layout: &Nv12Layout) -> Option<()> {
-        image::check_size(layout.size[0], layout.size[1]).ok()?;
-        let len = |plane: usize| {
-            let padding = layout.strides[plane].checked_sub(layout.row_len(plane))?;
-            (padding <= MOST_PADDING).then(|| layout.plane_len(plane))
-        };
-        self.pixels.resize(len(0)? + len(1)?, 0);
-        self.frames.read_exact_at(&mut self.pixels, 0).ok()
+    fn receive(&self, timeout: Duration) -> Answer<Option<FrameReply>> {
+        self.helper.socket().receive_within::<Answer<FrameReply>>(timeout).map_err(|_| HELPER_LOST)?.transpose()
+    }
+
+    fn read_frame(&mut self, layout: Nv12Layout) -> Answer<SourceFrame<'_>> {
+        self.pixels.resize(checked_frame_len(&layout).ok_or(BROKEN_FRAME)?, 0);
+        self.memfd.read_exact_at(&mut self.pixels, 0).map_err(|_| BROKEN_FRAME)?;
+        let damage = Rect::of_size(layout.size.into());
+        Ok(SourceFrame { layout: FrameLayout::Nv12(layout), damage, pixels: &self.pixels })
+    }
+}
+
+/// Returns the length of a frame in bytes, or `None` for a layout that no honest helper would send.
+fn checked_frame_len(layout: &Nv12Layout) -> Option<usize> {
+    image::check_size(layout.size[0], layout.size[1]).ok()?;
+    // The renderer writes the matrix into a shader, which would not compile with an infinite number in it.
+    if !layout.rgb_matrix().iter().all(|row| row.is_finite()) {
+        return None;
+    }
+    let plane_len = |plane: usize| {
+        let padding = layout.strides[plane].checked_sub(layout.row_len(plane))?;
+        (padding <= MAX_ROW_PADDING).then(|| layout.plane_len(plane))
+    };
+    Some(plane_len(0)? + plane_len(1)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_layout_from_the_helper_is_checked_before_anything_is_allocated() {
+        let good = Nv12Layout { size: [5, 3], strides: [8, 6], weights: [0.2126, 0.0722], is_full_range: false };
+        assert_eq!(checked_frame_len(&good), Some(3 * 8 + 2 * 6));
+        for bad in [
+            Nv12Layout { size: [0, 3], ..good },
+            Nv12Layout { size: [5, u32::MAX], ..good },
+            Nv12Layout { strides: [4, 6], ..good },
+            Nv12Layout { strides: [8, 5], ..good },
+            Nv12Layout { strides: [8, u32::MAX], ..good },
+            Nv12Layout { weights: [0.5, 0.5], ..good },
+        ] {
+            assert_eq!(checked_frame_len(&bad), None, "{bad:?}");
+        }
     }
 }

@@ -1,2 +1,6 @@
+//! The capture task: records what the default output plays, and sends its spectrum.
+
 mod analysis;
-pub mod monitor;
+mod monitor;
+
+pub use monitor::serve;

@@ -1,7 +1,9 @@
-//! Records the monitor of the default output, while any program plays to an output.
+//! Records the monitor source of the default sink, for as long as any program is playing.
 
 use std::cell::Cell;
+use std::convert::Infallible;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use pulse::callbacks::ListResult;
@@ -12,133 +14,163 @@ use pulse::mainloop::standard::Mainloop;
 use pulse::operation::{self, Operation};
 use pulse::sample::{Format, Spec};
 use pulse::stream::{self, PeekResult, Stream};
-use walld_av::wire::{Answer, Heard, Link};
+use walld_av::HelperSocket;
+use walld_av::protocol::{Answer, SpectrumMessage};
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
-use super::analysis::{Analyser, BLOCK, RATE};
-use crate::Told;
+use super::analysis::{Analyser, BLOCK_FRAMES, SAMPLE_RATE};
+use crate::error::StringError;
 
-const RETRY: Duration = Duration::from_secs(3);
-const BLOCK_BYTES: usize = BLOCK * size_of::<[f32; 2]>();
+const RECONNECT_DELAY: Duration = Duration::from_secs(3);
+const BLOCK_BYTES: usize = BLOCK_FRAMES * size_of::<[f32; 2]>();
 
-pub fn serve(mut link: Link) {
-    let Ok(replies) = link.try_clone() else { return };
+/// Sends each change of the spectrum until the socket closes.
+pub fn serve(socket: HelperSocket) {
+    let socket = Arc::new(socket);
+    let reader = socket.clone();
     std::thread::spawn(move || {
-        link.receive::<()>().ok();
+        // walld sends nothing after the task, so this returns when the socket closes.
+        reader.receive::<()>().ok();
         std::process::exit(0)
     });
-    let mut last: Answer<Bands> = Ok(SILENCE);
-    let mut tell = |news: Answer<Bands>| {
-        let news = news.map(|bands| if is_silent(&bands) { SILENCE } else { bands });
-        if news != last {
-            replies.send::<Heard>(&news.clone().map(|bands| bands.as_flattened().into())).ok();
-            last = news;
+    let mut last_sent: Answer<Bands> = Ok(SILENCE);
+    let mut report = |spectrum: Answer<Bands>| {
+        let spectrum = spectrum.map(|bands| if is_silent(&bands) { SILENCE } else { bands });
+        if spectrum != last_sent {
+            let message: SpectrumMessage = spectrum.clone().map(|bands| bands.as_flattened().into());
+            socket.send(&message, &[]).ok();
+            last_sent = spectrum;
         }
     };
     loop {
-        let Err(error) = Server::connect().and_then(|mut server| server.listen(&mut tell));
-        tell(Err(format!("cannot reach PipeWire or PulseAudio: {error}")));
-        std::thread::sleep(RETRY);
+        let Err(error) = Connection::open().and_then(|mut connection| connection.capture(&mut report));
+        report(Err(format!("cannot reach PipeWire or PulseAudio: {error}")));
+        std::thread::sleep(RECONNECT_DELAY);
     }
 }
 
-struct Server {
-    /// With the name of its source.
-    recording: Option<(String, Stream)>,
+/// A connection to the audio server. Each field must be dropped before the next, which it uses.
+struct Connection {
+    recording: Option<Recording>,
     context: Context,
     mainloop: Mainloop,
 }
 
-impl Server {
-    fn connect() -> Answer<Self> {
+/// libpulse-binding disconnects the stream when this is dropped.
+struct Recording {
+    source_name: String,
+    stream: Stream,
+}
+
+impl Connection {
+    fn open() -> Answer<Self> {
         let mainloop = Mainloop::new().ok_or("libpulse does not start")?;
         let mut context = Context::new(&mainloop, "walld").ok_or("libpulse does not start")?;
-        context.connect(None, context::FlagSet::NOAUTOSPAWN, None).told()?;
-        let mut server = Self { recording: None, context, mainloop };
-        while server.context.get_state() != context::State::Ready {
-            server.wait()?;
+        context.connect(None, context::FlagSet::NOAUTOSPAWN, None).string_err()?;
+        let mut connection = Self { recording: None, context, mainloop };
+        while connection.context.get_state() != context::State::Ready {
+            connection.dispatch()?;
         }
-        Ok(server)
+        Ok(connection)
     }
 
-    fn listen(&mut self, tell: &mut impl FnMut(Answer<Bands>)) -> Answer<std::convert::Infallible> {
-        let (is_stale, analyser, mut bytes) = (Rc::new(Cell::new(true)), Analyser::default(), Vec::new());
-        let changed = is_stale.clone();
-        self.context.set_subscribe_callback(Some(Box::new(move |_, _, _| changed.set(true))));
+    /// Reports the spectrum of each block until the connection fails.
+    fn capture(&mut self, report: &mut impl FnMut(Answer<Bands>)) -> Answer<Infallible> {
+        let has_server_changed = Rc::new(Cell::new(true));
+        let flag = has_server_changed.clone();
+        self.context.set_subscribe_callback(Some(Box::new(move |_, _, _| flag.set(true))));
         self.context.subscribe(InterestMaskSet::SERVER | InterestMaskSet::SINK | InterestMaskSet::SINK_INPUT, |_| {});
+
+        let analyser = Analyser::default();
+        let mut bytes = Vec::new();
         loop {
-            while is_stale.take() {
-                let wanted = self.wanted_source()?;
-                self.record(wanted)?;
+            while has_server_changed.take() {
+                let source_name = self.wanted_source()?;
+                self.record_from(source_name)?;
             }
             match &mut self.recording {
-                Some((_, stream)) if stream.get_state() == stream::State::Ready => read(stream, &mut bytes)?,
-                _ => tell(Ok(SILENCE)),
+                Some(Recording { stream, .. }) if stream.get_state() == stream::State::Ready => {
+                    read_available(stream, &mut bytes)?;
+                }
+                _ => report(Ok(SILENCE)),
             }
-            // Of blocks that have piled up, only the latest matters.
+            // If several blocks have piled up, only the latest matters.
             if let Some(block) = bytes.chunks_exact(BLOCK_BYTES).next_back() {
-                tell(Ok(analyser.bands(&bytemuck::pod_collect_to_vec(block))));
+                report(Ok(analyser.bands(&bytemuck::pod_collect_to_vec(block))));
                 bytes.drain(..bytes.len() - bytes.len() % BLOCK_BYTES);
             }
-            self.wait()?;
+            self.dispatch()?;
         }
     }
 
-    /// `None` while nothing plays: an open monitor would keep the sound card awake.
+    /// Returns the name of the default sink's monitor. Returns `None` while nothing plays, since an open monitor would
+    /// keep the sound card awake.
     fn wanted_source(&mut self) -> Answer<Option<String>> {
-        let (is_playing, monitor) = (Rc::new(Cell::new(false)), Rc::new(Cell::new(None)));
-        let (found, introspector) = (is_playing.clone(), self.context.introspect());
-        self.finish(introspector.get_sink_input_info_list(move |item| {
-            found.set(found.get() || matches!(item, ListResult::Item(input) if !input.corked));
-        }))?;
-        let found = monitor.clone();
-        self.finish(introspector.get_sink_info_by_name("@DEFAULT_SINK@", move |item| {
-            if let ListResult::Item(sink) = item {
-                found.set(sink.monitor_source_name.as_deref().map(String::from));
+        let introspector = self.context.introspect();
+
+        let is_playing = Rc::new(Cell::new(false));
+        let result = is_playing.clone();
+        self.wait_for(introspector.get_sink_input_info_list(move |item| {
+            if matches!(item, ListResult::Item(input) if !input.corked) {
+                result.set(true);
             }
         }))?;
-        Ok(monitor.take().filter(|_| is_playing.get()))
+
+        let monitor_name = Rc::new(Cell::new(None));
+        let result = monitor_name.clone();
+        self.wait_for(introspector.get_sink_info_by_name("@DEFAULT_SINK@", move |item| {
+            if let ListResult::Item(sink) = item {
+                result.set(sink.monitor_source_name.as_deref().map(String::from));
+            }
+        }))?;
+
+        Ok(if is_playing.get() { monitor_name.take() } else { None })
     }
 
-    fn record(&mut self, source: Option<String>) -> Answer<()> {
-        let is_outdated =
-            |(name, stream): &mut (String, Stream)| Some(&*name) != source.as_ref() || !stream.get_state().is_good();
-        // libpulse-binding disconnects a stream when it is dropped.
-        self.recording.take_if(is_outdated);
-        if let (None, Some(source)) = (&self.recording, source) {
-            let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: RATE };
+    /// Starts, moves or stops the recording. One that has failed is started again.
+    fn record_from(&mut self, source_name: Option<String>) -> Answer<()> {
+        self.recording.take_if(|recording| {
+            Some(&recording.source_name) != source_name.as_ref() || !recording.stream.get_state().is_good()
+        });
+        if self.recording.is_none()
+            && let Some(source_name) = source_name
+        {
+            let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: SAMPLE_RATE };
             let mut stream = Stream::new(&mut self.context, "Spectrum", &spec, None).ok_or("it refuses a stream")?;
-            let (fragsize, any) = (BLOCK_BYTES as u32, u32::MAX);
-            let buffer = BufferAttr { maxlength: any, tlength: any, prebuf: any, minreq: any, fragsize };
-            // When an output goes, the server would move the stream to the default source, which is a microphone.
+            let fragsize = BLOCK_BYTES as u32;
+            // The maximum leaves a value to the server.
+            let buffer =
+                BufferAttr { maxlength: u32::MAX, tlength: u32::MAX, prebuf: u32::MAX, minreq: u32::MAX, fragsize };
+            // When a sink goes, the server would move the stream to the default source, which is a microphone.
             let flags = stream::FlagSet::DONT_MOVE | stream::FlagSet::ADJUST_LATENCY;
-            stream.connect_record(Some(&source), Some(&buffer), flags).told()?;
-            self.recording = Some((source, stream));
+            stream.connect_record(Some(&source_name), Some(&buffer), flags).string_err()?;
+            self.recording = Some(Recording { source_name, stream });
         }
         Ok(())
     }
 
-    fn finish<T: ?Sized>(&mut self, operation: Operation<T>) -> Answer<()> {
+    fn wait_for<T: ?Sized>(&mut self, operation: Operation<T>) -> Answer<()> {
         while operation.get_state() == operation::State::Running {
-            self.wait()?;
+            self.dispatch()?;
         }
         Ok(())
     }
 
-    fn wait(&mut self) -> Answer<()> {
+    /// Blocks for one iteration of the main loop. Fails if the connection is lost before or during it.
+    fn dispatch(&mut self) -> Answer<()> {
         let is_good = |context: &Context| context.get_state().is_good();
-        let is_well = is_good(&self.context) && self.mainloop.iterate(true).is_success() && is_good(&self.context);
-        if is_well { Ok(()) } else { Err(self.context.errno()).told() }
+        let is_connected = is_good(&self.context) && self.mainloop.iterate(true).is_success() && is_good(&self.context);
+        if is_connected { Ok(()) } else { Err(self.context.errno()).string_err() }
     }
 }
 
-fn read(stream: &mut Stream, bytes: &mut Vec<u8>) -> Answer<()> {
+fn read_available(stream: &mut Stream, bytes: &mut Vec<u8>) -> Answer<()> {
     loop {
-        match stream.peek().told()? {
+        match stream.peek().string_err()? {
             PeekResult::Empty => return Ok(()),
             PeekResult::Hole(_) => {}
             PeekResult::Data(data) => bytes.extend_from_slice(data),
         }
-        stream.discard().told()?;
+        stream.discard().string_err()?;
     }
 }

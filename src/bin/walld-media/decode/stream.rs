@@ -1,219 +1,173 @@
-//! One stream of a file, decoded by GStreamer only as fast as it is taken.
+//! A pipeline that decodes one stream of a file, only as fast as its samples are pulled.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use gst::prelude::*;
 use gst::{ClockTime, MessageView, SeekFlags};
-use gst_app::{AppSink, AppSrc, AppSrcCallbacks, AppStreamType};
-use walld_av::wire::{Answer, Source};
+use gst_app::AppSink;
+use walld_av::protocol::Answer;
 
-use crate::Told;
+use super::autoplug::{self, StreamInfo};
+use super::media_file::MediaFile;
+use super::plugins::make_base_element;
+use crate::error::StringError;
 
-/// Nothing else is opened, since a playlist such as HLS would reach the network.
-const CONTAINERS: &str = "video/quicktime audio/x-m4a application/x-3gp video/x-matroska audio/x-matroska video/webm \
-    audio/webm video/x-msvideo video/x-ms-asf video/mpegts application/ogg audio/ogg video/ogg application/x-id3 \
-    application/x-apetag";
-/// The starts of formats' names, and the GStreamer package with their decoders. `libav` has the rest.
-const PACKAGES: [(&str, &str); 4] = [
-    ("plugins-base", "application/ogg audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora"),
-    (
-        "plugins-good",
-        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-vp audio/x-flac audio/x-wav application/x-id3",
-    ),
-    ("plugins-bad", "video/x-av1 video/mpegts"),
-    ("plugins-ugly", "video/x-ms-asf"),
-];
-/// decodebin loses the error of a demuxer that fails while it is still being plugged in, and then waits for ever.
-/// That is a race, so a second try mostly tells the cause.
-const SECONDS_TO_START: [u64; 2] = [3, 12];
-/// How often the bus is read while a sample is awaited.
-const GLANCE: ClockTime = ClockTime::from_mseconds(10);
-const LARGEST_READ: u64 = 256 << 20;
+/// The timeout of each attempt to open a file. decodebin loses the error of a demuxer that fails while it is still
+/// being plugged in, and then waits for ever. That is a race, so a second attempt mostly reports the cause.
+const PREROLL_TIMEOUTS: [ClockTime; 2] = [ClockTime::from_seconds(3), ClockTime::from_seconds(12)];
+/// How often the bus is read during the wait for a sample.
+const BUS_POLL_INTERVAL: ClockTime = ClockTime::from_mseconds(10);
 
 pub struct Stream {
     pipeline: gst::Pipeline,
     sink: AppSink,
-    findings: Arc<Findings>,
-    /// With this the file loops without a gap: its seeks are of segments, and the end of one starts the next.
-    pub loops: bool,
-    /// Of the latest seek and the one before. The end of a segment that was left may still be on the bus.
-    seeks: [Option<gst::Seqnum>; 2],
-    /// The seek to the next loop waits for the demuxer, and that for samples to be pulled. So it has a thread.
-    rewinding: Option<JoinHandle<bool>>,
-}
-
-#[derive(Default)]
-struct Findings {
-    has_sound: AtomicBool,
-    missing: OnceLock<String>,
-    orientation: OnceLock<String>,
+    info: Arc<StreamInfo>,
+    orientation: Option<String>,
+    is_looping: bool,
+    latest_seek: Option<gst::Seqnum>,
+    /// The end of this seek's segment may still be on the bus, and must not start another loop.
+    previous_seek: Option<gst::Seqnum>,
+    /// The seek to the next loop waits for the demuxer, which waits for samples to be pulled, so it needs a thread.
+    rewind_thread: Option<JoinHandle<bool>>,
 }
 
 pub enum Pulled {
     Sample(gst::Sample),
-    Late,
+    TimedOut,
     End,
 }
 
-/// Hardware decoders have a rank of none before GStreamer 1.24, and so are never picked.
-pub fn prefer_hardware(prefers: bool) -> Answer<bool> {
-    gst::init().told()?;
-    let kind = gst::ElementFactoryType::DECODER | gst::ElementFactoryType::HARDWARE;
-    let decoders = gst::ElementFactory::factories_with_type(kind, gst::Rank::NONE);
-    for decoder in &decoders {
-        if !prefers {
-            decoder.set_rank(gst::Rank::NONE);
-        } else if decoder.plugin_name().is_some_and(|plugin| plugin == "va") {
-            decoder.set_rank(decoder.rank().max(gst::Rank::PRIMARY + 1));
-        }
-    }
-    Ok(!decoders.is_empty())
-}
-
 impl Stream {
-    /// `caps` are raw audio or video, which `converters` can make. Returns once the first sample is ready.
-    pub fn open(source: &Source, converters: &[&str], caps: &str, queued: u32) -> Answer<Self> {
-        for seconds in SECONDS_TO_START {
-            let mut stream = Self::build(source, converters, caps, queued)?;
+    /// Returns once the first sample is ready.
+    ///
+    /// `caps` describe raw audio or video, and `converters` name the elements that produce that from whatever the
+    /// decoder gives. The decoder blocks while `max_queued` samples wait to be pulled.
+    pub fn open(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> Answer<Self> {
+        for timeout in PREROLL_TIMEOUTS {
+            let mut stream = Self::build(file, converters, caps, max_queued)?;
             stream.pipeline.set_state(gst::State::Paused).ok();
-            if stream.read_bus(ClockTime::from_seconds(seconds))? {
+            if stream.read_bus(timeout)? {
                 return Ok(stream);
             }
         }
         Err("it is damaged, or its decoder hangs".into())
     }
 
-    fn build(source: &Source, converters: &[&str], caps: &str, queued: u32) -> Answer<Self> {
-        gst::init().told()?;
-        let kind = if caps.starts_with("video/") { "video" } else { "audio" };
-        let make = |name: &&str| gst::ElementFactory::make(name).build().map_err(|_| missing(name, "plugins-base"));
-        let (decoder, converters) = (make(&"decodebin")?, converters.iter().map(make).collect::<Answer<Vec<_>>>()?);
+    fn build(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> Answer<Self> {
+        gst::init().string_err()?;
+        let decodebin = make_base_element("decodebin")?;
+        let converters = converters.iter().copied().map(make_base_element).collect::<Answer<Vec<_>>>()?;
         let sink = AppSink::builder()
-            .caps(&caps.parse().told()?)
+            .caps(&caps.parse().string_err()?)
             .sync(false)
-            .max_buffers(queued)
+            .max_buffers(max_queued)
             .enable_last_sample(false)
             .build();
-        let (pipeline, reader, findings) = (gst::Pipeline::new(), reader(source)?, Arc::<Findings>::default());
-        let tail = || converters.iter().chain([sink.upcast_ref()]);
-        pipeline.add_many(tail().chain([reader.upcast_ref(), &decoder])).told()?;
-        gst::Element::link_many(tail()).and(reader.link(&decoder)).told()?;
+        let source = file.source_element();
 
-        let found = findings.clone();
-        decoder.connect("autoplug-continue", false, move |values| {
-            let caps = values[2].get::<gst::Caps>().ok();
-            let format = caps.as_ref().and_then(|caps| caps.structure(0)).map_or("", |format| format.name());
-            let is_container = CONTAINERS.split(' ').any(|container| container == format);
-            found.has_sound.fetch_or(format.starts_with("audio/") && !is_container, Relaxed);
-            let is_wanted = format.starts_with(kind) || (kind, format) == ("video", "image/jpeg");
-            Some((is_container || (is_wanted && !format.ends_with("/x-raw"))).to_value())
-        });
-        let found = findings.clone();
-        decoder.connect("unknown-type", false, move |values| {
-            let caps = values[2].get::<gst::Caps>().ok()?;
-            // It also says so of a stream that ends before its first frame.
-            let known =
-                gst::ElementFactory::factories_with_type(gst::ElementFactoryType::DECODABLE, gst::Rank::MARGINAL);
-            if !known
-                .iter()
-                .any(|known| !known.has_type(gst::ElementFactoryType::PARSER) && known.can_sink_any_caps(&caps))
-            {
-                found.missing.set(missing_codec(caps.structure(0)?)).ok();
-            }
-            None
-        });
-        let inlet = converters[0].static_pad("sink").ok_or("a converter has no input")?;
-        decoder.connect_pad_added(move |_, pad| {
-            let is_raw =
-                |caps: gst::Caps| caps.structure(0).is_some_and(|format| *format.name() == format!("{kind}/x-raw"));
-            if pad.current_caps().is_some_and(is_raw) && !inlet.is_linked() {
-                pad.link(&inlet).ok();
-            }
-        });
-        decoder.connect_no_more_pads(|decoder| {
-            if !decoder.src_pads().iter().any(PadExt::is_linked) {
-                gst::element_error!(decoder, gst::StreamError::WrongType, ("it holds no stream of the right kind"));
-            }
-        });
+        let pipeline = gst::Pipeline::new();
+        let downstream = || converters.iter().chain([sink.upcast_ref()]);
+        pipeline.add_many(downstream().chain([source.upcast_ref(), &decodebin])).string_err()?;
+        gst::Element::link_many(downstream()).string_err()?;
+        source.link(&decodebin).string_err()?;
 
-        Ok(Self { pipeline, sink, findings, loops: false, seeks: [None; 2], rewinding: None })
+        let kind = if caps.starts_with("video/") { "video" } else { "audio" };
+        let converter_pad = converters[0].static_pad("sink").ok_or("a converter has no input")?;
+        let info = autoplug::connect(&decodebin, kind, converter_pad);
+        Ok(Self {
+            pipeline,
+            sink,
+            info,
+            orientation: None,
+            is_looping: false,
+            latest_seek: None,
+            previous_seek: None,
+            rewind_thread: None,
+        })
     }
 
     pub fn first_sample(&self) -> Answer<gst::Sample> {
         self.sink.try_pull_preroll(ClockTime::ZERO).ok_or_else(|| "it holds nothing to play".into())
     }
 
+    /// Returns the length of the file in seconds, if the file states it.
     pub fn duration(&self) -> Option<f64> {
         self.pipeline.query_duration().map(ClockTime::seconds_f64)
     }
 
     pub fn has_sound(&self) -> bool {
-        self.findings.has_sound.load(Relaxed)
+        self.info.has_sound.load(Relaxed)
     }
 
-    /// Such as `rotate-90`.
-    pub fn orientation(&self) -> &str {
-        self.findings.orientation.get().map_or("", String::as_str)
+    /// Returns the file's orientation tag, such as `rotate-90`.
+    pub fn orientation(&self) -> Option<&str> {
+        self.orientation.as_deref()
+    }
+
+    /// Makes the file loop without a gap from the next seek on: seeks then play a segment, whose end starts the next.
+    pub fn enable_looping(&mut self) {
+        self.is_looping = true;
     }
 
     pub fn play(&self) -> Answer<()> {
-        self.pipeline.set_state(gst::State::Playing).map(drop).told()
+        self.pipeline.set_state(gst::State::Playing).string_err()?;
+        Ok(())
     }
 
-    /// Drops what has been decoded ahead.
-    pub fn jump(&mut self, seconds: f64) -> Answer<()> {
-        while self.rewinding.as_ref().is_some_and(|thread| !thread.is_finished()) {
-            self.sink.try_pull_sample(GLANCE);
+    /// Seeks accurately, and drops what has been decoded ahead.
+    pub fn seek(&mut self, seconds: f64) -> Answer<()> {
+        while self.rewind_thread.as_ref().is_some_and(|thread| !thread.is_finished()) {
+            self.sink.try_pull_sample(BUS_POLL_INTERVAL);
         }
-        let seek = self.seek(SeekFlags::FLUSH | SeekFlags::ACCURATE, seconds)?;
-        seek().then_some(()).ok_or_else(|| "it cannot be rewound".into())
+        let send_seek = self.prepare_seek(SeekFlags::FLUSH | SeekFlags::ACCURATE, seconds)?;
+        if send_seek() { Ok(()) } else { Err("it cannot be rewound".into()) }
     }
 
-    pub fn pull(&mut self, until: Instant) -> Answer<Pulled> {
+    pub fn pull(&mut self, deadline: Instant) -> Answer<Pulled> {
         loop {
             self.read_bus(ClockTime::ZERO)?;
-            let left = ClockTime::try_from(until.saturating_duration_since(Instant::now())).unwrap_or(GLANCE);
-            match self.sink.try_pull_sample(left.min(GLANCE)) {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            let time_left = ClockTime::try_from(time_left).unwrap_or(BUS_POLL_INTERVAL);
+            match self.sink.try_pull_sample(time_left.min(BUS_POLL_INTERVAL)) {
                 Some(sample) => return Ok(Pulled::Sample(sample)),
+                // An error also ends the stream, so the bus is read once more.
                 None if self.sink.is_eos() => return self.read_bus(ClockTime::ZERO).map(|_| Pulled::End),
-                None if left.is_zero() => return Ok(Pulled::Late),
+                None if time_left.is_zero() => return Ok(Pulled::TimedOut),
                 None => {}
             }
         }
     }
 
-    fn seek(&mut self, flags: SeekFlags, seconds: f64) -> Answer<impl FnOnce() -> bool + use<>> {
-        let flags = if self.loops { flags | SeekFlags::SEGMENT } else { flags };
-        let start = ClockTime::try_from(Duration::from_secs_f64(seconds)).told()?;
+    /// Returns a function that sends the seek, blocks until the demuxer has taken it, and returns whether it worked.
+    fn prepare_seek(&mut self, flags: SeekFlags, seconds: f64) -> Answer<impl FnOnce() -> bool + use<>> {
+        let flags = if self.is_looping { flags | SeekFlags::SEGMENT } else { flags };
+        let start = ClockTime::try_from(Duration::from_secs_f64(seconds)).string_err()?;
         let seek = gst::event::Seek::new(1.0, flags, gst::SeekType::Set, start, gst::SeekType::None, ClockTime::NONE);
-        self.seeks = [Some(seek.seqnum()), self.seeks[0]];
-        // From the sink alone, or each stream of the file would get it. And from its pad: the element would hold its
-        // state lock while the seek waits for the demuxer, so it could not start to play and let the demuxer go on.
-        let inlet = self.sink.static_pad("sink").ok_or("the sink has no input")?;
-        Ok(move || inlet.push_event(seek))
+        self.previous_seek = self.latest_seek.replace(seek.seqnum());
+        // The pipeline would send the seek to each stream of the file. The sink element would hold its state lock while
+        // the seek waits for the demuxer, so it could not start to play and let the demuxer go on. Its pad does neither.
+        let pad = self.sink.static_pad("sink").ok_or("the sink has no input")?;
+        Ok(move || pad.push_event(seek))
     }
 
-    /// Returns true as soon as the pipeline has its first sample, and false once nothing has come for `patience`.
-    fn read_bus(&mut self, patience: ClockTime) -> Answer<bool> {
-        while let Some(message) = self.pipeline.bus().and_then(|bus| bus.timed_pop(patience)) {
+    /// Handles messages until none has come for `timeout`, and then returns false. Unless `timeout` is zero, it returns
+    /// true as soon as the pipeline has its first sample.
+    fn read_bus(&mut self, timeout: ClockTime) -> Answer<bool> {
+        while let Some(message) = self.pipeline.bus().and_then(|bus| bus.timed_pop(timeout)) {
             match message.view() {
                 MessageView::Error(error) => {
-                    return Err(self.findings.missing.get().cloned().unwrap_or_else(|| error.error().to_string()));
+                    return Err(self.info.missing_decoder.get().cloned().unwrap_or_else(|| error.error().to_string()));
                 }
-                MessageView::SegmentDone(_) if Some(message.seqnum()) != self.seeks[1] => {
-                    self.rewinding = Some(std::thread::spawn(self.seek(SeekFlags::empty(), 0.0)?));
+                MessageView::SegmentDone(_) if Some(message.seqnum()) != self.previous_seek => {
+                    self.rewind_thread = Some(std::thread::spawn(self.prepare_seek(SeekFlags::empty(), 0.0)?));
                 }
-                MessageView::Tag(tags) => {
-                    let orientation = tags.tags().get::<gst::tags::ImageOrientation>().map(|tag| tag.get().to_owned());
-                    orientation.map(|orientation| self.findings.orientation.set(orientation));
+                MessageView::Tag(tags) if self.orientation.is_none() => {
+                    self.orientation = tags.tags().get::<gst::tags::ImageOrientation>().map(|tag| tag.get().to_owned());
                 }
-                MessageView::AsyncDone(_) if !patience.is_zero() => return Ok(true),
+                MessageView::AsyncDone(_) if !timeout.is_zero() => return Ok(true),
                 _ => {}
             }
         }
@@ -225,39 +179,4 @@ impl Drop for Stream {
     fn drop(&mut self) {
         self.pipeline.set_state(gst::State::Null).ok();
     }
-}
-
-fn reader(&Source { ref path, start, len }: &Source) -> Answer<AppSrc> {
-    let (file, position) = (File::open(path).told()?, Arc::new(AtomicU64::new(0)));
-    let sought = position.clone();
-    let read = move |source: &AppSrc, wanted: u32| {
-        let at = position.load(Relaxed).min(len);
-        let mut bytes = vec![0; u64::from(wanted).min(len - at).min(LARGEST_READ) as usize];
-        position.store(at + bytes.len() as u64, Relaxed);
-        match !bytes.is_empty() && file.read_exact_at(&mut bytes, start + at).is_ok() {
-            true => source.push_buffer(gst::Buffer::from_mut_slice(bytes)).ok(),
-            false => source.end_of_stream().ok(),
-        };
-    };
-    let seek = move |_: &AppSrc, to| {
-        sought.store(to, Relaxed);
-        true
-    };
-    let callbacks = AppSrcCallbacks::builder().need_data(read).seek_data(seek).build();
-    Ok(AppSrc::builder().stream_type(AppStreamType::RandomAccess).size(len as i64).callbacks(callbacks).build())
-}
-
-fn missing_codec(format: &gst::StructureRef) -> String {
-    let is_mp3 = format.name() == "audio/mpeg" && format.get("mpegversion") == Ok(1);
-    let has_it = |(_, starts): &&(&str, &str)| starts.split(' ').any(|start| format.name().starts_with(start));
-    let package =
-        PACKAGES.iter().find(has_it).map_or(if is_mp3 { "plugins-good" } else { "libav" }, |(package, _)| package);
-    missing(&format!("decoder for {}", format.name()), package)
-}
-
-fn missing(what: &str, package: &str) -> String {
-    let on_fedora = if package == "libav" { "plugin-libav" } else { package };
-    format!(
-        "GStreamer has no {what}; install gstreamer1.0-{package} (gst-{package} on Arch, gstreamer1-{on_fedora} on Fedora)"
-    )
 }

@@ -1,122 +1,86 @@
-//! Mixes all voices into one stream, which is open only while there is something to hear.
+//! Mixes all voices into blocks of stereo frames, and fades their gains.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
 
-use pulse::def::BufferAttr;
-use pulse::sample::{Format, Spec};
-use pulse_simple::Simple;
-use walld_av::wire::{Answer, Group, Link, Order, SoundEvent, VoiceId};
+use walld_av::protocol::{Course, Group, PlaybackEvent, VoiceId};
 
-use super::voice::{Decoded, Frame, RATE};
-use crate::Told;
+use super::voice::{SAMPLE_RATE, StereoFrame, VoiceDecoder};
+use crate::decode::MediaFile;
 
-const BLOCK: usize = RATE as usize / 50;
-const BLOCK_SECONDS: f32 = BLOCK as f32 / RATE as f32;
-const BLOCKS_AHEAD: usize = 5;
-const RETRY: Duration = Duration::from_secs(3);
+pub const BLOCK_FRAMES: usize = SAMPLE_RATE as usize / 50;
+const BLOCK_SECONDS: f32 = BLOCK_FRAMES as f32 / SAMPLE_RATE as f32;
+/// Per second. A scene's speed eases at the same rate when it is paused.
+const FADE_RATE: f32 = 6.0;
+/// A fade ends once the gain is this close to its target.
+const FADE_TOLERANCE: f32 = 0.01;
+
+/// An `AudioCommand`, joined with the file that came with it.
+pub enum MixerCommand {
+    Open(VoiceId, MediaFile, Course),
+    Mix(Vec<Group>),
+}
 
 #[derive(Default)]
-struct Mixer {
+pub struct Mixer {
     mix: Vec<Group>,
-    /// Each with its gain at the end of the last block.
-    voices: BTreeMap<VoiceId, (Decoded, Option<f32>)>,
-    /// By group, as far as each has eased.
-    gains: BTreeMap<u64, f32>,
+    voices: BTreeMap<VoiceId, ActiveVoice>,
+    /// The gain that each group of `mix` has faded to so far, by the group's id.
+    group_gains: BTreeMap<u64, f32>,
 }
 
-pub fn serve(mut link: Link) {
-    let (Ok(replies), (sender, orders)) = (link.try_clone(), channel()) else { return };
-    std::thread::spawn(move || {
-        while link.receive().is_ok_and(|order| sender.send(order).is_ok()) {}
-        // The other thread may be waiting for the server.
-        std::process::exit(0)
-    });
-    play(&orders, |event| drop(replies.send(&event)));
-}
-
-fn play(orders: &Receiver<Order>, tell: impl Fn(SoundEvent)) {
-    let (mut mixer, mut device) = (Mixer::default(), None::<Simple>);
-    loop {
-        orders.try_iter().for_each(|order| mixer.obey(order));
-        if !mixer.is_sounding() {
-            device.take().map(|device| device.drain());
-            mixer.settle();
-            let Ok(order) = orders.recv() else { return };
-            mixer.obey(order);
-            continue;
-        }
-        let is_new = device.is_none();
-        match device.take().map_or_else(connect, Ok) {
-            Ok(open) => {
-                is_new.then(|| tell(SoundEvent::Server(Ok(()))));
-                let block = mixer.next_block(&tell);
-                device = open.write(bytemuck::cast_slice(&block)).ok().map(|()| open);
-            }
-            Err(error) => {
-                tell(SoundEvent::Server(Err(error)));
-                orders.recv_timeout(RETRY).into_iter().for_each(|order| mixer.obey(order));
-                mixer.settle();
-            }
-        }
-    }
-}
-
-fn connect() -> Answer<Simple> {
-    let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: RATE };
-    let (tlength, any) = ((BLOCKS_AHEAD * BLOCK * size_of::<Frame>()) as u32, u32::MAX);
-    let buffer = BufferAttr { maxlength: any, tlength, prebuf: any, minreq: any, fragsize: any };
-    let stream =
-        Simple::new(None, "walld", pulse::stream::Direction::Playback, None, "Wallpaper", &spec, None, Some(&buffer));
-    stream.told().map_err(|error| format!("cannot reach PipeWire or PulseAudio: {error}"))
+struct ActiveVoice {
+    decoder: VoiceDecoder,
+    /// The voice's own gain at the end of its last block. `None` before the first.
+    last_gain: Option<f32>,
 }
 
 impl Mixer {
-    fn obey(&mut self, order: Order) {
-        match order {
-            Order::Open(id, source, course) => drop(self.voices.insert(id, (Decoded::start(source, course), None))),
-            Order::Mix(mix) => {
-                let is_wanted =
-                    |id| mix.iter().any(|group| group.voices.iter().any(|voice| (group.id, voice.number) == id));
-                self.voices.retain(|&id, _| is_wanted(id));
-                self.gains =
-                    mix.iter().map(|group| (group.id, self.gains.get(&group.id).copied().unwrap_or(0.0))).collect();
+    pub fn apply(&mut self, command: MixerCommand) {
+        match command {
+            MixerCommand::Open(id, file, mode) => {
+                self.voices.insert(id, ActiveVoice { decoder: VoiceDecoder::start(file, mode), last_gain: None });
+            }
+            MixerCommand::Mix(mix) => {
+                self.voices.retain(|&id, _| mix.iter().flat_map(Group::voice_ids).any(|wanted| wanted == id));
+                // A new group fades in from silence.
+                let current_gain = |id| self.group_gains.get(&id).copied().unwrap_or(0.0);
+                self.group_gains = mix.iter().map(|group| (group.id, current_gain(group.id))).collect();
                 self.mix = mix;
             }
         }
     }
 
-    fn is_sounding(&self) -> bool {
-        self.mix.iter().filter(|group| group.gain > 0.0 || self.gains[&group.id] > 0.0).any(|group| {
+    pub fn is_audible(&self) -> bool {
+        self.mix.iter().filter(|group| group.gain > 0.0 || self.group_gains[&group.id] > 0.0).any(|group| {
             let mut voices = group.voices.iter().filter(|voice| self.voices.contains_key(&(group.id, voice.number)));
             voices.any(|voice| voice.gain > 0.0 && !voice.is_paused)
         })
     }
 
-    /// An ease that nobody can hear is over at once.
-    fn settle(&mut self) {
-        self.gains = self.mix.iter().map(|group| (group.id, group.gain)).collect();
+    /// Sets each group to its target gain, for when nobody could hear the fade.
+    pub fn finish_fades(&mut self) {
+        self.group_gains = self.mix.iter().map(|group| (group.id, group.gain)).collect();
     }
 
-    fn next_block(&mut self, tell: impl Fn(SoundEvent)) -> [Frame; BLOCK] {
-        let mut block = [[0.0; 2]; BLOCK];
+    /// Mixes one block, and reports each voice that ends in it.
+    pub fn next_block(&mut self, report: impl Fn(PlaybackEvent)) -> [StereoFrame; BLOCK_FRAMES] {
+        let mut block = [[0.0; 2]; BLOCK_FRAMES];
         for group in &self.mix {
-            let gain = self.gains.entry(group.id).or_default();
-            let before = std::mem::replace(gain, eased(*gain, group.gain));
-            for voice in group.voices.iter().filter(|voice| !voice.is_paused && before.max(*gain) > 0.0) {
+            let group_gain = self.group_gains.entry(group.id).or_default();
+            let group_start = *group_gain;
+            let group_end = fade_step(group_start, group.gain);
+            *group_gain = group_end;
+            let is_group_audible = group_start.max(group_end) > 0.0;
+            for voice in group.voices.iter().filter(|voice| is_group_audible && !voice.is_paused) {
                 let id = (group.id, voice.number);
-                let Some((decoded, last_gain)) = self.voices.get_mut(&id) else { continue };
-                // A gain that stepped from block to block would click.
-                let (to, from) = (voice.gain * *gain, last_gain.replace(voice.gain).unwrap_or(voice.gain) * before);
-                let (frames, ending) = decoded.take(BLOCK);
-                for (index, (frame, sum)) in frames.zip(&mut block).enumerate() {
-                    let gain = from + (to - from) * index as f32 / BLOCK as f32;
-                    *sum = [0, 1].map(|side| sum[side] + frame[side] * gain);
-                }
-                if let Some(outcome) = ending {
+                let Some(active) = self.voices.get_mut(&id) else { continue };
+                let start_gain = active.last_gain.replace(voice.gain).unwrap_or(voice.gain) * group_start;
+                let end_gain = voice.gain * group_end;
+                let (frames, end) = active.decoder.take(BLOCK_FRAMES);
+                add_with_ramp(&mut block, frames, start_gain, end_gain);
+                if let Some(result) = end {
                     self.voices.remove(&id);
-                    tell(SoundEvent::Ended(id, outcome));
+                    report(PlaybackEvent::Ended(id, result));
                 }
             }
         }
@@ -124,8 +88,16 @@ impl Mixer {
     }
 }
 
-/// As a scene's speed eases in a pause.
-fn eased(gain: f32, goal: f32) -> f32 {
-    let next = gain + (goal - gain) * 6.0 * BLOCK_SECONDS;
-    if (goal - next).abs() < 0.01 { goal } else { next }
+/// Adds `frames` to `block`. The gain ramps across the block, since a step from one block to the next would click.
+fn add_with_ramp(block: &mut [StereoFrame], frames: impl Iterator<Item = StereoFrame>, start_gain: f32, end_gain: f32) {
+    for (index, (frame, sum)) in frames.zip(block).enumerate() {
+        let gain = start_gain + (end_gain - start_gain) * index as f32 / BLOCK_FRAMES as f32;
+        *sum = [0, 1].map(|channel| sum[channel] + frame[channel] * gain);
+    }
+}
+
+/// Returns the gain one block later.
+fn fade_step(gain: f32, target: f32) -> f32 {
+    let next = gain + (target - gain) * FADE_RATE * BLOCK_SECONDS;
+    if (target - next).abs() < FADE_TOLERANCE { target } else { next }
 }

@@ -1,2 +1,7 @@
-pub mod mixer;
+//! The playback task: decodes each voice, mixes them, and writes one stream to the audio server.
+
+mod mixer;
+mod output;
 mod voice;
+
+pub use output::serve;

@@ -1,94 +1,116 @@
-//! One sound file, decoded a little ahead on a thread of its own. So a loop's rewind is over before it is heard.
+//! Decodes one sound file a little ahead on a thread of its own, so that a loop's rewind is over before it is heard.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::time::{Duration, Instant};
 
-use walld_av::wire::{Answer, Course, Source};
+use walld_av::protocol::{Answer, Course};
 
-use crate::Told;
-use crate::decode::stream::{Pulled, Stream};
+use crate::decode::{MediaFile, Pulled, Stream};
+use crate::error::StringError;
 
-pub const RATE: u32 = 48_000;
-/// Left and right.
-pub type Frame = [f32; 2];
+pub const SAMPLE_RATE: u32 = 48_000;
+/// The levels of the left and the right channel at one instant.
+pub type StereoFrame = [f32; 2];
 
-/// At each speaker, against a stereo file.
-const MONO_LEVEL: f32 = 0.596;
-/// Each is some tens of milliseconds.
-const QUEUED_CHUNKS: usize = 32;
-const LONGEST_STALL: Duration = Duration::from_secs(10);
+/// The gain of a mono file at each speaker, relative to a stereo file.
+const MONO_GAIN: f32 = 0.596;
+/// A chunk is what the codec decodes at once, which is some tens of milliseconds.
+const MAX_QUEUED_CHUNKS: usize = 32;
+const MAX_QUEUED_SAMPLES: u32 = 2;
+const SILENCE_CHUNK_FRAMES: usize = SAMPLE_RATE as usize / 50;
+const MAX_STALL_TIME: Duration = Duration::from_secs(10);
 
-pub struct Decoded {
-    chunks: Receiver<Answer<Vec<Frame>>>,
-    ready: VecDeque<Frame>,
-    /// For a video's sound: the frames that were due before they came, and are to be skipped.
-    missed: Option<usize>,
+pub struct VoiceDecoder {
+    chunks: Receiver<Answer<Vec<StereoFrame>>>,
+    ready: VecDeque<StereoFrame>,
+    /// A video's sound skips the frames that are decoded too late, to stay in step. Any other sound is delayed.
+    skips_late_frames: bool,
+    frames_to_skip: usize,
 }
 
-impl Decoded {
-    pub fn start(source: Source, course: Course) -> Self {
-        let (sender, chunks) = sync_channel(QUEUED_CHUNKS);
-        std::thread::spawn(move || decode(&source, course, &sender).map_err(|error| sender.send(Err(error))));
-        Self { chunks, ready: VecDeque::new(), missed: matches!(course, Course::Along { .. }).then_some(0) }
+impl VoiceDecoder {
+    pub fn start(file: MediaFile, mode: Course) -> Self {
+        let (sender, chunks) = sync_channel(MAX_QUEUED_CHUNKS);
+        std::thread::spawn(move || {
+            if let Err(error) = decode(&file, mode, &sender) {
+                sender.send(Err(error)).ok();
+            }
+        });
+        let skips_late_frames = matches!(mode, Course::Along { .. });
+        Self { chunks, ready: VecDeque::new(), skips_late_frames, frames_to_skip: 0 }
     }
 
-    /// Gives `count` frames, or those that are ready. Also returns how it ended, if it has.
-    pub fn take(&mut self, count: usize) -> (impl Iterator<Item = Frame>, Option<Answer<()>>) {
-        let (missed, mut ending) = (self.missed.unwrap_or(0), None);
-        while self.ready.len() < missed + count && ending.is_none() {
+    /// Returns `count` frames, or as many as are ready. Also returns how the voice ended, if it has.
+    pub fn take(&mut self, count: usize) -> (impl Iterator<Item = StereoFrame>, Option<Answer<()>>) {
+        let skipped = self.frames_to_skip;
+        let wanted = skipped + count;
+        let mut end = None;
+        while self.ready.len() < wanted && end.is_none() {
             match self.chunks.try_recv() {
                 Ok(Ok(chunk)) => self.ready.extend(chunk),
-                Ok(Err(error)) => ending = Some(Err(error)),
-                Err(TryRecvError::Disconnected) => ending = Some(Ok(())),
+                Ok(Err(error)) => end = Some(Err(error)),
+                Err(TryRecvError::Disconnected) => end = Some(Ok(())),
                 Err(TryRecvError::Empty) => break,
             }
         }
-        let taken = self.ready.len().min(missed + count);
-        self.missed = self.missed.map(|_| missed + count - taken);
-        (self.ready.drain(..taken).skip(missed), ending)
+        let taken = self.ready.len().min(wanted);
+        if self.skips_late_frames {
+            self.frames_to_skip = wanted - taken;
+        }
+        (self.ready.drain(..taken).skip(skipped), end)
     }
 }
 
-fn decode(source: &Source, course: Course, chunks: &SyncSender<Answer<Vec<Frame>>>) -> Answer<()> {
-    let (from, speed, period) = match course {
+/// Runs until a file that plays once has ended, or the receiver is dropped.
+fn decode(file: &MediaFile, mode: Course, chunks: &SyncSender<Answer<Vec<StereoFrame>>>) -> Answer<()> {
+    let (start_time, speed, period) = match mode {
         Course::Along { from, speed, period } => (from, speed, Some(period)),
         Course::Once | Course::Loop => (0.0, 1.0, None),
     };
-    let rate = (f64::from(RATE) / speed).round();
+    // The mixer plays every voice at `SAMPLE_RATE`, so resampling to another rate changes the speed and the pitch.
+    let rate = (f64::from(SAMPLE_RATE) / speed).round();
     let caps = format!("audio/x-raw, format=F32LE, layout=interleaved, channels=[1, 2], rate={rate}");
-    let mut stream = Stream::open(source, &["audioconvert", "audioresample"], &caps, 2)?;
-    if from > 0.0 {
-        stream.jump(from)?;
+    let mut stream = Stream::open(file, &["audioconvert", "audioresample"], &caps, MAX_QUEUED_SAMPLES)?;
+    if start_time > 0.0 {
+        stream.seek(start_time)?;
     }
     stream.play()?;
-    let frames_from = |seconds: f64| period.map(|period| ((period - seconds) * rate).round() as usize);
-    let (mut left, mut is_empty) = (frames_from(from), from == 0.0);
+
+    // With a video the loop ends after a count of frames. Without one the count is `None`, and the file's end decides.
+    let frames_until_loop = |time: f64| period.map(|period| ((period - time) * rate).round() as usize);
+    let mut frames_left = frames_until_loop(start_time);
+    // This holds while a pass from the start of the file has given no frame.
+    let mut is_empty = start_time == 0.0;
     loop {
-        let (mut chunk, has_ended) = match stream.pull(Instant::now() + LONGEST_STALL)? {
+        let (mut chunk, has_ended) = match stream.pull(Instant::now() + MAX_STALL_TIME)? {
             Pulled::Sample(sample) => (frames_of(&sample)?, false),
-            Pulled::Late => return Err("its decoder does not answer".into()),
+            Pulled::TimedOut => return Err("its decoder does not answer".into()),
             Pulled::End if is_empty => return Err("it holds no sound".into()),
-            Pulled::End if course == Course::Once => return Ok(()),
-            // A track that is shorter than its video is filled up with silence.
-            Pulled::End => (vec![[0.0; 2]; left.unwrap_or(0).min(RATE as usize / 50)], true),
+            Pulled::End if mode == Course::Once => return Ok(()),
+            // A track that is shorter than its video is padded with silence.
+            Pulled::End => (vec![[0.0; 2]; frames_left.unwrap_or(0).min(SILENCE_CHUNK_FRAMES)], true),
         };
-        chunk.truncate(left.unwrap_or(usize::MAX));
-        (left, is_empty) = (left.map(|left| left - chunk.len()), is_empty && chunk.is_empty());
+        if let Some(frames_left) = &mut frames_left {
+            chunk.truncate(*frames_left);
+            *frames_left -= chunk.len();
+        }
+        is_empty &= chunk.is_empty();
         if chunks.send(Ok(chunk)).is_err() {
             return Ok(());
         }
-        if left.map_or(has_ended, |left| left == 0) {
-            stream.jump(0.0)?;
-            (left, is_empty) = (frames_from(0.0), true);
+        if frames_left.map_or(has_ended, |frames| frames == 0) {
+            stream.seek(0.0)?;
+            frames_left = frames_until_loop(0.0);
+            is_empty = true;
         }
     }
 }
 
-fn frames_of(sample: &gst::Sample) -> Answer<Vec<Frame>> {
-    let is_mono =
-        sample.caps().and_then(|caps| caps.structure(0)).is_some_and(|format| format.get("channels") == Ok(1));
-    let bytes = sample.buffer().ok_or("a sample is empty")?.map_readable().told()?;
+fn frames_of(sample: &gst::Sample) -> Answer<Vec<StereoFrame>> {
+    let format = sample.caps().and_then(|caps| caps.structure(0));
+    let is_mono = format.is_some_and(|format| format.get("channels") == Ok(1));
+    let bytes = sample.buffer().ok_or("a sample is empty")?.map_readable().string_err()?;
     let levels: Vec<_> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    Ok(if is_mono { levels.iter().map(|level| [level * MONO_LEVEL; 2]).collect() } else { levels.as_chunks().0.into() })
+    Ok(if is_mono { levels.iter().map(|level| [level * MONO_GAIN; 2]).collect() } else { levels.as_chunks().0.into() })
 }

@@ -1,0 +1,65 @@
+//! Chooses among GStreamer's plugins, and names the package to install when one is missing.
+
+use gst::prelude::*;
+use gst::{ElementFactory, ElementFactoryType, Rank};
+use walld_av::protocol::Answer;
+
+use crate::error::StringError;
+
+/// Each GStreamer package, with the prefixes of the media types that it decodes. `libav` has the rest.
+const PACKAGES: [(&str, &str); 4] = [
+    ("plugins-base", "application/ogg audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora"),
+    (
+        "plugins-good",
+        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-vp audio/x-flac audio/x-wav \
+         application/x-id3",
+    ),
+    ("plugins-bad", "video/x-av1 video/mpegts"),
+    ("plugins-ugly", "video/x-ms-asf"),
+];
+
+/// Ranks the VA-API decoders first, or disables all hardware decoders. Returns whether there are any.
+///
+/// Before GStreamer 1.24 the VA-API decoders have no rank, and so would never be picked.
+pub fn set_hardware_preferred(is_preferred: bool) -> Answer<bool> {
+    gst::init().string_err()?;
+    let kind = ElementFactoryType::DECODER | ElementFactoryType::HARDWARE;
+    let decoders = ElementFactory::factories_with_type(kind, Rank::NONE);
+    for decoder in &decoders {
+        if !is_preferred {
+            decoder.set_rank(Rank::NONE);
+        } else if decoder.plugin_name().is_some_and(|plugin| plugin == "va") {
+            decoder.set_rank(decoder.rank().max(Rank::PRIMARY + 1));
+        }
+    }
+    Ok(!decoders.is_empty())
+}
+
+/// Creates an element of the base plugins.
+pub fn make_base_element(name: &str) -> Answer<gst::Element> {
+    ElementFactory::make(name).build().map_err(|_| missing_message(name, "plugins-base"))
+}
+
+/// Returns whether an installed demuxer or decoder takes `caps`. A parser does not count.
+pub fn has_decoder_for(caps: &gst::Caps) -> bool {
+    let factories = ElementFactory::factories_with_type(ElementFactoryType::DECODABLE, Rank::MARGINAL);
+    factories.iter().any(|factory| !factory.has_type(ElementFactoryType::PARSER) && factory.can_sink_any_caps(caps))
+}
+
+pub fn missing_decoder_message(format: &gst::StructureRef) -> String {
+    let is_mp3 = format.name() == "audio/mpeg" && format.get("mpegversion") == Ok(1);
+    let matches_format = |prefixes: &str| prefixes.split(' ').any(|prefix| format.name().starts_with(prefix));
+    let package = match PACKAGES.iter().find(|(_, prefixes)| matches_format(prefixes)) {
+        Some((package, _)) => package,
+        None if is_mp3 => "plugins-good",
+        None => "libav",
+    };
+    missing_message(&format!("decoder for {}", format.name()), package)
+}
+
+fn missing_message(what: &str, package: &str) -> String {
+    let on_fedora = if package == "libav" { "plugin-libav" } else { package };
+    format!(
+        "GStreamer has no {what}; install gstreamer1.0-{package} (gst-{package} on Arch, gstreamer1-{on_fedora} on Fedora)"
+    )
+}

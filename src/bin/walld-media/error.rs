@@ -1,0 +1,16 @@
+//! Turns the errors of libraries into messages that can be sent to walld.
+
+use std::fmt::Display;
+
+use walld_av::protocol::Answer;
+
+pub trait StringError<T> {
+    /// Replaces the error with its message.
+    fn string_err(self) -> Answer<T>;
+}
+
+impl<T, E: Display> StringError<T> for Result<T, E> {
+    fn string_err(self) -> Answer<T> {
+        self.map_err(|error| error.to_string())
+    }
+}
