@@ -1,4 +1,4 @@
-//! Sound layers and the spectrum, on a real audio server.
+//! Tests of sound layers and the spectrum, on a real audio server.
 
 use image::RgbImage;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use crate::audio_server::{AudioServer, wav};
 use crate::desktop::{Desktop, FIRST, wait_for};
 use crate::services::Service;
 
-fn with_sound(layer: Value, file: &[u8]) -> Desktop {
+fn desktop_with_sound(layer: Value, file: &[u8]) -> Desktop {
     let desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/song/scene.json", &scene(json!([layer]))), ("scenes/song/a.wav", file)]);
     desktop.ctl("set song");
@@ -17,7 +17,7 @@ fn with_sound(layer: Value, file: &[u8]) -> Desktop {
 
 #[test]
 fn a_sound_layer_loops_without_a_gap_once_there_is_a_volume_and_silence_closes_the_device() {
-    let desktop = with_sound(json!({"sound": ["a.wav"], "volume": 0.8}), &wav(440.0, 0.25, 2));
+    let desktop = desktop_with_sound(json!({"sound": ["a.wav"], "volume": 0.8}), &wav(440.0, 0.25, 2));
     let server = AudioServer::start(&desktop);
     let status = desktop.json("status");
     assert_eq!((&status["volume"], &status["muted"], desktop.helpers().len()), (&json!(0), &json!(true), 0));
@@ -44,8 +44,8 @@ fn a_sound_layer_loops_without_a_gap_once_there_is_a_volume_and_silence_closes_t
 }
 
 #[test]
-fn a_random_sound_comes_again_after_its_rest_and_a_mono_one_is_quieter() {
-    let desktop = with_sound(
+fn a_random_sound_plays_again_after_its_delay_and_a_mono_one_is_quieter() {
+    let desktop = desktop_with_sound(
         json!({"sound": "a.wav", "playbackmode": "random", "mintime": 1, "maxtime": 1}),
         &wav(880.0, 1.5, 1),
     );
@@ -59,7 +59,7 @@ fn a_random_sound_comes_again_after_its_rest_and_a_mono_one_is_quieter() {
 
 #[test]
 fn a_missing_server_or_a_broken_file_costs_only_that_sound() {
-    let desktop = with_sound(json!({"sound": ["a.wav", "b.wav"]}), &wav(440.0, 2.0, 2));
+    let desktop = desktop_with_sound(json!({"sound": ["a.wav", "b.wav"]}), &wav(440.0, 2.0, 2));
     desktop.write(&[("scenes/song/b.wav", b"no sound")]);
     desktop.ctl("reload");
     desktop.ctl("unmute");
@@ -81,14 +81,17 @@ fn a_missing_server_or_a_broken_file_costs_only_that_sound() {
 fn the_volume_is_checked_and_remembered() {
     let mut desktop = Desktop::with_daemon();
     assert!(desktop.ctl_error("volume 101").contains("from 0 to 100"));
-    ["volume 95", "volume +10", "mute", "volume -30"].into_iter().for_each(|line| drop(desktop.ctl(line)));
+    for command in ["volume 95", "volume +10", "mute", "volume -30"] {
+        desktop.ctl(command);
+    }
     desktop.stop_daemon();
     desktop.start_daemon();
     assert!(desktop.ctl("status").contains("Volume: 70, muted"));
 }
 
-/// Three rows of 64 bands, five pixels each: from a WGSL shader, an effect and a script.
-fn analyser(desktop: &Desktop) {
+/// Writes the scene `bars`, which shows the spectrum in three rows: from a WGSL shader, an effect and a script. Each
+/// of the 64 bands is five pixels wide.
+fn write_spectrum_scene(desktop: &Desktop) {
     let wgsl = b"fn background(pos: vec2f) -> vec4f { return vec4f(vec3f(audio_band(i32(pos.x / 5.0)).x), 1.0); }";
     let files = effect(
         "bars",
@@ -109,8 +112,9 @@ fn analyser(desktop: &Desktop) {
     desktop.write(&borrowed(&files.map(|(name, bytes)| (format!("scenes/bars/{name}"), bytes)).collect::<Vec<_>>()));
 }
 
-fn peaks(picture: &RgbImage) -> [Option<u32>; 3] {
-    let level = |row, band| picture.get_pixel(5 * band + 2, row).0[0];
+/// Returns the brightest band in each row of the scene `bars`, if any is bright.
+fn peaks(image: &RgbImage) -> [Option<u32>; 3] {
+    let level = |row, band| image.get_pixel(5 * band + 2, row).0[0];
     [30, 90, 150].map(|row| (0..64).max_by_key(|&band| level(row, band)).filter(|&band| level(row, band) > 128))
 }
 
@@ -118,16 +122,17 @@ fn peaks(picture: &RgbImage) -> [Option<u32>; 3] {
 fn a_tone_peaks_in_its_band_and_only_the_monitor_is_recorded_while_it_is_wanted() {
     let desktop = Desktop::with_daemon();
     let server = AudioServer::start(&desktop);
-    analyser(&desktop);
+    write_spectrum_scene(&desktop);
     let tone = server.play(1011.0);
     desktop.ctl("set bars");
     assert_eq!((&desktop.wait_for_rest(0)["gaps"], desktop.helpers().len()), (&json!([]), 0));
 
     desktop.configure("audio_capture = true\ndefault.scene = '#101010'");
-    desktop.wait_for_picture(FIRST, |picture| peaks(picture) == [Some(32); 3]);
+    desktop.wait_for_picture(FIRST, |image| peaks(image) == [Some(32); 3]);
     let window = desktop.open_fullscreen_window();
     server.wait_for_streams("source-outputs", 0);
-    drop((window, tone));
+    drop(window);
+    drop(tone);
     desktop.wait_for_color(FIRST, [0; 3]);
     desktop.wait_for_rest(0);
     server.wait_for_streams("source-outputs", 0);
@@ -135,13 +140,13 @@ fn a_tone_peaks_in_its_band_and_only_the_monitor_is_recorded_while_it_is_wanted(
     let second = server.ctl("load-module module-null-sink sink_name=second norewinds=1");
     server.ctl("set-default-sink second");
     let _tone = server.play(230.0);
-    desktop.wait_for_picture(FIRST, |picture| peaks(picture) == [Some(9); 3]);
+    desktop.wait_for_picture(FIRST, |image| peaks(image) == [Some(9); 3]);
     server.ctl(&format!("unload-module {}", second.trim()));
-    let source_of = |line: &str, column| line.split('\t').nth(column).map(String::from);
+    let field = |line: &str, column| line.split('\t').nth(column).map(String::from);
     let monitor = server
         .ctl("list short sources")
         .lines()
         .find(|line| line.contains("first.monitor"))
-        .and_then(|line| source_of(line, 0));
-    assert_eq!(wait_for("a recording", || source_of(&server.ctl("list short source-outputs"), 1)), monitor.unwrap());
+        .and_then(|line| field(line, 0));
+    assert_eq!(wait_for("a recording", || field(&server.ctl("list short source-outputs"), 1)), monitor.unwrap());
 }

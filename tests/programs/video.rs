@@ -1,4 +1,4 @@
-//! Clips that ffmpeg makes, played through GStreamer.
+//! Tests of video, with clips that ffmpeg makes and GStreamer plays.
 
 use image::RgbImage;
 use rustix::process::{Pid, Signal, kill_process};
@@ -11,17 +11,16 @@ use crate::desktop::{Desktop, FIRST, WALLD, failed, footprint, succeeded, wait_f
 const COLORS: [[u8; 3]; 3] = [[200, 40, 40], [40, 160, 80], [128; 3]];
 const H264: &str = "-c:v libx264 -pix_fmt yuv420p -colorspace bt709";
 
-/// Three stripes of `COLORS`, over a strip whose grey is 8 levels brighter in each frame. There is also a tone.
-fn clip(desktop: &Desktop, name: &str, (fps, frames): (u32, u32), options: &str) -> Vec<u8> {
+/// Encodes a clip into the scenes folder, and returns its bytes. It shows three stripes of `COLORS`, above a bar whose
+/// grey is 8 levels brighter in each frame, and it plays a tone of 500 Hz.
+fn write_clip(desktop: &Desktop, name: &str, (fps, frames): (u32, u32), options: &str) -> Vec<u8> {
     let channel = |index: usize| {
         let [a, b, c] = COLORS.map(|color| color[index]);
         format!("'if(gte(Y,90),mod(8*N,256),if(lt(X,106),{a},if(lt(X,213),{b},{c})))'")
     };
-    let (matrix, range) = (
-        if options.contains("bt709") { "bt709" } else { "bt601" },
-        if options.contains("range pc") { "pc" } else { "tv" },
-    );
-    let picture = format!(
+    let matrix = if options.contains("bt709") { "bt709" } else { "bt601" };
+    let range = if options.contains("range pc") { "pc" } else { "tv" };
+    let video_filter = format!(
         "color=s=320x180:r={fps},format=gbrp,geq=r={}:g={}:b={},scale=out_color_matrix={matrix}:out_range={range},format=yuv420p",
         channel(0),
         channel(1),
@@ -30,31 +29,23 @@ fn clip(desktop: &Desktop, name: &str, (fps, frames): (u32, u32), options: &str)
     let path = desktop.path("config/walld/scenes").join(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut ffmpeg = desktop.command("ffmpeg");
-    ffmpeg.args([
-        "-v",
-        "error",
-        "-f",
-        "lavfi",
-        "-i",
-        &picture,
-        "-f",
-        "lavfi",
-        "-i",
-        "sine=500:r=48000,volume=4,pan=stereo|c0=c0|c1=c0",
-    ]);
+    ffmpeg.args(["-v", "error"]);
+    ffmpeg.args(["-f", "lavfi", "-i", &video_filter]);
+    ffmpeg.args(["-f", "lavfi", "-i", "sine=500:r=48000,volume=4,pan=stereo|c0=c0|c1=c0"]);
     ffmpeg.args(["-t", &(f64::from(frames) / f64::from(fps)).to_string()]).args(options.split(' ')).arg(&path);
     succeeded(&ffmpeg.output().expect("scripts/test installs ffmpeg"));
     std::fs::read(path).unwrap()
 }
 
-fn has_the_colors(picture: &RgbImage) -> bool {
+fn has_stripes(image: &RgbImage) -> bool {
     let is_near =
-        |(x, color): (u32, [u8; 3])| picture.get_pixel(x, 40).0.iter().zip(color).all(|(a, b)| a.abs_diff(b) <= 3);
+        |(x, color): (u32, [u8; 3])| image.get_pixel(x, 40).0.iter().zip(color).all(|(a, b)| a.abs_diff(b) <= 3);
     [50, 160, 270].into_iter().zip(COLORS).all(is_near)
 }
 
-fn frame_in(picture: &RgbImage) -> u32 {
-    (u32::from(picture.get_pixel(160, 140).0[1]) + 4) / 8
+/// Reads the index of a clip's frame from the grey of its bar.
+fn frame_index(image: &RgbImage) -> u32 {
+    (u32::from(image.get_pixel(160, 140).0[1]) + 4) / 8
 }
 
 fn render(desktop: &Desktop, name: &str, time: f64) -> RgbImage {
@@ -74,37 +65,32 @@ fn each_format_gives_the_right_colours_and_the_frame_that_is_due() {
         ("deep.mp4", "-c:v libx264 -pix_fmt yuv444p10le -colorspace bt709"),
         ("a.webm", "-c:v libvpx-vp9 -pix_fmt yuv420p -crf 10 -colorspace bt709"),
     ] {
-        clip(&desktop, name, (10, 30), options);
+        write_clip(&desktop, name, (10, 30), options);
         for (time, frame) in [(0.0, 0), (1.75, 17), (5.95, 29)] {
-            let picture = render(&desktop, name, time);
-            assert!(has_the_colors(&picture), "{name}: {:?}", [50, 160, 270].map(|x| picture.get_pixel(x, 40)));
-            assert_eq!(frame_in(&picture), frame, "{name} at {time}");
+            let image = render(&desktop, name, time);
+            assert!(has_stripes(&image), "{name}: {:?}", [50, 160, 270].map(|x| image.get_pixel(x, 40)));
+            assert_eq!(frame_index(&image), frame, "{name} at {time}");
         }
     }
-    let turn = "-v error -i config/walld/scenes/a.mp4 -c copy -metadata:s:v rotate=90 turned.mp4";
-    succeeded(&desktop.command("ffmpeg").args(turn.split(' ')).output().unwrap());
-    succeeded(
-        &desktop
-            .command("ffmpeg")
-            .args("-v error -i turned.mp4 -frames 1 -s 320x180 upright.png".split(' '))
-            .output()
-            .unwrap(),
-    );
-    let (ours, theirs) =
-        (render(&desktop, "./turned.mp4", 0.0), image::open(desktop.path("upright.png")).unwrap().into_rgb8());
+    let rotate = "-v error -i config/walld/scenes/a.mp4 -c copy -metadata:s:v rotate=90 rotated.mp4";
+    succeeded(&desktop.command("ffmpeg").args(rotate.split(' ')).output().unwrap());
+    let extract_frame = "-v error -i rotated.mp4 -frames 1 -s 320x180 upright.png";
+    succeeded(&desktop.command("ffmpeg").args(extract_frame.split(' ')).output().unwrap());
+    let actual = render(&desktop, "./rotated.mp4", 0.0);
+    let expected = image::open(desktop.path("upright.png")).unwrap().into_rgb8();
     for (x, y) in [(40, 20), (40, 160), (280, 20), (280, 160)] {
-        assert!(ours.get_pixel(x, y).0[0].abs_diff(theirs.get_pixel(x, y).0[0]) < 8, "{x}, {y}");
+        assert!(actual.get_pixel(x, y).0[0].abs_diff(expected.get_pixel(x, y).0[0]) < 8, "{x}, {y}");
     }
 }
 
 #[test]
 fn a_clip_loops_200_times_in_flat_memory() {
     let mut desktop = Desktop::new();
-    clip(&desktop, "loop/a.mp4", (30, 6), H264);
+    write_clip(&desktop, "loop/a.mp4", (30, 6), H264);
     desktop.write(&[("scenes/loop/project.json", br#"{"type": "video", "file": "a.mp4"}"#)]);
     desktop.start_daemon();
     desktop.ctl("set loop");
-    desktop.wait_for_picture(FIRST, has_the_colors);
+    desktop.wait_for_picture(FIRST, has_stripes);
     desktop.ctl("speed 2");
     let footprints = [20.0, 120.0, 220.0].map(|loops| {
         desktop.wait_for_status(|status| status["outputs"][0]["time"].as_f64() > Some(loops * 0.2));
@@ -115,9 +101,9 @@ fn a_clip_loops_200_times_in_flat_memory() {
         assert!(later_memory < memory + 1024 && later_files <= files + 2, "{footprints:?}");
     }
     desktop.ctl("speed 1");
-    (0..6).for_each(|frame| {
-        drop(desktop.wait_for_picture(FIRST, |picture| has_the_colors(picture) && frame_in(picture) == frame))
-    });
+    for frame in 0..6 {
+        desktop.wait_for_picture(FIRST, |image| has_stripes(image) && frame_index(image) == frame);
+    }
     assert_eq!(desktop.output(0)["errors"], json!([]));
     assert!(!std::fs::read_to_string(desktop.proc("maps")).unwrap().contains("libgst"));
 }
@@ -126,22 +112,22 @@ fn a_clip_loops_200_times_in_flat_memory() {
 fn a_clip_that_outgrows_the_decoders_queues_loops_in_each_container() {
     let desktop = Desktop::with_daemon();
     for name in ["a.mp4", "a.mkv"] {
-        clip(&desktop, name, (30, 64), H264);
+        write_clip(&desktop, name, (30, 64), H264);
         desktop.ctl(&format!("set {name}"));
         desktop.ctl("speed 3");
         desktop.wait_for_status(|status| status["outputs"][0]["time"].as_f64() > Some(7.0));
         for frames in [0..8, 24..32, 0..8] {
-            desktop.wait_for_picture(FIRST, |picture| frames.contains(&frame_in(picture)));
+            desktop.wait_for_picture(FIRST, |image| frames.contains(&frame_index(image)));
         }
         assert_eq!(desktop.output(0)["errors"], json!([]));
     }
 }
 
 #[test]
-fn a_clip_draws_only_its_frames_sounds_and_rests_while_paused_or_hidden() {
+fn a_clip_draws_only_new_frames_plays_its_sound_and_is_idle_while_paused_or_hidden() {
     let desktop = Desktop::with_daemon();
     let server = AudioServer::start(&desktop);
-    clip(&desktop, "slow.mp4", (2, 30), H264);
+    write_clip(&desktop, "slow.mp4", (2, 30), H264);
     desktop.configure("rules.fullscreen = 'run'\ndefault.scene = 'slow'");
     desktop.ctl("volume 100");
     server.wait_for_tone(500.0, 0.5, 0.5);
@@ -149,12 +135,12 @@ fn a_clip_draws_only_its_frames_sounds_and_rests_while_paused_or_hidden() {
     let after = desktop.wait_for_status(|status| {
         status["outputs"][0]["time"].as_f64() > before["time"].as_f64().map(|time| time + 2.0)
     });
-    let gained = |key: &str| after["outputs"][0][key].as_f64().unwrap() - before[key].as_f64().unwrap();
-    assert!(gained("frames") <= 2.0 * gained("time") + 2.0, "{before} {after}");
+    let increase = |key: &str| after["outputs"][0][key].as_f64().unwrap() - before[key].as_f64().unwrap();
+    assert!(increase("frames") <= 2.0 * increase("time") + 2.0, "{before} {after}");
 
     desktop.ctl("pause");
     desktop.expect_total_rest();
-    assert_eq!(frame_in(&desktop.grab(FIRST)), (2.0 * desktop.output(0)["time"].as_f64().unwrap()) as u32 % 30);
+    assert_eq!(frame_index(&desktop.grab(FIRST)), (2.0 * desktop.output(0)["time"].as_f64().unwrap()) as u32 % 30);
     desktop.ctl("resume");
     let window = desktop.open_fullscreen_window();
     desktop.wait_for_status(|status| status["outputs"][0]["state"] == "hidden");
@@ -172,7 +158,8 @@ fn a_clip_draws_only_its_frames_sounds_and_rests_while_paused_or_hidden() {
 #[test]
 fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
     let desktop = Desktop::with_daemon();
-    let tex = TexFile { flags: 0x22, lz4: true, ..TexFile::new([320, 180], &clip(&desktop, "a.mp4", (10, 30), H264)) };
+    let tex =
+        TexFile { flags: 0x22, lz4: true, ..TexFile::new([320, 180], &write_clip(&desktop, "a.mp4", (10, 30), H264)) };
     let script = "export function init() {
         const video = thisLayer.getVideoTexture();
         video.loop = false; video.rate = 2; video.setCurrentTime(video.duration - 1);
@@ -190,29 +177,29 @@ fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
         ("scenes/tex/materials/a.tex", &tex.bytes()),
     ]);
     desktop.ctl("set tex");
-    desktop.wait_for_picture(FIRST, |picture| has_the_colors(picture) && frame_in(picture) == 7);
+    desktop.wait_for_picture(FIRST, |image| has_stripes(image) && frame_index(image) == 7);
 
     let [helper] = &desktop.helpers()[..] else { panic!("{:?}", desktop.helpers()) };
-    let id = helper.file_name().unwrap().to_str().unwrap().parse().unwrap();
-    kill_process(Pid::from_raw(id).unwrap(), Signal::KILL).unwrap();
+    let pid = helper.file_name().unwrap().to_str().unwrap().parse().unwrap();
+    kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap();
     desktop.ctl("prop again true");
     desktop.wait_for_status(|status| {
         status["outputs"][0]["errors"][0].as_str().is_some_and(|error| error.contains("a.tex: walld-media"))
     });
     desktop.wait_for_motion(FIRST);
-    assert!(has_the_colors(&desktop.grab(FIRST)));
+    assert!(has_stripes(&desktop.grab(FIRST)));
 }
 
 #[test]
 fn a_missing_codec_names_its_package_and_a_bad_file_leaves_the_old_wallpaper() {
     let desktop = Desktop::with_daemon();
-    let whole = clip(&desktop, "a.mp4", (10, 10), H264);
-    let without = "avdec_h264:NONE,openh264dec:NONE,vah264dec:NONE,vaapih264dec:NONE,nvh264dec:NONE";
+    let whole = write_clip(&desktop, "a.mp4", (10, 10), H264);
+    let no_h264 = "avdec_h264:NONE,openh264dec:NONE,vah264dec:NONE,vaapih264dec:NONE,nvh264dec:NONE";
     let check =
-        desktop.command(WALLD).env("GST_PLUGIN_FEATURE_RANK", without).args(["check", "a.mp4"]).output().unwrap();
+        desktop.command(WALLD).env("GST_PLUGIN_FEATURE_RANK", no_h264).args(["check", "a.mp4"]).output().unwrap();
     assert!(failed(&check).contains("no decoder for video/x-h264; install gstreamer1.0-libav"), "{}", failed(&check));
 
-    clip(&desktop, "song.mp4", (10, 10), "-vn");
+    write_clip(&desktop, "song.mp4", (10, 10), "-vn");
     let playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\na.mp4\n#EXT-X-ENDLIST\n";
     desktop.write(&[
         ("scenes/cut.mp4", &whole[..whole.len() / 2]),
