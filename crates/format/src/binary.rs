@@ -1,8 +1,8 @@
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
-use super::blob::BlobReader;
-use super::{Blob, ErrorKind};
+use crate::blob::BlobReader;
+use crate::{Blob, ErrorKind};
 
 /// Reads fields in order, and refuses any length that the rest of the file cannot hold.
 pub struct Fields {

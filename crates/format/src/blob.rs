@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustix::fs::{MemfdFlags, memfd_create};
 use walld_base::{limits, text};
 
-use super::{Error, ErrorKind, InFile};
+use crate::{Error, ErrorKind, InFile};
 
 /// A named range of bytes that is read on demand: a file, an entry of a `.pkg`, or bundled data.
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
 pub use serde_json::Value;
 use walld_base::limits;
 
-use super::{Blob, Error, ErrorKind, InFile};
+use crate::{Blob, Error, ErrorKind, InFile};
 
 /// Reads a file whose top level is an object.
 pub fn read(blob: &Blob) -> Result<Value, Error> {

@@ -7,8 +7,8 @@ use std::sync::Mutex;
 
 use include_dir::Dir;
 
-use super::pkg::Pkg;
-use super::{Blob, Error, ErrorKind, InFile};
+use crate::pkg::Pkg;
+use crate::{Blob, Error, ErrorKind, InFile};
 
 /// Places to look for a file, in order. Lookups ignore ASCII case, as they do on Windows.
 #[derive(Debug, Default)]

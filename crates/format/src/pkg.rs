@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::binary::Fields;
-use super::{Blob, Error, ErrorKind, InFile};
+use crate::binary::Fields;
+use crate::{Blob, Error, ErrorKind, InFile};
 
 const NEWEST_VERSION: u32 = 24;
 const MAX_PATH_BYTES: u32 = 2048;

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
 
-use super::extension::BUFFER_PASSES;
-use super::json::{self, Value};
-use super::package::{Folder, Mount, Package};
-use super::pkg::Pkg;
-use super::project::Project;
-use super::{Blob, Error, ErrorKind, InFile, image};
+use crate::json::{self, Value};
+use crate::package::{Folder, Mount, Package};
+use crate::pkg::Pkg;
+use crate::schema::extension::BUFFER_PASSES;
+use crate::schema::project::Project;
+use crate::{Blob, Error, ErrorKind, InFile, image};
 
 const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi wmv";
 const SHADER_EXTENSIONS: &str = "wgsl glsl";

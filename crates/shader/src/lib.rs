@@ -1,21 +1,18 @@
 //! Shader text to modules that a device can run: walld's WGSL contract, Shadertoy's GLSL, and Wallpaper
 //! Engine's dialect.
 
-mod bounds;
 pub mod effect;
 mod glsl;
-mod inspect;
 mod shadertoy;
 #[cfg(test)]
 mod tests;
 mod token;
 mod wgsl;
 
-pub use inspect::ShaderUsage;
 pub use shadertoy::{Target, compile_shadertoy};
 use token::Fault;
 use walld_format::{Blob, Error, ErrorKind, InFile};
-pub use wgsl::compile_wgsl;
+pub use wgsl::{ShaderUsage, compile_wgsl};
 
 pub const CHANNELS: usize = 4;
 /// The entry points of every compiled module.

@@ -9,11 +9,11 @@ mod tests;
 pub use level::Level;
 use walld_base::text;
 
-use super::binary::Fields;
-use super::bound::UserBinding;
-use super::json::{self, JsonExt};
-use super::pixels::PixelFormat;
-use super::{Blob, ErrorKind};
+use crate::binary::Fields;
+use crate::json::{self, JsonExt};
+use crate::pixels::PixelFormat;
+use crate::schema::bound::UserBinding;
+use crate::{Blob, ErrorKind};
 
 const NEAREST: u32 = 0x1;
 const CLAMP: u32 = 0x2;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use walld_base::limits;
 use walld_format::json::{JsonExt, Value};
 
-use super::items::{Declared, Role};
+use super::top_level::{Declared, Role};
 use super::{Program, SLOTS, Stage, Uniform, spectrum_named};
 use crate::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
 use crate::token::{Place, Result};

@@ -5,24 +5,24 @@
 
 mod cache;
 mod interface;
-mod items;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod top_level;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use interface::{Interface, Varyings};
-use items::Items;
 use serde::{Deserialize, Serialize};
 pub use sources::{Notes, Sources};
+use top_level::Items;
 use walld_format::json::Value;
 use walld_format::{Error, ErrorKind};
 
-use super::glsl::{self, Host};
-use super::token::{self, Fault};
-use super::{contained, wgsl};
+use crate::glsl::{self, Host};
+use crate::token::{self, Fault};
+use crate::{contained, wgsl};
 
 pub const SLOTS: usize = 10;
 

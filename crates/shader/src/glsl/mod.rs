@@ -16,7 +16,7 @@ pub use preprocess::preprocess;
 use syntax::{Name, Statement};
 pub use types::Type;
 
-use super::token::{Place, Result, Token};
+use crate::token::{Place, Result, Token};
 
 /// Built-in functions that WGSL lacks. Compile it before the shader's own files.
 pub const LIBRARY: &str = include_str!("library.glsl");

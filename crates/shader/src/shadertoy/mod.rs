@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use walld_format::{Error, ErrorKind};
 
-use super::glsl::{self, Host, Input, Type};
-use super::token::Fault;
-use super::{CHANNELS, Compiled, Property, PropertyKind, Source, contained, wgsl};
+use crate::glsl::{self, Host, Input, Type};
+use crate::token::Fault;
+use crate::{CHANNELS, Compiled, Property, PropertyKind, Source, contained, wgsl};
 
 const OPENING: &str = "#define GL_ES 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
 /// In GLSL, since some shaders wrap `mainImage` in a macro of that name.

@@ -1,14 +1,18 @@
 //! A WGSL file with `background`, and the way from any WGSL to a module.
 
+mod complexity;
+mod reflect;
+
 use std::collections::HashSet;
 
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
+pub use reflect::ShaderUsage;
 use walld_format::{Error, ErrorKind, InFile};
 
-use super::token::{self, Fault, Kind, Language, Place, tokenize};
-use super::{Compiled, FRAGMENT, Property, PropertyKind, ShaderUsage, Source, VERTEX, bounds, contained};
+use crate::token::{self, Fault, Kind, Language, Place, tokenize};
+use crate::{Compiled, FRAGMENT, Property, PropertyKind, Source, VERTEX, contained};
 
 pub const LAYER: &str = include_str!("layer.wgsl");
 const PRELUDE: &str = include_str!("prelude.wgsl");
@@ -17,7 +21,7 @@ const CONTRACT: &str = "`fn background(pos: vec2f) -> vec4f`";
 pub fn compile_wgsl(source: &Source, properties: &[Property]) -> Result<Compiled, Error> {
     contained(&source.name, || {
         let tokens = tokenize(&source.text, 0, Language::Wgsl).map_err(|fault| source.blame(fault))?;
-        bounds::check_depth(&tokens).map_err(|fault| source.blame(fault))?;
+        complexity::check_depth(&tokens).map_err(|fault| source.blame(fault))?;
         let Some([_, function]) = tokens.windows(2).find(|pair| pair[0].is("fn") && pair[1].is("background")) else {
             return Err(ErrorKind::broken(format!("it has no {CONTRACT}"))).in_file(&source.name);
         };
@@ -96,7 +100,7 @@ pub fn check(text: &str, own_len: usize) -> token::Result<Module> {
 
     module.entry_points.retain(|entry| [VERTEX, FRAGMENT].contains(&&*entry.name));
     compact(&mut module, KeepUnused::No);
-    bounds::check_module(&module)
+    complexity::check_module(&module)
         .map_err(|(span, message)| Fault { place: locate(&mut [span].into_iter()), message })?;
     Ok(module)
 }

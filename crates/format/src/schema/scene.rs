@@ -2,10 +2,10 @@
 
 use walld_base::limits;
 
-use super::ErrorKind;
 use super::bound::{self, BoundValue};
-use super::json::{self, JsonExt, Value};
 use super::material::Pass;
+use crate::ErrorKind;
+use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Default)]
 pub struct SceneFile {

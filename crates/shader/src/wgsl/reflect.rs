@@ -2,7 +2,7 @@
 
 use naga::{Block, Expression, Module, Statement, TypeInner};
 
-use super::{CHANNELS, Property};
+use crate::{CHANNELS, Property};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ShaderUsage {

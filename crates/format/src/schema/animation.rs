@@ -1,6 +1,6 @@
 //! The `animation` of a bound value.
 
-use super::json::{self, JsonExt, Value};
+use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Animation {

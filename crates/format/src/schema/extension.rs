@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use walld_base::options::IdleBehavior;
 
-use super::json::{self, JsonExt, Value};
+use crate::json::{self, JsonExt, Value};
 
 pub const RESOLUTION_SCALES: std::ops::RangeInclusive<f64> = 0.05..=1.0;
 pub const IMAGE_PASS: &str = "image";

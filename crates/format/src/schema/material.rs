@@ -1,7 +1,7 @@
 //! Model and material files, which lie between an image object and its texture.
 
 use super::bound::{self, BoundValue};
-use super::json::{self, JsonExt, Value};
+use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct ModelFile {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::animation::Animation;
-use super::json::{self, JsonExt, Value};
+use crate::json::{self, JsonExt, Value};
 
 /// What a site sets of its script's own settings.
 pub type ScriptProperties = Arc<[(String, BoundValue)]>;

@@ -4,7 +4,7 @@ use naga::proc::Layouter;
 use naga::{Block, Function, Module, Span, Statement};
 use walld_base::limits;
 
-use super::token::{Kind, Place, Result, Token};
+use crate::token::{Kind, Place, Result, Token};
 
 /// One pair of brackets, and the expression that is being read in it.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! `project.json`: what a wallpaper is, and the properties that a user can set.
 
 use super::extension::Extension;
-use super::json::{JsonExt, Value};
+use crate::json::{JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Project {

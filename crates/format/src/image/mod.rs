@@ -13,8 +13,8 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale};
 
-use super::binary::Fields;
-use super::{Blob, Error, ErrorKind, InFile};
+use crate::binary::Fields;
+use crate::{Blob, Error, ErrorKind, InFile};
 
 pub const EXTENSIONS: &str = "png apng jpg jpeg jfif webp gif";
 

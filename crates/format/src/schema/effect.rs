@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use walld_base::limits;
 
-use super::json::{self, JsonExt, Value};
+use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Default)]
 pub struct EffectFile {
