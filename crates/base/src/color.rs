@@ -1,21 +1,30 @@
+//! Conversions between RGB and HSV. Every component runs from 0 to 1, the hue included.
+
 use glam::Vec3;
 
+#[inline]
 pub fn to_hsv(rgb: Vec3) -> Vec3 {
-    let (greatest, spread) = (rgb.max_element(), rgb.max_element() - rgb.min_element());
-    if spread <= 0.0 {
-        return Vec3::new(0.0, 0.0, greatest);
+    let value = rgb.max_element();
+    let chroma = value - rgb.min_element();
+    if chroma <= 0.0 {
+        return Vec3::new(0.0, 0.0, value);
     }
-    let lead = rgb.max_position();
-    let sixths = 2.0 * lead as f32 + (rgb[(lead + 1) % 3] - rgb[(lead + 2) % 3]) / spread;
-    Vec3::new((sixths / 6.0).rem_euclid(1.0), spread / greatest, greatest)
+    let strongest = rgb.max_position();
+    let hue_sixths = 2.0 * strongest as f32 + (rgb[(strongest + 1) % 3] - rgb[(strongest + 2) % 3]) / chroma;
+    Vec3::new((hue_sixths / 6.0).rem_euclid(1.0), chroma / value, value)
 }
 
+/// The hue wraps around, and the saturation and value are clamped.
+#[inline]
 pub fn from_hsv(hsv: Vec3) -> Vec3 {
-    let turns = hsv.x - Vec3::new(0.0, 1.0, 2.0) / 3.0;
-    let pure = (2.0 - 6.0 * (turns - turns.round()).abs()).clamp(Vec3::ZERO, Vec3::ONE);
-    hsv.z.clamp(0.0, 1.0) * Vec3::ONE.lerp(pure, hsv.y.clamp(0.0, 1.0))
+    let hue_offsets = hsv.x - Vec3::new(0.0, 1.0, 2.0) / 3.0;
+    let saturated = (2.0 - 6.0 * (hue_offsets - hue_offsets.round()).abs()).clamp(Vec3::ZERO, Vec3::ONE);
+    hsv.z.clamp(0.0, 1.0) * Vec3::ONE.lerp(saturated, hsv.y.clamp(0.0, 1.0))
 }
 
+/// Adds `shift` to a colour's hue, saturation and value.
+#[inline]
+//@ shift_hsv
 pub fn shifted(rgb: Vec3, shift: Option<Vec3>) -> Vec3 {
     shift.map_or(rgb, |shift| from_hsv(to_hsv(rgb) + shift))
 }

@@ -1,74 +1,82 @@
-//! What walld accepts from a package. Each limit is checked before the memory is allocated.
+//! The upper limits on what walld accepts from a package. Each is checked before the memory is allocated.
 
 use std::time::Duration;
 
 pub const MIB: u64 = 1024 * 1024;
 
-/// A JSON, script, shader or config file.
+/// The size of a JSON, script, shader or config file.
 pub const TEXT_FILE_BYTES: u64 = 32 * MIB;
+/// The depth of brackets, blocks or macro calls in JSON or a shader.
 pub const NESTING: usize = 128;
 pub const INCLUDE_DEPTH: usize = 32;
+/// The objects in a `scene.json`.
 pub const OBJECTS: usize = 20_000;
+/// The width or height of an image, in pixels.
 pub const IMAGE_SIDE: u32 = 16_384;
-/// The default for a scene's textures and targets together.
+/// The default budget for a scene's textures and render targets together.
 pub const MEMORY_BUDGET: u64 = 2048 * MIB;
 pub const SCRIPT_MEMORY: u64 = 128 * MIB;
+/// The time that one call into a script may take.
 pub const SCRIPT_CALLBACK: Duration = Duration::from_millis(100);
 pub const SCRIPT_LOAD: Duration = Duration::from_secs(2);
-/// Timers and tweens that a scene's scripts have running.
+/// The timers and tweens that a scene's scripts have running.
 pub const SCRIPT_TASKS: usize = 10_000;
-/// Words and symbols in a shader, before and after its macros are expanded.
+/// The tokens in a shader, both before and after its macros are expanded.
 pub const SHADER_TOKENS: usize = 200_000;
+/// The bytes in one token of a shader.
 pub const SHADER_WORD: usize = 1024;
-/// Operators on the way from the top of an expression down to a value.
+/// The depth of an expression's syntax tree.
 pub const EXPRESSION_DEPTH: usize = 1000;
-/// Numbers in one array or struct.
+/// The scalar components of one array or struct.
 pub const SHADER_VALUE_NUMBERS: usize = 65_536;
+/// The functions that share one name.
 pub const SHADER_OVERLOADS: usize = 256;
-/// Operations in a shader, once every call is inlined.
+/// The operations in a shader, once every call is inlined.
 pub const SHADER_STEPS: usize = 2_000_000;
-/// User properties that can reach a shader: what the smallest uniform buffer holds.
+/// The user properties that a shader can read. The smallest uniform buffer holds this many.
 pub const SHADER_PROPERTIES: usize = 1024;
-/// Different shader files in a scene.
+/// The distinct shader files in a scene.
 pub const SHADERS: usize = 256;
 pub const SHADER_HEADERS: usize = 256;
-/// Numbers that one stage of an effect's shader takes in or passes on.
+/// The scalar components that one stage of an effect's shader takes in or passes on.
 pub const SHADER_VARYINGS: usize = 256;
-/// Effect shaders in a scene. Each set of combos counts.
+/// The effect shaders in a scene. Each set of combos counts as one.
 pub const PROGRAMS: usize = 1024;
-/// Passes of all the effects in a scene.
+/// The passes of all the effects in a scene.
 pub const PASSES: usize = 20_000;
 pub const EFFECT_BUFFERS: usize = 64;
-/// Fields and constants of all the objects in a scene.
+/// The fields and constants of all the objects in a scene.
 pub const VALUES: usize = 2_000_000;
-/// Live ones in a scene. The rest are not emitted.
+/// The live particles in a scene. Further ones are not emitted.
 pub const PARTICLES: usize = 500_000;
-/// In a frame, shared out by particle. A rope takes several for each.
+/// The sprites in a frame, divided evenly among the particles. A rope takes several for each particle.
 pub const SPRITES: usize = 1_000_000;
-/// Running ones in a scene, children included.
+/// The running particle systems in a scene, children included.
 pub const PARTICLE_SYSTEMS: usize = 20_000;
+/// The nesting of child particle systems.
 pub const PARTICLE_DEPTH: usize = 8;
-/// Emitters, initializers, operators, renderers or children of one system.
+/// The emitters, initializers, operators, renderers or children of one system.
 pub const PARTICLE_ELEMENTS: usize = 64;
 pub const FONT_BYTES: u64 = 64 * MIB;
-/// In the picture of one text layer. A larger text is drawn less sharply.
+/// The pixels in the image of one text layer. A larger text is rasterised at a lower resolution.
 pub const TEXT_PIXELS: u64 = 4 << 20;
-/// In one text layer. The rest are not drawn.
+/// The characters in one text layer. Further ones are not drawn.
 pub const TEXT_CHARACTERS: usize = 10_000;
-/// Layers that scripts make, together with those of the file that are left.
+/// The layers that scripts create, together with the file's layers that still exist.
 pub const SCRIPTED_LAYERS: usize = 2048;
-/// What the scripts of a scene store, as JSON.
+/// The size of what a scene's scripts store, as JSON.
 pub const STORAGE_BYTES: usize = 100 * 1024;
-/// Different ones in a scene.
+/// The distinct sound files in a scene.
 pub const SOUND_FILES: usize = 512;
-/// Sounds at once. The rest wait their turn.
+/// The sounds that play at once. Further ones wait.
 pub const VOICES: usize = 32;
-/// Different ones in a scene. Each is decoded by a process of its own.
+/// The distinct videos in a scene. Each is decoded by a process of its own.
 pub const VIDEOS: usize = 16;
-/// A video texture that is stored with LZ4, and so has to be held in memory.
+/// The size of a video texture that is stored with LZ4, and so has to be held in memory.
 pub const PACKED_VIDEO_BYTES: u64 = 256 * MIB;
-/// `[output]` sections in the config.
+/// The `[output]` sections in the config.
 pub const OUTPUT_SECTIONS: usize = 1000;
+/// The playback speed, as a multiple of real time.
 pub const SPEED: f64 = 100.0;
-/// For a thread that imports: parsers and compilers recurse, as deep as the other limits let them.
+/// The stack size of a thread that imports scenes. Parsers recurse as deep as the other limits allow.
 pub const IMPORT_STACK: usize = 64 << 20;

@@ -1,4 +1,6 @@
-//! The choices that the config, the command lines and the layers below them all name.
+//! The options that the config and the command lines set, and that the lower crates act on.
+//!
+//! The doc comments on the variants are the help text of the command lines.
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,7 @@ pub enum StackingLayer {
     Bottom,
 }
 
-/// `quad.wgsl` has the same numbers.
+/// How one scene replaces another. The renderer's shaders use the variants' numbers, so their order matters.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum TransitionKind {
     /// Change at once

@@ -1,4 +1,4 @@
-//! Starting other programs.
+//! Starts other programs, and waits for them.
 
 use std::ffi::OsStr;
 use std::io;
@@ -10,34 +10,37 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
-/// It does not inherit the signals that the daemon blocks, or its line to systemd.
+/// Returns a command whose process inherits neither stdin, the daemon's blocked signals, nor its systemd socket.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null()).env_remove("NOTIFY_SOCKET");
     // SAFETY: both calls are async-signal-safe, and touch only the set on this stack.
     unsafe {
         command.pre_exec(|| {
-            let mut none = std::mem::zeroed();
-            libc::sigemptyset(&raw mut none);
-            libc::sigprocmask(libc::SIG_SETMASK, &raw const none, std::ptr::null_mut());
+            let mut no_signals = std::mem::zeroed();
+            libc::sigemptyset(&raw mut no_signals);
+            libc::sigprocmask(libc::SIG_SETMASK, &raw const no_signals, std::ptr::null_mut());
             Ok(())
         })
     };
     command
 }
 
-/// Kills it once `patience` is used up.
-pub fn wait_within(child: &mut Child, patience: Duration) -> io::Result<ExitStatus> {
-    let (ended, timeout) = (pidfd_open(Pid::from_child(child), PidfdFlags::empty())?, patience.try_into().ok());
-    if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&ended, PollFlags::IN)], timeout.as_ref()))? == 0 {
-        child.kill().and_then(|()| child.wait())?;
-        return Err(io::Error::other(format!("it was ended after {} s", patience.as_secs())));
+/// Waits for `child` to exit. After `timeout`, kills it and returns an error.
+//@ wait_with_timeout
+pub fn wait_within(child: &mut Child, timeout: Duration) -> io::Result<ExitStatus> {
+    let pidfd = pidfd_open(Pid::from_child(child), PidfdFlags::empty())?;
+    let timespec = timeout.try_into().ok();
+    if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&pidfd, PollFlags::IN)], timespec.as_ref()))? == 0 {
+        child.kill()?;
+        child.wait()?;
+        return Err(io::Error::other(format!("it was ended after {} s", timeout.as_secs())));
     }
     child.wait()
 }
 
-/// Another of walld's programs: the one beside this, or else the one on the `PATH`.
+/// Returns the path of another of walld's programs: the one beside the running program, or else the one on the `PATH`.
 pub fn walld_program(name: &str) -> PathBuf {
-    let beside = std::env::current_exe().map(|own| own.with_file_name(name));
-    beside.ok().filter(|beside| beside.exists()).unwrap_or(name.into())
+    let sibling = std::env::current_exe().map(|current| current.with_file_name(name));
+    sibling.ok().filter(|sibling| sibling.exists()).unwrap_or(name.into())
 }

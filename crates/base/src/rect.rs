@@ -1,8 +1,10 @@
+//! An axis-aligned rectangle of whole pixels.
+
 use std::ops::Range;
 
 use glam::UVec2;
 
-/// Pixels from `min` up to, but without, `max`.
+/// The pixels from `min`, inclusive, to `max`, exclusive.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Rect {
     pub min: UVec2,
@@ -10,26 +12,35 @@ pub struct Rect {
 }
 
 impl Rect {
+    #[inline]
+    //@ from_size
     pub fn of_size(size: UVec2) -> Self {
         Self { min: UVec2::ZERO, max: size }
     }
 
+    #[inline]
     pub fn size(self) -> UVec2 {
         self.max.saturating_sub(self.min)
     }
 
+    #[inline]
     pub fn area(self) -> u64 {
         self.size().as_u64vec2().element_product()
     }
 
+    #[inline]
     pub fn intersection(self, other: Self) -> Option<Self> {
-        Some(Self { min: self.min.max(other.min), max: self.max.min(other.max) }).filter(|rect| rect.area() > 0)
+        let overlap = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
+        (overlap.area() > 0).then_some(overlap)
     }
 
+    #[inline]
     pub fn grown(self, margin: u32) -> Self {
         Self { min: self.min.saturating_sub(UVec2::splat(margin)), max: self.max + margin }
     }
 
+    /// Returns the smallest rectangle that holds both. An empty rectangle adds nothing.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         match (self.area(), other.area()) {
             (0, _) => other,
@@ -38,7 +49,9 @@ impl Rect {
         }
     }
 
-    /// Where each of its rows lies among the bytes of an RGBA picture that is `width` wide.
+    /// Returns the byte range of each of the rectangle's rows in an RGBA8 image that is `width` pixels wide.
+    #[inline]
+    //@ row_byte_ranges
     pub fn rows(self, width: u32) -> impl Iterator<Item = Range<usize>> {
         (self.min.y..self.max.y).map(move |y| {
             let start = 4 * (y as usize * width as usize + self.min.x as usize);

@@ -1,3 +1,5 @@
+//! The user's colour theme.
+
 use glam::Vec4;
 
 use crate::anim::Lerp;
@@ -18,6 +20,8 @@ impl Default for Theme {
 }
 
 impl Theme {
+    /// Returns the backdrop colour with 8 bits for each channel.
+    //@ backdrop_rgb8
     pub fn backdrop_levels(&self) -> [u8; 3] {
         (self.backdrop.truncate() * 255.0).round().as_u8vec3().into()
     }

@@ -1,9 +1,15 @@
-/// The longest step, in seconds: a stall never makes the scene leap further.
+//! The scene clock, which turns real time into scene time.
+
+/// The longest step in seconds, so that a stall never makes the scene jump further than this.
 pub const MAX_STEP: f64 = 0.25;
 const MIN_STEP: f64 = 0.0001;
-/// Scene time starts again after five days.
+/// Scene time wraps to 0 after five days.
 pub const WRAP_SECONDS: f64 = 432_000.0;
 const MIN_SPEED: f64 = 0.1;
+/// The fraction of the remaining distance that the pause ease covers in a second.
+const EASE_RATE: f32 = 6.0;
+/// The pause ease ends once it is this close to its target.
+const EASE_SNAP_DISTANCE: f32 = 0.01;
 
 /// The one clock that everything in a scene reads.
 #[derive(Debug, Clone, Copy)]
@@ -11,7 +17,7 @@ pub struct SceneClock {
     time: f64,
     speed: f64,
     paused: bool,
-    /// Eases between 1 (playing) and 0 (paused).
+    /// A factor on the speed that eases between 1 (playing) and 0 (paused).
     gain: f32,
 }
 
@@ -22,6 +28,7 @@ impl Default for SceneClock {
 }
 
 impl SceneClock {
+    #[inline]
     pub fn time(&self) -> f64 {
         self.time
     }
@@ -44,33 +51,37 @@ impl SceneClock {
     }
 
     /// Skips the rest of the ease into or out of a pause.
+    //@ finish_easing
     pub fn settle(&mut self) {
-        self.gain = self.goal();
+        self.gain = self.target_gain();
     }
 
+    #[inline]
     pub fn is_easing(&self) -> bool {
-        self.gain != self.goal()
+        self.gain != self.target_gain()
     }
 
-    /// Paused, and the ease is over.
+    /// Returns whether the clock is paused and the ease into the pause is over.
+    #[inline]
     pub fn is_stopped(&self) -> bool {
-        self.goal() == 0.0 && self.gain == 0.0
+        self.target_gain() == 0.0 && self.gain == 0.0
     }
 
-    /// Advances by `wall` seconds of real time, and returns the step in scene seconds.
-    /// `pace` scales the step after its limits, so it can reach 0.
-    pub fn tick(&mut self, wall: f64, pace: f64) -> f64 {
+    /// Advances by `wall_delta` seconds of real time, and returns the step in scene seconds.
+    ///
+    /// `time_scale` applies after the step is clamped, so it can bring the step down to 0.
+    pub fn tick(&mut self, wall_delta: f64, time_scale: f64) -> f64 {
         if self.is_stopped() {
             return 0.0;
         }
-        let wall = limit(wall);
-        let goal = self.goal();
-        if (self.gain - goal).abs() < 0.01 {
-            self.gain = goal;
+        let wall_delta = clamp_step(wall_delta);
+        let target_gain = self.target_gain();
+        if (self.gain - target_gain).abs() < EASE_SNAP_DISTANCE {
+            self.gain = target_gain;
         } else {
-            self.gain += (goal - self.gain) * (wall as f32 * 6.0).min(1.0);
+            self.gain += (target_gain - self.gain) * (wall_delta as f32 * EASE_RATE).min(1.0);
         }
-        let delta = self.step_for(wall) * pace;
+        let delta = self.step_for(wall_delta) * time_scale;
         self.time += delta;
         if self.time as f32 > WRAP_SECONDS as f32 {
             self.time = 0.0;
@@ -78,27 +89,31 @@ impl SceneClock {
         delta
     }
 
-    /// The step that a tick of `wall` seconds takes at the present gain.
-    pub fn step_for(&self, wall: f64) -> f64 {
-        limit(limit(wall) * self.speed.max(MIN_SPEED) * f64::from(self.gain))
+    /// Returns the scene seconds that a tick of `wall_delta` real seconds covers at the current speed and gain.
+    //@ scene_delta
+    pub fn step_for(&self, wall_delta: f64) -> f64 {
+        clamp_step(clamp_step(wall_delta) * self.speed.max(MIN_SPEED) * f64::from(self.gain))
     }
 
-    /// Passes `seconds` of scene time at once, for a sleep too long to replay tick by tick.
+    /// Skips `seconds` of scene time at once, after a sleep that is too long to replay tick by tick.
+    //@ skip
     pub fn leap(&mut self, seconds: f64) {
         self.time = (self.time + seconds) % WRAP_SECONDS;
     }
 
-    fn goal(&self) -> f32 {
+    fn target_gain(&self) -> f32 {
         if self.paused || self.speed == 0.0 { 0.0 } else { 1.0 }
     }
 }
 
-fn limit(seconds: f64) -> f64 {
+fn clamp_step(seconds: f64) -> f64 {
     seconds.clamp(MIN_STEP, MAX_STEP)
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     const TICK: f64 = 1.0 / 60.0;
@@ -156,10 +171,10 @@ mod tests {
 
     #[test]
     fn steps_and_speeds_are_clamped() {
-        let step = |speed, wall| {
+        let step = |speed, wall_delta| {
             let mut clock = SceneClock::default();
             clock.set_speed(speed);
-            clock.tick(wall, 1.0)
+            clock.tick(wall_delta, 1.0)
         };
         assert_eq!(step(1.0, 0.0), MIN_STEP);
         assert_eq!(step(100.0, TICK), MAX_STEP);
@@ -179,20 +194,22 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(5), ..Default::default() })]
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), ..Config::default() })]
 
         #[test]
         fn time_is_the_sum_of_bounded_steps_whatever_is_done_to_the_clock(
             ticks in proptest::collection::vec((0.0..2.0, 0.0..100.0, 0.0..=1.0, 0..8), 1..200),
         ) {
-            let (mut clock, mut sum) = (SceneClock::default(), 0.0);
-            for (wall, speed, pace, call) in ticks {
+            let mut clock = SceneClock::default();
+            let mut sum = 0.0;
+            for (wall_delta, speed, time_scale, call) in ticks {
                 match call {
                     0 => clock.set_speed(speed),
                     1 | 2 => clock.set_paused(call == 1),
                     _ => {}
                 }
-                let (was_stopped, step) = (clock.is_stopped(), clock.tick(wall, pace));
+                let was_stopped = clock.is_stopped();
+                let step = clock.tick(wall_delta, time_scale);
                 sum += step;
                 assert!((0.0..=MAX_STEP).contains(&step) && !(was_stopped && step > 0.0));
                 assert_eq!(clock.time(), sum);

@@ -1,14 +1,19 @@
+//! A keyframed Bézier curve, solved for whole frames.
+
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// A keyframe. Handles are `[x, y]`, with x in halves of the segment's length.
+/// A keyframe. Its Bézier handles are `[x, y]` offsets, with x in halves of the segment's length.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+//@ CurveKey
 pub struct Key {
     pub frame: i32,
     pub value: f32,
+    //@ in_handle
     pub back: [f32; 2],
+    //@ out_handle
     pub front: [f32; 2],
-    /// The segment that ends here holds its earlier value.
+    /// Whether the segment that ends at this key holds its start value instead of interpolating.
     pub step: bool,
 }
 
@@ -16,17 +21,22 @@ pub struct Key {
 #[derive(Debug)]
 pub struct Curve {
     keys: Vec<Key>,
-    /// Solved frames as `frame << 32 | value bits`, indexed by frame modulo the length.
+    /// A cache of solved frames, each as `frame << 32 | value bits`, indexed by the frame modulo the cache's length.
     solved: Box<[AtomicU64]>,
 }
 
-/// Holds frame -1, which is never asked for.
+/// Marks an empty cache slot. It stands for frame -1, which is never asked for.
 const UNSOLVED: u64 = u64::MAX;
+/// The bisection of a segment stops within this many frames of the wanted one.
+const FRAME_TOLERANCE: f64 = 0.01;
+const MAX_BISECTIONS: usize = 1000;
 
 impl Curve {
-    /// Keeps the keys whose frames rise, and remembers up to about `cache_frames` solved frames.
+    /// Drops every key whose frame is not above the previous key's, and caches about `cache_frames` solved frames.
+    ///
+    /// With `wrap_at`, the curve returns to its first value at that frame.
     pub fn new(mut keys: Vec<Key>, wrap_at: Option<i32>, cache_frames: usize) -> Self {
-        keys.dedup_by(|key, kept| key.frame <= kept.frame);
+        keys.dedup_by(|key, previous| key.frame <= previous.frame);
         if let Some(length) = wrap_at {
             close_loop(&mut keys, length);
         }
@@ -34,11 +44,13 @@ impl Curve {
         Self { keys, solved: (0..slots).map(|_| AtomicU64::new(UNSOLVED)).collect() }
     }
 
-    /// True when every frame has the same value.
+    /// Returns whether every frame has the same value.
     pub fn is_constant(&self) -> bool {
         self.keys.windows(2).all(|pair| is_flat(&pair[0], &pair[1]))
     }
 
+    #[inline]
+    //@ value_at
     pub fn at(&self, frame: u32) -> f32 {
         let slot = &self.solved[frame as usize & (self.solved.len() - 1)];
         let entry = slot.load(Relaxed);
@@ -65,7 +77,7 @@ fn is_flat(from: &Key, to: &Key) -> bool {
     from.value == to.value && (to.step || (from.front[1] == 0.0 && to.back[1] == 0.0))
 }
 
-/// Makes the curve end at `length` as it began.
+/// Ends the curve at frame `length` with the value and slope that it starts with.
 fn close_loop(keys: &mut Vec<Key>, length: i32) {
     if keys.len() < 2 {
         return;
@@ -81,17 +93,20 @@ fn close_loop(keys: &mut Vec<Key>, length: i32) {
     }
 }
 
+/// Finds the Bézier parameter for `frame` by bisection, and returns the value there.
 fn solve_segment(from: &Key, to: &Key, frame: f32) -> f32 {
-    let (start, end) = (from.frame as f32, to.frame as f32);
+    let start = from.frame as f32;
+    let end = to.frame as f32;
     let half = (end - start) * 0.5;
     let xs = [start, half * from.front[0] + start, half * to.back[0] + end, end];
     let ys = [from.value, from.value + from.front[1], to.value + to.back[1], to.value];
 
-    let (mut t, mut stride) = (0.0_f32, 0.999_f32);
-    for _ in 0..1000 {
+    let mut t = 0.0_f32;
+    let mut stride = 0.999_f32;
+    for _ in 0..MAX_BISECTIONS {
         let x = bezier(xs, t);
-        // Once the stride has run out, further rounds leave `t` where it is.
-        if f64::from((x - frame).abs()) < 0.01 || stride == 0.0 {
+        // Once the stride has underflowed, further rounds would not move `t`.
+        if f64::from((x - frame).abs()) < FRAME_TOLERANCE || stride == 0.0 {
             break;
         }
         stride *= 0.5;
@@ -131,7 +146,8 @@ mod tests {
     #[test]
     fn a_small_cache_gives_the_same_values() {
         let keys = vec![key(0, 0.0), key(20, 3.0), Key { step: true, ..key(30, -1.0) }];
-        let (small, large) = (Curve::new(keys.clone(), Some(40), 2), Curve::new(keys, Some(40), 64));
+        let small = Curve::new(keys.clone(), Some(40), 2);
+        let large = Curve::new(keys, Some(40), 64);
         for frame in (0..=40).chain((0..=40).rev()) {
             assert_eq!(small.at(frame), large.at(frame));
         }

@@ -3,8 +3,12 @@
 //! Everything here is pure, and time is always an argument. The `f32` arithmetic is written in the
 //! order that Wallpaper Engine uses, so rearranging an expression changes results.
 
+mod animated_image;
 mod clock;
 mod curve;
+mod easing;
+mod lerp;
+mod playhead;
 mod ramp;
 pub mod spectrum;
 mod sprite;
@@ -12,11 +16,15 @@ mod timeline;
 mod tween;
 mod video;
 
+pub use animated_image::AnimatedImageClock;
 pub use clock::{MAX_STEP, SceneClock, WRAP_SECONDS};
 pub use curve::{Curve, Key};
+pub use easing::Easing;
+pub use lerp::Lerp;
+pub use playhead::{Event, Mode, Playhead, Timing};
 pub use ramp::Ramp;
 pub use spectrum::Spectrum;
-pub use sprite::{AnimatedImageClock, SpriteClock, SpriteOverride};
-pub use timeline::{Event, Mode, Playhead, Sample, Timeline, Timing};
-pub use tween::{Easing, Lerp, Step, Tween, TweenGroup};
+pub use sprite::{SpriteClock, SpriteOverride};
+pub use timeline::{Sample, Timeline};
+pub use tween::{Step, Tween, TweenGroup};
 pub use video::VideoClock;

@@ -1,64 +1,82 @@
-/// A smoothstep between 0 and 1 on wall time. It can be turned around half way without a jump.
+//! A reversible ease between 0 and 1, for fades and for slowing a scene to a stop.
+
+/// A smoothstep between 0 and 1, as a function of real time in seconds. It can reverse midway without a jump.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ramp {
-    /// How far along it is at `start`, before the smoothstep.
+    /// The linear progress at `start`, before the smoothstep is applied.
     from: f64,
-    goal: f64,
+    /// Either 0 or 1.
+    target: f64,
     start: f64,
-    /// For the whole way from one end to the other.
+    /// The duration of a full ramp from one end to the other.
     seconds: f64,
 }
 
 impl Ramp {
-    pub const UP: Self = Self { from: 1.0, goal: 1.0, start: f64::NEG_INFINITY, seconds: 0.0 };
-    pub const DOWN: Self = Self { from: 0.0, goal: 0.0, ..Self::UP };
+    /// A ramp that is always 1.
+    //@ ONE
+    pub const UP: Self = Self { from: 1.0, target: 1.0, start: f64::NEG_INFINITY, seconds: 0.0 };
+    /// A ramp that is always 0.
+    //@ ZERO
+    pub const DOWN: Self = Self { from: 0.0, target: 0.0, ..Self::UP };
 
-    /// Heads for one end from wherever it is at `now`.
-    pub fn towards(self, rises: bool, seconds: f64, now: f64) -> Self {
-        Self { from: self.progress(now), goal: rises.into(), start: now, seconds }
+    /// Returns a ramp that starts from this one's value at `now`, and heads for 1 if `rising` or else for 0.
+    pub fn towards(self, rising: bool, seconds: f64, now: f64) -> Self {
+        Self { from: self.progress(now), target: rising.into(), start: now, seconds }
     }
 
-    /// 1 for as long as this one is above 0, and 0 after that.
+    /// Returns a ramp that is 1 until this one has fallen to 0, and 0 from then on.
+    //@ to_step
     pub fn gate(self) -> Self {
-        if self.rises() { Self::UP } else { Self { goal: 0.0, start: self.ends_at(), ..Self::UP } }
+        if self.rises() { Self::UP } else { Self { target: 0.0, start: self.ends_at(), ..Self::UP } }
     }
 
+    //@ is_rising
     pub fn rises(self) -> bool {
-        self.goal > 0.0
+        self.target > 0.0
     }
 
+    //@ end_time
     pub fn ends_at(self) -> f64 {
-        self.start + (self.goal - self.from).abs() * self.seconds
+        self.start + (self.target - self.from).abs() * self.seconds
     }
 
+    /// Returns whether the ramp has fallen to 0, where it stays.
+    //@ has_reached_zero
     pub fn is_down_for_good(self, now: f64) -> bool {
         !self.rises() && now >= self.ends_at()
     }
 
+    //@ value_at
     pub fn level(self, now: f64) -> f64 {
         smoothstep(self.progress(now))
     }
 
-    /// When it gets to a level. For one that it never reaches, when it ends.
-    pub fn reaches(self, level: f64) -> f64 {
-        let progress = 0.5 - ((1.0 - 2.0 * level.clamp(0.0, 1.0)).asin() / 3.0).sin();
-        let way = (progress - self.from) * if self.rises() { 1.0 } else { -1.0 };
-        (self.start + way.max(0.0) * self.seconds).min(self.ends_at())
+    /// Returns the time at which the ramp reaches `value`, or the time that it ends if it never does.
+    //@ time_at_value
+    pub fn reaches(self, value: f64) -> f64 {
+        // This is the inverse of the smoothstep.
+        let progress = 0.5 - ((1.0 - 2.0 * value.clamp(0.0, 1.0)).asin() / 3.0).sin();
+        let distance = (progress - self.from) * if self.rises() { 1.0 } else { -1.0 };
+        (self.start + distance.max(0.0) * self.seconds).min(self.ends_at())
     }
 
-    /// The level, summed over the seconds between two moments.
+    /// Returns the integral of the ramp's value between two times.
+    //@ integral
     pub fn area(self, since: f64, until: f64) -> f64 {
-        let under_smoothstep = |progress: f64| progress.powi(3) * (1.0 - progress / 2.0);
+        let antiderivative = |progress: f64| progress.powi(3) * (1.0 - progress / 2.0);
         let before = (self.start.min(until) - since).max(0.0) * smoothstep(self.from);
-        let during = (under_smoothstep(self.progress(until)) - under_smoothstep(self.progress(since))).abs();
-        before + during * self.seconds + (until - self.ends_at().max(since)).max(0.0) * self.goal
+        let during = (antiderivative(self.progress(until)) - antiderivative(self.progress(since))).abs();
+        before + during * self.seconds + (until - self.ends_at().max(since)).max(0.0) * self.target
     }
 
     fn progress(self, now: f64) -> f64 {
-        match now {
-            _ if now >= self.ends_at() => self.goal,
-            _ if now <= self.start => self.from,
-            _ => self.from + ((now - self.start) / self.seconds).copysign(self.goal - self.from),
+        if now >= self.ends_at() {
+            self.target
+        } else if now <= self.start {
+            self.from
+        } else {
+            self.from + ((now - self.start) / self.seconds).copysign(self.target - self.from)
         }
     }
 }
@@ -72,7 +90,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_falls_by_a_smoothstep_and_turns_around_without_a_jump() {
+    fn a_ramp_falls_by_a_smoothstep_and_reverses_without_a_jump() {
         let falling = Ramp::UP.towards(false, 40.0, 100.0);
         assert_eq!([90.0, 110.0, 120.0, 140.0, 999.0].map(|now| falling.level(now)), [1.0, 0.84375, 0.5, 0.0, 0.0]);
         let rising = falling.towards(true, 16.0, 120.0);
@@ -82,7 +100,7 @@ mod tests {
     }
 
     #[test]
-    fn its_area_is_the_sum_of_its_levels() {
+    fn the_integral_matches_a_sum_of_samples() {
         let falling = Ramp::UP.towards(false, 4.0, 3.0);
         let sudden = Ramp::DOWN.towards(true, 0.0, 2.0);
         for ramp in [falling, falling.towards(true, 2.0, 6.0), falling.gate(), sudden, Ramp::UP, Ramp::DOWN] {

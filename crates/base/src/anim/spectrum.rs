@@ -1,15 +1,17 @@
-//! The audio spectrum as scenes see it: raw bands, levelled and smoothed on the scene's step.
+//! The audio spectrum as scenes see it: the captured bands, normalised and smoothed in each tick.
 
 pub const BANDS: usize = 64;
-/// Left, then right. Bass comes first.
+/// The left channel, then the right. Each starts with its lowest band.
 pub type Bands = [[f32; BANDS]; 2];
 pub const SILENCE: Bands = [[0.0; BANDS]; 2];
 
-const FAINTEST: f32 = 0.0001;
-/// So many neighbouring bands share one level.
-const GROUP: usize = 8;
+/// A spectrum whose loudest band is below this counts as silent.
+const EPSILON: f32 = 0.0001;
+/// This many neighbouring bands are normalised by the same level.
+const BANDS_PER_LEVEL: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+//@ StereoChannel
 pub enum Side {
     Left,
     Right,
@@ -18,11 +20,15 @@ pub enum Side {
 
 #[derive(Debug, Clone)]
 pub struct Spectrum {
+    /// The captured bands.
     raw: Bands,
-    levels: [f32; 2 * BANDS / GROUP],
+    /// The recent peak of each group of bands, which the bands are divided by.
+    levels: [f32; 2 * BANDS / BANDS_PER_LEVEL],
+    /// The normalised bands, after a low-pass filter.
     smoothed: Bands,
+    /// The smoothed bands, with their rate of change limited. Scenes read these.
     limited: Bands,
-    /// As of the last tick.
+    /// Whether the last tick had any sound.
     is_sounding: bool,
 }
 
@@ -33,7 +39,7 @@ impl Default for Spectrum {
 }
 
 pub fn is_silent(raw: &Bands) -> bool {
-    loudest(raw.as_flattened()) < FAINTEST
+    loudest(raw.as_flattened()) < EPSILON
 }
 
 fn loudest(bands: &[f32]) -> f32 {
@@ -41,50 +47,67 @@ fn loudest(bands: &[f32]) -> f32 {
 }
 
 impl Spectrum {
+    /// Sets the captured bands that the next ticks move towards.
+    //@ set_input
     pub fn hear(&mut self, raw: Bands) {
         self.raw = raw;
     }
 
-    /// It is all zeros, and a tick would leave it so.
+    /// Returns whether every band reads as 0 and a tick would not change that.
+    //@ is_idle
     pub fn is_at_rest(&self) -> bool {
         !self.is_sounding && is_silent(&self.raw)
     }
 
-    /// `delta` is the scene's step for `wall` real seconds. Returns whether the bands may have changed.
-    pub fn tick(&mut self, wall: f32, delta: f32) -> bool {
-        let step = delta.max(0.1 * wall.min(0.25)).clamp(0.0001, 0.25);
-        let (raw, was_sounding) = (self.raw.as_flattened(), self.is_sounding);
+    /// Advances by `delta` scene seconds, which took `wall_delta` real seconds.
+    ///
+    /// Returns whether the bands may have changed.
+    pub fn tick(&mut self, wall_delta: f32, delta: f32) -> bool {
+        // However slowly the scene plays, the smoothing runs at a tenth of real time or more.
+        let step = delta.max(0.1 * wall_delta.min(0.25)).clamp(0.0001, 0.25);
+        let raw = self.raw.as_flattened();
+        let was_sounding = self.is_sounding;
         let peak = loudest(raw);
-        self.is_sounding = peak >= FAINTEST;
-        if self.is_sounding && self.levels[0] <= FAINTEST {
+        self.is_sounding = peak >= EPSILON;
+        if self.is_sounding && self.levels[0] <= EPSILON {
             self.levels.fill(1.0);
         }
-        for (level, group) in self.levels.iter_mut().zip(raw.chunks(GROUP)) {
+        // A level tracks its group's peak, or a third of the overall peak, and falls half as fast as it rises.
+        for (level, group) in self.levels.iter_mut().zip(raw.chunks(BANDS_PER_LEVEL)) {
             let gap = loudest(group).max(0.333 * peak) - *level;
             *level += match gap {
-                _ if gap.abs() <= FAINTEST => gap,
+                _ if gap.abs() <= EPSILON => gap,
                 0.0.. => step.min(gap),
                 _ => -step.min(-gap) / 2.0,
             };
         }
-        let stages = self.smoothed.as_flattened_mut().iter_mut().zip(self.limited.as_flattened_mut());
-        for (band, (smoothed, limited)) in stages.enumerate().filter(|_| self.is_sounding) {
-            *smoothed += (raw[band] / self.levels[band / GROUP].max(0.001) - *smoothed) * (20.0 * step).min(1.0);
-            let most = (40.0 * step).min(1.0);
-            *limited += (*smoothed - *limited).clamp(-most, most);
+        if !self.is_sounding {
+            return was_sounding;
         }
-        self.is_sounding || was_sounding
+        let stages = self.smoothed.as_flattened_mut().iter_mut().zip(self.limited.as_flattened_mut());
+        for (band, (smoothed, limited)) in stages.enumerate() {
+            *smoothed +=
+                (raw[band] / self.levels[band / BANDS_PER_LEVEL].max(0.001) - *smoothed) * (20.0 * step).min(1.0);
+            let max_change = (40.0 * step).min(1.0);
+            *limited += (*smoothed - *limited).clamp(-max_change, max_change);
+        }
+        true
     }
 
-    /// One of `count` bands, which is 16, 32 or 64.
+    /// Returns band `index` of a spectrum reduced to `count` bands, where `count` is 16, 32 or 64.
+    #[inline]
     pub fn band(&self, side: Side, count: usize, index: usize) -> f32 {
-        let ([left, right], width) = (&self.limited, BANDS / count);
+        if !self.is_sounding {
+            return 0.0;
+        }
+        let [left, right] = &self.limited;
+        let width = BANDS / count;
         let value = |band: usize| match side {
             Side::Left => left[band],
             Side::Right => right[band],
             Side::Average => left[band].midpoint(right[band]),
         };
-        (index * width..(index + 1) * width).filter(|_| self.is_sounding).map(value).fold(0.0, f32::max)
+        (index * width..(index + 1) * width).map(value).fold(0.0, f32::max)
     }
 }
 
@@ -92,8 +115,9 @@ impl Spectrum {
 mod tests {
     use super::*;
 
-    fn hearing(raw: f32) -> Spectrum {
-        let (mut spectrum, mut bands) = (Spectrum::default(), SILENCE);
+    fn with_tone(raw: f32) -> Spectrum {
+        let mut spectrum = Spectrum::default();
+        let mut bands = SILENCE;
         bands[0][33] = raw;
         spectrum.hear(bands);
         spectrum
@@ -102,8 +126,10 @@ mod tests {
     #[test]
     fn a_steady_tone_settles_at_one_whatever_its_loudness_and_silence_is_zero_at_once() {
         for raw in [0.1, 6.0] {
-            let mut spectrum = hearing(raw);
-            (0..300).for_each(|_| assert!(spectrum.tick(0.03, 0.03)));
+            let mut spectrum = with_tone(raw);
+            for _ in 0..300 {
+                assert!(spectrum.tick(0.03, 0.03));
+            }
             assert!((spectrum.band(Side::Left, 64, 33) - 1.0).abs() < 1e-3);
             assert_eq!(spectrum.band(Side::Left, 16, 8), spectrum.band(Side::Left, 64, 33));
             assert_eq!(spectrum.band(Side::Average, 32, 16), spectrum.band(Side::Left, 64, 33) / 2.0);
@@ -119,7 +145,7 @@ mod tests {
     #[test]
     fn the_smoothing_takes_the_playback_rate_down_to_a_tenth() {
         let after_a_tick = |rate: f32| {
-            let mut spectrum = hearing(1.0);
+            let mut spectrum = with_tone(1.0);
             spectrum.tick(0.01, 0.01 * rate);
             (spectrum.band(Side::Left, 64, 33) * 1000.0).round()
         };

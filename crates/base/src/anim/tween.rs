@@ -1,87 +1,14 @@
-//! Bounded animations on wall-clock time. `now` is in seconds on any steady clock.
+//! Tweens: animations of a fixed duration in real time. `now` is in seconds on any monotonic clock.
 
-use std::str::FromStr;
+use super::easing::Easing;
+use super::lerp::Lerp;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Easing {
-    #[default]
-    Linear,
-    InQuad,
-    OutQuad,
-    InOutQuad,
-}
-
-impl Easing {
-    pub fn apply(self, t: f64) -> f64 {
-        match self {
-            Self::Linear => t,
-            Self::InQuad => t * t,
-            Self::OutQuad => 1.0 - (1.0 - t).powi(2),
-            Self::InOutQuad if t < 0.5 => 2.0 * t * t,
-            Self::InOutQuad => 1.0 - (2.0 - 2.0 * t).powi(2) / 2.0,
-        }
-    }
-
-    fn invert(self, eased: f64) -> f64 {
-        match self {
-            Self::Linear => eased,
-            Self::InQuad => eased.sqrt(),
-            Self::OutQuad => 1.0 - (1.0 - eased).sqrt(),
-            Self::InOutQuad if eased < 0.5 => (eased / 2.0).sqrt(),
-            Self::InOutQuad => 1.0 - ((1.0 - eased) / 2.0).sqrt(),
-        }
-    }
-}
-
-impl FromStr for Easing {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name {
-            "linear" => Ok(Self::Linear),
-            "in-quad" => Ok(Self::InQuad),
-            "out-quad" => Ok(Self::OutQuad),
-            "in-out-quad" => Ok(Self::InOutQuad),
-            _ => Err(format!("unknown easing {name:?}; use linear, in-quad, out-quad or in-out-quad")),
-        }
-    }
-}
-
-/// A value that a tween can move. Both ends come out exactly.
-pub trait Lerp: Clone {
-    fn mix(&self, to: &Self, amount: f64) -> Self;
-}
-
-impl Lerp for f64 {
-    fn mix(&self, to: &Self, amount: f64) -> Self {
-        self * (1.0 - amount) + to * amount
-    }
-}
-
-impl Lerp for f32 {
-    fn mix(&self, to: &Self, amount: f64) -> Self {
-        f64::from(*self).mix(&f64::from(*to), amount) as f32
-    }
-}
-
-/// A colour channel, mixed as stored (in sRGB) and rounded half up.
-impl Lerp for u8 {
-    fn mix(&self, to: &Self, amount: f64) -> Self {
-        (f64::from(*self).mix(&f64::from(*to), amount) + 0.5) as u8
-    }
-}
-
-impl<T: Lerp, const N: usize> Lerp for [T; N] {
-    fn mix(&self, to: &Self, amount: f64) -> Self {
-        std::array::from_fn(|index| self[index].mix(&to[index], amount))
-    }
-}
-
-/// What a tick of a tween delivers.
+/// The value of a tween at one tick.
 #[derive(Debug, Clone, PartialEq)]
+//@ TweenStep
 pub struct Step<T> {
     pub value: T,
-    /// This is the end value, and the tween delivers nothing more.
+    /// Whether this is the end value, after which the tween yields nothing more.
     pub completed: bool,
 }
 
@@ -92,7 +19,7 @@ pub struct Tween<T> {
     duration: f64,
     easing: Easing,
     reversed: bool,
-    /// `None` once it has completed or been cancelled.
+    /// The start time, or `None` once the tween has completed.
     start: Option<f64>,
 }
 
@@ -108,12 +35,13 @@ impl<T: Lerp> Tween<T> {
         self.start.is_some()
     }
 
-    /// Runs the eased amount from 1 to 0 instead; a second call undoes it.
+    /// Runs the eased amount from 1 to 0 instead. A second call undoes the first.
     pub fn reverse(&mut self) {
         self.reversed = !self.reversed;
     }
 
-    /// Reverses, and goes back from the value that it has reached.
+    /// Reverses the tween, and moves its start time so that it goes back from its current value without a jump.
+    //@ reverse_from_current
     pub fn turn_around(&mut self, now: f64) {
         self.reverse();
         if let Some(start) = &mut self.start {
@@ -122,19 +50,12 @@ impl<T: Lerp> Tween<T> {
         }
     }
 
-    pub fn cancel(&mut self) {
-        self.start = None;
-    }
-
-    pub fn restart(&mut self, now: f64) {
-        self.start = Some(now);
-    }
-
-    /// Jumps to the end, unless it has ended already.
+    /// Jumps to the end and returns the end value, or `None` if the tween has already completed.
     pub fn finish(&mut self) -> Option<Step<T>> {
         self.start.take().map(|_| Step { value: self.value_at(1.0), completed: true })
     }
 
+    /// Returns the value at `now`, or `None` if the tween has already completed.
     pub fn tick(&mut self, now: f64) -> Option<Step<T>> {
         let progress = (now - self.start?) / self.duration;
         if self.duration == 0.0 || progress >= 1.0 {
@@ -150,54 +71,49 @@ impl<T: Lerp> Tween<T> {
     }
 }
 
-/// The running tweens of one owner, one per target. Frames are needed exactly while it has any.
+/// A set of running tweens, with at most one for each target. Its owner needs frames exactly while it is not empty.
 #[derive(Debug, Clone)]
 pub struct TweenGroup<K, T> {
-    members: Vec<(K, Tween<T>)>,
+    tweens: Vec<(K, Tween<T>)>,
 }
 
 impl<K, T> Default for TweenGroup<K, T> {
     fn default() -> Self {
-        Self { members: Vec::new() }
+        Self { tweens: Vec::new() }
     }
 }
 
 impl<K: PartialEq, T: Lerp> TweenGroup<K, T> {
     pub fn is_empty(&self) -> bool {
-        self.members.is_empty()
+        self.tweens.is_empty()
     }
 
     pub fn len(&self) -> usize {
-        self.members.len()
+        self.tweens.len()
     }
 
-    /// Adds a tween. The one it replaces is returned, and does not complete.
+    /// Adds a tween, and returns the one that it replaces, which never completes.
     pub fn insert(&mut self, target: K, tween: Tween<T>) -> Option<(K, Tween<T>)> {
         let replaced = self.remove(|key| *key == target);
-        self.members.push((target, tween));
+        self.tweens.push((target, tween));
         replaced
     }
 
-    pub fn get_mut(&mut self, wanted: impl Fn(&K) -> bool) -> Option<&mut Tween<T>> {
-        self.members.iter_mut().find(|(key, _)| wanted(key)).map(|(_, tween)| tween)
+    pub fn get_mut(&mut self, matches: impl Fn(&K) -> bool) -> Option<&mut Tween<T>> {
+        self.tweens.iter_mut().find(|(key, _)| matches(key)).map(|(_, tween)| tween)
     }
 
-    /// Takes the first member that `wanted` picks out of the group.
-    pub fn remove(&mut self, wanted: impl Fn(&K) -> bool) -> Option<(K, Tween<T>)> {
-        let index = self.members.iter().position(|(key, _)| wanted(key))?;
-        Some(self.members.remove(index))
+    /// Removes and returns the first tween whose target matches.
+    pub fn remove(&mut self, matches: impl Fn(&K) -> bool) -> Option<(K, Tween<T>)> {
+        let index = self.tweens.iter().position(|(key, _)| matches(key))?;
+        Some(self.tweens.remove(index))
     }
 
-    /// Drops every member, and completes none.
-    pub fn clear(&mut self) {
-        self.members.clear();
-    }
-
-    /// Delivers each member's step, and drops those that have ended.
-    pub fn tick(&mut self, now: f64, mut deliver: impl FnMut(&K, Step<T>)) {
-        self.members.retain_mut(|(target, tween)| {
+    /// Passes each tween's value at `now` to `on_step`, and drops the tweens that have completed.
+    pub fn tick(&mut self, now: f64, mut on_step: impl FnMut(&K, Step<T>)) {
+        self.tweens.retain_mut(|(target, tween)| {
             if let Some(step) = tween.tick(now) {
-                deliver(target, step);
+                on_step(target, step);
             }
             tween.is_running()
         });
@@ -251,12 +167,9 @@ mod tests {
     }
 
     #[test]
-    fn cancel_never_completes_finish_does_once_and_restart_rearms() {
+    fn finish_completes_exactly_once() {
         let mut tween = unit(1.0, Easing::Linear);
-        tween.cancel();
-        assert_eq!((tween.tick(20.0), tween.finish()), (None, None));
-        tween.restart(20.0);
-        assert_eq!(tween.tick(20.5).unwrap().value, 0.5);
+        assert_eq!(tween.tick(10.5).unwrap().value, 0.5);
         assert_eq!((tween.finish(), tween.finish(), tween.tick(30.0)), (END, None, None));
     }
 
@@ -277,9 +190,5 @@ mod tests {
         group.tick(11.0, |target, step| steps.push((*target, step.value, step.completed)));
         assert_eq!(steps, [("b", 1.0, true), ("a", 0.25, false)]);
         assert_eq!(group.len(), 1);
-
-        group.clear();
-        group.tick(99.0, |_, _| panic!("a cleared group completes nothing"));
-        assert!(group.is_empty());
     }
 }
