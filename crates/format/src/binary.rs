@@ -1,17 +1,19 @@
+//! Reads the fields of a binary file.
+
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
 use crate::blob::BlobReader;
 use crate::{Blob, ErrorKind};
 
-/// Reads fields in order, and refuses any length that the rest of the file cannot hold.
-pub struct Fields {
+/// Reads little-endian fields in order, and rejects any length that the rest of the file cannot hold.
+pub struct BinaryReader {
     reader: BufReader<BlobReader>,
     position: u64,
     len: u64,
 }
 
-impl Fields {
+impl BinaryReader {
     pub fn new(blob: &Blob) -> Self {
         Self { reader: blob.reader(), position: 0, len: blob.len() }
     }
@@ -43,10 +45,10 @@ impl Fields {
         self.array().map(f32::from_le_bytes)
     }
 
-    /// The number of records that follow, each of `record_bytes` or more.
-    pub fn count(&mut self, record_bytes: u64) -> Result<u32, ErrorKind> {
+    /// Reads the number of records that follow, and checks that so many of at least `min_record_bytes` can fit.
+    pub fn count(&mut self, min_record_bytes: u64) -> Result<u32, ErrorKind> {
         let count = self.u32()?;
-        self.require(u64::from(count) * record_bytes)?;
+        self.require(u64::from(count) * min_record_bytes)?;
         Ok(count)
     }
 
@@ -58,17 +60,17 @@ impl Fields {
         Ok(bytes)
     }
 
-    /// The bytes before the next NUL, which must come within `most` bytes.
-    pub fn until_nul(&mut self, most: u64) -> Result<Vec<u8>, ErrorKind> {
+    /// Reads the bytes before the next NUL, which must come within `max_len` bytes.
+    pub fn until_nul(&mut self, max_len: u64) -> Result<Vec<u8>, ErrorKind> {
         let mut bytes = Vec::new();
-        self.position += self.reader.by_ref().take(most).read_until(0, &mut bytes)? as u64;
+        self.position += self.reader.by_ref().take(max_len).read_until(0, &mut bytes)? as u64;
         match bytes.pop() {
             Some(0) => Ok(bytes),
             _ => Err(ErrorKind::broken("a text in it has no end")),
         }
     }
 
-    /// Passes over `len` bytes, and says where they lie.
+    /// Skips `len` bytes, and returns their range in the blob.
     pub fn skip(&mut self, len: u64) -> Result<Range<u64>, ErrorKind> {
         self.require(len)?;
         self.reader.seek_relative(len as i64)?;

@@ -1,3 +1,5 @@
+//! The bytes of one file, wherever they are stored.
+
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
@@ -13,13 +15,13 @@ use crate::{Error, ErrorKind, InFile};
 #[derive(Debug, Clone)]
 pub struct Blob {
     name: Arc<str>,
-    store: Store,
+    storage: Storage,
     start: u64,
     len: u64,
 }
 
 #[derive(Debug, Clone)]
-enum Store {
+enum Storage {
     File(Arc<File>),
     Static(&'static [u8]),
     Memory(Arc<[u8]>),
@@ -28,31 +30,31 @@ enum Store {
 impl Blob {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let open = || {
-            // Opening a pipe would wait for a writer for ever.
+            // Opening a FIFO would block until a writer appears.
             if !path.metadata()?.is_file() {
                 return Err(ErrorKind::broken("this is not a regular file"));
             }
             let file = File::open(path)?;
             let len = file.metadata()?.len();
-            Ok(Self { name: path.to_string_lossy().into(), store: Store::File(file.into()), start: 0, len })
+            Ok(Self { name: path.to_string_lossy().into(), storage: Storage::File(file.into()), start: 0, len })
         };
         open().in_file(path.display())
     }
 
     pub fn from_static(name: &str, bytes: &'static [u8]) -> Self {
-        Self { name: name.into(), store: Store::Static(bytes), start: 0, len: bytes.len() as u64 }
+        Self { name: name.into(), storage: Storage::Static(bytes), start: 0, len: bytes.len() as u64 }
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Self {
-        Self { name: name.into(), store: Store::Memory(bytes.into()), start: 0, len: bytes.len() as u64 }
+        Self { name: name.into(), storage: Storage::Memory(bytes.into()), start: 0, len: bytes.len() as u64 }
     }
 
-    /// What messages call it.
+    /// Returns the name that messages use for the file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn renamed(self, name: &str) -> Self {
+    pub(crate) fn with_name(self, name: &str) -> Self {
         Self { name: name.into(), ..self }
     }
 
@@ -64,6 +66,7 @@ impl Blob {
         self.len == 0
     }
 
+    /// Returns a part of the blob, without reading it.
     pub fn slice(&self, start: u64, len: u64) -> Result<Self, ErrorKind> {
         if start.checked_add(len).is_none_or(|end| end > self.len) {
             return Err(ErrorKind::truncated());
@@ -71,9 +74,10 @@ impl Blob {
         Ok(Self { start: self.start + start, len, ..self.clone() })
     }
 
-    /// A file that holds it, and where in that it starts. What lies in memory is copied to a nameless one.
+    /// Returns a file that holds the bytes, and their offset in it. Bytes in memory are copied to a memfd.
+    //@ to_file
     pub fn in_a_file(&self) -> io::Result<(Arc<File>, u64)> {
-        if let Store::File(file) = &self.store {
+        if let Storage::File(file) = &self.storage {
             return Ok((file.clone(), self.start));
         }
         let mut file = File::from(memfd_create("walld-blob", MemfdFlags::CLOEXEC)?);
@@ -91,17 +95,18 @@ impl Blob {
         Ok(bytes)
     }
 
+    /// Reads the blob as a text file, unless it is over the size limit for those.
     pub fn text(&self) -> Result<String, Error> {
-        let bytes = if self.len > limits::TEXT_FILE_BYTES {
+        if self.len > limits::TEXT_FILE_BYTES {
             let mib = |bytes: u64| format!("{} MiB", bytes.div_ceil(limits::MIB));
-            Err(ErrorKind::limit(format!("its size, {},", mib(self.len)), mib(limits::TEXT_FILE_BYTES)))
-        } else {
-            self.bytes()
-        };
-        Ok(text::decode(&bytes.in_file(self.name())?))
+            let too_large = ErrorKind::limit(format!("its size, {},", mib(self.len)), mib(limits::TEXT_FILE_BYTES));
+            return Err(too_large).in_file(self.name());
+        }
+        Ok(text::decode(&self.bytes().in_file(self.name())?))
     }
 }
 
+/// Reads a [`Blob`] at a position of its own, so that several readers can share one file.
 pub struct BlobReader {
     blob: Blob,
     position: u64,
@@ -111,11 +116,12 @@ impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let position = self.position.min(self.blob.len);
         let wanted = (self.blob.len - position).min(buffer.len() as u64) as usize;
-        let (buffer, offset) = (&mut buffer[..wanted], self.blob.start + position);
-        let count = match &self.blob.store {
-            Store::File(file) => file.read_at(buffer, offset)?,
-            Store::Static(bytes) => (&bytes[offset as usize..]).read(buffer)?,
-            Store::Memory(bytes) => (&bytes[offset as usize..]).read(buffer)?,
+        let buffer = &mut buffer[..wanted];
+        let offset = self.blob.start + position;
+        let count = match &self.blob.storage {
+            Storage::File(file) => file.read_at(buffer, offset)?,
+            Storage::Static(bytes) => (&bytes[offset as usize..]).read(buffer)?,
+            Storage::Memory(bytes) => (&bytes[offset as usize..]).read(buffer)?,
         };
         self.position += count as u64;
         Ok(count)

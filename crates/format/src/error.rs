@@ -1,13 +1,17 @@
+//! The errors of every reader, which name the file that they were found in.
+
 use std::{fmt, io};
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ErrorKind {
+    /// The file is damaged, or is not what it should be.
     #[error("{0}")]
+    //@ Invalid
     Broken(String),
     #[error("{message}")]
     Syntax { line: usize, column: usize, message: String },
-    /// The file may well be sound, but walld cannot read this kind. It costs only its own layer.
+    /// The file may be valid, but walld cannot read this kind. Only the layer that uses it is lost.
     #[error("{0} is not supported")]
     Unsupported(String),
     #[error("{what} is over the limit of {limit}")]
@@ -17,6 +21,7 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    //@ invalid
     pub fn broken(message: impl fmt::Display) -> Self {
         Self::Broken(message.to_string())
     }
@@ -39,10 +44,11 @@ impl From<io::Error> for ErrorKind {
     }
 }
 
-/// A [`ErrorKind`] with the file it was found in.
+/// An [`ErrorKind`] with the name of the file that it was found in.
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
     pub file: String,
+    //@ kind
     pub cause: ErrorKind,
 }
 
@@ -50,17 +56,18 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.cause {
             ErrorKind::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
-            cause => write!(f, "{}: {cause}", self.file),
+            kind => write!(f, "{}: {kind}", self.file),
         }
     }
 }
 
+/// Adds the name of a file to the error of a result.
 pub trait InFile<T> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error>;
 }
 
 impl<T, E: Into<ErrorKind>> InFile<T> for Result<T, E> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error> {
-        self.map_err(|cause| Error { file: file.to_string(), cause: cause.into() })
+        self.map_err(|error| Error { file: file.to_string(), cause: error.into() })
     }
 }

@@ -1,5 +1,5 @@
-//! JSON as people save it: a BOM, comments and trailing commas are fine, the letter case of keys
-//! does not matter, and `null` means absent.
+//! Reads JSON as people save it. A byte order mark, comments and trailing commas are allowed, the case
+//! of keys does not matter, and `null` means absent.
 
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
@@ -15,7 +15,7 @@ pub fn read(blob: &Blob) -> Result<Value, Error> {
 
 pub fn parse(text: &str) -> Result<Value, ErrorKind> {
     check_nesting(text)?;
-    // A missing comma or quote is more likely a broken edit than a habit.
+    // A missing comma or quote is more likely a mistake than a style, so both stay errors.
     let options = ParseOptions {
         allow_missing_commas: false,
         allow_loose_object_property_names: false,
@@ -29,10 +29,11 @@ pub fn parse(text: &str) -> Result<Value, ErrorKind> {
     if value.is_object() { Ok(value) } else { Err(ErrorKind::broken("it must hold one JSON object, in { }")) }
 }
 
+/// Rejects text that is nested deeply enough to overflow the parser's stack.
 fn check_nesting(text: &str) -> Result<(), ErrorKind> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let mut depth = 0_usize;
-    // The parser reports a scanning error, with its place.
+    // A scanning error ends the loop. The parser then reports it, with its line and column.
     while let Ok(Some(token)) = scanner.scan() {
         match token {
             Token::OpenBrace | Token::OpenBracket => depth += 1,
@@ -46,21 +47,24 @@ fn check_nesting(text: &str) -> Result<(), ErrorKind> {
     Ok(())
 }
 
-/// Lenient access. A value of the wrong type reads as absent.
+/// Lenient access to JSON. A value of the wrong type reads as absent.
+///
+/// The methods that take a `key` read that member of an object, and the `to_` methods convert the value itself.
 pub trait JsonExt {
-    /// The members that are not `null`, in file order.
+    /// Returns the members that are not `null`, in file order.
     fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
     fn field(&self, key: &str) -> Option<&Value>;
     fn text(&self, key: &str) -> Option<&str>;
     fn list(&self, key: &str) -> &[Value];
     fn number(&self, key: &str) -> Option<f64>;
     fn flag(&self, key: &str) -> Option<bool>;
-    /// A number, or a string that holds one.
+    /// Converts a number, or a string that holds one.
     fn to_number(&self) -> Option<f64>;
+    /// Converts a boolean or a number, or a string that holds either.
     fn to_flag(&self) -> Option<bool>;
-    /// Up to four numbers from `"1 2 3"`, `[1, 2, 3]` or `1`, padded with zeros, and their count.
+    /// Converts `"1 2 3"`, `[1, 2, 3]` or `1` to up to four numbers, padded with zeros, and their count.
     fn to_vector(&self) -> Option<([f32; 4], usize)>;
-    /// A string, number or boolean as text.
+    /// Converts a string, number or boolean to text.
     fn to_text(&self) -> Option<String>;
 }
 
@@ -92,7 +96,7 @@ impl JsonExt for Value {
 
     fn to_number(&self) -> Option<f64> {
         match self {
-            Value::String(text) => finite(text.trim()),
+            Value::String(text) => parse_finite(text.trim()),
             other => other.as_f64(),
         }
     }
@@ -109,12 +113,13 @@ impl JsonExt for Value {
     fn to_vector(&self) -> Option<([f32; 4], usize)> {
         let numbers: Option<Vec<f64>> = match self {
             Value::String(text) => {
-                // "0,5 1" has a decimal comma or a stray one, and neither reading is safe.
-                let words: Vec<_> = match text.contains(',') {
-                    true => text.split(',').map(str::trim).take(4).collect(),
-                    false => text.split_whitespace().take(4).collect(),
+                // "0,5 1" has a decimal comma or a stray one. Neither reading is safe, so it fails to parse.
+                let words: Vec<_> = if text.contains(',') {
+                    text.split(',').map(str::trim).take(4).collect()
+                } else {
+                    text.split_whitespace().take(4).collect()
                 };
-                words.into_iter().map(finite).collect()
+                words.into_iter().map(parse_finite).collect()
             }
             Value::Array(items) => items.iter().take(4).map(JsonExt::to_number).collect(),
             other => other.as_f64().map(|number| vec![number]),
@@ -133,15 +138,16 @@ impl JsonExt for Value {
     }
 }
 
-fn finite(text: &str) -> Option<f64> {
+fn parse_finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// The keys of `value` that are not in `known`, a list of lower-case words.
-pub fn other_keys<'a>(value: &'a Value, known: &'a str) -> impl Iterator<Item = &'a str> {
+/// Returns the keys of `value` that are not among the space-separated words of `known`.
+pub(crate) fn unknown_keys<'a>(value: &'a Value, known: &'a str) -> impl Iterator<Item = &'a str> {
     value.members().map(|(key, _)| key).filter(|key| !is_listed(key, known))
 }
 
+/// Returns whether `key` is one of the space-separated `words`, ignoring ASCII case.
 pub fn is_listed(key: &str, words: &str) -> bool {
     words.split_whitespace().any(|word| word.eq_ignore_ascii_case(key))
 }

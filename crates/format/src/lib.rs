@@ -1,4 +1,7 @@
-//! Bytes to typed data. Each reader mirrors its file, and knows nothing of how scenes play.
+//! Reads the files of a wallpaper into typed data. Each reader mirrors its file, and knows nothing of how scenes play.
+//!
+//! [`wallpaper`] opens a path as a [`package`], whose files are [`Blob`]s. The other modules each read one
+//! kind of file.
 
 mod binary;
 mod blob;

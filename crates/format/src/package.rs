@@ -1,16 +1,16 @@
-//! The files of one scene. Nothing outside them can be reached from here.
+//! The virtual file system of one scene. No path can reach a file outside it.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use include_dir::Dir;
+use parking_lot::Mutex;
 
 use crate::pkg::Pkg;
 use crate::{Blob, Error, ErrorKind, InFile};
 
-/// Places to look for a file, in order. Lookups ignore ASCII case, as they do on Windows.
+/// An ordered list of places to look for a file. Lookups ignore ASCII case, as they do on Windows.
 #[derive(Debug, Default)]
 pub struct Package {
     mounts: Vec<Mount>,
@@ -20,14 +20,14 @@ pub struct Package {
 pub enum Mount {
     Pkg(Pkg),
     Folder(Folder),
-    /// Its names are all in lower case.
+    /// A folder that is built into the program. Its names must all be in lower case.
     Bundled(&'static Dir<'static>),
-    /// One file under a name. It stays readable even if it is deleted from the disk.
+    /// One open file under a name. The file stays readable even if it is deleted from the disk.
     File(String, Blob),
 }
 
 impl Package {
-    pub fn mount_first(&mut self, mount: Mount) {
+    pub(crate) fn mount_first(&mut self, mount: Mount) {
         self.mounts.insert(0, mount);
     }
 
@@ -35,11 +35,13 @@ impl Package {
         self.mounts.push(mount);
     }
 
-    /// `path` is relative to the root of the package.
+    /// Returns the file at `path`, relative to the package's root, from the first mount that has it.
+    ///
+    /// A path that leads outside the package is an error.
     pub fn find(&self, path: &str) -> Result<Option<Blob>, Error> {
         let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
         if path.starts_with(['/', '\\']) || parts.contains(&"..") {
-            return Err(outside()).in_file(path);
+            return Err(outside_error()).in_file(path);
         }
         let path = parts.join("/");
         for mount in &self.mounts {
@@ -66,14 +68,15 @@ impl From<Mount> for Package {
     }
 }
 
-fn outside() -> ErrorKind {
+fn outside_error() -> ErrorKind {
     ErrorKind::Unsupported("a file outside the scene's own folder".into())
 }
 
+/// A folder on the disk, mounted in a package.
 #[derive(Debug)]
 pub struct Folder {
     root: PathBuf,
-    /// Each folder's names by their lower case, listed once however many lookups miss.
+    /// Maps lower-case names to real ones for each folder, so that a folder is listed once however many lookups miss.
     listings: Mutex<HashMap<PathBuf, HashMap<OsString, OsString>>>,
 }
 
@@ -82,24 +85,21 @@ impl Folder {
         Ok(Self { root: path.canonicalize().in_file(path.display())?, listings: Mutex::default() })
     }
 
-    /// Where a file lies on the disk, with links followed.
+    /// Returns the path on the disk of the file whose path components are `parts`, with symlinks resolved.
     pub fn locate(&self, parts: &[&str]) -> Result<Option<PathBuf>, Error> {
         let mut path = self.root.clone();
         for part in parts {
-            let name = match path.join(part).exists() {
-                true => Some(part.into()),
-                false => self.name_in_other_case(&path, part),
-            };
+            let name = if path.join(part).exists() { Some(part.into()) } else { self.name_in_other_case(&path, part) };
             let Some(name) = name else { return Ok(None) };
             path.push(name);
-            // At each step, so that not even the names in a folder outside are read.
+            // Every component is checked, so that not even the names in an outside folder are read.
             let Ok(target) = path.canonicalize() else { return Ok(None) };
             if !target.starts_with(&self.root) {
-                return Err(outside()).in_file(path.display());
+                return Err(outside_error()).in_file(path.display());
             }
             path = target;
         }
-        Ok(Some(path).filter(|path| !path.is_dir()))
+        Ok(if path.is_dir() { None } else { Some(path) })
     }
 
     fn find(&self, parts: &[&str]) -> Result<Option<Blob>, Error> {
@@ -107,7 +107,7 @@ impl Folder {
     }
 
     fn name_in_other_case(&self, folder: &Path, name: &str) -> Option<OsString> {
-        let mut listings = self.listings.lock().ok()?;
+        let mut listings = self.listings.lock();
         let listing = listings.entry(folder.to_owned()).or_insert_with(|| {
             let entries = folder.read_dir().into_iter().flatten().flatten();
             entries.map(|entry| (entry.file_name().to_ascii_lowercase(), entry.file_name())).collect()

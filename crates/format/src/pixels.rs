@@ -3,6 +3,9 @@
 use half::f16;
 use image::RgbaImage;
 
+/// The length of one row of a 4×4 block that has been decoded to RGBA8.
+const BLOCK_ROW_BYTES: usize = 16;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PixelFormat {
     Rgba8,
@@ -22,51 +25,59 @@ pub enum PixelFormat {
 }
 
 impl PixelFormat {
-    /// The side of a block in pixels, and its size in bytes.
-    pub fn block(self) -> (u32, usize) {
+    /// Returns the width and height of a block in pixels. An uncompressed format has blocks of one pixel.
+    pub(crate) fn block_side(self) -> u32 {
         match self {
-            Self::R8 => (1, 1),
-            Self::Rg8 | Self::Rgb565 => (1, 2),
-            Self::Rgb8 => (1, 3),
-            Self::Rgba8 | Self::Rgb10A2 => (1, 4),
-            Self::Half(channels) => (1, 2 * channels),
-            Self::Bc1 | Self::Etc1 => (4, 8),
-            Self::Bc2 | Self::Bc3 | Self::Bc7 | Self::Etc2Rgba => (4, 16),
+            Self::R8 | Self::Rg8 | Self::Rgb565 | Self::Rgb8 | Self::Rgba8 | Self::Rgb10A2 | Self::Half(_) => 1,
+            Self::Bc1 | Self::Bc2 | Self::Bc3 | Self::Bc7 | Self::Etc1 | Self::Etc2Rgba => 4,
         }
     }
 
-    pub fn byte_len(self, width: u32, height: u32) -> u64 {
-        let (side, bytes) = self.block();
-        u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * bytes as u64
+    pub(crate) fn block_bytes(self) -> usize {
+        match self {
+            Self::R8 => 1,
+            Self::Rg8 | Self::Rgb565 => 2,
+            Self::Rgb8 => 3,
+            Self::Rgba8 | Self::Rgb10A2 => 4,
+            Self::Half(channels) => 2 * channels,
+            Self::Bc1 | Self::Etc1 => 8,
+            Self::Bc2 | Self::Bc3 | Self::Bc7 | Self::Etc2Rgba => 16,
+        }
     }
 
-    /// Writes one block as RGBA rows. Channels that the format lacks read as a GPU reads them.
+    /// Returns the size in bytes of a tightly packed image.
+    pub fn byte_len(self, width: u32, height: u32) -> u64 {
+        let side = self.block_side();
+        u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * self.block_bytes() as u64
+    }
+
+    /// Writes one block as RGBA rows. As on a GPU, a missing colour channel reads as 0 and a missing alpha as opaque.
     fn decode_block(self, block: &[u8], rgba: &mut [u8; 64]) {
-        let mut pixel = |channels: [u8; 4]| rgba[..4].copy_from_slice(&channels);
+        let mut set_pixel = |channels: [u8; 4]| rgba[..4].copy_from_slice(&channels);
         let widen = |bits: u32, shift: u32, max: u32| (((bits >> shift & max) * 255 + max / 2) / max) as u8;
         match self {
             Self::Rgba8 | Self::Rgb8 | Self::Rg8 | Self::R8 => {
-                pixel([0, 0, 0, 255]);
+                set_pixel([0, 0, 0, 255]);
                 rgba[..block.len()].copy_from_slice(block);
             }
             Self::Rgb565 => {
                 let bits = u16::from_le_bytes([block[0], block[1]]).into();
-                pixel([widen(bits, 11, 31), widen(bits, 5, 63), widen(bits, 0, 31), 255]);
+                set_pixel([widen(bits, 11, 31), widen(bits, 5, 63), widen(bits, 0, 31), 255]);
             }
             Self::Rgb10A2 => {
                 let bits = u32::from_le_bytes([block[0], block[1], block[2], block[3]]);
-                pixel([widen(bits, 0, 1023), widen(bits, 10, 1023), widen(bits, 20, 1023), widen(bits, 30, 3)]);
+                set_pixel([widen(bits, 0, 1023), widen(bits, 10, 1023), widen(bits, 20, 1023), widen(bits, 30, 3)]);
             }
             Self::Half(_) => {
-                pixel([0, 0, 0, 255]);
+                set_pixel([0, 0, 0, 255]);
                 for (channel, bytes) in rgba.iter_mut().zip(block.as_chunks().0) {
                     *channel = (f16::from_le_bytes(*bytes).to_f32() * 255.0 + 0.5) as u8;
                 }
             }
-            Self::Bc1 => bcdec_rs::bc1(block, rgba, 16),
-            Self::Bc2 => bcdec_rs::bc2(block, rgba, 16),
-            Self::Bc3 => bcdec_rs::bc3(block, rgba, 16),
-            Self::Bc7 => bcdec_rs::bc7(block, rgba, 16),
+            Self::Bc1 => bcdec_rs::bc1(block, rgba, BLOCK_ROW_BYTES),
+            Self::Bc2 => bcdec_rs::bc2(block, rgba, BLOCK_ROW_BYTES),
+            Self::Bc3 => bcdec_rs::bc3(block, rgba, BLOCK_ROW_BYTES),
+            Self::Bc7 => bcdec_rs::bc7(block, rgba, BLOCK_ROW_BYTES),
             Self::Etc1 => decode_etc(texture2ddecoder::decode_etc1_block, block, rgba),
             Self::Etc2Rgba => decode_etc(texture2ddecoder::decode_etc2_rgba8_block, block, rgba),
         }
@@ -82,7 +93,7 @@ fn decode_etc(decode: fn(&[u8], &mut [u32]), block: &[u8], rgba: &mut [u8; 64]) 
     }
 }
 
-/// Multiplies the colours of RGBA pixels by their alpha, which is also how they look over black.
+/// Multiplies the colours of RGBA8 pixels by their alpha, which is the same as compositing them over black.
 pub fn premultiply(rgba: &mut [u8]) {
     for [red, green, blue, alpha] in rgba.as_chunks_mut().0.iter_mut().filter(|pixel| pixel[3] != 255) {
         for channel in [red, green, blue] {
@@ -91,7 +102,9 @@ pub fn premultiply(rgba: &mut [u8]) {
     }
 }
 
-/// Tightly packed rows, top first. `bytes` has exactly the length that the other fields imply.
+/// An image in any [`PixelFormat`], as tightly packed rows from the top.
+///
+/// `bytes` has exactly the length that the other fields imply.
 #[derive(Debug, Clone)]
 pub struct Pixels {
     pub format: PixelFormat,
@@ -106,12 +119,13 @@ impl Pixels {
             return RgbaImage::from_raw(self.width, self.height, self.bytes).expect("the length matches the size");
         }
         let mut image = RgbaImage::new(self.width, self.height);
-        let (side, block_bytes) = self.format.block();
+        let side = self.format.block_side();
         let columns = self.width.div_ceil(side);
         let mut rgba = [0; 64];
-        for (index, block) in (0..).zip(self.bytes.chunks_exact(block_bytes)) {
+        for (index, block) in (0..).zip(self.bytes.chunks_exact(self.format.block_bytes())) {
             self.format.decode_block(block, &mut rgba);
-            let (left, top) = (index % columns * side, index / columns * side);
+            let left = index % columns * side;
+            let top = index / columns * side;
             for (offset, pixel) in (0..side * side).zip(rgba.as_chunks().0) {
                 if let Some(target) = image.get_pixel_mut_checked(left + offset % side, top + offset / side) {
                     target.0 = *pixel;
@@ -136,7 +150,7 @@ mod tests {
     #[test]
     fn every_format_decodes_a_known_block() {
         const RED: [u8; 8] = [0x00, 0xf8, 0, 0, 0, 0, 0, 0];
-        // Base colour f00 in both halves; the smallest modifier adds 2.
+        // Both halves have the base colour f00, and the smallest modifier adds 2.
         const ETC_RED: [u8; 8] = [0xff, 0, 0, 0, 0, 0, 0, 0];
         let cases = [
             (Rgb8, vec![1, 2, 3], [1, 2, 3, 255]),

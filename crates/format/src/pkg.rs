@@ -1,19 +1,27 @@
-//! `scene.pkg`: a table of paths and byte ranges, then the files.
+//! Reads `scene.pkg`, an archive that holds a table of paths and byte ranges, and then the files.
 
 use std::collections::HashMap;
 
-use crate::binary::Fields;
+use crate::binary::BinaryReader;
 use crate::{Blob, Error, ErrorKind, InFile};
 
 const NEWEST_VERSION: u32 = 24;
 const MAX_PATH_BYTES: u32 = 2048;
 const MAX_ENTRIES: u32 = 1_000_000;
+/// An entry holds the length of its path, the path, an offset and a size.
+const MIN_ENTRY_BYTES: u64 = 12;
 
 #[derive(Debug)]
 pub struct Pkg {
     blob: Blob,
-    /// Offset and size by path, in ASCII lower case.
-    entries: HashMap<String, (u64, u64)>,
+    /// Indexed by path, in ASCII lower case.
+    entries: HashMap<String, Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    offset: u64,
+    size: u64,
 }
 
 impl Pkg {
@@ -22,16 +30,17 @@ impl Pkg {
         Ok(Self { blob, entries })
     }
 
+    /// Returns the file at `path`, ignoring ASCII case. An empty file counts as missing.
     pub fn get(&self, path: &str) -> Option<Blob> {
-        let &(offset, size) = self.entries.get(&path.to_ascii_lowercase()).filter(|(_, size)| *size > 0)?;
-        let blob = self.blob.slice(offset, size).ok()?;
-        Some(blob.renamed(&format!("{}/{path}", self.blob.name())))
+        let entry = self.entries.get(&path.to_ascii_lowercase()).filter(|entry| entry.size > 0)?;
+        let blob = self.blob.slice(entry.offset, entry.size).ok()?;
+        Some(blob.with_name(&format!("{}/{path}", self.blob.name())))
     }
 }
 
-fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, ErrorKind> {
-    let mut fields = Fields::new(blob);
-    let magic = fields.array::<12>()?;
+fn read_table(blob: &Blob) -> Result<HashMap<String, Entry>, ErrorKind> {
+    let mut reader = BinaryReader::new(blob);
+    let magic = reader.array::<12>()?;
     let version = magic
         .strip_prefix(b"\x08\0\0\0PKGV")
         .and_then(|digits| str::from_utf8(digits).ok()?.parse::<u32>().ok())
@@ -40,25 +49,28 @@ fn read_table(blob: &Blob) -> Result<HashMap<String, (u64, u64)>, ErrorKind> {
         tracing::warn!("{}: package version {version} is newer than any known; trying anyway", blob.name());
     }
 
-    let count = fields.count(12)?;
+    let count = reader.count(MIN_ENTRY_BYTES)?;
     if count > MAX_ENTRIES {
         return Err(ErrorKind::limit(format!("a table of {count} files"), MAX_ENTRIES));
     }
     let mut entries = HashMap::new();
     for _ in 0..count {
-        let path_bytes = fields.u32()?;
+        let path_bytes = reader.u32()?;
         if path_bytes > MAX_PATH_BYTES {
             return Err(ErrorKind::limit(format!("a path of {path_bytes} bytes"), MAX_PATH_BYTES));
         }
-        let path = String::from_utf8_lossy(&fields.bytes(path_bytes)?).to_ascii_lowercase();
+        let path = String::from_utf8_lossy(&reader.bytes(path_bytes)?).to_ascii_lowercase();
         if path.starts_with('/') || path.contains('\\') || path.split('/').any(|part| part == "..") {
             return Err(ErrorKind::broken(format!("the entry \"{path}\" points outside the package")));
         }
-        entries.insert(path, (u64::from(fields.u32()?), u64::from(fields.u32()?)));
+        let offset = reader.u32()?.into();
+        let size = reader.u32()?.into();
+        entries.insert(path, Entry { offset, size });
     }
-    for (offset, size) in entries.values_mut() {
-        *offset += fields.position();
-        if *offset + *size > blob.len() {
+    // The stored offsets count from the end of the table.
+    for entry in entries.values_mut() {
+        entry.offset += reader.position();
+        if entry.offset + entry.size > blob.len() {
             return Err(ErrorKind::truncated());
         }
     }

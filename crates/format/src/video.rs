@@ -5,27 +5,31 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct VideoInfo {
-    /// In pixels, as it is stored.
+    /// The size in pixels as stored, before any rotation.
     pub size: [u32; 2],
-    /// A pixel's width over its height.
+    /// A pixel's width divided by its height.
     pub pixel_aspect: f32,
-    /// Clockwise, to stand upright.
+    /// The clockwise quarter turns that make the video upright.
     pub quarter_turns: u8,
     pub fps: f64,
-    /// At least one.
+    /// The number of frames, which is at least one.
     pub frames: usize,
     pub has_sound: bool,
 }
 
 impl VideoInfo {
+    #[inline]
     pub fn duration(&self) -> f64 {
         self.frames as f64 / self.fps
     }
 
+    /// Returns the size in pixels after rotation.
     pub fn upright_size(&self) -> UVec2 {
         self.upright(self.size).into()
     }
 
+    /// Returns the size after rotation, corrected for the pixel aspect.
+    //@ display_size
     pub fn shown_size(&self) -> Vec2 {
         self.upright([self.size[0] as f32 * self.pixel_aspect, self.size[1] as f32]).into()
     }

@@ -1,4 +1,4 @@
-//! What a folder or a file is as a wallpaper: its files, its manifest and its entry point.
+//! Opens a folder or a file as a wallpaper: finds its files, its manifest and its entry point.
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +14,8 @@ use crate::{Blob, Error, ErrorKind, InFile, image};
 const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi wmv";
 const SHADER_EXTENSIONS: &str = "wgsl glsl";
 const MANIFEST: &str = "project.json";
-/// Entry points to try when no manifest names one.
-const USUAL_ENTRIES: [&str; 3] = ["scene.json", "gifscene.json", "image.glsl"];
+/// The entry points to try when no manifest names one.
+const DEFAULT_ENTRIES: [&str; 3] = ["scene.json", "gifscene.json", "image.glsl"];
 
 #[derive(Debug)]
 pub struct Wallpaper {
@@ -27,10 +27,11 @@ pub struct Wallpaper {
     pub preview: Option<PathBuf>,
 }
 
-/// Each path is one inside the package.
+/// What a wallpaper plays. Each path is relative to the root of the package.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Entry {
     Color([u8; 3]),
+    //@ Image
     Picture(String),
     Scene(String),
     Shader(String),
@@ -40,19 +41,26 @@ pub enum Entry {
 }
 
 impl Entry {
-    /// Goes by the extension, as Wallpaper Engine does.
+    /// Chooses the kind by the file's extension, as Wallpaper Engine does.
+    //@ from_file_name
     pub fn of(file: &str) -> Option<Self> {
         let extension = file.rsplit_once('.')?.1;
-        let is = |extensions| json::is_listed(extension, extensions);
-        Some(match () {
-            () if is("json") => Self::Scene(file.into()),
-            () if is(image::EXTENSIONS) => Self::Picture(file.into()),
-            () if is(SHADER_EXTENSIONS) => Self::Shader(file.into()),
-            () if is(VIDEO_EXTENSIONS) => Self::Video(file.into()),
-            () if is("html htm") => Self::Unsupported("web"),
-            () if is("exe") => Self::Unsupported("application"),
-            () => return None,
-        })
+        let is_one_of = |extensions| json::is_listed(extension, extensions);
+        if is_one_of("json") {
+            Some(Self::Scene(file.into()))
+        } else if is_one_of(image::EXTENSIONS) {
+            Some(Self::Picture(file.into()))
+        } else if is_one_of(SHADER_EXTENSIONS) {
+            Some(Self::Shader(file.into()))
+        } else if is_one_of(VIDEO_EXTENSIONS) {
+            Some(Self::Video(file.into()))
+        } else if is_one_of("html htm") {
+            Some(Self::Unsupported("web"))
+        } else if is_one_of("exe") {
+            Some(Self::Unsupported("application"))
+        } else {
+            None
+        }
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -67,7 +75,7 @@ impl Entry {
     }
 }
 
-/// Whether a file of this name is a wallpaper by itself.
+/// Returns whether a file of this name is a wallpaper by itself.
 pub fn is_wallpaper_file(name: &str) -> bool {
     let extensions = [image::EXTENSIONS, SHADER_EXTENSIONS, VIDEO_EXTENSIONS, "pkg"];
     name.rsplit_once('.').is_some_and(|(_, extension)| extensions.iter().any(|list| json::is_listed(extension, list)))
@@ -91,7 +99,11 @@ impl Wallpaper {
         }
         let package = Package::from(Mount::Folder(Folder::open(root)?));
         let mut project = read_manifest(&package)?;
-        if let Some(name) = file_name(path).filter(|name| root != path && is_scene_file(name)) {
+        // A path to a scene file inside the folder overrides the manifest's entry point.
+        if root != path
+            && let Some(name) = file_name(path)
+            && is_scene_file(name)
+        {
             project.file = Some(name.into());
         }
         let preview = project.preview.as_ref().and_then(|name| {
@@ -105,11 +117,12 @@ impl Wallpaper {
         Ok(Self { preview, ..wallpaper })
     }
 
-    /// The folder or file that holds everything of the wallpaper at `path`.
+    /// Returns the folder or file that holds all of the wallpaper at `path`.
     pub fn root(path: &Path) -> &Path {
-        let (Some(name), Some(folder)) = (file_name(path).filter(|_| path.is_file()), path.parent()) else {
+        if !path.is_file() {
             return path;
-        };
+        }
+        let (Some(name), Some(folder)) = (file_name(path), path.parent()) else { return path };
         let in_project = json::is_listed(name, "scene.pkg gifscene.pkg") && folder.join(MANIFEST).exists();
         let is_pass = name.eq_ignore_ascii_case("image.glsl") && has_other_passes(folder);
         if in_project || is_pass || name.to_ascii_lowercase().ends_with(".json") { folder } else { path }
@@ -124,11 +137,11 @@ impl Wallpaper {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         if extension == "pkg" {
             let package = Package::from(Mount::Pkg(Pkg::open(blob)?));
-            let own_name = format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy());
-            let file = package.find(&own_name)?.map(|_| own_name);
+            let scene_name = format!("{}.json", path.file_stem().unwrap_or_default().to_string_lossy());
+            let file = package.find(&scene_name)?.map(|_| scene_name);
             return Self::from_project(package, Project { file, ..Project::default() }, path);
         }
-        // Pictures are told apart by their bytes, so one may have any name.
+        // An image's format is detected from its bytes, so a file with any other extension is tried as an image.
         let name =
             if is_wallpaper_file(&format!(".{extension}")) { format!("file.{extension}") } else { "file.png".into() };
         let entry = Entry::of(&name).unwrap_or(Entry::Picture(name.clone()));
@@ -136,6 +149,7 @@ impl Wallpaper {
         Ok(Self { preview, ..Self::new(Mount::File(name, blob).into(), Project::default(), entry) })
     }
 
+    /// Finds the entry point. If it is missing but a `.pkg` of the same name exists, that archive is mounted.
     fn from_project(mut package: Package, project: Project, path: &Path) -> Result<Self, Error> {
         if project.is_asset_pack && project.kind.is_none() {
             return Ok(Self::new(package, project, Entry::Unsupported("asset")));
@@ -143,7 +157,7 @@ impl Wallpaper {
         if let Some(kind) = ["web", "application"].into_iter().find(|kind| project.kind.as_deref() == Some(kind)) {
             return Ok(Self::new(package, project, Entry::Unsupported(kind)));
         }
-        let candidates = project.file.as_deref().map_or(USUAL_ENTRIES.to_vec(), |file| vec![file]);
+        let candidates = project.file.as_deref().map_or(DEFAULT_ENTRIES.to_vec(), |file| vec![file]);
         for &file in &candidates {
             let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
             let mut file = if Entry::of(file).is_some() { file.to_owned() } else { format!("{stem}.json") };
@@ -168,7 +182,7 @@ impl Wallpaper {
         Err(ErrorKind::broken(message)).in_file(path.display())
     }
 
-    /// A preset adjusts another wallpaper, which must lie beside it.
+    /// Opens a preset, which adjusts the wallpaper with the Workshop id `id`. That one must be in a sibling folder.
     fn open_preset(root: &Path, preset: Project, id: &str) -> Result<Self, Error> {
         let open_base = |folder: PathBuf| {
             let package = Package::from(Mount::Folder(Folder::open(&folder).ok()?));
@@ -190,6 +204,7 @@ fn file_name(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()
 }
 
+/// Returns whether a folder holds Shadertoy files besides `image.glsl`.
 fn has_other_passes(folder: &Path) -> bool {
     BUFFER_PASSES.iter().chain(&["common"]).any(|name| folder.join(format!("{name}.glsl")).exists())
 }
@@ -199,12 +214,10 @@ fn is_scene_file(name: &str) -> bool {
 }
 
 fn read_manifest(package: &Package) -> Result<Project, Error> {
-    Ok(package
-        .find(MANIFEST)?
-        .map(|blob| json::read(&blob))
-        .transpose()?
-        .map(|value| Project::read(&value))
-        .unwrap_or_default())
+    match package.find(MANIFEST)? {
+        Some(blob) => Ok(Project::read(&json::read(&blob)?)),
+        None => Ok(Project::default()),
+    }
 }
 
 #[cfg(test)]
@@ -229,8 +242,11 @@ mod tests {
     #[test]
     fn a_pkg_needs_no_manifest() {
         let packed = pkg(&[("gifscene.json", b"{}")]);
-        let drop = folder(&[("loop.pkg", &packed)]);
-        assert_eq!(Wallpaper::open(&drop.path().join("loop.pkg")).unwrap().entry, Entry::Scene("gifscene.json".into()));
+        let downloads = folder(&[("loop.pkg", &packed)]);
+        assert_eq!(
+            Wallpaper::open(&downloads.path().join("loop.pkg")).unwrap().entry,
+            Entry::Scene("gifscene.json".into())
+        );
     }
 
     #[test]

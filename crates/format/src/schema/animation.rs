@@ -1,23 +1,29 @@
-//! The `animation` of a bound value.
+//! Reads the `animation` of a bound value, which is a timeline.
 
 use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Clone, Default)]
 pub struct Animation {
+    /// The keyframes of each component of the value.
     pub channels: [Option<Vec<Keyframe>>; 4],
     pub fps: f32,
+    /// The length in frames.
     pub length: f32,
     pub mode: String,
     pub name: Option<String>,
     pub start_paused: bool,
+    /// Whether the curves return to their first values at the end.
     pub wrap_loop: bool,
+    /// Whether the keyframes are offsets from the saved value.
     pub relative: bool,
-    /// Names and frames.
+    /// The name and frame of each event.
     pub events: Vec<(String, f32)>,
-    /// The property of the same owner whose clock this one follows.
+    /// The key of another field of the same object, whose timeline's clock this one shares.
     pub parent: Option<String>,
-    /// A key with no number for its frame or value was left out, as Wallpaper Engine does.
+    /// Whether a keyframe was dropped because its frame or value is not a number. Wallpaper Engine drops those too.
+    //@ has_invalid_keyframe
     pub lost_a_key: bool,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
@@ -25,7 +31,9 @@ pub struct Animation {
 pub struct Keyframe {
     pub frame: i32,
     pub value: f32,
+    /// The incoming Bézier handle, if it is enabled.
     pub back: Option<[f32; 2]>,
+    /// The outgoing Bézier handle, if it is enabled.
     pub front: Option<[f32; 2]>,
     pub step: bool,
 }
@@ -37,17 +45,17 @@ const OPTIONS: &str = "fps length mode name startpaused wraploop events parent \
 impl Animation {
     pub fn read(value: &Value) -> Self {
         let options = value.field("options").unwrap_or(&Value::Null);
-        let mut lost_a_key = false;
+        let mut dropped_any = false;
         let channels = ["c0", "c1", "c2", "c3"].map(|name| {
-            let written = value.field(name)?.as_array()?;
-            let keys: Vec<_> = written.iter().filter_map(keyframe).collect();
-            lost_a_key |= keys.len() < written.len();
+            let entries = value.field(name)?.as_array()?;
+            let keys: Vec<_> = entries.iter().filter_map(read_keyframe).collect();
+            dropped_any |= keys.len() < entries.len();
             Some(keys)
         });
         let event = |event: &Value| Some((event.text("name")?.to_owned(), event.number("frame")? as f32));
         Self {
             channels,
-            lost_a_key,
+            lost_a_key: dropped_any,
             fps: options.number("fps").unwrap_or(0.0) as f32,
             length: options.number("length").unwrap_or(0.0) as f32,
             mode: options.text("mode").unwrap_or("loop").to_ascii_lowercase(),
@@ -57,12 +65,15 @@ impl Animation {
             relative: value.field("relative").is_some(),
             events: options.list("events").iter().filter_map(event).collect(),
             parent: options.field("parent").and_then(|parent| parent.text("key")).map(Into::into),
-            unread: json::other_keys(value, KEYS).chain(json::other_keys(options, OPTIONS)).map(Into::into).collect(),
+            unread: json::unknown_keys(value, KEYS)
+                .chain(json::unknown_keys(options, OPTIONS))
+                .map(Into::into)
+                .collect(),
         }
     }
 }
 
-fn keyframe(key: &Value) -> Option<Keyframe> {
+fn read_keyframe(key: &Value) -> Option<Keyframe> {
     let handle = |name| {
         let handle = key.field(name).filter(|handle| handle.flag("enabled") == Some(true))?;
         Some(["x", "y"].map(|axis| handle.number(axis).unwrap_or(0.0) as f32))

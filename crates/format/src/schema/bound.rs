@@ -1,31 +1,32 @@
-//! A field of a scene: a literal, or a holder that binds it to a property, timeline or script.
+//! Reads a field of a scene: a literal, or an object that binds it to a user property, timeline or script.
 
 use std::sync::Arc;
 
 use super::animation::Animation;
 use crate::json::{self, JsonExt, Value};
 
-/// What a site sets of its script's own settings.
+/// The values that a field gives to the properties that its script declares.
 pub type ScriptProperties = Arc<[(String, BoundValue)]>;
 
 #[derive(Debug, Clone, Default)]
 pub struct BoundValue {
-    /// `Null` when the holder gives none.
+    /// The saved value, or `Null` if the binding has none.
     pub value: Value,
     pub user: Option<UserBinding>,
     pub animation: Option<Box<Animation>>,
-    /// SceneScript source.
+    /// The source code of a SceneScript.
     pub script: Option<Arc<str>>,
     pub script_properties: ScriptProperties,
     /// The path of a Lua script.
     pub lua: Option<String>,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserBinding {
     pub key: String,
-    /// With this, the value is whether the property equals it.
+    /// If this is set, the bound value is a boolean that says whether the property equals it.
     pub condition: Option<String>,
 }
 
@@ -50,19 +51,20 @@ impl BoundValue {
             script: text("script").map(Into::into),
             script_properties: read_all(value.field("scriptproperties")).into(),
             lua: text("lua").map(Into::into),
-            unread: json::other_keys(value, "value user animation script scriptproperties lua")
+            unread: json::unknown_keys(value, "value user animation script scriptproperties lua")
                 .map(Into::into)
                 .collect(),
         }
     }
 
-    /// True when something can change it while the scene plays.
+    /// Returns whether anything can change the value while the scene plays.
+    //@ is_dynamic
     pub fn is_live(&self) -> bool {
         self.user.is_some() || self.animation.is_some() || self.script.is_some() || self.lua.is_some()
     }
 }
 
-/// The members of an object as bound values, in file order.
-pub fn read_all(object: Option<&Value>) -> Vec<(String, BoundValue)> {
+/// Reads the members of an object as bound values, in file order.
+pub(super) fn read_all(object: Option<&Value>) -> Vec<(String, BoundValue)> {
     object.into_iter().flat_map(JsonExt::members).map(|(key, value)| (key.into(), BoundValue::read(value))).collect()
 }

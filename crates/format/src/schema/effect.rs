@@ -1,4 +1,4 @@
-//! `effect.json`.
+//! Reads `effect.json`, which lists an effect's passes and the buffers between them.
 
 use glam::{UVec2, Vec2};
 use walld_base::limits;
@@ -7,27 +7,35 @@ use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Default)]
 pub struct EffectFile {
+    //@ passes
     pub steps: Vec<Step>,
     pub buffers: Vec<Buffer>,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
+/// An entry of `passes`.
 #[derive(Debug)]
+//@ PassDefinition
 pub struct Step {
     pub action: Action,
-    /// The name of a buffer. With none, the step draws the layer's next image.
+    /// The name of the buffer to write. Without one, the pass writes the layer's next image.
     pub target: Option<String>,
     pub conditions: Conditions,
 }
 
 #[derive(Debug)]
+//@ PassAction
 pub enum Action {
-    /// The path of a material, and what goes into its slots.
+    /// Draws the material at this path, with these textures bound.
     Draw(String, Vec<Bind>),
+    /// Copies the buffer of this name to the target.
     Copy(String),
+    /// Swaps the buffer of this name with the target.
     Swap(String),
 }
 
+/// Binds a named buffer to a texture slot.
 #[derive(Debug)]
 pub struct Bind {
     pub name: String,
@@ -35,20 +43,23 @@ pub struct Bind {
     pub conditions: Conditions,
 }
 
+/// An entry of `fbos`, which is an intermediate render target.
 #[derive(Debug, Clone)]
+//@ BufferDefinition
 pub struct Buffer {
     pub name: String,
     pub size: BufferSize,
     pub format: BufferFormat,
     pub clear: [f32; 4],
+    /// Whether sampling wraps around instead of clamping to the edge.
     pub repeats: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum BufferSize {
-    /// The layer's, divided by this.
+    /// The layer's size, divided by this.
     Divided(f32),
-    /// The layer's shape, with a longer side of this.
+    /// The layer's aspect ratio, with a longer side of this many pixels.
     Fitted(f32),
     Fixed([f32; 2]),
 }
@@ -63,26 +74,35 @@ pub enum BufferFormat {
     Rgba16Float,
 }
 
-/// Combos, each with a comparison such as `ge`, and a number.
+/// Tests on combos that must all pass for a pass or a binding to apply.
 #[derive(Debug, Default)]
-pub struct Conditions(Vec<(String, String, f64)>);
+pub struct Conditions(Vec<Condition>);
+
+#[derive(Debug)]
+struct Condition {
+    /// The name in upper case.
+    combo: String,
+    /// One of `ge`, `gt`, `le` and `lt`. Anything else tests for equality.
+    comparison: String,
+    operand: f64,
+}
 
 const FILE_KEYS: &str = "passes fbos name description group preview version dependencies replacementkey \
     performance editable gizmos functions";
-const STEP_KEYS: &str = "material target bind command source compose conditions id";
+const PASS_KEYS: &str = "material target bind command source compose conditions id";
 
 impl EffectFile {
     pub fn read(value: &Value) -> Self {
-        let mut unread: Vec<_> = json::other_keys(value, FILE_KEYS).map(String::from).collect();
-        let mut steps = Vec::new();
-        for step in value.list("passes") {
-            unread.extend(json::other_keys(step, STEP_KEYS).map(String::from));
-            match Step::read(step) {
-                Some(step) => steps.push(step),
-                None => unread.push(step.text("command").unwrap_or("passes").into()),
+        let mut unread: Vec<_> = json::unknown_keys(value, FILE_KEYS).map(String::from).collect();
+        let mut passes = Vec::new();
+        for entry in value.list("passes") {
+            unread.extend(json::unknown_keys(entry, PASS_KEYS).map(String::from));
+            match Step::read(entry) {
+                Some(pass) => passes.push(pass),
+                None => unread.push(entry.text("command").unwrap_or("passes").into()),
             }
         }
-        Self { steps, buffers: value.list("fbos").iter().map(Buffer::read).collect(), unread }
+        Self { steps: passes, buffers: value.list("fbos").iter().map(Buffer::read).collect(), unread }
     }
 }
 
@@ -126,6 +146,16 @@ impl Buffer {
             repeats: value.text("uvs").is_some_and(|uvs| uvs.eq_ignore_ascii_case("repeat")),
         }
     }
+
+    /// Returns the buffer's size on a layer whose image has `layer_size` pixels.
+    pub fn size_for(&self, layer_size: UVec2) -> UVec2 {
+        let layer_size = layer_size.as_vec2();
+        whole_pixels(match self.size {
+            BufferSize::Divided(divisor) => (layer_size / divisor).floor(),
+            BufferSize::Fitted(side) => layer_size * side / layer_size.max_element(),
+            BufferSize::Fixed(size) => size.into(),
+        })
+    }
 }
 
 impl BufferFormat {
@@ -143,15 +173,18 @@ impl Conditions {
     fn read(value: &Value) -> Self {
         let read = |(combo, test): (&str, &Value)| {
             let comparison = test.text("op").unwrap_or_default().to_ascii_lowercase();
-            Some((combo.to_ascii_uppercase(), comparison, test.to_number().or(test.number("value"))?))
+            let operand = test.to_number().or(test.number("value"))?;
+            Some(Condition { combo: combo.to_ascii_uppercase(), comparison, operand })
         };
         Self(value.list("conditions").iter().flat_map(JsonExt::members).filter_map(read).collect())
     }
 
-    pub fn hold(&self, combo: impl Fn(&str) -> i32) -> bool {
-        self.0.iter().all(|(name, comparison, number)| {
-            let order = f64::from(combo(name)).total_cmp(number);
-            match comparison.as_str() {
+    /// Returns whether every test passes, given the value of each combo.
+    //@ are_met
+    pub fn hold(&self, combo_value: impl Fn(&str) -> i32) -> bool {
+        self.0.iter().all(|condition| {
+            let order = f64::from(combo_value(&condition.combo)).total_cmp(&condition.operand);
+            match condition.comparison.as_str() {
                 "ge" => order.is_ge(),
                 "gt" => order.is_gt(),
                 "le" => order.is_le(),
@@ -162,18 +195,8 @@ impl Conditions {
     }
 }
 
-impl Buffer {
-    pub fn size_for(&self, image: UVec2) -> UVec2 {
-        let image = image.as_vec2();
-        whole_pixels(match self.size {
-            BufferSize::Divided(divisor) => (image / divisor).floor(),
-            BufferSize::Fitted(side) => image * side / image.max_element(),
-            BufferSize::Fixed(size) => size.into(),
-        })
-    }
-}
-
 /// Rounds a size to one that a render target may have.
+//@ round_target_size
 pub fn whole_pixels(size: Vec2) -> UVec2 {
     size.abs().round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::IMAGE_SIDE))
 }

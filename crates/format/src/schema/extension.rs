@@ -1,4 +1,4 @@
-//! The `walld` section of `project.json`.
+//! Reads the `walld` section of `project.json`, which holds walld's own additions to the format.
 
 use clap::ValueEnum;
 use walld_base::options::IdleBehavior;
@@ -7,16 +7,18 @@ use crate::json::{self, JsonExt, Value};
 
 pub const RESOLUTION_SCALES: std::ops::RangeInclusive<f64> = 0.05..=1.0;
 pub const IMAGE_PASS: &str = "image";
-/// In the order they run in.
+/// The names of Shadertoy's buffer passes, in the order that they run in.
 pub const BUFFER_PASSES: [&str; 4] = ["buffer-a", "buffer-b", "buffer-c", "buffer-d"];
+const MAX_CHANNELS: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub struct Extension {
     pub idle: Option<IdleBehavior>,
     pub resolution_scale: Option<f32>,
-    /// By the name of a pass.
+    /// The name of each pass, with its channels.
     channels: Vec<(String, Vec<Option<Channel>>)>,
-    /// What could not be read, and why.
+    /// A message for each key that could not be read.
+    //@ problems
     pub refused: Vec<String>,
 }
 
@@ -33,7 +35,7 @@ impl Extension {
     pub fn read(value: &Value) -> Self {
         let mut extension = Self::default();
         for (key, value) in value.members() {
-            let refusal = match key.to_ascii_lowercase().as_str() {
+            let problem = match key.to_ascii_lowercase().as_str() {
                 "idle" => {
                     extension.idle = value.as_str().and_then(|text| IdleBehavior::from_str(text, true).ok());
                     extension.idle.is_none().then_some("must be \"freeze\" or \"fade\"")
@@ -44,7 +46,9 @@ impl Extension {
                     scale.is_none().then_some("must be a number from 0.05 to 1")
                 }
                 "channels" if value.is_object() => {
-                    value.members().for_each(|(pass, list)| extension.read_channels(pass, list));
+                    for (pass, list) in value.members() {
+                        extension.read_channels(pass, list);
+                    }
                     None
                 }
                 "channels" => {
@@ -53,21 +57,24 @@ impl Extension {
                 }
                 _ => Some("is not a key that walld reads"),
             };
-            extension.refused.extend(refusal.map(|refusal| format!("walld.{key} {refusal}")));
+            if let Some(problem) = problem {
+                extension.refused.push(format!("walld.{key} {problem}"));
+            }
         }
         extension
     }
 
-    /// `None` if the project says nothing of this pass.
+    /// Returns the channels of a pass, or `None` if the project does not mention the pass.
     pub fn channels(&self, pass: &str) -> Option<&[Option<Channel>]> {
         self.channels.iter().find(|(name, _)| name.eq_ignore_ascii_case(pass)).map(|(_, list)| &list[..])
     }
 
     fn read_channels(&mut self, pass: &str, list: &Value) {
         let is_pass = BUFFER_PASSES.iter().chain([&IMAGE_PASS]).any(|known| known.eq_ignore_ascii_case(pass));
-        let Some(list) = list.as_array().filter(|list| is_pass && list.len() <= 4) else {
+        let Some(list) = list.as_array().filter(|list| is_pass && list.len() <= MAX_CHANNELS) else {
             let shape = "lists of up to 4 channels, under image and buffer-a to buffer-d";
-            return self.refused.push(format!("walld.channels.{pass}: channels are {shape}"));
+            self.refused.push(format!("walld.channels.{pass}: channels are {shape}"));
+            return;
         };
         let mut channels = Vec::new();
         for (index, value) in list.iter().enumerate() {
@@ -84,7 +91,7 @@ impl Extension {
 
 impl Channel {
     fn read(value: &Value) -> Option<Self> {
-        // `Some(None)` if the key is absent.
+        // This gives `Some(None)` if the key is absent, and `None` if its word is in neither list.
         let either = |key, yes, no| match value.text(key) {
             Some(word) if json::is_listed(word, yes) => Some(Some(true)),
             Some(word) => json::is_listed(word, no).then_some(Some(false)),
@@ -96,6 +103,6 @@ impl Channel {
             clamp: either("wrap", "clamp", "repeat")?,
             flip: value.flag("vflip").unwrap_or(true),
         };
-        json::other_keys(value, "source filter wrap vflip").next().is_none().then_some(channel)
+        json::unknown_keys(value, "source filter wrap vflip").next().is_none().then_some(channel)
     }
 }

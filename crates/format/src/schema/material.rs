@@ -1,4 +1,6 @@
-//! Model and material files, which lie between an image object and its texture.
+//! Reads model and material files. An image object names a model, which names a material, which names textures.
+
+use std::collections::HashSet;
 
 use super::bound::{self, BoundValue};
 use crate::json::{self, JsonExt, Value};
@@ -9,10 +11,11 @@ pub struct ModelFile {
     pub size: Option<[f32; 2]>,
     pub no_padding: bool,
     pub fullscreen: bool,
-    /// The image is the scene behind the layer.
+    /// Whether the layer's image is the part of the scene behind the layer.
     pub passthrough: bool,
     pub solid: bool,
     pub puppet: bool,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
@@ -30,35 +33,39 @@ impl ModelFile {
             passthrough: flag("passthrough"),
             solid: flag("solidlayer"),
             puppet: value.field("puppet").is_some(),
-            unread: json::other_keys(value, MODEL_KEYS).map(Into::into).collect(),
+            unread: json::unknown_keys(value, MODEL_KEYS).map(Into::into).collect(),
         }
     }
 }
 
-/// A material's pass, or the overrides that an object or effect lays over one.
+/// A material's pass, or the overrides that an object or effect applies to one.
 #[derive(Debug, Clone, Default)]
+//@ MaterialPass
 pub struct Pass {
     pub shader: Option<String>,
-    /// By slot.
+    /// The names of textures, indexed by slot.
     pub textures: Vec<Option<String>>,
+    /// Replacements for `textures`, indexed by slot.
     pub user_textures: Vec<Option<UserTexture>>,
-    /// Names are in upper case.
+    /// The combos' names, in upper case, and their values.
     pub combos: Vec<(String, i32)>,
     pub constants: Vec<(String, BoundValue)>,
-    /// A user property's key, and the constant that it sets.
+    /// Pairs of a user property's key and the constant that the property sets.
     pub user_constants: Vec<(String, String)>,
     pub blending: Option<String>,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum UserTexture {
+    /// The key of a user property that names the texture.
     Property(String),
-    /// Supplied by the desktop, such as `$mediaThumbnail`.
+    /// A texture that the desktop supplies, such as `$mediaThumbnail`.
     System(String),
 }
 
-/// The last five make no difference to a flat quad that is drawn straight into the scene.
+/// The last five keys are accepted but ignored, as they rarely matter to a flat quad drawn straight into the scene.
 const PASS_KEYS: &str = "shader textures usertextures combos constantshadervalues usershadervalues blending \
     id depthtest depthwrite cullmode alphawriting";
 
@@ -84,34 +91,35 @@ impl Pass {
                 .filter_map(|(key, constant)| Some((key.into(), constant.as_str()?.into())))
                 .collect(),
             blending: value.text("blending").map(str::to_ascii_lowercase),
-            unread: json::other_keys(value, PASS_KEYS).map(Into::into).collect(),
+            unread: json::unknown_keys(value, PASS_KEYS).map(Into::into).collect(),
         }
     }
 
-    /// The first pass of a material file. No real material has a second.
+    /// Reads the first pass of a material file. No real material has a second.
     pub fn read_material(value: &Value) -> Self {
         value.list("passes").first().map(Self::read).unwrap_or_default()
     }
 
-    /// Takes whatever `overrides` sets.
+    /// Replaces the textures, combos and constants that `overrides` sets.
+    //@ apply_overrides
     pub fn overlay(&mut self, overrides: &Self) {
-        overlay_slots(&mut self.textures, &overrides.textures);
-        overlay_slots(&mut self.user_textures, &overrides.user_textures);
-        overlay_named(&mut self.combos, &overrides.combos);
-        overlay_named(&mut self.constants, &overrides.constants);
+        override_slots(&mut self.textures, &overrides.textures);
+        override_slots(&mut self.user_textures, &overrides.user_textures);
+        override_named(&mut self.combos, &overrides.combos);
+        override_named(&mut self.constants, &overrides.constants);
         self.unread.extend_from_slice(&overrides.unread);
     }
 }
 
-fn overlay_slots<T: Clone>(slots: &mut Vec<Option<T>>, overrides: &[Option<T>]) {
+fn override_slots<T: Clone>(slots: &mut Vec<Option<T>>, overrides: &[Option<T>]) {
     slots.resize(slots.len().max(overrides.len()), None);
     for (slot, value) in slots.iter_mut().zip(overrides).filter(|(_, value)| value.is_some()) {
         slot.clone_from(value);
     }
 }
 
-fn overlay_named<T: Clone>(entries: &mut Vec<(String, T)>, overrides: &[(String, T)]) {
-    let replaced: std::collections::HashSet<_> = overrides.iter().map(|(name, _)| name).collect();
+fn override_named<T: Clone>(entries: &mut Vec<(String, T)>, overrides: &[(String, T)]) {
+    let replaced: HashSet<_> = overrides.iter().map(|(name, _)| name).collect();
     entries.retain(|(name, _)| !replaced.contains(name));
     entries.extend_from_slice(overrides);
 }

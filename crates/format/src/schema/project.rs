@@ -1,4 +1,4 @@
-//! `project.json`: what a wallpaper is, and the properties that a user can set.
+//! Reads `project.json`, which says what a wallpaper is and which properties a user can set.
 
 use super::extension::Extension;
 use crate::json::{JsonExt, Value};
@@ -7,33 +7,37 @@ use crate::json::{JsonExt, Value};
 pub struct Project {
     /// The entry point.
     pub file: Option<String>,
-    /// `type`, in lower case.
+    /// The value of `type`, in lower case.
     pub kind: Option<String>,
     pub title: Option<String>,
     pub preview: Option<String>,
     pub workshop_id: Option<String>,
     pub is_asset_pack: bool,
-    /// In the order they are shown in.
+    /// The properties in display order.
     pub properties: Vec<Property>,
-    /// For a preset: the Workshop id of the wallpaper that it adjusts.
+    /// For a preset, the Workshop id of the wallpaper that it adjusts.
     pub dependency: Option<String>,
+    /// For a preset, the property values that it sets.
     pub preset: Vec<(String, Value)>,
     pub extension: Extension,
 }
 
 #[derive(Debug, Clone)]
+//@ PropertyDefinition
 pub struct Property {
     pub key: String,
-    /// `type`, in lower case; empty for a caption.
+    /// The value of `type`, in lower case. It is empty for a caption.
     pub kind: String,
     pub label: String,
     pub value: Value,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub step: Option<f64>,
+    /// Whether a slider takes values that are not whole numbers.
     pub fraction: Option<bool>,
-    /// Labels and values.
+    /// The label and value of each option of a combo.
     pub options: Vec<(String, Value)>,
+    /// An expression over other properties that says when this one is shown.
     pub condition: Option<String>,
 }
 
@@ -44,7 +48,7 @@ impl Project {
         let english = general.field("localization").and_then(|locales| locales.field("en-us"));
         let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(JsonExt::members).collect();
         let order = |property: &Value| property.number("order").unwrap_or(f64::MAX);
-        properties.sort_by(|a, b| order(a.1).total_cmp(&order(b.1)));
+        properties.sort_by(|(_, a), (_, b)| order(a).total_cmp(&order(b)));
         let preset = value.field("preset").into_iter().flat_map(JsonExt::members);
         Self {
             file: text("file"),
@@ -54,7 +58,7 @@ impl Project {
             workshop_id: text("workshopid"),
             is_asset_pack: text("category").is_some_and(|category| category.eq_ignore_ascii_case("asset")),
             properties: properties.into_iter().map(|(key, value)| Property::read(key, value, english)).collect(),
-            dependency: text("dependency").filter(|_| value.field("preset").is_some()),
+            dependency: if value.field("preset").is_some() { text("dependency") } else { None },
             preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
             extension: value.field("walld").map(Extension::read).unwrap_or_default(),
         }

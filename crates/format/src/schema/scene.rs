@@ -1,4 +1,4 @@
-//! `scene.json`.
+//! Reads `scene.json`, which holds a scene's settings and objects.
 
 use walld_base::limits;
 
@@ -10,16 +10,19 @@ use crate::json::{self, JsonExt, Value};
 #[derive(Debug, Default)]
 pub struct SceneFile {
     pub projection: Projection,
+    /// The members of `general`, apart from the projection.
     pub general: Vec<(String, BoundValue)>,
     pub has_camera_paths: bool,
     pub version: f64,
     pub objects: Vec<Object>,
+    //@ unknown_keys
     pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Projection {
     /// A 2D scene of this width and height.
+    //@ Orthographic
     Flat([f32; 2]),
     /// A 2D scene with the size of its first image.
     Auto,
@@ -35,26 +38,28 @@ pub struct Object {
     pub content: Content,
     /// Overrides for the material of an image.
     pub instance: Option<Pass>,
-    /// Everything else, in file order, which is the order that timelines run in.
+    /// All other members in file order, which is the order that timelines run in.
     pub members: Vec<Member>,
 }
 
+/// What an object draws or plays.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Content {
-    /// Only a transform for its children.
+    /// Nothing. The object is only a transform for its children.
     #[default]
     Group,
-    /// The path of a model file or a picture.
+    /// The path of a model file or an image.
     Image(String),
+    /// The path of a WGSL or Shadertoy shader.
     Shader(String),
     /// The path of a particle file.
     Particles(String),
     Text,
-    /// The paths of its files.
+    /// The paths of the sound files.
     Sound(Vec<String>),
     /// An empty square for effects to draw on.
     Shape,
-    /// The content key of any other kind, such as `light`.
+    /// Any other kind of object, named by its key, such as `light`.
     Other(&'static str),
 }
 
@@ -65,11 +70,15 @@ pub enum Member {
     Effects(Vec<Effect>),
 }
 
+/// One use of an effect by an object.
 #[derive(Debug)]
+//@ ObjectEffect
 pub struct Effect {
+    /// The path of the `effect.json`.
     pub file: String,
     pub name: String,
     pub fields: Vec<(String, BoundValue)>,
+    /// Overrides for the effect's passes, in their order.
     pub passes: Vec<Pass>,
 }
 
@@ -90,17 +99,17 @@ impl SceneFile {
         let mut settings = bound::read_all(general);
         settings.retain(|(key, _)| !key.eq_ignore_ascii_case("orthogonalprojection"));
         Ok(Self {
-            projection: projection(general.and_then(|general| general.field("orthogonalprojection"))),
+            projection: read_projection(general.and_then(|general| general.field("orthogonalprojection"))),
             general: settings,
             has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
             version: value.number("version").unwrap_or(0.0),
             objects: objects.iter().map(Object::read).collect(),
-            unread: json::other_keys(value, "camera general objects version").map(Into::into).collect(),
+            unread: json::unknown_keys(value, "camera general objects version").map(Into::into).collect(),
         })
     }
 }
 
-fn projection(value: Option<&Value>) -> Projection {
+fn read_projection(value: Option<&Value>) -> Projection {
     let side = |key| Some(value?.number(key)? as f32).filter(|side| *side >= 1.0 && side.is_finite());
     match side("width").zip(side("height")) {
         Some(size) => Projection::Flat(size.into()),
@@ -126,7 +135,7 @@ impl Object {
     }
 
     pub fn read(value: &Value) -> Self {
-        let mut object = Self { content: content(value), ..Self::default() };
+        let mut object = Self { content: read_content(value), ..Self::default() };
         for (key, member) in value.members() {
             match (key.to_ascii_lowercase().as_str(), member.to_number()) {
                 ("id", Some(id)) => object.id = Some(id as i64),
@@ -134,7 +143,7 @@ impl Object {
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
                 ("image" | "shader" | "particle" | "shape", _) if member.is_string() => {}
                 ("sound", _) => {}
-                // The editor's own record, and the one object here that is not a bound value.
+                // This holds the editor's settings, and is the only object here that is not a bound value.
                 ("config", _) => {}
                 ("instance", _) => object.instance = Some(Pass::read(member)),
                 ("instanceoverride", _) => {
@@ -150,7 +159,8 @@ impl Object {
     }
 }
 
-fn content(object: &Value) -> Content {
+/// An object may have the keys of several kinds, so the order of these checks matters.
+fn read_content(object: &Value) -> Content {
     let other =
         |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
     other(&["model"])
@@ -158,13 +168,13 @@ fn content(object: &Value) -> Content {
         .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
         .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))
         .or_else(|| object.field("text").map(|_| Content::Text))
-        .or_else(|| object.field("sound").map(sound))
+        .or_else(|| object.field("sound").map(read_sound))
         .or_else(|| other(&["light", "camera"]))
         .or_else(|| object.field("shape").map(|_| Content::Shape))
         .unwrap_or_default()
 }
 
-fn sound(files: &Value) -> Content {
+fn read_sound(files: &Value) -> Content {
     let files = files.as_array().map_or(std::slice::from_ref(files), Vec::as_slice);
     Content::Sound(files.iter().filter_map(Value::as_str).map(Into::into).collect())
 }

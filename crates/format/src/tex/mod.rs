@@ -1,7 +1,8 @@
-//! `.tex`: a header, pages of mip levels, and the frames of a sprite sheet.
+//! Reads `.tex` files, which hold a header, pages of mip levels, and the frames of a sprite sheet.
 //!
 //! [`Tex::read`] reads only the tables, so that sizes can be checked before any pixel is decoded.
 
+mod decode;
 mod level;
 #[cfg(test)]
 mod tests;
@@ -9,37 +10,46 @@ mod tests;
 pub use level::Level;
 use walld_base::text;
 
-use crate::binary::Fields;
+use crate::binary::BinaryReader;
 use crate::json::{self, JsonExt};
 use crate::pixels::PixelFormat;
 use crate::schema::bound::UserBinding;
 use crate::{Blob, ErrorKind};
 
+// The bits of the header's flags.
 const NEAREST: u32 = 0x1;
 const CLAMP: u32 = 0x2;
 const ANIMATED: u32 = 0x4;
 const VIDEO: u32 = 0x20;
 const VOLUME: u32 = 0x40;
 
+// The smallest size of each kind of record, which bounds how many a file can hold.
+const MIN_PAGE_BYTES: u64 = 4;
+const MIN_VARIANT_BYTES: u64 = 13;
+const FRAME_BYTES: u64 = 32;
+
+const MAX_VARIANT_JSON_BYTES: u64 = 64 * 1024;
+
 #[derive(Debug, Clone)]
 pub struct Tex {
-    /// What its levels decode to.
+    /// The format that the levels decode to.
     pub format: PixelFormat,
-    /// As the file numbers it.
+    /// The number that the file gives its format, which shaders see as `TEXnFORMAT`.
     pub format_number: u32,
     pub nearest: bool,
     pub clamp: bool,
-    /// Its first level is a whole MP4 file.
+    /// Whether the first level is a whole MP4 file.
     pub is_video: bool,
-    /// The picture without its padding.
+    /// The size of the image without its padding.
     pub image_size: [u32; 2],
     pub variants: Vec<Variant>,
     /// There is at least one page, and each has at least one level.
     pub pages: Vec<Vec<Level>>,
+    /// The frames of a sprite sheet. The list is empty for a still texture.
     pub frames: Vec<Frame>,
     pub frame_size: Option<[u32; 2]>,
-    /// Each level is a whole image file.
-    encoded: bool,
+    /// Whether each level is a whole image file, such as a PNG, and not raw pixels.
+    is_image_file: bool,
 }
 
 /// A set of patches that a user property switches on.
@@ -54,37 +64,47 @@ pub struct Variant {
 
 /// A frame of a sprite sheet, in pixels of its page's first level.
 #[derive(Debug, Clone, Copy, PartialEq)]
+//@ SheetFrame
 pub struct Frame {
     pub page: usize,
     pub seconds: f32,
+    /// The frame's top-left corner.
+    //@ origin
     pub corner: [f32; 2],
+    /// The vector along the frame's top edge.
+    //@ x_axis
     pub along_top: [f32; 2],
+    /// The vector down the frame's left edge.
+    //@ y_axis
     pub down_left: [f32; 2],
 }
 
 impl Tex {
     pub fn read(blob: &Blob) -> Result<Self, ErrorKind> {
-        let fields = &mut Fields::new(blob);
-        tag(fields, "TEXV", 5..=5)?;
-        tag(fields, "TEXI", 1..=1)?;
-        let (format, flags) = (fields.u32()?, fields.u32()?);
-        // The padded size is of no use: a level's own size says how it was stored.
-        fields.skip(8)?;
-        let image_size = [fields.u32()?, fields.u32()?];
-        fields.skip(if flags & VOLUME == 0 { 4 } else { 8 })?;
+        let reader = &mut BinaryReader::new(blob);
+        read_tag(reader, "TEXV", 5..=5)?;
+        read_tag(reader, "TEXI", 1..=1)?;
+        let format = reader.u32()?;
+        let flags = reader.u32()?;
+        // The padded size is skipped, since a level's own size says how the level was stored.
+        reader.skip(8)?;
+        let image_size = [reader.u32()?, reader.u32()?];
+        // The depth of a volume and a preview colour follow, and neither is used.
+        reader.skip(if flags & VOLUME == 0 { 4 } else { 8 })?;
 
-        let version = tag(fields, "TEXB", 1..=4)?;
-        let page_count = fields.count(4)?;
-        let encoded = version >= 3 && fields.i32()? >= 0;
-        let variants = if version >= 4 { read_variants(fields)? } else { Vec::new() };
-        let layout = level::Layout { version, volume: flags & VOLUME != 0, patched: !variants.is_empty() };
-        let pages: Vec<_> = (0..page_count).map(|_| level::read_page(fields, layout)).collect::<Result<_, _>>()?;
+        let version = read_tag(reader, "TEXB", 1..=4)?;
+        let page_count = reader.count(MIN_PAGE_BYTES)?;
+        // From version 3 on, a codec number follows, which is -1 for raw pixels.
+        let is_image_file = version >= 3 && reader.i32()? >= 0;
+        let variants = if version >= 4 { read_variants(reader)? } else { Vec::new() };
+        let layout = level::LevelLayout { version, has_depth: flags & VOLUME != 0, has_patches: !variants.is_empty() };
+        let pages: Vec<_> = (0..page_count).map(|_| level::read_page(reader, layout)).collect::<Result<_, _>>()?;
         if pages.is_empty() {
             return Err(ErrorKind::broken("it holds no picture"));
         }
 
         let mut tex = Self {
-            format: if encoded { PixelFormat::Rgba8 } else { pixel_format(format)? },
+            format: if is_image_file { PixelFormat::Rgba8 } else { pixel_format(format)? },
             format_number: format,
             nearest: flags & NEAREST != 0,
             clamp: flags & CLAMP != 0,
@@ -94,36 +114,41 @@ impl Tex {
             pages,
             frames: Vec::new(),
             frame_size: None,
-            encoded,
+            is_image_file,
         };
         if flags & ANIMATED != 0 {
-            tex.read_frames(fields)?;
+            tex.read_frames(reader)?;
         }
         Ok(tex)
     }
 
-    /// Whether a GPU can take its levels as they are stored.
+    /// Returns whether the levels can be uploaded to a GPU as they are stored, without conversion to RGBA8.
+    //@ is_gpu_native
     pub fn stays_packed(&self) -> bool {
         use PixelFormat::{Bc1, Bc2, Bc3, Bc7, R8, Rg8, Rgba8};
-        let side = self.format.block().0;
+        let side = self.format.block_side();
         let whole_blocks = self.pages.iter().all(|levels| levels[0].width % side == 0 && levels[0].height % side == 0);
         matches!(self.format, Rgba8 | Rg8 | R8 | Bc1 | Bc2 | Bc3 | Bc7) && whole_blocks
     }
 
-    fn read_frames(&mut self, fields: &mut Fields) -> Result<(), ErrorKind> {
-        let version = tag(fields, "TEXS", 1..=3)?;
-        let count = fields.count(32)?;
+    fn read_frames(&mut self, reader: &mut BinaryReader) -> Result<(), ErrorKind> {
+        let version = read_tag(reader, "TEXS", 1..=3)?;
+        let count = reader.count(FRAME_BYTES)?;
         if version == 3 {
-            self.frame_size = Some([fields.u32()?, fields.u32()?]);
+            self.frame_size = Some([reader.u32()?, reader.u32()?]);
         }
-        let number = |fields: &mut Fields| if version == 1 { fields.i32().map(|n| n as f32) } else { fields.f32() };
-        let pair = |fields: &mut Fields| Ok::<_, ErrorKind>([number(fields)?, number(fields)?]);
+        let number =
+            |reader: &mut BinaryReader| if version == 1 { reader.i32().map(|n| n as f32) } else { reader.f32() };
+        let pair = |reader: &mut BinaryReader| Ok::<_, ErrorKind>([number(reader)?, number(reader)?]);
         for index in 0..count {
-            let (page, seconds) = (fields.u32()? as usize, fields.f32()?);
+            let page = reader.u32()? as usize;
+            let seconds = reader.f32()?;
             if page >= self.pages.len() || !seconds.is_finite() {
                 return Err(ErrorKind::broken(format!("frame {index} has no page or no duration")));
             }
-            let (corner, along_top, down_left) = (pair(fields)?, pair(fields)?, pair(fields)?);
+            let corner = pair(reader)?;
+            let along_top = pair(reader)?;
+            let down_left = pair(reader)?;
             self.frames.push(Frame { page, seconds, corner, along_top, down_left });
         }
         Ok(())
@@ -131,9 +156,9 @@ impl Tex {
 }
 
 /// Reads a tag such as `TEXB0003`, and returns its version.
-fn tag(fields: &mut Fields, name: &str, known: std::ops::RangeInclusive<u32>) -> Result<u32, ErrorKind> {
-    let offset = fields.position();
-    let bytes = fields.array::<9>()?;
+fn read_tag(reader: &mut BinaryReader, name: &str, known: std::ops::RangeInclusive<u32>) -> Result<u32, ErrorKind> {
+    let offset = reader.position();
+    let bytes = reader.array::<9>()?;
     let version = str::from_utf8(&bytes[..8]).ok().and_then(|tag| tag.strip_prefix(name)?.parse().ok());
     match version {
         Some(version) if known.contains(&version) => Ok(version),
@@ -142,11 +167,13 @@ fn tag(fields: &mut Fields, name: &str, known: std::ops::RangeInclusive<u32>) ->
     }
 }
 
-fn read_variants(fields: &mut Fields) -> Result<Vec<Variant>, ErrorKind> {
-    let count = fields.count(13)?;
+fn read_variants(reader: &mut BinaryReader) -> Result<Vec<Variant>, ErrorKind> {
+    let count = reader.count(MIN_VARIANT_BYTES)?;
     let read = |_| {
-        let (group, id, blend) = (fields.u32()?, fields.u32()?, fields.u32()?);
-        let option = json::parse(&text::decode(&fields.until_nul(64 * 1024)?)).unwrap_or_default();
+        let group = reader.u32()?;
+        let id = reader.u32()?;
+        let blend = reader.u32()?;
+        let option = json::parse(&text::decode(&reader.until_nul(MAX_VARIANT_JSON_BYTES)?)).unwrap_or_default();
         Ok(Variant { group, id, blend, condition: option.field("condition").and_then(UserBinding::read) })
     };
     (0..count).map(read).collect()

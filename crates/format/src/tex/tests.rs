@@ -1,3 +1,5 @@
+//! Tests the texture reader on files of every version, and on damaged ones.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use walld_fixtures::{TexFile, words};
@@ -10,6 +12,7 @@ fn two_pixels() -> TexFile {
     TexFile::new([2, 1], &PIXELS)
 }
 
+/// Reads a texture, and decodes its first level to RGBA with the first `active` variants applied.
 fn first_level(bytes: &[u8], active: usize) -> Result<(Tex, Vec<u8>), ErrorKind> {
     let blob = Blob::from_bytes("a.tex", bytes);
     let tex = Tex::read(&blob)?;
@@ -45,19 +48,19 @@ fn a_variant_patches_its_rectangle_only_when_active() {
     let variant = [words(&[1, 7, 3, 0]), b"{\"condition\": \"hat\"}\0".to_vec()].concat();
     let patches = [words(&[1, 1, 7, 3, 1, 0, 1, 1, u32::MAX, 4]), vec![9; 4]].concat();
     let bytes = TexFile { version: 4, variants: variant, patches, ..two_pixels() }.bytes();
-    let (tex, plain) = first_level(&bytes, 0).unwrap();
+    let (tex, unpatched) = first_level(&bytes, 0).unwrap();
     assert_eq!(tex.variants[0].condition.as_ref().unwrap().key, "hat");
-    assert_eq!(plain, PIXELS);
+    assert_eq!(unpatched, PIXELS);
     assert_eq!(first_level(&bytes, 1).unwrap().1, [1, 2, 3, 4, 9, 9, 9, 9]);
 }
 
 #[test]
-fn unsupported_is_told_from_broken_and_too_large() {
-    let cause = |file: TexFile| first_level(&file.bytes(), 0).unwrap_err();
-    assert!(matches!(cause(TexFile { format: 99, ..two_pixels() }), ErrorKind::Unsupported(_)));
-    assert!(matches!(cause(TexFile { version: 5, ..two_pixels() }), ErrorKind::Unsupported(_)));
-    assert!(matches!(cause(TexFile { size: [3, 1], ..two_pixels() }), ErrorKind::Broken(_)));
-    assert!(matches!(cause(TexFile { size: [16_385, 1], ..two_pixels() }), ErrorKind::Limit { .. }));
+fn unsupported_invalid_and_oversized_files_give_different_errors() {
+    let error = |file: TexFile| first_level(&file.bytes(), 0).unwrap_err();
+    assert!(matches!(error(TexFile { format: 99, ..two_pixels() }), ErrorKind::Unsupported(_)));
+    assert!(matches!(error(TexFile { version: 5, ..two_pixels() }), ErrorKind::Unsupported(_)));
+    assert!(matches!(error(TexFile { size: [3, 1], ..two_pixels() }), ErrorKind::Broken(_)));
+    assert!(matches!(error(TexFile { size: [16_385, 1], ..two_pixels() }), ErrorKind::Limit { .. }));
 }
 
 #[test]
@@ -70,7 +73,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 2000, ..ProptestConfig::default() })]
 
     #[test]
-    fn a_damaged_file_is_refused_or_gives_a_whole_picture(index: prop::sample::Index, byte: u8) {
+    fn a_damaged_file_is_refused_or_gives_a_whole_image(index: prop::sample::Index, byte: u8) {
         let mut bytes = TexFile { lz4: true, ..walld_fixtures::sheet(&[[255; 4], [0; 4]], 0.1) }.bytes();
         *index.get_mut(&mut bytes) = byte;
         if let Ok((tex, pixels)) = first_level(&bytes, 0) {
