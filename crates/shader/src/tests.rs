@@ -1,4 +1,4 @@
-//! What compiles, and what is said when it does not. `render::shaders` tests what is drawn.
+//! Tests what compiles, and the errors for what does not. The renderer's tests cover what is drawn.
 
 use proptest::prelude::*;
 
@@ -19,7 +19,7 @@ fn glsl(text: &str) -> Result<Compiled, String> {
 }
 
 #[track_caller]
-fn assert_says(outcome: Result<Compiled, String>, start: &str, part: &str) {
+fn assert_error(outcome: Result<Compiled, String>, start: &str, part: &str) {
     let message = outcome.map(drop).unwrap_err();
     assert!(message.starts_with(start) && message.contains(part), "{message}");
 }
@@ -28,15 +28,15 @@ fn assert_says(outcome: Result<Compiled, String>, start: &str, part: &str) {
 fn a_wgsl_mistake_is_reported_on_its_own_line() {
     for newline in ["\n", "\r\n", "\r"] {
         let lines = |body| ["// é", BACKGROUND, "{", body, "}"].join(newline);
-        assert_says(wgsl(&lines("  return colour;")), "a.wgsl:4:10: ", "`colour`");
-        assert_says(wgsl(&lines("return vec4f(props.sped);")), "a.wgsl:4:", "`sped`");
-        assert_says(wgsl(&lines("return vec4f(pos * vec3f(u.time), 0.0);")), "a.wgsl:4:", "");
-        assert_says(wgsl(&lines("if true {")), "a.wgsl:3:1: ", "never closed");
+        assert_error(wgsl(&lines("  return colour;")), "a.wgsl:4:10: ", "`colour`");
+        assert_error(wgsl(&lines("return vec4f(props.sped);")), "a.wgsl:4:", "`sped`");
+        assert_error(wgsl(&lines("return vec4f(pos * vec3f(u.time), 0.0);")), "a.wgsl:4:", "");
+        assert_error(wgsl(&lines("if true {")), "a.wgsl:3:1: ", "never closed");
     }
-    assert_says(wgsl("fn main() {}"), "a.wgsl: ", BACKGROUND);
-    assert_says(wgsl("\nfn background() -> f32 { return 1.0; }"), "a.wgsl:2:", "");
+    assert_error(wgsl("fn main() {}"), "a.wgsl: ", BACKGROUND);
+    assert_error(wgsl("\nfn background() -> f32 { return 1.0; }"), "a.wgsl:2:", "");
     let bound = format!("\n@group(0) @binding(5) var<uniform> own: vec4f;\n{BACKGROUND} {{ return own; }}");
-    assert_says(wgsl(&bound), "a.wgsl:2:", "nothing to bind to `own`");
+    assert_error(wgsl(&bound), "a.wgsl:2:", "nothing to bind to `own`");
 }
 
 #[test]
@@ -54,18 +54,19 @@ fn a_glsl_mistake_is_reported_on_its_own_line() {
         ("#if 1", "no #endif"),
         ("/* never", "never ends"),
     ] {
-        assert_says(glsl(&format!("#define BROKEN nowhere\r\n{MAIN} {{\r\n{body}\r\n}}")), "a.glsl:3:", part);
+        assert_error(glsl(&format!("#define BROKEN nowhere\r\n{MAIN} {{\r\n{body}\r\n}}")), "a.glsl:3:", part);
     }
-    assert_says(glsl(&format!("{MAIN} {{\n")), "a.glsl:1:", "never closed");
-    assert_says(glsl("void main() {}"), "a.glsl: ", "it has no `void mainImage");
-    assert_says(glsl(&format!("\nfloat f() {{ return f(); }}\n{MAIN} {{}}")), "a.glsl:2:", "recursive");
+    assert_error(glsl(&format!("{MAIN} {{\n")), "a.glsl:1:", "never closed");
+    assert_error(glsl("void main() {}"), "a.glsl: ", "it has no `void mainImage");
+    assert_error(glsl(&format!("\nfloat f() {{ return f(); }}\n{MAIN} {{}}")), "a.glsl:2:", "recursive");
 }
 
 #[test]
 fn a_mistake_in_the_common_file_names_that_file() {
-    let (image, common) = (Source::new("image.glsl", MAIN), Source::new("common.glsl", "\nfloat a = ;"));
+    let image = Source::new("image.glsl", MAIN);
+    let common = Source::new("common.glsl", "\nfloat a = ;");
     let outcome = compile_shadertoy(&image, Some(&common), Target::Image, &[]);
-    assert_says(outcome.map_err(|error| error.to_string()), "common.glsl:2:11: ", "expected a value");
+    assert_error(outcome.map_err(|error| error.to_string()), "common.glsl:2:11: ", "expected a value");
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
             .reads
     };
     assert_eq!(of_glsl("iChannelResolution[1].x"), ShaderUsage::default());
-    assert!(["iTime", "iFrame", "iTimeDelta", "iDate"].map(of_glsl).iter().all(|reads| reads.time && !reads.pointer));
+    assert!(["iTime", "iFrame", "iTimeDelta", "iDate"].map(of_glsl).iter().all(|usage| usage.time && !usage.pointer));
     assert_eq!(
         of_glsl("texture(iChannel2, iMouse.xy)"),
         ShaderUsage { pointer: true, channels: [false, false, true, false], ..ShaderUsage::default() }
@@ -99,25 +100,26 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
 #[test]
 fn what_would_overwhelm_a_compiler_is_refused_by_a_named_limit() {
     let doubling = |step: &dyn Fn(usize) -> String| (1..60).map(step).collect::<String>();
-    let (sum, brackets) = ("pos.x + ".repeat(30_000) + "1.0", "(".repeat(5000) + "1.0" + &")".repeat(5000));
+    let sum = "pos.x + ".repeat(30_000) + "1.0";
+    let brackets = "(".repeat(5000) + "1.0" + &")".repeat(5000);
     for (value, limit) in
         [(sum, "limit of 1000"), (brackets, "limit of 128"), ("1.0, ".repeat(150_000), "limit of 200000")]
     {
-        assert_says(wgsl(&format!("{BACKGROUND} {{ return vec4f({value}); }}")), "a.wgsl:1:", limit);
-        assert_says(glsl(&format!("{MAIN} {{ color = vec4({value}); }}")), "a.glsl:1:", limit);
+        assert_error(wgsl(&format!("{BACKGROUND} {{ return vec4f({value}); }}")), "a.wgsl:1:", limit);
+        assert_error(glsl(&format!("{MAIN} {{ color = vec4({value}); }}")), "a.glsl:1:", limit);
     }
     let chain = "if pos.x < 1.0 {} else ".repeat(5000);
-    assert_says(wgsl(&format!("{BACKGROUND} {{ {chain} {{}} return u.ink; }}")), "a.wgsl:1:", "limit of 1000");
+    assert_error(wgsl(&format!("{BACKGROUND} {{ {chain} {{}} return u.ink; }}")), "a.wgsl:1:", "limit of 1000");
     let macros = doubling(&|n| format!("#define M{n} M{0} M{0}\n", n - 1));
-    assert_says(glsl(&format!("#define M0\n{macros}M59")), "a.glsl:61:", "growth of macros");
+    assert_error(glsl(&format!("#define M0\n{macros}M59")), "a.glsl:61:", "growth of macros");
     let calls = doubling(&|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1));
-    assert_says(
+    assert_error(
         glsl(&format!("float f0(float x) {{ return x; }}\n{calls}{MAIN} {{ color.x = f59(1.); }}")),
         "a.glsl:",
         "steps",
     );
-    assert_says(glsl(&format!("{MAIN} {{ vec4 a[99999999]; }}")), "a.glsl:1:", "limit of 65536");
-    assert_says(
+    assert_error(glsl(&format!("{MAIN} {{ vec4 a[99999999]; }}")), "a.glsl:1:", "limit of 65536");
+    assert_error(
         wgsl(&format!("{BACKGROUND} {{ var a: array<vec4f, 9999999>; return a[u32(pos.x)]; }}")),
         "a.wgsl:1:",
         "limit of 65536",
@@ -152,8 +154,8 @@ proptest! {
             switch ( i ) { case 1 : c . xy += i > 0 ? s . a [ F ( i , ) ] * m : texture ( iChannel0 , - p ) . zw ; } }";
         let mut words: Vec<_> = text.split(' ').collect();
         for [to, from] in edits {
-            let (to, word) = (to.index(words.len()), *from.get(&words));
-            words[to] = word;
+            let to = to.index(words.len());
+            words[to] = *from.get(&words);
         }
         let message = glsl(&words.join(" ")).err().unwrap_or_default();
         prop_assert!(!message.contains("crashed"), "{}", words.join(" "));

@@ -1,36 +1,10 @@
-//! Words, numbers and symbols, which GLSL and WGSL spell nearly alike.
+//! The tokenizer, which serves both GLSL and WGSL since their tokens are nearly the same.
 
 use std::rc::Rc;
 
 use walld_base::limits;
 
-/// Where something is written. Lines and columns count from 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Place {
-    /// Which of the texts that are compiled together.
-    pub file: usize,
-    pub line: usize,
-    pub column: usize,
-}
-
-#[derive(Debug)]
-pub struct Fault {
-    pub place: Place,
-    pub message: String,
-}
-
-pub type Result<T> = std::result::Result<T, Fault>;
-
-impl Place {
-    pub fn fail<T>(self, message: impl Into<String>) -> Result<T> {
-        Err(Fault { place: self, message: message.into() })
-    }
-
-    /// Fails if `amount` of `what` is over `limit`.
-    pub fn within(self, what: &str, amount: usize, limit: usize) -> Result<()> {
-        if amount > limit { self.fail(format!("{what} is over the limit of {limit}")) } else { Ok(()) }
-    }
-}
+use crate::diagnostic::{Result, SourceLocation};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Language {
@@ -39,18 +13,18 @@ pub enum Language {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
-    Word,
+pub enum TokenKind {
+    Identifier,
     Number,
-    /// Also any character that means nothing, since it may lie in a part that is switched off.
-    Symbol,
+    /// An operator, a bracket, or any other character. An invalid one is no error yet, as it may be inside an `#if 0`.
+    Punctuation,
 }
 
 #[derive(Debug, Clone)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: Rc<str>,
-    pub place: Place,
+    pub location: SourceLocation,
     pub starts_line: bool,
     pub follows_space: bool,
 }
@@ -61,64 +35,82 @@ impl Token {
     }
 }
 
-/// The longer before those that they start with.
-const SYMBOLS: [&str; 22] = [
+/// Each operator comes before any shorter one that it starts with.
+const OPERATORS: [&str; 22] = [
     "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
     "|=", "^=", "##",
 ];
 
 pub fn tokenize(text: &str, file: usize, language: Language) -> Result<Vec<Token>> {
-    let (mut rest, mut tokens) = (text, Vec::new());
-    let mut place = Place { file, line: 1, column: 1 };
-    let (mut starts_line, mut follows_space) = (true, false);
+    let mut rest = text;
+    let mut tokens = Vec::new();
+    let mut location = SourceLocation { file, line: 1, column: 1 };
+    let mut starts_line = true;
+    let mut follows_space = false;
     while let Some(first) = rest.chars().next() {
+        // Whitespace, comments and line continuations have no kind.
         let (length, kind) = match first {
             '/' if rest.starts_with("//") => (rest.find('\n').unwrap_or(rest.len()), None),
             '/' if rest.starts_with("/*") => match comment_length(rest, language) {
                 Some(length) => (length, None),
-                None => return place.fail("this comment never ends"),
+                None => return location.fail("this comment never ends"),
             },
             '\\' if rest[1..].trim_start_matches([' ', '\t']).starts_with('\n') => {
                 (rest.find('\n').map_or(1, |end| end + 1), None)
             }
             _ if first.is_whitespace() => (first.len_utf8(), None),
             _ if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) => {
-                (number_length(rest), Some(Kind::Number))
+                (number_length(rest), Some(TokenKind::Number))
             }
-            _ if is_in_word(first) => (rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()), Some(Kind::Word)),
+            _ if is_identifier_char(first) => {
+                (rest.find(|c| !is_identifier_char(c)).unwrap_or(rest.len()), Some(TokenKind::Identifier))
+            }
             _ => {
-                let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
-                (symbol.map_or(first.len_utf8(), |symbol| symbol.len()), Some(Kind::Symbol))
+                let operator = OPERATORS.iter().find(|operator| rest.starts_with(**operator));
+                (operator.map_or(first.len_utf8(), |operator| operator.len()), Some(TokenKind::Punctuation))
             }
         };
-        let piece;
-        (piece, rest) = rest.split_at(length);
+        let (piece, after) = rest.split_at(length);
+        rest = after;
         if let Some(kind) = kind {
-            place.within("the length of a word", length, limits::SHADER_WORD)?;
-            place.within("the count of words and symbols", tokens.len() + 1, limits::SHADER_TOKENS)?;
-            tokens.push(Token { kind, text: piece.into(), place, starts_line, follows_space });
+            location.check_limit("the length of a word", length, limits::SHADER_WORD)?;
+            location.check_limit("the count of words and symbols", tokens.len() + 1, limits::SHADER_TOKENS)?;
+            tokens.push(Token { kind, text: piece.into(), location, starts_line, follows_space });
         }
-        (starts_line, follows_space) = (kind.is_none() && (starts_line || first == '\n'), kind.is_none());
+        starts_line = kind.is_none() && (starts_line || first == '\n');
+        follows_space = kind.is_none();
         for c in piece.chars() {
-            (place.line, place.column) = if c == '\n' { (place.line + 1, 1) } else { (place.line, place.column + 1) };
+            if c == '\n' {
+                location.line += 1;
+                location.column = 1;
+            } else {
+                location.column += 1;
+            }
         }
     }
     Ok(tokens)
 }
 
-fn is_in_word(c: char) -> bool {
+fn is_identifier_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// WGSL's comments nest, and GLSL's do not.
+/// Returns the length of the block comment that starts `text`. WGSL's comments nest, and GLSL's do not.
 fn comment_length(text: &str, language: Language) -> Option<usize> {
-    let (mut depth, mut end) = (1, 2);
+    let mut depth = 1;
+    let mut end = 2;
     while depth > 0 {
-        (depth, end) = match text.as_bytes().get(end..end + 2)? {
-            b"*/" => (depth - 1, end + 2),
-            b"/*" if language == Language::Wgsl => (depth + 1, end + 2),
-            _ => (depth, end + 1),
-        };
+        match text.as_bytes().get(end..end + 2)? {
+            b"*/" => {
+                depth -= 1;
+                end += 2;
+            }
+            b"/*" if language == Language::Wgsl => {
+                depth += 1;
+                end += 2;
+            }
+            _ => end += 1,
+        }
     }
     Some(end)
 }

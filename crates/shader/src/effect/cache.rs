@@ -1,4 +1,4 @@
-//! Translations on disk. It is only a cache: whatever goes wrong with it, the shader is translated anew.
+//! A cache of translated shaders on disk. After any failure of the cache, the shader is simply translated again.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -6,17 +6,19 @@ use std::path::Path;
 
 use walld_format::Error;
 
-use super::Program;
+use super::program::Program;
 
-/// Past this the folder is emptied, which also clears out what other builds of walld left.
-const MOST_FILES: usize = 2000;
+/// At this many files the folder is emptied, which also removes what other builds of walld left.
+const MAX_FILES: usize = 2000;
 
-pub fn remembered(
+/// Returns the program that is cached under `key`, or calls `translate` and caches its result.
+pub fn cached(
     folder: Option<&Path>,
     key: &impl Hash,
     translate: impl FnOnce() -> Result<Program, Error>,
 ) -> Result<Program, Error> {
-    let build = fs::metadata("/proc/self/exe").and_then(|program| Ok((program.len(), program.modified()?)));
+    // The executable's size and time are part of the key, so one build never reads the files of another.
+    let build = fs::metadata("/proc/self/exe").and_then(|executable| Ok((executable.len(), executable.modified()?)));
     let (Some(folder), Ok(build)) = (folder, build) else { return translate() };
     let mut hasher = DefaultHasher::new();
     (build, key).hash(&mut hasher);
@@ -31,9 +33,9 @@ pub fn remembered(
     Ok(program)
 }
 
-/// A file that is cut short is no JSON, so it need not be written in one step.
+/// The write need not be atomic, since a truncated file is not valid JSON and so is ignored.
 fn store(folder: &Path, path: &Path, program: &Program) -> std::io::Result<()> {
-    if folder.read_dir().is_ok_and(|files| files.count() >= MOST_FILES) {
+    if folder.read_dir().is_ok_and(|files| files.count() >= MAX_FILES) {
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder)?;

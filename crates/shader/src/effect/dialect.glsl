@@ -1,5 +1,5 @@
-// What Wallpaper Engine's shaders take for granted. They are compiled as HLSL there, whose
-// screen-space y also runs down.
+// The macros and functions that Wallpaper Engine's shaders take for granted. Wallpaper Engine
+// compiles them as HLSL, whose screen-space y axis points down, as WGSL's does.
 #define HLSL 1
 #define HLSL_SM40 1
 
@@ -31,7 +31,7 @@
 
 #define texSample2DLod textureLod
 #if WALLD_VERTEX
-#define texSample2D(picture, uv) textureLod(picture, uv, 0.0)
+#define texSample2D(source, uv) textureLod(source, uv, 0.0)
 #else
 #define texSample2D texture
 #endif

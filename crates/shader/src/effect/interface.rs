@@ -6,69 +6,87 @@ use std::rc::Rc;
 use walld_base::limits;
 use walld_format::json::{JsonExt, Value};
 
-use super::top_level::{Declared, Role};
-use super::{Program, SLOTS, Stage, Uniform, spectrum_named};
+use super::program::{Program, SLOTS, Stage, Uniform, spectrum_named};
+use super::top_level::{Declaration, Qualifier};
+use crate::diagnostic::{Result, SourceLocation};
 use crate::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
-use crate::token::{Place, Result};
-use crate::{FRAGMENT, VERTEX};
+use crate::wgsl::{FRAGMENT, VERTEX};
 
-/// The numbers that pass between the stages, four to a location: a varying's name, and the indices into it.
-/// Matching them one by one lets a varying differ in width, or be missing from the vertex stage.
+/// The scalars that pass between the stages, four to a location. Each is a varying's name and the indices into it.
+///
+/// Matching them one by one lets a varying differ in width between the stages, or be missing from the vertex stage.
 #[derive(Default)]
 pub struct Varyings(Vec<(Rc<str>, Vec<usize>)>);
 
 pub struct Interface {
     stage: Stage,
+    /// The values that the shader can only read.
     pub inputs: Vec<Input>,
+    /// The variables that the shader can also assign to.
     pub variables: Vec<Input>,
+    /// WGSL declarations at module scope.
     globals: String,
+    /// WGSL statements that run before the shader's `main`.
     before_main: String,
     after_main: String,
 }
 
 impl Interface {
+    /// Also adds the stage's uniforms and texture slots to `program`, and a fragment stage's inputs to `varyings`.
     pub fn new(
         stage: Stage,
-        declared: &[Declared],
+        declarations: &[Declaration],
         program: &mut Program,
         varyings: &mut Varyings,
-        annotation: impl Fn(Place) -> Value,
+        annotation: impl Fn(SourceLocation) -> Value,
     ) -> Result<Self> {
-        let (inputs, variables, [globals, before_main, after_main]) = Default::default();
-        let mut interface = Self { stage, inputs, variables, globals, before_main, after_main };
-        let own: &[_] = if stage == Stage::Vertex { &["gl_Position"] } else { &["gl_FragColor", "gl_FragCoord"] };
-        own.iter().for_each(|name| drop(interface.variable(name, &Type::vec(4), format!("walld_{name}"))));
+        let mut interface = Self {
+            stage,
+            inputs: Vec::new(),
+            variables: Vec::new(),
+            globals: String::new(),
+            before_main: String::new(),
+            after_main: String::new(),
+        };
+        let built_ins: &[_] = if stage == Stage::Vertex { &["gl_Position"] } else { &["gl_FragColor", "gl_FragCoord"] };
+        for name in built_ins {
+            interface.add_variable(name, &Type::vec(4), &format!("walld_{name}"));
+        }
 
-        let mut passed = 0_usize;
-        for (index, item) in declared.iter().enumerate() {
+        let mut varying_components = 0_usize;
+        for (index, item) in declarations.iter().enumerate() {
             let name = format!("walld_global{index}");
-            match (item.role, &item.ty) {
-                (Role::Uniform, Type::Sampler) => interface.sampler(item, program)?,
-                (Role::Uniform, Type::Vector(..) | Type::Matrix(..)) => {
-                    interface.uniform(item, &annotation(item.place), program)?;
+            match (item.qualifier, &item.ty) {
+                (Qualifier::Uniform, Type::Sampler) => interface.add_sampler(item, program)?,
+                (Qualifier::Uniform, Type::Vector(..) | Type::Matrix(..)) => {
+                    interface.add_uniform(item, &annotation(item.location), program)?;
                 }
                 (_, ty) if ty.components() > limits::SHADER_VALUE_NUMBERS => {
-                    item.place.within(
+                    item.location.check_limit(
                         "the count of numbers in one value",
                         ty.components(),
                         limits::SHADER_VALUE_NUMBERS,
                     )?;
                 }
-                (Role::Uniform, Type::Array(band, count))
+                (Qualifier::Uniform, Type::Array(band, count))
                     if **band == Type::FLOAT && spectrum_named(&item.name).is_some() =>
                 {
-                    interface.spectrum(item, *count, &name, program)?;
+                    interface.add_spectrum(item, *count, &name, program)?;
                 }
-                // Lights and bones, which stay zero.
-                (Role::Uniform, _) => drop(interface.variable(&item.name, &item.ty, name)),
-                (_, ty) if ty.components() == 0 => return item.place.fail(format!("this cannot be a `{ty}`")),
-                (role, ty) => {
-                    passed = passed.saturating_add(ty.components());
-                    item.place.within("the count of numbers in varyings", passed, limits::SHADER_VARYINGS)?;
-                    let name = interface.variable(&item.name, ty, name);
-                    match role {
-                        Role::Attribute => interface.attribute(item, &name),
-                        _ => interface.varying(item, &name, varyings),
+                // The remaining uniforms are arrays for lights and bones, which stay zero.
+                (Qualifier::Uniform, _) => interface.add_variable(&item.name, &item.ty, &name),
+                (_, ty) if ty.components() == 0 => return item.location.fail(format!("this cannot be a `{ty}`")),
+                (qualifier, ty) => {
+                    varying_components = varying_components.saturating_add(ty.components());
+                    item.location.check_limit(
+                        "the count of numbers in varyings",
+                        varying_components,
+                        limits::SHADER_VARYINGS,
+                    )?;
+                    interface.add_variable(&item.name, ty, &name);
+                    match qualifier {
+                        Qualifier::Attribute => interface.add_attribute(item, &name),
+                        _ => interface.add_varying(item, &name, varyings),
                     }
                 }
             }
@@ -76,7 +94,7 @@ impl Interface {
         Ok(interface)
     }
 
-    /// All that follows the translation of the shader's own code.
+    /// Returns the bindings and the entry point, which follow the translation of the shader's own code.
     pub fn wgsl(&self, main: &str, varyings: &Varyings, row_count: usize) -> String {
         let Self { globals, before_main, after_main, .. } = self;
         let members: String =
@@ -108,18 +126,18 @@ impl Interface {
         )
     }
 
-    fn variable(&mut self, name: &str, ty: &Type, wgsl: String) -> String {
+    fn add_variable(&mut self, name: &str, ty: &Type, wgsl: &str) {
         writeln!(self.globals, "var<private> {wgsl}: {};", ty.wgsl()).ok();
-        self.variables.push(Input { name: name.into(), ty: ty.clone(), wgsl: wgsl.clone() });
-        wgsl
+        self.variables.push(Input { name: name.into(), ty: ty.clone(), wgsl: wgsl.into() });
     }
 
-    fn sampler(&mut self, item: &Declared, program: &mut Program) -> Result<()> {
+    fn add_sampler(&mut self, item: &Declaration, program: &mut Program) -> Result<()> {
         let slot = item.name.strip_prefix("g_Texture").and_then(|number| number.parse().ok());
         let Some(slot) = slot.filter(|&slot: &usize| slot < SLOTS) else {
-            return item.place.fail(format!("a texture must be named g_Texture0 to g_Texture{}", SLOTS - 1));
+            return item.location.fail(format!("a texture must be named g_Texture0 to g_Texture{}", SLOTS - 1));
         };
-        let (name, binding) = (format!("walld_texture{slot}"), 1 + 2 * slot);
+        let name = format!("walld_texture{slot}");
+        let binding = 1 + 2 * slot;
         writeln!(self.globals, "@group(0) @binding({binding}) var {name}: texture_2d<f32>;").ok();
         writeln!(self.globals, "@group(0) @binding({}) var {name}_sampler: sampler;", binding + 1).ok();
         self.inputs.push(Input { name: item.name.to_string(), ty: Type::Sampler, wgsl: name });
@@ -127,13 +145,13 @@ impl Interface {
         Ok(())
     }
 
-    fn uniform(&mut self, item: &Declared, annotation: &Value, program: &mut Program) -> Result<()> {
+    fn add_uniform(&mut self, item: &Declaration, annotation: &Value, program: &mut Program) -> Result<()> {
         let (count, width) = match item.ty {
             Type::Matrix(columns, rows) => (columns, rows),
             _ => (1, item.ty.components()),
         };
         let rows = program.row_count..program.row_count + count;
-        item.place.within("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
+        item.location.check_limit("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
         let parts: Vec<_> = rows.clone().map(|row| format!("walld_rows[{row}].{}", &"xyzw"[..width])).collect();
         let wgsl = format!("{}({})", item.ty.wgsl(), parts.join(", "));
         self.inputs.push(Input { name: item.name.to_string(), ty: item.ty.clone(), wgsl });
@@ -148,12 +166,14 @@ impl Interface {
         Ok(())
     }
 
-    /// An array of floats has no form in a uniform buffer, and a copy of it for each pixel would be slow.
-    /// So a function reads one band, and another gives the whole array to the rare shader that passes it on.
-    fn spectrum(&mut self, item: &Declared, count: usize, name: &str, program: &mut Program) -> Result<()> {
+    /// An array of floats cannot be tightly packed in a uniform buffer, and copying it for each pixel would be slow.
+    /// So one function reads a single band, and another builds the whole array for the rare shader that passes it on.
+    fn add_spectrum(&mut self, item: &Declaration, count: usize, name: &str, program: &mut Program) -> Result<()> {
         let rows = program.row_count..program.row_count + count.div_ceil(4);
-        item.place.within("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
-        let (first, last, ty) = (rows.start, count - 1, item.ty.wgsl());
+        item.location.check_limit("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
+        let first = rows.start;
+        let last = count - 1;
+        let ty = item.ty.wgsl();
         let code = format!(
             "fn {name}{ITEM_SUFFIX}(index: i32) -> f32 {{
                 let band = clamp(index, 0, {last});
@@ -174,7 +194,7 @@ impl Interface {
         Ok(())
     }
 
-    fn attribute(&mut self, item: &Declared, name: &str) {
+    fn add_attribute(&mut self, item: &Declaration, name: &str) {
         let source = match &*item.name {
             "a_Position" | "a_PositionVec4" => "position",
             "a_TexCoord" | "a_TexCoordVec3" | "a_TexCoordVec4" => "uv",
@@ -185,8 +205,8 @@ impl Interface {
         }
     }
 
-    fn varying(&mut self, item: &Declared, name: &str, varyings: &mut Varyings) {
-        for Number { indices, path, scalar } in numbers(&item.ty) {
+    fn add_varying(&mut self, item: &Declaration, name: &str, varyings: &mut Varyings) {
+        for Component { indices, path, scalar } in components_of(&item.ty) {
             let key = (item.name.clone(), indices);
             let lane = |index: usize| format!("passed.v{}[{}]", index / 4, index % 4);
             if self.stage == Stage::Fragment {
@@ -199,24 +219,26 @@ impl Interface {
     }
 }
 
-/// One number in a value. A scalar has the indices of a vector's first component.
-struct Number {
+/// One scalar inside a value.
+struct Component {
+    /// A lone scalar has the indices of a vector's first component, so that the two can match.
     indices: Vec<usize>,
+    /// The WGSL that selects the scalar from the value, such as `[1][2]`.
     path: String,
     scalar: Type,
 }
 
-fn numbers(ty: &Type) -> Vec<Number> {
-    let Some((item, count)) = ty.items() else {
-        return vec![Number { indices: vec![0], path: String::new(), scalar: ty.clone() }];
+fn components_of(ty: &Type) -> Vec<Component> {
+    let Some((item, count)) = ty.elements() else {
+        return vec![Component { indices: vec![0], path: String::new(), scalar: ty.clone() }];
     };
     let is_vector = matches!(ty, Type::Vector(..));
-    let within = |index: usize| {
-        numbers(&item).into_iter().map(move |inner| Number {
+    let of_element = |index: usize| {
+        components_of(&item).into_iter().map(move |inner| Component {
             indices: if is_vector { vec![index] } else { [vec![index], inner.indices].concat() },
             path: format!("[{index}]{}", inner.path),
             scalar: inner.scalar,
         })
     };
-    (0..count).flat_map(within).collect()
+    (0..count).flat_map(of_element).collect()
 }

@@ -1,7 +1,10 @@
+//! Tests the translation of shaders in Wallpaper Engine's dialect.
+
 use walld_fixtures::{PLAIN_VERTEX, folder};
+use walld_format::Error;
 
 use super::*;
-use crate::Source;
+use crate::source::Source;
 
 fn sources(vertex: &str, fragment: &str) -> Sources {
     let header =
@@ -32,7 +35,7 @@ fn a_header_may_use_a_later_uniform_and_only_what_main_reaches_is_read() {
 }
 
 #[test]
-fn notes_give_combos_in_upper_case_and_what_each_slot_holds() {
+fn annotations_give_combos_in_upper_case_and_what_each_slot_holds() {
     let fragment = "// [COMBO] {\"combo\": \"Mode\", \"default\": 2}
         // [COMBO_OFF] {\"combo\": \"OFF\", \"default\": 1}
         uniform sampler2D g_Texture1; // {\"default\": \"util/white\", \"combo\": \"MASK\"}";
@@ -42,7 +45,7 @@ fn notes_give_combos_in_upper_case_and_what_each_slot_holds() {
 }
 
 #[test]
-fn a_fault_names_its_file_and_line() {
+fn an_error_names_its_file_and_line() {
     let error = |fragment| compiled(PLAIN_VERTEX, fragment).unwrap_err().to_string();
     assert!(error("\nvoid main() { gl_FragColor = gone; }").starts_with("a.frag:2:"));
     assert!(error("#include \"tint.h\"\nvoid main() { gl_FragColor = tinted(1); }").starts_with("tint.h:2:"));
@@ -52,14 +55,15 @@ fn a_fault_names_its_file_and_line() {
 }
 
 #[test]
-fn only_a_vertex_stage_that_may_move_its_quad_says_so() {
+fn only_a_vertex_stage_that_changes_positions_moves_vertices() {
     let moves = |vertex: &str| compiled(vertex, "void main() {}").unwrap().moves_vertices;
     assert!(!moves(PLAIN_VERTEX) && moves(&PLAIN_VERTEX.replace("vec4(a_Position", "vec4(2 * a_Position")));
 }
 
 #[test]
-fn a_translation_is_kept_on_disk_and_a_damaged_one_is_made_again() {
-    let (cache, sources) = (folder(&[]), sources(PLAIN_VERTEX, "void main() { gl_FragColor = CAST4(LEVEL); }"));
+fn a_translation_is_cached_on_disk_and_a_damaged_one_is_made_again() {
+    let cache = folder(&[]);
+    let sources = sources(PLAIN_VERTEX, "void main() { gl_FragColor = CAST4(LEVEL); }");
     let compile = |level| compile(&sources, &[("LEVEL".into(), level)].into(), Some(cache.path())).unwrap();
     let first = compile(1);
     let file = cache.path().read_dir().unwrap().next().unwrap().unwrap().path();

@@ -1,4 +1,4 @@
-//! Numbers that must be known before the shader runs: literals, conditions of `#if`, and sizes of arrays.
+//! Evaluates the numbers that must be known before a shader runs: literals, conditions of `#if`, and array sizes.
 
 use super::syntax::{Expression, Node};
 use super::types::{Scalar, Type};
@@ -15,18 +15,18 @@ impl Constant {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.to_ascii_lowercase();
         let (digits, kind) = text.strip_suffix('u').map_or((&*text, Scalar::Int), |digits| (digits, Scalar::Uint));
-        let whole = match digits.strip_prefix("0x") {
+        let integer = match digits.strip_prefix("0x") {
             Some(hex) => u32::from_str_radix(hex, 16),
             None if text.contains(['.', 'e', 'f']) => {
                 return Some(Self { kind: Scalar::Float, value: text.trim_end_matches(['l', 'f']).parse().ok()? });
             }
             None => u32::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
         };
-        Some(Self { kind, value: whole.ok()?.into() }.to(kind))
+        Some(Self { kind, value: integer.ok()?.into() }.cast(kind))
     }
 
-    /// Whole numbers wrap at 32 bits.
-    pub fn to(self, kind: Scalar) -> Self {
+    /// Converts to another scalar type. Integers wrap at 32 bits.
+    pub fn cast(self, kind: Scalar) -> Self {
         let value = match kind {
             Scalar::Bool => (self.value != 0.0).into(),
             Scalar::Int => (self.value as i64 as i32).into(),
@@ -47,20 +47,20 @@ impl Constant {
     }
 }
 
-/// `None` if it is not a constant number.
-pub fn fold(expression: &Expression, named: &dyn Fn(&str) -> Option<Constant>) -> Option<Constant> {
-    let operands: Vec<_> = expression.node.children().iter().map(|child| fold(child, named)).collect::<Option<_>>()?;
+/// Returns the value of a constant scalar expression, or `None` for any other. `lookup` gives the values of names.
+pub fn fold(expression: &Expression, lookup: &dyn Fn(&str) -> Option<Constant>) -> Option<Constant> {
+    let operands: Vec<_> = expression.node.children().iter().map(|child| fold(child, lookup)).collect::<Option<_>>()?;
     match (&expression.node, &operands[..]) {
         (Node::Literal(constant), _) => Some(*constant),
-        (Node::Name(name), _) => named(name),
+        (Node::Name(name), _) => lookup(name),
         (Node::Unary("!", _), &[operand]) => apply("==", operand, Constant::ZERO),
         (Node::Unary("~", _), &[operand]) => apply("^", operand, Constant { value: -1.0, ..operand }),
         (Node::Unary(sign, _), &[operand]) => apply(sign, Constant::ZERO, operand),
         (Node::Binary(operator, _), &[left, right]) => apply(operator, left, right),
-        (Node::Choose(_), &[condition, yes, no]) => Some(if condition.value != 0.0 { yes } else { no }),
+        (Node::Ternary(_), &[condition, yes, no]) => Some(if condition.value != 0.0 { yes } else { no }),
         (Node::Call(callee, _), &[left, right]) => apply(&callee.name, left, right),
         (Node::Call(callee, _), &[operand]) if callee.sizes.is_empty() => match Type::named(&callee.name)? {
-            Type::Vector(kind, 1) => Some(operand.to(kind)),
+            Type::Vector(kind, 1) => Some(operand.cast(kind)),
             _ => None,
         },
         _ => None,
@@ -69,32 +69,33 @@ pub fn fold(expression: &Expression, named: &dyn Fn(&str) -> Option<Constant>) -
 
 fn apply(operator: &str, left: Constant, right: Constant) -> Option<Constant> {
     let kind = left.kind.max(right.kind).max(Scalar::Int);
-    let (a, b) = (left.value, right.value);
-    let number = |value| Some(Constant { kind, value }.to(kind));
-    let whole = |value: i64| number((value as u32).into());
-    let truth = |holds: bool| Some(Constant { kind: Scalar::Bool, value: holds.into() });
+    let a = left.value;
+    let b = right.value;
+    let number = |value| Some(Constant { kind, value }.cast(kind));
+    let integer = |value: i64| number((value as u32).into());
+    let boolean = |value: bool| Some(Constant { kind: Scalar::Bool, value: value.into() });
     match operator {
         "+" => number(a + b),
         "-" => number(a - b),
         "*" if kind == Scalar::Float => number(a * b),
-        "*" => whole((a as i64).wrapping_mul(b as i64)),
+        "*" => integer((a as i64).wrapping_mul(b as i64)),
         "/" if b != 0.0 => number(a / b),
         "%" if b != 0.0 => number(a % b),
         "min" => number(a.min(b)),
         "max" => number(a.max(b)),
-        "<<" => whole((a as i64).wrapping_shl(b as u32)),
-        ">>" => whole((a as i64).wrapping_shr(b as u32)),
-        "&" => whole(a as i64 & b as i64),
-        "|" => whole(a as i64 | b as i64),
-        "^" => whole(a as i64 ^ b as i64),
-        "<" => truth(a < b),
-        ">" => truth(a > b),
-        "<=" => truth(a <= b),
-        ">=" => truth(a >= b),
-        "==" => truth(a == b),
-        "!=" => truth(a != b),
-        "&&" => truth(a != 0.0 && b != 0.0),
-        "||" => truth(a != 0.0 || b != 0.0),
+        "<<" => integer((a as i64).wrapping_shl(b as u32)),
+        ">>" => integer((a as i64).wrapping_shr(b as u32)),
+        "&" => integer(a as i64 & b as i64),
+        "|" => integer(a as i64 | b as i64),
+        "^" => integer(a as i64 ^ b as i64),
+        "<" => boolean(a < b),
+        ">" => boolean(a > b),
+        "<=" => boolean(a <= b),
+        ">=" => boolean(a >= b),
+        "==" => boolean(a == b),
+        "!=" => boolean(a != b),
+        "&&" => boolean(a != 0.0 && b != 0.0),
+        "||" => boolean(a != 0.0 || b != 0.0),
         _ => None,
     }
 }

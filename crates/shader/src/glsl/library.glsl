@@ -8,7 +8,7 @@ mat3 walld_inverse(mat3 m) {
     return transpose(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))) / determinant(m);
 }
 
-// Perpendicular to all three, and as long as their volume.
+// Returns a vector that is perpendicular to all three, with the length of the volume that they span.
 vec4 walld_cross(vec4 a, vec4 b, vec4 c) {
     return vec4(
         determinant(mat3(a.yzw, b.yzw, c.yzw)), -determinant(mat3(a.xzw, b.xzw, c.xzw)),

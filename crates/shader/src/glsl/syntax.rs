@@ -1,25 +1,25 @@
-//! A GLSL file as it is written, before any name or type is resolved.
+//! The syntax tree of a GLSL file, before any name or type is resolved.
 
 use std::rc::Rc;
 
 use super::constant::Constant;
-use crate::token::Place;
+use crate::diagnostic::SourceLocation;
 
 pub type Name = Rc<str>;
 
 #[derive(Debug, Clone)]
 pub struct TypeName {
     pub name: Name,
-    /// Of an array, the outermost first. `None` where the value is to tell.
+    /// The array sizes, outermost first. A size is `None` where it comes from the initial value.
     pub sizes: Vec<Option<Rc<Expression>>>,
-    pub place: Place,
+    pub location: SourceLocation,
 }
 
 #[derive(Debug)]
 pub struct Expression {
     pub node: Node,
-    pub place: Place,
-    /// Of the tree under it, which bounds every recursion over it.
+    pub location: SourceLocation,
+    /// The height of the tree below this expression. The parser limits it, which bounds every recursion over the tree.
     pub depth: usize,
 }
 
@@ -28,23 +28,25 @@ pub enum Node {
     Literal(Constant),
     Name(Name),
     Unary(&'static str, Box<Expression>),
-    /// `++` or `--`, as the operator `+` or `-`.
-    Step {
+    /// `++` or `--`, with the operator `+` or `-`.
+    Increment {
         operator: &'static str,
         target: Box<Expression>,
-        yields_old: bool,
+        is_postfix: bool,
     },
     Binary(&'static str, Box<[Expression; 2]>),
-    /// `+=` has the operator `+`.
+    /// An assignment. A compound one such as `+=` has the operator `+`.
     Assign(Option<&'static str>, Box<[Expression; 2]>),
-    Choose(Box<[Expression; 3]>),
+    Ternary(Box<[Expression; 3]>),
+    /// Expressions joined by the comma operator.
     Sequence(Vec<Expression>),
-    /// Of a function or a constructor.
+    /// A call of a function or a constructor.
     Call(TypeName, Vec<Expression>),
     /// An initialiser in `{ }`.
     List(Vec<Expression>),
     Member(Box<Expression>, Name),
     Index(Box<[Expression; 2]>),
+    /// A call of `.length()`.
     Length(Box<Expression>),
 }
 
@@ -52,11 +54,11 @@ impl Node {
     pub fn children(&self) -> &[Expression] {
         match self {
             Self::Literal(_) | Self::Name(_) => &[],
-            Self::Unary(_, one) | Self::Step { target: one, .. } | Self::Member(one, _) | Self::Length(one) => {
+            Self::Unary(_, one) | Self::Increment { target: one, .. } | Self::Member(one, _) | Self::Length(one) => {
                 std::slice::from_ref(one)
             }
             Self::Binary(_, pair) | Self::Assign(_, pair) | Self::Index(pair) => &pair[..],
-            Self::Choose(three) => &three[..],
+            Self::Ternary(three) => &three[..],
             Self::Sequence(list) | Self::Call(_, list) | Self::List(list) => list,
         }
     }
@@ -76,7 +78,7 @@ pub enum Storage {
 pub struct Variable {
     pub storage: Storage,
     pub ty: TypeName,
-    /// Empty for a parameter without one.
+    /// The name, which is empty for an unnamed parameter.
     pub name: Name,
     pub value: Option<Expression>,
 }
@@ -86,17 +88,17 @@ pub struct Function {
     pub result: TypeName,
     pub name: Name,
     pub parameters: Vec<Variable>,
-    /// `None` for a prototype.
+    /// The body, or `None` for a prototype.
     pub body: Option<Vec<Statement>>,
 }
 
 #[derive(Debug)]
 pub struct Loop {
-    pub start: Vec<Statement>,
+    pub init: Vec<Statement>,
     pub condition: Option<Expression>,
     pub step: Option<Expression>,
     pub body: Vec<Statement>,
-    /// False for `do … while`.
+    /// Whether the condition is tested before the body, as in every loop but `do … while`.
     pub tests_first: bool,
 }
 
@@ -110,9 +112,9 @@ pub enum Statement {
     /// The `if` and each `else if`, then the `else`.
     If(Vec<(Expression, Vec<Statement>)>, Vec<Statement>),
     Loop(Box<Loop>),
-    /// Each label, `None` for `default`, with the statements up to the next.
+    /// The selector, then each label (`None` for `default`) with the statements up to the next label.
     Switch(Expression, Vec<(Option<Expression>, Vec<Statement>)>),
     /// `break`, `continue` or `discard`.
-    Jump(Name, Place),
-    Return(Option<Expression>, Place),
+    Jump(Name, SourceLocation),
+    Return(Option<Expression>, SourceLocation),
 }

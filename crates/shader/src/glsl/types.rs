@@ -1,9 +1,11 @@
+//! GLSL's types, their names in WGSL, and the implicit conversions between them.
+
 use std::fmt;
 use std::rc::Rc;
 
 use super::syntax::Name;
 
-/// Where two meet, the later wins.
+/// The kinds of scalar. An operation on two different kinds converts to the later one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scalar {
     Bool,
@@ -15,9 +17,9 @@ pub enum Scalar {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Type {
     Void,
-    /// With a width of 1, a scalar.
+    /// A vector of this width. A scalar is a vector of width 1.
     Vector(Scalar, usize),
-    /// Columns and rows.
+    /// A matrix with this many columns and rows.
     Matrix(usize, usize),
     Array(Rc<Type>, usize),
     Struct(Rc<Struct>),
@@ -27,6 +29,7 @@ pub enum Type {
 #[derive(Debug)]
 pub struct Struct {
     pub name: Name,
+    /// The name in the translation, which is unique.
     pub wgsl: String,
     pub members: Vec<(Name, Type)>,
     pub components: usize,
@@ -38,13 +41,37 @@ impl PartialEq for Struct {
     }
 }
 
-/// Each kind's name in GLSL, the start of its vectors' names, and its name in WGSL.
-const SCALARS: [(Scalar, &str, &str, &str); 4] = [
-    (Scalar::Bool, "bool", "bvec", "bool"),
-    (Scalar::Int, "int", "ivec", "i32"),
-    (Scalar::Uint, "uint", "uvec", "u32"),
-    (Scalar::Float, "float", "vec", "f32"),
-];
+impl Scalar {
+    const ALL: [Self; 4] = [Self::Bool, Self::Int, Self::Uint, Self::Float];
+
+    fn glsl(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Float => "float",
+        }
+    }
+
+    /// Returns the GLSL name of a vector of this kind, without its width.
+    fn vector_prefix(self) -> &'static str {
+        match self {
+            Self::Bool => "bvec",
+            Self::Int => "ivec",
+            Self::Uint => "uvec",
+            Self::Float => "vec",
+        }
+    }
+
+    fn wgsl(self) -> &'static str {
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "i32",
+            Self::Uint => "u32",
+            Self::Float => "f32",
+        }
+    }
+}
 
 impl Type {
     pub const BOOL: Self = Self::Vector(Scalar::Bool, 1);
@@ -55,7 +82,7 @@ impl Type {
         Self::Vector(Scalar::Float, width)
     }
 
-    /// A type that is built into the language.
+    /// Returns the built-in type of this name.
     pub fn named(name: &str) -> Option<Self> {
         let width = |digit: &str| digit.parse().ok().filter(|width| (2..=4).contains(width));
         match (name, name.strip_prefix("mat")) {
@@ -65,8 +92,9 @@ impl Type {
                 let (columns, rows) = shape.split_once('x').unwrap_or((shape, shape));
                 Some(Self::Matrix(width(columns)?, width(rows)?))
             }
-            _ => SCALARS.iter().find_map(|&(kind, scalar, vector, _)| {
-                Some(Self::Vector(kind, if name == scalar { 1 } else { width(name.strip_prefix(vector)?)? }))
+            _ => Scalar::ALL.into_iter().find_map(|kind| {
+                let width = if name == kind.glsl() { 1 } else { width(name.strip_prefix(kind.vector_prefix())?)? };
+                Some(Self::Vector(kind, width))
             }),
         }
     }
@@ -74,8 +102,8 @@ impl Type {
     pub fn wgsl(&self) -> String {
         match self {
             Self::Void => "void".into(),
-            Self::Vector(kind, 1) => SCALARS[*kind as usize].3.into(),
-            Self::Vector(kind, width) => format!("vec{width}<{}>", SCALARS[*kind as usize].3),
+            Self::Vector(kind, 1) => kind.wgsl().into(),
+            Self::Vector(kind, width) => format!("vec{width}<{}>", kind.wgsl()),
             Self::Matrix(columns, rows) => format!("mat{columns}x{rows}f"),
             Self::Array(item, count) => format!("array<{}, {count}>", item.wgsl()),
             Self::Struct(definition) => definition.wgsl.clone(),
@@ -83,7 +111,7 @@ impl Type {
         }
     }
 
-    /// How many numbers a value holds.
+    /// Returns the number of scalars in a value of this type.
     pub fn components(&self) -> usize {
         match self {
             Self::Void | Self::Sampler => 0,
@@ -94,8 +122,8 @@ impl Type {
         }
     }
 
-    /// What an index picks, and how many there are.
-    pub fn items(&self) -> Option<(Self, usize)> {
+    /// Returns the type that indexing gives and the number of elements, or `None` if the type cannot be indexed.
+    pub fn elements(&self) -> Option<(Self, usize)> {
         match self {
             Self::Vector(kind, width @ 2..) => Some((Self::Vector(*kind, 1), *width)),
             Self::Matrix(columns, rows) => Some((Self::vec(*rows), *columns)),
@@ -104,35 +132,36 @@ impl Type {
         }
     }
 
-    /// How much an implicit conversion loses, to choose among overloads. `None` if there is none.
+    /// Returns the cost of converting implicitly to `wanted`, which ranks overloads, or `None` if that is impossible.
     ///
-    /// Beyond GLSL's own, any kind converts, a scalar widens and a vector is cut short, as in HLSL.
-    pub fn distance_to(&self, wanted: &Self) -> Option<u32> {
+    /// Besides GLSL's own conversions, HLSL's are allowed: between any kinds, from a scalar to a vector, and
+    /// from a vector to a shorter one.
+    pub fn conversion_cost(&self, wanted: &Self) -> Option<u32> {
         let (&Self::Vector(kind, width), &Self::Vector(wanted_kind, wanted_width)) = (self, wanted) else {
             return (self == wanted).then_some(0);
         };
         let of_kind = match kind {
             _ if kind == wanted_kind => 0,
             Scalar::Int | Scalar::Uint if wanted_kind > kind => 1,
-            _ => BEYOND_GLSL,
+            _ => HLSL_ONLY_COST,
         };
         match width {
             _ if width == wanted_width => Some(of_kind),
-            1 => Some(of_kind + 4 * BEYOND_GLSL),
-            _ => (width > wanted_width).then_some(of_kind + 16 * BEYOND_GLSL),
+            1 => Some(of_kind + 4 * HLSL_ONLY_COST),
+            _ => (width > wanted_width).then_some(of_kind + 16 * HLSL_ONLY_COST),
         }
     }
 }
 
-/// The least distance of a conversion that strict GLSL refuses.
-pub const BEYOND_GLSL: u32 = 32;
+/// The lowest cost of a conversion that strict GLSL rejects.
+pub const HLSL_ONLY_COST: u32 = 32;
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Void => write!(f, "void"),
-            Self::Vector(kind, 1) => write!(f, "{}", SCALARS[*kind as usize].1),
-            Self::Vector(kind, width) => write!(f, "{}{width}", SCALARS[*kind as usize].2),
+            Self::Vector(kind, 1) => write!(f, "{}", kind.glsl()),
+            Self::Vector(kind, width) => write!(f, "{}{width}", kind.vector_prefix()),
             Self::Matrix(columns, rows) if columns == rows => write!(f, "mat{columns}"),
             Self::Matrix(columns, rows) => write!(f, "mat{columns}x{rows}"),
             Self::Array(item, count) => write!(f, "{item}[{count}]"),

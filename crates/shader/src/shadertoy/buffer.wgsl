@@ -1,5 +1,5 @@
-// The entry points of a pass that fills a buffer. Its first row is Shadertoy's lowest, so it is
-// written and read with the shader's own coordinates.
+// The entry points of a pass that fills a buffer. The buffer's first row is Shadertoy's lowest, so
+// the buffer is written and read with the shader's own coordinates.
 
 @vertex
 fn walld_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

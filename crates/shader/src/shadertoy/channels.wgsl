@@ -1,3 +1,5 @@
+// The textures behind `iChannel0` to `iChannel3`, and the variable behind `gl_FragCoord`.
+
 @group(0) @binding(2) var walld_channel0: texture_2d<f32>;
 @group(0) @binding(3) var walld_channel0_sampler: sampler;
 @group(0) @binding(4) var walld_channel1: texture_2d<f32>;

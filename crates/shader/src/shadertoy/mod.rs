@@ -1,66 +1,76 @@
-//! A GLSL file with `mainImage`, in the surroundings that Shadertoy gives it.
+//! Compiles a GLSL file that defines `mainImage`, with the inputs that Shadertoy provides.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use walld_format::{Error, ErrorKind};
 
+use crate::diagnostic::Diagnostic;
 use crate::glsl::{self, Host, Input, Type};
-use crate::token::Fault;
-use crate::{CHANNELS, Compiled, Property, PropertyKind, Source, contained, wgsl};
+use crate::isolation::contained;
+use crate::property::{Property, PropertyKind};
+use crate::source::Source;
+use crate::wgsl::{self, CHANNELS, Compiled};
 
-const OPENING: &str = "#define GL_ES 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
-/// In GLSL, since some shaders wrap `mainImage` in a macro of that name.
-const CLOSING: &str =
+const PROLOGUE: &str = "#define GL_ES 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
+/// The call of `mainImage` is written in GLSL, since some shaders wrap the function in a macro of the same name.
+const EPILOGUE: &str =
     "vec4 walld_shade() { vec4 walld_color; mainImage(walld_color, gl_FragCoord.xy); return walld_color; }";
 
+// Indices into the list of texts that are compiled together.
+const COMMON_FILE: usize = 2;
+const SOURCE_FILE: usize = 3;
+const EPILOGUE_FILE: usize = 4;
+
+/// Whether a pass draws the visible image, or fills a buffer for other passes.
 #[derive(Debug, Clone, Copy, PartialEq)]
+//@ ShadertoyTarget
 pub enum Target {
     Image,
     Buffer,
 }
 
+/// Compiles one pass. `common` is the code that all passes of the shader share.
 pub fn compile_shadertoy(
     source: &Source,
     common: Option<&Source>,
     target: Target,
     properties: &[Property],
 ) -> Result<Compiled, Error> {
-    let texts = [glsl::LIBRARY, OPENING, common.map_or("", |common| &common.text), &source.text, CLOSING];
-    let blame = |fault: Fault| match (fault.place.file, common) {
-        (2, Some(common)) => common.blame(fault),
-        (3, _) => source.blame(fault),
-        (4, _) if fault.message.contains("mainImage") => {
+    let texts = [glsl::LIBRARY, PROLOGUE, common.map_or("", |common| &common.text), &source.text, EPILOGUE];
+    let to_error = |diagnostic: Diagnostic| match (diagnostic.location.file, common) {
+        (COMMON_FILE, Some(common)) => common.to_error(diagnostic),
+        (SOURCE_FILE, _) => source.to_error(diagnostic),
+        (EPILOGUE_FILE, _) if diagnostic.message.contains("mainImage") => {
             let message =
                 "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, as a Shadertoy shader must";
             Error { file: source.name.clone(), cause: ErrorKind::broken(message) }
         }
-        _ => Error { file: source.name.clone(), cause: ErrorKind::Broken(fault.message) },
+        _ => Error { file: source.name.clone(), cause: ErrorKind::Broken(diagnostic.message) },
     };
     contained(&source.name, || {
-        let tokens = glsl::preprocess(&texts, &[]).map_err(blame)?;
+        let tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;
         let words: HashSet<_> = tokens.iter().map(|token| &*token.text).collect();
-        let named: Vec<_> = properties.iter().filter(|property| words.contains(property.key)).cloned().collect();
-        let uniforms: Vec<_> = named.iter().map(uniform).collect();
-        let host = Host { inputs: &inputs(), variables: &[], uniforms: &uniforms, flips_y: target == Target::Image };
-        let translation = glsl::translate(&tokens, &host).map_err(blame)?;
+        let used: Vec<_> = properties.iter().filter(|property| words.contains(property.key)).cloned().collect();
+        let uniforms: Vec<_> = used.iter().map(property_input).collect();
+        let host =
+            Host { inputs: &built_in_inputs(), variables: &[], uniforms: &uniforms, flips_y: target == Target::Image };
+        let translation = glsl::translate(&tokens, &host).map_err(to_error)?;
 
         let entry_points = match target {
-            Target::Image => [include_str!("image.wgsl"), wgsl::LAYER].concat(),
+            Target::Image => [include_str!("image.wgsl"), wgsl::LAYER_ENTRY_POINTS].concat(),
             Target::Buffer => include_str!("buffer.wgsl").into(),
         };
         let shade = translation.function("walld_shade").unwrap_or_default();
-        let rest = [include_str!("channels.wgsl"), &entry_points.replace("walld_shade", shade)].concat();
-        let (module, reads) = wgsl::build(&translation.wgsl, &rest, &named).map_err(|fault| {
-            let place = translation.places.get(fault.place.line - 1).copied().unwrap_or_default();
-            blame(Fault { place, ..fault })
-        })?;
-        let unsupplied = translation.unsupplied.iter().map(ToString::to_string).collect();
-        Ok(Compiled { name: source.name.clone(), module, reads, unsupplied })
+        let glue = [include_str!("channels.wgsl"), &entry_points.replace("walld_shade", shade)].concat();
+        let (module, usage) = wgsl::compile_with_prelude(&translation.wgsl, &glue, &used)
+            .map_err(|diagnostic| to_error(translation.map_to_source(diagnostic)))?;
+        let unbound = translation.unbound_uniforms.iter().map(ToString::to_string).collect();
+        Ok(Compiled { name: source.name.clone(), module, reads: usage, unsupplied: unbound })
     })
 }
 
-fn inputs() -> Vec<Input> {
+fn built_in_inputs() -> Vec<Input> {
     let per_channel = |item| Type::Array(Rc::new(item), CHANNELS);
     let values = [
         ("gl_FragCoord", Type::vec(4), "walld_coordinate"),
@@ -82,7 +92,7 @@ fn inputs() -> Vec<Input> {
     values.chain((0..CHANNELS).map(channel)).collect()
 }
 
-fn uniform(property: &Property) -> Input {
+fn property_input(property: &Property) -> Input {
     let ty = match property.kind {
         PropertyKind::Flag => Type::BOOL,
         PropertyKind::Number => Type::FLOAT,

@@ -1,57 +1,64 @@
-//! Refuses what would overflow naga's stack, or keep a driver compiling without end.
+//! Rejects shaders that would overflow naga's stack, or keep a driver compiling without end.
 
 use naga::proc::Layouter;
 use naga::{Block, Function, Module, Span, Statement};
 use walld_base::limits;
 
-use crate::token::{Kind, Place, Result, Token};
+use crate::diagnostic::{Result, SourceLocation};
+use crate::token::{Token, TokenKind};
 
-/// One pair of brackets, and the expression that is being read in it.
+/// One pair of brackets, and the expression that is being read inside it.
 #[derive(Default)]
-struct Level {
-    opening: Place,
+struct Bracket {
+    opening: SourceLocation,
+    /// The number of operators in the current expression.
     operators: usize,
-    deepest_inside: usize,
-    deepest_finished: usize,
+    /// The depth of the deepest bracket in the current expression.
+    max_inner_depth: usize,
+    /// The depth of the deepest expression before the current one.
+    max_earlier_depth: usize,
 }
 
-impl Level {
-    /// An upper bound, as if each operator had all the others under it.
+impl Bracket {
+    /// Returns an upper bound on the depth, as if each operator had all the others below it.
     fn depth(&self) -> usize {
-        self.deepest_finished.max(self.operators + self.deepest_inside)
+        self.max_earlier_depth.max(self.operators + self.max_inner_depth)
     }
 
     fn finish_expression(&mut self) {
-        *self = Self { opening: self.opening, deepest_finished: self.depth(), ..Self::default() };
+        *self = Self { opening: self.opening, max_earlier_depth: self.depth(), ..Self::default() };
     }
 }
 
-/// For WGSL, before it is parsed.
+/// Checks the nesting and the expression depth of WGSL tokens, before naga parses them.
 pub fn check_depth(tokens: &[Token]) -> Result<()> {
-    let (mut outer, mut level) = (Vec::new(), Level::default());
+    let mut outer = Vec::new();
+    let mut bracket = Bracket::default();
     for (index, token) in tokens.iter().enumerate() {
         match &*token.text {
             "(" | "[" | "{" => {
-                outer.push(std::mem::replace(&mut level, Level { opening: token.place, ..Level::default() }))
+                outer.push(std::mem::replace(&mut bracket, Bracket { opening: token.location, ..Bracket::default() }))
             }
             ")" | "]" | "}" => {
-                let inside = std::mem::replace(&mut level, outer.pop().unwrap_or_default()).depth();
-                (level.operators, level.deepest_inside) = (level.operators + 1, level.deepest_inside.max(inside));
+                let inside = std::mem::replace(&mut bracket, outer.pop().unwrap_or_default()).depth();
+                bracket.operators += 1;
+                bracket.max_inner_depth = bracket.max_inner_depth.max(inside);
+                // naga nests each `else if` inside the one before, so a chain counts as one expression.
                 if token.is("}") && !tokens.get(index + 1).is_some_and(|next| next.is("else")) {
-                    level.finish_expression();
+                    bracket.finish_expression();
                 }
             }
-            "," | ";" => level.finish_expression(),
-            _ => level.operators += usize::from(token.kind == Kind::Symbol),
+            "," | ";" => bracket.finish_expression(),
+            _ => bracket.operators += usize::from(token.kind == TokenKind::Punctuation),
         }
-        token.place.within("the nesting", outer.len(), limits::NESTING)?;
-        token.place.within("the depth of this expression", level.depth(), limits::EXPRESSION_DEPTH)?;
+        token.location.check_limit("the nesting", outer.len(), limits::NESTING)?;
+        token.location.check_limit("the depth of this expression", bracket.depth(), limits::EXPRESSION_DEPTH)?;
     }
-    // naga would only notice in the prelude.
-    if outer.is_empty() { Ok(()) } else { level.opening.fail("this bracket is never closed") }
+    // naga would report an unclosed bracket only when it reached the prelude.
+    if outer.is_empty() { Ok(()) } else { bracket.opening.fail("this bracket is never closed") }
 }
 
-/// For a valid module.
+/// Checks a valid module's bindings, the sizes of its types, and the sizes of its functions after inlining.
 pub fn check_module(module: &Module) -> std::result::Result<(), (Span, String)> {
     for (handle, global) in module.global_variables.iter() {
         let name = global.name.as_deref().unwrap_or_default();
@@ -66,7 +73,7 @@ pub fn check_module(module: &Module) -> std::result::Result<(), (Span, String)> 
             format!("the count of numbers in one value is over the limit of {}", limits::SHADER_VALUE_NUMBERS);
         return Err((Span::UNDEFINED, message));
     }
-    // Drivers inline every call. A function comes after all that it calls.
+    // Drivers inline every call. naga lists each function after all those that it calls.
     let mut sizes = Vec::new();
     for (handle, function) in module.functions.iter() {
         sizes.push(inlined_size(function, &sizes));
@@ -79,8 +86,10 @@ pub fn check_module(module: &Module) -> std::result::Result<(), (Span, String)> 
     Ok(())
 }
 
+/// `sizes` holds the inlined sizes of the functions before this one.
 fn inlined_size(function: &Function, sizes: &[usize]) -> usize {
-    let (mut size, mut blocks): (_, Vec<&Block>) = (function.expressions.len() + 1, vec![&function.body]);
+    let mut size = function.expressions.len() + 1;
+    let mut blocks: Vec<&Block> = vec![&function.body];
     while let Some(block) = blocks.pop() {
         for statement in block {
             match statement {

@@ -1,12 +1,12 @@
 // The entry points of a shader that draws a layer.
 
-// These come from the vertex stage, as in `quad.wgsl`: some drivers fetch a uniform anew for every few pixels.
+// These values pass through the vertex stage, because some drivers fetch a uniform again for every few pixels.
 struct walld_Fragment {
     @builtin(position) pixel: vec4f,
     @location(0) @interpolate(flat, either) axes: vec4f,
     @location(1) @interpolate(flat, either) tint: vec4f,
     @location(2) @interpolate(flat, either) origin: vec2f,
-    // 0 for an additive layer, which covers nothing.
+    // This is 0 for an additive layer, which hides nothing below it, and 1 otherwise.
     @location(3) @interpolate(flat, either) covers: f32,
 }
 
@@ -18,7 +18,7 @@ fn walld_vertex(@builtin(vertex_index) index: u32) -> walld_Fragment {
     return walld_Fragment(corner, u.walld_local_axes, u.walld_tint, u.walld_origins.zw, f32(u.walld_blend != ADDITIVE));
 }
 
-// Premultiplied, as `quad.wgsl` leaves every other layer.
+// Returns a premultiplied colour, like the shader of every other layer.
 @fragment
 fn walld_fragment(in: walld_Fragment) -> @location(0) vec4f {
     walld_start();

@@ -1,7 +1,7 @@
-// What walld adds to every shader. It follows the shader's own text, so that line numbers hold.
-// Names that start with `walld_` are not part of the contract.
+// The declarations that walld adds to every shader. They follow the shader's own text, so that its line numbers stay.
+// Names that start with `walld_` are not part of the public API.
 
-// `render::shaders::Uniforms` has the same layout.
+// The renderer's uniform struct for shader layers must have the same layout.
 struct walld_Uniforms {
     resolution: vec2f,
     pointer: vec2f,
@@ -9,10 +9,11 @@ struct walld_Uniforms {
     backdrop: vec4f,
     time: f32,
     opacity: f32,
-    // The scene time again, in two parts that lose nothing.
+    // The scene time in whole seconds and a fraction, which is more precise than `time`.
     walld_seconds: u32,
     walld_second_fraction: f32,
-    // From the unit square to clip space, and from a pixel of the target to `pos`.
+    // Two affine transforms: from the unit square to clip space, and from a pixel of the target to `pos`.
+    // Each has a 2×2 matrix, and `walld_origins` holds both translations.
     walld_place_axes: vec4f,
     walld_local_axes: vec4f,
     walld_origins: vec4f,
@@ -20,7 +21,7 @@ struct walld_Uniforms {
     walld_mouse: vec4f,
     walld_date: vec4f,
     walld_channel_sizes: array<vec3f, 4>,
-    // Two bands in each.
+    // Each element holds the left and right levels of two bands.
     walld_bands: array<vec4f, 32>,
     walld_step: f32,
     walld_frame: i32,
@@ -30,8 +31,9 @@ struct walld_Uniforms {
 @group(0) @binding(0) var<uniform> u: walld_Uniforms;
 @group(0) @binding(1) var<uniform> walld_properties: array<vec4f, walld_property_count>;
 
-// The fraction of `time / period`. A float is a whole number of units, so the whole periods can be
-// taken from the whole seconds in integers. Both overflow, but their difference is small and exact.
+// Returns the fraction of `time / period` without losing precision as time grows. The period is a whole
+// number of units of its last mantissa bit, so the whole periods can be subtracted from the whole seconds
+// in integers. Both terms overflow, but their difference is small and exact.
 fn cycle(period: f32) -> f32 {
     let span = abs(period);
     let bits = bitcast<u32>(span);
@@ -42,7 +44,7 @@ fn cycle(period: f32) -> f32 {
     return fract(sign(period) * (f32(rest) / f32(units) + u.walld_second_fraction / span));
 }
 
-// The left and right level of one of 64 bands.
+// Returns the left and right level of one of 64 bands.
 fn audio_band(band: i32) -> vec2f {
     let index = clamp(band, 0, 63);
     let pair = u.walld_bands[index / 2];

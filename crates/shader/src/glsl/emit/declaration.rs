@@ -1,138 +1,152 @@
-//! Types, variables and functions.
+//! Translates declarations of types, variables and functions.
 
 use std::rc::Rc;
 
 use walld_base::limits;
 
-use super::{Emitter, Frame, Meaning, Signature, Value, joined};
-use crate::glsl::constant;
-use crate::glsl::constant::Constant;
+use super::{Emitter, FunctionBuilder, Signature, Symbol, Value, comma_separated};
+use crate::diagnostic::Result;
+use crate::glsl::constant::{self, Constant};
 use crate::glsl::syntax::{Expression, Function, Name, Node, Storage, TypeName, Variable};
 use crate::glsl::types::{Struct, Type};
-use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn type_named(&self, name: &str) -> Option<Type> {
-        match self.meaning(name) {
-            Some(Meaning::Struct(definition)) => Some(Type::Struct(definition.clone())),
+        match self.symbol(name) {
+            Some(Symbol::Struct(definition)) => Some(Type::Struct(definition.clone())),
             _ => Type::named(name),
         }
     }
 
-    /// `count` is the size of an array that states none.
-    pub(super) fn resolve(&self, written: &TypeName, count: Option<usize>) -> Result<Type> {
-        let Some(mut ty) = self.type_named(&written.name) else {
-            return written.place.fail(format!("there is no type `{}`", written.name));
+    /// Resolves a type name. `count` is the size of an array that does not state one.
+    pub(super) fn resolve(&self, syntax: &TypeName, count: Option<usize>) -> Result<Type> {
+        let Some(mut ty) = self.type_named(&syntax.name) else {
+            return syntax.location.fail(format!("there is no type `{}`", syntax.name));
         };
-        for size in written.sizes.iter().rev() {
+        for size in syntax.sizes.iter().rev() {
             let size = size.as_ref().map_or(count, |size| Some(self.fold(size)?.value as usize));
             let Some(size) = size.filter(|&size| size > 0 && ty.components() > 0) else {
-                return written.place.fail("an array holds numbers, and needs a constant size above 0");
+                return syntax.location.fail("an array holds numbers, and needs a constant size above 0");
             };
             ty = Type::Array(Rc::new(ty), size);
         }
-        written.place.within("the count of numbers in one value", ty.components(), limits::SHADER_VALUE_NUMBERS)?;
+        syntax.location.check_limit(
+            "the count of numbers in one value",
+            ty.components(),
+            limits::SHADER_VALUE_NUMBERS,
+        )?;
         Ok(ty)
     }
 
     pub(super) fn fold(&self, expression: &Expression) -> Option<Constant> {
-        constant::fold(expression, &|name| match self.meaning(name)? {
-            Meaning::Variable { constant, .. } => *constant,
-            Meaning::Struct(_) => None,
+        constant::fold(expression, &|name| match self.symbol(name)? {
+            Symbol::Variable { constant, .. } => *constant,
+            Symbol::Struct(_) => None,
         })
     }
 
-    pub(super) fn structure(&mut self, name: &Name, written: &[Variable]) -> Result<()> {
-        let member = |member: &Variable| Ok((member.name.clone(), self.storable(&member.ty, None)?));
-        let members: Vec<_> = written.iter().map(member).collect::<Result<_>>()?;
-        let (wgsl, components) = (self.fresh_name(name), members.iter().map(|(_, ty)| ty.components()).sum());
-        let list = joined(members.iter().enumerate().map(|(index, (_, ty))| format!("m{index}: {}", ty.wgsl())));
-        self.finished.push((format!("struct {wgsl} {{ {list} }}"), written[0].ty.place));
-        self.define(name.clone(), Meaning::Struct(Rc::new(Struct { name: name.clone(), wgsl, members, components })));
+    pub(super) fn declare_struct(&mut self, name: &Name, syntax: &[Variable]) -> Result<()> {
+        let member = |member: &Variable| Ok((member.name.clone(), self.resolve_storable(&member.ty, None)?));
+        let members: Vec<_> = syntax.iter().map(member).collect::<Result<_>>()?;
+        let wgsl = self.fresh_name(name);
+        let components = members.iter().map(|(_, ty)| ty.components()).sum();
+        let list =
+            comma_separated(members.iter().enumerate().map(|(index, (_, ty))| format!("m{index}: {}", ty.wgsl())));
+        self.output.push((format!("struct {wgsl} {{ {list} }}"), syntax[0].ty.location));
+        self.define(name.clone(), Symbol::Struct(Rc::new(Struct { name: name.clone(), wgsl, members, components })));
         Ok(())
     }
 
     pub(super) fn declare(&mut self, variable: &Variable) -> Result<()> {
-        let supplied = self.host.inputs.iter().chain(self.host.uniforms).find(|input| input.name == *variable.name);
-        let initial = match (supplied.filter(|_| variable.storage == Storage::Uniform), &variable.value) {
+        let supplied = if variable.storage == Storage::Uniform {
+            self.host.inputs.iter().chain(self.host.uniforms).find(|input| input.name == *variable.name)
+        } else {
+            None
+        };
+        let initial = match (supplied, &variable.value) {
             (Some(input), _) if self.resolve(&variable.ty, None).is_ok_and(|ty| ty == input.ty) => {
                 self.define(variable.name.clone(), input.value().read_only());
                 return Ok(());
             }
             (Some(input), _) => Some(input.value()),
-            (None, Some(value @ Expression { node: Node::List(items), .. })) => {
-                Some(self.initialise(value, &self.storable(&variable.ty, Some(items.len()))?)?)
+            (None, Some(value @ Expression { node: Node::List(elements), .. })) => {
+                Some(self.initialize(value, &self.resolve_storable(&variable.ty, Some(elements.len()))?)?)
             }
             (None, value) => value.as_ref().map(|value| self.value(value)).transpose()?,
         };
-        self.place = variable.ty.place;
+        self.location = variable.ty.location;
         if variable.storage == Storage::Uniform && initial.is_none() {
-            self.unsupplied.push(variable.name.clone());
+            self.unbound_uniforms.push(variable.name.clone());
         }
-        let ty = self.storable(&variable.ty, initial.as_ref().and_then(|value| Some(value.ty.items()?.1)))?;
-        // Set each time it is reached, so that one round of a loop never sees the last one's value.
+        let initial_count = initial.as_ref().and_then(|value| value.ty.elements()).map(|(_, count)| count);
+        let ty = self.resolve_storable(&variable.ty, initial_count)?;
+        // A declaration always assigns, so that a loop never sees the value from its last iteration.
         let initial = match initial {
             Some(value) => self.convert(value, &ty)?.wgsl,
             None => format!("{}()", ty.wgsl()),
         };
         let constant = match (&ty, variable.storage, &variable.value) {
-            (&Type::Vector(kind, 1), Storage::Const, Some(value)) => self.fold(value).map(|number| number.to(kind)),
+            (&Type::Vector(kind, 1), Storage::Const, Some(value)) => self.fold(value).map(|number| number.cast(kind)),
             _ => None,
         };
-        let value = if self.frame.result.is_some() {
+        let value = if self.current.result.is_some() {
             self.variable(&variable.name, ty)
         } else {
             self.global(&variable.name, ty)
         };
         self.line(format!("{value} = {initial};"));
         let is_writable = variable.storage != Storage::Const;
-        self.define(variable.name.clone(), Meaning::Variable { value, is_writable, constant });
+        self.define(variable.name.clone(), Symbol::Variable { value, is_writable, constant });
         Ok(())
     }
 
-    fn storable(&self, written: &TypeName, count: Option<usize>) -> Result<Type> {
-        match self.resolve(written, count)? {
-            ty @ (Type::Void | Type::Sampler) => written.place.fail(format!("this cannot be a `{ty}`")),
+    /// Resolves a type name, and fails if a variable cannot have that type.
+    fn resolve_storable(&self, syntax: &TypeName, count: Option<usize>) -> Result<Type> {
+        match self.resolve(syntax, count)? {
+            ty @ (Type::Void | Type::Sampler) => syntax.location.fail(format!("this cannot be a `{ty}`")),
             ty => Ok(ty),
         }
     }
 
     fn global(&mut self, hint: &str, ty: Type) -> Value {
         let name = self.fresh_name(hint);
-        self.finished.push((format!("var<private> {name}: {};", ty.wgsl()), self.place));
+        self.output.push((format!("var<private> {name}: {};", ty.wgsl()), self.location));
         Value { wgsl: name, ty }
     }
 
-    fn initialise(&mut self, value: &Expression, ty: &Type) -> Result<Value> {
-        let Node::List(items) = &value.node else { return self.value(value) };
+    /// Evaluates an initial value, which may be a nested list in `{ }`.
+    fn initialize(&mut self, value: &Expression, ty: &Type) -> Result<Value> {
+        let Node::List(elements) = &value.node else { return self.value(value) };
         let mut parts = Vec::new();
-        for (index, item) in items.iter().enumerate() {
+        for (index, item) in elements.iter().enumerate() {
             let part = match ty {
                 Type::Struct(definition) => definition.members.get(index).map(|(_, ty)| ty.clone()),
-                _ => ty.items().map(|(ty, _)| ty),
+                _ => ty.elements().map(|(ty, _)| ty),
             };
-            parts.push(self.initialise(item, part.as_ref().unwrap_or(ty))?);
+            parts.push(self.initialize(item, part.as_ref().unwrap_or(ty))?);
         }
         self.construct(ty.clone(), parts)
     }
 
     pub(super) fn function(&mut self, function: &Function) -> Result<()> {
-        self.place = function.result.place;
-        let signature = self.sign(function)?;
+        self.location = function.result.location;
+        let signature = self.declare_signature(function)?;
         let Some(body) = &function.body else { return Ok(()) };
-        let outer =
-            std::mem::replace(&mut self.frame, Frame { result: Some(signature.result.clone()), ..Frame::default() });
+        let outer = std::mem::replace(
+            &mut self.current,
+            FunctionBuilder { result: Some(signature.result.clone()), ..FunctionBuilder::default() },
+        );
         let mut parameters = Vec::new();
         self.scoped(|this| {
-            for (written, (ty, is_out)) in function.parameters.iter().zip(signature.parameters) {
-                parameters.push(this.parameter(&written.name, ty, is_out));
+            for (syntax, (ty, is_out)) in function.parameters.iter().zip(signature.parameters) {
+                parameters.push(this.parameter(&syntax.name, ty, is_out));
             }
             this.statements(body)
         })?;
-        self.place = function.result.place;
-        let mut header = format!("fn {}({})", signature.wgsl, joined(parameters));
+        self.location = function.result.location;
+        let mut header = format!("fn {}({})", signature.wgsl, comma_separated(parameters));
         if signature.result != Type::Void {
-            // GLSL lets a function run off its end.
+            // GLSL lets a function reach its end without a `return`, and WGSL does not.
             self.line(format!("return {}();", signature.result.wgsl()));
             header += &format!(" -> {}", signature.result.wgsl());
         }
@@ -141,10 +155,10 @@ impl Emitter<'_> {
     }
 
     /// Adds a function to the overloads of its name, or finds its prototype there.
-    fn sign(&mut self, function: &Function) -> Result<Signature> {
-        let parameter = |written: &Variable| match self.resolve(&written.ty, None)? {
-            Type::Void => written.ty.place.fail("this cannot be a `void`"),
-            ty => Ok((ty.clone(), written.storage == Storage::Out && ty != Type::Sampler)),
+    fn declare_signature(&mut self, function: &Function) -> Result<Signature> {
+        let parameter = |syntax: &Variable| match self.resolve(&syntax.ty, None)? {
+            Type::Void => syntax.ty.location.fail("this cannot be a `void`"),
+            ty => Ok((ty.clone(), syntax.storage == Storage::Out && ty != Type::Sampler)),
         };
         let signature = Signature {
             parameters: function.parameters.iter().map(parameter).collect::<Result<_>>()?,
@@ -153,7 +167,11 @@ impl Emitter<'_> {
             wgsl: self.fresh_name(&function.name),
         };
         let overloads = self.functions.entry(function.name.clone()).or_default();
-        self.place.within("the count of functions with one name", overloads.len() + 1, limits::SHADER_OVERLOADS)?;
+        self.location.check_limit(
+            "the count of functions with one name",
+            overloads.len() + 1,
+            limits::SHADER_OVERLOADS,
+        )?;
         match overloads.iter_mut().find(|known| known.parameters == signature.parameters) {
             Some(known) if known.is_defined && signature.is_defined => {
                 self.fail(format!("`{}` is defined twice", function.name))
@@ -169,19 +187,24 @@ impl Emitter<'_> {
         }
     }
 
-    /// Gives a parameter its meaning, and returns its declaration.
+    /// Defines a parameter's name in the current scope, and returns its WGSL declaration.
     fn parameter(&mut self, name: &Name, ty: Type, is_out: bool) -> String {
-        let (given, wgsl_type) = (self.fresh_name(name), ty.wgsl());
+        let wgsl_name = self.fresh_name(name);
+        let wgsl_type = ty.wgsl();
         let (declaration, value) = match ty {
-            Type::Sampler => (format!("{given}: {wgsl_type}, {given}_sampler: sampler"), Value { wgsl: given, ty }),
-            _ if is_out => (format!("{given}: ptr<function, {wgsl_type}>"), Value { wgsl: format!("(*{given})"), ty }),
+            Type::Sampler => {
+                (format!("{wgsl_name}: {wgsl_type}, {wgsl_name}_sampler: sampler"), Value { wgsl: wgsl_name, ty })
+            }
+            _ if is_out => {
+                (format!("{wgsl_name}: ptr<function, {wgsl_type}>"), Value { wgsl: format!("(*{wgsl_name})"), ty })
+            }
             _ => {
                 let copy = self.variable(name, ty);
-                self.line(format!("{copy} = {given};"));
-                (format!("{given}: {wgsl_type}"), copy)
+                self.line(format!("{copy} = {wgsl_name};"));
+                (format!("{wgsl_name}: {wgsl_type}"), copy)
             }
         };
-        self.define(name.clone(), Meaning::Variable { is_writable: value.ty != Type::Sampler, value, constant: None });
+        self.define(name.clone(), Symbol::Variable { is_writable: value.ty != Type::Sampler, value, constant: None });
         declaration
     }
 }

@@ -1,19 +1,21 @@
+//! Translates expressions, and converts values between types.
+
 use super::{Emitter, Value};
+use crate::diagnostic::Result;
 use crate::glsl::syntax::{Expression, Node};
 use crate::glsl::types::Type;
-use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, expression: &Expression) -> Result<Value> {
-        let outer = std::mem::replace(&mut self.place, expression.place);
+        let outer = std::mem::replace(&mut self.location, expression.location);
         let value = self.evaluate(expression)?;
-        self.place = outer;
+        self.location = outer;
         Ok(value)
     }
 
     pub(super) fn value_as(&mut self, expression: &Expression, ty: &Type) -> Result<Value> {
         let value = self.value(expression)?;
-        self.place = expression.place;
+        self.location = expression.location;
         self.convert(value, ty)
     }
 
@@ -21,38 +23,41 @@ impl Emitter<'_> {
         match &expression.node {
             Node::Literal(constant) => self.bind(constant.wgsl(), Type::Vector(constant.kind, 1)),
             Node::Name(_) | Node::Member(..) | Node::Index(_) => {
-                let source = self.locate(expression)?;
+                let source = self.resolve_lvalue(expression)?;
                 self.load(&source)
             }
             Node::Unary(operator, operand) => {
                 let operand = self.value(operand)?;
                 self.unary(operator, operand)
             }
-            Node::Step { operator, target, yields_old } => {
-                let target = self.locate(target)?;
-                let (old, one) = (self.load(&target)?, self.bind(1, Type::INT)?);
+            Node::Increment { operator, target, is_postfix } => {
+                let target = self.resolve_lvalue(target)?;
+                let old = self.load(&target)?;
+                let one = self.bind(1, Type::INT)?;
                 let new = self.binary(operator, old.clone(), one)?;
                 let new = self.store(&target, new)?;
-                Ok(if *yields_old { old } else { new })
+                Ok(if *is_postfix { old } else { new })
             }
             Node::Binary(operator @ ("&&" | "||"), operands) => self.short_circuit(operator, operands),
             Node::Binary(operator, operands) => {
-                let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                let left = self.value(&operands[0])?;
+                let right = self.value(&operands[1])?;
                 self.binary(operator, left, right)
             }
             Node::Assign(operator, operands) => {
-                let (target, mut value) = (self.locate(&operands[0])?, self.value(&operands[1])?);
+                let target = self.resolve_lvalue(&operands[0])?;
+                let mut value = self.value(&operands[1])?;
                 if let Some(operator) = operator {
                     let old = self.load(&target)?;
                     value = self.binary(operator, old, value)?;
                 }
                 self.store(&target, value)
             }
-            Node::Choose(parts) => self.choose(parts),
-            Node::Sequence(parts) => parts.iter().try_fold(nothing(), |_, part| self.value(part)),
+            Node::Ternary(parts) => self.ternary(parts),
+            Node::Sequence(parts) => parts.iter().try_fold(void_value(), |_, part| self.value(part)),
             Node::Call(callee, arguments) => self.call(callee, arguments),
             Node::List(_) => self.fail("a list in { } can only start a variable"),
-            Node::Length(base) => match self.locate(base)?.ty().items() {
+            Node::Length(base) => match self.resolve_lvalue(base)?.ty().elements() {
                 Some((_, count)) => self.bind(count, Type::INT),
                 None => self.fail("only an array, a vector or a matrix has a length()"),
             },
@@ -60,7 +65,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn convert(&mut self, mut value: Value, wanted: &Type) -> Result<Value> {
-        match (value.ty.distance_to(wanted), value.ty.clone(), wanted) {
+        match (value.ty.conversion_cost(wanted), value.ty.clone(), wanted) {
             (Some(0), ..) => Ok(value),
             (Some(_), Type::Vector(kind, width), &Type::Vector(wanted_kind, wanted_width)) => {
                 if width > wanted_width {
@@ -79,40 +84,45 @@ impl Emitter<'_> {
     }
 
     fn short_circuit(&mut self, operator: &str, [left, right]: &[Expression; 2]) -> Result<Value> {
-        let (result, left) = (self.variable("", Type::BOOL), self.value_as(left, &Type::BOOL)?);
+        let result = self.variable("", Type::BOOL);
+        let left = self.value_as(left, &Type::BOOL)?;
         self.line(format!("{result} = {left}; if {}{left} {{", if operator == "||" { "!" } else { "" }));
         let right = self.value_as(right, &Type::BOOL)?;
         self.line(format!("{result} = {right}; }}"));
         self.bind(result, Type::BOOL)
     }
 
-    fn choose(&mut self, [condition, yes, no]: &[Expression; 3]) -> Result<Value> {
-        let (place, condition) = (self.place, self.value_as(condition, &Type::BOOL)?);
+    fn ternary(&mut self, [condition, yes, no]: &[Expression; 3]) -> Result<Value> {
+        let location = self.location;
+        let condition = self.value_as(condition, &Type::BOOL)?;
         self.line(format!("if {condition} {{"));
         let yes = self.value(yes)?;
-        // The first branch can only be finished once the second has told the type of the result.
-        let up_to_yes = std::mem::take(&mut self.frame.body);
+        // The result's type depends on both branches, so the second is translated aside before the first is finished.
+        let first_branch = std::mem::take(&mut self.current.body);
         let no = self.value(no)?;
-        let mut for_no = std::mem::replace(&mut self.frame.body, up_to_yes);
-        self.place = place;
+        let mut second_branch = std::mem::replace(&mut self.current.body, first_branch);
+        self.location = location;
         let ty = common_type([&yes, &no]).unwrap_or(yes.ty.clone());
         let result = (ty != Type::Void).then(|| self.variable("", ty.clone()));
         for (branch, end) in [(yes, "} else {"), (no, "}")] {
             let branch = self.convert(branch, &ty)?;
-            result.iter().for_each(|result| self.line(format!("{result} = {branch};")));
+            if let Some(result) = &result {
+                self.line(format!("{result} = {branch};"));
+            }
             self.line(end);
-            self.frame.body.append(&mut for_no);
+            self.current.body.append(&mut second_branch);
         }
-        result.map_or(Ok(nothing()), |result| self.bind(result, ty))
+        result.map_or(Ok(void_value()), |result| self.bind(result, ty))
     }
 }
 
-/// What a function of the type `void` returns.
-pub(super) fn nothing() -> Value {
+/// Returns the result of calling a `void` function.
+pub(super) fn void_value() -> Value {
     Value { wgsl: String::new(), ty: Type::Void }
 }
 
-/// The type in which scalars and vectors meet: the widest kind, and the narrowest vector.
+/// Returns the type that scalars and vectors are converted to when combined: the highest kind, and the width of the
+/// shortest vector. Returns `None` if any value has another type.
 pub(super) fn common_type<'v>(values: impl IntoIterator<Item = &'v Value>) -> Option<Type> {
     let shape = |value: &Value| if let Type::Vector(kind, width) = value.ty { Some((kind, width)) } else { None };
     let shapes: Vec<_> = values.into_iter().map(shape).collect::<Option<_>>()?;

@@ -1,8 +1,8 @@
-//! Syntax to WGSL text.
+//! Writes a syntax tree as WGSL text.
 //!
 //! Every step of an expression gets a `let` of its own. That keeps the order of side effects, which
-//! WGSL allows only in statements, and keeps WGSL from refusing constants such as `1.0 / 0.0`.
-//! Every name gets a number, and every variable is declared at the top of its function, so WGSL's
+//! WGSL allows only in statements, and stops WGSL from rejecting constants such as `1.0 / 0.0`.
+//! Every name gets a unique number, and every variable is declared at the top of its function, so WGSL's
 //! scopes and reserved words never matter.
 
 mod access;
@@ -21,57 +21,70 @@ use walld_base::limits;
 use super::constant::Constant;
 use super::syntax::{Name, Statement};
 use super::types::{Struct, Type};
-use crate::token::{Place, Result};
+use crate::diagnostic::{Diagnostic, Result, SourceLocation};
 
-/// Lines of WGSL for each token that a shader may have.
+/// The translation may have this many lines for each token that a shader may have.
 const LINES_PER_TOKEN: usize = 4;
 
-/// What the program around a shader offers it.
+/// When an input's WGSL is the call `NAME_whole()`, indexing the input calls `NAME_item(index)` instead.
+pub const WHOLE_SUFFIX: &str = "_whole()";
+pub const ITEM_SUFFIX: &str = "_item";
+
+/// The names that the surrounding program provides to a shader.
 pub struct Host<'a> {
+    /// The values that the shader can read without declaring them.
     pub inputs: &'a [Input],
-    /// Those that it may assign to.
+    /// The variables that the shader can also assign to.
     pub variables: &'a [Input],
-    /// Values for a shader that declares them as `uniform`.
+    /// The values that the shader gets only if it declares them as `uniform`.
     pub uniforms: &'a [Input],
-    /// The shader's y runs against the target's, which turns `dFdy` around.
+    /// Whether the shader's y axis is opposite to the render target's, which negates `dFdy`.
     pub flips_y: bool,
 }
 
 pub struct Input {
     pub name: String,
     pub ty: Type,
-    /// How to read it. A sampler is a texture's name, and the same with `_sampler`.
+    /// The WGSL that reads the input. For a sampler this names the texture, and `NAME_sampler` is the sampler.
     pub wgsl: String,
 }
 
 pub struct Translation {
-    /// Its function `glsl_start` gives the globals their first values.
+    /// The translated code. Its function `glsl_start` initialises the globals, and must be called first.
     pub wgsl: String,
-    /// Where each line of `wgsl` came from.
-    pub places: Vec<Place>,
-    /// The uniforms that nothing supplies, which stay zero.
-    pub unsupplied: Vec<Name>,
+    /// The GLSL location of each line of `wgsl`.
+    source_map: Vec<SourceLocation>,
+    /// The uniforms that the host has no value for, which stay zero.
+    pub unbound_uniforms: Vec<Name>,
     functions: HashMap<Name, Vec<Signature>>,
 }
 
 impl Translation {
-    /// What a function is called in `wgsl`.
+    /// Returns the name in `wgsl` of the GLSL function `name`.
     pub fn function(&self, name: &str) -> Option<&str> {
         Some(&self.functions.get(name)?.last()?.wgsl)
     }
+
+    /// Moves a diagnostic about `wgsl` to the GLSL that its line came from.
+    pub fn map_to_source(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let location = self.source_map.get(diagnostic.location.line - 1).copied().unwrap_or_default();
+        Diagnostic { location, ..diagnostic }
+    }
 }
 
-type Line = (String, Place);
+/// A line of WGSL, and the GLSL location that it came from.
+type Line = (String, SourceLocation);
 
-/// A result, by the name of its `let`.
+/// A typed WGSL expression, which is usually the name of a `let`.
 #[derive(Clone)]
 struct Value {
     wgsl: String,
     ty: Type,
 }
 
+/// What a GLSL name refers to.
 #[derive(Clone)]
-enum Meaning {
+enum Symbol {
     Variable { value: Value, is_writable: bool, constant: Option<Constant> },
     Struct(Rc<Struct>),
 }
@@ -79,59 +92,65 @@ enum Meaning {
 #[derive(Clone)]
 struct Signature {
     wgsl: String,
-    /// With whether each is `out`.
+    /// Each parameter's type, and whether it is `out` or `inout`.
     parameters: Vec<(Type, bool)>,
     result: Type,
     is_defined: bool,
 }
 
-/// A function being written.
+/// The function that is being written.
 #[derive(Default)]
-struct Frame {
+struct FunctionBuilder {
     variables: Vec<Line>,
     body: Vec<Line>,
-    /// `None` outside any function, where the frame is that of `glsl_start`.
+    /// The return type, or `None` at the top level, whose statements go into `glsl_start`.
     result: Option<Type>,
 }
 
 struct Emitter<'a> {
     host: &'a Host<'a>,
-    /// The innermost meaning is the last.
-    names: HashMap<Name, Vec<Meaning>>,
-    /// In the order of their declarations, to forget them at the end of a scope.
+    /// The symbols of each name in all open scopes, innermost last.
+    symbols: HashMap<Name, Vec<Symbol>>,
+    /// The names in the order of their declarations, so that the end of a scope can remove its own.
     declared: Vec<Name>,
     functions: HashMap<Name, Vec<Signature>>,
-    unsupplied: Vec<Name>,
-    finished: Vec<Line>,
-    frame: Frame,
-    /// Of what is being translated.
-    place: Place,
+    unbound_uniforms: Vec<Name>,
+    /// The finished declarations and functions.
+    output: Vec<Line>,
+    current: FunctionBuilder,
+    /// The location of the code that is being translated.
+    location: SourceLocation,
     last_number: usize,
 }
 
 pub fn translate(statements: &[Statement], host: &Host) -> Result<Translation> {
     let mut emitter = Emitter {
         host,
-        names: HashMap::new(),
+        symbols: HashMap::new(),
         declared: Vec::new(),
         functions: HashMap::new(),
-        unsupplied: Vec::new(),
-        finished: Vec::new(),
-        frame: Frame::default(),
-        place: Place::default(),
+        unbound_uniforms: Vec::new(),
+        output: Vec::new(),
+        current: FunctionBuilder::default(),
+        location: SourceLocation::default(),
         last_number: 0,
     };
     for input in host.inputs {
         emitter.define(input.name.as_str().into(), input.value().read_only());
     }
     for input in host.variables {
-        let variable = Meaning::Variable { value: input.value(), is_writable: true, constant: None };
+        let variable = Symbol::Variable { value: input.value(), is_writable: true, constant: None };
         emitter.define(input.name.as_str().into(), variable);
     }
     emitter.statements(statements)?;
-    emitter.finish_function("fn glsl_start()".into(), Frame::default());
-    let (lines, places): (Vec<_>, _) = emitter.finished.into_iter().unzip();
-    Ok(Translation { wgsl: lines.join("\n"), places, unsupplied: emitter.unsupplied, functions: emitter.functions })
+    emitter.finish_function("fn glsl_start()".into(), FunctionBuilder::default());
+    let (lines, source_map): (Vec<_>, _) = emitter.output.into_iter().unzip();
+    Ok(Translation {
+        wgsl: lines.join("\n"),
+        source_map,
+        unbound_uniforms: emitter.unbound_uniforms,
+        functions: emitter.functions,
+    })
 }
 
 impl Input {
@@ -141,8 +160,8 @@ impl Input {
 }
 
 impl Value {
-    fn read_only(self) -> Meaning {
-        Meaning::Variable { value: self, is_writable: false, constant: None }
+    fn read_only(self) -> Symbol {
+        Symbol::Variable { value: self, is_writable: false, constant: None }
     }
 }
 
@@ -154,25 +173,23 @@ impl std::fmt::Display for Value {
 
 impl Emitter<'_> {
     fn fail<T>(&self, message: impl Into<String>) -> Result<T> {
-        self.place.fail(message)
+        self.location.fail(message)
     }
 
     fn line(&mut self, text: impl Into<String>) {
-        self.frame.body.push((text.into(), self.place));
+        self.current.body.push((text.into(), self.location));
     }
 
+    /// Returns a unique WGSL name. `hint` only makes the output easier to read.
     fn fresh_name(&mut self, hint: &str) -> String {
         self.last_number += 1;
-        format!(
-            "n{}_{}",
-            self.last_number,
-            hint.chars().filter(char::is_ascii_alphanumeric).take(32).collect::<String>()
-        )
+        let hint: String = hint.chars().filter(char::is_ascii_alphanumeric).take(32).collect();
+        format!("n{}_{hint}", self.last_number)
     }
 
-    /// Evaluates `wgsl` here and now.
+    /// Emits a `let`, so that `wgsl` is evaluated at this point.
     fn bind(&mut self, wgsl: impl std::fmt::Display, ty: Type) -> Result<Value> {
-        self.place.within(
+        self.location.check_limit(
             "the count of steps in the shader",
             self.last_number,
             LINES_PER_TOKEN * limits::SHADER_TOKENS,
@@ -182,40 +199,40 @@ impl Emitter<'_> {
         Ok(Value { wgsl: name, ty })
     }
 
-    /// A variable of the function being written.
+    /// Declares a variable at the top of the current function.
     fn variable(&mut self, hint: &str, ty: Type) -> Value {
         let name = self.fresh_name(hint);
-        self.frame.variables.push((format!("var {name}: {};", ty.wgsl()), self.place));
+        self.current.variables.push((format!("var {name}: {};", ty.wgsl()), self.location));
         Value { wgsl: name, ty }
     }
 
-    fn define(&mut self, name: Name, meaning: Meaning) {
-        self.names.entry(name.clone()).or_default().push(meaning);
+    fn define(&mut self, name: Name, symbol: Symbol) {
+        self.symbols.entry(name.clone()).or_default().push(symbol);
         self.declared.push(name);
     }
 
-    fn meaning(&self, name: &str) -> Option<&Meaning> {
-        self.names.get(name)?.last()
+    fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.symbols.get(name)?.last()
     }
 
     fn scoped(&mut self, emit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let outer = self.declared.len();
         emit(self)?;
         for name in self.declared.split_off(outer) {
-            self.names.entry(name).or_default().pop();
+            self.symbols.entry(name).or_default().pop();
         }
         Ok(())
     }
 
-    /// Writes the present frame out, and goes on with `next`.
-    fn finish_function(&mut self, header: String, next: Frame) {
-        let frame = std::mem::replace(&mut self.frame, next);
-        self.finished.push((header + " {", self.place));
-        self.finished.extend(frame.variables.into_iter().chain(frame.body));
-        self.finished.push(("}".into(), self.place));
+    /// Writes out the current function, and continues with `next`.
+    fn finish_function(&mut self, header: String, next: FunctionBuilder) {
+        let finished = std::mem::replace(&mut self.current, next);
+        self.output.push((header + " {", self.location));
+        self.output.extend(finished.variables.into_iter().chain(finished.body));
+        self.output.push(("}".into(), self.location));
     }
 }
 
-fn joined<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+fn comma_separated<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

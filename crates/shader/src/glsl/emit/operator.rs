@@ -1,7 +1,9 @@
+//! Translates unary and binary operators on scalars, vectors, matrices and composite values.
+
 use super::expression::common_type;
-use super::{Emitter, Value, joined};
+use super::{Emitter, Value, comma_separated};
+use crate::diagnostic::Result;
 use crate::glsl::types::{Scalar, Type};
-use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, operator: &str, operand: Value) -> Result<Value> {
@@ -25,7 +27,7 @@ impl Emitter<'_> {
             ("==", _) => self.equal(left, right),
             ("!=", _) => self.equal(left, right).and_then(|equal| self.unary("!", equal)),
             (_, Some(Type::Vector(..))) => self.per_component(operator, left, right),
-            ("*", _) => self.product(left, right),
+            ("*", _) => self.matrix_product(left, right),
             ("+" | "-" | "/", _) => self.per_column(operator, left, right),
             _ => self.mismatch(operator, &left, &right),
         }
@@ -50,7 +52,7 @@ impl Emitter<'_> {
         self.bind(format!("{left} {} {right}", operator.replace("^^", "!=")), Type::Vector(result, width))
     }
 
-    /// With a matrix on at least one side.
+    /// Applies an operator to each column, where at least one operand is a matrix.
     pub(super) fn per_column(&mut self, operator: &str, left: Value, right: Value) -> Result<Value> {
         let (columns, rows) = match (&left.ty, &right.ty) {
             (&Type::Matrix(columns, rows), other) | (other, &Type::Matrix(columns, rows))
@@ -66,10 +68,11 @@ impl Emitter<'_> {
         };
         let parts = (0..columns).map(|index| format!("{} {operator} {}", column(&left, index), column(&right, index)));
         let ty = Type::Matrix(columns, rows);
-        self.bind(format!("{}({})", ty.wgsl(), joined(parts)), ty)
+        self.bind(format!("{}({})", ty.wgsl(), comma_separated(parts)), ty)
     }
 
-    fn product(&mut self, left: Value, right: Value) -> Result<Value> {
+    /// Translates `*` where at least one operand is a matrix.
+    fn matrix_product(&mut self, left: Value, right: Value) -> Result<Value> {
         let [left_type, right_type, result] = match (left.ty.clone(), right.ty.clone()) {
             (Type::Vector(_, 1), _) | (_, Type::Vector(_, 1)) => return self.per_column("*", left, right),
             (a @ Type::Matrix(columns, rows), Type::Vector(..)) => [a, Type::vec(columns), Type::vec(rows)],
@@ -79,12 +82,14 @@ impl Emitter<'_> {
             }
             _ => return self.mismatch("*", &left, &right),
         };
-        let (left, right) = (self.convert(left, &left_type)?, self.convert(right, &right_type)?);
+        let left = self.convert(left, &left_type)?;
+        let right = self.convert(right, &right_type)?;
         self.bind(format!("{left} * {right}"), result)
     }
 
+    /// Translates `==`. WGSL cannot compare structs, arrays or matrices, so those are compared part by part.
     fn equal(&mut self, left: Value, right: Value) -> Result<Value> {
-        let steps: Vec<_> = match (&left.ty, left.ty.items()) {
+        let parts: Vec<_> = match (&left.ty, left.ty.elements()) {
             (Type::Vector(..), _) => {
                 let each = self.per_component("==", left, right)?;
                 return if each.ty == Type::BOOL { Ok(each) } else { self.bind(format!("all({each})"), Type::BOOL) };
@@ -101,9 +106,9 @@ impl Emitter<'_> {
             _ => return self.mismatch("==", &left, &right),
         };
         let mut all = self.bind(true, Type::BOOL)?;
-        for (step, ty) in steps {
-            let (left, right) =
-                (self.bind(format!("{left}{step}"), ty.clone())?, self.bind(format!("{right}{step}"), ty)?);
+        for (accessor, ty) in parts {
+            let left = self.bind(format!("{left}{accessor}"), ty.clone())?;
+            let right = self.bind(format!("{right}{accessor}"), ty)?;
             let part = self.equal(left, right)?;
             all = self.bind(format!("{all} & {part}"), Type::BOOL)?;
         }

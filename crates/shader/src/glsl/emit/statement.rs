@@ -1,8 +1,10 @@
+//! Translates statements and control flow.
+
 use super::Emitter;
-use super::expression::nothing;
+use super::expression::void_value;
+use crate::diagnostic::Result;
 use crate::glsl::syntax::{Expression, Loop, Statement};
 use crate::glsl::types::Type;
-use crate::token::Result;
 
 impl Emitter<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<()> {
@@ -15,34 +17,36 @@ impl Emitter<'_> {
 
     fn statement(&mut self, statement: &Statement) -> Result<()> {
         match statement {
-            Statement::Struct(name, members) => self.structure(name, members)?,
+            Statement::Struct(name, members) => self.declare_struct(name, members)?,
             Statement::Function(function) => self.function(function)?,
             Statement::Declare(variable) => self.declare(variable)?,
-            Statement::Evaluate(expression) => drop(self.value(expression)?),
+            Statement::Evaluate(expression) => {
+                self.value(expression)?;
+            }
             Statement::Block(statements) => self.block(statements)?,
-            Statement::If(branches, otherwise) => self.branches(branches, otherwise)?,
-            Statement::Loop(repetition) => self.scoped(|this| this.repeat(repetition))?,
+            Statement::If(branches, otherwise) => self.if_statement(branches, otherwise)?,
+            Statement::Loop(syntax) => self.scoped(|this| this.loop_statement(syntax))?,
             Statement::Switch(selector, cases) => self.scoped(|this| this.switch(selector, cases))?,
-            Statement::Jump(keyword, place) => self.frame.body.push((format!("{keyword};"), *place)),
-            Statement::Return(value, place) => {
+            Statement::Jump(keyword, location) => self.current.body.push((format!("{keyword};"), *location)),
+            Statement::Return(value, location) => {
                 let value = value.as_ref().map(|value| self.value(value)).transpose()?;
-                self.place = *place;
-                let value = value.unwrap_or(nothing());
-                let value = self.convert(value, &self.frame.result.clone().unwrap_or(Type::Void))?;
+                self.location = *location;
+                let value = value.unwrap_or(void_value());
+                let value = self.convert(value, &self.current.result.clone().unwrap_or(Type::Void))?;
                 self.line(format!("return {value};"));
             }
         }
         Ok(())
     }
 
-    fn branches(&mut self, branches: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) -> Result<()> {
+    fn if_statement(&mut self, branches: &[(Expression, Vec<Statement>)], otherwise: &[Statement]) -> Result<()> {
         if let [(condition, body)] = branches {
             let condition = self.value_as(condition, &Type::BOOL)?;
             self.line(format!("if {condition} {{"));
             self.block(body)?;
             self.line("} else {");
         } else {
-            // Side by side, since a long chain would nest deeper than WGSL allows.
+            // The branches become consecutive `if`s, since a long chain would nest deeper than WGSL allows.
             let undecided = self.variable("undecided", Type::BOOL);
             self.line(format!("{undecided} = true;"));
             for (condition, body) in branches {
@@ -59,23 +63,23 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    fn repeat(&mut self, repetition: &Loop) -> Result<()> {
-        let (before, after) = match repetition.tests_first {
-            true => (repetition.condition.as_ref(), None),
-            false => (None, repetition.condition.as_ref()),
-        };
-        self.statements(&repetition.start)?;
+    fn loop_statement(&mut self, syntax: &Loop) -> Result<()> {
+        self.statements(&syntax.init)?;
         self.line("loop {");
-        if let Some(condition) = before {
+        if syntax.tests_first
+            && let Some(condition) = &syntax.condition
+        {
             let condition = self.value_as(condition, &Type::BOOL)?;
             self.line(format!("if !{condition} {{ break; }}"));
         }
-        self.block(&repetition.body)?;
+        self.block(&syntax.body)?;
         self.line("continuing {");
-        if let Some(step) = &repetition.step {
+        if let Some(step) = &syntax.step {
             self.value(step)?;
         }
-        if let Some(condition) = after {
+        if !syntax.tests_first
+            && let Some(condition) = &syntax.condition
+        {
             let condition = self.value_as(condition, &Type::BOOL)?;
             self.line(format!("break if !{condition};"));
         }
@@ -83,8 +87,8 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    /// WGSL's cases never fall through. So each runs if it is the one chosen or a later one, inside a
-    /// `switch` that is only there to be left by `break`.
+    /// WGSL's cases never fall through. So each case becomes an `if` that runs when it or an earlier case was
+    /// selected, inside a `switch` that exists only for `break` to leave.
     fn switch(&mut self, selector: &Expression, cases: &[(Option<Expression>, Vec<Statement>)]) -> Result<()> {
         let selector = self.value_as(selector, &Type::INT)?;
         let default = cases.iter().position(|(label, _)| label.is_none()).unwrap_or(cases.len());
@@ -96,7 +100,7 @@ impl Emitter<'_> {
             }
         }
         self.line("switch 0 { default {");
-        for (index, (_, statements)) in cases.iter().enumerate().filter(|(_, case)| !case.1.is_empty()) {
+        for (index, (_, statements)) in cases.iter().enumerate().filter(|(_, (_, statements))| !statements.is_empty()) {
             self.line(format!("if {chosen} <= {index} {{"));
             self.statements(statements)?;
             self.line("}");

@@ -1,4 +1,4 @@
-//! Tokens to syntax. Few words are reserved, since real files use names such as `sample` and `common`.
+//! Parses tokens into a syntax tree. Few words are reserved, since real files use names such as `sample` and `common`.
 
 mod expression;
 mod statement;
@@ -6,79 +6,85 @@ mod statement;
 use walld_base::limits;
 
 use super::syntax::{Expression, Name, Statement};
-use crate::token::{Kind, Place, Result, Token};
+use crate::diagnostic::{Result, SourceLocation};
+use crate::token::{Token, TokenKind};
 
 pub fn file(tokens: &[Token]) -> Result<Vec<Statement>> {
-    let (mut parser, mut statements) = (Parser { rest: tokens, last: Place::default(), nesting: 0 }, Vec::new());
+    let mut parser = Parser { rest: tokens, last: SourceLocation::default(), nesting: 0 };
+    let mut statements = Vec::new();
     while !parser.rest.is_empty() {
-        if !parser.take(";") {
+        if !parser.eat(";") {
             parser.declaration(&mut statements, true)?;
         }
     }
     Ok(statements)
 }
 
-/// `place` is blamed if there are no tokens.
-pub fn expression(tokens: &[Token], place: Place) -> Result<Expression> {
-    Parser { rest: tokens, last: place, nesting: 0 }.expression()
+/// Parses one expression. If there are no tokens, the error is reported at `location`.
+pub fn expression(tokens: &[Token], location: SourceLocation) -> Result<Expression> {
+    Parser { rest: tokens, last: location, nesting: 0 }.expression()
 }
 
 struct Parser<'a> {
     rest: &'a [Token],
-    /// Of the token last taken.
-    last: Place,
+    /// The location of the last token that was consumed.
+    last: SourceLocation,
     nesting: usize,
 }
 
 impl<'a> Parser<'a> {
-    /// The text of a token ahead, which is empty past the end.
+    /// Returns the text of the token `ahead` places from the next one, or an empty string past the end.
     fn peek(&self, ahead: usize) -> &'a str {
         self.rest.get(ahead).map_or("", |token| &token.text)
     }
 
-    fn is_word(&self, ahead: usize) -> bool {
-        self.rest.get(ahead).is_some_and(|token| token.kind == Kind::Word)
+    fn is_identifier(&self, ahead: usize) -> bool {
+        self.rest.get(ahead).is_some_and(|token| token.kind == TokenKind::Identifier)
     }
 
-    fn skip(&mut self) {
+    fn advance(&mut self) {
         if let Some(token) = self.rest.split_off_first() {
-            self.last = token.place;
+            self.last = token.location;
         }
     }
 
-    fn take(&mut self, text: &str) -> bool {
-        let is_there = self.peek(0) == text;
-        if is_there {
-            self.skip();
+    /// Consumes the next token if it is `text`, and returns whether it was.
+    fn eat(&mut self, text: &str) -> bool {
+        let is_match = self.peek(0) == text;
+        if is_match {
+            self.advance();
         }
-        is_there
+        is_match
     }
 
     fn expect(&mut self, text: &str) -> Result<()> {
-        if self.take(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
     fn name(&mut self) -> Result<Name> {
-        let Some(token) = self.rest.first().filter(|_| self.is_word(0)) else { return self.expected("a name") };
-        self.skip();
+        let Some(token) = self.rest.first().filter(|token| token.kind == TokenKind::Identifier) else {
+            return self.expected("a name");
+        };
+        self.advance();
         Ok(token.text.clone())
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {
-        match self.rest.first().filter(|next| next.place.file == self.last.file || self.nesting == 0) {
-            // What is missing at the end of a line, such as a `;`, is missing there.
+        // Inside a function, a token from the next file means that this file ended too early.
+        match self.rest.first().filter(|next| next.location.file == self.last.file || self.nesting == 0) {
+            // A `;` that is missing at the end of a line is reported on that line, not on the next.
             Some(next) if next.starts_line && what == "`;`" => self.last.fail("expected `;` after this"),
-            Some(next) => next.place.fail(format!("expected {what}, found `{}`", next.text)),
+            Some(next) => next.location.fail(format!("expected {what}, found `{}`", next.text)),
             None => self.last.fail(format!("expected {what}, but the file ends")),
         }
     }
 
-    /// Items between commas, up to and with `close`.
+    /// Parses items separated by commas, and the `close` token after them.
     fn list<T>(&mut self, close: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
-        while !self.take(close) {
+        while !self.eat(close) {
             items.push(item(self)?);
-            if !self.take(",") {
+            if !self.eat(",") {
                 self.expect(close)?;
                 break;
             }
@@ -86,17 +92,19 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
+    /// Runs `parse` one level deeper, and fails if that is over the nesting limit.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.nesting += 1;
-        self.last.within("the nesting", self.nesting, limits::NESTING)?;
+        self.last.check_limit("the nesting", self.nesting, limits::NESTING)?;
         let parsed = parse(self)?;
         self.nesting -= 1;
         Ok(parsed)
     }
 
-    /// How far ahead the first token lies after a type such as `vec2[3]`.
-    fn past_type(&self) -> usize {
-        let (mut ahead, mut depth) = (1, 0);
+    /// Returns the number of tokens in the type that comes next, such as `vec2[3]`.
+    fn type_length(&self) -> usize {
+        let mut ahead = 1;
+        let mut depth = 0;
         loop {
             match self.peek(ahead) {
                 "[" => depth += 1,

@@ -1,20 +1,22 @@
-use super::Parser;
-use crate::glsl::syntax::{Expression, Function, Loop, Statement, Storage, TypeName, Variable};
-use crate::token::Result;
+//! Parses declarations and statements.
 
-/// Qualifiers that change nothing in a fragment's result.
-const IDLE_QUALIFIERS: [&str; 8] = ["in", "highp", "mediump", "lowp", "precise", "invariant", "flat", "static"];
+use super::Parser;
+use crate::diagnostic::Result;
+use crate::glsl::syntax::{Expression, Function, Loop, Statement, Storage, TypeName, Variable};
+
+/// The qualifiers that do not change a fragment's result.
+const IGNORED_QUALIFIERS: [&str; 8] = ["in", "highp", "mediump", "lowp", "precise", "invariant", "flat", "static"];
 
 impl Parser<'_> {
-    /// A struct, variables or, at the top of a file, a function.
+    /// Parses a struct, a list of variables or, at the top level of a file, a function.
     pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>, is_global: bool) -> Result<()> {
-        if self.take("precision") {
+        if self.eat("precision") {
             self.storage();
             self.name()?;
             return self.expect(";");
         }
         let storage = self.storage();
-        let ty = if self.take("struct") { self.structure(statements)? } else { self.type_name()? };
+        let ty = if self.eat("struct") { self.struct_declaration(statements)? } else { self.type_name()? };
         if is_global && self.peek(1) == "(" {
             statements.push(Statement::Function(self.function(ty)?));
         } else {
@@ -23,34 +25,37 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Parses any number of qualifiers, and returns the storage class that they give.
     fn storage(&mut self) -> Storage {
         let mut storage = Storage::Plain;
-        while self.is_word(1) {
+        while self.is_identifier(1) {
             match self.peek(0) {
                 "const" => storage = Storage::Const,
                 "uniform" => storage = Storage::Uniform,
                 "out" | "inout" => storage = Storage::Out,
-                word if IDLE_QUALIFIERS.contains(&word) => {}
+                word if IGNORED_QUALIFIERS.contains(&word) => {}
                 _ => break,
             }
-            self.skip();
+            self.advance();
         }
         storage
     }
 
-    fn structure(&mut self, statements: &mut Vec<Statement>) -> Result<TypeName> {
-        let (place, mut members) = (self.last, Vec::new());
-        let name = if self.is_word(0) { self.name()? } else { "struct".into() };
+    fn struct_declaration(&mut self, statements: &mut Vec<Statement>) -> Result<TypeName> {
+        let location = self.last;
+        let mut members = Vec::new();
+        let name = if self.is_identifier(0) { self.name()? } else { "struct".into() };
         self.expect("{")?;
-        while !self.take("}") {
-            let (storage, ty) = (self.storage(), self.type_name()?);
+        while !self.eat("}") {
+            let storage = self.storage();
+            let ty = self.type_name()?;
             members.append(&mut self.variables(storage, &ty)?);
         }
         if members.is_empty() {
-            return place.fail("a struct needs a member");
+            return location.fail("a struct needs a member");
         }
         statements.push(Statement::Struct(name.clone(), members));
-        Ok(TypeName { name, sizes: Vec::new(), place })
+        Ok(TypeName { name, sizes: Vec::new(), location })
     }
 
     fn variables(&mut self, storage: Storage, ty: &TypeName) -> Result<Vec<Variable>> {
@@ -58,39 +63,46 @@ impl Parser<'_> {
     }
 
     fn variable(&mut self, storage: Storage, ty: &TypeName) -> Result<Variable> {
-        let (name, place) = (self.name()?, self.last);
-        let ty = TypeName { name: ty.name.clone(), sizes: [self.sizes()?, ty.sizes.clone()].concat(), place };
-        Ok(Variable { storage, ty, name, value: self.take("=").then(|| self.initialiser()).transpose()? })
+        let name = self.name()?;
+        let location = self.last;
+        let ty = TypeName { name: ty.name.clone(), sizes: [self.sizes()?, ty.sizes.clone()].concat(), location };
+        let value = if self.eat("=") { Some(self.initializer()?) } else { None };
+        Ok(Variable { storage, ty, name, value })
     }
 
     fn function(&mut self, result: TypeName) -> Result<Function> {
         let name = self.name()?;
         self.expect("(")?;
-        self.take("void");
+        self.eat("void");
         let parameters = self.list(")", |parser| {
-            let (storage, ty) = (parser.storage(), parser.type_name()?);
-            match parser.is_word(0) {
-                true => parser.variable(storage, &ty),
-                false => Ok(Variable { storage, ty, name: "".into(), value: None }),
+            let storage = parser.storage();
+            let ty = parser.type_name()?;
+            if parser.is_identifier(0) {
+                parser.variable(storage, &ty)
+            } else {
+                Ok(Variable { storage, ty, name: "".into(), value: None })
             }
         })?;
-        let body = match self.peek(0) {
-            "{" => Some(self.body()?),
-            _ => self.expect(";").map(|()| None)?,
+        let body = if self.peek(0) == "{" {
+            Some(self.body()?)
+        } else {
+            self.expect(";")?;
+            None
         };
         Ok(Function { result, name, parameters, body })
     }
 
-    /// One statement, or several in `{ }`.
+    /// Parses one statement, or several in `{ }`.
     fn body(&mut self) -> Result<Vec<Statement>> {
         self.nested(|parser| {
             let mut statements = Vec::new();
-            if !parser.take("{") {
-                return parser.statement(&mut statements).map(|()| statements);
+            if !parser.eat("{") {
+                parser.statement(&mut statements)?;
+                return Ok(statements);
             }
             let open = parser.last;
-            while !parser.take("}") {
-                if parser.rest.first().is_none_or(|next| next.place.file != open.file) {
+            while !parser.eat("}") {
+                if parser.rest.first().is_none_or(|next| next.location.file != open.file) {
                     return open.fail("this `{` is never closed");
                 }
                 parser.statement(&mut statements)?;
@@ -103,49 +115,54 @@ impl Parser<'_> {
         let statement = match self.peek(0) {
             ";" => return self.expect(";"),
             "{" => Statement::Block(self.body()?),
-            "if" => self.branches()?,
-            "for" | "while" | "do" => Statement::Loop(Box::new(self.repetition()?)),
+            "if" => self.if_statement()?,
+            "for" | "while" | "do" => Statement::Loop(Box::new(self.loop_statement()?)),
             "switch" => self.nested(Self::switch)?,
             "break" | "continue" | "discard" => {
                 let jump = Statement::Jump(self.name()?, self.last);
-                self.expect(";").map(|()| jump)?
+                self.expect(";")?;
+                jump
             }
             "return" => {
-                self.skip();
-                let place = self.last;
-                Statement::Return(self.expression_before(";")?, place)
+                self.advance();
+                let location = self.last;
+                Statement::Return(self.expression_before(";")?, location)
             }
             "else" | "case" | "default" => return self.expected("a statement"),
-            word if word == "struct" || (self.is_word(0) && self.is_word(self.past_type())) => {
+            word if word == "struct" || (self.is_identifier(0) && self.is_identifier(self.type_length())) => {
                 return self.declaration(statements, false);
             }
             _ => {
-                let evaluate = Statement::Evaluate(self.expression()?);
-                self.expect(";").map(|()| evaluate)?
+                let expression = self.expression()?;
+                self.expect(";")?;
+                Statement::Evaluate(expression)
             }
         };
         statements.push(statement);
         Ok(())
     }
 
+    /// Parses an optional expression, and the `end` token after it.
     fn expression_before(&mut self, end: &str) -> Result<Option<Expression>> {
-        let expression = (self.peek(0) != end).then(|| self.expression()).transpose()?;
-        self.expect(end).map(|()| expression)
+        let expression = if self.peek(0) == end { None } else { Some(self.expression()?) };
+        self.expect(end)?;
+        Ok(expression)
     }
 
-    /// `keyword (expression)`
+    /// Parses `keyword (expression)`.
     fn header(&mut self, keyword: &str) -> Result<Expression> {
         self.expect(keyword)?;
         self.expect("(")?;
         let expression = self.expression()?;
-        self.expect(")").map(|()| expression)
+        self.expect(")")?;
+        Ok(expression)
     }
 
-    fn branches(&mut self) -> Result<Statement> {
+    fn if_statement(&mut self) -> Result<Statement> {
         let mut branches = Vec::new();
         loop {
             branches.push((self.header("if")?, self.body()?));
-            if !self.take("else") {
+            if !self.eat("else") {
                 return Ok(Statement::If(branches, Vec::new()));
             }
             if self.peek(0) != "if" {
@@ -154,28 +171,33 @@ impl Parser<'_> {
         }
     }
 
-    fn repetition(&mut self) -> Result<Loop> {
-        if self.take("for") {
+    fn loop_statement(&mut self) -> Result<Loop> {
+        if self.eat("for") {
             self.expect("(")?;
-            let (start, condition, step) = (self.body()?, self.expression_before(";")?, self.expression_before(")")?);
-            return Ok(Loop { start, condition, step, body: self.body()?, tests_first: true });
+            let init = self.body()?;
+            let condition = self.expression_before(";")?;
+            let step = self.expression_before(")")?;
+            return Ok(Loop { init, condition, step, body: self.body()?, tests_first: true });
         }
-        let tests_first = !self.take("do");
+        let tests_first = !self.eat("do");
         let (body, condition) = if tests_first {
             let condition = self.header("while")?;
             (self.body()?, condition)
         } else {
-            let parts = (self.body()?, self.header("while")?);
-            self.expect(";").map(|()| parts)?
+            let body = self.body()?;
+            let condition = self.header("while")?;
+            self.expect(";")?;
+            (body, condition)
         };
-        Ok(Loop { start: Vec::new(), condition: Some(condition), step: None, body, tests_first })
+        Ok(Loop { init: Vec::new(), condition: Some(condition), step: None, body, tests_first })
     }
 
     fn switch(&mut self) -> Result<Statement> {
-        let (selector, mut cases) = (self.header("switch")?, Vec::new());
+        let selector = self.header("switch")?;
+        let mut cases = Vec::new();
         self.expect("{")?;
-        while !self.take("}") {
-            if self.take("case") || self.take("default") {
+        while !self.eat("}") {
+            if self.eat("case") || self.eat("default") {
                 cases.push((self.expression_before(":")?, Vec::new()));
             } else if let Some((_, statements)) = cases.last_mut() {
                 self.statement(statements)?;

@@ -1,0 +1,77 @@
+//! Translates both stages of an effect's shader.
+
+use std::path::Path;
+
+use walld_format::{Error, ErrorKind};
+
+use super::cache;
+use super::interface::{Interface, Varyings};
+use super::program::{Combos, Program, Stage};
+use super::sources::Sources;
+use super::top_level::TopLevel;
+use crate::diagnostic::{self, Diagnostic, SourceLocation};
+use crate::glsl::{self, Host};
+use crate::isolation::contained;
+use crate::wgsl;
+
+/// The number of walld's own texts that are compiled before the shader's file.
+const PRELUDE_FILES: usize = 3;
+
+/// Translates a shader for one set of combos. With a `cache` folder, the result is stored there for the next time.
+pub fn compile(sources: &Sources, combos: &Combos, cache: Option<&Path>) -> Result<Program, Error> {
+    let name = &sources.stage(Stage::Fragment).name;
+    cache::cached(cache, &(sources, combos), || {
+        contained(name, || {
+            // Row 0 describes the quad, so uniforms start at row 1.
+            let mut program = Program { name: name.clone(), row_count: 1, ..Program::default() };
+            let mut varyings = Varyings::default();
+            // The fragment stage goes first, since it decides which varyings are needed.
+            for stage in [Stage::Fragment, Stage::Vertex] {
+                program.wgsl[stage as usize] = translate_stage(sources, combos, stage, &mut program, &mut varyings)
+                    .map_err(|diagnostic| to_error(sources, stage, diagnostic))?;
+            }
+            program.slots.sort_unstable();
+            program.slots.dedup();
+            Ok(program)
+        })
+    })
+}
+
+fn translate_stage(
+    sources: &Sources,
+    combos: &Combos,
+    stage: Stage,
+    program: &mut Program,
+    varyings: &mut Varyings,
+) -> diagnostic::Result<String> {
+    let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let defined = combos.iter().filter(|(name, _)| is_name(name)).map(|(name, value)| (name.as_str(), *value));
+    let defined = defined.chain([("WALLD_VERTEX", (stage == Stage::Vertex).into())]);
+    let defines: String = defined.map(|(name, value)| format!("#define {name} {value}\n")).collect();
+    let files: [_; PRELUDE_FILES + 1] =
+        [glsl::LIBRARY, &defines, include_str!("dialect.glsl"), &sources.stage(stage).text];
+    let tokens = glsl::preprocess(&files, &sources.headers())?;
+
+    let top_level = TopLevel::new(&tokens, stage)?;
+    program.moves_vertices |= stage == Stage::Vertex && top_level.moves_vertices();
+    let annotation_at = sources.annotation_lookup(stage);
+    let interface = Interface::new(stage, &top_level.declarations, program, varyings, |location| {
+        annotation_at(location.file.saturating_sub(PRELUDE_FILES), location.line)
+    })?;
+    let host = Host { inputs: &interface.inputs, variables: &interface.variables, uniforms: &[], flips_y: false };
+    let translation = glsl::translate(&top_level.code, &host)?;
+    let Some(main) = translation.function("main") else { return SourceLocation::default().fail("it has no `main`") };
+
+    program.reads_pixel_position |= translation.wgsl.contains("walld_gl_FragCoord");
+    let text = format!("{}\n{}", translation.wgsl, interface.wgsl(main, varyings, program.row_count));
+    wgsl::validate(&text, translation.wgsl.len()).map_err(|diagnostic| translation.map_to_source(diagnostic))?;
+    Ok(text)
+}
+
+/// Names the file that a diagnostic is about. One about walld's own texts gets the stage's file, and no line.
+fn to_error(sources: &Sources, stage: Stage, diagnostic: Diagnostic) -> Error {
+    match diagnostic.location.file.checked_sub(PRELUDE_FILES).and_then(|file| sources.files(stage).nth(file)) {
+        Some(source) => source.to_error(diagnostic),
+        None => Error { file: sources.stage(stage).name.clone(), cause: ErrorKind::Broken(diagnostic.message) },
+    }
+}
