@@ -4,8 +4,10 @@
 //! The buffers are about as large as the layer is shown, but the passes are told the authored sizes.
 
 mod buffers;
+#[path = "../../resources/effects.rs"]
 mod programs;
 #[cfg(test)]
+#[path = "../../tests/effects.rs"]
 mod tests;
 mod uniforms;
 

@@ -35,8 +35,9 @@ struct Layer {
 
 impl ParticlePipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let source =
-            wgpu::ShaderSource::Wgsl(concat!(include_str!("color.wgsl"), include_str!("particle.wgsl")).into());
+        let source = wgpu::ShaderSource::Wgsl(
+            concat!(include_str!("../gpu/color.wgsl"), include_str!("../resources/particle.wgsl")).into(),
+        );
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         Self { module, layout: binding::layout(gpu, &[0, 1, 2]), by_shading: HashMap::new() }
     }

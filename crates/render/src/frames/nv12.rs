@@ -92,7 +92,7 @@ impl Planes {
         let list = |numbers: &[f32]| numbers.iter().map(|number| format!("{number:e}, ")).collect::<String>();
         let source = format!(
             "{}const TO_RGB = mat3x4f({});\nconst TURN = mat2x2f({});",
-            include_str!("video.wgsl"),
+            include_str!("nv12.wgsl"),
             list(bytemuck::cast_slice(&to_rgb(layout))),
             list(&turn.to_cols_array().map(f32::round)),
         );

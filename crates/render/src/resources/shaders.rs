@@ -1,8 +1,11 @@
 //! Layers that a shader draws. The pipelines belong to the scene, and the buffers to each output.
 
+#[path = "../draw/shaders/layer.rs"]
 mod layer;
 #[cfg(test)]
+#[path = "../tests/shaders.rs"]
 mod tests;
+#[path = "../draw/shaders/uniforms.rs"]
 mod uniforms;
 
 use image::RgbaImage;
