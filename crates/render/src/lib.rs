@@ -1,72 +1,36 @@
-//! From a draw list to pixels.
+//! Turns a draw list into pixels.
 //!
-//! Colours are blended as stored, gamma-encoded, so every target is `Unorm`. A bare colour or
-//! picture is drawn on the CPU, and never loads a driver.
+//! Colours are blended as they are stored, gamma-encoded, so no render target has an sRGB format. A scene that is
+//! only a colour or an image is drawn on the CPU, and never loads a driver.
+//!
+//! Each module uses only those that come before it in this list:
+//!
+//! - `viewport`: where a scene lands in a buffer.
+//! - `images`: operations on images in main memory.
+//! - `gpu`: the device, formats, render targets and the pipeline cache.
+//! - `frames`: takes the frames of animated images and videos into an image or a texture.
+//! - `transition`: blends the previous wallpaper's last frame over the new one.
+//! - `resources`: the decoded images, textures and pipelines of one scene, which its outputs share.
+//! - `plan`: decides which items and pixels of a frame need drawing.
+//! - `draw`: records the render passes for one output.
+//! - `output`: keeps an output's frame, and presents it or reads it back.
 
-#[path = "resources/scene.rs"]
-mod artwork;
-#[path = "gpu/bindings.rs"]
-mod binding;
-#[path = "output/renderer.rs"]
-mod canvas;
-#[path = "draw/effects/encode.rs"]
-mod chains;
-#[path = "plan/segments.rs"]
-mod damage;
-#[path = "output/offscreen.rs"]
-mod easel;
-#[path = "gpu/device.rs"]
+mod draw;
+mod frames;
 mod gpu;
-#[path = "draw/layer_cache.rs"]
-mod groups;
-#[path = "images/alpha_bounds.rs"]
-mod ink;
-#[path = "resources/mips.rs"]
-mod mips;
-#[path = "draw/encode.rs"]
-mod paint;
-#[path = "draw/particles.rs"]
-mod particles;
-#[path = "gpu/pipelines.rs"]
-mod pipeline;
-#[path = "resources/software.rs"]
-mod plain;
-#[path = "draw/quads.rs"]
-mod quads;
-#[path = "images/resize.rs"]
-mod resize;
+mod images;
+mod output;
+mod plan;
+mod resources;
 #[cfg(test)]
-#[path = "tests/reuse.rs"]
-mod reuse_tests;
-#[path = "resources/shaders.rs"]
-mod shaders;
-#[path = "draw/targets.rs"]
-mod sheets;
-#[path = "plan/cull.rs"]
-mod simplify;
-#[path = "output/swapchain.rs"]
-mod swapchain;
-#[cfg(test)]
-#[path = "tests/basics.rs"]
 mod tests;
-#[path = "resources/texture.rs"]
-mod textures;
-#[path = "gpu/timer.rs"]
-mod timer;
 mod transition;
-#[path = "frames/nv12.rs"]
-mod video;
-#[path = "viewport.rs"]
-mod view;
+mod viewport;
 
-pub use artwork::{GpuResources, SceneResources};
-pub use canvas::{OutputRenderer, Reuse};
-pub use easel::OffscreenRenderer;
-pub use gpu::{DeviceProvider, Gpu, GpuChoice};
-pub use pipeline::passes_begun;
-pub use plain::SoftwareImage;
-pub use resize::{enlarge, resize_part};
-pub use swapchain::Swapchain;
+pub use draw::Reuse;
+pub use gpu::{DeviceProvider, Gpu, GpuChoice, passes_begun};
+pub use images::{enlarge, resize_part};
+pub use output::{OffscreenRenderer, OutputRenderer, Swapchain};
+pub use resources::{GpuResources, SceneResources, SoftwareImage};
 pub use transition::OutgoingFrame;
-pub use view::{Span, Viewport};
-use walld_base::rect::Rect;
+pub use viewport::{Span, Viewport};

@@ -1,4 +1,4 @@
-//! A change of scene: the picture that was on screen gives way to the new one under it.
+//! Blends the last frame of the previous wallpaper over the new one, on the CPU or the GPU.
 
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2, Vec4};
@@ -6,52 +6,68 @@ use image::RgbaImage;
 use walld_base::anim::Lerp;
 use walld_base::options::TransitionKind;
 
-use super::pipeline::QuadData;
-use super::resize::{image_size, resize};
+use crate::gpu::{Gpu, QuadInstance};
+use crate::images::{image_size, resize};
 
-/// The width of a moving edge, as a share of its whole way.
+/// The width of a moving edge, as a fraction of the distance that it travels.
 const FEATHER: f32 = 0.04;
 
-/// What is left of the old picture.
+/// The frame that a transition starts from.
 pub struct OutgoingFrame {
-    pub(super) picture: RgbaImage,
-    /// The picture on the GPU, once a canvas has put it there.
-    pub(super) uploaded: Option<(wgpu::Device, wgpu::BindGroup)>,
+    image: RgbaImage,
+    /// The image on the GPU, with the device that it was uploaded to.
+    uploaded: Option<(wgpu::Device, wgpu::BindGroup)>,
     kind: TransitionKind,
-    /// From 0, all old, to 1, all new.
+    /// Runs from 0, where only the old frame shows, to 1, where only the new one does.
     pub progress: f32,
 }
 
 impl OutgoingFrame {
-    pub fn new(picture: RgbaImage, kind: TransitionKind) -> Self {
-        Self { picture, uploaded: None, kind, progress: 0.0 }
+    pub fn new(image: RgbaImage, kind: TransitionKind) -> Self {
+        Self { image, uploaded: None, kind, progress: 0.0 }
     }
 
-    /// Lays it over `new`, on the CPU. `size` is that of the output.
+    /// Blends this frame over `new` on the CPU. Both are scaled to `size`, which is the output's.
+    //@ composite_over
     pub fn over(&mut self, new: &RgbaImage, size: UVec2) -> RgbaImage {
-        if image_size(&self.picture) != size {
-            self.picture = resize(&self.picture, size, FilterType::Bilinear);
+        if image_size(&self.image) != size {
+            self.image = resize(&self.image, size, FilterType::Bilinear);
         }
-        let mut mixed = if image_size(new) == size { new.clone() } else { resize(new, size, FilterType::Bilinear) };
-        for ((x, y, new), old) in mixed.enumerate_pixels_mut().zip(self.picture.pixels()) {
-            let share = self.old_share((UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2(), size.as_vec2());
-            if share > 0.0 {
-                new.0 = new.0.mix(&old.0, share.into());
+        let mut blended = if image_size(new) == size { new.clone() } else { resize(new, size, FilterType::Bilinear) };
+        for ((x, y, new), old) in blended.enumerate_pixels_mut().zip(self.image.pixels()) {
+            let uv = (UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2();
+            let opacity = self.opacity_at(uv, size.as_vec2());
+            if opacity > 0.0 {
+                new.0 = new.0.mix(&old.0, opacity.into());
             }
         }
-        mixed
+        blended
     }
 
-    fn old_share(&self, uv: Vec2, size: Vec2) -> f32 {
-        let reach = match self.kind {
+    /// `outgoing` in `quad.wgsl` is the same formula for the GPU.
+    fn opacity_at(&self, uv: Vec2, size: Vec2) -> f32 {
+        let distance = match self.kind {
             TransitionKind::None | TransitionKind::Fade => return 1.0 - self.progress,
             TransitionKind::Wipe => uv.x,
             TransitionKind::Grow => ((uv * 2.0 - 1.0) * size).length() / size.length(),
         };
-        ((reach - self.progress * (1.0 + FEATHER)) / FEATHER + 1.0).clamp(0.0, 1.0)
+        ((distance - self.progress * (1.0 + FEATHER)) / FEATHER + 1.0).clamp(0.0, 1.0)
     }
 
-    pub(super) fn quad(&self, size: UVec2) -> QuadData {
-        QuadData::filling(Vec4::new(self.progress, FEATHER, size.x as f32, size.y as f32), [self.kind as u32, 0])
+    /// Uploads the image, unless it is on this device already.
+    pub(crate) fn upload(&mut self, gpu: &Gpu) {
+        if self.uploaded.as_ref().is_none_or(|(device, _)| *device != gpu.device) {
+            self.uploaded = Some((gpu.device.clone(), gpu.bind_texture(&gpu.upload_image(&self.image))));
+        }
+    }
+
+    /// Returns `None` before `upload`.
+    pub(crate) fn bind_group(&self) -> Option<&wgpu::BindGroup> {
+        self.uploaded.as_ref().map(|(_, group)| group)
+    }
+
+    /// Returns the quad that covers a buffer of `size`. Its tint and blend mode carry the transition's parameters.
+    pub(crate) fn quad(&self, size: UVec2) -> QuadInstance {
+        QuadInstance::fullscreen(Vec4::new(self.progress, FEATHER, size.x as f32, size.y as f32), self.kind as u32)
     }
 }

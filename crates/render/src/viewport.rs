@@ -1,55 +1,63 @@
-//! Where a scene lands in a buffer.
+//! Maps a scene's coordinates to the pixels of a buffer.
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use walld_base::options::Fit;
 use walld_base::rect::Rect;
 use walld_base::theme::Theme;
-use walld_scene::{DrawItem, DrawList, Scene, SceneKind, ScreenAnchor, bounds_of};
+use walld_scene::{DrawItem, DrawList, Scene, SceneKind, ScreenAnchor};
 
-/// One output's part of a picture that lies across several. The unit is a pixel of the densest of them.
+/// One output's part of a wallpaper that spans several outputs. The unit is a pixel of the densest output.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
+    /// The size of the rectangle around all the outputs.
+    //@ total_size
     pub whole: UVec2,
     pub corner: Vec2,
     pub size: Vec2,
 }
 
 impl Span {
-    /// From the logical corner and size of each output, and its pixels. The whole is the rectangle around them all.
+    /// Returns the part of each output, given its logical corner, its logical size and its size in pixels.
     pub fn across(outputs: &[(Vec2, Vec2, UVec2)]) -> Vec<Self> {
         let density = outputs.iter().map(|(_, size, pixels)| pixels.x as f32 / size.x).fold(0.0, f32::max);
-        let least = outputs.iter().map(|(corner, ..)| *corner).fold(Vec2::MAX, Vec2::min);
-        let greatest = outputs.iter().map(|(corner, size, _)| corner + size).fold(Vec2::MIN, Vec2::max);
-        let whole = ((greatest - least) * density).round().as_uvec2().max(UVec2::ONE);
-        let part = |&(corner, size, _): &(Vec2, Vec2, _)| Self {
-            whole,
-            corner: (corner - least) * density,
-            size: size * density,
-        };
-        outputs.iter().map(part).collect()
+        let min = outputs.iter().map(|(corner, ..)| *corner).fold(Vec2::MAX, Vec2::min);
+        let max = outputs.iter().map(|(corner, size, _)| corner + size).fold(Vec2::MIN, Vec2::max);
+        let total_size = ((max - min) * density).round().as_uvec2().max(UVec2::ONE);
+        outputs
+            .iter()
+            .map(|&(corner, size, _)| Self {
+                whole: total_size,
+                corner: (corner - min) * density,
+                size: size * density,
+            })
+            .collect()
     }
 }
 
+/// How a scene appears in one buffer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Viewport {
-    /// Of the buffer, in pixels.
+    /// The size of the buffer, in pixels.
     pub size: UVec2,
-    /// Pixels to a unit of the scene.
+    /// Pixels per scene unit.
     pub scale: Vec2,
     /// The pixel at the scene's top left corner.
     pub offset: Vec2,
-    /// The corners of what the scene is fitted to: the buffer, or a span that reaches beyond it.
+    /// The corners of the area that the scene is fitted to: the buffer, or a span that reaches beyond it.
+    //@ fit_area
     pub frame: [Vec2; 2],
-    /// Pixels to one of the span's.
+    /// Pixels of the buffer per pixel of the span.
     pub density: Vec2,
     pub theme: Theme,
-    /// How much of the scene shows, from 0, the bare backdrop, to 1.
+    /// How much of the scene shows, from 0 (only the backdrop colour) to 1.
     pub fade: f32,
 }
 
 impl Viewport {
+    /// Fits a scene into a buffer of `size`. A scene that has no size is stretched, whatever `fit` says.
     pub fn new(scene_size: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
-        let (extent, fit) = scene_size.map_or((Vec2::ONE, Fit::Stretch), |extent| (extent, fit));
+        let fit = if scene_size.is_some() { fit } else { Fit::Stretch };
+        let extent = scene_size.unwrap_or(Vec2::ONE);
         let stretched = size.as_vec2() / extent;
         let scale = match fit {
             Fit::Cover => Vec2::splat(stretched.max_element()),
@@ -57,69 +65,84 @@ impl Viewport {
             Fit::Stretch => stretched,
             Fit::Center => Vec2::ONE,
         };
-        // A whole offset keeps a scene that is not scaled sharp.
+        // An offset of whole pixels keeps an unscaled scene sharp.
         let offset = ((size.as_vec2() - extent * scale) / 2.0).round();
-        let frame = [Vec2::ZERO, size.as_vec2()];
-        Self { size, scale, offset, frame, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
+        let fit_area = [Vec2::ZERO, size.as_vec2()];
+        Self { size, scale, offset, frame: fit_area, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
     }
 
+    /// Fits a scene to a whole span, and shows one output's part of it in a buffer of `size`.
+    //@ for_span
     pub fn of_part(scene_size: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
-        let (whole, density) = (Self::new(scene_size, span.whole, fit), size.as_vec2() / span.size);
-        let in_part = |pixel: Vec2| ((pixel - span.corner) * density).round();
-        let (offset, frame) = (in_part(whole.offset), whole.frame.map(in_part));
-        Self { size, scale: whole.scale * density, offset, frame, density, ..whole }
+        let spanned = Self::new(scene_size, span.whole, fit);
+        let density = size.as_vec2() / span.size;
+        let to_buffer = |pixel: Vec2| ((pixel - span.corner) * density).round();
+        Self {
+            size,
+            scale: spanned.scale * density,
+            offset: to_buffer(spanned.offset),
+            frame: spanned.frame.map(to_buffer),
+            density,
+            ..spanned
+        }
     }
 
-    /// The same picture in a buffer that is `share` as wide and as high.
-    pub fn reduced(self, share: f32) -> Self {
-        let size = (self.size.as_vec2() * share).round().as_uvec2().max(UVec2::ONE);
+    /// Returns a viewport that shows the same in a buffer that is `fraction` as wide and as high.
+    pub fn reduced(self, fraction: f32) -> Self {
+        let size = (self.size.as_vec2() * fraction).round().as_uvec2().max(UVec2::ONE);
         let ratio = size.as_vec2() / self.size.as_vec2();
-        let frame = self.frame.map(|corner| (corner * ratio).round());
-        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, frame, ..self }
+        let fit_area = self.frame.map(|corner| (corner * ratio).round());
+        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, frame: fit_area, ..self }
     }
 
-    /// The colour behind a scene's layers.
+    /// Returns the colour behind a scene's layers.
     pub fn background(&self, scene: &Scene, list: &DrawList) -> Vec3 {
         if scene.kind == SceneKind::Shader { self.theme.backdrop.truncate() } else { list.clear }
     }
 
+    /// Returns the transform from the coordinates of the draw list to pixels.
+    #[inline]
     pub fn to_pixels(&self) -> Affine2 {
         Affine2::from_scale_angle_translation(self.scale, 0.0, self.offset)
     }
 
-    /// The pixels that the scene covers. The rest are black.
-    pub fn scene_area(&self, list: &DrawList) -> Rect {
-        let [min, max] = self.scene_in_frame(list).map(|corner| corner.as_uvec2().min(self.size));
+    /// Returns every pixel of the buffer.
+    pub(crate) fn rect(&self) -> Rect {
+        Rect::of_size(self.size)
+    }
+
+    /// Returns the pixels that the scene covers. The others are black.
+    pub(crate) fn scene_area(&self, list: &DrawList) -> Rect {
+        let [min, max] = self.visible_corners(list).map(|corner| corner.as_uvec2().min(self.size));
         Rect { min, max }
     }
 
-    /// The corners of what can be seen of the scene, here or on the other outputs of a span.
-    pub fn scene_in_frame(&self, list: &DrawList) -> [Vec2; 2] {
+    /// Returns the corners of the part of the scene that is visible here or on the other outputs of a span.
+    pub(crate) fn visible_corners(&self, list: &DrawList) -> [Vec2; 2] {
+        let [min, max] = self.frame;
         let far_corner = self.offset + list.size.unwrap_or(Vec2::ONE) * self.scale;
-        [self.offset.floor(), far_corner.round()].map(|corner| corner.max(self.frame[0]).min(self.frame[1]))
+        [self.offset.floor(), far_corner.round()].map(|corner| corner.max(min).min(max))
     }
 
-    /// From the unit square to the pixels that a quad covers.
-    pub fn place(&self, quad: &DrawItem) -> Affine2 {
-        let place = self.to_pixels() * quad.geometry.footprint();
-        match quad.geometry.anchor() {
-            ScreenAnchor::Scene => place,
+    /// Returns the transform from the unit square to the pixels of an item's footprint.
+    pub(crate) fn item_to_pixels(&self, item: &DrawItem) -> Affine2 {
+        let transform = self.to_pixels() * item.geometry.footprint();
+        match item.geometry.anchor() {
+            ScreenAnchor::Scene => transform,
             ScreenAnchor::Edge(side) => {
-                let cut_off = (self.offset - self.frame[0]).min(Vec2::ZERO);
-                Affine2::from_translation(side * Vec2::new(1.0, -1.0) * cut_off) * place
+                let cropped = (self.offset - self.frame[0]).min(Vec2::ZERO);
+                Affine2::from_translation(side * Vec2::new(1.0, -1.0) * cropped) * transform
             }
             ScreenAnchor::Screen => {
-                let corner = |unit| place.transform_point2(unit).round().clamp(Vec2::ZERO, self.size.as_vec2());
-                Affine2::from_scale_angle_translation(corner(Vec2::ONE) - corner(Vec2::ZERO), 0.0, corner(Vec2::ZERO))
+                let [min, max] = [Vec2::ZERO, Vec2::ONE]
+                    .map(|corner| transform.transform_point2(corner).round().clamp(Vec2::ZERO, self.size.as_vec2()));
+                Affine2::from_scale_angle_translation(max - min, 0.0, min)
             }
         }
     }
+}
 
-    pub fn bounds(&self, quad: &DrawItem) -> Rect {
-        if quad.roams() {
-            return Rect::of_size(self.size);
-        }
-        let (least, greatest) = bounds_of(self.place(quad));
-        Rect { min: least.floor().as_uvec2().min(self.size), max: greatest.ceil().as_uvec2().min(self.size) }
-    }
+/// Returns the transform from the pixels of a buffer of `size` to clip space.
+pub fn pixels_to_clip(size: UVec2) -> Affine2 {
+    Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0))
 }

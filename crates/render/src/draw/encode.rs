@@ -1,157 +1,214 @@
-//! Draws one stretch of a draw list, within the rectangles that have changed.
+//! Records a frame: draws each segment of the draw list into its target, within the damage.
 
 use std::ops::Range;
 
 use anyhow::Result;
-use walld_scene::{DrawList, Fill};
+use walld_base::rect::Rect;
+use walld_scene::Fill;
+use wgpu::LoadOp;
 
-use super::chains::Chains;
-use super::damage::{Planner, Stretch, TOP};
-use super::groups::{Group, Groups};
-use super::particles::Particles;
-use super::pipeline::begin_pass;
-use super::quads::Quads;
-use super::shaders::ShaderLayers;
-use super::sheets::Sheet;
-use super::simplify::covers;
-use super::{GpuResources, OutgoingFrame, Rect, Reuse, Viewport};
+use super::context::{FrameContext, Reuse, SceneBelow};
+use super::effects::EffectRenderer;
+use super::layer_cache::{LayerCache, LayerGroup};
+use super::particles::ParticleRenderer;
+use super::quads::QuadRenderer;
+use super::shaders::ShaderRenderer;
+use super::targets::SegmentTargets;
+use crate::gpu::{CLEAR_TRANSPARENT, RenderTarget, set_scissor};
+use crate::plan::{Damage, ItemExtent, Segment};
 
-/// What one stretch is drawn from.
-#[derive(Clone, Copy)]
-pub struct Frame<'a> {
-    pub art: &'a GpuResources,
-    pub list: &'a DrawList,
-    pub view: &'a Viewport,
-    pub quads: &'a Quads,
-    pub planner: &'a Planner,
-    pub reuse: Reuse,
-    /// All that lies under the stretch, and whether that has changed since the last frame.
-    pub below: Option<(&'a Sheet, bool)>,
-}
-
+/// Holds the renderers and caches that one output has for one scene.
 #[derive(Default)]
-pub struct Painters {
-    shaders: ShaderLayers,
-    pub chains: Chains,
-    particles: Particles,
-    groups: Groups,
+pub struct FrameEncoder {
+    targets: SegmentTargets,
+    layer_cache: LayerCache,
+    quads: QuadRenderer,
+    shaders: ShaderRenderer,
+    effects: EffectRenderer,
+    particles: ParticleRenderer,
 }
 
-impl Painters {
-    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame) -> Result<()> {
-        self.groups.begin(frame);
-        self.particles.forget_all_but(frame.list);
-        self.shaders.prepare(encoder, frame.art, frame.list, frame.view)?;
-        self.chains.begin(encoder, frame)
-    }
+/// A damaged rectangle within the scene's area.
+struct Region {
+    rect: Rect,
+    /// The index of the segment's topmost item that covers `rect`. Nothing under that item needs drawing.
+    occluder: Option<usize>,
+}
 
-    /// Brings those rectangles of a sheet up to the end of a stretch.
-    pub fn paint(
+impl FrameEncoder {
+    /// Records the passes that draw `segments`. The last segment goes into `frame`.
+    pub fn encode(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        frame @ Frame { art, list, view, .. }: Frame,
-        stretch: &Stretch,
-        (sheet, rects): (&Sheet, &[Rect]),
-        overlay: Option<&OutgoingFrame>,
+        context: FrameContext,
+        segments: &[Segment],
+        frame: &RenderTarget,
     ) -> Result<()> {
-        let touches = |bounds: Rect| rects.iter().any(|rect| bounds.intersection(*rect).is_some());
-        let groups = match frame.reuse == Reuse::On && !rects.is_empty() {
-            true => self.groups.find(frame, stretch.quads.clone(), !stretch.changed.is_empty()),
-            false => Vec::new(),
-        };
-        for index in stretch.quads.clone() {
-            let (quad, group) = (&list.items[index], groups.iter().find(|group| group.quads.contains(&index)));
-            if group.map_or_else(|| touches(view.bounds(quad)), |group| !group.is_drawn) || art.scene.is_read(quad) {
-                self.chains.prepare(encoder, frame, index)?;
-                self.particles.prepare(frame, quad);
-            }
-        }
-        if rects.is_empty() {
-            return Ok(());
-        }
-        for group in groups.iter().filter(|group| !group.is_drawn) {
-            let pass = &mut begin_pass(encoder, &group.sheet.target, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
-            self.draw_within(pass, frame, group.quads.clone(), Rect::of_size(view.size));
-        }
-        let area = view.scene_area(list);
-        let topmost_cover = |rect| stretch.quads.clone().rfind(|&index| covers(&list.items[index], art, view, rect));
-        let parts = rects.iter().filter_map(|rect| rect.intersection(area));
-        let parts: Vec<_> =
-            parts.map(|rect| (rect, topmost_cover(rect).filter(|_| frame.reuse == Reuse::On))).collect();
+        let Some((last, lower)) = segments.split_last() else { return Ok(()) };
+        self.quads.upload(context);
+        self.layer_cache.begin_frame(context);
+        self.particles.begin_frame(context);
+        self.shaders.prepare(encoder, context)?;
+        self.effects.begin_frame(encoder, context, &self.quads)?;
 
-        let (is_whole, mut load) = (rects == [Rect::of_size(view.size)], wgpu::LoadOp::Load);
-        let mut needs_background = frame.below.is_none();
-        match frame.below.filter(|_| parts.iter().any(|(_, cover)| cover.is_none())) {
-            Some((below, _)) => rects.iter().for_each(|&rect| sheet.copy_from(encoder, below, rect)),
-            None if is_whole && rects == [area] => {
-                let [r, g, b] = view.background(&art.scene, list).as_dvec3().to_array();
-                (load, needs_background) = (wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }), false);
-            }
-            None if is_whole => load = wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-            None => {}
-        }
-        let pass = &mut begin_pass(encoder, &sheet.target, load);
-        for (rect, cover) in parts {
-            set_scissor(pass, rect);
-            if needs_background && cover.is_none() {
-                frame.quads.draw_background(pass, art);
-            }
-            self.draw_with_groups(pass, frame, cover.unwrap_or(stretch.quads.start)..stretch.quads.end, rect, &groups);
-        }
-        for &rect in rects.iter().filter(|_| stretch.end == TOP) {
-            set_scissor(pass, rect);
-            frame.draw_veils(pass, overlay);
+        let targets = self.targets.assign(context, lower);
+        let everything = Damage::of(context.viewport.rect());
+        let mut below = None;
+        let lower_targets = targets.iter().map(|assigned| (&assigned.target, assigned.is_cached));
+        for (segment, (target, is_cached)) in lower.iter().zip(lower_targets).chain([(last, (frame, true))]) {
+            let damage = if is_cached && context.is_incremental { &segment.damage } else { &everything };
+            self.encode_segment(encoder, FrameContext { below, ..context }, segment, target, damage)?;
+            below = Some(SceneBelow { target, has_changed: !segment.damage.is_empty() });
         }
         Ok(())
     }
 
-    fn draw_with_groups(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        frame: Frame,
-        quads: Range<usize>,
-        rect: Rect,
-        groups: &[Group],
-    ) {
-        let mut next = quads.start;
-        for group in groups.iter().filter(|group| group.quads.end > quads.start) {
-            self.draw_within(pass, frame, next..group.quads.start, rect);
-            if let Some(part) = group.bounds.intersection(rect) {
-                set_scissor(pass, part);
-                frame.quads.lay_over(pass, frame.art, &group.sheet.picture);
-                set_scissor(pass, rect);
-            }
-            next = group.quads.end;
-        }
-        self.draw_within(pass, frame, next..quads.end, rect);
+    /// Makes every effect run again in the next frame.
+    pub fn invalidate_effects(&mut self) {
+        self.effects.invalidate();
     }
 
-    fn draw_within(
-        &self,
-        pass: &mut wgpu::RenderPass,
-        frame @ Frame { art, list, view, .. }: Frame,
-        quads: Range<usize>,
-        rect: Rect,
-    ) {
-        let mut run = 0..0;
-        for index in quads.filter(|&index| view.bounds(&list.items[index]).intersection(rect).is_some()) {
-            let quad = &list.items[index];
-            if run.end == index && !run.is_empty() && Quads::are_alike(&list.items[run.start], quad) {
-                run.end += 1;
-                continue;
+    #[cfg(test)]
+    pub fn effects(&self) -> &EffectRenderer {
+        &self.effects
+    }
+
+    /// Redraws `damage` in `target`, so that the target holds the scene up to the end of `segment`.
+    fn encode_segment(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        context: FrameContext,
+        segment: &Segment,
+        target: &RenderTarget,
+        damage: &Damage,
+    ) -> Result<()> {
+        let groups = if context.reuse == Reuse::On && !damage.is_empty() {
+            self.layer_cache.find_groups(context, segment)
+        } else {
+            Vec::new()
+        };
+        self.prepare_items(encoder, context, segment, &groups, damage)?;
+        if damage.is_empty() {
+            return Ok(());
+        }
+        for group in groups.iter().filter(|group| !group.is_cached) {
+            let pass = &mut group.target.begin_pass(encoder, CLEAR_TRANSPARENT);
+            self.draw_items(pass, context, group.items.clone(), context.viewport.rect());
+        }
+
+        let regions = find_regions(context, segment, damage);
+        let is_full_redraw = damage.is_exactly(context.viewport.rect());
+        let mut load = LoadOp::Load;
+        let mut needs_background = context.below.is_none();
+        if let Some(below) = context.below
+            && regions.iter().any(|region| region.occluder.is_none())
+        {
+            for &rect in damage.rects() {
+                target.copy_from(encoder, below.target, rect);
             }
-            frame.draw_quads(pass, std::mem::take(&mut run));
-            match (&quad.fill, &quad.effects) {
-                (_, Some(chain)) => self.chains.draw(pass, chain),
-                (Fill::Shader(inputs), _) => self.shaders.draw(pass, &art.shaders[inputs.shader], quad),
-                (Fill::Materials, _) => self.particles.draw(pass, art, quad),
-                _ => run = index..index + 1,
+        } else if is_full_redraw && damage.is_exactly(context.viewport.scene_area(context.list)) {
+            let [r, g, b] = context.viewport.background(&context.resources.scene, context.list).as_dvec3().to_array();
+            load = LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
+            needs_background = false;
+        } else if is_full_redraw {
+            // This draws the bars around the scene.
+            load = LoadOp::Clear(wgpu::Color::BLACK);
+        }
+
+        let pass = &mut target.begin_pass(encoder, load);
+        for Region { rect, occluder } in regions {
+            set_scissor(pass, rect);
+            if needs_background && occluder.is_none() {
+                self.quads.draw_background(pass, context);
+            }
+            let visible_items = occluder.unwrap_or(segment.items.start)..segment.items.end;
+            self.draw_items_and_groups(pass, context, visible_items, rect, &groups);
+        }
+        if segment.is_last() {
+            for &rect in damage.rects() {
+                set_scissor(pass, rect);
+                self.quads.draw_overlays(pass, context);
             }
         }
-        frame.draw_quads(pass, run);
+        Ok(())
+    }
+
+    /// Runs the effects and uploads the sprites of the items that will be drawn, or that other layers read.
+    fn prepare_items(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        context: FrameContext,
+        segment: &Segment,
+        groups: &[LayerGroup],
+        damage: &Damage,
+    ) -> Result<()> {
+        for index in segment.items.clone() {
+            let item = &context.list.items[index];
+            let will_be_drawn = match groups.iter().find(|group| group.items.contains(&index)) {
+                Some(group) => !group.is_cached,
+                None => damage.intersects(item.bounds(context.viewport)),
+            };
+            if will_be_drawn || context.resources.scene.is_read(item) {
+                self.effects.prepare(encoder, context, &self.quads, index)?;
+                self.particles.prepare(context, item);
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws `items` within `rect`, which is the pass's scissor, with each group's image in place of its members.
+    fn draw_items_and_groups(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        context: FrameContext,
+        items: Range<usize>,
+        rect: Rect,
+        groups: &[LayerGroup],
+    ) {
+        let mut next = items.start;
+        for group in groups.iter().filter(|group| group.items.end > items.start) {
+            self.draw_items(pass, context, next..group.items.start, rect);
+            if let Some(part) = group.bounds.intersection(rect) {
+                set_scissor(pass, part);
+                self.quads.composite(pass, context, group.target.color());
+                set_scissor(pass, rect);
+            }
+            next = group.items.end;
+        }
+        self.draw_items(pass, context, next..items.end, rect);
+    }
+
+    /// Draws those of `items` that touch `rect`. Consecutive quads that are alike share a draw call.
+    fn draw_items(&self, pass: &mut wgpu::RenderPass, context: FrameContext, items: Range<usize>, rect: Rect) {
+        let FrameContext { resources, list, viewport, .. } = context;
+        let mut batch = 0..0;
+        for index in items.filter(|&index| list.items[index].bounds(viewport).intersection(rect).is_some()) {
+            let item = &list.items[index];
+            if batch.end == index && !batch.is_empty() && QuadRenderer::can_batch(&list.items[batch.start], item) {
+                batch.end += 1;
+                continue;
+            }
+            self.quads.draw_batch(pass, context, std::mem::take(&mut batch));
+            match (&item.effects, &item.fill) {
+                (Some(draw), _) => self.effects.draw(pass, draw),
+                (None, Fill::Shader(inputs)) => self.shaders.draw(pass, &resources.shaders[inputs.shader], item),
+                (None, Fill::Materials) => self.particles.draw(pass, resources, item),
+                (None, _) => batch = index..index + 1,
+            }
+        }
+        self.quads.draw_batch(pass, context, batch);
     }
 }
 
-fn set_scissor(pass: &mut wgpu::RenderPass, rect: Rect) {
-    pass.set_scissor_rect(rect.min.x, rect.min.y, rect.size().x, rect.size().y);
+fn find_regions(context: FrameContext, segment: &Segment, damage: &Damage) -> Vec<Region> {
+    let FrameContext { resources, list, viewport, .. } = context;
+    let scene_area = viewport.scene_area(list);
+    let region = |rect| {
+        let occluder = match context.reuse {
+            Reuse::On => segment.items.clone().rfind(|&index| list.items[index].covers(rect, viewport, resources)),
+            Reuse::Off => None,
+        };
+        Region { rect, occluder }
+    };
+    damage.rects().iter().filter_map(|rect| rect.intersection(scene_area)).map(region).collect()
 }

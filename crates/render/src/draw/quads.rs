@@ -1,152 +1,158 @@
-//! The plain quads of one output, and the pictures of its texts.
+//! Draws everything that the built-in quad shaders can: colours, textures, text, the background and the overlays.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2};
-use walld_scene::{Blend, DrawItem, DrawList, Fill, Sampling, TextImage};
+use walld_scene::{Blend, DrawItem, Fill, ItemId, Sampling, TextImage};
 
-use super::paint::Frame;
-use super::pipeline::{QuadData, Shading, write_growing};
-use super::textures::{Reading, upload_flat, upload_with_mips};
-use super::{GpuResources, OutgoingFrame, Viewport};
+use super::context::FrameContext;
+use crate::gpu::{BoundTexture, ChannelLayout, QUAD_VERTICES, QuadInstance, QuadShader, UNBLENDED, VertexBuffer};
+use crate::viewport::pixels_to_clip;
 
-/// Beside `Blend` in `color.wgsl`: the image that a chain starts from.
-const UNBLENDED: u32 = 3;
+/// The instance that covers the target with the background colour.
+const BACKGROUND: Range<usize> = 0..1;
+/// The instance of the list's first item.
+const FIRST_ITEM: usize = BACKGROUND.end;
 
 #[derive(Default)]
-pub struct Quads {
-    /// The background, the list's quads, the veil of a fade, and last the overlay.
-    data: Vec<QuadData>,
-    buffer: Option<wgpu::Buffer>,
-    /// By the id of the quad.
-    texts: HashMap<usize, (Arc<TextImage>, wgpu::BindGroup)>,
+pub struct QuadRenderer {
+    /// The background, one quad for each item of the list, the fade overlay, and the old frame of a transition.
+    instances: Vec<QuadInstance>,
+    buffer: VertexBuffer,
+    texts: HashMap<ItemId, UploadedText>,
 }
 
-impl Quads {
-    pub fn upload(
-        &mut self,
-        art: &GpuResources,
-        list: &DrawList,
-        view: &Viewport,
-        overlay: Option<&mut OutgoingFrame>,
-    ) {
-        let gpu = &*art.gpu;
-        self.data.clear();
-        self.data.push(QuadData::filling(view.background(&art.scene, list).extend(1.0), [Blend::Opaque as u32, 0]));
-        self.data.extend(list.items.iter().map(|quad| data(art, view, quad)));
-        self.data.push(QuadData::filling(view.theme.backdrop.with_w(1.0 - view.fade), [Blend::Translucent as u32, 0]));
-        if let Some(overlay) = overlay {
-            self.data.push(overlay.quad(view.size));
-            if overlay.uploaded.as_ref().is_none_or(|(device, _)| *device != gpu.device) {
-                let picture = gpu.pipeline.bind_texture(&upload_flat(gpu, &overlay.picture));
-                overlay.uploaded = Some((gpu.device.clone(), picture));
-            }
-        }
-        write_growing(gpu, &mut self.buffer, bytemuck::cast_slice(&self.data));
+struct UploadedText {
+    image: Arc<TextImage>,
+    bind_group: wgpu::BindGroup,
+}
+
+impl QuadRenderer {
+    /// Uploads the quads of a frame, and each text that has changed.
+    pub fn upload(&mut self, context: FrameContext) {
+        let FrameContext { resources, list, viewport, .. } = context;
+        let gpu = &*resources.gpu;
+        let background = viewport.background(&resources.scene, list).extend(1.0);
+        let fade_overlay = viewport.theme.backdrop.with_w(1.0 - viewport.fade);
+        self.instances.clear();
+        self.instances.push(QuadInstance::fullscreen(background, Blend::Opaque as u32));
+        self.instances.extend(list.items.iter().map(|item| instance(context, item)));
+        self.instances.push(QuadInstance::fullscreen(fade_overlay, Blend::Translucent as u32));
+        self.instances.extend(context.outgoing.map(|outgoing| outgoing.quad(viewport.size)));
+        self.buffer.write(gpu, bytemuck::cast_slice(&self.instances));
 
         let mut old_texts = std::mem::take(&mut self.texts);
-        for quad in &list.items {
-            let Fill::Text(lettering) = &quad.fill else { continue };
-            let upload =
-                || (lettering.clone(), gpu.pipeline.bind_texture(&upload_with_mips(gpu, lettering.picture.clone())));
-            self.texts
-                .insert(quad.id, old_texts.remove(&quad.id).filter(|(old, _)| old == lettering).unwrap_or_else(upload));
+        for item in &list.items {
+            let Fill::Text(image) = &item.fill else { continue };
+            let text = old_texts.remove(&item.id).filter(|old| old.image == *image).unwrap_or_else(|| UploadedText {
+                image: image.clone(),
+                bind_group: gpu.bind_texture(&gpu.upload_image_with_mips(image.picture.clone())),
+            });
+            self.texts.insert(item.id, text);
         }
     }
 
-    /// Whether one call can draw both.
-    pub fn are_alike(first: &DrawItem, next: &DrawItem) -> bool {
-        let source = |quad: &DrawItem| match quad.fill {
-            _ if quad.effects.is_some() => None,
-            Fill::Texture { texture, page, sampling, .. } => Some(Some((texture, page, sampling))),
-            Fill::Solid => Some(None),
+    /// Returns whether one call can draw both items.
+    pub fn can_batch(first: &DrawItem, next: &DrawItem) -> bool {
+        let bound_texture = |item: &DrawItem| match item.fill {
+            Fill::Texture { texture, page, sampling, .. } => Some((texture, page, sampling)),
             _ => None,
         };
-        source(first).is_some()
-            && source(first) == source(next)
+        let is_simple =
+            |item: &DrawItem| item.effects.is_none() && matches!(item.fill, Fill::Solid | Fill::Texture { .. });
+        is_simple(first)
+            && is_simple(next)
+            && bound_texture(first) == bound_texture(next)
             && (first.state.blend == Blend::Opaque) == (next.state.blend == Blend::Opaque)
     }
 
-    pub fn draw_background(&self, pass: &mut wgpu::RenderPass, art: &GpuResources) {
-        self.draw(pass, art, Shading::SolidOpaque, None, 0..1);
+    /// Draws items that `can_batch` accepts. An item with effects fills the target with the image that they start from.
+    pub fn draw_batch(&self, pass: &mut wgpu::RenderPass, context: FrameContext, items: Range<usize>) {
+        let Some(item) = context.list.items[items.clone()].first() else { return };
+        let instances = FIRST_ITEM + items.start..FIRST_ITEM + items.end;
+        let texture = match item.fill {
+            Fill::Texture { texture, page, sampling, .. } => {
+                let texture = &context.resources.textures[texture];
+                if let Some(frames) = texture.direct_frames() {
+                    self.buffer.bind(pass);
+                    frames.draw_direct(pass, instances.start as u32);
+                    return;
+                }
+                Some((&texture.page(page).bind_group, sampling))
+            }
+            Fill::Text(_) => self.texts.get(&item.id).map(|text| (&text.bind_group, Sampling::SMOOTH)),
+            Fill::Behind => context.scene_texture().map(|scene| (&scene.bind_group, Sampling::SMOOTH)),
+            _ => None,
+        };
+        let is_opaque = item.state.blend == Blend::Opaque;
+        let shader = match (&item.effects, texture) {
+            (Some(_), None) => QuadShader::SolidEffectInput,
+            (Some(_), Some(_)) => QuadShader::TexturedEffectInput,
+            (None, None) if is_opaque => QuadShader::SolidOpaque,
+            (None, Some(_)) if is_opaque => QuadShader::TexturedOpaque,
+            (None, None) => QuadShader::Solid,
+            (None, Some(_)) => QuadShader::Textured,
+        };
+        self.draw(pass, context, shader, texture, instances);
     }
 
-    /// A premultiplied picture, over the whole output.
-    pub fn lay_over(&self, pass: &mut wgpu::RenderPass, art: &GpuResources, picture: &wgpu::BindGroup) {
-        self.draw(pass, art, Shading::AsStored, Some((picture, Sampling::SMOOTH)), 0..1);
+    pub fn draw_background(&self, pass: &mut wgpu::RenderPass, context: FrameContext) {
+        self.draw(pass, context, QuadShader::SolidOpaque, None, BACKGROUND);
+    }
+
+    /// Blends a premultiplied image over the whole target.
+    pub fn composite(&self, pass: &mut wgpu::RenderPass, context: FrameContext, image: &BoundTexture) {
+        // The shader uses only the position of the background's quad.
+        self.draw(pass, context, QuadShader::Composite, Some((&image.bind_group, Sampling::SMOOTH)), BACKGROUND);
+    }
+
+    /// Draws what lies over the scene: the fade to the backdrop colour, and the old frame of a transition.
+    pub fn draw_overlays(&self, pass: &mut wgpu::RenderPass, context: FrameContext) {
+        let fade_overlay = FIRST_ITEM + context.list.items.len();
+        let old_frame = fade_overlay + 1;
+        if context.viewport.fade < 1.0 {
+            self.draw(pass, context, QuadShader::Solid, None, fade_overlay..fade_overlay + 1);
+        }
+        if let Some(image) = context.outgoing.and_then(|outgoing| outgoing.bind_group()) {
+            self.draw(pass, context, QuadShader::Outgoing, Some((image, Sampling::SMOOTH)), old_frame..old_frame + 1);
+        }
     }
 
     fn draw(
         &self,
         pass: &mut wgpu::RenderPass,
-        art: &GpuResources,
-        shading: Shading,
-        picture: Option<(&wgpu::BindGroup, Sampling)>,
-        entries: Range<usize>,
+        context: FrameContext,
+        shader: QuadShader,
+        texture: Option<(&wgpu::BindGroup, Sampling)>,
+        instances: Range<usize>,
     ) {
-        let Some(buffer) = &self.buffer else { return };
-        pass.set_pipeline(art.gpu.pipeline.get(shading));
-        pass.set_vertex_buffer(0, buffer.slice(..));
-        if let Some((picture, sampling)) = picture {
-            pass.set_bind_group(0, picture, &[]);
-            pass.set_bind_group(1, art.gpu.pipeline.sampler(sampling), &[]);
+        pass.set_pipeline(context.resources.quad_pipeline(shader));
+        self.buffer.bind(pass);
+        if let Some((texture, sampling)) = texture {
+            pass.set_bind_group(0, texture, &[]);
+            pass.set_bind_group(1, &context.resources.gpu.sampler(sampling).bind_group, &[]);
         }
-        pass.draw(0..4, entries.start as u32..entries.end as u32);
+        pass.draw(QUAD_VERTICES, instances.start as u32..instances.end as u32);
     }
 }
 
-impl Frame<'_> {
-    /// Quads of the list that are alike. One with a chain fills the target with the image that the chain starts from.
-    pub fn draw_quads(&self, pass: &mut wgpu::RenderPass, run: Range<usize>) {
-        let Some(quad) = self.list.items[run.clone()].first() else { return };
-        if let (Fill::Texture { texture, .. }, Some(buffer)) = (&quad.fill, &self.quads.buffer)
-            && let Some(video) = self.art.textures[*texture].direct_video()
-        {
-            pass.set_vertex_buffer(0, buffer.slice(..));
-            return video.draw(pass, run.start as u32 + 1);
+fn instance(FrameContext { resources, viewport, .. }: FrameContext, item: &DrawItem) -> QuadInstance {
+    let (uv, channels) = match &item.fill {
+        &Fill::Texture { texture, uv, .. } => (uv, resources.textures[texture].channels()),
+        // Such text is white even where it is transparent, or an effect's filtering would give the letters dark edges.
+        Fill::Text(text) if text.color.is_none() => (Affine2::IDENTITY, ChannelLayout::RedIsAlpha),
+        Fill::Text(_) => (Affine2::IDENTITY, ChannelLayout::Premultiplied),
+        Fill::Behind => {
+            let pixels_to_uv = Affine2::from_scale(viewport.size.as_vec2().recip());
+            (pixels_to_uv * viewport.item_to_pixels(item), ChannelLayout::Straight)
         }
-        let picture = match quad.fill {
-            Fill::Texture { texture, page, sampling, .. } => Some((self.art.textures[texture].page(page), sampling)),
-            Fill::Text(_) => self.quads.texts.get(&quad.id).map(|(_, picture)| (picture, Sampling::SMOOTH)),
-            Fill::Behind => self.below.map(|(sheet, _)| (&sheet.picture, Sampling::SMOOTH)),
-            _ => None,
-        };
-        let shading = match (&quad.effects, picture) {
-            (None, None) if quad.state.blend == Blend::Opaque => Shading::SolidOpaque,
-            (None, Some(_)) if quad.state.blend == Blend::Opaque => Shading::TexturedOpaque,
-            (None, None) => Shading::Solid,
-            (None, Some(_)) => Shading::Textured,
-            (Some(_), None) => Shading::SolidImage,
-            (Some(_), Some(_)) => Shading::TexturedImage,
-        };
-        self.quads.draw(pass, self.art, shading, picture, run.start + 1..run.end + 1);
-    }
-
-    /// What lies over the scene: its fade, and the scene before it.
-    pub fn draw_veils(&self, pass: &mut wgpu::RenderPass, overlay: Option<&OutgoingFrame>) {
-        let veil = self.list.items.len() + 1;
-        if self.view.fade < 1.0 {
-            self.quads.draw(pass, self.art, Shading::Solid, None, veil..veil + 1);
-        }
-        if let Some((_, picture)) = overlay.and_then(|overlay| overlay.uploaded.as_ref()) {
-            self.quads.draw(pass, self.art, Shading::Outgoing, Some((picture, Sampling::SMOOTH)), veil + 1..veil + 2);
-        }
-    }
-}
-
-fn data(art: &GpuResources, view: &Viewport, quad: &DrawItem) -> QuadData {
-    let (uv, reading) = match quad.fill {
-        Fill::Texture { texture, uv, .. } => (uv, art.textures[texture].reading()),
-        // White even where it is clear, or an effect's filtering would give the letters dark edges.
-        Fill::Text(ref lettering) if lettering.color.is_none() => (Affine2::IDENTITY, Reading::RedIsAlpha),
-        Fill::Text(_) => (Affine2::IDENTITY, Reading::Premultiplied),
-        Fill::Behind => (Affine2::from_scale(view.size.as_vec2().recip()) * view.place(quad), Reading::Straight),
-        _ => (Affine2::IDENTITY, Reading::Straight),
+        _ => (Affine2::IDENTITY, ChannelLayout::Straight),
     };
-    match quad.effects {
-        Some(_) => QuadData::new(Affine2::IDENTITY, UVec2::ONE, uv, quad.tint, [UNBLENDED, reading as u32]),
-        None => QuadData::new(view.place(quad), view.size, uv, quad.tint, [quad.state.blend as u32, reading as u32]),
+    if item.effects.is_some() {
+        return QuadInstance::new(pixels_to_clip(UVec2::ONE), uv, item.tint, UNBLENDED, channels);
     }
+    let to_clip = pixels_to_clip(viewport.size) * viewport.item_to_pixels(item);
+    QuadInstance::new(to_clip, uv, item.tint, item.state.blend as u32, channels)
 }

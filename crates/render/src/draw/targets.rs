@@ -1,66 +1,53 @@
-//! Pictures as large as the output: the frame, and the scene as it is under certain quads.
+//! Gives each segment but the last a render target, and caches as many of those as memory allows.
 
 use std::collections::BTreeMap;
 
-use glam::UVec2;
+use walld_scene::ItemId;
 
-use super::damage::{Stretch, TOP};
-use super::pipeline::{FRAME_FORMAT, whole_view};
-use super::textures::{descriptor, extent};
-use super::{Gpu, Rect};
+use super::context::{FrameContext, Reuse};
+use crate::gpu::RenderTarget;
+use crate::plan::Segment;
 
-/// For those that one output keeps.
-const MOST_BYTES: u64 = 128 << 20;
-
-#[derive(Clone)]
-pub struct Sheet {
-    pub texture: wgpu::Texture,
-    pub target: wgpu::TextureView,
-    pub picture: wgpu::BindGroup,
-}
+/// The memory that the cached targets of one output may take. One target is cached in any case.
+const MAX_CACHED_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
-pub struct Sheets {
-    /// By the end of the stretch that each holds.
-    kept: BTreeMap<usize, Sheet>,
-    /// The stretches that are not kept take turns with these.
-    scratch: [Option<Sheet>; 2],
+pub struct SegmentTargets {
+    /// Keyed by `Segment::end_id`.
+    cached: BTreeMap<ItemId, RenderTarget>,
+    /// The segments that are not cached alternate between these two.
+    scratch: [Option<RenderTarget>; 2],
 }
 
-impl Sheet {
-    pub fn new(gpu: &Gpu, size: UVec2) -> Self {
-        let usage =
-            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
-        let texture = gpu.device.create_texture(&descriptor(FRAME_FORMAT, size, usage));
-        Self { target: whole_view(&texture), picture: gpu.pipeline.bind_texture(&texture), texture }
-    }
-
-    pub fn size(&self) -> UVec2 {
-        UVec2::new(self.texture.width(), self.texture.height())
-    }
-
-    pub fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, source: &Self, rect: Rect) {
-        let origin = wgpu::Origin3d { x: rect.min.x, y: rect.min.y, z: 0 };
-        let [from, to] =
-            [source, self].map(|sheet| wgpu::TexelCopyTextureInfo { origin, ..sheet.texture.as_image_copy() });
-        encoder.copy_texture_to_texture(from, to, extent(rect.size()));
-    }
+pub struct AssignedTarget {
+    pub target: RenderTarget,
+    /// Whether the target still holds its segment from the previous frame.
+    pub is_cached: bool,
 }
 
-impl Sheets {
-    /// For each stretch but the last: where to draw it, and whether that still holds it from the last frame.
-    pub fn assign(&mut self, gpu: &Gpu, size: UVec2, stretches: &[Stretch], may_keep: bool) -> Vec<(Sheet, bool)> {
-        let most = if may_keep { (MOST_BYTES / 4 / size.as_u64vec2().element_product()).max(1) as usize } else { 0 };
-        let ends = || stretches.iter().map(|stretch| stretch.end).filter(|&end| end != TOP);
-        let mut spare: Vec<_> = self.kept.extract_if(.., |kept, _| ends().take(most).all(|end| end != *kept)).collect();
-        let assign = |(index, end): (usize, usize)| {
-            if index >= most {
-                return (self.scratch[index % 2].get_or_insert_with(|| Sheet::new(gpu, size)).clone(), false);
-            }
-            let is_kept = self.kept.contains_key(&end);
-            let another = || spare.pop().map_or_else(|| Sheet::new(gpu, size), |(_, sheet)| sheet);
-            (self.kept.entry(end).or_insert_with(another).clone(), is_kept)
+impl SegmentTargets {
+    /// Returns a target for each of `segments`. The lowest segments are the ones that are cached.
+    pub fn assign(&mut self, context: FrameContext, segments: &[Segment]) -> Vec<AssignedTarget> {
+        let format = context.resources.frame_format;
+        let size = context.viewport.size;
+        let create = || RenderTarget::new(&context.resources.gpu, format, size);
+        let max_cached = match context.reuse {
+            Reuse::On => (MAX_CACHED_BYTES / format.bytes(size)).max(1) as usize,
+            Reuse::Off => 0,
         };
-        ends().enumerate().map(assign).collect()
+        let is_wanted = |end_id: ItemId| segments.iter().take(max_cached).any(|segment| segment.end_id == end_id);
+        let mut unused: Vec<_> =
+            self.cached.extract_if(.., |&end_id, _| !is_wanted(end_id)).map(|(_, target)| target).collect();
+
+        let assign = |(index, segment): (usize, &Segment)| {
+            if index >= max_cached {
+                let target = self.scratch[index % 2].get_or_insert_with(create).clone();
+                return AssignedTarget { target, is_cached: false };
+            }
+            let is_cached = self.cached.contains_key(&segment.end_id);
+            let target = self.cached.entry(segment.end_id).or_insert_with(|| unused.pop().unwrap_or_else(create));
+            AssignedTarget { target: target.clone(), is_cached }
+        };
+        segments.iter().enumerate().map(assign).collect()
     }
 }

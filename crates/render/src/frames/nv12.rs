@@ -1,134 +1,90 @@
-//! A video's frames go to the GPU as YUV planes, and become a picture there.
+//! Holds the planes of an NV12 frame on the GPU, and converts them to RGB as it draws them.
 
-use std::time::Duration;
+use std::f32::consts::FRAC_PI_2;
 
-use glam::{Mat2, UVec2, Vec4};
-use walld_av::wire::Layout;
-use walld_av::{Progress, Video};
-use walld_format::Blob;
-use walld_format::video::VideoInfo;
+use glam::Mat2;
+use walld_av::Nv12Layout;
+use walld_base::rect::Rect;
 use walld_scene::Sampling;
-use wgpu::TextureFormat;
 
-use super::Gpu;
-use super::pipeline::{FRAME_FORMAT, IMAGE_FORMAT, begin_pass, whole_view};
-use super::textures::{create, descriptor, write};
+use crate::gpu::format::{self, TargetFormat};
+use crate::gpu::{BoundTexture, Gpu, PipelineKey, QUAD_VERTICES, QuadInstance, ShaderHandle, ShaderStage};
 
-pub struct GpuVideo {
-    video: Video,
-    converter: Converter,
+/// What the planes are drawn into.
+#[derive(Clone, Copy)]
+pub enum Nv12Target {
+    /// The whole of an RGBA texture.
+    Texture,
+    /// A quad in an output's frame.
+    Frame(TargetFormat),
 }
 
-struct Converter {
-    /// `None` for a video that is the whole wallpaper, and goes straight into the frame.
-    picture: Option<wgpu::Texture>,
-    turn: Mat2,
-    planes: Option<Planes>,
-}
-
-/// What is made for one layout of the frames.
-struct Planes {
-    layout: Layout,
-    textures: [(wgpu::BindGroup, wgpu::Texture); 2],
+/// The textures and the pipeline for frames of one layout.
+pub struct Nv12Planes {
+    layout: Nv12Layout,
+    /// Luma, and then chroma.
+    planes: [BoundTexture; 2],
     sampler: wgpu::BindGroup,
     pipeline: wgpu::RenderPipeline,
+    _shader: ShaderHandle,
 }
 
-impl GpuVideo {
-    pub fn new(gpu: &Gpu, blob: &Blob, info: VideoInfo, is_direct: bool) -> Self {
-        let picture = descriptor(IMAGE_FORMAT, info.upright_size(), wgpu::TextureUsages::RENDER_ATTACHMENT);
-        let converter = Converter {
-            picture: (!is_direct).then(|| gpu.device.create_texture(&picture)),
-            turn: Mat2::from_angle(-f32::from(info.quarter_turns) * std::f32::consts::FRAC_PI_2),
-            planes: None,
+impl Nv12Planes {
+    pub fn new(gpu: &Gpu, layout: Nv12Layout, quarter_turns: u8, target: Nv12Target) -> Self {
+        let module = gpu.pipelines.create_module(wgpu::ShaderSource::Wgsl(source(layout, quarter_turns).into()));
+        let texture_layout = Some(&gpu.bindings.texture_layout);
+        let layouts = [texture_layout, texture_layout, Some(&gpu.bindings.sampler_layout)];
+        let vertex = match target {
+            Nv12Target::Texture => ShaderStage::new(&module, "vertex"),
+            Nv12Target::Frame(_) => gpu.quad_shaders.vertex.clone(),
         };
-        Self { video: Video::new(blob.clone(), info), converter }
-    }
-
-    pub fn picture(&self) -> Option<&wgpu::Texture> {
-        self.converter.picture.as_ref()
-    }
-
-    pub fn has_frame(&self) -> bool {
-        self.converter.planes.is_some()
-    }
-
-    /// As that entry of the quads in the vertex buffer.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, entry: u32) {
-        self.converter.planes.iter().for_each(|planes| planes.draw(pass, entry));
-    }
-
-    pub fn problem(&self) -> Option<&String> {
-        self.video.problem()
-    }
-
-    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Progress {
-        self.video.seek(frame, patience, |layout, pixels| self.converter.convert(gpu, layout, pixels))
-    }
-}
-
-impl Converter {
-    fn convert(&mut self, gpu: &Gpu, layout: &Layout, mut pixels: &[u8]) {
-        // A stream may change its size at any frame.
-        if UVec2::from(layout.size).max_element() > gpu.largest_side() {
-            return;
-        }
-        self.planes.take_if(|planes| planes.layout != *layout);
-        let planes = self.planes.get_or_insert_with(|| Planes::new(gpu, layout, self.turn, self.picture.is_none()));
-        for (index, (_, plane)) in planes.textures.iter().enumerate() {
-            let bytes = pixels.split_off(..layout.plane_len(index)).unwrap_or_default();
-            write(gpu, plane, 0, UVec2::ZERO, layout.plane_size(index), bytes);
-        }
-        let Some(picture) = &self.picture else { return };
-        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        let (target, load) = (whole_view(picture), wgpu::LoadOp::Clear(wgpu::Color::BLACK));
-        planes.draw(&mut begin_pass(&mut encoder, &target, load), 0);
-        gpu.queue.submit([encoder.finish()]);
-    }
-}
-
-impl Planes {
-    fn new(gpu: &Gpu, layout: &Layout, turn: Mat2, is_direct: bool) -> Self {
-        let list = |numbers: &[f32]| numbers.iter().map(|number| format!("{number:e}, ")).collect::<String>();
-        let source = format!(
-            "{}const TO_RGB = mat3x4f({});\nconst TURN = mat2x2f({});",
-            include_str!("nv12.wgsl"),
-            list(bytemuck::cast_slice(&to_rgb(layout))),
-            list(&turn.to_cols_array().map(f32::round)),
-        );
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let (stages, [texture, sampler]) = ([(&module, "place"), (&module, "convert")], gpu.pipeline.layouts());
-        let groups = [texture, texture, sampler];
-        let plane = |(index, format)| {
-            let plane = create(gpu, format, layout.plane_size(index), 1);
-            (gpu.pipeline.bind_texture(&plane), plane)
+        let shader = gpu.pipelines.add_shader(vertex, ShaderStage::new(&module, "convert"), &layouts);
+        let key = match target {
+            Nv12Target::Texture => PipelineKey::overwriting(&shader, TargetFormat::color_only(format::RGBA_IMAGE)),
+            Nv12Target::Frame(format) => {
+                PipelineKey { vertices: QuadInstance::VERTICES, ..PipelineKey::overwriting(&shader, format) }
+            }
+        };
+        let create_plane = |index: usize| {
+            BoundTexture::new(gpu, gpu.create_mipmapped(format::NV12_PLANES[index], layout.plane_size(index), 1))
         };
         Self {
-            layout: layout.clone(),
-            textures: [(0, TextureFormat::R8Unorm), (1, TextureFormat::Rg8Unorm)].map(plane),
-            sampler: gpu.pipeline.sampler(Sampling::SMOOTH).clone(),
-            pipeline: match is_direct {
-                true => gpu.pipeline.build_for_quads(stages[1], &groups, FRAME_FORMAT.into()),
-                false => gpu.pipeline.build(stages, &[], &groups, IMAGE_FORMAT.into()),
-            },
+            layout,
+            planes: std::array::from_fn(create_plane),
+            sampler: gpu.sampler(Sampling::SMOOTH).bind_group.clone(),
+            pipeline: gpu.pipelines.get_or_build(&key),
+            _shader: shader,
         }
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass, entry: u32) {
-        pass.set_pipeline(&self.pipeline);
-        for (index, group) in (0..).zip([&self.textures[0].0, &self.textures[1].0, &self.sampler]) {
-            pass.set_bind_group(index, group, &[]);
+    pub fn layout(&self) -> Nv12Layout {
+        self.layout
+    }
+
+    pub fn write(&self, gpu: &Gpu, pixels: &[u8]) {
+        for (index, bytes) in self.layout.planes(pixels).into_iter().enumerate() {
+            gpu.write_texture(&self.planes[index].texture, 0, Rect::of_size(self.layout.plane_size(index)), bytes);
         }
-        pass.draw(0..4, entry..entry + 1);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, instance: u32) {
+        let [luma, chroma] = &self.planes;
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &luma.bind_group, &[]);
+        pass.set_bind_group(1, &chroma.bind_group, &[]);
+        pass.set_bind_group(2, &self.sampler, &[]);
+        pass.draw(QUAD_VERTICES, instance..instance + 1);
     }
 }
 
-/// For each channel, its factors for the stored luma, blue chroma and red chroma, and its offset.
-fn to_rgb(&Layout { weights: [of_red, of_blue], is_full_range, .. }: &Layout) -> [Vec4; 3] {
-    let (black, luma_levels, chroma_levels) = if is_full_range { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
-    let luma = (Vec4::X * 255.0 - Vec4::W * black) / luma_levels;
-    let [blue_chroma, red_chroma] = [Vec4::Y, Vec4::Z].map(|axis| (axis * 255.0 - Vec4::W * 128.0) / chroma_levels);
-    let (red, blue) = (luma + red_chroma * 2.0 * (1.0 - of_red), luma + blue_chroma * 2.0 * (1.0 - of_blue));
-    [red, (luma - red * of_red - blue * of_blue) / (1.0 - of_red - of_blue), blue]
+/// Returns `nv12.wgsl` with the constants that it needs.
+fn source(layout: Nv12Layout, quarter_turns: u8) -> String {
+    let list = |numbers: &[f32]| numbers.iter().map(|number| format!("{number:e}, ")).collect::<String>();
+    let rotation = Mat2::from_angle(-f32::from(quarter_turns) * FRAC_PI_2);
+    format!(
+        "{}const TO_RGB = mat3x4f({});\nconst ROTATION = mat2x2f({});",
+        include_str!("nv12.wgsl"),
+        list(bytemuck::cast_slice(&layout.rgb_matrix())),
+        list(&rotation.to_cols_array().map(f32::round)),
+    )
 }

@@ -1,24 +1,25 @@
-// From a texel to a colour, and from that to what is blended. Everything comes out premultiplied, so
-// one blend state serves all three ways to blend.
+// Turns a texel into a colour, and a colour into the value that is blended. That value is premultiplied, so one blend
+// state serves all three blend modes.
 
-// `Blend`
+// The numbers of `Blend`.
 const OPAQUE = 0u;
 const ADDITIVE = 2u;
-// For the image that a chain starts from.
+// Leaves the colour straight, for the image that an effect chain starts from.
 const UNBLENDED = 3u;
-// `Reading`
+
+// The numbers of `ChannelLayout`.
 const PREMULTIPLIED = 1u;
 const RED_IS_ALPHA = 2u;
 const GREY_AND_ALPHA = 3u;
 
-fn straight(texel: vec4f, reading: u32) -> vec4f {
-    var color = select(texel, vec4f(texel.rgb / max(texel.a, 1e-6), texel.a), reading == PREMULTIPLIED);
-    color = select(color, vec4f(1.0, 1.0, 1.0, texel.r), reading == RED_IS_ALPHA);
-    return select(color, texel.rrrg, reading == GREY_AND_ALPHA);
+fn to_straight(texel: vec4f, channels: u32) -> vec4f {
+    var color = select(texel, vec4f(texel.rgb / max(texel.a, 1e-6), texel.a), channels == PREMULTIPLIED);
+    color = select(color, vec4f(1.0, 1.0, 1.0, texel.r), channels == RED_IS_ALPHA);
+    return select(color, texel.rrrg, channels == GREY_AND_ALPHA);
 }
 
-fn blended(unbounded: vec4f, blend: u32) -> vec4f {
-    let color = saturate(unbounded);
+fn to_blend_source(unclamped: vec4f, blend: u32) -> vec4f {
+    let color = saturate(unclamped);
     let alpha = select(color.a, 1.0, blend == OPAQUE);
     return select(vec4f(color.rgb * alpha, select(alpha, 0.0, blend == ADDITIVE)), color, blend == UNBLENDED);
 }

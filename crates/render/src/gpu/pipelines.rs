@@ -1,185 +1,182 @@
-//! The pipelines that draw quads, and the data of one quad.
+//! The cache that builds and holds every render pipeline of a device.
+//!
+//! A shader is registered once, and its pipelines stay in the cache until its [`ShaderHandle`] is dropped. A load
+//! builds the pipelines that its scene needs ahead of time, so that drawing only looks them up. No lock is held while
+//! a pipeline is built, so threads build in parallel and never hold up one that draws.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine2, UVec2, Vec2, Vec4};
-use walld_scene::Sampling;
+use parking_lot::Mutex;
+use walld_scene::{Blend, RenderState};
+use wgpu::{BlendComponent, BlendFactor, BlendState, ColorWrites};
 
-use super::Gpu;
+use super::format::TargetFormat;
 
-/// Of every kept frame. Most swapchains have it too, and can then take a plain copy.
-pub const FRAME_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
-pub const FRAME_TARGET: wgpu::ColorTargetState = wgpu::ColorTargetState {
-    format: FRAME_FORMAT,
-    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-    write_mask: wgpu::ColorWrites::ALL,
-};
-
-/// Of the image that a layer's effects work on. In BGRA, Mesa 22's software driver drops the swizzles of simple shaders.
-pub const IMAGE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-
-/// From the pixels of a buffer of `size`.
-pub fn to_clip(size: UVec2) -> Affine2 {
-    Affine2::from_scale_angle_translation(Vec2::new(2.0, -2.0) / size.as_vec2(), 0.0, Vec2::new(-1.0, 1.0))
+/// Everything that decides a pipeline.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PipelineKey {
+    pub shader: ShaderId,
+    pub vertices: VertexLayout,
+    pub state: RenderState,
+    pub alpha: AlphaMode,
+    pub target: TargetFormat,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct QuadData {
-    place_axes: [f32; 4],
-    uv_axes: [f32; 4],
-    origins: [f32; 4],
-    tint: [f32; 4],
-    modes: [u32; 2],
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ShaderId(u64);
+
+/// Where a pipeline's vertices come from, and what primitives they form.
+#[derive(Debug, Clone, PartialEq)]
+pub struct VertexLayout {
+    pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+    pub topology: wgpu::PrimitiveTopology,
 }
 
-impl QuadData {
-    /// `to_pixels` maps the unit square into a buffer of `size`.
-    pub fn new(to_pixels: Affine2, size: UVec2, uv: Affine2, tint: Vec4, modes: [u32; 2]) -> Self {
-        let place = to_clip(size) * to_pixels;
-        Self {
-            place_axes: place.matrix2.to_cols_array(),
-            uv_axes: uv.matrix2.to_cols_array(),
-            origins: [place.translation.x, place.translation.y, uv.translation.x, uv.translation.y],
-            tint: tint.into(),
-            modes,
-        }
-    }
-
-    pub fn filling(tint: Vec4, modes: [u32; 2]) -> Self {
-        Self::new(Affine2::IDENTITY, UVec2::ONE, Affine2::IDENTITY, tint, modes)
-    }
+impl VertexLayout {
+    /// A strip whose corners the vertex shader makes from the vertex index alone.
+    pub const GENERATED_STRIP: Self = Self { buffers: &[], topology: wgpu::PrimitiveTopology::TriangleStrip };
 }
 
-/// A fragment function of `quad.wgsl`.
+/// What the alpha of a fragment means. With the blend mode, this decides the blend factors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shading {
-    Solid,
-    Textured,
-    Outgoing,
-    AsStored,
-    /// These two do not read what they cover.
-    SolidOpaque,
-    TexturedOpaque,
-    /// These two draw the image that a chain starts from.
-    SolidImage,
-    TexturedImage,
+pub enum AlphaMode {
+    /// The colour is premultiplied. Such a shader adds light by writing an alpha of 0, so the translucent and the
+    /// additive mode have the same factors.
+    Premultiplied,
+    /// The colour is straight, and alpha is blended like a colour channel, as in the buffers of effects.
+    Straight,
+    /// The colour is straight, and the target's alpha tracks how much of a pixel is covered, as the layer cache needs.
+    StraightWithCoverage,
 }
 
-pub struct Pipeline {
-    device: wgpu::Device,
+/// An entry point of a shader module.
+#[derive(Clone)]
+pub struct ShaderStage {
     module: wgpu::ShaderModule,
-    texture_layout: wgpu::BindGroupLayout,
-    sampler_layout: wgpu::BindGroupLayout,
-    samplers: [(wgpu::BindGroup, wgpu::Sampler); 4],
-    by_shading: [OnceLock<wgpu::RenderPipeline>; 8],
+    entry_point: &'static str,
 }
 
-impl Pipeline {
+impl ShaderStage {
+    pub fn new(module: &wgpu::ShaderModule, entry_point: &'static str) -> Self {
+        Self { module: module.clone(), entry_point }
+    }
+}
+
+/// Keeps a shader and its pipelines in the cache.
+pub struct ShaderHandle {
+    id: ShaderId,
+    entries: Entries,
+}
+
+impl ShaderHandle {
+    pub fn id(&self) -> ShaderId {
+        self.id
+    }
+}
+
+impl Drop for ShaderHandle {
+    fn drop(&mut self) {
+        let entry = self.entries.lock().remove(&self.id);
+        // The driver frees the pipelines only after the lock is released.
+        drop(entry);
+    }
+}
+
+type Entries = Arc<Mutex<HashMap<ShaderId, Entry>>>;
+
+struct Entry {
+    program: Program,
+    /// A shader has only a few pipelines, so they are searched and not hashed.
+    pipelines: Vec<(PipelineKey, wgpu::RenderPipeline)>,
+}
+
+#[derive(Clone)]
+struct Program {
+    vertex: ShaderStage,
+    fragment: ShaderStage,
+    layout: wgpu::PipelineLayout,
+}
+
+pub struct PipelineCache {
+    device: wgpu::Device,
+    entries: Entries,
+    next_id: AtomicU64,
+}
+
+impl PipelineCache {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |ty| {
-            let entry =
-                wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::FRAGMENT, ty, count: None };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &[entry] })
-        };
-        let texture_layout = layout(texture_entry());
-        let sampler_layout = layout(wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
-        let samplers = std::array::from_fn(|index| {
-            let sampler = sampler(device, Sampling { nearest: index & 1 != 0, clamp: index & 2 != 0 });
-            (bind(device, &sampler_layout, wgpu::BindingResource::Sampler(&sampler)), sampler)
-        });
-        let source = wgpu::ShaderSource::Wgsl(concat!(include_str!("color.wgsl"), include_str!("quad.wgsl")).into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        Self {
-            device: device.clone(),
-            module,
-            texture_layout,
-            sampler_layout,
-            samplers,
-            by_shading: Default::default(),
+        Self { device: device.clone(), entries: Entries::default(), next_id: AtomicU64::new(0) }
+    }
+
+    pub fn create_module(&self, source: wgpu::ShaderSource) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    /// Registers a pair of stages with the layouts of their bind groups. No pipeline is built yet.
+    pub fn add_shader(
+        &self,
+        vertex: ShaderStage,
+        fragment: ShaderStage,
+        bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
+    ) -> ShaderHandle {
+        let descriptor = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+        let program = Program { vertex, fragment, layout: self.device.create_pipeline_layout(&descriptor) };
+        let id = ShaderId(self.next_id.fetch_add(1, Relaxed));
+        self.entries.lock().insert(id, Entry { program, pipelines: Vec::new() });
+        ShaderHandle { id, entries: self.entries.clone() }
+    }
+
+    /// Returns a pipeline only if it has been built.
+    pub fn get(&self, key: &PipelineKey) -> Option<wgpu::RenderPipeline> {
+        let entries = self.entries.lock();
+        let (_, pipeline) = entries.get(&key.shader)?.pipelines.iter().find(|(built, _)| built == key)?;
+        Some(pipeline.clone())
+    }
+
+    /// Returns a pipeline, which is built if necessary. The handle of its shader must be alive.
+    ///
+    /// For a shader from a package, call this inside `Gpu::build_untrusted`, and drop the handle if that fails.
+    pub fn get_or_build(&self, key: &PipelineKey) -> wgpu::RenderPipeline {
+        if let Some(pipeline) = self.get(key) {
+            return pipeline;
         }
+        let program = self.entries.lock()[&key.shader].program.clone();
+        let pipeline = self.build(&program, key);
+        // Another thread may have built the same pipeline meanwhile.
+        if let Some(entry) = self.entries.lock().get_mut(&key.shader)
+            && entry.pipelines.iter().all(|(built, _)| built != key)
+        {
+            entry.pipelines.push((key.clone(), pipeline.clone()));
+        }
+        pipeline
     }
 
-    /// Of what `bind_texture` and `sampler` give.
-    pub fn layouts(&self) -> [Option<&wgpu::BindGroupLayout>; 2] {
-        [Some(&self.texture_layout), Some(&self.sampler_layout)]
+    #[cfg(test)]
+    pub fn pipeline_count(&self) -> usize {
+        self.entries.lock().values().map(|entry| entry.pipelines.len()).sum()
     }
 
-    pub fn bind_texture(&self, texture: &wgpu::Texture) -> wgpu::BindGroup {
-        bind(&self.device, &self.texture_layout, wgpu::BindingResource::TextureView(&whole_view(texture)))
-    }
-
-    pub fn sampler(&self, sampling: Sampling) -> &wgpu::BindGroup {
-        &self.samplers[sampler_index(sampling)].0
-    }
-
-    pub fn bare_sampler(&self, sampling: Sampling) -> &wgpu::Sampler {
-        &self.samplers[sampler_index(sampling)].1
-    }
-
-    pub fn get(&self, shading: Shading) -> &wgpu::RenderPipeline {
-        self.by_shading[shading as usize].get_or_init(|| {
-            let layouts = self.layouts();
-            let (fragment, groups) = match shading {
-                Shading::Solid | Shading::SolidOpaque | Shading::SolidImage => ("solid", &[][..]),
-                Shading::Textured | Shading::TexturedOpaque => ("textured", &layouts[..]),
-                Shading::TexturedImage => ("image", &layouts[..]),
-                Shading::AsStored => ("as_stored", &layouts[..]),
-                Shading::Outgoing => ("outgoing", &layouts[..]),
-            };
-            let target = match shading {
-                Shading::SolidImage | Shading::TexturedImage => IMAGE_FORMAT.into(),
-                Shading::SolidOpaque | Shading::TexturedOpaque => FRAME_FORMAT.into(),
-                Shading::Solid | Shading::Textured | Shading::Outgoing | Shading::AsStored => FRAME_TARGET,
-            };
-            self.build_for_quads((&self.module, fragment), groups, target)
-        })
-    }
-
-    /// With the vertex stage of `quad.wgsl`.
-    pub fn build_for_quads(
-        &self,
-        fragment: (&wgpu::ShaderModule, &str),
-        groups: &[Option<&wgpu::BindGroupLayout>],
-        target: wgpu::ColorTargetState,
-    ) -> wgpu::RenderPipeline {
-        let quads = wgpu::VertexBufferLayout {
-            array_stride: size_of::<QuadData>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Uint32x2],
-        };
-        self.build([(&self.module, "place"), fragment], &[Some(quads)], groups, target)
-    }
-
-    /// A pipeline that draws a strip of triangles.
-    pub fn build(
-        &self,
-        [(vertex_module, vertex), (module, fragment)]: [(&wgpu::ShaderModule, &str); 2],
-        buffers: &[Option<wgpu::VertexBufferLayout>],
-        groups: &[Option<&wgpu::BindGroupLayout>],
-        target: wgpu::ColorTargetState,
-    ) -> wgpu::RenderPipeline {
-        let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: groups, immediate_size: 0 };
+    fn build(&self, Program { vertex, fragment, layout }: &Program, key: &PipelineKey) -> wgpu::RenderPipeline {
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(fragment),
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            label: Some(fragment.entry_point),
+            layout: Some(layout),
             vertex: wgpu::VertexState {
-                module: vertex_module,
-                entry_point: Some(vertex),
+                module: &vertex.module,
+                entry_point: Some(vertex.entry_point),
                 compilation_options: Default::default(),
-                buffers,
+                buffers: key.vertices.buffers,
             },
             fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fragment),
+                module: &fragment.module,
+                entry_point: Some(fragment.entry_point),
                 compilation_options: Default::default(),
-                targets: &[Some(target)],
+                targets: &[Some(key.color_target())],
             }),
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-            depth_stencil: None,
+            primitive: wgpu::PrimitiveState { topology: key.vertices.topology, ..Default::default() },
+            depth_stencil: key.depth_stencil(),
             multisample: wgpu::MultisampleState::default(),
             multiview_mask: None,
             cache: None,
@@ -187,76 +184,59 @@ impl Pipeline {
     }
 }
 
-pub fn texture_entry() -> wgpu::BindingType {
-    wgpu::BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: true },
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
+impl PipelineKey {
+    /// Returns the key of a pipeline that draws a generated strip, and overwrites its target.
+    pub fn overwriting(shader: &ShaderHandle, target: TargetFormat) -> Self {
+        Self {
+            shader: shader.id(),
+            vertices: VertexLayout::GENERATED_STRIP,
+            state: RenderState { blend: Blend::Opaque },
+            alpha: AlphaMode::Premultiplied,
+            target,
+        }
     }
-}
 
-/// One that the queue can write to.
-pub fn buffer(gpu: &Gpu, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST;
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: bytes as u64,
-        usage,
-        mapped_at_creation: false,
-    })
-}
+    /// Returns the key of a pipeline that draws a generated strip, and blends premultiplied colours into its target.
+    pub fn blending(shader: &ShaderHandle, target: TargetFormat) -> Self {
+        Self { state: RenderState { blend: Blend::Translucent }, ..Self::overwriting(shader, target) }
+    }
 
-/// Into a vertex buffer, which is replaced if it is too small.
-pub fn write_growing(gpu: &Gpu, kept: &mut Option<wgpu::Buffer>, bytes: &[u8]) {
-    kept.take_if(|kept| kept.size() < bytes.len() as u64);
-    let kept = kept.get_or_insert_with(|| buffer(gpu, bytes.len().next_power_of_two(), wgpu::BufferUsages::VERTEX));
-    gpu.queue.write_buffer(kept, 0, bytes);
-}
+    fn color_target(&self) -> wgpu::ColorTargetState {
+        // The alpha that an opaque effect writes says nothing about coverage, so the target keeps its own.
+        let keeps_alpha = self.state.blend == Blend::Opaque && self.alpha == AlphaMode::StraightWithCoverage;
+        wgpu::ColorTargetState {
+            format: self.target.color,
+            blend: self.blend_state(),
+            write_mask: if keeps_alpha { ColorWrites::COLOR } else { ColorWrites::ALL },
+        }
+    }
 
-pub fn whole_view(texture: &wgpu::Texture) -> wgpu::TextureView {
-    texture.create_view(&wgpu::TextureViewDescriptor::default())
-}
+    fn blend_state(&self) -> Option<BlendState> {
+        let dst_factor = match self.state.blend {
+            Blend::Opaque => return None,
+            Blend::Translucent => BlendFactor::OneMinusSrcAlpha,
+            Blend::Additive => BlendFactor::One,
+        };
+        let color =
+            BlendComponent { src_factor: BlendFactor::SrcAlpha, dst_factor, operation: wgpu::BlendOperation::Add };
+        Some(match (self.alpha, self.state.blend) {
+            (AlphaMode::Premultiplied, _) => BlendState::PREMULTIPLIED_ALPHA_BLENDING,
+            (AlphaMode::Straight, _) => BlendState { color, alpha: color },
+            (AlphaMode::StraightWithCoverage, Blend::Additive) => {
+                BlendState { color, alpha: BlendComponent { src_factor: BlendFactor::Zero, ..color } }
+            }
+            (AlphaMode::StraightWithCoverage, _) => BlendState { color, alpha: BlendComponent::OVER },
+        })
+    }
 
-static PASSES: AtomicU64 = AtomicU64::new(0);
-
-/// By this process.
-pub fn passes_begun() -> u64 {
-    PASSES.load(Relaxed)
-}
-
-pub fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    PASSES.fetch_add(1, Relaxed);
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
-}
-
-fn sampler_index(sampling: Sampling) -> usize {
-    usize::from(sampling.nearest) + 2 * usize::from(sampling.clamp)
-}
-
-fn bind(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resource: wgpu::BindingResource) -> wgpu::BindGroup {
-    let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-}
-
-fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
-    let address = if sampling.clamp { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
-    let (filter, mipmap_filter) = match sampling.nearest {
-        true => (wgpu::FilterMode::Nearest, wgpu::MipmapFilterMode::Nearest),
-        false => (wgpu::FilterMode::Linear, wgpu::MipmapFilterMode::Linear),
-    };
-    device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: address,
-        address_mode_v: address,
-        mag_filter: filter,
-        min_filter: filter,
-        mipmap_filter,
-        ..Default::default()
-    })
+    /// A pipeline must name its target's depth format, even though no `RenderState` tests or writes depth.
+    fn depth_stencil(&self) -> Option<wgpu::DepthStencilState> {
+        self.target.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            stencil: wgpu::StencilState::default(),
+            bias: wgpu::DepthBiasState::default(),
+        })
+    }
 }

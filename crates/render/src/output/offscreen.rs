@@ -1,4 +1,4 @@
-//! Draws a scene off screen.
+//! Draws a scene without a window, on the CPU or the GPU as the scene requires.
 
 use std::time::Duration;
 
@@ -6,59 +6,78 @@ use anyhow::Result;
 use image::RgbaImage;
 use walld_scene::DrawList;
 
-use super::timer::Timer;
-use super::{DeviceProvider, OutputRenderer, Reuse, SceneResources, Viewport, enlarge};
+use super::renderer::OutputRenderer;
+use crate::draw::Reuse;
+use crate::gpu::{DeviceProvider, GpuTimer};
+use crate::images::enlarge;
+use crate::resources::SceneResources;
+use crate::viewport::Viewport;
 
 pub struct OffscreenRenderer<'a> {
-    artwork: &'a mut SceneResources,
+    resources: &'a mut SceneResources,
     gpus: &'a DeviceProvider,
-    view: Viewport,
+    viewport: Viewport,
     reuse: Reuse,
-    canvas: Option<OutputRenderer>,
-    /// The last frame of a scene that needs no GPU.
-    plain: RgbaImage,
-    /// What the frames have taken by the GPU's own clock. It counts once it is set, and is unset if the GPU cannot time.
+    /// `None` until a frame has been drawn on the GPU.
+    renderer: Option<OutputRenderer>,
+    /// The last frame of a scene that is drawn on the CPU.
+    software_frame: RgbaImage,
+    /// The time that the frames have taken by the GPU's own clock. Set it to start counting. It goes back to `None` if
+    /// the frames cannot be timed.
     pub gpu_seconds: Option<f64>,
 }
 
 impl<'a> OffscreenRenderer<'a> {
-    pub fn new(artwork: &'a mut SceneResources, gpus: &'a DeviceProvider, view: Viewport, reuse: Reuse) -> Self {
-        Self { artwork, gpus, view, reuse, canvas: None, plain: RgbaImage::default(), gpu_seconds: None }
+    pub fn new(resources: &'a mut SceneResources, gpus: &'a DeviceProvider, viewport: Viewport, reuse: Reuse) -> Self {
+        let software_frame = RgbaImage::default();
+        Self { resources, gpus, viewport, reuse, renderer: None, software_frame, gpu_seconds: None }
     }
 
-    /// Draws a frame, for later ones to build on. Returns whether any pixel may have changed.
+    /// Draws a frame, which later ones build on. Returns whether any pixel may have changed.
     pub fn draw(&mut self, list: &DrawList) -> Result<bool> {
-        self.artwork.prepare(self.gpus, list, &self.view, Duration::MAX)?;
-        if self.artwork.is_plain() {
-            (self.plain, self.gpu_seconds) = (self.artwork.on_cpu(&self.view)?.draw(list, &self.view), None);
+        self.resources.prepare(self.gpus, list, &self.viewport, Duration::MAX)?;
+        if self.resources.is_plain() {
+            self.software_frame = self.resources.on_cpu(&self.viewport)?.draw(list, &self.viewport);
+            self.gpu_seconds = None;
             return Ok(true);
         }
-        let uploaded = self.artwork.on_gpu(self.gpus)?;
-        let gpu = uploaded.gpu().clone();
-        let canvas =
-            self.canvas.take().map_or_else(|| OutputRenderer::new(gpu.clone(), self.view.size, self.reuse), Ok)?;
-        let canvas = self.canvas.insert(canvas);
-        if self.gpu_seconds.is_some() && canvas.timer.is_none() {
-            canvas.timer = Timer::new(&gpu);
+        let resources = self.resources.on_gpu(self.gpus)?;
+        let gpu = resources.gpu();
+        let renderer = match &mut self.renderer {
+            Some(renderer) => renderer,
+            None => self.renderer.insert(OutputRenderer::new(gpu.clone(), self.viewport.size, self.reuse)?),
+        };
+        if self.gpu_seconds.is_some() && renderer.timer.is_none() {
+            renderer.timer = GpuTimer::new(gpu);
         }
-        let has_drawn = canvas.draw(uploaded, list, &self.view, None)?;
+        let has_drawn = renderer.draw(resources, list, &self.viewport, None)?;
         if has_drawn {
-            // Or frames would pile up faster than they are drawn.
+            // Without the wait, frames would pile up faster than they are drawn.
             gpu.wait()?;
-            let seconds = canvas.timer.as_ref().map(|timer| timer.seconds(&gpu)).transpose()?;
+            let seconds = renderer.timer.as_ref().map(|timer| timer.seconds(gpu)).transpose()?;
             self.gpu_seconds = self.gpu_seconds.zip(seconds).map(|(sum, seconds)| sum + seconds);
         }
         Ok(has_drawn)
     }
 
-    /// The last frame.
+    /// Returns the last frame.
     pub fn read(&self) -> Result<RgbaImage> {
-        self.canvas.as_ref().map_or_else(|| Ok(enlarge(self.plain.clone(), self.view.size)), OutputRenderer::read)
+        match &self.renderer {
+            Some(renderer) => renderer.read(),
+            None => Ok(enlarge(self.software_frame.clone(), self.viewport.size)),
+        }
     }
 
-    /// Draws the last frame, and returns it.
+    /// Draws a final frame, and returns it.
     pub fn finish(mut self, list: &DrawList) -> Result<RgbaImage> {
         self.draw(list)?;
         self.read()
+    }
+}
+
+impl SceneResources {
+    /// Draws one frame without a window, and returns it.
+    pub fn draw_still(&mut self, gpus: &DeviceProvider, list: &DrawList, viewport: &Viewport) -> Result<RgbaImage> {
+        OffscreenRenderer::new(self, gpus, *viewport, Reuse::On).finish(list)
     }
 }

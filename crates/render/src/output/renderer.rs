@@ -1,59 +1,65 @@
-//! The kept frame of one output. Only what changed in it is drawn again.
+//! Keeps the frame of one output, and redraws only what has changed in it.
 
 use std::sync::{Arc, Weak};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use glam::UVec2;
 use image::RgbaImage;
+use walld_base::rect::Rect;
 use walld_scene::DrawList;
 
-use super::damage::Planner;
-use super::paint::{Frame, Painters};
-use super::pipeline::buffer;
-use super::quads::Quads;
-use super::sheets::{Sheet, Sheets};
-use super::simplify::simplify;
-use super::textures::extent;
-use super::timer::Timer;
-use super::{Gpu, GpuResources, OutgoingFrame, Rect, Viewport};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reuse {
-    On,
-    /// Every pass of every frame is drawn, at its authored size. This is the measure of the other, in cost and in pixels.
-    Off,
-}
+use super::convert::FrameConverter;
+use crate::draw::{FrameContext, FrameEncoder, Reuse};
+use crate::gpu::format::TargetFormat;
+use crate::gpu::{Gpu, GpuTimer, RenderTarget};
+use crate::plan::{Damage, DamageTracker, cull};
+use crate::resources::GpuResources;
+use crate::transition::OutgoingFrame;
+use crate::viewport::Viewport;
 
 pub struct OutputRenderer {
-    pub(super) frame: Sheet,
-    layers: Layers,
-    pub(super) timer: Option<Timer>,
+    frame: RenderTarget,
+    converter: FrameConverter,
+    scene: SceneCaches,
+    pub(super) timer: Option<GpuTimer>,
     reuse: Reuse,
-    /// What the frame holds. Without a view, nothing that can be built on.
-    drawn: (DrawList, Option<Viewport>),
-    /// The list before that, whose memory is used again.
-    spare: DrawList,
-    damage: Vec<Rect>,
-    pub(super) gpu: Arc<Gpu>,
+    /// The culled draw list that the frame shows.
+    list: DrawList,
+    /// The viewport that `list` was drawn with. `None` forces a full redraw.
+    viewport: Option<Viewport>,
+    /// The list before `list`. The two are swapped for each frame, which reuses their memory.
+    previous_list: DrawList,
+    damage: Damage,
+    gpu: Arc<Gpu>,
 }
 
-/// What an output keeps for the layers of one scene.
+/// What an output keeps from frame to frame for one scene.
 #[derive(Default)]
-struct Layers {
-    scene: Weak<()>,
+struct SceneCaches {
+    /// Points to `GpuResources::identity`.
+    identity: Weak<()>,
+    /// The value that `GpuResources::late_frames` had in the previous frame.
     late_frames: u64,
-    planner: Planner,
-    sheets: Sheets,
-    quads: Quads,
-    painters: Painters,
+    tracker: DamageTracker,
+    encoder: FrameEncoder,
 }
 
 impl OutputRenderer {
     pub fn new(gpu: Arc<Gpu>, size: UVec2, reuse: Reuse) -> Result<Self> {
-        let limit = gpu.largest_side();
+        let limit = gpu.max_texture_side();
         ensure!(size.max_element() <= limit, "{}×{} is over this GPU's limit of {limit} px a side", size.x, size.y);
-        let (layers, drawn, spare, damage) = Default::default();
-        Ok(Self { frame: Sheet::new(&gpu, size), layers, timer: None, reuse, drawn, spare, damage, gpu })
+        Ok(Self {
+            frame: RenderTarget::new(&gpu, TargetFormat::DISPLAY, size),
+            converter: FrameConverter::default(),
+            scene: SceneCaches::default(),
+            timer: None,
+            reuse,
+            list: DrawList::default(),
+            viewport: None,
+            previous_list: DrawList::default(),
+            damage: Damage::default(),
+            gpu,
+        })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -64,105 +70,130 @@ impl OutputRenderer {
         self.frame.size()
     }
 
-    /// Makes the next draw a whole one, as it must be for another scene.
+    /// Makes the next draw a full redraw.
     pub fn invalidate(&mut self) {
-        self.drawn.1 = None;
+        self.viewport = None;
     }
 
-    /// The pixels that the last draw touched.
+    /// Returns the pixels that the last draw touched.
     pub fn damage(&self) -> &[Rect] {
-        &self.damage
+        self.damage.rects()
     }
 
+    /// Brings the frame up to `list`, with `outgoing` over it during a transition.
+    ///
     /// Returns false, and leaves the GPU alone, if no pixel would change.
     pub fn draw(
         &mut self,
-        art: &GpuResources,
+        resources: &GpuResources,
         list: &DrawList,
-        view: &Viewport,
-        mut overlay: Option<&mut OutgoingFrame>,
+        viewport: &Viewport,
+        mut outgoing: Option<&mut OutgoingFrame>,
     ) -> Result<bool> {
-        if self.layers.scene.as_ptr() != Arc::as_ptr(&art.owner) {
-            (self.layers, self.drawn.1) = (Layers { scene: Arc::downgrade(&art.owner), ..Layers::default() }, None);
-        }
-        let Layers { late_frames, planner, sheets, quads, painters, .. } = &mut self.layers;
-        if std::mem::replace(late_frames, art.late_frames) != art.late_frames || self.reuse == Reuse::Off {
-            painters.chains.invalidate();
-            self.drawn.1 = None;
-        }
-        std::mem::swap(&mut self.drawn.0, &mut self.spare);
-        self.drawn.0.copy_from(list);
+        self.drop_stale_caches(resources);
+        std::mem::swap(&mut self.list, &mut self.previous_list);
+        self.list.copy_from(list);
         if self.reuse == Reuse::On {
-            simplify(&mut self.drawn.0, art, view);
+            cull(&mut self.list, resources, viewport);
         }
-        // Taken, so that a draw that fails is not built on.
-        let builds_on = self.drawn.1.take().as_ref() == Some(view) && overlay.is_none();
-        let (list, whole) = (&self.drawn.0, [Rect::of_size(view.size)]);
-        let stretches = planner.plan(&art.scene, view, builds_on.then_some(&self.spare), list);
-        self.damage = stretches.last().filter(|_| builds_on).map_or(whole.into(), |top| top.changed.clone());
+        // The viewport is taken, so that a draw that fails is followed by a full redraw.
+        let is_incremental = self.viewport.take() == Some(*viewport) && outgoing.is_none();
+        let SceneCaches { tracker, encoder: frame_encoder, .. } = &mut self.scene;
+        let previous_list = is_incremental.then_some(&self.previous_list);
+        let segments = tracker.plan(&resources.scene, viewport, previous_list, &self.list);
+        self.damage = match segments.last() {
+            Some(last) if is_incremental => last.damage.clone(),
+            _ => Damage::of(viewport.rect()),
+        };
 
         if !self.damage.is_empty() {
-            quads.upload(art, list, view, overlay.as_deref_mut());
-            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.timer.iter().for_each(|timer| timer.start(&mut encoder));
-            let mut frame = Frame { art, list, view, quads, planner, reuse: self.reuse, below: None };
-            painters.begin(&mut encoder, frame)?;
-            let targets = sheets.assign(&self.gpu, view.size, &stretches, self.reuse == Reuse::On);
-            let targets = targets.iter().map(|(sheet, is_kept)| (sheet, *is_kept)).chain([(&self.frame, true)]);
-            for (stretch, (sheet, is_kept)) in stretches.iter().zip(targets) {
-                let rects = if is_kept && builds_on { &stretch.changed[..] } else { &whole };
-                painters.paint(&mut encoder, frame, stretch, (sheet, rects), overlay.as_deref())?;
-                frame.below = Some((sheet, !stretch.changed.is_empty()));
+            if let Some(outgoing) = &mut outgoing {
+                outgoing.upload(&self.gpu);
             }
-            self.timer.iter().for_each(|timer| timer.stop(&mut encoder));
-            self.gpu.queue.submit([encoder.finish()]);
+            let context = FrameContext {
+                resources,
+                list: &self.list,
+                viewport,
+                tracker,
+                outgoing: outgoing.as_deref(),
+                reuse: self.reuse,
+                is_incremental,
+                below: None,
+            };
+            let mut encoder = self.gpu.create_encoder();
+            if let Some(timer) = &self.timer {
+                timer.start(&mut encoder);
+            }
+            frame_encoder.encode(&mut encoder, context, &segments, &self.frame)?;
+            if let Some(timer) = &self.timer {
+                timer.stop(&mut encoder);
+            }
+            self.gpu.submit(encoder);
         }
-        self.drawn.1 = overlay.is_none().then_some(*view);
+        // A transition is no part of the list, so the next frame cannot build on one that shows it.
+        self.viewport = outgoing.is_none().then_some(*viewport);
         Ok(!self.damage.is_empty())
     }
 
-    /// Takes the frame of another output that shows the same list, if that has the same view and took much to draw.
-    /// A small change is cheaper to draw twice, since nothing can be built on a copy.
-    pub fn copy(&mut self, twin: &Self, view: &Viewport) -> bool {
-        let whole = Rect::of_size(view.size);
-        let is_costly = 2 * twin.damage.iter().map(|rect| rect.area()).sum::<u64>() > whole.area();
-        let copies = is_costly && twin.drawn.1.as_ref() == Some(view) && Arc::ptr_eq(&twin.gpu, &self.gpu);
-        if copies {
-            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.frame.copy_from(&mut encoder, &twin.frame, whole);
-            self.gpu.queue.submit([encoder.finish()]);
-            (self.damage, self.drawn.1) = (vec![whole], None);
+    /// Copies the frame of another output that has just drawn the same list, and returns whether it did.
+    ///
+    /// It does so only if that frame has the same viewport and was mostly redrawn. A small change is cheaper to draw
+    /// twice, because the frame after a copy must be a full redraw.
+    //@ copy_from_mirror
+    pub fn copy(&mut self, mirror: &Self, viewport: &Viewport) -> bool {
+        let was_mostly_redrawn = 2 * mirror.damage.area() > viewport.rect().area();
+        if !was_mostly_redrawn || mirror.viewport != Some(*viewport) || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
+            return false;
         }
-        copies
-    }
-
-    #[cfg(test)]
-    pub(super) fn chains(&self) -> &super::chains::Chains {
-        &self.layers.painters.chains
+        self.set_format(mirror.frame.format());
+        let mut encoder = self.gpu.create_encoder();
+        self.frame.copy_from(&mut encoder, &mirror.frame, viewport.rect());
+        self.gpu.submit(encoder);
+        self.damage = Damage::of(viewport.rect());
+        self.invalidate();
+        true
     }
 
     /// Waits for the GPU, and copies the frame from it.
     pub fn read(&self) -> Result<RgbaImage> {
-        let size = self.size();
-        let stride = (size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = buffer(&self.gpu, stride as usize * size.y as usize, wgpu::BufferUsages::MAP_READ);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_texture_to_buffer(
-            self.frame.texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            extent(size),
-        );
-        self.gpu.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-        self.gpu.wait()?;
-        ensure!(self.gpu.is_usable(), "the GPU failed to draw the frame");
+        self.converter.read_back(&self.gpu, self.frame.color())
+    }
 
-        let mapped = buffer.get_mapped_range(..).context("cannot read the frame from the GPU")?;
-        let mut image = RgbaImage::new(size.x, size.y);
-        for (row, source) in image.rows_mut().zip(mapped.chunks_exact(stride as usize)) {
-            row.zip(source.as_chunks().0).for_each(|(pixel, &[blue, green, red, _])| pixel.0 = [red, green, blue, 255]);
+    /// Submits the commands that fill `destination` with the frame. The two must have the same size.
+    pub(super) fn write_to(&self, destination: &wgpu::Texture) {
+        let mut encoder = self.gpu.create_encoder();
+        self.converter.convert(&self.gpu, &mut encoder, self.frame.color(), destination);
+        self.gpu.submit(encoder);
+    }
+
+    #[cfg(test)]
+    pub(crate) fn format(&self) -> TargetFormat {
+        self.frame.format()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn effects(&self) -> &crate::draw::EffectRenderer {
+        self.scene.encoder.effects()
+    }
+
+    /// Drops whatever the previous frame left that the next cannot build on.
+    fn drop_stale_caches(&mut self, resources: &GpuResources) {
+        if self.scene.identity.as_ptr() != Arc::as_ptr(&resources.identity) {
+            self.scene = SceneCaches { identity: Arc::downgrade(&resources.identity), ..SceneCaches::default() };
+            self.invalidate();
         }
-        Ok(image)
+        self.set_format(resources.frame_format);
+        if self.scene.late_frames != resources.late_frames || self.reuse == Reuse::Off {
+            self.scene.late_frames = resources.late_frames;
+            self.scene.encoder.invalidate_effects();
+            self.invalidate();
+        }
+    }
+
+    fn set_format(&mut self, format: TargetFormat) {
+        if self.frame.format() != format {
+            self.frame = RenderTarget::new(&self.gpu, format, self.size());
+            self.invalidate();
+        }
     }
 }

@@ -1,67 +1,71 @@
-//! Leaves out of a draw list what cannot show on one output: clear margins, and whatever is covered.
+//! Removes from a draw list what cannot show on one output: transparent margins, and items that are covered or off
+//! screen.
 
-use glam::{Affine2, Vec2};
-use walld_scene::{Blend, DrawItem, DrawList, Fill, Geometry, bounds_of};
+use glam::{Affine2, BVec2, Vec2};
+use walld_scene::{Blend, DrawItem, DrawList, Fill};
 
-use super::{GpuResources, Rect, Viewport};
+use super::extent::ItemExtent;
+use crate::images::AlphaBounds;
+use crate::resources::GpuResources;
+use crate::viewport::Viewport;
 
-/// In pixels. A texture that is shown small is read from a mip level, whose ink reaches further.
-const FILTER_REACH: f32 = 3.0;
+/// The pixels that trimming leaves around a texture's visible texels. A texture that is shown small is read from a mip
+/// level, in which they reach further.
+const FILTER_MARGIN: f32 = 3.0;
 
-pub fn simplify(list: &mut DrawList, art: &GpuResources, view: &Viewport) {
-    list.items.iter_mut().for_each(|quad| fit_to_ink(quad, art, view));
-    let area = view.scene_area(list);
-    let hides_the_rest = |quad: &DrawItem| covers(quad, art, view, area) && !quad.reads_scene();
-    // A layer that others read may itself read what lies under it.
-    let can_hide = !list.items.iter().any(|quad| art.scene.is_read(quad) && quad.reads_scene());
-    let lowest = list.items.iter().rfind(|quad| can_hide && hides_the_rest(quad)).map_or(0, |quad| quad.id);
-    list.items.retain(|quad| {
-        art.scene.is_read(quad) || (quad.id >= lowest && view.bounds(quad).intersection(area).is_some())
+pub fn cull(list: &mut DrawList, resources: &GpuResources, viewport: &Viewport) {
+    for item in &mut list.items {
+        if item.effects.is_some() || item.state.blend == Blend::Opaque {
+            continue;
+        }
+        if is_opaque_anyway(item, resources) {
+            item.state.blend = Blend::Opaque;
+        } else {
+            trim_transparent(item, resources, viewport);
+        }
+    }
+
+    let scene = &resources.scene;
+    let area = viewport.scene_area(list);
+    // A layer that other layers read may itself read what lies under it, even where that is covered.
+    let may_drop_covered = !list.items.iter().any(|item| scene.is_read(item) && item.reads_scene());
+    let hides_all_below =
+        |item: &&DrawItem| may_drop_covered && item.covers(area, viewport, resources) && !item.reads_scene();
+    let lowest_visible = list.items.iter().rfind(hides_all_below).map_or(0, |item| item.id);
+    list.items.retain(|item| {
+        scene.is_read(item) || (item.id >= lowest_visible && item.bounds(viewport).intersection(area).is_some())
     });
 }
 
-/// Whether it overwrites every pixel of `rect`.
-pub fn covers(quad: &DrawItem, art: &GpuResources, view: &Viewport, rect: Rect) -> bool {
-    let overwrites = match (&quad.effects, &quad.fill) {
-        (Some(draw), _) => draw.is_shown && !quad.roams() && art.scene.chains[draw.chain].overwrites,
-        (_, Fill::Shader(inputs)) => return inputs.fills && art.scene.shaders[inputs.shader].is_opaque,
-        (_, &Fill::Texture { texture, .. }) => quad.state.blend == Blend::Opaque && art.textures[texture].has_picture(),
-        (_, paint) => quad.state.blend == Blend::Opaque && *paint == Fill::Solid,
-    };
-    let place = view.place(quad);
-    let (least, greatest) = bounds_of(place);
-    // A pixel is drawn if its centre is inside.
-    let holds = least.cmplt(rect.min.as_vec2() + 0.4).all() && greatest.cmpgt(rect.max.as_vec2() - 0.4).all();
-    overwrites && holds && place.matrix2.x_axis.y == 0.0 && place.matrix2.y_axis.x == 0.0
+/// Returns whether an item that blends would give the same pixels without blending.
+fn is_opaque_anyway(item: &DrawItem, resources: &GpuResources) -> bool {
+    item.state.blend == Blend::Translucent
+        && item.tint.w >= 1.0
+        && match item.fill {
+            Fill::Solid => true,
+            Fill::Texture { texture, uv, .. } => {
+                let (_, unpadded) = resources.scene.textures[texture].region(0);
+                resources.textures[texture].alpha_bounds().is_opaque && uv == unpadded
+            }
+            _ => false,
+        }
 }
 
-fn fit_to_ink(quad: &mut DrawItem, art: &GpuResources, view: &Viewport) {
-    if quad.effects.is_some() || quad.state.blend == Blend::Opaque {
+/// Crops a textured item to the part of its texture that is not transparent.
+fn trim_transparent(item: &mut DrawItem, resources: &GpuResources, viewport: &Viewport) {
+    let Fill::Texture { texture, uv, sampling, .. } = item.fill else { return };
+    let alpha_bounds = resources.textures[texture].alpha_bounds();
+    if alpha_bounds == AlphaBounds::UNKNOWN {
         return;
     }
-    let (is_solid, axes) = (quad.state.blend == Blend::Translucent && quad.tint.w >= 1.0, view.place(quad).matrix2);
-    match &mut quad.fill {
-        Fill::Solid if is_solid => quad.state.blend = Blend::Opaque,
-        Fill::Texture { texture, uv, sampling, .. } => {
-            let (ink, whole) = (art.textures[*texture].ink(), art.scene.textures[*texture].region(0).1);
-            if is_solid && ink.is_opaque && *uv == whole {
-                quad.state.blend = Blend::Opaque;
-                return;
-            }
-            let reach = FILTER_REACH / Vec2::new(axes.x_axis.length(), axes.y_axis.length());
-            let [least, greatest] = ink.bounds.map(|corner| uv.inverse().transform_point2(corner));
-            // A texture that repeats shows a little of each edge at the opposite one.
-            let wraps = (least.cmple(Vec2::ZERO) | greatest.cmpge(Vec2::ONE)) & glam::BVec2::splat(!sampling.clamp);
-            let least = Vec2::select(wraps, Vec2::ZERO, (least - reach).max(Vec2::ZERO));
-            let size = Vec2::select(wraps, Vec2::ONE, (greatest + reach).min(Vec2::ONE)) - least;
-            if ink != super::ink::Ink::UNKNOWN && size.cmpgt(Vec2::ZERO).all() && size != Vec2::ONE {
-                let part = Affine2::from_scale_angle_translation(size, 0.0, least);
-                if let Geometry::Quad { transform, .. } = &mut quad.geometry {
-                    *transform *= part;
-                    *uv *= part;
-                }
-            }
-        }
-        _ => {}
+    let axes = viewport.item_to_pixels(item).matrix2;
+    let margin = FILTER_MARGIN / Vec2::new(axes.x_axis.length(), axes.y_axis.length());
+    let [min, max] = alpha_bounds.corners.map(|corner| uv.inverse().transform_point2(corner));
+    // A texture that repeats shows a little of each edge at the opposite edge.
+    let wraps = (min.cmple(Vec2::ZERO) | max.cmpge(Vec2::ONE)) & BVec2::splat(!sampling.clamp);
+    let corner = Vec2::select(wraps, Vec2::ZERO, (min - margin).max(Vec2::ZERO));
+    let size = Vec2::select(wraps, Vec2::ONE, (max + margin).min(Vec2::ONE)) - corner;
+    if size.cmpgt(Vec2::ZERO).all() && size != Vec2::ONE {
+        item.crop(Affine2::from_scale_angle_translation(size, 0.0, corner));
     }
 }

@@ -1,141 +1,159 @@
-//! Cuts a draw list into stretches, and finds the pixels that each changes.
+//! Cuts a draw list into segments, and finds the pixels that each segment changes.
 //!
-//! A stretch ends before a quad that reads the scene, and before the lowest one that has changed of late.
-//! The picture at each end is kept, so what lies under a change is copied and not drawn again.
+//! A segment ends before an item that reads the scene, and before the lowest item that has changed recently. The image
+//! at the end of each segment is cached, so whatever lies under a change is copied and not drawn again.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use walld_scene::{DrawItem, DrawList, Fill, Scene};
+use walld_base::rect::Rect;
+use walld_scene::{DrawItem, DrawList, Fill, ItemId, Scene};
 
-use super::{Rect, Viewport};
+use super::damage::Damage;
+use super::extent::ItemExtent;
+use crate::viewport::Viewport;
 
-/// More rectangles cost more in draw calls than they save in pixels.
-const MOST_RECTS: usize = 12;
-/// After so many frames without a change, a quad counts as calm again.
-const CALM_AFTER: u32 = 120;
-/// Stands for the id of the quad after the last.
-pub const TOP: usize = usize::MAX;
+/// An item counts as static again once it has not changed in this many changed frames.
+const STATIC_AFTER_FRAMES: u32 = 120;
+/// Stands for the id of the item after the last.
+const END_OF_LIST: ItemId = ItemId::MAX;
 
-pub struct Stretch {
-    pub quads: Range<usize>,
-    /// It holds the quads whose ids lie below this.
-    pub end: usize,
-    /// Where the picture at its end differs from the last frame's. No two overlap.
-    pub changed: Vec<Rect>,
+/// Consecutive items of a draw list that are drawn into one render target.
+pub struct Segment {
+    /// Indices into the draw list.
+    pub items: Range<usize>,
+    /// The ids of the segment's items are below this one. It identifies the segment from frame to frame.
+    pub end_id: ItemId,
+    /// Where the image at the segment's end differs from the previous frame's.
+    pub damage: Damage,
 }
 
+impl Segment {
+    pub fn is_last(&self) -> bool {
+        self.end_id == END_OF_LIST
+    }
+}
+
+/// An item that has appeared, disappeared or changed.
+struct Change {
+    id: ItemId,
+    bounds: Rect,
+}
+
+/// The item that a segment ends before.
+struct Boundary {
+    index: usize,
+    id: ItemId,
+}
+
+/// Compares the consecutive draw lists of one output.
 #[derive(Default)]
-pub struct Planner {
-    /// Counts the frames that were told as changes.
+pub struct DamageTracker {
+    /// Counts the changed frames since the last full redraw.
     frame: u32,
-    /// The quads that have changed of late, by id, each with the frame.
-    busy: BTreeMap<usize, u32>,
+    /// The items that have changed recently, each with the frame of its last change.
+    dynamic_items: BTreeMap<ItemId, u32>,
 }
 
-impl Planner {
-    /// `old` is `None` when there is no frame to build on.
-    pub fn plan(&mut self, scene: &Scene, view: &Viewport, old: Option<&DrawList>, new: &DrawList) -> Vec<Stretch> {
-        let area = view.scene_area(new);
-        let changes = old.filter(|old| old.clear == new.clear).map(|old| changes(scene, view, old, new));
-        self.note(changes.as_deref());
-        let mut changed = Vec::from_iter(area.intersection(area).filter(|_| changes.is_none()));
-        let mut changes = changes.into_iter().flatten().peekable();
+impl DamageTracker {
+    /// Returns the segments of `new`, of which there is at least one. `old` is `None` for a full redraw.
+    pub fn plan(&mut self, scene: &Scene, viewport: &Viewport, old: Option<&DrawList>, new: &DrawList) -> Vec<Segment> {
+        let area = viewport.scene_area(new);
+        let mut damage = Damage::default();
+        let changes = match old {
+            Some(old) if old.clear == new.clear => find_changes(scene, viewport, old, new),
+            _ => {
+                *self = Self::default();
+                damage.add_clipped(area, area);
+                Vec::new()
+            }
+        };
+        self.record(&changes);
 
-        let (mut stretches, mut start) = (Vec::new(), 0);
-        for (index, end) in self.ends(new) {
-            if let Some(reader) =
-                new.items[start..index].first().filter(|quad| !stretches.is_empty() && quad.reads_scene())
+        let mut changes = changes.into_iter().peekable();
+        let mut segments = Vec::new();
+        let mut start = 0;
+        for end in self.boundaries(new) {
+            if !segments.is_empty()
+                && let Some(first) = new.items[start..end.index].first()
+                && first.reads_scene()
             {
-                spread(&mut changed, scene, view.bounds(reader), reader, area);
+                propagate_damage(&mut damage, scene, first, first.bounds(viewport), area);
             }
-            while let Some((_, rect)) = changes.next_if(|(id, _)| *id < end) {
-                rect.intersection(area).into_iter().for_each(|rect| add(&mut changed, rect));
+            while let Some(change) = changes.next_if(|change| change.id < end.id) {
+                damage.add_clipped(change.bounds, area);
             }
-            stretches.push(Stretch { quads: start..index, end, changed: changed.clone() });
-            start = index;
+            segments.push(Segment { items: start..end.index, end_id: end.id, damage: damage.clone() });
+            start = end.index;
         }
-        stretches
+        segments
     }
 
-    /// Nothing is, until some frame has been told as a change.
-    pub fn is_calm(&self, id: usize) -> bool {
-        self.frame > 0 && !self.busy.contains_key(&id)
+    /// Returns whether an item has not changed recently. Always false until two different frames have been compared.
+    pub fn is_static(&self, id: ItemId) -> bool {
+        self.frame > 0 && !self.dynamic_items.contains_key(&id)
     }
 
-    fn note(&mut self, changes: Option<&[(usize, Rect)]>) {
-        match changes {
-            None => *self = Self::default(),
-            Some([]) => {}
-            Some(changes) => {
-                self.frame = self.frame % u32::MAX + 1;
-                self.busy.extend(changes.iter().map(|(id, _)| (*id, self.frame)));
-                self.busy.retain(|_, frame| self.frame.wrapping_sub(*frame) < CALM_AFTER);
-            }
+    fn record(&mut self, changes: &[Change]) {
+        if changes.is_empty() {
+            return;
         }
+        // The count skips 0 when it wraps.
+        self.frame = self.frame % u32::MAX + 1;
+        self.dynamic_items.extend(changes.iter().map(|change| (change.id, self.frame)));
+        self.dynamic_items.retain(|_, changed_in| self.frame.wrapping_sub(*changed_in) < STATIC_AFTER_FRAMES);
     }
 
-    /// The index and the id that each stretch ends before.
-    fn ends(&self, list: &DrawList) -> Vec<(usize, usize)> {
-        let readers = list.items.iter().enumerate().filter(|(_, quad)| quad.reads_scene());
-        let mut ends: Vec<_> = readers.map(|(index, quad)| (index, quad.id)).chain([(list.items.len(), TOP)]).collect();
-        if let Some(&id) = self.busy.keys().next() {
-            let index = list.items.partition_point(|quad| quad.id < id);
-            let place = ends.partition_point(|&(before, _)| before < index);
-            let calm = &list.items[place.checked_sub(1).map_or(0, |place| ends[place].0)..index];
+    fn boundaries(&self, list: &DrawList) -> Vec<Boundary> {
+        let readers = list.items.iter().enumerate().filter(|(_, item)| item.reads_scene());
+        let mut boundaries: Vec<_> = readers.map(|(index, item)| Boundary { index, id: item.id }).collect();
+        boundaries.push(Boundary { index: list.items.len(), id: END_OF_LIST });
+
+        if let Some(&lowest_dynamic) = self.dynamic_items.keys().next() {
+            let index = list.items.partition_point(|item| item.id < lowest_dynamic);
+            let position = boundaries.partition_point(|boundary| boundary.index < index);
+            let start = boundaries[..position].last().map_or(0, |previous| previous.index);
             // A flat colour is drawn as fast as it is copied.
-            let is_worth_keeping = calm.iter().any(|quad| quad.fill != Fill::Solid || quad.effects.is_some());
-            if is_worth_keeping && ends[place].0 != index {
-                ends.insert(place, (index, id));
+            let is_worth_caching =
+                list.items[start..index].iter().any(|item| item.fill != Fill::Solid || item.effects.is_some());
+            if is_worth_caching && boundaries[position].index != index {
+                boundaries.insert(position, Boundary { index, id: lowest_dynamic });
             }
         }
-        ends
+        boundaries
     }
 }
 
-/// The id and the bounds of each quad that has come, gone or changed, by rising id.
-fn changes(scene: &Scene, view: &Viewport, old: &DrawList, new: &DrawList) -> Vec<(usize, Rect)> {
-    let (mut changes, mut has_new_source) = (Vec::new(), false);
-    let mut note = |quad: &DrawItem| {
-        let is_shown = quad.effects.as_ref().is_none_or(|chain| chain.is_shown);
-        // Particles that are drawn at half the size spread a little.
-        let bounds = view.bounds(quad).grown(if quad.geometry.sprites().is_some() { 2 } else { 0 });
-        changes.push((quad.id, if is_shown { bounds } else { Rect::default() }));
-    };
-    old.for_each_difference(new, |quad| {
-        has_new_source |= scene.is_read(quad);
-        note(quad);
+/// Returns the changes from `old` to `new`, sorted by id.
+fn find_changes(scene: &Scene, viewport: &Viewport, old: &DrawList, new: &DrawList) -> Vec<Change> {
+    let change_of = |item: &DrawItem| Change { id: item.id, bounds: item.damage_bounds(viewport) };
+    let mut changes = Vec::new();
+    let mut has_source_changed = false;
+    old.for_each_difference(new, |item| {
+        has_source_changed |= scene.is_read(item);
+        changes.push(change_of(item));
     });
-    if has_new_source
-        || (new.items.iter().any(|quad| scene.is_read(quad) && quad.reads_scene()) && old.items != new.items)
-    {
-        new.items.iter().filter(|quad| quad.effects.as_ref().is_some_and(|chain| chain.reads_layers)).for_each(note);
-        changes.sort_by_key(|(id, _)| *id);
+    // A layer that other layers read, and that reads the scene, may change with any item.
+    let source_reads_scene = || new.items.iter().any(|item| scene.is_read(item) && item.reads_scene());
+    if has_source_changed || (source_reads_scene() && old.items != new.items) {
+        let readers = new.items.iter().filter(|item| item.effects.as_ref().is_some_and(|draw| draw.reads_layers));
+        changes.extend(readers.map(change_of));
+        changes.sort_by_key(|change| change.id);
     }
     changes
 }
 
-/// Adds what changes in a quad that reads the scene, because the scene under it has.
-fn spread(changed: &mut Vec<Rect>, scene: &Scene, bounds: Rect, reader: &DrawItem, area: Rect) {
-    let chain = reader.effects.as_ref();
-    let reads_all = chain.is_none_or(|chain| chain.reads_scene);
-    for rect in changed.clone().into_iter().filter(|rect| reads_all || rect.grown(1).intersection(bounds).is_some()) {
-        let reached = chain.and_then(|chain| scene.chains[chain.chain].reach).map_or(bounds, |reach| rect.grown(reach));
-        reached
-            .intersection(bounds)
-            .and_then(|rect| rect.intersection(area))
-            .into_iter()
-            .for_each(|rect| add(changed, rect));
-    }
-}
-
-fn add(rects: &mut Vec<Rect>, mut rect: Rect) {
-    loop {
-        let overlapping = rects.iter().position(|other| other.intersection(rect).is_some());
-        let cheapest = || (0..rects.len()).min_by_key(|&index| rects[index].union(rect).area() - rects[index].area());
-        match overlapping.or_else(|| cheapest().filter(|_| rects.len() >= MOST_RECTS)) {
-            Some(index) => rect = rect.union(rects.swap_remove(index)),
-            None => return rects.push(rect),
+/// Adds the pixels of `reader`, an item that reads the scene, which change because of the damage under it.
+fn propagate_damage(damage: &mut Damage, scene: &Scene, reader: &DrawItem, bounds: Rect, scene_area: Rect) {
+    let Some(clip) = bounds.intersection(scene_area) else { return };
+    let effects = reader.effects.as_ref();
+    // Otherwise the item only copies what lies behind it, which filtering extends by a pixel.
+    let samples_anywhere = effects.is_none_or(|draw| draw.reads_scene);
+    let reach = effects.and_then(|draw| scene.chains[draw.chain].reach);
+    let below = damage.clone();
+    for rect in below.rects() {
+        if samples_anywhere || rect.grown(1).intersection(bounds).is_some() {
+            damage.add_clipped(reach.map_or(bounds, |reach| rect.grown(reach)), clip);
         }
     }
 }

@@ -1,115 +1,120 @@
-//! The pipelines of a scene's effects.
+//! Builds the pipelines of a scene's effects.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use walld_base::parallel;
 use walld_format::Error;
-use walld_format::effect::BufferFormat;
-use walld_scene::{Blend, Effect, Pass, Scene};
+use walld_scene::{Blend, Effect, Pass, RenderState, Scene};
 use walld_shader::effect::Program;
 use walld_shader::{FRAGMENT, VERTEX};
-use wgpu::{BlendFactor, TextureFormat};
 
-use crate::pipeline::{FRAME_FORMAT, IMAGE_FORMAT};
-use crate::{Gpu, binding};
+use crate::gpu::format::{self, TargetFormat};
+use crate::gpu::{AlphaMode, Gpu, PassBindings, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 
-/// Where a pass draws, and how it blends there.
+/// Where an effect's pass draws, and how it blends there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Destination {
-    Buffer(BufferFormat, Blend),
-    Scene(Blend),
-}
-
-pub struct GpuProgram {
-    pub layout: wgpu::BindGroupLayout,
-    pub pipelines: HashMap<Destination, wgpu::RenderPipeline>,
+    /// The layer's next image, or one of the effect's buffers.
+    Offscreen(wgpu::TextureFormat, Blend),
+    Frame(Blend),
 }
 
 impl Destination {
-    pub fn off_screen(effect: &Effect, pass: &Pass) -> Self {
-        Self::Buffer(pass.target.map_or(BufferFormat::Rgba8, |target| effect.buffers[target].format), pass.blend)
-    }
-
-    fn state(self) -> wgpu::ColorTargetState {
-        let (format, blend, write_mask) = match self {
-            Self::Buffer(format, blend) => (texture_format(format), blend, wgpu::ColorWrites::ALL),
-            Self::Scene(Blend::Opaque) => (FRAME_FORMAT, Blend::Opaque, wgpu::ColorWrites::COLOR),
-            Self::Scene(blend) => (FRAME_FORMAT, blend, wgpu::ColorWrites::ALL),
-        };
-        let dst_factor = match blend {
-            Blend::Opaque => return wgpu::ColorTargetState { format, blend: None, write_mask },
-            Blend::Translucent => BlendFactor::OneMinusSrcAlpha,
-            Blend::Additive => BlendFactor::One,
-        };
-        let color = wgpu::BlendComponent {
-            src_factor: BlendFactor::SrcAlpha,
-            dst_factor,
-            operation: wgpu::BlendOperation::Add,
-        };
-        // In the scene, alpha is the share that is covered, as a group needs it.
-        let alpha = match self {
-            Self::Buffer(..) => color,
-            Self::Scene(Blend::Additive) => wgpu::BlendComponent { src_factor: BlendFactor::Zero, ..color },
-            Self::Scene(_) => wgpu::BlendComponent::OVER,
-        };
-        wgpu::ColorTargetState { format, blend: Some(wgpu::BlendState { color, alpha }), write_mask }
+    /// Returns the destination of a pass that is not the last of its chain.
+    pub fn offscreen(effect: &Effect, pass: &Pass) -> Self {
+        let buffer_format = pass.target.map(|buffer| format::effect_buffer(effect.buffers[buffer].format));
+        Self::Offscreen(buffer_format.unwrap_or(format::EFFECT_IMAGE), pass.blend)
     }
 }
 
-pub fn texture_format(format: BufferFormat) -> TextureFormat {
-    match format {
-        BufferFormat::Rgba8 => IMAGE_FORMAT,
-        BufferFormat::R8 => TextureFormat::R8Unorm,
-        BufferFormat::Rg8 => TextureFormat::Rg8Unorm,
-        BufferFormat::R16Float => TextureFormat::R16Float,
-        BufferFormat::Rg16Float => TextureFormat::Rg16Float,
-        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
-    }
+/// The shader of an effect's pass. Its pipelines, one for each destination, are in the device's cache.
+pub struct GpuProgram {
+    pub layout: wgpu::BindGroupLayout,
+    shader: ShaderHandle,
+    frame_format: TargetFormat,
 }
 
 impl GpuProgram {
-    /// For every way in which any effect can come to use each. One that the driver refuses costs only its effects.
-    /// Those of an earlier edition of the model are `kept` if they still do.
-    pub fn build_all(gpu: &Gpu, scene: &Scene, kept: Vec<Result<Self, Error>>) -> Vec<Result<Self, Error>> {
-        let mut uses = vec![HashSet::new(); scene.programs.len()];
-        for chain in &scene.chains {
-            for (index, effect) in chain.effects.iter().enumerate() {
-                let is_closing = index + 1 == chain.effects.len();
-                for pass in effect.passes().filter(|_| !is_closing) {
-                    uses[pass.program].insert(Destination::off_screen(effect, pass));
-                }
-                if let Some(pass) = effect.last_image_pass().filter(|_| is_closing || !chain.always_closes) {
-                    uses[pass.program].insert(Destination::Scene(chain.blend));
-                }
+    /// Builds each of the scene's programs, in parallel, for every destination that it can come to have.
+    ///
+    /// A program that the driver refuses costs only the effects that use it. `earlier` holds the programs of the
+    /// scene's previous version, of which only those that have gained a destination are built again.
+    pub fn build_all(
+        gpu: &Gpu,
+        scene: &Scene,
+        frame_format: TargetFormat,
+        earlier: Vec<Result<Self, Error>>,
+    ) -> Vec<Result<Self, Error>> {
+        let destinations = destinations_by_program(scene);
+        let needs_building = |&index: &usize| match earlier.get(index) {
+            Some(Ok(program)) => destinations[index].iter().any(|&wanted| program.pipeline(gpu, wanted).is_none()),
+            Some(Err(_)) => false,
+            None => true,
+        };
+        let missing: Vec<_> = (0..scene.programs.len()).filter(needs_building).collect();
+        let built = parallel::map(&missing, |&index| {
+            let program = &scene.programs[index];
+            gpu.build_untrusted(&program.name, || Self::build(gpu, program, frame_format, &destinations[index]))
+        });
+        let mut programs = earlier;
+        for (index, program) in missing.into_iter().zip(built) {
+            match programs.get_mut(index) {
+                Some(outdated) => *outdated = program,
+                None => programs.push(program),
             }
         }
-        let still_does = |(kept, uses): (Result<Self, _>, &HashSet<_>)| {
-            Some(kept).filter(|kept| {
-                kept.as_ref().map_or(true, |kept| uses.iter().all(|used| kept.pipelines.contains_key(used)))
-            })
-        };
-        let mut programs: Vec<_> = kept.into_iter().zip(&uses).map(still_does).collect();
-        programs.resize_with(uses.len(), || None);
-        let missing: Vec<_> = (0..uses.len()).filter(|&index| programs[index].is_none()).collect();
-        let mut built = parallel::map(&missing, |&index| {
-            let (program, uses) = (&scene.programs[index], &uses[index]);
-            walld_shader::contained(&program.name, || gpu.catching(&program.name, || Self::build(gpu, program, uses)))
-        })
-        .into_iter();
-        programs.into_iter().filter_map(|kept| kept.or_else(|| built.next())).collect()
+        programs
     }
 
-    fn build(gpu: &Gpu, program: &Program, uses: &HashSet<Destination>) -> Self {
-        let [vertex, fragment] = program.wgsl.each_ref().map(|text| {
-            gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::Wgsl(text.into()),
-            })
-        });
-        let (stages, layout) = ([(&vertex, VERTEX), (&fragment, FRAGMENT)], binding::layout(gpu, &program.slots));
-        let build = |destination: Destination| {
-            (destination, gpu.pipeline.build(stages, &[], &[Some(&layout)], destination.state()))
-        };
-        Self { pipelines: uses.iter().copied().map(build).collect(), layout }
+    /// Returns `None` if the program was not built for that destination.
+    pub fn pipeline(&self, gpu: &Gpu, destination: Destination) -> Option<wgpu::RenderPipeline> {
+        gpu.pipelines.get(&self.key(destination))
     }
+
+    fn build(gpu: &Gpu, program: &Program, frame_format: TargetFormat, destinations: &HashSet<Destination>) -> Self {
+        let [vertex, fragment] =
+            program.wgsl.each_ref().map(|text| gpu.pipelines.create_module(wgpu::ShaderSource::Wgsl(text.into())));
+        let layout = PassBindings::layout(gpu, &program.slots);
+        let shader = gpu.pipelines.add_shader(
+            ShaderStage::new(&vertex, VERTEX),
+            ShaderStage::new(&fragment, FRAGMENT),
+            &[Some(&layout)],
+        );
+        let built = Self { layout, shader, frame_format };
+        for &destination in destinations {
+            gpu.pipelines.get_or_build(&built.key(destination));
+        }
+        built
+    }
+
+    fn key(&self, destination: Destination) -> PipelineKey {
+        let (target, blend, alpha) = match destination {
+            Destination::Offscreen(format, blend) => (TargetFormat::color_only(format), blend, AlphaMode::Straight),
+            Destination::Frame(blend) => (self.frame_format, blend, AlphaMode::StraightWithCoverage),
+        };
+        let state = RenderState { blend };
+        PipelineKey { shader: self.shader.id(), vertices: VertexLayout::GENERATED_STRIP, state, alpha, target }
+    }
+}
+
+/// Returns every destination of each program, whichever effects are switched on.
+fn destinations_by_program(scene: &Scene) -> Vec<HashSet<Destination>> {
+    let mut destinations = vec![HashSet::new(); scene.programs.len()];
+    for chain in &scene.chains {
+        for (index, effect) in chain.effects.iter().enumerate() {
+            let is_composite = index + 1 == chain.effects.len();
+            if !is_composite {
+                for pass in effect.passes() {
+                    destinations[pass.program].insert(Destination::offscreen(effect, pass));
+                }
+            }
+            // Any effect can become the last, unless the chain always ends with its composite pass.
+            if (is_composite || !chain.always_closes)
+                && let Some(pass) = effect.last_image_pass()
+            {
+                destinations[pass.program].insert(Destination::Frame(chain.blend));
+            }
+        }
+    }
+    destinations
 }

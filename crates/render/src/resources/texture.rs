@@ -1,301 +1,186 @@
-//! A scene's textures on the GPU.
+//! One texture of a scene on the GPU.
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use fast_image_resize::FilterType;
 use futures_lite::future::block_on;
-use glam::UVec2;
 use image::RgbaImage;
-use walld_av::{Movie, Patch, Progress};
-use walld_format::pixels::{PixelFormat, Pixels};
-use walld_format::tex::{Level, Tex, Variant};
-use walld_format::{Blob, InFile, image as picture, pixels};
-use walld_scene::{AlbumArt, Scene, SceneKind, TextureData};
-use wgpu::TextureFormat;
+use walld_av::{FrameSource, FrameStatus};
+use walld_format::{InFile, pixels};
+use walld_scene::{AlbumArt, Scene, SceneKind, Texture, TextureData};
 
-use super::Gpu;
-use super::ink::Ink;
-use super::resize::{image_size, resize};
-use super::video::GpuVideo;
-
-const LOOKED_AT_SIDE: u32 = 1024;
-
-/// How the channels of a texture make a colour. `color.wgsl` has the same numbers.
-#[derive(Debug, Clone, Copy)]
-pub enum Reading {
-    Straight,
-    Premultiplied,
-    RedIsAlpha,
-    GreyAndAlpha,
-}
+use super::tex;
+use crate::frames::{FrameTexture, open_source};
+use crate::gpu::format::TargetFormat;
+use crate::gpu::{BoundTexture, ChannelLayout, Gpu, mip_count, mip_size};
+use crate::images::{AlphaBounds, image_size, resize};
 
 pub struct GpuTexture {
-    reading: Reading,
-    ink: Ink,
-    pages: Vec<Page>,
-    dropped_mips: u32,
-    movie: Option<Movie>,
-    video: Option<GpuVideo>,
-    /// With its serial. It takes the place of all the pages.
-    cover: Option<(usize, Page)>,
+    channels: ChannelLayout,
+    alpha_bounds: AlphaBounds,
+    /// A sprite sheet may have several pages. This is empty only if `stream` has an RGBA texture.
+    pages: Vec<BoundTexture>,
+    /// The number of its largest mip levels that were left out.
+    skipped_mips: u32,
+    stream: Option<Stream>,
+    /// While there is album art, it takes the place of every page.
+    album_art: Option<UploadedAlbumArt>,
 }
 
-type Page = (wgpu::BindGroup, wgpu::Texture);
+/// The frames of a texture that is decoded while it plays.
+struct Stream {
+    source: Box<dyn FrameSource>,
+    frames: FrameTexture,
+}
+
+struct UploadedAlbumArt {
+    serial: usize,
+    page: BoundTexture,
+}
 
 impl GpuTexture {
-    /// Leaves out up to `unseen_mips` of its largest levels.
-    pub fn upload(gpu: &Gpu, scene: &Scene, index: usize, unseen_mips: u32) -> Result<Self> {
-        let (texture, mut ink, mut dropped_mips) = (&scene.textures[index], Ink::UNKNOWN, 0);
+    /// Decodes and uploads the scene's texture at `index`, without up to `skip_mips` of its largest levels.
+    pub fn upload(gpu: &Gpu, scene: &Scene, index: usize, skip_mips: u32, frame_format: TargetFormat) -> Result<Self> {
+        let texture = &scene.textures[index];
         let out_of_memory = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let (blob, mut movie, mut video) = (&texture.blob, None, None);
-        let (reading, pages) = match &texture.data {
+        let mut uploaded = match &texture.data {
             TextureData::Tex { tex, variants } => {
-                let reading = match tex.format {
-                    PixelFormat::R8 | PixelFormat::Half(1) => Reading::RedIsAlpha,
-                    PixelFormat::Rg8 | PixelFormat::Half(2) => Reading::GreyAndAlpha,
-                    _ => Reading::Straight,
-                };
-                let mut look = |pixels: &Pixels| ink = Ink::of(&pixels.clone().into_rgba(), texture.region(0).1);
-                let has_alpha = matches!(reading, Reading::Straight) && !texture.changes();
-                dropped_mips = droppable(tex, unseen_mips);
-                let upload = |levels: &Vec<_>| {
-                    let levels = &levels[dropped_mips as usize..];
-                    upload_page(gpu, blob, tex, (levels, variants), has_alpha.then_some(&mut look))
-                };
-                (reading, tex.pages.iter().map(upload).collect::<Result<_>>()?)
-            }
-            TextureData::Picture => {
-                let mut image = picture::decode(blob).in_file(blob.name())?;
-                ink = Ink::of(&image, texture.region(0).1);
-                pixels::premultiply(&mut image);
-                dropped_mips = unseen_mips.min(mip_count(image_size(&image)) - 1);
-                for _ in 0..dropped_mips {
-                    image = resize(&image, mip_size(image_size(&image), 1), FilterType::Hamming);
+                let uploaded = tex::upload(gpu, texture, tex, variants, skip_mips)?;
+                Self {
+                    alpha_bounds: uploaded.alpha_bounds,
+                    skipped_mips: uploaded.skipped_mips,
+                    ..Self::new(gpu, uploaded.channels, uploaded.pages)
                 }
-                (Reading::Premultiplied, vec![upload_with_mips(gpu, image)])
             }
+            TextureData::Picture => Self::upload_image(gpu, texture, skip_mips)?,
             &TextureData::Channel { flipped } => {
-                let mut image = picture::decode(blob).in_file(blob.name())?;
+                let mut image = decode(texture)?;
                 if flipped {
                     image::imageops::flip_vertical_in_place(&mut image);
                 }
-                (Reading::Straight, vec![upload_with_mips(gpu, image)])
+                Self::new(gpu, ChannelLayout::Straight, [gpu.upload_image_with_mips(image)])
             }
-            TextureData::Fallback(look) => (Reading::Straight, vec![upload_with_mips(gpu, look.paint())]),
-            &TextureData::Video(info) => {
-                if info.upright_size().max_element() > gpu.largest_side() {
-                    bail!("{}: this GPU plays videos of at most {} px a side", blob.name(), gpu.largest_side());
-                }
-                ink = Ink::OPAQUE;
-                let picture = video.insert(GpuVideo::new(gpu, blob, info, scene.kind == SceneKind::Video)).picture();
-                (Reading::Straight, vec![picture.unwrap_or(gpu.blank()).clone()])
+            TextureData::Fallback(fallback) => {
+                Self::new(gpu, ChannelLayout::Straight, [gpu.upload_image_with_mips(fallback.paint())])
             }
-            TextureData::Movie(_) => {
-                if texture.size.max_element() > gpu.largest_side() as f32 {
-                    bail!("{}: this GPU plays animations of at most {} px a side", blob.name(), gpu.largest_side());
-                }
-                let page = create(gpu, TextureFormat::Rgba8Unorm, texture.size.as_uvec2(), 1);
-                movie = Some(Movie::open(blob, texture.durations.len(), |patch| write_patch(gpu, &page, patch))?);
-                (Reading::Premultiplied, vec![page])
-            }
+            TextureData::Movie(_) | TextureData::Video(_) => Self::open_stream(gpu, scene, texture, frame_format)?,
         };
-        let pages = pages.into_iter().map(|page| bound(gpu, page)).collect();
-        let ink = if texture.cover.is_some() { Ink::UNKNOWN } else { ink };
-        let uploaded = Self { reading, ink, pages, dropped_mips, movie, video, cover: None };
-        // Frees the staging copies now, or a scene would need twice its size to load.
+        if texture.cover.is_some() {
+            uploaded.alpha_bounds = AlphaBounds::UNKNOWN;
+        }
+        // This frees the staging copies, without which a scene would need twice its size to load.
         gpu.queue.submit([]);
         gpu.wait()?;
         if block_on(out_of_memory.pop()).is_some() {
-            bail!("{}: the GPU has no memory left for it", blob.name());
+            bail!("{}: the GPU has no memory left for it", texture.blob.name());
         }
         Ok(uploaded)
     }
 
-    pub fn clear(gpu: &Gpu) -> Self {
-        let pages = vec![bound(gpu, upload_flat(gpu, &RgbaImage::new(1, 1)))];
-        let (dropped_mips, movie, video, cover) = Default::default();
-        Self { reading: Reading::Straight, ink: Ink::UNKNOWN, pages, dropped_mips, movie, video, cover }
+    /// Returns a texture that stands in for one that could not be uploaded.
+    pub fn transparent(gpu: &Gpu) -> Self {
+        Self::new(gpu, ChannelLayout::Straight, [gpu.upload_image(&RgbaImage::new(1, 1))])
     }
 
-    pub fn dropped_mips(&self) -> u32 {
-        self.dropped_mips
-    }
-
-    pub fn ink(&self) -> Ink {
-        self.ink
-    }
-
-    /// False for a video before its first frame.
-    pub fn has_picture(&self) -> bool {
-        self.video.as_ref().is_none_or(GpuVideo::has_frame)
-    }
-
-    /// One that draws itself into the frame.
-    pub fn direct_video(&self) -> Option<&GpuVideo> {
-        self.video.as_ref().filter(|video| video.picture().is_none())
-    }
-
-    pub fn reading(&self) -> Reading {
-        if self.cover.is_some() { Reading::Straight } else { self.reading }
-    }
-
-    pub fn page(&self, page: usize) -> &wgpu::BindGroup {
-        &self.find_page(page).0
-    }
-
-    pub fn page_texture(&self, page: usize) -> &wgpu::Texture {
-        &self.find_page(page).1
-    }
-
-    pub fn problem(&self) -> Option<&String> {
-        self.video.as_ref()?.problem()
-    }
-
-    /// Brings a movie or a video to a frame. Other textures hold all their pages already.
-    pub fn show(&mut self, gpu: &Gpu, frame: usize, patience: Duration) -> Progress {
-        match (&mut self.movie, &mut self.video) {
-            (Some(movie), _) => movie.seek(frame, patience, |patch| write_patch(gpu, &self.pages[0].1, patch)),
-            (_, Some(video)) => video.show(gpu, frame, patience),
-            _ => Progress::There,
+    fn new(gpu: &Gpu, channels: ChannelLayout, pages: impl IntoIterator<Item = wgpu::Texture>) -> Self {
+        Self {
+            channels,
+            alpha_bounds: AlphaBounds::UNKNOWN,
+            pages: pages.into_iter().map(|page| BoundTexture::new(gpu, page)).collect(),
+            skipped_mips: 0,
+            stream: None,
+            album_art: None,
         }
     }
 
-    pub fn show_cover(&mut self, gpu: &Gpu, cover: Option<&AlbumArt>) {
-        let kept = self.cover.take();
-        self.cover = cover.map(|cover| {
-            let upload = || (cover.serial, bound(gpu, upload_with_mips(gpu, cover.picture.clone())));
-            kept.filter(|(serial, _)| *serial == cover.serial).unwrap_or_else(upload)
-        });
+    fn upload_image(gpu: &Gpu, texture: &Texture, skip_mips: u32) -> Result<Self> {
+        let mut image = decode(texture)?;
+        let (_, region) = texture.region(0);
+        let alpha_bounds = AlphaBounds::scan(&image, region);
+        pixels::premultiply(&mut image);
+        let skipped_mips = skip_mips.min(mip_count(image_size(&image)) - 1);
+        for _ in 0..skipped_mips {
+            image = resize(&image, mip_size(image_size(&image), 1), FilterType::Hamming);
+        }
+        let page = gpu.upload_image_with_mips(image);
+        Ok(Self { alpha_bounds, skipped_mips, ..Self::new(gpu, ChannelLayout::Premultiplied, [page]) })
     }
 
-    fn find_page(&self, page: usize) -> &Page {
-        self.cover.as_ref().map(|(_, page)| page).or(self.pages.get(page)).unwrap_or(&self.pages[0])
+    fn open_stream(gpu: &Gpu, scene: &Scene, texture: &Texture, frame_format: TargetFormat) -> Result<Self> {
+        let video = texture.video();
+        let size = video.map_or(texture.size.as_uvec2(), |video| video.upright_size());
+        let limit = gpu.max_texture_side();
+        ensure!(
+            size.max_element() <= limit,
+            "{}: this GPU plays {} of at most {limit} px a side",
+            texture.blob.name(),
+            if video.is_some() { "videos" } else { "animations" },
+        );
+        // No shader samples a video that is the whole wallpaper, so that needs no RGBA texture.
+        let is_direct = scene.kind == SceneKind::Video;
+        let quarter_turns = video.map_or(0, |video| video.quarter_turns);
+        let mut frames = FrameTexture::new(gpu, (!is_direct).then_some(size), quarter_turns, frame_format);
+        let source = open_source(texture, &mut |frame| frames.receive(gpu, frame))?;
+        Ok(Self {
+            alpha_bounds: if video.is_some() { AlphaBounds::OPAQUE } else { AlphaBounds::UNKNOWN },
+            stream: source.map(|source| Stream { source, frames }),
+            ..Self::new(gpu, ChannelLayout::Premultiplied, is_direct.then(|| gpu.black_texture().clone()))
+        })
     }
-}
 
-fn bound(gpu: &Gpu, page: wgpu::Texture) -> Page {
-    (gpu.pipeline.bind_texture(&page), page)
-}
-
-fn write_patch(gpu: &Gpu, page: &wgpu::Texture, patch: &Patch) {
-    write(gpu, page, 0, patch.area.min, patch.area.size(), &patch.bytes);
-}
-
-/// Every page must have the level that becomes its first, and in whole blocks of a compressed format.
-fn droppable(tex: &Tex, unseen_mips: u32) -> u32 {
-    let block = packed_format(tex.format).map_or(1, |format| format.block_dimensions().0);
-    let can_be_first = |levels: &Vec<Level>, index: u32| {
-        let size = mip_size(UVec2::new(levels[0].width, levels[0].height), index);
-        levels.get(index as usize).is_some_and(|level| size == UVec2::new(level.width, level.height))
-            && size % block == UVec2::ZERO
-    };
-    (1..=unseen_mips.min(31)).rfind(|&index| tex.pages.iter().all(|levels| can_be_first(levels, index))).unwrap_or(0)
-}
-
-/// `look` gets the first level that is small enough to be looked through quickly, or else the last.
-fn upload_page(
-    gpu: &Gpu,
-    blob: &Blob,
-    tex: &Tex,
-    (levels, variants): (&[Level], &[Variant]),
-    mut look: Option<impl FnMut(&Pixels)>,
-) -> Result<wgpu::Texture> {
-    let decode = |level| tex.decode(blob, level, variants).in_file(blob.name());
-    let size = UVec2::new(levels[0].width, levels[0].height);
-    if size.max_element() > gpu.largest_side() {
-        return Ok(upload_with_mips(gpu, decode(&levels[0])?.into_rgba()));
+    pub fn skipped_mips(&self) -> u32 {
+        self.skipped_mips
     }
-    let packed = packed_format(tex.format).filter(|format| {
-        tex.stays_packed() && variants.is_empty() && gpu.device.features().contains(format.required_features())
-    });
-    let halves =
-        |(index, level): &(usize, &Level)| UVec2::new(level.width, level.height) == mip_size(size, *index as u32);
-    let count = levels.iter().enumerate().take_while(halves).count().min(mip_count(size) as usize);
 
-    let texture = create(gpu, packed.unwrap_or(TextureFormat::Rgba8Unorm), size, count as u32);
-    for (index, level) in (0..).zip(&levels[..count]) {
-        let pixels = decode(level)?;
-        let pixels = if packed.is_some() { pixels } else { Pixels::from(pixels.into_rgba()) };
-        write(gpu, &texture, index, UVec2::ZERO, mip_size(size, index), &pixels.bytes);
-        if let Some(mut look) =
-            look.take_if(|_| level.width.max(level.height) <= LOOKED_AT_SIDE || index as usize + 1 == count)
-        {
-            look(&pixels);
+    pub fn alpha_bounds(&self) -> AlphaBounds {
+        self.alpha_bounds
+    }
+
+    pub fn channels(&self) -> ChannelLayout {
+        if self.album_art.is_some() { ChannelLayout::Straight } else { self.channels }
+    }
+
+    /// Returns false until a frame source has delivered its first frame.
+    pub fn has_pixels(&self) -> bool {
+        self.stream.as_ref().is_none_or(|stream| stream.frames.has_frame())
+    }
+
+    /// Returns the frames of a source that has no page to sample, and so must draw itself.
+    pub fn direct_frames(&self) -> Option<&FrameTexture> {
+        self.stream.as_ref().map(|stream| &stream.frames).filter(|frames| frames.rgba().is_none())
+    }
+
+    /// Returns the page at `index`, or else the first. Album art and a source's latest frame stand for every page.
+    pub fn page(&self, index: usize) -> &BoundTexture {
+        if let Some(album_art) = &self.album_art {
+            return &album_art.page;
+        }
+        let latest_frame = self.stream.as_ref().and_then(|stream| stream.frames.rgba());
+        latest_frame.or(self.pages.get(index)).unwrap_or_else(|| &self.pages[0])
+    }
+
+    pub fn problem(&self) -> Option<&str> {
+        self.stream.as_ref()?.source.problem()
+    }
+
+    /// Advances the frame source towards `frame`. A texture without a source holds all its pages already.
+    pub fn advance(&mut self, gpu: &Gpu, frame: usize, timeout: Duration) -> FrameStatus {
+        let Some(Stream { source, frames }) = &mut self.stream else { return FrameStatus::Current };
+        source.advance(frame, timeout, &mut |frame| frames.receive(gpu, frame))
+    }
+
+    pub fn set_album_art(&mut self, gpu: &Gpu, album_art: Option<&AlbumArt>) {
+        self.album_art.take_if(|uploaded| album_art.is_none_or(|wanted| wanted.serial != uploaded.serial));
+        if let Some(album_art) = album_art {
+            self.album_art.get_or_insert_with(|| UploadedAlbumArt {
+                serial: album_art.serial,
+                page: BoundTexture::new(gpu, gpu.upload_image_with_mips(album_art.picture.clone())),
+            });
         }
     }
-    Ok(texture)
 }
 
-fn packed_format(format: PixelFormat) -> Option<TextureFormat> {
-    Some(match format {
-        PixelFormat::Rg8 => TextureFormat::Rg8Unorm,
-        PixelFormat::R8 => TextureFormat::R8Unorm,
-        PixelFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
-        PixelFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
-        PixelFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
-        PixelFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
-        _ => return None,
-    })
-}
-
-pub fn upload_with_mips(gpu: &Gpu, mut image: RgbaImage) -> wgpu::Texture {
-    let size = image_size(&image).min(UVec2::splat(gpu.largest_side()));
-    let texture = create(gpu, TextureFormat::Rgba8Unorm, size, mip_count(size));
-    for level in 0..mip_count(size) {
-        if image_size(&image) != mip_size(size, level) {
-            image = resize(&image, mip_size(size, level), FilterType::Hamming);
-        }
-        write(gpu, &texture, level, UVec2::ZERO, image_size(&image), &image);
-    }
-    texture
-}
-
-pub fn upload_flat(gpu: &Gpu, image: &RgbaImage) -> wgpu::Texture {
-    let texture = create(gpu, TextureFormat::Rgba8Unorm, image_size(image), 1);
-    write(gpu, &texture, 0, UVec2::ZERO, image_size(image), image);
-    texture
-}
-
-fn mip_count(size: UVec2) -> u32 {
-    size.max_element().ilog2() + 1
-}
-
-fn mip_size(size: UVec2, level: u32) -> UVec2 {
-    (size >> level).max(UVec2::ONE)
-}
-
-pub fn extent(size: UVec2) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
-}
-
-pub fn descriptor(format: TextureFormat, size: UVec2, usage: wgpu::TextureUsages) -> wgpu::TextureDescriptor<'static> {
-    wgpu::TextureDescriptor {
-        label: None,
-        size: extent(size),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    }
-}
-
-pub fn create(gpu: &Gpu, format: TextureFormat, size: UVec2, mip_level_count: u32) -> wgpu::Texture {
-    let flat = descriptor(format, size, wgpu::TextureUsages::COPY_DST);
-    gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..flat })
-}
-
-pub fn write(gpu: &Gpu, texture: &wgpu::Texture, mip_level: u32, corner: UVec2, size: UVec2, bytes: &[u8]) {
-    if bytes.is_empty() {
-        return;
-    }
-    let rows = size.y.div_ceil(texture.format().block_dimensions().1);
-    let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
-    let target = wgpu::TexelCopyTextureInfo { texture, mip_level, origin, aspect: wgpu::TextureAspect::All };
-    let layout =
-        wgpu::TexelCopyBufferLayout { bytes_per_row: Some((bytes.len() / rows as usize) as u32), ..Default::default() };
-    gpu.queue.write_texture(target, bytes, layout, extent(size).physical_size(texture.format()));
+fn decode(texture: &Texture) -> Result<RgbaImage> {
+    Ok(walld_format::image::decode(&texture.blob).in_file(texture.blob.name())?)
 }

@@ -1,51 +1,15 @@
-//! These draw on the machine's real driver.
-
-use std::sync::LazyLock;
+//! Textures, blending, fits, animated images, damage, transitions and the loss of a device.
 
 use glam::UVec2;
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 use walld_base::options::{Fit, TransitionKind};
 use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, folder, gif, png, scene, solid};
-use walld_format::wallpaper::Wallpaper;
-use walld_runtime::player::SceneInstance;
-use walld_runtime::script::ScriptEnvironment;
-use walld_scene::ImportOptions;
 
-use super::*;
+use super::support::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, TestScene, assert_near, damaged_pixels, new_renderer};
+use crate::{DeviceProvider, OutgoingFrame, Reuse, Viewport};
 
-pub(super) const SIZE: UVec2 = UVec2::new(160, 90);
-pub(super) const RED: [u8; 4] = [255, 0, 0, 255];
-pub(super) const GREEN: [u8; 4] = [0, 255, 0, 255];
-pub(super) const BLUE: [u8; 4] = [0, 0, 255, 255];
-pub(super) const BLACK: [u8; 4] = [0, 0, 0, 255];
-
-pub(super) static GPUS: LazyLock<DeviceProvider> = LazyLock::new(DeviceProvider::default);
-
-pub(super) fn load_with(
-    path: &std::path::Path,
-    options: &ImportOptions,
-    surroundings: ScriptEnvironment,
-    gpus: &DeviceProvider,
-) -> anyhow::Result<(SceneInstance, SceneResources)> {
-    let screen = surroundings.screen;
-    let instance = SceneInstance::load(Wallpaper::open(path)?, options, None, surroundings)?;
-    let artwork = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
-    Ok((instance, artwork))
-}
-
-/// `entry` is a file of the folder, or "" for the folder itself.
-pub(super) fn load(files: &[(&str, &[u8])], entry: &str) -> (SceneInstance, SceneResources) {
-    let folder = folder(files);
-    crate::tests::load_with(&folder.path().join(entry), &Default::default(), Default::default(), &GPUS).unwrap()
-}
-
-pub(super) fn draw((instance, artwork): &mut (SceneInstance, SceneResources), size: UVec2, fit: Fit) -> RgbaImage {
-    instance.update_draw_list_exactly();
-    artwork.draw_still(&GPUS, instance.draw_list(), &Viewport::new(instance.draw_list().size, size, fit)).unwrap()
-}
-
-/// A texture that fills a scene whose background is `#404040`.
+/// Draws a texture that fills a scene whose background is `#404040`.
 fn draw_tex(tex: &TexFile, blending: &str) -> RgbaImage {
     let material = String::from_utf8_lossy(MATERIAL.1).replace("translucent", blending);
     let objects = json!([solid(json!({"color": "0.25 0.25 0.25"})), {"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]);
@@ -55,16 +19,7 @@ fn draw_tex(tex: &TexFile, blending: &str) -> RgbaImage {
         (MATERIAL.0, material.as_bytes()),
         ("materials/a.tex", &tex.bytes()),
     ];
-    draw(&mut load(&files, ""), SIZE, Fit::Cover)
-}
-
-#[track_caller]
-pub(super) fn assert_near(pixel: Rgba<u8>, expected: [u8; 4]) {
-    assert!(
-        pixel.0.iter().zip(expected).all(|(level, wanted)| level.abs_diff(wanted) <= 1),
-        "{:?} is not {expected:?}",
-        pixel.0
-    );
+    TestScene::load(&files, "").draw(SIZE, Fit::Cover)
 }
 
 #[test]
@@ -101,20 +56,20 @@ fn padding_is_cut_off_and_a_turned_frame_comes_out_upright() {
 }
 
 #[test]
-fn the_fit_modes_place_a_picture_alike_on_the_cpu_and_the_gpu() {
+fn the_fit_modes_place_an_image_alike_on_the_cpu_and_the_gpu() {
     let stripes = png(&RgbaImage::from_fn(60, 20, |x, _| Rgba([RED, GREEN, BLUE][x as usize / 20])));
     let as_scene =
         br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
     for entry in ["a.png", ""] {
-        let mut scene = load(&[("a.png", &stripes), ("scene.json", as_scene)], entry);
-        assert_eq!(scene.1.is_plain(), !entry.is_empty());
+        let mut scene = TestScene::load(&[("a.png", &stripes), ("scene.json", as_scene)], entry);
+        assert_eq!(scene.resources.is_plain(), !entry.is_empty());
         for (fit, expected) in [
             (Fit::Cover, [GREEN, GREEN, GREEN]),
             (Fit::Contain, [BLACK, RED, RED]),
             (Fit::Stretch, [GREEN, RED, RED]),
             (Fit::Center, [BLACK, BLACK, RED]),
         ] {
-            let frame = draw(&mut scene, UVec2::splat(120), fit);
+            let frame = scene.draw(UVec2::splat(120), fit);
             assert_eq!([frame[(60, 10)].0, frame[(10, 60)].0, frame[(33, 60)].0], expected, "{fit:?} {entry}");
         }
     }
@@ -123,8 +78,11 @@ fn the_fit_modes_place_a_picture_alike_on_the_cpu_and_the_gpu() {
 #[test]
 fn a_gif_keeps_time_by_dropping_frames() {
     let frames = [RED, GREEN, BLUE].map(|color| RgbaImage::from_pixel(8, 8, Rgba(color)));
-    let mut movie = load(&[("a.gif", &gif(&frames, 100))], "a.gif");
-    let shown = [(); 3].map(|()| (movie.0.tick(0.22, 0.0), draw(&mut movie, SIZE, Fit::Cover)[(9, 9)].0).1);
+    let mut animation = TestScene::load(&[("a.gif", &gif(&frames, 100))], "a.gif");
+    let shown = [(); 3].map(|()| {
+        animation.instance.tick(0.22, 0.0);
+        animation.draw(SIZE, Fit::Cover)[(9, 9)].0
+    });
     assert_eq!(shown, [BLUE, GREEN, RED]);
 }
 
@@ -139,41 +97,40 @@ fn redrawing_only_the_damage_gives_the_same_frame_as_redrawing_all() {
         moving("color", "0 1 0", 1.0),
         moving("angles", "0 0 0.4", 1.2)
     ]);
-    let mut scene = load(&[("scene.json", &scene(objects))], "");
-    let view = Viewport::new(scene.0.draw_list().size, UVec2::new(333, 250), Fit::Contain);
-    let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), view.size, Reuse::On).unwrap();
+    let mut scene = TestScene::load(&[("scene.json", &scene(objects))], "");
+    let viewport = scene.viewport(UVec2::new(333, 250), Fit::Contain);
+    let mut renderer = new_renderer(viewport.size, Reuse::On);
     for tick in 0..30 {
-        scene.0.tick(1.0 / 30.0, 0.0);
-        let whole = draw(&mut scene, view.size, Fit::Contain);
-        assert!(canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.draw_list(), &view, None).unwrap());
-        assert!(canvas.read().unwrap() == whole, "tick {tick}");
-        assert!(tick == 0 || canvas.damage().iter().map(|rect| rect.area()).sum::<u64>() < 8000);
+        scene.instance.tick(1.0 / 30.0, 0.0);
+        let whole = scene.draw(viewport.size, Fit::Contain);
+        assert!(scene.draw_with(&mut renderer, &viewport));
+        assert!(renderer.read().unwrap() == whole, "tick {tick}");
+        assert!(tick == 0 || damaged_pixels(&renderer) < 8000);
     }
-    assert!(!canvas.draw(scene.1.on_gpu(&GPUS).unwrap(), scene.0.draw_list(), &view, None).unwrap());
+    assert!(!scene.draw_with(&mut renderer, &viewport));
 }
 
 #[test]
 fn transitions_look_alike_on_the_cpu_and_the_gpu() {
-    let mut white = load(&[("scene.json", &scene(json!([solid(json!({}))])))], "");
-    let new = draw(&mut white, SIZE, Fit::Cover);
-    let view = Viewport::new(white.0.draw_list().size, SIZE, Fit::Cover);
+    let mut white = TestScene::load(&[("scene.json", &scene(json!([solid(json!({}))])))], "");
+    let new = white.draw(SIZE, Fit::Cover);
+    let viewport = white.viewport(SIZE, Fit::Cover);
     for (kind, left_middle_right) in [
         (TransitionKind::Fade, [128, 128, 128]),
         (TransitionKind::Wipe, [255, 255, 0]),
         (TransitionKind::Grow, [0, 255, 0]),
     ] {
-        let mut overlay = OutgoingFrame::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
-        overlay.progress = 0.5;
-        let mut canvas = OutputRenderer::new(GPUS.get().unwrap(), SIZE, Reuse::On).unwrap();
-        canvas.draw(white.1.on_gpu(&GPUS).unwrap(), white.0.draw_list(), &view, Some(&mut overlay)).unwrap();
-        let on_cpu = overlay.over(&new, SIZE);
+        let mut outgoing = OutgoingFrame::new(RgbaImage::from_pixel(1, 1, Rgba(BLACK)), kind);
+        outgoing.progress = 0.5;
+        let mut renderer = new_renderer(SIZE, Reuse::On);
+        renderer
+            .draw(white.resources.on_gpu(&GPUS).unwrap(), white.instance.draw_list(), &viewport, Some(&mut outgoing))
+            .unwrap();
+        let on_cpu = outgoing.over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
-        canvas
-            .read()
-            .unwrap()
-            .pixels()
-            .zip(on_cpu.pixels())
-            .for_each(|(on_gpu, on_cpu)| assert_near(*on_gpu, on_cpu.0));
+        for (on_gpu, on_cpu) in renderer.read().unwrap().pixels().zip(on_cpu.pixels()) {
+            assert_near(*on_gpu, on_cpu.0);
+        }
     }
 }
 
@@ -184,28 +141,33 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
     });
     let mut jpeg = Vec::new();
     image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 100).encode_image(&stripes).unwrap();
-    let mut scene = load(&[("a.jpg", &jpeg)], "a.jpg");
-    let small = draw(&mut scene, SIZE, Fit::Cover);
+    let mut scene = TestScene::load(&[("a.jpg", &jpeg)], "a.jpg");
+    let small = scene.draw(SIZE, Fit::Cover);
     assert_near(small[(80, 20)], [128, 128, 128, 255]);
     assert_near(small[(80, 70)], [40, 40, 40, 255]);
     assert_eq!(
-        scene.1.on_cpu(&Viewport::new(scene.0.scene().size, SIZE, Fit::Cover)).unwrap().picture().dimensions(),
+        scene
+            .resources
+            .on_cpu(&Viewport::new(scene.instance.scene().size, SIZE, Fit::Cover))
+            .unwrap()
+            .picture()
+            .dimensions(),
         (1921, 1080)
     );
-    let sharp = draw(&mut scene, SIZE, Fit::Center);
+    let sharp = scene.draw(SIZE, Fit::Center);
     assert!(sharp[(80, 20)][0].abs_diff(sharp[(81, 20)][0]) > 240);
 }
 
 #[test]
 fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
-    let (gpus, files) =
-        (DeviceProvider::default(), folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]));
-    let (instance, mut artwork) =
-        crate::tests::load_with(files.path(), &Default::default(), Default::default(), &gpus).unwrap();
+    let gpus = DeviceProvider::default();
+    let files = folder(&[("scene.json", &scene(json!([solid(json!({"color": "0 1 0"}))])))]);
+    let TestScene { instance, mut resources } =
+        TestScene::open(files.path(), &Default::default(), Default::default(), &gpus);
     let lost = gpus.get().unwrap();
     lost.device.destroy();
     lost.is_idle();
     assert!(!lost.is_usable());
-    let view = Viewport::new(instance.draw_list().size, SIZE, Fit::Cover);
-    assert_eq!(artwork.draw_still(&gpus, instance.draw_list(), &view).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
+    let viewport = Viewport::new(instance.draw_list().size, SIZE, Fit::Cover);
+    assert_eq!(resources.draw_still(&gpus, instance.draw_list(), &viewport).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
 }

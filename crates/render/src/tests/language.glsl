@@ -1,4 +1,4 @@
-// For the tests. Pixel N of the row is green if the check on line N holds, and red if it does not.
+// A test of the GLSL front end. Pixel N of the row is green if the check on line N holds, and red if it does not.
 
 #version 300 es
 precision highp float;

@@ -1,4 +1,4 @@
-//! These draw on the machine's real driver.
+//! Shader layers in WGSL and GLSL: their language, their uniforms and their buffers.
 
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
@@ -9,15 +9,17 @@ use walld_runtime::script::PointerEvent;
 use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
-use crate::tests::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, assert_near, draw, load};
-use crate::{OffscreenRenderer, Viewport};
+use super::support::{BLACK, BLUE, GPUS, GREEN, RED, SIZE, TestScene, assert_near};
+use crate::{OffscreenRenderer, Reuse, Viewport};
 
 const TICK: f64 = 1.0 / 32.0;
 
+/// Returns a WGSL shader whose colour is `value`.
 fn background(value: &str) -> Vec<u8> {
     format!("fn background(pos: vec2f) -> vec4f {{ return vec4f({value}); }}").into()
 }
 
+/// Returns a GLSL shader whose colour is `value`.
 fn main_image(value: &str) -> Vec<u8> {
     format!("void mainImage(out vec4 color, vec2 pos) {{ color = vec4({value}); }}").into()
 }
@@ -25,7 +27,7 @@ fn main_image(value: &str) -> Vec<u8> {
 #[test]
 fn glsl_means_what_its_specification_says() {
     let text = include_str!("language.glsl");
-    let row = draw(&mut load(&[("a.glsl", text.as_bytes())], "a.glsl"), UVec2::new(128, 1), Fit::Cover);
+    let row = TestScene::load(&[("a.glsl", text.as_bytes())], "a.glsl").draw(UVec2::new(128, 1), Fit::Cover);
     for (number, line) in (1..).zip(text.lines()) {
         assert_eq!(row[(number, 0)].0, if line.starts_with("    CHECK(") { GREEN } else { BLACK }, "{line}");
     }
@@ -34,10 +36,11 @@ fn glsl_means_what_its_specification_says() {
 #[test]
 fn pos_starts_at_the_top_left_and_alpha_shows_the_backdrop() {
     let shader = background("floor(pos) / 255.0, u.resolution.y / 255.0, step(pos.x, 100.0)");
-    let frame = draw(&mut load(&[("a.wgsl", &shader)], "a.wgsl"), SIZE, Fit::Contain);
+    let frame = TestScene::load(&[("a.wgsl", &shader)], "a.wgsl").draw(SIZE, Fit::Contain);
     assert_eq!((frame[(3, 70)].0, frame[(120, 0)].0), ([3, 70, 90, 255], [0x1a, 0x1b, 0x26, 255]));
 
-    let upright = draw(&mut load(&[("a.glsl", &main_image("floor(pos) / 255., 0, 0"))], "a.glsl"), SIZE, Fit::Cover);
+    let upright =
+        TestScene::load(&[("a.glsl", &main_image("floor(pos) / 255., 0, 0"))], "a.glsl").draw(SIZE, Fit::Cover);
     assert_eq!(upright[(3, 70)].0, [3, 19, 0, 255]);
 }
 
@@ -48,10 +51,10 @@ fn cycle_keeps_its_precision_for_five_days() {
         "fract(cycle(array({})[u32(pos.x)]) * vec3f(1.0, 256.0, 0.0)), 1.0",
         periods.map(|period| format!("{period:?}")).join(", ")
     ));
-    let mut scene = load(&[("a.wgsl", &shader)], "a.wgsl");
+    let mut scene = TestScene::load(&[("a.wgsl", &shader)], "a.wgsl");
     for time in [0.1234, 10.0017, 431_000.013_7, 431_999.903_1] {
-        scene.0.start_at(time, 1.0);
-        let row = draw(&mut scene, UVec2::new(periods.len() as u32, 1), Fit::Cover);
+        scene.instance.start_at(time, 1.0);
+        let row = scene.draw(UVec2::new(periods.len() as u32, 1), Fit::Cover);
         for (pixel, period) in row.pixels().zip(periods) {
             let level = |scale: f64| ((time / f64::from(period) * scale).fract() * 255.0).round() as u8;
             assert_near(*pixel, [level(1.0), level(256.0), 0, 255]);
@@ -67,16 +70,16 @@ fn a_shader_layer_lies_among_the_others() {
         {"shader": "card.wgsl", "size": "40 20", "origin": "80 45 0", "angles": "0 0 1.5707964", "alpha": 0.5},
     ]);
     let card = background("select(vec3f(0.0), vec3f(1.0), pos.x < u.resolution.x / 2.0 && u.resolution.y > 39.0), 1.0");
-    let mut scene = load(
+    let mut scene = TestScene::load(
         &[("scene.json", &scene(objects)), ("fill.wgsl", &background("0.0, 0.0, 1.0, 1.0")), ("card.wgsl", &card)],
         "",
     );
-    let frame = draw(&mut scene, UVec2::new(320, 200), Fit::Contain);
+    let frame = scene.draw(UVec2::new(320, 200), Fit::Contain);
     assert_eq!([(5, 5), (5, 15), (160, 15)].map(|at| frame[at].0), [BLACK, BLUE, GREEN]);
     // A quarter turn puts the card's left half at the bottom.
     assert_near(frame[(160, 120)], [128, 255, 128, 255]);
     assert_near(frame[(160, 80)], [0, 128, 0, 255]);
-    assert_eq!((scene.0.scene().gaps.len(), scene.0.is_animated()), (0, false));
+    assert_eq!((scene.instance.scene().gaps.len(), scene.instance.is_animated()), (0, false));
 }
 
 #[test]
@@ -96,25 +99,27 @@ fn properties_reach_both_languages() {
         [("a.wgsl", background("select(vec3f(), props.tint * props.mode, props.lit), 1.0"), 0), ("a.glsl", glsl, 1)]
     {
         let project = json!({"file": file, "general": {"properties": properties}}).to_string();
-        let mut scene = load(&[("project.json", project.as_bytes()), (file, &shader)], "");
-        assert_eq!((draw(&mut scene, SIZE, Fit::Cover)[(9, 9)].0, scene.0.scene().gaps.len()), (RED, gaps));
-        let mut values = scene.0.properties().to_vec();
+        let mut scene = TestScene::load(&[("project.json", project.as_bytes()), (file, &shader)], "");
+        assert_eq!((scene.draw(SIZE, Fit::Cover)[(9, 9)].0, scene.instance.scene().gaps.len()), (RED, gaps));
+        let mut values = scene.instance.properties().to_vec();
         values[1] = PropertyValue::Color([0.0, 0.0, 1.0]);
-        scene.0.set_properties(&values, 0.0);
-        scene.0.tick(TICK, 1.0);
-        assert_eq!(draw(&mut scene, SIZE, Fit::Cover)[(9, 9)].0, BLUE);
+        scene.instance.set_properties(&values, 0.0);
+        scene.instance.tick(TICK, 1.0);
+        assert_eq!(scene.draw(SIZE, Fit::Cover)[(9, 9)].0, BLUE);
     }
 }
 
 #[test]
 fn the_pointer_comes_in_the_pixels_of_pos() {
-    let mut wgsl = load(&[("a.wgsl", &background("u.pointer / 255.0, 0.0, 1.0"))], "a.wgsl");
-    let mut glsl = load(&[("a.glsl", &main_image("iMouse.xy / 255., iMouse.z / 255. + .5, 1"))], "a.glsl");
+    let mut wgsl = TestScene::load(&[("a.wgsl", &background("u.pointer / 255.0, 0.0, 1.0"))], "a.wgsl");
+    let mut glsl = TestScene::load(&[("a.glsl", &main_image("iMouse.xy / 255., iMouse.z / 255. + .5, 1"))], "a.glsl");
     let mut after = |events: &[PointerEvent]| {
         [&mut wgsl, &mut glsl].map(|scene| {
-            events.iter().for_each(|&event| scene.0.point(event));
-            assert!(scene.0.uses_pointer() && !scene.0.is_animated());
-            draw(scene, SIZE, Fit::Cover)[(0, 0)]
+            for &event in events {
+                scene.instance.point(event);
+            }
+            assert!(scene.instance.uses_pointer() && !scene.instance.is_animated());
+            scene.draw(SIZE, Fit::Cover)[(0, 0)]
         })
     };
     assert_near(after(&[])[0], [80, 45, 0, 255]);
@@ -127,15 +132,15 @@ fn the_pointer_comes_in_the_pixels_of_pos() {
 
 #[test]
 fn a_channel_stands_upright_unless_told_not_to() {
-    let picture = png(&RgbaImage::from_fn(1, 2, |_, y| if y == 0 { [255, 0, 0, 0] } else { BLUE }.into()));
+    let image = png(&RgbaImage::from_fn(1, 2, |_, y| if y == 0 { [255, 0, 0, 0] } else { BLUE }.into()));
     let project = br#"{"file": "a.glsl", "walld": {"channels": [null, {"source": "a.png", "filter": "nearest"},
         {"source": "A.PNG", "vflip": false, "wrap": "clamp"}], "idle": "never"}}"#;
     let shader =
         main_image("pos.x < 80. ? texture(iChannel1, pos / iResolution.xy) : texture(iChannel2, pos / iResolution.xy)");
-    let mut scene = load(&[("project.json", project), ("a.glsl", &shader), ("a.png", &picture)], "");
-    let frame = draw(&mut scene, SIZE, Fit::Cover);
+    let mut scene = TestScene::load(&[("project.json", project), ("a.glsl", &shader), ("a.png", &image)], "");
+    let frame = scene.draw(SIZE, Fit::Cover);
     assert_eq!([(9, 40), (9, 50), (99, 0), (99, 89)].map(|at| frame[at].0), [RED, BLUE, BLUE, RED]);
-    assert_eq!(scene.0.scene().gaps, ["project.json: walld.idle must be \"freeze\" or \"fade\""]);
+    assert_eq!(scene.instance.scene().gaps, ["project.json: walld.idle must be \"freeze\" or \"fade\""]);
 }
 
 #[test]
@@ -149,19 +154,20 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
         ("Buffer-C.glsl", &main_image("AT(iChannel0) + vec4(1000, 0, -.5, 0)")),
         ("image.glsl", &main_image("AT(iChannel2).xyz / vec3(255, 1, 255), 1")),
     ];
-    let (mut instance, mut artwork) = load(&files, "");
-    let mut easel =
-        OffscreenRenderer::new(&mut artwork, &GPUS, Viewport::new(None, SIZE, Fit::Cover), crate::Reuse::On);
+    let TestScene { mut instance, mut resources } = TestScene::load(&files, "");
+    let mut renderer = OffscreenRenderer::new(&mut resources, &GPUS, Viewport::new(None, SIZE, Fit::Cover), Reuse::On);
     for _ in 0..10 {
-        easel.draw(instance.draw_list()).unwrap();
+        renderer.draw(instance.draw_list()).unwrap();
         instance.tick(TICK, 0.0);
         instance.update_draw_list();
     }
     let seconds = 1.0 / 60.0 + 10.0 * TICK;
-    assert_near(easel.finish(instance.draw_list()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
+    assert_near(renderer.finish(instance.draw_list()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
 
-    let (home, options) = (folder(&files), ImportOptions { memory_budget: 1000, ..Default::default() });
-    let (instance, mut artwork) = crate::tests::load_with(home.path(), &options, Default::default(), &GPUS).unwrap();
-    let refusal = artwork.draw_still(&GPUS, instance.draw_list(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();
+    let folder = folder(&files);
+    let options = ImportOptions { memory_budget: 1000, ..Default::default() };
+    let TestScene { instance, mut resources } = TestScene::open(folder.path(), &options, Default::default(), &GPUS);
+    let refusal =
+        resources.draw_still(&GPUS, instance.draw_list(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();
     assert!(refusal.to_string().contains("memory_budget"), "{refusal}");
 }

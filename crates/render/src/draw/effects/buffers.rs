@@ -1,166 +1,160 @@
-//! The buffers of one layer. Each is made when it is first needed, if the memory budget allows.
+//! The textures of one effect chain. Each is created when it is first needed, if the memory budget allows.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use glam::UVec2;
-use walld_format::effect::{BufferFormat, BufferSize};
+use walld_format::effect::BufferSize;
 use walld_scene::EffectChain;
 
-use super::programs::texture_format;
-use crate::GpuResources;
-use crate::pipeline::{begin_pass, whole_view};
-use crate::textures::descriptor;
+use crate::gpu::{Gpu, begin_pass, default_view, format, texture_size};
 
-/// An image is drawn at its authored size unless it is shown at less than this share of that.
-const WORTH_SHRINKING: f32 = 0.85;
-/// How much larger than needed the image of a layer is made, once its scale has moved.
-const SLACK: f32 = 1.15;
+/// An image is drawn at its authored size unless it is shown at less than this fraction of that.
+const SHRINK_THRESHOLD: f32 = 0.85;
+/// How much larger than needed a layer's image is made, once the layer's scale has changed.
+const HEADROOM: f32 = 1.15;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum BufferId {
+    /// One of the textures that hold the layer's image between passes.
     Image(usize),
-    /// An effect, and one of its buffers.
-    Own(usize, usize),
+    /// A buffer that an effect declares.
+    Effect { effect: usize, buffer: usize },
 }
 
-/// The images that a layer needs only while its passes run, by size. Layers take turns with them.
+/// The images that chains need only while their passes run, keyed by size. All chains of an output share them.
 #[derive(Default)]
-pub struct Scratch(HashMap<UVec2, Vec<wgpu::Texture>>);
+pub struct TexturePool(HashMap<UVec2, Vec<wgpu::Texture>>);
 
-impl Scratch {
+impl TexturePool {
     pub fn bytes(&self) -> u64 {
-        self.0.iter().map(|(size, images)| image_bytes(*size) * images.len() as u64).sum()
+        self.0
+            .iter()
+            .map(|(&size, images)| format::texture_bytes(format::EFFECT_IMAGE, size) * images.len() as u64)
+            .sum()
     }
 
-    pub fn keep_sizes(&mut self, sizes: &HashSet<UVec2>) {
+    pub fn retain_sizes(&mut self, sizes: &HashSet<UVec2>) {
         self.0.retain(|size, _| sizes.contains(size));
     }
 }
 
-fn image_bytes(size: UVec2) -> u64 {
-    size.as_u64vec2().element_product() * BufferFormat::Rgba8.texel_bytes()
-}
-
 #[derive(Default)]
-pub struct Buffers {
-    /// Borrowed, and not in use yet.
-    spare: Vec<wgpu::Texture>,
-    textures: HashMap<Key, wgpu::Texture>,
-    /// Of the layer's image as it was authored, which is what its passes are told, and as it is drawn.
-    authored: UVec2,
-    size: UVec2,
+pub struct ChainBuffers {
+    textures: HashMap<BufferId, wgpu::Texture>,
+    /// Images from the pool that are not in use yet.
+    borrowed: Vec<wgpu::Texture>,
+    /// The size that the shaders are told the layer's image has.
+    authored_size: UVec2,
+    /// The size that the layer's image is drawn at.
+    image_size: UVec2,
     bytes: u64,
-    most_bytes: u64,
+    max_bytes: u64,
 }
 
-impl Buffers {
+impl ChainBuffers {
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
-    /// Makes the image about as large as it is `shown`. Returns whether that has started the buffers afresh.
-    pub fn fit(&mut self, authored: UVec2, shown: UVec2, most_bytes: u64) -> bool {
-        let share = |size: UVec2, share: f32| (size.as_vec2() * share).ceil().as_uvec2().min(authored);
-        let wanted =
-            if share(shown, 1.0 / WORTH_SHRINKING) == authored { authored } else { shown.clamp(UVec2::ONE, authored) };
-        let still_does = self.authored == authored
-            && self.size.cmpge(wanted).all()
-            && self.size.cmple(share(wanted, SLACK * SLACK)).all();
-        if !still_does {
-            // One that has changed its size once will likely do so again.
-            let size = if self.authored == authored { share(wanted, SLACK) } else { wanted };
-            *self = Self { authored, size, ..Self::default() };
+    pub fn image_size(&self) -> UVec2 {
+        self.image_size
+    }
+
+    /// Makes the image about as large as is `needed`. Returns whether all textures were dropped for that.
+    pub fn resize(&mut self, authored: UVec2, needed: UVec2, max_bytes: u64) -> bool {
+        let scaled = |size: UVec2, factor: f32| (size.as_vec2() * factor).ceil().as_uvec2().min(authored);
+        let is_worth_shrinking = scaled(needed, 1.0 / SHRINK_THRESHOLD) != authored;
+        let wanted = if is_worth_shrinking { needed.clamp(UVec2::ONE, authored) } else { authored };
+        let still_fits = self.authored_size == authored
+            && self.image_size.cmpge(wanted).all()
+            && self.image_size.cmple(scaled(wanted, HEADROOM * HEADROOM)).all();
+        if !still_fits {
+            // A layer whose scale has changed once will likely change it again.
+            let image_size = if self.authored_size == authored { scaled(wanted, HEADROOM) } else { wanted };
+            *self = Self { authored_size: authored, image_size, ..Self::default() };
         }
-        self.most_bytes = most_bytes;
-        !still_does
+        self.max_bytes = max_bytes;
+        !still_fits
     }
 
-    /// What is borrowed stays on the account of the scratch.
-    pub fn borrow(&mut self, scratch: &mut Scratch) {
-        self.spare = scratch.0.remove(&self.size).unwrap_or_default();
+    /// Takes the pool's images of this chain's size. `max_bytes` already allows for them, so `bytes` leaves them out.
+    pub fn borrow_from(&mut self, pool: &mut TexturePool) {
+        self.borrowed = pool.0.remove(&self.image_size).unwrap_or_default();
     }
 
-    /// Hands on every image but those that are `needed` later.
-    pub fn give_back(&mut self, scratch: &mut Scratch, needed: &[usize]) {
-        let is_idle = |key: &Key, _: &mut _| matches!(key, Key::Image(image) if !needed.contains(image));
-        self.spare.extend(self.textures.extract_if(is_idle).map(|(_, image)| image));
-        let bytes = |texture: &wgpu::Texture| {
-            u64::from(texture.width() * texture.height())
-                * u64::from(texture.format().block_copy_size(None).unwrap_or(0))
-        };
-        self.bytes = self.textures.values().map(bytes).sum();
-        scratch.0.insert(self.size, std::mem::take(&mut self.spare));
+    /// Puts every image but the `needed` ones into the pool.
+    pub fn return_to(&mut self, pool: &mut TexturePool, needed: &[Option<BufferId>]) {
+        let is_free = |id: &BufferId, _: &mut _| matches!(id, BufferId::Image(_)) && !needed.contains(&Some(*id));
+        self.borrowed.extend(self.textures.extract_if(is_free).map(|(_, image)| image));
+        self.bytes = self.textures.values().map(bytes_of).sum();
+        pool.0.insert(self.image_size, std::mem::take(&mut self.borrowed));
     }
 
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    pub fn authored_size(&self, chain: &EffectChain, key: Key) -> UVec2 {
-        match key {
-            Key::Image(_) => self.authored,
-            Key::Own(effect, buffer) => chain.effects[effect].buffers[buffer].size_for(self.authored),
+    pub fn authored_size(&self, chain: &EffectChain, id: BufferId) -> UVec2 {
+        match id {
+            BufferId::Image(_) => self.authored_size,
+            BufferId::Effect { effect, buffer } => chain.effects[effect].buffers[buffer].size_for(self.authored_size),
         }
     }
 
-    pub fn find(&self, key: Key) -> Option<&wgpu::Texture> {
-        self.textures.get(&key)
+    pub fn get(&self, id: BufferId) -> Option<&wgpu::Texture> {
+        self.textures.get(&id)
     }
 
-    pub fn get(
+    pub fn get_or_create(
         &mut self,
-        art: &GpuResources,
+        gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         chain: &EffectChain,
-        key: Key,
+        id: BufferId,
     ) -> Result<&wgpu::Texture> {
-        let authored = self.authored_size(chain, key);
-        let vacant = match self.textures.entry(key) {
-            Entry::Occupied(known) => return Ok(known.into_mut()),
+        let authored = self.authored_size(chain, id);
+        let vacant = match self.textures.entry(id) {
+            Entry::Occupied(existing) => return Ok(existing.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        if let Some(image) = self.spare.pop_if(|_| matches!(key, Key::Image(_))) {
-            return Ok(vacant.insert(image));
-        }
-        let (size, format, clear) = match key {
-            Key::Image(_) => (self.size, BufferFormat::Rgba8, [0.0; 4]),
-            Key::Own(effect, buffer) => {
+        let (size, texture_format, clear) = match id {
+            BufferId::Image(_) => match self.borrowed.pop() {
+                Some(image) => return Ok(vacant.insert(image)),
+                None => (self.image_size, format::EFFECT_IMAGE, [0.0; 4]),
+            },
+            BufferId::Effect { effect, buffer } => {
                 let buffer = &chain.effects[effect].buffers[buffer];
-                let is_fixed = !matches!(buffer.size, BufferSize::Divided(1.0..));
-                (if is_fixed { authored } else { authored.min(self.size) }, buffer.format, buffer.clear)
+                let shrinks_with_image = matches!(buffer.size, BufferSize::Divided(1.0..));
+                let size = if shrinks_with_image { authored.min(self.image_size) } else { authored };
+                (size, format::effect_buffer(buffer.format), buffer.clear)
             }
         };
-        let size = size.clamp(UVec2::ONE, UVec2::splat(art.gpu.largest_side()));
-        self.bytes += size.as_u64vec2().element_product() * format.texel_bytes();
-        ensure!(self.bytes <= self.most_bytes, "the buffers of its effects are over the limit of memory_budget");
-        let texture = art.gpu.device.create_texture(&descriptor(
-            texture_format(format),
-            size,
-            wgpu::TextureUsages::RENDER_ATTACHMENT,
-        ));
+        let size = size.clamp(UVec2::ONE, UVec2::splat(gpu.max_texture_side()));
+        self.bytes += format::texture_bytes(texture_format, size);
+        ensure!(self.bytes <= self.max_bytes, "the buffers of its effects are over the limit of memory_budget");
+        let texture = gpu.create_texture(texture_format, size, wgpu::TextureUsages::RENDER_ATTACHMENT);
         if clear != [0.0; 4] {
             let [r, g, b, a] = clear.map(f64::from);
-            begin_pass(encoder, &whole_view(&texture), wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
+            begin_pass(encoder, &default_view(&texture), wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
         }
         Ok(vacant.insert(texture))
     }
 
-    /// Buffers of different formats stay as they are, since each pass is built for the format of its target.
+    /// Swaps two buffers, unless their formats differ: each pass's pipeline is built for the format of its target.
     pub fn swap(
         &mut self,
-        art: &GpuResources,
+        gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         chain: &EffectChain,
-        effect: usize,
-        pair: [usize; 2],
+        [a, b]: [BufferId; 2],
     ) -> Result<()> {
-        let [a, b] = pair.map(|buffer| Key::Own(effect, buffer));
-        let (first, second) = (self.get(art, encoder, chain, a)?.clone(), self.get(art, encoder, chain, b)?.clone());
+        let first = self.get_or_create(gpu, encoder, chain, a)?.clone();
+        let second = self.get_or_create(gpu, encoder, chain, b)?.clone();
         if first.format() == second.format() {
             self.textures.extend([(a, second), (b, first)]);
         }
         Ok(())
     }
+}
+
+fn bytes_of(texture: &wgpu::Texture) -> u64 {
+    format::texture_bytes(texture.format(), texture_size(texture))
 }

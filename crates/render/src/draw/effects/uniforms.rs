@@ -1,84 +1,104 @@
-//! The uniforms that depend on the output.
+//! Fills in the uniforms of an effect's pass that depend on the output, which the draw list leaves open.
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
 use walld_scene::{DrawItem, EffectDraw, Matrix, Pass, ScreenAnchor, UniformSource, lifted};
 use walld_shader::effect::Program;
 
-use crate::Viewport;
-use crate::pipeline::to_clip;
+use crate::viewport::{Viewport, pixels_to_clip};
 
 /// Where a layer lies on an output.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Placement {
-    screen: UVec2,
+    output_size: UVec2,
     list_to_pixels: Affine2,
     unit_to_clip: Mat4,
-    /// Of the quad that the last pass draws.
+    /// Half the size of the quad that the last pass draws.
     half_size: Vec2,
 }
 
+/// What a shader is told about the texture in one of its slots.
+pub struct SlotSize {
+    pub size: UVec2,
+    pub mip_levels: u32,
+}
+
 impl Placement {
-    pub fn new(view: &Viewport, quad: &DrawItem, chain: &EffectDraw) -> Self {
-        let to_pixels =
-            quad.geometry.projection().map_or(lifted(view.place(quad)), |tilt| lifted(view.to_pixels()) * tilt);
+    pub fn new(viewport: &Viewport, item: &DrawItem, draw: &EffectDraw) -> Self {
+        let unit_to_pixels = match item.geometry.projection() {
+            Some(projection) => lifted(viewport.to_pixels()) * projection,
+            None => lifted(viewport.item_to_pixels(item)),
+        };
         Self {
-            screen: view.size,
-            list_to_pixels: view.to_pixels(),
-            unit_to_clip: lifted(to_clip(view.size)) * to_pixels,
-            half_size: if quad.geometry.anchor() == ScreenAnchor::Screen { Vec2::ONE } else { chain.extent / 2.0 },
+            output_size: viewport.size,
+            list_to_pixels: viewport.to_pixels(),
+            unit_to_clip: lifted(pixels_to_clip(viewport.size)) * unit_to_pixels,
+            half_size: if item.geometry.anchor() == ScreenAnchor::Screen { Vec2::ONE } else { draw.extent / 2.0 },
         }
     }
 
-    /// `slot` gives the authored size of the texture in a slot, and its count of mip levels.
-    /// Every pass but the last draws a quad from -1 to 1 that fills its target.
-    pub fn complete(
+    /// Completes `uniforms`, which are those of `pass` as the draw list has them. The last pass of a chain is the
+    /// one that draws into the frame.
+    pub fn complete_uniforms(
         &self,
-        rows: &mut [Vec4],
-        (program, pass): (&Program, &Pass),
+        uniforms: &mut [Vec4],
+        program: &Program,
+        pass: &Pass,
         is_last: bool,
-        slot: impl Fn(usize) -> (UVec2, u32),
+        slot_size: impl Fn(usize) -> SlotSize,
     ) {
-        let (half_size, screen) = (if is_last { self.half_size } else { Vec2::ONE }, self.screen.as_vec2());
-        rows[0] = (half_size, rows[0].zw()).into();
-        let size = |index| slot(index).0.as_vec2();
-        for (uniform, supply) in program.uniforms.iter().zip(&pass.supplies) {
-            let rows = &mut rows[uniform.rows.clone()];
-            rows[0] = match *supply {
+        let output_size = self.output_size.as_vec2();
+        uniforms[0] = (self.vertex_half_size(is_last), uniforms[0].zw()).into();
+        for (uniform, source) in program.uniforms.iter().zip(&pass.supplies) {
+            let value = &mut uniforms[uniform.rows.clone()];
+            match *source {
                 UniformSource::Pointer { .. } => {
-                    (self.list_to_pixels.transform_point2(rows[0].xy()) / screen, Vec2::ZERO).into()
+                    value[0] = (self.list_to_pixels.transform_point2(value[0].xy()) / output_size, Vec2::ZERO).into();
                 }
-                UniformSource::Screen => (screen, screen.x / screen.y, 0.0).into(),
-                UniformSource::TexelSize(share) => (share / screen, Vec2::ZERO).into(),
-                UniformSource::Resolution(index) => (size(index), size(index)).into(),
-                UniformSource::Texel(index) => (size(index).recip(), size(index)).into(),
-                UniformSource::Levels(index) => Vec4::splat(slot(index).1 as f32),
+                UniformSource::Screen => value[0] = (output_size, output_size.x / output_size.y, 0.0).into(),
+                UniformSource::TexelSize(fraction) => value[0] = (fraction / output_size, Vec2::ZERO).into(),
+                UniformSource::Resolution(slot) => {
+                    let size = slot_size(slot).size.as_vec2();
+                    value[0] = (size, size).into();
+                }
+                UniformSource::Texel(slot) => {
+                    let size = slot_size(slot).size.as_vec2();
+                    value[0] = (size.recip(), size).into();
+                }
+                UniformSource::Levels(slot) => value[0] = Vec4::splat(slot_size(slot).mip_levels as f32),
                 UniformSource::Matrix { kind, is_inverse } => {
-                    let outline = Mat4::from_cols_array_2d(&std::array::from_fn(|column| {
-                        rows.get(column).unwrap_or(&Vec4::W).to_array()
-                    }));
-                    let matrix = self.matrix(kind, outline, is_last);
+                    // The draw list has put the layer's transform here. A 3×3 matrix lacks its last column.
+                    let columns = std::array::from_fn(|index| value.get(index).unwrap_or(&Vec4::W).to_array());
+                    let matrix = self.matrix(kind, Mat4::from_cols_array_2d(&columns), is_last);
                     let matrix = if is_inverse { matrix.inverse() } else { matrix };
-                    (0..).zip(rows).for_each(|(column, row)| *row = matrix.col(column));
-                    continue;
+                    for (index, column) in value.iter_mut().enumerate() {
+                        *column = matrix.col(index);
+                    }
                 }
-                _ => continue,
-            };
+                _ => {}
+            }
         }
+    }
+
+    /// Every pass but the last draws a quad from -1 to 1, which fills its target.
+    fn vertex_half_size(&self, is_last: bool) -> Vec2 {
+        if is_last { self.half_size } else { Vec2::ONE }
     }
 
     fn matrix(&self, kind: Matrix, unit_to_scene: Mat4, is_last: bool) -> Mat4 {
-        let to_unit = |half: Vec2| {
-            lifted(Affine2::from_scale_angle_translation(Vec2::new(0.5, -0.5) / half, 0.0, Vec2::splat(0.5)))
-        };
-        let vertices_to_unit = to_unit(if is_last { self.half_size } else { Vec2::ONE });
+        let vertices_to_unit = centered_to_unit(self.vertex_half_size(is_last));
         match kind {
             Matrix::Identity => Mat4::IDENTITY,
             Matrix::ModelViewProjection | Matrix::Model | Matrix::ViewProjection if !is_last => Mat4::IDENTITY,
             Matrix::ModelViewProjection | Matrix::EffectViewProjection => self.unit_to_clip * vertices_to_unit,
-            Matrix::TextureProjection => self.unit_to_clip * to_unit(Vec2::ONE),
+            Matrix::TextureProjection => self.unit_to_clip * centered_to_unit(Vec2::ONE),
             Matrix::Model | Matrix::Effect => unit_to_scene * vertices_to_unit,
-            Matrix::Layer => unit_to_scene * to_unit(self.half_size),
+            Matrix::Layer => unit_to_scene * centered_to_unit(self.half_size),
             Matrix::ViewProjection => self.unit_to_clip * unit_to_scene.inverse(),
         }
     }
+}
+
+/// Returns the transform from a quad around the origin, with y up, to the unit square, with y down.
+fn centered_to_unit(half_size: Vec2) -> Mat4 {
+    lifted(Affine2::from_scale_angle_translation(Vec2::new(0.5, -0.5) / half_size, 0.0, Vec2::splat(0.5)))
 }

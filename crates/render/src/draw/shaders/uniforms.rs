@@ -1,4 +1,4 @@
-//! What a shader is told about its layer, its output and the moment.
+//! The uniforms that tell a shader about its layer, its output and the time.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, Vec2, Vec4};
@@ -6,8 +6,7 @@ use walld_base::anim::spectrum::BANDS;
 use walld_scene::{DrawItem, DrawList, ShaderInputs};
 use walld_shader::CHANNELS;
 
-use crate::Viewport;
-use crate::pipeline::to_clip;
+use crate::viewport::{Viewport, pixels_to_clip};
 
 /// `prelude.wgsl` has the same layout.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -21,69 +20,76 @@ pub struct Uniforms {
     opacity: f32,
     seconds: u32,
     second_fraction: f32,
-    place_axes: [f32; 4],
+    /// The columns of the transform from the unit square to clip space.
+    clip_axes: [f32; 4],
+    /// The columns of the transform from the output's pixels to the layer's own.
     local_axes: [f32; 4],
+    /// The translations of those two transforms.
     origins: [f32; 4],
     tint: [f32; 4],
     mouse: [f32; 4],
     pub date: [f32; 4],
     pub channel_sizes: [[f32; 4]; CHANNELS],
+    /// Each element holds the left and the right level of two bands.
     bands: [[f32; 4]; BANDS / 2],
-    pub step: f32,
+    pub time_delta: f32,
     pub frame: u32,
     blend: u32,
     padding: u32,
 }
 
 impl Uniforms {
-    pub fn new(quad: &DrawItem, inputs: &ShaderInputs, list: &DrawList, view: &Viewport) -> Self {
-        let [least, greatest] = view.scene_in_frame(list);
-        let to_pixels = match inputs.fills {
-            true => Affine2::from_scale_angle_translation(greatest - least, 0.0, least),
-            false => view.to_pixels() * quad.geometry.footprint(),
+    /// Leaves `date`, `channel_sizes` and `time_delta` for the layer to fill in.
+    pub fn new(item: &DrawItem, inputs: &ShaderInputs, list: &DrawList, viewport: &Viewport) -> Self {
+        let to_pixels = if inputs.fills {
+            let [min, max] = viewport.visible_corners(list);
+            Affine2::from_scale_angle_translation(max - min, 0.0, min)
+        } else {
+            viewport.to_pixels() * item.geometry.footprint()
         };
-        let [across, down] = [to_pixels.matrix2.x_axis, to_pixels.matrix2.y_axis];
-        // The same on each output of a span, so that a pattern of pixels joins up.
-        let resolution = Vec2::new((across / view.density).length(), (down / view.density).length());
+        let across = to_pixels.matrix2.x_axis;
+        let down = to_pixels.matrix2.y_axis;
+        // The resolution is the same on each output of a span, so that a pattern of pixels joins up.
+        let resolution = Vec2::new((across / viewport.density).length(), (down / viewport.density).length());
         let to_local = Affine2::from_cols(across / resolution.x, down / resolution.y, to_pixels.translation).inverse();
-        let local = |point| to_local.transform_point2(view.to_pixels().transform_point2(point));
-        let place = to_clip(view.size) * to_pixels;
+        let to_clip = pixels_to_clip(viewport.size) * to_pixels;
+        let local = |point| to_local.transform_point2(viewport.to_pixels().transform_point2(point));
+        let local_y_up = |point| local(point) * Vec2::new(1.0, -1.0) + Vec2::Y * resolution.y;
+        let band = |index| list.spectrum.get(index).copied().unwrap_or(Vec2::ZERO);
         Self {
             resolution: resolution.into(),
             pointer: inputs.pointer.at.map_or(resolution / 2.0, local).into(),
-            ink: view.theme.ink.into(),
-            backdrop: view.theme.backdrop.into(),
+            ink: viewport.theme.ink.into(),
+            backdrop: viewport.theme.backdrop.into(),
             time: inputs.time as f32,
-            opacity: view.theme.opacity,
+            opacity: viewport.theme.opacity,
             seconds: inputs.time as u32,
             second_fraction: inputs.time.fract() as f32,
-            place_axes: place.matrix2.to_cols_array(),
+            clip_axes: to_clip.matrix2.to_cols_array(),
             local_axes: to_local.matrix2.to_cols_array(),
-            origins: Vec4::from((place.translation, to_local.translation)).into(),
-            tint: quad.tint.into(),
-            mouse: mouse(inputs, |point| local(point) * Vec2::new(1.0, -1.0) + Vec2::Y * resolution.y).into(),
-            bands: std::array::from_fn(|pair| {
-                let band = |index| list.spectrum.get(index).copied().unwrap_or(Vec2::ZERO);
-                Vec4::from((band(2 * pair), band(2 * pair + 1))).into()
-            }),
+            origins: Vec4::from((to_clip.translation, to_local.translation)).into(),
+            tint: item.tint.into(),
+            mouse: mouse(inputs, local_y_up).into(),
+            bands: std::array::from_fn(|pair| Vec4::from((band(2 * pair), band(2 * pair + 1))).into()),
             frame: inputs.frame,
-            blend: quad.state.blend as u32,
+            blend: item.state.blend as u32,
             ..Self::default()
         }
     }
 }
 
-/// `iMouse`. The click's x is positive while the button is down, and its y only in the first frame of that.
-fn mouse(inputs: &ShaderInputs, upright: impl Fn(Vec2) -> Vec2) -> Vec4 {
-    let (pointer, sign) = (inputs.pointer, |is_positive| if is_positive { 1.0 } else { -1.0 });
+/// Returns `iMouse`. The click's x is positive while the button is down, and its y only in the first frame of that.
+fn mouse(inputs: &ShaderInputs, to_layer: impl Fn(Vec2) -> Vec2) -> Vec4 {
+    let pointer = inputs.pointer;
+    let sign = |is_positive| if is_positive { 1.0 } else { -1.0 };
     let click = pointer.click.map_or(Vec2::ZERO, |(point, frame)| {
         let is_new = pointer.is_down && inputs.frame.saturating_sub(frame) <= 1;
-        upright(point).abs() * Vec2::new(sign(pointer.is_down), sign(is_new))
+        to_layer(point).abs() * Vec2::new(sign(pointer.is_down), sign(is_new))
     });
-    Vec4::from((pointer.at.map_or(Vec2::ZERO, &upright), click))
+    Vec4::from((pointer.at.map_or(Vec2::ZERO, &to_layer), click))
 }
 
-/// `iDate`: the year, the month from 0, the day, and the seconds since midnight.
+/// Returns `iDate`: the year, the month from 0, the day, and the seconds since midnight.
 pub fn date() -> [f32; 4] {
     let now = jiff::ZonedDateTime::now();
     let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();

@@ -1,0 +1,87 @@
+//! Chooses texture formats, and works out the memory that they take.
+
+use glam::UVec2;
+use walld_format::effect::BufferFormat;
+use walld_format::pixels::PixelFormat;
+use walld_scene::Scene;
+use wgpu::TextureFormat;
+
+use super::device::Gpu;
+use super::textures::extent;
+
+/// The format in which frames are read back. Most swapchains have it too.
+pub const DISPLAY: TextureFormat = TextureFormat::Bgra8Unorm;
+/// The formats that a swapchain may have, the best first.
+pub const SWAPCHAIN: [TextureFormat; 2] = [DISPLAY, TextureFormat::Rgba8Unorm];
+/// The format of an `RgbaImage`.
+pub const RGBA_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;
+/// The formats of the luma plane and the chroma plane of an NV12 frame.
+pub const NV12_PLANES: [TextureFormat; 2] = [TextureFormat::R8Unorm, TextureFormat::Rg8Unorm];
+/// The format of the image that a layer's effects work on. With BGRA, Mesa 22's software driver would drop the
+/// swizzles of simple shaders.
+pub const EFFECT_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;
+
+/// The formats of a render target's attachments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TargetFormat {
+    pub color: TextureFormat,
+    pub depth: Option<TextureFormat>,
+}
+
+impl TargetFormat {
+    /// A frame in this format is presented or read back with a plain copy.
+    pub const DISPLAY: Self = Self::color_only(DISPLAY);
+
+    pub const fn color_only(color: TextureFormat) -> Self {
+        Self { color, depth: None }
+    }
+
+    /// Chooses the format that a scene's frames are drawn in. Every target of an output, and every pipeline that
+    /// draws into one, follows this choice. No scene needs a depth buffer or more than 8 bits yet.
+    pub fn for_scene(_scene: &Scene) -> Self {
+        Self::DISPLAY
+    }
+
+    /// Returns the memory that a target of `size` takes.
+    pub fn bytes(self, size: UVec2) -> u64 {
+        texture_bytes(self.color, size) + self.depth.map_or(0, |depth| texture_bytes(depth, size))
+    }
+}
+
+/// Returns the memory that one mip level of `size` takes.
+pub fn texture_bytes(format: TextureFormat, size: UVec2) -> u64 {
+    format.theoretical_memory_footprint(extent(size))
+}
+
+/// Returns the format of a buffer that an effect declares.
+pub fn effect_buffer(format: BufferFormat) -> TextureFormat {
+    match format {
+        BufferFormat::Rgba8 => TextureFormat::Rgba8Unorm,
+        BufferFormat::R8 => TextureFormat::R8Unorm,
+        BufferFormat::Rg8 => TextureFormat::Rg8Unorm,
+        BufferFormat::R16Float => TextureFormat::R16Float,
+        BufferFormat::Rg16Float => TextureFormat::Rg16Float,
+        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
+    }
+}
+
+/// Returns the format of a shader layer's buffers. Shaders keep positions and counters there, which need all 32 bits.
+pub fn shader_buffer(gpu: &Gpu) -> TextureFormat {
+    let usages = gpu.adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
+    let can_draw = usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
+    let can_filter = gpu.device.features().contains(wgpu::Features::FLOAT32_FILTERABLE);
+    if can_draw && can_filter { TextureFormat::Rgba32Float } else { TextureFormat::Rgba16Float }
+}
+
+/// Returns the format that holds the pixels of a `.tex` file as they are stored, or `None` if they become RGBA.
+pub fn packed(format: PixelFormat) -> Option<TextureFormat> {
+    Some(match format {
+        PixelFormat::Rg8 => TextureFormat::Rg8Unorm,
+        PixelFormat::R8 => TextureFormat::R8Unorm,
+        PixelFormat::Bc1 => TextureFormat::Bc1RgbaUnorm,
+        PixelFormat::Bc2 => TextureFormat::Bc2RgbaUnorm,
+        PixelFormat::Bc3 => TextureFormat::Bc3RgbaUnorm,
+        PixelFormat::Bc7 => TextureFormat::Bc7RgbaUnorm,
+        _ => return None,
+    })
+}

@@ -1,0 +1,24 @@
+//! The device, and the building blocks that all drawing uses.
+
+mod bindings;
+mod buffers;
+mod device;
+pub mod format;
+mod pass;
+mod pipelines;
+mod provider;
+mod quad;
+mod target;
+mod textures;
+mod timer;
+
+pub use bindings::{PassBindings, SAMPLER_BINDING, SlotInput, TEXTURE_BINDING, UNIFORM_BINDING};
+pub use buffers::VertexBuffer;
+pub use device::Gpu;
+pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, passes_begun, set_scissor};
+pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
+pub use provider::{DeviceProvider, GpuChoice};
+pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED};
+pub use target::RenderTarget;
+pub use textures::{BoundTexture, default_view, mip_count, mip_size, texture_size};
+pub use timer::GpuTimer;

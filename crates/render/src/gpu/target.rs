@@ -1,0 +1,61 @@
+//! A colour texture, with an optional depth texture, that the items of a draw list are drawn into.
+
+use glam::UVec2;
+use walld_base::rect::Rect;
+use wgpu::TextureUsages;
+
+use super::device::Gpu;
+use super::format::TargetFormat;
+use super::pass::begin_pass_with_depth;
+use super::textures::{BoundTexture, default_view, extent, texture_size};
+
+/// A clone refers to the same textures.
+#[derive(Clone)]
+pub struct RenderTarget {
+    format: TargetFormat,
+    color: BoundTexture,
+    color_view: wgpu::TextureView,
+    depth_view: Option<wgpu::TextureView>,
+}
+
+impl RenderTarget {
+    pub fn new(gpu: &Gpu, format: TargetFormat, size: UVec2) -> Self {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let color = gpu.create_texture(format.color, size, usage);
+        let depth = format.depth.map(|depth| gpu.create_texture(depth, size, TextureUsages::RENDER_ATTACHMENT));
+        Self {
+            format,
+            color_view: default_view(&color),
+            color: BoundTexture::new(gpu, color),
+            depth_view: depth.as_ref().map(default_view),
+        }
+    }
+
+    pub fn format(&self) -> TargetFormat {
+        self.format
+    }
+
+    pub fn size(&self) -> UVec2 {
+        texture_size(&self.color.texture)
+    }
+
+    pub fn color(&self) -> &BoundTexture {
+        &self.color
+    }
+
+    pub fn begin_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        load: wgpu::LoadOp<wgpu::Color>,
+    ) -> wgpu::RenderPass<'a> {
+        begin_pass_with_depth(encoder, &self.color_view, self.depth_view.as_ref(), load)
+    }
+
+    /// Copies a rectangle of colour from a target of the same format. Depth is not copied.
+    pub fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, source: &Self, rect: Rect) {
+        let origin = wgpu::Origin3d { x: rect.min.x, y: rect.min.y, z: 0 };
+        let from = wgpu::TexelCopyTextureInfo { origin, ..source.color.texture.as_image_copy() };
+        let to = wgpu::TexelCopyTextureInfo { origin, ..self.color.texture.as_image_copy() };
+        encoder.copy_texture_to_texture(from, to, extent(rect.size()));
+    }
+}

@@ -1,0 +1,12 @@
+//! Keeps the frame of one output, and presents it or reads it back.
+
+mod convert;
+mod offscreen;
+mod renderer;
+mod swapchain;
+
+#[cfg(test)]
+pub use convert::FrameConverter;
+pub use offscreen::OffscreenRenderer;
+pub use renderer::OutputRenderer;
+pub use swapchain::Swapchain;

@@ -1,0 +1,19 @@
+//! The decoded images, textures and pipelines of one scene, which all its outputs share.
+//!
+//! Everything here can be released at any time, and made again from the scene's package.
+
+mod effects;
+mod gpu;
+mod mips;
+mod particles;
+mod scene;
+mod shaders;
+mod software;
+mod tex;
+mod texture;
+
+pub use effects::Destination;
+pub use gpu::GpuResources;
+pub use scene::SceneResources;
+pub use shaders::GpuShader;
+pub use software::SoftwareImage;

@@ -1,0 +1,9 @@
+//! Tests that draw whole scenes on the machine's real driver, and look at the pixels.
+
+mod basics;
+mod effects;
+mod formats;
+mod frames;
+mod reuse;
+mod shaders;
+pub mod support;
