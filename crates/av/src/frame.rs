@@ -34,6 +34,7 @@ pub struct Nv12Layout {
     /// The bytes from one row to the next, indexed by plane.
     pub strides: [u32; 2],
     /// Kr and Kb, the weights of red and blue in luma, which define the colour matrix.
+    //@ luma_weights
     pub weights: [f32; 2],
     pub is_full_range: bool,
 }

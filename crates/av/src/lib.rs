@@ -16,7 +16,7 @@ pub use audio::output::{AudioEvent, AudioOutput};
 pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
 pub use protocol as wire;
 pub use protocol::{Answer, Course, Group, Voice};
-pub use shims::{Movie, Patch, Progress};
+pub use shims::Progress;
 pub use socket::HelperSocket;
 pub use sources::animated_image::AnimatedImage;
 pub use sources::frame_source::{FrameSource, FrameStatus};

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use walld_format::video::VideoInfo;
 
 use crate::frame::Nv12Layout;
-pub use crate::shims::Layout;
 
 /// A result whose error is a message for the user, and so can cross the socket.
 //@ MediaResult

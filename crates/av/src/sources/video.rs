@@ -43,7 +43,7 @@ pub struct Video {
     info: VideoInfo,
     /// `None` until a frame is wanted, and after a failure.
     decoder: Option<Decoder>,
-    pub(crate) problem: Option<String>,
+    problem: Option<String>,
 }
 
 /// The daemon's end of the helper that decodes one video.
