@@ -14,6 +14,7 @@ mod endurance;
 mod files;
 #[path = "../support/fuzz_targets.rs"]
 mod fuzz_targets;
+mod golden;
 #[path = "../support/hyprland.rs"]
 mod hyprland;
 mod input;
