@@ -1,4 +1,6 @@
-//! `wallctl` and the bus.
+//! Controls the daemon with `wallctl` and over the bus.
+
+mod wire_format;
 
 use serde_json::json;
 use walld_fixtures::{scene, solid};

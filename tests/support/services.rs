@@ -67,6 +67,11 @@ impl Drop for Service {
     }
 }
 
+/// Connects to the test's bus as a client.
+pub fn connect(desktop: &Desktop) -> Connection {
+    block_on(builder(desktop).build()).unwrap()
+}
+
 fn builder(desktop: &Desktop) -> Builder<'static> {
     Builder::address(format!("unix:path={}", desktop.path("bus").display()).as_str())
 }
