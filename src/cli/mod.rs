@@ -2,7 +2,6 @@
 
 mod complete;
 mod gallery;
-mod print;
 pub mod wallctl;
 pub mod walld;
 

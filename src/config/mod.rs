@@ -1,11 +1,11 @@
 //! `config.toml`, which walld only reads.
 
+mod entry;
 mod monitor;
 mod playlist;
 mod read;
 #[cfg(test)]
 mod tests;
-mod value;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

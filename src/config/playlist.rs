@@ -6,8 +6,8 @@ use walld_base::text;
 use walld_format::Error;
 
 use super::Config;
+use super::entry::Entry;
 use super::read::Reader;
-use super::value::Entry;
 use crate::playlist::Playlist;
 
 /// A playlist takes the place of a scene, in the config and among the choices, as this and its name.

@@ -8,7 +8,7 @@ use walld_format::extension::RESOLUTION_SCALES;
 use walld_format::json::is_listed;
 use walld_format::{Blob, Error, ErrorKind, InFile};
 
-use super::value::{Entry, File};
+use super::entry::{Entry, File};
 use super::{Config, OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
 use crate::power::Action;
 

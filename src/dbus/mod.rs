@@ -2,11 +2,11 @@
 
 mod client;
 mod interface;
-mod protocol;
+mod request;
 mod server;
 mod variant;
 
 pub use client::{Client, NotRunning, PROPERTIES, owner_changes};
-pub use protocol::*;
+pub use request::*;
 pub use server::{AlreadyRunning, Server};
 pub use variant::arguments;

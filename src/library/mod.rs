@@ -1,7 +1,7 @@
 //! The scenes that can be chosen, and what a name on a command line or in the config means.
 
+mod fingerprint;
 mod item;
-mod stamp;
 mod steam;
 #[cfg(test)]
 mod tests;
@@ -9,10 +9,10 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+pub use fingerprint::{Fingerprint, walk};
 use include_dir::{Dir, include_dir};
 pub use item::Listing;
 use item::{Item, Shelf, is_scene, name_of};
-pub use stamp::{Fingerprint, walk};
 pub use steam::Steam;
 use walld_base::text;
 use walld_format::wallpaper::Wallpaper;

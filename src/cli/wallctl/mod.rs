@@ -1,6 +1,7 @@
 //! What each command of `wallctl` does.
 
 mod arguments;
+mod print;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -16,7 +17,7 @@ use futures_lite::StreamExt;
 use walld_base::text;
 use zbus::Variant;
 
-use super::{complete, gallery, print};
+use super::{complete, gallery};
 use crate::config::Monitor;
 use crate::dbus::{Client, NotRunning, PropertyInfo, Status};
 use crate::logging;
