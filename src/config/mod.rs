@@ -1,8 +1,6 @@
 //! `config.toml`, which walld only reads.
 
-mod entry;
 mod monitor;
-mod playlist;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -12,7 +10,7 @@ use std::path::PathBuf;
 
 use glam::Vec4;
 pub use monitor::Monitor;
-pub use playlist::PLAYLIST_PREFIX;
+pub use read::PLAYLIST_PREFIX;
 use walld_base::limits;
 use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;

@@ -1,5 +1,8 @@
 //! Reads the config and the files that it includes.
 
+mod entry;
+mod playlist;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +11,10 @@ use walld_format::extension::RESOLUTION_SCALES;
 use walld_format::json::is_listed;
 use walld_format::{Blob, Error, ErrorKind, InFile};
 
-use super::entry::{Entry, File};
-use super::{Config, OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
+use super::{Config, OutputConfig, ThemeConfig};
 use crate::power::Action;
+use entry::{Entry, File};
+pub use playlist::PLAYLIST_PREFIX;
 
 const TOP_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
     rules reduced_motion assets_dir audio_capture on_change on_change_output playlist";

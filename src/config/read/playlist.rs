@@ -5,9 +5,9 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 use walld_base::text;
 use walld_format::Error;
 
-use super::Config;
+use super::Reader;
 use super::entry::Entry;
-use super::read::Reader;
+use crate::config::Config;
 use crate::playlist::Playlist;
 
 /// A playlist takes the place of a scene, in the config and among the choices, as this and its name.
