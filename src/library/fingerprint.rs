@@ -7,12 +7,13 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 use walld_format::wallpaper::Wallpaper;
 
-use super::Location;
+use super::location::Location;
 
-/// A `scene.json` in the home folder makes all of that a scene's folder, so the walk must end.
-const MOST_FILES: usize = 50_000;
-const DEEPEST: usize = 8;
+/// A `scene.json` in the home folder makes all of that folder a scene, so the walk needs a limit.
+const MAX_FILES: usize = 50_000;
+const MAX_DEPTH: usize = 8;
 
+/// A hash of the names and metadata of a scene's files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fingerprint(u64);
 
@@ -31,12 +32,12 @@ impl Fingerprint {
     }
 }
 
-/// The files and folders of the scene at `path`, without those that editors keep beside them.
+/// Returns the files and folders of the scene at `path`, without hidden files and editors' backups.
 pub fn walk(path: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    let is_scratch = |name: &[u8]| name.starts_with(b".") || name.ends_with(b"~");
-    let entries = WalkDir::new(Wallpaper::root(path)).max_depth(DEEPEST).sort_by_file_name().into_iter();
+    let is_ignored = |name: &[u8]| name.starts_with(b".") || name.ends_with(b"~");
+    let entries = WalkDir::new(Wallpaper::root(path)).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
     entries
-        .filter_entry(move |entry| entry.depth() == 0 || !is_scratch(entry.file_name().as_encoded_bytes()))
+        .filter_entry(move |entry| entry.depth() == 0 || !is_ignored(entry.file_name().as_encoded_bytes()))
         .flatten()
-        .take(MOST_FILES)
+        .take(MAX_FILES)
 }

@@ -1,32 +1,30 @@
-//! One scene of the library.
+//! Reads what the library knows about one scene.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use walld_format::wallpaper;
 use walld_format::wallpaper::Entry;
 
-use super::Location;
+use super::folders::{is_scene, scene_name};
+use super::location::Location;
 
-const SCENE_FILES: [&str; 5] = ["project.json", "scene.json", "scene.pkg", "gifscene.json", "image.glsl"];
-
-/// A line of `wallctl list`.
+/// A line of `wallctl list`. `--json` prints this type, so the names and the order of its fields are fixed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Listing {
     pub name: String,
     pub title: String,
     #[serde(rename = "type")]
     pub kind: String,
-    /// `None` for a bundled scene.
+    /// A bundled scene has no path.
     pub path: Option<String>,
     pub preview: Option<String>,
     pub supported: bool,
 }
 
-/// Of two scenes that go by one name, the one on the earlier shelf is meant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shelf {
+/// Where a scene comes from. Of two scenes with the same name, the one in the earlier tier wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LibraryTier {
     User,
     Bundled,
     Steam,
@@ -36,26 +34,29 @@ pub enum Shelf {
 pub struct Item {
     pub listing: Listing,
     pub location: Location,
-    pub shelf: Shelf,
+    pub tier: LibraryTier,
     pub file_name: String,
     pub workshop_id: Option<String>,
-    /// The inodes and change times of what the rest was read from.
-    read_from: Vec<(u64, i64, i64)>,
+    /// The versions of the files that the other fields were read from.
+    file_versions: Vec<FileVersion>,
+}
+
+/// Differs once a file has been edited or replaced.
+#[derive(Debug, Clone, PartialEq)]
+struct FileVersion {
+    inode: u64,
+    change_seconds: i64,
+    change_nanoseconds: i64,
 }
 
 impl Item {
-    /// `None` for something that is no wallpaper at all. A broken one is listed, as unsupported.
-    /// What is `known` of it from an earlier scan is kept, if its files are the same.
-    pub fn read(location: Location, path: &Path, shelf: Shelf, known: Option<&Self>) -> Option<Self> {
-        let files = location
-            .path()
-            .into_iter()
-            .flat_map(|path| [path.into(), path.join("project.json"), path.join("scene.pkg")]);
-        let read_from =
-            files.flat_map(|file| file.metadata()).map(|file| (file.ino(), file.ctime(), file.ctime_nsec()));
-        let read_from: Vec<_> = read_from.collect();
-        if let Some(known) = known.filter(|known| known.read_from == read_from && known.listing.supported) {
-            return Some(Self { shelf, ..known.clone() });
+    /// Returns `None` for something that is no scene at all. A broken scene is listed, as unsupported.
+    /// `cached` is the item of an earlier scan, which is reused if it can play and its files are the same.
+    pub fn read(location: Location, path: &Path, tier: LibraryTier, cached: Option<&Self>) -> Option<Self> {
+        let file_versions = location.path().map(file_versions).unwrap_or_default();
+        if let Some(cached) = cached.filter(|cached| cached.file_versions == file_versions && cached.listing.supported)
+        {
+            return Some(Self { tier, ..cached.clone() });
         }
 
         let file_name = path.file_name()?.to_string_lossy().into_owned();
@@ -67,37 +68,37 @@ impl Item {
         if wallpaper.is_none() && !is_scene(path) {
             return None;
         }
-        let name = if is_file { name_of(path) } else { file_name.clone() };
-        let (project, entry) = wallpaper.as_ref().map(|wallpaper| (&wallpaper.project, &wallpaper.entry)).unzip();
-        let show = |path: &Path| path.to_string_lossy().into_owned();
+        let name = if is_file { scene_name(path) } else { file_name.clone() };
+        let project = wallpaper.as_ref().map(|wallpaper| &wallpaper.project);
+        let entry = wallpaper.as_ref().map(|wallpaper| &wallpaper.entry);
+        let to_string = |path: &Path| path.to_string_lossy().into_owned();
         let listing = Listing {
             title: project.and_then(|project| project.title.clone()).unwrap_or(name.clone()),
             name,
             kind: entry.map_or("scene", Entry::type_name).into(),
-            path: location.path().map(show),
-            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(show),
+            path: location.path().map(to_string),
+            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(to_string),
             supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
         };
         let workshop_id = project.and_then(|project| project.workshop_id.clone());
-        Some(Self { listing, location, shelf, file_name, workshop_id, read_from })
+        Some(Self { listing, location, tier, file_name, workshop_id, file_versions })
     }
 
-    pub fn address(&self) -> String {
+    /// Returns the scene's path, or the name of a bundled scene.
+    pub fn path_or_name(&self) -> String {
         self.listing.path.clone().unwrap_or(self.listing.name.clone())
     }
 }
 
-/// Goes by names alone, and opens nothing.
-pub fn is_scene(path: &Path) -> bool {
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    if path.is_dir() {
-        super::children(path).any(|child| SCENE_FILES.contains(&name(&child).as_str()))
-    } else {
-        wallpaper::is_wallpaper_file(&name(path))
-    }
-}
-
-pub fn name_of(path: &Path) -> String {
-    let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
-    name.unwrap_or(path.as_os_str()).to_string_lossy().into()
+/// Looks only at the files that a listing depends on, since a scan must stay quick.
+fn file_versions(scene: &Path) -> Vec<FileVersion> {
+    let files = [scene.into(), scene.join("project.json"), scene.join("scene.pkg")];
+    let existing = files.into_iter().flat_map(|file| file.metadata());
+    existing
+        .map(|file| FileVersion {
+            inode: file.ino(),
+            change_seconds: file.ctime(),
+            change_nanoseconds: file.ctime_nsec(),
+        })
+        .collect()
 }

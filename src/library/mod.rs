@@ -1,7 +1,9 @@
 //! The scenes that can be chosen, and what a name on a command line or in the config means.
 
 mod fingerprint;
+mod folders;
 mod item;
+mod location;
 mod steam;
 #[cfg(test)]
 mod tests;
@@ -10,154 +12,139 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 pub use fingerprint::{Fingerprint, walk};
-use include_dir::{Dir, include_dir};
+pub use folders::{children, scenes_in};
+use folders::{scene_name, sorted_children};
 pub use item::Listing;
-use item::{Item, Shelf, is_scene, name_of};
+use item::{Item, LibraryTier};
+use location::BUNDLED;
+pub use location::{Location, SceneRef};
 pub use steam::Steam;
 use walld_base::text;
 use walld_format::wallpaper::Wallpaper;
-use walld_format::{Error, ErrorKind, InFile};
 
 use crate::paths;
 
-static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenes");
-
-/// Plays when neither the config nor `wallctl` names a scene.
+/// The scene that plays when neither the config nor `wallctl` names one.
 pub const DEFAULT_SCENE: &str = "starfield";
 
-/// One scene, wherever it was found.
-#[derive(Debug, Clone, PartialEq)]
-pub struct SceneRef {
-    pub name: String,
-    /// What to remember in order to find it again.
-    pub spec: String,
-    pub location: Location,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Location {
-    Color([u8; 3]),
-    Path(PathBuf),
-    Bundled(&'static Path),
-}
-
 #[derive(Debug, thiserror::Error)]
+//@ ResolveError
 pub enum Unresolved {
+    /// Holds the name that was given, and a hint.
     #[error("there is no scene \"{0}\" (`wallctl list` shows them){1}")]
     Unknown(String, String),
+    /// Holds the name that was given, and the scenes that it matches.
     #[error("\"{}\" could mean any of these; give the path instead:\n{}", .0, .1.join("\n"))]
     Ambiguous(String, Vec<String>),
 }
 
 #[derive(Debug, Default)]
 pub struct Library {
-    /// Shelf by shelf.
+    /// The scenes, sorted by tier and then by name.
     items: Vec<Item>,
     pub steam: Steam,
 }
 
-impl SceneRef {
-    pub fn color(color: [u8; 3]) -> Self {
-        Self { name: text::format_color(color), spec: text::format_color(color), location: Location::Color(color) }
-    }
-}
-
-impl Location {
-    pub fn open(&self) -> Result<Wallpaper, Error> {
-        match self {
-            Self::Color(color) => Ok(Wallpaper::color(*color)),
-            Self::Path(path) => Wallpaper::open(path),
-            Self::Bundled(name) => Wallpaper::bundled(
-                BUNDLED.get_dir(name).ok_or(ErrorKind::broken("it is not bundled")).in_file(name.display())?,
-            ),
-        }
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        if let Self::Path(path) = self { Some(path) } else { None }
-    }
-}
-
 impl Library {
+    /// Finds the scenes in the user's `folders`, the bundled ones and those of Steam.
     pub fn scan(folders: &[PathBuf], steam: Steam) -> Self {
         Self::default().rescan(folders, steam)
     }
 
-    /// Opens only the scenes that have changed since this one was made.
+    /// Scans again, and opens only the scenes that have changed since this library was made.
     pub fn rescan(&self, folders: &[PathBuf], steam: Steam) -> Self {
-        let known: BTreeMap<_, _> = self.items.iter().map(|item| (&item.location, item)).collect();
-        let read = |location: Location, path: &Path, shelf| {
-            let known = known.get(&location).copied();
-            Item::read(location, path, shelf, known)
+        let cache: BTreeMap<_, _> = self.items.iter().map(|item| (&item.location, item)).collect();
+        let read = |location: Location, path: &Path, tier| {
+            let cached = cache.get(&location).copied();
+            Item::read(location, path, tier, cached)
         };
-        let (mut users, mut steams) = (sorted_contents(folders), sorted_contents(&steam.scene_folders));
-        users.dedup();
+        let mut user_paths = sorted_children(folders);
+        user_paths.dedup();
+        let mut steam_paths = sorted_children(&steam.scene_folders);
         // Two installs of Steam each have their own copy of an item.
-        steams.dedup_by(|a, b| a.file_name() == b.file_name());
-        let users = users.iter().map(|path| read(Location::Path(path.clone()), path, Shelf::User));
-        let bundled = BUNDLED.dirs().map(|dir| read(Location::Bundled(dir.path()), dir.path(), Shelf::Bundled));
-        let steams = steams.iter().map(|path| read(Location::Path(path.clone()), path, Shelf::Steam));
-        Self { items: users.chain(bundled).chain(steams).flatten().collect(), steam }
+        steam_paths.dedup_by(|a, b| a.file_name() == b.file_name());
+
+        let mut items = Vec::new();
+        for path in &user_paths {
+            items.extend(read(Location::Path(path.clone()), path, LibraryTier::User));
+        }
+        for dir in BUNDLED.dirs() {
+            items.extend(read(Location::Bundled(dir.path()), dir.path(), LibraryTier::Bundled));
+        }
+        for path in &steam_paths {
+            items.extend(read(Location::Path(path.clone()), path, LibraryTier::Steam));
+        }
+        Self { items, steam }
     }
 
-    /// Leaves out a scene whose name one on an earlier shelf has taken.
+    /// Lists the scenes, apart from those whose name a scene in an earlier tier has taken.
     pub fn list(&self) -> Vec<Listing> {
-        let mut first_shelves = HashMap::new();
-        let shows = |item: &&Item| *first_shelves.entry(item.listing.name.clone()).or_insert(item.shelf) == item.shelf;
-        self.items.iter().filter(shows).map(|item| item.listing.clone()).collect()
+        let mut first_tiers = HashMap::new();
+        let mut listings = Vec::new();
+        for item in &self.items {
+            if *first_tiers.entry(&item.listing.name).or_insert(item.tier) == item.tier {
+                listings.push(item.listing.clone());
+            }
+        }
+        listings
     }
 
-    /// `folder` is where relative paths start.
+    /// Finds the scene that `spec` means: a colour, a scene of the library, or a path that may start in `folder`.
     pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, Unresolved> {
         if let Some(color) = text::parse_color(spec) {
             return Ok(SceneRef::color(color));
         }
         let path = paths::expand(spec, folder);
-        if !spec.contains('/') {
-            match self.matches(spec)[..] {
-                [item] => return Ok(self.source_of(item)),
-                [] if !spec.is_empty() && path.exists() => {}
-                [] => return Err(Unresolved::Unknown(spec.into(), self.hint(spec))),
-                ref several => {
-                    return Err(Unresolved::Ambiguous(
-                        spec.into(),
-                        several.iter().map(|item| item.address()).collect(),
-                    ));
-                }
+        if spec.contains('/') {
+            return Ok(self.resolve_path(spec, path));
+        }
+        match &self.matches(spec)[..] {
+            [item] => Ok(self.scene_ref(item)),
+            [] if !spec.is_empty() && path.exists() => Ok(self.resolve_path(spec, path)),
+            [] => Err(Unresolved::Unknown(spec.into(), self.hint(spec))),
+            several => {
+                Err(Unresolved::Ambiguous(spec.into(), several.iter().map(|item| item.path_or_name()).collect()))
             }
         }
-        let location = Location::Path(Wallpaper::root(&path).into());
-        Ok(match self.items.iter().find(|item| item.location == location) {
-            Some(item) if item.location.path() == Some(&path) || !spec.ends_with(".json") => self.source_of(item),
-            _ => SceneRef {
-                name: name_of(Wallpaper::root(&path)),
-                spec: path.to_string_lossy().into(),
-                location: Location::Path(path),
-            },
-        })
     }
 
-    /// The items that the first rule to match any picks, from the earliest shelf that has some.
+    /// A path into the library means the same scene as its name does. The exception is a JSON file inside a scene's
+    /// folder, which need not be the file that the folder plays.
+    fn resolve_path(&self, spec: &str, path: PathBuf) -> SceneRef {
+        let root = Wallpaper::root(&path);
+        match self.items.iter().find(|item| item.location.path() == Some(root)) {
+            Some(item) if root == path || !spec.ends_with(".json") => self.scene_ref(item),
+            _ => {
+                SceneRef { name: scene_name(root), spec: path.to_string_lossy().into(), location: Location::Path(path) }
+            }
+        }
+    }
+
+    /// Tries the rules in order until one matches some items, and returns those of the earliest tier.
     fn matches(&self, spec: &str) -> Vec<&Item> {
-        let lower = spec.to_lowercase();
+        let lowercase = spec.to_lowercase();
         let rules: [&dyn Fn(&Item) -> bool; 6] = [
             &|item| item.listing.name == spec,
             &|item| item.file_name == spec,
-            &|item| item.listing.name.to_lowercase() == lower,
-            &|item| item.file_name.to_lowercase() == lower,
+            &|item| item.listing.name.to_lowercase() == lowercase,
+            &|item| item.file_name.to_lowercase() == lowercase,
             &|item| item.workshop_id.as_deref() == Some(spec),
-            &|item| item.listing.title.to_lowercase() == lower,
+            &|item| item.listing.title.to_lowercase() == lowercase,
         ];
-        let matching = rules.into_iter().map(|rule| self.items.iter().filter(|item| rule(item)).collect::<Vec<_>>());
-        let items = matching.into_iter().find(|items| !items.is_empty()).unwrap_or_default();
-        items.iter().copied().filter(|item| item.shelf == items[0].shelf).collect()
+        for rule in rules {
+            if let Some(first) = self.items.iter().find(|item| rule(item)) {
+                return self.items.iter().filter(|item| item.tier == first.tier && rule(item)).collect();
+            }
+        }
+        Vec::new()
     }
 
-    fn source_of(&self, item: &Item) -> SceneRef {
-        // A colour or a playlist can be spelt as a file's name.
-        let is_unique = !item.file_name.contains(['#', ':'])
+    /// Refers to an item by its file name if that leads back to it, and otherwise by its path.
+    fn scene_ref(&self, item: &Item) -> SceneRef {
+        // With one of these characters, a file name could be read as a colour or a playlist.
+        let is_unambiguous = !item.file_name.contains(['#', ':'])
             && matches!(self.matches(&item.file_name)[..], [only] if only.location == item.location);
-        let spec = if is_unique { item.file_name.clone() } else { item.address() };
+        let spec = if is_unambiguous { item.file_name.clone() } else { item.path_or_name() };
         SceneRef { name: item.listing.name.clone(), spec, location: item.location.clone() }
     }
 
@@ -167,24 +154,4 @@ impl Library {
         }
         text::suggestion(spec, self.items.iter().flat_map(|item| [item.listing.title.as_str(), &item.listing.name]))
     }
-}
-
-/// The paths of the scenes in a folder. `None` if it is no folder, or is a scene itself.
-pub fn scenes_in(folder: &str) -> Option<Vec<String>> {
-    let folder = Some(PathBuf::from(folder)).filter(|path| path.is_absolute() && path.is_dir() && !is_scene(path))?;
-    let scenes = sorted_contents(&[folder]).into_iter().filter(|path| is_scene(path));
-    Some(scenes.filter_map(|path| path.into_os_string().into_string().ok()).collect())
-}
-
-/// By name. Those of one name stay in the order of their folders.
-fn sorted_contents(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let mut found: Vec<_> = folders.iter().flat_map(|folder| children(folder)).collect();
-    found.sort_by_cached_key(|path| (name_of(path).to_lowercase(), path.file_name().map(ToOwned::to_owned)));
-    found
-}
-
-/// What a folder holds, without hidden files.
-pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path())
 }

@@ -1,3 +1,5 @@
+//! Tests of scanning the library, and of finding a scene in it.
+
 use walld_fixtures::folder;
 
 use super::*;
@@ -55,14 +57,14 @@ fn an_unknown_or_ambiguous_name_is_refused_with_help() {
 }
 
 #[test]
-fn a_stamp_notices_an_edit_but_not_an_editors_scratch_file() {
+fn a_fingerprint_notices_an_edit_but_not_an_editors_scratch_file() {
     let files = folder(&[("scene.json", b"{}"), ("art/a.png", b"1")]);
-    let stamp = || Fingerprint::of(&Location::Path(files.path().into()));
-    let before = stamp();
+    let fingerprint = || Fingerprint::of(&Location::Path(files.path().into()));
+    let before = fingerprint();
     walld_fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
-    assert_eq!(stamp(), before);
+    assert_eq!(fingerprint(), before);
     walld_fixtures::write_files(files.path(), &[("art/a.png", b"22")]);
-    assert_ne!(stamp(), before);
+    assert_ne!(fingerprint(), before);
 }
 
 #[test]
