@@ -1,6 +1,8 @@
-//! Where walld's own files are.
+//! The paths of walld's own files and folders.
 
 use std::path::{Path, PathBuf};
+
+const MAX_STORAGE_NAME_CHARS: usize = 40;
 
 pub fn config_folder() -> PathBuf {
     dirs::config_dir().unwrap_or_default().join("walld")
@@ -10,6 +12,7 @@ pub fn config_file() -> PathBuf {
     config_folder().join("config.toml")
 }
 
+/// Returns the folder into which the user drops scenes.
 pub fn drop_folder() -> PathBuf {
     config_folder().join("scenes")
 }
@@ -18,17 +21,13 @@ pub fn state_file() -> PathBuf {
     dirs::state_dir().unwrap_or_default().join("walld/state.json")
 }
 
-/// What the scripts of a scene store. `spec` is its name in the library, or its path.
+/// Returns the file behind a scene's `localStorage`. `spec` is the scene's name in the library, or its path.
 pub fn storage_file(spec: &str) -> PathBuf {
     let hash = walld_base::noise::stable_hash(spec);
-    let name: String = spec
-        .rsplit('/')
-        .next()
-        .unwrap_or(spec)
-        .chars()
-        .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
-        .take(40)
-        .collect();
+    // The hash makes the name unique. The rest only helps a person to find the file.
+    let file_name = spec.rsplit('/').next().unwrap_or(spec);
+    let plain_chars = file_name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-');
+    let name: String = plain_chars.take(MAX_STORAGE_NAME_CHARS).collect();
     state_file().with_file_name(format!("storage/{name}-{hash:016x}.json"))
 }
 
@@ -36,11 +35,11 @@ pub fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("walld")
 }
 
-/// A path as someone wrote it: from the home folder after `~/`, else from `base` unless it is absolute.
-pub fn expand(written: &str, base: &Path) -> PathBuf {
-    let path = match (written.strip_prefix("~/"), dirs::home_dir()) {
+/// Resolves a path that a person wrote. It starts in the home folder after `~/`, and in `base` if it is relative.
+pub fn expand(text: &str, base: &Path) -> PathBuf {
+    let path = match (text.strip_prefix("~/"), dirs::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
-        _ => base.join(written),
+        _ => base.join(text),
     };
     path.components().collect()
 }

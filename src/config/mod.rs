@@ -1,19 +1,20 @@
-//! `config.toml`, which walld only reads.
+//! The settings of `config.toml`, and the rules by which its sections apply to a monitor or a scene.
+//!
+//! walld never writes this file. What `wallctl` changes is in `state`.
 
 mod monitor;
 mod read;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec4;
 pub use monitor::Monitor;
-pub use read::PLAYLIST_PREFIX;
-use walld_base::limits;
 use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
+use walld_base::{limits, text};
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
 
@@ -22,21 +23,25 @@ use crate::paths;
 use crate::playlist::Playlist;
 use crate::power::{IdleTimes, Rules};
 
+/// A playlist takes the place of a scene, in the config and in the saved state, as this prefix and its name.
+pub const PLAYLIST_PREFIX: &str = "playlist:";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Config {
     pub fps: f64,
-    /// Part of an adapter's name, or `None` for the compositor's.
+    /// Part of an adapter's name. With `None`, walld uses the compositor's GPU.
     pub gpu: Option<String>,
     pub layer: StackingLayer,
     pub audio_capture: bool,
     pub library: Vec<PathBuf>,
+    /// The limit for each scene, in bytes.
     pub memory_budget: u64,
     pub assets_dir: Option<PathBuf>,
     /// A program and its arguments.
     pub on_change: Vec<String>,
     pub on_change_output: Option<String>,
     pub default: OutputConfig,
-    /// By pattern, in file order.
+    /// The `[output]` sections with their patterns, in the order of the files.
     pub outputs: Vec<(String, OutputConfig)>,
     pub theme: ThemeConfig,
     pub transition: Transition,
@@ -44,12 +49,14 @@ pub struct Config {
     pub idle: IdleTimes,
     pub scenes: BTreeMap<String, SceneConfig>,
     pub playlists: BTreeMap<String, Playlist>,
+    /// A message for each unknown key.
     pub warnings: Vec<String>,
 }
 
+/// The `[default]` section, or an `[output]` section.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct OutputConfig {
-    /// Or a playlist, after [`PLAYLIST_PREFIX`].
+    /// Names a scene, or after [`PLAYLIST_PREFIX`] a playlist.
     pub scene: Option<String>,
     pub fit: Option<Fit>,
     pub span: Option<bool>,
@@ -64,6 +71,7 @@ pub struct ThemeConfig {
     pub opacity: Option<f32>,
 }
 
+/// A `[scene]` section.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SceneConfig {
     pub speed: Option<f64>,
@@ -98,12 +106,12 @@ impl Default for Config {
 }
 
 impl Config {
-    /// One key's value for a monitor: from the section that matches it best, else from `[default]`.
+    /// Returns one key's value for a monitor, from the best matching section that sets it, or else from `[default]`.
     pub fn for_monitor<T>(&self, monitor: &Monitor, key: impl Fn(&OutputConfig) -> Option<T>) -> Option<T> {
         // Of two equal matches the later wins, as an included file does.
-        let sections =
+        let values =
             self.outputs.iter().rev().filter_map(|(pattern, section)| Some((monitor.rank(pattern)?, key(section)?)));
-        sections.min_by_key(|(rank, _)| *rank).map(|(_, value)| value).or_else(|| key(&self.default))
+        values.min_by_key(|(rank, _)| *rank).map(|(_, value)| value).or_else(|| key(&self.default))
     }
 
     /// Each key is looked up by itself, so an output may change one and keep the others.
@@ -121,11 +129,25 @@ impl Config {
         own.or(key(&self.default.theme)).or(key(&self.theme))
     }
 
-    /// The `[scene]` section for a scene's name.
+    /// Returns the `[scene]` section for a scene's name, which may differ in letter case.
     pub fn scene(&self, name: &str) -> SceneConfig {
         let in_any_case =
             || self.scenes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, section)| section);
         self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
+    }
+
+    /// Returns the playlist whose section has this name in any letter case. For an absolute path that names no
+    /// section, returns a playlist of that folder.
+    pub fn playlist(&self, name: &str) -> Result<Playlist, String> {
+        let in_any_case = || self.playlists.iter().find(|(key, _)| key.to_lowercase() == name.to_lowercase());
+        if let Some((_, playlist)) = self.playlists.get_key_value(name).or_else(in_any_case) {
+            return Ok(playlist.clone());
+        }
+        if name.starts_with('/') {
+            return Ok(Playlist { items: vec![name.into()], ..Playlist::default() });
+        }
+        let hint = text::suggestion(name, self.playlists.keys().map(String::as_str));
+        Err(format!("there is no playlist \"{name}\" (add it to the config, or give the path of a folder){hint}"))
     }
 
     pub fn import_options(&self, settings: Settings, steam: &Steam) -> ImportOptions {
@@ -138,7 +160,7 @@ impl Config {
         }
     }
 
-    /// The folders that hold scenes, the drop folder first.
+    /// Returns the folders that hold scenes, the drop folder first.
     pub fn scene_folders(&self) -> Vec<PathBuf> {
         [paths::drop_folder()].into_iter().chain(self.library.iter().cloned()).collect()
     }

@@ -1,3 +1,5 @@
+//! Identifies an output, and matches it against the patterns of the config and of `wallctl --output`.
+
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
@@ -5,8 +7,17 @@ use wildmatch::WildMatch;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Monitor {
     pub connector: String,
-    /// Without the connector that some compositors append, so that it follows the monitor.
+    /// The make, model and serial number. The connector that some compositors append is left out, so that the
+    /// description stays the same when the monitor is plugged in elsewhere.
     pub description: String,
+}
+
+/// The ways in which a pattern can match a monitor, the best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum MatchRank {
+    Description,
+    Connector,
+    Glob,
 }
 
 impl Monitor {
@@ -15,15 +26,18 @@ impl Monitor {
         Self { connector: connector.into(), description: description.into() }
     }
 
-    /// How well a pattern matches, 0 being best: by description, by connector, or as a glob of either.
-    pub fn rank(&self, pattern: &str) -> Option<u8> {
+    /// Returns how a pattern matches this monitor, if it does. Letter case does not count.
+    //@ match_rank
+    pub fn rank(&self, pattern: &str) -> Option<MatchRank> {
         let is_glob_of = |name| WildMatch::new_case_insensitive(pattern).matches(name);
         if Self::new(&self.connector, pattern).description.eq_ignore_ascii_case(&self.description) {
-            Some(0)
+            Some(MatchRank::Description)
         } else if pattern.eq_ignore_ascii_case(&self.connector) {
-            Some(1)
+            Some(MatchRank::Connector)
+        } else if is_glob_of(&self.connector) || is_glob_of(&self.description) {
+            Some(MatchRank::Glob)
         } else {
-            (is_glob_of(&self.connector) || is_glob_of(&self.description)).then_some(2)
+            None
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Which item of a playlist is due. Pure: the time and the items are arguments.
+//! Decides which item of a playlist is due. The time and the contents of folders are passed in, so this does no I/O.
 
 #[cfg(test)]
 mod tests;
@@ -10,31 +10,34 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use walld_base::noise::stable_hash;
 
-const USUAL_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
+/// The interval of a playlist that gives neither an interval nor times of day.
+const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
 
+/// A `[playlist]` section of the config.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Playlist {
     /// Scenes, and folders of them.
     pub items: Vec<String>,
-    /// Zero is never.
+    /// The interval between steps. Zero means never.
     pub every: Option<SignedDuration>,
     pub shuffle: bool,
+    /// The times of day at which the playlist steps.
     pub steps_at: Vec<Time>,
-    /// The scene that starts at each time of day. It takes the place of all the rest.
+    /// The scene that starts at each time of day. A timetable takes the place of all the other fields.
     pub timetable: BTreeMap<Time, String>,
 }
 
-/// How far a playlist has got.
+/// How far a playlist has got. `state.json` stores this type.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Position {
     pub item: String,
-    /// Where the item stood in its round, for when it is gone or listed twice.
+    /// The item's index in its round, which is needed if the item is gone or is listed twice.
     index: usize,
-    /// Each round of a shuffle has its own order.
+    /// Counts the passes through the list. Each round of a shuffle has its own order.
     round: u32,
-    /// When the item came, in milliseconds since 1970.
+    /// The time at which the item began, in milliseconds since 1970.
     since: i64,
-    /// The item that the timetable called for then.
+    /// The item that the timetable called for at that time. After a step by hand, it differs from `item`.
     scheduled: Option<String>,
 }
 
@@ -45,19 +48,22 @@ pub enum Direction {
     Previous,
 }
 
-/// A playlist with the contents of its folders. It has at least one item.
+/// A playlist whose folders are replaced with the scenes in them. It has at least one item.
 #[derive(Debug)]
+//@ ResolvedPlaylist
 pub struct Running {
     playlist: Playlist,
     items: Vec<String>,
 }
 
 impl Playlist {
+    /// Returns every scene and folder that the playlist names.
     pub fn entries(&self) -> impl Iterator<Item = &String> {
         self.items.iter().chain(self.timetable.values())
     }
 
-    /// `contents` gives the scenes in a folder, and `None` for anything else.
+    /// Returns `None` if there is no item. `contents` gives the scenes in a folder, and `None` for anything else.
+    //@ resolve
     pub fn run(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<Running> {
         let listed = self.items.iter().flat_map(|item| contents(item).unwrap_or_else(|| vec![item.clone()]));
         let items: Vec<_> = listed.chain(self.timetable.values().cloned()).collect();
@@ -70,93 +76,114 @@ impl Running {
         self.items.len()
     }
 
-    /// Where it stands at `now`, having been at `place`. However long ago that was, it takes one step at most.
-    pub fn follow(&self, place: Option<&Position>, now: &ZonedDateTime) -> Position {
-        let scheduled = self.scheduled(now);
-        let Some(place) = place.filter(|place| place.scheduled.as_ref() == scheduled.map(|index| &self.items[index]))
-        else {
-            return self.place(now.timestamp().as_millisecond() as u32, scheduled.unwrap_or(0), now);
+    /// Returns the position at `now`, given the last one. However long ago that was, it takes one step at most.
+    //@ position_at
+    pub fn follow(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
+        let scheduled_index = self.scheduled_index(now);
+        let scheduled_item = scheduled_index.map(|index| &self.items[index]);
+        let Some(last) = last.filter(|last| last.scheduled.as_ref() == scheduled_item) else {
+            // The time seeds the first round, so that a shuffle starts differently each time.
+            let round = now.timestamp().as_millisecond() as u32;
+            return self.start_item(round, scheduled_index.unwrap_or(0), now);
         };
-        match (self.find(place), scheduled) {
-            (_, Some(index)) if self.is_due(place, now) => self.place(place.round, index, now),
-            (None, _) => self.place(place.round, place.index % self.count(), now),
-            _ if self.is_due(place, now) => self.step(place, Direction::Next, now),
-            // The clock was set back.
-            _ => Position { since: place.since.min(now.timestamp().as_millisecond()), ..place.clone() },
+        let is_due = self.is_due(last, now);
+        if is_due && let Some(index) = scheduled_index {
+            self.start_item(last.round, index, now)
+        } else if self.index_of(last).is_none() {
+            // The item is gone, so the one that has taken its index plays.
+            self.start_item(last.round, last.index % self.count(), now)
+        } else if is_due {
+            self.step(last, Direction::Next, now)
+        } else {
+            // If the clock was set back, the item's time counts from now.
+            Position { since: last.since.min(now.timestamp().as_millisecond()), ..last.clone() }
         }
     }
 
-    /// Gives the item at `place` its full time from `now`.
-    pub fn resume(&self, place: Option<&Position>, now: &ZonedDateTime) -> Position {
-        let since = now.timestamp().as_millisecond();
-        let kept =
-            place.filter(|_| self.playlist.timetable.is_empty()).map(|place| Position { since, ..place.clone() });
-        self.follow(kept.as_ref(), now)
+    /// Gives the last item its full time from `now`. A timetable goes to its scheduled item instead.
+    pub fn resume(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
+        if !self.playlist.timetable.is_empty() {
+            return self.follow(None, now);
+        }
+        let restarted = last.map(|last| Position { since: now.timestamp().as_millisecond(), ..last.clone() });
+        self.follow(restarted.as_ref(), now)
     }
 
-    pub fn step(&self, place: &Position, direction: Direction, now: &ZonedDateTime) -> Position {
-        let (index, last) = (self.find(place).unwrap_or(place.index % self.count()), self.count() - 1);
+    pub fn step(&self, position: &Position, direction: Direction, now: &ZonedDateTime) -> Position {
+        let index = self.index_of(position).unwrap_or(position.index % self.count());
+        let last_index = self.count() - 1;
         match direction {
-            Direction::Next if index == last => self.place(place.round.wrapping_add(1), 0, now),
-            Direction::Next => self.place(place.round, index + 1, now),
-            Direction::Previous if index == 0 => self.place(place.round.wrapping_sub(1), last, now),
-            Direction::Previous => self.place(place.round, index - 1, now),
+            Direction::Next if index == last_index => self.start_item(position.round.wrapping_add(1), 0, now),
+            Direction::Next => self.start_item(position.round, index + 1, now),
+            Direction::Previous if index == 0 => self.start_item(position.round.wrapping_sub(1), last_index, now),
+            Direction::Previous => self.start_item(position.round, index - 1, now),
         }
     }
 
-    /// When the item at `place` gives way. `now` lends its time zone.
-    pub fn changes_at(&self, place: &Position, now: &ZonedDateTime) -> Option<Timestamp> {
+    /// Returns when the item at `position` ends, if it ever does. Only the time zone of `now` is used.
+    pub fn changes_at(&self, position: &Position, now: &ZonedDateTime) -> Option<Timestamp> {
         let Playlist { every, steps_at, timetable, .. } = &self.playlist;
-        let (since, zone) = (Timestamp::from_millisecond(place.since).ok()?, now.time_zone());
-        let times = || steps_at.iter().chain(timetable.keys());
-        let today = zone.to_datetime(since).date();
-        let days = [Some(today), today.tomorrow().ok()].into_iter().flatten();
-        let moments =
-            days.flat_map(|day| times().filter_map(move |time| zone.to_timestamp(day.to_datetime(*time)).ok()));
-        let interval = every.or(times().next().is_none().then_some(USUAL_INTERVAL));
-        let after_interval = interval.and_then(|interval| since.checked_add(interval).ok());
-        moments.chain(after_interval).filter(|moment| *moment > since).min()
+        let since = Timestamp::from_millisecond(position.since).ok()?;
+        let zone = now.time_zone();
+
+        let times_of_day = || steps_at.iter().chain(timetable.keys());
+        let first_day = zone.to_datetime(since).date();
+        let days = [Some(first_day), first_day.tomorrow().ok()].into_iter().flatten();
+        let fixed_times =
+            days.flat_map(|day| times_of_day().filter_map(move |time| zone.to_timestamp(day.to_datetime(*time)).ok()));
+
+        let interval = every.or(times_of_day().next().is_none().then_some(DEFAULT_INTERVAL));
+        let end_of_interval = interval.and_then(|interval| since.checked_add(interval).ok());
+        fixed_times.chain(end_of_interval).filter(|time| *time > since).min()
     }
 
-    pub fn is_due(&self, place: &Position, now: &ZonedDateTime) -> bool {
-        self.changes_at(place, now).is_some_and(|moment| moment <= now.timestamp())
+    /// Returns whether the item at `position` has had its time.
+    pub fn is_due(&self, position: &Position, now: &ZonedDateTime) -> bool {
+        self.changes_at(position, now).is_some_and(|time| time <= now.timestamp())
     }
 
-    /// Before the first time of the day, the last one still holds.
-    fn scheduled(&self, now: &ZonedDateTime) -> Option<usize> {
+    /// Returns the item that the timetable calls for. Before the first time of the day, the last one still applies.
+    fn scheduled_index(&self, now: &ZonedDateTime) -> Option<usize> {
         let timetable = &self.playlist.timetable;
         timetable.range(..=now.time()).count().checked_sub(1).or(timetable.len().checked_sub(1))
     }
 
-    fn place(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
-        let scheduled = self.scheduled(now).map(|index| self.items[index].clone());
+    fn start_item(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
         Position {
             item: self.order(round)[index].clone(),
             index,
             round,
             since: now.timestamp().as_millisecond(),
-            scheduled,
+            scheduled: self.scheduled_index(now).map(|index| self.items[index].clone()),
         }
     }
 
-    fn find(&self, place: &Position) -> Option<usize> {
-        let order = self.order(place.round);
-        let is_in_place = order.get(place.index) == Some(&&place.item);
-        if is_in_place { Some(place.index) } else { order.iter().position(|item| **item == place.item) }
+    /// Finds the item of `position` in its round. Its index may have changed, as files come and go.
+    fn index_of(&self, position: &Position) -> Option<usize> {
+        let order = self.order(position.round);
+        if order.get(position.index) == Some(&&position.item) {
+            return Some(position.index);
+        }
+        order.iter().position(|item| **item == position.item)
     }
 
-    /// A shuffle sorts by a hash of the names, so a file that comes or goes leaves the others in their order.
+    /// Returns the items of a round. A shuffle sorts by a hash of the names, so that a file that comes or goes leaves
+    /// the others in their order.
     fn order(&self, round: u32) -> Vec<&String> {
         let mut order = Vec::from_iter(&self.items);
         if self.playlist.shuffle && order.len() > 2 {
-            let rank =
-                |round: u32, item: &String| stable_hash(&format!("{:x}", stable_hash(&format!("{round} {item}"))));
-            order.sort_by_cached_key(|item| rank(round, item));
-            // Nothing plays twice running.
-            if self.items.iter().max_by_key(|item| rank(round.wrapping_sub(1), item)) == Some(order[0]) {
+            order.sort_by_cached_key(|item| shuffle_key(round, item));
+            // No item plays twice in a row.
+            let last_of_previous_round = self.items.iter().max_by_key(|item| shuffle_key(round.wrapping_sub(1), item));
+            if last_of_previous_round == Some(order[0]) {
                 order.swap(0, 1);
             }
         }
         order
     }
+}
+
+/// Hashes twice, since FNV gives names that differ only at their ends hashes that lie close together.
+fn shuffle_key(round: u32, item: &str) -> u64 {
+    stable_hash(&format!("{:x}", stable_hash(&format!("{round} {item}"))))
 }

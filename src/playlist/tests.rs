@@ -1,3 +1,5 @@
+//! Tests of when a playlist steps, and to which item.
+
 use std::collections::BTreeSet;
 
 use jiff::civil::time;
@@ -7,58 +9,59 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// In March 2026, when the clocks there go forward on the 29th.
+/// Returns a time in March 2026 in Central Europe, where the clocks go forward on the 29th.
 fn at(day: i8, hour: i8, minute: i8) -> ZonedDateTime {
     let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
     zone.to_zoned_datetime(jiff::civil::date(2026, 3, day).at(hour, minute, 0, 0)).unwrap()
 }
 
-fn running(items: &str, playlist: Playlist) -> Running {
+fn resolved(items: &str, playlist: Playlist) -> Running {
     Playlist { items: items.split_whitespace().map(String::from).collect(), ..playlist }.run(|_| None).unwrap()
 }
 
-/// The items on show at these moments.
-fn played(list: &Running, moments: &[ZonedDateTime]) -> String {
-    let mut place = None;
-    moments.iter().map(|now| place.insert(list.follow(place.as_ref(), now)).item.clone()).collect()
+/// Returns the item that plays at each of these times.
+fn played(list: &Running, times: &[ZonedDateTime]) -> String {
+    let mut position = None;
+    times.iter().map(|now| position.insert(list.follow(position.as_ref(), now)).item.clone()).collect()
 }
 
 #[test]
 fn an_interval_steps_once_however_long_the_computer_slept() {
-    let list = running("a b c", Playlist::default());
+    let list = resolved("a b c", Playlist::default());
     assert_eq!(
         played(&list, &[at(1, 9, 0), at(1, 9, 29), at(1, 9, 30), at(20, 9, 0), at(20, 9, 1), at(21, 0, 0)]),
         "aabcca"
     );
-    let manual = running("a b", Playlist { every: Some(SignedDuration::ZERO), ..Playlist::default() });
+    let manual = resolved("a b", Playlist { every: Some(SignedDuration::ZERO), ..Playlist::default() });
     assert_eq!(manual.changes_at(&manual.follow(None, &at(1, 9, 0)), &at(1, 9, 0)), None);
 }
 
 #[test]
-fn a_clock_that_is_set_back_does_not_stall_it() {
-    assert_eq!(played(&running("a b", Playlist::default()), &[at(20, 9, 0), at(1, 9, 0), at(1, 9, 30)]), "aab");
+fn a_clock_that_is_set_back_does_not_stall_a_playlist() {
+    assert_eq!(played(&resolved("a b", Playlist::default()), &[at(20, 9, 0), at(1, 9, 0), at(1, 9, 30)]), "aab");
 }
 
 #[test]
 fn times_of_day_follow_the_wall_clock_through_a_change_to_summer_time() {
-    let list = running("a b c", Playlist { steps_at: vec![time(7, 0, 0, 0)], ..Playlist::default() });
+    let list = resolved("a b c", Playlist { steps_at: vec![time(7, 0, 0, 0)], ..Playlist::default() });
     assert_eq!(played(&list, &[at(28, 8, 0), at(29, 6, 59), at(29, 7, 0), at(29, 23, 0)]), "aabb");
 }
 
 #[test]
 fn a_timetable_shows_the_scene_of_the_hour_and_takes_over_again_after_a_step_by_hand() {
     let timetable = [(time(7, 0, 0, 0), "d".into()), (time(19, 0, 0, 0), "n".into())].into();
-    let list = running("", Playlist { timetable, ..Playlist::default() });
+    let list = resolved("", Playlist { timetable, ..Playlist::default() });
     assert_eq!(played(&list, &[at(1, 3, 0), at(1, 7, 0), at(2, 12, 0), at(2, 19, 0)]), "nddn");
     let by_hand = list.step(&list.follow(None, &at(1, 9, 0)), Direction::Next, &at(1, 9, 0));
     assert_eq!([at(1, 18, 0), at(2, 9, 0)].map(|now| list.follow(Some(&by_hand), &now).item), ["n", "d"]);
 }
 
 #[test]
-fn it_keeps_its_place_when_items_come_and_go() {
-    let (now, list) = (at(1, 9, 0), running("a c d", Playlist::default()));
-    let place = list.step(&list.follow(None, &now), Direction::Next, &now);
-    let after = |items| running(items, Playlist::default()).follow(Some(&place), &now).item;
+fn a_playlist_keeps_its_place_when_items_come_and_go() {
+    let now = at(1, 9, 0);
+    let list = resolved("a c d", Playlist::default());
+    let position = list.step(&list.follow(None, &now), Direction::Next, &now);
+    let after = |items| resolved(items, Playlist::default()).follow(Some(&position), &now).item;
     assert_eq!(["a b c d", "a d", "a"].map(after), ["c", "d", "a"]);
 }
 
@@ -68,13 +71,15 @@ proptest! {
     #[test]
     fn a_shuffle_plays_each_item_once_a_round_and_prev_retraces_it(count in 2_usize..9, minute in 0_i8..60) {
         let names: String = (0..count).map(|index| format!("{index}.png ")).collect();
-        let (list, now) = (running(&names, Playlist { shuffle: true, ..Playlist::default() }), at(1, 9, minute));
-        let next = |place: &Position| Some(list.step(place, Direction::Next, &now));
-        let places: Vec<_> = std::iter::successors(Some(list.follow(None, &now)), next).take(8 * count).collect();
-        let rounds: Vec<Vec<_>> = places.chunks(count).map(|round| round.iter().map(|at| &at.item).collect()).collect();
+        let list = resolved(&names, Playlist { shuffle: true, ..Playlist::default() });
+        let now = at(1, 9, minute);
+        let next = |position: &Position| Some(list.step(position, Direction::Next, &now));
+        let positions: Vec<_> = std::iter::successors(Some(list.follow(None, &now)), next).take(8 * count).collect();
+        let rounds: Vec<Vec<_>> =
+            positions.chunks(count).map(|round| round.iter().map(|at| &at.item).collect()).collect();
         prop_assert!(rounds.iter().all(|round| BTreeSet::from_iter(round).len() == count));
         prop_assert!(count < 4 || BTreeSet::from_iter(&rounds).len() > 2);
-        for pair in places.windows(2) {
+        for pair in positions.windows(2) {
             prop_assert_ne!(&pair[0].item, &pair[1].item);
             prop_assert_eq!(&list.step(&pair[1], Direction::Previous, &now), &pair[0]);
         }

@@ -1,6 +1,10 @@
-//! `state.json`: what was chosen with `wallctl`, and what else must outlast the daemon.
+//! The contents of `state.json`: what was chosen with `wallctl`, and whatever else must outlast the daemon.
+//!
+//! The stored names of the fields never change, so that a file of any version loads.
 
 mod choices;
+#[cfg(test)]
+mod tests;
 mod volume;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,19 +35,23 @@ pub struct State {
     pub span: Choices<bool>,
     #[serde(default)]
     pub volume: Volume,
-    /// By what finds the scene again: its file name in the library, or its path.
+    /// Indexed by the scene's spec, which is its file name in the library or else its path.
     #[serde(default)]
     scenes: BTreeMap<String, SceneChoices>,
+    /// Indexed by the playlist's name.
     #[serde(default)]
     pub playlists: BTreeMap<String, Position>,
-    /// The scenes that have brought the daemon down.
-    #[serde(default)]
+    /// The scenes that have crashed the daemon.
+    #[serde(default, rename = "set_aside")]
+    //@ quarantined
     pub set_aside: BTreeSet<String>,
-    /// The output that `on_change` follows, and the scene that it has taken note of there.
-    #[serde(default)]
+    /// The output that `on_change` watches, and the scene that it last saw there.
+    #[serde(default, rename = "themed")]
+    //@ last_on_change
     pub themed: Option<(Monitor, String)>,
 }
 
+/// Tells who chose the scene of an output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
@@ -53,7 +61,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct SceneChoices {
-    /// The name of its section in the config.
+    /// The scene's name, which finds its section in the config.
     name: String,
     speed: Option<Choice<f64>>,
     properties: BTreeMap<String, Choice<Value>>,
@@ -76,6 +84,7 @@ impl Default for State {
 }
 
 impl State {
+    /// Loads the state. A file that is damaged or of a later version is moved aside, and the state starts empty.
     pub fn load(path: &Path) -> Self {
         json_store::load(path, VERSION, |state: &Self| state.version).unwrap_or_default()
     }
@@ -85,27 +94,29 @@ impl State {
     }
 
     /// Drops the choices whose config values have changed.
+    //@ drop_stale_choices
     pub fn follow(&mut self, config: &Config) {
-        self.scene.follow(config);
-        self.fit.follow(config);
-        self.span.follow(config);
+        self.scene.drop_stale(config);
+        self.fit.drop_stale(config);
+        self.span.drop_stale(config);
         self.scenes.retain(|_, choices| {
             let section = config.scene(&choices.name);
-            choices.speed.take_if(|speed| speed.over != section.speed);
-            choices.properties.retain(|key, choice| choice.over.as_ref() == setting(&section, key));
+            choices.speed.take_if(|speed| speed.config_value != section.speed);
+            choices.properties.retain(|key, choice| choice.config_value.as_ref() == configured_property(&section, key));
             choices.speed.is_some() || !choices.properties.is_empty()
         });
     }
 
-    /// A scene that is set aside stays so, since the config may name it.
+    /// Forgets every choice. A quarantined scene stays so, since the config may name it.
     pub fn reset(&mut self) {
         *self = Self { set_aside: std::mem::take(&mut self.set_aside), themed: self.themed.take(), ..Self::default() };
     }
 
-    pub fn forget_monitor(&mut self, monitor: &Monitor, present: &[Monitor]) {
-        self.scene.forget(monitor, present);
-        self.fit.forget(monitor, present);
-        self.span.forget(monitor, present);
+    /// Hands one monitor back to the config. `connected` is every monitor that is plugged in.
+    pub fn forget_monitor(&mut self, monitor: &Monitor, connected: &[Monitor]) {
+        self.scene.forget(monitor, connected);
+        self.fit.forget(monitor, connected);
+        self.span.forget(monitor, connected);
     }
 
     pub fn speed(&self, spec: &str, name: &str, config: &Config) -> f64 {
@@ -114,10 +125,10 @@ impl State {
     }
 
     pub fn choose_speed(&mut self, spec: &str, name: &str, value: f64, config: &Config) {
-        self.scene_choices(spec, name).speed = Some(Choice { value, over: config.scene(name).speed });
+        self.scene_choices(spec, name).speed = Some(Choice { value, config_value: config.scene(name).speed });
     }
 
-    /// The config's values for a scene's properties, with the chosen ones over them.
+    /// Returns the values of a scene's properties: those of the config, overridden by the chosen ones.
     pub fn settings(&self, spec: &str, name: &str, config: &Config) -> Settings {
         let mut settings = config.scene(name).properties;
         for (key, choice) in self.scenes.get(spec).into_iter().flat_map(|choices| &choices.properties) {
@@ -128,8 +139,8 @@ impl State {
     }
 
     pub fn choose_property(&mut self, spec: &str, name: &str, (key, value): (&str, Value), config: &Config) {
-        let over = setting(&config.scene(name), key).cloned();
-        self.scene_choices(spec, name).properties.insert(key.into(), Choice { value, over });
+        let config_value = configured_property(&config.scene(name), key).cloned();
+        self.scene_choices(spec, name).properties.insert(key.into(), Choice { value, config_value });
     }
 
     fn scene_choices(&mut self, spec: &str, name: &str) -> &mut SceneChoices {
@@ -137,6 +148,6 @@ impl State {
     }
 }
 
-fn setting<'a>(section: &'a SceneConfig, key: &str) -> Option<&'a Value> {
+fn configured_property<'a>(section: &'a SceneConfig, key: &str) -> Option<&'a Value> {
     section.properties.iter().find(|(other, _)| other.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

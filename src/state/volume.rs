@@ -1,11 +1,14 @@
+//! The volume of all scenes, and whether they are muted.
+
 use serde::{Deserialize, Serialize};
 
-/// For an `unmute` that comes before any volume.
-const USUAL_LEVEL: u32 = 50;
+/// The level after an `unmute` that comes before any volume was set.
+const DEFAULT_LEVEL: u32 = 50;
 
-/// Silent until the user asks for sound.
+/// Scenes are silent until the user asks for sound.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Volume {
+    /// This is `None` until the user first sets a volume or unmutes.
     level: Option<u32>,
     muted: bool,
 }
@@ -25,13 +28,17 @@ impl Volume {
         if self.is_muted() { 0.0 } else { self.level() as f32 / Self::FULL as f32 }
     }
 
-    /// Also lifts a mute, unless it is a step down.
+    /// Sets or changes the level. This lifts a mute, unless it is a step down.
     pub fn set(&mut self, value: i32, relative: bool) {
-        let level = if relative { self.level() } else { 0 }.saturating_add_signed(value).min(Self::FULL);
-        *self = Self { level: Some(level), muted: self.is_muted() && value < 0 };
+        let base = if relative { self.level() } else { 0 };
+        self.muted = self.is_muted() && value < 0;
+        self.level = Some(base.saturating_add_signed(value).min(Self::FULL));
     }
 
     pub fn set_muted(&mut self, muted: bool) {
-        *self = Self { level: self.level.or((!muted).then_some(USUAL_LEVEL)), muted };
+        self.muted = muted;
+        if !muted {
+            self.level.get_or_insert(DEFAULT_LEVEL);
+        }
     }
 }
