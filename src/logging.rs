@@ -1,4 +1,6 @@
-//! The log, on stderr. `error` is walld's own fault, and `warn` is bad content or hardware.
+//! Sets up the log and the idle trace, both on stderr.
+//!
+//! The level `error` is for walld's own faults, and `warn` for bad content or hardware.
 
 use std::sync::LazyLock;
 
@@ -6,7 +8,7 @@ use tracing::Level;
 use tracing_subscriber::fmt::format::debug_fn;
 use walld_base::text;
 
-/// `WALLD_LOG` names another least level than `info`.
+/// Starts the log at the level `info`, or at the level that `WALLD_LOG` names.
 pub fn init() {
     let level = std::env::var("WALLD_LOG").ok().and_then(|name| name.parse().ok()).unwrap_or(Level::INFO);
     // Messages quote packages, so every one is made printable here.
@@ -16,20 +18,11 @@ pub fn init() {
 }
 
 /// Logs why a thread woke, if `WALLD_IDLE_TRACE` is set.
+//@ trace_wakeup
 pub fn woke(thread: &str, cause: impl FnOnce() -> String) {
-    static TRACES: LazyLock<bool> =
+    static IS_ENABLED: LazyLock<bool> =
         LazyLock::new(|| std::env::var_os("WALLD_IDLE_TRACE").is_some_and(|value| !value.is_empty() && value != "0"));
-    if *TRACES {
+    if *IS_ENABLED {
         eprintln!("wake-up: {thread}: {}", text::printable(&cause()));
     }
-}
-
-/// Prints the error that ends a command.
-pub fn report(program: &str, error: &anyhow::Error) {
-    eprintln!("{program}: {}", text::printable_block(&format!("{error:#}")));
-}
-
-/// True when the error is only that the reader of stdout has gone, as `head` does.
-pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }

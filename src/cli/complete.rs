@@ -1,49 +1,60 @@
-//! The names that the shells' completions offer. `packaging/completions` asks for them.
+//! The names that the shells offer as completions. The scripts in `packaging/completions` ask for them.
 
 use std::ffi::OsStr;
 
 use clap_complete::engine::{ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
 use walld_base::text::printable;
 
-use crate::dbus::Client;
+use super::lookup;
 
-/// With this set to `fish`, a program prints what completes its arguments: a word, a tab and its help to a line.
-pub const VARIABLE: &str = "WALLD_COMPLETE";
+/// With this environment variable set to `fish`, a program prints the completions of its arguments and exits.
+/// Each line holds a word, a tab and the word's help.
+pub const ENV_VAR: &str = "WALLD_COMPLETE";
+
+struct Name {
+    word: String,
+    help: String,
+}
 
 pub fn scene_names() -> ArgValueCompleter {
     names_or_paths(PathCompleter::any(), || {
-        let scenes = zbus::block_on(super::scenes()).into_iter().filter(|scene| scene.supported);
-        scenes.map(|scene| (scene.name, scene.title)).collect()
+        let scenes = zbus::block_on(lookup::scenes()).into_iter().filter(|scene| scene.supported);
+        scenes.map(|scene| Name { word: scene.name, help: scene.title }).collect()
     })
 }
 
 pub fn playlist_names() -> ArgValueCompleter {
     names_or_paths(PathCompleter::dir(), || {
-        super::usual_config().playlists.into_keys().map(|name| (name, String::new())).collect()
+        lookup::playlist_names().map(|word| Name { word, help: String::new() }).collect()
     })
 }
 
 pub fn output_names() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
-        let status = zbus::block_on(async { Client::connect().await?.status().await }).unwrap_or_default();
-        matching(typed, status.outputs.into_iter().map(|output| (output.name, output.description)).collect())
+        let outputs = zbus::block_on(lookup::outputs()).into_iter();
+        starting_with(typed, outputs.map(|output| Name { word: output.name, help: output.description }).collect())
     })
 }
 
-fn names_or_paths(paths: PathCompleter, names: fn() -> Vec<(String, String)>) -> ArgValueCompleter {
+/// Offers the names that match what was typed. If none does, or it holds a `/`, offers paths.
+fn names_or_paths(paths: PathCompleter, names: fn() -> Vec<Name>) -> ArgValueCompleter {
     ArgValueCompleter::new(move |typed: &OsStr| {
-        let named = if typed.as_encoded_bytes().contains(&b'/') { Vec::new() } else { matching(typed, names()) };
-        let mut candidates = if named.is_empty() { paths.complete(typed) } else { named };
+        let is_path = typed.as_encoded_bytes().contains(&b'/');
+        let mut candidates = if is_path { Vec::new() } else { starting_with(typed, names()) };
+        if candidates.is_empty() {
+            candidates = paths.complete(typed);
+        }
+        // A terminal would obey the control characters in a name.
         candidates.retain(|candidate| candidate.get_value().to_str().is_some_and(|word| printable(word) == word));
         candidates
     })
 }
 
-fn matching(typed: &OsStr, names: Vec<(String, String)>) -> Vec<CompletionCandidate> {
-    let fitting = names.into_iter().filter(|(name, _)| name.as_bytes().starts_with(typed.as_encoded_bytes()));
-    let describe = |(name, about): (String, String)| {
-        let help = (about != name && !about.is_empty()).then(|| printable(&about).into());
-        CompletionCandidate::new(name).help(help)
+fn starting_with(typed: &OsStr, names: Vec<Name>) -> Vec<CompletionCandidate> {
+    let matching = names.into_iter().filter(|name| name.word.as_bytes().starts_with(typed.as_encoded_bytes()));
+    let to_candidate = |Name { word, help }| {
+        let help = (help != word && !help.is_empty()).then(|| printable(&help).into());
+        CompletionCandidate::new(word).help(help)
     };
-    fitting.map(describe).collect()
+    matching.map(to_candidate).collect()
 }

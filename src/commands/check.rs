@@ -1,37 +1,32 @@
+//! `walld check`, which tells whether scenes can play, and which of their features walld does not draw.
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use serde::Serialize;
 use walld_base::options::Fit;
 use walld_base::text::{print_json, printable, printable_block};
-use walld_render::Viewport;
+use walld_render::{Gpu, Viewport};
 
-use super::Workbench;
+use super::context::CommandContext;
 use crate::config::{Config, PLAYLIST_PREFIX};
 use crate::playlist::Playlist;
 use crate::progress::Progress;
 use crate::{library, load, paths};
 
+/// Each scene plays for this many ticks, and is then drawn once.
 const TICKS: u32 = 30;
 const TICK_SECONDS: f64 = 1.0 / 30.0;
-const TRIAL_SIZE: UVec2 = UVec2::new(160, 90);
+const FRAME_SIZE: UVec2 = UVec2::new(160, 90);
 
-#[derive(clap::Args)]
-pub struct CheckArgs {
-    /// With none, the config and the scenes that it names are checked
-    #[arg(add = crate::cli::scene_names())]
-    scenes: Vec<String>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
-
+/// The result for one scene. `--json` prints this type.
 #[derive(Default, Serialize)]
-struct Verdict {
+struct SceneReport {
     scene: String,
     ok: bool,
     error: Option<String>,
@@ -39,91 +34,131 @@ struct Verdict {
     animated: bool,
 }
 
-pub fn check(args: &CheckArgs, config_path: &Path) -> Result<()> {
-    let (bench, scenes, folder) = if args.scenes.is_empty() {
-        let config = Config::read(config_path).0?;
-        config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        if !args.json {
-            writeln!(stdout(), "{}: ok", printable(&config_path.to_string_lossy()))?;
-        }
-        (Workbench::new(&config), scenes_named_by(&config)?, paths::config_folder())
-    } else {
-        (Workbench::open(config_path), args.scenes.clone(), std::env::current_dir()?)
-    };
+/// Checks `scenes`, or if there are none the config and the scenes that it names. Fails if any cannot play.
+pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
+    if !scenes.is_empty() {
+        return check_scenes(&CommandContext::read(config_path), scenes, &std::env::current_dir()?, json);
+    }
+    let config = Config::read(config_path).0?;
+    for warning in &config.warnings {
+        tracing::warn!("{warning}");
+    }
+    if !json {
+        writeln!(stdout(), "{}: ok", printable(&config_path.to_string_lossy()))?;
+    }
+    check_scenes(&CommandContext::new(&config), &scenes_named_by(&config)?, &paths::config_folder(), json)
+}
 
-    let (mut verdicts, mut _kept_gpu) = (Vec::new(), None);
-    // Otherwise each verdict is printed as it comes.
-    let progress =
-        (args.json && scenes.len() > 1 && stderr().is_terminal()).then(|| Progress::new("Checking", scenes.len()));
-    for scene in scenes {
-        progress.iter().for_each(|progress| progress.begin(&scene));
-        let mut verdict = Verdict { scene, ..Verdict::default() };
-        let outcome = bench.find_from(&verdict.scene, &folder).and_then(|location| {
-            let (mut instance, mut artwork) =
-                load::drawable(&location, &bench.options, Default::default(), &bench.gpus)?;
-            // Making a device takes longer than checking most scenes.
-            _kept_gpu = bench.gpus.current();
-            verdict.animated = instance.is_animated() || instance.state().listens();
-            (1..=TICKS).for_each(|tick| instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS));
-            instance.update_draw_list_exactly();
-            let view = Viewport::new(instance.draw_list().size, TRIAL_SIZE, Fit::Cover);
-            let drawn = artwork.draw_still(&bench.gpus, instance.draw_list(), &view);
-            verdict.gaps =
-                instance.scene().gaps.iter().cloned().chain(instance.problems()).chain(artwork.problems()).collect();
-            drawn
-        });
-        (verdict.ok, verdict.error) = (outcome.is_ok(), outcome.err().map(|error: anyhow::Error| format!("{error:#}")));
-        if !args.json {
-            print_verdict(&verdict)?;
+/// Returns the scenes of the outputs and of the playlists, but not the contents of a playlist's folders.
+fn scenes_named_by(config: &Config) -> Result<Vec<String>> {
+    let mut scenes = BTreeSet::new();
+    let mut playlists: Vec<_> = config.playlists.values().cloned().collect();
+    let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
+    for scene in sections.filter_map(|section| section.scene.as_ref()) {
+        if let Some(name) = scene.strip_prefix(PLAYLIST_PREFIX) {
+            playlists.push(config.playlist(name).map_err(anyhow::Error::msg)?);
+        } else {
+            scenes.insert(scene.clone());
         }
-        verdicts.push(verdict);
+    }
+    let entries = playlists.iter().flat_map(Playlist::entries);
+    scenes.extend(entries.filter(|entry| library::scenes_in(entry).is_none()).cloned());
+    Ok(scenes.into_iter().collect())
+}
+
+/// `folder` is where a relative path starts.
+fn check_scenes(context: &CommandContext, scenes: &[String], folder: &Path, json: bool) -> Result<()> {
+    let mut checker = Checker { context, folder, _gpu: None };
+    let mut reports = Vec::new();
+    // Without `--json`, the reports themselves show the progress.
+    let shows_progress = json && scenes.len() > 1 && stderr().is_terminal();
+    let progress = shows_progress.then(|| Progress::new("Checking", scenes.len()));
+    for scene in scenes {
+        if let Some(progress) = &progress {
+            progress.begin(scene);
+        }
+        let report = checker.check(scene);
+        if !json {
+            print_report(&report)?;
+        }
+        reports.push(report);
     }
     drop(progress);
-    if args.json {
-        print_json(&verdicts)?;
-    } else if verdicts.len() > 1 {
-        print_ranking(&verdicts)?;
+
+    if json {
+        print_json(&reports)?;
+    } else if reports.len() > 1 {
+        print_gap_ranking(&reports)?;
     }
-    let failed = verdicts.iter().filter(|verdict| !verdict.ok).count();
-    match verdicts.iter().find_map(|verdict| verdict.error.as_ref()) {
-        Some(error) if verdicts.len() == 1 => anyhow::bail!("{error}"),
-        _ => ensure!(failed == 0, "{failed} of {} scenes cannot play", verdicts.len()),
+    if let [SceneReport { error: Some(error), .. }] = &reports[..] {
+        bail!("{error}");
+    }
+    let failed = reports.iter().filter(|report| !report.ok).count();
+    ensure!(failed == 0, "{failed} of {} scenes cannot play", reports.len());
+    Ok(())
+}
+
+struct Checker<'a> {
+    context: &'a CommandContext,
+    folder: &'a Path,
+    /// Keeps the device alive between scenes, since making one takes longer than checking most scenes.
+    _gpu: Option<Arc<Gpu>>,
+}
+
+impl Checker<'_> {
+    fn check(&mut self, scene: &str) -> SceneReport {
+        let mut report = SceneReport { scene: scene.into(), ..SceneReport::default() };
+        match self.play(&mut report) {
+            Ok(()) => report.ok = true,
+            Err(error) => report.error = Some(format!("{error:#}")),
+        }
+        report
+    }
+
+    /// Loads, plays and draws a scene. What it finds stays in the report even if the drawing fails.
+    fn play(&mut self, report: &mut SceneReport) -> Result<()> {
+        let CommandContext { import_options, devices, .. } = self.context;
+        let location = self.context.find_from(&report.scene, self.folder)?;
+        let (mut instance, mut resources) = load::drawable(&location, import_options, Default::default(), devices)?;
+        self._gpu = devices.current();
+        report.animated = instance.is_animated() || instance.state().listens();
+        for tick in 1..=TICKS {
+            instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS);
+        }
+        instance.update_draw_list_exactly();
+        let viewport = Viewport::new(instance.draw_list().size, FRAME_SIZE, Fit::Cover);
+        let drawn = resources.draw_still(devices, instance.draw_list(), &viewport);
+        report.gaps.extend(instance.scene().gaps.iter().cloned());
+        report.gaps.extend(instance.problems());
+        report.gaps.extend(resources.problems());
+        drawn.map(drop)
+    }
+}
+
+fn print_report(report: &SceneReport) -> io::Result<()> {
+    let summary = match &report.error {
+        Some(error) => format!("cannot play: {}", printable_block(error)),
+        None => format!("ok, {}", if report.animated { "animated" } else { "still" }),
+    };
+    writeln!(stdout(), "{}: {summary}", printable(&report.scene))?;
+    for gap in &report.gaps {
+        writeln!(stdout(), "  gap: {}", printable_block(gap))?;
     }
     Ok(())
 }
 
-/// With those of its playlists, but without the contents of their folders.
-fn scenes_named_by(config: &Config) -> Result<Vec<String>> {
-    let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
-    let (mut scenes, mut playlists) = (Vec::new(), Vec::from_iter(config.playlists.values().cloned()));
-    for scene in sections.filter_map(|section| section.scene.as_ref()) {
-        match scene.strip_prefix(PLAYLIST_PREFIX) {
-            Some(name) => playlists.push(config.playlist(name).map_err(anyhow::Error::msg)?),
-            None => scenes.push(scene.clone()),
-        }
-    }
-    let items = playlists.iter().flat_map(Playlist::entries).filter(|item| library::scenes_in(item).is_none());
-    Ok(BTreeSet::from_iter(scenes.into_iter().chain(items.cloned())).into_iter().collect())
-}
-
-fn print_verdict(verdict: &Verdict) -> std::io::Result<()> {
-    let summary = match &verdict.error {
-        Some(error) => format!("cannot play: {}", printable_block(error)),
-        None => format!("ok, {}", if verdict.animated { "animated" } else { "still" }),
-    };
-    writeln!(stdout(), "{}: {summary}", printable(&verdict.scene))?;
-    verdict.gaps.iter().try_for_each(|gap| writeln!(stdout(), "  gap: {}", printable_block(gap)))
-}
-
-/// The gaps, by how many scenes have each.
-fn print_ranking(verdicts: &[Verdict]) -> std::io::Result<()> {
+/// Prints each gap with the number of scenes that have it, the most common first.
+fn print_gap_ranking(reports: &[SceneReport]) -> io::Result<()> {
     let mut counts = BTreeMap::<_, usize>::new();
-    for gap in verdicts.iter().flat_map(|verdict| BTreeSet::from_iter(&verdict.gaps)) {
+    for gap in reports.iter().flat_map(|report| BTreeSet::from_iter(&report.gaps)) {
         *counts.entry(gap).or_default() += 1;
     }
     let mut ranking = Vec::from_iter(counts);
     ranking.sort_by_key(|&(_, count)| Reverse(count));
-    let whole = verdicts.iter().filter(|verdict| verdict.ok && verdict.gaps.is_empty()).count();
-    writeln!(stdout(), "\n{whole} of {} scenes play with no gap", verdicts.len())?;
-    ranking.iter().try_for_each(|(gap, count)| writeln!(stdout(), "{count:5}  {}", printable(gap)))
+    let without_gaps = reports.iter().filter(|report| report.ok && report.gaps.is_empty()).count();
+    writeln!(stdout(), "\n{without_gaps} of {} scenes play with no gap", reports.len())?;
+    for (gap, count) in ranking {
+        writeln!(stdout(), "{count:5}  {}", printable(gap))?;
+    }
+    Ok(())
 }

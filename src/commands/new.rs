@@ -1,4 +1,7 @@
-use std::io::Write;
+//! `walld new`, which puts a starter scene in the drop folder.
+
+use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
@@ -6,39 +9,39 @@ use walld_base::text;
 
 use crate::paths;
 
-static SCENE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/scene");
-static SHADER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/shader");
-/// For the Lua language server, which reads every file of the folder.
-const ANNOTATIONS: &str = include_str!("../../docs/walld.d.lua");
+static SCENE_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/scene");
+static SHADER_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/commands/starter/shader");
+/// Describes the script API to the Lua language server, which reads every file of the scene's folder.
+const LUA_ANNOTATIONS: &str = include_str!("../../docs/walld.d.lua");
 
-#[derive(clap::Args)]
-pub struct NewArgs {
-    #[arg(value_parser = parse_name)]
-    name: String,
-    /// Start with a WGSL shader, not with layers and Lua
-    #[arg(long)]
-    shader: bool,
+#[derive(Clone, Copy)]
+pub enum Starter {
+    /// A scene with layers and a Lua script.
+    Scene,
+    /// A single WGSL shader.
+    Shader,
 }
 
-pub fn new(args: &NewArgs) -> Result<()> {
-    let folder = paths::drop_folder().join(&args.name);
-    let write = || {
-        std::fs::create_dir_all(paths::drop_folder())?;
-        // Fails if it exists, so nothing is ever overwritten.
-        std::fs::create_dir(&folder)?;
-        if args.shader {
-            return SHADER.extract(&folder);
-        }
-        SCENE.extract(&folder)?;
-        std::fs::write(folder.join("walld.d.lua"), ANNOTATIONS)
-    };
-    write().with_context(|| format!("cannot make {}", folder.display()))?;
+pub fn new(name: &str, starter: Starter) -> Result<()> {
+    let folder = paths::drop_folder().join(name);
+    write_files(&folder, starter).with_context(|| format!("cannot make {}", folder.display()))?;
     let message =
-        format!("Made {}\nShow it with `wallctl set {}`. It reloads whenever you save.", folder.display(), args.name);
-    Ok(message.lines().try_for_each(|line| writeln!(std::io::stdout(), "{}", text::printable(line)))?)
+        format!("Made {}\nShow it with `wallctl set {name}`. It reloads whenever you save.", folder.display());
+    for line in message.lines() {
+        writeln!(io::stdout(), "{}", text::printable(line))?;
+    }
+    Ok(())
 }
 
-fn parse_name(name: &str) -> Result<String, &'static str> {
-    let is_plain = !name.is_empty() && !name.starts_with(['.', '#']) && !name.contains('/');
-    is_plain.then(|| name.into()).ok_or("give a folder name, without a / and not starting with . or #")
+fn write_files(folder: &Path, starter: Starter) -> io::Result<()> {
+    std::fs::create_dir_all(paths::drop_folder())?;
+    // This fails if the folder exists, so nothing is ever overwritten.
+    std::fs::create_dir(folder)?;
+    match starter {
+        Starter::Shader => SHADER_FILES.extract(folder),
+        Starter::Scene => {
+            SCENE_FILES.extract(folder)?;
+            std::fs::write(folder.join("walld.d.lua"), LUA_ANNOTATIONS)
+        }
+    }
 }

@@ -1,101 +1,95 @@
+//! `walld render`, which plays a scene off screen and saves one frame.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
+use image::RgbaImage;
 use walld_base::options::Fit;
-use walld_format::image;
-use walld_render::{OffscreenRenderer, Viewport, enlarge};
-use walld_runtime::script::ScriptEnvironment;
+use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
+use walld_runtime::player::SceneInstance;
 
-use super::{Workbench, number_within, parse_seconds, parse_size, parse_speed, reuse};
-use crate::load;
+use super::context::CommandContext;
 
 const TICKS_PER_SECOND: f64 = 60.0;
-/// An effect that feeds on its last frame, such as motion blur, forgets older ones than these.
-const ECHO_TICKS: u64 = 30;
+/// An effect that feeds on its previous frame, such as motion blur, keeps no trace of frames older than this.
+const FEEDBACK_TICKS: u64 = 30;
 
-#[derive(clap::Args)]
-pub struct RenderArgs {
-    /// A name from `wallctl list`, a path, a Workshop id or a title
-    #[arg(add = crate::cli::scene_names())]
-    scene: String,
-    /// The picture to write
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// Seconds to play first
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
-    time: f64,
-    /// Where the scene clock starts
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
-    start: f64,
-    /// Of the picture
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
-    size: UVec2,
-    /// How the scene fills it
-    #[arg(long, default_value = "cover", ignore_case = true)]
-    fit: Fit,
-    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
-    speed: f64,
-    /// How much of the scene shows, from 0 (the bare backdrop) to 1
-    #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = |text: &str| number_within(text, 0.0, 1.0))]
-    fade: f64,
-    /// Set a user property. May be repeated
-    #[arg(long = "prop", value_name = "K=V", value_parser = parse_property)]
-    properties: Vec<(String, String)>,
-    /// Run every pass, at its authored size
-    #[arg(long)]
-    no_reuse: bool,
+pub struct RenderOptions {
+    pub scene: String,
+    pub output: PathBuf,
+    /// The seconds to play before the frame is drawn.
+    pub time: f64,
+    /// The time at which the scene clock starts.
+    pub start: f64,
+    pub size: UVec2,
+    pub fit: Fit,
+    pub speed: f64,
+    /// How much of the scene shows, from 0 for the backdrop colour alone to 1.
+    pub fade: f32,
+    /// The keys and values of user properties.
+    pub properties: Vec<(String, String)>,
+    pub reuse: Reuse,
 }
 
-pub fn render(args: &RenderArgs, config: &Path) -> Result<()> {
-    let mut bench = Workbench::open(config);
-    bench.options.settings.extend(args.properties.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
-    let surroundings = ScriptEnvironment { screen: args.size.as_vec2(), ..ScriptEnvironment::default() };
-    let (mut instance, mut artwork) =
-        load::drawable(&bench.find(&args.scene)?, &bench.options, surroundings, &bench.gpus)?;
-    if let Some(refusal) = instance.scene().properties.values(&bench.options.settings).1.pop() {
-        return Err(anyhow!(refusal));
+pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
+    let mut context = CommandContext::read(config_path);
+    for (key, value) in &options.properties {
+        context.import_options.settings.insert(key.clone(), value.as_str().into());
     }
-    artwork.problems().for_each(|problem| tracing::warn!("{problem}"));
-    instance.start_at(args.start, args.speed);
+    let (mut instance, mut resources) = context.load_for_screen(&context.find(&options.scene)?, options.size)?;
+    let (_, mut property_errors) = instance.scene().properties.values(&context.import_options.settings);
+    if let Some(error) = property_errors.pop() {
+        return Err(anyhow!(error));
+    }
+    for problem in resources.problems() {
+        tracing::warn!("{problem}");
+    }
+
+    instance.start_at(options.start, options.speed);
     let scene = instance.scene().clone();
-    let view =
-        Viewport { theme: bench.theme, fade: args.fade as f32, ..Viewport::new(scene.size, args.size, args.fit) };
-    let mut easel = OffscreenRenderer::new(
-        &mut artwork,
-        &bench.gpus,
-        view.reduced(scene.resolution_scale.unwrap_or(1.0)),
-        reuse(args.no_reuse),
-    );
-    let ticks = (args.time * TICKS_PER_SECOND).round() as u64;
+    let viewport =
+        Viewport { theme: context.theme, fade: options.fade, ..Viewport::new(scene.size, options.size, options.fit) };
+    let reduced_viewport = viewport.reduced(scene.resolution_scale.unwrap_or(1.0));
+    let mut renderer = OffscreenRenderer::new(&mut resources, &context.devices, reduced_viewport, options.reuse);
+    play(&mut instance, &mut renderer, options.time)?;
+    for gap in &instance.scene().gaps {
+        tracing::warn!("not drawn: {gap}");
+    }
+    for problem in instance.problems() {
+        tracing::warn!("{problem}");
+    }
+
+    let draw_list = instance.draw_list();
+    let frame = enlarge(renderer.finish(draw_list)?, options.size);
+    let backdrop = viewport.theme.backdrop.truncate().lerp(viewport.background(&scene, draw_list), viewport.fade);
+    let fraction = fraction_differing_from(backdrop, &frame);
+    walld_format::image::save(frame, &options.output)?;
+    Ok(writeln!(std::io::stdout(), "{fraction:.4} of the pixels differ from the backdrop")?)
+}
+
+/// Plays for `seconds`, and leaves the draw list current. It draws only the frames that feed into the last one.
+fn play(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer, seconds: f64) -> Result<()> {
+    // A shader's buffers may keep a trace of every earlier frame.
+    let has_shader_feedback = instance.scene().shaders.iter().any(|shader| shader.has_feedback);
+    let has_effect_feedback = instance.scene().has_feedback();
+    let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
     for tick in 1..=ticks {
-        if scene.shaders.iter().any(|shader| shader.has_feedback) || (scene.has_feedback() && ticks - tick < ECHO_TICKS)
-        {
+        if has_shader_feedback || (has_effect_feedback && ticks - tick < FEEDBACK_TICKS) {
             instance.update_draw_list_exactly();
-            easel.draw(instance.draw_list())?;
+            renderer.draw(instance.draw_list())?;
         }
         instance.tick(1.0 / TICKS_PER_SECOND, tick as f64 / TICKS_PER_SECOND);
         instance.take_events();
     }
     instance.update_draw_list_exactly();
-    instance.scene().gaps.iter().for_each(|gap| tracing::warn!("not drawn: {gap}"));
-    instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
-
-    let list = instance.draw_list();
-    let frame = enlarge(easel.finish(list)?, args.size);
-    let backdrop = (view.theme.backdrop.truncate().lerp(view.background(&scene, list), view.fade) * 255.0)
-        .round()
-        .as_u8vec3()
-        .to_array();
-    // Drivers round a colour that lies between two levels either way.
-    let differing =
-        frame.pixels().filter(|pixel| pixel.0.iter().zip(backdrop).any(|(level, bare)| level.abs_diff(bare) > 1));
-    let share = differing.count() as f64 / frame.pixels().len() as f64;
-    image::save(frame, &args.output)?;
-    Ok(writeln!(std::io::stdout(), "{share:.4} of the pixels differ from the backdrop")?)
+    Ok(())
 }
 
-fn parse_property(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("give KEY=VALUE")
+fn fraction_differing_from(color: Vec3, frame: &RgbaImage) -> f64 {
+    let color = (color * 255.0).round().as_u8vec3().to_array();
+    // Drivers round a colour that lies between two levels either way, so a difference of one does not count.
+    let differs = |pixel: &[u8; 4]| pixel.iter().zip(color).any(|(level, expected)| level.abs_diff(expected) > 1);
+    frame.pixels().filter(|pixel| differs(&pixel.0)).count() as f64 / frame.pixels().len() as f64
 }

@@ -1,56 +1,58 @@
+//! `walld trace`, which prints a scene's values after each tick as a line of JSON. It needs no GPU.
+
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
+use walld_base::text::json_line;
 use walld_scene::{Kind, SceneState, SlotId};
 
-use super::{Workbench, number_within, parse_speed};
+use super::context::CommandContext;
 use crate::load;
 
-#[derive(clap::Args)]
-pub struct TraceArgs {
-    /// A name from `wallctl list`, a path, a Workshop id or a title
-    #[arg(add = crate::cli::scene_names())]
-    scene: String,
-    #[arg(long, value_name = "N", default_value_t = 60)]
-    ticks: u64,
-    /// Ticks to a second
-    #[arg(long, value_name = "F", default_value_t = 60.0, value_parser = |text: &str| number_within(text, 0.001, 1e6))]
-    fps: f64,
-    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
-    speed: f64,
+pub struct TraceOptions {
+    pub scene: String,
+    pub ticks: u64,
+    pub fps: f64,
+    pub speed: f64,
 }
 
-pub fn trace(args: &TraceArgs, config: &Path) -> Result<()> {
-    let bench = Workbench::open(config);
-    let mut instance = load::instance(&bench.find(&args.scene)?, &bench.options, Default::default())?;
-    instance.start_at(0.0, args.speed);
+pub fn trace(options: &TraceOptions, config_path: &Path) -> Result<()> {
+    let context = CommandContext::read(config_path);
+    let mut instance = load::instance(&context.find(&options.scene)?, &context.import_options, Default::default())?;
+    instance.start_at(0.0, options.speed);
     let scene = instance.scene().clone();
-    scene.gaps.iter().for_each(|gap| tracing::warn!("left out: {gap}"));
-    let driven = scene.tracks.iter().map(|track| track.slot).chain(scene.scripts.iter().map(|script| script.slot));
-    let sites: Vec<_> = driven.map(|slot| (scene.site_name(slot), slot)).collect();
+    for gap in &scene.gaps {
+        tracing::warn!("left out: {gap}");
+    }
+    // Only the slots that have a timeline or a script are traced.
+    let slots = scene.tracks.iter().map(|track| track.slot).chain(scene.scripts.iter().map(|script| script.slot));
+    let slots: Vec<_> = slots.map(|slot| (scene.site_name(slot), slot)).collect();
 
     let mut out = BufWriter::new(std::io::stdout().lock());
-    for tick in 1..=args.ticks {
-        instance.tick(1.0 / args.fps, tick as f64 / args.fps);
+    for tick in 1..=options.ticks {
+        instance.tick(1.0 / options.fps, tick as f64 / options.fps);
         let events: Vec<_> = instance
             .take_events()
             .into_iter()
             .map(|event| json!({"object": event.object, "name": event.name, "frame": event.frame}))
             .collect();
         let state = instance.state();
-        let values: Map<_, _> = sites.iter().map(|(name, slot)| (name.clone(), components(state, *slot))).collect();
+        let values: Map<_, _> = slots.iter().map(|(name, slot)| (name.clone(), components(state, *slot))).collect();
         let sprite = |index: usize| Some((scene.layers[index].id.to_string(), json!(state.frame(index)?)));
         let sprites: Map<_, _> = (0..scene.layers.len()).filter_map(sprite).collect();
         let line =
             json!({"tick": tick, "time": state.clock.time(), "values": values, "sprites": sprites, "events": events});
-        writeln!(out, "{}", walld_base::text::json_line(&line)?)?;
+        writeln!(out, "{}", json_line(&line)?)?;
     }
-    instance.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
+    for problem in instance.problems() {
+        tracing::warn!("{problem}");
+    }
     Ok(out.flush()?)
 }
 
+/// Returns a slot's value as a list, even if it has a single component.
 fn components(state: &SceneState, slot: SlotId) -> Value {
     match state.scene.sites[slot].kind {
         Kind::Bool => json!([state.slots().flag(slot)]),

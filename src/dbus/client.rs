@@ -1,111 +1,124 @@
-//! Calls to the daemon, and its signals, as JSON.
+//! The client's connection to the daemon, which turns answers and signals into plain types.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Context;
 use futures_lite::{Stream, StreamExt};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use walld_runtime::player::TimelineEvent;
 use zbus::message::Type;
-use zbus::proxy::{CacheProperties, MethodFlags};
-use zbus::{Connection, DBusError, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Proxy};
+use zbus::{Connection, MatchRule, Message, MessageStream};
 
-use super::variant::{OwnedDict, arguments, from_dict, from_variant};
-use super::{BUS_NAME, OBJECT_PATH, Status};
-
-pub const NO_BUS: &str = "cannot reach the D-Bus session bus. Check DBUS_SESSION_BUS_ADDRESS, \
-    or start the compositor with `dbus-run-session`";
-pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
-
-#[derive(Debug, thiserror::Error)]
-#[error("walld is not running. Start it with `systemctl --user start walld`, or run `walld`")]
-pub struct NotRunning;
+use super::dicts::convert_all;
+use super::error::CallError;
+use super::info::{PropertyInfo, SceneAnimation, Status};
+use super::proxy::{self, DaemonProxy, StatusPropertyProxy};
+use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
+use crate::library::Listing;
 
 pub struct Client {
-    connection: Connection,
+    /// Makes the calls that return nothing. The others have a method on the client.
+    pub daemon: DaemonProxy<'static>,
+    status_property: StatusPropertyProxy<'static>,
+}
+
+/// A signal as a client receives it. `wallctl watch` prints this type, so its names and their order are fixed.
+#[derive(Serialize)]
+#[serde(tag = "signal")]
+pub enum ReceivedSignal {
+    /// The daemon has taken its name on the bus.
+    Started,
+    /// The daemon has left the bus.
+    Stopped,
+    StatusChanged {
+        status: Status,
+    },
+    SceneChanged {
+        output: String,
+        scene: String,
+    },
+    TimelineEvent {
+        scene: String,
+        outputs: Vec<String>,
+        object: Option<i64>,
+        name: String,
+        frame: f64,
+        animation: String,
+    },
+    Problem {
+        message: String,
+    },
+    /// `LibraryChanged`, which has no arguments, or a signal that a later version of the daemon added.
+    #[serde(untagged)]
+    Other {
+        signal: String,
+    },
 }
 
 impl Client {
-    pub async fn connect() -> Result<Self> {
-        Ok(Self { connection: Connection::session().await.context(NO_BUS)? })
+    /// Connects to the session bus. This succeeds whether or not the daemon is running.
+    pub async fn connect() -> anyhow::Result<Self> {
+        let connection = Connection::session().await.context(NO_BUS_MESSAGE)?;
+        Ok(Self {
+            daemon: DaemonProxy::new(&connection).await?,
+            status_property: StatusPropertyProxy::new(&connection).await?,
+        })
     }
 
-    pub async fn tell(&self, method: &str, arguments: &(impl Serialize + DynamicType)) -> Result<()> {
-        self.call(BUS_NAME, method, arguments).await
+    pub async fn status(&self) -> Result<Status, CallError> {
+        Ok(self.status_property.get(BUS_NAME, "Status").await?.0.into())
     }
 
-    pub async fn list<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        arguments: &(impl Serialize + DynamicType),
-    ) -> Result<Vec<T>> {
-        let dicts: Vec<OwnedDict> = self.call(BUS_NAME, method, arguments).await?;
-        Ok(serde_json::from_value(dicts.iter().map(from_dict).collect())?)
+    pub async fn scenes(&self) -> Result<Vec<Listing>, CallError> {
+        self.daemon.list().await.map(convert_all)
     }
 
-    pub async fn status(&self) -> Result<Status> {
-        let status: OwnedVariant = self.call(PROPERTIES, "Get", &(BUS_NAME, "Status")).await?;
-        Ok(serde_json::from_value(from_variant(&status))?)
+    /// Lists the properties of `scene`, or if that is empty of the scenes that the outputs show.
+    pub async fn properties(&self, outputs: &[String], scene: &str) -> Result<Vec<PropertyInfo>, CallError> {
+        self.daemon.list_properties(outputs, scene).await.map(convert_all)
     }
 
-    /// One object for each signal, with its name under `signal`. `Started` and `Stopped` tell of the daemon itself.
-    pub async fn signals(&self) -> Result<impl Stream<Item = Value> + use<>> {
-        let own = MatchRule::builder().msg_type(Type::Signal).sender(BUS_NAME).path(OBJECT_PATH).build()?;
-        let own = MessageStream::for_match_rule(own, &self.connection, None).await?;
-        let owner = owner_changes(&self.connection, BUS_NAME).await?;
-        Ok(own.or(owner).map_while(Result::ok).filter_map(|message| describe(&message)))
+    pub async fn animations(&self, outputs: &[String]) -> Result<Vec<SceneAnimation>, CallError> {
+        self.daemon.list_animations(outputs).await.map(convert_all)
     }
 
-    async fn call<R>(&self, interface: &str, method: &str, arguments: &(impl Serialize + DynamicType)) -> Result<R>
-    where
-        R: DeserializeOwned + zbus::Type,
-    {
-        let proxy = zbus::proxy::Builder::<Proxy>::new(&self.connection).destination(BUS_NAME).path(OBJECT_PATH);
-        let proxy = proxy.interface(interface).cache_properties(CacheProperties::No).build().await?;
-        // A status bar that polls must not start a wallpaper.
-        let flags =
-            if matches!(method, "Set" | "SetPlaylist") { MethodFlags::empty() } else { MethodFlags::NO_AUTO_START };
-        proxy.call_with_flags(method, flags, arguments).await.map_err(explain)?.context("walld gave no answer")
+    /// Subscribes to every signal of the daemon. The stream outlasts the daemon's restarts, and ends with the bus.
+    pub async fn signals(&self) -> zbus::Result<impl Stream<Item = ReceivedSignal> + use<>> {
+        let proxy = self.daemon.inner();
+        // A proxy's stream covers one interface. One rule for both keeps the signals in the order they were sent.
+        let rule = MatchRule::builder().msg_type(Type::Signal).sender(BUS_NAME).path(OBJECT_PATH).build()?;
+        let messages = MessageStream::for_match_rule(rule, proxy.connection(), None).await?;
+        let signals = messages.map_while(Result::ok).filter_map(decode);
+        let owners = proxy.receive_owner_changed().await?;
+        Ok(signals.or(owners.map(|owner| owner.map_or(ReceivedSignal::Stopped, |_| ReceivedSignal::Started))))
     }
 }
 
-/// A signal for each time that a name is taken or given up. Its third argument is the new owner.
-pub async fn owner_changes(connection: &Connection, name: &str) -> zbus::Result<MessageStream> {
-    let rule = MatchRule::builder().msg_type(Type::Signal).sender("org.freedesktop.DBus").member("NameOwnerChanged");
-    MessageStream::for_match_rule(rule.add_arg(name).build()?, connection, None).await
-}
-
-fn explain(error: zbus::Error) -> anyhow::Error {
-    let (name, message) = match &error {
-        zbus::Error::MethodError(name, message, _) => (name.to_string(), message.as_deref()),
-        zbus::Error::FDO(standard) => (standard.name().to_string(), standard.description()),
-        _ => return error.into(),
-    };
-    let message = message.unwrap_or(&name);
-    match name.rsplit('.').next().unwrap_or_default() {
-        "ServiceUnknown" | "NameHasNoOwner" => NotRunning.into(),
-        _ if name.starts_with(BUS_NAME) => anyhow!("{message}"),
-        _ => anyhow!("walld did not answer ({message}); `journalctl --user -u walld` may say why"),
-    }
-}
-
-fn describe(message: &Message) -> Option<Value> {
-    let (header, arguments) = (message.header(), arguments(message));
-    let name = header.member()?.as_str();
-    Some(match name {
-        "NameOwnerChanged" => json!({"signal": if arguments[2] == "" { "Stopped" } else { "Started" }}),
+/// Returns `None` for a signal whose arguments have other types than the interface gives.
+fn decode(message: Message) -> Option<ReceivedSignal> {
+    let name = message.header().member()?.to_string();
+    Some(match name.as_str() {
         "PropertiesChanged" => {
-            let status: Status = serde_json::from_value(arguments[1]["Status"].clone()).ok()?;
-            json!({"signal": "StatusChanged", "status": status})
+            let status = proxy::PropertiesChanged::from_message(message)?.args().ok()?.changed.status?;
+            ReceivedSignal::StatusChanged { status: status.into() }
         }
-        "SceneChanged" => json!({"signal": name, "output": arguments[0], "scene": arguments[1]}),
+        "SceneChanged" => {
+            let signal = proxy::SceneChanged::from_message(message)?;
+            let args = signal.args().ok()?;
+            ReceivedSignal::SceneChanged { output: args.output, scene: args.scene }
+        }
         "TimelineEvent" => {
-            let event = &arguments[2];
-            json!({
-                "signal": name, "scene": arguments[0], "outputs": arguments[1],
-                "object": event["object"], "name": event["name"], "frame": event["frame"], "animation": event["animation"],
-            })
+            let signal = proxy::TimelineEvent::from_message(message)?;
+            let args = signal.args().ok()?;
+            let event = TimelineEvent::from(args.event);
+            ReceivedSignal::TimelineEvent {
+                scene: args.scene,
+                outputs: args.outputs,
+                object: event.object,
+                name: event.name,
+                frame: event.frame.into(),
+                animation: event.animation,
+            }
         }
-        "Problem" => json!({"signal": name, "message": arguments[0]}),
-        _ => json!({"signal": name}),
+        "Problem" => ReceivedSignal::Problem { message: proxy::Problem::from_message(message)?.args().ok()?.message },
+        _ => ReceivedSignal::Other { signal: name },
     })
 }

@@ -1,22 +1,28 @@
-//! `org.walld.Daemon1`. The doc comments here become its introspection data.
+//! Serves `org.walld.Daemon1`: checks the arguments of each call, and passes it to the daemon.
+//!
+//! The doc comments on the interface's methods become its introspection data.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use calloop::channel::Sender;
 use clap::ValueEnum;
-use serde_json::Value;
 use walld_base::text;
 use walld_runtime::player::AnimationCall;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
-use super::variant::{Dict, OwnedDict, from_variant, to_dict, to_dicts, to_text};
-use super::{Call, Error, Reply, Request, SetOptions, SetTarget};
+use super::dicts::{AnimationDict, EventDict, ListingDict, PropertyDict, StatusDict, convert_all};
+use super::error::Error;
+use super::request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
+use super::variant::to_json;
 use crate::playlist::Direction;
 use crate::power::PauseMode;
 use crate::state::Volume;
 
-const LONGEST_REASON: usize = 100;
+const MAX_REASON_BYTES: usize = 100;
+
+type Options = HashMap<String, OwnedVariant>;
 
 pub struct Interface {
     pub daemon: Sender<Call>,
@@ -26,50 +32,58 @@ pub struct Interface {
 impl Interface {
     /// Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
     /// Options: fit, span, transition, and folder (where a relative path starts).
-    async fn set(&self, scene: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
-        self.tell(outputs, Request::Set { wish: SetTarget::Scene(scene), options: set_options(&options)? }).await
+    async fn set(&self, scene: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
+        self.command(outputs, Request::Set { wish: SetTarget::Scene(scene), options: parse_set_options(&options)? })
+            .await
     }
 
     /// As Set, for a playlist of the config, or a folder.
-    async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: OwnedDict) -> Result<(), Error> {
-        self.tell(outputs, Request::Set { wish: SetTarget::Playlist(playlist), options: set_options(&options)? }).await
+    async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
+        self.command(
+            outputs,
+            Request::Set { wish: SetTarget::Playlist(playlist), options: parse_set_options(&options)? },
+        )
+        .await
     }
 
     /// Steps the playlists of these outputs, and returns once their items have loaded.
     async fn next(&self, outputs: Vec<String>) -> Result<(), Error> {
-        self.tell(outputs, Request::Step(Direction::Next)).await
+        self.command(outputs, Request::Step(Direction::Next)).await
     }
 
     async fn previous(&self, outputs: Vec<String>) -> Result<(), Error> {
-        self.tell(outputs, Request::Step(Direction::Previous)).await
+        self.command(outputs, Request::Step(Direction::Previous)).await
     }
 
     /// The scenes of the library.
     #[zbus(out_args("scenes"))]
-    async fn list(&self) -> Result<Vec<Dict>, Error> {
-        Ok(to_dicts(&self.ask(Vec::new(), Request::List).await?))
+    async fn list(&self) -> Result<Vec<ListingDict>, Error> {
+        match self.query(Vec::new(), Request::List).await? {
+            Response::Scenes(scenes) => Ok(convert_all(scenes)),
+            _ => Err(mismatched_response()),
+        }
     }
 
     async fn pause(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: Some(PauseMode::Pause) }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: Some(PauseMode::Pause) }).await
     }
 
     /// Lifts the pause or stop that has this reason, and no other.
     async fn resume(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: None }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: None }).await
     }
 
     async fn toggle(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Toggle { reason: checked_reason(reason)? }).await
+        self.command(outputs, Request::Toggle { reason: parse_reason(reason)? }).await
     }
 
     /// Pauses at once, keeps the picture, and frees the memory.
     async fn stop(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Pause { reason: checked_reason(reason)?, hold: Some(PauseMode::Stop) }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: Some(PauseMode::Stop) }).await
     }
 
     async fn set_speed(&self, outputs: Vec<String>, speed: f64, relative: bool) -> Result<(), Error> {
-        self.tell(outputs, Request::Speed { value: finite(speed)?, relative }).await
+        self.command(outputs, Request::Speed { value: require_finite(speed)?, relative }).await
     }
 
     /// From 0 to 100, for all outputs. It lifts a mute, unless it is a step down.
@@ -77,32 +91,41 @@ impl Interface {
         if !relative && !u32::try_from(volume).is_ok_and(|volume| volume <= Volume::FULL) {
             return Err(Error::InvalidArgument(format!("a volume must be from 0 to {}", Volume::FULL)));
         }
-        self.tell(Vec::new(), Request::Volume { value: volume, relative }).await
+        self.command(Vec::new(), Request::Volume { value: volume, relative }).await
     }
 
     async fn set_muted(&self, muted: bool) -> Result<(), Error> {
-        self.tell(Vec::new(), Request::Mute(muted)).await
+        self.command(Vec::new(), Request::Mute(muted)).await
     }
 
     /// The user properties of a scene, on show or not. With no scene, those of what the outputs show.
     #[zbus(out_args("properties"))]
-    async fn list_properties(&self, outputs: Vec<String>, scene: String) -> Result<Vec<Dict>, Error> {
-        let scene = Some(scene).filter(|scene| !scene.is_empty());
-        Ok(to_dicts(&self.ask(outputs, Request::Properties { scene }).await?))
+    async fn list_properties(&self, outputs: Vec<String>, scene: String) -> Result<Vec<PropertyDict>, Error> {
+        let scene = (!scene.is_empty()).then_some(scene);
+        match self.query(outputs, Request::Properties { scene }).await? {
+            Response::Properties(properties) => Ok(convert_all(properties)),
+            Response::Scenes(none) if none.is_empty() => Ok(Vec::new()),
+            _ => Err(mismatched_response()),
+        }
     }
 
     async fn set_property(&self, outputs: Vec<String>, key: String, value: OwnedVariant) -> Result<(), Error> {
-        self.tell(outputs, Request::SetProperty { key, value: from_variant(&value) }).await
+        self.command(outputs, Request::SetProperty { key, value: to_json(&value) }).await
     }
 
     #[zbus(out_args("animations"))]
-    async fn list_animations(&self, outputs: Vec<String>) -> Result<Vec<Dict>, Error> {
-        Ok(to_dicts(&self.ask(outputs, Request::Animations).await?))
+    async fn list_animations(&self, outputs: Vec<String>) -> Result<Vec<AnimationDict>, Error> {
+        match self.query(outputs, Request::Animations).await? {
+            Response::Animations(animations) => Ok(convert_all(animations)),
+            Response::Scenes(none) if none.is_empty() => Ok(Vec::new()),
+            _ => Err(mismatched_response()),
+        }
     }
 
     /// The action is play, pause, stop, seek or rate. Only the last two read the value.
     async fn animate(&self, outputs: Vec<String>, name: String, action: String, value: f64) -> Result<(), Error> {
-        let number = || finite(f64::from(value as f32)).map(|number| number as f32);
+        // A timeline counts in `f32`, where a large value is infinite.
+        let number = || require_finite(f64::from(value as f32)).map(|number| number as f32);
         let call = match action.as_str() {
             "play" => AnimationCall::Play,
             "pause" => AnimationCall::Pause,
@@ -111,33 +134,37 @@ impl Interface {
             "rate" => AnimationCall::Rate(number()?),
             _ => return Err(Error::InvalidArgument("the action must be play, pause, stop, seek or rate".into())),
         };
-        self.tell(outputs, Request::Animate { name, call }).await
+        self.command(outputs, Request::Animate { name, call }).await
     }
 
     /// Saves the wallpaper of the first of the outputs at an absolute path.
     async fn screenshot(&self, outputs: Vec<String>, path: String) -> Result<(), Error> {
-        self.tell(outputs, Request::Screenshot { path: absolute(&path)? }).await
+        self.command(outputs, Request::Screenshot { path: require_absolute(&path)? }).await
     }
 
     /// Reads the config, the library and the scenes on show again.
     async fn reload(&self) -> Result<(), Error> {
-        self.tell(Vec::new(), Request::Reload).await
+        self.command(Vec::new(), Request::Reload).await
     }
 
     /// Forgets what was chosen, and goes back to the config.
     async fn reset(&self, outputs: Vec<String>) -> Result<(), Error> {
-        self.tell(outputs, Request::Reset).await
+        self.command(outputs, Request::Reset).await
     }
 
     async fn quit(&self) -> Result<(), Error> {
-        self.tell(Vec::new(), Request::Quit).await
+        self.command(Vec::new(), Request::Quit).await
     }
 
     /// Signals a change in anything but the times and the frame counts.
     #[zbus(property)]
-    async fn status(&self) -> fdo::Result<Dict> {
-        let status = self.ask(Vec::new(), Request::Status).await;
-        status.map(|status| to_dict(&status)).map_err(|error| fdo::Error::Failed(error.to_string()))
+    async fn status(&self) -> fdo::Result<StatusDict> {
+        let error = match self.query(Vec::new(), Request::Status).await {
+            Ok(Response::Status(status)) => return Ok(status.into()),
+            Ok(_) => mismatched_response(),
+            Err(error) => error,
+        };
+        Err(fdo::Error::Failed(error.to_string()))
     }
 
     #[zbus(property(emits_changed_signal = "const"))]
@@ -157,7 +184,7 @@ impl Interface {
         emitter: &SignalEmitter<'_>,
         scene: String,
         outputs: Vec<String>,
-        event: Dict,
+        event: EventDict,
     ) -> zbus::Result<()>;
 
     /// A config, scene or script could not be used.
@@ -166,45 +193,34 @@ impl Interface {
 }
 
 impl Interface {
-    async fn ask(&self, outputs: Vec<String>, request: Request) -> Result<Value, Error> {
+    /// Passes a request to the daemon, and waits for its answer.
+    async fn query(&self, outputs: Vec<String>, request: Request) -> Result<Response, Error> {
         let (reply, answer) = Reply::channel();
         self.daemon.send(Call { outputs, request, reply }).ok();
         let answer = answer.recv().await.map_err(|_| Error::Failed("walld is shutting down".into()))?;
-        answer.map(|response| serde_json::json!(response)).map_err(Error::without_nul)
+        answer.map_err(Error::without_nul)
     }
 
-    async fn tell(&self, outputs: Vec<String>, request: Request) -> Result<(), Error> {
-        self.ask(outputs, request).await.map(drop)
-    }
-}
-
-impl Error {
-    fn without_nul(mut self) -> Self {
-        let (Self::UnknownScene(message)
-        | Self::AmbiguousScene(message)
-        | Self::UnknownPlaylist(message)
-        | Self::UnknownOutput(message)
-        | Self::UnknownAnimation(message)
-        | Self::UnknownProperty(message)
-        | Self::InvalidArgument(message)
-        | Self::LoadFailed(message)
-        | Self::Superseded(message)
-        | Self::Failed(message)) = &mut self;
-        *message = to_text(message);
-        self
+    /// Does the same for a request that returns nothing.
+    async fn command(&self, outputs: Vec<String>, request: Request) -> Result<(), Error> {
+        self.query(outputs, request).await.map(drop)
     }
 }
 
-fn set_options(given: &OwnedDict) -> Result<SetOptions, Error> {
+fn mismatched_response() -> Error {
+    Error::Failed("walld gave the wrong kind of answer; please report this".into())
+}
+
+fn parse_set_options(given: &Options) -> Result<SetOptions, Error> {
     let mut options = SetOptions::default();
     for (key, value) in given {
-        let wrong_type = |wanted| Error::InvalidArgument(format!("{key} must be a {wanted}"));
+        let wrong_type = |expected| Error::InvalidArgument(format!("{key} must be a {expected}"));
         let text = || <&str>::try_from(value).map_err(|_| wrong_type("string"));
         match key.as_str() {
-            "fit" => options.fit = Some(choice(key, text()?)?),
-            "span" => options.span = Some(from_variant(value).as_bool().ok_or_else(|| wrong_type("boolean"))?),
-            "transition" => options.transition = Some(choice(key, text()?)?),
-            "folder" => options.folder = Some(absolute(text()?)?),
+            "fit" => options.fit = Some(parse_enum(key, text()?)?),
+            "span" => options.span = Some(to_json(value).as_bool().ok_or_else(|| wrong_type("boolean"))?),
+            "transition" => options.transition = Some(parse_enum(key, text()?)?),
+            "folder" => options.folder = Some(require_absolute(text()?)?),
             _ => {
                 let message = format!("unknown option \"{key}\"; use fit, span, transition or folder");
                 return Err(Error::InvalidArgument(message));
@@ -214,25 +230,29 @@ fn set_options(given: &OwnedDict) -> Result<SetOptions, Error> {
     Ok(options)
 }
 
-fn choice<T: ValueEnum>(key: &str, value: &str) -> Result<T, Error> {
+fn parse_enum<T: ValueEnum>(key: &str, value: &str) -> Result<T, Error> {
     T::from_str(value, true).map_err(|_| Error::InvalidArgument(format!("{key} must be {}", text::one_of::<T>())))
 }
 
-fn absolute(path: &str) -> Result<PathBuf, Error> {
-    let refusal = || Error::InvalidArgument(format!("\"{path}\" must be an absolute path"));
-    Some(PathBuf::from(path)).filter(|path| path.is_absolute()).ok_or_else(refusal)
-}
-
-fn finite(number: f64) -> Result<f64, Error> {
-    Some(number)
-        .filter(|number| number.is_finite())
-        .ok_or_else(|| Error::InvalidArgument("the number must be finite".into()))
-}
-
-fn checked_reason(reason: String) -> Result<String, Error> {
+fn parse_reason(reason: String) -> Result<String, Error> {
     match reason.len() {
-        0 => Ok(super::USER_REASON.into()),
-        1..=LONGEST_REASON => Ok(reason),
-        _ => Err(Error::InvalidArgument(format!("a reason has {LONGEST_REASON} bytes at most"))),
+        0 => Ok(USER_REASON.into()),
+        1..=MAX_REASON_BYTES => Ok(reason),
+        _ => Err(Error::InvalidArgument(format!("a reason has {MAX_REASON_BYTES} bytes at most"))),
     }
+}
+
+fn require_absolute(text: &str) -> Result<PathBuf, Error> {
+    let path = PathBuf::from(text);
+    if !path.is_absolute() {
+        return Err(Error::InvalidArgument(format!("\"{text}\" must be an absolute path")));
+    }
+    Ok(path)
+}
+
+fn require_finite(number: f64) -> Result<f64, Error> {
+    if !number.is_finite() {
+        return Err(Error::InvalidArgument("the number must be finite".into()));
+    }
+    Ok(number)
 }

@@ -1,12 +1,27 @@
-//! The D-Bus interface, and its client.
+//! The daemon's D-Bus interface, and the client that `wallctl` uses.
+//!
+//! The [`Server`] turns each method call into a [`Call`] for the daemon, which answers through its [`Reply`].
+//! The daemon and `wallctl` deal only in the plain types of `request` and `info`. `dicts` has their form on the bus.
 
 mod client;
+mod dicts;
+mod error;
+mod info;
 mod interface;
+mod proxy;
 mod request;
 mod server;
 mod variant;
 
-pub use client::{Client, NotRunning, PROPERTIES, owner_changes};
+pub use client::{Client, ReceivedSignal};
+pub use dicts::SetOptionsDict;
+pub use error::{CallError, Error};
+pub use info::{Activity, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
 pub use request::*;
-pub use server::{AlreadyRunning, Server};
-pub use variant::arguments;
+pub use server::{AlreadyRunning, Server, Signal};
+pub use variant::to_json;
+
+const BUS_NAME: &str = "org.walld.Daemon1";
+const OBJECT_PATH: &str = "/org/walld/Daemon1";
+const NO_BUS_MESSAGE: &str = "cannot reach the D-Bus session bus. Check DBUS_SESSION_BUS_ADDRESS, \
+    or start the compositor with `dbus-run-session`";

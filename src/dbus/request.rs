@@ -1,42 +1,24 @@
-//! What is said on the bus, apart from how it is encoded.
+//! The calls that the bus thread passes to the daemon, and the daemon's answers.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use walld_base::options::{Fit, TransitionKind};
-use walld_runtime::player::{AnimationCall, AnimationInfo, TimelineEvent};
+use walld_runtime::player::AnimationCall;
 
+use super::error::Error;
+use super::info::{PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
 use crate::playlist::Direction;
 use crate::power::PauseMode;
-use crate::state::Origin;
 
-pub const BUS_NAME: &str = "org.walld.Daemon1";
-pub const OBJECT_PATH: &str = "/org/walld/Daemon1";
 /// The reason of a pause that names none.
 pub const USER_REASON: &str = "user";
 
-#[derive(Debug, zbus::DBusError)]
-#[zbus(prefix = "org.walld.Daemon1.Error")]
-pub enum Error {
-    UnknownScene(String),
-    AmbiguousScene(String),
-    /// Or it is empty.
-    UnknownPlaylist(String),
-    UnknownOutput(String),
-    UnknownAnimation(String),
-    UnknownProperty(String),
-    InvalidArgument(String),
-    LoadFailed(String),
-    /// A later `Set` came before this one's scene had loaded.
-    Superseded(String),
-    Failed(String),
-}
-
 /// One method call, on its way to the daemon.
 pub struct Call {
-    /// Names, descriptions or globs. None means every output.
+    /// Connectors, descriptions or globs. An empty list means every output.
     pub outputs: Vec<String>,
     pub request: Request,
     pub reply: Reply,
@@ -44,14 +26,18 @@ pub struct Call {
 
 pub enum Request {
     Set {
+        //@ target
         wish: SetTarget,
         options: SetOptions,
     },
+    /// Steps the playlists of the outputs.
     Step(Direction),
     List,
     Status,
+    /// Pauses or stops the outputs, or with no mode lifts the pause that has this reason.
     Pause {
         reason: String,
+        //@ mode
         hold: Option<PauseMode>,
     },
     Toggle {
@@ -66,7 +52,7 @@ pub enum Request {
         relative: bool,
     },
     Mute(bool),
-    /// Of the scenes on show, unless one is named.
+    /// Lists the properties of the named scene, or else of the scenes that the outputs show.
     Properties {
         scene: Option<String>,
     },
@@ -87,6 +73,7 @@ pub enum Request {
     Quit,
 }
 
+/// What a `Set` asks for, as the caller spelt it.
 pub enum SetTarget {
     Scene(String),
     Playlist(String),
@@ -97,7 +84,7 @@ pub struct SetOptions {
     pub fit: Option<Fit>,
     pub span: Option<bool>,
     pub transition: Option<TransitionKind>,
-    /// Where a relative path starts.
+    /// The folder that a relative path starts in.
     pub folder: Option<PathBuf>,
 }
 
@@ -163,94 +150,4 @@ impl Reply {
     pub fn fail(self, error: Error) {
         self.send(Err::<(), _>(error));
     }
-}
-
-#[derive(Debug, Clone)]
-pub enum Signal {
-    Status(Status),
-    SceneChanged { output: String, scene: String },
-    LibraryChanged,
-    Timeline { scene: String, outputs: Vec<String>, event: TimelineEvent },
-    Problem(String),
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Status {
-    pub gpu: Option<String>,
-    pub volume: u32,
-    pub muted: bool,
-    pub outputs: Vec<OutputStatus>,
-    /// What is wrong with the config, the saved state, a playlist, `on_change` or the audio server.
-    pub errors: Vec<String>,
-}
-
-/// For when walld is not running.
-impl Default for Status {
-    fn default() -> Self {
-        Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new() }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct OutputStatus {
-    pub name: String,
-    pub description: String,
-    /// `None` until the first scene has loaded.
-    pub scene: Option<String>,
-    pub path: Option<String>,
-    pub source: Origin,
-    pub playlist: Option<String>,
-    pub fit: Fit,
-    pub span: bool,
-    pub state: Activity,
-    pub reasons: Vec<String>,
-    pub time: f64,
-    pub speed: f64,
-    pub frames: u64,
-    pub gaps: Vec<String>,
-    pub errors: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Activity {
-    Playing,
-    Still,
-    Paused,
-    Hidden,
-    Parked,
-    Stopped,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct SceneAnimation {
-    pub scene: String,
-    #[serde(flatten)]
-    pub animation: AnimationInfo,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct PropertyInfo {
-    pub scene: String,
-    pub key: String,
-    pub label: String,
-    #[serde(rename = "type")]
-    pub kind: String,
-    /// `None` for a caption.
-    pub value: Option<Value>,
-    pub default: Option<Value>,
-    /// False when its condition hides it.
-    pub shown: bool,
-    /// What it takes, in words.
-    pub accepts: String,
-    pub min: Option<f64>,
-    pub max: Option<f64>,
-    pub step: Option<f64>,
-    pub options: Vec<PropertyOption>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct PropertyOption {
-    pub label: String,
-    pub value: Value,
 }

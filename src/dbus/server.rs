@@ -1,4 +1,4 @@
-//! The thread that holds the daemon's connection to the bus.
+//! The thread that holds the daemon's connection to the bus, and emits its signals.
 
 use std::collections::HashMap;
 use std::sync::mpsc;
@@ -7,16 +7,30 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use calloop::channel::Sender;
 use futures_lite::FutureExt;
-use serde_json::json;
+use walld_runtime::player::TimelineEvent;
 use zbus::object_server::SignalEmitter;
-use zbus::{Connection, Variant, fdo};
+use zbus::{Connection, as_variant, fdo};
 
+use super::dicts::StatusDict;
+use super::info::Status;
 use super::interface::Interface;
-use super::variant::{to_dict, to_text};
-use super::{BUS_NAME, Call, OBJECT_PATH, Signal};
+use super::request::Call;
+use super::variant::replace_nul;
+use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
 
-/// A scene that fires events faster than the bus takes them loses the rest.
-const QUEUED_SIGNALS: usize = 1024;
+/// A scene that fires events faster than the bus takes them loses those beyond this many.
+const MAX_QUEUED_SIGNALS: usize = 1024;
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// A signal for the server to emit.
+#[derive(Debug, Clone)]
+pub enum Signal {
+    Status(Status),
+    SceneChanged { output: String, scene: String },
+    LibraryChanged,
+    Timeline { scene: String, outputs: Vec<String>, event: TimelineEvent },
+    Problem(String),
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("walld is already running on this session bus. Control it with wallctl, or end it with `wallctl quit`")]
@@ -24,39 +38,43 @@ pub struct AlreadyRunning;
 
 pub struct Server {
     signals: async_channel::Sender<Signal>,
-    /// Closes when the thread ends.
-    progress: mpsc::Receiver<Result<()>>,
+    /// Delivers the result of connecting, and closes when the thread ends.
+    thread_status: mpsc::Receiver<Result<()>>,
 }
 
 impl Server {
-    /// Returns once walld owns its name. `daemon` is closed if the bus goes away.
+    /// Starts the thread, and returns once walld owns its name. `daemon` is closed if the bus goes away.
     pub fn start(daemon: Sender<Call>) -> Result<Self> {
-        let (signals, outbox) = async_channel::bounded(QUEUED_SIGNALS);
-        let (report, progress) = mpsc::channel();
+        let (signals, queued_signals) = async_channel::bounded(MAX_QUEUED_SIGNALS);
+        let (status_sender, thread_status) = mpsc::channel();
         let serve = async move {
             match connect(daemon).await {
                 Ok(connection) => {
-                    report.send(Ok(())).ok();
-                    forward(&outbox, &connection).or(connection.closed()).await;
+                    status_sender.send(Ok(())).ok();
+                    emit_all(&queued_signals, &connection).or(connection.closed()).await;
                     connection.object_server().remove::<Interface, _>(OBJECT_PATH).await.ok();
-                    // Waits for the replies that are on their way, such as the one to `Quit`.
+                    // This waits for the replies that are on their way, such as the one to `Quit`.
                     connection.graceful_shutdown().await;
                 }
-                Err(error) => drop(report.send(Err(error))),
+                Err(error) => {
+                    status_sender.send(Err(error)).ok();
+                }
             }
         };
         std::thread::Builder::new().name("bus".into()).spawn(move || zbus::block_on(serve))?;
-        progress.recv().context("the bus thread crashed")??;
-        Ok(Self { signals, progress })
+        thread_status.recv().context("the bus thread crashed")??;
+        Ok(Self { signals, thread_status })
     }
 
+    /// Queues a signal, and never blocks.
     pub fn emit(&self, signal: Signal) {
         self.signals.try_send(signal).ok();
     }
 
+    /// Gives the thread a moment to send what is queued.
     pub fn stop(self) {
         drop(self.signals);
-        self.progress.recv_timeout(Duration::from_secs(1)).ok();
+        self.thread_status.recv_timeout(SHUTDOWN_TIMEOUT).ok();
     }
 }
 
@@ -64,12 +82,12 @@ async fn connect(daemon: Sender<Call>) -> Result<Connection> {
     let builder = zbus::connection::Builder::session().serve_at(OBJECT_PATH, Interface { daemon });
     match builder.name(BUS_NAME).allow_name_replacements(false).replace_existing_names(false).build().await {
         Err(zbus::Error::NameTaken) => Err(AlreadyRunning.into()),
-        connection => connection.context(super::client::NO_BUS),
+        connection => connection.context(NO_BUS_MESSAGE),
     }
 }
 
-async fn forward(outbox: &async_channel::Receiver<Signal>, connection: &Connection) {
-    while let Ok(signal) = outbox.recv().await {
+async fn emit_all(signals: &async_channel::Receiver<Signal>, connection: &Connection) {
+    while let Ok(signal) = signals.recv().await {
         if let Err(error) = emit(connection, signal).await {
             tracing::warn!("cannot send a signal: {error}");
         }
@@ -80,14 +98,15 @@ async fn emit(connection: &Connection, signal: Signal) -> zbus::Result<()> {
     let emitter = &SignalEmitter::new(connection, OBJECT_PATH)?;
     match signal {
         Signal::Status(status) => {
-            let changed = HashMap::from([("Status", Variant::from(to_dict(&json!(status))))]);
+            let status = as_variant::to_owned_variant(&StatusDict::from(status))?;
+            let changed = HashMap::from([("Status", status.into())]);
             fdo::Properties::properties_changed(emitter, BUS_NAME.try_into()?, changed, Default::default()).await
         }
-        Signal::SceneChanged { output, scene } => Interface::scene_changed(emitter, output, to_text(&scene)).await,
+        Signal::SceneChanged { output, scene } => Interface::scene_changed(emitter, output, replace_nul(&scene)).await,
         Signal::LibraryChanged => Interface::library_changed(emitter).await,
         Signal::Timeline { scene, outputs, event } => {
-            Interface::timeline_event(emitter, to_text(&scene), outputs, to_dict(&json!(event))).await
+            Interface::timeline_event(emitter, replace_nul(&scene), outputs, event.into()).await
         }
-        Signal::Problem(message) => Interface::problem(emitter, to_text(&message)).await,
+        Signal::Problem(message) => Interface::problem(emitter, replace_nul(&message)).await,
     }
 }

@@ -1,4 +1,6 @@
-//! Hyprland answers frame callbacks under any window, so only its IPC tells what covers an output.
+//! Asks Hyprland which windows cover an output.
+//!
+//! Hyprland answers frame callbacks under any window, so only its IPC can tell.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
@@ -10,86 +12,98 @@ use serde_json::Value;
 use walld_display::CoveringWindow;
 use walld_format::json::is_listed;
 
-use super::DesktopEvent;
+use super::event::DesktopEvent;
 use crate::logging;
 
+const REQUEST_SOCKET: &str = ".socket.sock";
+const EVENT_SOCKET: &str = ".socket2.sock";
 /// The events after which another window may cover an output. `activewindowv2` is left out,
 /// since it comes with every change of a title.
-const TELLING_EVENTS: &str = "workspace workspacev2 focusedmon fullscreen openwindow closewindow movewindow \
+const RELEVANT_EVENTS: &str = "workspace workspacev2 focusedmon fullscreen openwindow closewindow movewindow \
     movewindowv2 moveworkspace moveworkspacev2 activespecial monitoradded monitorremoved pin togglegroup";
-/// In a window's `fullscreen`.
+/// A window's `fullscreen` field has this value when the window is maximized, and a greater one when it is fullscreen.
 const MAXIMIZED: u64 = 1;
 
-/// Watches until it is dropped.
-pub struct Hyprland(UnixStream);
+/// Reports the covering windows from a thread of its own, until it is dropped.
+//@ HyprlandWatcher
+pub struct Hyprland {
+    event_socket: UnixStream,
+}
 
 impl Hyprland {
-    /// `None` on another compositor.
-    pub fn watch(news: Sender<DesktopEvent>) -> Option<Self> {
+    /// Returns `None` on another compositor.
+    pub fn watch(sender: Sender<DesktopEvent>) -> Option<Self> {
         let folder = dirs::runtime_dir()?.join("hypr").join(std::env::var_os("HYPRLAND_INSTANCE_SIGNATURE")?);
-        Self::watch_in(folder, news).inspect_err(|error| tracing::debug!("Hyprland does not answer: {error}")).ok()
+        Self::connect(folder, sender).inspect_err(|error| tracing::debug!("Hyprland does not answer: {error}")).ok()
     }
 
-    fn watch_in(folder: PathBuf, news: Sender<DesktopEvent>) -> io::Result<Self> {
-        let socket = UnixStream::connect(folder.join(".socket2.sock"))?;
-        let events = BufReader::new(socket.try_clone()?);
-        let follow = move || {
-            if let Err(error) = follow(events, &folder, &news) {
+    fn connect(folder: PathBuf, sender: Sender<DesktopEvent>) -> io::Result<Self> {
+        let event_socket = UnixStream::connect(folder.join(EVENT_SOCKET))?;
+        let events = BufReader::new(event_socket.try_clone()?);
+        std::thread::Builder::new().name("hyprland".into()).spawn(move || {
+            if let Err(error) = watch_windows(events, &folder, &sender) {
                 tracing::warn!("lost Hyprland's events, so its windows pause nothing: {error}");
-                news.send(DesktopEvent::CoveringWindows(Vec::new())).ok();
             }
-        };
-        std::thread::Builder::new().name("hyprland".into()).spawn(follow)?;
-        Ok(Self(socket))
+            sender.send(DesktopEvent::CoveringWindows(Vec::new())).ok();
+        })?;
+        Ok(Self { event_socket })
     }
 }
 
 impl Drop for Hyprland {
     fn drop(&mut self) {
-        self.0.shutdown(Shutdown::Both).ok();
+        self.event_socket.shutdown(Shutdown::Both).ok();
     }
 }
 
-fn follow(mut events: BufReader<UnixStream>, folder: &Path, news: &Sender<DesktopEvent>) -> io::Result<()> {
-    let (mut is_stale, mut line) = (true, Vec::new());
+/// Returns when the event socket closes.
+fn watch_windows(mut events: BufReader<UnixStream>, folder: &Path, sender: &Sender<DesktopEvent>) -> io::Result<()> {
+    let mut is_stale = true;
+    let mut line = Vec::new();
     loop {
-        // One look serves a whole burst of events.
-        if events.buffer().is_empty() && std::mem::take(&mut is_stale) {
-            news.send(DesktopEvent::CoveringWindows(covers(&ask(folder, "j/monitors")?, &ask(folder, "j/clients")?)))
-                .ok();
+        // One query serves a whole burst of events.
+        if is_stale && events.buffer().is_empty() {
+            is_stale = false;
+            let monitors = request(folder, "j/monitors")?;
+            let windows = request(folder, "j/clients")?;
+            sender.send(DesktopEvent::CoveringWindows(covering_windows(&monitors, &windows))).ok();
         }
         line.clear();
         if events.read_until(b'\n', &mut line)? == 0 {
-            news.send(DesktopEvent::CoveringWindows(Vec::new())).ok();
             return Ok(());
         }
         let line = String::from_utf8_lossy(&line);
         let event = line.split(">>").next().unwrap_or_default();
         logging::woke("hyprland", || event.into());
-        is_stale |= is_listed(event, TELLING_EVENTS);
+        is_stale |= is_listed(event, RELEVANT_EVENTS);
     }
 }
 
-/// Hyprland stands still while such a connection is open, so each is for one request.
-fn ask(folder: &Path, request: &str) -> io::Result<Vec<Value>> {
-    let (mut socket, mut answer) = (UnixStream::connect(folder.join(".socket.sock"))?, Vec::new());
-    socket.write_all(request.as_bytes())?;
+/// Opens a connection for this request alone, since Hyprland blocks while one is open.
+fn request(folder: &Path, command: &str) -> io::Result<Vec<Value>> {
+    let mut socket = UnixStream::connect(folder.join(REQUEST_SOCKET))?;
+    socket.write_all(command.as_bytes())?;
+    let mut answer = Vec::new();
     socket.read_to_end(&mut answer)?;
-    // A title need not be UTF-8.
+    // A window's title need not be UTF-8.
     Ok(serde_json::from_str(&String::from_utf8_lossy(&answer))?)
 }
 
-fn covers(monitors: &[Value], windows: &[Value]) -> Vec<CoveringWindow> {
-    let cover = |window: &Value| {
-        let mode = window["fullscreen"].as_u64().filter(|&mode| mode > 0)?;
-        let shows_it = |monitor: &&Value| {
-            ["activeWorkspace", "specialWorkspace"].iter().any(|key| monitor[key]["id"] == window["workspace"]["id"])
-        };
-        Some(CoveringWindow {
-            output: monitors.iter().find(shows_it)?["name"].as_str()?.into(),
-            app_id: window["class"].as_str().unwrap_or_default().into(),
-            is_fullscreen: mode != MAXIMIZED,
-        })
-    };
-    windows.iter().filter(|window| window["hidden"] != true && window["mapped"] != false).filter_map(cover).collect()
+fn covering_windows(monitors: &[Value], windows: &[Value]) -> Vec<CoveringWindow> {
+    let mapped = windows.iter().filter(|window| window["hidden"] != true && window["mapped"] != false);
+    mapped.filter_map(|window| as_covering(window, monitors)).collect()
+}
+
+/// Returns `None` unless the window is maximized or fullscreen, on a workspace that a monitor shows.
+fn as_covering(window: &Value, monitors: &[Value]) -> Option<CoveringWindow> {
+    let mode = window["fullscreen"].as_u64().filter(|&mode| mode >= MAXIMIZED)?;
+    let workspace = &window["workspace"]["id"];
+    let monitor = monitors.iter().find(|monitor| {
+        monitor["activeWorkspace"]["id"] == *workspace || monitor["specialWorkspace"]["id"] == *workspace
+    })?;
+    Some(CoveringWindow {
+        output: monitor["name"].as_str()?.into(),
+        app_id: window["class"].as_str().unwrap_or_default().into(),
+        is_fullscreen: mode != MAXIMIZED,
+    })
 }

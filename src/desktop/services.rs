@@ -1,158 +1,197 @@
-//! UPower, logind and the settings portal.
+//! Watches UPower, logind and the settings portal, and reports each [`DesktopFlag`] that they decide.
 
 use calloop::channel::Sender;
 use futures_lite::{StreamExt, future};
-use serde::Serialize;
 use serde_json::{Value, json};
-use zbus::message::Type;
-use zbus::{Connection, DynamicType, MatchRule, MessageStream, OwnedObjectPath};
+use zbus::fdo::PropertiesProxy;
+use zbus::names::InterfaceName;
+use zbus::{Connection, OwnedObjectPath, OwnedVariant, Proxy, Variant};
 
-use super::DesktopEvent;
-use crate::dbus::{PROPERTIES, arguments, owner_changes};
+use super::event::DesktopEvent;
+use crate::dbus::to_json;
 use crate::logging;
 use crate::power::DesktopFlag;
 
-const UPOWER: (&str, &str) = ("org.freedesktop.UPower", "/org/freedesktop/UPower");
-const LOGIND: (&str, &str) = ("org.freedesktop.login1", "/org/freedesktop/login1");
-const MANAGER: &str = "org.freedesktop.login1.Manager";
-const SESSION: &str = "org.freedesktop.login1.Session";
-const PORTAL: (&str, &str) = ("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop");
-const SETTINGS: &str = "org.freedesktop.portal.Settings";
+/// UPower's service and its interface have the same name.
+const UPOWER: &str = "org.freedesktop.UPower";
+const UPOWER_PATH: &str = "/org/freedesktop/UPower";
+const LOGIN_SESSION_INTERFACE: &str = "org.freedesktop.login1.Session";
 
-pub fn watch_services(news: Sender<DesktopEvent>) -> std::io::Result<()> {
-    std::thread::Builder::new().name("services".into()).spawn(move || zbus::block_on(watch(news))).map(drop)
+#[zbus::proxy(
+    interface = "org.freedesktop.login1.Manager",
+    default_service = "org.freedesktop.login1",
+    default_path = "/org/freedesktop/login1"
+)]
+trait LoginManager {
+    fn get_session(&self, id: &str) -> zbus::Result<OwnedObjectPath>;
+
+    #[zbus(signal)]
+    fn prepare_for_sleep(&self, start: bool);
 }
 
-async fn watch(news: Sender<DesktopEvent>) {
-    let system = async {
-        let bus = Bus { connection: Connection::system().await?, news: news.clone() };
-        let battery = bus.follow(UPOWER.0, DesktopFlag::OnBattery, async || {
-            bus.property(UPOWER, UPOWER.0, "OnBattery", DesktopFlag::OnBattery).await
-        });
-        let suspend = bus.follow(LOGIND.0, DesktopFlag::Suspending, async || bus.suspend().await);
-        let lock = bus.follow(LOGIND.0, DesktopFlag::SessionLocked, async || bus.lock().await);
-        future::try_zip(battery, future::try_zip(suspend, lock)).await
+#[zbus::proxy(
+    interface = "org.freedesktop.portal.Settings",
+    default_service = "org.freedesktop.portal.Desktop",
+    default_path = "/org/freedesktop/portal/desktop"
+)]
+trait PortalSettings {
+    /// Exists since version 2 of the interface.
+    fn read_one(&self, namespace: &str, key: &str) -> zbus::Result<OwnedVariant>;
+
+    /// Wraps the value in a second variant.
+    fn read(&self, namespace: &str, key: &str) -> zbus::Result<OwnedVariant>;
+
+    #[zbus(signal)]
+    fn setting_changed(&self, namespace: &str, key: &str, value: Variant<'_>);
+}
+
+/// A setting of the portal, and the value at which it sets a flag.
+struct Setting {
+    namespace: &'static str,
+    key: &'static str,
+    value: Value,
+}
+
+/// Starts the thread that watches the services. It runs until both buses are gone.
+pub fn watch_services(sender: Sender<DesktopEvent>) -> std::io::Result<()> {
+    let watch = async move {
+        let (system, session) = future::zip(watch_system_bus(&sender), watch_session_bus(&sender)).await;
+        for error in [system.err(), session.err()].into_iter().flatten() {
+            tracing::debug!("a bus is missing: {error}");
+        }
     };
-    let session = async {
-        let bus = Bus { connection: Connection::session().await?, news: news.clone() };
-        let setting = |fact, key, when| bus.follow_setting(fact, key, when);
-        future::try_zip(
-            setting(DesktopFlag::PrefersReducedMotion, ("org.freedesktop.appearance", "reduced-motion"), json!(1)),
-            // Portals older than that key pass on GTK's switch.
-            setting(DesktopFlag::AnimationsOff, ("org.gnome.desktop.interface", "enable-animations"), json!(false)),
-        )
-        .await
+    std::thread::Builder::new().name("services".into()).spawn(move || zbus::block_on(watch))?;
+    Ok(())
+}
+
+async fn watch_system_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
+    let connection = Connection::system().await?;
+    let upower = PropertiesProxy::new(&connection, UPOWER, UPOWER_PATH).await?;
+    let logind = LoginManagerProxy::new(&connection).await?;
+
+    let on_battery = FlagReporter { flag: DesktopFlag::OnBattery, sender };
+    let suspending = FlagReporter { flag: DesktopFlag::Suspending, sender };
+    let locked = FlagReporter { flag: DesktopFlag::SessionLocked, sender };
+    let battery = supervise(upower.inner(), on_battery, || watch_property(&upower, UPOWER, "OnBattery", on_battery));
+    let suspend = supervise(logind.inner(), suspending, || watch_suspend(&logind, suspending));
+    let lock = supervise(logind.inner(), locked, || watch_lock(&logind, locked));
+    future::try_zip(battery, future::try_zip(suspend, lock)).await?;
+    Ok(())
+}
+
+async fn watch_session_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
+    let connection = Connection::session().await?;
+    let portal = PortalSettingsProxy::new(&connection).await?;
+    let watch = async |flag, setting| {
+        let reporter = FlagReporter { flag, sender };
+        supervise(portal.inner(), reporter, || watch_setting(&portal, &setting, reporter)).await
     };
-    let (system, session) = future::zip(system, session).await;
-    system.err().into_iter().chain(session.err()).for_each(|error| tracing::debug!("a bus is missing: {error}"));
+
+    let reduced_motion = Setting { namespace: "org.freedesktop.appearance", key: "reduced-motion", value: json!(1) };
+    // A portal that is older than that key passes on GTK's switch.
+    let animations_off =
+        Setting { namespace: "org.gnome.desktop.interface", key: "enable-animations", value: json!(false) };
+    future::try_zip(
+        watch(DesktopFlag::PrefersReducedMotion, reduced_motion),
+        watch(DesktopFlag::AnimationsOff, animations_off),
+    )
+    .await?;
+    Ok(())
 }
 
-struct Bus {
-    connection: Connection,
-    news: Sender<DesktopEvent>,
+/// Reports the value of one flag to the daemon.
+#[derive(Clone, Copy)]
+struct FlagReporter<'a> {
+    flag: DesktopFlag,
+    sender: &'a Sender<DesktopEvent>,
 }
 
-impl Bus {
-    /// Runs `watch` anew each time that a service comes or goes. Without the service, its fact does not hold.
-    async fn follow(
-        &self,
-        service: &str,
-        fact: DesktopFlag,
-        watch: impl AsyncFn() -> zbus::Result<()>,
-    ) -> zbus::Result<()> {
-        let mut owners = owner_changes(&self.connection, service).await?;
-        let mut is_there = true;
-        loop {
-            let watching = async {
-                if is_there && let Err(error) = watch().await {
-                    tracing::debug!("{service} does not tell of {fact:?}: {error}");
-                }
-                self.tell(fact, false);
-                future::pending().await
-            };
-            let Some(Ok(change)) = future::or(owners.next(), watching).await else {
-                self.tell(fact, false);
-                return Ok(());
-            };
-            // A call to a service that was stopped would start it again.
-            is_there = arguments(&change)[2] != "";
-        }
+impl FlagReporter<'_> {
+    fn report(self, is_set: bool) {
+        logging::woke("services", || format!("{:?} is {is_set}", self.flag));
+        self.sender.send(DesktopEvent::Flag(self.flag, is_set)).ok();
     }
+}
 
-    /// The `Lock` signal is only a request, and no `Unlock` follows when the user types a password.
-    async fn lock(&self) -> zbus::Result<()> {
-        // For a user service, which is in no session, "auto" is the user's graphical one.
-        let reply = self.connection.call_method(Some(LOGIND.0), LOGIND.1, Some(MANAGER), "GetSession", &"auto").await?;
-        let session: OwnedObjectPath = reply.body().deserialize()?;
-        self.property((LOGIND.0, session.as_str()), SESSION, "LockedHint", DesktopFlag::SessionLocked).await
-    }
-
-    async fn suspend(&self) -> zbus::Result<()> {
-        let mut signals = self.signals(LOGIND, MANAGER, "PrepareForSleep", &[]).await?;
-        while let Some(signal) = signals.try_next().await? {
-            self.tell(DesktopFlag::Suspending, arguments(&signal)[0] == true);
-        }
-        Ok(())
-    }
-
-    async fn property(&self, object: (&str, &str), interface: &str, name: &str, fact: DesktopFlag) -> zbus::Result<()> {
-        let mut changes = self.signals(object, PROPERTIES, "PropertiesChanged", &[interface]).await?;
-        let mut value = Value::Null;
-        loop {
-            // A signal may say that something has changed, and not to what.
-            if value.is_null() {
-                value = self.ask(object, PROPERTIES, "Get", &(interface, name)).await?;
+/// Runs `watch` at once, and anew each time that the service appears on the bus. The flag is clear while the service
+/// is missing or `watch` has failed. Returns when the bus goes away.
+///
+/// The first run may make the bus start the service. No later one does, so a service that was stopped stays so.
+async fn supervise<F: Future<Output = zbus::Result<()>>>(
+    service: &Proxy<'_>,
+    reporter: FlagReporter<'_>,
+    watch: impl Fn() -> F,
+) -> zbus::Result<()> {
+    let mut owners = service.receive_owner_changed().await?;
+    let mut may_call = true;
+    loop {
+        let watching = async {
+            if may_call && let Err(error) = watch().await {
+                tracing::debug!("{} does not tell of {:?}: {error}", service.destination(), reporter.flag);
             }
-            self.tell(fact, value == true);
-            let Some(change) = changes.try_next().await? else { return Ok(()) };
-            value = arguments(&change)[1][name].clone();
-        }
-    }
-
-    /// The fact holds while the setting has the value `when`.
-    async fn follow_setting(&self, fact: DesktopFlag, key: (&str, &str), when: Value) -> zbus::Result<()> {
-        let watch = async || {
-            let mut changes = self.signals(PORTAL, SETTINGS, "SettingChanged", &[key.0, key.1]).await?;
-            // `ReadOne` is missing before version 2 of the interface.
-            let value = match self.ask(PORTAL, SETTINGS, "ReadOne", &key).await {
-                Err(_) => self.ask(PORTAL, SETTINGS, "Read", &key).await,
-                value => value,
-            };
-            self.tell(fact, value.is_ok_and(|value| value == when));
-            while let Some(change) = changes.try_next().await? {
-                self.tell(fact, arguments(&change)[2] == when);
-            }
-            Ok(())
+            reporter.report(false);
+            future::pending().await
         };
-        self.follow(PORTAL.0, fact, watch).await
+        let Some(new_owner) = future::or(owners.next(), watching).await else {
+            reporter.report(false);
+            return Ok(());
+        };
+        may_call = new_owner.is_some();
     }
+}
 
-    async fn ask(
-        &self,
-        (service, path): (&str, &str),
-        interface: &str,
-        method: &str,
-        body: &(impl Serialize + DynamicType),
-    ) -> zbus::Result<Value> {
-        let reply = self.connection.call_method(Some(service), path, Some(interface), method, body).await?;
-        Ok(arguments(&reply)[0].clone())
+async fn watch_suspend(logind: &LoginManagerProxy<'_>, reporter: FlagReporter<'_>) -> zbus::Result<()> {
+    let mut signals = logind.receive_prepare_for_sleep().await?;
+    while let Some(signal) = signals.next().await {
+        reporter.report(signal.args().is_ok_and(|args| args.start));
     }
+    Ok(())
+}
 
-    /// The bus itself drops those that start with other arguments, so they wake nothing.
-    async fn signals(
-        &self,
-        (service, path): (&str, &str),
-        interface: &str,
-        member: &str,
-        first_arguments: &[&str],
-    ) -> zbus::Result<MessageStream> {
-        let rule = MatchRule::builder().msg_type(Type::Signal).sender(service).path(path).interface(interface);
-        let rule = first_arguments.iter().fold(rule.member(member), |rule, argument| rule.add_arg(*argument));
-        MessageStream::for_match_rule(rule.build()?, &self.connection, None).await
-    }
+/// Watches `LockedHint`. The `Lock` signal is only a request, and no `Unlock` follows when the user types a password.
+async fn watch_lock(logind: &LoginManagerProxy<'_>, reporter: FlagReporter<'_>) -> zbus::Result<()> {
+    // For a user service, which is in no session, "auto" is the user's graphical session.
+    let path = logind.get_session("auto").await?;
+    let session = PropertiesProxy::new(logind.inner().connection(), logind.inner().destination(), path).await?;
+    watch_property(&session, LOGIN_SESSION_INTERFACE, "LockedHint", reporter).await
+}
 
-    fn tell(&self, fact: DesktopFlag, holds: bool) {
-        logging::woke("services", || format!("{fact:?} is {holds}"));
-        self.news.send(DesktopEvent::Flag(fact, holds)).ok();
+/// Reports a boolean property. This avoids zbus's property cache, which fetches every property of the interface and
+/// wakes for a change in any interface of the object.
+async fn watch_property(
+    object: &PropertiesProxy<'_>,
+    interface: &str,
+    name: &str,
+    reporter: FlagReporter<'_>,
+) -> zbus::Result<()> {
+    let mut changes = object.receive_properties_changed_with_args(&[(0, interface)]).await?;
+    let mut signalled_value = None;
+    loop {
+        let value = match signalled_value {
+            Some(value) => value,
+            None => to_json(&*object.get(InterfaceName::try_from(interface)?, name).await?),
+        };
+        reporter.report(value == true);
+        let Some(change) = changes.next().await else { return Ok(()) };
+        // A signal may say that a property has changed without giving its value.
+        signalled_value = change.args().ok().and_then(|args| args.changed_properties.get(name).map(to_json));
     }
+}
+
+async fn watch_setting(
+    portal: &PortalSettingsProxy<'_>,
+    setting: &Setting,
+    reporter: FlagReporter<'_>,
+) -> zbus::Result<()> {
+    // The bus itself drops the signals of other settings, so they wake nothing.
+    let mut changes = portal.receive_setting_changed_with_args(&[(0, setting.namespace), (1, setting.key)]).await?;
+    let value = match portal.read_one(setting.namespace, setting.key).await {
+        Err(_) => portal.read(setting.namespace, setting.key).await,
+        value => value,
+    };
+    reporter.report(value.is_ok_and(|value| to_json(&value) == setting.value));
+    while let Some(change) = changes.next().await {
+        reporter.report(change.args().is_ok_and(|args| to_json(&args.value) == setting.value));
+    }
+    Ok(())
 }

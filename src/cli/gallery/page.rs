@@ -1,14 +1,16 @@
-//! The gallery's HTML. Whatever comes from a package goes through [`escaped`].
+//! The gallery's HTML. Whatever comes from a package goes through [`escape`].
 
 use std::path::Path;
 
 use walld_base::text::printable;
 
-use super::Card;
+use super::card::Card;
 
-pub(super) fn html(cards: &[Card], folder: &Path) -> String {
-    let (style, script, count) = (include_str!("page.css"), include_str!("page.js"), cards.len());
-    let items: String = cards.iter().map(|card| item(card, folder.join(&card.picture).exists())).collect();
+pub fn html(cards: &[Card], folder: &Path) -> String {
+    let style = include_str!("page.css");
+    let script = include_str!("page.js");
+    let count = cards.len();
+    let items: String = cards.iter().map(|card| list_item(card, folder)).collect();
     format!(
         r#"<!doctype html>
 <html lang="en">
@@ -29,23 +31,33 @@ pub(super) fn html(cards: &[Card], folder: &Path) -> String {
     )
 }
 
-fn item(Card { scene, spec, picture }: &Card, has_picture: bool) -> String {
-    let picture = match has_picture {
-        true => format!(r#"<img src="{picture}" alt="" loading="lazy">"#),
-        false => "<div>No picture</div>".into(),
+fn list_item(card: &Card, folder: &Path) -> String {
+    let thumbnail = if folder.join(&card.thumbnail).exists() {
+        format!(r#"<img src="{}" alt="" loading="lazy">"#, card.thumbnail)
+    } else {
+        "<div>No picture</div>".into()
     };
-    let action = match shlex::try_quote(spec).ok().filter(|_| printable(spec) == *spec) {
-        _ if !scene.supported => "<p>walld cannot play this.</p>".into(),
-        // A terminal would obey them, even inside quotes.
-        None => "<p>Its name holds control characters; rename it.</p>".into(),
-        Some(word) => {
-            format!("<button>wallctl set {}{}</button>", if spec.starts_with('-') { "-- " } else { "" }, escaped(&word))
-        }
-    };
-    let (title, kind) = (escaped(&scene.title), escaped(&scene.kind));
-    format!("<li>{picture}<h2 dir=\"auto\" title=\"{title}\">{title}</h2><small>{kind}</small>{action}</li>\n")
+    let title = escape(&card.scene.title);
+    let kind = escape(&card.scene.kind);
+    let action = copy_button(card);
+    format!("<li>{thumbnail}<h2 dir=\"auto\" title=\"{title}\">{title}</h2><small>{kind}</small>{action}</li>\n")
 }
 
-fn escaped(text: &str) -> String {
+/// Returns a button with the command that sets the scene, or a note on why there is none.
+fn copy_button(&Card { scene, spec, .. }: &Card) -> String {
+    if !scene.supported {
+        return "<p>walld cannot play this.</p>".into();
+    }
+    match shlex::try_quote(spec) {
+        // A terminal would obey control characters, even inside quotes.
+        Ok(quoted) if printable(spec) == spec => {
+            let end_of_options = if spec.starts_with('-') { "-- " } else { "" };
+            format!("<button>wallctl set {end_of_options}{}</button>", escape(&quoted))
+        }
+        _ => "<p>Its name holds control characters; rename it.</p>".into(),
+    }
+}
+
+fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into()
 }

@@ -1,4 +1,4 @@
-//! The command line of `wallctl`. Its doc comments become the help and the man page.
+//! The command line of `wallctl`. The doc comments on its items become the help and the man page.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,6 @@ use clap::{Args, Parser, Subcommand};
 use walld_base::options::{Fit, TransitionKind};
 
 use crate::cli::complete::{output_names, playlist_names, scene_names};
-use crate::cli::gallery::GalleryArgs;
 use crate::dbus::USER_REASON;
 
 /// Controls walld, the wallpaper daemon
@@ -23,49 +22,49 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]
-    Call(Call),
+    Daemon(DaemonCommand),
     /// Open a page with a picture of each scene
     Gallery(GalleryArgs),
 }
 
-// The commands that need the daemon.
+// These commands need the daemon. A doc comment here would replace the program's own line of help.
 #[derive(Subcommand)]
-pub enum Call {
+pub enum DaemonCommand {
     /// Show a scene, or start a playlist
-    Set(Set),
+    Set(SetArgs),
     /// Go to the next item of the playlist
     Next,
     /// Go to the item before
     Prev,
     /// List the scenes of the library
-    List(Format),
+    List(FormatArgs),
     /// Tell what each output shows
     Status {
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
         /// Print a line now and at each change
         #[arg(long)]
         follow: bool,
     },
     /// Ease the wallpaper to a stop
-    Pause(Reason),
+    Pause(ReasonArgs),
     /// Lift a pause or a stop
-    Resume(Reason),
+    Resume(ReasonArgs),
     /// Pause, or resume
-    Toggle(Reason),
+    Toggle(ReasonArgs),
     /// Freeze the picture and free the memory
-    Stop(Reason),
+    Stop(ReasonArgs),
     /// Set how fast scene time passes
     Speed {
         /// 1 is normal; +N and -N change it by N
         #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_speed)]
-        speed: (f64, bool),
+        speed: Adjustment<f64>,
     },
     /// Set the volume of every scene's sound, which is off until you do
     Volume {
         /// From 0 to 100; +N and -N change it by N
         #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_volume)]
-        volume: (i32, bool),
+        volume: Adjustment<i32>,
     },
     /// Silence every scene, and keep the volume
     Mute,
@@ -80,11 +79,11 @@ pub enum Call {
         #[arg(long, conflicts_with = "value", add = scene_names())]
         scene: Option<String>,
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
     },
     /// List and steer a scene's timelines
     #[command(subcommand)]
-    Anim(Anim),
+    Anim(AnimCommand),
     /// Save the wallpaper as a PNG, JPEG or WebP file
     Screenshot { file: PathBuf },
     /// Print each signal as a line of JSON
@@ -98,9 +97,9 @@ pub enum Call {
 }
 
 #[derive(Subcommand)]
-pub enum Anim {
+pub enum AnimCommand {
     /// List the timelines
-    List(Format),
+    List(FormatArgs),
     /// Play a timeline, from its start if it has finished
     Play { name: String },
     /// Hold a timeline where it is
@@ -122,7 +121,7 @@ pub enum Anim {
 }
 
 #[derive(Args)]
-pub struct Set {
+pub struct SetArgs {
     /// A name from `wallctl list`, a path, a Workshop id, a title or #rrggbb
     #[arg(required_unless_present = "playlist", add = scene_names())]
     pub scene: Option<String>,
@@ -144,27 +143,42 @@ pub struct Set {
 }
 
 #[derive(Args)]
-pub struct Format {
+pub struct FormatArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
 }
 
 #[derive(Args)]
-pub struct Reason {
+pub struct ReasonArgs {
     /// Who asks. A resume lifts only the pause that has the same reason
     #[arg(long, value_name = "NAME", default_value = USER_REASON)]
     pub reason: String,
 }
 
-/// The number, and whether it is relative.
-fn parse_speed(text: &str) -> Result<(f64, bool), &'static str> {
-    let number =
-        text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number, such as 0.5 or +1")?;
-    Ok((number, text.starts_with(['+', '-'])))
+#[derive(Args)]
+pub struct GalleryArgs {
+    /// Write it here, and not in ~/.cache/walld/gallery
+    #[arg(long, value_name = "FOLDER")]
+    pub folder: Option<PathBuf>,
+    /// Only print the path of the page
+    #[arg(long)]
+    pub no_open: bool,
 }
 
-fn parse_volume(text: &str) -> Result<(i32, bool), &'static str> {
-    let number = text.trim_end_matches('%').parse().map_err(|_| "give a whole number, such as 50 or +10")?;
-    Ok((number, text.starts_with(['+', '-'])))
+/// A new value, or with a leading sign a change to the current one.
+#[derive(Clone, Copy)]
+pub struct Adjustment<T> {
+    pub value: T,
+    pub is_relative: bool,
+}
+
+fn parse_speed(text: &str) -> Result<Adjustment<f64>, &'static str> {
+    let value = text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("give a number, such as 0.5 or +1")?;
+    Ok(Adjustment { value, is_relative: text.starts_with(['+', '-']) })
+}
+
+fn parse_volume(text: &str) -> Result<Adjustment<i32>, &'static str> {
+    let value = text.trim_end_matches('%').parse().map_err(|_| "give a whole number, such as 50 or +10")?;
+    Ok(Adjustment { value, is_relative: text.starts_with(['+', '-']) })
 }

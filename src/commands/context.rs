@@ -1,0 +1,68 @@
+//! Finds and loads scenes for the commands, as the config says.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use glam::UVec2;
+use walld_base::theme::Theme;
+use walld_render::{DeviceProvider, SceneResources};
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::ScriptEnvironment;
+use walld_scene::ImportOptions;
+
+use crate::config::Config;
+use crate::library::{Library, Location, Steam};
+use crate::load;
+
+/// What the commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
+/// Speeds and properties are left out, so that a result depends on the command alone.
+pub struct CommandContext {
+    scene_folders: Vec<PathBuf>,
+    library: OnceCell<Library>,
+    pub import_options: ImportOptions,
+    pub theme: Theme,
+    pub devices: DeviceProvider,
+}
+
+impl CommandContext {
+    /// Reads the config. A broken one causes a warning, and counts as empty.
+    pub fn read(config_path: &Path) -> Self {
+        let config = Config::read(config_path).0.inspect_err(|error| tracing::warn!("{error}"));
+        Self::new(&config.unwrap_or_default())
+    }
+
+    pub fn new(config: &Config) -> Self {
+        let devices = DeviceProvider::default();
+        devices.choose(|choice| choice.name.clone_from(&config.gpu));
+        Self {
+            scene_folders: config.scene_folders(),
+            library: OnceCell::new(),
+            import_options: config.import_options(Default::default(), &Steam::find()),
+            theme: config.theme_for(None),
+            devices,
+        }
+    }
+
+    /// Finds a scene that the command line names.
+    pub fn find(&self, scene: &str) -> Result<Location> {
+        self.find_from(scene, &std::env::current_dir()?)
+    }
+
+    /// Finds a scene, where a relative path starts in `folder`.
+    pub fn find_from(&self, scene: &str, folder: &Path) -> Result<Location> {
+        // A path needs no scan of the library. The gallery would otherwise pay for one with each thumbnail.
+        let library = if scene.contains('/') {
+            &Library::default()
+        } else {
+            self.library.get_or_init(|| Library::scan(&self.scene_folders, Steam::find()))
+        };
+        Ok(library.resolve(scene, folder)?.location)
+    }
+
+    /// Loads a scene with its textures. Its scripts see a screen of `size`.
+    pub fn load_for_screen(&self, location: &Location, size: UVec2) -> Result<(SceneInstance, SceneResources)> {
+        let environment = ScriptEnvironment { screen: size.as_vec2(), ..ScriptEnvironment::default() };
+        load::drawable(location, &self.import_options, environment, &self.devices)
+    }
+}

@@ -1,0 +1,44 @@
+//! A scene of the library on the bus.
+
+use zbus::{DeserializeDict, SerializeDict, Type};
+
+use super::Text;
+use crate::library::Listing;
+
+#[derive(SerializeDict, DeserializeDict, Type)]
+#[zbus(signature = "a{sv}")]
+pub struct ListingDict {
+    name: Text,
+    title: Text,
+    #[zbus(rename = "type")]
+    kind: Text,
+    path: Option<Text>,
+    preview: Option<Text>,
+    supported: bool,
+}
+
+impl From<Listing> for ListingDict {
+    fn from(listing: Listing) -> Self {
+        Self {
+            name: listing.name.into(),
+            title: listing.title.into(),
+            kind: listing.kind.into(),
+            path: listing.path.map(Into::into),
+            preview: listing.preview.map(Into::into),
+            supported: listing.supported,
+        }
+    }
+}
+
+impl From<ListingDict> for Listing {
+    fn from(dict: ListingDict) -> Self {
+        Self {
+            name: dict.name.into(),
+            title: dict.title.into(),
+            kind: dict.kind.into(),
+            path: dict.path.map(Into::into),
+            preview: dict.preview.map(Into::into),
+            supported: dict.supported,
+        }
+    }
+}

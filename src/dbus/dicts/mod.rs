@@ -1,0 +1,59 @@
+//! The `a{sv}` dictionaries of the interface, and their conversions to and from the types that the programs use.
+//!
+//! A dictionary has the keys of `wallctl`'s JSON, and leaves out what is `null` there. Every integer travels as `x`
+//! and every float as `d`. Other programs rely on those types, so a key must never change its own.
+
+mod animation;
+mod listing;
+mod property;
+mod status;
+
+pub use animation::{AnimationDict, EventDict};
+pub use listing::ListingDict;
+pub use property::PropertyDict;
+use serde::{Deserialize, Serialize};
+pub use status::{ChangedProperties, StatusDict, StatusVariant};
+use zbus::{SerializeDict, Signature, Type};
+
+use super::variant::replace_nul;
+
+/// The options of `Set` and `SetPlaylist`, as a client sends them. The daemon reads them key by key, so that its
+/// error can name the one that is wrong.
+#[derive(SerializeDict, Type)]
+#[zbus(signature = "a{sv}")]
+pub struct SetOptionsDict {
+    pub fit: Option<String>,
+    pub span: Option<bool>,
+    pub transition: Option<String>,
+    pub folder: Option<String>,
+}
+
+/// A string that holds no NUL, and so is safe to send.
+#[derive(Debug, Serialize, Deserialize, Type)]
+#[serde(transparent)]
+struct Text(String);
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(replace_nul(&text))
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        text.0
+    }
+}
+
+/// An enum that travels as the name of its variant.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+struct ByName<T>(T);
+
+impl<T> Type for ByName<T> {
+    const SIGNATURE: &'static Signature = &Signature::Str;
+}
+
+pub fn convert_all<T, U: From<T>>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().map(U::from).collect()
+}

@@ -1,0 +1,71 @@
+//! The ways in which a call fails, as the daemon sends them and as a client sees them.
+
+use zbus::DBusError;
+
+use super::BUS_NAME;
+use super::variant::replace_nul;
+
+/// An error that the daemon answers a call with. The name of the variant is part of the interface.
+#[derive(Debug, DBusError)]
+#[zbus(prefix = "org.walld.Daemon1.Error")]
+pub enum Error {
+    UnknownScene(String),
+    AmbiguousScene(String),
+    /// The playlist does not exist, or is empty.
+    UnknownPlaylist(String),
+    UnknownOutput(String),
+    UnknownAnimation(String),
+    UnknownProperty(String),
+    InvalidArgument(String),
+    LoadFailed(String),
+    /// A later `Set` came before this one's scene had loaded.
+    Superseded(String),
+    Failed(String),
+}
+
+impl Error {
+    pub(super) fn without_nul(mut self) -> Self {
+        let (Self::UnknownScene(message)
+        | Self::AmbiguousScene(message)
+        | Self::UnknownPlaylist(message)
+        | Self::UnknownOutput(message)
+        | Self::UnknownAnimation(message)
+        | Self::UnknownProperty(message)
+        | Self::InvalidArgument(message)
+        | Self::LoadFailed(message)
+        | Self::Superseded(message)
+        | Self::Failed(message)) = &mut self;
+        *message = replace_nul(message);
+        self
+    }
+}
+
+/// Why a client's call failed, in words for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum CallError {
+    #[error("walld is not running. Start it with `systemctl --user start walld`, or run `walld`")]
+    NotRunning,
+    /// The daemon answered with an [`Error`].
+    #[error("{0}")]
+    Refused(String),
+    #[error("walld did not answer ({0}); `journalctl --user -u walld` may say why")]
+    NoAnswer(String),
+    #[error(transparent)]
+    Bus(zbus::Error),
+}
+
+impl From<zbus::Error> for CallError {
+    fn from(error: zbus::Error) -> Self {
+        let (name, message) = match &error {
+            zbus::Error::MethodError(name, message, _) => (name.to_string(), message.as_deref()),
+            zbus::Error::FDO(standard) => (standard.name().to_string(), standard.description()),
+            _ => return Self::Bus(error),
+        };
+        let message = message.unwrap_or(&name).to_owned();
+        match name.rsplit('.').next().unwrap_or_default() {
+            "ServiceUnknown" | "NameHasNoOwner" => Self::NotRunning,
+            _ if name.starts_with(BUS_NAME) => Self::Refused(message),
+            _ => Self::NoAnswer(message),
+        }
+    }
+}

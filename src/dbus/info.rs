@@ -1,0 +1,99 @@
+//! What the daemon reports about itself and its scenes.
+//!
+//! `wallctl --json` prints these types, so the names and the order of their fields are fixed.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use walld_base::options::Fit;
+use walld_runtime::player::AnimationInfo;
+
+use crate::state::Origin;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// The name of the adapter, or `None` while no GPU is in use.
+    pub gpu: Option<String>,
+    pub volume: u32,
+    pub muted: bool,
+    pub outputs: Vec<OutputStatus>,
+    /// What is wrong with the config, the saved state, a playlist, `on_change` or the audio server.
+    pub errors: Vec<String>,
+}
+
+impl Default for Status {
+    /// Returns the status that `wallctl` shows while walld is not running.
+    fn default() -> Self {
+        Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OutputStatus {
+    pub name: String,
+    pub description: String,
+    /// The name of the scene, or `None` until the first one has loaded.
+    pub scene: Option<String>,
+    pub path: Option<String>,
+    pub source: Origin,
+    pub playlist: Option<String>,
+    pub fit: Fit,
+    pub span: bool,
+    pub state: Activity,
+    /// The pauses and the rules that apply to the output.
+    pub reasons: Vec<String>,
+    /// The scene clock, in seconds.
+    pub time: f64,
+    pub speed: f64,
+    pub frames: u64,
+    /// The features of the scene that walld does not draw.
+    pub gaps: Vec<String>,
+    pub errors: Vec<String>,
+}
+
+/// What an output is doing. `docs/usage.md` explains each word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Activity {
+    Playing,
+    Still,
+    Paused,
+    Hidden,
+    Parked,
+    Stopped,
+}
+
+/// A timeline, with the name of the scene that has it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SceneAnimation {
+    pub scene: String,
+    #[serde(flatten)]
+    pub animation: AnimationInfo,
+}
+
+/// A user property of a scene, with its current value.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PropertyInfo {
+    pub scene: String,
+    pub key: String,
+    pub label: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// A boolean, a number or a string. A caption has no value.
+    pub value: Option<Value>,
+    pub default: Option<Value>,
+    /// False when the property's condition hides it.
+    pub shown: bool,
+    /// Describes the values that the property takes.
+    pub accepts: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub step: Option<f64>,
+    pub options: Vec<PropertyOption>,
+}
+
+/// One choice of a combo property.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PropertyOption {
+    pub label: String,
+    pub value: Value,
+}
