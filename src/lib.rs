@@ -1,4 +1,15 @@
 //! The parts of the `walld` and `wallctl` programs. `docs/architecture.md` is the map.
+//!
+//! A module uses only those on its own line or below:
+//!
+//! 1. `cli`
+//! 2. `daemon` and `commands`
+//! 3. `render_loop` and `load`
+//! 4. `dbus` and `desktop`
+//! 5. `state`
+//! 6. `config`
+//! 7. `library`, `playlist` and `power`
+//! 8. `logging`, `malloc`, `paths` and `progress`
 
 pub mod cli;
 mod commands;

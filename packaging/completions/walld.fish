@@ -1,4 +1,4 @@
-# Completes walld and wallctl. The program itself knows the candidates: a word, a tab and its help to a line.
+# Completes walld and wallctl. The program itself prints the candidates, each as a word, a tab and its help.
 
 function __walld_complete
     set -l words (commandline --current-process --tokenize --cut-at-cursor)

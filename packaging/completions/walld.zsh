@@ -1,5 +1,5 @@
 #compdef walld wallctl
-# The program itself knows the candidates: a word, a tab and its help to a line.
+# The program itself prints the candidates, each as a word, a tab and its help.
 
 local line
 local -a folders others

@@ -1,3 +1,5 @@
+//! The wallpaper daemon. Its code is in the library, so that tests can reach its command line.
+
 fn main() -> std::process::ExitCode {
     walld::cli::walld::main()
 }

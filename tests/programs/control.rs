@@ -5,9 +5,10 @@ mod wire_format;
 use serde_json::json;
 use walld_fixtures::{scene, solid};
 
-use crate::desktop::{Desktop, FIRST, SECOND, succeeded};
+use crate::desktop::{Desktop, FIRST, SECOND, failed, succeeded};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
+/// Sets the moving scene, and waits until it plays.
 fn playing(desktop: Desktop) -> Desktop {
     desktop.write(&[("scenes/bar/scene.json", &moving_scene())]);
     desktop.ctl("set bar");
@@ -16,16 +17,17 @@ fn playing(desktop: Desktop) -> Desktop {
 }
 
 #[test]
-fn a_pause_holds_the_picture_until_each_reason_is_lifted() {
+fn a_pause_holds_the_frame_until_each_reason_is_lifted() {
     let desktop = playing(Desktop::with_daemon());
     desktop.ctl("pause");
     desktop.ctl("pause --reason game");
-    let (paused, picture) = (desktop.wait_for_rest(0), desktop.grab(FIRST));
+    let paused = desktop.wait_for_rest(0);
+    let frame = desktop.grab(FIRST);
     assert_eq!((&paused["state"], &paused["reasons"]), (&json!("paused"), &json!(["game", "user"])));
 
     desktop.ctl("resume --reason game");
     assert_eq!(desktop.wait_for_rest(0)["frames"], paused["frames"]);
-    assert!(desktop.grab(FIRST) == picture);
+    assert!(desktop.grab(FIRST) == frame);
     desktop.ctl("toggle");
     desktop.wait_for_motion(FIRST);
 }
@@ -34,9 +36,10 @@ fn a_pause_holds_the_picture_until_each_reason_is_lifted() {
 fn one_paused_output_freezes_and_then_rejoins_the_other() {
     let desktop = playing(Desktop::with_two_outputs());
     desktop.ctl(&format!("pause --output {SECOND}"));
-    let (frozen, picture) = (desktop.wait_for_rest(1), desktop.grab(SECOND));
+    let frozen = desktop.wait_for_rest(1);
+    let frame = desktop.grab(SECOND);
     desktop.wait_for_motion(FIRST);
-    assert!(desktop.grab(SECOND) == picture && desktop.output(1)["time"] == frozen["time"]);
+    assert!(desktop.grab(SECOND) == frame && desktop.output(1)["time"] == frozen["time"]);
 
     desktop.ctl("resume");
     desktop.wait_for_motion(SECOND);
@@ -46,20 +49,20 @@ fn one_paused_output_freezes_and_then_rejoins_the_other() {
 }
 
 #[test]
-fn stop_keeps_the_picture_and_gives_the_gpu_back() {
+fn stop_keeps_the_frame_and_gives_the_gpu_back() {
     let desktop = playing(Desktop::with_daemon());
     desktop.ctl("stop");
     desktop.wait_for_status(|status| status["gpu"].is_null() && status["outputs"][0]["state"] == "stopped");
-    desktop.ctl("screenshot kept.png");
-    let kept = image::open(desktop.path("kept.png")).unwrap().into_rgb8();
-    assert!(kept.pixels().any(|pixel| pixel.0 == [255; 3]));
-    desktop.wait_for_picture(FIRST, |picture| *picture == kept);
+    desktop.ctl("screenshot screenshot.png");
+    let screenshot = image::open(desktop.path("screenshot.png")).unwrap().into_rgb8();
+    assert!(screenshot.pixels().any(|pixel| pixel.0 == [255; 3]));
+    desktop.wait_for_picture(FIRST, |frame| *frame == screenshot);
     desktop.ctl("resume");
     desktop.wait_for_motion(FIRST);
 }
 
 #[test]
-fn timelines_are_steered_from_outside_and_signal_their_events() {
+fn timelines_are_controlled_from_outside_and_signal_their_events() {
     let desktop = playing(Desktop::with_daemon());
     let event = desktop.follow("watch").find(|line| line["signal"] == "TimelineEvent");
     assert_eq!(
@@ -69,7 +72,7 @@ fn timelines_are_steered_from_outside_and_signal_their_events() {
 
     desktop.ctl("anim pause cross");
     desktop.ctl("anim seek cross 10.25");
-    desktop.wait_for_picture(FIRST, |picture| picture[(80, 9)].0 == [255; 3] && picture[(96, 9)].0 == [0; 3]);
+    desktop.wait_for_picture(FIRST, |frame| frame[(80, 9)].0 == [255; 3] && frame[(96, 9)].0 == [0; 3]);
     assert_eq!(desktop.wait_for_rest(0)["state"], "still");
     let listed = &desktop.json("anim list")[0];
     assert_eq!(
@@ -101,7 +104,9 @@ fn choices_survive_a_restart_and_reset_drops_them() {
     follower.find(|status| status["outputs"][0]["speed"] == 1.5 && status["outputs"][1]["fit"] == "stretch");
     assert_eq!(desktop.output(0)["source"], "wallctl");
     desktop.ctl("reset");
-    [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_color(output, [16; 3]));
+    for output in [FIRST, SECOND] {
+        desktop.wait_for_color(output, [16; 3]);
+    }
     assert_eq!(desktop.output(1)["source"], "config");
 }
 
@@ -155,9 +160,9 @@ fn a_transition_goes_on_from_what_is_on_screen_and_then_draws_no_more() {
     ]);
     desktop.wait_for_color(FIRST, RED);
     desktop.ctl("set green");
-    desktop.wait_for_picture(FIRST, |picture| picture[(9, 9)][0] > 30 && picture[(9, 9)][1] > 30);
+    desktop.wait_for_picture(FIRST, |frame| frame[(9, 9)][0] > 30 && frame[(9, 9)][1] > 30);
     desktop.ctl("set #0000ff --transition wipe");
-    let midway = desktop.wait_for_picture(FIRST, |picture| picture[(2, 9)].0 == BLUE);
+    let midway = desktop.wait_for_picture(FIRST, |frame| frame[(2, 9)].0 == BLUE);
     assert!(matches!(midway[(318, 9)].0, [1..=255, 1..=255, 0]), "{:?}", midway[(318, 9)]);
     desktop.wait_for_color(FIRST, BLUE);
     assert_eq!(desktop.wait_for_rest(0)["state"], "still");
@@ -176,7 +181,7 @@ fn text_from_a_package_stays_text() {
 }
 
 #[test]
-fn busctl_can_drive_it_and_gets_named_errors() {
+fn busctl_can_control_the_daemon_and_gets_named_errors() {
     let desktop = Desktop::with_daemon();
     let busctl = |line: &str| {
         desktop.command("busctl").arg("--user").args(line.split(' ')).output().expect("scripts/test installs busctl")
@@ -195,5 +200,5 @@ fn busctl_can_drive_it_and_gets_named_errors() {
         "array:string:DP-9",
         "string:",
     ]);
-    assert!(crate::desktop::failed(&call.output().unwrap()).contains("org.walld.Daemon1.Error.UnknownOutput"));
+    assert!(failed(&call.output().unwrap()).contains("org.walld.Daemon1.Error.UnknownOutput"));
 }

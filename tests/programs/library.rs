@@ -1,4 +1,4 @@
-//! Steam's library, and the gallery.
+//! Finds scenes in Steam's library, and shows them in the gallery.
 
 use std::os::unix::fs::PermissionsExt;
 
@@ -11,6 +11,7 @@ use crate::{BLUE, GREEN, RED, flat_png, flat_scene};
 
 const WORKSHOP: &str = "disk/steamapps/workshop/content/431960";
 
+/// Starts a daemon with a Flatpak install of Steam, whose library on another disk has three Workshop items.
 fn with_steam() -> Desktop {
     let mut desktop = Desktop::new();
     let list = format!("\"libraryfolders\"\n{{\n\t\"1\"\n\t{{\n\t\t\"path\"\t\t{:?}\n\t}}\n}}", desktop.path("disk"));
@@ -36,9 +37,11 @@ fn with_steam() -> Desktop {
 #[test]
 fn workshop_items_are_listed_and_set_by_id_or_title() {
     let desktop = with_steam();
-    let (listed, folder) = (desktop.json("list"), desktop.path(WORKSHOP).canonicalize().unwrap());
+    let listed = desktop.json("list");
+    let folder = desktop.path(WORKSHOP).canonicalize().unwrap();
     let [hills, site, game] = listed.as_array().unwrap().last_chunk().unwrap();
-    let (path, preview) = (folder.join("111"), folder.join("111/preview.png"));
+    let path = folder.join("111");
+    let preview = folder.join("111/preview.png");
     assert_eq!(
         *hills,
         json!({"name": "111", "title": "Green Hills", "type": "scene", "path": path, "preview": preview, "supported": true})
@@ -65,7 +68,7 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
 }
 
 #[test]
-fn the_gallery_shows_pictures_and_commands_that_work_and_titles_stay_text() {
+fn the_gallery_shows_thumbnails_and_commands_that_work_and_titles_stay_text() {
     let desktop = with_steam();
     let title = "</h2><img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script>\u{1b}[2J";
     let name = "-it's $(touch owned) <b>\u{e9}";
@@ -81,7 +84,8 @@ fn the_gallery_shows_pictures_and_commands_that_work_and_titles_stay_text() {
     let shell = |line: &str| desktop.command("sh").env("PATH", &path).args(["-c", line]).output().unwrap();
 
     let made = shell("wallctl gallery");
-    let (page, progress) = (succeeded(&made), String::from_utf8_lossy(&made.stderr));
+    let page = succeeded(&made);
+    let progress = String::from_utf8_lossy(&made.stderr);
     let count = desktop.json("list").as_array().unwrap().len();
     assert!(progress.contains(&format!("Drawing {count} of {count}: ")) && !progress.contains('\u{7}'), "{progress}");
     assert_eq!(wait_for("xdg-open", || std::fs::read_to_string(desktop.path("opened")).ok()), page.trim());
@@ -107,5 +111,5 @@ fn the_gallery_shows_pictures_and_commands_that_work_and_titles_stay_text() {
     assert!(preview.into_rgb8()[(9, 9)][2] > 250);
 
     let again = String::from_utf8(shell("wallctl quit && wallctl gallery --no-open").stderr).unwrap();
-    assert_eq!(again.lines().count(), 2, "only those with no picture are tried again: {again}");
+    assert_eq!(again.lines().count(), 2, "only those with no thumbnail are tried again: {again}");
 }

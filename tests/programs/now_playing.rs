@@ -1,11 +1,11 @@
-//! Media players on the private bus.
+//! Shows what media players on the test's own bus are playing.
 
 use image::RgbImage;
 use serde_json::json;
 use walld_fixtures::{MODEL, TexFile, scene, solid};
 
 use crate::desktop::{Desktop, FIRST, wait_for};
-use crate::services::Player;
+use crate::services::{Player, Track};
 use crate::{BLUE, GREEN, RED, flat_png};
 
 #[test]
@@ -19,26 +19,26 @@ fn the_title_on_screen_is_that_of_the_player_that_began_last() {
         desktop.grab(FIRST)
     });
     assert_ne!(expected[1], expected[2]);
-    let expect = |index: usize| desktop.wait_for_picture(FIRST, |picture| *picture == expected[index]);
+    let expect = |index: usize| desktop.wait_for_picture(FIRST, |frame| *frame == expected[index]);
 
-    let first = Player::start(&desktop, "first", ["Playing", "First", ""]);
+    let first = Player::start(&desktop, "first", Track { status: "Playing", title: "First", art_url: "" });
     let script = "export function mediaPropertiesChanged({title, artist}) { thisLayer.text = title && `${title} by ${artist}`; }";
     desktop.write(&[("scenes/title/scene.json", &title(json!({"value": "?", "script": script})))]);
     desktop.ctl("set title");
     expect(1);
-    first.change(["Playing", "Next", ""]);
+    first.change(Track { status: "Playing", title: "Next", art_url: "" });
     expect(2);
     desktop.expect_total_rest();
-    let other = Player::start(&desktop, "other", ["Playing", "Other", ""]);
+    let other = Player::start(&desktop, "other", Track { status: "Playing", title: "Other", art_url: "" });
     expect(3);
-    other.change(["Paused", "Other", ""]);
+    other.change(Track { status: "Paused", title: "Other", art_url: "" });
     expect(2);
     drop((first, other));
     expect(0);
 }
 
 #[test]
-fn the_cover_is_a_texture_with_colours_and_the_position_moves() {
+fn the_album_art_is_a_texture_with_colours_and_the_position_moves() {
     let desktop = Desktop::with_daemon();
     let material =
         |name| json!({"passes": [{"textures": ["a"], "usertextures": [{"name": name, "type": "system"}]}]}).to_string();
@@ -60,17 +60,18 @@ fn the_cover_is_a_texture_with_colours_and_the_position_moves() {
         ("green.png", &flat_png(GREEN)),
     ]);
     desktop.ctl("set cover");
-    let colors = |picture: &RgbImage| [50, 160, 270].map(|x| picture.get_pixel(x, 90).0);
-    let expect = |wanted| desktop.wait_for_picture(FIRST, |picture| colors(picture) == wanted);
+    let colors = |frame: &RgbImage| [50, 160, 270].map(|x| frame.get_pixel(x, 90).0);
+    let expect = |wanted| desktop.wait_for_picture(FIRST, |frame| colors(frame) == wanted);
     expect([BLUE, BLUE, [255; 3]]);
 
     let url = |name| format!("file://{}/{name}", desktop.path("config/walld").display());
-    let player = Player::start(&desktop, "a", ["Playing", "A", &url("red%20cover.png")]);
+    let player =
+        Player::start(&desktop, "a", Track { status: "Playing", title: "A", art_url: &url("red%20cover.png") });
     expect([RED, BLUE, RED]);
     wait_for("the position", || desktop.log().contains("31 of 180").then_some(()));
-    player.change(["Playing", "B", &url("green.png")]);
+    player.change(Track { status: "Playing", title: "B", art_url: &url("green.png") });
     expect([GREEN, RED, GREEN]);
-    player.change(["Playing", "C", "https://example.invalid/a.png"]);
+    player.change(Track { status: "Playing", title: "C", art_url: "https://example.invalid/a.png" });
     expect([BLUE, GREEN, [255; 3]]);
     assert_eq!(desktop.output(0)["gaps"], json!([]));
 }

@@ -1,57 +1,61 @@
-//! Stand-ins for UPower, logind, the settings portal and a media player, on the test's own bus. Each leaves it when dropped.
+//! Mocks of UPower, logind, the settings portal and a media player, on the test's own bus.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use zbus::connection::Builder;
 use zbus::{Connection, DynamicType, OwnedObjectPath, Variant, block_on, fdo, interface};
 
 use crate::desktop::Desktop;
 
-const UPOWER: &str = "/org/freedesktop/UPower";
-const LOGIND: &str = "/org/freedesktop/login1";
-const SESSION: &str = "/org/freedesktop/login1/session/_32";
-const PORTAL: &str = "/org/freedesktop/portal/desktop";
-const MPRIS: &str = "/org/mpris/MediaPlayer2";
+const UPOWER_PATH: &str = "/org/freedesktop/UPower";
+const LOGIND_PATH: &str = "/org/freedesktop/login1";
+const SESSION_PATH: &str = "/org/freedesktop/login1/session/_32";
+const PORTAL_PATH: &str = "/org/freedesktop/portal/desktop";
+const MPRIS_PATH: &str = "/org/mpris/MediaPlayer2";
 
+/// A mock service, which leaves the bus when it is dropped.
 pub struct Service(Connection);
 
 impl Service {
     pub fn upower(desktop: &Desktop, on_battery: bool) -> Self {
-        Self::start(builder(desktop).serve_at(UPOWER, Power(on_battery)).name("org.freedesktop.UPower"))
+        Self::start(builder(desktop).serve_at(UPOWER_PATH, UPower { on_battery }).name("org.freedesktop.UPower"))
     }
 
     pub fn logind(desktop: &Desktop, is_locked: bool) -> Self {
-        let objects = builder(desktop).serve_at(LOGIND, Manager).serve_at(SESSION, Session(is_locked));
+        let objects = builder(desktop).serve_at(LOGIND_PATH, Manager).serve_at(SESSION_PATH, Session { is_locked });
         Self::start(objects.name("org.freedesktop.login1"))
     }
 
     pub fn portal(desktop: &Desktop, reduced_motion: u32) -> Self {
-        Self::start(builder(desktop).serve_at(PORTAL, Settings(reduced_motion)).name("org.freedesktop.portal.Desktop"))
+        Self::start(
+            builder(desktop).serve_at(PORTAL_PATH, Settings { reduced_motion }).name("org.freedesktop.portal.Desktop"),
+        )
     }
 
     pub fn set_on_battery(&self, on_battery: bool) {
-        self.change(UPOWER, "org.freedesktop.UPower", "OnBattery", on_battery);
+        self.signal_property(UPOWER_PATH, "org.freedesktop.UPower", "OnBattery", on_battery);
     }
 
     pub fn set_locked(&self, is_locked: bool) {
-        self.change(SESSION, "org.freedesktop.login1.Session", "LockedHint", is_locked);
+        self.signal_property(SESSION_PATH, "org.freedesktop.login1.Session", "LockedHint", is_locked);
     }
 
     pub fn prepare_for_sleep(&self, starts: bool) {
-        self.emit(LOGIND, "org.freedesktop.login1.Manager", "PrepareForSleep", &starts);
+        self.emit(LOGIND_PATH, "org.freedesktop.login1.Manager", "PrepareForSleep", &starts);
     }
 
     pub fn change_setting(&self, namespace: &str, key: &str, value: Variant) {
-        self.emit(PORTAL, "org.freedesktop.portal.Settings", "SettingChanged", &(namespace, key, value));
+        self.emit(PORTAL_PATH, "org.freedesktop.portal.Settings", "SettingChanged", &(namespace, key, value));
     }
 
     fn start(builder: Builder) -> Self {
         Self(block_on(builder.build()).unwrap())
     }
 
-    fn change(&self, path: &str, interface: &str, name: &str, value: bool) {
+    fn signal_property(&self, path: &str, interface: &str, name: &str, value: bool) {
         let change = (interface, HashMap::from([(name, Variant::from(value))]), Vec::<String>::new());
         self.emit(path, "org.freedesktop.DBus.Properties", "PropertiesChanged", &change);
     }
@@ -76,13 +80,15 @@ fn builder(desktop: &Desktop) -> Builder<'static> {
     Builder::address(format!("unix:path={}", desktop.path("bus").display()).as_str())
 }
 
-struct Power(bool);
+struct UPower {
+    on_battery: bool,
+}
 
 #[interface(name = "org.freedesktop.UPower")]
-impl Power {
+impl UPower {
     #[zbus(property)]
     fn on_battery(&self) -> bool {
-        self.0
+        self.on_battery
     }
 }
 
@@ -91,56 +97,91 @@ struct Manager;
 #[interface(name = "org.freedesktop.login1.Manager")]
 impl Manager {
     fn get_session(&self, id: &str) -> fdo::Result<OwnedObjectPath> {
-        (id == "auto").then(|| SESSION.try_into().unwrap()).ok_or(fdo::Error::Failed("no such session".into()))
+        if id != "auto" {
+            return Err(fdo::Error::Failed("no such session".into()));
+        }
+        Ok(SESSION_PATH.try_into().unwrap())
     }
 }
 
-struct Session(bool);
+struct Session {
+    is_locked: bool,
+}
 
 #[interface(name = "org.freedesktop.login1.Session")]
 impl Session {
     #[zbus(property)]
     fn locked_hint(&self) -> bool {
-        self.0
+        self.is_locked
     }
 }
 
-struct Settings(u32);
+struct Settings {
+    reduced_motion: u32,
+}
 
 #[interface(name = "org.freedesktop.portal.Settings")]
 impl Settings {
     fn read_one(&self, namespace: &str, key: &str) -> fdo::Result<Variant<'static>> {
-        let is_known = (namespace, key) == ("org.freedesktop.appearance", "reduced-motion");
-        is_known.then(|| self.0.into()).ok_or(fdo::Error::Failed("no such setting".into()))
+        if (namespace, key) != ("org.freedesktop.appearance", "reduced-motion") {
+            return Err(fdo::Error::Failed("no such setting".into()));
+        }
+        Ok(self.reduced_motion.into())
     }
 }
 
-pub struct Player(Service, Playing);
+/// A mock MPRIS player, which is always 30 seconds into a track of three minutes by "One" and "Two".
+pub struct Player {
+    service: Service,
+    state: Arc<Mutex<PlayerState>>,
+}
 
-/// Its status, its title and the URL of its cover.
-#[derive(Clone, Default)]
-struct Playing(Arc<Mutex<[String; 3]>>);
+pub struct Track<'a> {
+    pub status: &'a str,
+    pub title: &'a str,
+    pub art_url: &'a str,
+}
 
 impl Player {
-    pub fn start(desktop: &Desktop, name: &str, playing: [&str; 3]) -> Self {
-        let playing = Playing(Arc::new(playing.map(String::from).into()));
-        let builder = builder(desktop).serve_at(MPRIS, playing.clone()).name(format!("org.mpris.MediaPlayer2.{name}"));
-        Self(Service::start(builder), playing)
+    pub fn start(desktop: &Desktop, name: &str, track: Track) -> Self {
+        let state = Arc::new(Mutex::new(PlayerState::from(track)));
+        let objects = builder(desktop).serve_at(MPRIS_PATH, PlayerInterface(state.clone()));
+        Self { service: Service::start(objects.name(format!("org.mpris.MediaPlayer2.{name}"))), state }
     }
 
-    pub fn change(&self, playing: [&str; 3]) {
-        *self.1.0.lock().unwrap() = playing.map(String::from);
-        let changed = HashMap::from([("Metadata", Variant::from(self.1.metadata()))]);
+    /// Signals the new metadata with its value, and the status only as invalidated.
+    pub fn change(&self, track: Track) {
+        *self.state.lock() = track.into();
+        let changed = HashMap::from([("Metadata", Variant::from(self.state.lock().metadata.clone()))]);
         let change = ("org.mpris.MediaPlayer2.Player", changed, vec!["PlaybackStatus"]);
-        self.0.emit(MPRIS, "org.freedesktop.DBus.Properties", "PropertiesChanged", &change);
+        self.service.emit(MPRIS_PATH, "org.freedesktop.DBus.Properties", "PropertiesChanged", &change);
     }
 }
 
+struct PlayerState {
+    status: String,
+    metadata: HashMap<String, Variant<'static>>,
+}
+
+impl From<Track<'_>> for PlayerState {
+    fn from(track: Track) -> Self {
+        let metadata = [
+            ("xesam:title", track.title.to_owned().into()),
+            ("xesam:artist", vec!["One", "Two"].into()),
+            ("mpris:length", 180_000_000_i64.into()),
+            ("mpris:artUrl", track.art_url.to_owned().into()),
+        ];
+        Self { status: track.status.into(), metadata: metadata.map(|(key, value)| (key.into(), value)).into() }
+    }
+}
+
+struct PlayerInterface(Arc<Mutex<PlayerState>>);
+
 #[interface(name = "org.mpris.MediaPlayer2.Player")]
-impl Playing {
+impl PlayerInterface {
     #[zbus(property)]
     fn playback_status(&self) -> String {
-        self.0.lock().unwrap()[0].clone()
+        self.0.lock().status.clone()
     }
 
     #[zbus(property)]
@@ -150,14 +191,6 @@ impl Playing {
 
     #[zbus(property)]
     fn metadata(&self) -> HashMap<String, Variant<'static>> {
-        let [_, title, cover] = self.0.lock().unwrap().clone();
-        let (artists, length) = (vec!["One", "Two"].into(), 180_000_000_i64.into());
-        let entries = [
-            ("xesam:title", title.into()),
-            ("xesam:artist", artists),
-            ("mpris:length", length),
-            ("mpris:artUrl", cover.into()),
-        ];
-        entries.map(|(key, value)| (key.into(), value)).into()
+        self.0.lock().metadata.clone()
     }
 }
