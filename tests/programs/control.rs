@@ -2,10 +2,13 @@
 
 mod wire_format;
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::json;
 use walld_fixtures::{scene, solid};
 
-use crate::desktop::{Desktop, FIRST, SECOND, failed, succeeded};
+use crate::desktop::{Desktop, FIRST, Process, SECOND, WALLCTL, failed, succeeded};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 /// Sets the moving scene, and waits until it plays.
@@ -201,4 +204,19 @@ fn busctl_can_control_the_daemon_and_gets_named_errors() {
         "string:",
     ]);
     assert!(failed(&call.output().unwrap()).contains("org.walld.Daemon1.Error.UnknownOutput"));
+}
+
+#[test]
+fn following_the_status_ends_as_a_failure_with_the_bus() {
+    let desktop = Desktop::new();
+    let mut command = desktop.command(WALLCTL);
+    let mut follower =
+        Process::start(command.args(["status", "--follow"]).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let mut first_line = String::new();
+    BufReader::new(follower.0.stdout.as_mut().unwrap()).read_line(&mut first_line).unwrap();
+    assert_eq!(first_line, "no wallpaper\n");
+    desktop.bus.terminate();
+    assert_eq!(follower.exit_code(), Some(1));
+    let message = std::io::read_to_string(follower.0.stderr.take().unwrap()).unwrap();
+    assert_eq!(message, "wallctl: the session bus is gone\n");
 }
