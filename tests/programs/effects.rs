@@ -6,16 +6,21 @@ use walld_fixtures::{PARTICLE_MATERIAL, borrowed, effect, particles, scene, soli
 use crate::desktop::{Desktop, FIRST, WALLD, succeeded};
 use crate::{BLUE, GREEN, RED};
 
-const FILL: &str = "uniform vec3 g_Fill; // {\"material\": \"fill\", \"default\": \"1 0 0\"}
+/// An effect that fills its layer with the colour of the material constant `fill`.
+const FILL_EFFECT: &str = "uniform vec3 g_Fill; // {\"material\": \"fill\", \"default\": \"1 0 0\"}
     void main() { gl_FragColor = vec4(g_Fill, 1); }";
 
 #[test]
-fn a_property_and_a_script_reach_an_effect_and_then_nothing_runs() {
+fn a_property_and_a_script_change_an_effect_and_then_nothing_runs() {
     let mut desktop = Desktop::new();
-    let bound = json!({"file": "effects/a.json", "passes": [{"constantshadervalues": {"fill": {"user": "tint", "value": "1 1 1"}}}]});
+    let constants = json!({"fill": {"user": "tint", "value": "1 1 1"}});
+    let bound = json!({"file": "effects/a.json", "passes": [{"constantshadervalues": constants}]});
     let scripted = json!({"file": "effects/a.json", "visible": {"user": "second", "value": false, "lua": "a.lua"}});
-    let project = json!({"general": {"properties": {"tint": {"type": "color", "value": "1 0 0"}, "second": {"type": "bool", "value": false}}}});
-    let mut files = effect("a", FILL);
+    let project = json!({"general": {"properties": {
+        "tint": {"type": "color", "value": "1 0 0"},
+        "second": {"type": "bool", "value": false},
+    }}});
+    let mut files = effect("a", FILL_EFFECT);
     files.push(("scene.json".into(), scene(json!([solid(json!({"effects": [bound, scripted]}))]))));
     files.push(("project.json".into(), project.to_string().into()));
     files.push(("a.lua".into(), "function init() thisObject:setMaterialProperty('fill', Vec3(0, 0, 1)) end".into()));
@@ -32,13 +37,19 @@ fn a_property_and_a_script_reach_an_effect_and_then_nothing_runs() {
 #[test]
 fn particles_move_beside_text_and_stop_with_a_pause() {
     let desktop = Desktop::with_daemon();
-    let objects = json!([{"particle": "p.json", "origin": "80 45 0"}, {"text": "#", "pointsize": 12, "origin": "30 45 0", "color": "0 1 0"}]);
-    let fountain = json!({"emitter": [{"name": "sphererandom", "distancemax": 1, "speedmax": 30}], "operator": [{"name": "movement"}]});
+    let objects = json!([
+        {"particle": "p.json", "origin": "80 45 0"},
+        {"text": "#", "pointsize": 12, "origin": "30 45 0", "color": "0 1 0"},
+    ]);
+    let fountain = json!({
+        "emitter": [{"name": "sphererandom", "distancemax": 1, "speedmax": 30}],
+        "operator": [{"name": "movement"}],
+    });
     let files = [("scene.json", &scene(objects)[..]), ("p.json", &particles(fountain)), PARTICLE_MATERIAL];
     write_files(&desktop.path("config/walld/scenes/spray"), &files);
     desktop.ctl("set spray");
-    desktop.wait_for_picture(FIRST, |picture| {
-        [GREEN, [255; 3]].iter().all(|color| picture.pixels().any(|pixel| pixel.0 == *color))
+    desktop.wait_for_picture(FIRST, |image| {
+        [GREEN, [255; 3]].iter().all(|color| image.pixels().any(|pixel| pixel.0 == *color))
     });
     desktop.wait_for_motion(FIRST);
     desktop.ctl("pause");
@@ -48,13 +59,14 @@ fn particles_move_beside_text_and_stop_with_a_pause() {
 #[test]
 fn check_ranks_the_gaps_of_many_scenes() {
     let desktop = Desktop::new();
-    let (light, camera) = (json!({"light": "point"}), json!({"camera": "default"}));
+    let light = json!({"light": "point"});
+    let camera = json!({"camera": "default"});
     let scenes = [json!([light, camera]), json!([camera, camera]), json!([])].map(scene);
     desktop.write(&[
         ("scenes/a/scene.json", &scenes[0]),
         ("scenes/b/scene.json", &scenes[1]),
         ("scenes/c/scene.json", &scenes[2]),
     ]);
-    let said = succeeded(&desktop.command(WALLD).args(["check", "a", "b", "c"]).output().unwrap());
-    assert!(said.ends_with("1 of 3 scenes play with no gap\n    2  camera objects\n    1  lights\n"), "{said}");
+    let printed = succeeded(&desktop.command(WALLD).args(["check", "a", "b", "c"]).output().unwrap());
+    assert!(printed.ends_with("1 of 3 scenes play with no gap\n    2  camera objects\n    1  lights\n"), "{printed}");
 }

@@ -1,19 +1,22 @@
-//! Long runs. `scripts/soak` makes them longer still.
+//! Long runs that look for leaks, and random sequences of commands. `scripts/soak` makes them longer still.
+
+use std::ops::Range;
 
 use walld_base::noise::Random;
 use walld_fixtures::gif;
 
-use crate::desktop::{Desktop, FIRST, footprint, wait_for};
+use crate::desktop::{Desktop, FIRST, footprint, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
-fn times(usual: u32) -> u32 {
-    usual * std::env::var("WALLD_SOAK").map_or(1, |factor| factor.parse().unwrap())
-}
-
-/// Each way to the screen: the GPU, shared memory, and a bare colour.
+/// A scene for each way in which pixels reach the screen: the GPU, shared memory, and a bare colour.
 const SCENES: [(&str, [u8; 3]); 4] = [("gpu", RED), ("picture", GREEN), ("movie", BLUE), ("#ffffff", [255; 3])];
 
-fn stocked() -> Desktop {
+/// Multiplies a count by `WALLD_SOAK`, if that is set.
+fn scaled_for_soak(count: u32) -> u32 {
+    count * std::env::var("WALLD_SOAK").map_or(1, |factor| factor.parse().unwrap())
+}
+
+fn desktop_with_scenes() -> Desktop {
     let desktop = Desktop::with_daemon();
     let frames = [0, 1].map(|_| image::RgbaImage::from_pixel(32, 18, [0, 0, 255, 255].into()));
     desktop.write(&[
@@ -25,16 +28,19 @@ fn stocked() -> Desktop {
     desktop
 }
 
-/// After a fifth of the rounds, caches and allocators have settled.
-fn expect_flat(desktop: &Desktop, what: &str, rounds: u32, round: impl Fn(u32)) {
-    let after = |rounds: std::ops::Range<u32>| {
-        rounds.for_each(&round);
+/// Compares memory and open files after all rounds with those after the first fifth, in which caches fill.
+fn assert_no_growth(desktop: &Desktop, what: &str, rounds: u32, run_round: impl Fn(u32)) {
+    let footprint_after = |rounds: Range<u32>| {
+        for round in rounds {
+            run_round(round);
+        }
         desktop.ctl("set #ffffff");
         desktop.wait_for_status(|status| status["gpu"].is_null());
         desktop.wait_for_rest(0);
         footprint(&desktop.proc(""))
     };
-    let ([memory, files], [later_memory, later_files]) = (after(0..rounds / 5), after(rounds / 5..rounds));
+    let [memory, files] = footprint_after(0..rounds / 5);
+    let [later_memory, later_files] = footprint_after(rounds / 5..rounds);
     println!("{rounds} {what}: from {memory} to {later_memory} KiB, and from {files} to {later_files} open files");
     // Mesa loses about 10 KiB each time that it is unloaded, which shows in a soak.
     assert!(later_memory < memory + (4 * u64::from(rounds)).max(4096) && later_files <= files);
@@ -42,8 +48,8 @@ fn expect_flat(desktop: &Desktop, what: &str, rounds: u32, round: impl Fn(u32)) 
 
 #[test]
 fn switches_leave_memory_and_descriptors_flat() {
-    let desktop = stocked();
-    expect_flat(&desktop, "switches", times(500), |round| {
+    let desktop = desktop_with_scenes();
+    assert_no_growth(&desktop, "switches", scaled_for_soak(500), |round| {
         let name = ["bar", "gpu", "picture", "movie", "#123456"][round as usize % 5];
         let before = desktop.output(0)["frames"].as_u64();
         desktop.ctl(&format!("set {name} --transition {}", ["none", "fade"][round as usize % 2]));
@@ -53,9 +59,9 @@ fn switches_leave_memory_and_descriptors_flat() {
 
 #[test]
 fn replugs_leave_memory_and_descriptors_flat() {
-    let desktop = stocked();
-    // No more in a soak: by about 400, what Mesa leaves behind makes sway drop the connection. See `stage::Dropped`.
-    expect_flat(&desktop, "replugs", times(100).min(200), |round| {
+    let desktop = desktop_with_scenes();
+    // Even a soak stops at 200. By about 400, the objects that Mesa leaks make sway drop the connection.
+    assert_no_growth(&desktop, "replugs", scaled_for_soak(100).min(200), |round| {
         desktop.ctl(if round % 4 < 3 { "set bar" } else { "set picture" });
         desktop.sway("create_output");
         let status = desktop.wait_for_status(|status| status["outputs"][1]["frames"].as_u64() > Some(0));
@@ -65,73 +71,122 @@ fn replugs_leave_memory_and_descriptors_flat() {
 }
 
 #[test]
-fn thousands_of_frames_leave_them_flat() {
-    let desktop = stocked();
+fn thousands_of_frames_leave_memory_and_descriptors_flat() {
+    let desktop = desktop_with_scenes();
     desktop.configure("fps = 1000");
     desktop.sway("output * mode 320x180@500Hz");
     desktop.ctl("set bar");
     desktop.ctl("speed 20");
-    let [early, late] = [400, times(2000)].map(|frames| {
+    let footprint_after = |frames: u32| {
+        // Each step has a timeout of its own, so that a soak does not run into it.
         for step in (0..=frames).step_by(200) {
             desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(step.into()));
         }
         footprint(&desktop.proc(""))
-    });
-    println!("{} frames: from {early:?} to {late:?}", times(2000));
-    assert!(late[0] < early[0] + 1024 && late[1] <= early[1] + 2);
+    };
+    let frames = scaled_for_soak(2000);
+    let [memory, files] = footprint_after(400);
+    let [later_memory, later_files] = footprint_after(frames);
+    println!("{frames} frames: from {memory} to {later_memory} KiB, and from {files} to {later_files} open files");
+    assert!(later_memory < memory + 1024 && later_files <= files + 2);
 }
 
 /// What an output should show.
 #[derive(Debug, Clone)]
-struct Expected {
+struct ExpectedOutput {
     name: String,
+    /// An index into `SCENES`.
     scene: usize,
     is_paused: bool,
 }
 
-#[test]
-fn any_sequence_of_hotplug_pause_set_and_reload_ends_on_the_right_pictures() {
-    for seed in 0..times(4) {
-        let (desktop, mut random) = (stocked(), Random::new(seed));
+/// Sends random commands to a desktop, and tracks what its outputs should show.
+struct RandomUser<'a> {
+    desktop: &'a Desktop,
+    random: Random,
+    outputs: Vec<ExpectedOutput>,
+    /// What was last chosen for all outputs, which a new output gets too.
+    default: ExpectedOutput,
+    /// sway never uses the number of an output twice.
+    last_output_number: u32,
+}
+
+impl<'a> RandomUser<'a> {
+    fn new(desktop: &'a Desktop, seed: u32) -> Self {
         desktop.ctl("set gpu");
-        let mut for_all = Expected { name: FIRST.into(), scene: 0, is_paused: false };
-        let (mut outputs, mut plugged) = (vec![for_all.clone()], 1);
-        for step in 1..=40 {
-            let mut pick = |count: usize| random.bits() as usize % count;
-            let (action, scene, is_paused) = (pick(8), pick(SCENES.len()), pick(2) == 0);
-            let single = Some(pick(2 * outputs.len() + 1)).filter(|index| *index < outputs.len());
-            let option = single.map_or_else(String::new, |index| format!(" --output {}", outputs[index].name));
-            let reached = outputs.iter_mut().enumerate().filter(|(index, _)| single.is_none_or(|only| only == *index));
-            let reached = reached.map(|(_, output)| output).chain(single.is_none().then_some(&mut for_all));
-            match action {
-                0..=2 => {
-                    desktop.ctl(&format!(
-                        "set {}{option} --transition {}",
-                        SCENES[scene].0,
-                        ["none", "fade", "wipe"][action]
-                    ));
-                    reached.for_each(|output| output.scene = scene);
-                }
-                3 | 4 => {
-                    desktop.ctl(&format!("{}{option}", if is_paused { "pause" } else { "resume" }));
-                    reached.for_each(|output| output.is_paused = is_paused);
-                }
-                5 => drop(desktop.ctl("reload")),
-                _ => {
-                    match single {
-                        Some(index) => desktop.sway(&format!("output {} unplug", outputs.remove(index).name)),
-                        None => {
-                            desktop.sway("create_output");
-                            plugged += 1;
-                            outputs.push(Expected { name: format!("HEADLESS-{plugged}"), ..for_all.clone() });
-                        }
-                    }
-                    desktop.wait_for_status(|status| status["outputs"].as_array().unwrap().len() == outputs.len());
-                }
+        let default = ExpectedOutput { name: FIRST.into(), scene: 0, is_paused: false };
+        Self { desktop, random: Random::new(seed), outputs: vec![default.clone()], default, last_output_number: 1 }
+    }
+
+    fn step(&mut self) {
+        let action = self.pick(8);
+        let scene = self.pick(SCENES.len());
+        let is_paused = self.pick(2) == 0;
+        // A little under half of the commands are for one output, and the others for all.
+        let index = self.pick(2 * self.outputs.len() + 1);
+        let target = (index < self.outputs.len()).then_some(index);
+        match action {
+            0..=2 => {
+                let line = format!("set {} --transition {}", SCENES[scene].0, ["none", "fade", "wipe"][action]);
+                self.send(&line, target, |output| output.scene = scene);
             }
-            for (index, output) in outputs.iter().enumerate().filter(|_| step % 8 == 0) {
-                let is_right = || desktop.grab(&output.name).pixels().all(|pixel| pixel.0 == SCENES[output.scene].1);
-                wait_for(&format!("{output:?} at step {step} of seed {seed}"), || is_right().then_some(()));
+            3 | 4 => {
+                let line = if is_paused { "pause" } else { "resume" };
+                self.send(line, target, |output| output.is_paused = is_paused);
+            }
+            5 => {
+                self.desktop.ctl("reload");
+            }
+            _ => self.hotplug(target),
+        }
+    }
+
+    fn pick(&mut self, count: usize) -> usize {
+        self.random.bits() as usize % count
+    }
+
+    /// Sends a command for one output or for all, and applies `update` to the outputs that it reaches.
+    fn send(&mut self, line: &str, target: Option<usize>, update: impl Fn(&mut ExpectedOutput)) {
+        if let Some(index) = target {
+            self.desktop.ctl(&format!("{line} --output {}", self.outputs[index].name));
+            update(&mut self.outputs[index]);
+        } else {
+            self.desktop.ctl(line);
+            for output in self.outputs.iter_mut().chain([&mut self.default]) {
+                update(output);
+            }
+        }
+    }
+
+    /// Unplugs the target, or plugs in a new output if there is no target.
+    fn hotplug(&mut self, target: Option<usize>) {
+        if let Some(index) = target {
+            self.desktop.sway(&format!("output {} unplug", self.outputs.remove(index).name));
+        } else {
+            self.desktop.sway("create_output");
+            self.last_output_number += 1;
+            let name = format!("HEADLESS-{}", self.last_output_number);
+            self.outputs.push(ExpectedOutput { name, ..self.default.clone() });
+        }
+        self.desktop.wait_for_status(|status| status["outputs"].as_array().unwrap().len() == self.outputs.len());
+    }
+}
+
+#[test]
+fn any_sequence_of_hotplug_pause_set_and_reload_ends_on_the_right_wallpapers() {
+    for seed in 0..scaled_for_soak(4) {
+        let desktop = desktop_with_scenes();
+        let mut user = RandomUser::new(&desktop, seed);
+        for step in 1..=40 {
+            user.step();
+            if step % 8 != 0 {
+                continue;
+            }
+            for (index, output) in user.outputs.iter().enumerate() {
+                let (_, color) = SCENES[output.scene];
+                wait_until(&format!("{output:?} at step {step} of seed {seed}"), || {
+                    desktop.grab(&output.name).pixels().all(|pixel| pixel.0 == color)
+                });
                 assert_eq!(desktop.output(index)["state"] == "paused", output.is_paused, "step {step} of seed {seed}");
             }
         }

@@ -1,4 +1,4 @@
-//! The config folder, as people change it.
+//! How the daemon reacts when files in the config folder change.
 
 use std::fs::{remove_dir_all, rename};
 use std::os::unix::fs::symlink;
@@ -8,29 +8,30 @@ use walld_fixtures::pkg;
 use crate::desktop::{Desktop, FIRST};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene};
 
+/// Returns whether an error of the daemon or of its first output contains `text`.
 fn has_error(status: &serde_json::Value, text: &str) -> bool {
     format!("{}{}", status["errors"], status["outputs"][0]["errors"]).contains(text)
 }
 
 #[test]
-fn a_half_copied_package_is_announced_and_plays_once_it_is_whole() {
+fn a_half_copied_package_is_reported_and_plays_once_it_is_complete() {
     let desktop = Desktop::with_daemon();
     let signals = desktop.follow("watch");
     desktop.write(&[("config.toml", b"default.scene = 'drop'")]);
     desktop.wait_for_status(|status| has_error(status, "there is no scene"));
-    let whole = pkg(&[("scene.json", &flat_scene("0 1 0"))]);
-    desktop.write(&[("scenes/drop/scene.pkg", &whole[..whole.len() / 2])]);
+    let package = pkg(&[("scene.json", &flat_scene("0 1 0"))]);
+    desktop.write(&[("scenes/drop/scene.pkg", &package[..package.len() / 2])]);
     signals.find(|line| line["signal"] == "LibraryChanged");
     signals.find(|line| line["message"].as_str().is_some_and(|message| message.contains("scene.pkg")));
     desktop.wait_for_color(FIRST, [16; 3]);
 
-    desktop.write(&[("scenes/drop/scene.pkg", &whole)]);
+    desktop.write(&[("scenes/drop/scene.pkg", &package)]);
     desktop.wait_for_color(FIRST, GREEN);
     assert_eq!(desktop.json("list")[0]["supported"], true);
 }
 
 #[test]
-fn an_edit_of_the_scene_reloads_it_and_a_broken_one_keeps_the_picture() {
+fn an_edit_reloads_the_scene_and_a_broken_edit_keeps_the_old_one() {
     let desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/wall/scene.json", &flat_scene("1 0 0"))]);
     desktop.ctl("set wall");
@@ -53,7 +54,7 @@ fn an_edit_of_the_scene_reloads_it_and_a_broken_one_keeps_the_picture() {
 }
 
 #[test]
-fn a_link_that_is_pointed_elsewhere_and_an_overwritten_target_both_show() {
+fn retargeting_a_symlink_or_overwriting_its_target_reloads_the_scene() {
     let desktop = Desktop::with_daemon();
     desktop.write(&[("../../a/sky.png", &flat_png(RED)), ("../../b/sky.png", &flat_png(GREEN))]);
     symlink("a", desktop.path("theme")).unwrap();
@@ -68,7 +69,7 @@ fn a_link_that_is_pointed_elsewhere_and_an_overwritten_target_both_show() {
 }
 
 #[test]
-fn an_edit_of_the_config_wins_over_a_choice_but_a_broken_one_loses_nothing() {
+fn a_config_edit_overrides_wallctl_but_a_broken_config_loses_nothing() {
     let mut desktop = Desktop::with_daemon();
     desktop.ctl("set #ff0000");
     desktop.write(&[("config.toml", b"fps = 30\n[default\n")]);
@@ -85,7 +86,7 @@ fn an_edit_of_the_config_wins_over_a_choice_but_a_broken_one_loses_nothing() {
 }
 
 #[test]
-fn a_chosen_scene_that_is_gone_at_the_start_gives_way_to_the_config_until_it_is_back() {
+fn a_chosen_scene_that_is_missing_at_startup_falls_back_to_the_config_until_it_returns() {
     let mut desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/sky.png", &flat_png(RED))]);
     desktop.ctl("set sky");

@@ -1,10 +1,10 @@
-//! Pixels on outputs of every shape, as they come and go.
+//! What outputs show at any size, scale and transform, and as they are plugged in and out.
 
 use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
 use walld_fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
 
-use crate::desktop::{Desktop, FIRST, SECOND, wait_for};
+use crate::desktop::{Desktop, FIRST, SECOND, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 #[test]
@@ -24,43 +24,40 @@ fn colours_and_stills_are_exact_and_load_no_driver() {
 }
 
 #[test]
-fn a_dropped_package_plays_its_sprites_on_both_outputs() {
-    play_a_dropped_package(&Desktop::with_two_outputs());
+fn a_new_package_plays_its_sprites_on_both_outputs() {
+    assert_new_package_plays(&Desktop::with_two_outputs());
 }
 
 #[test]
-fn labwc_plays_it_too_and_spans_and_tells_of_a_fullscreen_window() {
-    let mut desktop = Desktop::on("labwc", &[], &[], 2);
+fn on_labwc_a_package_plays_a_fullscreen_window_pauses_it_and_an_image_spans() {
+    let mut desktop = Desktop::with_compositor("labwc", &[], &[], 2);
     desktop.start_daemon();
-    play_a_dropped_package(&desktop);
+    assert_new_package_plays(&desktop);
     let window = desktop.open_fullscreen_window();
     desktop.wait_for_status(|status| status["outputs"].to_string().contains(r#""reasons":["fullscreen"]"#));
     drop(window);
-    desktop.write(&[(
-        "scenes/halves.png",
-        &png(&RgbaImage::from_fn(64, 18, |x, _| Rgba([255 * u8::from(x < 32), 0, 0, 255]))),
-    )]);
+    let halves = RgbaImage::from_fn(64, 18, |x, _| Rgba([255 * u8::from(x < 32), 0, 0, 255]));
+    desktop.write(&[("scenes/halves.png", &png(&halves))]);
     desktop.ctl("set halves --span");
-    wait_for("a half on each", || {
+    wait_until("a half on each output", || {
         let middles = [FIRST, SECOND].map(|output| desktop.grab(output)[(640, 360)].0);
-        (middles.contains(&RED) && middles.contains(&[0; 3])).then_some(())
+        middles.contains(&RED) && middles.contains(&[0; 3])
     });
     desktop.compositor.terminate();
     assert_eq!(desktop.daemon.as_mut().unwrap().exit_code(), Some(0));
 }
 
-fn play_a_dropped_package(desktop: &Desktop) {
+/// Copies a package with a sprite sheet into the library, and waits for each of its frames on both outputs.
+fn assert_new_package_plays(desktop: &Desktop) {
     let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
     let sprites = sheet(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]], 0.3).bytes();
-    desktop.write(&[(
-        "scenes/123/scene.pkg",
-        &pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]),
-    )]);
+    let package = pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]);
+    desktop.write(&[("scenes/123/scene.pkg", &package)]);
     desktop.ctl("set 123");
-    for (output, color) in
-        [FIRST, SECOND].into_iter().flat_map(|output| [RED, GREEN, BLUE].map(|color| (output, color)))
-    {
-        desktop.wait_for_color(output, color);
+    for output in [FIRST, SECOND] {
+        for color in [RED, GREEN, BLUE] {
+            desktop.wait_for_color(output, color);
+        }
     }
     let status = desktop.json("status");
     assert_eq!((&status["outputs"][0]["state"], &status["outputs"][1]["scene"]), (&json!("playing"), &json!("123")));
@@ -71,7 +68,8 @@ fn the_bundled_scenes_move_on_both_outputs() {
     let desktop = Desktop::with_two_outputs();
     for name in ["lighthouse", "lanterns", "pond"] {
         desktop.ctl(&format!("set {name}"));
-        [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_motion(output));
+        desktop.wait_for_motion(FIRST);
+        desktop.wait_for_motion(SECOND);
     }
 }
 
@@ -86,7 +84,8 @@ fn outputs_show_scenes_of_their_own_until_one_is_set_for_all() {
         desktop.wait_for_color(output, color);
     }
     desktop.ctl("set #ff0000");
-    [FIRST, SECOND].into_iter().for_each(|output| desktop.wait_for_color(output, RED));
+    desktop.wait_for_color(FIRST, RED);
+    desktop.wait_for_color(SECOND, RED);
     desktop.wait_for_status(|status| status["gpu"].is_null());
 }
 
@@ -94,55 +93,57 @@ fn outputs_show_scenes_of_their_own_until_one_is_set_for_all() {
 fn the_right_wallpaper_returns_after_unplug_disable_and_power_off() {
     let desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
-    for (away, back, output) in [
+    for (remove, restore, output) in [
         ("power off", "output * power on", FIRST),
         ("disable", "output * enable", FIRST),
         ("unplug", "create_output", SECOND),
     ] {
         desktop.ctl("set bar");
         desktop.wait_for_motion(FIRST);
-        desktop.sway(&format!("output {FIRST} {away}"));
+        desktop.sway(&format!("output {FIRST} {remove}"));
         desktop.wait_for_status(|status| status["outputs"][0]["state"] != "playing");
         desktop.ctl("set blue");
-        desktop.sway(back);
+        desktop.sway(restore);
         desktop.wait_for_color(output, BLUE);
     }
 }
 
-/// A white disc on blue, with a red mark above it, as a bare picture and as a scene for the GPU.
-fn write_disc(desktop: &Desktop) {
-    let disc = RgbaImage::from_fn(200, 200, |x, y| match (x.abs_diff(100), y.abs_diff(100)) {
+/// Writes an image as `cpu`, which walld draws without a GPU, and as `gpu`, a scene with that image as its one layer.
+fn write_for_cpu_and_gpu(desktop: &Desktop, image: &RgbaImage) {
+    let scene =
+        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
+    let file = png(image);
+    desktop.write(&[("scenes/cpu.png", &file), ("scenes/gpu/a.png", &file), ("scenes/gpu/scene.json", scene)]);
+}
+
+/// Returns a white disc on blue, with a red mark above it.
+fn disc() -> RgbaImage {
+    RgbaImage::from_fn(200, 200, |x, y| match (x.abs_diff(100), y.abs_diff(100)) {
         (dx, dy) if dx * dx + dy * dy < 900 => Rgba([255; 4]),
         (..10, ..50) if y < 100 => Rgba([255, 0, 0, 255]),
         _ => Rgba([0, 0, 255, 255]),
-    });
-    let as_scene =
-        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
-    desktop.write(&[
-        ("scenes/cpu.png", &png(&disc)),
-        ("scenes/gpu/a.png", &png(&disc)),
-        ("scenes/gpu/scene.json", as_scene),
-    ]);
+    })
 }
 
-fn shows_round_upright_disc(picture: &RgbImage) -> bool {
-    let (x, y) = (picture.width() / 2, picture.height() / 2);
-    let width = (0..picture.width()).filter(|&x| picture[(x, y)][1] > 127).count();
-    let height = (0..picture.height()).filter(|&y| picture[(x, y)][1] > 127).count();
-    width.abs_diff(height) <= 2 && width.abs_diff(95) <= 3 && picture[(x, y - 62)].0 == RED
+fn shows_round_upright_disc(image: &RgbImage) -> bool {
+    let center_x = image.width() / 2;
+    let center_y = image.height() / 2;
+    let width = (0..image.width()).filter(|&x| image[(x, center_y)][1] > 127).count();
+    let height = (0..image.height()).filter(|&y| image[(center_x, y)][1] > 127).count();
+    width.abs_diff(height) <= 2 && width.abs_diff(95) <= 3 && image[(center_x, center_y - 62)].0 == RED
 }
 
 #[test]
 fn a_circle_stays_round_and_upright_under_every_transform() {
     let desktop = Desktop::with_daemon();
-    write_disc(&desktop);
+    write_for_cpu_and_gpu(&desktop, &disc());
     for name in ["cpu", "gpu"] {
         desktop.ctl(&format!("set {name}"));
         for transform in ["90", "180", "270", "flipped", "flipped-90", "flipped-180", "flipped-270", "normal"] {
             desktop.sway(&format!("output * transform {transform}"));
             let is_portrait = transform.ends_with("90") || transform.ends_with("270");
-            desktop.wait_for_picture(FIRST, |picture| {
-                (picture.height() == 320) == is_portrait && shows_round_upright_disc(picture)
+            desktop.wait_for_picture(FIRST, |image| {
+                (image.height() == 320) == is_portrait && shows_round_upright_disc(image)
             });
         }
     }
@@ -151,20 +152,14 @@ fn a_circle_stays_round_and_upright_under_every_transform() {
 #[test]
 fn at_any_scale_each_pixel_of_the_buffer_is_one_of_the_output() {
     let desktop = Desktop::with_daemon();
-    let checks = RgbaImage::from_fn(600, 360, |x, y| Rgba([255 * ((x + y) % 2) as u8, 99, 99, 255]));
-    let as_scene =
-        br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
-    desktop.write(&[
-        ("scenes/cpu.png", &png(&checks)),
-        ("scenes/gpu/a.png", &png(&checks)),
-        ("scenes/gpu/scene.json", as_scene),
-    ]);
-    let expected = image::DynamicImage::from(checks).into_rgb8();
+    let checkerboard = RgbaImage::from_fn(600, 360, |x, y| Rgba([255 * ((x + y) % 2) as u8, 99, 99, 255]));
+    write_for_cpu_and_gpu(&desktop, &checkerboard);
+    let expected = image::DynamicImage::from(checkerboard).into_rgb8();
     for name in ["cpu", "gpu"] {
         desktop.ctl(&format!("set {name} --fit center"));
         for scale in ["1.25", "2", "1.5"] {
             desktop.sway(&format!("output * mode 600x360 scale {scale}"));
-            desktop.wait_for_picture(FIRST, |picture| *picture == expected);
+            desktop.wait_for_picture(FIRST, |image| *image == expected);
         }
     }
 }
@@ -175,9 +170,9 @@ fn an_output_with_a_lower_cap_draws_fewer_frames_of_the_same_instance() {
     let config = format!("default.scene = 'bar'\noutput.{SECOND}.fps = 2");
     desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("config.toml", config.as_bytes())]);
     let status = desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(60));
-    let (time, capped) =
-        (status["outputs"][1]["time"].as_f64().unwrap(), status["outputs"][1]["frames"].as_f64().unwrap());
-    assert!(capped < 2.0 * time + 8.0, "{status}");
+    let time = status["outputs"][1]["time"].as_f64().unwrap();
+    let capped_frames = status["outputs"][1]["frames"].as_f64().unwrap();
+    assert!(capped_frames < 2.0 * time + 8.0, "{status}");
     assert!((status["outputs"][0]["time"].as_f64().unwrap() - time).abs() < 0.01);
 }
 
@@ -187,7 +182,7 @@ fn an_ultrawide_output_at_a_fractional_scale_is_filled() {
     desktop.write(&[("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
     desktop.sway("output * mode 5120x2160 scale 1.25");
     desktop.ctl("set blue");
-    desktop.wait_for_picture(FIRST, |picture| picture.width() == 5120 && picture.pixels().all(|pixel| pixel.0 == BLUE));
+    desktop.wait_for_picture(FIRST, |image| image.width() == 5120 && image.pixels().all(|pixel| pixel.0 == BLUE));
 }
 
 #[test]
@@ -195,16 +190,17 @@ fn a_photo_stands_upright_by_its_exif_data() {
     let mut jpeg = std::io::Cursor::new(Vec::new());
     let left_white = RgbImage::from_fn(180, 320, |x, _| [255 * u8::from(x < 90); 3].into());
     left_white.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
-    let turn_clockwise = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    // This EXIF segment has the orientation 6, which turns the image clockwise. It follows the start marker.
+    let exif = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     let (start, rest) = jpeg.get_ref().split_at(2);
     let desktop = Desktop::with_daemon();
-    desktop.write(&[("scenes/photo.jpg", &[start, turn_clockwise, rest].concat())]);
+    desktop.write(&[("scenes/photo.jpg", &[start, exif, rest].concat())]);
     desktop.ctl("set photo");
-    desktop.wait_for_picture(FIRST, |picture| picture[(300, 20)][0] > 250 && picture[(20, 160)][0] < 5);
+    desktop.wait_for_picture(FIRST, |image| image[(300, 20)][0] > 250 && image[(20, 160)][0] < 5);
 }
 
 #[test]
-fn a_dark_output_holds_up_neither_the_other_nor_wallctl() {
+fn a_powered_off_output_blocks_neither_the_other_nor_wallctl() {
     let desktop = Desktop::with_two_outputs();
     desktop.write(&[("scenes/bar/scene.json", &moving_scene()), ("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
     desktop.ctl("set bar");
@@ -216,14 +212,15 @@ fn a_dark_output_holds_up_neither_the_other_nor_wallctl() {
 }
 
 #[test]
-fn the_surface_is_a_click_through_backdrop_but_on_kde_and_never_inhibits_idle() {
-    for (name, layer, number, takes_input) in [("sway", "background", 0, false), ("KDE", "bottom", 1, true)] {
+fn the_surface_is_click_through_except_on_kde_and_never_inhibits_idle() {
+    for (desktop_name, layer, layer_code, takes_input) in [("sway", "background", 0, false), ("KDE", "bottom", 1, true)]
+    {
         let mut desktop = Desktop::new();
         desktop.configure(&format!("layer = '{layer}'"));
-        desktop.start_daemon_with(&[("WAYLAND_DEBUG", "client"), ("XDG_CURRENT_DESKTOP", name)]);
+        desktop.start_daemon_with(&[("WAYLAND_DEBUG", "client"), ("XDG_CURRENT_DESKTOP", desktop_name)]);
         desktop.wait_for_motion(FIRST);
         let log = desktop.log();
-        assert!(log.contains(&format!(", {number}, \"walld\")")) && log.contains(".set_exclusive_zone(-1)"));
+        assert!(log.contains(&format!(", {layer_code}, \"walld\")")) && log.contains(".set_exclusive_zone(-1)"));
         assert_eq!(log.contains(".set_input_region(nil)"), takes_input);
         assert!(!log.contains("create_inhibitor"));
     }

@@ -1,4 +1,5 @@
-//! The files in `packaging`. `scripts/test-installs` tests the packages themselves.
+//! The man pages, the introspection file and the shell completions in `packaging`.
+//! `scripts/test-installs` tests the packages themselves.
 
 use clap::CommandFactory;
 
@@ -7,43 +8,44 @@ use crate::{RED, flat_png, manual};
 
 const PACKAGING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging");
 
+/// Compares a file with its generated text. With `WALLD_UPDATE` set, it first writes that text to the file.
 #[track_caller]
-fn expect_current(name: &str, made: &str) {
+fn assert_up_to_date(name: &str, generated: &str) {
     let path = format!("{PACKAGING}/{name}");
     if std::env::var_os("WALLD_UPDATE").is_some() {
-        std::fs::write(&path, made).unwrap();
+        std::fs::write(&path, generated).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == made, "{name} is out of date; run this with WALLD_UPDATE=1");
+    assert!(std::fs::read_to_string(path).unwrap() == generated, "{name} is out of date; run this with WALLD_UPDATE=1");
 }
 
 #[test]
-fn the_man_pages_are_those_of_the_help() {
-    expect_current("man/walld.1", &manual::man_page(&mut walld::cli::walld::Cli::command()));
-    expect_current("man/wallctl.1", &manual::man_page(&mut walld::cli::wallctl::Cli::command()));
+fn the_man_pages_match_the_help() {
+    assert_up_to_date("man/walld.1", &manual::man_page(&mut walld::cli::walld::Cli::command()));
+    assert_up_to_date("man/wallctl.1", &manual::man_page(&mut walld::cli::wallctl::Cli::command()));
 }
 
 #[test]
-fn the_introspection_file_is_that_of_the_daemon() {
+fn the_introspection_file_matches_the_daemon() {
     let desktop = Desktop::with_daemon();
-    let ask = "--user introspect --xml-interface org.walld.Daemon1 /org/walld/Daemon1";
-    let whole = succeeded(&desktop.command("busctl").args(ask.split(' ')).output().unwrap());
-    let from_own = &whole[whole.find("<interface name=\"org.walld").unwrap()..];
-    let own = from_own.split_inclusive("</interface>").next().unwrap();
-    expect_current(
-        "org.walld.Daemon1.xml",
-        &format!("{}<node>\n  {own}\n</node>\n", whole.split("<node").next().unwrap().trim_start()),
-    );
+    let arguments = "--user introspect --xml-interface org.walld.Daemon1 /org/walld/Daemon1";
+    let xml = succeeded(&desktop.command("busctl").args(arguments.split(' ')).output().unwrap());
+    // The file leaves out the standard interfaces that every object has.
+    let doctype = xml.split("<node").next().unwrap().trim_start();
+    let start = xml.find("<interface name=\"org.walld").unwrap();
+    let interface = xml[start..].split_inclusive("</interface>").next().unwrap();
+    assert_up_to_date("org.walld.Daemon1.xml", &format!("{doctype}<node>\n  {interface}\n</node>\n"));
 }
 
 /// Types `keys` into an interactive shell on a terminal of its own, once `set_up` has run there.
 fn type_into(desktop: &Desktop, shell: &str, set_up: &str, keys: &str) {
+    // The quotes in `is-'rea'dy` keep the echo of the typed line from matching the pattern.
     let driver = r#"zmodload zsh/zpty
         zpty shell "$1"
         zpty -w shell "$2; echo is-'rea'dy"
-        zpty -r shell said '*is-ready*'
+        zpty -r shell printed '*is-ready*'
         zpty -w shell "$3"
         zpty -w shell 'exit'
-        while zpty -r shell said; do print -r -- $said; done"#;
+        while zpty -r shell printed; do print -r -- $printed; done"#;
     let programs = std::path::Path::new(WALLD).parent().unwrap().display();
     let mut zsh = desktop.command("timeout");
     zsh.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()))

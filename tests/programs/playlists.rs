@@ -1,18 +1,18 @@
-//! Playlists in the daemon. Their order and times have unit tests.
+//! Playlists in the running daemon. Unit tests cover their order and their timetables.
 
 use jiff::SignedDuration;
 
 use crate::desktop::{Desktop, FIRST, SECOND};
-use crate::{BLUE, GREEN, RED, flat_png};
+use crate::{BLUE, GREEN, RED, flat_png, flat_scene};
 
-/// The folder `album` holds a, a broken b, c and d.
-fn with_album(config: &str) -> Desktop {
+/// Starts a daemon beside the folder `album`, which holds the scenes a, b (which is broken), C and d.
+fn desktop_with_album(config: &str) -> Desktop {
     let mut desktop = Desktop::new();
     desktop.write(&[
         ("album/a.png", &flat_png(RED)),
         ("album/b.png", &flat_png(RED)[..50]),
         ("album/C.png", &flat_png(GREEN)),
-        ("album/d/scene.json", &crate::flat_scene("0 0 1")),
+        ("album/d/scene.json", &flat_scene("0 0 1")),
         ("album/notes.txt", b""),
     ]);
     desktop.configure(&format!("default.scene = '#101010'\n{config}"));
@@ -20,14 +20,15 @@ fn with_album(config: &str) -> Desktop {
     desktop
 }
 
+/// Runs a `wallctl` command, and returns the name of the scene on the first output.
 fn scene_after(desktop: &Desktop, line: &str) -> String {
     desktop.ctl(line);
     desktop.output(0)["scene"].as_str().unwrap().into()
 }
 
 #[test]
-fn a_folder_steps_both_ways_past_a_broken_item_keeps_its_place_and_rests() {
-    let mut desktop = with_album("");
+fn a_folder_steps_both_ways_past_a_broken_item_keeps_its_position_and_idles() {
+    let mut desktop = desktop_with_album("");
     assert!(desktop.ctl_error("next").contains("no playlist"));
     let lines = ["set --playlist config/walld/album", "next", "next", "next", "prev", "prev", "prev", "next"];
     assert_eq!(lines.map(|line| scene_after(&desktop, line)).concat(), "aCdadCaC");
@@ -45,12 +46,14 @@ fn a_folder_steps_both_ways_past_a_broken_item_keeps_its_place_and_rests() {
 }
 
 #[test]
-fn an_interval_steps_on_one_output_through_a_pause_but_not_behind_a_game() {
-    let desktop = with_album("[playlist.quick]\nitems = ['./album', 'nowhere']\nevery = '1s'");
+fn an_interval_steps_on_one_output_during_a_pause_but_not_behind_a_fullscreen_window() {
+    let desktop = desktop_with_album("[playlist.quick]\nitems = ['./album', 'nowhere']\nevery = '1s'");
     desktop.sway("create_output");
     desktop.ctl(&format!("set --playlist Quick --output {FIRST}"));
     desktop.ctl("pause");
-    [GREEN, BLUE, RED].into_iter().for_each(|color| desktop.wait_for_color(FIRST, color));
+    for color in [GREEN, BLUE, RED] {
+        desktop.wait_for_color(FIRST, color);
+    }
     assert_eq!(desktop.output(0)["state"], "paused");
     desktop.wait_for_color(SECOND, [16; 3]);
 
@@ -59,16 +62,19 @@ fn an_interval_steps_on_one_output_through_a_pause_but_not_behind_a_game() {
     desktop.wait_for_status(|status| status["outputs"][0]["reasons"][0] == "fullscreen");
     desktop.expect_total_rest();
     drop(window);
-    [GREEN, RED].into_iter().for_each(|color| desktop.wait_for_color(FIRST, color));
+    for color in [GREEN, RED] {
+        desktop.wait_for_color(FIRST, color);
+    }
 }
 
 #[test]
 fn a_timetable_of_the_config_shows_the_scene_of_the_hour() {
-    let desktop = with_album("");
-    let [before, soon] = [-3600, 4].map(|seconds| {
+    let desktop = desktop_with_album("");
+    let from_now = |seconds| {
         (jiff::Timestamp::now() + SignedDuration::from_secs(seconds)).to_zoned_datetime(jiff::tz::TimeZone::system())
-    });
-    let (before, soon) = (before.strftime("%H:%M"), soon.strftime("%H:%M:%S"));
+    };
+    let before = from_now(-3600).strftime("%H:%M").to_string();
+    let soon = from_now(4).strftime("%H:%M:%S").to_string();
     desktop.configure(&format!(
         "default.playlist = 'day'\n[playlist.day.at]\n'{soon}' = '#00ff00'\n'{before}' = '#ff0000'"
     ));
@@ -79,7 +85,8 @@ fn a_timetable_of_the_config_shows_the_scene_of_the_hour() {
 
 #[test]
 fn a_playlist_that_cannot_play_says_why_and_an_empty_one_starts_once_it_is_filled() {
-    let desktop = with_album("playlist.bad.items = ['./album/b.png', 'nowhere']\nplaylist.later.items = './later'");
+    let desktop =
+        desktop_with_album("playlist.bad.items = ['./album/b.png', 'nowhere']\nplaylist.later.items = './later'");
     for (name, cause) in
         [("bad", "cut short"), ("later", "later"), ("bda", "there is no playlist"), ("./data", "is empty")]
     {

@@ -1,4 +1,4 @@
-//! Starting and ending.
+//! How the daemon starts and ends, under systemd, D-Bus activation or a compositor.
 
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::time::Duration;
@@ -7,64 +7,56 @@ use walld_fixtures::folder;
 use wayland_backend::server::Backend;
 
 use crate::GREEN;
-use crate::desktop::{Desktop, FIRST, Process, WALLCTL, WALLD, command_in, failed, succeeded, wait_for};
+use crate::desktop::{Desktop, FIRST, Process, WALLCTL, WALLD, command_in, failed, succeeded, wait_for, wait_until};
 
 #[test]
-fn systemd_hears_that_it_is_ready_and_that_it_stops() {
+fn systemd_is_notified_when_the_daemon_is_ready_and_when_it_stops() {
     let mut desktop = Desktop::new();
     let socket = UnixDatagram::bind(desktop.path("notify")).unwrap();
     socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
-    let hear = || {
+    let receive = || {
         let mut message = [0; 64];
         let len = socket.recv(&mut message).unwrap();
         String::from_utf8_lossy(&message[..len]).trim().to_owned()
     };
     desktop.daemon = Some(Process::start(desktop.command(WALLD).env("NOTIFY_SOCKET", desktop.path("notify"))));
-    assert_eq!(hear(), "READY=1");
+    assert_eq!(receive(), "READY=1");
     desktop.ctl("set lighthouse");
     desktop.wait_for_motion(FIRST);
     desktop.stop_daemon();
-    assert_eq!(hear(), "STOPPING=1");
+    assert_eq!(receive(), "STOPPING=1");
 }
 
 #[test]
 fn the_installed_files_let_set_and_nothing_else_start_the_daemon() {
     let desktop = Desktop::new();
     let binaries = std::path::Path::new(WALLD).parent().unwrap();
-    succeeded(
-        &desktop
-            .command(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/install"))
-            .arg("--from")
-            .arg(binaries)
-            .output()
-            .unwrap(),
-    );
+    let mut install = desktop.command(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/install"));
+    succeeded(&install.arg("--from").arg(binaries).output().unwrap());
     let mut verify = desktop.command("systemd-analyze");
-    let verified = verify
-        .args(["--user", "verify", "data/systemd/user/walld.service"])
-        .output()
-        .expect("scripts/test installs it");
+    verify.args(["--user", "verify", "data/systemd/user/walld.service"]);
+    let verified = verify.output().expect("scripts/test installs it");
     assert_eq!(succeeded(&verified) + &String::from_utf8_lossy(&verified.stderr), "");
 
-    let refusal = desktop.ctl_error("status");
-    assert!(refusal.contains("walld is not running"), "{refusal}");
+    let error = desktop.ctl_error("status");
+    assert!(error.contains("walld is not running"), "{error}");
     desktop.ctl("set #00ff00");
     desktop.wait_for_color(FIRST, GREEN);
     desktop.ctl("quit");
-    wait_for("walld to go", || (!desktop.try_ctl(&["status"]).status.success()).then_some(()));
+    wait_until("walld to exit", || !desktop.is_daemon_running());
 }
 
 #[test]
-fn each_compositors_own_file_can_start_it() {
-    for (compositor, arguments, file) in [
-        ("sway", &["-c", "start"][..], ("start", format!("xwayland disable\nswaybg_command -\nexec {WALLD}"))),
-        ("labwc", &[], ("config/labwc/autostart", format!("{WALLD} &"))),
+fn each_compositors_own_file_can_start_the_daemon() {
+    for (compositor, arguments, file, text) in [
+        ("sway", &["-c", "start"][..], "start", format!("xwayland disable\nswaybg_command -\nexec {WALLD}")),
+        ("labwc", &[], "config/labwc/autostart", format!("{WALLD} &")),
     ] {
-        let desktop = Desktop::on(compositor, arguments, &[(file.0, file.1.as_bytes())], 1);
-        wait_for("walld", || desktop.try_ctl(&["status"]).status.success().then_some(()));
+        let desktop = Desktop::with_compositor(compositor, arguments, &[(file, text.as_bytes())], 1);
+        wait_until("walld", || desktop.is_daemon_running());
         desktop.wait_for_color(FIRST, [16; 3]);
         desktop.compositor.terminate();
-        wait_for("walld to go", || (!desktop.try_ctl(&["status"]).status.success()).then_some(()));
+        wait_until("walld to exit", || !desktop.is_daemon_running());
     }
 }
 
@@ -77,7 +69,7 @@ fn a_second_daemon_leaves_the_first_alone() {
 }
 
 #[test]
-fn it_ends_cleanly_with_the_compositor_and_as_a_failure_with_the_bus() {
+fn the_daemon_exits_cleanly_when_the_compositor_ends_and_fails_when_the_bus_does() {
     let mut desktop = Desktop::with_daemon();
     desktop.ctl("set lighthouse");
     desktop.wait_for_motion(FIRST);
@@ -91,9 +83,9 @@ fn it_ends_cleanly_with_the_compositor_and_as_a_failure_with_the_bus() {
 
 #[test]
 fn a_missing_compositor_or_bus_is_named() {
-    let nowhere = folder(&[]);
-    assert!(failed(&command_in(&nowhere, WALLD).output().unwrap()).contains("cannot reach a Wayland compositor"));
-    assert!(failed(&command_in(&nowhere, WALLCTL).arg("status").output().unwrap()).contains("D-Bus session bus"));
+    let empty_home = folder(&[]);
+    assert!(failed(&command_in(&empty_home, WALLD).output().unwrap()).contains("cannot reach a Wayland compositor"));
+    assert!(failed(&command_in(&empty_home, WALLCTL).arg("status").output().unwrap()).contains("D-Bus session bus"));
     let desktop = Desktop::new();
     let without_bus = desktop
         .command(WALLD)
@@ -106,19 +98,17 @@ fn a_missing_compositor_or_bus_is_named() {
 fn a_compositor_without_layer_shell_is_named_and_not_retried() {
     let home = folder(&[]);
     let listener = UnixListener::bind(home.path().join("wayland-1")).unwrap();
-    let mut daemon = command_in(&home, WALLD);
-    let mut daemon = Process::start(daemon.env("NOTIFY_SOCKET", "unused").stderr(std::process::Stdio::piped()));
-    let mut bare = Backend::<()>::new().unwrap();
-    bare.handle().insert_client(listener.accept().unwrap().0, std::sync::Arc::new(())).unwrap();
+    let mut command = command_in(&home, WALLD);
+    let mut daemon = Process::start(command.env("NOTIFY_SOCKET", "unused").stderr(std::process::Stdio::piped()));
+    // This compositor offers no globals at all.
+    let mut compositor = Backend::<()>::new().unwrap();
+    compositor.handle().insert_client(listener.accept().unwrap().0, std::sync::Arc::new(())).unwrap();
     let status = wait_for("walld to give up", || {
-        bare.dispatch_all_clients(&mut ()).and_then(|_| bare.flush(None)).ok();
+        compositor.dispatch_all_clients(&mut ()).and_then(|_| compositor.flush(None)).ok();
         daemon.0.try_wait().unwrap()
     });
-    assert!(
-        include_str!("../../systemd/walld.service")
-            .contains(&format!("RestartPreventExitStatus={}", status.code().unwrap()))
-    );
-    assert!(
-        std::io::read_to_string(daemon.0.stderr.take().unwrap()).unwrap().contains("does not offer wlr-layer-shell")
-    );
+    let unit = include_str!("../../systemd/walld.service");
+    assert!(unit.contains(&format!("RestartPreventExitStatus={}", status.code().unwrap())));
+    let log = std::io::read_to_string(daemon.0.stderr.take().unwrap()).unwrap();
+    assert!(log.contains("does not offer wlr-layer-shell"));
 }

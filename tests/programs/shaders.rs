@@ -4,13 +4,14 @@ use crate::desktop::{Desktop, FIRST, SECOND, WALLD, succeeded};
 use crate::mouse::Mouse;
 use crate::{BLUE, GREEN, RED};
 
+/// Writes a WGSL scene that returns the expression `color`, which is on its second line.
 fn write_shader(desktop: &Desktop, name: &str, color: &str) {
     let text = format!("fn background(pos: vec2f) -> vec4f {{\n    return {color};\n}}");
     desktop.write(&[(&format!("scenes/{name}"), text.as_bytes())]);
 }
 
 #[test]
-fn a_saved_shader_keeps_the_clock_and_a_broken_one_the_picture() {
+fn an_edited_shader_keeps_its_clock_and_a_broken_edit_keeps_the_old_shader() {
     let desktop = Desktop::with_daemon();
     write_shader(&desktop, "a.wgsl", "vec4f(cycle(2.0), 0.0, 0.0, 1.0)");
     desktop.ctl("set a");
@@ -65,7 +66,7 @@ fn a_reduced_buffer_fills_the_output_and_gets_the_pointer_in_its_own_pixels() {
     desktop.start_daemon();
     // The compositor draws its cursor over the middle.
     let wait_for_corners = |color| {
-        desktop.wait_for_picture(FIRST, |picture| [(0, 0), (319, 179)].iter().all(|&corner| picture[corner].0 == color))
+        desktop.wait_for_picture(FIRST, |image| [(0, 0), (319, 179)].iter().all(|&corner| image[corner].0 == color))
     };
     wait_for_corners([80, 45, 40]);
     mouse.click(25, 50);
@@ -75,7 +76,7 @@ fn a_reduced_buffer_fills_the_output_and_gets_the_pointer_in_its_own_pixels() {
 }
 
 #[test]
-fn the_default_scene_the_starter_and_the_manual_s_shaders_play() {
+fn the_default_scene_the_starter_and_the_shaders_in_the_docs_play() {
     let mut desktop = Desktop::new();
     desktop.write(&[("config.toml", b"transition.kind = 'none'")]);
     desktop.start_daemon();

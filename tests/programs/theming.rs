@@ -1,9 +1,9 @@
-//! `on_change`.
+//! The `on_change` command, which theming tools use to follow the wallpaper.
 
-use crate::desktop::{Desktop, FIRST, SECOND, wait_for};
+use crate::desktop::{Desktop, FIRST, SECOND, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png};
 
-/// It notes its arguments and keeps the frame. Then it waits while `hold` exists, and writes a new colour.
+/// Copies the frame and logs its second argument. Then it waits while `hold` exists, and writes a new backdrop colour.
 const SCRIPT: &[u8] = br##"
     cp "$1" "last.png"
     mkdir running || echo overlap >> runs
@@ -13,7 +13,7 @@ const SCRIPT: &[u8] = br##"
     rmdir running
 "##;
 
-fn themed(config: &str) -> Desktop {
+fn desktop_with_on_change(config: &str) -> Desktop {
     let mut desktop = Desktop::new();
     let command = "on_change = ['bash', '~/config/walld/theme.sh', '{frame}', '{scene} on {output}']";
     let config = format!("{command}\ninclude = 'colours.toml'\ndefault.scene = '#ff0000'\n{config}");
@@ -22,21 +22,22 @@ fn themed(config: &str) -> Desktop {
     desktop
 }
 
+/// Returns the line that each run of the script has logged.
 fn runs(desktop: &Desktop) -> Vec<String> {
     std::fs::read_to_string(desktop.path("runs")).unwrap_or_default().lines().map(String::from).collect()
 }
 
-/// Returns the colour of its frame.
+/// Waits until the script has run `count` times, and returns the colour of the last frame that it got.
 fn wait_for_run(desktop: &Desktop, count: usize) -> [u8; 3] {
-    wait_for("on_change", || (runs(desktop).len() >= count).then_some(()));
+    wait_until("on_change", || runs(desktop).len() >= count);
     image::open(desktop.path("last.png")).unwrap().into_rgb8()[(319, 179)].0
 }
 
 #[test]
-fn it_runs_one_at_a_time_for_the_latest_change_and_a_name_stays_text() {
-    let desktop = themed("transition.kind = 'none'");
+fn on_change_runs_one_at_a_time_for_the_latest_change_and_never_expands_a_name() {
+    let desktop = desktop_with_on_change("transition.kind = 'none'");
     assert_eq!(wait_for_run(&desktop, 1), RED);
-    wait_for("its end", || (!desktop.path("running").exists()).then_some(()));
+    wait_until("the script to end", || !desktop.path("running").exists());
     desktop.write(&[("scenes/$(date);{frame}.png", &flat_png(BLUE)), ("../../hold", b"")]);
     desktop.ctl("set #00ff00");
     assert_eq!(wait_for_run(&desktop, 2), GREEN);
@@ -54,8 +55,8 @@ fn it_runs_one_at_a_time_for_the_latest_change_and_a_name_stays_text() {
 }
 
 #[test]
-fn it_waits_for_the_transition_and_its_colours_apply_without_a_loop() {
-    let desktop = themed("transition.duration = 2");
+fn on_change_waits_for_the_transition_and_its_colours_apply_without_a_loop() {
+    let desktop = desktop_with_on_change("transition.duration = 2");
     wait_for_run(&desktop, 1);
     desktop.write(&[("scenes/clear.wgsl", b"fn background(pos: vec2f) -> vec4f { return vec4f(0); }")]);
     desktop.ctl("set clear");
@@ -67,8 +68,8 @@ fn it_waits_for_the_transition_and_its_colours_apply_without_a_loop() {
 }
 
 #[test]
-fn neither_another_output_nor_a_hotplug_nor_a_restart_runs_it() {
-    let mut desktop = themed("transition.kind = 'none'");
+fn neither_another_output_nor_a_hotplug_nor_a_restart_runs_on_change() {
+    let mut desktop = desktop_with_on_change("transition.kind = 'none'");
     wait_for_run(&desktop, 1);
     desktop.sway("create_output");
     desktop.wait_for_color(SECOND, RED);

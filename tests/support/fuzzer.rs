@@ -1,4 +1,4 @@
-//! What `scripts/fuzz` runs. `WALLD_FUZZ` is a folder that is named after the target.
+//! The libFuzzer program that `scripts/fuzz` runs. `WALLD_FUZZ` is a folder that is named after the target.
 
 #![no_main]
 
@@ -15,10 +15,10 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     for (index, seed) in (target.seeds)().iter().enumerate() {
         std::fs::write(folder.join(format!("corpus/seed-{index}")), seed).unwrap();
     }
-    // `shader::contained` turns a panic of the shader compiler into an error, so that is no finding.
+    // walld turns a panic in naga into an error, so such a panic is not a finding.
     let abort = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.location().is_some_and(|place| place.file().contains("/naga-")) {
+        if !panic.location().is_some_and(|location| location.file().contains("/naga-")) {
             abort(panic);
         }
     }));

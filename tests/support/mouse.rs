@@ -1,4 +1,4 @@
-//! A pointer device for the headless desktop, which has none.
+//! A virtual pointer for the headless desktop, which has no input devices.
 
 use std::os::unix::net::UnixStream;
 
@@ -27,7 +27,7 @@ impl Mouse {
         Self { device, connection }
     }
 
-    /// At a point given in hundredths of the desktop.
+    /// Clicks the left button at a point that is given in percent of the desktop's size.
     pub fn click(&self, x: u32, y: u32) {
         self.device.motion_absolute(0, x, y, 100, 100);
         self.device.frame();

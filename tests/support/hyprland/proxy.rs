@@ -1,0 +1,160 @@
+//! A Wayland proxy in front of sway that adds the global `hyprland_lock_notifier_v1`.
+
+use std::io::{IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::net::Shutdown;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::spawn;
+
+use parking_lot::Mutex;
+use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
+use walld_fixtures::words;
+
+use crate::desktop::wait_for;
+
+const DISPLAY_ID: u32 = 1;
+/// The numeric name under which the registry lists the added global.
+const NOTIFIER_NAME: u32 = 9999;
+const NOTIFIER_VERSION: u32 = 1;
+/// A Wayland string is padded to whole words, and its length counts the first NUL.
+const NOTIFIER_INTERFACE: &[u8; 28] = b"hyprland_lock_notifier_v1\0\0\0";
+const NOTIFIER_INTERFACE_LEN: u32 = 26;
+const HEADER_LEN: u32 = 8;
+const ANCILLARY_LEN: usize = 256;
+
+/// Opcodes, each named after its interface and its request or event.
+mod opcode {
+    pub const DISPLAY_GET_REGISTRY: u32 = 1;
+    pub const REGISTRY_GLOBAL: u32 = 0;
+    pub const COMPOSITOR_CREATE_REGION: u32 = 1;
+    pub const NOTIFIER_GET_LOCK_NOTIFICATION: u32 = 1;
+    pub const NOTIFICATION_LOCKED: u32 = 0;
+    pub const NOTIFICATION_UNLOCKED: u32 = 1;
+}
+
+/// The object on which a client receives lock events.
+#[derive(Clone)]
+struct LockNotification {
+    client: Arc<Mutex<UnixStream>>,
+    id: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct WaylandProxy {
+    notification: Arc<Mutex<Option<LockNotification>>>,
+}
+
+impl WaylandProxy {
+    pub fn start(listener: UnixListener, sway_socket: PathBuf) -> Self {
+        let proxy = Self::default();
+        let shared = proxy.clone();
+        spawn(move || {
+            for client in listener.incoming().map_while(Result::ok) {
+                let proxy = shared.clone();
+                let sway = UnixStream::connect(&sway_socket).unwrap();
+                spawn(move || proxy.relay(&client, &sway));
+            }
+        });
+        proxy
+    }
+
+    pub fn send_lock_event(&self, is_locked: bool) {
+        let notification = wait_for("walld to ask for lock events", || self.notification.lock().clone());
+        let event = if is_locked { opcode::NOTIFICATION_LOCKED } else { opcode::NOTIFICATION_UNLOCKED };
+        send(&notification.client.lock(), &encode(notification.id, event, &[]), &[]);
+    }
+
+    /// Passes messages both ways until the client disconnects.
+    fn relay(&self, client: &UnixStream, sway: &UnixStream) {
+        // Three threads write to the client, and their messages must not interleave.
+        let writer = Arc::new(Mutex::new(client.try_clone().unwrap()));
+        std::thread::scope(|scope| {
+            scope.spawn(|| for_each_message(sway, |message, fds| send(&writer.lock(), message, fds)));
+            self.relay_requests(client, &writer, sway);
+            sway.shutdown(Shutdown::Both).ok();
+        });
+    }
+
+    /// Passes the client's requests on to sway, except those that concern the notifier.
+    fn relay_requests(&self, client: &UnixStream, writer: &Arc<Mutex<UnixStream>>, sway: &UnixStream) {
+        let mut registry_ids = Vec::new();
+        let mut notifier_id = None;
+        let mut compositor_id = 0;
+        for_each_message(client, |message, fds| {
+            let fields: Vec<_> = message.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+            let object = fields[0];
+            let request = fields[1] & 0xffff;
+            // Each request that matters here creates an object, whose id is the last argument.
+            let new_id = fields[fields.len() - 1];
+
+            if registry_ids.contains(&object) && fields[2] == NOTIFIER_NAME {
+                notifier_id = Some(new_id);
+            } else if Some(object) == notifier_id && request == opcode::NOTIFIER_GET_LOCK_NOTIFICATION {
+                *self.notification.lock() = Some(LockNotification { client: writer.clone(), id: new_id });
+            } else {
+                if object == DISPLAY_ID && request == opcode::DISPLAY_GET_REGISTRY {
+                    registry_ids.push(new_id);
+                    send(&writer.lock(), &announce_notifier(new_id), &[]);
+                }
+                if message.windows(14).any(|interface| interface == b"wl_compositor\0") {
+                    compositor_id = new_id;
+                }
+                return send(sway, message, fds);
+            }
+            // sway allows no gap among the ids, so a region takes the id that it would otherwise never see.
+            send(sway, &encode(compositor_id, opcode::COMPOSITOR_CREATE_REGION, &words(&[new_id])), fds);
+        });
+    }
+}
+
+/// Returns the event with which a registry lists the notifier.
+fn announce_notifier(registry_id: u32) -> Vec<u8> {
+    let arguments =
+        [&words(&[NOTIFIER_NAME, NOTIFIER_INTERFACE_LEN])[..], NOTIFIER_INTERFACE, &words(&[NOTIFIER_VERSION])];
+    encode(registry_id, opcode::REGISTRY_GLOBAL, &arguments.concat())
+}
+
+fn encode(object: u32, opcode: u32, arguments: &[u8]) -> Vec<u8> {
+    let len = HEADER_LEN + arguments.len() as u32;
+    [&words(&[object, (len << 16) | opcode]), arguments].concat()
+}
+
+/// Reads whole messages until the socket closes.
+///
+/// Descriptors go with the next complete message. That may be earlier than their own, which Wayland allows.
+fn for_each_message(socket: &UnixStream, mut handle: impl FnMut(&[u8], &[OwnedFd])) {
+    let mut pending = Vec::new();
+    let mut fds = Vec::new();
+    let mut chunk = [0; 4096];
+    loop {
+        let mut space = [MaybeUninit::uninit(); ANCILLARY_LEN];
+        let mut ancillary = RecvAncillaryBuffer::new(&mut space);
+        match net::recvmsg(socket, &mut [IoSliceMut::new(&mut chunk)], &mut ancillary, net::RecvFlags::CMSG_CLOEXEC) {
+            Ok(received) if received.bytes > 0 => pending.extend(&chunk[..received.bytes]),
+            _ => return,
+        }
+        for item in ancillary.drain() {
+            if let RecvAncillaryMessage::ScmRights(received_fds) = item {
+                fds.extend(received_fds);
+            }
+        }
+        // The last two bytes of the header hold the length of the message.
+        while let [_, _, _, _, _, _, low, high, ..] = pending[..]
+            && let Some(message) = pending.get(..u16::from_le_bytes([low, high]).into())
+        {
+            handle(message, &std::mem::take(&mut fds));
+            pending.drain(..message.len());
+        }
+    }
+}
+
+fn send(socket: &UnixStream, message: &[u8], fds: &[OwnedFd]) {
+    let fds: Vec<_> = fds.iter().map(AsFd::as_fd).collect();
+    let mut space = [MaybeUninit::uninit(); ANCILLARY_LEN];
+    let mut ancillary = SendAncillaryBuffer::new(&mut space);
+    ancillary.push(SendAncillaryMessage::ScmRights(&fds));
+    net::sendmsg(socket, &[IoSlice::new(message)], &mut ancillary, net::SendFlags::NOSIGNAL).ok();
+}
