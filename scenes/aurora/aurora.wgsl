@@ -1,27 +1,27 @@
 // Curtains of light drift across a night sky.
 
-// Heights are shares of the screen's, from the top.
+// Heights are fractions of the screen's height, measured from the top. A hem is the lower edge of a curtain.
 const CURTAINS = 3;
 const HIGHEST_HEM = 0.45;
 const LOWEST_HEM = 0.61;
 const MEANDER = 0.26;
 const TALLNESS = 0.31;
-// Across the screen's mean side.
+// RAYS fit across the geometric mean of the screen's sides, and STAR_CELL is a fraction of that length.
 const RAYS = 46.0;
 const STAR_CELL = 0.035;
 const BRIGHTNESS = 0.8;
-// Seconds. The noise repeats after LAP cells, and each motion crosses whole laps in this time.
+// The noise repeats after LAP cells. Each motion crosses whole laps in PERIOD seconds, so the loop has no seam.
 const PERIOD = 2400.0;
 const LAP = 64;
 
-// Four numbers from 0 to 1.
+// Returns four pseudo-random numbers from 0 to 1.
 fn hash(key: vec3i) -> vec4f {
     let seed = dot(vec3u(key + 4096), vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
     let bits = (seed ^ (seed >> 15u)) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e3779b1u, 0x85ebca6bu);
     return vec4f(((bits ^ (bits >> vec4u(13u))) * 0xc2b2ae35u) >> vec4u(8u)) / 16777216.0;
 }
 
-// Smooth noise along a line, four channels at once.
+// Returns four channels of smooth one-dimensional noise.
 fn noise(x: f32, seed: i32) -> vec4f {
     let cell = i32(floor(x));
     let share = smoothstep(0.0, 1.0, fract(x));
@@ -55,7 +55,7 @@ fn background(pos: vec2f) -> vec4f {
         coverage += light * (1.0 - 0.35 * far);
         high += light * (1.0 - 0.35 * far) * saturate(abs(up) * 2.4);
     }
-    // The light deepens from the hem upwards.
+    // The colour becomes more saturated from the hem upwards.
     let hue = u.ink.rgb / max(max(u.ink.r, u.ink.g), max(u.ink.b, 0.01));
     let ink = mix(u.ink, u.ink * vec4f(hue * hue * hue * hue * hue, 1.0), high / max(coverage, 1e-4));
 
@@ -65,7 +65,7 @@ fn background(pos: vec2f) -> vec4f {
     let twinkle = 0.6 + 0.4 * noise(star.x * LAP + 12.0 * lap, -1).x;
     let starlight = saturate(1.5 - away * min(1400.0 / side, 1.0)) * star.z * twinkle * step(star.w, 0.3) * (0.8 - 0.6 * y);
 
-    // Under a level of grain keeps so faint a gradient from showing bands.
+    // Dithering by less than one level keeps the faint gradient from showing bands.
     let grain = (hash(vec3i(vec2i(pos), 2)).x - 0.5) * min(coverage, 0.012);
     let sky = mix(u.backdrop, u.ink, starlight * u.opacity);
     return mix(sky, ink, saturate(min(coverage, 1.0) * BRIGHTNESS + grain) * u.opacity);

@@ -1,8 +1,8 @@
 // Nodes circle slowly, and link up when they come close.
 
-// As a share of the screen's mean side.
+// The size of a cell is a fraction of the geometric mean of the screen's sides.
 const CELL = 0.105;
-// In cells.
+// These lengths are measured in cells.
 const ORBIT = 0.26;
 const SCATTER = 0.2;
 const LINK_REACH = 1.4;
@@ -10,17 +10,17 @@ const NODE_RADIUS = 0.016;
 const LINK_WIDTH = 0.007;
 const NODE_BRIGHTNESS = 0.85;
 const LINK_BRIGHTNESS = 0.52;
-// Seconds for one circle. Half of the nodes take each.
+// A circle takes this many seconds. Half of the nodes use each period.
 const PERIODS = vec2f(27.0, 36.0);
 
-// Four numbers from 0 to 1.
+// Returns four pseudo-random numbers from 0 to 1.
 fn hash(key: vec3i) -> vec4f {
     let seed = dot(vec3u(key + 4096), vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
     let bits = (seed ^ (seed >> 15u)) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e3779b1u, 0x85ebca6bu);
     return vec4f(((bits ^ (bits >> vec4u(13u))) * 0xc2b2ae35u) >> vec4u(8u)) / 16777216.0;
 }
 
-// `turns` holds the cosine and sine for each of the two periods.
+// Returns the position of a cell's node. `turns` holds the cosine and sine for each of the two periods.
 fn node(cell: vec2i, turns: vec4f) -> vec2f {
     let random = hash(vec3i(cell, 0));
     let choice = fract(random.xy * 64.0) < vec2f(0.5);

@@ -1,21 +1,21 @@
-// A slow flight down a wireframe corridor.
+// The camera flies slowly down a wireframe corridor.
 
-// In squares of the grid.
+// These lengths are measured in squares of the grid.
 const HALF_SIZE = vec2f(5.0, 3.0);
 const FOG = 11.0;
 const SWAY = vec2f(1.3, 0.7);
-// Radians.
+// Angles are in radians.
 const YAW = 0.09;
 const ROLL = 0.05;
 const SECONDS_PER_SQUARE = 2.5;
-// As a share of the screen's mean side.
+// The width is a fraction of the geometric mean of the screen's sides.
 const LINE_WIDTH = 0.0013;
 const BRIGHTNESS = 0.6;
-// Near 27, 34, 43 and 53 seconds. The divisors are primes, so the sway repeats only when the clock wraps.
-// These ones round so little in 32 bits that the wrap is off by a millisecond at most.
+// The periods are about 27, 34, 43 and 53 seconds. The divisors are primes, so the sway repeats only when the clock
+// wraps. These primes round so little in 32 bits that the wrap is off by a millisecond at most.
 const PERIODS = 432000.0 / vec4f(15823.0, 12541.0, 9923.0, 8263.0);
 
-// Lines at the whole values of `squares`, `width` pixels wide.
+// Returns the coverage of lines that lie at the whole values of `squares` and are `width` pixels wide.
 fn lines(squares: vec2f, width: f32) -> f32 {
     let across = dpdx(squares);
     let down = dpdy(squares);
@@ -35,10 +35,10 @@ fn background(pos: vec2f) -> vec4f {
     let eye = SWAY * sway.xy;
     let half_size = select(HALF_SIZE, HALF_SIZE.yx, u.resolution.y > u.resolution.x);
 
-    // How far ahead the ray meets a wall, and the floor or ceiling.
+    // The ray meets a wall `ahead.x` squares ahead, and the floor or the ceiling `ahead.y` squares ahead.
     let ahead = (half_size - sign(ray) * eye) / max(abs(ray), vec2f(1e-4));
     let flown = cycle(SECONDS_PER_SQUARE);
-    // Both are worked out everywhere, since a derivative inside a branch is undefined.
+    // Both grids are computed for every pixel, since a derivative inside a branch is undefined.
     let wall = lines(vec2f(eye.y + ray.y * ahead.x, ahead.x + flown), LINE_WIDTH * side);
     let ground = lines(vec2f(eye.x + ray.x * ahead.y, ahead.y + flown), LINE_WIDTH * side);
 

@@ -1,19 +1,19 @@
-// Thin streaks of rain, slanting a little.
+// Thin streaks of rain fall at a slight slant.
 
-// Lengths are shares of the screen's mean side, and times are seconds.
+// Lengths are fractions of the geometric mean of the screen's sides, and times are in seconds.
 const COLUMN_WIDTH = 0.006;
 const SLANT = 0.13;
-// Between two places for a drop in a column, and the share of them that hold one.
+// A column has a slot for a drop every DROP_SPACING, and DENSITY is the fraction of the slots that hold one.
 const DROP_SPACING = 0.5;
 const DENSITY = 0.55;
 const LENGTH = 0.2;
 const THICKNESS = 0.0007;
 const BRIGHTNESS = 0.9;
-// A column repeats after DROPS places. In one PERIOD it falls through them from 3 to 8 times.
+// A column repeats after DROPS slots. In one PERIOD it falls through them from 3 to 8 times.
 const DROPS = 32;
 const PERIOD = 300.0;
 
-// Four numbers from 0 to 1.
+// Returns four pseudo-random numbers from 0 to 1.
 fn hash(key: vec3i) -> vec4f {
     let seed = dot(vec3u(key + 4096), vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
     let bits = (seed ^ (seed >> 15u)) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e3779b1u, 0x85ebca6bu);

@@ -6,18 +6,18 @@ const LAYERS = 16;
 const FAR = 2.6;
 const NEAR = 0.3;
 const CROSSING = 8.0;
-// As shares of the screen's mean side, at depth 1.
+// These sizes apply at depth 1, as fractions of the geometric mean of the screen's sides.
 const CELL = 0.13;
 const STAR_RADIUS = 0.0013;
-// The share of the cells that hold a star.
+// This fraction of the cells holds a star.
 const DENSITY = 0.7;
-// Seconds of its way that a star leaves as a trail.
+// A star's trail covers the last TRAIL seconds of its path.
 const TRAIL = 0.05;
 const BRIGHTNESS = 0.95;
 // A sheet comes back with new stars this many times.
 const VARIANTS = 30;
 
-// Four numbers from 0 to 1.
+// Returns four pseudo-random numbers from 0 to 1.
 fn hash(key: vec3i) -> vec4f {
     let seed = dot(vec3u(key + 4096), vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
     let bits = (seed ^ (seed >> 15u)) * vec4u(0x2c1b3c6du, 0x297a2d39u, 0x9e3779b1u, 0x85ebca6bu);
@@ -46,7 +46,7 @@ fn background(pos: vec2f) -> vec4f {
         let behind = clamp(-dot(away, outward), 0.0, max(trail, 0.0));
         away += outward * behind;
 
-        // One that is smaller than a pixel gets fainter instead, or it would flicker.
+        // A star that is smaller than a pixel fades and does not shrink, or it would flicker.
         let radius = STAR_RADIUS * (0.6 + 1.2 * star.z * star.z) * side / depth;
         let blurred = radius + 1.0;
         let spot = saturate(1.0 - dot(away, away) / (blurred * blurred));

@@ -1,9 +1,15 @@
-//! Paints the pictures of the bundled scenes: `cargo run --example art`.
+//! Paints the images of the bundled scenes: `cargo run --example art`.
+//!
+//! Each image is a function from a point `p`, in pixels from the top left, to a colour with straight alpha.
 
-mod brush;
+mod color;
 mod lanterns;
 mod lighthouse;
+mod noise;
+mod output;
 mod pond;
+mod shapes;
+mod sky;
 
 use std::path::Path;
 

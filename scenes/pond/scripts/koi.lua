@@ -1,6 +1,6 @@
 -- A koi steers towards a spot, and picks another when it gets there.
 
-local CRUISE, HURRY = 38, 210 -- Scene units a second.
+local CRUISE, HURRY = 38, 210 -- Speeds are in scene units a second.
 local TURNING_RADIUS = 150
 
 local tail = thisLayer:getTextureAnimation()

@@ -1,4 +1,4 @@
--- A click sends out the next ripple of the four.
+-- A click starts the next of the four ripple layers.
 
 local last = 0
 
