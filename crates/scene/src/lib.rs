@@ -6,30 +6,47 @@
 //! A tick runs the scene clock, the timelines, the shared texture clocks, the texture overrides, the
 //! sounds, the spectrum, the camera and the particles, in that order. Scripts follow, from outside this module.
 
+#[path = "media/album_art.rs"]
 mod album_art;
+#[path = "state/camera.rs"]
 mod camera;
+#[path = "scene/effects.rs"]
 mod chain;
+#[path = "build_draw_list/layers.rs"]
 mod compose;
+#[path = "draw_list/mod.rs"]
 mod draw;
+#[path = "state/media_inputs.rs"]
 mod feeds;
+#[path = "draw_list/geometry.rs"]
 mod geometry;
+#[path = "state/edit.rs"]
 mod growth;
 mod import;
+#[path = "fallback_textures/mod.rs"]
 mod lookalike;
+#[path = "activity.rs"]
 mod motion;
+#[path = "media/now_playing.rs"]
 mod now_playing;
 mod particles;
 pub mod properties;
 mod scene;
+#[path = "scene/shader.rs"]
 mod shader;
+#[path = "scene/slots.rs"]
 mod slots;
+#[path = "state/sounds.rs"]
 mod sound;
+#[path = "scene/uniform_source.rs"]
 mod supply;
 #[cfg(test)]
 mod tests;
 mod text;
 mod texture;
+#[path = "state/layers.rs"]
 mod visibility;
+#[path = "state/mod.rs"]
 mod world;
 
 pub use album_art::{AlbumArt, AlbumArtHistory};

@@ -3,17 +3,27 @@
 //! A file that is malformed fails the import. One that is missing, or asks for what walld does not
 //! draw, becomes a gap and costs only its own part.
 
+#[path = "runtime.rs"]
 mod editor;
+#[path = "effects/effect.rs"]
 mod effect;
+#[path = "nodes.rs"]
 mod fields;
+#[path = "layers/font.rs"]
 mod font;
 mod gaps;
 mod hierarchy;
+#[path = "layers/mod.rs"]
 mod layer;
+#[path = "layers/particles.rs"]
 mod particles;
+#[path = "effects/pass.rs"]
 mod pass;
+#[path = "layers/shader.rs"]
 mod shader;
+#[path = "layers/sound.rs"]
 mod sound;
+#[path = "layers/image.rs"]
 mod surface;
 mod textures;
 

@@ -3,19 +3,28 @@
 //! Particles lie in one flat array, in the order of their birth, and so of their ids.
 
 mod children;
+#[path = "collision.rs"]
 mod collide;
 mod definition;
+#[path = "sprites.rs"]
 mod draw;
+#[path = "emitter.rs"]
 mod emit;
+#[path = "initializer.rs"]
 mod initialize;
+#[path = "../state/particle_systems.rs"]
 mod layer;
+#[path = "operator.rs"]
 mod operate;
 mod params;
 mod remap;
+#[path = "forces.rs"]
 mod steer;
+#[path = "emission_mask.rs"]
 mod stencil;
 mod system;
 #[cfg(test)]
+#[path = "../tests/particles/mod.rs"]
 mod tests;
 
 use std::sync::Arc;

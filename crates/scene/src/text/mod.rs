@@ -2,8 +2,10 @@
 
 mod fonts;
 mod layout;
+#[path = "raster.rs"]
 mod paint;
 #[cfg(test)]
+#[path = "../tests/text.rs"]
 mod tests;
 
 use std::sync::Arc;
