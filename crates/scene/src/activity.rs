@@ -1,89 +1,120 @@
-//! Whether time alone can still change a world. Every feature that moves answers here.
+//! Decides whether time alone can still change a scene, so that a still scene need not be ticked at all.
+//!
+//! Each part of the state knows whether it can change. This module works out whether such a change would be seen. Any
+//! new feature that moves must be accounted for here, or a scene that uses it will stop too early.
 
-use super::{DrawItem, DrawableKind, EffectChain, Field, Input, NodeKind, SceneState, Setting, UniformSource};
-
-/// The settings that move or recolour everything.
-const CAMERA: [Setting; 10] = [
-    Setting::ClearColor,
-    Setting::Zoom,
-    Setting::Fov,
-    Setting::Parallax,
-    Setting::ParallaxAmount,
-    Setting::ParallaxDelay,
-    Setting::ParallaxMouse,
-    Setting::Shake,
-    Setting::ShakeSpeed,
-    Setting::ShakeAmplitude,
-];
+use crate::build_draw_list::DrawListBuilder;
+use crate::scene::{DrawableKind, EffectChain, Field, Input, Layer, NodeKind, Scene, Setting, SlotId, UniformSource};
+use crate::state::SceneState;
 
 impl SceneState {
-    /// False when time alone can never again change the picture or fire an event.
+    /// Returns false if time alone can never again change the draw list or fire an event.
     pub fn can_change(&mut self) -> bool {
         self.place_layers();
-        let scene = &*self.scene;
-        let runs = |track: usize| self.tracks[track].playhead.is_running(&scene.tracks[track].timing);
-        let mut varies = vec![false; scene.sites.len()];
-        for (index, track) in scene.tracks.iter().enumerate() {
-            if track.leads && runs(index) && !track.timing.events.is_empty() {
+        self.timelines.can_fire(&self.scene.tracks) || Activity::new(self).can_draw_list_change()
+    }
+}
+
+struct Activity<'a> {
+    state: &'a SceneState,
+    scene: &'a Scene,
+    builder: DrawListBuilder<'a>,
+    /// Whether a running timeline can change each slot. Indexed by slot.
+    is_animated: Vec<bool>,
+}
+
+impl<'a> Activity<'a> {
+    fn new(state: &'a SceneState) -> Self {
+        let scene = &*state.scene;
+        let mut is_animated = vec![false; scene.sites.len()];
+        for track in &scene.tracks {
+            is_animated[track.slot] |= state.timelines.can_change(&scene.tracks, track);
+        }
+        Self { state, scene, builder: DrawListBuilder::new(state), is_animated }
+    }
+
+    fn can_draw_list_change(&self) -> bool {
+        let state = self.state;
+        let bloom_chain = state.values().active_bloom_chain();
+        self.is_animated[Setting::ClearColor.slot()]
+            || state.camera.can_change(state.camera_view(), state.cursor(), &self.is_animated)
+            || bloom_chain.is_some_and(|chain| self.can_chain_change(&self.scene.chains[chain]))
+            || self.can_any_layer_change()
+    }
+
+    fn can_any_layer_change(&self) -> bool {
+        let has_parallax = self.state.values().is_enabled(Setting::Parallax);
+        let mut moves = vec![false; self.scene.layers.len()];
+        for &layer_index in &self.scene.parents_first {
+            let layer = &self.scene.layers[layer_index];
+            let is_animated = |field| self.is_animated[layer.slot(field)];
+            moves[layer_index] = [Field::Origin, Field::Angles, Field::Scale, Field::Size].into_iter().any(is_animated)
+                || (has_parallax && is_animated(Field::ParallaxDepth))
+                || layer.parent.is_some_and(|parent| moves[parent]);
+            if self.can_layer_change(layer_index, moves[layer_index]) {
                 return true;
             }
-            varies[track.slot] |= track.varies && runs(track.clock);
         }
-        let bloom = scene.bloom.filter(|_| self.is_on(Setting::Bloom));
-        if CAMERA.iter().any(|setting| varies[setting.slot()])
-            || self.shakes()
-            || self.parallax_moves()
-            || bloom.is_some_and(|chain| self.chain_changes(&scene.chains[chain], &varies))
-        {
-            return true;
-        }
-
-        let mut moves = vec![false; scene.layers.len()];
-        scene.parents_first.iter().any(|&index| {
-            let layer = &scene.layers[index];
-            let any = |fields: &[Field]| fields.iter().any(|&field| varies[layer.slot(field)]);
-            moves[index] = any(&[Field::Origin, Field::Angles, Field::Scale, Field::Size])
-                || (any(&[Field::ParallaxDepth]) && self.is_on(Setting::Parallax))
-                || layer.parent.is_some_and(|parent| moves[parent]);
-            self.layer_changes(index, moves[index], &varies)
-        })
+        false
     }
 
-    fn layer_changes(&self, index: usize, moves: bool, varies: &[bool]) -> bool {
-        let (scene, layer) = (&*self.scene, &self.scene.layers[index]);
-        let Some(surface) = layer.surface.as_ref().filter(|_| self.layers[index].is_drawn()) else { return false };
-        let either =
-            |field, constant: Option<usize>| varies[layer.slot(field)] || constant.is_some_and(|slot| varies[slot]);
-        let plays = match &surface.face {
+    /// `moves` tells whether a timeline moves or resizes the layer or one of its ancestors.
+    fn can_layer_change(&self, layer_index: usize, moves: bool) -> bool {
+        let state = self.state;
+        let layer = &self.scene.layers[layer_index];
+        let Some(drawable) = &layer.surface else { return false };
+        if !state.layers[layer_index].is_drawn() {
+            return false;
+        }
+
+        let content_changes = match &drawable.kind {
             DrawableKind::Particles(particles) => {
-                let mut overrides = scene
-                    .parts(layer.owner, NodeKind::ParticleOverrides)
-                    .flat_map(|part| scene.owners[part].slots.clone());
-                return self.particles_go_on(index, particles) || overrides.any(|slot| varies[slot]);
+                return state.particles.can_change(layer_index, particles, state.values(), state.spectrum())
+                    || self.has_animated_particle_overrides(layer);
             }
-            &DrawableKind::Texture(texture) => self.texture_plays(texture) && self.layers[index].sprite.is_moving(),
-            &DrawableKind::Shader(shader) => scene.shaders[shader].reads.time,
-            DrawableKind::Text(text) => (text.first_slot..scene.owners[layer.owner].slots.end).any(|slot| varies[slot]),
-            DrawableKind::Flat | DrawableKind::Behind => false,
+            &DrawableKind::Texture(texture) => {
+                state.texture_clocks.can_change(self.scene, texture) && state.sprite_override(layer_index).is_moving()
+            }
+            &DrawableKind::Shader(shader) => self.scene.shaders[shader].reads.time,
+            DrawableKind::Text(text) => self.is_any_animated(text.first_slot..self.scene.owners[layer.owner].slots.end),
+            DrawableKind::Solid | DrawableKind::Framebuffer => false,
         };
-        let plays = plays || layer.chain.is_some_and(|chain| self.chain_changes(&scene.chains[chain], varies));
-        let (fades, recolours) = (
-            either(Field::Alpha, surface.alpha),
-            varies[layer.slot(Field::Color)] || either(Field::Brightness, surface.brightness),
-        );
-        let can_show = |item: DrawItem| (fades || item.is_inked()) && (moves || self.counts(index, &item));
-        (moves || fades || recolours || plays) && self.item(0, index).is_some_and(can_show)
+        let effects_change = layer.chain.is_some_and(|chain| self.can_chain_change(&self.scene.chains[chain]));
+        let alpha_changes = self.is_animated[layer.slot(Field::Alpha)] || self.is_any_animated(drawable.material_alpha);
+        let color_changes = self.is_any_animated([layer.slot(Field::Color), layer.slot(Field::Brightness)])
+            || self.is_any_animated(drawable.material_brightness);
+        if !(moves || content_changes || effects_change || alpha_changes || color_changes) {
+            return false;
+        }
+
+        // A change is seen only if the layer is on screen or can move there, and is not transparent or can fade in.
+        let Some(item) = self.builder.layer_item(0, layer_index) else { return false };
+        (alpha_changes || item.is_visible()) && (moves || self.builder.affects_output(layer_index, &item))
     }
 
-    fn chain_changes(&self, chain: &EffectChain, varies: &[bool]) -> bool {
-        let supply_changes = |supply: &UniformSource| match *supply {
-            UniformSource::Slot(slot) => varies[slot],
-            UniformSource::Pointer { is_last: true } => self.last_cursors[1] != self.cursor(),
-            other => other.follows_time(),
+    fn has_animated_particle_overrides(&self, layer: &Layer) -> bool {
+        let mut nodes = self.scene.parts(layer.owner, NodeKind::ParticleOverrides);
+        nodes.any(|node| self.is_any_animated(self.scene.owners[node].slots.clone()))
+    }
+
+    fn can_chain_change(&self, chain: &EffectChain) -> bool {
+        let state = self.state;
+        let uniform_changes = |source: &UniformSource| match *source {
+            UniformSource::Slot(slot) => self.is_animated[slot],
+            UniformSource::Pointer { is_last: true } => state.pointer_history.can_change(state.cursor()),
+            other => other.uses_time(),
         };
-        let input_changes = |input: &Input| matches!(*input, Input::Texture(texture) if self.texture_plays(texture));
-        self.active_passes(chain)
-            .any(|pass| pass.supplies.iter().any(supply_changes) || pass.inputs.iter().any(input_changes))
-            || (self.echo.is_ringing() && self.active_effects(chain).any(|(_, effect)| effect.has_feedback()))
+        let input_changes = |input: &Input| match *input {
+            Input::Texture(texture) => state.texture_clocks.can_change(self.scene, texture),
+            _ => false,
+        };
+        let mut passes = chain.active_passes(state.slots());
+        let mut effects = chain.active_effects(state.slots());
+        passes.any(|pass| pass.supplies.iter().any(uniform_changes) || pass.inputs.iter().any(input_changes))
+            || (state.feedback.is_settling() && effects.any(|(_, effect)| effect.has_feedback()))
+    }
+
+    fn is_any_animated(&self, slots: impl IntoIterator<Item = SlotId>) -> bool {
+        slots.into_iter().any(|slot| self.is_animated[slot])
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Mat4, Vec2};
 
-use crate::SpriteBatch;
+use crate::particles::SpriteBatch;
 
 /// Every transform leads from the unit square to the coordinates of the draw list.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,12 +20,12 @@ pub enum Geometry {
 /// How a quad moves on an output that shows only a part of the scene.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum ScreenAnchor {
-    /// It stays at its place in the scene.
+    /// The quad stays at its place in the scene.
     #[default]
     Scene,
-    /// It moves in with that edge of the output: from -1, left or bottom, to 1.
+    /// The quad keeps its distance from this edge of the output: -1 is left or bottom, and 1 is right or top.
     Edge(Vec2),
-    /// It covers the part of the scene that shows.
+    /// The quad covers the visible part of the scene.
     Screen,
 }
 
@@ -62,9 +62,9 @@ impl Geometry {
     }
 
     /// Returns whether the two are the same, except that the corners of their footprints may be `distance` apart.
-    pub(crate) fn is_near(&self, other: &Self, distance: f32) -> bool {
+    pub(super) fn is_near(&self, other: &Self, distance: f32) -> bool {
         let mut corners = corners_of(self.footprint()).into_iter().zip(corners_of(other.footprint()));
-        corners.all(|(own, others)| own.abs_diff_eq(others, distance))
+        corners.all(|(a, b)| a.abs_diff_eq(b, distance))
             && self.anchor() == other.anchor()
             && self.projection() == other.projection()
             && self.sprites() == other.sprites()

@@ -1,61 +1,87 @@
-//! The constants, noises and ramps that effects read.
+//! The flat colours, noises and gradients that effects sample.
 
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
 use walld_base::noise::{Random, fractal, hash};
 
-use super::{FallbackTexture, Painter, Spot, fade};
+use super::{FallbackMatch, FallbackTexture, Painter, Pixel, falloff};
 
-pub fn nearest(name: &str) -> (FallbackTexture, bool) {
-    let (side, color, is_exact): (_, fn(Spot) -> Vec4, _) = match name {
-        "util/white" => (4, |_| Vec4::ONE, true),
-        "util/black" => (4, |_| Vec4::W, true),
-        "util/noflow" => (4, |_| Vec4::new(0.498, 0.498, 0.0, 1.0), true),
-        "util/flatnormal" => (4, |_| Vec4::new(0.5, 0.5, 1.0, 0.5), true),
-        "util/noise" | "util/uniform_256" => (256, uniform, true),
-        "util/perlin_256" => (256, |spot| [0, 1, 2, 3].map(|seed| 0.5 + 0.4 * tiling(spot.at, 8.0, seed)).into(), true),
-        _ if name.starts_with("gradient/") => (64, |spot| ramp(spot.at.x / 2.0 + 0.5), true),
-        _ if name.starts_with("pattern/") => (256, cells, name.starts_with("pattern/voronoi")),
-        _ => (256, clouds, name == "util/clouds_256"),
+// The width and height of each kind of texture, in pixels.
+const FLAT_SIDE: u32 = 4;
+const GRADIENT_SIDE: u32 = 64;
+const NOISE_SIDE: u32 = 256;
+
+/// The number of Voronoi cells across a texture.
+const VORONOI_CELLS: i32 = 8;
+
+/// `name` includes its folder. Any name that is not known gets clouds.
+pub fn find(name: &str) -> FallbackMatch {
+    let tiling = |side, color: fn(Pixel) -> Vec4, is_exact| {
+        let texture = FallbackTexture { tiles: true, ..FallbackTexture::new([side; 2], [1; 2], Painter::Color(color)) };
+        FallbackMatch { texture, is_exact }
     };
-    let look = FallbackTexture::new([side; 2], [1; 2], Painter::Color(color));
-    (FallbackTexture { tiles: !name.starts_with("gradient/"), ..look }, is_exact)
+    let exact = |side, color| tiling(side, color, true);
+    match name {
+        "util/white" => exact(FLAT_SIDE, |_| Vec4::ONE),
+        "util/black" => exact(FLAT_SIDE, |_| Vec4::W),
+        "util/noflow" => exact(FLAT_SIDE, |_| Vec4::new(0.498, 0.498, 0.0, 1.0)),
+        "util/flatnormal" => exact(FLAT_SIDE, |_| Vec4::new(0.5, 0.5, 1.0, 0.5)),
+        "util/noise" | "util/uniform_256" => exact(NOISE_SIDE, white_noise),
+        "util/perlin_256" => exact(NOISE_SIDE, perlin_noise),
+        "util/clouds_256" => exact(NOISE_SIDE, clouds),
+        _ if name.starts_with("gradient/") => {
+            let texture = FallbackTexture::new([GRADIENT_SIDE; 2], [1; 2], Painter::Color(heat_gradient));
+            FallbackMatch { texture, is_exact: true }
+        }
+        _ if name.starts_with("pattern/") => tiling(NOISE_SIDE, voronoi, name.starts_with("pattern/voronoi")),
+        _ => tiling(NOISE_SIDE, clouds, false),
+    }
 }
 
-fn uniform(spot: Spot) -> Vec4 {
-    hash((spot.at * 256.0).as_ivec2().extend(0)).to_le_bytes().map(|level| f32::from(level) / 255.0).into()
+fn white_noise(pixel: Pixel) -> Vec4 {
+    let bits = hash((pixel.position * NOISE_SIDE as f32).as_ivec2().extend(0));
+    bits.to_le_bytes().map(|level| f32::from(level) / 255.0).into()
 }
 
-fn clouds(spot: Spot) -> Vec4 {
-    Vec3::splat(0.5 + 1.65 * fractal(5, |zoom| tiling(spot.at, 4.0 * zoom, 9))).extend(1.0)
+/// Each channel has a noise of its own.
+fn perlin_noise(pixel: Pixel) -> Vec4 {
+    [0, 1, 2, 3].map(|seed| 0.5 + 0.4 * tiling_noise(pixel.position, 8.0, seed)).into()
 }
 
-/// Gradient noise that repeats after `cells`, which span the frame.
-fn tiling(at: Vec2, cells: f32, seed: i32) -> f32 {
-    let point = (at + 1.0) / 2.0 * cells;
-    let corner = |step: Vec2| {
-        let bits = hash(((point.floor() + step) % cells).as_ivec2().extend(seed + 16 * cells as i32));
-        let offset = point.fract() - step;
-        Vec2::from_angle(TAU * (bits % 256) as f32 / 256.0).dot(offset)
-            * fade(0.0, 1.0, offset.x.abs())
-            * fade(0.0, 1.0, offset.y.abs())
+fn clouds(pixel: Pixel) -> Vec4 {
+    let noise = fractal(5, |frequency| tiling_noise(pixel.position, 4.0 * frequency, 9));
+    Vec3::splat(0.5 + 1.65 * noise).extend(1.0)
+}
+
+/// Gradient noise with `cell_count` cells across the frame, after which it repeats.
+fn tiling_noise(position: Vec2, cell_count: f32, seed: i32) -> f32 {
+    let point = (position + 1.0) / 2.0 * cell_count;
+    let contribution = |corner: Vec2| {
+        let bits = hash(((point.floor() + corner) % cell_count).as_ivec2().extend(seed + 16 * cell_count as i32));
+        let gradient = Vec2::from_angle(TAU * (bits % 256) as f32 / 256.0);
+        let offset = point.fract() - corner;
+        gradient.dot(offset) * falloff(0.0, 1.0, offset.x.abs()) * falloff(0.0, 1.0, offset.y.abs())
     };
-    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(corner).iter().sum()
+    [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(contribution).iter().sum()
 }
 
-/// The distance to the nearest of scattered points.
-fn cells(spot: Spot) -> Vec4 {
-    let point = (spot.at + 1.0) * 4.0;
-    let distance = |index: i32| {
-        let cell = point.floor().as_ivec2() + IVec2::new(index % 3 - 1, index / 3 - 1);
-        point
-            .distance(cell.as_vec2() + Random::new(hash(cell.rem_euclid(IVec2::splat(8)).extend(0))).units().truncate())
-    };
-    Vec3::splat((0..9).map(distance).fold(1.0, f32::min)).extend(1.0)
+/// The distance to the nearest of the points that are scattered one to a cell.
+fn voronoi(pixel: Pixel) -> Vec4 {
+    let point = (pixel.position + 1.0) * (VORONOI_CELLS as f32 / 2.0);
+    let mut nearest = 1.0_f32;
+    for y in -1..=1 {
+        for x in -1..=1 {
+            let cell = point.floor().as_ivec2() + IVec2::new(x, y);
+            let mut rng = Random::new(hash(cell.rem_euclid(IVec2::splat(VORONOI_CELLS)).extend(0)));
+            nearest = nearest.min(point.distance(cell.as_vec2() + rng.units().truncate()));
+        }
+    }
+    Vec3::splat(nearest).extend(1.0)
 }
 
-/// From black through red and yellow to white.
-fn ramp(share: f32) -> Vec4 {
-    (3.0 * share - Vec3::new(0.0, 1.0, 2.0)).extend(1.0)
+/// Runs from black on the left, through red and yellow, to white on the right.
+fn heat_gradient(pixel: Pixel) -> Vec4 {
+    let fraction = pixel.position.x / 2.0 + 0.5;
+    (3.0 * fraction - Vec3::new(0.0, 1.0, 2.0)).extend(1.0)
 }

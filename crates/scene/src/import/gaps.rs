@@ -1,37 +1,40 @@
+//! Collects a scene's gaps: the things that it asks for and walld leaves out.
+
 use std::collections::HashSet;
 
 use walld_format::{Error, ErrorKind};
 
-/// More than anyone reads, and few enough to send with every status.
-const MOST_GAPS: usize = 200;
-/// A script can think up new ones for ever.
-const MOST_COUNTED: usize = 100_000;
-const LONGEST_GAP: usize = 300;
+/// This is more than anyone reads, and few enough to send with every status.
+const MAX_LISTED: usize = 200;
+/// A script can cause new gaps for ever, so even those that are only counted need a limit.
+const MAX_COUNTED: usize = 100_000;
+const MAX_CHARACTERS: usize = 300;
 
-/// What a scene asks for and does not get, each thing once.
+/// Holds each gap once, in the order that they were found.
 #[derive(Debug, Default)]
 pub struct Gaps {
-    list: Vec<String>,
+    listed: Vec<String>,
     seen: HashSet<String>,
 }
 
 impl Gaps {
     pub fn add(&mut self, gap: impl AsRef<str>) {
-        let gap: String = gap.as_ref().chars().take(LONGEST_GAP).collect();
-        if self.seen.len() < MOST_COUNTED && self.seen.insert(gap.clone()) && self.list.len() < MOST_GAPS {
-            self.list.push(gap);
+        let gap: String = gap.as_ref().chars().take(MAX_CHARACTERS).collect();
+        let is_new = self.seen.len() < MAX_COUNTED && self.seen.insert(gap.clone());
+        if is_new && self.listed.len() < MAX_LISTED {
+            self.listed.push(gap);
         }
     }
 
-    /// Notes keys that the importer does not read.
-    pub fn add_keys(&mut self, place: &str, keys: impl IntoIterator<Item = impl AsRef<str>>) {
+    /// Adds a gap for each key that the importer does not read. `context` says what has the keys, such as `material`.
+    pub fn add_unread_keys(&mut self, context: &str, keys: impl IntoIterator<Item = impl AsRef<str>>) {
         for key in keys {
-            self.add(format!("{place} key: {}", key.as_ref()));
+            self.add(format!("{context} key: {}", key.as_ref()));
         }
     }
 
-    /// Turns an unsupported file into a gap. A broken one stays an error.
-    pub fn absorb<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
+    /// Turns the error of an unsupported file into a gap and `None`. Any other error stays an error.
+    pub fn catch_unsupported<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {
             Err(error @ Error { cause: ErrorKind::Unsupported(_), .. }) => {
                 self.add(error.to_string());
@@ -41,12 +44,15 @@ impl Gaps {
         }
     }
 
-    pub fn has(&self, gap: &str) -> bool {
+    pub fn contains(&self, gap: &str) -> bool {
         self.seen.contains(gap)
     }
 
-    pub fn list(&self) -> Vec<String> {
-        let rest = (self.seen.len() > MOST_GAPS).then(|| format!("and {} more", self.seen.len() - MOST_GAPS));
-        self.list.iter().cloned().chain(rest).collect()
+    pub fn to_list(&self) -> Vec<String> {
+        let mut list = self.listed.clone();
+        if self.seen.len() > MAX_LISTED {
+            list.push(format!("and {} more", self.seen.len() - MAX_LISTED));
+        }
+        list
     }
 }

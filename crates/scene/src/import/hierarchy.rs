@@ -1,59 +1,68 @@
-//! Parents, and the orders in which layers are placed and drawn.
+//! Resolves the parents of layers, and the orders in which layers are updated and drawn.
 
 use walld_format::scene::Object;
 
 use super::Importer;
-use crate::Field;
+use crate::scene::Field;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     Pending,
+    /// The layer is on the path of ancestors that is being walked.
     OnPath,
-    Placed,
+    Done,
 }
 
 impl Importer {
-    pub(super) fn arrange(&mut self, objects: &[Object]) {
-        objects.iter().enumerate().for_each(|(index, object)| self.find_parent(index, object));
+    pub fn build_hierarchy(&mut self, objects: &[Object]) {
+        for (layer, object) in objects.iter().enumerate() {
+            self.resolve_parent(layer, object);
+        }
         self.order_parents_first();
 
-        let is_sorted = self.setting("customsortorder") && !self.setting("transparentsorting");
-        let scene = &mut self.scene;
-        let rank = |index: usize| scene.authored.numbers(scene.layers[index].slot(Field::SortOrder))[0];
-        let mut order: Vec<_> = (0..scene.layers.len()).collect();
-        if is_sorted {
-            order.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+        let mut draw_order: Vec<_> = (0..self.scene.layers.len()).collect();
+        if self.is_setting_on("customsortorder") && !self.is_setting_on("transparentsorting") {
+            let scene = &self.scene;
+            let sort_key = |layer: usize| scene.authored.numbers(scene.layers[layer].slot(Field::SortOrder))[0];
+            draw_order.sort_by(|&a, &b| sort_key(a).total_cmp(&sort_key(b)));
         }
-        scene.draw_order = order;
+        self.scene.draw_order = draw_order;
     }
 
-    pub(super) fn find_parent(&mut self, index: usize, object: &Object) {
-        let layer = &mut self.scene.layers[index];
-        layer.parent = object.parent.and_then(|id| self.layer_ids.get(&id).copied());
-        if let (Some(id), None) = (object.parent, layer.parent) {
+    pub fn resolve_parent(&mut self, layer_index: usize, object: &Object) {
+        let layer = &mut self.scene.layers[layer_index];
+        layer.parent = object.parent.and_then(|id| self.layers_by_id.get(&id).copied());
+        if let Some(id) = object.parent
+            && layer.parent.is_none()
+        {
             self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
         }
     }
 
-    /// Cuts any cycle of parents where it closes.
-    pub(super) fn order_parents_first(&mut self) {
+    /// Fills `Scene::parents_first`, and cuts any cycle of parents where it closes.
+    ///
+    /// This does not recurse, since a chain of parents may be as long as the list of layers.
+    pub fn order_parents_first(&mut self) {
         self.scene.parents_first.clear();
         let layers = &mut self.scene.layers;
         let mut visits = vec![Visit::Pending; layers.len()];
         let mut path = Vec::new();
-        for start in 0..layers.len() {
-            let mut next = Some(start);
-            while let Some(index) = next.filter(|&index| visits[index] == Visit::Pending) {
-                visits[index] = Visit::OnPath;
-                path.push(index);
-                if layers[index].parent.take_if(|parent| visits[*parent] == Visit::OnPath).is_some() {
-                    self.gaps.add(format!("objects/{} is its own ancestor", layers[index].id));
+        for first_layer in 0..layers.len() {
+            let mut next = Some(first_layer);
+            while let Some(layer) = next
+                && visits[layer] == Visit::Pending
+            {
+                visits[layer] = Visit::OnPath;
+                path.push(layer);
+                if layers[layer].parent.is_some_and(|parent| visits[parent] == Visit::OnPath) {
+                    layers[layer].parent = None;
+                    self.gaps.add(format!("objects/{} is its own ancestor", layers[layer].id));
                 }
-                next = layers[index].parent;
+                next = layers[layer].parent;
             }
-            for index in path.drain(..).rev() {
-                visits[index] = Visit::Placed;
-                self.scene.parents_first.push(index);
+            for layer in path.drain(..).rev() {
+                visits[layer] = Visit::Done;
+                self.scene.parents_first.push(layer);
             }
         }
     }

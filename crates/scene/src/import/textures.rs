@@ -1,185 +1,119 @@
-//! Finds each texture once, and holds them all to the memory budget.
+//! Finds each texture that a scene names, and adds it to the scene once.
 
 use std::collections::HashSet;
 
 use walld_base::limits;
-use walld_base::limits::MIB;
 use walld_format::json::JsonExt;
-use walld_format::material::{Pass, UserTexture};
+use walld_format::material::{Pass as MaterialPass, UserTexture};
 use walld_format::tex::{Tex, Variant};
 use walld_format::wallpaper::Entry;
 use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
-use super::pass::is_render_target;
-use crate::{FallbackTexture, Sampling, SceneKind, Texture, TextureData};
+use super::material::{is_render_target, texture_name};
+use crate::fallback_textures::FallbackTexture;
+use crate::render_state::Sampling;
+use crate::scene::SceneKind;
+use crate::texture::{Texture, TextureData};
 
-/// The latest first.
-const COVERS: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
+/// The names of the album art of the current song and of the previous song, indexed by age.
+const ALBUM_ART_NAMES: [&str; 2] = ["$mediaThumbnail", "$mediaPreviousThumbnail"];
 
+/// Each of the methods that return an index returns `None`, with a gap, if the texture cannot be used.
 impl Importer {
-    /// An image or video file that an object names directly.
-    pub(super) fn picture(&mut self, path: &str) -> Result<Option<usize>, Error> {
-        self.texture_once(path, |importer| importer.find(path)?.map_or(Ok(None), |blob| importer.read_file(path, blob)))
-    }
-
-    fn read_file(&mut self, path: &str, blob: Blob) -> Result<Option<Texture>, Error> {
-        match Entry::of(path) {
-            Some(Entry::Video(_)) => self.read_video(blob, Sampling::SMOOTH),
-            _ => read_picture(blob).map(Some),
-        }
-    }
-
-    /// One that cannot be played costs only its layer, unless it is the whole wallpaper.
-    fn read_video(&mut self, blob: Blob, sampling: Sampling) -> Result<Option<Texture>, Error> {
-        self.video_count += 1;
-        let info = match self.video_probe {
-            None => Err(ErrorKind::Unsupported("a video".into())),
-            Some(probe) if self.video_count <= limits::VIDEOS => probe(&blob),
-            _ => Err(ErrorKind::limit("with it the count of videos", limits::VIDEOS)),
-        };
-        match info.in_file(blob.name()) {
-            Ok(info) => return Ok(Some(Texture::from_video(blob, info, sampling))),
-            Err(error) if self.scene.kind == SceneKind::Video => return Err(error),
-            Err(error) => self.gaps.add(error.to_string()),
-        }
-        Ok(None)
-    }
-
-    pub(super) fn channel_picture(&mut self, path: &str, flipped: bool) -> Result<Option<usize>, Error> {
-        self.texture_once(&format!("/channel/{flipped}/{path}"), |importer| {
-            let mut texture = importer.find(path)?.map(read_picture).transpose()?;
-            if let Some(texture) = &mut texture {
-                if !std::mem::take(&mut texture.durations).is_empty() {
-                    importer.gaps.add(format!("as a channel, {path} shows only its first frame"));
-                }
-                texture.data = TextureData::Channel { flipped };
-            }
-            Ok(texture)
+    /// Imports an image or a video file that an object names by its path.
+    pub fn file_texture(&mut self, path: &str) -> Result<Option<usize>, Error> {
+        self.cached_texture(path, |importer| match importer.find(path)? {
+            Some(blob) => importer.read_image_or_video(path, blob),
+            None => Ok(None),
         })
     }
 
-    /// A texture that a material names.
-    pub(super) fn named_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
-        let path = format!("materials/{name}.tex");
-        self.texture_once(&path, |importer| importer.read_named(name))
+    /// Imports an image file for a channel of a Shadertoy shader.
+    pub fn channel_texture(&mut self, path: &str, flipped: bool) -> Result<Option<usize>, Error> {
+        self.cached_texture(&format!("/channel/{flipped}/{path}"), |importer| {
+            let Some(blob) = importer.find(path)? else { return Ok(None) };
+            let mut texture = read_image(blob)?;
+            if texture.is_animated() {
+                texture.durations.clear();
+                importer.gaps.add(format!("as a channel, {path} shows only its first frame"));
+            }
+            texture.data = TextureData::Channel { flipped };
+            Ok(Some(texture))
+        })
     }
 
-    fn read_named(&mut self, name: &str) -> Result<Option<Texture>, Error> {
-        let path = format!("materials/{name}.tex");
-        if let Ok(None) = self.package.find(&path)
-            && let Some(source) = self.source_picture(name)?
-        {
-            return Ok(Some(source));
-        }
-        let Some(blob) = self.find_with_assets(&path)? else { return Ok(self.look_alike(name, &path)) };
-        let Some(tex) = self.gaps.absorb(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
-        if tex.is_video {
-            let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
-            return self.read_video(tex.video(&blob).in_file(blob.name())?, sampling);
-        }
-        let variants = self.active_variants(&tex);
-        Ok(Some(Texture::from_tex(blob, tex, variants)))
+    /// Imports a texture by the name that a material gives it.
+    pub fn material_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
+        self.cached_texture(&tex_path(name), |importer| importer.read_material_texture(name))
     }
 
-    /// The cover of what is playing, which is the `ordinary` texture until there is one.
-    fn cover(&mut self, name: &str, ordinary: Option<&str>) -> Result<Option<usize>, Error> {
-        let Some(age) = COVERS.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
+    /// Like [`material_texture`](Self::material_texture), for a shader, which expects alpha not to be premultiplied.
+    pub fn straight_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
+        // Only a still source image needs a texture of its own for that, since a `.tex` file is never premultiplied.
+        if self.lacks_tex_file(name) {
+            let source_image = self.cached_texture(&format!("/straight/{name}"), |importer| {
+                let mut texture = importer.read_source_image(name)?.filter(|texture| !texture.is_animated());
+                if let Some(texture) = &mut texture {
+                    texture.data = TextureData::Channel { flipped: false };
+                }
+                Ok(texture)
+            })?;
+            if source_image.is_some() {
+                return Ok(source_image);
+            }
+        }
+        self.material_texture(name)
+    }
+
+    /// Imports what a user property or the system puts in a material's texture slot. `None` if there is nothing.
+    pub fn user_texture(&mut self, material: &MaterialPass, texture_slot: usize) -> Result<Option<usize>, Error> {
+        match material.user_textures.get(texture_slot) {
+            Some(Some(UserTexture::Property(key))) => self.property_texture(key),
+            Some(Some(UserTexture::System(name))) => self.album_art_texture(name, texture_name(material, texture_slot)),
+            _ => Ok(None),
+        }
+    }
+
+    fn property_texture(&mut self, key: &str) -> Result<Option<usize>, Error> {
+        self.scene.structural_properties.push(key.to_owned());
+        let property = self.scene.properties.index(key);
+        let path = property.map(|property| self.property_values[property].to_text()).unwrap_or_default();
+        if let Some(user_path) = self.user_paths.get(key).cloned() {
+            let read = |importer: &mut Self| importer.read_image_or_video(&path, user_path.open()?);
+            return self.cached_texture(&format!("/user/{path}"), read);
+        }
+        if path.is_empty() { Ok(None) } else { self.file_texture(&path) }
+    }
+
+    /// `placeholder` names the texture that is shown while there is no album art.
+    fn album_art_texture(&mut self, name: &str, placeholder: Option<&str>) -> Result<Option<usize>, Error> {
+        let Some(age) = ALBUM_ART_NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
             self.gaps.add(format!("system texture: {name}"));
             return Ok(None);
         };
-        let ordinary = ordinary.filter(|name| !name.is_empty() && !is_render_target(name)).unwrap_or("util/black");
-        self.texture_once(&format!("/cover/{age}/{ordinary}"), |importer| {
-            Ok(importer.read_named(ordinary)?.map(|texture| texture.until_cover(age)))
+        let placeholder =
+            placeholder.filter(|name| !name.is_empty() && !is_render_target(name)).unwrap_or("util/black");
+        self.cached_texture(&format!("/album-art/{age}/{placeholder}"), |importer| {
+            Ok(importer.read_material_texture(placeholder)?.map(|texture| texture.into_album_art_placeholder(age)))
         })
     }
 
-    /// As [`named_texture`](Self::named_texture), for a shader, which expects straight alpha.
-    pub(super) fn straight_texture(&mut self, name: &str) -> Result<Option<usize>, Error> {
-        if !matches!(self.package.find(&format!("materials/{name}.tex")), Ok(None)) {
-            return self.named_texture(name);
-        }
-        let source = self.texture_once(&format!("/straight/{name}"), |importer| {
-            let still = importer.source_picture(name)?.filter(|texture| !texture.is_animated());
-            Ok(still.map(|mut texture| {
-                texture.data = TextureData::Channel { flipped: false };
-                texture
-            }))
-        })?;
-        if source.is_some() { Ok(source) } else { self.named_texture(name) }
-    }
-
-    fn look_alike(&mut self, name: &str, path: &str) -> Option<Texture> {
-        let found = FallbackTexture::named(name);
-        match found {
-            Some((_, true)) => {}
-            Some((_, false)) => self.gaps.add(format!("unknown stock texture: {name}")),
-            None => self.gaps.add(format!("missing file: {path}")),
-        }
-        found.map(|(look, _)| Texture::from_look_alike(path, look))
-    }
-
-    /// The picture that a property puts in one of a material's slots.
-    pub(super) fn user_texture(&mut self, pass: &Pass, slot: usize) -> Result<Option<usize>, Error> {
-        let key = match pass.user_textures.get(slot) {
-            Some(Some(UserTexture::Property(key))) => key,
-            Some(Some(UserTexture::System(name))) => {
-                return self.cover(name, pass.textures.get(slot).and_then(Option::as_deref));
-            }
-            _ => return Ok(None),
-        };
-        self.scene.structural_properties.push(key.clone());
-        let path = self.scene.properties.index(key).map(|index| self.properties[index].to_text()).unwrap_or_default();
-        if let Some(file) = self.user_paths.get(key).cloned() {
-            return self.texture_once(&format!("/user/{path}"), |importer| importer.read_file(&path, file.open()?));
-        }
-        if path.is_empty() { Ok(None) } else { self.picture(&path) }
-    }
-
-    /// An editor project may hold only the picture that a texture is built from.
-    fn source_picture(&mut self, name: &str) -> Result<Option<Texture>, Error> {
-        let find = |suffix: &str| self.package.find(&format!("materials/{name}.{suffix}")).ok().flatten();
-        let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
-        let flags = find("tex-json").map(|blob| json::read(&blob)).transpose()?.unwrap_or_default();
-        let mut texture = read_picture(blob)?;
-        texture.sampling.nearest = flags.flag("nointerpolation").unwrap_or(false);
-        Ok(Some(texture))
-    }
-
-    fn active_variants(&mut self, tex: &Tex) -> Vec<Variant> {
-        let mut decided_groups = HashSet::new();
-        let mut active = Vec::new();
-        for variant in &tex.variants {
-            let Some(binding) = &variant.condition else { continue };
-            self.scene.structural_properties.push(binding.key.clone());
-            let holds = self.scene.properties.bound_value(binding, &self.properties).and_then(|value| value.to_flag());
-            if holds == Some(true) && decided_groups.insert(variant.group) {
-                active.push(variant.clone());
-            }
-        }
-        active
-    }
-
-    fn texture_once(
+    /// Returns the texture that is cached under `key`, or else adds the one that `read` returns.
+    ///
+    /// A key is a path in the package. Other uses of a file get a key that starts with a slash, to keep them apart.
+    fn cached_texture(
         &mut self,
-        path: &str,
+        key: &str,
         read: impl FnOnce(&mut Self) -> Result<Option<Texture>, Error>,
     ) -> Result<Option<usize>, Error> {
-        let key = path.to_ascii_lowercase();
-        if let Some(&known) = self.textures.get(&key) {
-            return Ok(known);
+        let key = key.to_ascii_lowercase();
+        if let Some(&cached) = self.cache.textures.get(&key) {
+            return Ok(cached);
         }
-        let index = read(self)?.map(|texture| self.add_texture(texture)).transpose()?;
-        self.textures.insert(key, index);
-        Ok(index)
-    }
-
-    pub(super) fn check_budget(&self, what: &str, bytes: u64) -> Result<(), ErrorKind> {
-        if bytes > self.options.memory_budget {
-            let limit = format!("{} MiB (memory_budget in the config)", self.options.memory_budget / MIB);
-            return Err(ErrorKind::limit(format!("{what}, {} MiB,", bytes.div_ceil(MIB)), limit));
-        }
-        Ok(())
+        let texture = read(self)?.map(|texture| self.add_texture(texture)).transpose()?;
+        self.cache.textures.insert(key, texture);
+        Ok(texture)
     }
 
     fn add_texture(&mut self, texture: Texture) -> Result<usize, Error> {
@@ -188,8 +122,95 @@ impl Importer {
         self.scene.textures.push(texture.into());
         Ok(self.scene.textures.len() - 1)
     }
+
+    fn read_image_or_video(&mut self, path: &str, blob: Blob) -> Result<Option<Texture>, Error> {
+        match Entry::of(path) {
+            Some(Entry::Video(_)) => self.read_video(blob, Sampling::SMOOTH),
+            _ => read_image(blob).map(Some),
+        }
+    }
+
+    /// A video that cannot be played is a gap, unless it is the whole wallpaper.
+    fn read_video(&mut self, blob: Blob, sampling: Sampling) -> Result<Option<Texture>, Error> {
+        self.video_count += 1;
+        let info = match self.video_probe {
+            None => Err(ErrorKind::Unsupported("a video".into())),
+            Some(probe) if self.video_count <= limits::VIDEOS => probe(&blob),
+            Some(_) => Err(ErrorKind::limit("with it the count of videos", limits::VIDEOS)),
+        };
+        match info.in_file(blob.name()) {
+            Ok(info) => Ok(Some(Texture::from_video(blob, info, sampling))),
+            Err(error) if self.scene.kind == SceneKind::Video => Err(error),
+            Err(error) => {
+                self.gaps.add(error.to_string());
+                Ok(None)
+            }
+        }
+    }
+
+    /// Tries the package's `.tex` file, then its source image, then the assets folder, then a fallback texture.
+    fn read_material_texture(&mut self, name: &str) -> Result<Option<Texture>, Error> {
+        if self.lacks_tex_file(name)
+            && let Some(source_image) = self.read_source_image(name)?
+        {
+            return Ok(Some(source_image));
+        }
+        let Some(blob) = self.find_with_assets(&tex_path(name))? else { return Ok(self.fallback_texture(name)) };
+        let Some(tex) = self.gaps.catch_unsupported(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
+        if tex.is_video {
+            let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
+            return self.read_video(tex.video(&blob).in_file(blob.name())?, sampling);
+        }
+        let variants = self.active_variants(&tex);
+        Ok(Some(Texture::from_tex(blob, tex, variants)))
+    }
+
+    fn lacks_tex_file(&self, name: &str) -> bool {
+        matches!(self.package.find(&tex_path(name)), Ok(None))
+    }
+
+    /// Reads the image that a `.tex` file would be built from. A project from the editor may have only that.
+    fn read_source_image(&self, name: &str) -> Result<Option<Texture>, Error> {
+        let find = |extension: &str| self.package.find(&format!("materials/{name}.{extension}")).ok().flatten();
+        let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
+        let options = find("tex-json").map(|blob| json::read(&blob)).transpose()?.unwrap_or_default();
+        let mut texture = read_image(blob)?;
+        texture.sampling.nearest = options.flag("nointerpolation").unwrap_or(false);
+        Ok(Some(texture))
+    }
+
+    fn fallback_texture(&mut self, name: &str) -> Option<Texture> {
+        let path = tex_path(name);
+        let Some(found) = FallbackTexture::find(name) else {
+            self.gaps.add(format!("missing file: {path}"));
+            return None;
+        };
+        if !found.is_exact {
+            self.gaps.add(format!("unknown stock texture: {name}"));
+        }
+        Some(Texture::from_fallback(&path, found.texture))
+    }
+
+    /// Returns the first variant of each group whose condition the user properties meet.
+    fn active_variants(&mut self, tex: &Tex) -> Vec<Variant> {
+        let mut decided_groups = HashSet::new();
+        let mut active = Vec::new();
+        for variant in &tex.variants {
+            let Some(binding) = &variant.condition else { continue };
+            self.scene.structural_properties.push(binding.key.clone());
+            let value = self.scene.properties.bound_value(binding, &self.property_values);
+            if value.and_then(|value| value.to_flag()) == Some(true) && decided_groups.insert(variant.group) {
+                active.push(variant.clone());
+            }
+        }
+        active
+    }
 }
 
-fn read_picture(blob: Blob) -> Result<Texture, Error> {
-    Texture::from_picture(blob.clone()).in_file(blob.name())
+fn tex_path(name: &str) -> String {
+    format!("materials/{name}.tex")
+}
+
+fn read_image(blob: Blob) -> Result<Texture, Error> {
+    Texture::from_image(blob.clone()).in_file(blob.name())
 }

@@ -1,21 +1,26 @@
-use super::AlbumArtHistory;
+//! The song that a media player is playing, and its position in that song.
 
-/// What a media player is playing. The default is for no player at all.
+use super::album_art::AlbumArtHistory;
+
+/// The state of a media player. The default stands for no player at all.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct NowPlaying {
     pub playback: Playback,
     pub song: Song,
-    /// In seconds, at the moment `since`.
+    /// The position in the song, in seconds, at the time `sampled_at`.
     pub position: f64,
-    /// On the clock of whoever asks for positions.
+    /// A time on the same clock as the `now` of [`position_at`](Self::position_at).
+    //@ sampled_at
     pub since: f64,
-    /// Of the position, while it plays.
+    /// The seconds by which the position advances per second of playback.
     pub rate: f64,
+    //@ album_art
     pub covers: AlbumArtHistory,
 }
 
-/// Scripts see these numbers.
+/// Scripts see the discriminants, so they must not change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+//@ PlaybackStatus
 pub enum Playback {
     #[default]
     Stopped = 0,
@@ -30,21 +35,22 @@ pub struct Song {
     pub album: String,
     pub album_artist: String,
     pub genres: String,
-    /// In seconds, or 0 if it is not known.
+    /// The length in seconds, or 0 if it is not known.
     pub duration: f64,
 }
 
 impl NowPlaying {
-    /// Players do not signal the position as it moves, and walld does not poll them.
+    /// Extrapolates the position, since players do not signal it as it advances and walld does not poll them.
     pub fn position_at(&self, now: f64) -> f64 {
         let end = if self.song.duration > 0.0 { self.song.duration } else { f64::MAX };
         let passed = if self.playback == Playback::Playing { (now - self.since).max(0.0) * self.rate } else { 0.0 };
         (self.position + passed).clamp(0.0, end)
     }
 
-    /// When the position next gets to a whole second.
+    /// Returns the time at which the position next reaches a whole second, or `None` if it is not advancing.
     pub fn next_second(&self, now: f64) -> Option<f64> {
         let position = self.position_at(now);
-        (self.position_at(now + 1.0) > position).then(|| now + (1.0 - position.fract()) / self.rate)
+        let is_advancing = self.position_at(now + 1.0) > position;
+        is_advancing.then(|| now + (1.0 - position.fract()) / self.rate)
     }
 }

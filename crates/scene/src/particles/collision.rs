@@ -1,18 +1,23 @@
-//! Shapes that the centres of particles cannot enter.
+//! The collision operators: shapes that the centre of a particle cannot enter.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
+use super::context::SystemStep;
 use super::params::{Flags, Params};
-use super::{Particle, Step};
+use super::particle::Particle;
 
-const ON_POINT: u32 = 1;
-const STOPS_SPIN: u32 = 2;
+// The flags of a collision operator.
+const FOLLOWS_CONTROL_POINT: u32 = 1;
+const STOPS_ROTATION: u32 = 2;
+
+/// A quad stops only particles that crossed it within this many steps, so that others can pass behind it.
+const QUAD_CROSSING_STEPS: f32 = 1.5;
 
 #[derive(Debug)]
 pub struct Collision {
     shape: Shape,
-    /// The share of its speed into the shape that comes back. `None` stops it.
-    bounce: Option<f32>,
+    /// The fraction of a particle's speed into the shape that is reflected. `None` stops the particle.
+    restitution: Option<f32>,
     kills: bool,
     point: usize,
     flags: Flags,
@@ -20,76 +25,101 @@ pub struct Collision {
 
 #[derive(Debug)]
 enum Shape {
-    Plane { normal: Vec3, distance: f32 },
-    Sphere { centre: Vec3, radius: f32 },
-    Quad { centre: Vec3, normal: Vec3, forward: Vec3, size: Vec3 },
-    SceneEdges,
-    Nothing,
+    Plane {
+        normal: Vec3,
+        distance: f32,
+    },
+    Sphere {
+        center: Vec3,
+        radius: f32,
+    },
+    Quad {
+        center: Vec3,
+        normal: Vec3,
+        forward: Vec3,
+        size: Vec3,
+    },
+    SceneBounds,
+    /// `collisionbox` is accepted, and nothing collides with it.
+    Box,
 }
 
 impl Collision {
+    /// `shape` is the rest of the operator's name after `collision`.
     pub fn read(shape: &str, params: &Params) -> Option<Self> {
         let normal = || params.vector("plane", Vec3::Y).normalize_or(Vec3::Y);
-        let centre = |y: f32| params.vector("origin", Vec3::Y * y);
+        let center = |default_y: f32| params.vector("origin", Vec3::Y * default_y);
         let shape = match shape {
             "plane" => Shape::Plane { normal: normal(), distance: params.number("distance", -150.0) },
-            "sphere" => Shape::Sphere { centre: centre(-200.0), radius: params.number("radius", 50.0) },
+            "sphere" => Shape::Sphere { center: center(-200.0), radius: params.number("radius", 50.0) },
             "quad" => Shape::Quad {
-                centre: centre(-150.0),
+                center: center(-150.0),
                 normal: normal(),
                 forward: params.vector("forward", Vec3::Z).normalize_or(Vec3::Z),
                 size: params.vector("size", Vec3::splat(200.0)),
             },
-            "bounds" => Shape::SceneEdges,
-            "box" => Shape::Nothing,
+            "bounds" => Shape::SceneBounds,
+            "box" => Shape::Box,
             _ => return None,
         };
-        let (behavior, factor) = (params.word("collisionbehavior", "bounce"), params.number("bouncefactor", 0.5));
-        let bounce = (behavior != "stop").then_some(if behavior == "slide" { 0.0 } else { factor });
+        let behavior = params.word("collisionbehavior", "bounce");
+        let bounce_factor = params.number("bouncefactor", 0.5);
         Some(Self {
             shape,
-            bounce,
+            restitution: match behavior.as_str() {
+                "stop" => None,
+                "slide" => Some(0.0),
+                _ => Some(bounce_factor),
+            },
             kills: behavior == "delete",
             point: params.point("controlpoint", 0),
             flags: params.flags(0),
         })
     }
 
-    pub(super) fn apply(&self, particle: &mut Particle, step: &Step) {
-        let Some(way_out) = self.way_out(particle, step) else { return };
-        let normal = way_out.normalize_or_zero();
-        let inward = particle.velocity.dot(normal).min(0.0);
-        particle.position += way_out;
-        particle.velocity =
-            self.bounce.map_or(Vec3::ZERO, |bounce| particle.velocity - normal * inward * (1.0 + bounce));
-        if self.flags.has(STOPS_SPIN) {
-            particle.spin = Vec3::ZERO;
+    pub(super) fn apply(&self, particle: &mut Particle, step: &SystemStep) {
+        let Some(correction) = self.correction(particle, step) else { return };
+        let normal = correction.normalize_or_zero();
+        let inward_speed = particle.velocity.dot(normal).min(0.0);
+        particle.position += correction;
+        particle.velocity = match self.restitution {
+            Some(restitution) => particle.velocity - normal * inward_speed * (1.0 + restitution),
+            None => Vec3::ZERO,
+        };
+        if self.flags.has(STOPS_ROTATION) {
+            particle.angular_velocity = Vec3::ZERO;
         }
         if self.kills {
-            particle.age = particle.lifetime;
+            particle.kill();
         }
     }
 
-    /// The shortest move that frees a particle, if it has hit the shape.
-    fn way_out(&self, particle: &Particle, step: &Step) -> Option<Vec3> {
-        let pinned = self.flags.has(ON_POINT).then_some(step.points[self.point].position);
-        let from = |centre: Vec3| particle.position - pinned.unwrap_or(centre);
+    /// Returns the shortest move that takes a particle out of the shape, or `None` if it is not in the shape.
+    fn correction(&self, particle: &Particle, step: &SystemStep) -> Option<Vec3> {
+        let offset_from = |center: Vec3| {
+            let center = if self.flags.has(FOLLOWS_CONTROL_POINT) { step.points[self.point].position } else { center };
+            particle.position - center
+        };
         let (normal, depth) = match self.shape {
-            Shape::Plane { normal, distance } => (normal, -from(normal * distance).dot(normal)),
-            Shape::Sphere { centre, radius } => (from(centre).normalize_or(Vec3::Y), radius - from(centre).length()),
-            Shape::Quad { centre, normal, forward, size } => {
-                let (offset, depth) = (from(centre), -from(centre).dot(normal));
-                let is_over = offset.dot(normal.cross(forward)).abs() <= size.x / 2.0
+            Shape::Plane { normal, distance } => (normal, -offset_from(normal * distance).dot(normal)),
+            Shape::Sphere { center, radius } => {
+                let offset = offset_from(center);
+                (offset.normalize_or(Vec3::Y), radius - offset.length())
+            }
+            Shape::Quad { center, normal, forward, size } => {
+                let offset = offset_from(center);
+                let depth = -offset.dot(normal);
+                let is_within_edges = offset.dot(normal.cross(forward)).abs() <= size.x / 2.0
                     && offset.dot(forward).abs() <= size.y / 2.0;
-                let has_just_crossed = depth <= -particle.velocity.dot(normal) * step.seconds * 1.5;
-                (normal, if is_over && has_just_crossed { depth } else { 0.0 })
+                let has_just_crossed = depth <= -particle.velocity.dot(normal) * step.seconds * QUAD_CROSSING_STEPS;
+                (normal, if is_within_edges && has_just_crossed { depth } else { 0.0 })
             }
-            Shape::SceneEdges => {
+            Shape::SceneBounds => {
                 let in_scene = step.from_scene.inverse().transform_point3(particle.position).truncate();
-                let back = in_scene.max(Default::default()).min(step.conditions.scene_size) - in_scene;
-                step.from_scene.transform_vector3(back.extend(0.0)).normalize_and_length()
+                let to_inside = in_scene.max(Vec2::ZERO).min(step.context.scene_size) - in_scene;
+                step.from_scene.transform_vector3(to_inside.extend(0.0)).normalize_and_length()
             }
-            Shape::Nothing => return None,
+            Shape::Box => return None,
         };
         (depth > 0.0).then_some(normal * depth)
     }

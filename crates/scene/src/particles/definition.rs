@@ -1,4 +1,4 @@
-//! A particle file.
+//! A parsed particle file.
 
 use std::sync::Arc;
 
@@ -6,126 +6,134 @@ use glam::Vec3;
 use walld_base::limits;
 use walld_format::json::Value;
 
-use super::CONTROL_POINTS;
 use super::children::Child;
-use super::draw::Renderer;
-use super::emit::Emitter;
-use super::initialize::Initializer;
-use super::operate::{Operation, Operator};
+use super::context::Overrides;
+use super::control_points::{CONTROL_POINTS, PointDefinition};
+use super::emitter::Emitter;
+use super::initializer::Initializer;
+use super::material::Material;
+use super::operator::Operator;
 use super::params::{Flags, Params};
-use crate::{Blend, Sampling};
+use super::renderer::Renderer;
 
+// The flags of a particle file.
+/// The layer's transform places a particle at its birth, and does not move it afterwards.
 pub(super) const WORLD_SPACE: u32 = 1;
 pub(super) const NO_FRAME_BLENDING: u32 = 2;
 pub(super) const PERSPECTIVE: u32 = 4;
+const IGNORES_COLOR_OVERRIDE: u32 = 8;
+const IGNORES_SPEED_OVERRIDE: u32 = 16;
+const IGNORES_COUNT_OVERRIDE: u32 = 32;
+const IGNORES_LIFETIME_OVERRIDE: u32 = 64;
+const IGNORES_SIZE_OVERRIDE: u32 = 128;
 
 #[derive(Debug)]
 pub struct Definition {
-    /// With none it draws nothing, though its children may.
+    /// A system without a material draws nothing, though its children may.
     pub material: Option<Material>,
+    /// Whether an element of this system or of a descendant responds to the audio spectrum.
+    pub(crate) uses_spectrum: bool,
+    /// The most particles that may be alive at once, before the count override.
+    pub(crate) max_count: f32,
+    pub(crate) warm_up_seconds: f32,
     pub(super) flags: Flags,
-    /// Some element of its own or of a child follows the sound.
-    pub(super) listens: bool,
-    pub(super) max_count: f32,
-    pub(super) warm_up: f32,
-    /// How often a sprite sheet plays in a life. `None` gives each particle one frame at random.
-    pub(super) plays: Option<f32>,
+    pub(super) frame_mode: FrameMode,
     pub(super) emitters: Vec<Emitter>,
     pub(super) initializers: Vec<Initializer>,
     pub(super) operators: Vec<Operator>,
     pub(super) renderers: Vec<Renderer>,
-    pub(super) points: [PointSource; CONTROL_POINTS],
-    /// The static ones first.
+    pub(super) points: [PointDefinition; CONTROL_POINTS],
+    /// The static children come first, since that is the order in which children are drawn.
     pub(super) children: Vec<Child>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Material {
-    pub texture: usize,
-    pub sampling: Sampling,
-    pub blend: Blend,
-    pub overbright: f32,
-    /// A normal map, and how far it shifts what lies behind.
-    pub refraction: Option<(Option<usize>, f32)>,
-    /// The alphas at which it starts and ends, and the opacity.
-    pub cutout: Option<Vec3>,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct PointSource {
-    pub offset: Vec3,
-    pub flags: Flags,
-    pub parents_point: usize,
-}
-
-impl PointSource {
-    pub const CURSOR: u32 = 1;
-    pub const IN_SCENE: u32 = 2;
-    pub const FROM_PARENT: u32 = 4;
-    pub const UNCONVERTED: u32 = 8;
+/// How a particle chooses its frame of a sprite sheet.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum FrameMode {
+    /// The sheet plays this many times in the particle's life.
+    Sequence { plays: f32 },
+    /// The particle keeps one random frame.
+    Random,
 }
 
 impl Definition {
-    /// `child` imports the file of a child, and gives its index. Also returns the gaps.
-    pub fn read(value: &Value, mut child: impl FnMut(&str) -> Option<usize>) -> (Self, Vec<String>) {
-        let (file, mut gaps) = (Params::new(value), Vec::new());
-        let mut renderers = elements(&file, "renderer", &mut gaps, Renderer::read);
+    /// Parses a particle file, and returns it with its gaps. The caller adds the material.
+    ///
+    /// `import_child` imports the file of a child system, and returns the index of its definition.
+    pub(crate) fn read(value: &Value, mut import_child: impl FnMut(&str) -> Option<usize>) -> (Self, Vec<String>) {
+        let file = Params::new(value);
+        let mut gaps = Vec::new();
+
+        let mut renderers = read_elements(&file, "renderer", &mut gaps, Renderer::read);
         if renderers.is_empty() {
             renderers.extend(Renderer::read("sprite", &Params::new(&Value::Null)));
         }
-        let mut children = elements(&file, "children", &mut gaps, |_, params| {
-            Some(Child::read(child(params.field("name")?.as_str()?)?, params))
+        let mut children = read_elements(&file, "children", &mut gaps, |_, params| {
+            let definition = import_child(params.field("name")?.as_str()?)?;
+            Some(Child::read(definition, params))
         });
         children.sort_by_key(|child| !child.is_static());
+        let emitters = read_elements(&file, "emitter", &mut gaps, Emitter::read);
+        let initializers = read_elements(&file, "initializer", &mut gaps, Initializer::read);
+        let operators = read_elements(&file, "operator", &mut gaps, Operator::read);
+
         let listed_points = file.field("controlpoint");
-        let point = |index: usize| {
-            let params = Params::new(listed_points.and_then(|points| points.get(index)).unwrap_or(&Value::Null));
-            let (offset, parents_point) = (params.vector("offset", Vec3::ZERO), params.point("parentcontrolpoint", 0));
-            PointSource { offset, flags: params.flags(0), parents_point }
-        };
+        let points = std::array::from_fn(|point| {
+            let value = listed_points.and_then(|points| points.get(point)).unwrap_or(&Value::Null);
+            PointDefinition::read(&Params::new(value))
+        });
         let plays = file.number("sequencemultiplier", 1.0);
+        let is_random = file.word("animationmode", "") == "randomframe";
         let definition = Self {
             material: None,
-            flags: file.flags(0),
+            uses_spectrum: file.uses_spectrum.get(),
             max_count: file.number("maxcount", 0.0),
-            warm_up: file.number("starttime", 0.0),
-            plays: (file.word("animationmode", "") != "randomframe").then_some(plays),
-            emitters: elements(&file, "emitter", &mut gaps, Emitter::read),
-            initializers: elements(&file, "initializer", &mut gaps, Initializer::read),
-            operators: elements(&file, "operator", &mut gaps, Operator::read),
+            warm_up_seconds: file.number("starttime", 0.0),
+            flags: file.flags(0),
+            frame_mode: if is_random { FrameMode::Random } else { FrameMode::Sequence { plays } },
+            emitters,
+            initializers,
+            operators,
             renderers,
-            points: std::array::from_fn(point),
+            points,
             children,
-            listens: file.listens.get(),
         };
-        file.ignore(&["material"]);
-        gaps.extend(file.unread().map(|key| format!("particle key: {key}")));
+        file.mark_read(&["material"]);
+        gaps.extend(file.unread_keys().map(|key| format!("particle key: {key}")));
         (definition, gaps)
     }
 
-    /// Call once its children are read.
-    pub fn listen_with_children(&mut self, definitions: &[Arc<Self>]) {
-        self.listens |= self.children.iter().any(|child| definitions[child.definition].listens);
+    /// Sets `uses_spectrum` if it is set for any child.
+    pub(crate) fn inherit_spectrum_use(&mut self, definitions: &[Arc<Self>]) {
+        self.uses_spectrum |= self.children.iter().any(|child| definitions[child.definition].uses_spectrum);
     }
 
-    pub fn follows_cursor(&self) -> bool {
-        self.points.iter().any(|point| point.flags.has(PointSource::CURSOR))
+    pub(crate) fn uses_pointer(&self) -> bool {
+        self.points.iter().any(PointDefinition::uses_pointer)
     }
 
-    /// The colour that an override replaces. `None` when no element sets one.
-    pub(super) fn own_color(&self) -> Option<Vec3> {
-        let random = self.initializers.iter().rev().find_map(|initializer| match initializer {
-            Initializer::Color(range) => Some(range.ends[0].midpoint(range.ends[1]) / 255.0),
-            _ => None,
-        });
-        random.or(self.operators.iter().find_map(|operator| match operator.operation {
-            Operation::ChangeColor(change) => Some(change.values[0]),
-            _ => None,
-        }))
+    /// Returns the colour that a colour override replaces, or `None` if no element sets a colour.
+    pub(super) fn base_color(&self) -> Option<Vec3> {
+        let from_initializer = self.initializers.iter().rev().find_map(Initializer::mean_color);
+        from_initializer.or_else(|| self.operators.iter().find_map(Operator::start_color))
+    }
+
+    /// Resets the overrides that the definition's flags say to ignore.
+    pub(super) fn filter_overrides(&self, overrides: Overrides) -> Overrides {
+        let unless = |flag, factor| if self.flags.has(flag) { 1.0 } else { factor };
+        Overrides {
+            color: if self.flags.has(IGNORES_COLOR_OVERRIDE) { None } else { overrides.color },
+            speed: unless(IGNORES_SPEED_OVERRIDE, overrides.speed),
+            count: unless(IGNORES_COUNT_OVERRIDE, overrides.count),
+            lifetime: unless(IGNORES_LIFETIME_OVERRIDE, overrides.lifetime),
+            size: unless(IGNORES_SIZE_OVERRIDE, overrides.size),
+            ..overrides
+        }
     }
 }
 
-fn elements<T>(
+/// Parses the list under `key`. `read` gets the name of each element, and returns `None` for one that it does not know.
+fn read_elements<T>(
     file: &Params,
     key: &str,
     gaps: &mut Vec<String>,
@@ -138,13 +146,14 @@ fn elements<T>(
     let mut elements = Vec::new();
     for params in listed.iter().take(limits::PARTICLE_ELEMENTS).filter(|value| value.is_object()).map(Params::new) {
         let name = params.word("name", "");
-        match read(&name, &params) {
-            Some(element) => {
-                elements.push(element);
-                gaps.extend(params.unread().map(|field| format!("particle {key} key: {field}")));
-                file.listens.update(|listens| listens || params.listens.get());
-            }
-            None => gaps.push(format!("particle {key}: {name}")),
+        let Some(element) = read(&name, &params) else {
+            gaps.push(format!("particle {key}: {name}"));
+            continue;
+        };
+        elements.push(element);
+        gaps.extend(params.unread_keys().map(|field| format!("particle {key} key: {field}")));
+        if params.uses_spectrum.get() {
+            file.uses_spectrum.set(true);
         }
     }
     elements

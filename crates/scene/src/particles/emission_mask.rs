@@ -1,39 +1,66 @@
-//! The places on a layer's picture where a `layerimage` emitter may put a particle.
+//! The positions on a layer's texture at which a `layerimage` emitter may emit a particle.
 
 use glam::{U8Vec4, UVec2, Vec2, Vec3};
 use walld_base::noise::Random;
-use walld_format::{ErrorKind, image as picture};
+use walld_format::{ErrorKind, image};
 
-use crate::{Texture, TextureData};
+use crate::texture::{Texture, TextureData};
 
-const LEAST_ALPHA: u8 = 127;
+/// Texels that are more transparent than this emit nothing.
+const MIN_ALPHA: u8 = 127;
+/// The distance between samples, in texels.
+const SAMPLE_SPACING: f32 = 4.0;
+const MAX_SAMPLES_PER_SIDE: u32 = 1024;
 
-/// Each with its place in the unit square, and its colour.
 #[derive(Debug)]
-pub struct Stencil(Vec<(Vec2, U8Vec4)>);
+pub struct EmissionMask {
+    samples: Vec<Sample>,
+}
 
-impl Stencil {
-    /// From every fourth texel of the first frame.
-    pub fn cut(texture: &Texture) -> Result<Self, ErrorKind> {
-        let (page, region) = texture.region(0);
-        let image = match &texture.data {
-            TextureData::Tex { tex, variants } => tex.decode(&texture.blob, &tex.pages[page][0], variants)?.into_rgba(),
-            TextureData::Fallback(look) => look.paint(),
-            _ => picture::decode(&texture.blob)?,
+#[derive(Debug)]
+pub(super) struct Sample {
+    /// The position in the unit square of the texture's first frame.
+    pub position: Vec2,
+    color: U8Vec4,
+}
+
+impl EmissionMask {
+    /// Decodes the texture, and samples its first frame on a grid.
+    pub fn from_texture(texture: &Texture) -> Result<Self, ErrorKind> {
+        let region = texture.frame_region(0);
+        let page = match &texture.data {
+            TextureData::Tex { tex, variants } => {
+                tex.decode(&texture.blob, &tex.pages[region.page][0], variants)?.into_rgba()
+            }
+            TextureData::Fallback(fallback) => fallback.paint(),
+            _ => image::decode(&texture.blob)?,
         };
-        let (grid, size) =
-            ((texture.size / 4.0).ceil().as_uvec2().min(UVec2::splat(1024)), UVec2::from(image.dimensions()));
-        let texel = |index| {
-            let place = (UVec2::new(index % grid.x, index / grid.x).as_vec2() + 0.5) / grid.as_vec2();
-            let at = (region.transform_point2(place) * size.as_vec2()).as_uvec2();
-            Some((place, U8Vec4::from(image.get_pixel_checked(at.x, at.y)?.0)))
-                .filter(|(_, color)| color.w >= LEAST_ALPHA)
-        };
-        Ok(Self((0..grid.element_product()).filter_map(texel).collect()))
+        let page_size = UVec2::from(page.dimensions()).as_vec2();
+        let grid = (texture.size / SAMPLE_SPACING).ceil().as_uvec2().min(UVec2::splat(MAX_SAMPLES_PER_SIDE));
+
+        let mut samples = Vec::new();
+        for row in 0..grid.y {
+            for column in 0..grid.x {
+                let position = (UVec2::new(column, row).as_vec2() + 0.5) / grid.as_vec2();
+                let texel = (region.uv.transform_point2(position) * page_size).as_uvec2();
+                if let Some(pixel) = page.get_pixel_checked(texel.x, texel.y)
+                    && pixel[3] >= MIN_ALPHA
+                {
+                    samples.push(Sample { position, color: pixel.0.into() });
+                }
+            }
+        }
+        Ok(Self { samples })
     }
 
-    pub(super) fn pick(&self, random: &mut Random) -> Option<(Vec2, Vec3)> {
-        let (place, color) = self.0.get((random.bits() as usize).checked_rem(self.0.len())?)?;
-        Some((*place, color.truncate().as_vec3() / 255.0))
+    /// Returns a random sample, or `None` if the whole texture is transparent.
+    pub(super) fn pick(&self, rng: &mut Random) -> Option<&Sample> {
+        self.samples.get((rng.bits() as usize).checked_rem(self.samples.len())?)
+    }
+}
+
+impl Sample {
+    pub fn color(&self) -> Vec3 {
+        self.color.truncate().as_vec3() / 255.0
     }
 }

@@ -1,60 +1,82 @@
-//! When particles are born, and where.
+//! Emitters, which decide when particles are born and where.
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use walld_base::anim::Spectrum;
 use walld_base::noise::Random;
 
-use super::params::{Params, Response};
-use super::{Step, mix, with_signs};
+use super::audio_response::AudioResponse;
+use super::context::{PlacedMask, SystemStep};
+use super::math::{lerp, lerp_range, with_signs};
+use super::params::Params;
 
-const ONE_A_FRAME: u32 = 2;
+// The flags of an emitter. The last two apply only to `layerimage`.
+const ONE_PER_STEP: u32 = 2;
 const PERIODIC: u32 = 4;
-const TAKES_COLOR: u32 = 0x10000;
-const SCATTERS: u32 = 0x80000;
+const USES_IMAGE_COLOR: u32 = 0x10000;
+const ADDS_RANDOM_OFFSET: u32 = 0x80000;
 
 #[derive(Debug)]
 pub struct Emitter {
+    /// Particles per second.
     rate: f32,
-    response: Response,
+    audio_response: AudioResponse,
+    /// The number of particles that are emitted at once at the start of each period.
     burst: usize,
     delay: f32,
-    /// 0 is endless.
+    /// The seconds for which the emitter runs after its delay. With 0 it never ends.
     duration: f32,
-    most_at_once: usize,
+    /// The limit on the particles of one step, not counting the burst.
+    max_per_step: usize,
+    /// `None` if the emitter never rests, in which case its whole run is one period.
     period: Option<Period>,
     point: usize,
     origin: Vec3,
     speed: [f32; 2],
+    /// Scales the shape along each axis.
     directions: Vec3,
     shape: Shape,
 }
 
 #[derive(Debug)]
 struct Period {
-    emitting: [f32; 2],
-    resting: [f32; 2],
-    most: f32,
+    /// The range of the seconds for which the emitter emits.
+    emitting_seconds: [f32; 2],
+    /// The range of the seconds for which the emitter then rests.
+    resting_seconds: [f32; 2],
+    /// The limit on the particles of one period, not counting the burst. With 0 there is no limit.
+    max_particles: f32,
 }
 
 #[derive(Debug)]
 enum Shape {
     Sphere { distance: [f32; 2], sign: Vec3, cone: f32 },
-    Box([Vec3; 2]),
-    Image { takes_color: bool, scatter: [Vec3; 2] },
+    Box { distance: [Vec3; 2] },
+    Image { uses_color: bool, offset: [Vec3; 2] },
 }
 
+/// The state of one emitter of a running system.
 #[derive(Debug, Clone, Default)]
-pub struct Emission {
+pub struct EmitterState {
     age: f32,
-    owed: f32,
+    /// The particles that are due and not yet emitted. A burst makes it negative.
+    accumulator: f32,
     is_emitting: bool,
-    /// Until it next starts or stops.
-    phase_left: f32,
-    in_period: usize,
-    /// A period began in the last step.
-    pub has_begun: bool,
+    /// The seconds until the emitter next starts or rests.
+    phase_seconds_left: f32,
+    emitted_in_period: usize,
+    /// Whether a period began in the last step.
+    pub period_began: bool,
+}
+
+/// What an emitter gives a new particle.
+pub(super) struct Spawn {
+    /// The position in particle space.
+    pub position: Vec3,
+    /// The velocity in the system's local space.
+    pub velocity: Vec3,
+    pub color: Vec3,
 }
 
 impl Emitter {
@@ -65,30 +87,34 @@ impl Emitter {
                 sign: params.vector("sign", Vec3::ZERO),
                 cone: params.number("cone", 0.0),
             },
-            "boxrandom" => Shape::Box(params.vector_range("distance", [Vec3::ZERO, Vec3::new(256.0, 256.0, 0.0)])),
+            "boxrandom" => {
+                Shape::Box { distance: params.vector_range("distance", [Vec3::ZERO, Vec3::new(256.0, 256.0, 0.0)]) }
+            }
             "layerimage" => {
-                let (flags, scatter) =
-                    (params.flags(TAKES_COLOR), params.vector_range("offset", [Vec3::splat(-5.0), Vec3::splat(5.0)]));
+                let flags = params.flags(USES_IMAGE_COLOR);
+                let offset = params.vector_range("offset", [Vec3::splat(-5.0), Vec3::splat(5.0)]);
                 Shape::Image {
-                    takes_color: flags.has(TAKES_COLOR),
-                    scatter: scatter.map(|end| end * f32::from(flags.has(SCATTERS))),
+                    uses_color: flags.has(USES_IMAGE_COLOR),
+                    offset: offset.map(|end| end * f32::from(flags.has(ADDS_RANDOM_OFFSET))),
                 }
             }
             _ => return None,
         };
+        // These keys are read even when they do not apply, so that they are not reported as gaps.
         let period = Period {
-            emitting: params.pair(["minperiodicduration", "maxperiodicduration"], [2.0, 3.0]),
-            resting: params.pair(["minperiodicdelay", "maxperiodicdelay"], [1.0, 2.0]),
-            most: params.number("maxtoemitperperiod", 0.0),
+            emitting_seconds: params.pair(["minperiodicduration", "maxperiodicduration"], [2.0, 3.0]),
+            resting_seconds: params.pair(["minperiodicdelay", "maxperiodicdelay"], [1.0, 2.0]),
+            max_particles: params.number("maxtoemitperperiod", 0.0),
         };
+        let flags = params.flags(0);
         Some(Self {
             rate: params.number("rate", 10.0).max(0.0),
-            response: params.response(),
+            audio_response: AudioResponse::read(params),
             burst: params.number("instantaneous", 0.0) as usize,
             delay: params.number("delay", 0.0),
             duration: params.number("duration", 0.0),
-            most_at_once: if params.flags(0).has(ONE_A_FRAME) { 1 } else { usize::MAX },
-            period: params.flags(0).has(PERIODIC).then_some(period),
+            max_per_step: if flags.has(ONE_PER_STEP) { 1 } else { usize::MAX },
+            period: flags.has(PERIODIC).then_some(period),
             point: params.point("controlpoint", 0),
             origin: params.vector("origin", Vec3::ZERO),
             speed: params.range("speed", [0.0; 2]),
@@ -97,86 +123,101 @@ impl Emitter {
         })
     }
 
-    /// Whether it will not emit again while the count override and the sound stay as they are.
-    pub fn is_spent(&self, emission: &Emission, count: f32, spectrum: &Spectrum) -> bool {
-        let will_burst = self.burst > 0 && (!emission.is_emitting || self.period.is_some());
-        self.has_ended(emission) || !(self.rate * self.response.level(spectrum) * count > 0.0 || will_burst)
+    /// Returns whether the emitter will emit again while the count override and the spectrum stay as they are.
+    pub fn will_emit(&self, state: &EmitterState, count_override: f32, spectrum: &Spectrum) -> bool {
+        let will_burst = self.burst > 0 && (!state.is_emitting || self.period.is_some());
+        let rate = self.rate * self.audio_response.factor(spectrum) * count_override;
+        !self.has_ended(state) && (rate > 0.0 || will_burst)
     }
 
-    pub fn has_ended(&self, emission: &Emission) -> bool {
-        self.duration > 0.0 && emission.age > self.delay + self.duration
+    pub fn has_ended(&self, state: &EmitterState) -> bool {
+        self.duration > 0.0 && state.age > self.delay + self.duration
     }
 
-    /// How many are born in this step, with room for `room`.
-    pub fn births(&self, emission: &mut Emission, step: &Step, room: usize, random: &mut Random) -> usize {
-        emission.has_begun = false;
-        if self.has_ended(emission) {
+    /// Advances the emitter, and returns how many particles it emits in this step. That is at most `capacity`.
+    pub(super) fn step(&self, state: &mut EmitterState, step: &SystemStep, capacity: usize, rng: &mut Random) -> usize {
+        state.period_began = false;
+        if self.has_ended(state) {
             return 0;
         }
-        emission.age += step.seconds;
-        if emission.age < self.delay {
+        state.age += step.seconds;
+        if state.age < self.delay {
             return 0;
         }
-        emission.phase_left -= step.seconds;
-        if emission.phase_left <= 0.0 {
-            emission.is_emitting ^= true;
-            (emission.has_begun, emission.in_period) = (emission.is_emitting, 0);
-            emission.phase_left = self.period.as_ref().map_or(f32::INFINITY, |period| {
-                let [least, most] = if emission.is_emitting { period.emitting } else { period.resting };
-                mix(least, most, random.unit())
-            });
-        }
-        if !emission.is_emitting || room == 0 {
+        self.advance_phase(state, step.seconds, rng);
+        // The accumulator stands still while the system is full.
+        if !state.is_emitting || capacity == 0 {
             return 0;
         }
-        let burst = if emission.has_begun { self.burst.min(room) } else { 0 };
-        emission.owed = emission.owed.max(if burst > 0 { 0.0 } else { f32::MIN }) - burst as f32;
-        emission.owed +=
-            self.rate * self.response.level(step.conditions.spectrum) * step.overrides.count.max(0.0) * step.seconds;
-        let due = emission.owed as usize;
-        emission.owed -= due as f32;
 
-        let cap = self.period.as_ref().filter(|period| period.most > 0.0);
-        let left = cap.map_or(usize::MAX, |period| (period.most * step.overrides.count).ceil() as usize);
-        let steady = due.min(self.most_at_once).min(left.saturating_sub(emission.in_period)).min(room - burst);
-        emission.in_period += steady;
+        let burst = if state.period_began { self.burst.min(capacity) } else { 0 };
+        // A burst is charged to the accumulator, after any debt from an earlier burst is forgiven.
+        state.accumulator = state.accumulator.max(if burst > 0 { 0.0 } else { f32::MIN }) - burst as f32;
+        let audio_factor = self.audio_response.factor(step.context.spectrum);
+        state.accumulator += self.rate * audio_factor * step.overrides.count.max(0.0) * step.seconds;
+        let due = state.accumulator as usize;
+        state.accumulator -= due as f32;
+
+        let max_in_period = match &self.period {
+            Some(period) if period.max_particles > 0.0 => (period.max_particles * step.overrides.count).ceil() as usize,
+            _ => usize::MAX,
+        };
+        let left_in_period = max_in_period.saturating_sub(state.emitted_in_period);
+        let steady = due.min(self.max_per_step).min(left_in_period).min(capacity - burst);
+        state.emitted_in_period += steady;
         burst + steady
     }
 
-    /// A position among the particles, a velocity in the system's own space, and a colour.
-    pub fn place(&self, step: &Step, random: &mut Random) -> Option<[Vec3; 3]> {
+    /// Switches between emitting and resting when the current phase is over.
+    fn advance_phase(&self, state: &mut EmitterState, seconds: f32, rng: &mut Random) {
+        state.phase_seconds_left -= seconds;
+        if state.phase_seconds_left <= 0.0 {
+            state.is_emitting = !state.is_emitting;
+            state.period_began = state.is_emitting;
+            state.emitted_in_period = 0;
+            state.phase_seconds_left = match &self.period {
+                Some(period) if state.is_emitting => lerp_range(period.emitting_seconds, rng.unit()),
+                Some(period) => lerp_range(period.resting_seconds, rng.unit()),
+                None => f32::INFINITY,
+            };
+        }
+    }
+
+    /// Chooses where a new particle starts. Returns `None` if an image emitter has nothing to emit from.
+    pub(super) fn spawn(&self, step: &SystemStep, rng: &mut Random) -> Option<Spawn> {
         let offset = match self.shape {
-            Shape::Image { takes_color, scatter: [least, most] } => {
-                let (stencil, to_scene) = step.conditions.stencil?;
-                let (place, color) = stencil.pick(random)?;
-                let position = step.from_scene.transform_point3(to_scene.transform_point3(place.extend(0.0)));
-                return Some([
-                    position + least + (most - least) * random.units(),
-                    Vec3::ZERO,
-                    if takes_color { color } else { Vec3::ONE },
-                ]);
+            Shape::Image { uses_color, offset: [min, max] } => {
+                let PlacedMask { mask, to_scene } = step.context.emission_mask?;
+                let sample = mask.pick(rng)?;
+                let in_scene = to_scene.transform_point3(sample.position.extend(0.0));
+                return Some(Spawn {
+                    position: step.from_scene.transform_point3(in_scene) + min + (max - min) * rng.units(),
+                    velocity: Vec3::ZERO,
+                    color: if uses_color { sample.color() } else { Vec3::ONE },
+                });
             }
-            Shape::Sphere { distance: [least, most], sign, cone } => {
-                let along = mix(-(PI * cone).cos(), 1.0, random.unit());
-                let across = glam::Vec2::from_angle(TAU * random.unit()) * (1.0 - along * along).max(0.0).sqrt();
-                let inside = Vec3::new(along, across.x, across.y) * random.unit().cbrt() * self.directions;
-                let offset = inside.normalize_or_zero() * mix(least, most, inside.length());
-                with_signs(offset, sign)
+            Shape::Sphere { distance, sign, cone } => {
+                // This is a uniformly distributed point of the unit ball, within a cone around the x axis.
+                let x = lerp(-(PI * cone).cos(), 1.0, rng.unit());
+                let yz = Vec2::from_angle(TAU * rng.unit()) * (1.0 - x * x).max(0.0).sqrt();
+                let in_ball = Vec3::new(x, yz.x, yz.y) * rng.unit().cbrt() * self.directions;
+                with_signs(in_ball.normalize_or_zero() * lerp_range(distance, in_ball.length()), sign)
             }
-            Shape::Box([least, most]) => {
-                let inside = random.signed_units() * self.directions;
-                Vec3::select(
-                    inside.cmpeq(Vec3::ZERO),
-                    inside,
-                    inside.signum() * (least + (most - least) * inside.abs()),
-                )
+            Shape::Box { distance: [min, max] } => {
+                let in_cube = rng.signed_units() * self.directions;
+                let in_box = in_cube.signum() * (min + (max - min) * in_cube.abs());
+                Vec3::select(in_cube.cmpeq(Vec3::ZERO), in_cube, in_box)
             }
         };
-        let heading =
-            offset.try_normalize().unwrap_or_else(|| (random.signed_units() * self.directions).normalize_or_zero());
+        // A particle flies away from the centre. One that starts at the centre flies in a random direction.
+        let direction =
+            offset.try_normalize().unwrap_or_else(|| (rng.signed_units() * self.directions).normalize_or_zero());
+        let speed = lerp_range(self.speed, rng.unit()) * step.overrides.speed;
         let point = &step.points[self.point];
-        let position = point.position + step.at_birth.transform_vector3(self.origin + point.turn * offset);
-        let speed = mix(self.speed[0], self.speed[1], random.unit()) * step.overrides.speed;
-        Some([position, point.turn * heading * speed, Vec3::ONE])
+        Some(Spawn {
+            position: point.position + step.from_local.transform_vector3(self.origin + point.rotation * offset),
+            velocity: point.rotation * direction * speed,
+            color: Vec3::ONE,
+        })
     }
 }

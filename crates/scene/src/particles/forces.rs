@@ -1,24 +1,77 @@
-//! Operators that push particles about: by noise, by control points, or by each other.
+//! The operators that push particles around: with noise, relative to control points, or relative to each other.
 
 use glam::{Vec3, Vec3Swizzles};
 use walld_base::noise::simplex3;
 
-use super::params::{Flags, Params, Response};
-use super::{Particle, Step, mix, progress, progress_along};
+use super::audio_response::AudioResponse;
+use super::context::SystemStep;
+use super::math::{fraction_along, inverse_lerp, lerp_range};
+use super::params::{Flags, Params};
+use super::particle::Particle;
 
-/// Each looks at no more than this many others, so that a large flock costs no more than its size.
-const MOST_NEIGHBOURS: usize = 128;
+// The flags of `controlpointattract`.
+const KILLS_NEAR_POINT: u32 = 1;
+const CAPS_GAIN_AT_DISTANCE: u32 = 2;
+
+// The flags of `vortex`.
+/// Distances are measured from the axis, not from the centre.
+const MEASURES_FROM_AXIS: u32 = 1;
+const CANCELS_RADIAL_DRIFT: u32 = 2;
+const PULLS_TO_RING: u32 = 4;
+
+/// The flag of `boids`.
+const CAPS_SPEED: u32 = 1;
+/// Each boid looks at no more than this many others, so that the cost of a flock grows only linearly with its size.
+const MAX_NEIGHBORS: usize = 128;
 
 #[derive(Debug)]
-pub enum Steering {
-    Turbulence { mask: Vec3, response: Response, speed: [f32; 2], phase: f32, scale: f32, pace: f32 },
-    Attract { point: usize, strength: f32, reach: f32, kills_within: f32, flags: Flags },
+pub enum Force {
+    Turbulence(Turbulence),
+    Attraction(Attraction),
     Vortex(Vortex),
-    SlowDown { point: usize, distances: [f32; 2], reduction: [f32; 2] },
-    CapSpeed(f32),
-    KeepDistance { point: usize, distance: f32, strength: f32 },
-    Ride([usize; 2]),
-    Flock(Flock),
+    ReduceMovementNearPoint {
+        point: usize,
+        /// The inner and the outer distance.
+        distances: [f32; 2],
+        /// The fraction of the speed that is lost per second at each of those distances.
+        reductions: [f32; 2],
+    },
+    CapVelocity {
+        max_speed: f32,
+    },
+    MaintainDistanceToPoint {
+        point: usize,
+        distance: f32,
+        /// The fraction of the error that is corrected per second. With 0 it is corrected at once.
+        strength: f32,
+    },
+    /// Carries the particles along with the line between two control points.
+    MaintainDistanceBetweenPoints {
+        points: [usize; 2],
+    },
+    Boids(Boids),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Turbulence {
+    /// Scales the force along each axis.
+    mask: Vec3,
+    audio_response: AudioResponse,
+    speed: [f32; 2],
+    /// How far apart in the noise two particles at the same position can be.
+    phase_spread: f32,
+    noise_scale: f32,
+    time_scale: f32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Attraction {
+    point: usize,
+    strength: f32,
+    /// The distance at which the force has fallen to 0.
+    radius: f32,
+    kill_radius: f32,
+    flags: Flags,
 }
 
 #[derive(Debug)]
@@ -26,43 +79,56 @@ pub struct Vortex {
     point: usize,
     offset: Vec3,
     axis: Vec3,
+    /// The inner and the outer distance.
     distances: [f32; 2],
+    /// The tangential acceleration at each of those distances.
     speeds: [f32; 2],
-    response: Response,
+    audio_response: AudioResponse,
     flags: Flags,
-    centre_force: f32,
-    /// Radius, width, the distance over which it pulls, and the force.
-    ring: [f32; 4],
+    /// The fraction of the radial drift that is cancelled.
+    center_force: f32,
+    ring_radius: f32,
+    ring_width: f32,
+    /// How far outside the ring's width its pull reaches.
+    ring_pull_distance: f32,
+    ring_pull_force: f32,
 }
 
 #[derive(Debug)]
-pub struct Flock {
-    /// Separation, alignment and cohesion.
-    factors: [f32; 3],
-    too_close: f32,
-    sight: f32,
-    top_speed: f32,
+pub struct Boids {
+    separation_factor: f32,
+    alignment_factor: f32,
+    cohesion_factor: f32,
+    /// Particles that are closer than this repel each other.
+    separation_distance: f32,
+    /// Particles that are closer than this align with and attract each other.
+    neighbor_distance: f32,
+    max_speed: f32,
 }
 
-impl Steering {
+impl Force {
     pub fn read(name: &str, params: &Params) -> Option<Self> {
         let point = || params.point("controlpoint", 0);
         let distances = |defaults| params.pair(["distanceinner", "distanceouter"], defaults);
-        let number = |(key, default)| params.number(key, default);
         Some(match name {
-            "turbulence" => Self::Turbulence {
+            "turbulence" => Self::Turbulence(Turbulence {
                 mask: params.vector("mask", [1.0, 1.0, 0.0]),
-                response: params.response(),
+                audio_response: AudioResponse::read(params),
                 speed: params.range("speed", [500.0, 1000.0]),
-                phase: params.number("phasemax", 0.0) - params.number("phasemin", 0.0),
-                scale: params.number("scale", 0.01),
-                pace: params.number("timescale", 20.0),
-            },
+                phase_spread: params.number("phasemax", 0.0) - params.number("phasemin", 0.0),
+                noise_scale: params.number("scale", 0.01),
+                time_scale: params.number("timescale", 20.0),
+            }),
             "controlpointattract" => {
-                params.ignore(&["origin", "offset"]);
-                let [strength, reach, kills_within] =
-                    [("scale", 512.0), ("threshold", 512.0), ("deletethreshold", 15.0)].map(number);
-                Self::Attract { point: point(), strength, reach, kills_within, flags: params.flags(2) }
+                // Files have these keys, but Wallpaper Engine does not use them.
+                params.mark_read(&["origin", "offset"]);
+                Self::Attraction(Attraction {
+                    point: point(),
+                    strength: params.number("scale", 512.0),
+                    radius: params.number("threshold", 512.0),
+                    kill_radius: params.number("deletethreshold", 15.0),
+                    flags: params.flags(CAPS_GAIN_AT_DISTANCE),
+                })
             }
             "vortex" | "vortex_v2" => Self::Vortex(Vortex {
                 point: point(),
@@ -70,131 +136,189 @@ impl Steering {
                 axis: params.vector("axis", Vec3::Z).normalize_or(Vec3::Z),
                 distances: distances([500.0, 650.0]),
                 speeds: params.pair(["speedinner", "speedouter"], [2500.0, 0.0]),
-                response: params.response(),
+                audio_response: AudioResponse::read(params),
                 flags: params.flags(0),
-                centre_force: params.number("centerforce", 1.0),
-                ring: [("ringradius", 300.0), ("ringwidth", 50.0), ("ringpulldistance", 50.0), ("ringpullforce", 10.0)]
-                    .map(number),
+                center_force: params.number("centerforce", 1.0),
+                ring_radius: params.number("ringradius", 300.0),
+                ring_width: params.number("ringwidth", 50.0),
+                ring_pull_distance: params.number("ringpulldistance", 50.0),
+                ring_pull_force: params.number("ringpullforce", 10.0),
             }),
-            "reducemovementnearcontrolpoint" => Self::SlowDown {
+            "reducemovementnearcontrolpoint" => Self::ReduceMovementNearPoint {
                 point: point(),
                 distances: distances([100.0, 350.0]),
-                reduction: params.pair(["reductioninner", "reductionouter"], [100.0, 0.0]),
+                reductions: params.pair(["reductioninner", "reductionouter"], [100.0, 0.0]),
             },
-            "capvelocity" => Self::CapSpeed(params.number("maxspeed", 100.0).max(0.0)),
-            "maintaindistancetocontrolpoint" => {
-                let [distance, strength] = [("distance", 200.0), ("variablestrength", 0.0)].map(number);
-                Self::KeepDistance { point: point(), distance, strength }
+            "capvelocity" => Self::CapVelocity { max_speed: params.number("maxspeed", 100.0).max(0.0) },
+            "maintaindistancetocontrolpoint" => Self::MaintainDistanceToPoint {
+                point: point(),
+                distance: params.number("distance", 200.0),
+                strength: params.number("variablestrength", 0.0),
+            },
+            "maintaindistancebetweencontrolpoints" => {
+                Self::MaintainDistanceBetweenPoints { points: params.end_points() }
             }
-            "maintaindistancebetweencontrolpoints" => Self::Ride(params.end_points()),
-            "boids" => Self::Flock(Flock {
-                factors: [("separationfactor", 15.0), ("alignmentfactor", 1.0), ("cohesionfactor", 2.0)].map(number),
-                too_close: params.number("separationthreshold", 20.0),
-                sight: params.number("neighborthreshold", 50.0),
-                top_speed: Some(params.number("maxspeed", 500.0).max(0.0))
-                    .filter(|_| params.flags(1).has(1))
-                    .unwrap_or(f32::MAX),
-            }),
+            "boids" => {
+                let max_speed = params.number("maxspeed", 500.0).max(0.0);
+                Self::Boids(Boids {
+                    separation_factor: params.number("separationfactor", 15.0),
+                    alignment_factor: params.number("alignmentfactor", 1.0),
+                    cohesion_factor: params.number("cohesionfactor", 2.0),
+                    separation_distance: params.number("separationthreshold", 20.0),
+                    neighbor_distance: params.number("neighborthreshold", 50.0),
+                    max_speed: if params.flags(CAPS_SPEED).has(CAPS_SPEED) { max_speed } else { f32::MAX },
+                })
+            }
             _ => return None,
         })
     }
 
-    pub(super) fn apply(&self, particles: &mut [Particle], step: &Step) {
-        let impulse = step.force_seconds * step.overrides.speed;
-        let each = particles.iter_mut();
+    pub(super) fn apply(&self, particles: &mut [Particle], step: &SystemStep) {
         match *self {
-            Self::Turbulence { mask, response, speed, phase, scale, pace } => {
-                let mask = mask * response.level(step.conditions.spectrum);
-                each.take_while(|_| mask != Vec3::ZERO).for_each(|particle| {
-                    let at = (particle.position
-                        + particle.luck * phase
-                        + step.conditions.scene_time * pace * step.overrides.rate)
-                        * scale;
-                    let noise = |weight: f32, at| if weight == 0.0 { 0.0 } else { weight * simplex3(at) };
-                    let push = Vec3::new(noise(mask.x, at), noise(mask.y, at.zxy()), noise(mask.z, at.yzx()));
-                    particle.velocity += push * mix(speed[0], speed[1], particle.luck) * impulse;
-                });
-            }
-            Self::Attract { point, strength, reach, kills_within, flags } => each.for_each(|particle| {
-                let (towards, distance) = (step.points[point].position - particle.position).normalize_and_length();
-                if distance < reach && distance > 0.0 {
-                    let gain = strength * (1.0 - distance / reach) * impulse;
-                    particle.velocity += towards * if flags.has(2) { gain.min(distance) } else { gain };
+            Self::Turbulence(turbulence) => turbulence.apply(particles, step),
+            Self::Attraction(attraction) => attraction.apply(particles, step),
+            Self::Vortex(ref vortex) => vortex.apply(particles, step),
+            Self::ReduceMovementNearPoint { point, distances, reductions } => {
+                for particle in particles {
+                    let fraction = inverse_lerp(particle.position.distance(step.points[point].position), distances);
+                    particle.velocity *= 1.0 - (lerp_range(reductions, fraction) * step.seconds).clamp(0.0, 1.0);
                 }
-                if flags.has(1) && distance < kills_within {
-                    particle.age = particle.lifetime;
+            }
+            Self::CapVelocity { max_speed } => {
+                for particle in particles {
+                    particle.velocity = particle.velocity.clamp_length_max(max_speed);
                 }
-            }),
-            Self::Vortex(ref vortex) => {
-                let level = vortex.response.level(step.conditions.spectrum);
-                each.for_each(|particle| vortex.apply(particle, level, step));
             }
-            Self::SlowDown { point, distances, reduction } => each.for_each(|particle| {
-                let share = progress(particle.position.distance(step.points[point].position), distances);
-                particle.velocity *= 1.0 - (mix(reduction[0], reduction[1], share) * step.seconds).clamp(0.0, 1.0);
-            }),
-            Self::CapSpeed(most) => {
-                each.for_each(|particle| particle.velocity = particle.velocity.clamp_length_max(most))
+            Self::MaintainDistanceToPoint { point, distance, strength } => {
+                let point = step.points[point];
+                let correction = if strength > 0.0 { (strength * step.seconds).min(1.0) } else { 1.0 };
+                for particle in particles {
+                    let carried = particle.position + point.movement;
+                    let target = point.position + (carried - point.position).normalize_or_zero() * distance;
+                    particle.position = carried.lerp(target, correction);
+                }
             }
-            Self::KeepDistance { point, distance, strength } => each.for_each(|particle| {
-                let (centre, moved) = (step.points[point].position, particle.position + step.points[point].movement);
-                let goal = centre + (moved - centre).normalize_or_zero() * distance;
-                particle.position =
-                    moved.lerp(goal, if strength > 0.0 { (strength * step.seconds).min(1.0) } else { 1.0 });
-            }),
-            Self::Ride(points) => {
+            Self::MaintainDistanceBetweenPoints { points } => {
                 let [start, end] = points.map(|point| step.points[point]);
-                let (from, to) = (start.position - start.movement, end.position - end.movement);
-                each.for_each(|particle| {
-                    let share = progress_along(particle.position, [from, to]);
-                    particle.position += start.movement.lerp(end.movement, share);
-                });
+                let previous_line = [start.position - start.movement, end.position - end.movement];
+                for particle in particles {
+                    let fraction = fraction_along(particle.position, previous_line);
+                    particle.position += start.movement.lerp(end.movement, fraction);
+                }
             }
-            Self::Flock(ref flock) => (0..particles.len()).for_each(|index| {
-                let velocity = particles[index].velocity + flock.pull(particles, index) * impulse;
-                particles[index].velocity = velocity.clamp_length_max(flock.top_speed);
-            }),
+            Self::Boids(ref boids) => boids.apply(particles, step),
+        }
+    }
+}
+
+/// Returns the factor that turns an acceleration into this step's change of velocity.
+fn acceleration_scale(step: &SystemStep) -> f32 {
+    step.force_seconds * step.overrides.speed
+}
+
+impl Turbulence {
+    fn apply(self, particles: &mut [Particle], step: &SystemStep) {
+        let mask = self.mask * self.audio_response.factor(step.context.spectrum);
+        if mask == Vec3::ZERO {
+            return;
+        }
+        let scale = acceleration_scale(step);
+        let drift = step.context.scene_time * self.time_scale * step.overrides.rate;
+        // Noise is the main cost of a step, so an axis that is masked out does not compute it.
+        let noise = |weight: f32, point| if weight == 0.0 { 0.0 } else { weight * simplex3(point) };
+        for particle in particles {
+            let point = (particle.position + particle.random * self.phase_spread + drift) * self.noise_scale;
+            let direction = Vec3::new(noise(mask.x, point), noise(mask.y, point.zxy()), noise(mask.z, point.yzx()));
+            particle.velocity += direction * lerp_range(self.speed, particle.random) * scale;
+        }
+    }
+}
+
+impl Attraction {
+    fn apply(self, particles: &mut [Particle], step: &SystemStep) {
+        let center = step.points[self.point].position;
+        let scale = acceleration_scale(step);
+        for particle in particles {
+            let (direction, distance) = (center - particle.position).normalize_and_length();
+            if distance < self.radius && distance > 0.0 {
+                let gain = self.strength * (1.0 - distance / self.radius) * scale;
+                let gain = if self.flags.has(CAPS_GAIN_AT_DISTANCE) { gain.min(distance) } else { gain };
+                particle.velocity += direction * gain;
+            }
+            if self.flags.has(KILLS_NEAR_POINT) && distance < self.kill_radius {
+                particle.kill();
+            }
         }
     }
 }
 
 impl Vortex {
-    fn apply(&self, particle: &mut Particle, level: f32, step: &Step) {
+    fn apply(&self, particles: &mut [Particle], step: &SystemStep) {
+        let audio_factor = self.audio_response.factor(step.context.spectrum);
         let point = &step.points[self.point];
-        let (axis, offset) = (point.turn * self.axis, particle.position - point.position - self.offset);
-        let offset = if self.flags.has(1) { offset - axis * offset.dot(axis) } else { offset };
-        let (outward, distance) = (offset.normalize_or_zero(), offset.length());
-        let mut share = progress(distance, self.distances);
-        if self.flags.has(4) {
-            let [radius, width, pull_distance, pull] = self.ring;
-            share = progress((distance - radius).abs(), [width, width + pull_distance]);
-            let pull = if share > 0.0 { (1.0 - share) * pull * distance * step.seconds } else { 0.0 };
-            particle.velocity += outward * pull.copysign(radius - distance);
-        }
-        let speed = mix(self.speeds[0], self.speeds[1], share) * level * step.overrides.speed;
-        particle.velocity += outward.cross(axis) * speed * step.force_seconds;
-        if self.flags.has(2) {
-            let next = offset + particle.velocity * step.seconds;
-            particle.velocity -=
-                next.normalize_or_zero() * (next.length() - distance) / step.seconds * self.centre_force;
+        let axis = point.rotation * self.axis;
+        for particle in particles {
+            let mut offset = particle.position - point.position - self.offset;
+            if self.flags.has(MEASURES_FROM_AXIS) {
+                offset -= axis * offset.dot(axis);
+            }
+            let outward = offset.normalize_or_zero();
+            let distance = offset.length();
+
+            // The falloff is 0 where the inner speed applies, and 1 where the outer speed does.
+            let mut falloff = inverse_lerp(distance, self.distances);
+            if self.flags.has(PULLS_TO_RING) {
+                let pull_range = [self.ring_width, self.ring_width + self.ring_pull_distance];
+                falloff = inverse_lerp((distance - self.ring_radius).abs(), pull_range);
+                let pull =
+                    if falloff > 0.0 { (1.0 - falloff) * self.ring_pull_force * distance * step.seconds } else { 0.0 };
+                particle.velocity += outward * pull.copysign(self.ring_radius - distance);
+            }
+
+            let speed = lerp_range(self.speeds, falloff) * audio_factor * step.overrides.speed;
+            particle.velocity += outward.cross(axis) * speed * step.force_seconds;
+
+            if self.flags.has(CANCELS_RADIAL_DRIFT) {
+                let next_offset = offset + particle.velocity * step.seconds;
+                let drift = next_offset.normalize_or_zero() * (next_offset.length() - distance);
+                particle.velocity -= drift / step.seconds * self.center_force;
+            }
         }
     }
 }
 
-impl Flock {
-    fn pull(&self, particles: &[Particle], index: usize) -> Vec3 {
-        let (own, stride) = (&particles[index], particles.len().div_ceil(MOST_NEIGHBOURS));
-        let (mut apart, mut crowd, mut together, mut seen) = (Vec3::ZERO, 0.0_f32, Vec3::ZERO, 0.0_f32);
-        for other in particles.iter().skip(index % stride).step_by(stride).filter(|other| other.id != own.id) {
-            let (offset, gap) = (other.position - own.position, other.position.distance(own.position));
-            if gap < self.too_close && gap > 0.0 {
-                (apart, crowd) = (apart - offset * (self.too_close / gap - 1.0), crowd + 1.0);
+impl Boids {
+    fn apply(&self, particles: &mut [Particle], step: &SystemStep) {
+        let scale = acceleration_scale(step);
+        for particle in 0..particles.len() {
+            let velocity = particles[particle].velocity + self.acceleration(particles, particle) * scale;
+            particles[particle].velocity = velocity.clamp_length_max(self.max_speed);
+        }
+    }
+
+    fn acceleration(&self, particles: &[Particle], particle_index: usize) -> Vec3 {
+        let particle = &particles[particle_index];
+        let stride = particles.len().div_ceil(MAX_NEIGHBORS);
+        let mut separation = Vec3::ZERO;
+        let mut too_close_count = 0.0_f32;
+        let mut flocking = Vec3::ZERO;
+        let mut neighbor_count = 0.0_f32;
+        for other in particles.iter().skip(particle_index % stride).step_by(stride) {
+            if other.id == particle.id {
+                continue;
             }
-            if gap < self.sight {
-                together += self.factors[1] * (other.velocity - own.velocity) + self.factors[2] * offset;
-                seen += 1.0;
+            let offset = other.position - particle.position;
+            let distance = offset.length();
+            if distance < self.separation_distance && distance > 0.0 {
+                separation -= offset * (self.separation_distance / distance - 1.0);
+                too_close_count += 1.0;
+            }
+            if distance < self.neighbor_distance {
+                flocking +=
+                    self.alignment_factor * (other.velocity - particle.velocity) + self.cohesion_factor * offset;
+                neighbor_count += 1.0;
             }
         }
-        self.factors[0] * apart / crowd.max(1.0) + together / seen.max(1.0)
+        self.separation_factor * separation / too_close_count.max(1.0) + flocking / neighbor_count.max(1.0)
     }
 }

@@ -1,41 +1,42 @@
-//! The fields of one element of a particle file. Those that nothing asks for are gaps.
+//! Reads the fields of one JSON object of a particle file, and keeps track of the keys that nothing has read.
 
 use std::cell::{Cell, RefCell};
 
 use glam::Vec3;
-use walld_base::anim::spectrum::{Side, Spectrum};
 use walld_format::json::{JsonExt, Value};
 
-use super::{CONTROL_POINTS, progress};
+use super::control_points::CONTROL_POINTS;
 
-const BANDS: usize = 16;
+/// These keys are never reported as unread.
+const COMMON_KEYS: [&str; 3] = ["id", "name", "flags"];
 
 pub struct Params<'a> {
     value: &'a Value,
-    asked: RefCell<Vec<String>>,
-    pub listens: Cell<bool>,
+    read_keys: RefCell<Vec<String>>,
+    /// Whether an audio response that is switched on has been read.
+    pub uses_spectrum: Cell<bool>,
 }
 
 impl<'a> Params<'a> {
     pub fn new(value: &'a Value) -> Self {
-        Self { value, asked: vec!["id".into(), "name".into(), "flags".into()].into(), listens: false.into() }
+        Self { value, read_keys: RefCell::new(COMMON_KEYS.map(String::from).into()), uses_spectrum: Cell::new(false) }
     }
 
     pub fn field(&self, key: &str) -> Option<&'a Value> {
-        self.asked.borrow_mut().push(key.into());
+        self.mark_read(&[key]);
         self.value.field(key)
     }
 
-    pub fn ignore(&self, keys: &[&str]) {
-        self.asked.borrow_mut().extend(keys.iter().map(|&key| key.into()));
+    pub fn mark_read(&self, keys: &[&str]) {
+        self.read_keys.borrow_mut().extend(keys.iter().map(|&key| key.into()));
     }
 
-    pub fn unread(&self) -> impl Iterator<Item = &'a str> {
-        let is_asked = |key: &str| self.asked.borrow().iter().any(|asked| asked.eq_ignore_ascii_case(key));
-        self.value.members().map(|(key, _)| key).filter(move |key| !is_asked(key))
+    pub fn unread_keys(&self) -> impl Iterator<Item = &'a str> {
+        let is_read = |key: &str| self.read_keys.borrow().iter().any(|read| read.eq_ignore_ascii_case(key));
+        self.value.members().map(|(key, _)| key).filter(move |key| !is_read(key))
     }
 
-    /// In lower case.
+    /// Reads a string, trimmed and in lower case.
     pub fn word(&self, key: &str, default: &str) -> String {
         self.field(key).and_then(Value::as_str).unwrap_or(default).trim().to_ascii_lowercase()
     }
@@ -44,89 +45,60 @@ impl<'a> Params<'a> {
         self.vector(key, Vec3::splat(default)).x
     }
 
-    pub fn switch(&self, key: &str, default: bool) -> bool {
+    pub fn boolean(&self, key: &str, default: bool) -> bool {
         self.field(key).and_then(JsonExt::to_flag).unwrap_or(default)
     }
 
-    /// A bare number stands for all three.
+    /// Reads a vector. A single number fills all three components.
     pub fn vector(&self, key: &str, default: impl Into<Vec3>) -> Vec3 {
         self.vector_along(key, default.into(), Vec3::ONE)
     }
 
-    /// A bare number multiplies `axes`.
+    /// Reads a vector. A single number is multiplied by `axes`.
     pub fn vector_along(&self, key: &str, default: Vec3, axes: Vec3) -> Vec3 {
-        // One that holds no numbers stays unread, and so is a gap.
-        let read = self.value.field(key).and_then(JsonExt::to_vector).inspect(|_| self.ignore(&[key]));
-        let read = read.map(|(numbers, count)| if count == 1 { axes * numbers[0] } else { Vec3::from_slice(&numbers) });
-        read.filter(|vector| vector.is_finite()).unwrap_or(default)
+        // A field that holds no numbers stays unread, and so is reported as a gap.
+        let Some((numbers, count)) = self.value.field(key).and_then(JsonExt::to_vector) else { return default };
+        self.mark_read(&[key]);
+        let vector = if count == 1 { axes * numbers[0] } else { Vec3::from_slice(&numbers) };
+        if vector.is_finite() { vector } else { default }
     }
 
-    /// `STEMmin` and `STEMmax`.
-    pub fn range(&self, stem: &str, [least, greatest]: [f32; 2]) -> [f32; 2] {
-        [self.number(&format!("{stem}min"), least), self.number(&format!("{stem}max"), greatest)]
+    /// Reads the numbers `{prefix}min` and `{prefix}max`.
+    pub fn range(&self, prefix: &str, [min, max]: [f32; 2]) -> [f32; 2] {
+        [self.number(&format!("{prefix}min"), min), self.number(&format!("{prefix}max"), max)]
     }
 
-    pub fn vector_range(&self, stem: &str, [least, greatest]: [Vec3; 2]) -> [Vec3; 2] {
-        [self.vector(&format!("{stem}min"), least), self.vector(&format!("{stem}max"), greatest)]
+    /// Reads the vectors `{prefix}min` and `{prefix}max`.
+    pub fn vector_range(&self, prefix: &str, [min, max]: [Vec3; 2]) -> [Vec3; 2] {
+        [self.vector(&format!("{prefix}min"), min), self.vector(&format!("{prefix}max"), max)]
     }
 
     pub fn pair(&self, keys: [&str; 2], defaults: [f32; 2]) -> [f32; 2] {
-        [0, 1].map(|end| self.number(keys[end], defaults[end]))
+        [self.number(keys[0], defaults[0]), self.number(keys[1], defaults[1])]
     }
 
     pub fn flags(&self, default: u32) -> Flags {
         Flags(self.value.number("flags").map_or(default, |flags| flags as u32))
     }
 
+    /// Reads the index of a control point, and clamps it to those that exist.
     pub fn point(&self, key: &str, default: usize) -> usize {
         (self.number(key, default as f32) as usize).min(CONTROL_POINTS - 1)
     }
 
+    /// Reads the indices of the control points at the start and the end of a line.
     pub fn end_points(&self) -> [usize; 2] {
         [self.point("controlpointstart", 0), self.point("controlpointend", 1)]
     }
-
-    pub fn response(&self) -> Response {
-        let bands = self.pair(["audioprocessingfrequencystart", "audioprocessingfrequencyend"], [0.0, 1.0]);
-        let bounds = self.vector("audioprocessingbounds", [0.8, 1.0, 0.0]).truncate().into();
-        let side = match self.number("audioprocessingmode", 0.0) as i32 {
-            1 => Some(Side::Left),
-            2 => Some(Side::Right),
-            3 => Some(Side::Average),
-            _ => None,
-        };
-        self.listens.set(side.is_some());
-        let (bands, exponent) =
-            (bands.map(|band| (band as usize).min(BANDS - 1)), self.number("audioprocessingexponent", 2.0).max(0.0));
-        Response { side, bands, bounds, exponent }
-    }
 }
 
-/// How an element follows the sound.
+/// The `flags` of an element. Each kind of element gives the bits its own meanings.
 #[derive(Debug, Clone, Copy)]
-pub struct Response {
-    /// `None` for one that does not.
-    side: Option<Side>,
-    bands: [usize; 2],
-    bounds: [f32; 2],
-    exponent: f32,
-}
-
-impl Response {
-    /// What the element is scaled by.
-    pub fn level(&self, spectrum: &Spectrum) -> f32 {
-        let (Some(side), [first, last]) = (self.side, self.bands) else { return 1.0 };
-        let bands = (first.min(last)..=first.max(last)).map(|band| spectrum.band(side, BANDS, band));
-        let share = progress(bands.fold(0.0, f32::max), self.bounds);
-        (share * share * (3.0 - 2.0 * share)).powf(self.exponent)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
 pub struct Flags(u32);
 
 impl Flags {
-    pub fn has(self, bit: u32) -> bool {
-        self.0 & bit != 0
+    #[inline]
+    pub fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
     }
 }

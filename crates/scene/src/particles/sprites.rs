@@ -1,270 +1,231 @@
-//! Particles to sprites. Every renderer makes four-cornered ones, so a system is one instanced draw.
+//! Turns particles into sprites. Every renderer makes quadrilaterals, so one instanced draw call can draw a batch.
+
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::definition::{Definition, NO_FRAME_BLENDING};
-use super::params::Params;
-use super::{Material, Particle, System, mix};
+use super::definition::{Definition, FrameMode, NO_FRAME_BLENDING, PERSPECTIVE, WORLD_SPACE};
+use super::material::Material;
+use super::math::lerp;
+use super::particle::Particle;
+use super::renderer::{Renderer, Ribbon};
+use super::system::System;
+use crate::texture::Texture;
+
+/// A sprite is dropped if a corner's clip-space w is not above this, since it is then at or behind the camera.
+const MIN_CLIP_W: f32 = 0.01;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sprite {
-    /// Top left, top right, bottom left, bottom right.
+    /// The top left, top right, bottom left and bottom right corner, in the coordinates of the draw list.
     pub corners: [Vec2; 4],
-    /// At the top and at the bottom, with straight alpha.
+    /// The colours at the top and at the bottom. Their alpha is not premultiplied.
     pub colors: [[f32; 4]; 2],
-    /// The texture's v at the top and at the bottom.
+    /// The texture's v coordinate at the top and at the bottom.
+    //@ v_range
     pub span: Vec2,
-    /// Its fraction is the share of the next frame.
+    /// The frame of the sprite sheet. The fractional part is the weight of the next frame.
     pub frame: f32,
 }
 
+/// Consecutive sprites that share a material.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SpriteBatch {
     pub material: Material,
     pub sprites: Vec<Sprite>,
 }
 
-#[derive(Debug)]
-pub struct Renderer {
-    kind: Kind,
-    /// Where right and up point for a particle that is not turned.
-    facing: Mat3,
+/// What the sprites of a system depend on, apart from the system itself.
+pub struct SpriteContext<'a> {
+    pub definitions: &'a [Arc<Definition>],
+    pub textures: &'a [Arc<Texture>],
+    /// The transform from the scene to the draw list, without perspective.
+    pub orthographic: Mat4,
+    /// The same transform with perspective.
+    pub perspective: Mat4,
+    pub scene_size: Vec2,
+    /// Shares the limit on sprites fairly among the systems, since a ribbon makes many sprites from each particle.
+    pub max_sprites_per_particle: usize,
 }
 
-#[derive(Debug, Clone, Copy)]
-enum Kind {
-    Sprite,
-    /// Its length for each unit of speed, and the least and the most.
-    Streak(f32, [f32; 2]),
-    Rope(Ribbon),
-    /// With its count of segments, and the seconds that they cover.
-    Trail(Ribbon, usize, f32),
+impl System {
+    /// Returns the visible sprites of the system and all its descendants, in draw order. No batch is empty.
+    pub fn sprite_batches(&self, context: &SpriteContext) -> Vec<SpriteBatch> {
+        let mut batches = Vec::new();
+        self.visit(&mut |system| system.append_sprites(context, &mut batches));
+        batches
+    }
+
+    fn append_sprites(&self, context: &SpriteContext, batches: &mut Vec<SpriteBatch>) {
+        let definition = &context.definitions[self.definition];
+        let Some(mut material) = definition.material else { return };
+        if self.particles.is_empty() {
+            return;
+        }
+        if definition.renderers.iter().any(Renderer::repeats_texture) {
+            material.sampling.clamp = false;
+        }
+        let mut batch =
+            batches.pop_if(|last| last.material == material).unwrap_or(SpriteBatch { material, sprites: Vec::new() });
+        batch.sprites.reserve(self.particles.len());
+
+        let texture = &context.textures[material.texture];
+        let camera = if definition.flags.has(PERSPECTIVE) { context.perspective } else { context.orthographic };
+        // In world space the layer's scale does not apply to positions, but it still applies to sizes.
+        let size_scale = if definition.flags.has(WORLD_SPACE) {
+            (self.to_scene.matrix3.x_axis.length() + self.to_scene.matrix3.y_axis.length()) / 2.0
+        } else {
+            1.0
+        };
+        let mut builder = SpriteBuilder {
+            definition,
+            projection: camera * Mat4::from(self.particles_to_scene(context.definitions)),
+            size_scale,
+            frame_aspect: texture.size.y / texture.size.x,
+            frame_count: texture.durations.len(),
+            scene_size: context.scene_size,
+            budget: self.particles.len() * context.max_sprites_per_particle,
+            sprites: &mut batch.sprites,
+        };
+        for renderer in &definition.renderers {
+            renderer.draw(self, &mut builder);
+        }
+        if !batch.sprites.is_empty() {
+            batches.push(batch);
+        }
+    }
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Ribbon {
-    subdivision: usize,
-    repeats: f32,
-    scrolls: bool,
-    smooths: bool,
-    fades_alpha: bool,
-    fades_size: bool,
-}
-
-/// A point on a ribbon.
+/// A point that a ribbon passes through.
 #[derive(Clone, Copy)]
-struct Knot {
-    position: Vec3,
+pub(super) struct RibbonPoint {
+    pub position: Vec3,
+    pub color: Vec4,
+    pub half_width: f32,
+    /// The texture coordinate along the ribbon.
+    pub v: f32,
+}
+
+impl RibbonPoint {
+    pub fn new(particle: &Particle, v: f32) -> Self {
+        let attributes = particle.attributes;
+        let color = attributes.color.extend(attributes.alpha);
+        Self { position: particle.position, color, half_width: attributes.size, v }
+    }
+}
+
+/// The top or the bottom edge of a sprite, in particle space.
+#[derive(Clone, Copy)]
+struct Edge {
+    left: Vec3,
+    right: Vec3,
     color: Vec4,
-    half_width: f32,
     v: f32,
 }
 
-/// Collects the sprites that can be seen.
-pub(super) struct Sheet<'a> {
-    pub definition: &'a Definition,
-    /// From the space of the particles to the draw list.
-    pub projection: Mat4,
-    pub size_scale: f32,
-    /// Of a frame: its height over its width.
-    pub aspect: f32,
-    pub frame_count: usize,
-    pub extent: Vec2,
-    /// How many more it may make, seen or not.
-    pub left: usize,
-    pub sprites: &'a mut Vec<Sprite>,
+/// Projects the sprites of one system, and collects those that can be seen.
+pub(super) struct SpriteBuilder<'a> {
+    definition: &'a Definition,
+    /// The transform from particle space to the draw list.
+    projection: Mat4,
+    size_scale: f32,
+    /// The height of one frame of the texture, divided by its width.
+    frame_aspect: f32,
+    frame_count: usize,
+    scene_size: Vec2,
+    /// How many more sprites may be made. Those that cannot be seen count too.
+    pub budget: usize,
+    sprites: &'a mut Vec<Sprite>,
 }
 
-impl Renderer {
-    pub fn read(name: &str, params: &Params) -> Option<Self> {
-        let ribbon = |subdivision| Ribbon {
-            subdivision: (params.number("subdivision", subdivision) as usize).min(32),
-            repeats: params.number("uvscale", 1.0),
-            scrolls: params.switch("uvscrolling", false),
-            smooths: params.switch("uvsmoothing", true),
-            fades_alpha: params.switch("fadealpha", false),
-            fades_size: params.switch("fadesize", false),
-        };
-        let kind = match name {
-            "sprite" => Kind::Sprite,
-            "spritetrail" => {
-                Kind::Streak(params.number("length", 0.05), params.pair(["minlength", "maxlength"], [0.0, 10.0]))
-            }
-            "rope" => Kind::Rope(ribbon(4.0)),
-            "ropetrail" => Kind::Trail(
-                ribbon(1.0),
-                (params.number("segments", 4.0) as usize).clamp(2, 32),
-                params.number("length", 1.0),
-            ),
-            _ => return None,
-        };
-        let axis = params.vector("axis", Vec3::ZERO);
-        let (up, normal) = match params.word("orientation", "").as_str() {
-            "upright" => (axis.normalize_or(Vec3::Y), Vec3::Z),
-            "fixed" => {
-                (Vec3::Y.reject_from(axis.normalize_or(Vec3::Z)).normalize_or(Vec3::NEG_Z), axis.normalize_or(Vec3::Z))
-            }
-            _ => (Vec3::Y, Vec3::Z),
-        };
-        Some(Self { kind, facing: Mat3::from_cols(up.cross(normal).normalize_or(Vec3::X), up, normal) })
-    }
-
-    pub(super) fn trail(&self) -> Option<(usize, f32)> {
-        if let Kind::Trail(_, segments, seconds) = self.kind { Some((segments, seconds)) } else { None }
-    }
-
-    /// Whether it samples past the end of its texture.
-    pub(super) fn tiles(&self) -> bool {
-        matches!(self.kind, Kind::Rope(ribbon) | Kind::Trail(ribbon, ..) if ribbon.repeats != 1.0 || ribbon.scrolls)
-    }
-
-    pub(super) fn draw(&self, system: &System, sheet: &mut Sheet) {
-        let particles = system.particles[..system.particles.len().min(sheet.left)].iter();
-        match self.kind {
-            Kind::Sprite => particles.for_each(|particle| {
-                let [x, y, z] = particle.rotation.to_array();
-                let tilt = if [x, y] == [0.0; 2] {
-                    self.facing
-                } else {
-                    self.facing * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x)
-                };
-                let right = Vec2::from_angle(-z);
-                sheet.add_particle(particle, tilt * right.extend(0.0), tilt * right.perp().extend(0.0));
-            }),
-            Kind::Streak(length, [least, most]) => particles.for_each(|particle| {
-                let heading = particle.velocity.normalize_or_zero();
-                let stretch = (particle.velocity.length() * length).min(most).max(least);
-                sheet.add_particle(particle, heading.cross(self.facing.z_axis).normalize_or_zero(), heading * stretch);
-            }),
-            Kind::Rope(ribbon) => {
-                let [oldest, .., newest] = &system.particles[..] else { return };
-                let steps = (system.particles.len() - 1) as f32;
-                // The share of the last step that is gone with the oldest particle's last moments.
-                let spacing = (oldest.age - newest.age) / steps;
-                let gone = if ribbon.smooths && spacing > 0.0 {
-                    (1.0 - (oldest.lifetime - oldest.age) / spacing).clamp(0.0, 0.999)
-                } else {
-                    0.0
-                };
-                let newest_v = if ribbon.scrolls { -((newest.id % (1 << 16)) as f32) / steps } else { 0.0 };
-                let v = |index: usize| newest_v + index as f32 / if ribbon.scrolls { steps } else { steps - gone };
-                let knots: Vec<_> =
-                    particles.rev().enumerate().map(|(index, particle)| Knot::of(particle, v(index))).collect();
-                sheet.add_ribbon(&knots, ribbon, self.facing.z_axis, 0.0);
-            }
-            Kind::Trail(ribbon, _, seconds) => {
-                let mut knots = Vec::new();
-                for (particle, trail) in particles.zip(&system.trails) {
-                    trail_knots(particle, trail.places.iter().copied(), ribbon, seconds, &mut knots);
-                    sheet.add_ribbon(&knots, ribbon, self.facing.z_axis, sheet.frame_of(particle));
-                }
-            }
+impl SpriteBuilder<'_> {
+    #[inline]
+    pub fn frame_of(&self, particle: &Particle) -> f32 {
+        if self.frame_count <= 1 {
+            return 0.0;
         }
-    }
-}
-
-/// From the particle back to where it was `seconds` ago.
-fn trail_knots(
-    particle: &Particle,
-    places: impl Iterator<Item = (Vec3, f32)>,
-    ribbon: Ribbon,
-    seconds: f32,
-    knots: &mut Vec<Knot>,
-) {
-    knots.clear();
-    knots.push(Knot::of(particle, 0.0));
-    for (position, age) in places.filter(|&(_, age)| age < particle.age) {
-        let (before, v) = (knots[knots.len() - 1], (particle.age - age) / seconds);
-        if before.v < 1.0 {
-            let position = before.position.lerp(position, ((1.0 - before.v) / (v - before.v)).min(1.0));
-            knots.push(Knot { position, v: v.min(1.0), ..knots[0] });
-        }
-    }
-    let reach = knots[knots.len() - 1].v;
-    for knot in knots {
-        let share = knot.v / reach;
-        knot.color.w *= if ribbon.fades_alpha { 1.0 - share } else { 1.0 };
-        knot.half_width *= if ribbon.fades_size { 1.0 - share } else { 1.0 };
-        knot.v = if ribbon.scrolls { knot.v - particle.age / seconds } else { share };
-    }
-}
-
-impl Knot {
-    fn of(particle: &Particle, v: f32) -> Self {
-        Self {
-            position: particle.position,
-            color: particle.look.color.extend(particle.look.alpha),
-            half_width: particle.look.size,
-            v,
-        }
-    }
-}
-
-impl Sheet<'_> {
-    fn frame_of(&self, particle: &Particle) -> f32 {
         let count = self.frame_count as f32;
-        match self.definition.plays {
-            _ if self.frame_count <= 1 => 0.0,
-            None => (particle.luck * count).floor(),
-            Some(plays) if self.definition.flags.has(NO_FRAME_BLENDING) => {
-                ((particle.progress * plays).rem_euclid(1.0) * count).floor()
+        match self.definition.frame_mode {
+            FrameMode::Random => (particle.random * count).floor(),
+            FrameMode::Sequence { plays } => {
+                let frame = (particle.life_fraction * plays).rem_euclid(1.0) * count;
+                // The last frame is held, and does not blend into the first.
+                if self.definition.flags.has(NO_FRAME_BLENDING) { frame.floor() } else { frame.min(count - 1.0) }
             }
-            Some(plays) => ((particle.progress * plays).rem_euclid(1.0) * count).min(count - 1.0),
         }
     }
 
-    fn add_particle(&mut self, particle: &Particle, right: Vec3, up: Vec3) {
-        let half = particle.look.size * self.size_scale / 2.0;
-        let (centre, color) = (particle.position, particle.look.color.extend(particle.look.alpha));
-        let (right, up) = (right * half, up * half * self.aspect);
-        self.add(
-            [centre - right + up, centre + right + up, centre - right - up, centre + right - up],
-            [color; 2],
-            Vec2::Y,
-            self.frame_of(particle),
-        );
+    /// Adds a sprite around a particle. `right` and `up` are its axes, before the particle's size scales them.
+    #[inline]
+    pub fn add_particle(&mut self, particle: &Particle, right: Vec3, up: Vec3) {
+        let half_size = particle.attributes.size * self.size_scale / 2.0;
+        let right = right * half_size;
+        let up = up * half_size * self.frame_aspect;
+        let center = particle.position;
+        let color = particle.attributes.color.extend(particle.attributes.alpha);
+        let top = Edge { left: center - right + up, right: center + right + up, color, v: 0.0 };
+        let bottom = Edge { left: center - right - up, right: center + right - up, color, v: 1.0 };
+        self.add_sprite(top, bottom, self.frame_of(particle));
     }
 
-    /// Along a Catmull-Rom spline through the knots.
-    fn add_ribbon(&mut self, knots: &[Knot], ribbon: Ribbon, normal: Vec3, frame: f32) {
-        let mut last: Option<([Vec3; 2], Vec4, f32)> = None;
-        for (index, pair) in knots.windows(2).enumerate().take(self.left / (ribbon.subdivision + 1)) {
-            let (from, to) = (pair[0], pair[1]);
-            let leaving = (to.position - knots[index.saturating_sub(1)].position) / 2.0;
-            let arriving = (knots[(index + 2).min(knots.len() - 1)].position - from.position) / 2.0;
-            let span = to.position - from.position;
-            let (square, cube) = (3.0 * span - 2.0 * leaving - arriving, leaving + arriving - 2.0 * span);
-            for part in usize::from(index > 0)..=ribbon.subdivision + 1 {
-                let t = part as f32 / (ribbon.subdivision + 1) as f32;
-                let centre = from.position + t * (leaving + t * (square + t * cube));
-                let across = normal.cross(leaving + t * (2.0 * square + 3.0 * t * cube)).normalize_or_zero();
-                let across = across * mix(from.half_width, to.half_width, t) * self.size_scale;
-                let edge = (
-                    [centre - across, centre + across],
-                    from.color.lerp(to.color, t),
-                    mix(from.v, to.v, t) * ribbon.repeats,
-                );
-                if let Some(([left, right], color, v)) = last.replace(edge) {
-                    self.add([left, right, edge.0[0], edge.0[1]], [color, edge.1], Vec2::new(v, edge.2), frame);
+    /// Adds a strip of sprites along a Catmull-Rom spline through the points.
+    pub fn add_ribbon(&mut self, points: &[RibbonPoint], ribbon: Ribbon, normal: Vec3, frame: f32) {
+        let sprites_per_segment = ribbon.subdivision + 1;
+        let mut previous_edge = None;
+        for (segment, ends) in points.windows(2).enumerate().take(self.budget / sprites_per_segment) {
+            let from = ends[0];
+            let to = ends[1];
+            let start_tangent = (to.position - points[segment.saturating_sub(1)].position) / 2.0;
+            let end_tangent = (points[(segment + 2).min(points.len() - 1)].position - from.position) / 2.0;
+            let chord = to.position - from.position;
+            let quadratic = 3.0 * chord - 2.0 * start_tangent - end_tangent;
+            let cubic = start_tangent + end_tangent - 2.0 * chord;
+
+            // Each segment but the first starts at the edge that the one before it ended with.
+            let first_edge = if segment == 0 { 0 } else { 1 };
+            for edge_index in first_edge..=sprites_per_segment {
+                let t = edge_index as f32 / sprites_per_segment as f32;
+                let center = from.position + t * (start_tangent + t * (quadratic + t * cubic));
+                let tangent = start_tangent + t * (2.0 * quadratic + 3.0 * t * cubic);
+                let half_width = lerp(from.half_width, to.half_width, t);
+                let sideways = normal.cross(tangent).normalize_or_zero() * half_width * self.size_scale;
+                let edge = Edge {
+                    left: center - sideways,
+                    right: center + sideways,
+                    color: from.color.lerp(to.color, t),
+                    v: lerp(from.v, to.v, t) * ribbon.uv_scale,
+                };
+                if let Some(previous) = previous_edge.replace(edge) {
+                    self.add_sprite(previous, edge, frame);
                 }
             }
         }
     }
 
-    fn add(&mut self, corners: [Vec3; 4], colors: [Vec4; 2], span: Vec2, frame: f32) {
-        self.left = self.left.saturating_sub(1);
-        let projected = corners.map(|corner| self.projection * corner.extend(1.0));
-        let corners = projected.map(|corner| corner.xy() / corner.w);
+    #[inline]
+    fn add_sprite(&mut self, top: Edge, bottom: Edge, frame: f32) {
+        self.budget = self.budget.saturating_sub(1);
+        let clip = [top.left, top.right, bottom.left, bottom.right].map(|corner| self.projection * corner.extend(1.0));
+        let corners = clip.map(|corner| corner.xy() / corner.w);
+        let v_range = Vec2::new(top.v, bottom.v);
+
         let [a, b, c, d] = corners;
-        let (least, greatest) = (a.min(b).min(c).min(d), a.max(b).max(c).max(d));
-        let is_in_view = greatest.cmpgt(least.max(Vec2::ZERO)).all() && least.cmplt(self.extent).all();
-        let is_sound = projected.iter().all(|corner| corner.w > 0.01)
-            && (a + b + c + d + span + frame).is_finite()
-            && (colors[0] + colors[1]).is_finite();
-        if is_in_view && is_sound && colors[0].w.max(colors[1].w) > 0.0 {
-            self.sprites.push(Sprite { corners, colors: colors.map(Vec4::into), span, frame });
+        let min = a.min(b).min(c).min(d);
+        let max = a.max(b).max(c).max(d);
+        let is_in_view = max.cmpgt(min.max(Vec2::ZERO)).all() && min.cmplt(self.scene_size).all();
+        // A sum is finite only if all its terms are.
+        let is_valid = clip.iter().all(|corner| corner.w > MIN_CLIP_W)
+            && (a + b + c + d + v_range + frame).is_finite()
+            && (top.color + bottom.color).is_finite();
+        if is_in_view && is_valid && top.color.w.max(bottom.color.w) > 0.0 {
+            self.sprites.push(Sprite {
+                corners,
+                colors: [top.color.into(), bottom.color.into()],
+                span: v_range,
+                frame,
+            });
         }
     }
 }

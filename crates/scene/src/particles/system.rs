@@ -1,268 +1,312 @@
-//! One running system, and its step.
+//! One running particle system, and its step.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, Vec3};
+use walld_base::anim::Spectrum;
 use walld_base::color::to_hsv;
 use walld_base::noise::Random;
 
-use super::children::{Events, Offspring};
-use super::definition::{Definition, PointSource, WORLD_SPACE};
-use super::emit::Emission;
-use super::initialize::Births;
-use super::{CONTROL_POINTS, Conditions, Look, Overrides, Particle, Point, Room, Step};
+use super::children::{ChildSystem, LifeEvents, Trigger};
+use super::context::{Capacity, Overrides, Population, StepContext, SystemStep};
+use super::control_points::{CONTROL_POINTS, ControlPoint, PointInputs};
+use super::definition::{Definition, WORLD_SPACE};
+use super::emitter::{EmitterState, Spawn};
+use super::operator::Operator;
+use super::particle::{Particle, ParticleAttributes};
+use super::renderer::Renderer;
+use super::sequence::BirthCounts;
+use super::trail::{Trail, update_trails};
 
-/// Every operator runs over this many particles before the next are fetched, while they are in the cache.
-const CHUNK: usize = 128;
-/// From this frame time on, the operators run twice, on half steps.
-const LONG_FRAME: f32 = 0.0499;
+/// All operators run over this many particles before the next ones are loaded, so that the particles stay in the cache.
+const CHUNK_SIZE: usize = 128;
+/// From this frame time on, the operators run twice per step, each time for half of the step.
+const LONG_FRAME_TIME: f32 = 0.0499;
+/// In longer frames than this, Wallpaper Engine shortens the time step of drag and forces.
+const MAX_FULL_FORCE_FRAME_TIME: f32 = 0.025;
+const FORCE_SHORTENING_EXPONENT: f32 = 0.7;
+/// A colour override that is within one 8-bit level of the system's own colour has no effect.
+const COLOR_TOLERANCE: f32 = 1.0 / 255.0;
 
 #[derive(Debug, Clone, Default)]
 pub struct System {
     pub(super) definition: usize,
-    pub(super) particles: Vec<Particle>,
-    /// For rope trails, by particle: where it has been, the latest first.
+    pub(crate) particles: Vec<Particle>,
+    /// One trail for each particle, if the system has a `ropetrail` renderer.
     pub(super) trails: Vec<Trail>,
-    /// By child of the definition.
-    pub(super) children: Vec<Vec<Offspring>>,
-    pub(super) emissions: Vec<Emission>,
+    /// The running instances of each of the definition's children. Empty until the first step.
+    pub(super) children: Vec<Vec<ChildSystem>>,
+    /// One state for each of the definition's emitters.
+    pub(super) emitters: Vec<EmitterState>,
+    /// Whether the system has stopped emitting, because the particle that it or its parent followed has died.
     pub(super) is_stopped: bool,
+    /// The transform from the system's local space to the scene.
     pub(super) to_scene: Affine3A,
-    pub(super) random: Random,
-    points: [Point; CONTROL_POINTS],
-    births: Births,
+    pub(super) rng: Random,
+    pub(super) points: [ControlPoint; CONTROL_POINTS],
+    births: BirthCounts,
     age: f32,
 }
 
-#[derive(Debug, Clone)]
-pub struct Trail {
-    id: u64,
-    /// With its age then.
-    pub places: VecDeque<(Vec3, f32)>,
-}
-
-/// What a child sees of its parent.
+/// What a child system sees of its parent.
 #[derive(Clone, Copy)]
 pub(super) struct Parent<'a> {
     pub system: &'a System,
-    pub origin: Option<&'a Particle>,
-    /// The first control point that stands for one of the parent's particles.
-    pub fed_points: Option<usize>,
+    /// The particle that started the child. `None` for a static child.
+    pub particle: Option<&'a Particle>,
+    /// If set, the child's control points from this one on take the positions of the parent's particles.
+    pub first_driven_point: Option<usize>,
+    /// The parent's depth in the tree of systems. A layer's root system has the depth 1.
     pub depth: usize,
 }
 
 impl System {
-    pub(super) fn new(definition: usize, definitions: &[Arc<Definition>], seed: u32) -> Self {
-        let emissions = vec![Emission::default(); definitions[definition].emitters.len()];
-        Self { definition, emissions, random: Random::new(seed), ..Self::default() }
+    pub fn new(definition: usize, definitions: &[Arc<Definition>], seed: u32) -> Self {
+        let emitters = vec![EmitterState::default(); definitions[definition].emitters.len()];
+        Self { definition, emitters, rng: Random::new(seed), ..Self::default() }
     }
 
-    /// It and all that descend from it, parents first.
-    pub(super) fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    /// Visits the system and all its descendants, each before its children.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
-        self.children.iter().flatten().for_each(|child| child.system.visit(visit));
+        for child in self.children.iter().flatten() {
+            child.system.visit(visit);
+        }
     }
 
-    /// No particle is left, and none will come.
-    pub(super) fn is_over(&self, conditions: &Conditions) -> bool {
-        let definition = &conditions.definitions[self.definition];
-        let count = conditions.overrides.heeded_by(definition).count;
-        let is_spent = || {
-            definition
-                .emitters
-                .iter()
-                .zip(&self.emissions)
-                .all(|(emitter, state)| emitter.is_spent(state, count, conditions.spectrum))
+    /// Counts the system and all its descendants, and their particles.
+    pub fn population(&self) -> Population {
+        let mut population = Population::default();
+        self.visit(&mut |system| {
+            population.particles += system.particles.len();
+            population.systems += 1;
+        });
+        population
+    }
+
+    /// Returns whether the system and its descendants have no particles, and will emit none while the arguments stay as
+    /// they are.
+    pub fn is_exhausted(
+        &self,
+        definitions: &[Arc<Definition>],
+        overrides: &Overrides,
+        spectrum: &Spectrum,
+        is_paused: bool,
+    ) -> bool {
+        let definition = &definitions[self.definition];
+        let will_emit = || {
+            let count = definition.filter_overrides(*overrides).count;
+            let mut emitters = definition.emitters.iter().zip(&self.emitters);
+            emitters.any(|(emitter, state)| emitter.will_emit(state, count, spectrum))
         };
+        let has_started_children = self.children.len() == definition.children.len();
+        let mut children = self.children.iter().flatten();
         self.particles.is_empty()
-            && self.children.len() == definition.children.len()
-            && (self.is_stopped || conditions.emitting.is_paused || is_spent())
-            && self.children.iter().flatten().all(|child| child.system.is_over(conditions))
+            && has_started_children
+            && (self.is_stopped || is_paused || !will_emit())
+            && children.all(|child| child.system.is_exhausted(definitions, overrides, spectrum, is_paused))
     }
 
-    /// Each of its emitters has a duration, and that is over.
-    pub(super) fn has_finished(&self, definitions: &[Arc<Definition>]) -> bool {
-        let mut emitters = definitions[self.definition].emitters.iter().zip(&self.emissions);
+    /// Returns whether every emitter has a duration, and that duration is over.
+    pub fn have_emitters_ended(&self, definitions: &[Arc<Definition>]) -> bool {
+        let mut emitters = definitions[self.definition].emitters.iter().zip(&self.emitters);
         emitters.all(|(emitter, state)| emitter.has_ended(state))
     }
 
-    /// From the space of its particles to the scene.
-    pub(super) fn space(&self, definitions: &[Arc<Definition>]) -> Affine3A {
+    /// Returns the transform from particle space to the scene.
+    pub(super) fn particles_to_scene(&self, definitions: &[Arc<Definition>]) -> Affine3A {
         if definitions[self.definition].flags.has(WORLD_SPACE) { Affine3A::IDENTITY } else { self.to_scene }
     }
 
-    pub(super) fn step(
-        &mut self,
-        conditions: &Conditions,
-        to_scene: Affine3A,
-        parent: Option<Parent>,
-        room: &mut Room,
-    ) {
-        let definition = &conditions.definitions[self.definition];
-        let overrides = conditions.overrides.heeded_by(definition);
-        let seconds = conditions.frame_time * overrides.rate;
-        self.to_scene = to_scene;
-        let from_scene =
-            Some(self.space(conditions.definitions).inverse()).filter(Affine3A::is_finite).unwrap_or_default();
-        let at_birth = if definition.flags.has(WORLD_SPACE) { to_scene } else { Affine3A::IDENTITY };
-        self.move_points(conditions, [at_birth, from_scene], parent);
-        self.age += seconds;
+    /// Steps a layer's root system and all its descendants. Whatever is born is taken from `capacity`.
+    pub fn step(&mut self, context: &StepContext, to_scene: Affine3A, capacity: &mut Capacity) {
+        self.step_under(None, context, to_scene, capacity);
+    }
 
-        let (points, own_color) = (self.points, definition.own_color());
-        let color = overrides.color.filter(|color| !color.abs_diff_eq(own_color.unwrap_or(Vec3::ONE), 1.0 / 255.0));
-        let step = Step {
-            conditions,
-            overrides: Overrides {
-                color: color.filter(|_| own_color.is_none() || conditions.tints_at_birth),
-                ..overrides
-            },
+    pub(super) fn step_under(
+        &mut self,
+        parent: Option<Parent>,
+        context: &StepContext,
+        to_scene: Affine3A,
+        capacity: &mut Capacity,
+    ) {
+        let definition = &context.definitions[self.definition];
+        self.to_scene = to_scene;
+        let from_local = if definition.flags.has(WORLD_SPACE) { to_scene } else { Affine3A::IDENTITY };
+        let inverse = self.particles_to_scene(context.definitions).inverse();
+        // A layer that is scaled to nothing has no inverse.
+        let from_scene = if inverse.is_finite() { inverse } else { Affine3A::IDENTITY };
+
+        let has_aged = self.age > 0.0;
+        let inputs = PointInputs { context, parent, from_local, from_scene, is_first_step: !has_aged };
+        for (point_index, (point_definition, point)) in definition.points.iter().zip(&mut self.points).enumerate() {
+            point_definition.update(point, point_index, &inputs);
+        }
+
+        let mut overrides = definition.filter_overrides(context.overrides);
+        let color_shift = resolve_color_override(&mut overrides, definition, context.tints_at_birth);
+        let seconds = context.frame_time * overrides.rate;
+        let force_fraction = (MAX_FULL_FORCE_FRAME_TIME / context.frame_time).min(1.0).powf(FORCE_SHORTENING_EXPONENT);
+        self.age += seconds;
+        let points = self.points;
+        let step = SystemStep {
+            context,
+            overrides,
             seconds,
-            force_seconds: seconds * (0.025 / conditions.frame_time).min(1.0).powf(0.7),
+            force_seconds: seconds * force_fraction,
             system_age: self.age,
             points: &points,
-            at_birth,
+            from_local,
             from_scene,
-            color_shift: color.zip(own_color).map(|(wanted, own)| to_hsv(wanted) - to_hsv(own)),
-            origin: parent.and_then(|parent| parent.origin),
+            color_shift,
+            parent_particle: parent.and_then(|parent| parent.particle),
         };
-        let events = self.advance_particles(
-            definition,
-            &step,
-            if parent.is_none() { conditions.emitting.extra } else { 0 },
-            room,
-        );
-        self.extend_trails(definition);
-        self.step_children(conditions, &events, parent.map_or(1, |parent| parent.depth + 1), room);
+
+        let extra_particles = if parent.is_none() { context.control.extra_particles } else { 0 };
+        let events = self.advance_particles(definition, &step, extra_particles, capacity);
+        if let Some(length) = definition.renderers.iter().find_map(Renderer::trail_length) {
+            update_trails(&mut self.trails, &self.particles, length);
+        }
+        let depth = parent.map_or(1, |parent| parent.depth + 1);
+        self.step_children(context, &events, depth, capacity);
     }
 
-    /// Ages, removes, emits and operates, in one pass over the array.
-    fn advance_particles(&mut self, definition: &Definition, step: &Step, extra: usize, room: &mut Room) -> Events {
-        let rounds = if step.conditions.frame_time >= LONG_FRAME && !step.conditions.is_warming { 2_u8 } else { 1 };
-        let [seconds, force_seconds] = [step.seconds, step.force_seconds].map(|whole| whole / f32::from(rounds));
-        let round = Step { seconds, force_seconds, ..*step };
-        let operate = |particles: &mut [Particle]| {
-            for _ in 0..rounds {
-                particles.iter_mut().for_each(|particle| particle.look = particle.born);
-                definition.operators.iter().for_each(|operator| operator.apply(particles, &round));
+    /// Ages the particles, removes the dead, emits new ones and runs the operators, all in one pass over the array.
+    fn advance_particles(
+        &mut self,
+        definition: &Definition,
+        step: &SystemStep,
+        extra_particles: usize,
+        capacity: &mut Capacity,
+    ) -> LifeEvents {
+        let is_long_frame = step.context.frame_time >= LONG_FRAME_TIME && !step.context.is_warming_up;
+        let substep_count: u8 = if is_long_frame { 2 } else { 1 };
+        let substep = SystemStep {
+            seconds: step.seconds / f32::from(substep_count),
+            force_seconds: step.force_seconds / f32::from(substep_count),
+            ..*step
+        };
+        let run_operators = |particles: &mut [Particle]| {
+            for _ in 0..substep_count {
+                for particle in particles.iter_mut() {
+                    particle.attributes = particle.initial_attributes;
+                }
+                for operator in &definition.operators {
+                    operator.apply(particles, &substep);
+                }
             }
         };
-        let chunk = if definition.operators.iter().any(|operator| operator.is_social()) { usize::MAX } else { CHUNK };
+        let needs_all_particles = definition.operators.iter().any(Operator::needs_all_particles);
+        let chunk_size = if needs_all_particles { usize::MAX } else { CHUNK_SIZE };
+        let records_deaths = definition.children.iter().any(|child| child.trigger == Trigger::Death);
 
-        let (mut died, wants_deaths, mut kept, mut operated) = (Vec::new(), definition.wants_deaths(), 0, 0);
-        for index in 0..self.particles.len() {
-            let (age, lifetime) = (self.particles[index].age + step.seconds, self.particles[index].lifetime);
+        // The survivors move to the front. The operators have run on those before `chunk_start`.
+        let mut died = Vec::new();
+        let mut survivors = 0;
+        let mut chunk_start = 0;
+        for particle in 0..self.particles.len() {
+            let age = self.particles[particle].age + step.seconds;
+            let lifetime = self.particles[particle].lifetime;
             if age < lifetime {
-                self.particles[kept] = Particle { age, progress: age / lifetime, ..self.particles[index] };
-                kept += 1;
-            } else if wants_deaths {
-                died.push(self.particles[index]);
+                self.particles[survivors] = Particle { age, life_fraction: age / lifetime, ..self.particles[particle] };
+                survivors += 1;
+            } else if records_deaths {
+                died.push(self.particles[particle]);
             }
-            if kept - operated == chunk {
-                operate(&mut self.particles[operated..kept]);
-                operated = kept;
+            if survivors - chunk_start == chunk_size {
+                run_operators(&mut self.particles[chunk_start..survivors]);
+                chunk_start = survivors;
             }
         }
-        self.particles.truncate(kept);
-        self.emit(definition, step, extra, room);
-        self.particles[operated..].chunks_mut(chunk).for_each(operate);
-        Events { first_born: kept, died }
-    }
+        self.particles.truncate(survivors);
 
-    fn move_points(&mut self, conditions: &Conditions, [at_birth, from_scene]: [Affine3A; 2], parent: Option<Parent>) {
-        for (index, source) in conditions.definitions[self.definition].points.iter().enumerate() {
-            let offset = conditions.overrides.offsets[index].unwrap_or(source.offset);
-            let from_parent = |parent: Parent, position| {
-                (from_scene * parent.system.space(conditions.definitions)).transform_point3(position)
-            };
-            let fed = parent.and_then(|parent| {
-                Some((parent, parent.system.particles.get(index.checked_sub(parent.fed_points?)?)?))
-            });
-            let position = match (fed, parent.filter(|_| source.flags.has(PointSource::FROM_PARENT))) {
-                (Some((parent, particle)), _) => from_parent(parent, particle.position),
-                (_, Some(parent)) => match parent.system.points[source.parents_point].position {
-                    position if source.flags.has(PointSource::UNCONVERTED) => position,
-                    position => from_parent(parent, position),
-                },
-                _ if source.flags.has(PointSource::CURSOR) => from_scene.transform_point3(conditions.cursor + offset),
-                _ if source.flags.has(PointSource::IN_SCENE) && index > 0 => from_scene.transform_point3(offset),
-                _ => at_birth.transform_point3(offset),
-            };
-            let movement = if self.age > 0.0 { position - self.points[index].position } else { Vec3::ZERO };
-            let [x, y, z] = conditions.overrides.angles[index].to_array();
-            let turn = if [x, y, z] == [0.0; 3] { Quat::IDENTITY } else { Quat::from_euler(EulerRot::ZYX, z, y, x) };
-            self.points[index] = Point { position, movement, turn };
+        if !self.is_stopped {
+            self.emit(definition, step, extra_particles, capacity);
         }
+        for chunk in self.particles[chunk_start..].chunks_mut(chunk_size) {
+            run_operators(chunk);
+        }
+        LifeEvents { first_born: survivors, died }
     }
 
-    /// The first emitter also makes `extra` particles.
-    fn emit(&mut self, definition: &Definition, step: &Step, mut extra: usize, room: &mut Room) {
-        // What a particle has started goes on.
-        let is_paused = step.conditions.emitting.is_paused && step.origin.is_none();
-        let (overrides, most) = (&step.overrides, (definition.max_count * step.overrides.count).ceil() as usize);
-        for (emitter, emission) in definition.emitters.iter().zip(&mut self.emissions).filter(|_| !self.is_stopped) {
-            let free = most.saturating_sub(self.particles.len()).min(room.particles);
-            let due = if is_paused { 0 } else { emitter.births(emission, step, free, &mut self.random) };
-            let count = due.saturating_add(std::mem::take(&mut extra)).min(free);
-            room.particles -= count;
-            if emission.has_begun {
+    /// Runs the emitters. The first of them also emits `extra_particles`.
+    fn emit(
+        &mut self,
+        definition: &Definition,
+        step: &SystemStep,
+        mut extra_particles: usize,
+        capacity: &mut Capacity,
+    ) {
+        // A pause does not stop a child system that a particle has already started.
+        let is_paused = step.context.control.is_paused && step.parent_particle.is_none();
+        let max_count = (definition.max_count * step.overrides.count).ceil() as usize;
+        for (emitter, state) in definition.emitters.iter().zip(&mut self.emitters) {
+            let free = max_count.saturating_sub(self.particles.len()).min(capacity.particles);
+            let due = if is_paused { 0 } else { emitter.step(state, step, free, &mut self.rng) };
+            let count = due.saturating_add(std::mem::take(&mut extra_particles)).min(free);
+            capacity.particles -= count;
+            if state.period_began {
                 self.births.in_period = 0;
             }
             for _ in 0..count {
-                let Some([position, velocity, color]) = emitter.place(step, &mut self.random) else { break };
-                let look = Look { color: color * overrides.color.unwrap_or(Vec3::ONE), alpha: 1.0, size: 0.5 };
-                let mut particle = Particle {
-                    position,
-                    velocity,
-                    rotation: Vec3::ZERO,
-                    spin: Vec3::ZERO,
-                    age: 0.0,
-                    lifetime: 1.0,
-                    progress: 0.0,
-                    look,
-                    born: look,
-                    luck: self.random.unit(),
-                    id: self.births.total,
-                };
-                for initializer in &definition.initializers {
-                    initializer.apply(&mut particle, step, self.births, &mut self.random);
-                }
-                let Look { color, alpha, size } = particle.look;
-                particle.born = Look { color: color * overrides.brightness, alpha: alpha * overrides.alpha, size };
-                particle.lifetime *= overrides.lifetime;
-                particle.velocity = step.at_birth.transform_vector3(particle.velocity);
-                self.particles.push(particle);
-                self.births = Births { total: self.births.total + 1, in_period: self.births.in_period + 1 };
-            }
-        }
-    }
-
-    fn extend_trails(&mut self, definition: &Definition) {
-        let Some((segments, seconds)) = definition.renderers.iter().find_map(|renderer| renderer.trail()) else {
-            return;
-        };
-        let mut living = self.particles.iter().peekable();
-        self.trails.retain(|trail| living.next_if(|particle| particle.id == trail.id).is_some());
-        self.trails.extend(living.map(|particle| Trail { id: particle.id, places: VecDeque::new() }));
-        for (particle, Trail { places, .. }) in self.particles.iter().zip(&mut self.trails) {
-            if places.front().is_none_or(|(_, then)| particle.age - then >= seconds / segments as f32) {
-                places.truncate(segments);
-                places.push_front((particle.position, particle.age));
+                let Some(spawn) = emitter.spawn(step, &mut self.rng) else { break };
+                self.particles.push(new_particle(spawn, definition, step, self.births, &mut self.rng));
+                self.births.total += 1;
+                self.births.in_period += 1;
             }
         }
     }
 }
 
-impl Overrides {
-    fn heeded_by(self, definition: &Definition) -> Self {
-        let unless = |bit, value| if definition.flags.has(bit) { 1.0 } else { value };
-        Self {
-            color: self.color.filter(|_| !definition.flags.has(8)),
-            speed: unless(16, self.speed),
-            count: unless(32, self.count),
-            lifetime: unless(64, self.lifetime),
-            size: unless(128, self.size),
-            ..self
-        }
+/// Decides how the colour override acts, and returns the shift in HSV that it causes.
+///
+/// If the definition has a colour of its own, the override shifts that colour. Otherwise it stays in `overrides`, and
+/// multiplies each particle's colour at birth. With `tints_at_birth` it does both.
+fn resolve_color_override(overrides: &mut Overrides, definition: &Definition, tints_at_birth: bool) -> Option<Vec3> {
+    let color = overrides.color.take()?;
+    let base_color = definition.base_color();
+    if color.abs_diff_eq(base_color.unwrap_or(Vec3::ONE), COLOR_TOLERANCE) {
+        return None;
     }
+    if base_color.is_none() || tints_at_birth {
+        overrides.color = Some(color);
+    }
+    Some(to_hsv(color) - to_hsv(base_color?))
+}
+
+#[inline]
+fn new_particle(
+    spawn: Spawn,
+    definition: &Definition,
+    step: &SystemStep,
+    births: BirthCounts,
+    rng: &mut Random,
+) -> Particle {
+    let overrides = &step.overrides;
+    let color = spawn.color * overrides.color.unwrap_or(Vec3::ONE);
+    let attributes = ParticleAttributes { color, alpha: 1.0, size: 0.5 };
+    let mut particle = Particle {
+        position: spawn.position,
+        velocity: spawn.velocity,
+        rotation: Vec3::ZERO,
+        angular_velocity: Vec3::ZERO,
+        age: 0.0,
+        lifetime: 1.0,
+        life_fraction: 0.0,
+        attributes,
+        initial_attributes: attributes,
+        random: rng.unit(),
+        id: births.total,
+    };
+    for initializer in &definition.initializers {
+        initializer.apply(&mut particle, step, births, rng);
+    }
+    particle.initial_attributes = ParticleAttributes {
+        color: particle.attributes.color * overrides.brightness,
+        alpha: particle.attributes.alpha * overrides.alpha,
+        size: particle.attributes.size,
+    };
+    particle.lifetime *= overrides.lifetime;
+    particle.velocity = step.from_local.transform_vector3(particle.velocity);
+    particle
 }

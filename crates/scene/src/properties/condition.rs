@@ -1,15 +1,16 @@
-//! The small part of JavaScript in which a property says when its control is shown.
+//! Evaluates a property's `condition`, which says when its control is shown. It is written in a subset of JavaScript.
 
 use walld_base::limits;
 
-use super::PropertyValue::{self, Bool, Number, Text};
+use super::value::PropertyValue::{self, Bool, Number, Text};
 
+/// Returns the value of the property with this key.
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<PropertyValue>;
 
-/// `None` if the expression cannot be read, or names a property that does not exist.
+/// Returns `None` if the expression cannot be parsed, or names a property that does not exist.
 pub fn evaluate(source: &str, lookup: Lookup) -> Option<bool> {
     let mut parser = Parser { rest: source, lookup, depth: 0 };
-    let value = parser.any()?;
+    let value = parser.or_expression()?;
     parser.eat(";");
     parser.rest.trim().is_empty().then(|| is_truthy(&value))
 }
@@ -21,41 +22,50 @@ fn is_truthy(value: &PropertyValue) -> bool {
     }
 }
 
+/// A recursive-descent parser that evaluates as it goes.
 struct Parser<'a> {
+    /// The source that has not been consumed yet.
     rest: &'a str,
     lookup: Lookup<'a>,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
+    /// Consumes `token` if it comes next, and returns whether it did.
     fn eat(&mut self, token: &str) -> bool {
-        self.rest.trim_start().strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
     }
 
-    fn take(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
-        let (taken, rest) = self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+    fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'a str {
+        let end = self.rest.find(|c| !is_wanted(c)).unwrap_or(self.rest.len());
+        let (taken, rest) = self.rest.split_at(end);
         self.rest = rest;
         taken
     }
 
-    fn any(&mut self) -> Option<PropertyValue> {
-        let mut value = self.all()?;
+    fn or_expression(&mut self) -> Option<PropertyValue> {
+        let mut value = self.and_expression()?;
         while self.eat("||") {
-            value = Bool(is_truthy(&value) | is_truthy(&self.all()?));
+            let right = self.and_expression()?;
+            value = Bool(is_truthy(&value) || is_truthy(&right));
         }
         Some(value)
     }
 
-    fn all(&mut self) -> Option<PropertyValue> {
+    fn and_expression(&mut self) -> Option<PropertyValue> {
         let mut value = self.comparison()?;
         while self.eat("&&") {
-            value = Bool(is_truthy(&value) & is_truthy(&self.comparison()?));
+            let right = self.comparison()?;
+            value = Bool(is_truthy(&value) && is_truthy(&right));
         }
         Some(value)
     }
 
     fn comparison(&mut self) -> Option<PropertyValue> {
         let left = self.operand()?;
+        // An operator comes before any other that is a prefix of it.
         let operators = ["===", "!==", "==", "!=", "<=", ">=", "<", ">"];
         let Some(operator) = operators.into_iter().find(|operator| self.eat(operator)) else { return Some(left) };
         let right = self.operand()?;
@@ -70,13 +80,17 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Option<PropertyValue> {
-        self.depth = Some(self.depth + 1).filter(|depth| *depth <= limits::NESTING)?;
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            return None;
+        }
         let value = if self.eat("!") {
             Bool(!is_truthy(&self.operand()?))
         } else if self.eat("(") {
-            self.any().filter(|_| self.eat(")"))?
+            let inner = self.or_expression()?;
+            self.eat(")").then_some(inner)?
         } else if let Some(quote) = ["\"", "'"].into_iter().find(|quote| self.eat(quote)) {
-            let text = self.take(|c| !quote.contains(c));
+            let text = self.take_while(|c| !quote.contains(c));
             self.eat(quote).then(|| Text(text.into()))?
         } else {
             self.word()?
@@ -85,10 +99,10 @@ impl<'a> Parser<'a> {
         Some(value)
     }
 
-    /// A literal, `key.value`, or a string test on `key.value`.
+    /// Parses a boolean, a number, `key.value`, or a call of a string method on `key.value`.
     fn word(&mut self) -> Option<PropertyValue> {
-        self.take(char::is_whitespace);
-        let word = self.take(|c| c.is_alphanumeric() || "_.-".contains(c));
+        self.take_while(char::is_whitespace);
+        let word = self.take_while(|c| c.is_alphanumeric() || "_.-".contains(c));
         let Some((key, method)) = word.rsplit_once(".value") else {
             return word.parse().map(Bool).ok().or_else(|| word.parse().map(Number).ok());
         };
@@ -96,7 +110,8 @@ impl<'a> Parser<'a> {
         if method.is_empty() {
             return Some(value);
         }
-        let (text, argument) = (value.to_text(), self.operand()?.to_text());
+        let text = value.to_text();
+        let argument = self.operand()?.to_text();
         match method {
             ".startsWith" => Some(Bool(text.starts_with(&argument))),
             ".endsWith" => Some(Bool(text.ends_with(&argument))),

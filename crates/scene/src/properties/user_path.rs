@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use walld_format::json::Value;
 use walld_format::{Blob, Error};
 
-use super::{Kind, Properties, Property, PropertyValue, Settings};
+use super::list::{Properties, Settings};
+use super::property::{Kind, Property};
+use super::value::PropertyValue;
 
 /// The absolute path of a file that the user gave as the value of a file property.
 ///
@@ -25,7 +27,8 @@ impl Properties {
     /// Returns the files that the user's settings name, by the key of their property.
     pub fn user_paths(&self, settings: &Settings) -> HashMap<String, UserPath> {
         let mut paths = HashMap::new();
-        for (property, value) in self.list.iter().zip(self.values(settings).0) {
+        let (values, _) = self.values(settings);
+        for (property, value) in self.list().iter().zip(values) {
             // The package wrote the default, even if a picker has sent it back as a setting.
             if property.kind != Kind::File || value == property.default {
                 continue;
@@ -106,7 +109,7 @@ mod tests {
         let options =
             json!([{"label": "Fancy", "value": home.path().join("private.png")}, {"label": "Slash", "value": "/"}]);
         let before = declare(json!({"look": {"type": "combo", "options": options}}));
-        let stored = |label| before.list[0].to_setting(&before.list[0].validate(&json!(label)).unwrap());
+        let stored = |label| before.list()[0].to_setting(&before.list()[0].validate(&json!(label)).unwrap());
 
         assert_eq!(before.validate("look", &stored("fancy")).unwrap().1.to_json(), options[0]["value"]);
         assert_eq!(stored("slash"), json!("/"));

@@ -1,70 +1,107 @@
-//! A scene with every name resolved to an index.
+//! The imported scene: data in which every name has been resolved to an index.
+
+mod effects;
+mod layer;
+mod node;
+mod particle_layer;
+mod settings;
+mod shader;
+mod slots;
+mod sound_layer;
+mod text_layer;
+mod track;
+mod uniform_source;
+mod values;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use effects::EFFECT_FIELDS;
+pub use effects::{Effect, EffectChain, Input, Pass, Step};
 use glam::Vec2;
-use walld_base::anim::{Timeline, Timing};
+pub(crate) use layer::LAYER_FIELDS;
+pub use layer::{Drawable, DrawableKind, Field, Layer};
+pub use node::{NodeId, NodeKind, SceneNode, ScriptBinding};
+pub(crate) use particle_layer::{NUMBER_OVERRIDES, ParticleLayer, override_fields};
+pub(crate) use settings::SCENE_FIELDS;
+pub use settings::Setting;
+pub use shader::{Channel, Shader, ShaderPass};
+pub(crate) use slots::{BuiltInField, is_built_in};
+pub use slots::{Kind, SlotId, SlotInfo, SlotValue, Slots};
+pub use sound_layer::SoundLayer;
+pub(crate) use sound_layer::{SOUND_FIELDS, SoundField, SoundMode};
+pub(crate) use text_layer::{TEXT_FIELDS, TextLayer};
+pub use track::Track;
+pub use uniform_source::{Matrix, UniformSource};
+pub(crate) use values::SceneValues;
 use walld_base::options::IdleBehavior;
-use walld_format::bound::{ScriptProperties, UserBinding};
+use walld_format::bound::UserBinding;
 use walld_shader::effect::Program;
 
-use super::particles::{Definition, ParticleLayer, Stencil};
-use super::text::{Fonts, TextLayer};
-use super::{Blend, DrawItem, EffectChain, Sampling, Shader, SlotId, SlotInfo, Slots, SoundLayer, Texture};
+use crate::particles::{Definition, EmissionMask};
 use crate::properties::Properties;
+use crate::text::Fonts;
+use crate::texture::Texture;
 
-pub type NodeId = usize;
-
-/// Scripts may add to its lists, but an index into one stays valid. What is large is shared between the copies.
+/// Everything that was imported from a wallpaper.
+///
+/// Scripts may append to the lists, but an index into a list stays valid. An edit copies the scene if a draw list still
+/// refers to it, so large members are behind an `Arc`.
 #[derive(Debug, Clone, Default)]
 pub struct Scene {
-    /// Rises with each change that a script makes to it.
+    /// Increases with each edit that a script makes.
+    //@ revision
     pub edition: u64,
-    /// In scene units. `None` for a scene that takes the shape of its output.
+    /// The size in scene units, or `None` if the scene takes the shape of its output.
     pub size: Option<Vec2>,
     pub kind: SceneKind,
     pub idle: IdleBehavior,
-    /// Of the buffer that it is drawn in, against the output. `None` for the output's own size.
+    /// The size to render at, as a fraction of the output's size. `None` renders at the output's size.
     pub resolution_scale: Option<f32>,
-    /// What its textures leave of the memory budget, in bytes.
+    /// The bytes of the memory budget that the textures leave unused.
     pub spare_memory: u64,
-    /// In file order, then those that scripts have made.
+    /// The layers of the file in their order, followed by those that scripts have created.
     pub layers: Vec<Layer>,
-    /// Without the destroyed ones.
+    /// The layers from back to front, without the destroyed ones.
     pub draw_order: Vec<usize>,
-    pub parents_first: Vec<usize>,
+    /// All layers, ordered so that each comes after its parent.
+    pub(crate) parents_first: Vec<usize>,
     pub sounds: Vec<SoundLayer>,
-    /// The first is the scene itself.
+    /// Indexed by [`NodeId`]. The first node is the scene itself.
+    //@ nodes
     pub owners: Vec<SceneNode>,
-    /// By slot.
+    /// Indexed by [`SlotId`].
+    //@ slot_infos
     pub sites: Vec<SlotInfo>,
-    pub authored: Slots,
+    /// The value that the file gives each slot.
+    pub(crate) authored: Slots,
     pub tracks: Vec<Track>,
     pub textures: Vec<Arc<Texture>>,
     pub shaders: Vec<Arc<Shader>>,
     pub chains: Vec<EffectChain>,
     pub programs: Vec<Arc<Program>>,
-    /// The layers whose image others read, each after those that it reads itself.
+    /// The layers whose image the effects of other layers sample. Each comes after the layers that it samples itself.
+    //@ sampled_layers
     pub read_layers: Vec<usize>,
-    /// A chain.
-    pub bloom: Option<usize>,
+    pub(crate) bloom_chain: Option<usize>,
+    //@ particle_definitions
     pub particles: Vec<Arc<Definition>>,
-    /// By texture.
-    pub stencils: HashMap<usize, Arc<Stencil>>,
-    pub fonts: Option<Fonts>,
-    /// The most that the picture of one text layer may have.
-    pub text_pixels: f32,
-    pub traits: Traits,
-    /// Of the scene file.
-    pub version: f64,
+    /// Keyed by texture.
+    pub(crate) emission_masks: HashMap<usize, Arc<EmissionMask>>,
+    /// `None` if the scene has no text, since loading the system's fonts is slow.
+    pub(crate) fonts: Option<Fonts>,
+    /// The most pixels that the image of one text layer may have.
+    pub(crate) max_text_pixels: f32,
+    pub(crate) dependencies: Dependencies,
+    /// The format version that the scene file states.
+    pub(crate) file_version: f64,
     pub properties: Arc<Properties>,
-    pub bindings: Vec<(SlotId, UserBinding)>,
-    /// The keys of properties that choose textures, so that a change needs a fresh import.
+    /// The slots that take their value from a user property.
+    pub(crate) property_bindings: Vec<(SlotId, UserBinding)>,
+    /// The keys of the properties that choose textures. Changing one of them requires a new import.
     pub structural_properties: Vec<String>,
     pub scripts: Vec<ScriptBinding>,
-    /// What the scene asks for and walld leaves out.
+    /// Describes each feature that the scene asks for and walld leaves out.
     pub gaps: Vec<String>,
 }
 
@@ -82,217 +119,87 @@ pub enum SceneKind {
     Shader,
 }
 
-/// What holds for some effect or particle system, whether or not that is on show.
+/// What any of a scene's effects or particle systems depends on, whether or not it is visible.
 #[derive(Debug, Clone, Default)]
-pub struct Traits {
-    pub follows_time: bool,
-    pub follows_pointer: bool,
+pub(crate) struct Dependencies {
+    pub uses_time: bool,
+    pub uses_pointer: bool,
     pub has_feedback: bool,
 }
 
-/// The settings that every scene has, in the order of their slots.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
-    ClearColor,
-    Zoom,
-    Fov,
-    Bloom,
-    Parallax,
-    ParallaxAmount,
-    ParallaxDelay,
-    ParallaxMouse,
-    Shake,
-    ShakeSpeed,
-    ShakeAmplitude,
-    ShakeRoughness,
-    AmbientColor,
-    SkylightColor,
-}
-
-impl Setting {
-    pub fn slot(self) -> SlotId {
-        self as SlotId
-    }
-}
-
-/// Something that has properties.
-#[derive(Debug, Clone)]
-pub struct SceneNode {
-    pub kind: NodeKind,
-    pub layer: Option<usize>,
-    /// What the names of its sites start with, such as `objects/7/effects/0`.
-    pub path: String,
-    pub name: String,
-    pub slots: Range<SlotId>,
-    /// A layer's effects and materials, or an effect's materials.
-    pub parts: Vec<NodeId>,
-    pub tracks: Vec<usize>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum NodeKind {
-    Scene,
-    Layer,
-    ParticleOverrides,
-    Effect,
-    Material,
-}
-
-/// The fields that every layer has, in the order of their slots.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Field {
-    Origin,
-    Angles,
-    Scale,
-    Visible,
-    Size,
-    Alignment,
-    Color,
-    Alpha,
-    Brightness,
-    Solid,
-    DisablePropagation,
-    SortOrder,
-    ParallaxDepth,
-}
-
-#[derive(Debug, Clone)]
-pub struct Layer {
-    pub id: i64,
-    pub owner: NodeId,
-    pub parent: Option<usize>,
-    pub first_slot: SlotId,
-    /// `None` for a layer that draws nothing.
-    pub surface: Option<Drawable>,
-    pub chain: Option<usize>,
-    pub is_destroyed: bool,
-    /// How often a new layer has taken over its slots, after it was destroyed.
-    pub reuses: u32,
-}
-
-impl Layer {
-    /// One that draws nothing.
-    pub fn new(id: i64, owner: NodeId, first_slot: SlotId) -> Self {
-        Self { id, owner, parent: None, first_slot, surface: None, chain: None, is_destroyed: false, reuses: 0 }
-    }
-
-    pub fn slot(&self, field: Field) -> SlotId {
-        self.first_slot + field as usize
-    }
-
-    pub fn face(&self) -> Option<&DrawableKind> {
-        Some(&self.surface.as_ref()?.face)
-    }
-
-    pub fn texture(&self) -> Option<usize> {
-        if let DrawableKind::Texture(texture) = self.face()? { Some(*texture) } else { None }
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub enum DrawableKind {
-    #[default]
-    Flat,
-    Texture(usize),
-    Shader(usize),
-    /// The scene behind the layer, for effects to work on.
-    Behind,
-    Text(Box<TextLayer>),
-    Particles(Box<ParticleLayer>),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Drawable {
-    pub face: DrawableKind,
-    pub sampling: Sampling,
-    /// Show the whole texture, padding included.
-    pub uncropped: bool,
-    pub blend: Blend,
-    /// Covers the scene, whatever its transform.
-    pub fullscreen: bool,
-    pub is_perspective: bool,
-    /// Only what its effects draw shows.
-    pub starts_clear: bool,
-    /// Constants of the material that multiply the layer's own.
-    pub brightness: Option<SlotId>,
-    pub alpha: Option<SlotId>,
-}
-
-/// A timeline on a slot.
-#[derive(Debug, Clone)]
-pub struct Track {
-    pub slot: SlotId,
-    pub name: Option<String>,
-    pub timeline: Arc<Timeline>,
-    pub timing: Timing,
-    pub starts_paused: bool,
-    /// The track whose playhead this one samples at: its parent, or itself.
-    pub clock: usize,
-    /// Some track samples at this one's playhead, so it advances.
-    pub leads: bool,
-    /// Its slot holds numbers. On any other it runs, and changes nothing.
-    pub is_applied: bool,
-    /// The timeline has more than one value, and they are applied.
-    pub varies: bool,
-}
-
-/// A script on a slot.
-#[derive(Debug, Clone)]
-pub struct ScriptBinding {
-    pub slot: SlotId,
-    /// The path of a Lua script, or the site of a SceneScript.
-    pub name: String,
-    /// `None` for Lua.
-    pub scene_script: Option<Arc<str>>,
-    pub properties: ScriptProperties,
-}
-
 impl Scene {
+    /// The node that holds the scene's settings.
+    //@ ROOT
     pub const SCENE: NodeId = 0;
 
+    /// Returns the size of the scene. A scene without a size is the unit square.
+    #[inline]
+    pub(crate) fn extent(&self) -> Vec2 {
+        self.size.unwrap_or(Vec2::ONE)
+    }
+
+    //@ uses_theme
     pub fn follows_theme(&self) -> bool {
         self.kind == SceneKind::Shader || self.shaders.iter().any(|shader| shader.reads.theme)
     }
 
-    /// Whether a frame builds on the one before.
+    /// Returns whether an effect or a shader layer reads the time.
+    pub(crate) fn uses_time(&self) -> bool {
+        self.dependencies.uses_time || self.shaders.iter().any(|shader| shader.reads.time)
+    }
+
+    /// Returns whether an effect or a shader layer reads what it drew in the previous frame.
     pub fn has_feedback(&self) -> bool {
-        self.traits.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
+        self.dependencies.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
     }
 
-    /// Whether other layers read its image.
-    pub fn is_read(&self, item: &DrawItem) -> bool {
-        item.effects.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
-    }
-
+    //@ uses_album_art
     pub fn shows_covers(&self) -> bool {
         self.textures.iter().any(|texture| texture.cover.is_some())
     }
 
+    /// Returns the name that messages and traces use for a slot, such as `objects/7/alpha`.
+    //@ slot_path
     pub fn site_name(&self, slot: SlotId) -> String {
-        let site = &self.sites[slot];
-        format!("{}/{}", self.owners[site.owner].path, site.key)
+        let info = &self.sites[slot];
+        format!("{}/{}", self.owners[info.owner].path, info.key)
     }
 
+    #[inline]
+    //@ node_of
     pub fn owner_of(&self, slot: SlotId) -> &SceneNode {
         &self.owners[self.sites[slot].owner]
     }
 
-    pub fn parts(&self, whole: NodeId, kind: NodeKind) -> impl Iterator<Item = NodeId> {
-        self.owners[whole].parts.iter().copied().filter(move |&part| self.owners[part].kind == kind)
+    /// Returns the children of a node that are of one kind.
+    //@ child_nodes
+    pub fn parts(&self, node: NodeId, kind: NodeKind) -> impl Iterator<Item = NodeId> {
+        self.owners[node].parts.iter().copied().filter(move |&child| self.owners[child].kind == kind)
     }
 
-    pub fn find_slot(&self, owner: NodeId, key: &str) -> Option<SlotId> {
-        self.owners[owner].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
+    /// Finds a node's slot by its key, ignoring case.
+    pub fn find_slot(&self, node: NodeId, key: &str) -> Option<SlotId> {
+        self.owners[node].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
     }
 
-    /// What a track goes by: its own name, or else the key of its property.
+    /// Returns the track's own name, or else the key of its slot.
     pub fn track_name(&self, track: usize) -> &str {
         self.tracks[track].name.as_deref().unwrap_or(&self.sites[self.tracks[track].slot].key)
     }
 
-    /// The first of `tracks` with that name, or else the first on a property with that key.
+    /// Returns the first of `tracks` that has this name, or else the first whose slot has the name as its key.
     pub fn find_track(&self, mut tracks: impl Iterator<Item = usize> + Clone, name: &str) -> Option<usize> {
         let by_name = tracks.clone().find(|&track| self.tracks[track].name.as_deref() == Some(name));
         by_name.or_else(|| tracks.find(|&track| self.sites[self.tracks[track].slot].key == name))
+    }
+
+    /// Returns each particle layer with its index among all layers.
+    pub(crate) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
+        // A scene without particles need not be searched.
+        let layers = if self.particles.is_empty() { &[][..] } else { &self.layers };
+        layers.iter().enumerate().filter_map(|(layer_index, layer)| match layer.drawable_kind()? {
+            DrawableKind::Particles(particles) => Some((layer_index, &**particles)),
+            _ => None,
+        })
     }
 }

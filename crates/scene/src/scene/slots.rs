@@ -1,43 +1,82 @@
-//! Every value of a scene, in one flat array.
+//! Slots: every value that a timeline, a script or a user property can change, in one flat array.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use glam::Vec2;
 use walld_format::json::{JsonExt, Value};
 
-use super::NodeId;
+use super::node::NodeId;
 
 pub type SlotId = usize;
 
+/// The type of a slot's value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+//@ SlotKind
 pub enum Kind {
     Bool,
-    /// This many components, from 1 to 4.
+    /// A number or a vector with this many components, from 1 to 4.
     Numbers(usize),
     Text,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SlotValue {
-    /// A boolean is 0 or 1 in the first component.
+    /// A boolean is stored as 0 or 1 in the first component.
     Numbers([f32; 4]),
     Text(String),
 }
 
-/// What a slot is: one property of one owner.
+/// Describes a slot as one field of one node.
 #[derive(Debug, Clone)]
 pub struct SlotInfo {
+    //@ node
     pub owner: NodeId,
     pub key: Cow<'static, str>,
     pub kind: Kind,
-    /// It holds radians.
+    /// Whether the slot holds radians.
     pub is_angle: bool,
 }
 
+/// A field that has a slot even when the file leaves it out.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct BuiltInField {
+    pub key: &'static str,
+    pub kind: Kind,
+    /// The default of every component.
+    pub default: f32,
+}
+
+impl BuiltInField {
+    pub const fn flag(key: &'static str, default: bool) -> Self {
+        Self { key, kind: Kind::Bool, default: if default { 1.0 } else { 0.0 } }
+    }
+
+    pub const fn number(key: &'static str, default: f32) -> Self {
+        Self { key, kind: Kind::Numbers(1), default }
+    }
+
+    pub const fn vec2(key: &'static str, default: f32) -> Self {
+        Self { key, kind: Kind::Numbers(2), default }
+    }
+
+    pub const fn vec3(key: &'static str, default: f32) -> Self {
+        Self { key, kind: Kind::Numbers(3), default }
+    }
+
+    pub const fn text(key: &'static str) -> Self {
+        Self { key, kind: Kind::Text, default: 0.0 }
+    }
+}
+
+pub(crate) fn is_built_in(fields: &[BuiltInField], key: &str) -> bool {
+    fields.iter().any(|field| field.key.eq_ignore_ascii_case(key))
+}
+
 impl Kind {
-    /// The kind that a value of a file suggests.
-    pub fn of(value: &Value) -> Option<Self> {
+    /// Infers the kind of a slot from its value in the file.
+    pub(crate) fn infer(value: &Value) -> Option<Self> {
         match (value, value.to_vector()) {
             (Value::Bool(_), _) => Some(Self::Bool),
             (_, Some((_, count))) => Some(Self::Numbers(count)),
@@ -46,6 +85,7 @@ impl Kind {
         }
     }
 
+    /// Converts a JSON value to this kind. A single number or a boolean fills every component of a vector.
     pub fn convert(self, value: &Value) -> Option<SlotValue> {
         let numbers = match (self, value) {
             (Self::Text, _) => return value.to_text().map(SlotValue::Text),
@@ -58,11 +98,13 @@ impl Kind {
     }
 
     /// Zeroes the components that this kind does not have, so that equal values compare equal.
+    #[inline]
     pub fn trim(self, numbers: [f32; 4]) -> [f32; 4] {
         let count = if let Self::Numbers(count) = self { count } else { 1 };
-        std::array::from_fn(|index| if index < count { numbers[index] } else { 0.0 })
+        std::array::from_fn(|component| if component < count { numbers[component] } else { 0.0 })
     }
 
+    /// Names the kind for an error message.
     pub fn describe(self) -> String {
         match self {
             Self::Bool => "true or false".into(),
@@ -73,49 +115,64 @@ impl Kind {
     }
 }
 
+impl SlotValue {
+    pub(crate) fn from_vec2(vector: Vec2) -> Self {
+        Self::Numbers([vector.x, vector.y, 0.0, 0.0])
+    }
+}
+
+/// One value for each slot of a scene.
 #[derive(Debug, Clone, Default)]
 pub struct Slots {
+    /// Indexed by slot. A text slot has an unused entry.
     numbers: Vec<[f32; 4]>,
     texts: BTreeMap<SlotId, String>,
 }
 
 impl Slots {
-    pub fn push(&mut self, numbers: [f32; 4]) -> SlotId {
+    pub(crate) fn push(&mut self, numbers: [f32; 4]) -> SlotId {
         self.numbers.push(numbers);
         self.numbers.len() - 1
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.numbers.len()
     }
 
+    #[inline]
     pub fn numbers(&self, slot: SlotId) -> [f32; 4] {
         self.numbers[slot]
     }
 
+    #[inline]
     pub fn flag(&self, slot: SlotId) -> bool {
         self.numbers[slot][0] != 0.0
     }
 
+    #[inline]
     pub fn text(&self, slot: SlotId) -> &str {
         self.texts.get(&slot).map_or("", |text| text)
     }
 
-    /// Takes the values of these slots from `other`, and grows as far as that needs.
-    pub fn copy_from(&mut self, other: &Self, slots: Range<SlotId>) {
+    /// Copies a range of slots from `other`, and grows if the range ends past the last slot.
+    pub(crate) fn copy_from(&mut self, other: &Self, slots: Range<SlotId>) {
         self.numbers.resize(self.numbers.len().max(slots.end), [0.0; 4]);
         self.numbers[slots.clone()].copy_from_slice(&other.numbers[slots.clone()]);
-        self.texts.range_mut(slots.clone()).for_each(|(_, text)| text.clear());
+        for (_, text) in self.texts.range_mut(slots.clone()) {
+            text.clear();
+        }
         self.texts.extend(other.texts.range(slots).map(|(&slot, text)| (slot, text.clone())));
     }
 
-    /// Returns whether the value changed.
-    pub fn set_numbers(&mut self, slot: SlotId, numbers: [f32; 4]) -> bool {
+    /// Returns whether the value changed. Bits are compared, so that writing NaN over NaN is no change.
+    #[inline]
+    pub(crate) fn set_numbers(&mut self, slot: SlotId, numbers: [f32; 4]) -> bool {
         std::mem::replace(&mut self.numbers[slot], numbers).map(f32::to_bits) != numbers.map(f32::to_bits)
     }
 
     /// Returns whether the value changed.
-    pub fn set(&mut self, slot: SlotId, value: SlotValue) -> bool {
+    #[inline]
+    pub(crate) fn set(&mut self, slot: SlotId, value: SlotValue) -> bool {
         match value {
             SlotValue::Numbers(numbers) => self.set_numbers(slot, numbers),
             SlotValue::Text(text) => {

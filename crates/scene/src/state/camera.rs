@@ -1,112 +1,146 @@
-//! Zoom, shake, parallax and perspective.
+//! The camera: zoom, shake, perspective and parallax.
 
-use glam::{Affine2, Mat4, Vec2, Vec4, Vec4Swizzles};
+use glam::{Affine2, Mat4, Vec2, Vec4};
 
-use super::{SceneState, Setting};
+use crate::scene::{SceneValues, Setting};
+use crate::transform::lifted;
 
-/// In scene units. This near its goal, the parallax is there.
-const PARALLAX_ARRIVED: f32 = 0.01;
+/// The parallax snaps to its target once it is this close, in scene units.
+const PARALLAX_SNAP_DISTANCE: f32 = 0.01;
+/// With this `cameraparallaxdelay` or more, the parallax does not move at all.
+const MAX_PARALLAX_DELAY: f32 = 3.0;
+/// The fraction of the remaining distance that the parallax covers per second, as the delay approaches 0.
+const PARALLAX_RATE: f32 = 10.0;
+/// The frequency of the vertical shake, relative to the horizontal one.
+const VERTICAL_SHAKE_RATIO: f64 = 1.333;
+const FLIP_Y: Vec2 = Vec2::new(1.0, -1.0);
 
-impl SceneState {
-    /// Turns a point of the draw list into one of the scene, whose y runs up.
-    pub fn unproject(&self, point: Vec2) -> Vec2 {
-        self.camera().inverse().transform_point2(point)
-    }
+/// The settings that move the camera.
+const CAMERA_SETTINGS: [Setting; 9] = [
+    Setting::Zoom,
+    Setting::Fov,
+    Setting::Parallax,
+    Setting::ParallaxAmount,
+    Setting::ParallaxDelay,
+    Setting::ParallaxMouse,
+    Setting::Shake,
+    Setting::ShakeSpeed,
+    Setting::ShakeAmplitude,
+];
 
-    pub fn follows_pointer(&self) -> bool {
-        let scene = &self.scene;
-        let sways = self.is_on(Setting::Parallax) && self.setting(Setting::ParallaxMouse) != 0.0;
-        sways || scene.traits.follows_pointer || scene.shaders.iter().any(|shader| shader.reads.pointer)
-    }
+/// The part of the camera that carries over from tick to tick. The rest is a [`CameraView`].
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Camera {
+    /// The point that the parallax is centred on, relative to the middle of the scene.
+    parallax: Vec2,
+}
 
-    pub(super) fn extent(&self) -> Vec2 {
-        self.scene.size.unwrap_or(Vec2::ONE)
-    }
-
-    /// In the draw list. It starts in the middle.
-    pub(super) fn cursor(&self) -> Vec2 {
-        self.pointer.at.unwrap_or(self.extent() / 2.0)
-    }
-
-    /// From the scene, with y up, to the draw list.
-    pub(super) fn camera(&self) -> Affine2 {
-        let (centre, zoom) = (self.extent() / 2.0, self.setting(Setting::Zoom));
-        let scale = Vec2::new(1.0, -1.0) * if zoom > 0.0 { zoom } else { 1.0 };
-        Affine2::from_scale_angle_translation(scale, 0.0, centre - (centre + self.shake()) * scale)
-    }
-
-    /// As [`camera`](Self::camera). In perspective, what lies at z = 0 keeps its size.
-    pub(super) fn projection(&self, is_perspective: bool) -> Mat4 {
-        let (centre, half_angle) =
-            (self.extent() / 2.0, self.setting(Setting::Fov).clamp(1.0, 179.0).to_radians() / 2.0);
-        let nearness = if is_perspective { half_angle.tan() / centre.y } else { 0.0 };
-        let depth = Vec4::Z - centre.extend(0.0).extend(1.0) * nearness;
-        super::lifted(self.camera()) * Mat4::from_cols(Vec4::X, Vec4::Y, depth, Vec4::W)
-    }
-
-    pub(super) fn shakes(&self) -> bool {
-        self.is_on(Setting::Shake) && self.setting(Setting::ShakeAmplitude) * self.setting(Setting::ShakeSpeed) != 0.0
-    }
-
-    fn shake(&self) -> Vec2 {
-        if !self.is_on(Setting::Shake) {
-            return Vec2::ZERO;
+impl Camera {
+    /// Eases the parallax towards the cursor, and returns whether the camera moved.
+    pub fn step(&mut self, view: CameraView, cursor: Vec2, delta: f32) -> bool {
+        let is_easing = self.is_easing(view, cursor);
+        if is_easing {
+            let target = view.parallax_target(cursor);
+            let delay = view.values.setting(Setting::ParallaxDelay);
+            let fraction = (PARALLAX_RATE * (1.0 - delay / MAX_PARALLAX_DELAY) * delta).min(1.0);
+            let next = self.parallax.lerp(target, fraction);
+            let snaps = delay <= 0.0
+                || next.abs_diff_eq(target, PARALLAX_SNAP_DISTANCE)
+                || next == self.parallax
+                || !next.is_finite();
+            self.parallax = if snaps { target } else { next };
         }
-        let angle = f64::from(self.setting(Setting::ShakeSpeed)).powi(2) * self.clock.time();
-        let (swing, roughness) = (
-            Vec2::new(angle.cos() as f32, (1.333 * angle).sin() as f32),
-            self.setting(Setting::ShakeRoughness).powi(3),
-        );
-        let swing = if roughness > 0.001 { swing.normalize_or_zero() * swing.length().powf(roughness) } else { swing };
-        Some(swing * self.setting(Setting::ShakeAmplitude) * 0.01 * self.extent().y)
-            .filter(|shake| shake.is_finite())
-            .unwrap_or_default()
+        is_easing || view.is_shaking()
     }
 
-    /// Where the parallax is heading, from the middle of the scene.
-    fn parallax_goal(&self) -> Vec2 {
-        let from_middle = (self.cursor().clamp(Vec2::ZERO, self.extent()) - self.extent() / 2.0) * Vec2::new(1.0, -1.0);
-        self.shake() + from_middle * self.setting(Setting::ParallaxMouse)
+    /// Returns whether time alone can move the camera. `is_animated` is indexed by slot.
+    pub fn can_change(self, view: CameraView, cursor: Vec2, is_animated: &[bool]) -> bool {
+        CAMERA_SETTINGS.iter().any(|setting| is_animated[setting.slot()])
+            || view.is_shaking()
+            || self.is_easing(view, cursor)
     }
 
-    pub(super) fn parallax_moves(&self) -> bool {
-        self.is_on(Setting::Parallax)
-            && self.parallax != self.parallax_goal()
-            && self.setting(Setting::ParallaxDelay) < 3.0
+    fn is_easing(self, view: CameraView, cursor: Vec2) -> bool {
+        view.values.is_enabled(Setting::Parallax)
+            && self.parallax != view.parallax_target(cursor)
+            && view.values.setting(Setting::ParallaxDelay) < MAX_PARALLAX_DELAY
     }
 
-    /// Returns whether the camera moved.
-    pub(super) fn move_camera(&mut self, seconds: f32) -> bool {
-        let moves = self.parallax_moves();
-        if moves {
-            let (goal, delay) = (self.parallax_goal(), self.setting(Setting::ParallaxDelay));
-            let next = self.parallax.lerp(goal, (10.0 * (1.0 - delay / 3.0) * seconds).min(1.0));
-            let is_there =
-                delay <= 0.0 || next.abs_diff_eq(goal, PARALLAX_ARRIVED) || next == self.parallax || !next.is_finite();
-            self.parallax = if is_there { goal } else { next };
-        }
-        moves || self.shakes()
-    }
-
-    /// How far the parallax moves a layer that has no parent, and all its children with it.
-    pub(super) fn parallax_offset(&self, origin: Vec2, depth: Vec4) -> Vec2 {
-        match self.is_on(Setting::Parallax) {
-            true => self.setting(Setting::ParallaxAmount) * (origin - self.extent() / 2.0 - self.parallax) * depth.xy(),
-            false => Vec2::ZERO,
+    /// Returns how far the parallax moves a layer that has no parent. The layer's children move with it.
+    pub fn parallax_offset(self, values: SceneValues, origin: Vec2, depth: Vec2) -> Vec2 {
+        if values.is_enabled(Setting::Parallax) {
+            values.setting(Setting::ParallaxAmount) * (origin - values.scene.extent() / 2.0 - self.parallax) * depth
+        } else {
+            Vec2::ZERO
         }
     }
 
-    /// From 0 to 1 across the scene.
-    pub(super) fn parallax_share(&self) -> Vec2 {
-        let from_middle = if self.is_on(Setting::Parallax) { self.parallax / self.extent() } else { Vec2::ZERO };
+    /// Returns the point that the parallax is centred on, from 0 to 1 across the scene.
+    pub fn parallax_position(self, values: SceneValues) -> Vec2 {
+        let from_middle =
+            if values.is_enabled(Setting::Parallax) { self.parallax / values.scene.extent() } else { Vec2::ZERO };
         (from_middle + 0.5).clamp(Vec2::ZERO, Vec2::ONE)
     }
+}
 
-    fn setting(&self, setting: Setting) -> f32 {
-        self.drawn(setting.slot()).x
+/// The part of the camera that follows from the scene's settings and the time alone.
+#[derive(Clone, Copy)]
+pub(crate) struct CameraView<'a> {
+    values: SceneValues<'a>,
+    time: f64,
+}
+
+impl<'a> CameraView<'a> {
+    #[inline]
+    pub fn new(values: SceneValues<'a>, time: f64) -> Self {
+        Self { values, time }
     }
 
-    pub(super) fn is_on(&self, setting: Setting) -> bool {
-        self.slots.flag(setting.slot())
+    /// Returns the transform from the scene, whose y points up, to the draw list.
+    pub fn transform(self) -> Affine2 {
+        let center = self.values.scene.extent() / 2.0;
+        let zoom = self.values.setting(Setting::Zoom);
+        let scale = FLIP_Y * if zoom > 0.0 { zoom } else { 1.0 };
+        Affine2::from_scale_angle_translation(scale, 0.0, center - (center + self.shake()) * scale)
+    }
+
+    /// Like [`transform`](Self::transform), in three dimensions. In perspective, what lies at z = 0 keeps its size.
+    pub fn projection(self, is_perspective: bool) -> Mat4 {
+        let center = self.values.scene.extent() / 2.0;
+        let half_fov = self.values.setting(Setting::Fov).clamp(1.0, 179.0).to_radians() / 2.0;
+        let inverse_eye_distance = if is_perspective { half_fov.tan() / center.y } else { 0.0 };
+        let z_axis = Vec4::Z - center.extend(0.0).extend(1.0) * inverse_eye_distance;
+        lifted(self.transform()) * Mat4::from_cols(Vec4::X, Vec4::Y, z_axis, Vec4::W)
+    }
+
+    pub fn uses_pointer(self) -> bool {
+        self.values.is_enabled(Setting::Parallax) && self.values.setting(Setting::ParallaxMouse) != 0.0
+    }
+
+    fn is_shaking(self) -> bool {
+        self.values.is_enabled(Setting::Shake)
+            && self.values.setting(Setting::ShakeAmplitude) * self.values.setting(Setting::ShakeSpeed) != 0.0
+    }
+
+    /// Returns the camera's offset in scene units. The amplitude is a percentage of the scene's height.
+    fn shake(self) -> Vec2 {
+        if !self.values.is_enabled(Setting::Shake) {
+            return Vec2::ZERO;
+        }
+        let angle = f64::from(self.values.setting(Setting::ShakeSpeed)).powi(2) * self.time;
+        let mut swing = Vec2::new(angle.cos() as f32, (VERTICAL_SHAKE_RATIO * angle).sin() as f32);
+        let roughness = self.values.setting(Setting::ShakeRoughness).powi(3);
+        if roughness > 0.001 {
+            swing = swing.normalize_or_zero() * swing.length().powf(roughness);
+        }
+        let offset = swing * self.values.setting(Setting::ShakeAmplitude) * 0.01 * self.values.scene.extent().y;
+        if offset.is_finite() { offset } else { Vec2::ZERO }
+    }
+
+    /// Returns the point that the parallax eases towards, relative to the middle of the scene.
+    fn parallax_target(self, cursor: Vec2) -> Vec2 {
+        let extent = self.values.scene.extent();
+        let from_middle = (cursor.clamp(Vec2::ZERO, extent) - extent / 2.0) * FLIP_Y;
+        self.shake() + from_middle * self.values.setting(Setting::ParallaxMouse)
     }
 }

@@ -1,52 +1,61 @@
-//! How a world follows the changes that scripts make to its model.
+//! Keeps a state in step with the edits that scripts make to its scene.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::world::{LayerState, TrackState};
-use super::{Scene, SceneState, SlotId};
+use super::SceneState;
+use crate::scene::{NodeId, Scene, SlotId};
 
 impl SceneState {
-    /// Whoever still holds the model keeps it as it was.
-    pub(super) fn edit_scene(&mut self) -> &mut Scene {
+    /// Returns the scene for editing. It is copied first if anything else refers to it, so older draw lists stay valid.
+    pub(crate) fn edit_scene(&mut self) -> &mut Scene {
         self.revision += 1;
-        self.visibility_is_stale = true;
+        self.layers.invalidate_visibility();
         let scene = Arc::make_mut(&mut self.scene);
         scene.edition += 1;
         scene
     }
 
-    /// Makes room for what has been added to the model.
-    pub(super) fn grow(&mut self) {
-        let scene = &self.scene;
+    /// Adds state for the slots, tracks, textures and layers that have been appended to the scene.
+    pub(crate) fn grow_to_scene(&mut self) {
+        let scene = &*self.scene;
         self.slots.copy_from(&scene.authored, self.slots.count()..scene.sites.len());
-        self.tracks.extend(scene.tracks[self.tracks.len()..].iter().map(TrackState::new));
-        self.texture_clocks.resize(scene.textures.len(), Default::default());
-        self.layers.resize(scene.layers.len(), LayerState::default());
+        self.timelines.grow(&scene.tracks);
+        self.texture_clocks.grow(scene);
+        self.sounds.grow(scene.layers.len());
+        self.layers.grow(scene.layers.len());
+        self.particles.grow(scene.layers.len());
     }
 
-    /// Starts a layer afresh, with the slots and tracks that are its own.
-    pub(super) fn start_layer(&mut self, index: usize, slots: Range<SlotId>, tracks: Range<usize>) {
-        self.layers[index] = LayerState::default();
+    /// Starts a created layer from its authored values. `slots` and `tracks` are those that belong to the layer.
+    pub(crate) fn start_layer(&mut self, layer: usize, slots: Range<SlotId>, tracks: Range<usize>) {
+        self.reset_layer(layer);
         self.slots.copy_from(&self.scene.authored, slots.clone());
-        tracks.for_each(|track| self.tracks[track] = TrackState::new(&self.scene.tracks[track]));
-        self.apply_bindings(|slot, _| slots.contains(&slot));
-        self.start_sounds(|layer| layer == index);
-    }
-
-    pub(super) fn end_layer(&mut self, index: usize) {
-        let scene = self.edit_scene();
-        (scene.layers[index].is_destroyed, scene.layers[index].parent) = (true, None);
-        scene.draw_order.retain(|&layer| layer != index);
-        self.layers[index] = LayerState::default();
-        for (track, state) in self.scene.tracks.iter().zip(&mut self.tracks) {
-            if self.scene.owner_of(track.slot).layer == Some(index) {
-                state.playhead.stop();
-            }
+        self.timelines.restart(&self.scene.tracks, tracks);
+        self.apply_property_bindings(|slot, _| slots.contains(&slot));
+        for sound in self.scene.sounds.iter().filter(|sound| sound.layer == layer) {
+            self.sounds.autoplay(sound, &self.slots);
         }
     }
 
-    /// A position that is too large means last.
+    /// Takes a layer out of the scene and stops its timelines. The layer keeps its index and its slots.
+    pub(crate) fn destroy_layer(&mut self, layer: usize) {
+        let scene = self.edit_scene();
+        scene.layers[layer].is_destroyed = true;
+        scene.layers[layer].parent = None;
+        scene.draw_order.retain(|&other| other != layer);
+        self.reset_layer(layer);
+        self.timelines.stop_layer(&self.scene, layer);
+    }
+
+    fn reset_layer(&mut self, layer: usize) {
+        self.texture_clocks.reset_layer(layer);
+        self.sounds.reset_layer(layer);
+        self.layers.reset_layer(layer);
+        self.particles.reset_layer(layer);
+    }
+
+    /// Moves a layer from one position in the draw order to another. A position past the end means the last one.
     pub fn sort_layer(&mut self, from: usize, to: usize) {
         let to = to.min(self.scene.draw_order.len() - 1);
         if from != to {
@@ -56,9 +65,10 @@ impl SceneState {
         }
     }
 
-    pub fn rename(&mut self, owner: usize, name: String) {
-        if self.scene.owners[owner].name != name {
-            self.edit_scene().owners[owner].name = name;
+    //@ rename_node
+    pub fn rename(&mut self, node: NodeId, name: String) {
+        if self.scene.owners[node].name != name {
+            self.edit_scene().owners[node].name = name;
         }
     }
 }

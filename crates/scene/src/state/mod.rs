@@ -1,117 +1,91 @@
-//! The values and clocks of one showing of a scene.
+//! The values and clocks of one playback of a scene.
+//!
+//! Each submodule holds one part of the state, with its own step and its own answer to whether it can still change.
+//! [`SceneState`] owns the parts and runs them in order. A part reports whether its step may have changed the draw
+//! list. It is lent whatever it needs to read, and never changes another part.
 
-use std::hash::{BuildHasher, RandomState};
+mod access;
+mod camera;
+mod edit;
+mod feedback;
+mod layers;
+mod media_inputs;
+mod particle_systems;
+mod pointer;
+mod sounds;
+mod texture_clocks;
+mod timelines;
+
 use std::sync::Arc;
 
-use glam::{Affine2, Affine3A, Vec2};
-use walld_base::anim::{AnimatedImageClock, Playhead, SceneClock, Spectrum, SpriteClock, SpriteOverride, VideoClock};
-use walld_base::noise::Random;
+use camera::Camera;
+pub(crate) use camera::CameraView;
+use feedback::FeedbackCountdown;
+use glam::Vec2;
+use layers::Layers;
+use media_inputs::MediaInputs;
+use particle_systems::{ParticleInputs, ParticleSystems};
+use pointer::PointerHistory;
+pub use sounds::SoundInstance;
+use sounds::Sounds;
+use texture_clocks::TextureClocks;
+pub use timelines::FiredEvent;
+use timelines::Timelines;
+use walld_base::anim::SceneClock;
 
-use super::chain::Echo;
-use super::particles::{Emitting, System};
-use super::sound::SoundState;
-use super::{Kind, Pointer, Scene, SlotId, SlotValue, Slots, TextImage, TextureData, Track};
-use crate::AlbumArtHistory;
+use crate::draw_list::Pointer;
 use crate::properties::PropertyValue;
+use crate::scene::{Kind, Scene, SceneValues, SlotId, SlotValue, Slots};
+
+/// What a script can ask of a sound or a particle layer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PlaybackCommand {
+    Play,
+    Pause,
+    Stop,
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct SceneState {
     pub scene: Arc<Scene>,
     pub clock: SceneClock,
-    /// Scene seconds since the start. Unlike the clock, it never wraps.
+    /// The scene seconds since the start. Unlike the clock's time, this never wraps.
     pub elapsed: f64,
-    /// The events of the last tick, in firing order.
-    pub fired: Vec<Fired>,
+    /// The timeline events of the last tick, in the order that they fired.
+    //@ fired_events
+    pub fired: Vec<FiredEvent>,
     /// The textures whose videos passed their end in the last tick.
     pub ended_videos: Vec<usize>,
-    /// A script has asked for the spectrum.
+    /// Whether a script has asked for the spectrum.
+    //@ scripts_use_spectrum
     pub scripts_listen: bool,
     /// The first slot that was given a value that is not finite.
+    //@ first_non_finite_slot
     pub not_finite: Option<SlotId>,
-    /// Its particles have reached their limit at some time.
+    /// Whether the scene has ever had as many particles as are allowed.
+    //@ reached_particle_limit
     pub has_overflowed: bool,
-    /// Ticks in which time has passed.
-    pub(super) frames: u32,
-    /// Of the last of those, in scene seconds.
-    pub(super) last_step: f32,
-    pub(super) pointer: Pointer,
-    /// Where the pointer was in the last tick, and in the one before.
-    pub(super) last_cursors: [Vec2; 2],
-    /// From the middle of the scene.
-    pub(super) parallax: Vec2,
-    pub(super) echo: Echo,
-    /// At least as many as are alive.
-    pub(super) particle_count: usize,
-    pub(super) spectrum: Spectrum,
-    pub(super) draws_spectrum: bool,
-    pub(super) covers: AlbumArtHistory,
-    pub(super) is_audible: bool,
-    pub(super) last_take: u64,
-    pub(super) broken_sounds: Vec<String>,
-    /// For sounds alone. It is not seeded, or each login would start with the same song.
-    pub(super) luck: Random,
+
+    /// Increases whenever the draw list may have changed.
+    revision: u64,
+    /// The number of ticks in which scene time has passed.
+    pub(crate) frame_count: u32,
+    /// The length of the last such tick, in scene seconds.
+    pub(crate) frame_time: f32,
+    /// The values of the user properties, in the order of the scene's list.
     properties: Vec<PropertyValue>,
-    pub(super) slots: Slots,
-    pub(super) tracks: Vec<TrackState>,
-    /// By texture.
-    pub(super) texture_clocks: Vec<TextureClock>,
-    pub(super) layers: Vec<LayerState>,
-    /// Rises whenever the picture may have changed.
-    pub(super) revision: u64,
-    /// A timeline came to rest in the last tick.
-    arrived: bool,
-    /// Some slot has been set since the timelines last were.
-    has_been_written: bool,
-    pub(super) visibility_is_stale: bool,
-}
+    slots: Slots,
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Fired {
-    pub track: usize,
-    pub event: usize,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct TrackState {
-    pub playhead: Playhead,
-    /// The time of the last sample, and its value.
-    sampled: (f32, [f32; 4]),
-    moving: bool,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(super) struct TextureClock {
-    sheet: SpriteClock,
-    movie: AnimatedImageClock,
-    pub video: VideoClock,
-    /// A layer that is drawn uses the texture.
-    pub in_use: bool,
-}
-
-#[derive(Debug, Clone, Default)]
-pub(super) struct LayerState {
-    /// It and all its ancestors are visible.
-    pub visible: bool,
-    /// A layer that is drawn reads its image.
-    pub is_read: bool,
-    pub to_scene: Affine3A,
-    pub sprite: SpriteOverride,
-    pub lettering: Option<Arc<TextImage>>,
-    pub particles: Option<System>,
-    pub emitting: Emitting,
-    pub sound: SoundState,
-}
-
-impl TrackState {
-    pub fn new(track: &Track) -> Self {
-        Self { playhead: Playhead::new(track.starts_paused), sampled: (f32::NAN, [0.0; 4]), moving: false }
-    }
-}
-
-impl LayerState {
-    pub fn is_drawn(&self) -> bool {
-        self.visible || self.is_read
-    }
+    pub(crate) timelines: Timelines,
+    pub(crate) texture_clocks: TextureClocks,
+    pub(crate) sounds: Sounds,
+    pub(crate) media: MediaInputs,
+    pub(crate) pointer: Pointer,
+    pub(crate) pointer_history: PointerHistory,
+    pub(crate) camera: Camera,
+    pub(crate) layers: Layers,
+    pub(crate) particles: ParticleSystems,
+    pub(crate) feedback: FeedbackCountdown,
 }
 
 impl SceneState {
@@ -119,242 +93,218 @@ impl SceneState {
         Self::prepared_by(scene, properties, |_| {})
     }
 
-    /// `prepare` sees the authored and the user's values, before any timeline or particle has run.
-    pub fn prepared_by(scene: Arc<Scene>, properties: Vec<PropertyValue>, prepare: impl FnOnce(&mut Self)) -> Self {
-        let luck = Random::new(RandomState::new().hash_one(()) as u32);
-        let mut world = Self { visibility_is_stale: true, scene, properties, luck, ..Self::default() };
-        world.grow();
-        world.apply_bindings(|_, _| true);
-        world.start_sounds(|_| true);
-        prepare(&mut world);
-        world.apply_timelines();
-        world.last_cursors = [world.cursor(); 2];
-        world.warm_particles();
-        world
+    /// Like [`new`](Self::new), but calls `setup` once the authored values and the user properties are in their slots,
+    /// before any timeline or particle system has run.
+    //@ with_setup
+    pub fn prepared_by(scene: Arc<Scene>, properties: Vec<PropertyValue>, setup: impl FnOnce(&mut Self)) -> Self {
+        let mut state = Self { scene, properties, sounds: Sounds::new(), ..Self::default() };
+        state.layers.invalidate_visibility();
+        state.grow_to_scene();
+        state.apply_property_bindings(|_, _| true);
+        for sound in &state.scene.sounds {
+            state.sounds.autoplay(sound, &state.slots);
+        }
+        setup(&mut state);
+        state.apply_timelines();
+        state.pointer_history = PointerHistory::new(state.cursor());
+        state.place_layers();
+        let (particles, inputs) = state.particles_and_inputs();
+        particles.warm_up(&inputs);
+        state
     }
 
-    /// Takes over the clocks of the world that this one replaces, as far as they still apply.
+    /// Takes over the clocks of the state that this one replaces, as far as they still apply.
     pub fn continue_from(&mut self, old: &Self) {
-        (self.clock, self.frames, self.pointer) = (old.clock, old.frames, old.pointer);
-        self.parallax = old.parallax;
+        self.clock = old.clock;
+        self.frame_count = old.frame_count;
+        self.pointer = old.pointer;
+        self.camera = old.camera;
         self.revision += 1;
-        // Scripts start afresh, and expect the timelines to as well.
-        if !self.scene.scripts.is_empty() {
-            return;
+        // Scripts start again from the beginning, and expect the timelines to do so too.
+        if self.scene.scripts.is_empty() {
+            self.timelines.continue_from(&self.scene, &old.timelines, &old.scene);
+            self.apply_timelines();
         }
-        let site = |scene: &Scene, track: usize| scene.site_name(scene.tracks[track].slot);
-        let old_tracks: std::collections::HashMap<_, _> =
-            (0..old.tracks.len()).map(|track| (site(&old.scene, track), track)).collect();
-        for (index, track) in self.scene.tracks.iter().enumerate() {
-            let Some(&old_index) = old_tracks.get(&site(&self.scene, index)) else { continue };
-            let old_track = &old.scene.tracks[old_index];
-            let shape = |track: &Track| (track.timing.duration, track.timing.mode, track.starts_paused);
-            if shape(track) == shape(old_track) {
-                self.tracks[index].playhead = old.tracks[old_index].playhead;
-            }
-        }
-        self.apply_timelines();
     }
 
-    pub fn set_time(&mut self, time: f64) {
-        self.clock.set_time(time);
-        self.revision += 1;
-    }
-
-    /// `change` also gets the number of the frame.
-    pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
-        change(&mut self.pointer, self.frames);
-        self.revision += u64::from(self.follows_pointer());
-    }
-
-    /// Runs one tick of `wall` real seconds, slowed by `pace`, and returns its length in scene seconds.
-    pub fn tick(&mut self, wall: f64, pace: f64) -> f64 {
+    /// Runs one tick of `wall_seconds` real seconds, and returns its length in scene seconds.
+    ///
+    /// The parts run in this order: the scene clock, the playheads, the texture clocks, the sounds, the spectrum, the
+    /// timelines' values, the camera, the particles and the feedback countdown. The caller runs scripts afterwards.
+    pub fn tick(&mut self, wall_seconds: f64, time_scale: f64) -> f64 {
         self.fired.clear();
         self.ended_videos.clear();
-        let delta = self.clock.tick(wall, pace);
+        let delta = self.clock.tick(wall_seconds, time_scale);
         if delta > 0.0 {
-            self.advance(delta);
-            self.end_rests(delta);
-            if self.listens() {
-                self.revision += u64::from(self.spectrum.tick(wall as f32, delta as f32) && self.draws_spectrum);
-            }
+            self.advance_clocks(wall_seconds, delta);
         }
         self.apply_timelines();
         if delta > 0.0 {
-            self.follow_timelines(delta as f32);
+            self.simulate(delta as f32);
         }
         delta
     }
 
-    /// Passes many scene seconds in one step, without the events in them.
+    /// Passes many scene seconds in one step, without firing the events in them.
+    //@ skip
     pub fn leap(&mut self, seconds: f64) {
         self.clock.leap(seconds);
         self.elapsed += seconds;
-        for (track, state) in self.scene.tracks.iter().zip(&mut self.tracks).filter(|(track, _)| track.leads) {
-            state.playhead.leap(&track.timing, seconds);
-        }
+        self.timelines.skip(&self.scene.tracks, seconds);
     }
 
-    fn advance(&mut self, delta: f64) {
+    /// Runs the part of a tick that comes before the timelines write their values.
+    fn advance_clocks(&mut self, wall_seconds: f64, delta: f64) {
         self.elapsed += delta;
-        self.refresh_visibility();
-        let scene = &*self.scene;
-        self.frames = self.frames.wrapping_add(1);
-        self.revision += u64::from(scene.traits.follows_time || scene.shaders.iter().any(|shader| shader.reads.time));
-        for (index, (track, state)) in scene.tracks.iter().zip(&mut self.tracks).enumerate() {
-            if track.leads {
-                let fire = |event| self.fired.push(Fired { track: index, event });
-                state.playhead.advance(&track.timing, delta as f32, fire);
-            }
-        }
-        for (index, (texture, clock)) in scene.textures.iter().zip(&mut self.texture_clocks).enumerate() {
-            let before = (clock.sheet.frame(), clock.movie.index());
-            match texture.data {
-                _ if !clock.in_use => {}
-                TextureData::Movie(seconds) => clock.movie.step(&texture.durations, seconds, delta),
-                TextureData::Video(video) => {
-                    let frame = clock.video.frame(video.fps, video.frames);
-                    self.ended_videos.extend(clock.video.step(video.duration(), delta).then_some(index));
-                    self.revision += u64::from(frame != clock.video.frame(video.fps, video.frames));
-                }
-                _ if !texture.is_animated() => {}
-                _ => clock.sheet.step(&texture.durations, delta as f32),
-            }
-            self.revision += u64::from(before != (clock.sheet.frame(), clock.movie.index()));
-        }
-        // Only a script can switch an override on.
-        for (layer, state) in scene.layers.iter().zip(&mut self.layers).filter(|_| !scene.scripts.is_empty()) {
-            if let (Some(before), Some(texture)) = (state.sprite.clock(), layer.texture()) {
-                state.sprite.step(&scene.textures[texture].durations, delta as f32);
-                self.revision += u64::from(state.sprite.clock().is_some_and(|clock| clock.frame() != before.frame()));
-            }
-        }
-    }
+        self.frame_count = self.frame_count.wrapping_add(1);
+        self.update_visibility();
 
-    /// Moves what depends on the values of this tick.
-    fn follow_timelines(&mut self, delta: f32) {
-        let cursor_moved = self.last_cursors != [self.cursor(); 2] && self.scene.traits.follows_pointer;
-        (self.last_step, self.last_cursors) = (delta, [self.cursor(), self.last_cursors[0]]);
-        self.revision += u64::from(cursor_moved | self.move_camera(delta) | self.step_particles(delta));
-        if self.scene.traits.has_feedback {
-            self.echo.tick(&mut self.revision);
+        let mut changed = self.scene.uses_time();
+        self.timelines.advance(&self.scene.tracks, delta as f32, &mut self.fired);
+        changed |= self.texture_clocks.step(&self.scene, delta, &mut self.ended_videos);
+        self.sounds.step(&self.scene.sounds, self.elapsed, delta);
+        if self.listens() {
+            changed |= self.media.step(wall_seconds as f32, delta as f32);
         }
+        self.mark_changed_if(changed);
     }
 
     fn apply_timelines(&mut self) {
-        self.arrived = false;
-        let has_been_written = std::mem::take(&mut self.has_been_written);
-        for (index, track) in self.scene.tracks.iter().enumerate() {
-            let time = self.tracks[track.clock].playhead.time;
-            let state = &mut self.tracks[index];
-            // At rest, and no script or property has written over it.
-            if !track.is_applied || (time == state.sampled.0 && !state.moving && !has_been_written) {
-                continue;
-            }
-            let mut moving = false;
-            if time != state.sampled.0 {
-                let sample = track.timeline.sample(&self.scene.tracks[track.clock].timing, time);
-                (state.sampled, moving) = ((time, sample.value), sample.sloped);
-            }
-            self.arrived |= state.moving && !moving;
-            state.moving = moving;
+        let changed = self.timelines.apply(&self.scene.tracks, &mut self.slots, &mut self.not_finite);
+        self.mark_changed_if(changed);
+    }
 
-            // In a hold the samples still differ in their last bits, which is no change.
-            let (old, new) = (self.slots.numbers(track.slot), state.sampled.1);
-            let is_rounding = || old.iter().zip(new).all(|(old, new)| (old - new).abs() <= new.abs() * 1e-6);
-            if self.slots.set_numbers(track.slot, new) && (moving || !is_rounding()) {
-                self.revision += 1;
-                self.not_finite = self.not_finite.or((!new.iter().all(|n| n.is_finite())).then_some(track.slot));
+    /// Runs the part of a tick that depends on the values that the timelines have just written.
+    fn simulate(&mut self, delta: f32) {
+        self.frame_time = delta;
+        let cursor = self.cursor();
+        let mut changed = self.pointer_history.step(cursor) && self.scene.dependencies.uses_pointer;
+
+        let view = CameraView::new(SceneValues::new(&self.scene, &self.slots), self.clock.time());
+        changed |= self.camera.step(view, cursor, delta);
+
+        if !self.scene.particles.is_empty() {
+            self.place_layers();
+            let (particles, inputs) = self.particles_and_inputs();
+            particles.step(&inputs, delta);
+            self.has_overflowed |= self.particles.is_full();
+            changed |= self.particles.count() > 0;
+        }
+        self.mark_changed_if(changed);
+
+        if self.scene.dependencies.has_feedback {
+            self.feedback.step(&mut self.revision);
+        }
+    }
+
+    fn particles_and_inputs(&mut self) -> (&mut ParticleSystems, ParticleInputs<'_>) {
+        let cursor = self.unproject(self.cursor());
+        let inputs = ParticleInputs {
+            values: SceneValues::new(&self.scene, &self.slots),
+            layers: &self.layers,
+            spectrum: self.media.spectrum(),
+            time: self.clock.time(),
+            cursor,
+        };
+        (&mut self.particles, inputs)
+    }
+
+    /// Brings the visibility, the transform and the text image of every layer up to date.
+    //@ update_layers
+    pub fn place_layers(&mut self) {
+        self.update_visibility();
+        self.layers.update_transforms(SceneValues::new(&self.scene, &self.slots), self.camera);
+        if self.scene.fonts.is_some() {
+            for &layer in &self.scene.parents_first {
+                if self.layers[layer].is_drawn() {
+                    self.layers.update_text(layer, &self.scene, &mut self.slots);
+                }
             }
         }
     }
 
+    /// Works out which layers are drawn, and tells the parts that run only for those layers.
+    fn update_visibility(&mut self) {
+        let Some(usage) = self.layers.update_visibility(SceneValues::new(&self.scene, &self.slots)) else { return };
+        self.particles.clear_hidden(&self.layers);
+        self.texture_clocks.set_textures_in_use(&self.scene, &usage.textures);
+        self.media.is_spectrum_drawn = usage.spectrum;
+    }
+
+    #[inline]
+    fn mark_changed_if(&mut self, changed: bool) {
+        self.revision += u64::from(changed);
+    }
+
+    /// Returns a number that increases whenever the draw list may have changed.
+    #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
-    pub fn has_arrived(&self) -> bool {
-        self.arrived
-    }
-
+    #[inline]
     pub fn slots(&self) -> &Slots {
         &self.slots
     }
 
+    #[inline]
+    //@ set_slot
     pub fn set(&mut self, slot: SlotId, value: SlotValue) {
-        let is_finite = !matches!(&value, SlotValue::Numbers(numbers) if !numbers.iter().all(|n| n.is_finite()));
-        if self.slots.set(slot, value) {
-            self.revision += 1;
-            self.has_been_written = true;
-            self.visibility_is_stale |= self.scene.sites[slot].kind == Kind::Bool;
-            self.not_finite = self.not_finite.or((!is_finite).then_some(slot));
+        let is_finite = match &value {
+            SlotValue::Numbers(numbers) => numbers.iter().all(|number| number.is_finite()),
+            SlotValue::Text(_) => true,
+        };
+        if !self.slots.set(slot, value) {
+            return;
+        }
+        self.revision += 1;
+        self.timelines.invalidate();
+        // The visibility of layers and of effects is kept in boolean slots.
+        if self.scene.sites[slot].kind == Kind::Bool {
+            self.layers.invalidate_visibility();
+        }
+        if !is_finite {
+            self.not_finite.get_or_insert(slot);
         }
     }
 
+    #[inline]
     pub fn properties(&self) -> &[PropertyValue] {
         &self.properties
     }
 
-    pub fn set_property(&mut self, index: usize, value: PropertyValue) {
-        self.properties[index] = value;
+    pub fn set_property(&mut self, property: usize, value: PropertyValue) {
+        self.properties[property] = value;
         self.revision += 1;
         let properties = self.scene.properties.clone();
-        self.apply_bindings(|_, key| properties.list()[index].key == key);
+        self.apply_property_bindings(|_, key| properties.list()[property].key == key);
     }
 
-    /// `is_wanted` gets a slot, and the key of its property.
-    pub(super) fn apply_bindings(&mut self, is_wanted: impl Fn(SlotId, &str) -> bool) {
+    /// Copies user properties into the slots that are bound to them. `is_wanted` gets a slot and its property's key.
+    fn apply_property_bindings(&mut self, is_wanted: impl Fn(SlotId, &str) -> bool) {
         let scene = self.scene.clone();
-        for (slot, binding) in scene.bindings.iter().filter(|(slot, binding)| is_wanted(*slot, &binding.key)) {
-            let value = scene.properties.bound_value(binding, &self.properties);
-            if let Some(value) = value.and_then(|value| scene.sites[*slot].kind.convert(&value)) {
+        for (slot, binding) in &scene.property_bindings {
+            if is_wanted(*slot, &binding.key)
+                && let Some(json) = scene.properties.bound_value(binding, &self.properties)
+                && let Some(value) = scene.sites[*slot].kind.convert(&json)
+            {
                 self.set(*slot, value);
             }
         }
     }
 
-    pub fn playhead(&self, track: usize) -> Playhead {
-        self.tracks[track].playhead
+    #[inline]
+    pub(crate) fn values(&self) -> SceneValues<'_> {
+        SceneValues::new(&self.scene, &self.slots)
     }
 
-    /// The change shows from the next tick on.
-    pub fn move_playhead(&mut self, track: usize, change: impl FnOnce(&mut Playhead)) {
-        let before = self.tracks[track].playhead;
-        change(&mut self.tracks[track].playhead);
-        self.revision += u64::from(before != self.tracks[track].playhead);
+    #[inline]
+    pub(crate) fn camera_view(&self) -> CameraView<'_> {
+        CameraView::new(self.values(), self.clock.time())
     }
 
-    /// The frame on show, for a layer with an animated texture. A script may have set one outside the sheet.
-    pub fn frame(&self, layer: usize) -> Option<i32> {
-        let texture =
-            self.scene.layers[layer].texture().filter(|&texture| self.scene.textures[texture].is_animated())?;
-        Some(self.layers[layer].sprite.clock().unwrap_or_else(|| self.shared_clock(texture)).frame())
-    }
-
-    pub fn sprite_override(&self, layer: usize) -> SpriteOverride {
-        self.layers[layer].sprite
-    }
-
-    /// `change` also gets the shared clock of the layer's texture.
-    pub fn override_sprite(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
-        let Some(texture) = self.scene.layers[layer].texture() else { return };
-        let (before, shared) = (self.layers[layer].sprite, self.shared_clock(texture));
-        change(&mut self.layers[layer].sprite, shared);
-        self.revision += u64::from(before != self.layers[layer].sprite);
-    }
-
-    /// The page and the place there of a texture's frame on show.
-    pub(super) fn shared_region(&self, index: usize) -> (usize, Affine2) {
-        let texture = &self.scene.textures[index];
-        let own = || texture.region(self.shared_clock(index).index(texture.durations.len()));
-        self.live_page(index).map_or_else(own, |page| (page, Affine2::IDENTITY))
-    }
-
-    fn shared_clock(&self, texture: usize) -> SpriteClock {
-        let clock = &self.texture_clocks[texture];
-        match self.scene.textures[texture].data {
-            TextureData::Movie(_) => clock.movie.into(),
-            _ => clock.sheet,
-        }
+    /// Returns the pointer's position in the draw list. It is in the middle of the scene until it first moves.
+    pub(crate) fn cursor(&self) -> Vec2 {
+        self.pointer.at.unwrap_or(self.scene.extent() / 2.0)
     }
 }

@@ -1,61 +1,22 @@
-//! Sound layers: which file each plays, and when. What plays them tells when a file has ended.
+//! Decides which file each sound layer plays, and when. The audio output plays the file and reports when it ends.
 
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
 
+use walld_base::noise::Random;
 use walld_format::Blob;
 
-use super::{Kind, SceneState, SlotId};
+use super::PlaybackCommand;
+use super::timelines::Timelines;
+use crate::scene::{Scene, SceneValues, Slots, SoundField, SoundLayer, SoundMode};
 
-/// Their slots follow those that every layer has, in the order of `Part`.
-pub const SOUND_FIELDS: [(&str, Kind, f32); 5] = [
-    ("volume", Kind::Numbers(1), 1.0),
-    ("playbackmode", Kind::Text, 0.0),
-    ("mintime", Kind::Numbers(1), 1.0),
-    ("maxtime", Kind::Numbers(1), 5.0),
-    ("startsilent", Kind::Bool, 0.0),
-];
+const MAX_VOLUME: f32 = 2.0;
+/// Keeps rounding error in the elapsed seconds from ending a wait one tick late.
+const WAIT_TOLERANCE: f64 = 1e-9;
 
-#[derive(Clone, Copy)]
-enum Part {
-    Volume,
-    Mode,
-    ShortestRest,
-    LongestRest,
-    StartsSilent,
-}
-
-#[derive(Debug, Clone)]
-pub struct SoundLayer {
-    pub layer: usize,
-    pub first_slot: SlotId,
-    pub files: Arc<[Blob]>,
-}
-
-/// What scripts can ask of a sound or a particle system.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PlaybackCommand {
-    Play,
-    Pause,
-    Stop,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum SoundState {
-    #[default]
-    Stopped,
-    Playing {
-        take: u64,
-        file: usize,
-        is_paused: bool,
-    },
-    /// Until the world's elapsed seconds get there.
-    Resting(f64),
-}
-
-/// One start of a sound layer.
+/// One playback of a file by a sound layer.
 #[derive(Debug, Clone, Copy)]
 pub struct SoundInstance<'a> {
-    /// No other take of this world has it.
+    /// Unique among the instances of one scene state.
     pub id: u64,
     pub file: &'a Blob,
     pub gain: f32,
@@ -63,122 +24,140 @@ pub struct SoundInstance<'a> {
     pub is_paused: bool,
 }
 
-impl SoundLayer {
-    fn slot(&self, part: Part) -> SlotId {
-        self.first_slot + part as usize
-    }
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+enum SoundState {
+    #[default]
+    Stopped,
+    Playing {
+        id: u64,
+        file: usize,
+        is_paused: bool,
+    },
+    /// The next file starts when the scene's elapsed seconds reach `until`.
+    Waiting {
+        until: f64,
+    },
 }
 
-impl SceneState {
-    pub fn takes(&self) -> impl Iterator<Item = SoundInstance<'_>> {
-        self.scene.sounds.iter().filter_map(|sound| {
-            let SoundState::Playing { take, file, is_paused } = self.layers[sound.layer].sound else { return None };
-            let gain = self.drawn(sound.slot(Part::Volume)).x.clamp(0.0, 2.0).powi(2);
-            let loops = sound.files.len() == 1 && !self.has_mode(sound, "single") && !self.has_mode(sound, "random");
-            Some(SoundInstance { id: take, file: &sound.files[file], gain, loops, is_paused })
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sounds {
+    /// While this is false, the waits between files do not run out.
+    pub is_audible: bool,
+    /// Indexed by layer.
+    states: Vec<SoundState>,
+    last_id: u64,
+    /// The names of the files that could not be played.
+    failed_files: Vec<String>,
+    rng: Random,
+}
+
+impl Sounds {
+    /// Seeds the random choices differently each time, or every login would start with the same song.
+    pub fn new() -> Self {
+        Self { rng: Random::new(RandomState::new().hash_one(()) as u32), ..Self::default() }
+    }
+
+    pub fn grow(&mut self, layer_count: usize) {
+        self.states.resize(layer_count, SoundState::Stopped);
+    }
+
+    pub fn reset_layer(&mut self, layer: usize) {
+        self.states[layer] = SoundState::Stopped;
+    }
+
+    pub fn instances<'a>(&'a self, values: SceneValues<'a>) -> impl Iterator<Item = SoundInstance<'a>> {
+        values.scene.sounds.iter().filter_map(move |sound| {
+            let SoundState::Playing { id, file, is_paused } = self.states[sound.layer] else { return None };
+            let gain = values.number(sound.slot(SoundField::Volume)).clamp(0.0, MAX_VOLUME).powi(2);
+            // A layer with several files chooses again after each one, so the output must not loop them.
+            let loops = sound.files.len() == 1 && sound.mode(values.slots) == SoundMode::Loop;
+            Some(SoundInstance { id, file: &sound.files[file], gain, loops, is_paused })
         })
     }
 
-    /// Its file is not drawn again.
-    pub fn fail_take(&mut self, id: u64) {
-        let name = self.takes().find(|take| take.id == id).map(|take| take.file.name().to_owned());
-        self.broken_sounds.extend(name);
-        self.end_take(id);
+    pub fn is_playing(&self, layer: usize) -> bool {
+        matches!(self.states[layer], SoundState::Playing { is_paused: false, .. })
     }
 
-    pub fn end_take(&mut self, id: u64) {
-        let scene = self.scene.clone();
-        let has_it = |state| matches!(state, SoundState::Playing { take, .. } if take == id);
-        let Some(sound) = scene.sounds.iter().find(|sound| has_it(self.layers[sound.layer].sound)) else { return };
-        if self.has_mode(sound, "single") {
-            self.layers[sound.layer].sound = SoundState::Stopped;
-        } else if self.has_mode(sound, "random") {
-            let [least, most] = [Part::ShortestRest, Part::LongestRest].map(|part| self.drawn(sound.slot(part)).x);
-            let rest = least + (most - least) * self.luck.unit();
-            self.layers[sound.layer].sound = SoundState::Resting(self.elapsed + f64::from(rest));
-        } else {
-            self.begin_take(sound);
+    /// Starts a new layer's sound, unless the layer is set to start silent.
+    pub fn autoplay(&mut self, sound: &SoundLayer, slots: &Slots) {
+        if !slots.flag(sound.slot(SoundField::StartsSilent)) {
+            self.play_random_file(sound);
         }
     }
 
-    /// Whether its sounds can be heard. While they cannot, their rests do not run out.
-    pub fn is_audible(&self) -> bool {
-        self.is_audible
-    }
-
-    pub fn set_audible(&mut self, is_audible: bool) {
-        self.is_audible = is_audible;
-    }
-
-    /// When a sound next starts or changes its volume by itself, in elapsed seconds.
-    pub fn next_sound_change(&self) -> Option<f64> {
-        let scene = &self.scene;
-        let fades = |sound: &SoundLayer| {
-            let mut tracks = scene.owner_of(sound.first_slot).tracks.iter().map(|&track| &scene.tracks[track]);
-            tracks.any(|track| {
-                let runs = self.playhead(track.clock).is_running(&scene.tracks[track.clock].timing);
-                track.slot == sound.slot(Part::Volume) && track.varies && runs
-            })
-        };
-        let change = |sound: &SoundLayer| match self.layers[sound.layer].sound {
-            SoundState::Resting(until) => Some(until),
-            SoundState::Playing { is_paused: false, .. } => fades(sound).then_some(self.elapsed),
-            _ => None,
-        };
-        scene.sounds.iter().filter(|_| self.is_audible).filter_map(change).reduce(f64::min)
-    }
-
-    /// For a sound or a particle layer.
-    pub fn transport(&mut self, layer: usize, order: PlaybackCommand) {
-        let scene = self.scene.clone();
-        let Some(sound) = scene.sounds.iter().find(|sound| sound.layer == layer) else {
-            return self.steer_particles(layer, order);
-        };
-        let (state, is_destroyed) = (&mut self.layers[layer].sound, scene.layers[layer].is_destroyed);
-        match (order, &mut *state) {
-            (PlaybackCommand::Stop, _) => *state = SoundState::Stopped,
-            (_, SoundState::Playing { is_paused, .. }) => *is_paused = order == PlaybackCommand::Pause,
-            (PlaybackCommand::Play, SoundState::Stopped) if !is_destroyed => self.begin_take(sound),
+    pub fn control(&mut self, sound: &SoundLayer, command: PlaybackCommand, is_destroyed: bool) {
+        match (command, &mut self.states[sound.layer]) {
+            (PlaybackCommand::Stop, state) => *state = SoundState::Stopped,
+            (_, SoundState::Playing { is_paused, .. }) => *is_paused = command == PlaybackCommand::Pause,
+            (PlaybackCommand::Play, SoundState::Stopped) if !is_destroyed => self.play_random_file(sound),
             _ => {}
         }
     }
 
-    pub fn is_playing(&self, layer: usize) -> bool {
-        matches!(self.layers[layer].sound, SoundState::Playing { is_paused: false, .. }) || self.is_emitting(layer)
+    /// Moves on from an instance that has ended, as its layer's mode says.
+    pub fn finish(&mut self, id: u64, values: SceneValues, elapsed: f64) {
+        let is_playing_it =
+            |sound: &&SoundLayer| matches!(self.states[sound.layer], SoundState::Playing { id: own, .. } if own == id);
+        let Some(sound) = values.scene.sounds.iter().find(is_playing_it) else { return };
+        match sound.mode(values.slots) {
+            SoundMode::Single => self.states[sound.layer] = SoundState::Stopped,
+            SoundMode::Random => {
+                let min = values.number(sound.slot(SoundField::MinWait));
+                let max = values.number(sound.slot(SoundField::MaxWait));
+                let wait = min + (max - min) * self.rng.unit();
+                self.states[sound.layer] = SoundState::Waiting { until: elapsed + f64::from(wait) };
+            }
+            SoundMode::Loop => self.play_random_file(sound),
+        }
     }
 
-    pub(super) fn start_sounds(&mut self, is_wanted: impl Fn(usize) -> bool) {
-        for sound in self.scene.clone().sounds.iter().filter(|sound| is_wanted(sound.layer)) {
-            if !self.slots.flag(sound.slot(Part::StartsSilent)) {
-                self.begin_take(sound);
+    /// Like [`finish`](Self::finish), but also leaves the instance's file out of later choices.
+    pub fn fail(&mut self, id: u64, values: SceneValues, elapsed: f64) {
+        let failed = self.instances(values).find(|instance| instance.id == id);
+        if let Some(name) = failed.map(|instance| instance.file.name().to_owned()) {
+            self.failed_files.push(name);
+        }
+        self.finish(id, values, elapsed);
+    }
+
+    /// Starts the sounds whose wait is over. `elapsed` already includes this tick's `delta`.
+    pub fn step(&mut self, sounds: &[SoundLayer], elapsed: f64, delta: f64) {
+        for sound in sounds {
+            let SoundState::Waiting { until } = &mut self.states[sound.layer] else { continue };
+            if !self.is_audible {
+                *until += delta;
+            } else if *until <= elapsed + WAIT_TOLERANCE {
+                self.play_random_file(sound);
             }
         }
     }
 
-    /// `delta` scene seconds have just elapsed.
-    pub(super) fn end_rests(&mut self, delta: f64) {
-        for index in 0..self.scene.sounds.len() {
-            match &mut self.layers[self.scene.sounds[index].layer].sound {
-                SoundState::Resting(until) if !self.is_audible => *until += delta,
-                SoundState::Resting(until) if *until <= self.elapsed + 1e-9 => {
-                    self.begin_take(&self.scene.sounds[index].clone());
-                }
-                _ => {}
-            }
+    /// Returns the elapsed seconds at which a sound next starts, or a timeline next changes its volume.
+    pub fn next_change(&self, scene: &Scene, timelines: &Timelines, elapsed: f64) -> Option<f64> {
+        if !self.is_audible {
+            return None;
         }
+        let is_fading = |sound: &SoundLayer| {
+            let volume = sound.slot(SoundField::Volume);
+            let mut tracks = scene.owner_of(volume).tracks.iter().map(|&track| &scene.tracks[track]);
+            tracks.any(|track| track.slot == volume && timelines.can_change(&scene.tracks, track))
+        };
+        let next_change = |sound: &SoundLayer| match self.states[sound.layer] {
+            SoundState::Waiting { until } => Some(until),
+            SoundState::Playing { is_paused: false, .. } if is_fading(sound) => Some(elapsed),
+            _ => None,
+        };
+        scene.sounds.iter().filter_map(next_change).reduce(f64::min)
     }
 
-    fn begin_take(&mut self, sound: &SoundLayer) {
-        let works = |file: &usize| !self.broken_sounds.iter().any(|name| name == sound.files[*file].name());
-        let files: Vec<_> = (0..sound.files.len()).filter(works).collect();
-        self.last_take += 1;
-        self.layers[sound.layer].sound = match (self.luck.bits() as usize).checked_rem(files.len()) {
-            Some(drawn) => SoundState::Playing { take: self.last_take, file: files[drawn], is_paused: false },
+    fn play_random_file(&mut self, sound: &SoundLayer) {
+        let has_failed = |file: usize| self.failed_files.iter().any(|name| name == sound.files[file].name());
+        let candidates: Vec<_> = (0..sound.files.len()).filter(|&file| !has_failed(file)).collect();
+        self.last_id += 1;
+        self.states[sound.layer] = match (self.rng.bits() as usize).checked_rem(candidates.len()) {
+            Some(choice) => SoundState::Playing { id: self.last_id, file: candidates[choice], is_paused: false },
             None => SoundState::Stopped,
         };
-    }
-
-    fn has_mode(&self, sound: &SoundLayer, mode: &str) -> bool {
-        self.slots.text(sound.slot(Part::Mode)).eq_ignore_ascii_case(mode)
     }
 }

@@ -1,36 +1,41 @@
-//! A scene's fonts: its own, and the system's as stand-ins and for missing glyphs.
+//! A scene's fonts: its own, and the system's, which substitute for missing fonts and glyphs.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use cosmic_text::fontdb::{Database, FaceInfo, Family, ID, Query};
 use cosmic_text::{Attrs, FontSystem};
 use glam::Vec3;
-use image::RgbaImage;
+use parking_lot::Mutex;
 
-use super::{Area, Style, TextImage, layout, paint};
+use super::layout::lay_out;
+use super::raster::{TextImage, rasterize};
+use super::style::TextStyle;
 
-const SANS: &str = "Arial,Liberation Sans,Arimo,Noto Sans,DejaVu Sans";
-const MONOSPACE: &str = "Consolas,Inconsolata,Liberation Mono,Noto Sans Mono,DejaVu Sans Mono";
+const SANS: &[&str] = &["Arial", "Liberation Sans", "Arimo", "Noto Sans", "DejaVu Sans"];
+const MONOSPACE: &[&str] = &["Consolas", "Inconsolata", "Liberation Mono", "Noto Sans Mono", "DejaVu Sans Mono"];
 
-/// The starts of names without their folder, and families to try in turn. [`SANS`] follows each.
-const STAND_INS: [(&str, &str); 14] = [
-    ("systemfont_calibri", "Calibri,Carlito"),
-    ("systemfont_cambria", "Cambria,Caladea,Liberation Serif,Noto Serif,DejaVu Serif"),
-    ("systemfont_segoe", "Segoe UI,Noto Sans"),
-    ("systemfont_verdana", "Verdana,DejaVu Sans"),
-    ("systemfont_consolas", MONOSPACE),
-    ("systemfont_comicsans", "Comic Sans MS,Comic Neue"),
-    ("systemfont_", SANS),
-    ("notosans", "Noto Sans"),
-    ("robotomono monofur segment7 cursedtimer", MONOSPACE),
-    ("twemoji", "Twemoji,Noto Color Emoji"),
-    ("alcubierre", "Quicksand,Montserrat,URW Gothic"),
-    ("atami", "Montserrat,URW Gothic"),
-    ("blackout", "Impact,Anton"),
-    ("lazer84 summer85 kust opensticks spincycle 8bitoperator", SANS),
+/// Wallpaper Engine's stock fonts, which packages name but do not contain.
+///
+/// Each entry has the prefixes of file names, and the families to try in their place. [`SANS`] is tried after those.
+const SUBSTITUTES: [(&[&str], &[&str]); 14] = [
+    (&["systemfont_calibri"], &["Calibri", "Carlito"]),
+    (&["systemfont_cambria"], &["Cambria", "Caladea", "Liberation Serif", "Noto Serif", "DejaVu Serif"]),
+    (&["systemfont_segoe"], &["Segoe UI", "Noto Sans"]),
+    (&["systemfont_verdana"], &["Verdana", "DejaVu Sans"]),
+    (&["systemfont_consolas"], MONOSPACE),
+    (&["systemfont_comicsans"], &["Comic Sans MS", "Comic Neue"]),
+    (&["systemfont_"], SANS),
+    (&["notosans"], &["Noto Sans"]),
+    (&["robotomono", "monofur", "segment7", "cursedtimer"], MONOSPACE),
+    (&["twemoji"], &["Twemoji", "Noto Color Emoji"]),
+    (&["alcubierre"], &["Quicksand", "Montserrat", "URW Gothic"]),
+    (&["atami"], &["Montserrat", "URW Gothic"]),
+    (&["blackout"], &["Impact", "Anton"]),
+    (&["lazer84", "summer85", "kust", "opensticks", "spincycle", "8bitoperator"], SANS),
 ];
 
+/// The font database and its caches. All copies of a scene share one.
 #[derive(Debug, Clone)]
 pub struct Fonts(Arc<Mutex<FontSystem>>);
 
@@ -38,59 +43,49 @@ pub struct Fonts(Arc<Mutex<FontSystem>>);
 pub struct Font(FaceInfo);
 
 impl Fonts {
-    pub fn of_system() -> Self {
-        Self(Arc::new(FontSystem::new().into()))
+    pub fn from_system() -> Self {
+        let system = FontSystem::new();
+        Self(Arc::new(Mutex::new(system)))
     }
 
-    /// `None` if it is no font.
+    /// Adds a font file of the scene's own. Returns `None` if the bytes are not a font.
     pub fn add(&self, bytes: Vec<u8>) -> Option<Font> {
-        let mut own = Database::new();
-        own.load_font_data(bytes);
-        let (mut face, mut system) = (own.faces().next()?.clone(), self.system());
-        // Under a name of its own, so that no installed font of the same family takes its place.
+        let mut parsed = Database::new();
+        parsed.load_font_data(bytes);
+        let mut face = parsed.faces().next()?.clone();
+        let mut system = self.0.lock();
+        // The font gets a unique family name, so that no installed font of the same family takes its place.
         face.families.truncate(1);
         face.families.first_mut()?.0 = format!("walld {}", system.db().len());
         let id = system.db_mut().push_face_info(face);
         Font::load(&mut system, id)
     }
 
-    /// Whether it is one of the fonts that packages name but do not contain.
+    /// Returns whether a path names one of Wallpaper Engine's stock fonts.
     pub fn is_stock(path: &str) -> bool {
-        stand_ins(path).is_some()
+        substitute_families(path).is_some()
     }
 
-    /// `None` only if the system has no font at all.
-    pub fn stand_in(&self, path: &str) -> Option<Font> {
-        let names = stand_ins(path).unwrap_or(SANS).split(',').chain(SANS.split(','));
-        let families: Vec<_> = names.map(Family::Name).chain([Family::SansSerif]).collect();
-        let mut system = self.system();
+    /// Chooses an installed font in place of a missing one. Returns `None` only if the system has no font at all.
+    pub fn substitute(&self, path: &str) -> Option<Font> {
+        let names = substitute_families(path).unwrap_or(SANS).iter().chain(SANS);
+        let families: Vec<_> = names.map(|name| Family::Name(name)).chain([Family::SansSerif]).collect();
+        let mut system = self.0.lock();
         let database = system.db();
-        let id = database
-            .query(&Query { families: &families, ..Query::default() })
-            .or(database.faces().next().map(|face| face.id))?;
+        let best_match = database.query(&Query { families: &families, ..Query::default() });
+        let id = best_match.or(database.faces().next().map(|face| face.id))?;
         Font::load(&mut system, id)
     }
 
-    /// The picture has at most about `most_pixels`.
-    pub(super) fn letter(&self, font: &Font, style: Style, color: Vec3, most_pixels: f32) -> TextImage {
-        let system = &mut self.system();
-        // A stranger's font meets three parsers here, and a fault in one must cost only this text.
-        let painted = catch_unwind(AssertUnwindSafe(|| {
-            let block = layout::lay_out(system, font, &style)?;
-            Some(paint::paint(system, &block, style.clone(), color, most_pixels))
+    /// Draws a text into an image of at most about `max_pixels`. The image is blank if the font is broken.
+    pub fn rasterize(&self, font: &Font, style: TextStyle, color: Vec3, max_pixels: f32) -> TextImage {
+        let system = &mut self.0.lock();
+        // An untrusted font goes through three parsers here, and a panic in one of them must cost only this text.
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let layout = lay_out(system, font, &style)?;
+            Some(rasterize(system, &layout, style.clone(), color, max_pixels))
         }));
-        let blank = || TextImage {
-            picture: RgbaImage::new(1, 1),
-            area: Area::default(),
-            bounds: Area::default(),
-            color: None,
-            style,
-        };
-        painted.ok().flatten().unwrap_or_else(blank)
-    }
-
-    fn system(&self) -> MutexGuard<'_, FontSystem> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        result.ok().flatten().unwrap_or_else(|| TextImage::blank(style))
     }
 }
 
@@ -100,7 +95,7 @@ impl Font {
         system.get_font(id, face.weight).map(|_| Self(face))
     }
 
-    pub(super) fn id(&self) -> ID {
+    pub(crate) fn id(&self) -> ID {
         self.0.id
     }
 
@@ -110,10 +105,8 @@ impl Font {
     }
 }
 
-fn stand_ins(path: &str) -> Option<&'static str> {
-    let name = path.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
-    STAND_INS
-        .iter()
-        .find(|(starts, _)| starts.split(' ').any(|start| name.starts_with(start)))
-        .map(|(_, families)| *families)
+fn substitute_families(path: &str) -> Option<&'static [&'static str]> {
+    let file_name = path.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
+    let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| file_name.starts_with(prefix));
+    SUBSTITUTES.iter().find(|(prefixes, _)| has_prefix(prefixes)).map(|&(_, families)| families)
 }

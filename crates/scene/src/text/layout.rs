@@ -1,4 +1,4 @@
-//! Where each glyph goes. The library shapes and wraps; the metrics are Wallpaper Engine's.
+//! Decides where each glyph goes. cosmic-text shapes and wraps the text, and the metrics are Wallpaper Engine's.
 
 use cosmic_text::fontdb::ID;
 use cosmic_text::skrifa::instance::{LocationRef, Size};
@@ -7,122 +7,199 @@ use cosmic_text::skrifa::{FontRef, GlyphId, MetadataProvider};
 use cosmic_text::{Align, AttrsList, FontSystem, Hinting, LayoutGlyph, ShapeLine, Shaping, Wrap};
 use glam::Vec2;
 
-use super::{Area, Font, Style};
+use super::fonts::Font;
+use super::style::TextStyle;
+use crate::transform::LocalRect;
 
-/// In ems. A larger glyph would take any amount of memory to draw.
-const LARGEST_GLYPH: f32 = 8.0;
+/// Glyphs larger than this many ems are left out, since a font could make one take any amount of memory to draw.
+const MAX_GLYPH_EMS: f32 = 8.0;
+/// The least that the OpenType specification allows.
+const MIN_UNITS_PER_EM: u16 = 16;
+/// Keeps rounding error from flooring a whole-numbered advance to the number below.
+const ADVANCE_TOLERANCE: f32 = 1e-3;
+/// The distance between tab stops, in spaces.
+const TAB_WIDTH: u16 = 4;
+const PARAGRAPH_SEPARATOR: char = '\u{2029}';
 
-pub struct Block {
-    /// Each with where its pen lies from the layer's origin, with y up.
-    pub glyphs: Vec<(LayoutGlyph, Vec2)>,
-    pub bounds: Area,
-    /// The least and the greatest corner of all that is drawn.
-    pub ink: [Vec2; 2],
+pub struct TextLayout {
+    pub glyphs: Vec<PlacedGlyph>,
+    /// The text's box, which reaches from the first line's ascent to the last line's descent.
+    pub bounds: LocalRect,
+    /// The box around all that the glyphs draw.
+    pub glyph_bounds: Bounds,
 }
 
+pub struct PlacedGlyph {
+    pub glyph: LayoutGlyph,
+    /// The position of the pen, relative to the layer's origin.
+    pub position: Vec2,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Bounds {
+    fn at(point: Vec2) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// Grows to include `other` after that has been moved by `offset`.
+    fn include(&mut self, other: Self, offset: Vec2) {
+        self.min = self.min.min(other.min + offset);
+        self.max = self.max.max(other.max + offset);
+    }
+}
+
+/// A font's vertical metrics, rounded to whole units.
 #[derive(Debug, PartialEq)]
-pub struct Metrics {
-    pub ascent: f32,
-    /// Negative.
-    pub descent: f32,
-    pub line: f32,
+struct Metrics {
+    ascent: f32,
+    /// The descent is negative.
+    descent: f32,
+    line_height: f32,
 }
 
 impl Metrics {
-    /// From the ascender, descender and line gap of `hhea`.
-    pub fn new([ascender, descender, gap]: [i16; 3], units_per_em: u16, em: f32) -> Self {
-        let [ascender, descender, gap] =
-            [ascender, descender, gap].map(|units| f32::from(units) * em / f32::from(units_per_em.max(16)));
-        Self { ascent: ascender.ceil(), descent: descender.floor(), line: (ascender - descender + gap).round() }
+    /// Scales the ascender, descender and line gap of a font's `hhea` table.
+    fn new(hhea: [i16; 3], units_per_em: u16, em: f32) -> Self {
+        let [ascender, descender, line_gap] =
+            hhea.map(|units| f32::from(units) * em / f32::from(units_per_em.max(MIN_UNITS_PER_EM)));
+        Self {
+            ascent: ascender.ceil(),
+            descent: descender.floor(),
+            line_height: (ascender - descender + line_gap).round(),
+        }
+    }
+
+    fn read(face: FontRef, em: f32) -> Option<Self> {
+        let hhea = face.hhea().ok()?;
+        let units = [hhea.ascender(), hhea.descender(), hhea.line_gap()].map(|units| units.to_i16());
+        Some(Self::new(units, face.head().ok()?.units_per_em(), em))
     }
 }
 
-pub fn lay_out(system: &mut FontSystem, font: &Font, style: &Style) -> Option<Block> {
-    let Metrics { ascent, descent, line } = with_font(system, font.id(), |face| {
-        let header = face.hhea().ok()?;
-        let units = [header.ascender(), header.descender(), header.line_gap()].map(|units| units.to_i16());
-        Some(Metrics::new(units, face.head().ok()?.units_per_em(), style.em))
-    })?;
+/// Returns `None` if the font's metrics cannot be read.
+pub fn lay_out(system: &mut FontSystem, font: &Font, style: &TextStyle) -> Option<TextLayout> {
+    let Metrics { ascent, descent, line_height } = with_face(system, font.id(), |face| Metrics::read(face, style.em))?;
     let lines = break_lines(system, font, style);
-    let (line, rest) = (line + style.spacing.y, (lines.len() - 1) as f32 * (line + style.spacing.y));
+    let line_advance = line_height + style.spacing.y;
+    let first_to_last_baseline = (lines.len() - 1) as f32 * line_advance;
     let first_baseline = match style.align.y {
         1.0 => -ascent,
-        -1.0 => rest - descent,
-        _ => (rest - ascent) / 2.0,
+        -1.0 => first_to_last_baseline - descent,
+        _ => (first_to_last_baseline - ascent) / 2.0,
     };
 
-    let (mut glyphs, mut ink) = (Vec::new(), [Vec2::ZERO.with_y(first_baseline); 2]);
-    for (row, mut shaped) in lines.into_iter().enumerate() {
-        shaped.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let (first, mut pen, mut least, mut greatest) = (glyphs.len(), 0.0, Vec2::ZERO, Vec2::ZERO);
-        for glyph in shaped {
-            let at = Vec2::new(pen, 0.0) + Vec2::new(glyph.x_offset, glyph.y_offset) * style.em;
-            pen += (glyph.w + 1e-3).floor();
-            if let Some([low, high]) = ink_of(system, &glyph) {
-                (least, greatest) = (least.min(at + low), greatest.max(at + high));
-                glyphs.push((glyph, at));
-            }
+    let mut glyphs = Vec::new();
+    let mut glyph_bounds = Bounds::at(Vec2::new(0.0, first_baseline));
+    for (row, line) in lines.into_iter().enumerate() {
+        let first_glyph = glyphs.len();
+        let line_bounds = place_line(system, line, style.em, &mut glyphs);
+        let width = line_bounds.max.x - line_bounds.min.x;
+        let offset = Vec2::new(
+            -line_bounds.min.x - width * (style.align.x + 1.0) / 2.0,
+            first_baseline - row as f32 * line_advance,
+        );
+        for glyph in &mut glyphs[first_glyph..] {
+            glyph.position += offset;
         }
-        let shift = -least.x - (greatest.x - least.x) * (style.align.x + 1.0) / 2.0;
-        let shift = Vec2::new(shift, first_baseline - row as f32 * line);
-        glyphs[first..].iter_mut().for_each(|(_, at)| *at += shift);
-        ink = [ink[0].min(least + shift), ink[1].max(greatest + shift)];
+        glyph_bounds.include(line_bounds, offset);
     }
-    let bounds = Area {
-        top_left: Vec2::new(ink[0].x, first_baseline + ascent),
-        size: Vec2::new(ink[1].x - ink[0].x, ascent + rest - descent),
+    let bounds = LocalRect {
+        top_left: Vec2::new(glyph_bounds.min.x, first_baseline + ascent),
+        size: Vec2::new(glyph_bounds.max.x - glyph_bounds.min.x, ascent + first_to_last_baseline - descent),
     };
-    Some(Block { glyphs, bounds, ink })
+    Some(TextLayout { glyphs, bounds, glyph_bounds })
 }
 
-/// There is always at least one.
-fn break_lines(system: &mut FontSystem, font: &Font, style: &Style) -> Vec<Vec<LayoutGlyph>> {
+/// Appends the visible glyphs of a line that starts at the origin, and returns the box around them and the origin.
+fn place_line(system: &FontSystem, mut line: Vec<LayoutGlyph>, em: f32, glyphs: &mut Vec<PlacedGlyph>) -> Bounds {
+    line.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let mut line_bounds = Bounds::at(Vec2::ZERO);
+    let mut pen = 0.0;
+    for glyph in line {
+        let position = Vec2::new(pen, 0.0) + Vec2::new(glyph.x_offset, glyph.y_offset) * em;
+        // Wallpaper Engine floors every advance.
+        pen += (glyph.w + ADVANCE_TOLERANCE).floor();
+        if let Some(bounds) = glyph_bounds(system, &glyph) {
+            line_bounds.include(bounds, position);
+            glyphs.push(PlacedGlyph { glyph, position });
+        }
+    }
+    line_bounds
+}
+
+/// Shapes and wraps the text. There is always at least one line.
+fn break_lines(system: &mut FontSystem, font: &Font, style: &TextStyle) -> Vec<Vec<LayoutGlyph>> {
     let attrs = AttrsList::new(&font.attrs().letter_spacing(style.spacing.x / style.em));
-    let align = if style.justifies { Align::Justified } else { Align::Left };
-    let mut shape = |text: &str, width| {
-        let shaped = ShapeLine::new(system, text, &attrs, Shaping::Advanced, 4);
-        shaped.layout(style.em, width, Wrap::WordOrGlyph, Some(align), None, Hinting::Disabled)
+    let align = if style.is_justified { Align::Justified } else { Align::Left };
+    let mut shape = |text: &str, max_width| {
+        let shaped = ShapeLine::new(system, text, &attrs, Shaping::Advanced, TAB_WIDTH);
+        shaped.layout(style.em, max_width, Wrap::WordOrGlyph, Some(align), None, Hinting::Disabled)
     };
-    let (mut lines, mut last_text) = (Vec::new(), String::new());
+    // Only a line feed starts a paragraph, so other characters that could do so become spaces.
+    let is_unwanted =
+        |character: char| (character.is_control() && character != '\t') || character == PARAGRAPH_SEPARATOR;
+
+    let mut lines = Vec::new();
+    let mut last_line_text = String::new();
     for paragraph in style.text.split('\n') {
-        // Only a line feed breaks a line.
-        let paragraph =
-            paragraph.replace(|letter: char| (letter.is_control() && letter != '\t') || letter == '\u{2029}', " ");
-        for line in shape(&paragraph, style.width) {
-            if lines.len() == style.rows {
+        let paragraph = paragraph.replace(is_unwanted, " ");
+        for line in shape(&paragraph, style.max_width) {
+            if lines.len() == style.max_rows {
                 if style.ends_in_ellipsis {
+                    let with_ellipsis = shape(&format!("{}…", last_line_text.trim_end()), None);
                     lines.pop();
-                    lines
-                        .extend(shape(&format!("{}…", last_text.trim_end()), None).into_iter().map(|line| line.glyphs));
+                    lines.extend(with_ellipsis.into_iter().map(|line| line.glyphs));
                 }
                 return lines;
             }
             let start = line.glyphs.iter().map(|glyph| glyph.start).min().unwrap_or(0);
-            last_text = paragraph[start..line.glyphs.iter().map(|glyph| glyph.end).max().unwrap_or(0)].into();
+            let end = line.glyphs.iter().map(|glyph| glyph.end).max().unwrap_or(0);
+            last_line_text = paragraph[start..end].into();
             lines.push(line.glyphs);
         }
     }
     lines
 }
 
-/// The least and the greatest corner, from the pen. `None` for a blank.
-fn ink_of(system: &FontSystem, glyph: &LayoutGlyph) -> Option<[Vec2; 2]> {
-    with_font(system, glyph.font_id, |face| {
-        let (id, em) = (GlyphId::from(glyph.glyph_id), glyph.font_size);
-        let outline = face
-            .glyph_metrics(Size::new(em), LocationRef::default())
-            .bounds(id)
-            .filter(|bounds| bounds.x_max > bounds.x_min);
-        let is_picture =
+/// Returns the box around what a glyph draws, relative to the pen. Returns `None` if it is blank or too large.
+fn glyph_bounds(system: &FontSystem, glyph: &LayoutGlyph) -> Option<Bounds> {
+    with_face(system, glyph.font_id, |face| {
+        let id = GlyphId::from(glyph.glyph_id);
+        let em = glyph.font_size;
+        let outline = face.glyph_metrics(Size::new(em), LocationRef::default()).bounds(id);
+        let is_color_or_bitmap =
             face.color_glyphs().get(id).is_some() || face.bitmap_strikes().glyph_for_size(Size::new(em), id).is_some();
-        let picture = is_picture.then_some([Vec2::new(0.0, -0.25 * em), Vec2::new(glyph.w, em)]);
-        let ink = outline
-            .map(|bounds| [Vec2::new(bounds.x_min, bounds.y_min), Vec2::new(bounds.x_max, bounds.y_max)])
-            .or(picture);
-        ink.filter(|[low, high]| (*high - *low).max_element() <= LARGEST_GLYPH * em)
+        let bounds = match outline {
+            Some(outline) if outline.x_max > outline.x_min => {
+                Bounds { min: Vec2::new(outline.x_min, outline.y_min), max: Vec2::new(outline.x_max, outline.y_max) }
+            }
+            // An emoji may have no outline to measure, so its box is estimated.
+            _ if is_color_or_bitmap => Bounds { min: Vec2::new(0.0, -0.25 * em), max: Vec2::new(glyph.w, em) },
+            _ => return None,
+        };
+        ((bounds.max - bounds.min).max_element() <= MAX_GLYPH_EMS * em).then_some(bounds)
     })
 }
 
-fn with_font<T>(system: &FontSystem, id: ID, read: impl FnOnce(FontRef) -> Option<T>) -> Option<T> {
-    system.db().with_face_data(id, |data, index| read(FontRef::from_index(data, index).ok()?))?
+fn with_face<T>(system: &FontSystem, id: ID, read: impl FnOnce(FontRef) -> Option<T>) -> Option<T> {
+    system.db().with_face_data(id, |data, face_index| read(FontRef::from_index(data, face_index).ok()?))?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::UNITS_PER_POINT;
+
+    #[test]
+    fn noto_sans_at_64_points_has_the_measured_metrics() {
+        assert_eq!(
+            Metrics::new([1069, -293, 0], 1000, 64.0 * UNITS_PER_POINT),
+            Metrics { ascent: 286.0, descent: -79.0, line_height: 363.0 }
+        );
+    }
 }

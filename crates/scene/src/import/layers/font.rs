@@ -1,39 +1,39 @@
-//! A text layer's font: from the package, from Wallpaper Engine's assets, or a stand-in.
+//! Finds a text layer's font: in the package, in Wallpaper Engine's assets, or among the installed fonts.
 
 use walld_base::limits;
 use walld_format::{Error, InFile};
 
-use super::Importer;
+use crate::import::Importer;
 use crate::text::{Font, Fonts};
 
 impl Importer {
-    /// `None` only if there is no font at all.
-    pub(super) fn font(&mut self, path: &str) -> Result<Option<Font>, Error> {
-        if let Some(known) = self.fonts.get(path) {
-            return Ok(known.clone());
+    /// An empty `path` chooses a default font. Returns `None` only if no font at all can be found.
+    pub fn font(&mut self, path: &str) -> Result<Option<Font>, Error> {
+        if let Some(cached) = self.cache.fonts.get(path) {
+            return Ok(cached.clone());
         }
-        let blob = self.find_with_assets(path)?.filter(|_| !path.is_empty());
-        let bytes = blob
-            .as_ref()
-            .filter(|blob| blob.len() <= limits::FONT_BYTES)
-            .map(|blob| blob.bytes().in_file(blob.name()))
-            .transpose()?;
-        let fonts = self.scene.fonts.get_or_insert_with(Fonts::of_system);
-        let own = bytes.and_then(|bytes| fonts.add(bytes));
-        match (&own, blob) {
-            (None, Some(_)) => self
-                .gaps
-                .add(format!("{path} is no font, or is over the limit of {} MiB", limits::FONT_BYTES / limits::MIB)),
-            (None, None) if !path.is_empty() && !Fonts::is_stock(path) => {
-                self.gaps.add(format!("missing file: {path}"))
+        let found = self.find_with_assets(path)?;
+        let blob = if path.is_empty() { None } else { found };
+        let bytes = match &blob {
+            Some(blob) if blob.len() <= limits::FONT_BYTES => Some(blob.bytes().in_file(blob.name())?),
+            _ => None,
+        };
+
+        let fonts = self.scene.fonts.get_or_insert_with(Fonts::from_system);
+        let mut font = bytes.and_then(|bytes| fonts.add(bytes));
+        if font.is_none() {
+            if blob.is_some() {
+                let limit = limits::FONT_BYTES / limits::MIB;
+                self.gaps.add(format!("{path} is no font, or is over the limit of {limit} MiB"));
+            } else if !path.is_empty() && !Fonts::is_stock(path) {
+                self.gaps.add(format!("missing file: {path}"));
             }
-            _ => {}
+            font = fonts.substitute(path);
         }
-        let font = own.or_else(|| fonts.stand_in(path));
         if font.is_none() {
             self.gaps.add("text, since no font is installed");
         }
-        self.fonts.insert(path.into(), font.clone());
+        self.cache.fonts.insert(path.into(), font.clone());
         Ok(font)
     }
 }

@@ -1,173 +1,157 @@
-//! What an image object shows: from its model, through its material, to a texture.
+//! Imports the content of an image object. Its model file names a material, and the material names a texture.
 
 use glam::Vec2;
 use walld_format::json::JsonExt;
-use walld_format::material::{ModelFile, Pass};
+use walld_format::material::{ModelFile, Pass as MaterialPass};
 use walld_format::scene::Object;
 use walld_format::wallpaper::Entry;
 use walld_format::{Error, json};
 
-use super::Importer;
-use super::pass::{PassScope, is_render_target};
-use crate::{Blend, Drawable, DrawableKind, Effect, Kind, NodeId, NodeKind, Sampling};
+use super::LayerContent;
+use crate::import::Importer;
+use crate::import::effects::PassScope;
+use crate::import::material::{blend_of, enabled_combos, is_image_shader, is_render_target, texture_name};
+use crate::render_state::Blend;
+use crate::scene::{BuiltInField, DrawableKind, Effect, NodeId, NodeKind};
 
-pub const IMAGE_SHADERS: &str = "genericimage genericimage2 genericimage3 genericimage4";
-/// Combos that change nothing in an unlit image, and constants that only lighting reads.
-const QUIET_COMBOS: &str = "version spritesheet fog";
-const QUIET_CONSTANTS: &str = "brightness bright alpha roughness metallic reflectivity reflectivitydistance \
+/// These combos change nothing in an unlit image.
+const IGNORED_COMBOS: &str = "version spritesheet fog";
+/// These constants go into the layer's tint, or are read only by lighting.
+const IGNORED_CONSTANTS: &str = "brightness bright alpha roughness metallic reflectivity reflectivitydistance \
     speculartint emissivecolor emissivebrightness";
-/// Combos and constants that the stock shader has, and a plain quad has not.
-const SHADER_ONLY: [&str; 6] = ["multi", "power", "scroll 1 x", "scroll 1 y", "scroll 2 x", "scroll 2 y"];
+/// The stock image shader implements these combos and constants, but a plain quad does not.
+const SHADER_ONLY_KEYS: [&str; 6] = ["multi", "power", "scroll 1 x", "scroll 1 y", "scroll 2 x", "scroll 2 y"];
+/// The constants that multiply the tint of a plain quad.
+const TINT_CONSTANTS: [BuiltInField; 2] = [BuiltInField::number("brightness", 1.0), BuiltInField::number("alpha", 1.0)];
 
-pub struct Image {
-    pub surface: Drawable,
-    /// `None` when nothing gives it one.
-    pub size: Option<Vec2>,
-    pub pass: Pass,
-}
-
-impl Image {
-    pub fn of(face: DrawableKind) -> Self {
-        let surface = Drawable { face, sampling: Sampling::SMOOTH, ..Drawable::default() };
-        Self { surface, size: Some(Vec2::ZERO), pass: Pass::default() }
-    }
-}
-
-pub fn blend_of(pass: &Pass, default: Blend) -> Blend {
-    match pass.blending.as_deref() {
-        Some("translucent" | "alphatocoverage") => Blend::Translucent,
-        Some("additive") => Blend::Additive,
-        Some(_) => Blend::Opaque,
-        None => default,
-    }
-}
-
-/// Whether a material is more than a tinted texture.
-fn needs_shader(pass: &Pass) -> bool {
-    let is_special = |key: &str| SHADER_ONLY.iter().any(|known| known.eq_ignore_ascii_case(key));
-    let neutral = |key: &str| if key.eq_ignore_ascii_case("power") { 1.0 } else { 0.0 };
-    pass.shader.as_ref().is_some_and(|shader| !json::is_listed(shader, IMAGE_SHADERS))
-        || pass.textures.first().and_then(Option::as_deref).is_some_and(is_render_target)
-        || pass.combos.iter().any(|(name, value)| *value != 0 && is_special(name))
-        || pass
-            .constants
-            .iter()
-            .any(|(key, bound)| is_special(key) && (bound.is_live() || bound.value.to_number() != Some(neutral(key))))
-}
-
+/// Each of the `read` methods returns `None` if there is nothing to draw.
 impl Importer {
-    /// `None` when there is nothing to draw.
-    pub(super) fn read_image(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
-        let image = match Entry::of(path) {
-            Some(Entry::Picture(_) | Entry::Video(_)) => {
-                self.picture(path)?.map(|texture| self.textured(Some(texture), Pass::default()))
-            }
+    /// `path` names a model file, or directly an image or a video.
+    pub(super) fn read_image_content(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
+        let mut content = match Entry::of(path) {
+            Some(Entry::Picture(_) | Entry::Video(_)) => self.file_texture(path)?.map(|texture| self.textured(texture)),
             Some(Entry::Unsupported(kind)) => {
                 self.gaps.add(format!("{kind} layers"));
                 None
             }
             _ => self.read_model(path, object)?,
         };
-        let Some(mut image) = image else { return Ok(None) };
-        image.surface.sampling.nearest |= object.flag("nointerpolation");
-        image.surface.sampling.clamp |= object.flag("clampuvs");
-        Ok(Some(image))
+        if let Some(content) = &mut content {
+            content.drawable.sampling.nearest |= object.flag("nointerpolation");
+            content.drawable.sampling.clamp |= object.flag("clampuvs");
+        }
+        Ok(content)
     }
 
-    fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
-        let Some(file) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_keys("model", &file.unread);
-        if file.puppet {
+    fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
+        let Some(model) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
+        self.gaps.add_unread_keys("model", &model.unread);
+        if model.puppet {
             self.gaps.add("puppets");
         }
-        let image = match &file.material {
-            _ if file.passthrough => {
-                let mut image = Image { size: None, ..Image::of(DrawableKind::Behind) };
-                image.surface.starts_clear = object.field("copybackground").is_some() && !object.flag("copybackground");
-                Some(image)
-            }
-            Some(material) => self.read_material(material, object)?,
-            None if file.solid => Some(self.textured(None, Pass::default())),
-            None => {
-                self.gaps.add(format!("{path} names no material"));
-                None
-            }
+        let mut content = if model.passthrough {
+            let mut content = LayerContent::new(DrawableKind::Framebuffer, None);
+            content.drawable.starts_transparent =
+                object.field("copybackground").is_some() && !object.flag("copybackground");
+            content
+        } else if let Some(material_path) = &model.material {
+            let Some(content) = self.read_material(material_path, object)? else { return Ok(None) };
+            content
+        } else if model.solid {
+            LayerContent::new(DrawableKind::Solid, None)
+        } else {
+            self.gaps.add(format!("{path} names no material"));
+            return Ok(None);
         };
-        Ok(image.map(|image| Image {
-            surface: Drawable { uncropped: file.no_padding, fullscreen: file.fullscreen, ..image.surface },
-            size: file.size.map(Vec2::from).or(image.size),
-            pass: image.pass,
-        }))
+        content.drawable.uncropped = model.no_padding;
+        content.drawable.fullscreen = model.fullscreen;
+        content.default_size = model.size.map(Vec2::from).or(content.default_size);
+        Ok(Some(content))
     }
 
-    fn read_material(&mut self, path: &str, object: &Object) -> Result<Option<Image>, Error> {
-        let Some(mut pass) = self.read_json(path)?.map(|value| Pass::read_material(&value)) else { return Ok(None) };
+    fn read_material(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
+        let Some(json) = self.read_json(path)? else { return Ok(None) };
+        let mut material = MaterialPass::read_material(&json);
         if let Some(overrides) = &object.instance {
-            pass.overlay(overrides);
+            material.overlay(overrides);
         }
-        self.gaps.add_keys("material", &pass.unread);
-        if pass.shader.as_ref().is_none_or(|shader| json::is_listed(shader, IMAGE_SHADERS)) {
-            let is_unread = |key: &&String, quiet| {
-                !json::is_listed(key, quiet) && !SHADER_ONLY.contains(&&*key.to_ascii_lowercase())
-            };
-            let combos = pass.combos.iter().filter(|(_, value)| *value != 0).map(|(name, _)| name);
-            self.gaps.add_keys("combo", combos.filter(|name| is_unread(name, QUIET_COMBOS)));
-            self.gaps.add_keys(
-                "constant",
-                pass.constants.iter().map(|(key, _)| key).filter(|key| is_unread(key, QUIET_CONSTANTS)),
-            );
-        }
+        self.report_unread_material_keys(&material);
 
-        let texture = match (self.user_texture(&pass, 0)?, pass.textures.first().and_then(Option::as_deref)) {
-            (Some(chosen), _) => Some(chosen),
-            (None, Some(name)) if name.eq_ignore_ascii_case("util/white") || is_render_target(name) => None,
-            (None, Some(name)) => match self.named_texture(name)? {
+        let solid = || LayerContent::new(DrawableKind::Solid, None);
+        let mut content = match (self.user_texture(&material, 0)?, texture_name(&material, 0)) {
+            (Some(texture), _) => self.textured(texture),
+            (None, Some(name)) if name.eq_ignore_ascii_case("util/white") || is_render_target(name) => solid(),
+            (None, Some(name)) => match self.material_texture(name)? {
+                Some(texture) => self.textured(texture),
                 None => return Ok(None),
-                found => found,
             },
-            (None, None) if needs_shader(&pass) => None,
+            (None, None) if needs_shader(&material) => solid(),
             (None, None) => return Ok(None),
         };
-        let mut image = self.textured(texture, pass);
-        image.surface.blend = blend_of(&image.pass, Blend::Opaque);
-        Ok(Some(image))
+        content.drawable.blend = blend_of(&material, Blend::Opaque);
+        content.material = material;
+        Ok(Some(content))
     }
 
-    fn textured(&self, index: Option<usize>, pass: Pass) -> Image {
-        let mut image =
-            Image { pass, size: None, ..Image::of(index.map_or(DrawableKind::Flat, DrawableKind::Texture)) };
-        if let Some(texture) = index.map(|index| &self.scene.textures[index]) {
-            (image.surface.sampling, image.size) = (texture.sampling, Some(texture.size));
+    fn report_unread_material_keys(&mut self, material: &MaterialPass) {
+        self.gaps.add_unread_keys("material", &material.unread);
+        // A package's own shader may give a meaning to any combo or constant.
+        if material.shader.as_deref().is_some_and(|shader| !is_image_shader(shader)) {
+            return;
         }
-        image
+        let is_unread = |key: &str, ignored| !json::is_listed(key, ignored) && !is_shader_only(key);
+        self.gaps.add_unread_keys("combo", enabled_combos(material).filter(|name| is_unread(name, IGNORED_COMBOS)));
+        let constants = material.constants.iter().map(|(key, _)| key);
+        self.gaps.add_unread_keys("constant", constants.filter(|key| is_unread(key, IGNORED_CONSTANTS)));
     }
 
-    /// Gives the constants of a layer's own material their slots. Returns its pass, if it needs one.
-    pub(super) fn add_material(
+    fn textured(&self, texture: usize) -> LayerContent {
+        let mut content = LayerContent::new(DrawableKind::Texture(texture), Some(self.scene.textures[texture].size));
+        content.drawable.sampling = self.scene.textures[texture].sampling;
+        content
+    }
+
+    /// Gives the constants of a layer's own material their slots. Returns an effect if the material needs a shader.
+    pub(super) fn add_layer_material(
         &mut self,
-        layer: NodeId,
-        Image { surface, pass, .. }: &mut Image,
+        layer_node: NodeId,
+        content: &mut LayerContent,
     ) -> Result<Option<Effect>, Error> {
-        if needs_shader(pass) {
-            let owner = self.add_part(layer, NodeKind::Material, "material", "");
-            let drawn = self.add_pass(
-                owner,
-                pass,
-                &PassScope { layer: self.scene.owners[layer].layer, ..PassScope::default() },
-            )?;
-            // With no texture to fall back on, the bare quad would be a slab over the scene.
-            if drawn.is_none() && matches!(surface.face, DrawableKind::Flat) {
-                (surface.starts_clear, surface.blend) = (true, Blend::Translucent);
+        let LayerContent { drawable, material, .. } = content;
+        if needs_shader(material) {
+            let node = self.add_child_node(layer_node, NodeKind::Material, "material", "");
+            let scope = PassScope { layer: self.scene.owners[layer_node].layer, ..PassScope::default() };
+            let pass = self.add_pass(node, material, &scope)?;
+            // If the shader failed and there is no texture to show instead, a solid quad would hide the scene.
+            if pass.is_none() && matches!(drawable.kind, DrawableKind::Solid) {
+                drawable.starts_transparent = true;
+                drawable.blend = Blend::Translucent;
             }
-            return Ok(drawn.map(|pass| Effect { is_material: true, ..Effect::of(pass) }));
+            return Ok(pass.map(|pass| Effect { is_material: true, ..Effect::from_pass(pass) }));
         }
-        if !pass.constants.is_empty() || !pass.user_constants.is_empty() {
-            let owner = self.add_part(layer, NodeKind::Material, "material", "");
-            let factors = [("brightness", Kind::Numbers(1), 1.0), ("alpha", Kind::Numbers(1), 1.0)];
-            self.add_constants(owner, &factors, pass);
-            surface.brightness = self.scene.find_slot(owner, "bright").or(self.scene.find_slot(owner, "brightness"));
-            surface.alpha = self.scene.find_slot(owner, "alpha");
+        if !material.constants.is_empty() || !material.user_constants.is_empty() {
+            let node = self.add_child_node(layer_node, NodeKind::Material, "material", "");
+            self.add_constants(node, &TINT_CONSTANTS, material);
+            drawable.material_brightness =
+                self.scene.find_slot(node, "bright").or(self.scene.find_slot(node, "brightness"));
+            drawable.material_alpha = self.scene.find_slot(node, "alpha");
         }
         Ok(None)
     }
+}
+
+fn is_shader_only(key: &str) -> bool {
+    SHADER_ONLY_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
+}
+
+/// Returns whether a material is more than a tinted texture.
+fn needs_shader(material: &MaterialPass) -> bool {
+    let neutral_value = |key: &str| if key.eq_ignore_ascii_case("power") { 1.0 } else { 0.0 };
+    let has_shader_only_constant = material.constants.iter().any(|(key, bound)| {
+        is_shader_only(key) && (bound.is_live() || bound.value.to_number() != Some(neutral_value(key)))
+    });
+    material.shader.as_deref().is_some_and(|shader| !is_image_shader(shader))
+        || texture_name(material, 0).is_some_and(is_render_target)
+        || enabled_combos(material).any(is_shader_only)
+        || has_shader_only_constant
 }

@@ -1,133 +1,201 @@
-//! An object of the file becomes a layer, with its effects and overrides as parts.
+//! Imports one object of the scene file as a layer. Each submodule imports one kind of content.
+
+mod font;
+mod image;
+mod particles;
+mod shader;
+mod sound;
 
 use glam::Vec2;
 use walld_format::json::JsonExt;
+use walld_format::material::Pass as MaterialPass;
 use walld_format::scene::{Content, Member, Object};
 use walld_format::{Error, json};
 
 use super::Importer;
-use super::fields::{LAYER_FIELDS, Standard, is_standard};
-use super::surface::Image;
-use crate::sound::SOUND_FIELDS;
-use crate::text::{TEXT_FIELDS, TextLayer};
-use crate::{Blend, Drawable, DrawableKind, Field, Layer, NodeId, NodeKind, SlotValue};
+use crate::render_state::{Blend, Sampling};
+use crate::scene::{
+    BuiltInField, Drawable, DrawableKind, Effect, Field, LAYER_FIELDS, Layer, NodeId, NodeKind, SOUND_FIELDS, SlotId,
+    SlotValue, TEXT_FIELDS, TextLayer, is_built_in,
+};
 
-/// Keys that the surface reads, that only the editor uses, or that serve a feature with a gap of its own.
-const QUIET_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
+/// These keys are read without a slot, are used only by the editor, or serve a feature that has a gap of its own.
+const IGNORED_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
     locktransforms depth particlesrc ledsource dependencies castshadow animationlayers depthtest msdf \
     muteineditor spatialization attenuation mindistance";
+
+// The values of `colorBlendMode` that need no shader.
+const NORMAL_BLEND_MODE: i32 = 0;
 const ADD_BLEND_MODE: i32 = 31;
 
+/// What an object draws, before its effects and its blend mode are applied.
+struct LayerContent {
+    drawable: Drawable,
+    /// The size for a layer that does not state one. With `None` it takes the size of the scene.
+    default_size: Option<Vec2>,
+    material: MaterialPass,
+}
+
+impl LayerContent {
+    fn new(kind: DrawableKind, default_size: Option<Vec2>) -> Self {
+        let drawable = Drawable { kind, sampling: Sampling::SMOOTH, ..Drawable::default() };
+        Self { drawable, default_size, material: MaterialPass::default() }
+    }
+}
+
 impl Importer {
-    /// Returns false if the layer is to take the size of the scene, once that is known.
-    pub(super) fn add_layer(&mut self, index: usize, object: &Object) -> Result<bool, Error> {
-        // An object without an id still needs a name for its sites, and no authored id is negative.
-        let id = object.id.unwrap_or(-1 - index as i64);
-        let owner = self.add_owner(NodeKind::Layer, Some(index), format!("objects/{id}"), &object.name);
-        let own_fields: &[_] = match object.content {
+    /// Appends a layer, and returns whether it has a size. If not, the caller gives it the size of the scene.
+    pub fn add_layer(&mut self, layer_index: usize, object: &Object) -> Result<bool, Error> {
+        // An object without an id still needs one for the paths of its slots, and no authored id is negative.
+        let id = object.id.unwrap_or(-1 - layer_index as i64);
+        let node = self.add_node(NodeKind::Layer, Some(layer_index), format!("objects/{id}"), &object.name);
+        let content_fields: &[_] = match object.content {
             Content::Text => &TEXT_FIELDS,
             Content::Sound(_) => &SOUND_FIELDS,
             _ => &[],
         };
-        let standard = [&LAYER_FIELDS, own_fields].concat();
-        let mut slots = self.add_slots(owner, &standard, object.fields()).into_iter();
-        let mut layer = Layer::new(id, owner, self.scene.owners[owner].slots.start);
-        self.note_layer_gaps(object, &standard);
+        let built_in = [&LAYER_FIELDS, content_fields].concat();
+        let field_slots = self.add_slots(node, &built_in, object.fields());
+        let mut layer = Layer::new(id, node, self.scene.owners[node].slots.start);
+        self.report_unread_layer_keys(object, &built_in);
 
+        // The size must be authored before timelines are bound, since a timeline may be relative to it.
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
-        let blend_mode = object.field("colorblendmode").and_then(|mode| mode.value.to_number()).unwrap_or(0.0) as i32;
-        let mut image = self.read_content(object, &layer, states_size)?;
-        if let Some(size) = image.as_ref().and_then(|image| image.size).filter(|_| !states_size) {
-            self.scene.authored.set(layer.slot(Field::Size), SlotValue::Numbers([size.x, size.y, 0.0, 0.0]));
+        let mut content = self.read_content(object, &layer, states_size)?;
+        if !states_size && let Some(size) = content.as_ref().and_then(|content| content.default_size) {
+            self.scene.authored.set(layer.slot(Field::Size), SlotValue::from_vec2(size));
         }
 
-        let (mut links, mut effects) = (Vec::new(), Vec::new());
-        for member in &object.members {
-            match member {
-                Member::Field(_, bound) => links.extend(slots.next().and_then(|slot| self.bind(slot, bound))),
-                Member::ParticleOverrides(fields) => drop(self.add_particle_overrides(owner, fields)),
-                Member::Effects(listed) => {
-                    for (position, effect) in listed.iter().enumerate() {
-                        effects.extend(self.add_effect(owner, position, effect, object.content == Content::Shape)?);
-                    }
-                }
-            }
-        }
-        self.link_tracks(owner, links);
+        let effects = self.add_members(node, object, field_slots)?;
         if let Content::Particles(path) = &object.content {
-            image = self.read_particles(path, owner, object)?.map(Image::of);
+            content = self.read_particles(path, node, object)?.map(|kind| LayerContent::new(kind, Some(Vec2::ZERO)));
         }
 
-        let is_sized = states_size || image.as_ref().is_none_or(|image| image.size.is_some());
-        if let Some(mut image) = image {
-            effects.splice(..0, self.add_material(owner, &mut image)?);
-            let surface = layer.surface.insert(image.surface);
-            surface.is_perspective = object.flag("perspective");
-            if blend_mode == ADD_BLEND_MODE {
-                surface.blend = Blend::Additive;
-            }
-            let blend_mode = Some(blend_mode).filter(|mode| ![0, ADD_BLEND_MODE].contains(mode));
-            let is_worked_on = !effects.is_empty() || blend_mode.is_some();
-            if let DrawableKind::Text(text) = &mut surface.face {
-                text.is_padded = is_worked_on;
-            }
-            if is_worked_on || surface.is_perspective {
-                layer.chain = self.add_chain(surface, effects, blend_mode)?;
-            }
+        let has_size = states_size || content.as_ref().is_none_or(|content| content.default_size.is_some());
+        if let Some(content) = content {
+            self.attach_content(&mut layer, content, effects, object)?;
         }
         self.scene.layers.push(layer);
-        Ok(is_sized)
+        Ok(has_size)
     }
 
-    /// `None` when there is nothing to draw. Particles come later, since they need their overrides.
-    fn read_content(&mut self, object: &Object, layer: &Layer, states_size: bool) -> Result<Option<Image>, Error> {
+    /// Returns `None` if there is nothing to draw. Particles are read later, since they need their overrides.
+    fn read_content(
+        &mut self,
+        object: &Object,
+        layer: &Layer,
+        states_size: bool,
+    ) -> Result<Option<LayerContent>, Error> {
         Ok(match &object.content {
             Content::Group | Content::Particles(_) => None,
-            Content::Image(path) => self.read_image(path, object)?,
+            Content::Image(path) => self.read_image_content(path, object)?,
             Content::Shader(path) => self.shader(path)?.map(|shader| {
-                let surface =
-                    Drawable { face: DrawableKind::Shader(shader), fullscreen: !states_size, ..Drawable::default() };
-                Image { surface, size: None, pass: Default::default() }
+                let drawable =
+                    Drawable { kind: DrawableKind::Shader(shader), fullscreen: !states_size, ..Drawable::default() };
+                LayerContent { drawable, default_size: None, material: MaterialPass::default() }
             }),
             Content::Text => {
                 let path = object.field("font").and_then(|font| font.value.as_str()).unwrap_or_default();
-                let first_slot = layer.first_slot + LAYER_FIELDS.len();
-                self.font(path)?
-                    .map(|font| Image::of(DrawableKind::Text(TextLayer { font, first_slot, is_padded: false }.into())))
+                self.font(path)?.map(|font| {
+                    let text = TextLayer { font, first_slot: layer.first_content_slot(), is_padded: false };
+                    LayerContent::new(DrawableKind::Text(text.into()), Some(Vec2::ZERO))
+                })
             }
             Content::Sound(paths) => {
                 self.add_sound(paths, layer, object)?;
                 None
             }
             Content::Shape => {
-                let surface =
-                    Drawable { blend: Blend::Additive, starts_clear: true, ..Image::of(DrawableKind::Flat).surface };
-                Some(Image { surface, size: self.scene.size.map(|size| Vec2::splat(size.y)), pass: Default::default() })
+                // A shape is a transparent square, as high as the scene, for its effects to draw on.
+                let mut content =
+                    LayerContent::new(DrawableKind::Solid, self.scene.size.map(|size| Vec2::splat(size.y)));
+                content.drawable.blend = Blend::Additive;
+                content.drawable.starts_transparent = true;
+                Some(content)
             }
-            Content::Other(kind) => {
-                self.gaps.add(gap_for(kind));
+            Content::Other(key) => {
+                self.gaps.add(describe_unsupported_content(key));
                 None
             }
         })
     }
 
-    pub(super) fn add_part(&mut self, whole: NodeId, kind: NodeKind, path: &str, name: &str) -> NodeId {
-        let (layer, path) = (self.scene.owners[whole].layer, format!("{}/{path}", self.scene.owners[whole].path));
-        let part = self.add_owner(kind, layer, path, name);
-        self.scene.owners[whole].parts.push(part);
-        part
+    /// Binds the object's fields and imports its effects and particle overrides. Returns the effects that can be drawn.
+    ///
+    /// This goes in the order of the file, because that is the order in which timelines and scripts run.
+    fn add_members(&mut self, node: NodeId, object: &Object, field_slots: Vec<SlotId>) -> Result<Vec<Effect>, Error> {
+        let draws_directly = object.content == Content::Shape;
+        let mut field_slots = field_slots.into_iter();
+        let mut links = Vec::new();
+        let mut effects = Vec::new();
+        for member in &object.members {
+            match member {
+                Member::Field(_, bound) => {
+                    if let Some(slot) = field_slots.next() {
+                        links.extend(self.bind_slot(slot, bound));
+                    }
+                }
+                Member::ParticleOverrides(fields) => {
+                    self.add_particle_overrides(node, fields);
+                }
+                Member::Effects(entries) => {
+                    for (position, entry) in entries.iter().enumerate() {
+                        effects.extend(self.add_effect(node, position, entry, draws_directly)?);
+                    }
+                }
+            }
+        }
+        self.link_tracks(node, links);
+        Ok(effects)
     }
 
-    fn note_layer_gaps(&mut self, object: &Object, standard: &[Standard]) {
-        let is_read = |key: &str| json::is_listed(key, QUIET_KEYS) || is_standard(standard, key);
-        if !matches!(object.content, Content::Other(_)) {
-            self.gaps.add_keys("object", object.fields().map(|(key, _)| key).filter(|key| !is_read(key)));
+    /// Gives a layer its drawable, and an effect chain if it cannot be drawn as a plain quad.
+    fn attach_content(
+        &mut self,
+        layer: &mut Layer,
+        mut content: LayerContent,
+        mut effects: Vec<Effect>,
+        object: &Object,
+    ) -> Result<(), Error> {
+        if let Some(material_effect) = self.add_layer_material(layer.owner, &mut content)? {
+            effects.insert(0, material_effect);
         }
+        let mut drawable = content.drawable;
+        drawable.is_perspective = object.flag("perspective");
+
+        let blend_mode = object.field("colorblendmode").and_then(|mode| mode.value.to_number());
+        let shader_blend_mode = match blend_mode.map_or(NORMAL_BLEND_MODE, |mode| mode as i32) {
+            NORMAL_BLEND_MODE => None,
+            ADD_BLEND_MODE => {
+                drawable.blend = Blend::Additive;
+                None
+            }
+            other => Some(other),
+        };
+
+        let has_passes = !effects.is_empty() || shader_blend_mode.is_some();
+        if let DrawableKind::Text(text) = &mut drawable.kind {
+            text.is_padded = has_passes;
+        }
+        if has_passes || drawable.is_perspective {
+            layer.chain = self.add_chain(&drawable, effects, shader_blend_mode)?;
+        }
+        layer.surface = Some(drawable);
+        Ok(())
+    }
+
+    fn report_unread_layer_keys(&mut self, object: &Object, built_in: &[BuiltInField]) {
+        // An unsupported object is one gap, and its keys would only add noise.
+        if matches!(object.content, Content::Other(_)) {
+            return;
+        }
+        let is_known = |key: &str| json::is_listed(key, IGNORED_KEYS) || is_built_in(built_in, key);
+        self.gaps.add_unread_keys("object", object.fields().map(|(key, _)| key).filter(|key| !is_known(key)));
     }
 }
 
-fn gap_for(content_key: &str) -> &str {
-    match content_key {
+fn describe_unsupported_content(key: &str) -> &str {
+    match key {
         "model" => "3D models",
         "light" => "lights",
         "camera" => "camera objects",

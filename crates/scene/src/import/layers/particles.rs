@@ -1,142 +1,172 @@
-//! Particle files, their children and their materials.
+//! Imports a particle layer: its overrides, its particle file, and that file's children and material.
 
 use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 use walld_base::limits;
 use walld_format::bound::BoundValue;
-use walld_format::json::{JsonExt, Value};
-use walld_format::material::Pass;
+use walld_format::json::JsonExt;
+use walld_format::material::Pass as MaterialPass;
 use walld_format::scene::{Member, Object};
 use walld_format::{Error, InFile, json};
 
-use super::Importer;
-use super::surface::blend_of;
-use crate::particles::{Definition, Material, OVERRIDES, POINT_OVERRIDES, ParticleLayer, Stencil};
-use crate::{Blend, DrawableKind, Kind, NodeId, NodeKind};
+use crate::import::Importer;
+use crate::import::material::{blend_of, enabled_combos, texture_name};
+use crate::particles::{Definition, EmissionMask, Material};
+use crate::render_state::Blend;
+use crate::scene::{DrawableKind, NUMBER_OVERRIDES, NodeId, NodeKind, ParticleLayer, override_fields};
 
-/// The sheet and the trail are told by other fields.
-const READ_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
+/// The other known keys of `instanceoverride`, without the number of a control point at their end.
+const OVERRIDE_KEY_STEMS: &str = "id color colorn controlpoint controlpointangle";
+const PARTICLE_SHADERS: &str = "genericparticle genericropeparticle";
+/// Only `refract` and `cutout` are read. The texture and the renderer already say what the others would.
+const KNOWN_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
+/// The keys of a particle material's constants may have this prefix.
 const CONSTANT_PREFIX: &str = "ui_editor_properties_";
 
 impl Importer {
-    pub(super) fn add_particle_overrides(&mut self, layer: NodeId, fields: &[(String, BoundValue)]) -> NodeId {
-        let part = self.add_part(layer, NodeKind::ParticleOverrides, "instanceoverride", "");
-        let standard = OVERRIDES.map(|key| (key, Kind::Numbers(1), 1.0));
-        let points = POINT_OVERRIDES.map(|key| (key, Kind::Numbers(3), 0.0));
-        self.add_fields(part, &[&standard[..], &[("colorn", Kind::Numbers(3), 1.0)], &points].concat(), fields);
-        let is_read = |key: &str| {
-            let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            OVERRIDES.contains(&key) || json::is_listed(stem, "id color colorn controlpoint controlpointangle")
+    /// Adds the node for a layer's `instanceoverride`.
+    pub(super) fn add_particle_overrides(&mut self, layer_node: NodeId, fields: &[(String, BoundValue)]) -> NodeId {
+        let node = self.add_child_node(layer_node, NodeKind::ParticleOverrides, "instanceoverride", "");
+        self.add_fields(node, &override_fields(), fields);
+        let is_known = |key: &str| {
+            let stem = key.trim_end_matches(|character: char| character.is_ascii_digit());
+            NUMBER_OVERRIDES.contains(&key) || json::is_listed(stem, OVERRIDE_KEY_STEMS)
         };
-        self.gaps.add_keys(
-            "instanceoverride",
-            fields.iter().map(|(key, _)| key.to_ascii_lowercase()).filter(|key| !is_read(key)),
-        );
-        part
+        let keys = fields.iter().map(|(key, _)| key.to_ascii_lowercase());
+        self.gaps.add_unread_keys("instanceoverride", keys.filter(|key| !is_known(key)));
+        node
     }
 
+    /// Returns `None`, with a gap, if the particle file is missing.
     pub(super) fn read_particles(
         &mut self,
         path: &str,
-        layer: NodeId,
+        layer_node: NodeId,
         object: &Object,
     ) -> Result<Option<DrawableKind>, Error> {
-        let stated = self.scene.parts(layer, NodeKind::ParticleOverrides).next();
-        let overrides = stated.unwrap_or_else(|| self.add_particle_overrides(layer, &[]));
-        let states = |wanted: &str| {
-            object.members.iter().any(|member| {
-            matches!(member, Member::ParticleOverrides(fields) if fields.iter().any(|(key, _)| key.eq_ignore_ascii_case(wanted)))
-        })
-        };
-        let definition = self.particle_file(path, 0)?;
-        let Some(definition) = definition else { return Ok(None) };
-        let mut particles = ParticleLayer::new(definition, &self.scene, overrides, states);
-        let mut needs = object.field("dependencies").and_then(|needs| needs.value.as_array()).into_iter().flatten();
-        let image = needs.find(|need| need.text("type") == Some("emitterimage")).and_then(|need| need.number("id"));
-        particles.image_layer = image.and_then(|id| self.layer_ids.get(&(id as i64)).copied());
+        // Scripts can set overrides even if the file has none, so the node must always exist.
+        let authored_overrides = self.scene.parts(layer_node, NodeKind::ParticleOverrides).next();
+        let overrides = authored_overrides.unwrap_or_else(|| self.add_particle_overrides(layer_node, &[]));
+        let Some(definition) = self.particle_definition(path, 0)? else { return Ok(None) };
+        let mut particles = ParticleLayer::new(definition, &self.scene, overrides, |key| has_override(object, key));
+        particles.image_layer = emitter_image_id(object).and_then(|id| self.layers_by_id.get(&id).copied());
         Ok(Some(DrawableKind::Particles(particles.into())))
     }
 
-    /// Call once every layer has its texture.
-    pub(super) fn cut_stencils(&mut self) -> Result<(), Error> {
-        let layers: Vec<_> = self.scene.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
-        for layer in layers {
-            let Some(index) = self.scene.layers[layer].texture().filter(|&index| !self.scene.textures[index].is_live())
+    /// Makes the masks for `layerimage` emitters. Every layer must have its texture by now.
+    pub fn add_emission_masks(&mut self) -> Result<(), Error> {
+        let image_layers: Vec<_> =
+            self.scene.particle_layers().filter_map(|(_, particles)| particles.image_layer).collect();
+        for layer in image_layers {
+            let texture_index = self.scene.layers[layer].texture();
+            let Some(texture_index) = texture_index.filter(|&texture| !self.scene.textures[texture].is_external())
             else {
                 self.gaps.add("particles that start from a layer with no picture");
                 continue;
             };
-            if let Entry::Vacant(vacant) = self.scene.stencils.entry(index) {
-                let texture = &self.scene.textures[index];
-                vacant.insert(Stencil::cut(texture).in_file(texture.blob.name())?.into());
+            if let Entry::Vacant(entry) = self.scene.emission_masks.entry(texture_index) {
+                let texture = &self.scene.textures[texture_index];
+                entry.insert(EmissionMask::from_texture(texture).in_file(texture.blob.name())?.into());
             }
         }
         Ok(())
     }
 
-    fn particle_file(&mut self, path: &str, depth: usize) -> Result<Option<usize>, Error> {
+    /// Imports a particle file with its children, and returns the index of its definition.
+    fn particle_definition(&mut self, path: &str, depth: usize) -> Result<Option<usize>, Error> {
         let key = path.to_ascii_lowercase();
-        if let Some(&known) = self.particle_files.get(&key) {
-            return Ok(known);
+        if let Some(&cached) = self.cache.particle_definitions.get(&key) {
+            return Ok(cached);
         }
         if depth >= limits::PARTICLE_DEPTH {
             self.gaps.add(format!("the depth of particle children is over the limit of {}", limits::PARTICLE_DEPTH));
             return Ok(None);
         }
-        // Until it is read it counts as missing, which ends a cycle.
-        self.particle_files.insert(key.clone(), None);
-        let Some(value) = self.read_json(path)? else { return Ok(None) };
-        let mut failure = Ok(());
-        let child =
-            |path: &str| self.particle_file(path, depth + 1).map_err(|error| failure = Err(error)).ok().flatten();
-        let (mut definition, gaps) = Definition::read(&value, child);
-        failure?;
-        gaps.into_iter().for_each(|gap| self.gaps.add(gap));
-        definition.material = value.text("material").map(|path| self.particle_material(path)).transpose()?.flatten();
-        definition.listen_with_children(&self.scene.particles);
-        self.scene.traits.follows_pointer |= definition.follows_cursor();
+        // The file counts as missing while it is being read, which ends any cycle of children.
+        self.cache.particle_definitions.insert(key.clone(), None);
+        let Some(json) = self.read_json(path)? else { return Ok(None) };
+
+        let mut child_error = None;
+        let (mut definition, gaps) = Definition::read(&json, |child_path| {
+            self.particle_definition(child_path, depth + 1).unwrap_or_else(|error| {
+                child_error = Some(error);
+                None
+            })
+        });
+        if let Some(error) = child_error {
+            return Err(error);
+        }
+        for gap in gaps {
+            self.gaps.add(gap);
+        }
+        if let Some(material_path) = json.text("material") {
+            definition.material = self.read_particle_material(material_path)?;
+        }
+        definition.inherit_spectrum_use(&self.scene.particles);
+        self.scene.dependencies.uses_pointer |= definition.uses_pointer();
+
+        let definition_index = self.scene.particles.len();
         self.scene.particles.push(definition.into());
-        Ok(*self.particle_files.entry(key).insert_entry(Some(self.scene.particles.len() - 1)).get())
+        self.cache.particle_definitions.insert(key, Some(definition_index));
+        Ok(Some(definition_index))
     }
 
-    fn particle_material(&mut self, path: &str) -> Result<Option<Material>, Error> {
-        let Some(pass) = self.read_json(path)?.map(|value| Pass::read_material(&value)) else { return Ok(None) };
-        if let Some(shader) =
-            pass.shader.as_ref().filter(|shader| !json::is_listed(shader, "genericparticle genericropeparticle"))
+    fn read_particle_material(&mut self, path: &str) -> Result<Option<Material>, Error> {
+        let Some(json) = self.read_json(path)? else { return Ok(None) };
+        let material = MaterialPass::read_material(&json);
+        if let Some(shader) = &material.shader
+            && !json::is_listed(shader, PARTICLE_SHADERS)
         {
             self.gaps.add(format!("particle shader: {shader}"));
         }
-        let combos = || pass.combos.iter().filter(|(_, value)| *value != 0).map(|(name, _)| name);
-        self.gaps.add_keys("particle combo", combos().filter(|name| !json::is_listed(name, READ_COMBOS)));
-        let constant = |key: &str, default: f32| {
-            let found = pass
-                .constants
-                .iter()
-                .find(|(name, _)| name.trim_start_matches(CONSTANT_PREFIX).eq_ignore_ascii_case(key));
-            found.map(|(_, bound)| &bound.value).and_then(Value::to_number).map_or(default, |number| number as f32)
-        };
-        let is_on = |combo: &str| combos().any(|name| name == combo);
-        let named = |slot: usize| pass.textures.get(slot).and_then(Option::as_deref);
+        let unknown_combos = enabled_combos(&material).filter(|name| !json::is_listed(name, KNOWN_COMBOS));
+        self.gaps.add_unread_keys("particle combo", unknown_combos);
+        let refracts = enabled_combos(&material).any(|name| name == "REFRACT");
+        let has_cutout = enabled_combos(&material).any(|name| name == "CUTOUT");
 
-        let texture = match self.user_texture(&pass, 0)? {
-            None => self.named_texture(named(0).unwrap_or("util/white"))?,
-            chosen => chosen,
+        let texture = match self.user_texture(&material, 0)? {
+            Some(texture) => Some(texture),
+            None => self.material_texture(texture_name(&material, 0).unwrap_or("util/white"))?,
         };
-        if texture.is_some_and(|texture| self.scene.textures[texture].is_live()) {
+        if texture.is_some_and(|texture| self.scene.textures[texture].is_external()) {
             self.gaps.add("a video or a cover on particles");
         }
-        let normals =
-            named(1).filter(|_| is_on("REFRACT")).map(|name| self.straight_texture(name)).transpose()?.flatten();
+        let normal_map = match texture_name(&material, 1) {
+            Some(name) if refracts => self.straight_texture(name)?,
+            _ => None,
+        };
+
+        let constant = |key, default| read_constant(&material, key).unwrap_or(default);
         Ok(texture.map(|texture| Material {
             texture,
             sampling: self.scene.textures[texture].sampling,
-            blend: blend_of(&pass, Blend::Translucent),
+            blend: blend_of(&material, Blend::Translucent),
             overbright: constant("overbright", 1.0),
-            refraction: is_on("REFRACT").then(|| (normals, constant("refract_amount", 0.05))),
-            cutout: is_on("CUTOUT").then(|| {
+            refraction: refracts.then(|| (normal_map, constant("refract_amount", 0.05))),
+            cutout: has_cutout.then(|| {
                 Vec3::new(constant("cutout_start", 0.1), constant("cutout_end", 0.2), constant("cutout_opacity", 1.0))
             }),
         }))
     }
+}
+
+fn has_override(object: &Object, wanted_key: &str) -> bool {
+    object.members.iter().any(|member| match member {
+        Member::ParticleOverrides(fields) => fields.iter().any(|(key, _)| key.eq_ignore_ascii_case(wanted_key)),
+        _ => false,
+    })
+}
+
+/// Returns the id of the layer that an object's `layerimage` emitters emit from.
+fn emitter_image_id(object: &Object) -> Option<i64> {
+    let dependencies = object.field("dependencies")?.value.as_array()?;
+    let image = dependencies.iter().find(|dependency| dependency.text("type") == Some("emitterimage"))?;
+    Some(image.number("id")? as i64)
+}
+
+fn read_constant(material: &MaterialPass, wanted_key: &str) -> Option<f32> {
+    let is_wanted = |key: &str| key.trim_start_matches(CONSTANT_PREFIX).eq_ignore_ascii_case(wanted_key);
+    let (_, bound) = material.constants.iter().find(|(key, _)| is_wanted(key))?;
+    Some(bound.value.to_number()? as f32)
 }

@@ -1,122 +1,141 @@
-//! From a shader file, and the passes that lie beside it, to a [`Shader`].
+//! Imports the shader of a shader layer: a WGSL file, or a Shadertoy file with the passes that lie beside it.
 
 use walld_base::limits;
 use walld_format::extension::{BUFFER_PASSES, IMAGE_PASS};
 use walld_format::wallpaper::Entry;
 use walld_format::{Error, ErrorKind, InFile, extension};
-use walld_shader::{CHANNELS, Compiled, Property, PropertyKind, Source, Target};
+use walld_shader::{CHANNELS, Compiled, Source, Target};
 
-use super::Importer;
+use crate::import::Importer;
 use crate::properties::{Kind, Properties};
-use crate::{Channel, Sampling, SceneKind, Shader, ShaderPass};
+use crate::render_state::Sampling;
+use crate::scene::{Channel, SceneKind, Shader, ShaderPass};
+
+/// One pass of a Shadertoy shader, before it is compiled.
+struct PassSource {
+    name: &'static str,
+    source: Source,
+    target: Target,
+}
 
 impl Importer {
-    /// `None` if the file is missing.
+    /// Returns the index of the shader, or `None`, with a gap, if its file is missing.
     pub(super) fn shader(&mut self, path: &str) -> Result<Option<usize>, Error> {
         let key = path.to_ascii_lowercase();
-        if let Some(&known) = self.shaders.get(&key) {
-            return Ok(Some(known));
+        if let Some(&cached) = self.cache.shaders.get(&key) {
+            return Ok(Some(cached));
         }
         let Some(source) = self.find(path)?.map(Source::read).transpose()? else { return Ok(None) };
         if self.scene.shaders.len() >= limits::SHADERS {
             return Err(ErrorKind::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
-        let passes = if key.ends_with(".glsl") {
+
+        let is_shadertoy = key.ends_with(".glsl");
+        let passes = if is_shadertoy {
             let folder =
                 key.strip_suffix("image.glsl").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));
-            self.shadertoy(source, folder)?
+            self.compile_shadertoy(source, folder)?
         } else {
-            let compiled = walld_shader::compile_wgsl(&source, &readable(&self.scene.properties))?;
+            let compiled = walld_shader::compile_wgsl(&source, &shader_properties(&self.scene.properties))?;
             vec![ShaderPass { compiled, channels: Default::default() }]
         };
-        let is_opaque = key.ends_with(".glsl")
-            && self.scene.kind == SceneKind::Shader
-            && !passes.iter().any(|pass| pass.compiled.reads.discards);
-        self.shaders.insert(key, self.scene.shaders.len());
+        let discards = passes.iter().any(|pass| pass.compiled.reads.discards);
+        let is_opaque = is_shadertoy && self.scene.kind == SceneKind::Shader && !discards;
+
+        let shader = self.scene.shaders.len();
         self.scene.shaders.push(Shader::new(passes, is_opaque).into());
-        Ok(Some(self.scene.shaders.len() - 1))
+        self.cache.shaders.insert(key, shader);
+        Ok(Some(shader))
     }
 
-    /// `folder` is where to look for the other passes of an `image.glsl`.
-    fn shadertoy(&mut self, image: Source, folder: Option<&str>) -> Result<Vec<ShaderPass>, Error> {
-        let sibling = |name: &str| match folder {
+    /// Only a file named `image.glsl` has other passes. For such a file, `folder` is where they are.
+    fn compile_shadertoy(&mut self, image: Source, folder: Option<&str>) -> Result<Vec<ShaderPass>, Error> {
+        let read_sibling = |name: &str| match folder {
             Some(folder) => self.package.find(&format!("{folder}{name}.glsl"))?.map(Source::read).transpose(),
             None => Ok(None),
         };
-        let (common, mut buffers, mut sources) = (sibling("common")?, Vec::new(), Vec::new());
+        let common = read_sibling("common")?;
+        let mut sources = Vec::new();
         for name in BUFFER_PASSES {
-            if let Some(source) = sibling(name)? {
-                buffers.push(name);
-                sources.push((name, source, Target::Buffer));
+            if let Some(source) = read_sibling(name)? {
+                sources.push(PassSource { name, source, target: Target::Buffer });
             }
         }
-        sources.push((IMAGE_PASS, image, Target::Image));
+        let buffer_names: Vec<_> = sources.iter().map(|pass| pass.name).collect();
+        sources.push(PassSource { name: IMAGE_PASS, source: image, target: Target::Image });
 
         let mut passes = Vec::new();
-        for (name, source, target) in sources {
-            let compiled =
-                walld_shader::compile_shadertoy(&source, common.as_ref(), target, &readable(&self.scene.properties))?;
+        for PassSource { name, source, target } in sources {
+            let properties = shader_properties(&self.scene.properties);
+            let compiled = walld_shader::compile_shadertoy(&source, common.as_ref(), target, &properties)?;
             for uniform in &compiled.unsupplied {
                 self.gaps.add(format!("the uniform {uniform}, which walld does not supply, is 0"));
             }
-            passes.push(ShaderPass { channels: self.channels(name, &compiled, &buffers)?, compiled });
+            let channels = self.resolve_channels(name, &compiled, &buffer_names)?;
+            passes.push(ShaderPass { compiled, channels });
         }
         Ok(passes)
     }
 
-    fn channels(
+    /// Binds the channels of a pass as `project.json` lists them. Without a list, each is the buffer of its position.
+    fn resolve_channels(
         &mut self,
-        pass: &str,
+        pass_name: &str,
         compiled: &Compiled,
-        buffers: &[&str],
+        buffer_names: &[&str],
     ) -> Result<[(Channel, Sampling); CHANNELS], Error> {
         let mut channels: [(Channel, Sampling); CHANNELS] = Default::default();
-        let listed = self.extension.channels(pass).map(<[_]>::to_vec);
-        for (index, slot) in channels.iter_mut().enumerate() {
-            let own_buffer = buffers.iter().position(|name| *name == BUFFER_PASSES[index]).filter(|_| listed.is_none());
-            *slot = match (listed.as_ref().and_then(|list| list.get(index)?.as_ref()), own_buffer) {
-                (Some(named), _) => self.channel(named, buffers)?,
-                _ if !compiled.reads.channels[index] => continue,
-                (None, Some(buffer)) => (Channel::Buffer(buffer), Sampling::SMOOTH),
-                (None, None) => {
-                    self.gaps.add(format!("project.json names nothing for iChannel{index}, so it holds noise"));
-                    (Channel::Noise, Sampling::default())
-                }
-            };
+        let list = self.extension.channels(pass_name).map(<[_]>::to_vec);
+        for (channel_index, channel) in channels.iter_mut().enumerate() {
+            if let Some(entry) = list.as_ref().and_then(|list| list.get(channel_index)?.as_ref()) {
+                *channel = self.resolve_channel(entry, buffer_names)?;
+            } else if !compiled.reads.channels[channel_index] {
+                continue;
+            } else if list.is_none()
+                && let Some(buffer) = buffer_names.iter().position(|name| *name == BUFFER_PASSES[channel_index])
+            {
+                *channel = (Channel::Buffer(buffer), Sampling::SMOOTH);
+            } else {
+                self.gaps.add(format!("project.json names nothing for iChannel{channel_index}, so it holds noise"));
+                *channel = (Channel::Noise, Sampling::default());
+            }
         }
         Ok(channels)
     }
 
-    fn channel(&mut self, named: &extension::Channel, buffers: &[&str]) -> Result<(Channel, Sampling), Error> {
-        let source = &named.source;
-        let channel = match (buffers.iter().position(|name| name.eq_ignore_ascii_case(source)), Entry::of(source)) {
-            (Some(buffer), _) => Channel::Buffer(buffer),
-            (_, Some(Entry::Picture(_))) => {
-                self.channel_picture(source, named.flip)?.map_or(Channel::Black, Channel::Texture)
-            }
-            _ if source.eq_ignore_ascii_case("noise") => Channel::Noise,
-            _ => {
-                self.gaps.add(format!(
-                    "the channel \"{source}\" is no picture, no buffer of this shader, and not \"noise\""
-                ));
-                Channel::Black
-            }
+    fn resolve_channel(
+        &mut self,
+        entry: &extension::Channel,
+        buffer_names: &[&str],
+    ) -> Result<(Channel, Sampling), Error> {
+        let source = &entry.source;
+        let channel = if let Some(buffer) = buffer_names.iter().position(|name| name.eq_ignore_ascii_case(source)) {
+            Channel::Buffer(buffer)
+        } else if let Some(Entry::Picture(_)) = Entry::of(source) {
+            self.channel_texture(source, entry.flip)?.map_or(Channel::Black, Channel::Texture)
+        } else if source.eq_ignore_ascii_case("noise") {
+            Channel::Noise
+        } else {
+            self.gaps
+                .add(format!("the channel \"{source}\" is no picture, no buffer of this shader, and not \"noise\""));
+            Channel::Black
         };
-        let clamp = named.clamp.unwrap_or(matches!(channel, Channel::Buffer(_)));
-        Ok((channel, Sampling { nearest: named.nearest, clamp }))
+        let clamp = entry.clamp.unwrap_or(matches!(channel, Channel::Buffer(_)));
+        Ok((channel, Sampling { nearest: entry.nearest, clamp }))
     }
 }
 
-fn readable(properties: &Properties) -> Vec<Property<'_>> {
-    let all = properties.list().iter().take(limits::SHADER_PROPERTIES).enumerate();
-    all.filter_map(|(index, property)| {
+/// Returns the user properties that a shader can read.
+fn shader_properties(properties: &Properties) -> Vec<walld_shader::Property<'_>> {
+    let mut readable = Vec::new();
+    for (property_index, property) in properties.list().iter().take(limits::SHADER_PROPERTIES).enumerate() {
         let kind = match property.kind {
-            Kind::Bool => PropertyKind::Flag,
-            Kind::Slider { .. } | Kind::Combo(_) => PropertyKind::Number,
-            Kind::Color => PropertyKind::Color,
-            Kind::Text | Kind::File | Kind::Caption => return None,
+            Kind::Bool => walld_shader::PropertyKind::Flag,
+            Kind::Slider { .. } | Kind::Combo(_) => walld_shader::PropertyKind::Number,
+            Kind::Color => walld_shader::PropertyKind::Color,
+            Kind::Text | Kind::File | Kind::Caption => continue,
         };
-        Some(Property { key: &property.key, index, kind })
-    })
-    .collect()
+        readable.push(walld_shader::Property { key: &property.key, index: property_index, kind });
+    }
+    readable
 }

@@ -1,12 +1,14 @@
+//! Finds the files of a sound layer.
+
 use walld_base::limits;
 use walld_format::Error;
 use walld_format::scene::Object;
 
-use super::Importer;
-use super::fields::LAYER_FIELDS;
-use crate::{Layer, SoundLayer};
+use crate::import::Importer;
+use crate::scene::{Layer, SoundLayer};
 
 impl Importer {
+    /// `layer` is the layer that is about to be appended to the scene.
     pub(super) fn add_sound(&mut self, paths: &[String], layer: &Layer, object: &Object) -> Result<(), Error> {
         if object.flag("spatialization") {
             self.gaps.add("the panning of a spatial sound");
@@ -14,18 +16,21 @@ impl Importer {
         let mut files = Vec::new();
         for path in paths {
             let key = path.to_ascii_lowercase();
-            if !self.sound_files.contains_key(&key) {
-                if self.sound_files.len() >= limits::SOUND_FILES {
+            if !self.cache.sounds.contains_key(&key) {
+                if self.cache.sounds.len() >= limits::SOUND_FILES {
                     self.gaps.add(format!("the count of sound files is over the limit of {}", limits::SOUND_FILES));
                     break;
                 }
                 let found = self.find(path)?;
-                self.sound_files.insert(key.clone(), found);
+                self.cache.sounds.insert(key.clone(), found);
             }
-            files.extend(self.sound_files[&key].clone());
+            files.extend(self.cache.sounds[&key].clone());
         }
-        let (layer, first_slot) = (self.scene.layers.len(), layer.first_slot + LAYER_FIELDS.len());
-        self.scene.sounds.push(SoundLayer { layer, first_slot, files: files.into() });
+        self.scene.sounds.push(SoundLayer {
+            layer: self.scene.layers.len(),
+            first_slot: layer.first_content_slot(),
+            files: files.into(),
+        });
         Ok(())
     }
 }

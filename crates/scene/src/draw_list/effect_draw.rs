@@ -1,0 +1,41 @@
+//! The values that an effect chain runs with in one frame.
+
+use glam::{UVec2, Vec2, Vec4};
+
+/// Everything that a chain's output depends on, apart from the image that it starts from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EffectDraw {
+    pub chain: usize,
+    /// The size of the layer's image, in pixels.
+    pub size: UVec2,
+    /// The size of the layer's quad in scene units, before the layer's scale.
+    //@ quad_size
+    pub extent: Vec2,
+    /// False if the image is drawn only for other layers to sample.
+    pub is_shown: bool,
+    /// The steps of the effects that are switched on.
+    pub steps: Vec<StepDraw>,
+    //@ reads_framebuffer
+    pub reads_scene: bool,
+    /// Whether a pass samples the image of another layer.
+    pub reads_layers: bool,
+    /// Whether a vertex shader may move the image outside the geometry of its item.
+    pub moves_vertices: bool,
+    /// Counts up while a feedback effect is settling, so that consecutive draw lists differ and the effect keeps
+    /// running.
+    //@ feedback_frame
+    pub echo: u32,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StepDraw {
+    /// The position of the effect in its chain.
+    pub effect: usize,
+    /// The position of the step in its effect.
+    pub step: usize,
+    /// The contents of the uniform buffer. The renderer fills in the values that depend on the output.
+    //@ uniforms
+    pub rows: Vec<Vec4>,
+    /// `(texture, page)` for each changing texture that the pass samples.
+    pub pages: Vec<(usize, usize)>,
+}

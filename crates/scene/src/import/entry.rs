@@ -1,0 +1,44 @@
+//! Gets a scene file for any kind of wallpaper.
+//!
+//! A colour, an image, a video and a shader are scenes too, with one layer or none. Their scene file is made up here.
+
+use serde_json::json;
+use walld_format::json::{self, Value};
+use walld_format::scene::SceneFile;
+use walld_format::wallpaper::{Entry, Wallpaper};
+use walld_format::{Error, ErrorKind, InFile};
+
+use crate::scene::SceneKind;
+
+pub fn scene_kind(entry: &Entry) -> SceneKind {
+    match entry {
+        Entry::Color(_) | Entry::Picture(_) => SceneKind::Image,
+        Entry::Video(_) => SceneKind::Video,
+        Entry::Shader(_) => SceneKind::Shader,
+        Entry::Scene(_) | Entry::Unsupported(_) => SceneKind::Layers,
+    }
+}
+
+/// Returns the parsed scene file, and the JSON that it was parsed from.
+pub fn read_scene_file(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
+    let json = match &wallpaper.entry {
+        Entry::Scene(path) => {
+            let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::broken("it is missing")).in_file(path)?;
+            let json = json::read(&blob)?;
+            return Ok((SceneFile::read(&json).in_file(blob.name())?, json));
+        }
+        Entry::Color(color) => {
+            let clear_color = color.map(|level| f32::from(level) / 255.0);
+            json!({"general": {"bloom": false, "clearcolor": clear_color}, "objects": []})
+        }
+        Entry::Picture(path) | Entry::Video(path) => {
+            json!({"general": {"bloom": false, "orthogonalprojection": {"auto": true}}, "objects": [{"image": path}]})
+        }
+        Entry::Shader(path) => json!({"general": {"bloom": false}, "objects": [{"shader": path}]}),
+        Entry::Unsupported(kind) => {
+            let title = wallpaper.project.title.as_deref().unwrap_or("the wallpaper");
+            return Err(ErrorKind::Unsupported(format!("the type \"{kind}\""))).in_file(title);
+        }
+    };
+    Ok((SceneFile::read(&json).in_file("the wallpaper")?, json))
+}

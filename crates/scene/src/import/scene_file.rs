@@ -1,0 +1,107 @@
+//! Imports the scene file as a whole: its settings, its objects and its size.
+
+use glam::Vec2;
+use walld_format::scene::{Projection, SceneFile};
+use walld_format::{Error, json};
+
+use super::Importer;
+use crate::scene::{Drawable, DrawableKind, Field, NodeKind, SCENE_FIELDS, Scene, SlotValue, is_built_in};
+
+/// These settings have no bearing on a flat, unlit scene, or are details of a feature that has a gap of its own.
+const IGNORED_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync";
+const IGNORED_SETTING_PREFIXES: [&str; 4] = ["bloomhdr", "fog", "gravity", "wind"];
+
+impl Importer {
+    /// `is_authored` is false for a scene file that was made up for a colour, an image, a video or a shader.
+    pub fn add_scene_file(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
+        let root = self.add_node(NodeKind::Scene, None, "general".into(), "");
+        let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
+        let setting_slots = self.add_slots(root, &SCENE_FIELDS, settings);
+        if let Projection::Flat(size) = file.projection {
+            self.scene.size = Some(size.into());
+        }
+        self.scene.file_version = file.version;
+
+        // A layer may refer to a later one, so all ids are collected first.
+        for (layer, object) in file.objects.iter().enumerate() {
+            if let Some(id) = object.id {
+                self.layers_by_id.entry(id).or_insert(layer);
+            }
+        }
+        let mut unsized_layers = Vec::new();
+        for (layer, object) in file.objects.iter().enumerate() {
+            let has_size = self.add_layer(layer, object)?;
+            if !has_size {
+                unsized_layers.push(layer);
+            }
+        }
+        // The scene's own timelines and scripts run after those of its objects.
+        self.bind_fields(root, &file.general, setting_slots);
+
+        self.build_hierarchy(&file.objects);
+        self.resolve_scene_size(file.projection, is_authored);
+        for layer in unsized_layers {
+            self.set_authored_size(layer, self.scene.extent());
+        }
+        self.link_sampled_layers()?;
+        self.add_emission_masks()?;
+
+        // Bloom that is off is still needed if a property, a timeline or any script could switch it on.
+        let is_bloom_bound =
+            file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_live());
+        if self.is_setting_on("bloom") || is_bloom_bound || !self.scene.scripts.is_empty() {
+            self.add_bloom()?;
+        }
+        self.report_scene_gaps(file);
+        Ok(())
+    }
+
+    fn resolve_scene_size(&mut self, projection: Projection, is_authored: bool) {
+        let scene = &mut self.scene;
+        let first_image_layer = scene.layers.iter().find(|layer| layer.texture().is_some());
+        match (projection, first_image_layer) {
+            (Projection::Flat(_), _) => {}
+            (Projection::Auto, Some(layer)) => {
+                let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(Field::Size))).max(Vec2::ONE);
+                scene.authored.set(layer.slot(Field::Origin), SlotValue::from_vec2(size / 2.0));
+                scene.size = Some(size);
+            }
+            _ => {
+                // In a scene without a size, only a fullscreen shader can be drawn.
+                let is_fullscreen_shader =
+                    |drawable: &Drawable| matches!(drawable.kind, DrawableKind::Shader(_)) && drawable.fullscreen;
+                for layer in &mut scene.layers {
+                    layer.surface.take_if(|drawable| !is_fullscreen_shader(drawable));
+                }
+                let is_all_shaders =
+                    !scene.layers.is_empty() && scene.layers.iter().all(|layer| layer.surface.is_some());
+                if is_authored && projection == Projection::Perspective && !is_all_shaders {
+                    self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
+                }
+            }
+        }
+    }
+
+    pub fn set_authored_size(&mut self, layer: usize, size: Vec2) {
+        let slot = self.scene.layers[layer].slot(Field::Size);
+        self.scene.authored.set(slot, SlotValue::from_vec2(size));
+    }
+
+    fn report_scene_gaps(&mut self, file: &SceneFile) {
+        if file.has_camera_paths {
+            self.gaps.add("camera paths");
+        }
+        let is_known = |key: &str| {
+            json::is_listed(key, IGNORED_SETTINGS)
+                || is_built_in(&SCENE_FIELDS, key)
+                || IGNORED_SETTING_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
+        };
+        self.gaps.add_unread_keys("general", file.general.iter().map(|(key, _)| key).filter(|key| !is_known(key)));
+        self.gaps.add_unread_keys("scene", &file.unread);
+    }
+
+    /// Returns the authored value of a boolean setting of the scene.
+    pub fn is_setting_on(&self, key: &str) -> bool {
+        self.scene.find_slot(Scene::SCENE, key).is_some_and(|slot| self.scene.authored.flag(slot))
+    }
+}

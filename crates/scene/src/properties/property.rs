@@ -1,0 +1,171 @@
+//! The declaration of one user property, and the values that it accepts.
+
+use walld_base::text;
+use walld_format::json::{JsonExt, Value};
+use walld_format::project;
+
+use super::value::PropertyValue;
+
+#[derive(Debug, Clone)]
+pub struct Property {
+    pub key: String,
+    pub label: String,
+    /// The `type` in `project.json`.
+    pub type_name: String,
+    pub kind: Kind,
+    pub default: PropertyValue,
+    /// An expression that says when the property's control is shown.
+    pub(super) condition: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+//@ PropertyKind
+pub enum Kind {
+    Bool,
+    Slider {
+        min: f64,
+        max: f64,
+        step: f64,
+        //@ is_integer
+        whole: bool,
+    },
+    Color,
+    /// The label and the value of each option.
+    Combo(Vec<(String, PropertyValue)>),
+    Text,
+    /// The path of a file. A path that the user gave may lie outside the package: see [`UserPath`](super::UserPath).
+    File,
+    /// A caption or a heading, which has no value.
+    Caption,
+}
+
+impl Property {
+    pub(super) fn new(declared: &project::Property) -> Self {
+        let kind = Kind::new(declared);
+        Self {
+            key: declared.key.clone(),
+            label: declared.label.clone(),
+            type_name: declared.kind.clone(),
+            default: kind.convert(&declared.value).unwrap_or_else(|| kind.fallback()),
+            kind,
+            condition: declared.condition.clone(),
+        }
+    }
+
+    /// Converts and checks a value that a user gave. The error says what the property accepts.
+    pub fn validate(&self, value: &Value) -> Result<PropertyValue, String> {
+        match self.kind.convert(value) {
+            Some(converted) if self.accepts(&converted) => Ok(converted),
+            _ => Err(format!("\"{}\" takes {}, not {value}", self.key, self.kind.describe())),
+        }
+    }
+
+    fn accepts(&self, value: &PropertyValue) -> bool {
+        match (&self.kind, value) {
+            (Kind::Caption, _) => false,
+            // Some scenes ship with a default outside their own range.
+            _ if *value == self.default => true,
+            (&Kind::Slider { min, max, whole: is_integer, .. }, &PropertyValue::Number(number)) => {
+                (min..=max).contains(&number) && (!is_integer || number.fract() == 0.0)
+            }
+            (Kind::Color, PropertyValue::Color(channels)) => channels.iter().all(|level| (0.0..=1.0).contains(level)),
+            (Kind::Combo(options), _) => options.iter().any(|(_, option)| option == value),
+            _ => true,
+        }
+    }
+
+    /// Returns whether a change of the value should be eased, and not take effect at once.
+    pub fn eases(&self) -> bool {
+        matches!(self.kind, Kind::Slider { .. } | Kind::Color)
+    }
+}
+
+impl Kind {
+    fn new(declared: &project::Property) -> Self {
+        match declared.kind.as_str() {
+            "bool" => Self::Bool,
+            "slider" => {
+                let min = declared.min.unwrap_or(0.0);
+                let max = declared.max.unwrap_or(1.0);
+                // A file may have the two ends the wrong way round.
+                Self::Slider {
+                    min: min.min(max),
+                    max: max.max(min),
+                    step: declared.step.unwrap_or(1.0),
+                    whole: declared.fraction == Some(false),
+                }
+            }
+            "color" => Self::Color,
+            "combo" => {
+                let option = |(label, value): &(String, Value)| Some((label.clone(), PropertyValue::from_json(value)?));
+                Self::Combo(declared.options.iter().filter_map(option).collect())
+            }
+            "scenetexture" | "file" | "usershortcut" => Self::File,
+            "" | "text" | "group" => Self::Caption,
+            _ => Self::Text,
+        }
+    }
+
+    /// Converts a value to this kind's type, without checking that it is in range or one of the options.
+    pub(super) fn convert(&self, value: &Value) -> Option<PropertyValue> {
+        match self {
+            Self::Bool => parse_bool(value).map(PropertyValue::Bool),
+            Self::Slider { .. } => value.to_number().map(PropertyValue::Number),
+            Self::Color => parse_color(value).map(PropertyValue::Color),
+            Self::Combo(options) => {
+                let value = PropertyValue::from_json(value)?;
+                let by_value = options.iter().find(|(_, option)| option.loosely_equals(&value));
+                let by_label = || options.iter().find(|(label, _)| label.eq_ignore_ascii_case(&value.to_text()));
+                match by_value.or_else(by_label) {
+                    Some((_, option)) => Some(option.clone()),
+                    None => Some(value),
+                }
+            }
+            Self::Text | Self::File | Self::Caption => value.to_text().map(PropertyValue::Text),
+        }
+    }
+
+    /// Returns the default for a property whose declared value is missing or of the wrong type.
+    fn fallback(&self) -> PropertyValue {
+        match self {
+            Self::Bool => PropertyValue::Bool(false),
+            Self::Slider { min, .. } => PropertyValue::Number(*min),
+            Self::Color => PropertyValue::Color([0.0; 3]),
+            Self::Combo(options) if !options.is_empty() => options[0].1.clone(),
+            _ => PropertyValue::Text(String::new()),
+        }
+    }
+
+    /// Describes the values that this kind accepts, for people to read.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Bool => "true or false".into(),
+            Self::Slider { min, max, whole: true, .. } => format!("a whole number from {min} to {max}"),
+            Self::Slider { min, max, .. } => format!("a number from {min} to {max}"),
+            Self::Color => "#rrggbb, or \"r g b\" from 0 to 1".into(),
+            Self::Combo(options) => {
+                let options = options.iter().map(|(label, value)| format!("{} ({label})", value.to_text()));
+                format!("one of {}", options.collect::<Vec<_>>().join(", "))
+            }
+            Self::Text | Self::File => "text".into(),
+            Self::Caption => "no value".into(),
+        }
+    }
+}
+
+fn parse_bool(value: &Value) -> Option<bool> {
+    match value.as_str().map(str::to_ascii_lowercase).as_deref() {
+        Some("on" | "yes") => Some(true),
+        Some("off" | "no") => Some(false),
+        _ => value.to_flag(),
+    }
+}
+
+/// Accepts `#rrggbb`, or a vector of at least three numbers.
+fn parse_color(value: &Value) -> Option<[f32; 3]> {
+    if let Some(bytes) = value.as_str().and_then(text::parse_color) {
+        return Some(bytes.map(|byte| f32::from(byte) / 255.0));
+    }
+    let ([red, green, blue, _], count) = value.to_vector()?;
+    (count >= 3).then_some([red, green, blue])
+}

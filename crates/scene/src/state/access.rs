@@ -1,0 +1,218 @@
+//! The methods through which the player and scripts read and control the parts of a [`SceneState`].
+
+use glam::Vec2;
+use walld_base::anim::spectrum::Bands;
+use walld_base::anim::{Playhead, Spectrum, SpriteClock, SpriteOverride, VideoClock};
+
+use super::sounds::SoundInstance;
+use super::{PlaybackCommand, SceneState};
+use crate::draw_list::Pointer;
+use crate::media::AlbumArtHistory;
+use crate::scene::{DrawableKind, SceneKind, SceneValues};
+
+/// Time and timelines.
+impl SceneState {
+    pub fn set_time(&mut self, time: f64) {
+        self.clock.set_time(time);
+        self.revision += 1;
+    }
+
+    #[inline]
+    pub fn playhead(&self, track: usize) -> Playhead {
+        self.timelines.playhead(track)
+    }
+
+    /// The track's slot takes its new value in the next tick.
+    //@ update_playhead
+    pub fn move_playhead(&mut self, track: usize, change: impl FnOnce(&mut Playhead)) {
+        let changed = apply_change(self.timelines.playhead_mut(track), change);
+        self.mark_changed_if(changed);
+    }
+
+    /// Returns whether a timeline came to rest in the last tick.
+    #[inline]
+    //@ timeline_came_to_rest
+    pub fn has_arrived(&self) -> bool {
+        self.timelines.came_to_rest()
+    }
+}
+
+/// The pointer and the places of layers.
+impl SceneState {
+    /// `change` also gets the number of the current frame.
+    //@ update_pointer
+    pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
+        change(&mut self.pointer, self.frame_count);
+        self.mark_changed_if(self.follows_pointer());
+    }
+
+    /// Returns whether the camera, an effect, a particle system or a shader layer reads the pointer.
+    //@ uses_pointer
+    pub fn follows_pointer(&self) -> bool {
+        self.camera_view().uses_pointer()
+            || self.scene.dependencies.uses_pointer
+            || self.scene.shaders.iter().any(|shader| shader.reads.pointer)
+    }
+
+    /// Converts a point of the draw list to a point of the scene, whose y points up.
+    pub fn unproject(&self, point: Vec2) -> Vec2 {
+        self.camera_view().transform().inverse().transform_point2(point)
+    }
+
+    /// Returns where a point of the scene lies on a layer, measured from the layer's top left, and whether it is inside
+    /// the layer. The answer holds as of the last `update_layers`.
+    //@ hit_test
+    pub fn locate(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
+        self.layers.hit_test(layer, point, self.values())
+    }
+
+    /// Returns whether the layer and all its ancestors are visible, as of the last tick or `update_layers`.
+    #[inline]
+    pub fn is_visible(&self, layer: usize) -> bool {
+        self.layers[layer].is_visible
+    }
+
+    /// Rasterizes a text layer again if its style has changed, and stores its new size in its slot.
+    //@ update_text
+    pub fn set_text(&mut self, layer: usize) {
+        self.layers.update_text(layer, &self.scene, &mut self.slots);
+    }
+}
+
+/// Animated textures and videos.
+impl SceneState {
+    /// Returns the current frame of a layer with an animated texture. A script may have set one that does not exist.
+    //@ sprite_frame
+    pub fn frame(&self, layer: usize) -> Option<i32> {
+        self.texture_clocks.layer_frame(&self.scene, layer)
+    }
+
+    pub fn sprite_override(&self, layer: usize) -> SpriteOverride {
+        self.texture_clocks.sprite_override(layer)
+    }
+
+    /// `change` also gets the shared clock of the layer's texture.
+    //@ update_sprite_override
+    pub fn override_sprite(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
+        let Some(texture) = self.scene.layers[layer].texture() else { return };
+        let shared_clock = self.texture_clocks.shared_clock(&self.scene, texture);
+        let changed =
+            apply_change(self.texture_clocks.sprite_override_mut(layer), |sprite| change(sprite, shared_clock));
+        self.mark_changed_if(changed);
+    }
+
+    /// Returns the clock of the video, if the wallpaper is a video file.
+    pub fn main_video_clock(&self) -> Option<VideoClock> {
+        (self.scene.kind == SceneKind::Video).then(|| self.video_clock(0))
+    }
+
+    pub fn video_clock(&self, texture: usize) -> VideoClock {
+        self.texture_clocks.video_clock(texture)
+    }
+
+    //@ update_video_clock
+    pub fn steer_video(&mut self, texture: usize, change: impl FnOnce(&mut VideoClock)) {
+        let changed = apply_change(self.texture_clocks.video_clock_mut(texture), change);
+        self.mark_changed_if(changed);
+    }
+}
+
+/// The audio spectrum and album art.
+impl SceneState {
+    /// Returns whether a script or anything that is drawn reads the spectrum, as of the last tick.
+    #[inline]
+    //@ uses_spectrum
+    pub fn listens(&self) -> bool {
+        self.media.is_spectrum_drawn || self.scripts_listen
+    }
+
+    #[inline]
+    pub fn spectrum(&self) -> &Spectrum {
+        self.media.spectrum()
+    }
+
+    /// Sets the raw levels that the spectrum moves towards from the next tick on.
+    //@ set_spectrum
+    pub fn hear(&mut self, raw: Bands) {
+        self.media.set_spectrum(raw);
+    }
+
+    //@ set_album_art
+    pub fn show_covers(&mut self, album_art: &AlbumArtHistory) {
+        let changed = self.media.set_album_art(album_art, &self.scene);
+        self.mark_changed_if(changed);
+    }
+}
+
+/// Sounds and particles.
+impl SceneState {
+    /// Returns the sounds that are playing or paused.
+    //@ sound_instances
+    pub fn takes(&self) -> impl Iterator<Item = SoundInstance<'_>> {
+        self.sounds.instances(self.values())
+    }
+
+    /// Reports that a sound instance has reached the end of its file.
+    //@ finish_sound
+    pub fn end_take(&mut self, id: u64) {
+        self.sounds.finish(id, SceneValues::new(&self.scene, &self.slots), self.elapsed);
+    }
+
+    /// Ends a sound instance that failed, and leaves its file out of later random choices.
+    //@ fail_sound
+    pub fn fail_take(&mut self, id: u64) {
+        self.sounds.fail(id, SceneValues::new(&self.scene, &self.slots), self.elapsed);
+    }
+
+    /// Returns whether the scene's sounds can be heard. While they cannot, the waits between sounds do not run out.
+    pub fn is_audible(&self) -> bool {
+        self.sounds.is_audible
+    }
+
+    pub fn set_audible(&mut self, is_audible: bool) {
+        self.sounds.is_audible = is_audible;
+    }
+
+    /// Returns the value of `elapsed` at which a sound next starts or changes its volume by itself.
+    pub fn next_sound_change(&self) -> Option<f64> {
+        self.sounds.next_change(&self.scene, &self.timelines, self.elapsed)
+    }
+
+    /// Plays, pauses or stops a sound layer or a particle layer.
+    //@ control_playback
+    pub fn transport(&mut self, layer: usize, command: PlaybackCommand) {
+        if let Some(sound) = self.scene.sounds.iter().find(|sound| sound.layer == layer) {
+            self.sounds.control(sound, command, self.scene.layers[layer].is_destroyed);
+        } else {
+            let changed = self.particles.control(layer, command, &self.scene);
+            self.mark_changed_if(changed);
+        }
+    }
+
+    /// Returns whether a sound layer is playing, or a particle layer is emitting.
+    pub fn is_playing(&self, layer: usize) -> bool {
+        match self.scene.layers[layer].drawable_kind() {
+            Some(DrawableKind::Particles(_)) => self.particles.is_emitting(layer, &self.scene),
+            _ => self.sounds.is_playing(layer),
+        }
+    }
+
+    /// Makes a particle layer emit `count` extra particles in the next tick.
+    pub fn emit_particles(&mut self, layer: usize, count: usize) {
+        self.particles.emit(layer, count);
+        self.revision += 1;
+    }
+
+    /// Estimates the cost of stepping all particles once, in units of the cost of one timeline.
+    //@ particle_cost
+    pub fn particle_work(&self) -> usize {
+        self.particles.cost(&self.scene)
+    }
+}
+
+/// Runs `change` on a value, and returns whether the value changed.
+fn apply_change<T: Copy + PartialEq>(value: &mut T, change: impl FnOnce(&mut T)) -> bool {
+    let before = *value;
+    change(value);
+    before != *value
+}
