@@ -35,6 +35,7 @@ impl PartialEq for AlbumArt {
 
 impl AlbumArt {
     pub fn read(path: &Path, serial: usize) -> Result<Self, Error> {
+        #[expect(clippy::disallowed_methods, reason = "the user's media player names this file, and no package does")]
         let blob = Blob::open(path)?;
         let mut image = decode(&blob).in_file(path.display())?;
         let size = UVec2::from(image.dimensions());

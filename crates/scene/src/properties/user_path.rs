@@ -18,6 +18,7 @@ use super::value::PropertyValue;
 pub struct UserPath(PathBuf);
 
 impl UserPath {
+    #[expect(clippy::disallowed_methods, reason = "the user gave this path, and no package can make a `UserPath`")]
     pub fn open(&self) -> Result<Blob, Error> {
         Blob::open(&self.0)
     }

@@ -44,6 +44,7 @@ pub struct Font(FaceInfo);
 
 impl Fonts {
     pub fn from_system() -> Self {
+        #[expect(clippy::disallowed_methods, reason = "this scans the system's font folders, which no package names")]
         let system = FontSystem::new();
         Self(Arc::new(Mutex::new(system)))
     }
