@@ -1,5 +1,8 @@
+// Wallpaper Engine's general constants and colour helpers. Packages rely on these names.
+
 #define M_PI 3.14159265359
 #define M_PI_HALF 1.57079632679
+// Unlike in C, this is two times pi.
 #define M_PI_2 6.28318530718
 #define SQRT_2 1.41421356237
 #define SQRT_3 1.73205080757
@@ -19,7 +22,7 @@ vec2 rotateVec2(vec2 point, float angle) {
     return point * cos(angle) + vec2(-point.y, point.x) * sin(angle);
 }
 
-// The weights of red and blue are the other way round from the usual ones.
+// As in Wallpaper Engine, the usual weights of red and blue are swapped.
 float greyscale(vec3 rgb) {
     return dot(rgb, vec3(0.11, 0.59, 0.3));
 }

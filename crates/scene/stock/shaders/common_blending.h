@@ -1,3 +1,5 @@
+// Wallpaper Engine's blend modes and colour adjustments. Packages rely on these names, including `Substract`.
+
 #include "walld/hue.h"
 
 vec3 RGBToHSL(vec3 rgb) {
@@ -18,11 +20,14 @@ vec3 ContrastSaturationBrightness(vec3 rgb, float brightness, float saturation, 
     return 0.5 + (Desaturate(rgb * brightness, 1.0 - saturation).rgb - 0.5) * contrast;
 }
 
-// `a` lies behind and `b` in front. Each mode has a twin for one channel, whose name ends in f.
+// Defines a blend mode, in which `a` is the backdrop and `b` lies in front of it. Each mode also gets a version for a
+// single channel, whose name ends in `f`.
 #define WALLD_MODE(name, formula) \
     vec3 Blend##name(vec3 a, vec3 b) { return formula; } \
     float Blend##name##f(float a, float b) { return Blend##name(vec3(a), vec3(b)).x; }
+// Selects one of two formulas for each channel, by whether `level` is below one half.
 #define WALLD_BY_HALF(level, below, above) mix(above, below, lessThan(level, vec3(0.5)))
+// Takes hue, saturation and lightness from `b` where the argument is 1, and from `a` where it is 0.
 #define WALLD_TAKING(h, s, l) HSLToRGB(mix(RGBToHSL(a), RGBToHSL(b), vec3(h, s, l)))
 
 WALLD_MODE(Normal, b)
@@ -59,7 +64,7 @@ WALLD_MODE(Tint, b * walld_extremes(a).y)
 
 #define BlendOpacity(a, b, mode, opacity) mix(a, mode(a, b), opacity)
 
-// The combo BLENDMODE chooses, not the first argument.
+// The combo BLENDMODE selects the mode. The first argument is ignored, as it is in Wallpaper Engine.
 vec3 ApplyBlending(int unused, vec3 a, vec3 b, float opacity) {
 #if BLENDMODE == 5
     return BlendDarken(a, b);

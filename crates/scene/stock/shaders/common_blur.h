@@ -1,8 +1,12 @@
+// Gaussian blurs of texture slot 0 with 13, 7 and 3 taps, along a line or around a centre.
+// The functions whose names end in `a` also blur alpha.
+
 vec2 blurRotateVec2(vec2 point, float angle) {
     return point * cos(angle) + vec2(-point.y, point.x) * sin(angle);
 }
 
-// Each takes a macro that samples at so many steps from the middle.
+// The argument of each kernel is a macro that samples the texture a given number of steps from the middle. Fractional
+// steps let bilinear filtering read two texels at once.
 #define WALLD_KERNEL13(tap) (tap(0.0) * 0.197641 + (tap(1.4092) + tap(-1.4092)) * 0.295986 \
     + (tap(3.297935) + tap(-3.297935)) * 0.093533 + (tap(5.20629) + tap(-5.20629)) * 0.011661)
 #define WALLD_KERNEL7(tap) \

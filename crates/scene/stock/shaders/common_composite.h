@@ -1,3 +1,6 @@
+// Combines an effect's output with the image that the effect started from, as the combo COMPOSITE says:
+// 0 replaces the image, 1 blends onto it, 2 goes underneath it, and 3 cuts it out of the output.
+
 #include "common.h"
 #include "common_blending.h"
 

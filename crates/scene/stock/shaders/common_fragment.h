@@ -1,3 +1,5 @@
+// Decodes texels according to the format of their `.tex` file. The importer passes each format's number as a combo.
+
 #define FORMAT_RGBA8888 0
 #define FORMAT_RGB888 1
 #define FORMAT_RGB565 2
@@ -19,12 +21,14 @@
 #define TEX1FORMAT FORMAT_RGBA8888
 #endif
 
+// Wallpaper Engine offsets one axis of a block-compressed normal map by a different amount.
 #if (TEX1FORMAT >= FORMAT_ETC1_RGB8 && TEX1FORMAT <= FORMAT_DXT1) || TEX1FORMAT == FORMAT_BC7
 #define WALLD_NORMAL_BIAS 0.965
 #else
 #define WALLD_NORMAL_BIAS 1.0
 #endif
 
+// Computes the z that gives a normal with this x and y a length of 1.
 vec3 walld_unit_normal(vec2 across) {
     return vec3(across, sqrt(saturate(1.0 - dot(across, across))));
 }

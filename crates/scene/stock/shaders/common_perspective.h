@@ -1,6 +1,9 @@
-// Takes (0, 0), (1, 0), (1, 1) and (0, 1) to the four points, as `mul(vec3(x, y, 1), result)`.
+// Perspective mapping between the unit square and any quadrilateral.
+
+// Returns the homography that takes (0, 0), (1, 0), (1, 1) and (0, 1) to the four points. It is applied as
+// `mul(vec3(x, y, 1), result)`.
 mat3 squareToQuad(vec2 p00, vec2 p10, vec2 p11, vec2 p01) {
-    // How much the weights at p10 and p01 exceed 1, for the diagonal to end on p11.
+    // `extra` is how much the homogeneous weights of p10 and p01 must exceed 1 for (1, 1) to land on p11.
     mat2 edges = mat2(p10 - p11, p01 - p11);
     vec2 extra = determinant(edges) == 0.0 ? vec2(0.0) : walld_inverse(edges) * (p00 - p10 + p11 - p01);
     vec3 origin = vec3(p00, 1.0);

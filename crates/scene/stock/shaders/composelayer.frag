@@ -1,3 +1,5 @@
+// Copies the part of the framebuffer that lies behind the layer.
+
 #include "walld/behind.h"
 
 void main() {

@@ -1,3 +1,5 @@
+// Composites the layer's image over the part of the framebuffer that lies behind it.
+
 #include "walld/behind.h"
 
 uniform sampler2D g_Texture0;

@@ -1,3 +1,5 @@
+// Fills the quad with the layer's colour.
+
 uniform vec4 g_Color4;
 
 void main() {

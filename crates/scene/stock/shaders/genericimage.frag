@@ -1,4 +1,5 @@
-// Also stands for genericimage2 to 4. A layer that needs no more than a tint does not come here.
+// Draws a tinted texture that can scroll, and can be multiplied by a second texture. This shader also stands for
+// genericimage2, 3 and 4. A layer that needs only a tint is drawn as a plain quad, without it.
 
 #include "common_fragment.h"
 

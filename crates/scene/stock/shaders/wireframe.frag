@@ -1,4 +1,5 @@
-// The edges of the quad's two triangles, one pixel wide.
+// Draws the edges of the quad's two triangles, one pixel wide.
+
 uniform vec4 g_Color4;
 
 varying vec2 v_TexCoord;

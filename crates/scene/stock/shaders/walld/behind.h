@@ -1,3 +1,5 @@
+// Samples the framebuffer behind the current fragment. The combo makes quad.vert output the position on screen.
+
 // [COMBO] {"combo": "WALLD_ON_SCREEN", "default": 1}
 
 uniform sampler2D g_Texture4; // {"default": "_rt_FullFrameBuffer"}

@@ -1,4 +1,4 @@
-// A layer's colorBlendMode.
+// The composite pass of a layer with a `colorBlendMode`. It blends the layer's image with the framebuffer.
 
 #include "common_blending.h"
 #include "walld/behind.h"

@@ -1,3 +1,5 @@
+// The last pass of bloom. It adds the blurred highlights to the frame.
+
 uniform sampler2D g_Texture1;
 uniform sampler2D g_Texture0;
 

@@ -1,9 +1,12 @@
+// The second and third pass of bloom: a Gaussian blur that is horizontal, or vertical with the combo VERTICAL.
+
 uniform vec4 g_Texture0Texel;
 uniform sampler2D g_Texture0;
 
 varying vec2 v_TexCoord;
 
-// The taps lie 8 pixels of the frame apart. The first pass reads a quarter of its size, and the second an eighth.
+// Sums the taps at this many steps to both sides. A step is 8 pixels of the frame, which is two texels of the
+// horizontal pass's quarter-size input, and one texel of the vertical pass's eighth-size input.
 vec4 pair(float steps) {
     vec2 offset = steps * g_Texture0Texel.xy * (VERTICAL == 1 ? vec2(0.0, 1.0) : vec2(2.0, 0.0));
     return texSample2D(g_Texture0, v_TexCoord + offset) + texSample2D(g_Texture0, v_TexCoord - offset);

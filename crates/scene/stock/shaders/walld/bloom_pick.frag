@@ -1,3 +1,5 @@
+// The first pass of bloom. It scales the frame down, keeps what is brighter than the threshold, and saturates it.
+
 uniform float g_Strength; // {"material": "bloomstrength"}
 uniform float g_Threshold; // {"material": "bloomthreshold"}
 uniform vec3 g_Tint; // {"material": "bloomtint"}

@@ -1,4 +1,4 @@
-// The vertex stage of every stock shader that has none of its own.
+// Draws a quad with the current frame of texture slot 0. It serves every stock shader without a vertex stage.
 
 uniform mat4 g_ModelViewProjectionMatrix;
 uniform mat4 g_EffectModelViewProjectionMatrix;
