@@ -5,13 +5,12 @@
 
 #[cfg(test)]
 mod allocation_tests;
-mod animations;
+mod draw_list_cache;
 mod instance;
-mod picture;
 mod scheduler;
 #[cfg(test)]
 mod tests;
 
-pub use animations::{AnimationCall, AnimationInfo};
+pub use instance::animations::{AnimationCall, AnimationInfo};
 pub use instance::{SceneInstance, TimelineEvent};
 pub use scheduler::{PlaybackSettings, Player, Timebase};

@@ -4,7 +4,7 @@ use walld_base::limits;
 use walld_format::json::is_listed;
 use walld_scene::{NodeId, NodeKind, Scene, time_of_day};
 
-use super::{Host, Object, Outcome, Value, lacking};
+use super::{Host, Object, Outcome, Value, stubs};
 
 const LONGEST_NAME: usize = 1000;
 
@@ -33,7 +33,7 @@ impl Host {
         let slot = if let Object::Node(owner) = object { self.state.scene.find_slot(owner, key) } else { None };
         match (object, key, slot) {
             (Object::Node(owner), ..)
-                if self.state.scene.owners[owner].kind == NodeKind::Layer && is_listed(key, lacking::LAYER_FIELDS) =>
+                if self.state.scene.owners[owner].kind == NodeKind::Layer && is_listed(key, stubs::LAYER_FIELDS) =>
             {
                 if self.get(object, key) != Some(value) {
                     self.note_lack(key);

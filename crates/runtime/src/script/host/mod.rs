@@ -4,13 +4,12 @@
 //! of a language keeps the function that goes with it.
 
 mod fields;
-mod lacking;
-mod layers;
 mod log;
 mod matrix;
 mod methods;
 mod object;
 mod storage;
+mod stubs;
 mod tasks;
 mod value;
 
@@ -126,7 +125,7 @@ impl Host {
         write(&mut self.state, slot, value)?;
         if let Some(layer) = font_of.filter(|_| self.state.revision() != revision) {
             let path = self.asset_path(self.state.slots().text(slot));
-            super::stopwatch::excused(|| self.editor.set_font(&mut self.state, layer, &path));
+            super::time_limit::excused(|| self.editor.set_font(&mut self.state, layer, &path));
         }
         Ok(())
     }

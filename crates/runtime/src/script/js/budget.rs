@@ -10,7 +10,7 @@ use rquickjs::allocator::{Allocator, RustAllocator};
 use walld_base::limits;
 use walld_base::limits::MIB;
 
-use crate::script::stopwatch::{Stopwatch, out_of_memory};
+use crate::script::time_limit::{Stopwatch, out_of_memory};
 
 /// What a call may take for a moment, above what scripts may keep.
 const MARGIN: usize = 4 * MIB as usize;

@@ -7,7 +7,7 @@ use mlua::{HookTriggers, Lua, VmState, ffi};
 use walld_base::limits;
 use walld_base::limits::MIB;
 
-use crate::script::stopwatch::{Stopwatch, out_of_memory};
+use crate::script::time_limit::{Stopwatch, out_of_memory};
 
 /// One instruction can copy a very long string, so there must not be many between two checks.
 const INSTRUCTIONS_BETWEEN_CHECKS: u32 = 128;

@@ -17,7 +17,7 @@ use walld_scene::Scene;
 
 use super::engine::{Engine, Fault, Job};
 use super::host::{Host, Object, ScriptId, TaskId, Value};
-use super::stopwatch::out_of_memory;
+use super::time_limit::out_of_memory;
 
 pub struct LuaEngine {
     /// Of the scripts that are loaded and not stopped.

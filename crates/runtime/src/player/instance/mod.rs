@@ -1,3 +1,5 @@
+pub(super) mod animations;
+
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -8,7 +10,7 @@ use walld_format::wallpaper::Wallpaper;
 use walld_scene::properties::PropertyValue;
 use walld_scene::{DrawList, ImportOptions, NowPlaying, RuntimeImporter, Scene, SceneState, VideoProbe};
 
-use super::picture::Picture;
+use super::draw_list_cache::Picture;
 use crate::script::{PointerEvent, ScriptEnvironment, Scripts};
 
 const PROPERTY_EASE_SECONDS: f64 = 0.3;

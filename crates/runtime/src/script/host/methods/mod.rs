@@ -1,9 +1,11 @@
 //! The methods of each kind of object. Indices count from 0, in every language.
 
+mod layer;
+
 use walld_base::anim::spectrum::Side;
 use walld_scene::{NodeId, NodeKind, Scene};
 
-use super::{Host, Object, Outcome, Value, lacking};
+use super::{Host, Object, Outcome, Value, stubs};
 
 const OF_ENGINE: &str = "setTimeout setInterval tween registerAudioBuffers registerAsset isPortrait isLandscape \
     isWallpaper isDesktopDevice isScreensaver isMobileDevice isRunningInEditor";
@@ -24,17 +26,17 @@ impl Host {
     /// It also keeps what `registerAudioBuffers` gives, and refills that by calling it again.
     pub fn methods(&self, object: Object) -> impl Iterator<Item = &'static str> + use<> {
         let lists: &[&str] = match object {
-            Object::Engine => &[OF_ENGINE, lacking::OF_ENGINE],
+            Object::Engine => &[OF_ENGINE, stubs::OF_ENGINE],
             Object::Input => &[],
             Object::Storage => &["get set delete clear"],
-            Object::Inert => &[TRANSPORT, FRAMES, OF_VIDEO, OF_LAYER, lacking::OF_LAYER],
+            Object::Inert => &[TRANSPORT, FRAMES, OF_VIDEO, OF_LAYER, stubs::OF_LAYER],
             Object::Animation(_) => &[TRANSPORT, FRAMES],
             Object::TextureAnimation(_) => &[TRANSPORT, FRAMES, "join"],
             Object::Video(_) => &[TRANSPORT, OF_VIDEO],
             Object::Node(owner) => match self.state.scene.owners[owner].kind {
-                NodeKind::Scene => &[OF_OWNERS, OF_SCENE, lacking::OF_SCENE],
-                NodeKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, lacking::OF_LAYER],
-                NodeKind::Effect => &[OF_OWNERS, OF_EFFECT, lacking::OF_EFFECT],
+                NodeKind::Scene => &[OF_OWNERS, OF_SCENE, stubs::OF_SCENE],
+                NodeKind::Layer => &[OF_OWNERS, OF_LAYER, TRANSPORT, stubs::OF_LAYER],
+                NodeKind::Effect => &[OF_OWNERS, OF_EFFECT, stubs::OF_EFFECT],
                 NodeKind::Material | NodeKind::ParticleOverrides => &[OF_OWNERS],
             },
         };
@@ -60,7 +62,7 @@ impl Host {
             _ => Ok(0.0),
         };
         Ok(match object {
-            Object::Inert => lacking::answer(method),
+            Object::Inert => stubs::answer(method),
             Object::Engine | Object::Input => self.call_engine(method, first)?,
             Object::Storage => self.storage.call(method, &arguments)?,
             Object::Animation(track) => self.call_animation(track, method, position()?),
@@ -81,7 +83,7 @@ impl Host {
 
     fn lack(&mut self, method: &str) -> Value {
         self.note_lack(method);
-        lacking::answer(method)
+        stubs::answer(method)
     }
 
     fn call_engine(&mut self, method: &str, argument: &Value) -> Outcome<Value> {

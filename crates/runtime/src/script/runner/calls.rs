@@ -6,8 +6,8 @@ use walld_base::limits;
 use walld_scene::SlotId;
 
 use super::Scripts;
-use super::engine::{Fault, Job};
-use super::host::{ScriptId, Value};
+use crate::script::engine::{Fault, Job};
+use crate::script::host::{ScriptId, Value};
 
 const MOST_PROBLEMS: usize = 50;
 const LONGEST_PROBLEM: usize = 500;

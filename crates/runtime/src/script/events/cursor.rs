@@ -3,7 +3,7 @@
 use glam::Vec2;
 use walld_scene::{Field, SceneState};
 
-use super::host::{Pointer, Value};
+use crate::script::host::{Pointer, Value};
 
 pub const CALLBACKS: [&str; 6] = ["cursorEnter", "cursorLeave", "cursorMove", "cursorDown", "cursorUp", "cursorClick"];
 

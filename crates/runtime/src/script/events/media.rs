@@ -3,7 +3,7 @@
 use glam::Vec3;
 use walld_scene::NowPlaying;
 
-use super::host::Value;
+use crate::script::host::Value;
 
 pub const TIMELINE: &str = "mediaTimelineChanged";
 pub const CALLBACKS: [&str; 5] =

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use walld_base::limits;
 
-use super::engine::Job;
-use super::host::{ScriptId, Value};
-use super::js::JsEngine;
-use super::lua::LuaEngine;
 use super::{Script, Scripts, cursor, media};
+use crate::script::engine::Job;
+use crate::script::host::{ScriptId, Value};
+use crate::script::js::JsEngine;
+use crate::script::lua::LuaEngine;
 
 /// For all the scripts that start together, each of which has its own limit too.
 const LONGEST_START: Duration = Duration::from_secs(20);

@@ -5,10 +5,9 @@ use serde_json::json;
 use walld_format::json::Value as Json;
 use walld_scene::{Field, PlaybackCommand, Setting, SlotValue};
 
-use super::matrix::{from_euler, look_at, to_euler};
-use super::methods::pick;
-use super::{Host, Object, Value};
-use crate::script::stopwatch::excused;
+use super::{Host, Object, Value, pick};
+use crate::script::host::matrix::{from_euler, look_at, to_euler};
+use crate::script::time_limit::excused;
 
 /// Where the camera of a 2D scene is, and stays.
 const CAMERA: [(&str, DVec3); 3] = [("eye", DVec3::ZERO), ("center", DVec3::NEG_Z), ("up", DVec3::Y)];
@@ -73,7 +72,7 @@ impl Host {
     }
 
     /// A script from the Workshop finds its own files in a folder of its item.
-    pub(super) fn asset_path(&self, path: &str) -> String {
+    pub fn asset_path(&self, path: &str) -> String {
         let own = self.workshop_ids.get(&self.caller).zip(path.split_once('/'));
         let own = own.map(|(id, (kind, name))| format!("{kind}/workshop/{id}/{name}"));
         own.filter(|own| matches!(self.editor.package().find(own), Ok(Some(_)))).unwrap_or_else(|| path.into())
