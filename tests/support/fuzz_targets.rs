@@ -1,4 +1,6 @@
-//! Ways into walld's own parsers, for the fuzzer and for the seeded tests. Each must refuse or succeed, and never panic.
+//! The entry points of walld's own parsers, for the fuzzer and the seeded tests.
+//!
+//! Each must accept or reject its input, and must never panic.
 
 use serde_json::json;
 use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, PLAIN_VERTEX, TexFile, animated, particles, sheet, solid};
@@ -14,8 +16,9 @@ use walld_shader::{Source, effect};
 
 pub struct Target {
     pub name: &'static str,
-    /// Returns whether the input was taken.
+    /// Returns whether the input was accepted.
     pub run: fn(&[u8]) -> bool,
+    /// Returns valid inputs for the fuzzer to mutate.
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
@@ -30,10 +33,12 @@ pub static TARGETS: [Target; 4] = [
     Target { name: "shader", run: compile_shader, seeds: shader_seeds },
 ];
 
-/// Stands for `memory_budget`, at a size that keeps a run quick.
-const BUDGET: u64 = 16 << 20;
-/// Parts the files of one input.
-const FORM_FEED: u8 = 0x0c;
+/// A small `memory_budget`, which keeps a run quick.
+const MEMORY_BUDGET: u64 = 16 << 20;
+const MAX_DECODED_LEVELS: usize = 4;
+/// A form feed separates the files within one input.
+const FILE_SEPARATOR: u8 = 0x0c;
+/// The names of the files in a scene's input, in order.
 const SCENE_FILES: [&str; 7] =
     ["scene.json", "project.json", MODEL.0, MATERIAL.0, "p.json", PARTICLE_MATERIAL.0, "effects/e.json"];
 
@@ -50,8 +55,8 @@ fn read_tex(bytes: &[u8]) -> bool {
     let Ok(tex) = Tex::read(&blob) else { return false };
     tex.video(&blob).ok();
     let levels =
-        tex.pages.iter().flatten().filter(|level| u64::from(level.width) * u64::from(level.height) * 4 < BUDGET);
-    for level in levels.take(4) {
+        tex.pages.iter().flatten().filter(|level| u64::from(level.width) * u64::from(level.height) * 4 < MEMORY_BUDGET);
+    for level in levels.take(MAX_DECODED_LEVELS) {
         if let Ok(pixels) = tex.decode(&blob, level, &tex.variants) {
             assert_eq!(pixels.into_rgba().dimensions(), (level.width, level.height));
         }
@@ -69,8 +74,9 @@ fn tex_seeds() -> Vec<Vec<u8>> {
 }
 
 fn play_scene(bytes: &[u8]) -> bool {
-    let mut files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FORM_FEED)).collect();
-    let manifest = walld_format::json::read(&Blob::from_bytes("project.json", files.get(1).map_or(b"", |file| file.1)));
+    let mut files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FILE_SEPARATOR)).collect();
+    let project_bytes = files.get(1).map_or(&[][..], |&(_, bytes)| bytes);
+    let manifest = walld_format::json::read(&Blob::from_bytes("project.json", project_bytes));
     let texture = sheet(&[[255; 4], [0; 4]], 0.1).bytes();
     files.push(("materials/a.tex", &texture));
     let wallpaper = Wallpaper {
@@ -80,10 +86,10 @@ fn play_scene(bytes: &[u8]) -> bool {
         preset: Vec::new(),
         preview: None,
     };
-    let options = ImportOptions { memory_budget: BUDGET, ..ImportOptions::default() };
-    let Ok((scene, editor)) = walld_scene::import(wallpaper, &options, None) else { return false };
-    let properties = scene.properties.values(&options.settings).0;
-    let mut instance = SceneInstance::new(scene, editor, properties, Default::default());
+    let options = ImportOptions { memory_budget: MEMORY_BUDGET, ..ImportOptions::default() };
+    let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None) else { return false };
+    let (properties, _) = scene.properties.values(&options.settings);
+    let mut instance = SceneInstance::new(scene, importer, properties, Default::default());
     for tick in 1..=3 {
         instance.tick(0.2, 0.2 * f64::from(tick));
         instance.update_draw_list_exactly();
@@ -118,16 +124,18 @@ fn scene_seeds() -> Vec<Vec<u8>> {
         )]),
         json!([{"text": "a b", "pointsize": 4, "limitwidth": true, "maxwidth": 9, "padding": 2}, {"sound": ["a.ogg"], "mintime": 1}]),
     ];
-    let (project, effect) = (project.to_string(), effect.to_string());
-    let others =
-        [project.as_bytes(), MODEL.1, MATERIAL.1, &system, PARTICLE_MATERIAL.1, effect.as_bytes()].join(&FORM_FEED);
-    objects.map(|objects| [walld_fixtures::scene(objects), others.clone()].join(&FORM_FEED)).into()
+    let project = project.to_string();
+    let effect = effect.to_string();
+    let other_files = [project.as_bytes(), MODEL.1, MATERIAL.1, &system, PARTICLE_MATERIAL.1, effect.as_bytes()]
+        .join(&FILE_SEPARATOR);
+    objects.map(|objects| [walld_fixtures::scene(objects), other_files.clone()].join(&FILE_SEPARATOR)).into()
 }
 
-/// One part is a Shadertoy or a WGSL shader. More are an effect's fragment stage, its vertex stage and a header.
+/// An input of one file is a Shadertoy or a WGSL shader.
+/// An input of several is an effect's fragment stage, its vertex stage and a header.
 fn compile_shader(bytes: &[u8]) -> bool {
     let source = |part| Source::new("a", &walld_base::text::decode(part));
-    match &bytes.split(|&byte| byte == FORM_FEED).map(source).collect::<Vec<_>>()[..] {
+    match &bytes.split(|&byte| byte == FILE_SEPARATOR).map(source).collect::<Vec<_>>()[..] {
         [fragment, vertex, header @ ..] => {
             let sources = effect::Sources::gather([vertex.clone(), fragment.clone()], |_| Ok(header.first().cloned()));
             sources.is_ok_and(|sources| effect::compile(&sources, &sources.notes().combos, None).is_ok())

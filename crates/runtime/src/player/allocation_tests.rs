@@ -1,4 +1,4 @@
-//! A tick of timelines allocates nothing.
+//! Checks that a tick of timelines allocates nothing, with an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -7,14 +7,16 @@ use serde_json::json;
 use walld_fixtures::{animated, folder, scene, solid};
 use walld_format::wallpaper::Wallpaper;
 
+use super::SceneInstance;
+
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
 }
 
-struct Counting;
+struct CountingAllocator;
 
-// SAFETY: it only counts, and leaves the blocks to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
+// SAFETY: this type only counts, and passes every call on to the system's allocator.
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's promises are passed on.
@@ -22,27 +24,22 @@ unsafe impl GlobalAlloc for Counting {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: as above.
+        // SAFETY: the caller's promises are passed on.
         unsafe { System.dealloc(block, layout) }
     }
 }
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[test]
-fn a_tick_of_timelines_and_its_picture_allocate_nothing() {
+fn a_tick_of_timelines_and_its_draw_list_allocate_nothing() {
     let layer = |mode| solid(json!({"alpha": animated(json!(1), &[(0, 0.1), (30, 1.0)], json!({"mode": mode}))}));
     let files =
         folder(&[("scene.json", &scene(["loop", "mirror", "single"].repeat(10).into_iter().map(layer).collect()))]);
-    let mut instance = crate::player::SceneInstance::load(
-        Wallpaper::open(files.path()).unwrap(),
-        &Default::default(),
-        None,
-        Default::default(),
-    )
-    .unwrap();
-    let mut play = |ticks| {
+    let wallpaper = Wallpaper::open(files.path()).unwrap();
+    let mut instance = SceneInstance::load(wallpaper, &Default::default(), None, Default::default()).unwrap();
+    let mut allocations_in = |ticks| {
         let before = ALLOCATIONS.get();
         for _ in 0..ticks {
             instance.tick(1.0 / 30.0, 0.0);
@@ -50,6 +47,6 @@ fn a_tick_of_timelines_and_its_picture_allocate_nothing() {
         }
         ALLOCATIONS.get() - before
     };
-    assert!(play(1) > 0, "the first tick makes the second draw list");
-    assert_eq!(play(200), 0);
+    assert!(allocations_in(1) > 0, "the first tick makes the second draw list");
+    assert_eq!(allocations_in(200), 0);
 }

@@ -1,43 +1,66 @@
+//! Keeps a scene's draw list, and replaces it only when the difference can be seen.
+
 use walld_scene::{DrawList, SceneState};
 
-/// The draw list that outputs should show. It follows the world only in steps that can be seen.
-#[derive(Debug, Clone)]
-pub struct Picture {
-    pub shown: DrawList,
-    /// On the output that shows the scene largest.
-    pub pixels_per_unit: f32,
-    draft: DrawList,
-    /// The world's revision at the last look.
-    composed: u64,
-    /// The world differs from `shown`, though too little to see.
-    lags: bool,
+/// How large a difference must be to replace the cached draw list.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Threshold {
+    /// Any difference counts, so that a value that has come to rest is drawn exactly.
+    Exact,
+    Visible,
 }
 
-impl Picture {
+#[derive(Debug, Clone)]
+pub struct DrawListCache {
+    /// The scale of the scene on the output that shows it largest.
+    pub pixels_per_unit: f32,
+    current: DrawList,
+    /// Each new list is built here, which reuses its memory.
+    scratch: DrawList,
+    /// The revision of the scene state at the last update.
+    revision: u64,
+    is_stale: bool,
+}
+
+impl DrawListCache {
     pub fn new(state: &mut SceneState) -> Self {
-        let mut shown = DrawList::default();
-        state.compose(&mut shown);
-        Self { shown, pixels_per_unit: 1.0, draft: DrawList::default(), composed: state.revision(), lags: false }
+        let mut current = DrawList::default();
+        state.compose(&mut current);
+        Self {
+            pixels_per_unit: 1.0,
+            current,
+            scratch: DrawList::default(),
+            revision: state.revision(),
+            is_stale: false,
+        }
     }
 
-    pub fn lags(&self) -> bool {
-        self.lags
+    /// Returns the draw list that outputs should show.
+    #[inline]
+    pub fn current(&self) -> &DrawList {
+        &self.current
     }
 
-    /// Returns whether `shown` changed. With `exactly`, even a change too small to see is taken.
-    pub fn follow(&mut self, state: &mut SceneState, exactly: bool) -> bool {
-        if state.revision() == self.composed && !self.lags {
+    /// Returns whether the last update found a difference that was too small to see.
+    pub fn is_stale(&self) -> bool {
+        self.is_stale
+    }
+
+    /// Returns whether the current draw list was replaced.
+    pub fn update(&mut self, state: &mut SceneState, threshold: Threshold) -> bool {
+        if state.revision() == self.revision && !self.is_stale {
             return false;
         }
-        self.composed = state.revision();
-        state.compose(&mut self.draft);
-        self.draft.absorb_rounding(&self.shown, self.pixels_per_unit);
-        let differs = self.draft != self.shown;
-        let changes = differs && (exactly || !self.draft.looks_like(&self.shown, self.pixels_per_unit));
-        if changes {
-            std::mem::swap(&mut self.shown, &mut self.draft);
+        self.revision = state.revision();
+        state.compose(&mut self.scratch);
+        self.scratch.absorb_rounding(&self.current, self.pixels_per_unit);
+        let differs = self.scratch != self.current;
+        let replaces =
+            differs && (threshold == Threshold::Exact || !self.scratch.looks_like(&self.current, self.pixels_per_unit));
+        if replaces {
+            std::mem::swap(&mut self.current, &mut self.scratch);
         }
-        self.lags = differs && !changes;
-        changes
+        self.is_stale = differs && !replaces;
+        replaces
     }
 }

@@ -1,16 +1,21 @@
-//! A scene being played. Nothing here reads a clock or draws: `now` is seconds on any steady clock.
+//! Plays a scene over time.
 //!
-//! An [`SceneInstance`] runs ticks and can tell how many may pass before the next one matters.
-//! A [`Player`] lays those ticks on real time, and sleeps through the rest.
+//! A [`SceneInstance`] runs ticks, and predicts how many may pass before one changes the draw list.
+//! A [`Player`] schedules those ticks in real time, and sleeps through the ones that change nothing.
+//!
+//! Nothing here reads a clock or draws. Every `now` is in seconds, on any monotonic clock that the caller chooses.
 
 #[cfg(test)]
 mod allocation_tests;
 mod draw_list_cache;
 mod instance;
 mod scheduler;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod timebase;
 
-pub use instance::animations::{AnimationCall, AnimationInfo};
-pub use instance::{SceneInstance, TimelineEvent};
-pub use scheduler::{PlaybackSettings, Player, Timebase};
+pub use instance::{AnimationCall, AnimationInfo, SceneInstance, TimelineEvent};
+pub use scheduler::Player;
+pub use settings::PlaybackSettings;
+pub use timebase::Timebase;

@@ -1,3 +1,5 @@
+//! Tests of when a player wakes, and that sleeping changes no result.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -8,12 +10,12 @@ use walld_format::wallpaper::Wallpaper;
 use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
-use super::*;
+use super::{AnimationCall, PlaybackSettings, Player, SceneInstance};
 
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "level": {"type": "slider", "value": 1, "order": 0}, "shown": {"type": "bool", "value": true, "order": 1}}}}"#;
 
-fn files_of(objects: &Value) -> TempDir {
+fn write_scene(objects: &Value) -> TempDir {
     let sprites = sheet(&[[255; 4], [0; 4], [9; 4]], 0.5).bytes();
     folder(&[
         ("scene.json", &scene(objects.clone())),
@@ -24,40 +26,40 @@ fn files_of(objects: &Value) -> TempDir {
     ])
 }
 
-fn instance_of(files: &TempDir) -> SceneInstance {
-    crate::player::SceneInstance::load(
-        Wallpaper::open(files.path()).unwrap(),
-        &ImportOptions::default(),
-        None,
-        Default::default(),
-    )
-    .unwrap()
+fn load_instance(files: &TempDir) -> SceneInstance {
+    let wallpaper = Wallpaper::open(files.path()).unwrap();
+    SceneInstance::load(wallpaper, &ImportOptions::default(), None, Default::default()).unwrap()
 }
 
 fn instance(objects: &Value) -> SceneInstance {
-    instance_of(&files_of(objects))
+    load_instance(&write_scene(objects))
 }
 
-fn player_of(files: &TempDir) -> Player {
-    let mut player = Player::new(instance_of(files), 0.0);
+fn load_player(files: &TempDir) -> Player {
+    let mut player = Player::new(load_instance(files), 0.0);
     player.set_drive(PlaybackSettings::default(), 0.0);
     player
 }
 
 fn player(objects: Value) -> Player {
-    player_of(&files_of(&objects))
+    load_player(&write_scene(&objects))
 }
 
-/// Wakes the player when it asks to be. Returns the times at which the picture changed, and the number of wake-ups.
+/// Runs the player at each of its deadlines up to `end`.
+/// Returns the times at which the draw list changed, rounded to hundredths, and the number of wake-ups.
 fn play_until(player: &mut Player, end: f64) -> (Vec<f64>, usize) {
-    let (mut frames, mut wake_ups) = (Vec::new(), 0);
+    let mut frames = Vec::new();
+    let mut wake_ups = 0;
     while let Some(now) = player.deadline().filter(|&deadline| deadline <= end) {
         wake_ups += 1;
-        frames.extend(player.run(now).then_some((now * 100.0).round() / 100.0));
+        if player.run(now) {
+            frames.push((now * 100.0).round() / 100.0);
+        }
     }
     (frames, wake_ups)
 }
 
+/// Returns the objects of a scene with one layer, whose alpha follows a timeline.
 fn fade(keys: &[(u32, f32)], options: Value) -> Value {
     json!([solid(json!({"alpha": animated(json!(1), keys, options)}))])
 }
@@ -67,7 +69,7 @@ fn alpha(player: &Player) -> f32 {
 }
 
 #[test]
-fn a_scene_with_nothing_to_show_moving_never_wakes() {
+fn a_scene_with_no_visible_motion_never_wakes() {
     let pulse = animated(json!(1), &[(0, 0.2), (10, 1.0)], json!({}));
     for objects in [
         json!([solid(json!({}))]),
@@ -85,7 +87,7 @@ fn a_scene_with_nothing_to_show_moving_never_wakes() {
 }
 
 #[test]
-fn steps_wake_once_each_and_keep_wall_time() {
+fn a_stepped_timeline_wakes_only_for_its_steps_and_keeps_real_time() {
     let mut player =
         player(fade(&[(0, 0.2), (20, 0.6), (40, 1.0), (60, 0.2)], json!({"step": true, "fps": 10, "length": 60})));
     let (frames, wake_ups) = play_until(&mut player, 60.5);
@@ -141,15 +143,19 @@ fn a_frozen_scene_resumes_where_it_stopped() {
 }
 
 #[test]
-fn a_ramp_coasts_to_a_stop_and_goes_on_from_the_very_same_frame() {
+fn a_falling_time_scale_stops_the_scene_and_a_rising_one_resumes_at_the_same_frame() {
     let mut player = player(fade(&[(0, 0.0), (1000, 1.0)], json!({})));
-    let parking = Ramp::UP.towards(false, 40.0, 0.0);
-    player.set_drive(PlaybackSettings { pace: parking, ..PlaybackSettings::default() }, 0.0);
+    let slowing_down = Ramp::UP.towards(false, 40.0, 0.0);
+    player.set_drive(PlaybackSettings { pace: slowing_down, ..PlaybackSettings::default() }, 0.0);
     play_until(&mut player, 40.1);
-    let (time, stopped_at) = (player.timebase().at(9e3), alpha(&player));
+    let time = player.timebase().at(9e3);
+    let stopped_at = alpha(&player);
     assert!(player.deadline().is_none() && (time - 20.0).abs() < 0.02 && (stopped_at - 0.2).abs() < 1e-3, "{time}");
 
-    player.set_drive(PlaybackSettings { pace: parking.towards(true, 15.0, 9e3), ..PlaybackSettings::default() }, 9e3);
+    player.set_drive(
+        PlaybackSettings { pace: slowing_down.towards(true, 15.0, 9e3), ..PlaybackSettings::default() },
+        9e3,
+    );
     play_until(&mut player, 9e3 + 0.1);
     assert!((player.timebase().at(9e3 + 0.1) - time).abs() < 1e-3 && alpha(&player) == stopped_at);
     play_until(&mut player, 9e3 + 20.0);
@@ -157,22 +163,22 @@ fn a_ramp_coasts_to_a_stop_and_goes_on_from_the_very_same_frame() {
 }
 
 #[test]
-fn a_ramp_wakes_a_scene_only_for_its_changes() {
+fn a_falling_time_scale_wakes_a_scene_only_for_its_changes() {
     let sprites = json!([{"image": "models/a.json", "origin": "80 45 0"}]);
-    for (objects, frames, most_wake_ups) in [(json!([solid(json!({}))]), 0, 1), (sprites, 20, 22)] {
+    for (objects, frame_count, max_wake_ups) in [(json!([solid(json!({}))]), 0, 1), (sprites, 20, 22)] {
         let mut player = player(objects);
         player.set_drive(
             PlaybackSettings { pace: Ramp::UP.towards(false, 20.5, 0.0), ..PlaybackSettings::default() },
             0.0,
         );
-        let played = play_until(&mut player, 1e6);
-        assert!(played.0.len() == frames && played.1 <= most_wake_ups, "{played:?}");
+        let (frames, wake_ups) = play_until(&mut player, 1e6);
+        assert!(frames.len() == frame_count && wake_ups <= max_wake_ups, "{frames:?}, {wake_ups} wake-ups");
         assert!((player.edit(1e6, |instance| instance.state().clock.time()) - 10.25).abs() < 0.02);
     }
 }
 
 #[test]
-fn a_speed_change_in_mid_sleep_bends_time_without_a_jump() {
+fn a_speed_change_during_a_sleep_makes_no_jump_in_time() {
     let mut player = player(json!([solid(json!({}))]));
     play_until(&mut player, 5.0);
     player.set_drive(PlaybackSettings { speed: 3.0, ..PlaybackSettings::default() }, 5.0);
@@ -202,7 +208,7 @@ fn a_command_after_a_week_of_sleep_finds_the_clocks_in_step() {
 }
 
 #[test]
-fn a_call_from_outside_wakes_a_paused_timeline() {
+fn a_play_command_wakes_a_paused_timeline() {
     let mut player =
         player(fade(&[(0, 0.2), (10, 1.0), (12, 1.0)], json!({"startpaused": true, "mode": "single", "name": "dawn"})));
     play_until(&mut player, 9.0);
@@ -259,12 +265,13 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_scene_that_sleeps_plays_as_one_that_never_does(layers in prop::collection::vec(any_layer(), 1..4), speed in 0.1..4.0, parks: bool) {
+    fn a_scene_that_sleeps_plays_as_one_that_never_does(layers in prop::collection::vec(any_layer(), 1..4), speed in 0.1..4.0, slows_down: bool) {
         let objects = Value::Array(layers);
-        let (mut sleeper, mut steady) = (Player::new(instance(&objects), 0.0), instance(&objects));
-        let pace = if parks { Ramp::UP.towards(false, 7.01, 3.0) } else { Ramp::UP };
-        sleeper.set_drive(PlaybackSettings { speed, pace, ..PlaybackSettings::default() }, 0.0);
-        steady.set_pace(pace, 0.0);
+        let mut sleeper = Player::new(instance(&objects), 0.0);
+        let mut steady = instance(&objects);
+        let time_scale = if slows_down { Ramp::UP.towards(false, 7.01, 3.0) } else { Ramp::UP };
+        sleeper.set_drive(PlaybackSettings { speed, pace: time_scale, ..PlaybackSettings::default() }, 0.0);
+        steady.set_time_scale(time_scale, 0.0);
         steady.start_at(0.0, speed);
         for tick in 1..=400 {
             let now = f64::from(tick) / 30.0;
@@ -282,17 +289,20 @@ proptest! {
     }
 }
 
-/// A flat layer with one effect, whose shader adds `expression` to it.
-fn effect_player(expression: &str, mut effect: Value, file: Option<Value>) -> Player {
+/// Plays a solid layer with one effect, whose shader adds `expression` to the colour.
+/// `definition` replaces the effect's default file.
+fn effect_player(expression: &str, mut effect: Value, definition: Option<Value>) -> Player {
     let code = format!(
         "uniform float g_Time;\nuniform float g_Level; // {{\"material\": \"level\"}}
         void main() {{ gl_FragColor = texSample2D(g_Texture0, v_TexCoord) + {expression}; }}"
     );
     let mut files = walld_fixtures::effect("a", &code);
-    files.extend(file.map(|file| ("effects/a.json".into(), file.to_string().into())));
+    if let Some(definition) = definition {
+        files.push(("effects/a.json".into(), definition.to_string().into()));
+    }
     effect["file"] = "effects/a.json".into();
     files.push(("scene.json".into(), scene(json!([solid(json!({"effects": [effect]}))]))));
-    player_of(&folder(&walld_fixtures::borrowed(&files)))
+    load_player(&folder(&walld_fixtures::borrowed(&files)))
 }
 
 #[test]
@@ -300,14 +310,14 @@ fn an_effect_draws_only_while_something_that_it_reads_changes() {
     let level = |options| json!({"passes": [{"constantshadervalues": {"level": animated(json!(0), &[(0, 0.0), (10, 1.0)], options)}}]});
     let copy = json!({"command": "copy", "source": "x", "target": "y"});
     let feedback = json!({"fbos": [{"name": "x"}, {"name": "y"}], "passes": [copy, {"material": "materials/a.json"}]});
-    for (expression, effect, file, frames) in [
+    for (expression, effect, definition, frames) in [
         ("0", level(json!({})), None, 0),
         ("g_Time", json!({"visible": false}), None, 0),
         ("g_Level", level(json!({"mode": "single"})), None, 30),
         ("0", json!({}), Some(feedback), 240),
         ("g_Time", json!({}), None, 600),
     ] {
-        let mut player = effect_player(expression, effect, file);
+        let mut player = effect_player(expression, effect, definition);
         let drawn = play_until(&mut player, 20.01).0.len();
         assert!(
             drawn.abs_diff(frames) <= usize::from(frames > 0) && player.deadline().is_some() == (frames == 600),
@@ -317,7 +327,7 @@ fn an_effect_draws_only_while_something_that_it_reads_changes() {
 }
 
 #[test]
-fn between_rare_particles_it_sleeps() {
+fn a_scene_sleeps_between_rare_particles() {
     let brief = json!({"emitter": [{"name": "sphererandom", "distancemax": 0, "rate": 0.1}], "initializer": [{"name": "lifetimerandom", "min": 1}]});
     let objects = scene(json!([{"particle": "p.json", "origin": "80 45 0"}]));
     let files = folder(&[
@@ -325,7 +335,7 @@ fn between_rare_particles_it_sleeps() {
         ("p.json", &walld_fixtures::particles(brief)),
         walld_fixtures::PARTICLE_MATERIAL,
     ]);
-    let mut player = player_of(&files);
+    let mut player = load_player(&files);
     let (frames, wake_ups) = play_until(&mut player, 25.0);
     assert_eq!(
         (frames.iter().map(|time| time.round()).collect::<Vec<_>>(), wake_ups),

@@ -1,41 +1,54 @@
-//! What the binding of a language does.
+//! The interface between the script runner and the binding of one language.
 
 use std::time::Duration;
 
-use super::host::{Due, Host, ScriptId, TaskId, Value};
+use walld_base::limits::{self, MIB};
+
+use super::host::{DueTask, Host, ScriptId, TaskId, Value};
 
 pub trait Engine: Send {
-    /// Runs code of the script `host.caller`. The host is boxed so that it can be lent cheaply.
-    fn run(&mut self, host: &mut Box<Host>, job: Job, limit: Duration) -> Result<Value, Fault>;
+    /// Runs code of the script `host.current_script`.
+    ///
+    /// The host is boxed so that the engine can swap it into its own state for the call, which is cheap.
+    fn run(&mut self, host: &mut Box<Host>, job: Job, time_limit: Duration) -> Result<Value, ScriptError>;
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool;
 
-    /// Frees what a script holds, with the functions of these tasks of its.
+    /// Frees everything that a script holds. `tasks` are the ones that it had scheduled.
     fn unload(&mut self, script: ScriptId, tasks: &[TaskId]);
 
-    /// A script that is to get [`Job::Finalize`] next.
+    /// Selects the finalizer that the next [`Job::Finalize`] calls, and returns the script that it belongs to.
     fn next_finalizer(&mut self) -> Option<ScriptId> {
         None
     }
 }
 
+/// What an engine is asked to do for one script.
 pub enum Job {
-    /// Runs the body, and gives it its `scriptProperties`.
+    /// Runs the script's body, and sets its `scriptProperties`.
     Load,
-    /// Gives it its `scriptProperties` again.
-    Configure,
-    Callback(&'static str, [Value; 2]),
-    /// The function of a timer, a tween or a listener, unless that was cancelled meanwhile.
-    Task(Due),
-    /// Puts the spectrum in its audio buffers.
-    Refill,
+    /// Sets the script's `scriptProperties` again.
+    UpdateProperties,
+    Callback {
+        name: &'static str,
+        arguments: [Value; 2],
+    },
+    /// Calls the function of a timer, a tween or a listener, unless the task has been cancelled since it fell due.
+    Task(DueTask),
+    /// Copies the spectrum into the script's audio buffers.
+    RefillAudioBuffers,
+    /// Calls the finalizer that [`Engine::next_finalizer`] selected.
     Finalize,
 }
 
-/// Why a job did not return. Each holds the script, the line and the cause.
+/// Why a job did not return. Each message names the script, the line and the cause.
 #[derive(Debug)]
-pub enum Fault {
-    Error(String),
-    /// It passed a limit, and must not run again.
+pub enum ScriptError {
+    Exception(String),
+    /// The script passed a limit of time or memory, and must not run again.
     Overrun(String),
+}
+
+pub fn out_of_memory_message() -> String {
+    format!("its memory is over the limit of {} MiB", limits::SCRIPT_MEMORY / MIB)
 }

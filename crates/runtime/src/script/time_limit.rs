@@ -1,64 +1,69 @@
-//! Times one call of a script.
+//! Measures one call into a script against its time limit.
+//!
+//! The limit is on the thread's CPU time, since a busy machine is not the script's fault.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
-use walld_base::limits;
-use walld_base::limits::MIB;
 
-/// Reading the thread's clock is a system call, which only a call that lasts this long pays for.
-const SHORT_CALL: Duration = Duration::from_millis(1);
-/// Past this, even excused time counts.
-const LONGEST_CALL: Duration = Duration::from_secs(20);
+/// Reading the thread's CPU time is a system call, so only a call that has lasted this long pays for it.
+const MIN_MEASURED_DURATION: Duration = Duration::from_millis(1);
+/// A call is stopped after this much real time, even if it was spent in [`untimed`] work.
+const MAX_REAL_DURATION: Duration = Duration::from_secs(20);
 
 thread_local! {
-    static EXCUSED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    /// The CPU time that this thread has spent in [`untimed`].
+    static UNTIMED_TOTAL: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
-pub struct Stopwatch {
+pub struct TimeLimit {
     limit: Duration,
     first_check: Option<Instant>,
-    /// The thread's CPU time, since a busy machine is not the script's fault.
+    /// The thread's CPU time, without untimed work, when it was first read in this call.
     cpu_start: Option<Duration>,
 }
 
-impl Default for Stopwatch {
+impl Default for TimeLimit {
+    /// Returns a limit that is never reached.
     fn default() -> Self {
         Self::new(Duration::MAX)
     }
 }
 
-impl Stopwatch {
+impl TimeLimit {
     pub fn new(limit: Duration) -> Self {
         Self { limit, first_check: None, cpu_start: None }
     }
 
+    /// Returns a message if the call has passed the limit.
     pub fn overrun(&mut self) -> Option<String> {
         let elapsed = self.first_check.get_or_insert_with(Instant::now).elapsed();
-        if elapsed < SHORT_CALL || (self.cpu_start.is_some() && elapsed < self.limit) {
+        if elapsed < MIN_MEASURED_DURATION || (self.cpu_start.is_some() && elapsed < self.limit) {
             return None;
         }
-        let cpu = cpu_time().saturating_sub(EXCUSED.get());
-        let used = cpu.saturating_sub(*self.cpu_start.get_or_insert(cpu));
-        let passed = [(used, self.limit), (elapsed, LONGEST_CALL.max(self.limit))]
-            .into_iter()
-            .find(|(time, limit)| time >= limit);
-        passed.map(|(_, limit)| format!("it ran past the limit of {} ms", limit.as_millis()))
+        let cpu_now = thread_cpu_time().saturating_sub(UNTIMED_TOTAL.get());
+        let cpu_used = cpu_now.saturating_sub(*self.cpu_start.get_or_insert(cpu_now));
+        let real_limit = MAX_REAL_DURATION.max(self.limit);
+        let passed_limit = if cpu_used >= self.limit {
+            self.limit
+        } else if elapsed >= real_limit {
+            real_limit
+        } else {
+            return None;
+        };
+        Some(format!("it ran past the limit of {} ms", passed_limit.as_millis()))
     }
 }
 
-/// For walld's own work on a script's behalf, such as reading the files of a new layer.
-pub fn excused<T>(work: impl FnOnce() -> T) -> T {
-    let (start, outcome) = (cpu_time(), work());
-    EXCUSED.set(EXCUSED.get() + cpu_time().saturating_sub(start));
-    outcome
+/// Does work on a script's behalf, such as reading the files of a new layer, without charging the script for it.
+pub fn untimed<T>(work: impl FnOnce() -> T) -> T {
+    let start = thread_cpu_time();
+    let result = work();
+    UNTIMED_TOTAL.set(UNTIMED_TOTAL.get() + thread_cpu_time().saturating_sub(start));
+    result
 }
 
-pub fn out_of_memory() -> String {
-    format!("its memory is over the limit of {} MiB", limits::SCRIPT_MEMORY / MIB)
-}
-
-fn cpu_time() -> Duration {
+fn thread_cpu_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }

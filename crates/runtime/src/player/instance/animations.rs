@@ -1,4 +1,4 @@
-//! A scene's timelines, as seen and steered from outside.
+//! Lets clients list and control a scene's timelines, and reports the events that those fire.
 
 use serde::{Deserialize, Serialize};
 use walld_base::anim::Mode;
@@ -6,9 +6,11 @@ use walld_base::text;
 
 use super::SceneInstance;
 
+/// The state of one timeline. The names of the fields are keys of `wallctl anim list --json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AnimationInfo {
     pub name: String,
+    /// The path of the animated value, such as `objects/1/alpha`.
     pub site: String,
     pub mode: String,
     pub fps: f32,
@@ -19,58 +21,94 @@ pub struct AnimationInfo {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+//@ AnimationCommand
 pub enum AnimationCall {
     Play,
     Pause,
     Stop,
-    /// To a frame.
+    /// Jumps to this frame.
     Seek(f32),
     Rate(f32),
 }
 
+/// An event that a timeline has passed.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct TimelineEvent {
+    /// The id of the layer, or `None` for a timeline on the scene's own settings.
+    pub object: Option<i64>,
+    pub name: String,
+    pub frame: f32,
+    pub animation: String,
+}
+
 impl SceneInstance {
     pub fn animations(&self) -> Vec<AnimationInfo> {
-        let scene = self.scene();
-        let describe = |(index, track): (usize, &walld_scene::Track)| {
-            let (timing, playhead) = (&scene.tracks[track.clock].timing, self.state.playhead(track.clock));
-            let mode = match timing.mode {
-                Mode::Single => "single",
-                Mode::Loop => "loop",
-                Mode::Mirror => "mirror",
-            };
-            AnimationInfo {
-                name: scene.track_name(index).into(),
-                site: scene.site_name(track.slot),
-                mode: mode.into(),
-                fps: timing.period.recip(),
-                frames: timing.length,
-                frame: playhead.frame(timing),
-                rate: playhead.rate,
-                playing: playhead.is_playing(),
-            }
-        };
-        scene.tracks.iter().enumerate().map(describe).collect()
+        (0..self.scene().tracks.len()).map(|track| self.animation_info(track)).collect()
     }
 
-    /// Acts on the clock of every timeline that has this name or site.
-    pub fn call_animation(&mut self, name: &str, call: AnimationCall) -> Result<(), String> {
+    /// Applies a command to the clock of every timeline that has this name or path.
+    //@ control_animation
+    pub fn call_animation(&mut self, name: &str, command: AnimationCall) -> Result<(), String> {
         let scene = self.scene().clone();
-        let is_named =
-            |&index: &usize| scene.track_name(index) == name || scene.site_name(scene.tracks[index].slot) == name;
-        let clocks: Vec<_> = (0..scene.tracks.len()).filter(is_named).map(|index| scene.tracks[index].clock).collect();
-        if clocks.is_empty() {
-            let hint = text::suggestion(name, (0..scene.tracks.len()).map(|index| scene.track_name(index)));
+        let tracks = 0..scene.tracks.len();
+        let matches =
+            |&track: &usize| scene.track_name(track) == name || scene.site_name(scene.tracks[track].slot) == name;
+        let clock_tracks: Vec<_> = tracks.clone().filter(matches).map(|track| scene.tracks[track].clock).collect();
+        if clock_tracks.is_empty() {
+            let hint = text::suggestion(name, tracks.map(|track| scene.track_name(track)));
             return Err(format!("the scene has no animation \"{name}\" (`wallctl anim list` shows them){hint}"));
         }
-        for clock in clocks {
-            self.state.move_playhead(clock, |playhead| match call {
+        for track in clock_tracks {
+            self.state.move_playhead(track, |playhead| match command {
                 AnimationCall::Play => playhead.play(),
                 AnimationCall::Pause => playhead.pause(),
                 AnimationCall::Stop => playhead.stop(),
-                AnimationCall::Seek(frame) => playhead.set_frame(&scene.tracks[clock].timing, frame),
+                AnimationCall::Seek(frame) => playhead.set_frame(&scene.tracks[track].timing, frame),
                 AnimationCall::Rate(rate) => playhead.rate = rate,
             });
         }
         Ok(())
+    }
+
+    /// Returns the events that have fired since the last call.
+    pub fn take_events(&mut self) -> Vec<TimelineEvent> {
+        std::mem::take(&mut self.events)
+    }
+
+    pub(super) fn record_timeline_events(&mut self) {
+        let scene = &self.state.scene;
+        for fired in &self.state.fired {
+            let track = &scene.tracks[fired.track];
+            let event = &track.timing.events[fired.event];
+            self.events.push(TimelineEvent {
+                object: scene.owner_of(track.slot).layer.map(|layer| scene.layers[layer].id),
+                name: event.name.clone(),
+                frame: event.frame,
+                animation: scene.track_name(fired.track).into(),
+            });
+        }
+    }
+
+    fn animation_info(&self, track: usize) -> AnimationInfo {
+        let scene = self.scene();
+        // A linked timeline runs on the clock of its parent.
+        let clock_track = scene.tracks[track].clock;
+        let timing = &scene.tracks[clock_track].timing;
+        let playhead = self.state.playhead(clock_track);
+        let mode = match timing.mode {
+            Mode::Single => "single",
+            Mode::Loop => "loop",
+            Mode::Mirror => "mirror",
+        };
+        AnimationInfo {
+            name: scene.track_name(track).into(),
+            site: scene.site_name(scene.tracks[track].slot),
+            mode: mode.into(),
+            fps: timing.period.recip(),
+            frames: timing.length,
+            frame: playhead.frame(timing),
+            rate: playhead.rate,
+            playing: playhead.is_playing(),
+        }
     }
 }

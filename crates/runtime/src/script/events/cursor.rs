@@ -1,91 +1,109 @@
-//! Turns what the pointer does into callbacks on the layers under it.
+//! Turns pointer events into cursor callbacks on the layers under the pointer.
+
+use std::collections::HashSet;
 
 use glam::Vec2;
 use walld_scene::{Field, SceneState};
 
-use crate::script::host::{Pointer, Value};
+use crate::script::host::{PointerState, Value};
 
 pub const CALLBACKS: [&str; 6] = ["cursorEnter", "cursorLeave", "cursorMove", "cursorDown", "cursorUp", "cursorClick"];
+/// The `button` of every cursor event, since only the left one is reported.
+const LEFT_BUTTON: i64 = 0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PointerEvent {
-    /// To a point of the draw list, which is that pixel of the output.
     Moved {
+        /// The position in the draw list's coordinates.
         point: Vec2,
+        /// The same position in the output's pixels.
         pixel: Vec2,
     },
-    /// Of the left button.
+    /// The left button went down.
     Pressed,
+    /// The left button went up.
     Released,
+    /// The pointer left the output.
     Left,
 }
 
-/// Layers are listed from the top down.
+/// Remembers which layers are hovered and pressed. Both lists run from the top layer down.
 #[derive(Default)]
-pub struct Cursor {
+pub struct CursorTracker {
     hovered: Vec<usize>,
     pressed: Vec<usize>,
 }
 
-impl Cursor {
-    /// Returns the layers to tell, each with the name of a callback.
-    pub fn follow(
+impl CursorTracker {
+    /// Applies an event to `pointer`. Returns the calls to make, each as a layer and the name of a callback.
+    pub fn update(
         &mut self,
         event: PointerEvent,
-        pointer: &mut Pointer,
+        pointer: &mut PointerState,
         state: &mut SceneState,
     ) -> Vec<(usize, &'static str)> {
-        let mut calls = Vec::new();
-        let mut tell = |layers: &[usize], name| calls.extend(layers.iter().map(|&layer| (layer, name)));
         if let PointerEvent::Moved { point, pixel } = event {
-            (pointer.state, pointer.screen) = (state.unproject(point), pixel);
+            pointer.scene_position = state.unproject(point);
+            pointer.screen_position = pixel;
         }
-        let is_there = |&layer: &usize| !state.scene.layers[layer].is_destroyed;
-        self.hovered.retain(is_there);
-        self.pressed.retain(is_there);
-        let hit = if event == PointerEvent::Left { Vec::new() } else { hit_layers(state, pointer.state) };
-        // During a drag, only the layers that were pressed hear anything.
-        if self.pressed.is_empty() || event == PointerEvent::Left {
-            tell(&without(&self.hovered, &hit), "cursorLeave");
-            tell(&without(&hit, &self.hovered), "cursorEnter");
+        let exists = |&layer: &usize| !state.scene.layers[layer].is_destroyed;
+        self.hovered.retain(exists);
+        self.pressed.retain(exists);
+        let hit = if event == PointerEvent::Left { Vec::new() } else { hit_test(state, pointer.scene_position) };
+
+        let mut calls = Vec::new();
+        let mut call = |layers: &[usize], callback| calls.extend(layers.iter().map(|&layer| (layer, callback)));
+        // During a drag, only the layers that were pressed get callbacks.
+        let is_dragging = !self.pressed.is_empty();
+        if !is_dragging || event == PointerEvent::Left {
+            call(&difference(&self.hovered, &hit), "cursorLeave");
+            call(&difference(&hit, &self.hovered), "cursorEnter");
             self.hovered.clone_from(&hit);
         }
-        let listeners = if self.pressed.is_empty() { &hit } else { &self.pressed };
+        let targets = if is_dragging { &self.pressed } else { &hit };
         match event {
-            PointerEvent::Moved { .. } => tell(listeners, "cursorMove"),
+            PointerEvent::Moved { .. } => call(targets, "cursorMove"),
             PointerEvent::Pressed => {
-                tell(&hit, "cursorDown");
-                (self.pressed, pointer.is_down) = (hit, true);
+                call(&hit, "cursorDown");
+                self.pressed = hit;
+                pointer.is_down = true;
             }
             PointerEvent::Released | PointerEvent::Left => {
-                tell(listeners, "cursorUp");
-                tell(&without(&self.pressed, &without(&self.pressed, &hit)), "cursorClick");
-                (self.pressed, pointer.is_down) = (Vec::new(), false);
+                call(targets, "cursorUp");
+                let released_outside = difference(&self.pressed, &hit);
+                call(&difference(&self.pressed, &released_outside), "cursorClick");
+                self.pressed.clear();
+                pointer.is_down = false;
             }
         }
         calls
     }
 }
 
-/// The argument of a cursor callback.
-pub fn describe(state: &SceneState, layer: usize, pointer: &Pointer) -> Value {
-    let position = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
-    let local = state.locate(layer, pointer.state).0;
+/// Builds the event that a cursor callback of `layer` receives.
+pub fn callback_argument(state: &SceneState, layer: usize, pointer: &PointerState) -> Value {
+    let to_vec3 = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
+    let (local_position, _) = state.locate(layer, pointer.scene_position);
     Value::record([
-        ("worldPosition", position(pointer.state)),
-        ("localPosition", position(local)),
-        ("button", Value::Whole(0)),
+        ("worldPosition", to_vec3(pointer.scene_position)),
+        ("localPosition", to_vec3(local_position)),
+        ("button", Value::Integer(LEFT_BUTTON)),
     ])
 }
 
-fn hit_layers(state: &mut SceneState, point: Vec2) -> Vec<usize> {
+/// Returns the solid layers under a point, from the top down, as far as the first that stops propagation.
+fn hit_test(state: &mut SceneState, point: Vec2) -> Vec<usize> {
     state.place_layers();
     let mut hit = Vec::new();
-    for &index in state.scene.draw_order.iter().rev() {
-        let is = |field| state.slots().flag(state.scene.layers[index].slot(field));
-        if is(Field::Solid) && state.locate(index, point).1 {
-            hit.push(index);
-            if is(Field::DisablePropagation) && state.is_visible(index) {
+    for &layer in state.scene.draw_order.iter().rev() {
+        let has_flag = |field| state.slots().flag(state.scene.layers[layer].slot(field));
+        if !has_flag(Field::Solid) {
+            continue;
+        }
+        let (_, is_inside) = state.locate(layer, point);
+        if is_inside {
+            hit.push(layer);
+            if has_flag(Field::DisablePropagation) && state.is_visible(layer) {
                 break;
             }
         }
@@ -93,7 +111,8 @@ fn hit_layers(state: &mut SceneState, point: Vec2) -> Vec<usize> {
     hit
 }
 
-fn without(layers: &[usize], unwanted: &[usize]) -> Vec<usize> {
-    let unwanted: std::collections::HashSet<_> = unwanted.iter().collect();
-    layers.iter().filter(|layer| !unwanted.contains(layer)).copied().collect()
+/// Returns the `layers` that are not `excluded`, in their order.
+fn difference(layers: &[usize], excluded: &[usize]) -> Vec<usize> {
+    let excluded: HashSet<_> = excluded.iter().collect();
+    layers.iter().filter(|layer| !excluded.contains(layer)).copied().collect()
 }

@@ -1,76 +1,108 @@
-//! Turns what is playing into the media callbacks.
+//! Turns changes of the media player's state into the media callbacks.
 
 use glam::Vec3;
 use walld_scene::NowPlaying;
 
 use crate::script::host::Value;
 
-pub const TIMELINE: &str = "mediaTimelineChanged";
+pub const TIMELINE_CALLBACK: &str = "mediaTimelineChanged";
+const THUMBNAIL_CALLBACK: &str = "mediaThumbnailChanged";
+/// The callbacks in the order in which they are called.
 pub const CALLBACKS: [&str; 5] =
-    ["mediaStatusChanged", "mediaPlaybackChanged", "mediaPropertiesChanged", "mediaThumbnailChanged", TIMELINE];
+    ["mediaStatusChanged", "mediaPlaybackChanged", "mediaPropertiesChanged", THUMBNAIL_CALLBACK, TIMELINE_CALLBACK];
 
-pub struct Media {
-    pub playing: NowPlaying,
-    /// The last event of each callback.
-    pub told: [Value; 5],
-    /// Two covers may have the same colours.
-    told_cover: Option<usize>,
-    /// When to look for changes next.
-    pub due: Option<f64>,
+/// Keeps a tick that comes exactly when a check is due from missing it by rounding.
+const ROUNDING_MARGIN: f64 = 1e-6;
+/// The position is read this much later than the tick, so that it has surely passed the whole second.
+const POSITION_LEAD_SECONDS: f64 = 1e-3;
+
+/// One event for each of [`CALLBACKS`].
+type Events = [Value; CALLBACKS.len()];
+
+pub struct MediaTracker {
+    now_playing: NowPlaying,
+    last_events: Events,
+    /// The serial number tells two pieces of album art apart even if they have the same colours.
+    last_art_serial: Option<usize>,
+    next_check: Option<f64>,
 }
 
-impl Default for Media {
+impl Default for MediaTracker {
     fn default() -> Self {
-        let playing = NowPlaying::default();
-        Self { told: events(&playing, 0.0), playing, told_cover: None, due: None }
+        let now_playing = NowPlaying::default();
+        Self { last_events: build_events(&now_playing, 0.0), now_playing, last_art_serial: None, next_check: None }
     }
 }
 
-impl Media {
-    /// The callbacks whose events have changed, each with its event.
-    pub fn take_changes(&mut self, now: f64, follows_position: bool) -> Vec<(&'static str, Value)> {
-        if self.due.is_none_or(|due| now + 1e-6 < due) {
+impl MediaTracker {
+    pub fn set_now_playing(&mut self, now_playing: &NowPlaying) {
+        self.now_playing = now_playing.clone();
+        self.next_check = Some(f64::MIN);
+    }
+
+    /// Returns the real time at which an event may next change.
+    pub fn next_check(&self) -> Option<f64> {
+        self.next_check
+    }
+
+    /// Returns each callback with its last event.
+    pub fn last_events(&self) -> impl Iterator<Item = (&'static str, Value)> + use<> {
+        CALLBACKS.into_iter().zip(self.last_events.clone())
+    }
+
+    /// Returns the callbacks whose events have changed, each with its new event.
+    /// With `tracks_position`, the next check is at the next whole second of the song.
+    pub fn take_changes(&mut self, now: f64, tracks_position: bool) -> Vec<(&'static str, Value)> {
+        if self.next_check.is_none_or(|due| now + ROUNDING_MARGIN < due) {
             return Vec::new();
         }
-        self.due = self.playing.next_second(now + 1e-3).filter(|_| follows_position);
-        let cover = self.playing.covers[0].as_ref().map(|cover| cover.serial);
-        let is_new_cover = std::mem::replace(&mut self.told_cover, cover) != cover;
-        let old = std::mem::replace(&mut self.told, events(&self.playing, now + 1e-3));
-        let changed = CALLBACKS.into_iter().zip(self.told.clone()).zip(old);
-        changed
-            .filter(|((name, new), old)| new != old || (is_new_cover && *name == "mediaThumbnailChanged"))
-            .map(|(change, _)| change)
-            .collect()
+        let position_time = now + POSITION_LEAD_SECONDS;
+        self.next_check = if tracks_position { self.now_playing.next_second(position_time) } else { None };
+
+        let art_serial = self.now_playing.covers[0].as_ref().map(|art| art.serial);
+        let is_new_art = art_serial != self.last_art_serial;
+        self.last_art_serial = art_serial;
+
+        let old_events = std::mem::replace(&mut self.last_events, build_events(&self.now_playing, position_time));
+        let mut changes = Vec::new();
+        for ((callback, event), old_event) in self.last_events().zip(old_events) {
+            if event != old_event || (is_new_art && callback == THUMBNAIL_CALLBACK) {
+                changes.push((callback, event));
+            }
+        }
+        changes
     }
 }
 
-fn events(playing: &NowPlaying, now: f64) -> [Value; 5] {
-    let (song, cover) = (&playing.song, playing.covers[0].as_ref());
-    let (text, color) = (|text: &str| Value::Text(text.into()), |color: Vec3| Value::vector(&color.to_array()));
-    let palette = cover.map(|cover| cover.palette).unwrap_or_default();
-    [
-        Value::record([("enabled", Value::Bool(true))]),
-        Value::record([("state", Value::Whole(playing.playback as i64))]),
-        Value::record([
-            ("title", text(&song.title)),
-            ("artist", text(&song.artist)),
-            ("albumTitle", text(&song.album)),
-            ("albumArtist", text(&song.album_artist)),
-            ("genres", text(&song.genres)),
-            ("subTitle", text("")),
-            ("contentType", text("music")),
-        ]),
-        Value::record([
-            ("hasThumbnail", Value::Bool(cover.is_some())),
-            ("primaryColor", color(palette.colors[0])),
-            ("secondaryColor", color(palette.colors[1])),
-            ("tertiaryColor", color(palette.colors[2])),
-            ("textColor", color(palette.text)),
-            ("highContrastColor", color(palette.high_contrast)),
-        ]),
-        Value::record([
-            ("position", Value::Number(playing.position_at(now).floor())),
-            ("duration", Value::Number(song.duration)),
-        ]),
-    ]
+fn build_events(now_playing: &NowPlaying, now: f64) -> Events {
+    let text = |text: &str| Value::Text(text.into());
+    let color = |color: Vec3| Value::vector(&color.to_array());
+    let song = &now_playing.song;
+    let art = now_playing.covers[0].as_ref();
+    let palette = art.map(|art| art.palette).unwrap_or_default();
+
+    let status = Value::record([("enabled", Value::Bool(true))]);
+    let playback = Value::record([("state", Value::Integer(now_playing.playback as i64))]);
+    let properties = Value::record([
+        ("title", text(&song.title)),
+        ("artist", text(&song.artist)),
+        ("albumTitle", text(&song.album)),
+        ("albumArtist", text(&song.album_artist)),
+        ("genres", text(&song.genres)),
+        ("subTitle", text("")),
+        ("contentType", text("music")),
+    ]);
+    let thumbnail = Value::record([
+        ("hasThumbnail", Value::Bool(art.is_some())),
+        ("primaryColor", color(palette.colors[0])),
+        ("secondaryColor", color(palette.colors[1])),
+        ("tertiaryColor", color(palette.colors[2])),
+        ("textColor", color(palette.text)),
+        ("highContrastColor", color(palette.high_contrast)),
+    ]);
+    let timeline = Value::record([
+        ("position", Value::Number(now_playing.position_at(now).floor())),
+        ("duration", Value::Number(song.duration)),
+    ]);
+    [status, playback, properties, thumbnail, timeline]
 }

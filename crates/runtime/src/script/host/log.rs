@@ -1,31 +1,42 @@
+//! Writes what scripts print to the log, at a limited rate.
+
 use std::cmp::Ordering;
 use std::time::{Duration, Instant};
 
 use super::Host;
 
+const WINDOW: Duration = Duration::from_secs(60);
 /// A `print` in `update` must not flood the journal.
-const MOST_LINES_A_MINUTE: u32 = 600;
-const LONGEST_LINE: usize = 2000;
+const MAX_LINES_PER_WINDOW: u32 = 600;
+const MAX_LINE_BYTES: usize = 2000;
 
-/// When this minute began, and its count of lines.
 #[derive(Default)]
-pub struct Log(Option<(Instant, u32)>);
+pub struct RateLimiter {
+    window_start: Option<Instant>,
+    lines: u32,
+}
+
+impl RateLimiter {
+    /// Counts a line, and returns how many the current window has had.
+    fn count_line(&mut self) -> u32 {
+        if self.window_start.is_none_or(|start| start.elapsed() > WINDOW) {
+            *self = Self { window_start: Some(Instant::now()), lines: 0 };
+        }
+        self.lines = self.lines.saturating_add(1);
+        self.lines
+    }
+}
 
 impl Host {
     pub fn log(&mut self, text: &[u8]) {
-        self.log.0.take_if(|(minute, _)| minute.elapsed() > Duration::from_secs(60));
-        let (_, lines) = self.log.0.get_or_insert_with(|| (Instant::now(), 0));
-        *lines = lines.saturating_add(1);
-        match (*lines).cmp(&MOST_LINES_A_MINUTE) {
+        match self.log_limiter.count_line().cmp(&MAX_LINES_PER_WINDOW) {
             Ordering::Less => {
-                tracing::info!(
-                    "{}: {}",
-                    self.caller_name(),
-                    String::from_utf8_lossy(&text[..text.len().min(LONGEST_LINE)])
-                )
+                let line = String::from_utf8_lossy(&text[..text.len().min(MAX_LINE_BYTES)]);
+                tracing::info!("{}: {line}", self.current_script_name());
             }
             Ordering::Equal => {
-                tracing::warn!("{}: too much is printed; the rest of this minute is left out", self.caller_name())
+                let script = self.current_script_name();
+                tracing::warn!("{script}: too much is printed; the rest of this minute is left out");
             }
             Ordering::Greater => {}
         }

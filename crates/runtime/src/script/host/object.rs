@@ -1,76 +1,108 @@
-//! The things that have members, and the numbers by which a script holds them.
+//! The objects that scripts can hold, and the numeric handles by which they hold them.
+//!
+//! A handle is `tag + TAG_COUNT * index + KEY_COUNT * generation`. The first two terms are the object's *key*. A new
+//! layer can reuse the index of a destroyed one, and the generation tells the two apart.
 
 use walld_scene::NodeId;
 
 use super::Host;
 
-/// Only the host makes these, so every index in one is valid.
+/// Only the host creates objects, so the index in one is always valid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Object {
     Engine,
     Input,
     Storage,
-    /// A layer whose place another has taken, or something that walld lacks. Its methods do nothing.
-    Inert,
+    /// Something that walld does not implement, or a layer whose index has been reused. Its methods do nothing.
+    Stub,
     /// The scene, a layer, an effect, a material or a particle system's overrides.
     Node(NodeId),
-    /// By track.
-    Animation(usize),
-    /// By layer.
-    TextureAnimation(usize),
-    /// By texture.
-    Video(usize),
+    Animation {
+        track: usize,
+    },
+    TextureAnimation {
+        layer: usize,
+    },
+    Video {
+        texture: usize,
+    },
 }
 
-const KINDS: u64 = 8;
-/// A handle's lower part names the object. The rest tells a layer from those that had its place before.
-const PLACES: u64 = 1 << 28;
-/// So that a handle is exact as a JavaScript number.
-const REUSES: u64 = 1 << 24;
+// `js/api.js` repeats the handles of the objects that are globals.
+const ENGINE_TAG: u64 = 0;
+const INPUT_TAG: u64 = 1;
+const STORAGE_TAG: u64 = 2;
+const STUB_TAG: u64 = 3;
+const NODE_TAG: u64 = 4;
+const ANIMATION_TAG: u64 = 5;
+const TEXTURE_ANIMATION_TAG: u64 = 6;
+const VIDEO_TAG: u64 = 7;
+const TAG_COUNT: u64 = 8;
+
+const KEY_COUNT: u64 = 1 << 28;
+/// Generations wrap at this count, so that a handle fits exactly in a JavaScript number.
+const GENERATION_COUNT: u64 = 1 << 24;
 
 impl Object {
-    /// The same for all the layers that take over one place.
-    pub fn place(self) -> u64 {
-        let (kind, index) = match self {
-            Self::Engine => (0, 0),
-            Self::Input => (1, 0),
-            Self::Storage => (2, 0),
-            Self::Inert => (3, 0),
-            Self::Node(index) => (4, index),
-            Self::Animation(index) => (5, index),
-            Self::TextureAnimation(index) => (6, index),
-            Self::Video(index) => (7, index),
+    /// Returns the handle without its generation. The engines cache their wrappers under this key, so that the
+    /// wrapper of a new layer replaces that of the destroyed layer whose index it reuses.
+    pub fn key(self) -> u64 {
+        let (tag, index) = match self {
+            Self::Engine => (ENGINE_TAG, 0),
+            Self::Input => (INPUT_TAG, 0),
+            Self::Storage => (STORAGE_TAG, 0),
+            Self::Stub => (STUB_TAG, 0),
+            Self::Node(node) => (NODE_TAG, node),
+            Self::Animation { track } => (ANIMATION_TAG, track),
+            Self::TextureAnimation { layer } => (TEXTURE_ANIMATION_TAG, layer),
+            Self::Video { texture } => (VIDEO_TAG, texture),
         };
-        kind + KINDS * index as u64
+        tag + TAG_COUNT * index as u64
     }
 }
 
 impl Host {
-    pub fn handle(&self, object: Object) -> u64 {
+    pub fn handle_of(&self, object: Object) -> u64 {
         let scene = &self.state.scene;
         let layer = match object {
-            Object::Node(owner) => scene.owners[owner].layer,
-            Object::Animation(track) => scene.owner_of(scene.tracks[track].slot).layer,
-            Object::TextureAnimation(layer) => Some(layer),
+            Object::Node(node) => scene.owners[node].layer,
+            Object::Animation { track } => scene.owner_of(scene.tracks[track].slot).layer,
+            Object::TextureAnimation { layer } => Some(layer),
             _ => None,
         };
-        object.place() + PLACES * layer.map_or(0, |layer| u64::from(scene.layers[layer].reuses) % REUSES)
+        let generation = layer.map_or(0, |layer| u64::from(scene.layers[layer].reuses) % GENERATION_COUNT);
+        object.key() + KEY_COUNT * generation
     }
 
-    /// Any number is safe here.
-    pub fn object(&self, handle: u64) -> Object {
-        let (scene, index) = (&self.state.scene, (handle % PLACES / KINDS) as usize);
-        let is_video = || scene.textures.get(index).is_some_and(|texture| texture.video().is_some());
-        let object = match handle % KINDS {
-            0 => Object::Engine,
-            1 => Object::Input,
-            2 => Object::Storage,
-            4 if index < scene.owners.len() => Object::Node(index),
-            5 if index < scene.tracks.len() => Object::Animation(index),
-            6 if index < scene.layers.len() => Object::TextureAnimation(index),
-            7 if is_video() => Object::Video(index),
-            _ => Object::Inert,
+    /// Returns the object that a handle names. Any number is safe: a forged or outdated handle gives a stub.
+    pub fn resolve_handle(&self, handle: u64) -> Object {
+        let scene = &self.state.scene;
+        let is_video = |texture: usize| scene.textures.get(texture).is_some_and(|info| info.video().is_some());
+        let object = match (handle % TAG_COUNT, (handle % KEY_COUNT / TAG_COUNT) as usize) {
+            (ENGINE_TAG, _) => Object::Engine,
+            (INPUT_TAG, _) => Object::Input,
+            (STORAGE_TAG, _) => Object::Storage,
+            (NODE_TAG, node) if node < scene.owners.len() => Object::Node(node),
+            (ANIMATION_TAG, track) if track < scene.tracks.len() => Object::Animation { track },
+            (TEXTURE_ANIMATION_TAG, layer) if layer < scene.layers.len() => Object::TextureAnimation { layer },
+            (VIDEO_TAG, texture) if is_video(texture) => Object::Video { texture },
+            _ => Object::Stub,
         };
-        if self.handle(object) == handle { object } else { Object::Inert }
+        if self.handle_of(object) == handle { object } else { Object::Stub }
+    }
+
+    /// Returns the text that Lua's `tostring` gives for an object.
+    pub fn describe_object(&self, object: Object) -> String {
+        let scene = &self.state.scene;
+        match object {
+            Object::Engine => "Engine".into(),
+            Object::Input => "Input".into(),
+            Object::Storage => "Storage".into(),
+            Object::Stub => "Inert".into(),
+            Object::Node(node) => scene.owners[node].path.clone(),
+            Object::Animation { track } => format!("animation {}", scene.track_name(track)),
+            Object::TextureAnimation { layer } => format!("TextureAnimation({layer})"),
+            Object::Video { texture } => format!("Video({texture})"),
+        }
     }
 }

@@ -1,39 +1,76 @@
-//! The members of SceneScript that walld lacks. Each is a gap, does nothing, and gives a harmless answer.
+//! The members of SceneScript that walld does not implement.
+//!
+//! Each does nothing, returns a harmless value, and is reported as a gap.
 
 use glam::{DMat3, DMat4, DVec3};
+use walld_format::json::is_listed;
 
-use super::{Host, Object, Value};
+use super::Host;
+use super::object::Object;
+use super::value::Value;
 
-pub const OF_ENGINE: &str = "openUserShortcut";
-pub const OF_SCENE: &str = "createModelData destroyModelData";
-pub const OF_EFFECT: &str = "executeMaterialFunction";
-pub const OF_LAYER: &str = "getAttachmentIndex getAttachmentMatrix getAttachmentOrigin getAttachmentAngles \
-    transformAttachmentToTexture getBoneCount getBoneIndex getBoneParentIndex getBoneTransform setBoneTransform \
-    getLocalBoneTransform setLocalBoneTransform getLocalBoneAngles setLocalBoneAngles getLocalBoneOrigin \
-    setLocalBoneOrigin applyBonePhysicsImpulse resetBonePhysicsSimulation getBlendShapeIndex getBlendShapeWeight \
-    setBlendShapeWeight getAnimationLayerCount getAnimationLayer createAnimationLayer playSingleAnimation \
-    destroyAnimationLayer";
-/// Fields of a layer that are read once at load, or never.
-pub const LAYER_FIELDS: &str = "perspective rootmotion colorBlendMode";
+pub const ENGINE_METHODS: &[&str] = &["openUserShortcut"];
+pub const SCENE_METHODS: &[&str] = &["createModelData", "destroyModelData"];
+pub const EFFECT_METHODS: &[&str] = &["executeMaterialFunction"];
+pub const LAYER_METHODS: &[&str] = &[
+    "getAttachmentIndex",
+    "getAttachmentMatrix",
+    "getAttachmentOrigin",
+    "getAttachmentAngles",
+    "transformAttachmentToTexture",
+    "getBoneCount",
+    "getBoneIndex",
+    "getBoneParentIndex",
+    "getBoneTransform",
+    "setBoneTransform",
+    "getLocalBoneTransform",
+    "setLocalBoneTransform",
+    "getLocalBoneAngles",
+    "setLocalBoneAngles",
+    "getLocalBoneOrigin",
+    "setLocalBoneOrigin",
+    "applyBonePhysicsImpulse",
+    "resetBonePhysicsSimulation",
+    "getBlendShapeIndex",
+    "getBlendShapeWeight",
+    "setBlendShapeWeight",
+    "getAnimationLayerCount",
+    "getAnimationLayer",
+    "createAnimationLayer",
+    "playSingleAnimation",
+    "destroyAnimationLayer",
+];
 
-impl Host {
-    pub fn note_lack(&mut self, member: &str) {
-        self.editor.add_gap(&mut self.state, &format!("script member: {member}"));
+/// Returns whether walld reads this field of a layer only at load, or never, so that writing it has no effect.
+pub fn is_layer_field(key: &str) -> bool {
+    is_listed(key, "perspective rootmotion colorBlendMode")
+}
+
+/// Returns the harmless value that a stub gives.
+pub fn return_value(method: &str) -> Value {
+    let is_getter_of =
+        |suffixes: &[&str]| method.starts_with("get") && suffixes.iter().any(|suffix| method.ends_with(suffix));
+    match method {
+        "transformAttachmentToTexture" => DMat3::IDENTITY.into(),
+        "getAnimationLayer" | "createAnimationLayer" | "playSingleAnimation" | "createModelData" => {
+            Value::Object(Object::Stub)
+        }
+        "openUserShortcut" | "destroyAnimationLayer" | "isPlaying" => Value::Bool(false),
+        _ if is_getter_of(&["Matrix", "Transform"]) => DMat4::IDENTITY.into(),
+        _ if is_getter_of(&["Origin", "Angles"]) => DVec3::ZERO.into(),
+        _ if is_getter_of(&["Count", "Weight", "Frame"]) => Value::Integer(0),
+        _ if is_getter_of(&["Index"]) => Value::NOT_FOUND,
+        _ => Value::Nil,
     }
 }
 
-pub fn answer(method: &str) -> Value {
-    let ends = |endings: &[&str]| method.starts_with("get") && endings.iter().any(|ending| method.ends_with(ending));
-    match method {
-        "transformAttachmentToTexture" => Value::Matrix(DMat3::IDENTITY.to_cols_array().into()),
-        "getAnimationLayer" | "createAnimationLayer" | "playSingleAnimation" | "createModelData" => {
-            Value::Object(Object::Inert)
-        }
-        "openUserShortcut" | "destroyAnimationLayer" | "isPlaying" => Value::Bool(false),
-        _ if ends(&["Matrix", "Transform"]) => Value::Matrix(DMat4::IDENTITY.to_cols_array().into()),
-        _ if ends(&["Origin", "Angles"]) => DVec3::ZERO.into(),
-        _ if ends(&["Count", "Weight", "Frame"]) => Value::Whole(0),
-        _ if ends(&["Index"]) => Value::Whole(-1),
-        _ => Value::Nil,
+impl Host {
+    pub(super) fn call_stub(&mut self, method: &str) -> Value {
+        self.report_stub(method);
+        return_value(method)
+    }
+
+    pub(super) fn report_stub(&mut self, member: &str) {
+        self.importer.add_gap(&mut self.state, &format!("script member: {member}"));
     }
 }

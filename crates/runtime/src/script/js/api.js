@@ -1,18 +1,33 @@
-// The objects that scripts see, and the functions through which walld calls a script.
+// Builds the globals that scripts see, and returns the functions through which `mod.rs` calls a script.
 (native) => {
-  // `convert.rs` has the same tags, and `object.rs` these handles.
-  const [VECTOR, MATRIX, OBJECT, LIST, RECORD] = [0, 1, 2, 3, 4];
-  const [ENGINE, INPUT, STORAGE, SCENE] = [0, 1, 2, 4];
-  const LONGEST_LINE = 2000;
-  const { Vec2, Vec3, Vec4 } = globalThis;
-  const VECTORS = { 2: Vec2, 3: Vec3, 4: Vec4 };
+  // These tags start the arrays in which values pass to and from the host. They must match `convert.rs`.
+  const VECTOR = 0;
+  const MATRIX = 1;
+  const OBJECT = 2;
+  const LIST = 3;
+  const RECORD = 4;
+  // The handles of the objects that are globals. They must match `host/object.rs`.
+  const ENGINE = 0;
+  const INPUT = 1;
+  const STORAGE = 2;
+  const SCENE = 4;
 
+  const MAX_LOG_LINE = 2000;
+  const DEFAULT_BAND_COUNT = 16;
+  const { Vec2, Vec3, Vec4 } = globalThis;
+  const VECTOR_CLASSES = { 2: Vec2, 3: Vec3, 4: Vec4 };
+
+  // The state of each loaded script, by its id.
   const scripts = new Map();
-  let running;
-  // By place, each with its handle. A layer is always the same object, and keeps a script's own fields.
-  const objects = new Map();
+  let currentScript;
+  // The proxy of each host object, by key. An object thus keeps its identity, and the fields that scripts add to it.
+  const proxies = new Map();
+  // The handle of each proxy.
   const handles = new WeakMap();
 
+  // Packing and unpacking values
+
+  // Packs a primitive, a host object, a vector or a matrix. Anything else becomes undefined.
   function pack(value) {
     if (typeof value !== 'object' || value === null) return value;
     const handle = handles.get(value);
@@ -22,6 +37,7 @@
     return m?.length === 9 || m?.length === 16 ? [MATRIX, ...m] : undefined;
   }
 
+  // Also packs arrays and plain objects, for the methods that take those.
   function packData(value) {
     if (Array.isArray(value) || ArrayBuffer.isView(value)) return [LIST, ...Array.from(value, packData)];
     const isVector = value instanceof Vec2 || value instanceof Vec3 || value instanceof Vec4;
@@ -30,101 +46,123 @@
     return [RECORD, ...Object.entries(value).flatMap(([key, member]) => [key, packData(member)])];
   }
 
-  // A text takes anything but null and undefined.
-  function packFor(current, value) {
+  // Packs a value that is to replace `current`. Text can be replaced by anything but null and undefined.
+  function packReplacement(current, value) {
     return typeof current === 'string' && value != null ? String(value).toWellFormed() : pack(value);
   }
 
   function unpack(packed) {
     if (typeof packed !== 'object') return packed;
-    if (packed[0] === VECTOR) return new VECTORS[packed.length - 1](packed[1], packed[2], packed[3], packed[4]);
+    if (packed[0] === VECTOR) return new VECTOR_CLASSES[packed.length - 1](packed[1], packed[2], packed[3], packed[4]);
     const [tag, ...items] = packed;
-    if (tag === MATRIX) return Object.assign(Object.create(MATRICES[items.length].prototype), { m: items });
-    if (tag === OBJECT) return objectFor(...items);
+    if (tag === MATRIX) return Object.assign(Object.create(MATRIX_CLASSES[items.length].prototype), { m: items });
+    if (tag === OBJECT) return proxyFor(...items);
     if (tag === LIST) return items.map(unpack);
+    // In a record, keys and values alternate.
     return Object.fromEntries(items.flatMap((key, index) => (index % 2 ? [] : [[key, unpack(items[index + 1])]])));
   }
 
-  const ask = (request, handle, key, a, b, c) => unpack(native.ask(request, handle, key, a, b, c));
+  const callHost = (request, handle, key, a, b, c) => unpack(native.callHost(request, handle, key, a, b, c));
 
+  // Methods
+
+  // Returns a function that cancels the timer.
   function startTimer(name, callback, milliseconds) {
     if (typeof callback !== 'function') throw new TypeError(`${name} takes a function, then milliseconds`);
-    const { tasks } = running;
-    const id = ask('timer', ENGINE, name, (Number(milliseconds) || 0) / 1000);
+    const { tasks } = currentScript;
+    const id = callHost('startTimer', ENGINE, name, (Number(milliseconds) || 0) / 1000);
     tasks.set(id, callback);
     return () => {
-      if (tasks.delete(id)) ask('cancel', ENGINE, '', id);
+      if (tasks.delete(id)) callHost('cancelTask', ENGINE, '', id);
     };
   }
 
-  function fill(buffers, count) {
-    const bands = native.ask('call', ENGINE, 'registerAudioBuffers', count, undefined, undefined);
-    for (let index = 1; index < bands.length; index += 2) {
-      (buffers[bands[index]] ??= new Float32Array(count)).set(bands[index + 1].slice(1));
+  // Copies the spectrum into the buffers in place. This runs in every tick, so it reads the packed record directly.
+  function fillAudioBuffers(buffers, bandCount) {
+    const record = native.callHost('call', ENGINE, 'registerAudioBuffers', bandCount, undefined, undefined);
+    for (let index = 1; index < record.length; index += 2) {
+      const channel = record[index];
+      const buffer = (buffers[channel] ??= new Float32Array(bandCount));
+      buffer.set(record[index + 1].slice(1));
     }
     return buffers;
   }
 
-  // The methods that take functions, or keep what they give. Each gets the handle first.
-  const OWN_METHODS = {
-    setTimeout: (_, ...given) => startTimer('setTimeout', ...given),
-    setInterval: (_, ...given) => startTimer('setInterval', ...given),
+  // The methods that keep a function or a buffer of the script's, which the host cannot do.
+  // Each gets the handle of its object first.
+  const JS_METHODS = {
+    setTimeout: (_, ...args) => startTimer('setTimeout', ...args),
+    setInterval: (_, ...args) => startTimer('setInterval', ...args),
     addEndedCallback(video, callback) {
-      const id = ask('listenForEnd', video, '');
-      if (id !== undefined) running.tasks.set(id, callback);
+      const id = callHost('addVideoEndListener', video, '');
+      if (id !== undefined) currentScript.tasks.set(id, callback);
     },
-    registerAudioBuffers(_, count = 16) {
-      if (!running.buffers.has(count)) running.buffers.set(count, fill({}, count));
-      return running.buffers.get(count);
+    registerAudioBuffers(_, bandCount = DEFAULT_BAND_COUNT) {
+      const { audioBuffers } = currentScript;
+      if (!audioBuffers.has(bandCount)) audioBuffers.set(bandCount, fillAudioBuffers({}, bandCount));
+      return audioBuffers.get(bandCount);
     },
   };
 
-  function method(handle, name) {
-    if (Object.hasOwn(OWN_METHODS, name)) return OWN_METHODS[name].bind(undefined, handle);
+  function createMethod(handle, name) {
+    if (Object.hasOwn(JS_METHODS, name)) return JS_METHODS[name].bind(undefined, handle);
     const convert = native.takesData(name) ? packData : pack;
-    return (a, b, c) => ask('call', handle, name, convert(a), convert(b), convert(c));
+    return (a, b, c) => callHost('call', handle, name, convert(a), convert(b), convert(c));
   }
 
-  function makeObject(handle) {
-    let names;
+  // Objects
+
+  // The target of the proxy holds the fields that scripts add.
+  function createProxy(handle) {
+    let methodNames;
     const methods = new Map();
-    const field = (key) => (typeof key === 'string' ? ask('get', handle, key) : undefined);
-    // Scripts keep no fields on the engine, so whatever they miss there is a method that walld lacks.
-    const isMethod = (key) =>
-      (names ??= new Set(ask('methods', handle, ''))).has(key) ? key !== 'tween' : handle === ENGINE && /^[a-z]+[A-Z]/.test(key);
+    const getField = (key) => (typeof key === 'string' ? callHost('get', handle, key) : undefined);
+    const isMethod = (key) => {
+      methodNames ??= new Set(callHost('methodNames', handle, ''));
+      // Only Lua has tweens.
+      if (methodNames.has(key)) return key !== 'tween';
+      // Scripts keep no fields on the engine, so an unknown camel-case name there is a method that walld lacks.
+      return handle === ENGINE && /^[a-z]+[A-Z]/.test(key);
+    };
     return new Proxy({}, {
-      get(own, key) {
-        if (typeof key !== 'string' || key in own) return own[key];
-        const value = methods.get(key) ?? field(key);
+      get(target, key) {
+        if (typeof key !== 'string' || key in target) return target[key];
+        const value = methods.get(key) ?? getField(key);
         if (value !== undefined || key === 'toJSON' || !isMethod(key)) return value;
-        return methods.set(key, method(handle, key)).get(key);
+        return methods.set(key, createMethod(handle, key)).get(key);
       },
-      set(own, key, value) {
-        const current = Object.hasOwn(own, key) ? undefined : field(key);
-        if (current === undefined) own[key] = value;
-        else ask('set', handle, key, packFor(current, value));
+      set(target, key, value) {
+        const current = Object.hasOwn(target, key) ? undefined : getField(key);
+        if (current === undefined) target[key] = value;
+        else callHost('set', handle, key, packReplacement(current, value));
         return true;
       },
-      has: (own, key) => key in own || field(key) !== undefined || (typeof key === 'string' && isMethod(key)),
+      has: (target, key) => key in target || getField(key) !== undefined || (typeof key === 'string' && isMethod(key)),
     });
   }
 
-  function objectFor(handle, place = handle) {
-    if (handles.get(objects.get(place)) !== handle) {
-      objects.set(place, makeObject(handle));
-      handles.set(objects.get(place), handle);
+  // A cached proxy with another handle belongs to a destroyed layer, and is replaced.
+  function proxyFor(handle, key = handle) {
+    if (handles.get(proxies.get(key)) !== handle) {
+      proxies.set(key, createProxy(handle));
+      handles.set(proxies.get(key), handle);
     }
-    return objects.get(place);
+    return proxies.get(key);
   }
 
-  function matrixClass(side) {
-    const call = (name, ...given) => ask(`mat${side}`, ENGINE, name, ...given.map(pack));
+  // Globals
+
+  // A matrix keeps its numbers in the field `m`, and the host does the arithmetic.
+  function matrixClass(dimension) {
+    const call = (name, ...args) => callHost(`mat${dimension}`, ENGINE, name, ...args.map(pack));
     const Matrix = class {
       constructor(other) {
-        const isIdentity = (_, index) => Number(index % (side + 1) === 0);
-        this.m = other?.m?.length === side * side ? [...other.m] : Array.from({ length: side * side }, isIdentity);
+        const length = dimension * dimension;
+        const identityAt = (_, index) => Number(index % (dimension + 1) === 0);
+        this.m = other?.m?.length === length ? [...other.m] : Array.from({ length }, identityAt);
       }
 
+      // Reads the translation, or sets it in place.
       translation(to) {
         return to === undefined ? call('translation', this) : Object.assign(this, call('translation', this, to));
       }
@@ -133,8 +171,8 @@
         return this.m.join(' ');
       }
     };
-    const [statics, methods] = native.matrixMembers(side);
-    for (const name of statics) Matrix[name] = (a, b, c) => call(name, a, b, c);
+    const [constructors, methods] = native.matrixMembers(dimension);
+    for (const name of constructors) Matrix[name] = (a, b, c) => call(name, a, b, c);
     for (const name of methods) {
       Matrix.prototype[name] ??= function (a, b) {
         return call(name, this, a, b);
@@ -142,73 +180,96 @@
     }
     return Matrix;
   }
-  const MATRICES = { 9: matrixClass(3), 16: matrixClass(4) };
+  const MATRIX_CLASSES = { 9: matrixClass(3), 16: matrixClass(4) };
 
+  // Returns a builder that collects the initial value of each property. Its other options are for an editor.
   function createScriptProperties() {
     const values = {};
-    const adder = (initial) => (options) => {
-      values[options.name] = initial(options);
+    const adder = (initialValue) => (options) => {
+      values[options.name] = initialValue(options);
       return builder;
     };
-    const plain = adder(({ value }) => value);
+    const addValue = adder(({ value }) => value);
     const addCombo = adder(({ options }) => options?.[0]?.value);
-    const builder = { addSlider: plain, addCheckbox: plain, addText: plain, addColor: plain, addCombo, finish: () => values };
+    const builder = {
+      addSlider: addValue,
+      addCheckbox: addValue,
+      addText: addValue,
+      addColor: addValue,
+      addCombo,
+      finish: () => values,
+    };
     return builder;
   }
 
-  const log = (...words) => ask('log', ENGINE, '', words.map(String).join(' ').slice(0, LONGEST_LINE).toWellFormed());
+  const log = (...words) =>
+    callHost('log', ENGINE, '', words.map(String).join(' ').slice(0, MAX_LOG_LINE).toWellFormed());
   const shared = {};
   Object.assign(globalThis, {
-    engine: objectFor(ENGINE),
-    input: objectFor(INPUT),
-    localStorage: objectFor(STORAGE),
-    thisScene: objectFor(SCENE),
+    engine: proxyFor(ENGINE),
+    input: proxyFor(INPUT),
+    localStorage: proxyFor(STORAGE),
+    thisScene: proxyFor(SCENE),
     shared,
     console: { log, error: log, warn: log, info: log, debug: log },
-    Mat3: MATRICES[9],
-    Mat4: MATRICES[16],
+    Mat3: MATRIX_CLASSES[9],
+    Mat4: MATRIX_CLASSES[16],
     MediaPlaybackEvent: Object.freeze({ PLAYBACK_STOPPED: 0, PLAYBACK_PLAYING: 1, PLAYBACK_PAUSED: 2 }),
     createScriptProperties,
   });
-  for (const name of ['thisLayer', 'thisObject']) Object.defineProperty(globalThis, name, { get: () => running?.[name] });
+  for (const name of ['thisLayer', 'thisObject']) {
+    Object.defineProperty(globalThis, name, { get: () => currentScript?.[name] });
+  }
 
-  const enter = (id) => (running = scripts.get(id));
+  // Calls from walld
+
+  // Makes a script the current one, and returns its state.
+  const enter = (id) => (currentScript = scripts.get(id));
 
   return {
-    begin(id, layer, object) {
-      scripts.set(id, { thisLayer: unpack(layer), thisObject: unpack(object), tasks: new Map(), buffers: new Map() });
+    addScript(id, layer, object) {
+      scripts.set(id, {
+        thisLayer: unpack(layer),
+        thisObject: unpack(object),
+        tasks: new Map(),
+        audioBuffers: new Map(),
+      });
       enter(id);
     },
-    // Returns the names of its functions.
-    adopt(id, exports) {
+    // Returns the names of the exported functions.
+    setExports(id, exports) {
       enter(id).exports = exports;
-      if (exports.__workshopId !== undefined) ask('workshop', ENGINE, String(exports.__workshopId));
+      if (exports.__workshopId !== undefined) callHost('setWorkshopId', ENGINE, String(exports.__workshopId));
       return Object.keys(exports).filter((name) => typeof exports[name] === 'function');
     },
-    configure(id, settings) {
+    // Only the properties that the script declares are set.
+    setScriptProperties(id, settings) {
       const declared = enter(id).exports.scriptProperties ?? {};
       for (const [name, value] of Object.entries(unpack(settings))) {
         if (value === undefined || !Object.hasOwn(declared, name)) continue;
         declared[name] = declared[name] instanceof Vec3 ? new Vec3(value) : value;
       }
     },
-    callback(id, name, first, second) {
+    // The last argument that is given is the value that the result replaces.
+    runCallback(id, name, first, second) {
       const { [name]: callback } = enter(id).exports;
-      return packFor(second ?? first, callback(unpack(first), unpack(second)));
+      return packReplacement(second ?? first, callback(unpack(first), unpack(second)));
     },
-    task(id, task, isLast) {
+    runTask(id, task, isLast) {
       const callback = enter(id).tasks.get(task);
-      if (isLast) running.tasks.delete(task);
+      if (isLast) currentScript.tasks.delete(task);
       callback?.();
     },
-    refill(id) {
-      enter(id).buffers.forEach(fill);
+    refillAudioBuffers(id) {
+      enter(id).audioBuffers.forEach(fillAudioBuffers);
     },
-    // What it left in `shared` would have the next script blamed.
-    unload(id, isShortOfMemory) {
+    removeScript(id, isOverMemory) {
       scripts.delete(id);
-      running = undefined;
-      if (isShortOfMemory) for (const key of Reflect.ownKeys(shared)) Reflect.deleteProperty(shared, key);
+      currentScript = undefined;
+      // The next script would be stopped for the memory that this one has left in `shared`.
+      if (isOverMemory) {
+        for (const key of Reflect.ownKeys(shared)) Reflect.deleteProperty(shared, key);
+      }
     },
   };
 };

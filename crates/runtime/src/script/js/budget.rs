@@ -1,145 +1,113 @@
-//! Holds one call into QuickJS to its limits of time and memory.
+//! Enforces the limits of time and memory on one call into QuickJS.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rquickjs::Runtime;
-use rquickjs::allocator::{Allocator, RustAllocator};
-use walld_base::limits;
-use walld_base::limits::MIB;
+use walld_base::limits::{self, MIB};
 
-use crate::script::time_limit::{Stopwatch, out_of_memory};
+use crate::script::engine::out_of_memory_message;
+use crate::script::time_limit::TimeLimit;
 
-/// What a call may take for a moment, above what scripts may keep.
-const MARGIN: usize = 4 * MIB as usize;
-const MOST_EVER_KEPT: usize = limits::SCRIPT_MEMORY as usize - MARGIN;
-/// QuickJS never frees a module's own variables, so the other scripts need a reserve to go on after one has filled them.
-const MOST_KEPT_AT_FIRST: usize = MOST_EVER_KEPT - 2 * MARGIN;
-/// QuickJS checks the time once in 10,000 steps, and a step that fills a block this large is slow.
-const LARGE_BLOCK: usize = 16 * 1024;
+/// The memory that a call may use for a moment, above what scripts may retain.
+const TRANSIENT_BYTES: usize = 4 * MIB as usize;
+/// QuickJS never frees a module's own variables. This reserve is released when a stopped script has filled the
+/// memory with those, so that the other scripts can go on.
+const RESERVE_BYTES: usize = 8 * MIB as usize;
+/// The memory that scripts may hold after a collection, while the reserve is not released.
+const MAX_RETAINED_BYTES: usize = limits::SCRIPT_MEMORY as usize - TRANSIENT_BYTES - RESERVE_BYTES;
+/// QuickJS checks the time only once in 10,000 steps, and a step that fills a block this large is slow.
+/// So such an allocation checks the time too.
+const LARGE_BLOCK_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Default)]
-pub struct Budget(Arc<Shared>);
+pub struct Budget(Arc<BudgetState>);
 
 #[derive(Default)]
-struct Shared {
-    used: AtomicUsize,
-    /// What has been opened of the reserve.
-    granted: AtomicUsize,
-    /// With why it was cut off.
-    call: Mutex<(Stopwatch, Option<String>)>,
+struct BudgetState {
+    used_bytes: AtomicUsize,
+    /// Either 0 or [`RESERVE_BYTES`].
+    released_reserve: AtomicUsize,
+    call: Mutex<CallState>,
+}
+
+#[derive(Default)]
+struct CallState {
+    time_limit: TimeLimit,
+    /// Says why the call was aborted.
+    overrun: Option<String>,
 }
 
 impl Budget {
-    pub fn runtime(&self) -> rquickjs::Result<Runtime> {
-        let (runtime, budget) = (Runtime::new_with_alloc(self.clone())?, self.clone());
-        runtime.set_interrupt_handler(Some(Box::new(move || !budget.check())));
-        Ok(runtime)
-    }
-
-    pub fn begin(&self, limit: Duration) {
-        *self.call() = (Stopwatch::new(limit), None);
+    pub fn begin_call(&self, time_limit: Duration) {
+        *self.0.call.lock() = CallState { time_limit: TimeLimit::new(time_limit), overrun: None };
     }
 
     /// Returns why the call overran, if it did.
-    pub fn end(&self, runtime: &Runtime) -> Option<String> {
-        std::mem::take(&mut *self.call()).1.or_else(|| self.is_short(runtime).then(out_of_memory))
+    pub fn end_call(&self, runtime: &Runtime) -> Option<String> {
+        let overrun = std::mem::take(&mut *self.0.call.lock()).overrun;
+        overrun.or_else(|| self.is_over_memory(runtime).then(out_of_memory_message))
     }
 
-    /// False once the call has overrun. A script can catch what that throws, but is stopped all the same.
-    pub fn check(&self) -> bool {
-        let (stopwatch, overrun) = &mut *self.call();
-        if overrun.is_none() {
-            *overrun = stopwatch.overrun();
+    /// Checks the time, and returns false once the call has overrun.
+    /// A script can catch the exception that follows, but it is stopped all the same.
+    pub fn may_continue(&self) -> bool {
+        let mut call = self.0.call.lock();
+        if call.overrun.is_none() {
+            call.overrun = call.time_limit.overrun();
         }
-        overrun.is_none()
+        call.overrun.is_none()
     }
 
     pub fn has_overrun(&self) -> bool {
-        self.call().1.is_some()
+        self.0.call.lock().overrun.is_some()
     }
 
-    /// Makes room after a script has been stopped. `free` is told whether memory is short.
-    pub fn recover(&self, runtime: &Runtime, free: impl FnOnce(bool)) {
-        let (is_short, granted) = (self.is_short(runtime), self.0.granted.swap(2 * MARGIN, Relaxed));
-        free(is_short);
-        self.0.granted.store(granted, Relaxed);
-        if self.is_short(runtime) {
-            self.0.granted.store(2 * MARGIN, Relaxed);
+    /// Makes room after a script has been stopped.
+    ///
+    /// `free` may use the reserve, and is told whether the scripts hold too much memory.
+    /// If they still do afterwards, the reserve is released for good.
+    pub fn reclaim_memory(&self, runtime: &Runtime, free: impl FnOnce(bool)) {
+        let was_over_memory = self.is_over_memory(runtime);
+        let released_before = self.0.released_reserve.swap(RESERVE_BYTES, Relaxed);
+        free(was_over_memory);
+        self.0.released_reserve.store(released_before, Relaxed);
+        if self.is_over_memory(runtime) {
+            self.0.released_reserve.store(RESERVE_BYTES, Relaxed);
         }
     }
 
-    fn most_kept(&self) -> usize {
-        MOST_KEPT_AT_FIRST + self.0.granted.load(Relaxed)
-    }
-
-    fn is_short(&self, runtime: &Runtime) -> bool {
-        let is_over = || self.0.used.load(Relaxed) > self.most_kept();
-        is_over() && {
-            runtime.run_gc();
-            is_over()
-        }
-    }
-
-    fn allows(&self, bytes: usize) -> bool {
-        if self.0.used.load(Relaxed).saturating_add(bytes) > self.most_kept() + MARGIN {
-            self.call().1.get_or_insert_with(out_of_memory);
+    /// Returns whether this many more bytes may be allocated. A refusal is an overrun.
+    pub fn may_allocate(&self, bytes: usize) -> bool {
+        if self.0.used_bytes.load(Relaxed).saturating_add(bytes) > self.retained_limit() + TRANSIENT_BYTES {
+            self.0.call.lock().overrun.get_or_insert_with(out_of_memory_message);
             return false;
         }
-        bytes < LARGE_BLOCK || self.check()
+        bytes < LARGE_BLOCK_BYTES || self.may_continue()
     }
 
-    /// `block` is null, or has just come from `RustAllocator`.
-    fn count(&self, block: *mut u8) -> *mut u8 {
-        if !block.is_null() {
-            // SAFETY: as the comment above says.
-            self.0.used.fetch_add(unsafe { RustAllocator::usable_size(block) }, Relaxed);
+    pub fn record_allocated(&self, bytes: usize) {
+        self.0.used_bytes.fetch_add(bytes, Relaxed);
+    }
+
+    pub fn record_freed(&self, bytes: usize) {
+        self.0.used_bytes.fetch_sub(bytes, Relaxed);
+    }
+
+    fn retained_limit(&self) -> usize {
+        MAX_RETAINED_BYTES + self.0.released_reserve.load(Relaxed)
+    }
+
+    /// Returns whether scripts hold too much memory even after a collection.
+    fn is_over_memory(&self, runtime: &Runtime) -> bool {
+        let is_over = || self.0.used_bytes.load(Relaxed) > self.retained_limit();
+        if !is_over() {
+            return false;
         }
-        block
-    }
-
-    fn call(&self) -> MutexGuard<'_, (Stopwatch, Option<String>)> {
-        self.0.call.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-// SAFETY: every block comes from `RustAllocator` and goes back to it. This only counts them, and refuses some.
-unsafe impl Allocator for Budget {
-    fn alloc(&mut self, size: usize) -> *mut u8 {
-        if self.allows(size) { self.count(RustAllocator.alloc(size)) } else { std::ptr::null_mut() }
-    }
-
-    fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
-        match self.allows(count.saturating_mul(size)) {
-            true => self.count(RustAllocator.calloc(count, size)),
-            false => std::ptr::null_mut(),
-        }
-    }
-
-    unsafe fn dealloc(&mut self, block: *mut u8) {
-        // SAFETY: QuickJS passes only live blocks of this allocator.
-        unsafe {
-            self.0.used.fetch_sub(Self::usable_size(block), Relaxed);
-            RustAllocator.dealloc(block);
-        }
-    }
-
-    unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
-        // SAFETY: as in `dealloc`.
-        let old = unsafe { Self::usable_size(block) };
-        if size > old && !self.allows(size - old) {
-            return std::ptr::null_mut();
-        }
-        // SAFETY: as in `dealloc`.
-        let moved = self.count(unsafe { RustAllocator.realloc(block, size) });
-        self.0.used.fetch_sub(if moved.is_null() { 0 } else { old }, Relaxed);
-        moved
-    }
-
-    unsafe fn usable_size(block: *mut u8) -> usize {
-        // SAFETY: as in `dealloc`.
-        unsafe { RustAllocator::usable_size(block) }
+        runtime.run_gc();
+        is_over()
     }
 }

@@ -1,65 +1,94 @@
-//! The functions that walld's own JavaScript builds on.
+//! The Rust functions that walld's own JavaScript builds on. Scripts never see them.
 
 use rquickjs::function::Func;
 use rquickjs::{Ctx, Exception, Result};
 
-use super::LentHost;
 use super::budget::Budget;
 use super::convert::{from_js, to_js};
-use crate::script::host::{Host, Object, Outcome, TaskId, Value};
+use super::shared_host::SharedHost;
+use crate::script::host::{Arguments, Host, HostResult, MatrixMembers, Object, TaskId, Value};
 
-type Js<'js> = rquickjs::Value<'js>;
+const MAX_WORKSHOP_ID_CHARS: usize = 32;
 
-pub fn object<'js>(ctx: &Ctx<'js>, host: &LentHost, budget: &Budget) -> Result<rquickjs::Object<'js>> {
+type JsValue<'js> = rquickjs::Value<'js>;
+
+/// Creates the object that each of walld's JavaScript files receives as `native`.
+pub fn create_object<'js>(ctx: &Ctx<'js>, host: &SharedHost, budget: &Budget) -> Result<rquickjs::Object<'js>> {
     let native = rquickjs::Object::new(ctx.clone())?;
-    let (budget, host) = (budget.clone(), host.clone());
     native.set("takesData", Func::from(|method: String| Host::takes_data(&method)))?;
-    native.set("matrixMembers", Func::from(|side: usize| Vec::from(Host::matrix_members(side))))?;
-    let checked = budget.clone();
-    native.set("check", Func::from(move |ctx: Ctx<'js>| check(&ctx, &checked)))?;
-    // One door, so that every way into the host checks the time and converts its arguments alike.
-    let ask = move |ctx: Ctx<'js>, request: String, handle: f64, key: String, a: Js<'js>, b: Js<'js>, c: Js<'js>| {
-        check(&ctx, &budget)?;
+    native.set("matrixMembers", Func::from(matrix_members))?;
+    let shared_budget = budget.clone();
+    native.set("checkLimits", Func::from(move |ctx: Ctx<'js>| check_limits(&ctx, &shared_budget)))?;
+
+    // Every call into the host goes through this one function, so each checks the time and converts its arguments.
+    let budget = budget.clone();
+    let host = host.clone();
+    let call_host = move |ctx: Ctx<'js>,
+                          request: String,
+                          handle: f64,
+                          key: String,
+                          a: JsValue<'js>,
+                          b: JsValue<'js>,
+                          c: JsValue<'js>| {
+        check_limits(&ctx, &budget)?;
         let arguments = [from_js(&host, a)?, from_js(&host, b)?, from_js(&host, c)?];
-        let outcome = answer(&mut host.lock(), &request, handle as u64, &key, arguments);
-        match outcome {
+        let result = handle_request(&mut host.lock(), &request, handle as u64, &key, arguments);
+        match result {
             Ok(value) => to_js(&ctx, &host.lock(), value),
             Err(message) => Err(Exception::throw_message(&ctx, &message)),
         }
     };
-    native.set("ask", Func::from(ask))?;
+    native.set("callHost", Func::from(call_host))?;
     Ok(native)
 }
 
-fn check(ctx: &Ctx, budget: &Budget) -> Result<()> {
-    if budget.check() { Ok(()) } else { Err(Exception::throw_internal(ctx, "over the limit")) }
+/// Returns the names of the static functions, and those of the methods.
+fn matrix_members(dimension: usize) -> Vec<Vec<&'static str>> {
+    let members = MatrixMembers::new(dimension);
+    vec![members.constructors, members.methods]
 }
 
-fn answer(host: &mut Host, request: &str, handle: u64, key: &str, arguments: [Value; 3]) -> Outcome<Value> {
-    // Outside a call there is no script to answer.
-    if host.caller >= host.state.scene.scripts.len() {
+fn check_limits(ctx: &Ctx, budget: &Budget) -> Result<()> {
+    if budget.may_continue() { Ok(()) } else { Err(Exception::throw_internal(ctx, "over the limit")) }
+}
+
+/// `key` is the name of a field, a method or a function, or the id of a Workshop item.
+fn handle_request(host: &mut Host, request: &str, handle: u64, key: &str, arguments: Arguments) -> HostResult<Value> {
+    // Outside a call, the host is a placeholder that has no scripts.
+    if host.current_script >= host.state.scene.scripts.len() {
         return Ok(Value::Nil);
     }
-    let (object, number) = (host.object(handle), arguments[0].as_number().unwrap_or(0.0));
-    match (request, object) {
-        ("get", _) => return Ok(host.get(object, key).unwrap_or_default()),
-        // As in Wallpaper Engine, a value of the wrong type changes nothing, and is no error.
-        ("set", _) => return Ok(Value::Bool(host.set(object, key, arguments[0].clone()).unwrap_or(true))),
-        ("call", Object::Engine | Object::Storage) => return host.call(object, key, arguments),
-        ("call", _) => return host.call(object, key, arguments).or(Ok(Value::Nil)),
-        ("methods", _) => return Ok(Value::List(host.methods(object).map(|name| Value::Text(name.into())).collect())),
-        ("mat3", _) => return host.call_matrix(3, key, &arguments),
-        ("mat4", _) => return host.call_matrix(4, key, &arguments),
-        ("timer", _) => {
-            return host.tasks.start_timer(&host.state, host.caller, number, key == "setInterval").map(Value::Whole);
+    let script = host.current_script;
+    let object = host.resolve_handle(handle);
+    let [first, ..] = &arguments;
+    let number = first.as_number().unwrap_or(0.0);
+    Ok(match (request, object) {
+        ("get", _) => host.get_field(object, key).unwrap_or_default(),
+        // As in Wallpaper Engine, a value of the wrong type changes nothing, and is not an error.
+        ("set", _) => Value::Bool(host.set_field(object, key, first.clone()).unwrap_or(true)),
+        ("call", Object::Engine | Object::Storage) => host.call_method(object, key, &arguments)?,
+        ("call", _) => host.call_method(object, key, &arguments).unwrap_or_default(),
+        ("methodNames", _) => Value::List(host.method_names(object).map(|name| Value::Text(name.into())).collect()),
+        ("mat3", _) => host.call_matrix_function(3, key, &arguments)?,
+        ("mat4", _) => host.call_matrix_function(4, key, &arguments)?,
+        ("startTimer", _) => {
+            Value::Integer(host.tasks.start_timer(&host.state, script, number, key == "setInterval")?)
         }
-        ("listenForEnd", Object::Video(texture)) => {
-            return host.tasks.listen_for_end(host.caller, texture).map(Value::Whole);
+        ("addVideoEndListener", Object::Video { texture }) => {
+            Value::Integer(host.tasks.add_video_end_listener(script, texture)?)
         }
-        ("cancel", _) => host.tasks.cancel(number as TaskId),
-        ("workshop", _) => drop(host.workshop_ids.insert(host.caller, key.chars().take(32).collect())),
-        ("log", _) => host.log(arguments[0].as_text().unwrap_or_default().as_bytes()),
-        _ => {}
-    }
-    Ok(Value::Nil)
+        ("cancelTask", _) => {
+            host.tasks.cancel(number as TaskId);
+            Value::Nil
+        }
+        ("setWorkshopId", _) => {
+            host.workshop_ids.insert(script, key.chars().take(MAX_WORKSHOP_ID_CHARS).collect());
+            Value::Nil
+        }
+        ("log", _) => {
+            host.log(first.as_text().unwrap_or_default().as_bytes());
+            Value::Nil
+        }
+        _ => Value::Nil,
+    })
 }

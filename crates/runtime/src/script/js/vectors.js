@@ -1,10 +1,11 @@
-// Vec2, Vec3 and Vec4. Angles are degrees.
+// The classes Vec2, Vec3 and Vec4. Angles are degrees.
 () => {
   const { abs, acos, atan2, cos, floor, max, min, sin, sqrt } = Math;
   const DEGREE = Math.PI / 180;
+  const EQUALITY_TOLERANCE = 1e-5;
   const clamp = (value, low, high) => min(max(value, low), high);
 
-  // The components that a constructor was given, in any of its forms.
+  // A constructor takes the components, one number for all of them, another vector, or text such as "1 2 3".
   function components(x, y, z, w) {
     if (typeof x === 'string') return components(...x.trim().split(/[\s,]+/).map((word) => parseFloat(word) || 0));
     if (typeof x === 'object' && x !== null) return [x.x ?? 0, x.y ?? 0, x.z ?? 0, x.w ?? 0];
@@ -44,8 +45,9 @@
     }
 
     static fromSpherical(radius, theta, phi) {
-      const [down, around] = [theta * DEGREE, phi * DEGREE];
-      return new Vec3(sin(down) * cos(around), cos(down), sin(down) * sin(around)).multiply(radius);
+      const polar = theta * DEGREE;
+      const azimuth = phi * DEGREE;
+      return new Vec3(sin(polar) * cos(azimuth), cos(polar), sin(polar) * sin(azimuth)).multiply(radius);
     }
 
     toSpherical() {
@@ -61,9 +63,9 @@
     }
 
     refract(normal, eta) {
-      const facing = this.dot(normal);
-      const k = 1 - eta * eta * (1 - facing * facing);
-      return k < 0 ? new Vec3() : this.multiply(eta).subtract(new Vec3(normal).multiply(eta * facing + sqrt(k)));
+      const cosine = this.dot(normal);
+      const k = 1 - eta * eta * (1 - cosine * cosine);
+      return k < 0 ? new Vec3() : this.multiply(eta).subtract(new Vec3(normal).multiply(eta * cosine + sqrt(k)));
     }
   }
 
@@ -73,7 +75,7 @@
     }
   }
 
-  // Each works on one component, of this vector and of up to two more. Those may be plain numbers.
+  // Each operation takes one component of this vector, and the same component of up to two arguments.
   const PER_COMPONENT = {
     add: (a, b) => a + b,
     subtract: (a, b) => a - b,
@@ -83,11 +85,11 @@
     min: (a, b) => min(a, b),
     max: (a, b) => max(a, b),
     step: (value, edge) => Number(value >= edge),
-    mix: (a, b, share) => a + (b - a) * share,
+    mix: (a, b, fraction) => a + (b - a) * fraction,
     clamp,
     smoothStep(value, low, high) {
-      const share = clamp((value - low) / (high - low), 0, 1);
-      return share * share * (3 - 2 * share);
+      const fraction = clamp((value - low) / (high - low), 0, 1);
+      return fraction * fraction * (3 - 2 * fraction);
     },
     copy: (a) => a,
     negate: (a) => -a,
@@ -99,7 +101,8 @@
     sign: Math.sign,
   };
 
-  const part = (value, axis) => (typeof value === 'object' ? value[axis] : value);
+  // An argument may be a plain number, which stands for every component.
+  const componentOf = (value, axis) => (typeof value === 'object' ? value[axis] : value);
 
   for (const [Vector, axes] of [[Vec2, ['x', 'y']], [Vec3, ['x', 'y', 'z']], [Vec4, ['x', 'y', 'z', 'w']]]) {
     const methods = {
@@ -128,7 +131,7 @@
         return new Vector(onto).multiply(this.dot(onto) / new Vector(onto).lengthSqr());
       },
       equals(other) {
-        return axes.every((axis) => abs(this[axis] - other?.[axis]) < 1e-5);
+        return axes.every((axis) => abs(this[axis] - other?.[axis]) < EQUALITY_TOLERANCE);
       },
       isFinite() {
         return axes.every((axis) => Number.isFinite(this[axis]));
@@ -140,13 +143,14 @@
     for (const [name, operation] of Object.entries(PER_COMPONENT)) {
       methods[name] = function (b = 0, c = 0) {
         // A component that the other vector lacks stays as it is.
-        const at = (axis) => {
-          const other = part(b, axis);
-          return other === undefined ? this[axis] : operation(this[axis], other, part(c, axis));
+        const apply = (axis) => {
+          const other = componentOf(b, axis);
+          return other === undefined ? this[axis] : operation(this[axis], other, componentOf(c, axis));
         };
-        return new Vector(at('x'), at('y'), axes.length > 2 ? at('z') : 0, axes.length > 3 ? at('w') : 0);
+        return new Vector(apply('x'), apply('y'), axes.length > 2 ? apply('z') : 0, axes.length > 3 ? apply('w') : 0);
       };
     }
+    // Like the methods of a class, these are not enumerable.
     for (const [name, value] of Object.entries(methods)) {
       Object.defineProperty(Vector.prototype, name, { value, writable: true, configurable: true });
     }

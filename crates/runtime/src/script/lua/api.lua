@@ -1,26 +1,33 @@
--- The part of the API that takes functions, and the environment that each script runs in.
+-- The methods that keep a function or a table of the script's, which the host cannot do:
+-- timers, the callback for the end of a video, audio buffers and tweens.
 
 local native = ...
 local fail = native.fail
-local select, setmetatable, tostring, type = select, setmetatable, tostring, type
+local select, setmetatable, type = select, setmetatable, type
 
-local tasks, methods = {}, {}
+-- The methods of the host's objects, by name. `objects.rs` adds those that the host implements.
+local methods = {}
+-- The function to call when a task is due, by task id.
+local taskFunctions = {}
 
--- The engine's methods work with a dot or a colon.
+-- Drops a leading `self`, so that the methods of `engine` work with a dot or a colon.
 local function withoutEngine(...)
   if type((...)) == "userdata" then return select(2, ...) end
   return ...
 end
 
+-- Timers and listeners
+
+-- Returns a function that cancels the timer.
 local function startTimer(repeats, callback, milliseconds)
   if type(callback) ~= "function" or type(milliseconds or 0) ~= "number" then
     fail("a timer takes a function, then milliseconds")
   end
   local id = native.startTimer((milliseconds or 0) / 1000, repeats)
-  tasks[id] = function() callback() end
+  taskFunctions[id] = function() callback() end
   return function()
-    native.cancel(id)
-    tasks[id] = nil
+    native.cancelTask(id)
+    taskFunctions[id] = nil
   end
 end
 
@@ -29,42 +36,57 @@ function methods.setInterval(...) return startTimer(true, withoutEngine(...)) en
 
 function methods.addEndedCallback(video, callback)
   if type(callback) ~= "function" then fail("addEndedCallback takes a function, and is called with a colon") end
-  local id = native.listenForEnd(video)
-  if id then tasks[id] = function() callback() end end
+  local id = native.addVideoEndListener(video)
+  if id then taskFunctions[id] = function() callback() end end
 end
 
--- By script, then by count of bands.
-local buffers = {}
+-- Audio buffers
+
+local DEFAULT_BAND_COUNT = 16
+-- Keyed by script, and then by the number of bands.
+local audioBuffers = {}
 
 function methods.registerAudioBuffers(...)
-  local count, script = withoutEngine(...) or 16, native.caller()
-  local own = buffers[script] or {}
-  buffers[script], own[count] = own, own[count] or native.audioBuffers(count)
-  return own[count]
+  local bandCount = withoutEngine(...) or DEFAULT_BAND_COUNT
+  local script = native.currentScript()
+  local registered = audioBuffers[script] or {}
+  registered[bandCount] = registered[bandCount] or native.audioBuffers(bandCount)
+  audioBuffers[script] = registered
+  return registered[bandCount]
 end
 
-local function refill()
-  for count, buffer in pairs(buffers[native.caller()] or {}) do
-    for side, bands in pairs(native.audioBuffers(count)) do table.move(bands, 1, count, 1, buffer[side]) end
+-- The lists are refilled in place, since a script keeps references to them.
+local function refillAudioBuffers()
+  for bandCount, buffer in pairs(audioBuffers[native.currentScript()] or {}) do
+    for channel, bands in pairs(native.audioBuffers(bandCount)) do
+      table.move(bands, 1, bandCount, 1, buffer[channel])
+    end
   end
 end
 
-MediaPlaybackEvent = { PLAYBACK_STOPPED = 0, PLAYBACK_PLAYING = 1, PLAYBACK_PAUSED = 2 }
+-- Tweens
 
 local Tween = { __name = "Tween" }
 Tween.__index = Tween
 
+-- Creates a tween without starting it. One that has no `object` and no `key` only reports its values.
+-- Its `followers` are the tweens that are chained to it.
 local function newTween(object, key, options)
   if type(options) ~= "table" or type(options.duration) ~= "number" then
     fail("a tween takes a table with `to`, and a `duration` in seconds")
   end
   return setmetatable({
-    object = object, key = key, options = options,
-    from = options.from, reversed = not not options.reverse, followers = {},
+    object = object,
+    key = key,
+    options = options,
+    from = options.from,
+    reversed = not not options.reverse,
+    followers = {},
   }, Tween)
 end
 
-local function deliver(tween, value, completed)
+-- Calls a tween's callbacks with its new value, and starts its followers when it completes.
+local function onTweenStep(tween, value, completed)
   local options = tween.options
   if options.onUpdate then options.onUpdate(value) end
   if not completed then return end
@@ -76,12 +98,12 @@ local function deliver(tween, value, completed)
   if options.onComplete then options.onComplete() end
 end
 
-function Tween:isRunning() return self.id ~= nil and native.isRunning(self.id) end
+function Tween:isRunning() return self.id ~= nil and native.isTweenRunning(self.id) end
 
 function Tween:cancel()
   if self.id then
-    native.cancel(self.id)
-    tasks[self.id] = nil
+    native.cancelTask(self.id)
+    taskFunctions[self.id] = nil
   end
   return self
 end
@@ -90,71 +112,40 @@ function Tween:restart()
   local options = self:cancel().options
   self.id, self.from = native.startTween(
     self.object, self.key, self.from, options.to, options.duration, options.easing or "linear", self.reversed)
-  tasks[self.id] = function(value, completed) deliver(self, value, completed) end
+  taskFunctions[self.id] = function(value, completed) onTweenStep(self, value, completed) end
   return self
 end
 
 function Tween:finish()
-  local value = self.id and native.finish(self.id)
-  if value ~= nil then deliver(self, value, true) end
+  local value = self.id and native.finishTween(self.id)
+  if value ~= nil then onTweenStep(self, value, true) end
   return self
 end
 
 function Tween:reverse()
   self.reversed = not self.reversed
   if not self:isRunning() then return self:restart() end
-  native.turn(self.id)
+  native.reverseTween(self.id)
   return self
 end
 
+-- Takes a key and options, or only options to go on with the same property.
 function Tween:chain(key, options)
   local follower = options and newTween(self.object, key, options) or newTween(self.object, self.key, key)
   self.followers[#self.followers + 1] = follower
   return follower
 end
 
+-- This is both `object:tween(key, options)` and `engine:tween(options)`.
 function methods.tween(object, key, options)
   if type(object) == "userdata" and type(key) == "string" then return newTween(object, key, options):restart() end
   if type(object) == "string" then fail("call tween with a colon, as in thisLayer:tween(key, options)") end
   return newTween(nil, nil, (withoutEngine(object, key))):restart()
 end
 
-shared = {}
-
-function print(...)
-  local words = { ... }
-  for index = 1, select("#", ...) do words[index] = tostring(words[index]) end
-  native.log(table.concat(words, " "))
-end
-
-console = { log = print, error = print }
-
-local rawLoad = load
-load = nil
-local inherited = { __index = _G, __metatable = false }
-
-local function newEnvironment(layer, object)
-  local environment, modules = { thisLayer = layer, thisObject = object }, {}
-  environment._G = environment
-
-  -- Text only, since a binary chunk can crash Lua. A function for a source could hide an overrun in its error.
-  function environment.load(source, _, _, globals)
-    if type(source) ~= "string" then return nil, "load takes its source as one string" end
-    return rawLoad(source, "=load", "t", globals or environment)
-  end
-
-  function environment.require(name)
-    if modules[name] == nil then
-      local path = tostring(name):gsub("%.lua$", "")
-      path = (path:find("/", 1, true) and path or path:gsub("%.", "/")) .. ".lua"
-      local body = native.loadFile(path, environment) or native.loadFile("scripts/" .. path, environment)
-      local result = (body or fail("the scene has neither " .. path .. " nor scripts/" .. path))(name)
-      modules[name] = result == nil or result
-    end
-    return modules[name]
-  end
-
-  return setmetatable(environment, inherited)
-end
-
-return { tasks = tasks, methods = methods, buffers = buffers, refill = refill, newEnvironment = newEnvironment }
+return {
+  methods = methods,
+  taskFunctions = taskFunctions,
+  audioBuffers = audioBuffers,
+  refillAudioBuffers = refillAudioBuffers,
+}

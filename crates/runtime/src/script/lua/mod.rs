@@ -1,34 +1,51 @@
-//! The host API bound to Lua 5.4, in a sandbox. A scene has one state, and each script an environment in it.
+//! Binds the host to Lua 5.4, in a sandbox.
+//!
+//! A scene has one Lua state, and each script has its own environment (its table of globals) in that state.
+//! The `.lua` files beside this one run first. They build the sandbox and the API on the functions in `native`.
 
 mod budget;
 mod convert;
+mod data;
+mod errors;
 mod native;
+mod objects;
 mod pattern;
+mod registry;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use budget::Budget;
-use convert::{Registry, host};
-use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table};
+use mlua::{Function, Lua, LuaOptions, StdLib, Table};
+use registry::{Registry, host};
 use walld_format::package::Package;
 use walld_scene::Scene;
 
-use super::engine::{Engine, Fault, Job};
+use super::engine::{Engine, Job, ScriptError, out_of_memory_message};
 use super::host::{Host, Object, ScriptId, TaskId, Value};
-use super::time_limit::out_of_memory;
+
+const GLOBAL_OBJECTS: [(&str, Object); 4] = [
+    ("engine", Object::Engine),
+    ("input", Object::Input),
+    ("localStorage", Object::Storage),
+    ("thisScene", Object::Node(Scene::SCENE)),
+];
+const NO_ARGUMENTS: [Value; 2] = [Value::Nil, Value::Nil];
 
 pub struct LuaEngine {
-    /// Of the scripts that are loaded and not stopped.
+    /// The environments of the scripts that are loaded and not stopped.
     environments: HashMap<ScriptId, Table>,
-    /// What `api.lua` gives.
-    api: Table,
-    /// The functions of timers and tweens, by their ids.
-    tasks: Table,
-    /// Scripts and finalizers, in pairs, that wait to be called where a limit can stop them.
-    finalizers: Table,
+    new_environment: Function,
+    /// The functions of timers, tweens and listeners, by task id.
+    task_functions: Table,
+    /// The audio buffers, by script.
+    audio_buffers: Table,
+    refill_audio_buffers: Function,
+    /// The finalizers that wait to be called where the limits apply. Each entry is `{script, function}`.
+    finalizer_queue: Table,
     next_finalizer: Option<Function>,
+    /// The table that scripts know as `shared`.
     shared: Table,
     package: Arc<Package>,
     budget: Budget,
@@ -42,143 +59,160 @@ impl LuaEngine {
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
         lua.set_app_data(Box::<Host>::default());
         let budget = Budget::install(&lua)?;
-        let native = native::table(&lua, &budget, package.clone())?;
-        let run =
-            |name: &str, source| lua.load(source).set_name(format!("=walld/{name}")).call::<Table>((&native, seed));
+        let native = native::create_table(&lua, &budget, package.clone())?;
+        let run = |name: &str, source| {
+            lua.load(source).set_name(format!("={}{name}", errors::BUILTIN_PREFIX)).call::<Table>((&native, seed))
+        };
 
+        // The order matters, since each file keeps references to the library functions as the earlier ones left them.
         run("strings", include_str!("strings.lua"))?;
-        let finalizers = run("sandbox", include_str!("sandbox.lua"))?;
-        let makers = run("vectors", include_str!("vectors.lua"))?;
-        let matrix = run("matrices", include_str!("matrices.lua"))?.get("make")?;
+        let finalizer_queue = run("sandbox", include_str!("sandbox.lua"))?;
+        let vectors = run("vectors", include_str!("vectors.lua"))?;
+        let matrices = run("matrices", include_str!("matrices.lua"))?;
         let api = run("api", include_str!("api.lua"))?;
-        let vectors = [makers.get(2)?, makers.get(3)?, makers.get(4)?];
-        lua.set_app_data(Registry { vectors, matrix, objects: lua.create_table()?, methods: api.get("methods")? });
-        let (tasks, shared, environments) = (api.get("tasks")?, lua.globals().get("shared")?, HashMap::new());
-        Ok(Self { environments, api, tasks, finalizers, next_finalizer: None, shared, package, budget, lua })
+        let environment = run("environment", include_str!("environment.lua"))?;
+
+        lua.set_app_data(Registry {
+            vector_constructors: [vectors.get(2)?, vectors.get(3)?, vectors.get(4)?],
+            matrix_constructor: matrices.get("fromNumbers")?,
+            objects: lua.create_table()?,
+            methods: api.get("methods")?,
+        });
+        Ok(Self {
+            environments: HashMap::new(),
+            new_environment: environment.get("newEnvironment")?,
+            task_functions: api.get("taskFunctions")?,
+            audio_buffers: api.get("audioBuffers")?,
+            refill_audio_buffers: api.get("refillAudioBuffers")?,
+            finalizer_queue,
+            next_finalizer: None,
+            shared: lua.globals().get("shared")?,
+            package,
+            budget,
+            lua,
+        })
     }
 
-    fn work(&mut self, job: Job, limit: Duration) -> Result<Value, Fault> {
-        let script = host(&self.lua).caller;
+    fn run_job(&mut self, job: Job, time_limit: Duration) -> Result<Value, ScriptError> {
+        let script = host(&self.lua).current_script;
         let environment = self.environments.get(&script);
         let (function, arguments) = match job {
-            Job::Load => (Some(self.compile(script).map_err(|error| self.error(&error))?), Default::default()),
-            Job::Configure => {
-                environment.map(|environment| self.configure(environment));
+            Job::Load => (Some(self.load_script(script).map_err(|error| self.exception(&error))?), NO_ARGUMENTS),
+            Job::UpdateProperties => {
+                if let Some(environment) = environment {
+                    self.set_script_properties(environment).ok();
+                }
                 return Ok(Value::Nil);
             }
-            Job::Callback(name, arguments) => (environment.and_then(|globals| globals.raw_get(name).ok()), arguments),
-            Job::Task(due) => {
-                let task = self.tasks.raw_get(due.id).ok();
-                if due.is_last {
-                    self.tasks.raw_set(due.id, mlua::Nil).ok();
-                }
-                (task, [due.value, Value::Bool(due.is_last)])
+            Job::Callback { name, arguments } => {
+                (environment.and_then(|environment| environment.raw_get(name).ok()), arguments)
             }
-            Job::Refill => (self.api.raw_get("refill").ok(), Default::default()),
-            Job::Finalize => (self.next_finalizer.take(), Default::default()),
+            Job::Task(task) => {
+                let function = self.task_functions.raw_get(task.id).ok();
+                if task.is_last {
+                    self.free_task_function(task.id);
+                }
+                (function, [task.value, Value::Bool(task.is_last)])
+            }
+            Job::RefillAudioBuffers => (Some(self.refill_audio_buffers.clone()), NO_ARGUMENTS),
+            Job::Finalize => (self.next_finalizer.take(), NO_ARGUMENTS),
         };
-        function.map_or(Ok(Value::Nil), |function| self.call(&function, <(_, _)>::from(arguments), limit))
-    }
-
-    /// Gives a script its environment, and returns its body.
-    fn compile(&mut self, script: ScriptId) -> mlua::Result<Function> {
-        let (path, [layer, object]) = {
-            let host = host(&self.lua);
-            (host.caller_name().to_owned(), host.surroundings())
-        };
-        let scene = Object::Node(Scene::SCENE);
-        let globals = [("engine", Object::Engine), ("input", Object::Input), ("localStorage", Object::Storage)];
-        for (name, object) in globals.into_iter().chain([("thisScene", scene)]).filter(|_| self.environments.is_empty())
-        {
-            self.lua.globals().raw_set(name, Value::Object(object))?;
+        match function {
+            Some(function) => self.call_with_limits(&function, arguments, time_limit),
+            None => Ok(Value::Nil),
         }
-        let environment: Table = self.api.raw_get::<Function>("newEnvironment")?.call((layer, object))?;
-        self.configure(&environment)?;
-        self.environments.insert(script, environment.clone());
-        native::load_file(&self.lua, &self.package, &path, environment)?
-            .ok_or(mlua::Error::runtime("the file is missing"))
     }
 
-    fn configure(&self, environment: &Table) -> mlua::Result<()> {
+    /// Creates a script's environment, and returns its compiled body.
+    fn load_script(&mut self, script: ScriptId) -> mlua::Result<Function> {
+        // Converting an object needs the real host, so these globals cannot be set in `new`.
+        if self.environments.is_empty() {
+            for (name, object) in GLOBAL_OBJECTS {
+                self.lua.globals().raw_set(name, Value::Object(object))?;
+            }
+        }
+        let this_layer_and_object = host(&self.lua).this_layer_and_object();
+        let environment: Table = self.new_environment.call(this_layer_and_object)?;
+        self.set_script_properties(&environment)?;
+        self.environments.insert(script, environment.clone());
+        let body = native::load_file(&self.lua, &self.package, &self.script_path(), environment)?;
+        body.ok_or_else(|| mlua::Error::runtime("the file is missing"))
+    }
+
+    fn set_script_properties(&self, environment: &Table) -> mlua::Result<()> {
+        // The host must be released before the value is converted, which may borrow it again.
         let properties = host(&self.lua).script_properties();
         environment.raw_set("scriptProperties", properties)
     }
 
-    fn call(&self, function: &Function, arguments: impl IntoLuaMulti, limit: Duration) -> Result<Value, Fault> {
-        self.budget.begin(limit);
-        let returned = function.call(arguments);
-        let overrun = self.budget.end(&self.lua);
+    fn call_with_limits(
+        &self,
+        function: &Function,
+        [first, second]: [Value; 2],
+        time_limit: Duration,
+    ) -> Result<Value, ScriptError> {
+        self.budget.begin_call(time_limit);
+        let result = function.call((first, second));
+        let mut overrun = self.budget.end_call(&self.lua);
 
-        let is_out_of_memory =
-            returned.as_ref().is_err_and(|error| matches!(root_cause(error), mlua::Error::MemoryError(_)));
-        let memory = || is_out_of_memory.then(out_of_memory).or_else(|| budget::memory_overrun(&self.lua));
-        let path = || host(&self.lua).caller_name().to_owned();
-        // Lua does not say where it ran out of memory, so this names the line where the callback starts.
-        let start = || format!("{}:{}: ", path(), function.info().line_defined.unwrap_or(0).max(1));
-        match overrun.or_else(|| memory().map(|reason| start() + &reason)) {
-            Some(message) => Err(Fault::Overrun(with_path(&path(), message))),
-            None => returned.map_err(|error| self.error(&error)),
+        if overrun.is_none()
+            && (result.as_ref().is_err_and(errors::is_out_of_memory) || budget::is_over_memory(&self.lua))
+        {
+            // Lua does not say where it ran out of memory, so the message names the line where the callback starts.
+            let line = function.info().line_defined.unwrap_or(0).max(1);
+            overrun = Some(format!("{}:{line}: {}", self.script_path(), out_of_memory_message()));
+        }
+        match overrun {
+            Some(message) => Err(ScriptError::Overrun(errors::with_path(&self.script_path(), message))),
+            None => result.map_err(|error| self.exception(&error)),
         }
     }
 
-    fn error(&self, error: &mlua::Error) -> Fault {
-        Fault::Error(with_path(host(&self.lua).caller_name(), describe(error)))
+    fn exception(&self, error: &mlua::Error) -> ScriptError {
+        ScriptError::Exception(errors::with_path(&self.script_path(), errors::describe(error)))
+    }
+
+    fn script_path(&self) -> String {
+        host(&self.lua).current_script_name().to_owned()
+    }
+
+    fn free_task_function(&self, id: TaskId) {
+        self.task_functions.raw_set(id, mlua::Nil).ok();
     }
 }
 
 impl Engine for LuaEngine {
-    fn run(&mut self, lent: &mut Box<Host>, job: Job, limit: Duration) -> Result<Value, Fault> {
-        lent.tasks.dropped.drain(..).for_each(|id| drop(self.tasks.raw_set(id, mlua::Nil)));
-        std::mem::swap(lent, &mut host(&self.lua));
-        let outcome = self.work(job, limit);
-        std::mem::swap(lent, &mut host(&self.lua));
-        outcome
+    fn run(&mut self, real_host: &mut Box<Host>, job: Job, time_limit: Duration) -> Result<Value, ScriptError> {
+        for id in real_host.tasks.drain_cancelled() {
+            self.free_task_function(id);
+        }
+        std::mem::swap(real_host, &mut host(&self.lua));
+        let result = self.run_job(job, time_limit);
+        std::mem::swap(real_host, &mut host(&self.lua));
+        result
     }
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool {
-        self.environments.get(&script).is_some_and(|globals| globals.raw_get::<Function>(name).is_ok())
+        self.environments.get(&script).is_some_and(|environment| environment.raw_get::<Function>(name).is_ok())
     }
 
     fn unload(&mut self, script: ScriptId, tasks: &[TaskId]) {
-        self.environments.remove(&script).map(|environment| environment.clear());
-        tasks.iter().for_each(|&id| drop(self.tasks.raw_set(id, mlua::Nil)));
-        self.api.raw_get::<Table>("buffers").and_then(|buffers| buffers.raw_set(script, mlua::Nil)).ok();
-        // What it left there would have the next script blamed.
-        if budget::memory_overrun(&self.lua).is_some() {
+        if let Some(environment) = self.environments.remove(&script) {
+            environment.clear().ok();
+        }
+        for &id in tasks {
+            self.free_task_function(id);
+        }
+        self.audio_buffers.raw_set(script, mlua::Nil).ok();
+        // The next script would be stopped for the memory that this one has left in `shared`.
+        if budget::is_over_memory(&self.lua) {
             self.shared.clear().ok();
         }
     }
 
     fn next_finalizer(&mut self) -> Option<ScriptId> {
-        let entry: Table = self.finalizers.raw_pop().ok()?;
+        let entry: Table = self.finalizer_queue.raw_pop().ok()?;
         self.next_finalizer = entry.raw_get(2).ok();
         entry.raw_get(1).ok()
     }
-}
-
-fn root_cause(error: &mlua::Error) -> &mlua::Error {
-    match error {
-        mlua::Error::CallbackError { cause, .. } => root_cause(cause),
-        other => other,
-    }
-}
-
-fn describe(error: &mlua::Error) -> String {
-    let message = match root_cause(error) {
-        mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => message.clone(),
-        other => other.to_string(),
-    };
-    let (cause, traceback) = message.split_once("\nstack traceback:").unwrap_or((&message, ""));
-    // An error from walld's own Lua, or one raised without a place, is blamed on the script's line under it.
-    let cause = cause.strip_prefix("walld/").and_then(|rest| rest.split_once(": ")).map_or(cause, |(_, cause)| cause);
-    let place = traceback
-        .lines()
-        .filter_map(|line| line.trim().split_once(": in "))
-        .map(|(place, _)| place)
-        .find(|place| place.contains(".lua:"));
-    place.filter(|_| !cause.contains(".lua:")).map_or(cause.into(), |place| format!("{place}: {cause}"))
-}
-
-fn with_path(path: &str, message: String) -> String {
-    if message.contains(path) || message.contains(".lua:") { message } else { format!("{path}: {message}") }
 }

@@ -1,15 +1,20 @@
--- Takes away what reaches outside the scene, and closes the ways around the limits.
--- The time limit is an instruction hook. It does not see inside a C function, and Lua switches it
--- off in a finalizer, and while the error that the hook itself raised is being handled.
+-- Removes everything that reaches outside the scene, and closes the ways around the limits.
+--
+-- The time limit is an instruction hook. The hook does not run inside a C function. Lua also switches it off in a
+-- finalizer, and while an error that the hook itself raised is being handled.
+--
+-- Here and in the other files, a local that holds a library function keeps it from being replaced by a script.
+-- Lua's "bad argument" messages show the name of that local.
 
 local native, seed = ...
-local check, hasOverrun, fail = native.check, native.hasOverrun, native.fail
+local checkLimits, hasOverrun, fail = native.checkLimits, native.hasOverrun, native.fail
 local error, rawget, rawset, select, tostring, type = error, rawget, rawset, select, tostring, type
 
 dofile, loadfile, warn, string.dump = nil, nil, nil, nil
 os = { time = os.time, date = os.date, clock = os.clock, difftime = os.difftime }
 if seed then math.randomseed(seed) end
 
+-- A script may run the collector, but may not stop or tune it.
 local rawCollect = collectgarbage
 function collectgarbage(option)
   if option == nil or option == "collect" or option == "count" or option == "step" then
@@ -18,50 +23,55 @@ function collectgarbage(option)
   return 0
 end
 
--- An overrun cannot be caught.
+-- Protected calls. Each checks the limits again after an error, so that a script cannot catch an overrun.
 
 local match = string.match
 
--- An error from the host arrives as an object with a traceback.
-local function plain(cause)
+-- An error from the host arrives as userdata with a traceback. This returns only its message.
+local function errorMessage(cause)
   if type(cause) ~= "userdata" then return cause end
   return match(tostring(cause), "^runtime error: ([^\n]*)") or cause
 end
 
-local function passOn(ok, ...)
+-- Passes on the results of a protected call, unless the call failed because of an overrun.
+local function checkedResults(ok, ...)
   if ok then return ok, ... end
-  check()
-  return ok, plain((...))
+  checkLimits()
+  return ok, errorMessage((...))
 end
 
 local rawPcall, rawXpcall = pcall, xpcall
-function pcall(...) return passOn(rawPcall(...)) end
+function pcall(...) return checkedResults(rawPcall(...)) end
 
 function xpcall(body, handler, ...)
-  return passOn(rawXpcall(body, function(cause)
+  return checkedResults(rawXpcall(body, function(cause)
+    -- The hook is off while its own error is handled, so the script's handler must not run then.
     if hasOverrun() then return cause end
-    return handler(plain(cause))
+    return handler(errorMessage(cause))
   end, ...))
 end
 
-local create, rawResume, rawClose = coroutine.create, coroutine.resume, coroutine.close
-local cutOff = setmetatable({}, { __mode = "k" })
+-- Coroutines, which catch errors as a protected call does.
 
--- A coroutine counts as cut off until it is seen to come back in good order.
-local function cameBack(thread, ...)
-  check()
-  cutOff[thread] = nil
-  return passOn(...)
+local create, rawResume, rawClose = coroutine.create, coroutine.resume, coroutine.close
+-- A coroutine counts as aborted from when it is resumed until it returns within the limits.
+-- An aborted one can be neither resumed nor closed, since its hook may still be off.
+local aborted = setmetatable({}, { __mode = "k" })
+
+local function finishResume(thread, ...)
+  checkLimits()
+  aborted[thread] = nil
+  return checkedResults(...)
 end
 
 local function resume(thread, ...)
   if type(thread) ~= "thread" then fail("bad argument #1 to 'resume' (coroutine expected)") end
-  if cutOff[thread] then return false, "cannot resume non-suspended coroutine" end
-  cutOff[thread] = true
-  return cameBack(thread, rawResume(thread, ...))
+  if aborted[thread] then return false, "cannot resume non-suspended coroutine" end
+  aborted[thread] = true
+  return finishResume(thread, rawResume(thread, ...))
 end
 
-local function orRaise(ok, ...)
+local function resultsOrRaise(ok, ...)
   if ok then return ... end
   error((...), 0)
 end
@@ -70,31 +80,33 @@ coroutine.resume = resume
 
 function coroutine.wrap(body)
   local thread = create(body)
-  return function(...) return orRaise(resume(thread, ...)) end
+  return function(...) return resultsOrRaise(resume(thread, ...)) end
 end
 
 function coroutine.close(thread)
-  if cutOff[thread] then return false, "cannot close this coroutine" end
-  return passOn(rawClose(thread))
+  if aborted[thread] then return false, "cannot close this coroutine" end
+  return checkedResults(rawClose(thread))
 end
 
--- A finalizer is only queued by the collector. walld calls it later, as it does any callback.
+-- Finalizers. The collector only queues them, and walld calls them later under the limits, as it does any callback.
 
-local finalizers = {}
+local finalizerQueue = {}
 local rawSetmetatable, getmetatable = setmetatable, getmetatable
-local watchers = setmetatable({}, { __mode = "k" })
-local Watcher = { __gc = function(watcher) finalizers[#finalizers + 1] = watcher end }
+-- Each object with a finalizer has a sentinel, `{script, function}`, that is collected with it and then queues itself.
+local sentinels = setmetatable({}, { __mode = "k" })
+local Sentinel = { __gc = function(sentinel) finalizerQueue[#finalizerQueue + 1] = sentinel end }
 
 function setmetatable(object, metatable)
   local finalizer = type(metatable) == "table" and rawget(metatable, "__gc")
   if finalizer == nil or type(metatable) ~= "table" then return rawSetmetatable(object, metatable) end
+  -- Lua marks an object for finalization only if `__gc` is there at this moment.
   rawset(metatable, "__gc", nil)
   local ok, cause = rawPcall(rawSetmetatable, object, metatable)
   rawset(metatable, "__gc", finalizer)
   if not ok then fail(tostring(cause)) end
   if type(finalizer) == "function" then
-    watchers[object] = watchers[object]
-      or rawSetmetatable({ native.caller(), function() finalizer(object) end }, Watcher)
+    sentinels[object] = sentinels[object]
+      or rawSetmetatable({ native.currentScript(), function() finalizer(object) end }, Sentinel)
   end
   return object
 end
@@ -105,31 +117,36 @@ function _G.getmetatable(object)
   return getmetatable(object)
 end
 
--- C functions whose loops are as long as an argument says.
+-- C functions that loop as long as an argument says. Each is bounded, or is made to run Lua code that the hook sees.
 
-local LONGEST_C_LOOP = 1 << 23
+local MAX_CONCAT_ITEMS = 1 << 23
 local rep, concat, sort = string.rep, table.concat, table.sort
 
+-- Any other long result reaches the memory limit, but an empty one would loop without allocating.
 function string.rep(text, count, separator)
   if text == "" and (separator or "") == "" then return "" end
   return rep(text, count, separator)
 end
 
 function table.concat(list, separator, first, last)
-  first, last = first or 1, last or #list
-  if last + 0.0 - first > LONGEST_C_LOOP then fail("too many items to 'concat'") end
+  first = first or 1
+  last = last or #list
+  if last + 0.0 - first > MAX_CONCAT_ITEMS then fail("too many items to 'concat'") end
   return concat(list, separator, first, last)
 end
 
+-- The comparison is always a Lua function, even if the script gives a C function or none.
 function table.sort(list, before)
   sort(list, before and function(a, b) return before(a, b) end or function(a, b) return a < b end)
 end
 
 local function move(source, first, last, to, target)
   target = target or source
-  local forwards = to > last or to <= first or target ~= source
-  for offset = forwards and 0 or last - first, forwards and last - first or 0, forwards and 1 or -1 do
-    target[to + offset] = source[first + offset]
+  -- Ranges that overlap may have to be copied backwards.
+  if to > last or to <= first or target ~= source then
+    for offset = 0, last - first do target[to + offset] = source[first + offset] end
+  else
+    for offset = last - first, 0, -1 do target[to + offset] = source[first + offset] end
   end
   return target
 end
@@ -137,7 +154,8 @@ end
 table.move = move
 
 function table.insert(list, ...)
-  local size, count = #list, select("#", ...)
+  local size = #list
+  local count = select("#", ...)
   if count == 1 then
     list[size + 1] = ...
     return
@@ -161,4 +179,4 @@ function table.remove(list, position)
   return value
 end
 
-return finalizers
+return finalizerQueue

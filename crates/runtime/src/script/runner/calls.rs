@@ -1,86 +1,115 @@
-//! One call of a script: its arguments, its return, and what a failure costs.
+//! Makes one call into a script, and handles its return value or its failure.
 
 use std::time::Duration;
 
 use walld_base::limits;
 use walld_scene::SlotId;
 
-use super::Scripts;
-use crate::script::engine::{Fault, Job};
+use super::ScriptRunner;
+use crate::script::engine::{Job, ScriptError};
 use crate::script::host::{ScriptId, Value};
 
-const MOST_PROBLEMS: usize = 50;
-const LONGEST_PROBLEM: usize = 500;
+const MAX_PROBLEMS: usize = 50;
+const MAX_PROBLEM_CHARS: usize = 500;
 
-impl Scripts {
-    pub(super) fn tell_all(&mut self, name: &'static str, argument: &Value) {
+impl ScriptRunner {
+    /// Calls a callback of every script that has it.
+    pub(super) fn broadcast(&mut self, name: &'static str, argument: &Value) {
         for script in 0..self.scripts.len() {
             self.call(script, name, argument.clone(), limits::SCRIPT_CALLBACK);
         }
     }
 
-    /// Calls with the value of the script's property last, and writes back what it returns, if that fits.
-    pub(super) fn call_with_value(&mut self, id: ScriptId, name: &'static str, first: Option<Value>, limit: Duration) {
-        if self.has_callback(id, name) {
-            self.host.caller = id;
-            let slot = self.host.state.scene.scripts[id].slot;
-            let arguments = match first {
-                Some(first) => [first, self.host.read(slot)],
-                None => [self.host.read(slot), Value::Nil],
-            };
-            self.run(id, Job::Callback(name, arguments), limit, Some(slot));
+    /// Calls a callback if the script has it, and ignores its return value.
+    pub(super) fn call(&mut self, script: ScriptId, name: &'static str, argument: Value, time_limit: Duration) {
+        if self.has_callback(script, name) {
+            self.run_job(script, Job::Callback { name, arguments: [argument, Value::Nil] }, time_limit, None);
         }
     }
 
-    pub(super) fn call(&mut self, id: ScriptId, name: &'static str, argument: Value, limit: Duration) {
-        if self.has_callback(id, name) {
-            self.run(id, Job::Callback(name, [argument, Value::Nil]), limit, None);
+    /// Calls a callback with the value that the script is bound to as its last argument.
+    /// The return value replaces that value, if its type fits.
+    pub(super) fn call_with_value(
+        &mut self,
+        script: ScriptId,
+        name: &'static str,
+        first_argument: Option<Value>,
+        time_limit: Duration,
+    ) {
+        if !self.has_callback(script, name) {
+            return;
         }
+        // The unit in which an angle is read depends on the script.
+        self.host.current_script = script;
+        let slot = self.host.state.scene.scripts[script].slot;
+        let value = self.host.read_slot(slot);
+        let arguments = match first_argument {
+            Some(first) => [first, value],
+            None => [value, Value::Nil],
+        };
+        self.run_job(script, Job::Callback { name, arguments }, time_limit, Some(slot));
     }
 
-    pub(super) fn has_callback(&self, id: ScriptId, name: &str) -> bool {
-        let script = &self.scripts[id];
-        !script.failed.contains(&name)
-            && self.engines[script.engine].as_ref().is_some_and(|engine| engine.has_callback(id, name))
+    pub(super) fn has_callback(&self, script: ScriptId, name: &str) -> bool {
+        let entry = &self.scripts[script];
+        !entry.failed_callbacks.contains(&name)
+            && self.engines.get(entry.language).is_some_and(|engine| engine.has_callback(script, name))
     }
 
-    /// Runs code of a script, writes its return to `slot`, and notes whether it changed anything or failed.
-    pub(super) fn run(&mut self, id: ScriptId, job: Job, limit: Duration, slot: Option<SlotId>) {
-        let script = &mut self.scripts[id];
-        let Some(engine) = self.engines[script.engine].as_mut().filter(|_| !script.is_stopped) else { return };
-        let (is_body, name) =
-            (matches!(job, Job::Load), if let Job::Callback(name, _) = job { Some(name) } else { None });
-        let before = (self.host.state.revision(), self.host.tasks.revision());
-        self.host.caller = id;
-        match engine.run(&mut self.host, job, limit) {
+    /// Runs code of a script, writes its return value to `result_slot`, and records whether it changed anything.
+    ///
+    /// An exception disables the callback that threw it. An exception in the body, or an overrun, stops the script.
+    pub(super) fn run_job(&mut self, script: ScriptId, job: Job, time_limit: Duration, result_slot: Option<SlotId>) {
+        let entry = &mut self.scripts[script];
+        if entry.is_stopped {
+            return;
+        }
+        let Some(engine) = self.engines.get_mut(entry.language) else { return };
+        let is_body = matches!(job, Job::Load);
+        let callback = if let Job::Callback { name, .. } = job { Some(name) } else { None };
+        let revision = self.host.revision();
+
+        self.host.current_script = script;
+        match engine.run(&mut self.host, job, time_limit) {
             Ok(Value::Nil) => {}
-            Ok(returned) => drop(slot.map(|slot| self.host.write(slot, returned))),
-            Err(Fault::Error(message)) if !is_body => {
-                script.failed.extend(name);
-                self.report(name.map_or(message.clone(), |name| format!("{message} ({name} is not called again)")));
+            Ok(returned) => {
+                if let Some(slot) = result_slot {
+                    // A return value of the wrong type is not an error.
+                    self.host.write_slot(slot, returned).ok();
+                }
             }
-            Err(Fault::Overrun(message) | Fault::Error(message)) => self.stop(id, &message),
+            Err(ScriptError::Exception(message)) if !is_body => match callback {
+                Some(name) => {
+                    entry.failed_callbacks.push(name);
+                    self.report_problem(&format!("{message} ({name} is not called again)"));
+                }
+                None => self.report_problem(&message),
+            },
+            Err(ScriptError::Overrun(message) | ScriptError::Exception(message)) => self.stop_script(script, &message),
         }
-        if (self.host.state.revision(), self.host.tasks.revision()) != before {
-            self.scripts[id].last_change = Some(self.now);
+
+        // A Lua script can set or clear its `update` at any time.
+        let has_update = self.has_callback(script, "update");
+        let entry = &mut self.scripts[script];
+        entry.has_update = has_update;
+        if !has_update {
+            entry.last_change = None;
+        } else if self.host.revision() != revision {
+            entry.last_change = Some(self.now);
         }
-        // A Lua script may set or clear its `update` at any time.
-        let updates = self.has_callback(id, "update");
-        let script = &mut self.scripts[id];
-        (script.updates, script.last_change) = (updates, script.last_change.filter(|_| updates));
-        self.start_new();
+        self.start_pending_scripts();
     }
 
-    pub(super) fn stop(&mut self, id: ScriptId, message: &str) {
-        if !self.scripts[id].is_stopped {
-            self.unload(id);
-            self.report(format!("{message} (the script is stopped)"));
+    pub(super) fn stop_script(&mut self, script: ScriptId, reason: &str) {
+        if !self.scripts[script].is_stopped {
+            self.unload_script(script);
+            self.report_problem(&format!("{reason} (the script is stopped)"));
         }
     }
 
-    fn report(&mut self, problem: String) {
-        let problem = problem.chars().take(LONGEST_PROBLEM).collect();
-        if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
+    fn report_problem(&mut self, problem: &str) {
+        let problem = problem.chars().take(MAX_PROBLEM_CHARS).collect();
+        if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
     }

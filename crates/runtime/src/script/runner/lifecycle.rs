@@ -1,134 +1,142 @@
-//! How scripts start, at load or with a new layer, and how they go with a destroyed one.
+//! Starts scripts, when the scene loads or a layer is created, and unloads those of a destroyed layer.
 
 use std::time::{Duration, Instant};
 
 use walld_base::limits;
 
-use super::{Script, Scripts, cursor, media};
+use super::ScriptRunner;
+use super::script::Script;
 use crate::script::engine::Job;
+use crate::script::events::{cursor, media};
 use crate::script::host::{ScriptId, Value};
-use crate::script::js::JsEngine;
-use crate::script::lua::LuaEngine;
 
-/// For all the scripts that start together, each of which has its own limit too.
-const LONGEST_START: Duration = Duration::from_secs(20);
+/// The real time for all the scripts that start together. Each of them also has its own limit.
+const MAX_START_DURATION: Duration = Duration::from_secs(20);
+/// Seeds the random numbers of scripts whose results must be reproducible.
+const FIXED_SEED: i64 = 0;
 
-impl Scripts {
-    /// Runs every body, then every `init`, then `applyUserProperties`, then `applyGeneralSettings`.
-    pub(super) fn start(&mut self, ids: &[ScriptId], began: Instant) {
-        let scene = self.host.state.scene.clone();
-        for (id, attachment) in scene.scripts.iter().enumerate().skip(self.scripts.len()) {
-            let engine = attachment.scene_script.is_some().into();
-            self.scripts.push(Script { is_stopped: true, engine, ..Script::default() });
-            self.by_owner.entry(scene.sites[attachment.slot].owner).or_default().push(id);
+impl ScriptRunner {
+    /// Runs every body, then every `init` with the media callbacks, then `applyUserProperties`, and then
+    /// `applyGeneralSettings`.
+    pub(super) fn start_scripts(&mut self, scripts: &[ScriptId], start_time: Instant) {
+        self.register_new_bindings();
+        for &script in scripts {
+            self.scripts[script] = Script::new(self.scripts[script].language);
         }
-        // A new layer would have to copy the model while this holds it.
-        drop(scene);
-        ids.iter().for_each(|&id| self.scripts[id] = Script { engine: self.scripts[id].engine, ..Script::default() });
+        let properties = self.host.user_properties(|_| true);
+        let settings = Value::record([("language", Value::Text(language_tag()))]);
 
-        let (properties, settings) =
-            (self.user_properties(None), Value::record([("language", Value::Text(language()))]));
-        self.start_each(ids, began, Self::run_body);
-        self.start_each(ids, began, |scripts, id| {
-            scripts.call_with_value(id, "init", None, limits::SCRIPT_LOAD);
-            for (name, event) in media::CALLBACKS.into_iter().zip(scripts.media.told.clone()) {
-                scripts.call(id, name, event, limits::SCRIPT_LOAD);
-            }
-        });
-        for (name, argument) in [("applyUserProperties", properties), ("applyGeneralSettings", settings)] {
-            self.start_each(ids, began, |scripts, id| scripts.call(id, name, argument.clone(), limits::SCRIPT_LOAD));
+        self.run_start_phase(scripts, start_time, Self::run_body);
+        self.run_start_phase(scripts, start_time, Self::run_init);
+        for (callback, argument) in [("applyUserProperties", properties), ("applyGeneralSettings", settings)] {
+            self.run_start_phase(scripts, start_time, |runner, script| {
+                runner.call(script, callback, argument.clone(), limits::SCRIPT_LOAD);
+            });
         }
-        for &id in ids {
-            self.scripts[id].last_change = None;
-            self.has_cursor_callbacks |= cursor::CALLBACKS.iter().any(|name| self.has_callback(id, name));
-            self.follows_media |= media::CALLBACKS.iter().any(|name| self.has_callback(id, name));
-            self.follows_position |= self.has_callback(id, media::TIMELINE);
+
+        for &script in scripts {
+            self.scripts[script].last_change = None;
+            self.has_cursor_callbacks |= cursor::CALLBACKS.iter().any(|name| self.has_callback(script, name));
+            self.has_media_callbacks |= media::CALLBACKS.iter().any(|name| self.has_callback(script, name));
+            self.has_media_timeline_callback |= self.has_callback(script, media::TIMELINE_CALLBACK);
         }
     }
 
-    /// For the layers that a callback has just made, and those that their scripts make in turn.
-    pub(super) fn start_new(&mut self) {
-        if self.host.unstarted.is_empty() || std::mem::replace(&mut self.is_starting_new, true) {
+    /// Starts the scripts of the layers that a callback has just created, and of those that they create in turn.
+    pub(super) fn start_pending_scripts(&mut self) {
+        if self.host.pending_start.is_empty() || self.is_starting_pending {
             return;
         }
-        let began = Instant::now();
-        while !self.host.unstarted.is_empty() {
-            let ids = std::mem::take(&mut self.host.unstarted);
-            self.start(&ids, began);
+        self.is_starting_pending = true;
+        let start_time = Instant::now();
+        while !self.host.pending_start.is_empty() {
+            let scripts = std::mem::take(&mut self.host.pending_start);
+            self.start_scripts(&scripts, start_time);
         }
-        self.is_starting_new = false;
+        self.is_starting_pending = false;
     }
 
-    /// Children go with their parent.
-    pub(super) fn remove_doomed(&mut self) {
-        // A `destroy` may make and doom more, so this does not go on until none is left.
+    /// Destroys the layers that scripts have passed to `destroyLayer`, and their children.
+    pub(super) fn destroy_pending_layers(&mut self) {
+        // The loop is bounded because a `destroy` callback can create and destroy more layers.
         for _ in 0..limits::OBJECTS {
-            let Some(layer) = self.host.doomed.pop_first() else { break };
-            let scene = &self.host.state.scene;
-            if scene.layers[layer].is_destroyed {
-                continue;
-            }
-            let is_own = |&id: &ScriptId| scene.owner_of(scene.scripts[id].slot).layer == Some(layer);
-            let ids: Vec<_> = (0..self.scripts.len()).filter(is_own).collect();
-            for &id in &ids {
-                self.call(id, "destroy", Value::Nil, limits::SCRIPT_CALLBACK);
-            }
-            ids.into_iter().for_each(|id| self.unload(id));
-
-            let host = &mut *self.host;
-            let layers = host.state.scene.layers.iter().enumerate();
-            host.doomed.extend(layers.filter(|(_, child)| child.parent == Some(layer)).map(|(index, _)| index));
-            host.doomed.remove(&layer);
-            host.editor.destroy_layer(&mut host.state, layer);
-        }
-    }
-
-    pub(super) fn unload(&mut self, id: ScriptId) {
-        let engine = self.scripts[id].engine;
-        self.scripts[id] = Script { is_stopped: true, engine, ..Script::default() };
-        let tasks = self.host.tasks.cancel_all_of(id);
-        self.host.listeners.remove(&id);
-        self.host.state.scripts_listen = !self.host.listeners.is_empty();
-        self.engines[engine].iter_mut().for_each(|engine| engine.unload(id, &tasks));
-    }
-
-    fn start_each(&mut self, ids: &[ScriptId], began: Instant, step: impl Fn(&mut Self, ScriptId)) {
-        for &id in ids {
-            if began.elapsed() > LONGEST_START {
-                self.stop(
-                    id,
-                    &format!("the scene's scripts ran past the limit of {} s at load", LONGEST_START.as_secs()),
-                );
-            } else if !self.scripts[id].is_stopped {
-                step(self, id);
+            let Some(layer) = self.host.pending_destroy.pop_first() else { break };
+            if !self.host.state.scene.layers[layer].is_destroyed {
+                self.destroy_layer(layer);
             }
         }
     }
 
-    /// The first script of a language starts its engine.
-    fn run_body(&mut self, id: ScriptId) {
-        let (engine, seed) = (&mut self.engines[self.scripts[id].engine], (!self.is_live).then_some(0));
-        if engine.is_none() {
-            let started: anyhow::Result<Box<dyn super::Engine>> = match self.host.state.scene.scripts[id].scene_script {
-                Some(_) => JsEngine::new(seed).map(|js| Box::new(js) as _).map_err(Into::into),
-                None => LuaEngine::new(self.host.editor.package().clone(), seed)
-                    .map(|lua| Box::new(lua) as _)
-                    .map_err(Into::into),
-            };
-            match started {
-                Ok(started) => *engine = Some(started),
-                Err(error) => return self.stop(id, &format!("cannot start a script engine: {error}")),
+    pub(super) fn unload_script(&mut self, script: ScriptId) {
+        let language = self.scripts[script].language;
+        self.scripts[script] = Script::stopped(language);
+        let tasks = self.host.tasks.cancel_all_of(script);
+        self.host.audio_scripts.remove(&script);
+        self.host.state.scripts_listen = !self.host.audio_scripts.is_empty();
+        if let Some(engine) = self.engines.get_mut(language) {
+            engine.unload(script, &tasks);
+        }
+    }
+
+    /// Adds a stopped script for each binding that the scene has gained.
+    fn register_new_bindings(&mut self) {
+        let scene = &self.host.state.scene;
+        for (script, binding) in scene.scripts.iter().enumerate().skip(self.scripts.len()) {
+            self.scripts.push(Script::stopped(self.host.language_of(script)));
+            self.scripts_by_node.entry(scene.sites[binding.slot].owner).or_default().push(script);
+        }
+    }
+
+    fn run_start_phase(&mut self, scripts: &[ScriptId], start_time: Instant, phase: impl Fn(&mut Self, ScriptId)) {
+        for &script in scripts {
+            if start_time.elapsed() > MAX_START_DURATION {
+                let seconds = MAX_START_DURATION.as_secs();
+                self.stop_script(script, &format!("the scene's scripts ran past the limit of {seconds} s at load"));
+            } else if !self.scripts[script].is_stopped {
+                phase(self, script);
             }
         }
-        self.run(id, Job::Load, limits::SCRIPT_LOAD, None);
+    }
+
+    fn run_body(&mut self, script: ScriptId) {
+        let seed = (!self.is_live).then_some(FIXED_SEED);
+        match self.engines.ensure_started(self.scripts[script].language, &self.host, seed) {
+            Ok(()) => self.run_job(script, Job::Load, limits::SCRIPT_LOAD, None),
+            Err(error) => self.stop_script(script, &format!("cannot start a script engine: {error}")),
+        }
+    }
+
+    fn run_init(&mut self, script: ScriptId) {
+        self.call_with_value(script, "init", None, limits::SCRIPT_LOAD);
+        for (callback, event) in self.media.last_events() {
+            self.call(script, callback, event, limits::SCRIPT_LOAD);
+        }
+    }
+
+    fn destroy_layer(&mut self, layer: usize) {
+        let scene = &self.host.state.scene;
+        let is_on_layer = |&script: &ScriptId| scene.owner_of(scene.scripts[script].slot).layer == Some(layer);
+        let scripts: Vec<_> = (0..self.scripts.len()).filter(is_on_layer).collect();
+        for &script in &scripts {
+            self.call(script, "destroy", Value::Nil, limits::SCRIPT_CALLBACK);
+        }
+        for script in scripts {
+            self.unload_script(script);
+        }
+
+        let host = &mut *self.host;
+        let layers = &host.state.scene.layers;
+        host.pending_destroy.extend((0..layers.len()).filter(|&child| layers[child].parent == Some(layer)));
+        host.pending_destroy.remove(&layer);
+        host.importer.destroy_layer(&mut host.state, layer);
     }
 }
 
-/// Such as `en-us`.
-fn language() -> String {
+/// Returns the user's language as SceneScript writes it, such as `en-us`.
+fn language_tag() -> String {
     let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
         .iter()
-        .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        .find_map(|variable| std::env::var(variable).ok().filter(|value| !value.is_empty()));
     let name = locale.as_deref().and_then(|locale| locale.split(['.', '@']).next()).filter(|name| name.contains('_'));
     name.unwrap_or("en_US").replace('_', "-").to_ascii_lowercase()
 }

@@ -1,10 +1,13 @@
-use walld_fixtures::animated;
+//! The fields and methods of each kind of object, as Lua sees them.
 
-use super::*;
+use serde_json::json;
+use walld_fixtures::{animated, solid};
 
-/// Runs each step in a tick of its own, in a scene with one of everything.
+use super::support::{TestScene, lua};
+
+/// Runs each piece of Lua in a tick of its own, in a scene with every kind of object, and asserts that none fails.
 #[track_caller]
-fn passes(steps: &[&str]) {
+fn assert_steps_pass(steps: &[&str]) {
     let ramp = |options| animated(json!(0), &[(0, 0.0), (8, 8.0)], options);
     let mut alpha = ramp(json!({"fps": 8, "name": "rise", "mode": "single"}));
     alpha["lua"] = json!("a.lua");
@@ -18,12 +21,12 @@ fn passes(steps: &[&str]) {
     let steps: Vec<_> = steps.iter().map(|step| format!("function() {step} end")).collect();
     let source =
         format!("local steps = {{{}}} function update() table.remove(steps, 1)() note() end", steps.join(", "));
-    assert_eq!(Run::new(objects, &[("a.lua", &source)]).ticks(steps.len()).notes(), ";".repeat(steps.len()));
+    assert_eq!(TestScene::new(objects, &[("a.lua", &source)]).ticks(steps.len()).notes(), ";".repeat(steps.len()));
 }
 
 #[test]
-fn the_engine_tells_the_time_the_screen_and_the_properties() {
-    passes(&[
+fn the_engine_gives_the_time_the_screen_and_the_properties() {
+    assert_steps_pass(&[
         "assert(engine.frametime == 0.125 and engine.runtime == 0.125)",
         "local now = os.date('*t') assert((engine.timeOfDay * 1440 - now.hour * 60 - now.min + 1) % 1440 < 3)",
         "assert(engine.screenResolution == Vec2(1920, 1080) and engine.canvasSize == Vec2(160, 90))",
@@ -36,7 +39,7 @@ fn the_engine_tells_the_time_the_screen_and_the_properties() {
 
 #[test]
 fn the_scene_finds_its_layers_and_has_settings() {
-    passes(&[
+    assert_steps_pass(&[
         "assert(thisScene:getLayer('wall') == thisLayer and thisScene:getLayer(0) == thisObject and not thisScene:getLayer(9))",
         "assert(thisScene:getLayerByID(8).name == 'bird' and thisScene:getLayerCount() == 4 and thisScene:enumerateLayers()[3].id == 9)",
         "assert(thisScene:getLayerIndex('bird') == 1 and thisScene:getLayerIndex(thisLayer) == 0 and thisScene:getLayerIndex('no') == -1)",
@@ -45,8 +48,8 @@ fn the_scene_finds_its_layers_and_has_settings() {
 }
 
 #[test]
-fn a_layer_has_its_fields_its_family_and_room_for_a_scripts_own() {
-    passes(&[
+fn a_layer_has_fields_a_parent_and_children_and_keeps_added_fields() {
+    assert_steps_pass(&[
         "thisLayer.origin.x = 1 assert(thisLayer.origin == Vec3(80, 45, 0) and thisLayer.size == Vec2(160, 90))",
         "thisLayer.angles = {x = 0, y = 0, z = 0.5} thisLayer.scale = 2 thisLayer.color = Vec3(1, 0, 0) thisLayer.alignment = 'top'",
         "assert(thisLayer.angles.z == 0.5 and thisLayer.scale.y == 2 and thisLayer.color.y == 0 and thisLayer.alignment == 'top')",
@@ -59,7 +62,7 @@ fn a_layer_has_its_fields_its_family_and_room_for_a_scripts_own() {
 
 #[test]
 fn effects_and_materials_have_values_and_animations() {
-    passes(&[
+    assert_steps_pass(&[
         "haze = thisLayer:getEffect('haze') assert(haze == thisLayer:getEffect(0) and thisLayer:getEffectCount() == 1 and haze.visible)",
         "assert(haze.name == 'haze' and haze:getMaterialCount() == 2) near(haze:getMaterial(0).speed, haze.strength)",
         "haze:setMaterialProperty('tint', 0.5) assert(haze:getMaterial(0).tint == Vec3(0.5) and haze:getMaterial(1).tint == Vec3(0.5))",
@@ -69,8 +72,8 @@ fn effects_and_materials_have_values_and_animations() {
 }
 
 #[test]
-fn an_animation_obeys_from_the_next_tick_on() {
-    passes(&[
+fn an_animation_command_shows_from_the_next_tick_on() {
+    assert_steps_pass(&[
         "a = thisObject:getAnimation() assert(a.name == 'rise' and a.fps == 8 and a.frameCount == 8 and a.duration == 1 and a.rate == 1)",
         "assert(a:getFrame() == 2 and a:isPlaying()) a:pause() a:setFrame(5) near(math.floor(thisLayer.alpha + 0.5), 2)",
         "assert(a:getFrame() == 5 and not a:isPlaying() and math.abs(thisLayer.alpha - 5) < 0.01) a.rate = 4 a:play()",
@@ -82,7 +85,7 @@ fn an_animation_obeys_from_the_next_tick_on() {
 
 #[test]
 fn a_texture_animation_takes_over_from_the_shared_clock_and_joins_it_again() {
-    passes(&[
+    assert_steps_pass(&[
         "t = thisScene:getLayer('bird'):getTextureAnimation() assert(t.frameCount == 4 and t.duration == 1 and not thisLayer:getTextureAnimation())",
         "assert(t:getFrame() == 1 and t:isPlaying() and t.rate == 1) t:pause()",
         "assert(not t:isPlaying()) t:setFrame(3) assert(t:getFrame() == 3) t.rate = 2 t:play()",
@@ -92,8 +95,18 @@ fn a_texture_animation_takes_over_from_the_shared_clock_and_joins_it_again() {
 }
 
 #[test]
+fn tostring_names_each_kind_of_object() {
+    assert_steps_pass(&[
+        "assert(tostring(engine) == 'Engine' and tostring(input) == 'Input' and tostring(localStorage) == 'Storage')",
+        "assert(tostring(thisLayer) == 'objects/7' and tostring(thisLayer:getAnimation()) == 'animation rise')",
+        "assert(tostring(thisScene:getLayer('bird'):getTextureAnimation()) == 'TextureAnimation(1)')",
+        "assert(tostring(thisLayer:getAnimationLayer()) == 'Inert')",
+    ]);
+}
+
+#[test]
 fn vectors_have_operators_and_methods() {
-    passes(&[
+    assert_steps_pass(&[
         "assert(Vec3() == Vec3(0) and Vec3('1 2') == Vec3(1, 2) and Vec3(Vec2(1, 2)) == Vec3(1, 2, 0) and Vec4(1, 2, 3).w == 3)",
         "v = Vec2(3, -4) assert(v + 1 == Vec2(4, -3) and 2 * v == v:add(v) and 1 - v == -v + 1 and v / 2 == v:multiply(0.5) and v % 3 == Vec2(0, 2))",
         "assert(v:subtract(v) == Vec2() and v:divide(v) == Vec2(1) and v:mod(2) == Vec2(1, 0) and v:negate() == -v:copy() and Vec3(1) + v == Vec3(4, -3, 1))",
@@ -116,14 +129,14 @@ fn vectors_have_operators_and_methods() {
 fn scripts_have_their_own_globals_and_one_shared_table() {
     let source =
         "own = (own or 0) + 1 shared.count = (shared.count or 0) + 1 console.log('hello') note(own, shared.count)";
-    let layer = json!({"alpha": scripted(json!(1)), "visible": scripted(json!(true))});
-    assert_eq!(Run::new(json!([layer]), &[("a.lua", source)]).notes(), "1 1;1 2;");
+    let layer = json!({"alpha": lua(json!(1)), "visible": lua(json!(true))});
+    assert_eq!(TestScene::new(json!([layer]), &[("a.lua", source)]).notes(), "1 1;1 2;");
 }
 
 #[test]
 fn every_annotated_member_is_in_the_manual() {
-    let (annotations, manual) =
-        (include_str!("../../../../../docs/walld.d.lua"), include_str!("../../../../../docs/scripting.md"));
+    let annotations = include_str!("../../../../../docs/walld.d.lua");
+    let manual = include_str!("../../../../../docs/scripting.md");
     let members = annotations.lines().filter_map(|line| line.strip_prefix("---@field ")?.split([' ', '?']).next());
     let missing: Vec<_> = members
         .filter(|name| {

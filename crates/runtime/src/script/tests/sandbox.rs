@@ -1,25 +1,30 @@
+//! Lua's sandbox: its limits, what it removes, and what it replaces.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
+use walld_fixtures::solid;
 
-use super::*;
+use super::support::{TestScene, lua};
 
-/// Runs `body` on line 2 of an `update`, beside a script that counts the ticks. Returns the one problem.
+/// Runs `body` on line 2 of an `update`, beside a script that counts the ticks.
+/// Asserts that only the first script is stopped, and returns the message.
 #[track_caller]
-fn stopped(body: &str) -> String {
-    let objects = json!([solid(json!({"alpha": {"value": 0, "lua": "good.lua"}})), {"alpha": scripted(json!(1))}]);
+fn stop_message(body: &str) -> String {
+    let objects = json!([solid(json!({"alpha": {"value": 0, "lua": "good.lua"}})), {"alpha": lua(json!(1))}]);
     let scripts = [
         ("a.lua", &format!("function update()\n{body}\nend")[..]),
         ("good.lua", "function update(n) return #{{}, {}} / 2 + n end"),
     ];
-    let mut run = Run::new(objects, &scripts);
-    assert_eq!(run.ticks(40).alpha(), 40.0, "{body}");
-    let problems = run.instance.problems();
+    let mut test = TestScene::new(objects, &scripts);
+    assert_eq!(test.ticks(40).alpha(), 40.0, "{body}");
+    let problems = test.instance.problems();
     assert!(matches!(&problems[..], [one] if one.ends_with("(the script is stopped)")), "{body}: {problems:?}");
     problems[0].clone()
 }
 
 #[test]
-fn an_endless_loop_stops_its_script_alone_wherever_it_hides() {
+fn every_kind_of_endless_loop_stops_only_its_script() {
     for body in [
         "while true do end",
         "while true do pcall(function() while true do end end) end",
@@ -37,15 +42,15 @@ fn an_endless_loop_stops_its_script_alone_wherever_it_hides() {
         "while true do string.rep('', 1 << 60) end",
         "load('while true do end')()",
     ] {
-        assert_eq!(stopped(body), "a.lua:2: it ran past the limit of 100 ms (the script is stopped)", "{body}");
+        assert_eq!(stop_message(body), "a.lua:2: it ran past the limit of 100 ms (the script is stopped)", "{body}");
     }
 }
 
 #[test]
-fn runaway_memory_stops_its_script_alone() {
+fn runaway_memory_stops_only_its_script() {
     for body in ["local _ = string.rep('a', 1 << 30)", "shared[#shared + 1] = string.rep(string.rep('a', 1000), 5000)"]
     {
-        let problem = stopped(body);
+        let problem = stop_message(body);
         assert!(problem.starts_with("a.lua:") && problem.contains("over the limit of 128 MiB"), "{problem}");
     }
 }
@@ -63,7 +68,7 @@ fn nothing_reaches_outside_the_package() {
         ("lib/half.lua", "return function(n) return n // 2 end"),
         ("scripts/twice.lua", "return function(n) return n * 2 end"),
     ];
-    assert_eq!(Run::new(json!([{"alpha": scripted(json!(1))}]), &files).notes(), "4 16 true;");
+    assert_eq!(TestScene::new(json!([{"alpha": lua(json!(1))}]), &files).notes(), "4 16 true;");
 }
 
 #[test]
@@ -73,10 +78,11 @@ fn what_the_sandbox_replaces_still_works() {
         local step = coroutine.wrap(function(n) note(pcall(coroutine.yield, n + 1) and 'back') end) note(step(1)) step()
         note(select(2, xpcall(error, string.upper, 'x', 0)), ('a.b'):find('.', 1, true))
         setmetatable({}, {__gc = function() note('collected') end}) collectgarbage()";
-    assert_eq!(Run::of(source).ticks(1).notes(), "4 1 223 nil;2;back;X 2 2;collected;");
+    assert_eq!(TestScene::lua(source).ticks(1).notes(), "4 1 223 nil;2;back;X 2 2;collected;");
 }
 
-const TRIAL: &str = r#"local function show(ok, ...)
+/// Defines `trial`, which shows what each pattern function gives for a text and a pattern.
+const TRIAL_FUNCTION: &str = r#"local function show(ok, ...)
           local results = table.pack(...)
           for index = 1, results.n do results[index] = tostring(results[index]) end
           return ok and table.concat(results, ",") or "error"
@@ -97,9 +103,9 @@ proptest! {
     ), 40)) {
         let calls: Vec<_> = cases.iter().map(|(text, pattern)| format!("trial({text:?}, {pattern:?})")).collect();
         let joined = format!("table.concat({{{}}}, '\\n')", calls.join(", "));
-        let expected: String = mlua::Lua::new().load(format!("{TRIAL} return {joined}")).eval().unwrap();
-        let run = Run::of(&format!("{TRIAL} note({joined})"));
-        for ((ours, theirs), case) in run.notes().trim_end_matches(';').lines().zip(expected.lines()).zip(&cases) {
+        let expected: String = mlua::Lua::new().load(format!("{TRIAL_FUNCTION} return {joined}")).eval().unwrap();
+        let test = TestScene::lua(&format!("{TRIAL_FUNCTION} note({joined})"));
+        for ((ours, theirs), case) in test.notes().trim_end_matches(';').lines().zip(expected.lines()).zip(&cases) {
             prop_assert_eq!(ours, theirs, "{:?}", case);
         }
     }

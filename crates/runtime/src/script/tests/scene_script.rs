@@ -1,31 +1,35 @@
-use walld_fixtures::{animated, borrowed, effect};
+//! SceneScript: how it differs from Lua, and its sandbox.
+
+use serde_json::json;
+use walld_fixtures::{animated, borrowed, effect, solid};
 use walld_scene::Field;
 use walld_scene::properties::PropertyValue;
 
-use super::*;
+use super::support::{TestScene, js, lua};
 
+/// Runs the lines as the body of `init`, and asserts that none throws.
 #[track_caller]
-fn passes(lines: &[&str]) {
+fn assert_lines_pass(lines: &[&str]) {
     let imports =
         "import * as WEMath from 'WEMath'; import * as WEVector from 'WEVector'; import * as WEColor from 'WEColor';";
-    let run = Run::of_js(&format!("{imports} export function init() {{\n{}\nnote('done'); }}", lines.join("\n")));
-    assert_eq!(run.notes(), "done;");
+    let test = TestScene::js(&format!("{imports} export function init() {{\n{}\nnote('done'); }}", lines.join("\n")));
+    assert_eq!(test.notes(), "done;");
 }
 
 #[test]
-fn bodies_run_first_and_each_site_is_its_own_module() {
+fn bodies_run_first_and_each_binding_is_its_own_module() {
     let source = "let calls = 0; shared.bodies = (shared.bodies ?? 0) + 1;
         export function init() { note('init', shared.bodies, ++calls); }
         export function mediaPlaybackChanged({state}) { note(state === MediaPlaybackEvent.PLAYBACK_STOPPED); }
         export function applyUserProperties({tint, lit}) { note(tint, lit); }
         export function applyGeneralSettings({language}) { note(/^[a-z]+-/.test(language)); }";
-    let run = Run::new(json!([{"alpha": js(json!(1), source), "visible": js(json!(true), source)}]), &[]);
-    assert_eq!(run.notes(), "init 2 1;true;init 2 1;true;1 0 0 true;1 0 0 true;true;true;");
+    let test = TestScene::new(json!([{"alpha": js(json!(1), source), "visible": js(json!(true), source)}]), &[]);
+    assert_eq!(test.notes(), "init 2 1;true;init 2 1;true;1 0 0 true;1 0 0 true;true;true;");
 }
 
 #[test]
 fn a_value_of_the_wrong_type_changes_nothing_and_text_takes_anything() {
-    passes(&[
+    assert_lines_pass(&[
         "thisLayer.alpha = '0.5'; thisLayer.visible = 0; thisLayer.origin = '1 2 3'; thisLayer.id = 5;",
         "assert(thisLayer.alpha === 1 && thisLayer.visible === true && thisLayer.origin.x === 80 && thisLayer.id === 1);",
         "thisLayer.origin.x = 0; assert(thisLayer.origin.x === 80);",
@@ -33,9 +37,9 @@ fn a_value_of_the_wrong_type_changes_nothing_and_text_takes_anything() {
         "const log = thisScene.getLayer('log'); log.text = [1, 2]; log.text = null; assert(log.text === '1,2'); log.text = '';",
         "log.mine = {a: 1}; assert(thisScene.getLayerByID(99) === log && log.mine.a === 1 && log.other === undefined);",
     ]);
-    let mut run =
-        Run::of_js("let n = 0; export function update(value) { return [value + 1, 'x', undefined, true][n++]; }");
-    assert_eq!(run.ticks(4).alpha(), 2.0);
+    let mut test =
+        TestScene::js("let n = 0; export function update(value) { return [value + 1, 'x', undefined, true][n++]; }");
+    assert_eq!(test.ticks(4).alpha(), 2.0);
 }
 
 #[test]
@@ -49,9 +53,10 @@ fn angles_are_degrees_on_layers_and_on_marked_constants() {
     let effects = json!([{"file": "effects/turn.json", "passes": [{"constantshadervalues": {"turn": turn}}]}]);
     let angles =
         js(json!("0 0 1"), "export function init(value) { note(value.z.toFixed(1)); return new Vec3(0, 0, 90); }");
-    let run = Run::new(json!([solid(json!({"angles": angles, "effects": effects}))]), &files);
-    let (scene, slots) = (run.instance.scene(), run.instance.state().slots());
-    assert_eq!(run.notes(), "57.3;28.6;");
+    let test = TestScene::new(json!([solid(json!({"angles": angles, "effects": effects}))]), &files);
+    let scene = test.instance.scene();
+    let slots = test.instance.state().slots();
+    assert_eq!(test.notes(), "57.3;28.6;");
     assert_eq!(slots.numbers(scene.layers[0].slot(Field::Angles))[2], std::f32::consts::FRAC_PI_2);
     assert_eq!(slots.numbers(scene.scripts[1].slot)[0], std::f32::consts::PI);
 }
@@ -61,25 +66,25 @@ fn init_sees_the_authored_value_and_can_start_a_paused_timeline() {
     let mut alpha = animated(json!(7), &[(0, 0.0), (8, 1.0)], json!({"fps": 8, "mode": "single", "startpaused": true}));
     alpha["script"] =
         js(json!(0), "export function init(value) { note(value); thisObject.getAnimation().play(); }")["script"].take();
-    let mut run = Run::new(json!([solid(json!({"alpha": alpha}))]), &[]);
-    assert_eq!((run.alpha(), (10.0 * run.ticks(4).alpha()).round(), run.notes()), (0.0, 5.0, "7;"));
+    let mut test = TestScene::new(json!([solid(json!({"alpha": alpha}))]), &[]);
+    assert_eq!((test.alpha(), (10.0 * test.ticks(4).alpha()).round(), test.notes()), (0.0, 5.0, "7;"));
 }
 
 #[test]
-fn script_properties_take_the_sites_values_and_follow_the_users() {
+fn script_properties_take_the_values_of_the_binding_and_of_user_properties() {
     let mut alpha = js(json!(1), "export let scriptProperties = createScriptProperties()
         .addSlider({name: 'a', value: 1}).addText({name: 'b', value: 'own'}).addCheckbox({name: 'on', value: false})
         .addColor({name: 'c', value: new Vec3(1)}).addCombo({name: 'd', value: 2, options: [{value: 'x'}, {value: 2}]}).finish();
         export function applyUserProperties() { note(Object.values(scriptProperties), scriptProperties.c.y); }");
     alpha["scriptproperties"] = json!({"a": 5, "c": "0 0.5 0", "on": {"user": "lit", "value": false}, "undeclared": 1});
-    let mut run = Run::new(json!([{"alpha": alpha}]), &[]);
-    run.instance.set_properties(&[PropertyValue::Color([1.0, 0.0, 0.0]), PropertyValue::Bool(false)], 0.0);
-    assert_eq!(run.ticks(1).notes(), "5,own,true,0 0.5 0,x 0.5;5,own,false,0 0.5 0,x 0.5;");
+    let mut test = TestScene::new(json!([{"alpha": alpha}]), &[]);
+    test.instance.set_properties(&[PropertyValue::Color([1.0, 0.0, 0.0]), PropertyValue::Bool(false)], 0.0);
+    assert_eq!(test.ticks(1).notes(), "5,own,true,0 0.5 0,x 0.5;5,own,false,0 0.5 0,x 0.5;");
 }
 
 #[test]
 fn timers_run_on_the_scene_clock_and_return_what_cancels_them() {
-    let mut run = Run::of_js(
+    let mut test = TestScene::js(
         "export function init() {
         const stop = engine.setInterval(() => note('tick', engine.runtime), 250);
         engine.setTimeout(stop, 600);
@@ -87,25 +92,25 @@ fn timers_run_on_the_scene_clock_and_return_what_cancels_them() {
         Promise.resolve('promise').then(note);
     }",
     );
-    assert_eq!(run.ticks(10).notes(), "promise;tick 0.25;tick 0.5;");
-    assert!(!run.instance.is_animated());
+    assert_eq!(test.ticks(10).notes(), "promise;tick 0.25;tick 0.5;");
+    assert!(!test.instance.is_animated());
 }
 
 #[test]
-fn a_member_that_walld_lacks_is_a_gap_and_no_error() {
-    let run = Run::of_js("export function init() {
+fn a_stub_is_a_gap_and_not_an_error() {
+    let test = TestScene::js("export function init() {
         thisLayer.getAnimationLayer('walk').play();
         thisLayer.perspective = true;
         note(thisLayer.getBoneCount(), thisLayer.getBoneTransform(0).translation(), engine.openUserShortcut('a'), engine.doMore());
     }");
-    assert_eq!(run.notes(), "0 0 0 0 false ;");
+    assert_eq!(test.notes(), "0 0 0 0 false ;");
     let lacks = ["getAnimationLayer", "perspective", "getBoneCount", "getBoneTransform", "openUserShortcut", "doMore"];
-    assert_eq!(run.instance.scene().gaps, lacks.map(|name| format!("script member: {name}")));
+    assert_eq!(test.instance.scene().gaps, lacks.map(|name| format!("script member: {name}")));
 }
 
 #[test]
-fn an_error_names_the_site_and_line_and_costs_that_callback_or_that_script() {
-    let problem = |source| Run::of_js(source).ticks(2).instance.problems().concat();
+fn an_error_names_the_script_and_line_and_disables_the_callback_or_the_script() {
+    let problem = |source| TestScene::js(source).ticks(2).instance.problems().concat();
     assert_eq!(
         problem("export function update() {\nnew Vec3().dot();\n}").replace("'x' of undefined", "…"),
         "objects/1/alpha:2: TypeError: cannot read property … (update is not called again)"
@@ -124,8 +129,9 @@ fn an_error_names_the_site_and_line_and_costs_that_callback_or_that_script() {
 }
 
 #[test]
-fn an_overrun_stops_its_script_alone_wherever_it_hides() {
-    let (time, memory) = ("limit of 100 ms", "limit of 128 MiB");
+fn every_kind_of_overrun_stops_only_its_script() {
+    let time = "limit of 100 ms";
+    let memory = "limit of 128 MiB";
     for (body, limit) in [
         ("for (;;) {}", time),
         ("for (;;) try { for (;;) {} } catch {} finally { continue; }", time),
@@ -143,19 +149,19 @@ fn an_overrun_stops_its_script_alone_wherever_it_hides() {
     ] {
         let good = js(json!(0), "export function update(n) { return [{}, {}].length / 2 + n; }");
         let bad = js(json!(1), &format!("const kept = []; export function update() {{ {body} }}"));
-        let mut run = Run::new(json!([solid(json!({"alpha": good})), {"id": 2, "alpha": bad}]), &[]);
-        assert_eq!(run.ticks(40).alpha(), 40.0, "{body}");
-        let problems = run.instance.problems();
-        let is_right = |one: &String| {
+        let mut test = TestScene::new(json!([solid(json!({"alpha": good})), {"id": 2, "alpha": bad}]), &[]);
+        assert_eq!(test.ticks(40).alpha(), 40.0, "{body}");
+        let problems = test.instance.problems();
+        let is_expected = |one: &String| {
             one.starts_with("objects/2/alpha") && one.ends_with(&format!("{limit} (the script is stopped)"))
         };
-        assert!(matches!(&problems[..], [one] if is_right(one)), "{body}: {problems:?}");
+        assert!(matches!(&problems[..], [one] if is_expected(one)), "{body}: {problems:?}");
     }
 }
 
 #[test]
-fn tampering_with_the_built_ins_reaches_nothing() {
-    let mut run = Run::of_js(
+fn tampering_with_the_built_ins_cannot_harm_the_host() {
+    let mut test = TestScene::js(
         "export function update() {
         const layer = thisLayer, scene = thisScene;
         Object.defineProperty(Array.prototype, '1', {set() { scene.getLayerCount(); }});
@@ -167,27 +173,31 @@ fn tampering_with_the_built_ins_reaches_nothing() {
         try { scene.createLayer(cycle); } catch { return 5; }
     }",
     );
-    assert_eq!(run.ticks(1).alpha(), 5.0, "{:?}", run.instance.problems());
+    assert_eq!(test.ticks(1).alpha(), 5.0, "{:?}", test.instance.problems());
 }
 
 #[test]
-fn random_numbers_repeat_off_the_desktop() {
-    let draw = || {
-        Run::of_js("export function init() { assert(Math.random() !== Math.random()); return Math.random(); }").alpha()
+fn random_numbers_are_reproducible_unless_the_scene_is_live() {
+    let random_alpha = || {
+        TestScene::js("export function init() { assert(Math.random() !== Math.random()); return Math.random(); }")
+            .alpha()
     };
-    assert!(draw() == draw() && draw() < 1.0);
+    assert!(random_alpha() == random_alpha() && random_alpha() < 1.0);
 }
 
 #[test]
 fn lua_and_scene_script_work_on_one_scene() {
     let double = js(json!(true), "export function update() { thisLayer.alpha *= 2; }");
-    let layer = solid(json!({"alpha": scripted(json!(1)), "visible": double}));
-    assert_eq!(Run::new(json!([layer]), &[("a.lua", "function update(n) return n + 1 end")]).ticks(2).alpha(), 10.0);
+    let layer = solid(json!({"alpha": lua(json!(1)), "visible": double}));
+    assert_eq!(
+        TestScene::new(json!([layer]), &[("a.lua", "function update(n) return n + 1 end")]).ticks(2).alpha(),
+        10.0
+    );
 }
 
 #[test]
-fn vectors_and_their_modules() {
-    passes(&[
+fn vectors_have_methods_and_the_modules_can_be_imported() {
+    assert_lines_pass(&[
         "near(new Vec3('1 2'), new Vec3(new Vec2(1, 2))); near(new Vec3(2), new Vec3(2, 2, 2)); near(new Vec4(1, 2, 3).w, 3);",
         "const v = new Vec2(3, -4); near(v.add(1), new Vec2(4, -3)); near(v.length(), 5); assert(`${v}` === '3 -4');",
         "near(new Vec3(1, 1, 5).multiply(v), new Vec3(3, -4, 5)); near(v.mod(3), new Vec2(0, 2)); near(v.clamp(-1, 1), v.sign());",
@@ -204,8 +214,8 @@ fn vectors_and_their_modules() {
 }
 
 #[test]
-fn matrices_in_both_languages() {
-    passes(&[
+fn matrices_work_in_both_languages() {
+    assert_lines_pass(&[
         "const t = new Vec3(1, 2, 3), m = Mat4.compose(t, new Vec3(0, 0, 90), new Vec3(2));",
         "near(m.transformPoint(new Vec3(1, 0, 0)), new Vec3(1, 4, 3)); near(m.transformDirection(new Vec3(1, 0, 0)), m.right());",
         "assert(Mat4.fromTranslation(t).rotate(90, new Vec3(0, 0, 1)).scale(2).equals(m) && m.multiply(m.inverse()).equals(new Mat4()));",
@@ -218,5 +228,5 @@ fn matrices_in_both_languages() {
     ]);
     let source = "m = Mat4.compose(Vec3(1, 2, 3), Vec3(0, 0, math.pi / 2), Vec3(2)) near(m * Vec3(1, 0, 0), Vec3(1, 4, 3))
         assert((m * m:inverse()):equals(Mat4()) and m:translation(Vec3(9)).m[13] == 9) near(Mat3.fromRotation(1):angle(), 1) note('done')";
-    assert_eq!(Run::of(source).notes(), "done;");
+    assert_eq!(TestScene::lua(source).notes(), "done;");
 }

@@ -1,0 +1,20 @@
+//! The frame rate and speed at which a scene plays.
+
+use walld_base::anim::Ramp;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PlaybackSettings {
+    pub fps: f64,
+    pub speed: f64,
+    /// A pause eases the scene to a stop.
+    pub paused: bool,
+    /// Multiplies scene time. At 0 the scene stops at once, without easing.
+    //@ time_scale
+    pub pace: Ramp,
+}
+
+impl Default for PlaybackSettings {
+    fn default() -> Self {
+        Self { fps: 30.0, speed: 1.0, paused: false, pace: Ramp::UP }
+    }
+}

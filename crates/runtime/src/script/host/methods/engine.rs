@@ -1,0 +1,44 @@
+//! The methods of `engine`.
+
+use walld_base::anim::spectrum::Side;
+
+use crate::script::host::{Host, HostResult, Value};
+
+const BAND_COUNTS: [f64; 3] = [16.0, 32.0, 64.0];
+const DEFAULT_BAND_COUNT: f64 = 16.0;
+
+impl Host {
+    pub(super) fn call_engine_method(&mut self, method: &str, argument: &Value) -> HostResult<Value> {
+        Ok(match method {
+            "registerAudioBuffers" => self.register_audio_buffers(argument)?,
+            "registerAsset" => argument.clone(),
+            "isPortrait" => Value::Bool(self.screen_size.y > self.screen_size.x),
+            "isLandscape" => Value::Bool(self.screen_size.y <= self.screen_size.x),
+            "isWallpaper" | "isDesktopDevice" => Value::Bool(true),
+            "isScreensaver" | "isMobileDevice" | "isRunningInEditor" => Value::Bool(false),
+            _ => self.call_stub(method),
+        })
+    }
+
+    /// Marks the running script as one that uses the spectrum, and returns the current bands.
+    pub fn register_audio_buffers(&mut self, band_count: &Value) -> HostResult<Value> {
+        let band_count = band_count.as_number().unwrap_or(DEFAULT_BAND_COUNT);
+        if !BAND_COUNTS.contains(&band_count) {
+            return Err("registerAudioBuffers takes 16, 32 or 64".into());
+        }
+        self.audio_scripts.insert(self.current_script);
+        self.state.scripts_listen = true;
+
+        let band_count = band_count as usize;
+        let spectrum = self.state.spectrum();
+        let bands = |channel| {
+            let level = |band| Value::Number(spectrum.band(channel, band_count, band).into());
+            Value::List((0..band_count).map(level).collect())
+        };
+        Ok(Value::record([
+            ("left", bands(Side::Left)),
+            ("right", bands(Side::Right)),
+            ("average", bands(Side::Average)),
+        ]))
+    }
+}

@@ -1,0 +1,108 @@
+//! The methods that find the layers, effects, materials and animations of a node.
+
+use walld_scene::{NodeId, NodeKind, Scene};
+
+use crate::script::host::{Host, HostResult, Object, Value};
+
+impl Host {
+    /// Returns `None` if `method` is not one of the getters.
+    pub(super) fn call_node_getter(&self, node: NodeId, method: &str, argument: &Value) -> Option<Value> {
+        let scene: &Scene = &self.state.scene;
+        let layer = scene.owners[node].layer;
+        let find_part = |kind| find_node(scene, scene.parts(node, kind), argument).map(|(_, part)| part);
+        Some(match method {
+            "getAnimation" => self.find_track(node, argument).map(|track| Object::Animation { track }).into(),
+
+            "getLayer" => layer_value(scene, find_layer(scene, argument).map(|found| found.layer)),
+            "getLayerByID" => layer_value(scene, find_layer_by_id(scene, argument)),
+            "getLayerIndex" => {
+                find_layer(scene, argument).map_or(Value::NOT_FOUND, |found| Value::count(found.draw_position))
+            }
+            "getLayerCount" => Value::count(scene.draw_order.len()),
+            "enumerateLayers" => layer_list(scene, scene.draw_order.iter().copied()),
+
+            "getParent" => layer_value(scene, layer.and_then(|layer| scene.layers[layer].parent)),
+            "getChildren" => {
+                layer_list(scene, (0..scene.layers.len()).filter(|&child| scene.layers[child].parent == layer))
+            }
+            "getTextureAnimation" => {
+                let animated_layer = layer.filter(|&layer| self.state.frame(layer).is_some());
+                animated_layer.map(|layer| Object::TextureAnimation { layer }).into()
+            }
+            "getVideoTexture" => {
+                let texture = layer.and_then(|layer| scene.layers[layer].texture());
+                let video_texture = texture.filter(|&texture| scene.textures[texture].video().is_some());
+                video_texture.map(|texture| Object::Video { texture }).into()
+            }
+
+            "getEffect" => find_part(NodeKind::Effect).map(Object::Node).into(),
+            "getMaterial" => find_part(NodeKind::Material).map(Object::Node).into(),
+            "getEffectCount" => Value::count(scene.parts(node, NodeKind::Effect).count()),
+            "getMaterialCount" => Value::count(scene.parts(node, NodeKind::Material).count()),
+            _ => return None,
+        })
+    }
+
+    /// Writes a value to every material of an effect that has the key.
+    pub(super) fn set_material_property(&mut self, effect: NodeId, key: &Value, value: &Value) -> HostResult<()> {
+        let key = key.as_text().ok_or("setMaterialProperty takes a key and a value")?;
+        let scene = self.state.scene.clone();
+        for material in scene.parts(effect, NodeKind::Material) {
+            if let Some(slot) = scene.find_slot(material, key) {
+                self.write_slot(slot, value.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds a timeline by name. Without a name, it finds the one on the running script's own value.
+    fn find_track(&self, node: NodeId, name: &Value) -> Option<usize> {
+        let scene: &Scene = &self.state.scene;
+        let mut own_tracks = scene.owners[node].tracks.iter().copied();
+        match name {
+            // The scene searches every other node first. Those are in file order, each after the node that holds it.
+            Value::Text(name) if node == Scene::SCENE => {
+                let other_tracks = scene.owners[1..].iter().flat_map(|other| other.tracks.iter().copied());
+                scene.find_track(other_tracks.chain(own_tracks), name)
+            }
+            Value::Text(name) => scene.find_track(own_tracks, name),
+            _ => own_tracks.find(|&track| scene.tracks[track].slot == scene.scripts[self.current_script].slot),
+        }
+    }
+}
+
+pub struct FoundLayer {
+    pub layer: usize,
+    /// The layer's position in the draw order, which scripts know as its index.
+    pub draw_position: usize,
+}
+
+/// Finds a layer by its name, by its position in the draw order, or as the object itself.
+pub fn find_layer(scene: &Scene, reference: &Value) -> Option<FoundLayer> {
+    let nodes = scene.draw_order.iter().map(|&layer| scene.layers[layer].owner);
+    let (draw_position, _) = find_node(scene, nodes, reference)?;
+    Some(FoundLayer { layer: scene.draw_order[draw_position], draw_position })
+}
+
+fn find_layer_by_id(scene: &Scene, id: &Value) -> Option<usize> {
+    let id: f64 = if let Value::Text(text) = id { text.parse().ok()? } else { id.as_number()? };
+    scene.layers.iter().position(|layer| layer.id as f64 == id && !layer.is_destroyed)
+}
+
+/// Finds one of `nodes` by its name, by its position, or as the object itself. Returns its position too.
+fn find_node(scene: &Scene, nodes: impl Iterator<Item = NodeId>, reference: &Value) -> Option<(usize, NodeId)> {
+    let mut nodes = nodes.enumerate();
+    match reference {
+        Value::Text(name) => nodes.find(|&(_, node)| scene.owners[node].name == *name),
+        Value::Object(object) => nodes.find(|&(_, node)| Object::Node(node) == *object),
+        other => nodes.nth(other.as_number().filter(|position| *position >= 0.0)? as usize),
+    }
+}
+
+pub fn layer_value(scene: &Scene, layer: Option<usize>) -> Value {
+    layer.map(|layer| Object::Node(scene.layers[layer].owner)).into()
+}
+
+fn layer_list(scene: &Scene, layers: impl Iterator<Item = usize>) -> Value {
+    Value::List(layers.map(|layer| layer_value(scene, Some(layer))).collect())
+}

@@ -1,0 +1,72 @@
+//! The methods that play, pause and seek timelines, texture animations and videos.
+
+use crate::script::host::{Host, HostResult, Value};
+
+impl Host {
+    pub(super) fn call_animation_method(&mut self, track: usize, method: &str, argument: &Value) -> HostResult<Value> {
+        let frame = seek_position(method, argument)?;
+        let scene = self.state.scene.clone();
+        let timing = &scene.tracks[track].timing;
+        let state = &mut self.state;
+        match method {
+            "isPlaying" => return Ok(Value::Bool(state.playhead(track).is_playing())),
+            "getFrame" => return Ok(Value::Number(state.playhead(track).frame(timing).into())),
+            "play" => state.move_playhead(track, |playhead| playhead.play()),
+            "pause" => state.move_playhead(track, |playhead| playhead.pause()),
+            "stop" => state.move_playhead(track, |playhead| playhead.stop()),
+            // The only method left is `setFrame`.
+            _ => state.move_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
+        }
+        Ok(Value::Nil)
+    }
+
+    pub(super) fn call_texture_animation_method(
+        &mut self,
+        layer: usize,
+        method: &str,
+        argument: &Value,
+    ) -> HostResult<Value> {
+        let frame = seek_position(method, argument)?;
+        let state = &mut self.state;
+        match method {
+            "isPlaying" => return Ok(Value::Bool(state.sprite_override(layer).is_playing())),
+            "getFrame" => return Ok(Value::Integer(state.frame(layer).unwrap_or(0).into())),
+            "play" => state.override_sprite(layer, |sprite, _| sprite.play()),
+            "pause" => state.override_sprite(layer, |sprite, shared| sprite.pause(shared)),
+            "stop" => state.override_sprite(layer, |sprite, _| sprite.stop()),
+            "join" => state.override_sprite(layer, |sprite, _| sprite.join()),
+            // The only method left is `setFrame`.
+            _ => state.override_sprite(layer, |sprite, _| sprite.set_frame(frame as i32)),
+        }
+        Ok(Value::Nil)
+    }
+
+    pub(super) fn call_video_method(&mut self, texture: usize, method: &str, argument: &Value) -> HostResult<Value> {
+        let seconds = seek_position(method, argument)?;
+        let state = &mut self.state;
+        let duration = state.scene.textures[texture].video().map_or(0.0, |video| video.duration());
+        match method {
+            "isPlaying" => return Ok(Value::Bool(state.video_clock(texture).is_playing)),
+            "getCurrentTime" => return Ok(Value::Number(state.video_clock(texture).time)),
+            "play" => state.steer_video(texture, |clock| clock.play(duration)),
+            "pause" => state.steer_video(texture, |clock| clock.is_playing = false),
+            "stop" => state.steer_video(texture, |clock| {
+                clock.is_playing = false;
+                clock.time = 0.0;
+            }),
+            "setCurrentTime" => state.steer_video(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
+            _ => {}
+        }
+        Ok(Value::Nil)
+    }
+}
+
+/// Checks and returns the argument of a method that seeks. For any other method, the result is 0.
+fn seek_position(method: &str, argument: &Value) -> HostResult<f64> {
+    match method {
+        "setFrame" | "setCurrentTime" => {
+            argument.as_finite_number().ok_or_else(|| format!("{method} takes a finite number"))
+        }
+        _ => Ok(0.0),
+    }
+}
