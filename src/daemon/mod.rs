@@ -1,18 +1,31 @@
 //! The main thread. It owns the config, the library and the user's choices, and decides from them
 //! what each output shows. Anything slow happens elsewhere, so it always answers at once.
 
+#[path = "io/wall_timer.rs"]
 mod alarm;
+#[path = "policy/requests.rs"]
 mod calls;
+#[path = "policy/outputs.rs"]
 mod circumstances;
+#[path = "policy/assignments.rs"]
 mod decide;
+#[path = "policy/pauses.rs"]
 mod holds;
+#[path = "policy/plan.rs"]
 mod plan;
+#[path = "policy/playlists.rs"]
 mod playlists;
+#[path = "policy/scenes.rs"]
 mod scenes;
+#[path = "policy/pending_sets.rs"]
 mod sets;
+#[path = "policy/status.rs"]
 mod status;
+#[path = "io/crash_guard.rs"]
 mod suspects;
+#[path = "io/on_change.rs"]
 mod theming;
+#[path = "io/watcher.rs"]
 mod watcher;
 
 use std::collections::{BTreeMap, VecDeque};

@@ -3,14 +3,21 @@
 //! Each turn of its loop takes what has arrived, brings everything up to date, and sleeps until the
 //! earliest deadline of a scene or a screen. With no deadline it sleeps until something arrives.
 
+#[path = "presenter/shm_animation.rs"]
 mod flipbook;
+#[path = "output/transition.rs"]
 mod handover;
+#[path = "output/layout.rs"]
 mod layout;
+#[path = "output/appearance.rs"]
 mod look;
 mod media;
 mod plan;
+#[path = "presenter/mod.rs"]
 mod presenter;
+#[path = "output/mod.rs"]
 mod screen;
+#[path = "active_scene.rs"]
 mod show;
 mod sound;
 

@@ -2,7 +2,9 @@
 //!
 //! Handlers only queue [`Event`]s. Whoever owns the [`Shell`] takes them after each dispatch.
 
+#[path = "surface.rs"]
 mod backdrop;
+#[path = "dmabuf_feedback.rs"]
 mod gpu_hint;
 mod idle;
 mod lock;
