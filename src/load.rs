@@ -1,4 +1,4 @@
-//! From where a scene lies to an instance that can play. The daemon and the offline commands share it.
+//! Loads a scene from its location, for the daemon and the offline commands alike.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,28 +10,26 @@ use walld_scene::ImportOptions;
 
 use crate::library::Location;
 
-/// Needs no GPU.
-pub fn instance(
-    location: &Location,
-    options: &ImportOptions,
-    surroundings: ScriptEnvironment,
-) -> Result<SceneInstance> {
-    Ok(SceneInstance::load(location.open()?, options, Some(walld_av::probe_video), surroundings)?)
+/// Imports a scene and starts its scripts. This needs no GPU.
+pub fn instance(location: &Location, options: &ImportOptions, environment: ScriptEnvironment) -> Result<SceneInstance> {
+    Ok(SceneInstance::load(location.open()?, options, Some(walld_av::probe_video), environment)?)
 }
 
+/// Loads an instance together with its textures and pipelines, which may create the GPU device.
+//@ instance_with_resources
 pub fn drawable(
     location: &Location,
     options: &ImportOptions,
-    surroundings: ScriptEnvironment,
+    environment: ScriptEnvironment,
     gpus: &DeviceProvider,
 ) -> Result<(SceneInstance, SceneResources)> {
     let load = || {
-        let screen = surroundings.screen;
-        let instance = instance(location, options, surroundings)?;
-        let artwork = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
-        Ok((instance, artwork))
+        let screen = environment.screen;
+        let instance = instance(location, options, environment)?;
+        let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
+        Ok((instance, resources))
     };
-    // Decoders and shader compilers meet strangers' files here, and a fault in one must cost only this scene.
+    // Decoders and shader compilers read untrusted files here, and a panic in one of them must cost only this scene.
     catch_unwind(AssertUnwindSafe(load))
         .unwrap_or_else(|_| Err(anyhow!("walld crashed while reading it; please report this")))
 }

@@ -1,19 +1,21 @@
-//! Keeps the daemon small while it shows a still picture.
+//! Makes glibc's allocator return freed memory, so that the daemon stays small while it shows a still image.
 
-/// Once glibc has freed one large block, it keeps later ones for good: tens of megabytes after one photo.
-/// Call it before any thread starts.
-pub fn return_large_blocks() {
+/// Gives each block of 1 MiB or more a mapping of its own. This must be called before any thread starts.
+///
+/// Otherwise glibc raises the threshold once it has freed a large block, and keeps later ones for good. That costs
+/// tens of megabytes after one photo.
+pub fn pin_mmap_threshold() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: it only sets a number in the allocator.
+    // SAFETY: the call only sets a number in the allocator.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
     }
 }
 
-/// glibc keeps the gaps between small blocks, and a driver that comes and goes leaves tens of megabytes of them.
-pub fn return_gaps() {
+/// Returns the free pages between small blocks. A driver that is loaded and unloaded leaves tens of megabytes of them.
+pub fn trim_heap() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: it only hands back pages that hold nothing.
+    // SAFETY: the call only releases pages that hold nothing.
     unsafe {
         libc::malloc_trim(0);
     }

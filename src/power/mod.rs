@@ -1,11 +1,13 @@
-//! When to draw and when not to: pure state machines. `now` is seconds on any steady clock.
+//! When to draw and when not to, as pure state machines. `now` is in seconds on any steady clock.
 
+mod backoff;
 mod pacing;
 mod parking;
-mod reasons;
+mod pause;
 mod rules;
 
-pub use pacing::{Backoff, FramePacer};
+pub use backoff::Backoff;
+pub use pacing::FramePacer;
 pub use parking::{IdleRamp, IdleTimes, next_fade_step};
-pub use reasons::{PauseMode, PauseReasons};
-pub use rules::{Action, DesktopFlag, DesktopState, Rules, Verdict};
+pub use pause::{PauseMode, PauseReasons};
+pub use rules::{Action, DesktopFlag, DesktopState, RuleOutcome, Rules};

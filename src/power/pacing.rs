@@ -1,87 +1,67 @@
-/// A frame callback that is this late means that nobody sees the output.
-const HIDDEN_AFTER: f64 = 0.1;
-/// niri and COSMIC answer a covered surface about once a second. An answer this late proves nothing.
-const TRICKLE_AFTER: f64 = 0.5;
+//! Paces the frames of one surface, and detects when it is hidden.
 
-/// Paces the frames of one surface by its callbacks and its cap, and tells when it is hidden.
+/// A frame callback that is this many seconds late means that nobody sees the output.
+const HIDDEN_AFTER: f64 = 0.1;
+/// niri and COSMIC answer a covered surface about once a second, so a callback this late is no proof of visibility.
+const THROTTLED_CALLBACK_DELAY: f64 = 0.5;
+
+/// Allows a frame when the last frame callback has arrived and the cap on the frame rate permits.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct FramePacer {
-    /// When the callback that is still out was asked for.
-    asked: Option<f64>,
-    hidden: bool,
-    /// The cap allows no frame before this.
-    next_frame: f64,
+    /// When the pending frame callback was requested.
+    requested_at: Option<f64>,
+    is_hidden: bool,
+    /// The cap allows no frame before this time.
+    next_frame_at: f64,
 }
 
 impl FramePacer {
     pub fn is_hidden(&self) -> bool {
-        self.hidden
+        self.is_hidden
     }
 
-    /// When a frame may be presented. `None` while a callback is out, since presenting could block.
-    pub fn opens_at(&self) -> Option<f64> {
-        self.asked.is_none().then_some(self.next_frame)
+    /// Returns when a frame may be presented, or `None` while a callback is pending, since presenting could block.
+    pub fn ready_at(&self) -> Option<f64> {
+        self.requested_at.is_none().then_some(self.next_frame_at)
     }
 
-    /// When the output will count as hidden, unless its callback comes first.
+    /// Returns when the output will count as hidden, unless its callback comes first.
     pub fn hides_at(&self) -> Option<f64> {
-        self.asked.filter(|_| !self.hidden).map(|asked| asked + HIDDEN_AFTER)
+        self.requested_at.filter(|_| !self.is_hidden).map(|requested_at| requested_at + HIDDEN_AFTER)
     }
 
-    /// A frame that was begun at `start` has been presented, with a callback.
-    pub fn presented(&mut self, start: f64, now: f64, fps: f64) {
-        self.asked = Some(now);
+    /// Records that a frame which was begun at `start` has been presented, with a request for a callback.
+    pub fn record_present(&mut self, start: f64, now: f64, fps: f64) {
+        self.requested_at = Some(now);
         // The half period of slack lets ticks at the same rate through, however they jitter.
-        self.next_frame = (self.next_frame + 1.0 / fps).max(start + 0.5 / fps);
+        self.next_frame_at = (self.next_frame_at + 1.0 / fps).max(start + 0.5 / fps);
     }
 
-    /// Whether to ask for a callback without a frame, to learn if the output is really back.
+    /// Returns whether to ask for a callback without a frame, to learn if the output is really back.
     pub fn wants_probe(&self) -> bool {
-        self.hidden && self.asked.is_none()
+        self.is_hidden && self.requested_at.is_none()
     }
 
-    pub fn probed(&mut self, now: f64) {
-        self.asked = Some(now);
+    pub fn record_probe(&mut self, now: f64) {
+        self.requested_at = Some(now);
     }
 
-    pub fn answered(&mut self, now: f64) {
-        if let Some(asked) = self.asked.take() {
-            self.hidden &= now - asked >= TRICKLE_AFTER;
+    pub fn record_callback(&mut self, now: f64) {
+        if let Some(requested_at) = self.requested_at.take() {
+            let is_throttled = now - requested_at >= THROTTLED_CALLBACK_DELAY;
+            self.is_hidden &= is_throttled;
         }
     }
 
-    /// `is_drawing` is asked only once the callback is late. A frame still on the GPU explains that.
-    pub fn check(&mut self, now: f64, is_drawing: impl FnOnce() -> bool) {
+    /// Marks the output as hidden if its callback is late, unless a frame that is still on the GPU explains the delay.
+    pub fn update_visibility(&mut self, now: f64, is_gpu_busy: impl FnOnce() -> bool) {
         if self.hides_at().is_some_and(|deadline| now >= deadline) {
-            if is_drawing() {
-                self.asked = Some(now);
+            if is_gpu_busy() {
+                self.requested_at = Some(now);
             } else {
-                self.hidden = true;
+                self.is_hidden = true;
             }
         }
-    }
-}
-
-/// Spaces out the retries of something that keeps failing.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Backoff {
-    failures: u32,
-    retry_at: f64,
-}
-
-impl Backoff {
-    pub fn fail(&mut self, now: f64) {
-        self.retry_at = now + (0.1 * 2_f64.powi(self.failures as i32)).min(60.0);
-        self.failures = (self.failures + 1).min(16);
-    }
-
-    /// Whether it has failed too often to try again for a picture that nobody is there to see.
-    pub fn is_spent(&self) -> bool {
-        self.failures >= 5
-    }
-
-    pub fn retry_at(&self) -> f64 {
-        self.retry_at
     }
 }
 
@@ -91,41 +71,43 @@ mod tests {
 
     fn waiting() -> FramePacer {
         let mut pacer = FramePacer::default();
-        pacer.presented(1.0, 1.0, 30.0);
+        pacer.record_present(1.0, 1.0, 30.0);
         pacer
     }
 
     #[test]
     fn a_withheld_callback_hides_the_output_until_a_probe_is_answered() {
         let mut pacer = waiting();
-        pacer.check(1.09, || false);
+        pacer.update_visibility(1.09, || false);
         assert!(!pacer.is_hidden());
-        pacer.check(1.11, || false);
-        assert_eq!((pacer.is_hidden(), pacer.opens_at(), pacer.hides_at()), (true, None, None));
+        pacer.update_visibility(1.11, || false);
+        assert_eq!((pacer.is_hidden(), pacer.ready_at(), pacer.hides_at()), (true, None, None));
 
-        pacer.answered(60.0);
+        pacer.record_callback(60.0);
         assert!(pacer.wants_probe());
-        pacer.probed(60.0);
-        pacer.answered(60.016);
+        pacer.record_probe(60.0);
+        pacer.record_callback(60.016);
         assert!(!pacer.is_hidden());
     }
 
     #[test]
-    fn a_trickle_of_callbacks_stays_hidden() {
+    fn an_output_with_throttled_callbacks_stays_hidden() {
         let mut pacer = waiting();
-        pacer.check(1.2, || false);
+        pacer.update_visibility(1.2, || false);
         for second in 2..10 {
-            pacer.answered(second.into());
+            pacer.record_callback(second.into());
             assert!(pacer.is_hidden());
-            pacer.probed(second.into());
+            pacer.record_probe(second.into());
         }
     }
 
     #[test]
     fn a_slow_gpu_is_not_a_hidden_output() {
         let mut pacer = waiting();
-        (1..20).for_each(|step| pacer.check(1.0 + 0.11 * f64::from(step), || true));
-        pacer.answered(3.2);
+        for step in 1..20 {
+            pacer.update_visibility(1.0 + 0.11 * f64::from(step), || true);
+        }
+        pacer.record_callback(3.2);
         assert!(!pacer.is_hidden());
     }
 
@@ -135,23 +117,16 @@ mod tests {
             let mut pacer = FramePacer::default();
             let mut draw = |tick: &u32| {
                 let now = 1.0 + f64::from(*tick) / f64::from(ticks_per_second) + f64::from(tick % 3) * 0.002;
-                let is_open = pacer.opens_at().is_some_and(|at| at <= now);
-                if is_open {
-                    pacer.presented(now, now, 30.0);
-                    pacer.answered(now);
+                let is_ready = pacer.ready_at().is_some_and(|at| at <= now);
+                if is_ready {
+                    pacer.record_present(now, now, 30.0);
+                    pacer.record_callback(now);
                 }
-                is_open
+                is_ready
             };
             (0..10 * ticks_per_second).filter(&mut draw).count()
         };
         assert_eq!(frames_in_ten_seconds(30), 300);
         assert_eq!(frames_in_ten_seconds(144), 301);
-    }
-
-    #[test]
-    fn retries_slow_down_to_once_a_minute() {
-        let mut backoff = Backoff::default();
-        let waits: Vec<_> = (0..30).map(|_| (backoff.fail(0.0), backoff.retry_at()).1).collect();
-        assert_eq!((waits[0], waits[2], waits[29]), (0.1, 0.4, 60.0));
     }
 }

@@ -3,17 +3,17 @@
 use walld_base::anim::Ramp;
 use walld_base::options::IdleBehavior;
 
-/// Half an 8-bit level: a fade moves in steps no smaller.
-const LEAST_VISIBLE_FADE: f64 = 0.5 / 255.0;
+/// A fade moves in steps of at least half an 8-bit level.
+const MIN_VISIBLE_FADE: f64 = 0.5 / 255.0;
 
-/// In seconds.
+/// The config's `[idle]` section. All times are in seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct IdleTimes {
-    /// Without input, before parking begins. 0 is never.
+    /// The time without input before parking begins. Zero means never.
     pub after: f64,
     pub slow_down: f64,
     pub speed_up: f64,
-    /// Without a frame, before the GPU is given back.
+    /// The time without a frame before the GPU is released.
     pub release_gpu: f64,
 }
 
@@ -23,7 +23,7 @@ impl Default for IdleTimes {
     }
 }
 
-/// One ramp for every output: up while the user is there, and down once parked.
+/// The ramp that all outputs share. It is up while the user is there, and down once the scenes are parked.
 #[derive(Debug, Clone, Copy)]
 pub struct IdleRamp(Ramp);
 
@@ -36,7 +36,8 @@ impl Default for IdleRamp {
 impl IdleRamp {
     pub fn set_idle(&mut self, is_idle: bool, times: &IdleTimes, now: f64) {
         if is_idle == self.0.rises() {
-            self.0 = self.0.towards(!is_idle, if is_idle { times.slow_down } else { times.speed_up }, now);
+            let seconds = if is_idle { times.slow_down } else { times.speed_up };
+            self.0 = self.0.towards(!is_idle, seconds, now);
         }
     }
 
@@ -48,15 +49,15 @@ impl IdleRamp {
         self.0.is_down_for_good(now)
     }
 
-    /// What multiplies a scene's time. One that fades is never seen to slow down.
-    pub fn pace(self, idle: IdleBehavior) -> Ramp {
+    /// Returns the factor of a scene's time. A scene that fades keeps its full speed for as long as it shows.
+    pub fn time_scale(self, idle: IdleBehavior) -> Ramp {
         match idle {
             IdleBehavior::Freeze => self.0,
             IdleBehavior::Fade => self.0.gate(),
         }
     }
 
-    /// How much of a scene shows over the backdrop.
+    /// Returns how much of a scene shows over the backdrop.
     pub fn fade(self, idle: IdleBehavior) -> Ramp {
         match idle {
             IdleBehavior::Freeze => Ramp::UP,
@@ -65,11 +66,16 @@ impl IdleRamp {
     }
 }
 
-/// When a fade that was last drawn at `drawn` needs its next frame.
+/// Returns when a fade that was last drawn at the level `drawn` needs its next frame.
 pub fn next_fade_step(fade: Ramp, drawn: f64) -> Option<f64> {
-    let (goal, step) = if fade.rises() { (1.0, LEAST_VISIBLE_FADE) } else { (0.0, -LEAST_VISIBLE_FADE) };
-    (drawn != goal)
-        .then(|| if (goal - drawn).abs() <= LEAST_VISIBLE_FADE { fade.ends_at() } else { fade.reaches(drawn + step) })
+    let (goal, step) = if fade.rises() { (1.0, MIN_VISIBLE_FADE) } else { (0.0, -MIN_VISIBLE_FADE) };
+    if drawn == goal {
+        None
+    } else if (goal - drawn).abs() <= MIN_VISIBLE_FADE {
+        Some(fade.ends_at())
+    } else {
+        Some(fade.reaches(drawn + step))
+    }
 }
 
 #[cfg(test)]
@@ -77,36 +83,39 @@ mod tests {
     use super::*;
 
     fn idle_since_100() -> IdleRamp {
-        let mut parking = IdleRamp::default();
-        parking.set_idle(true, &IdleTimes::default(), 100.0);
-        parking.set_idle(true, &IdleTimes::default(), 110.0);
-        parking
+        let mut ramp = IdleRamp::default();
+        ramp.set_idle(true, &IdleTimes::default(), 100.0);
+        ramp.set_idle(true, &IdleTimes::default(), 110.0);
+        ramp
     }
 
     #[test]
     fn a_freeze_scene_coasts_to_a_stop_in_full_view() {
-        let parking = idle_since_100();
-        assert_eq!([100.0, 120.0, 140.0].map(|now| parking.pace(IdleBehavior::Freeze).level(now)), [1.0, 0.5, 0.0]);
-        assert_eq!(parking.fade(IdleBehavior::Freeze).level(140.0), 1.0);
-        assert_eq!([139.9, 140.0].map(|now| parking.is_parked(now)), [false, true]);
+        let ramp = idle_since_100();
+        assert_eq!([100.0, 120.0, 140.0].map(|now| ramp.time_scale(IdleBehavior::Freeze).level(now)), [1.0, 0.5, 0.0]);
+        assert_eq!(ramp.fade(IdleBehavior::Freeze).level(140.0), 1.0);
+        assert_eq!([139.9, 140.0].map(|now| ramp.is_parked(now)), [false, true]);
     }
 
     #[test]
     fn a_fade_scene_is_at_full_speed_whenever_it_shows() {
-        let mut parking = idle_since_100();
-        let both = |parking: IdleRamp, now| {
-            [parking.pace(IdleBehavior::Fade).level(now), parking.fade(IdleBehavior::Fade).level(now)]
+        let mut ramp = idle_since_100();
+        let both = |ramp: IdleRamp, now| {
+            [ramp.time_scale(IdleBehavior::Fade).level(now), ramp.fade(IdleBehavior::Fade).level(now)]
         };
-        assert_eq!([120.0, 140.0].map(|now| both(parking, now)), [[1.0, 0.5], [0.0, 0.0]]);
-        parking.set_idle(false, &IdleTimes::default(), 500.0);
-        assert_eq!([500.0, 507.5, 515.0].map(|now| both(parking, now)), [[1.0, 0.0], [1.0, 0.5], [1.0, 1.0]]);
+        assert_eq!([120.0, 140.0].map(|now| both(ramp, now)), [[1.0, 0.5], [0.0, 0.0]]);
+        ramp.set_idle(false, &IdleTimes::default(), 500.0);
+        assert_eq!([500.0, 507.5, 515.0].map(|now| both(ramp, now)), [[1.0, 0.0], [1.0, 0.5], [1.0, 1.0]]);
     }
 
     #[test]
     fn a_fade_draws_only_steps_that_show_and_ends_on_the_bare_backdrop() {
-        let (fade, mut drawn, mut frames) = (idle_since_100().fade(IdleBehavior::Fade), 1.0, 0);
+        let fade = idle_since_100().fade(IdleBehavior::Fade);
+        let mut drawn = 1.0;
+        let mut frames = 0;
         while let Some(now) = next_fade_step(fade, drawn) {
-            (drawn, frames) = (fade.level(now), frames + 1);
+            drawn = fade.level(now);
+            frames += 1;
         }
         assert!(drawn == 0.0 && (509..=511).contains(&frames), "{frames}");
     }

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use walld_display::CoveringWindow;
 
-use super::PauseMode;
+use super::pause::PauseMode;
 
+/// What a rule does while its condition holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
+//@ RuleAction
 pub enum Action {
     Run,
     Mute,
     Pause,
     Stop,
-    /// At most this many frames a second.
+    /// Draws at most this many frames a second.
     Cap(f64),
 }
 
@@ -22,9 +24,9 @@ pub struct Rules {
     pub maximized: Action,
     pub locked: Action,
     pub battery: Action,
-    /// App ids or globs, whose windows set off no rule.
+    /// The app ids or globs whose windows trigger no rule.
     pub ignore_apps: Vec<String>,
-    /// `None` follows the desktop.
+    /// With `None`, the desktop's own setting decides.
     pub reduced_motion: Option<bool>,
 }
 
@@ -41,7 +43,7 @@ impl Default for Rules {
     }
 }
 
-/// Something that holds for the whole desktop. Each has one source, so that no source undoes another's word.
+/// A fact about the whole desktop. Each flag has one source, so that no source overwrites what another has reported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DesktopFlag {
     OnBattery,
@@ -54,71 +56,81 @@ pub enum DesktopFlag {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct DesktopState {
-    facts: BTreeSet<DesktopFlag>,
-    pub covers: Vec<CoveringWindow>,
+    flags: BTreeSet<DesktopFlag>,
+    pub covering_windows: Vec<CoveringWindow>,
 }
 
 impl DesktopState {
-    pub fn set(&mut self, fact: DesktopFlag, holds: bool) {
-        match holds {
-            true => self.facts.insert(fact),
-            false => self.facts.remove(&fact),
-        };
+    pub fn set(&mut self, flag: DesktopFlag, is_set: bool) {
+        if is_set {
+            self.flags.insert(flag);
+        } else {
+            self.flags.remove(&flag);
+        }
     }
 
-    fn has(&self, fact: DesktopFlag) -> bool {
-        self.facts.contains(&fact)
+    fn has(&self, flag: DesktopFlag) -> bool {
+        self.flags.contains(&flag)
     }
 }
 
-/// What the rules make of one output.
+/// The combined effect of the rules on one output.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Verdict {
+pub struct RuleOutcome {
+    /// The names of the rules that apply, as `status` shows them.
     pub reasons: Vec<&'static str>,
-    pub hold: Option<PauseMode>,
+    pub pause: Option<PauseMode>,
     pub fps: Option<f64>,
-    /// It silences every output.
+    /// A rule that mutes one output silences all of them.
     pub mutes: bool,
 }
 
 impl Rules {
-    pub fn concern_windows(&self) -> bool {
+    pub fn depend_on_windows(&self) -> bool {
         [self.fullscreen, self.maximized] != [Action::Run; 2]
     }
 
-    pub fn reduces_motion(&self, now: &DesktopState) -> bool {
-        self.reduced_motion.unwrap_or(now.has(DesktopFlag::PrefersReducedMotion) || now.has(DesktopFlag::AnimationsOff))
+    pub fn reduces_motion(&self, desktop: &DesktopState) -> bool {
+        self.reduced_motion
+            .unwrap_or(desktop.has(DesktopFlag::PrefersReducedMotion) || desktop.has(DesktopFlag::AnimationsOff))
     }
 
-    pub fn judge(&self, now: &DesktopState, output: &str) -> Verdict {
-        let is_ignored = |cover: &CoveringWindow| {
-            self.ignore_apps.iter().any(|app| wildmatch::WildMatch::new_case_insensitive(app).matches(&cover.app_id))
+    pub fn evaluate(&self, desktop: &DesktopState, output: &str) -> RuleOutcome {
+        let is_ignored = |window: &CoveringWindow| {
+            self.ignore_apps.iter().any(|app| wildmatch::WildMatch::new_case_insensitive(app).matches(&window.app_id))
         };
         let is_covered = |is_fullscreen| {
-            now.covers
+            desktop
+                .covering_windows
                 .iter()
-                .any(|cover| cover.output == output && cover.is_fullscreen == is_fullscreen && !is_ignored(cover))
+                .any(|window| window.output == output && window.is_fullscreen == is_fullscreen && !is_ignored(window))
         };
+        let is_locked = desktop.has(DesktopFlag::SessionLocked) || desktop.has(DesktopFlag::CompositorLocked);
         let rules = [
             ("fullscreen", self.fullscreen, is_covered(true)),
             ("maximized", self.maximized, is_covered(false)),
-            ("locked", self.locked, now.has(DesktopFlag::SessionLocked) || now.has(DesktopFlag::CompositorLocked)),
-            ("battery", self.battery, now.has(DesktopFlag::OnBattery)),
-            ("suspend", Action::Pause, now.has(DesktopFlag::Suspending)),
+            ("locked", self.locked, is_locked),
+            ("battery", self.battery, desktop.has(DesktopFlag::OnBattery)),
+            ("suspend", Action::Pause, desktop.has(DesktopFlag::Suspending)),
         ];
-        let mut verdict = Verdict::default();
-        for (reason, action, _) in rules.into_iter().filter(|&(_, action, applies)| applies && action != Action::Run) {
-            verdict.reasons.push(reason);
+        let mut outcome = RuleOutcome::default();
+        for (reason, action, applies) in rules {
+            if !applies || action == Action::Run {
+                continue;
+            }
+            outcome.reasons.push(reason);
             match action {
-                Action::Pause => verdict.hold = verdict.hold.max(Some(PauseMode::Pause)),
-                Action::Stop => verdict.hold = Some(PauseMode::Stop),
-                Action::Cap(fps) => verdict.fps = Some(verdict.fps.map_or(fps, |other| other.min(fps))),
-                Action::Mute => verdict.mutes = true,
+                Action::Pause => outcome.pause = outcome.pause.max(Some(PauseMode::Pause)),
+                Action::Stop => outcome.pause = Some(PauseMode::Stop),
+                Action::Cap(fps) => outcome.fps = Some(outcome.fps.map_or(fps, |other| other.min(fps))),
+                Action::Mute => outcome.mutes = true,
                 Action::Run => {}
             }
         }
-        verdict.reasons.extend(self.reduces_motion(now).then_some("reduced-motion"));
-        verdict
+        if self.reduces_motion(desktop) {
+            outcome.reasons.push("reduced-motion");
+        }
+        outcome
     }
 }
 
@@ -126,41 +138,46 @@ impl Rules {
 mod tests {
     use super::*;
 
-    fn with(facts: &[DesktopFlag], covers: &[(&str, &str, bool)]) -> DesktopState {
-        let cover = |&(output, app_id, is_fullscreen): &(&str, &str, bool)| CoveringWindow {
+    fn desktop_with(flags: &[DesktopFlag], covering_windows: &[(&str, &str, bool)]) -> DesktopState {
+        let window = |&(output, app_id, is_fullscreen): &(&str, &str, bool)| CoveringWindow {
             output: output.into(),
             app_id: app_id.into(),
             is_fullscreen,
         };
-        DesktopState { facts: facts.iter().copied().collect(), covers: covers.iter().map(cover).collect() }
+        DesktopState {
+            flags: flags.iter().copied().collect(),
+            covering_windows: covering_windows.iter().map(window).collect(),
+        }
     }
 
     #[test]
     fn stop_beats_pause_and_the_lowest_cap_wins() {
         let rules = Rules { locked: Action::Stop, maximized: Action::Cap(5.0), ..Rules::default() };
-        let now = with(
+        let desktop = desktop_with(
             &[DesktopFlag::OnBattery, DesktopFlag::CompositorLocked, DesktopFlag::Suspending],
             &[("DP-1", "mpv", false)],
         );
         let reasons = vec!["maximized", "locked", "battery", "suspend"];
         assert_eq!(
-            rules.judge(&now, "DP-1"),
-            Verdict { reasons, hold: Some(PauseMode::Stop), fps: Some(5.0), mutes: false }
+            rules.evaluate(&desktop, "DP-1"),
+            RuleOutcome { reasons, pause: Some(PauseMode::Stop), fps: Some(5.0), mutes: false }
         );
     }
 
     #[test]
     fn a_window_counts_on_its_own_output_unless_it_is_ignored() {
         let rules = Rules { ignore_apps: vec!["org.gnome.*".into()], ..Rules::default() };
-        let now = with(&[], &[("DP-1", "mpv", true), ("DP-2", "org.GNOME.Loupe", true), ("DP-3", "mpv", false)]);
-        let holds = ["DP-1", "DP-2", "DP-3", "DP-4"].map(|output| rules.judge(&now, output).hold);
-        assert_eq!(holds, [Some(PauseMode::Pause), None, None, None]);
+        let desktop =
+            desktop_with(&[], &[("DP-1", "mpv", true), ("DP-2", "org.GNOME.Loupe", true), ("DP-3", "mpv", false)]);
+        let is_set = ["DP-1", "DP-2", "DP-3", "DP-4"].map(|output| rules.evaluate(&desktop, output).pause);
+        assert_eq!(is_set, [Some(PauseMode::Pause), None, None, None]);
     }
 
     #[test]
     fn the_config_decides_on_reduced_motion_before_the_desktop_does() {
-        let reduces =
-            |reduced_motion, facts| Rules { reduced_motion, ..Rules::default() }.reduces_motion(&with(facts, &[]));
+        let reduces = |reduced_motion, flags| {
+            Rules { reduced_motion, ..Rules::default() }.reduces_motion(&desktop_with(flags, &[]))
+        };
         assert!(reduces(None, &[DesktopFlag::AnimationsOff]) && reduces(Some(true), &[]));
         assert!(!reduces(None, &[]) && !reduces(Some(false), &[DesktopFlag::PrefersReducedMotion]));
     }

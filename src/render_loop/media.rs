@@ -1,4 +1,4 @@
-//! Joins the shows to the speakers, the spectrum and the media players. Each runs only while a show wants it.
+//! Connects the scenes to audio output, spectrum capture and the media players. Each runs only while a scene needs it.
 
 use std::collections::BTreeMap;
 
@@ -7,94 +7,109 @@ use walld_av::{AudioEvent, AudioOutput, SpectrumCapture};
 use walld_base::anim::spectrum::{SILENCE, is_silent};
 use walld_scene::NowPlaying;
 
-use super::show::Show;
-use super::{Plan, SceneId};
+use super::active_scene::ActiveScene;
+use super::clock;
+use super::plan::{Plan, SceneId};
 use crate::desktop::MprisWatcher;
 
-pub enum MediaNews {
-    AudioOutput(AudioEvent),
-    Heard,
-    Playing(NowPlaying),
+/// A message from one of the threads that wait for the helpers and the media players.
+pub enum MediaEvent {
+    Audio(AudioEvent),
+    /// The capture has news, such as the end of a silence. The event only wakes the loop, which then reads the bands.
+    Spectrum,
+    NowPlaying(NowPlaying),
 }
 
 pub struct Media {
-    pub inbox: Vec<MediaNews>,
-    news: Sender<MediaNews>,
-    speakers: AudioOutput,
-    listener: Option<SpectrumCapture>,
-    players: Option<MprisWatcher>,
-    playing: NowPlaying,
+    events: Sender<MediaEvent>,
+    audio_output: AudioOutput,
+    capture: Option<SpectrumCapture>,
+    mpris: Option<MprisWatcher>,
+    now_playing: NowPlaying,
 }
 
 impl Media {
-    pub fn new(news: Sender<MediaNews>) -> Self {
-        let sender = news.clone();
-        let speakers = AudioOutput::new(move |event| drop(sender.send(MediaNews::AudioOutput(event))));
-        Self { inbox: Vec::new(), news, speakers, listener: None, players: None, playing: NowPlaying::default() }
+    pub fn new(events: Sender<MediaEvent>) -> Self {
+        let sender = events.clone();
+        let audio_output = AudioOutput::new(move |event| drop(sender.send(MediaEvent::Audio(event))));
+        Self { events, audio_output, capture: None, mpris: None, now_playing: NowPlaying::default() }
     }
 
-    /// Before the shows tick.
-    pub fn deliver(&mut self, shows: &mut BTreeMap<SceneId, Show>, now: f64) {
-        for news in self.inbox.drain(..) {
-            match news {
-                MediaNews::AudioOutput(news) => {
-                    if let Some(((id, voice), outcome)) = self.speakers.hear(news)
-                        && let Some(show) = shows.get_mut(&id)
+    /// Tells the scenes which sounds have ended, and gives them the spectrum. This comes before their ticks.
+    pub fn feed_scenes(&mut self, events: Vec<MediaEvent>, scenes: &mut BTreeMap<SceneId, ActiveScene>, now: f64) {
+        for event in events {
+            match event {
+                MediaEvent::Audio(event) => {
+                    if let Some(((id, voice), result)) = self.audio_output.hear(event)
+                        && let Some(scene) = scenes.get_mut(&id)
                     {
-                        show.sound.end_voice(&mut show.player, voice, outcome, now);
+                        scene.sound.end_voice(&mut scene.player, voice, result, now);
                     }
                 }
-                MediaNews::Playing(playing) if self.players.is_some() => self.playing = playing,
-                MediaNews::Playing(_) | MediaNews::Heard => {}
+                MediaEvent::NowPlaying(now_playing) if self.mpris.is_some() => self.now_playing = now_playing,
+                MediaEvent::NowPlaying(_) | MediaEvent::Spectrum => {}
             }
         }
-        let raw = self.listener.as_ref().and_then(|listener| listener.latest().ok()).unwrap_or(SILENCE);
-        for show in shows.values_mut() {
-            let (is_running, state) = (show.player.instance().is_running(), show.player.instance().state());
-            let raw = if is_running && state.listens() { raw } else { SILENCE };
-            if state.spectrum().is_at_rest() && !is_silent(&raw) {
-                show.player.edit(now, |_| {});
+        let captured = self.capture.as_ref().and_then(|capture| capture.latest().ok()).unwrap_or(SILENCE);
+        for scene in scenes.values_mut() {
+            let bands = if needs_spectrum(scene) { captured } else { SILENCE };
+            if scene.player.instance().state().spectrum().is_at_rest() && !is_silent(&bands) {
+                // An empty edit wakes the scene.
+                scene.player.edit(now, |_| {});
             }
-            show.player.instance_mut().state_mut().hear(raw);
+            scene.player.instance_mut().state_mut().hear(bands);
         }
     }
 
-    /// After they have.
-    pub fn follow(&mut self, shows: &mut BTreeMap<SceneId, Show>, plan: &Plan, now: f64) {
-        let instances = || shows.values().map(|show| show.player.instance());
-        if !(plan.audio_capture && instances().any(|instance| instance.is_running() && instance.state().listens())) {
-            self.listener = None;
-        } else if self.listener.is_none() {
-            let news = self.news.clone();
-            self.listener = Some(SpectrumCapture::start(move || drop(news.send(MediaNews::Heard))));
+    /// Starts and stops what the scenes need, and sends their sounds to the audio output. This comes after their ticks.
+    pub fn sync_with_scenes(&mut self, scenes: &mut BTreeMap<SceneId, ActiveScene>, plan: &Plan, now: f64) {
+        self.set_capturing(plan.audio_capture && scenes.values().any(needs_spectrum));
+        self.set_watching_players(scenes.values().any(|scene| scene.player.instance().follows_media()));
+        for scene in scenes.values_mut() {
+            if scene.now_playing != self.now_playing && scene.player.instance().is_running() {
+                scene.now_playing.clone_from(&self.now_playing);
+                scene.player.edit(now, |instance| instance.tell_now_playing(&self.now_playing));
+            }
         }
 
-        if !instances().any(|instance| instance.follows_media()) {
-            (self.players, self.playing) = (None, NowPlaying::default());
-        } else if self.players.is_none() {
-            let news = self.news.clone();
-            self.players =
-                Some(MprisWatcher::watch(super::now, move |playing| drop(news.send(MediaNews::Playing(playing)))));
-        }
-        for show in shows.values_mut().filter(|show| show.told != self.playing && show.player.instance().is_running()) {
-            show.told.clone_from(&self.playing);
-            show.player.edit(now, |instance| instance.tell_now_playing(&self.playing));
-        }
-
-        let mix = shows.iter_mut().filter_map(|(&id, show)| show.sound.group(id, &mut show.player, plan.gain, now));
-        self.speakers.play(mix.collect(), |(id, voice)| {
-            let show = shows.get(&id)?;
-            show.sound.describe(show.player.instance().state(), voice)
+        let groups =
+            scenes.iter_mut().filter_map(|(&id, scene)| scene.sound.update(id, &mut scene.player, plan.gain, now));
+        self.audio_output.play(groups.collect(), |(id, voice)| {
+            let scene = scenes.get(&id)?;
+            scene.sound.voice_source(scene.player.instance().state(), voice)
         });
     }
 
     pub fn problems(&self) -> Vec<String> {
-        let capture = self.listener.as_ref().and_then(|listener| listener.latest().err());
-        self.speakers
-            .problem()
-            .cloned()
-            .into_iter()
-            .chain(capture.map(|cause| format!("no audio capture: {cause}")))
-            .collect()
+        let mut problems = Vec::from_iter(self.audio_output.problem().cloned());
+        if let Some(Err(cause)) = self.capture.as_ref().map(SpectrumCapture::latest) {
+            problems.push(format!("no audio capture: {cause}"));
+        }
+        problems
     }
+
+    fn set_capturing(&mut self, is_needed: bool) {
+        if !is_needed {
+            self.capture = None;
+        } else if self.capture.is_none() {
+            let sender = self.events.clone();
+            self.capture = Some(SpectrumCapture::start(move || drop(sender.send(MediaEvent::Spectrum))));
+        }
+    }
+
+    fn set_watching_players(&mut self, is_needed: bool) {
+        if !is_needed {
+            self.mpris = None;
+            self.now_playing = NowPlaying::default();
+        } else if self.mpris.is_none() {
+            let sender = self.events.clone();
+            let send = move |now_playing| drop(sender.send(MediaEvent::NowPlaying(now_playing)));
+            self.mpris = Some(MprisWatcher::watch(clock::now, send));
+        }
+    }
+}
+
+fn needs_spectrum(scene: &ActiveScene) -> bool {
+    let instance = scene.player.instance();
+    instance.is_running() && instance.state().listens()
 }

@@ -1,121 +1,139 @@
-//! What one show wants played: its sound layers, or the sound of a bare video.
+//! What one scene asks the audio output to play: its sound layers, or the soundtrack of a bare video.
 
 use std::ops::RangeInclusive;
 
-use walld_av::wire::{Answer, Course, Group, Voice};
+use walld_av::{Course, Group, Voice};
 use walld_base::limits;
 use walld_format::Blob;
 use walld_runtime::player::Player;
 use walld_scene::{SceneKind, SceneState};
 
-use super::SceneId;
+use super::plan::SceneId;
 
-/// Outside these a video plays without its sound, whose pitch follows the speed.
+/// At other speeds a video plays without its sound, because the pitch follows the speed.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 0.25..=4.0;
-/// In seconds. Past this, a video's sound starts again where the picture is.
-const MOST_DRIFT: f64 = 0.3;
-const MOST_PROBLEMS: usize = 20;
+/// A soundtrack that has drifted further than this restarts at the video's time.
+const MAX_DRIFT_SECONDS: f64 = 0.3;
+const MAX_PROBLEMS: usize = 20;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Presence {
-    /// It is to hold no memory.
+pub enum AudioState {
+    /// The scene's sounds must hold no memory.
     #[default]
     Stopped,
-    /// Paused, parked or at a standstill.
-    Held,
-    /// On show, though windows may hide it.
+    /// The scene is paused, parked or at speed 0.
+    Paused,
+    /// The scene is playing, even if windows hide it.
     Playing,
 }
 
 #[derive(Default)]
-pub struct Sound {
-    pub presence: Presence,
+pub struct SceneSound {
+    pub state: AudioState,
     pub problems: Vec<String>,
-    track: Track,
+    soundtrack: Soundtrack,
 }
 
 /// The latest start of a video's sound.
 #[derive(Default)]
-struct Track {
-    /// 0 before the first.
-    number: u64,
-    from: f64,
+struct Soundtrack {
+    /// Each start is a new voice. The number is 0 before the first.
+    voice: u64,
+    /// The time in the video at which the voice began.
+    start_position: f64,
     speed: f64,
-    /// `None` once it has been held, and so is out of step.
-    since: Option<f64>,
+    /// When the voice began, or `None` once it has been paused and is therefore out of sync.
+    started_at: Option<f64>,
     is_broken: bool,
 }
 
-impl Sound {
-    pub fn group(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
-        let gain = if self.presence == Presence::Playing { gain } else { 0.0 };
-        let state = player.instance().state();
-        let group = if state.scene.kind == SceneKind::Video {
-            self.track.follow(player, gain > 0.0, now)?;
-            let voices =
-                Some(Voice { number: self.track.number, gain: 1.0, is_paused: false }).filter(|voice| voice.number > 0);
-            Group { id, gain: self.track.since.map_or(0.0, |_| gain), voices: voices.into_iter().collect() }
+impl SceneSound {
+    /// Returns the voices that should be playing, or `None` if the scene has no place in the mix.
+    pub fn update(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
+        let gain = if self.state == AudioState::Playing { gain } else { 0.0 };
+        let group = if player.instance().state().scene.kind == SceneKind::Video {
+            self.soundtrack.sync(player, gain > 0.0, now)?;
+            self.soundtrack.group(id, gain)
         } else {
-            state.scene.sounds.first()?;
-            if state.is_audible() != (gain > 0.0) {
-                player.edit(now, |instance| instance.state_mut().set_audible(gain > 0.0));
-            }
-            let takes = player.instance().state().takes().take(limits::VOICES);
-            Group {
-                id,
-                gain,
-                voices: takes
-                    .map(|take| Voice { number: take.id, gain: take.gain, is_paused: take.is_paused })
-                    .collect(),
-            }
+            sound_layer_group(id, player, gain, now)?
         };
-        (self.presence != Presence::Stopped).then_some(group)
+        (self.state != AudioState::Stopped).then_some(group)
     }
 
-    pub fn describe<'a>(&self, state: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
+    /// Returns the file of a voice, and the way to play it.
+    pub fn voice_source<'a>(&self, state: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
         if state.scene.kind == SceneKind::Video {
-            let (texture, Track { from, speed, .. }) = (state.scene.textures.first()?, &self.track);
-            return Some((
-                &texture.blob,
-                Course::Along { from: *from, speed: *speed, period: texture.video()?.duration() },
-            ));
+            let texture = state.scene.textures.first()?;
+            let Soundtrack { start_position, speed, .. } = self.soundtrack;
+            let period = texture.video()?.duration();
+            return Some((&texture.blob, Course::Along { from: start_position, speed, period }));
         }
-        let take = state.takes().find(|take| take.id == voice)?;
-        Some((take.file, if take.loops { Course::Loop } else { Course::Once }))
+        let sound = state.takes().find(|sound| sound.id == voice)?;
+        Some((sound.file, if sound.loops { Course::Loop } else { Course::Once }))
     }
 
-    pub fn end_voice(&mut self, player: &mut Player, voice: u64, outcome: Answer<()>, now: f64) {
+    /// Tells the scene that a voice has played to its end, or has failed.
+    pub fn end_voice(&mut self, player: &mut Player, voice: u64, result: Result<(), String>, now: f64) {
         let state = player.edit(now, |instance| instance.state_mut());
-        let Err(problem) = outcome else { return state.end_take(voice) };
+        let Err(problem) = result else { return state.end_take(voice) };
         state.fail_take(voice);
-        self.track.is_broken = true;
-        if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
+        self.soundtrack.is_broken = true;
+        if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
     }
 }
 
-impl Track {
-    /// `None` for a video that has no sound to play.
-    fn follow(&mut self, player: &Player, is_wanted: bool, now: f64) -> Option<()> {
-        let (state, drive) = (player.instance().state(), player.drive());
-        let duration =
-            state.scene.textures.first()?.video().filter(|video| video.has_sound && !self.is_broken)?.duration();
-        if !(is_wanted && drive.pace.level(now) == 1.0 && AUDIBLE_SPEEDS.contains(&drive.speed)) {
-            self.since = None;
+/// Returns `None` for a scene without sound layers.
+fn sound_layer_group(id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
+    let state = player.instance().state();
+    if state.scene.sounds.is_empty() {
+        return None;
+    }
+    let is_audible = gain > 0.0;
+    if state.is_audible() != is_audible {
+        player.edit(now, |instance| instance.state_mut().set_audible(is_audible));
+    }
+    let sounds = player.instance().state().takes().take(limits::VOICES);
+    let voices = sounds.map(|sound| Voice { number: sound.id, gain: sound.gain, is_paused: sound.is_paused });
+    Some(Group { id, gain, voices: voices.collect() })
+}
+
+impl Soundtrack {
+    /// Starts a new voice if the last one is out of sync. Returns `None` for a video that has no sound to play.
+    fn sync(&mut self, player: &Player, is_wanted: bool, now: f64) -> Option<()> {
+        let state = player.instance().state();
+        let video = state.scene.textures.first()?.video()?;
+        if !video.has_sound || self.is_broken {
+            return None;
+        }
+        let settings = player.drive();
+        if !(is_wanted && settings.pace.level(now) == 1.0 && AUDIBLE_SPEEDS.contains(&settings.speed)) {
+            self.started_at = None;
             return Some(());
         }
-        // The picture's clock is as of its last tick, which may be a frame ago.
-        let asleep = (player.timebase().at(now) - state.clock.time()).max(0.0);
-        let time = (state.main_video_clock()?.time + asleep) % duration;
-        let is_in_step = |since: f64| {
-            let drift = (self.from + (now - since) * self.speed - time).rem_euclid(duration);
-            self.speed == drive.speed && drift.min(duration - drift) <= MOST_DRIFT * self.speed.max(1.0)
-        };
-        if !self.since.is_some_and(is_in_step) {
-            *self =
-                Self { number: self.number + 1, from: time, speed: drive.speed, since: Some(now), is_broken: false };
+        // The video's clock dates from the last tick, which may be a frame ago.
+        let since_tick = (player.timebase().at(now) - state.clock.time()).max(0.0);
+        let duration = video.duration();
+        let position = (state.main_video_clock()?.time + since_tick) % duration;
+        let is_in_sync = self.started_at.is_some_and(|started_at| {
+            let drift = (self.start_position + (now - started_at) * self.speed - position).rem_euclid(duration);
+            self.speed == settings.speed && drift.min(duration - drift) <= MAX_DRIFT_SECONDS * self.speed.max(1.0)
+        });
+        if !is_in_sync {
+            self.voice += 1;
+            self.start_position = position;
+            self.speed = settings.speed;
+            self.started_at = Some(now);
         }
         Some(())
+    }
+
+    fn group(&self, id: SceneId, gain: f32) -> Group {
+        let mut voices = Vec::new();
+        if self.voice > 0 {
+            voices.push(Voice { number: self.voice, gain: 1.0, is_paused: false });
+        }
+        Group { id, gain: if self.started_at.is_some() { gain } else { 0.0 }, voices }
     }
 }

@@ -1,39 +1,40 @@
-//! Wakes the main thread at a time of the wall clock, which goes on in a suspend, and when that clock is set.
+//! A timer on the wall clock. It counts the time of a suspend, and also fires when the clock is set.
 
 use std::os::fd::OwnedFd;
 
 use anyhow::Result;
-use calloop::generic::Generic;
+use calloop::generic::{Generic, NoIoDrop};
 use calloop::{Interest, LoopHandle, Mode, PostAction};
 use jiff::Timestamp;
 use rustix::time::{
     Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create, timerfd_settime,
 };
 
-use super::Daemon;
+pub struct WallTimer(OwnedFd);
 
-pub struct Alarm(OwnedFd);
-
-impl Alarm {
-    pub fn new(handle: &LoopHandle<Daemon>) -> Result<Self> {
+impl WallTimer {
+    pub fn new<Data: 'static>(handle: &LoopHandle<Data>, on_fire: fn(&mut Data)) -> Result<Self> {
         let timer = timerfd_create(TimerfdClockId::Realtime, TimerfdFlags::CLOEXEC | TimerfdFlags::NONBLOCK)?;
         let source = Generic::new(timer.try_clone()?, Interest::READ, Mode::Level);
-        let ring = |_, timer: &mut calloop::generic::NoIoDrop<OwnedFd>, daemon: &mut Daemon| {
+        let fire = move |_, timer: &mut NoIoDrop<OwnedFd>, data: &mut Data| {
+            // Reading the count of expirations clears the readiness.
             rustix::io::read(&**timer, &mut [0; 8]).ok();
-            daemon.causes.push("a playlist's step");
-            daemon.decide();
+            on_fire(data);
             Ok(PostAction::Continue)
         };
-        handle.insert_source(source, ring).map_err(|error| error.error)?;
+        handle.insert_source(source, fire).map_err(|error| error.error)?;
         Ok(Self(timer))
     }
 
-    pub fn set(&self, moment: Option<Timestamp>) {
-        let flags = moment
-            .map_or(TimerfdTimerFlags::empty(), |_| TimerfdTimerFlags::ABSTIME | TimerfdTimerFlags::CANCEL_ON_SET);
-        let as_timespec = |at: Timestamp| Timespec { tv_sec: at.as_second(), tv_nsec: at.subsec_nanosecond().into() };
-        let setting =
-            Itimerspec { it_value: moment.map(as_timespec).unwrap_or_default(), it_interval: Timespec::default() };
-        timerfd_settime(&self.0, flags, &setting).ok();
+    /// Replaces the time at which the timer fires. `None` disarms it.
+    pub fn set(&self, time: Option<Timestamp>) {
+        let (flags, it_value) = match time {
+            Some(time) => (
+                TimerfdTimerFlags::ABSTIME | TimerfdTimerFlags::CANCEL_ON_SET,
+                Timespec { tv_sec: time.as_second(), tv_nsec: time.subsec_nanosecond().into() },
+            ),
+            None => (TimerfdTimerFlags::empty(), Timespec::default()),
+        };
+        timerfd_settime(&self.0, flags, &Itimerspec { it_value, it_interval: Timespec::default() }).ok();
     }
 }

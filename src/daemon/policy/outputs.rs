@@ -1,52 +1,97 @@
-//! What the daemon knows of the desktop around it, and from where.
+//! The outputs that are plugged in, and all that can pause them.
 
-use calloop::channel::Sender;
+use walld_display::Output;
 
-use super::Daemon;
-use crate::desktop;
-use crate::desktop::{DesktopEvent, Hyprland};
-use crate::power::{DesktopState, Verdict};
+use super::pauses::Pauses;
+use crate::config::Monitor;
+use crate::dbus::Error;
+use crate::desktop::DesktopEvent;
+use crate::power::{DesktopState, PauseMode, RuleOutcome, Rules};
 
-pub struct Senses {
-    pub circumstances: DesktopState,
-    news: Sender<DesktopEvent>,
-    hyprland: Option<Hyprland>,
-    watches_windows: bool,
+#[derive(Default)]
+pub struct Outputs {
+    outputs: Vec<Output>,
+    /// The same outputs in the same order, as the config and the state identify them.
+    monitors: Vec<Monitor>,
+    pub desktop: DesktopState,
+    pub pauses: Pauses,
 }
 
-impl Senses {
-    pub fn start(news: Sender<DesktopEvent>) -> std::io::Result<Self> {
-        desktop::watch_services(news.clone())?;
-        Ok(Self { circumstances: DesktopState::default(), news, hyprland: None, watches_windows: false })
-    }
-
-    pub fn watch_windows(&mut self, watches: bool) {
-        if std::mem::replace(&mut self.watches_windows, watches) != watches {
-            self.hyprland = watches.then(|| Hyprland::watch(self.news.clone())).flatten();
-        }
-    }
-
-    /// Whether it is up to the stage to tell of windows.
-    pub fn needs_toplevels(&self) -> bool {
-        self.watches_windows && self.hyprland.is_none()
-    }
+/// The outputs that a call acts on.
+pub struct Targets {
+    pub monitors: Vec<Monitor>,
+    /// Whether the call named no output, and so also applies to outputs that are plugged in later.
+    pub is_all: bool,
 }
 
-impl Daemon {
-    pub(super) fn hear_news(&mut self, news: DesktopEvent) {
-        let before = self.senses.circumstances.clone();
-        match news {
-            DesktopEvent::Flag(fact, holds) => self.senses.circumstances.set(fact, holds),
-            DesktopEvent::CoveringWindows(covers) => self.senses.circumstances.covers = covers,
+impl Outputs {
+    pub fn new(outputs: Vec<Output>) -> Self {
+        let mut new = Self::default();
+        new.replace(outputs);
+        new
+    }
+
+    pub fn replace(&mut self, outputs: Vec<Output>) {
+        self.monitors = outputs.iter().map(|output| Monitor::new(&output.name, &output.description)).collect();
+        self.outputs = outputs;
+    }
+
+    pub fn monitors(&self) -> &[Monitor] {
+        &self.monitors
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Output, &Monitor)> {
+        self.outputs.iter().zip(&self.monitors)
+    }
+
+    /// Returns whether the event changed anything.
+    pub fn update_desktop(&mut self, event: DesktopEvent) -> bool {
+        let before = self.desktop.clone();
+        match event {
+            DesktopEvent::Flag(flag, is_set) => self.desktop.set(flag, is_set),
+            DesktopEvent::CoveringWindows(windows) => self.desktop.covering_windows = windows,
         }
-        if self.senses.circumstances != before {
-            self.decide();
+        self.desktop != before
+    }
+
+    /// Returns the monitors that match any of the patterns, or all if there is none. Every pattern must match.
+    pub fn select(&self, patterns: &[String]) -> Result<Targets, Error> {
+        let matches = |monitor: &Monitor, pattern: &String| monitor.rank(pattern).is_some();
+        for pattern in patterns {
+            if !self.monitors.iter().any(|monitor| matches(monitor, pattern)) {
+                let names: Vec<_> = self.monitors.iter().map(|monitor| monitor.connector.as_str()).collect();
+                let message = format!("there is no output \"{pattern}\"; there are: {}", names.join(", "));
+                return Err(Error::UnknownOutput(message));
+            }
+        }
+        let is_all = patterns.is_empty();
+        let mut monitors = self.monitors.clone();
+        monitors.retain(|monitor| is_all || patterns.iter().any(|pattern| matches(monitor, pattern)));
+        Ok(Targets { monitors, is_all })
+    }
+
+    /// Sets or lifts the pause with this reason.
+    pub fn set_pause(&mut self, targets: &Targets, reason: &str, pause: Option<PauseMode>) {
+        if targets.is_all {
+            self.pauses.set_for_all(reason, pause);
+        } else {
+            for monitor in &targets.monitors {
+                self.pauses.set(&monitor.connector, reason, pause);
+            }
         }
     }
 
-    /// The rules, together with the pauses that were asked for.
-    pub(super) fn verdict(&self, connector: &str) -> Verdict {
-        let verdict = self.config.rules.judge(&self.senses.circumstances, connector);
-        Verdict { hold: verdict.hold.max(self.holds.of(connector).hold()), ..verdict }
+    /// Returns the outcome of the rules, with the pauses from calls merged into its pause mode.
+    pub fn evaluate(&self, rules: &Rules, connector: &str) -> RuleOutcome {
+        let mut outcome = rules.evaluate(&self.desktop, connector);
+        outcome.pause = outcome.pause.max(self.pauses.of(connector).strongest());
+        outcome
+    }
+
+    /// Returns whether a playlist waits on this output. No scene is loaded behind a game or a lock screen, or for a
+    /// stopped output. A pause from a call lets the playlist go on.
+    pub fn suspends_playlist(&self, rules: &Rules, connector: &str) -> bool {
+        rules.evaluate(&self.desktop, connector).pause.is_some()
+            || self.pauses.of(connector).strongest() == Some(PauseMode::Stop)
     }
 }

@@ -1,111 +1,148 @@
-//! `Set` calls. Each becomes a choice only once its scene has loaded, so one that fails loses nothing.
+//! The `Set` calls that wait for their scenes. Each becomes a choice only once its scene has loaded, so a call that
+//! fails loses nothing.
 
-use walld_base::options::TransitionKind;
+use std::collections::VecDeque;
 
-use super::Daemon;
+use super::context::Context;
+use super::outputs::Targets;
+use super::pauses::Pauses;
+use super::playlists::Playlists;
+use super::preferences::Preferences;
+use super::scenes::SceneStore;
 use crate::config::{Monitor, PLAYLIST_PREFIX};
 use crate::dbus::{Error, Reply, SetOptions, SetTarget, USER_REASON};
 use crate::library::SceneRef;
 use crate::paths;
-use crate::power::PauseMode;
 
-pub struct PendingSet {
-    /// What to remember: the scene, or a playlist.
-    pub spec: String,
-    /// `None` for a playlist, whose item may yet be skipped.
-    scene: Option<SceneRef>,
-    /// None means all, and those plugged in later.
-    monitors: Vec<Monitor>,
-    options: SetOptions,
-    reply: Reply,
+/// Calls finish in the order in which they came, whichever scene loads first.
+#[derive(Default)]
+pub struct PendingSets {
+    queue: VecDeque<PendingSet>,
 }
 
-impl Daemon {
-    pub(super) fn set(&mut self, wish: SetTarget, options: SetOptions, monitors: Vec<Monitor>, reply: Reply) {
-        let (spec, scene) = match self.find_wish(wish, &options) {
-            Ok(found) => found,
-            Err(error) => return reply.fail(error),
-        };
-        if monitors.is_empty() {
-            let (same, others) = self.sets.drain(..).partition(|earlier| earlier.spec == spec);
-            self.sets = same;
-            for PendingSet { reply, .. } in others {
-                reply.fail(Error::Superseded(format!("\"{spec}\" was chosen before this scene had loaded")));
-            }
-        }
-        self.scenes.notice_edits();
-        let set = PendingSet { spec, scene, monitors, options, reply };
-        self.source_of_set(&set).iter().for_each(|source| self.scenes.retry(&source.location));
-        self.sets.push_back(set);
-        self.decide();
-    }
+pub struct PendingSet {
+    pub choice: SetChoice,
+    pub targets: Targets,
+    pub options: SetOptions,
+    pub reply: Reply,
+}
 
-    pub(super) fn source_of_set(&self, set: &PendingSet) -> Result<SceneRef, String> {
-        set.scene.clone().map_or_else(|| self.source_of(&set.spec), Ok)
-    }
+/// What a `Set` call has asked for.
+pub struct SetChoice {
+    /// What the state will remember: the scene, or the playlist with its prefix.
+    spec: String,
+    /// This is `None` for a playlist, whose current item may yet be skipped.
+    scene: Option<SceneRef>,
+}
 
-    /// Turns each `Set` whose scene is ready into a choice. Returns their transition, and their errors.
-    pub(super) fn commit_sets(&mut self) -> (Option<TransitionKind>, Vec<(Reply, Option<String>)>) {
-        let (mut transition, mut answers) = (None, Vec::new());
-        while let Some(error) = self.sets.front().and_then(|set| self.outcome_of(set))
-            && let Some(set) = self.sets.pop_front()
-        {
-            if error.is_none() {
-                self.commit(&set);
-                transition = set.options.transition;
-            }
-            answers.push((set.reply, error));
-        }
-        (transition, answers)
-    }
+pub struct FinishedSet {
+    pub set: PendingSet,
+    /// Why the scene did not load.
+    pub error: Option<String>,
+}
 
-    fn find_wish(&mut self, wish: SetTarget, options: &SetOptions) -> Result<(String, Option<SceneRef>), Error> {
-        match wish {
-            SetTarget::Scene(scene) => {
-                self.resolve(&scene, options.folder.as_deref()).map(|source| (source.spec.clone(), Some(source)))
+impl SetChoice {
+    /// Finds the scene, or starts the playlist.
+    pub fn new(
+        target: SetTarget,
+        options: &SetOptions,
+        preferences: &mut Preferences,
+        playlists: &mut Playlists,
+        cx: &mut Context,
+    ) -> Result<Self, Error> {
+        let folder = options.folder.as_deref();
+        match target {
+            SetTarget::Scene(name) => {
+                let scene = preferences.resolve_argument(&name, folder, cx)?;
+                Ok(Self { spec: scene.spec.clone(), scene: Some(scene) })
             }
             SetTarget::Playlist(name) => {
-                let path = paths::expand(&name, options.folder.as_deref().unwrap_or(&paths::config_folder()));
-                let is_folder = name.contains('/') || (self.config.playlist(&name).is_err() && path.is_dir());
+                let path = paths::expand(&name, folder.unwrap_or(&paths::config_folder()));
+                let is_folder = name.contains('/') || (preferences.config.playlist(&name).is_err() && path.is_dir());
                 let name = if is_folder && !name.is_empty() { path.to_string_lossy().into() } else { name };
-                self.scan_library();
-                self.resume_playlist(&name).map_err(Error::UnknownPlaylist)?;
-                Ok((format!("{PLAYLIST_PREFIX}{name}"), None))
+                preferences.scan_library(cx);
+                playlists.resume(&name, preferences, cx).map_err(Error::UnknownPlaylist)?;
+                Ok(Self { spec: format!("{PLAYLIST_PREFIX}{name}"), scene: None })
             }
         }
     }
 
-    /// `None` while its scene loads, and then its error.
-    fn outcome_of(&self, set: &PendingSet) -> Option<Option<String>> {
-        match self.source_of_set(set) {
-            Ok(source) => {
-                self.scenes.get(&source.location).filter(|scene| scene.is_settled()).map(|scene| scene.error.clone())
-            }
-            Err(error) => Some(Some(error)),
-        }
+    pub fn spec(&self) -> &str {
+        &self.spec
     }
 
-    fn commit(&mut self, PendingSet { spec, monitors, options, .. }: &PendingSet) {
-        let (present, themed) = (self.monitors(), self.themed_monitor());
-        self.theming.is_asked_for |= themed.is_some_and(|themed| monitors.is_empty() || monitors.contains(&themed));
-        let (state, config) = (&mut self.state, &self.config);
+    /// Returns the scene to load. A scene that the call named is tried even if it is quarantined.
+    pub fn scene(&self, preferences: &Preferences, playlists: &Playlists) -> Result<SceneRef, String> {
+        match &self.scene {
+            Some(scene) => Ok(scene.clone()),
+            None => playlists.resolve(&self.spec, preferences),
+        }
+    }
+}
+
+impl PendingSet {
+    /// Records the choice, and lifts the user's stop on its outputs. `present` is every monitor that is plugged in.
+    pub fn commit(&self, preferences: &mut Preferences, pauses: &mut Pauses, present: &[Monitor]) {
+        let Preferences { state, config, .. } = preferences;
+        let spec = &self.choice.spec;
         state.set_aside.remove(spec);
-        if monitors.is_empty() {
+        if self.targets.is_all {
             state.scene.choose_for_all(spec.clone(), config);
             state.fit.clear_outputs();
-            options.fit.into_iter().for_each(|fit| state.fit.choose_for_all(fit, config));
+            if let Some(fit) = self.options.fit {
+                state.fit.choose_for_all(fit, config);
+            }
             state.span = Default::default();
-            options.span.into_iter().for_each(|span| state.span.choose_for_all(span, config));
-            self.holds.lift_for_all(USER_REASON, PauseMode::Stop);
+            if let Some(span) = self.options.span {
+                state.span.choose_for_all(span, config);
+            }
+            pauses.lift_stop_for_all(USER_REASON);
+            return;
         }
-        for monitor in monitors {
+        for monitor in &self.targets.monitors {
             state.scene.choose(spec.clone(), monitor, config);
-            options.fit.into_iter().for_each(|fit| state.fit.choose(fit, monitor, config));
-            state.span.forget(monitor, &present);
-            options.span.into_iter().for_each(|span| state.span.choose(span, monitor, config));
-            if self.holds.of(&monitor.connector).get(USER_REASON) == Some(PauseMode::Stop) {
-                self.holds.set(&monitor.connector, USER_REASON, None);
+            if let Some(fit) = self.options.fit {
+                state.fit.choose(fit, monitor, config);
+            }
+            state.span.forget(monitor, present);
+            if let Some(span) = self.options.span {
+                state.span.choose(span, monitor, config);
+            }
+            pauses.lift_stop(&monitor.connector, USER_REASON);
+        }
+    }
+}
+
+impl PendingSets {
+    pub fn choices(&self) -> impl Iterator<Item = &SetChoice> {
+        self.queue.iter().map(|set| &set.choice)
+    }
+
+    /// Queues a call. A call for all outputs supersedes the earlier calls that chose something else.
+    pub fn push(&mut self, set: PendingSet, cx: &mut Context) {
+        let spec = &set.choice.spec;
+        for earlier in std::mem::take(&mut self.queue) {
+            if set.targets.is_all && earlier.choice.spec != *spec {
+                let message = format!("\"{spec}\" was chosen before this scene had loaded");
+                cx.reply(earlier.reply, Err(Error::Superseded(message)));
+            } else {
+                self.queue.push_back(earlier);
             }
         }
+        self.queue.push_back(set);
+    }
+
+    /// Removes the oldest call, if its scene has loaded or failed.
+    pub fn pop_finished(
+        &mut self,
+        preferences: &Preferences,
+        playlists: &Playlists,
+        scenes: &SceneStore,
+    ) -> Option<FinishedSet> {
+        let error = match self.queue.front()?.choice.scene(preferences, playlists) {
+            Ok(scene) => scenes.get(&scene.location).filter(|state| state.is_settled())?.error.clone(),
+            Err(error) => Some(error),
+        };
+        Some(FinishedSet { set: self.queue.pop_front()?, error })
     }
 }

@@ -1,105 +1,109 @@
-//! From what each output shows to the plan for the stage.
+//! Builds the render loop's plan from what each output is assigned.
 
 use std::collections::BTreeMap;
 
-use walld_base::options::{Fit, IdleBehavior, Transition, TransitionKind};
+use walld_base::options::{IdleBehavior, Transition, TransitionKind};
+use walld_display::LogicalArea;
 use walld_render::Span;
-use walld_scene::SceneKind;
 
-use super::Daemon;
-use super::decide::Showing;
-use crate::config::Monitor;
+use super::scenes::SceneInfo;
+use super::snapshot::Snapshot;
 use crate::power::IdleTimes;
-use crate::render_loop::{OutputPlan, Plan, ShowPlan};
+use crate::render_loop::{OutputPlan, Plan, SceneId, ScenePlan};
 
-impl Daemon {
-    pub(super) fn make_plan(&self, transition_kind: Option<TransitionKind>) -> Plan {
-        let (config, reduced_motion) = (&self.config, self.reduces_motion());
-        let (mut outputs, mut shows) = (BTreeMap::new(), BTreeMap::new());
-        for monitor in &self.monitors() {
-            let Some(Showing { source, .. }) = self.showing.get(&monitor.connector) else { continue };
-            let Some(loaded) = self.scenes.loaded(&source.location) else { continue };
-            let (section, verdict) = (config.scene(&source.name), self.verdict(&monitor.connector));
-            let settings = self.state.settings(&source.spec, &source.name, config);
-            let show = ShowPlan {
-                speed: self.state.speed(&source.spec, &source.name, config),
-                properties: loaded.scene.properties.values(&settings).0,
-                idle: section.idle.unwrap_or(loaded.scene.idle),
-            };
-            shows.insert(loaded.show, show);
+/// `requested_transition` comes from a `Set` call that has just finished.
+pub fn build_plan(
+    snapshot: Snapshot,
+    previous: &Plan,
+    requested_transition: Option<TransitionKind>,
+    watches_windows: bool,
+) -> Plan {
+    let preferences = snapshot.preferences;
+    let config = &preferences.config;
+    let monitors = snapshot.outputs.monitors();
+    let reduced_motion = snapshot.reduces_motion();
+    let transition = Transition {
+        kind: if reduced_motion {
+            TransitionKind::None
+        } else {
+            requested_transition.unwrap_or(config.transition.kind)
+        },
+        ..config.transition
+    };
 
-            // An edit of the scene on show appears at once.
-            let before = self.plan.outputs.get(&monitor.connector);
-            let kind = match reduced_motion || before.map(|before| before.show) == loaded.replaces {
-                true => TransitionKind::None,
-                false => transition_kind.unwrap_or(config.transition.kind),
-            };
-            let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
-            let plan = OutputPlan {
-                show: loaded.show,
-                fit: self.fit(monitor),
-                span: None,
-                fps: verdict.fps.map_or(fps, |cap| cap.min(fps)),
-                resolution_scale: section.resolution_scale.or(loaded.scene.resolution_scale).unwrap_or(1.0),
-                theme: config.theme_for(Some(monitor)),
-                hold: verdict.hold,
-                // The stage may take two plans at once, so a later one must not undo what `Set` asked for.
-                transition: match before {
-                    Some(before) if before.show == loaded.show => before.transition,
-                    _ => Transition { kind, ..config.transition },
-                },
-            };
-            outputs.insert(monitor.connector.clone(), plan);
+    let mut outputs = BTreeMap::new();
+    let mut scenes = BTreeMap::new();
+    for monitor in monitors {
+        let Some((assignment, info)) = snapshot.scene_on(monitor) else { continue };
+        let section = config.scene(&assignment.scene.name);
+        let (properties, _) = info.scene.properties.values(&preferences.property_settings(&assignment.scene));
+        let speed = preferences.speed(&assignment.scene);
+        scenes.insert(info.id, ScenePlan { speed, properties, idle: section.idle.unwrap_or(info.scene.idle) });
+
+        let outcome = snapshot.rule_outcome(monitor);
+        let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
+        let plan = OutputPlan {
+            scene: info.id,
+            fit: preferences.fit(monitor, monitors),
+            span: None,
+            fps: outcome.fps.map_or(fps, |cap| cap.min(fps)),
+            resolution_scale: section.resolution_scale.or(info.scene.resolution_scale).unwrap_or(1.0),
+            theme: config.theme_for(Some(monitor)),
+            pause: outcome.pause,
+            transition: transition_to(info, previous.outputs.get(&monitor.connector), transition),
+        };
+        outputs.insert(monitor.connector.clone(), plan);
+    }
+    add_spans(snapshot, &mut outputs);
+
+    let fades = !reduced_motion && scenes.values().any(|scene| scene.idle == IdleBehavior::Fade);
+    let idle_after = if fades || snapshot.can_move() { config.idle.after } else { 0.0 };
+    let is_muted_by_rule = monitors.iter().any(|monitor| snapshot.rule_outcome(monitor).mutes);
+    Plan {
+        outputs,
+        scenes,
+        layer: config.layer,
+        idle: IdleTimes { after: idle_after, ..config.idle },
+        reduced_motion,
+        gain: if is_muted_by_rule { 0.0 } else { preferences.state.volume.gain() },
+        audio_capture: config.audio_capture,
+        watches_windows,
+    }
+}
+
+fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transition) -> Transition {
+    match previous {
+        // The render loop may take two plans in one step, so a later plan must not undo what a `Set` asked for.
+        Some(previous) if previous.scene == info.id => previous.transition,
+        // An edit of the scene on screen appears at once, as does the first load on an output that showed nothing.
+        _ if previous.map(|previous| previous.scene) == info.replaces => {
+            Transition { kind: TransitionKind::None, ..normal }
         }
-        self.lay_out_spans(&mut outputs);
-        let fades = !reduced_motion && shows.values().any(|show| show.idle == IdleBehavior::Fade);
-        let after = if fades || self.can_move() { config.idle.after } else { 0.0 };
-        let is_muted_by_rule = self.monitors().iter().any(|monitor| self.verdict(&monitor.connector).mutes);
-        Plan {
-            outputs,
-            shows,
-            layer: config.layer,
-            idle: IdleTimes { after, ..config.idle },
-            reduced_motion,
-            gain: if is_muted_by_rule { 0.0 } else { self.state.volume.gain() },
-            audio_capture: config.audio_capture,
-            watches_windows: self.senses.needs_toplevels(),
+        _ => normal,
+    }
+}
+
+/// Spreads each scene across the spanning outputs that show it. They all take the fit of the first.
+fn add_spans(snapshot: Snapshot, plans: &mut BTreeMap<String, OutputPlan>) {
+    let mut groups = BTreeMap::<SceneId, (Vec<_>, Vec<_>)>::new();
+    for (output, monitor) in snapshot.outputs.iter() {
+        if snapshot.preferences.spans(monitor, snapshot.outputs.monitors())
+            && let Some(plan) = plans.get(&output.name)
+            && let Some(LogicalArea { corner, size }) = output.logical
+            && size.min_element() > 0
+        {
+            let (connectors, areas) = groups.entry(plan.scene).or_default();
+            connectors.push(&output.name);
+            areas.push((corner.as_vec2(), size.as_vec2(), output.pixels.unwrap_or(size.as_uvec2())));
         }
     }
-
-    /// The spanning outputs that have the same show share one picture.
-    fn lay_out_spans(&self, plans: &mut BTreeMap<String, OutputPlan>) {
-        let mut by_show = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-        for (output, _) in self.outputs.iter().zip(self.monitors()).filter(|(_, monitor)| self.spans(monitor)) {
-            let logical = output.logical.filter(|(_, size)| size.min_element() > 0);
-            if let (Some(plan), Some((corner, size))) = (plans.get(&output.name), logical) {
-                let place = (corner.as_vec2(), size.as_vec2(), output.pixels.unwrap_or(size.as_uvec2()));
-                by_show.entry(plan.show).or_default().extend([(&output.name, place)]);
+    for (connectors, areas) in groups.into_values().filter(|(connectors, _)| connectors.len() > 1) {
+        let fit = plans[connectors[0]].fit;
+        for (connector, span) in connectors.into_iter().zip(Span::across(&areas)) {
+            if let Some(plan) = plans.get_mut(connector) {
+                plan.span = Some(span);
+                plan.fit = fit;
             }
         }
-        for (names, places) in by_show.into_values().filter(|(names, _)| names.len() > 1) {
-            let fit = plans[names[0]].fit;
-            for (name, span) in names.into_iter().zip(Span::across(&places)) {
-                plans.entry(name.clone()).and_modify(|plan| (plan.span, plan.fit) = (Some(span), fit));
-            }
-        }
-    }
-
-    /// When nothing on show can move, walld does not even listen for windows or for the user leaving.
-    pub(super) fn can_move(&self) -> bool {
-        let mut shown = self.showing.values().filter_map(|showing| self.scenes.loaded(&showing.source.location));
-        !self.reduces_motion() && shown.any(|loaded| loaded.animated || loaded.scene.kind != SceneKind::Image)
-    }
-
-    pub(super) fn reduces_motion(&self) -> bool {
-        self.config.rules.reduces_motion(&self.senses.circumstances)
-    }
-
-    pub(super) fn fit(&self, monitor: &Monitor) -> Fit {
-        self.state.fit.in_force(monitor, &self.monitors(), &self.config).unwrap_or_default()
-    }
-
-    pub(super) fn spans(&self, monitor: &Monitor) -> bool {
-        self.state.span.in_force(monitor, &self.monitors(), &self.config).unwrap_or_default()
     }
 }

@@ -1,156 +1,191 @@
 //! Moves the playlists on: with time, on `next` and `prev`, and past items that cannot play.
+//!
+//! The position of each playlist is part of the saved state. This module holds only what can be read again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use jiff::ZonedDateTime;
+use jiff::Timestamp;
 
-use super::Daemon;
-use super::alarm::Alarm;
-use crate::config::{Config, Monitor, PLAYLIST_PREFIX};
-use crate::dbus::{Error, Reply};
-use crate::library;
-use crate::playlist::{Direction, Playlist, Running};
-use crate::power::PauseMode;
+use super::context::{Context, System};
+use super::preferences::Preferences;
+use super::scenes::SceneStore;
+use crate::config::{Config, PLAYLIST_PREFIX};
+use crate::dbus::Reply;
+use crate::library::SceneRef;
+use crate::playlist::{Direction, Running};
 
-/// After so many broken items in a row, a playlist waits for its next step.
-const MOST_SKIPS: usize = 100;
+/// After this many broken items in a row, a playlist waits for its next step.
+const MAX_SKIPS: usize = 100;
 
+#[derive(Default)]
 pub struct Playlists {
-    runs: BTreeMap<String, Run>,
-    /// The folders of the playlists that are empty. Others are not watched, but read again at each step.
-    pub awaited: BTreeSet<PathBuf>,
-    /// `Next` and `Previous` calls that wait for the new items of these playlists.
-    waiting: Vec<(Reply, BTreeSet<String>)>,
-    alarm: Alarm,
+    /// Indexed by name.
+    active: BTreeMap<String, ActivePlaylist>,
+    empty_folders: BTreeSet<PathBuf>,
+    pending_steps: Vec<PendingStep>,
 }
 
-/// A playlist since its last step.
-struct Run {
-    list: Result<Running, String>,
+/// A playlist as it was read at its last step.
+struct ActivePlaylist {
+    contents: Result<Running, String>,
+    /// The direction in which broken items are skipped.
     direction: Direction,
-    /// Why each item was passed over.
+    /// The error of each item that was skipped.
     skipped: Vec<String>,
 }
 
-impl Run {
-    fn new(config: &Config, name: &str, direction: Direction) -> Self {
-        let run =
-            |playlist: Playlist| playlist.run(library::scenes_in).ok_or(format!("the playlist \"{name}\" is empty"));
-        Self { list: config.playlist(name).and_then(run), direction, skipped: Vec::new() }
+/// A `Next` or `Previous` call that waits for the new items of these playlists to load.
+struct PendingStep {
+    reply: Reply,
+    names: BTreeSet<String>,
+}
+
+impl ActivePlaylist {
+    fn read(config: &Config, name: &str, direction: Direction, system: &dyn System) -> Self {
+        let contents = config.playlist(name).and_then(|playlist| {
+            playlist.run(|folder| system.scenes_in(folder)).ok_or(format!("the playlist \"{name}\" is empty"))
+        });
+        Self { contents, direction, skipped: Vec::new() }
     }
 }
 
 impl Playlists {
-    pub fn new(alarm: Alarm) -> Self {
-        Self { runs: BTreeMap::new(), awaited: BTreeSet::new(), waiting: Vec::new(), alarm }
+    /// Returns the folders of the playlists that are empty, which must be watched. The folders of other playlists are
+    /// read again at each step instead.
+    pub fn empty_folders(&self) -> &BTreeSet<PathBuf> {
+        &self.empty_folders
     }
 
-    pub fn read_again(&mut self) {
-        self.runs.clear();
+    /// Makes the next [`Self::advance`] read every playlist again.
+    pub fn forget_contents(&mut self) {
+        self.active.clear();
     }
 
     pub fn errors(&self) -> impl Iterator<Item = String> {
-        let runs = self.runs.iter();
-        runs.flat_map(|(name, run)| {
-            run.skipped.iter().map(move |error| format!("playlist {name} skips an item: {error}"))
+        self.active.iter().flat_map(|(name, playlist)| {
+            playlist.skipped.iter().map(move |error| format!("playlist {name} skips an item: {error}"))
         })
     }
-}
 
-impl Daemon {
-    /// The item that a playlist stands at.
-    pub(super) fn playlist_item(&self, name: &str) -> Result<&str, String> {
-        self.playlists.runs.get(name).map(|run| run.list.as_ref()).transpose()?;
-        self.state.playlists.get(name).map(|place| place.item.as_str()).ok_or(format!("\"{name}\" has not begun"))
+    /// Returns the scene that a spec stands for now. For a playlist, that is its current item.
+    pub fn resolve(&self, spec: &str, preferences: &Preferences) -> Result<SceneRef, String> {
+        let Some(name) = spec.strip_prefix(PLAYLIST_PREFIX) else { return preferences.resolve_stored(spec) };
+        if let Some(ActivePlaylist { contents: Err(error), .. }) = self.active.get(name) {
+            return Err(error.clone());
+        }
+        let position = preferences.state.playlists.get(name).ok_or_else(|| format!("\"{name}\" has not begun"))?;
+        preferences.resolve_stored(&position.item)
     }
 
-    pub(super) fn resume_playlist(&mut self, name: &str) -> Result<(), String> {
-        let run = Run::new(&self.config, name, Direction::Next);
-        let place = run.list.as_ref()?.resume(self.state.playlists.get(name), &ZonedDateTime::now());
-        self.state.playlists.insert(name.into(), place);
-        self.playlists.runs.insert(name.into(), run);
+    /// Starts a playlist, or gives its current item its full time again.
+    pub fn resume(&mut self, name: &str, preferences: &mut Preferences, cx: &Context) -> Result<(), String> {
+        let playlist = ActivePlaylist::read(&preferences.config, name, Direction::Next, cx.system);
+        let positions = &mut preferences.state.playlists;
+        let position = playlist.contents.as_ref()?.resume(positions.get(name), &cx.local_time());
+        positions.insert(name.into(), position);
+        self.active.insert(name.into(), playlist);
         Ok(())
     }
 
-    pub(super) fn step_playlists(&mut self, monitors: &[Monitor], direction: Direction, reply: Reply) {
-        let names: BTreeSet<_> = monitors.iter().filter_map(|monitor| self.playlist_on(monitor)).collect();
-        if names.is_empty() {
-            return reply.fail(Error::Failed("no playlist is playing; start one with `wallctl set --playlist`".into()));
-        }
+    /// Steps these playlists. The call is answered by [`Self::answer_steps`].
+    pub fn step(
+        &mut self,
+        names: BTreeSet<String>,
+        direction: Direction,
+        reply: Reply,
+        preferences: &mut Preferences,
+        cx: &Context,
+    ) {
         for name in &names {
-            let run = Run::new(&self.config, name, direction);
-            if let (Ok(list), Some(place)) = (&run.list, self.state.playlists.get_mut(name)) {
-                *place = list.step(place, direction, &ZonedDateTime::now());
+            let playlist = ActivePlaylist::read(&preferences.config, name, direction, cx.system);
+            if let (Ok(contents), Some(position)) = (&playlist.contents, preferences.state.playlists.get_mut(name)) {
+                *position = contents.step(position, direction, &cx.local_time());
             }
-            self.playlists.runs.insert(name.clone(), run);
+            self.active.insert(name.clone(), playlist);
         }
-        self.playlists.waiting.push((reply, names));
-        self.decide();
+        self.pending_steps.push(PendingStep { reply, names });
     }
 
-    pub(super) fn playlist_on(&self, monitor: &Monitor) -> Option<String> {
-        let wished = self.wishes(monitor).first()?.0.strip_prefix(PLAYLIST_PREFIX).map(String::from);
-        wished.or_else(|| self.showing.get(&monitor.connector).filter(|showing| showing.is_fallback)?.playlist.clone())
+    /// Answers the waiting `Next` and `Previous` calls. Every load must have settled.
+    pub fn answer_steps(&mut self, preferences: &Preferences, scenes: &SceneStore, cx: &mut Context) {
+        for PendingStep { reply, names } in std::mem::take(&mut self.pending_steps) {
+            let error_of = |name| self.known_error(&format!("{PLAYLIST_PREFIX}{name}"), preferences, scenes);
+            cx.reply_to_load(reply, names.iter().find_map(error_of));
+        }
     }
 
-    /// Brings each playlist that is wished for to the item that should play now.
-    pub(super) fn turn_playlists(&mut self) {
-        let wishes = self.monitors().into_iter().flat_map(|monitor| self.wishes(&monitor)).map(|(spec, _)| spec);
-        let specs: Vec<_> = wishes.chain(self.sets.iter().map(|set| set.spec.clone())).collect();
-        let names: BTreeSet<_> = specs.iter().filter_map(|spec| spec.strip_prefix(PLAYLIST_PREFIX)).collect();
-        self.playlists.runs.retain(|name, _| names.contains(name.as_str()));
-        let (timed, mut awaited) = (self.timed_playlists(), BTreeSet::new());
-        for name in names {
-            let run = self.turn_playlist(name, timed.contains(name));
-            if let (Err(_), Ok(playlist)) = (&run.list, self.config.playlist(name)) {
-                awaited.extend(playlist.items.iter().map(PathBuf::from));
+    /// Keeps exactly the playlists in `wanted`, and brings each to the item that should play now. Only those in `timed`
+    /// follow the clock. Returns whether [`Self::empty_folders`] has changed.
+    pub fn advance(
+        &mut self,
+        wanted: &BTreeSet<String>,
+        timed: &BTreeSet<String>,
+        preferences: &mut Preferences,
+        scenes: &SceneStore,
+        cx: &Context,
+    ) -> bool {
+        self.active.retain(|name, _| wanted.contains(name));
+        let mut empty_folders = BTreeSet::new();
+        for name in wanted {
+            let playlist = self.advance_one(name, timed.contains(name), preferences, scenes, cx);
+            if playlist.contents.is_err()
+                && let Ok(configured) = preferences.config.playlist(name)
+            {
+                empty_folders.extend(configured.items.iter().map(PathBuf::from));
             }
-            self.playlists.runs.insert(name.into(), run);
+            self.active.insert(name.clone(), playlist);
         }
-        if std::mem::replace(&mut self.playlists.awaited, awaited) != self.playlists.awaited {
-            self.watch_scenes();
-        }
+        let has_changed = empty_folders != self.empty_folders;
+        self.empty_folders = empty_folders;
+        has_changed
     }
 
-    /// Sets the alarm for the next step, and answers the calls whose items are there.
-    pub(super) fn await_playlists(&mut self) {
-        let changes_at = |name: &String| {
-            let list = self.playlists.runs.get(name)?.list.as_ref().ok()?;
-            list.changes_at(self.state.playlists.get(name)?, &ZonedDateTime::now())
+    /// Returns when the first of the `timed` playlists steps.
+    pub fn next_step_at(&self, timed: &BTreeSet<String>, preferences: &Preferences, cx: &Context) -> Option<Timestamp> {
+        let steps_at = |name: &String| {
+            let contents = self.active.get(name)?.contents.as_ref().ok()?;
+            contents.changes_at(preferences.state.playlists.get(name)?, &cx.local_time())
         };
-        self.playlists.alarm.set(self.timed_playlists().iter().filter_map(changes_at).min());
-        if self.scenes.are_settled() {
-            for (reply, names) in std::mem::take(&mut self.playlists.waiting) {
-                let fault = names.iter().find_map(|name| self.fault_of(&format!("{PLAYLIST_PREFIX}{name}")));
-                reply.send(fault.map(Error::LoadFailed).map_or(Ok(()), Err));
-            }
-        }
+        timed.iter().filter_map(steps_at).min()
     }
 
-    fn turn_playlist(&mut self, name: &str, is_timed: bool) -> Run {
-        let (now, old) = (ZonedDateTime::now(), self.state.playlists.get(name));
-        let is_due = |list: &Running| is_timed && old.is_some_and(|place| list.is_due(place, &now));
-        let kept = self.playlists.runs.remove(name).filter(|run| !run.list.as_ref().is_ok_and(is_due));
-        let mut run = kept.unwrap_or_else(|| Run::new(&self.config, name, Direction::Next));
-        let Ok(list) = &run.list else { return run };
-        let mut place = old.filter(|_| !is_timed).cloned().unwrap_or_else(|| list.follow(old, &now));
-        while let Some(fault) = self.fault_of(&place.item).filter(|_| run.skipped.len() < list.count().min(MOST_SKIPS))
+    fn advance_one(
+        &mut self,
+        name: &str,
+        is_timed: bool,
+        preferences: &mut Preferences,
+        scenes: &SceneStore,
+        cx: &Context,
+    ) -> ActivePlaylist {
+        let now = cx.local_time();
+        let saved = preferences.state.playlists.get(name);
+        let is_due = |contents: &Running| is_timed && saved.is_some_and(|position| contents.is_due(position, &now));
+        let mut playlist = match self.active.remove(name) {
+            Some(playlist) if !playlist.contents.as_ref().is_ok_and(is_due) => playlist,
+            _ => ActivePlaylist::read(&preferences.config, name, Direction::Next, cx.system),
+        };
+        let Ok(contents) = &playlist.contents else { return playlist };
+        let mut position = match saved {
+            Some(position) if !is_timed => position.clone(),
+            _ => contents.follow(saved, &now),
+        };
+        while playlist.skipped.len() < contents.count().min(MAX_SKIPS)
+            && let Some(error) = self.known_error(&position.item, preferences, scenes)
         {
-            run.skipped.push(fault);
-            place = list.step(&place, run.direction, &now);
+            playlist.skipped.push(error);
+            position = contents.step(&position, playlist.direction, &now);
         }
-        self.state.playlists.insert(name.into(), place);
-        run
+        preferences.state.playlists.insert(name.into(), position);
+        playlist
     }
 
-    /// Those that follow the clock. No scene is loaded behind a game or a lock screen, or for a stopped output.
-    fn timed_playlists(&self) -> BTreeSet<String> {
-        let is_left_alone = |Monitor { connector, .. }: &Monitor| {
-            self.config.rules.judge(&self.senses.circumstances, connector).hold.is_some()
-                || self.holds.of(connector).hold() == Some(PauseMode::Stop)
+    /// Returns why a spec cannot play, if that is known yet.
+    fn known_error(&self, spec: &str, preferences: &Preferences, scenes: &SceneStore) -> Option<String> {
+        let state = match self.resolve(spec, preferences) {
+            Ok(scene) => scenes.get(&scene.location)?,
+            Err(error) => return Some(error),
         };
-        let monitors = self.monitors().into_iter().filter(|monitor| !is_left_alone(monitor));
-        monitors.filter_map(|monitor| self.playlist_on(&monitor)).collect()
+        if state.is_settled() && state.loaded.is_none() { state.error.clone() } else { None }
     }
 }

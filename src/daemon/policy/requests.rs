@@ -1,233 +1,229 @@
-//! Answers the calls that come from the bus.
+//! Handles the calls that come from the bus.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use image::RgbaImage;
 use serde_json::Value;
 use walld_base::limits;
-use walld_runtime::player::{AnimationCall, SceneInstance};
 
-use super::Daemon;
-use super::scenes::Loaded;
-use crate::config::Monitor;
-use crate::dbus::{Call, Error, Reply, Request, SceneAnimation};
-use crate::library::{SceneRef, Unresolved};
-use crate::paths;
+use super::Policy;
+use super::context::Context;
+use super::messages::{Action, RenderRequest};
+use super::outputs::Targets;
+use super::pending_sets::{PendingSet, SetChoice};
+use super::preferences::Preferences;
+use super::properties::describe_properties;
+use crate::dbus::{Call, Error, PropertyInfo, Reply, Request, Response, SetOptions, SetTarget};
+use crate::playlist::Direction;
 use crate::power::PauseMode;
-use crate::render_loop::{Command, SceneId};
+use crate::render_loop::SceneId;
 
-/// The outputs that a call acts on.
-struct Targets {
-    monitors: Vec<Monitor>,
-    /// The call named none, so it also reaches outputs that are plugged in later.
-    all: bool,
-}
+/// A relative change of speed is rounded to this many steps per unit, so that steps of 0.1 return to exactly 0 and 1.
+const SPEED_PRECISION: f64 = 1e6;
 
-impl Daemon {
-    pub(super) fn answer(&mut self, Call { outputs, request, reply }: Call) {
-        let targets = match self.targets(&outputs) {
+impl Policy {
+    pub(super) fn handle_call(&mut self, Call { outputs, request, reply }: Call, cx: &mut Context) {
+        let targets = match self.outputs.select(&outputs) {
             Ok(targets) => targets,
-            Err(error) => return reply.fail(error),
+            Err(error) => return cx.reply(reply, Err(error)),
         };
-        let outcome = match request {
-            Request::Status => return reply.send(Ok(self.status())),
-            Request::Properties { scene } => {
-                return reply.send(self.list_properties(scene.as_deref(), &targets.monitors));
+        match request {
+            // These calls only ask.
+            Request::Status => {
+                let status = self.status(&cx.system.render_report(), cx.now.steady);
+                cx.reply(reply, Ok(Response::Status(status)));
             }
-            Request::Animations => return self.list_animations(&targets, reply),
-            Request::Animate { name, call } => return self.animate(&targets, name, call, reply),
-            Request::Screenshot { path } => return self.screenshot(&targets, path, reply),
-            Request::Set { wish, options } => {
-                return self.set(wish, options, if targets.all { Vec::new() } else { targets.monitors }, reply);
-            }
-            Request::Step(direction) => return self.step_playlists(&targets.monitors, direction, reply),
             Request::List => {
-                self.scan_library();
-                return reply.send(Ok(self.library.list()));
+                self.preferences.scan_library(cx);
+                cx.reply(reply, Ok(Response::Scenes(self.preferences.library.list())));
             }
+            Request::Properties { scene } => {
+                let properties = self.list_properties(scene.as_deref(), &targets, cx);
+                cx.reply(reply, properties.map(Response::Properties));
+            }
+
+            // The render thread answers these.
+            Request::Animations => {
+                let request = self.scene_names(&targets).map(|scenes| RenderRequest::ListAnimations { scenes });
+                forward(request, reply, cx);
+            }
+            Request::Animate { name, call } => {
+                let scenes = self.scene_names(&targets).map(|names| names.into_keys().collect());
+                forward(scenes.map(|scenes| RenderRequest::Animate { scenes, name, call }), reply, cx);
+            }
+            Request::Screenshot { path } => forward(screenshot_request(&targets, path), reply, cx),
+
+            // These are answered once their scenes have loaded.
+            Request::Set { wish, options } => self.set(wish, options, targets, reply, cx),
+            Request::Step(direction) => self.step_playlists(&targets, direction, reply, cx),
             Request::Reload => {
-                self.read_files();
+                self.read_files(cx);
                 self.scenes.reload_all();
-                self.reloads.push(reply);
-                return self.decide();
+                self.pending_reloads.push(reply);
+                self.reconcile(cx);
             }
+
+            // These take effect at once.
             Request::Pause { reason, hold } => {
-                self.hold(&targets, &reason, hold);
-                Ok(())
+                self.outputs.set_pause(&targets, &reason, hold);
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
             Request::Toggle { reason } => {
-                let is_held =
-                    targets.monitors.iter().all(|monitor| self.holds.of(&monitor.connector).get(&reason).is_some());
-                self.hold(&targets, &reason, (!is_held).then_some(PauseMode::Pause));
-                Ok(())
+                self.toggle_pause(&targets, &reason);
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
-            Request::Speed { value, relative } => self.set_speed(&targets, value, relative),
+            Request::Speed { value, relative } => {
+                let result = self.set_speed(&targets, value, relative);
+                self.reconcile_and_reply(reply, result, cx);
+            }
+            Request::SetProperty { key, value } => {
+                let result = self.set_property(&targets, &key, &value);
+                self.reconcile_and_reply(reply, result, cx);
+            }
             Request::Volume { value, relative } => {
-                self.state.volume.set(value, relative);
-                Ok(())
+                self.preferences.state.volume.set(value, relative);
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
-            Request::Mute(muted) => {
-                self.state.volume.set_muted(muted);
-                Ok(())
+            Request::Mute(is_muted) => {
+                self.preferences.state.volume.set_muted(is_muted);
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
-            Request::SetProperty { key, value } => self.set_property(&targets, &key, &value),
             Request::Reset => {
                 self.reset(&targets);
-                Ok(())
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
             Request::Quit => {
-                self.ending = Some(Ok(()));
-                Ok(())
+                cx.push(Action::Quit);
+                self.reconcile_and_reply(reply, Ok(()), cx);
             }
+        }
+    }
+
+    fn reconcile_and_reply(&mut self, reply: Reply, result: Result<(), Error>, cx: &mut Context) {
+        self.reconcile(cx);
+        cx.reply(reply, result.map(|()| Response::Done));
+    }
+
+    fn set(&mut self, target: SetTarget, options: SetOptions, targets: Targets, reply: Reply, cx: &mut Context) {
+        let choice = match SetChoice::new(target, &options, &mut self.preferences, &mut self.playlists, cx) {
+            Ok(choice) => choice,
+            Err(error) => return cx.reply(reply, Err(error)),
         };
-        self.decide();
-        reply.send(outcome);
-    }
-
-    fn targets(&self, patterns: &[String]) -> Result<Targets, Error> {
-        let mut monitors = self.monitors();
-        if let Some(stray) =
-            patterns.iter().find(|pattern| monitors.iter().all(|monitor| monitor.rank(pattern).is_none()))
-        {
-            let names: Vec<_> = monitors.iter().map(|monitor| monitor.connector.as_str()).collect();
-            return Err(Error::UnknownOutput(format!(
-                "there is no output \"{stray}\"; there are: {}",
-                names.join(", ")
-            )));
+        self.scenes.detect_edits(cx.system);
+        if let Ok(scene) = choice.scene(&self.preferences, &self.playlists) {
+            self.scenes.retry(&scene.location);
         }
-        monitors
-            .retain(|monitor| patterns.is_empty() || patterns.iter().any(|pattern| monitor.rank(pattern).is_some()));
-        Ok(Targets { monitors, all: patterns.is_empty() })
+        self.pending_sets.push(PendingSet { choice, targets, options, reply }, cx);
+        self.reconcile(cx);
     }
 
-    /// The scenes that these monitors show, each once.
-    pub(super) fn shown_on(&self, monitors: &[Monitor]) -> Result<Vec<(SceneRef, &Loaded)>, Error> {
-        let mut scenes: Vec<(SceneRef, &Loaded)> = Vec::new();
-        for showing in monitors.iter().filter_map(|monitor| self.showing.get(&monitor.connector)) {
-            if scenes.iter().all(|(source, _)| source.location != showing.source.location) {
-                scenes.extend(
-                    self.scenes.loaded(&showing.source.location).map(|loaded| (showing.source.clone(), loaded)),
-                );
-            }
+    fn step_playlists(&mut self, targets: &Targets, direction: Direction, reply: Reply, cx: &mut Context) {
+        let names: BTreeSet<_> =
+            targets.monitors.iter().filter_map(|monitor| self.snapshot().playlist_on(monitor)).collect();
+        if names.is_empty() {
+            let message = "no playlist is playing; start one with `wallctl set --playlist`";
+            return cx.reply(reply, Err(Error::Failed(message.into())));
         }
-        if scenes.is_empty() { Err(Error::Failed("no scene is on show yet".into())) } else { Ok(scenes) }
+        self.playlists.step(names, direction, reply, &mut self.preferences, cx);
+        self.reconcile(cx);
     }
 
-    /// Looks at the library afresh, since a scene may have been dropped there this very moment.
-    pub(super) fn resolve(&mut self, scene: &str, folder: Option<&Path>) -> Result<SceneRef, Error> {
-        self.scan_library();
-        self.library.resolve(scene, folder.unwrap_or(&paths::config_folder())).map_err(|error| match error {
-            Unresolved::Unknown(..) => Error::UnknownScene(error.to_string()),
-            Unresolved::Ambiguous(..) => Error::AmbiguousScene(error.to_string()),
-        })
+    /// Resumes the targets if all of them are paused for this reason, and otherwise pauses them.
+    fn toggle_pause(&mut self, targets: &Targets, reason: &str) {
+        let pauses = &self.outputs.pauses;
+        let are_paused = targets.monitors.iter().all(|monitor| pauses.of(&monitor.connector).get(reason).is_some());
+        self.outputs.set_pause(targets, reason, if are_paused { None } else { Some(PauseMode::Pause) });
     }
 
-    fn hold(&mut self, targets: &Targets, reason: &str, hold: Option<PauseMode>) {
-        if targets.all {
-            return self.holds.set_for_all(reason, hold);
-        }
-        targets.monitors.iter().for_each(|monitor| self.holds.set(&monitor.connector, reason, hold));
-    }
-
-    fn set_speed(&mut self, targets: &Targets, value: f64, relative: bool) -> Result<(), Error> {
-        if !relative && !(0.0..=limits::SPEED).contains(&value) {
+    fn set_speed(&mut self, targets: &Targets, value: f64, is_relative: bool) -> Result<(), Error> {
+        if !is_relative && !(0.0..=limits::SPEED).contains(&value) {
             return Err(Error::InvalidArgument(format!("a speed must be from 0 to {}", limits::SPEED)));
         }
-        let sources: Vec<_> = self.shown_on(&targets.monitors)?.into_iter().map(|(source, _)| source).collect();
-        for SceneRef { spec, name, .. } in &sources {
-            // Rounded, so that steps of 0.1 come back to exactly 0 and 1.
-            let changed = ((self.state.speed(spec, name, &self.config) + value) * 1e6).round() / 1e6;
-            let speed = if relative { changed.clamp(0.0, limits::SPEED) } else { value };
-            self.state.choose_speed(spec, name, speed, &self.config);
+        let scenes: Vec<_> =
+            self.snapshot().scenes_on(&targets.monitors)?.into_iter().map(|(scene, _)| scene).collect();
+        for scene in scenes {
+            let speed = if is_relative {
+                let sum = self.preferences.speed(&scene) + value;
+                ((sum * SPEED_PRECISION).round() / SPEED_PRECISION).clamp(0.0, limits::SPEED)
+            } else {
+                value
+            };
+            let Preferences { state, config, .. } = &mut self.preferences;
+            state.choose_speed(&scene.spec, &scene.name, speed, config);
         }
         Ok(())
     }
 
-    /// Sets it in every scene that has it, or in none if one refuses the value.
+    /// Sets the property in every scene that has it, or in none if one of them refuses the value.
     fn set_property(&mut self, targets: &Targets, key: &str, value: &Value) -> Result<(), Error> {
-        let (mut changes, mut unknown) = (Vec::new(), None);
-        for (source, Loaded { scene, .. }) in self.shown_on(&targets.monitors)? {
-            match scene.properties.find(key).map(|index| &scene.properties.list()[index]) {
-                Ok(property) => {
+        let mut changes = Vec::new();
+        let mut unknown_key_message = None;
+        for (scene, info) in self.snapshot().scenes_on(&targets.monitors)? {
+            let properties = &info.scene.properties;
+            match properties.find(key) {
+                Ok(index) => {
+                    let property = &properties.list()[index];
                     let value = property.validate(value).map_err(Error::InvalidArgument)?;
-                    changes.push((source, property.key.clone(), property.to_setting(&value)));
+                    changes.push((scene, property.key.clone(), property.to_setting(&value)));
                 }
-                Err(message) => unknown = Some(message),
+                Err(message) => unknown_key_message = Some(message),
             }
         }
-        if let Some(message) = unknown.filter(|_| changes.is_empty()) {
+        if changes.is_empty()
+            && let Some(message) = unknown_key_message
+        {
             return Err(Error::UnknownProperty(message));
         }
-        for (source, key, value) in changes {
-            self.state.choose_property(&source.spec, &source.name, (&key, value), &self.config);
+        let Preferences { state, config, .. } = &mut self.preferences;
+        for (scene, key, setting) in changes {
+            state.choose_property(&scene.spec, &scene.name, (&key, setting), config);
         }
         Ok(())
+    }
+
+    /// Lists the properties of the named scene, or else of the scenes on the targets.
+    fn list_properties(
+        &mut self,
+        name: Option<&str>,
+        targets: &Targets,
+        cx: &mut Context,
+    ) -> Result<Vec<PropertyInfo>, Error> {
+        if let Some(name) = name {
+            let scene = self.preferences.resolve_argument(name, None, cx)?;
+            let properties = cx.system.read_properties(&scene.location).map_err(Error::LoadFailed)?;
+            return Ok(describe_properties(&scene, &properties, &self.preferences));
+        }
+        let mut list = Vec::new();
+        for (scene, info) in self.snapshot().scenes_on(&targets.monitors)? {
+            list.extend(describe_properties(&scene, &info.scene.properties, &self.preferences));
+        }
+        Ok(list)
     }
 
     fn reset(&mut self, targets: &Targets) {
-        if targets.all {
-            self.state.reset();
-            return;
-        }
-        let present = self.monitors();
-        for monitor in &targets.monitors {
-            self.state.forget_monitor(monitor, &present);
-        }
-    }
-
-    /// Runs `visit` on the stage's thread, with the name and instance of each scene that the targets show.
-    fn visit<T: serde::Serialize>(
-        &self,
-        targets: &Targets,
-        reply: Reply,
-        visit: impl FnOnce(Vec<(&str, &mut SceneInstance)>) -> Result<T, Error> + Send + 'static,
-    ) {
-        let names: std::collections::BTreeMap<SceneId, String> = match self.shown_on(&targets.monitors) {
-            Ok(scenes) => scenes.into_iter().map(|(source, loaded)| (loaded.show, source.name)).collect(),
-            Err(error) => return reply.fail(error),
-        };
-        let ids = names.keys().copied().collect();
-        self.stage.send(Command::Visit(
-            ids,
-            Box::new(move |shows| {
-                reply.send(visit(shows.into_iter().map(|(id, instance)| (names[&id].as_str(), instance)).collect()))
-            }),
-        ));
-    }
-
-    fn list_animations(&self, targets: &Targets, reply: Reply) {
-        self.visit(targets, reply, |scenes| {
-            let mut list = Vec::new();
-            for (scene, instance) in scenes {
-                list.extend(
-                    instance
-                        .animations()
-                        .into_iter()
-                        .map(|animation| SceneAnimation { scene: scene.into(), animation }),
-                );
+        if targets.is_all {
+            self.preferences.state.reset();
+        } else {
+            for monitor in &targets.monitors {
+                self.preferences.state.forget_monitor(monitor, self.outputs.monitors());
             }
-            Ok(list)
-        });
+        }
     }
 
-    /// It is enough that one of the scenes has the animation.
-    fn animate(&self, targets: &Targets, name: String, call: AnimationCall, reply: Reply) {
-        self.visit(targets, reply, move |scenes| {
-            let outcomes = scenes.into_iter().map(|(_, instance)| instance.call_animation(&name, call));
-            outcomes.reduce(Result::or).unwrap_or(Ok(())).map_err(Error::UnknownAnimation)
-        });
+    fn scene_names(&self, targets: &Targets) -> Result<BTreeMap<SceneId, String>, Error> {
+        let scenes = self.snapshot().scenes_on(&targets.monitors)?;
+        Ok(scenes.into_iter().map(|(scene, info)| (info.id, scene.name)).collect())
     }
+}
 
-    fn screenshot(&self, targets: &Targets, path: PathBuf, reply: Reply) {
-        let Some(monitor) = targets.monitors.first() else {
-            return reply.fail(Error::Failed("there is no output".into()));
-        };
-        let save_aside = move |picture: anyhow::Result<RgbaImage>| {
-            std::thread::spawn(move || {
-                let saved = picture.and_then(|picture| Ok(walld_format::image::save(picture, &path)?));
-                reply.send(saved.map_err(|error| Error::Failed(format!("{error:#}"))));
-            });
-        };
-        self.stage.send(Command::Screenshot(monitor.connector.clone(), Box::new(save_aside)));
+fn screenshot_request(targets: &Targets, path: PathBuf) -> Result<RenderRequest, Error> {
+    let monitor = targets.monitors.first().ok_or_else(|| Error::Failed("there is no output".into()))?;
+    Ok(RenderRequest::Screenshot { output: monitor.connector.clone(), path })
+}
+
+fn forward(request: Result<RenderRequest, Error>, reply: Reply, cx: &mut Context) {
+    match request {
+        Ok(request) => cx.push(Action::Forward(reply, request)),
+        Err(error) => cx.reply(reply, Err(error)),
     }
 }

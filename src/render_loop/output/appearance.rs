@@ -1,4 +1,4 @@
-//! What an output lays over or under its scene: the theme, and the fade of a parked one.
+//! What an output adds to its scene: the theme, and the fade while the scene is being parked.
 
 use walld_base::anim::{Easing, Ramp, Tween};
 use walld_base::theme::Theme;
@@ -8,61 +8,69 @@ use crate::power::next_fade_step;
 
 const THEME_EASE_SECONDS: f64 = 0.4;
 
-/// The values are as last drawn.
-pub struct Look {
+pub struct Appearance {
+    /// The theme as it was last drawn.
     theme: Theme,
-    theme_ease: Option<Tween<Theme>>,
-    /// The scene itself is drawn in the theme's colours.
-    is_themed: bool,
+    theme_tween: Option<Tween<Theme>>,
+    scene_uses_theme: bool,
+    /// The scene's opacity over the theme's backdrop, as it was last drawn.
     fade: f64,
-    /// `None` holds the fade where it is.
+    /// Without a ramp, the fade stays where it is.
     fade_ramp: Option<Ramp>,
 }
 
-impl Default for Look {
+impl Default for Appearance {
     fn default() -> Self {
-        Self { theme: Theme::default(), theme_ease: None, is_themed: false, fade: 1.0, fade_ramp: None }
+        Self { theme: Theme::default(), theme_tween: None, scene_uses_theme: false, fade: 1.0, fade_ramp: None }
     }
 }
 
-impl Look {
+impl Appearance {
     pub fn change_theme(&mut self, theme: Theme, eases: bool, now: f64) {
         let seconds = if eases { THEME_EASE_SECONDS } else { 0.0 };
-        self.theme_ease = Tween::new(self.theme, theme, seconds, Easing::InOutQuad, now).ok();
+        self.theme_tween = Tween::new(self.theme, theme, seconds, Easing::InOutQuad, now).ok();
     }
 
-    /// Where the theme does not show, a change of it draws nothing.
-    pub fn set_themed(&mut self, is_themed: bool) {
-        self.is_themed = is_themed;
-        if !self.shows_theme() {
-            self.theme = self.theme_ease.take().and_then(|mut ease| ease.finish()).map_or(self.theme, |end| end.value);
+    /// Where the theme is not visible, a change of theme completes at once and draws nothing.
+    pub fn set_scene_uses_theme(&mut self, uses_theme: bool) {
+        self.scene_uses_theme = uses_theme;
+        if !self.is_theme_visible()
+            && let Some(end) = self.theme_tween.take().and_then(|mut tween| tween.finish())
+        {
+            self.theme = end.value;
         }
     }
 
-    pub fn set_fade(&mut self, fade: Option<Ramp>) {
-        self.fade_ramp = fade;
+    pub fn set_fade(&mut self, ramp: Option<Ramp>) {
+        self.fade_ramp = ramp;
     }
 
+    /// Returns when the next visible change is due. Zero means at once.
     pub fn changes_at(&self) -> Option<f64> {
-        if self.theme_ease.is_some() { Some(0.0) } else { next_fade_step(self.fade_ramp?, self.fade) }
+        if self.theme_tween.is_some() { Some(0.0) } else { next_fade_step(self.fade_ramp?, self.fade) }
     }
 
-    /// Moves on to `now`, for a frame. Returns whether anything changed.
+    /// Takes the values for a frame at `now`, and returns whether any has changed.
     pub fn advance(&mut self, now: f64) -> bool {
         let before = (self.theme, self.fade);
-        if let Some(step) = self.theme_ease.as_mut().and_then(|ease| ease.tick(now)) {
+        if let Some(step) = self.theme_tween.as_mut().and_then(|tween| tween.tick(now)) {
             self.theme = step.value;
-            self.theme_ease.take_if(|_| step.completed);
+            if step.completed {
+                self.theme_tween = None;
+            }
         }
-        self.fade = self.fade_ramp.map_or(self.fade, |ramp| ramp.level(now));
+        if let Some(ramp) = self.fade_ramp {
+            self.fade = ramp.level(now);
+        }
         before != (self.theme, self.fade)
     }
 
-    pub fn dress(&self, view: Viewport) -> Viewport {
-        Viewport { theme: if self.shows_theme() { self.theme } else { view.theme }, fade: self.fade as f32, ..view }
+    pub fn apply_to(&self, viewport: Viewport) -> Viewport {
+        let theme = if self.is_theme_visible() { self.theme } else { viewport.theme };
+        Viewport { theme, fade: self.fade as f32, ..viewport }
     }
 
-    fn shows_theme(&self) -> bool {
-        self.is_themed || self.fade < 1.0
+    fn is_theme_visible(&self) -> bool {
+        self.scene_uses_theme || self.fade < 1.0
     }
 }

@@ -1,79 +1,103 @@
-//! Plays a lone movie with no GPU: its changes go to shared memory at their own size, and the compositor scales them.
+//! Plays an animated image without a GPU. Its changes go to shared memory at their own size, and the compositor scales
+//! them.
 
 use anyhow::Result;
 use fast_image_resize::FilterType;
-use glam::{IVec2, UVec2};
+use glam::{IVec2, UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::rect::Rect;
-use walld_display::{Backdrop, Crop, PixelBuffer, Shell};
+use walld_display::{Crop, PixelBuffer};
 use walld_render::{SoftwareImage, Viewport, resize_part};
 
-/// The compositor's filter flickers below this scale, and the pages would outgrow the output.
-const LEAST_SCALE: f32 = 0.5;
-const MOST_PAGES: usize = 3;
+use super::target::PresentTarget;
 
-pub struct Flipbook {
-    /// Each with the revision of the picture in it. The last is on screen.
-    pages: Vec<(PixelBuffer, Option<usize>)>,
-    /// The pixel of the movie at a page's top left corner. It lies outside the movie where there are bars.
+/// Below this scale the compositor's filter flickers, and the buffers would be much larger than the output.
+const MIN_SCALE: f32 = 0.5;
+const MAX_BUFFERS: usize = 3;
+/// Wayland's fixed-point numbers count in 256ths.
+const FIXED_POINT_STEPS: f32 = 256.0;
+
+pub struct ShmAnimation {
+    /// The last of these is on screen.
+    buffers: Vec<FrameBuffer>,
+    /// The pixel of the image that lies at a buffer's top left corner. Where there are bars, it is outside the image.
     origin: IVec2,
-    size: UVec2,
+    buffer_size: UVec2,
     crop: Crop,
     output_size: UVec2,
 }
 
-impl Flipbook {
-    pub fn suits(view: &Viewport) -> bool {
-        view.fade == 1.0 && view.scale.min_element() >= LEAST_SCALE
+struct FrameBuffer {
+    pixels: PixelBuffer,
+    /// The revision of the image that the buffer holds, or `None` while it is black.
+    revision: Option<usize>,
+}
+
+impl ShmAnimation {
+    /// Returns whether the compositor alone can turn the image into what this viewport shows.
+    pub fn suits(viewport: &Viewport) -> bool {
+        viewport.fade == 1.0 && viewport.scale.min_element() >= MIN_SCALE
     }
 
-    pub fn new(view: &Viewport) -> Self {
-        // The protocol counts in 256ths, and a crop must not reach past its buffer.
-        let in_movie = |pixel| (view.to_pixels().inverse().transform_point2(pixel) * 256.0).round() / 256.0;
-        let least = in_movie(Default::default());
-        let greatest = in_movie(view.size.as_vec2()).max(least + 1.0 / 256.0);
+    pub fn new(viewport: &Viewport) -> Self {
+        // The corners are rounded as the protocol will round them, because a crop must not reach past its buffer.
+        let to_image = |pixel| {
+            (viewport.to_pixels().inverse().transform_point2(pixel) * FIXED_POINT_STEPS).round() / FIXED_POINT_STEPS
+        };
+        let min = to_image(Vec2::ZERO);
+        let max = to_image(viewport.size.as_vec2()).max(min + 1.0 / FIXED_POINT_STEPS);
         Self {
-            pages: Vec::new(),
-            origin: least.floor().as_ivec2(),
-            size: (greatest.ceil() - least.floor()).as_uvec2(),
-            crop: Crop { corner: least - least.floor(), size: greatest - least },
-            output_size: view.size,
+            buffers: Vec::new(),
+            origin: min.floor().as_ivec2(),
+            buffer_size: (max.ceil() - min.floor()).as_uvec2(),
+            crop: Crop { corner: min - min.floor(), size: max - min },
+            output_size: viewport.size,
         }
     }
 
-    /// Returns false if no pixel in view changed, and nothing was presented.
-    pub fn show(&mut self, shell: &Shell, backdrop: &Backdrop, movie: &SoftwareImage) -> Result<bool> {
-        let damage = match self.pages.last() {
-            Some((_, on_screen)) => self.on_page(movie.changed_since(*on_screen)),
-            None => Rect::of_size(self.size),
+    /// Returns false if no visible pixel changed, and nothing was presented.
+    pub fn present(&mut self, target: PresentTarget, image: &SoftwareImage) -> Result<bool> {
+        let damage = match self.buffers.last() {
+            Some(on_screen) => self.image_to_buffer(image.changed_since(on_screen.revision)),
+            None => Rect::of_size(self.buffer_size),
         };
         if damage.area() == 0 {
             return Ok(false);
         }
-        let (page, revision) = match self.pages.iter().rposition(|(page, _)| !page.is_held()) {
-            Some(index) => self.pages.remove(index),
-            None => (PixelBuffer::black(shell, self.size)?, None),
+        let mut buffer = match self.buffers.iter().rposition(|buffer| !buffer.pixels.is_busy()) {
+            Some(index) => self.buffers.remove(index),
+            None => FrameBuffer { pixels: target.backend.create_buffer(self.buffer_size)?, revision: None },
         };
-        let stale = self.on_page(movie.changed_since(revision));
-        let in_movie = |corner: UVec2| (corner.as_ivec2() + self.origin).as_uvec2();
+        let stale = self.image_to_buffer(image.changed_since(buffer.revision));
         if stale.area() > 0 {
-            page.write(movie.picture(), Rect { min: in_movie(stale.min), max: in_movie(stale.max) }, stale)?;
+            buffer.pixels.write(image.picture(), self.buffer_to_image(stale), stale)?;
         }
-        backdrop.ask_for_callback();
-        backdrop.show(&page, Some(self.crop), damage);
-        self.pages.push((page, Some(movie.revision())));
-        self.pages.drain(..self.pages.len().saturating_sub(MOST_PAGES));
+        buffer.revision = Some(image.revision());
+        target.surface.request_frame();
+        target.surface.present(&buffer.pixels, Some(self.crop), damage);
+        self.buffers.push(buffer);
+        if self.buffers.len() > MAX_BUFFERS {
+            self.buffers.remove(0);
+        }
         Ok(true)
     }
 
+    /// Returns what is on screen, scaled as the compositor would scale it.
     pub fn snapshot(&self) -> Result<Option<RgbaImage>> {
-        let Some((page, _)) = self.pages.last() else { return Ok(None) };
+        let Some(on_screen) = self.buffers.last() else { return Ok(None) };
         let Crop { corner, size } = self.crop;
-        Ok(Some(resize_part(&page.read()?, corner, corner + size, self.output_size, FilterType::Bilinear)))
+        Ok(Some(resize_part(&on_screen.pixels.read()?, corner, corner + size, self.output_size, FilterType::Bilinear)))
     }
 
-    fn on_page(&self, area: Rect) -> Rect {
-        let on_page = |corner: UVec2| (corner.as_ivec2() - self.origin).max(IVec2::ZERO).as_uvec2().min(self.size);
-        Rect { min: on_page(area.min), max: on_page(area.max) }
+    /// Clips the area to the buffer.
+    fn image_to_buffer(&self, area: Rect) -> Rect {
+        let convert =
+            |corner: UVec2| (corner.as_ivec2() - self.origin).max(IVec2::ZERO).as_uvec2().min(self.buffer_size);
+        Rect { min: convert(area.min), max: convert(area.max) }
+    }
+
+    fn buffer_to_image(&self, area: Rect) -> Rect {
+        let convert = |corner: UVec2| (corner.as_ivec2() + self.origin).as_uvec2();
+        Rect { min: convert(area.min), max: convert(area.max) }
     }
 }

@@ -1,39 +1,43 @@
-//! Which GPU the compositor draws with, from its dmabuf feedback.
+//! Finds out which GPU the compositor draws with, from its dmabuf feedback.
 
-use smithay_client_toolkit::dispatch2::Dispatch2;
-use wayland_client::globals::GlobalList;
+use rustix::fs::{Dev, major, minor};
+use smithay_client_toolkit::dmabuf::{DmabufFeedback, DmabufHandler, DmabufState};
+use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::{Connection, QueueHandle};
-use wayland_protocols::wp::linux_dmabuf::zv1::client::zwp_linux_dmabuf_feedback_v1::{self, ZwpLinuxDmabufFeedbackV1};
-use wayland_protocols::wp::linux_dmabuf::zv1::client::zwp_linux_dmabuf_v1::ZwpLinuxDmabufV1;
+use wayland_protocols::wp::linux_dmabuf::zv1::client::zwp_linux_buffer_params_v1::ZwpLinuxBufferParamsV1;
+use wayland_protocols::wp::linux_dmabuf::zv1::client::zwp_linux_dmabuf_feedback_v1::ZwpLinuxDmabufFeedbackV1;
 
-use super::{Event, Shell, Unheard};
+use super::state::State;
+use crate::event::Event;
 
-pub fn ask(globals: &GlobalList, queue: &QueueHandle<Shell>) {
-    if let Ok(dmabuf) = globals.bind::<ZwpLinuxDmabufV1, _, _>(queue, 4..=4, Unheard) {
-        dmabuf.get_default_feedback(queue, MainDevice);
-    }
+/// Asks for the feedback. A compositor without version 4 of linux-dmabuf never names its GPU.
+pub fn subscribe(state: &State) {
+    state.dmabuf.get_default_feedback(&state.queue).ok();
 }
 
-struct MainDevice;
+/// walld creates no dma-bufs itself, so only the feedback matters.
+impl DmabufHandler for State {
+    fn dmabuf_state(&mut self) -> &mut DmabufState {
+        &mut self.dmabuf
+    }
 
-impl Dispatch2<ZwpLinuxDmabufFeedbackV1, Shell> for MainDevice {
-    fn event(
-        &self,
-        shell: &mut Shell,
-        _: &ZwpLinuxDmabufFeedbackV1,
-        event: zwp_linux_dmabuf_feedback_v1::Event,
+    fn dmabuf_feedback(
+        &mut self,
         _: &Connection,
-        _: &QueueHandle<Shell>,
+        _: &QueueHandle<Self>,
+        _: &ZwpLinuxDmabufFeedbackV1,
+        feedback: DmabufFeedback,
     ) {
-        if let zwp_linux_dmabuf_feedback_v1::Event::MainDevice { device } = event {
-            shell.events.extend(pci_address(&device).map(Event::Gpu));
-        }
+        self.events.extend(pci_address(feedback.main_device()).map(Event::Gpu));
     }
+
+    fn created(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &ZwpLinuxBufferParamsV1, _: WlBuffer) {}
+    fn failed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &ZwpLinuxBufferParamsV1) {}
+    fn released(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlBuffer) {}
 }
 
-/// From the bytes of a `dev_t` to a name such as `0000:03:00.0`.
-fn pci_address(device: &[u8]) -> Option<String> {
-    let device = rustix::fs::Dev::from_ne_bytes(device.try_into().ok()?);
-    let link = format!("/sys/dev/char/{}:{}/device", rustix::fs::major(device), rustix::fs::minor(device));
+/// Returns an address such as `0000:03:00.0`.
+fn pci_address(device: Dev) -> Option<String> {
+    let link = format!("/sys/dev/char/{}:{}/device", major(device), minor(device));
     Some(std::fs::read_link(link).ok()?.file_name()?.to_str()?.into())
 }

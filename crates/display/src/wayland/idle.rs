@@ -1,60 +1,78 @@
-//! Whether the user has left, from ext-idle-notify.
+//! Finds out whether the user is away, from ext-idle-notify.
 
 use smithay_client_toolkit::dispatch2::Dispatch2;
+use smithay_client_toolkit::seat::SeatState;
 use wayland_client::protocol::wl_seat::WlSeat;
 use wayland_client::{Connection, Proxy, QueueHandle};
 use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notification_v1::{self, ExtIdleNotificationV1};
+use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notifier_v1::ExtIdleNotifierV1;
 
-use super::Shell;
+use super::state::State;
+use crate::event::Event;
 
-pub struct IdleWatch {
+pub struct IdleMonitor {
+    notifier: Option<ExtIdleNotifierV1>,
+    timers: Vec<SeatTimer>,
+}
+
+struct SeatTimer {
     seat: WlSeat,
     milliseconds: u32,
     notification: ExtIdleNotificationV1,
     is_idle: bool,
 }
 
-impl Drop for IdleWatch {
+impl Drop for SeatTimer {
     fn drop(&mut self) {
         self.notification.destroy();
     }
 }
 
-impl Shell {
-    /// Whether no seat has had input for `seconds`, counted from the first call with that number. 0 is never.
-    pub fn is_idle_for(&mut self, seconds: f64) -> bool {
+impl IdleMonitor {
+    pub fn new(notifier: Option<ExtIdleNotifierV1>) -> Self {
+        Self { notifier, timers: Vec::new() }
+    }
+
+    /// Returns whether no seat has had input for the timeout.
+    pub fn is_idle(&self) -> bool {
+        !self.timers.is_empty() && self.timers.iter().all(|timer| timer.is_idle)
+    }
+
+    /// Keeps one timer for each seat, and restarts the timers if the timeout has changed. Zero means no timers.
+    pub fn set_timeout(&mut self, seconds: f64, seats: &SeatState, queue: &QueueHandle<State>) {
+        let Some(notifier) = &self.notifier else { return };
         let milliseconds = (seconds * 1000.0).ceil() as u32;
-        let Some(notifier) = &self.idle_notifier else { return false };
-        let seats = || self.seats.seats().filter(|_| milliseconds > 0);
-        self.idle_watches.retain(|watch| watch.milliseconds == milliseconds && seats().any(|seat| seat == watch.seat));
-        for seat in seats() {
-            if self.idle_watches.iter().all(|watch| watch.seat != seat) {
+        self.timers.retain(|timer| timer.milliseconds == milliseconds && seats.seats().any(|seat| seat == timer.seat));
+        if milliseconds == 0 {
+            return;
+        }
+        for seat in seats.seats() {
+            if self.timers.iter().all(|timer| timer.seat != seat) {
                 // Before version 2, any program that keeps the screen on counts as input.
                 let notification = match notifier.version() {
-                    1 => notifier.get_idle_notification(milliseconds, &seat, &self.queue, Watched),
-                    _ => notifier.get_input_idle_notification(milliseconds, &seat, &self.queue, Watched),
+                    1 => notifier.get_idle_notification(milliseconds, &seat, queue, IdleListener),
+                    _ => notifier.get_input_idle_notification(milliseconds, &seat, queue, IdleListener),
                 };
-                self.idle_watches.push(IdleWatch { seat, milliseconds, notification, is_idle: false });
+                self.timers.push(SeatTimer { seat, milliseconds, notification, is_idle: false });
             }
         }
-        !self.idle_watches.is_empty() && self.idle_watches.iter().all(|watch| watch.is_idle)
     }
 }
 
-struct Watched;
+struct IdleListener;
 
-impl Dispatch2<ExtIdleNotificationV1, Shell> for Watched {
+impl Dispatch2<ExtIdleNotificationV1, State> for IdleListener {
     fn event(
         &self,
-        shell: &mut Shell,
+        state: &mut State,
         source: &ExtIdleNotificationV1,
         event: ext_idle_notification_v1::Event,
         _: &Connection,
-        _: &QueueHandle<Shell>,
+        _: &QueueHandle<State>,
     ) {
-        if let Some(watch) = shell.idle_watches.iter_mut().find(|watch| watch.notification == *source) {
-            watch.is_idle = matches!(event, ext_idle_notification_v1::Event::Idled);
-            shell.events.push(super::Event::Idleness);
+        if let Some(timer) = state.idle.timers.iter_mut().find(|timer| timer.notification == *source) {
+            timer.is_idle = matches!(event, ext_idle_notification_v1::Event::Idled);
+            state.events.push(Event::Idle(state.idle.is_idle()));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Hyprland's word on the lock screen, which it does not give to logind.
+//! Finds out whether Hyprland's lock screen is up, which Hyprland does not tell logind.
 
 use protocol::hyprland_lock_notification_v1::{self, HyprlandLockNotificationV1};
 use protocol::hyprland_lock_notifier_v1::HyprlandLockNotifierV1;
@@ -6,7 +6,8 @@ use smithay_client_toolkit::dispatch2::Dispatch2;
 use wayland_client::globals::GlobalList;
 use wayland_client::{Connection, QueueHandle};
 
-use super::{Event, Shell, Unheard};
+use super::state::{IgnoreEvents, State};
+use crate::event::Event;
 
 mod protocol {
     #[expect(clippy::single_component_path_imports, reason = "the generated code names it through `super`")]
@@ -20,23 +21,23 @@ mod protocol {
     wayland_scanner::generate_client_code!("src/wayland/lock.xml");
 }
 
-pub fn ask(globals: &GlobalList, queue: &QueueHandle<Shell>) {
-    if let Ok(notifier) = globals.bind::<HyprlandLockNotifierV1, _, _>(queue, 1..=1, Unheard) {
-        notifier.get_lock_notification(queue, LockScreen);
+pub fn subscribe(globals: &GlobalList, queue: &QueueHandle<State>) {
+    if let Ok(notifier) = globals.bind::<HyprlandLockNotifierV1, _, _>(queue, 1..=1, IgnoreEvents) {
+        notifier.get_lock_notification(queue, LockListener);
     }
 }
 
-struct LockScreen;
+struct LockListener;
 
-impl Dispatch2<HyprlandLockNotificationV1, Shell> for LockScreen {
+impl Dispatch2<HyprlandLockNotificationV1, State> for LockListener {
     fn event(
         &self,
-        shell: &mut Shell,
+        state: &mut State,
         _: &HyprlandLockNotificationV1,
         event: hyprland_lock_notification_v1::Event,
         _: &Connection,
-        _: &QueueHandle<Shell>,
+        _: &QueueHandle<State>,
     ) {
-        shell.events.push(Event::Locked(matches!(event, hyprland_lock_notification_v1::Event::Locked)));
+        state.events.push(Event::Locked(matches!(event, hyprland_lock_notification_v1::Event::Locked)));
     }
 }

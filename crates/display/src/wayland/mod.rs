@@ -1,164 +1,106 @@
-//! The compositor: its outputs, and a surface behind the windows of each.
-//!
-//! Handlers only queue [`Event`]s. Whoever owns the [`Shell`] takes them after each dispatch.
+//! The back end for Wayland compositors that have wlr-layer-shell.
 
-#[path = "surface.rs"]
-mod backdrop;
-#[path = "dmabuf_feedback.rs"]
-mod gpu_hint;
+mod dmabuf_feedback;
 mod idle;
 mod lock;
 mod outputs;
 mod pointer;
 mod shm;
+mod state;
+mod surface;
 mod toplevels;
 
+use std::io;
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
-pub use backdrop::{Backdrop, Crop, SurfaceId};
+use calloop::LoopHandle;
 use glam::UVec2;
-pub use outputs::Output;
-pub use pointer::PointerEvent;
-pub use shm::PixelBuffer;
-use smithay_client_toolkit::compositor::CompositorState;
-use smithay_client_toolkit::dispatch2::Dispatch2;
-use smithay_client_toolkit::output::OutputState;
-use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
-use smithay_client_toolkit::seat::SeatState;
-use smithay_client_toolkit::seat::pointer::ThemedPointer;
-use smithay_client_toolkit::shell::wlr_layer::LayerShell;
-use smithay_client_toolkit::shm::Shm;
-use smithay_client_toolkit::{delegate_dispatch2, delegate_registry, registry_handlers};
+use parking_lot::Mutex;
+use smithay_client_toolkit::reexports::calloop_wayland_source::WaylandSource;
+use state::State;
+use surface::WallpaperSurface;
+use walld_base::options::StackingLayer;
 use wayland_client::globals::registry_queue_init;
-use wayland_client::protocol::wl_seat::WlSeat;
-use wayland_client::{Connection, EventQueue, Proxy, QueueHandle};
-use wayland_protocols::ext::idle_notify::v1::client::ext_idle_notifier_v1::ExtIdleNotifierV1;
-use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_manager_v1::WpFractionalScaleManagerV1;
-use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
+use wayland_client::{Connection, EventQueue};
 
-use crate::CoveringWindow;
+use crate::backend::{Backend, ConnectionDropped, SharedDisplayHandle, Subscription};
+use crate::buffer::PixelBuffer;
+use crate::event::Event;
+use crate::output::OutputId;
+use crate::surface::Surface;
 
-/// A fault that starting again cannot mend.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "this compositor does not offer {0}, so walld cannot draw a wallpaper on it. GNOME is one such; sway, Hyprland, niri and KDE have it"
-)]
-pub struct MissingProtocol(&'static str);
-
-#[derive(Debug)]
-pub enum Event {
-    /// A new output, or new facts about one.
-    Output(Output),
-    OutputGone(u32),
-    Surface(SurfaceId, SurfaceEvent),
-    /// The PCI address of the compositor's GPU.
-    Gpu(String),
-    Locked(bool),
-    /// [`Shell::is_idle_for`] may have a new answer.
-    Idleness,
-}
-
-impl Event {
-    pub fn describe(&self) -> &'static str {
-        match self {
-            Self::Output(_) | Self::OutputGone(_) => "a change of outputs",
-            Self::Surface(_, SurfaceEvent::FrameDone) => "a frame callback",
-            Self::Surface(_, SurfaceEvent::Pointer(_)) => "the pointer",
-            Self::Surface(..) => "a change of the surface",
-            Self::Gpu(_) => "the compositor's GPU",
-            Self::Locked(_) => "the lock screen",
-            Self::Idleness => "the user left or came back",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum SurfaceEvent {
-    /// The logical size.
-    Configured(UVec2),
-    /// In 120ths.
-    Scaled(u32),
-    FrameDone,
-    Closed,
-    Pointer(PointerEvent),
-}
-
-pub struct Shell {
-    pub events: Vec<Event>,
+pub struct LayerShellBackend {
+    /// The event source and the surfaces share the state. All are on one thread, so the lock is never contended.
+    state: Arc<Mutex<State>>,
+    /// The queue, until `register` moves it into the event loop.
+    event_queue: Option<EventQueue<State>>,
     connection: Connection,
-    queue: QueueHandle<Self>,
-    registry: RegistryState,
-    outputs: OutputState,
-    compositor: CompositorState,
-    layers: LayerShell,
-    shm: Shm,
-    seats: SeatState,
-    pointers: Vec<(WlSeat, ThemedPointer)>,
-    viewporter: WpViewporter,
-    fractional_scale: Option<WpFractionalScaleManagerV1>,
-    idle_notifier: Option<ExtIdleNotifierV1>,
-    idle_watches: Vec<idle::IdleWatch>,
-    toplevels: Option<toplevels::Toplevels>,
-    /// As last taken.
-    covers: Vec<CoveringWindow>,
 }
 
-impl Shell {
-    /// The outputs that exist already are in `events` on return.
-    pub fn connect() -> Result<(Self, EventQueue<Self>)> {
+impl LayerShellBackend {
+    pub fn connect() -> Result<Self> {
         let connection = Connection::connect_to_env().context(
             "cannot reach a Wayland compositor. Start walld inside one; for the service, run \
              `systemctl --user import-environment WAYLAND_DISPLAY` there first",
         )?;
         let (globals, mut event_queue) = registry_queue_init(&connection).context("the compositor did not answer")?;
-        let queue = event_queue.handle();
-        let mut shell = Self {
-            events: Vec::new(),
-            registry: RegistryState::new(&globals),
-            seats: SeatState::new(&globals, &queue),
-            pointers: Vec::new(),
-            outputs: OutputState::new(&globals, &queue),
-            layers: LayerShell::bind(&globals, &queue).map_err(|_| MissingProtocol("wlr-layer-shell"))?,
-            compositor: CompositorState::bind(&globals, &queue).map_err(|_| MissingProtocol("wl_compositor"))?,
-            shm: Shm::bind(&globals, &queue).map_err(|_| MissingProtocol("wl_shm"))?,
-            viewporter: globals.bind(&queue, 1..=1, Unheard).map_err(|_| MissingProtocol("wp_viewporter"))?,
-            fractional_scale: globals.bind(&queue, 1..=1, Unheard).ok(),
-            idle_notifier: globals.bind(&queue, 1..=2, Unheard).ok(),
-            idle_watches: Vec::new(),
-            toplevels: None,
-            covers: Vec::new(),
-            connection,
-            queue,
-        };
-        gpu_hint::ask(&globals, &shell.queue);
-        lock::ask(&globals, &shell.queue);
-        event_queue.roundtrip(&mut shell).context("the compositor did not answer")?;
-        Ok((shell, event_queue))
-    }
-
-    pub fn connection(&self) -> &Connection {
-        &self.connection
+        let mut state = State::bind(&globals, event_queue.handle())?;
+        dmabuf_feedback::subscribe(&state);
+        lock::subscribe(&globals, &state.queue);
+        event_queue.roundtrip(&mut state).context("the compositor did not answer")?;
+        Ok(Self { state: Arc::new(Mutex::new(state)), event_queue: Some(event_queue), connection })
     }
 }
 
-/// Asks over a new connection.
-pub fn is_compositor_running() -> bool {
+impl Backend for LayerShellBackend {
+    fn register(&mut self, event_loop: &LoopHandle<()>) -> Result<()> {
+        let event_queue = self.event_queue.take().context("the back end is registered already")?;
+        let source = WaylandSource::new(self.connection.clone(), event_queue);
+        let state = self.state.clone();
+        event_loop
+            .insert_source(source, move |(), event_queue, ()| event_queue.dispatch_pending(&mut state.lock()))
+            .map_err(|error| error.error)?;
+        Ok(())
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.state.lock().events)
+    }
+
+    fn subscribe(&mut self, subscription: &Subscription) {
+        let State { events, queue, registry, outputs, seats, idle, toplevels, .. } = &mut *self.state.lock();
+        toplevels.set_enabled(subscription.covering_windows, registry, queue);
+        events.extend(toplevels.take_change(outputs, subscription.hidden_outputs).map(Event::CoveringWindows));
+        let was_idle = idle.is_idle();
+        idle.set_timeout(subscription.idle_after, seats, queue);
+        if idle.is_idle() != was_idle {
+            events.push(Event::Idle(idle.is_idle()));
+        }
+    }
+
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Box<dyn Surface>> {
+        Ok(Box::new(WallpaperSurface::new(&self.state, &self.connection, output, layer)?))
+    }
+
+    fn create_buffer(&mut self, size: UVec2) -> io::Result<PixelBuffer> {
+        shm::create_buffer(&self.state.lock(), size)
+    }
+
+    fn display_handle(&self) -> Option<SharedDisplayHandle> {
+        Some(Arc::new(self.connection.backend()))
+    }
+
+    fn connection_error(&self) -> Option<anyhow::Error> {
+        match self.connection.protocol_error() {
+            Some(error) => Some(anyhow::Error::new(error).context("the compositor hung up on walld")),
+            None if is_compositor_running() => Some(ConnectionDropped.into()),
+            None => None,
+        }
+    }
+}
+
+/// Tries a new connection, since the old one is dead.
+fn is_compositor_running() -> bool {
     Connection::connect_to_env().is_ok_and(|connection| connection.roundtrip().is_ok())
 }
-
-/// The data of objects that have no events, or none that walld needs.
-struct Unheard;
-
-impl<I: Proxy> Dispatch2<I, Shell> for Unheard {
-    fn event(&self, _: &mut Shell, _: &I, _: I::Event, _: &Connection, _: &QueueHandle<Shell>) {}
-}
-
-impl ProvidesRegistryState for Shell {
-    fn registry(&mut self) -> &mut RegistryState {
-        &mut self.registry
-    }
-
-    registry_handlers![OutputState, SeatState];
-}
-
-delegate_registry!(Shell);
-delegate_dispatch2!(Shell);

@@ -1,27 +1,15 @@
+//! Turns `wl_output` globals into events.
+
 use glam::{IVec2, UVec2};
 use smithay_client_toolkit::output::{OutputHandler, OutputState};
 use wayland_client::protocol::wl_output::{Transform, WlOutput};
 use wayland_client::{Connection, QueueHandle};
 
-use super::{Event, Shell};
+use super::state::{OutputRecord, State};
+use crate::event::Event;
+use crate::output::{LogicalArea, Output, OutputId};
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Output {
-    pub id: u32,
-    /// The connector, such as `DP-1`.
-    pub name: String,
-    pub description: String,
-    /// In hertz.
-    pub refresh: Option<f64>,
-    /// In pixels, as the user sees it: turned, if the output is.
-    pub pixels: Option<UVec2>,
-    /// Its corner and size on the desktop.
-    pub logical: Option<(IVec2, IVec2)>,
-    pub(super) scale: u32,
-    pub(super) proxy: WlOutput,
-}
-
-impl OutputHandler for Shell {
+impl OutputHandler for State {
     fn output_state(&mut self) -> &mut OutputState {
         &mut self.outputs
     }
@@ -32,23 +20,35 @@ impl OutputHandler for Shell {
 
     fn update_output(&mut self, _: &Connection, _: &QueueHandle<Self>, proxy: WlOutput) {
         let Some(info) = self.outputs.info(&proxy) else { return };
+        let id = OutputId(info.id);
         let mode = info.modes.iter().find(|mode| mode.current);
-        let on_its_side =
-            matches!(info.transform, Transform::_90 | Transform::_270 | Transform::Flipped90 | Transform::Flipped270);
-        let turn = |(width, height)| if on_its_side { IVec2::new(height, width) } else { IVec2::new(width, height) };
+        let pixels = mode.and_then(|mode| rotated_size(mode.dimensions, info.transform));
+        let integer_scale = info.scale_factor.max(1).unsigned_abs();
+        let logical = info.logical_position.zip(info.logical_size);
+        self.output_records.insert(id, OutputRecord { proxy, integer_scale, pixels });
         self.events.push(Event::Output(Output {
-            id: info.id,
-            refresh: mode.map(|mode| f64::from(mode.refresh_rate) / 1000.0).filter(|hertz| *hertz >= 1.0),
-            pixels: mode.and_then(|mode| turn(mode.dimensions).try_into().ok()),
-            logical: info.logical_position.zip(info.logical_size).map(|(corner, size)| (corner.into(), size.into())),
-            scale: info.scale_factor.max(1).unsigned_abs(),
+            id,
+            refresh_hz: mode.map(|mode| f64::from(mode.refresh_rate) / 1000.0).filter(|hertz| *hertz >= 1.0),
+            pixels,
+            logical: logical.map(|(corner, size)| LogicalArea { corner: corner.into(), size: size.into() }),
             name: info.name.unwrap_or_else(|| format!("output-{}", info.id)),
             description: info.description.unwrap_or_else(|| format!("{} {}", info.make, info.model)),
-            proxy,
         }));
     }
 
     fn output_destroyed(&mut self, _: &Connection, _: &QueueHandle<Self>, proxy: WlOutput) {
-        self.events.extend(self.outputs.info(&proxy).map(|info| Event::OutputGone(info.id)));
+        if let Some(info) = self.outputs.info(&proxy) {
+            self.output_records.remove(&OutputId(info.id));
+            self.events.push(Event::OutputRemoved(OutputId(info.id)));
+        }
     }
+}
+
+/// Returns `None` for a negative size.
+fn rotated_size((width, height): (i32, i32), transform: Transform) -> Option<UVec2> {
+    let size = match transform {
+        Transform::_90 | Transform::_270 | Transform::Flipped90 | Transform::Flipped270 => IVec2::new(height, width),
+        _ => IVec2::new(width, height),
+    };
+    size.try_into().ok()
 }

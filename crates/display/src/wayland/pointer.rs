@@ -1,23 +1,16 @@
+//! Turns each seat's pointer into surface events.
+
 use glam::DVec2;
 use smithay_client_toolkit::seat::pointer::{self, BTN_LEFT, CursorIcon, PointerEventKind, PointerHandler, ThemeSpec};
 use smithay_client_toolkit::seat::{Capability, SeatHandler, SeatState};
 use wayland_client::protocol::wl_pointer::WlPointer;
 use wayland_client::protocol::wl_seat::WlSeat;
-use wayland_client::{Connection, Proxy, QueueHandle};
+use wayland_client::{Connection, QueueHandle};
 
-use super::{Event, Shell, SurfaceEvent};
+use super::state::State;
+use crate::event::{PointerEvent, SurfaceEvent};
 
-#[derive(Debug, Clone, Copy)]
-pub enum PointerEvent {
-    /// To this logical position.
-    Moved(glam::Vec2),
-    /// Of the left button.
-    Pressed,
-    Released,
-    Left,
-}
-
-impl SeatHandler for Shell {
+impl SeatHandler for State {
     fn seat_state(&mut self) -> &mut SeatState {
         &mut self.seats
     }
@@ -27,7 +20,9 @@ impl SeatHandler for Shell {
             let cursor = self.compositor.create_surface(queue);
             let pointer =
                 self.seats.get_pointer_with_theme::<_, ()>(queue, &seat, self.shm.wl_shm(), cursor, ThemeSpec::System);
-            self.pointers.extend(pointer.ok().map(|pointer| (seat, pointer)));
+            if let Ok(pointer) = pointer {
+                self.pointers.push((seat, pointer));
+            }
         }
     }
 
@@ -44,13 +39,13 @@ impl SeatHandler for Shell {
     }
 
     fn remove_seat(&mut self, _: &Connection, _: &QueueHandle<Self>, seat: WlSeat) {
-        self.pointers.retain(|(owner, _)| *owner != seat);
+        self.pointers.retain(|(pointer_seat, _)| *pointer_seat != seat);
     }
 
     fn new_seat(&mut self, _: &Connection, _: &QueueHandle<Self>, _: WlSeat) {}
 }
 
-impl PointerHandler for Shell {
+impl PointerHandler for State {
     fn pointer_frame(
         &mut self,
         connection: &Connection,
@@ -63,8 +58,9 @@ impl PointerHandler for Shell {
             let translated = match event.kind {
                 PointerEventKind::Enter { .. } => {
                     // Otherwise the cursor keeps whatever shape the last window gave it.
-                    let themed = self.pointers.iter().find(|(_, themed)| themed.pointer() == source);
-                    themed.map(|(_, themed)| themed.set_cursor(connection, CursorIcon::Default));
+                    if let Some((_, themed)) = self.pointers.iter().find(|(_, themed)| themed.pointer() == source) {
+                        themed.set_cursor(connection, CursorIcon::Default).ok();
+                    }
                     moved
                 }
                 PointerEventKind::Motion { .. } => moved,
@@ -73,7 +69,7 @@ impl PointerHandler for Shell {
                 PointerEventKind::Release { button: BTN_LEFT, .. } => PointerEvent::Released,
                 _ => continue,
             };
-            self.events.push(Event::Surface(event.surface.id(), SurfaceEvent::Pointer(translated)));
+            self.queue_surface_event(&event.surface, SurfaceEvent::Pointer(translated));
         }
     }
 }

@@ -1,0 +1,94 @@
+//! An image in memory that is shared with the window system.
+
+use std::any::Any;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::UVec2;
+use image::RgbaImage;
+use rustix::fs::{MemfdFlags, memfd_create};
+use walld_base::rect::Rect;
+
+const BYTES_PER_PIXEL: u64 = 4;
+
+/// A memfd of XRGB8888 pixels with unpadded rows. walld writes it without mapping it.
+pub struct PixelBuffer {
+    /// The back end's own object for this memory, such as a `wl_buffer`.
+    handle: Box<dyn Any + Send>,
+    file: File,
+    size: UVec2,
+    busy: BusyFlag,
+}
+
+/// Set from a present until the window system has finished reading the buffer.
+#[derive(Clone, Default)]
+pub(crate) struct BusyFlag(Arc<AtomicBool>);
+
+impl BusyFlag {
+    pub(crate) fn clear(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+}
+
+impl PixelBuffer {
+    /// Allocates black pixels. `share` gets their descriptor and length in bytes, and returns the back end's handle.
+    pub(crate) fn new(
+        size: UVec2,
+        share: impl FnOnce(BorrowedFd, i32, BusyFlag) -> Box<dyn Any + Send>,
+    ) -> io::Result<Self> {
+        let len = i32::try_from(BYTES_PER_PIXEL * size.as_u64vec2().element_product()).map_err(io::Error::other)?;
+        let file = File::from(memfd_create("walld-frame", MemfdFlags::CLOEXEC)?);
+        file.set_len(len as u64)?;
+        let busy = BusyFlag::default();
+        Ok(Self { handle: share(file.as_fd(), len, busy.clone()), file, size, busy })
+    }
+
+    /// Returns whether the window system may still read the buffer, in which case it must not be written.
+    pub fn is_busy(&self) -> bool {
+        self.busy.0.load(Ordering::Relaxed)
+    }
+
+    /// Marks the buffer as busy, and returns the back end's handle for a present that follows at once.
+    pub(crate) fn mark_busy<Handle: Any>(&self) -> &Handle {
+        self.busy.0.store(true, Ordering::Relaxed);
+        self.handle.downcast_ref().expect("a buffer is presented by the back end that created it")
+    }
+
+    /// Replaces every pixel. The image must have the buffer's size.
+    pub fn fill(&self, mut image: RgbaImage) -> io::Result<()> {
+        swap_red_and_blue(&mut image);
+        self.file.write_all_at(&image, 0)
+    }
+
+    /// Copies the part `from` of an image to the part `to` of the buffer.
+    pub fn write(&self, image: &RgbaImage, from: Rect, to: Rect) -> io::Result<()> {
+        let mut row = Vec::new();
+        for (from, to) in from.rows(image.width()).zip(to.rows(self.size.x)) {
+            image.as_raw()[from].clone_into(&mut row);
+            swap_red_and_blue(&mut row);
+            self.file.write_all_at(&row, to.start as u64)?;
+        }
+        Ok(())
+    }
+
+    /// Returns an opaque copy of the pixels.
+    pub fn read(&self) -> io::Result<RgbaImage> {
+        let mut image = RgbaImage::new(self.size.x, self.size.y);
+        self.file.read_exact_at(&mut image, 0)?;
+        swap_red_and_blue(&mut image);
+        for pixel in image.pixels_mut() {
+            pixel[3] = u8::MAX;
+        }
+        Ok(image)
+    }
+}
+
+fn swap_red_and_blue(pixels: &mut [u8]) {
+    for pixel in pixels.as_chunks_mut().0 {
+        *pixel = u32::from_be_bytes(*pixel).rotate_right(8).to_le_bytes();
+    }
+}

@@ -1,0 +1,163 @@
+//! The client's end of the in-memory back end.
+
+use std::io;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use calloop::LoopHandle;
+use glam::{UVec2, Vec2};
+use image::RgbaImage;
+use parking_lot::Mutex;
+use walld_base::options::StackingLayer;
+use walld_base::rect::Rect;
+
+use super::state::{Present, State, SurfaceState, UserActivity};
+use crate::backend::{Backend, SharedDisplayHandle, Subscription};
+use crate::buffer::{BusyFlag, PixelBuffer};
+use crate::event::Event;
+use crate::output::OutputId;
+use crate::surface::{Crop, SharedWindowHandle, Surface, SurfaceId, SurfaceSize};
+
+pub struct MemoryBackend {
+    state: Arc<Mutex<State>>,
+}
+
+impl MemoryBackend {
+    pub fn new(state: Arc<Mutex<State>>) -> Self {
+        Self { state }
+    }
+}
+
+impl Backend for MemoryBackend {
+    /// A test calls the client itself, so there is no event source.
+    fn register(&mut self, _: &LoopHandle<()>) -> Result<()> {
+        Ok(())
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.state.lock().events)
+    }
+
+    fn subscribe(&mut self, subscription: &Subscription) {
+        let State { actual, reported, events, .. } = &mut *self.state.lock();
+        let visible = UserActivity {
+            covering_windows: if subscription.covering_windows { actual.covering_windows.clone() } else { Vec::new() },
+            is_idle: subscription.idle_after > 0.0 && actual.is_idle,
+        };
+        if visible.covering_windows != reported.covering_windows {
+            events.push(Event::CoveringWindows(visible.covering_windows.clone()));
+        }
+        if visible.is_idle != reported.is_idle {
+            events.push(Event::Idle(visible.is_idle));
+        }
+        *reported = visible;
+    }
+
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Box<dyn Surface>> {
+        let mut state = self.state.lock();
+        let output = state.outputs.iter().find(|known| known.id == output).context("the output is gone")?;
+        let surface = SurfaceState {
+            output: output.name.clone(),
+            layer,
+            accepts_pointer: false,
+            image: None,
+            size: output.pixels.unwrap_or(UVec2::ONE),
+            is_configured: false,
+            awaits_callback: false,
+        };
+        state.last_surface_id += 1;
+        let id = SurfaceId(state.last_surface_id);
+        state.surfaces.insert(id, surface);
+        Ok(Box::new(MemorySurface { id, state: self.state.clone(), requests_callback: false, on_screen: None }))
+    }
+
+    fn create_buffer(&mut self, size: UVec2) -> io::Result<PixelBuffer> {
+        PixelBuffer::new(size, |_, _, busy| Box::new(busy))
+    }
+
+    fn display_handle(&self) -> Option<SharedDisplayHandle> {
+        None
+    }
+
+    fn connection_error(&self) -> Option<anyhow::Error> {
+        None
+    }
+}
+
+struct MemorySurface {
+    id: SurfaceId,
+    state: Arc<Mutex<State>>,
+    /// Whether the next present asks for a frame callback.
+    requests_callback: bool,
+    /// The flag of the buffer on screen, which stays busy until another buffer replaces it.
+    on_screen: Option<BusyFlag>,
+}
+
+impl Surface for MemorySurface {
+    fn id(&self) -> SurfaceId {
+        self.id
+    }
+
+    fn size(&self) -> Option<SurfaceSize> {
+        let mut state = self.state.lock();
+        let surface = state.surface_mut(self.id);
+        surface.is_configured.then_some(SurfaceSize { logical: surface.size, pixels: surface.size })
+    }
+
+    fn set_accepts_pointer(&mut self, accepts: bool) {
+        self.state.lock().surface_mut(self.id).accepts_pointer = accepts;
+    }
+
+    fn request_frame(&mut self) {
+        self.requests_callback = true;
+    }
+
+    fn probe_visibility(&mut self) {
+        self.state.lock().surface_mut(self.id).queue_callback();
+    }
+
+    fn present(&mut self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+        if let Some(replaced) = self.on_screen.take() {
+            replaced.clear();
+        }
+        self.on_screen = Some(buffer.mark_busy::<BusyFlag>().clone());
+
+        let mut state = self.state.lock();
+        let surface = state.surface_mut(self.id);
+        assert!(surface.is_configured, "a buffer was presented on {} before its configure", surface.output);
+        let requests_callback = std::mem::take(&mut self.requests_callback);
+        if requests_callback {
+            surface.queue_callback();
+        }
+        let pixels = buffer.read().expect("a memfd can be read");
+        let image = Arc::new(stretch(&pixels, crop, surface.size));
+        surface.image = Some(image.clone());
+        let present = Present { output: surface.output.clone(), image, damage, requests_callback };
+        state.presents.push(present);
+    }
+
+    fn window_handle(&self) -> Option<SharedWindowHandle> {
+        None
+    }
+
+    fn prepare_swapchain_present(&mut self) {
+        unreachable!("a surface without a window handle has no swapchain");
+    }
+}
+
+impl Drop for MemorySurface {
+    fn drop(&mut self) {
+        self.state.lock().surfaces.remove(&self.id);
+    }
+}
+
+/// Scales the part `crop` of an image to `size`, by the nearest pixel.
+fn stretch(image: &RgbaImage, crop: Option<Crop>, size: UVec2) -> RgbaImage {
+    let whole = Crop { corner: Vec2::ZERO, size: UVec2::from(image.dimensions()).as_vec2() };
+    let crop = crop.unwrap_or(whole);
+    RgbaImage::from_fn(size.x, size.y, |x, y| {
+        let center = (UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2();
+        let source = (crop.corner + center * crop.size).as_uvec2();
+        image[(source.x, source.y)]
+    })
+}

@@ -1,0 +1,62 @@
+//! The interface of the surface that shows the wallpaper on one output.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use walld_base::rect::Rect;
+
+use crate::buffer::PixelBuffer;
+
+/// Identifies a surface in events. A back end never uses an id twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SurfaceId(pub(crate) u64);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SurfaceSize {
+    /// The size in the units of the desktop's layout and of pointer positions.
+    pub logical: UVec2,
+    pub pixels: UVec2,
+}
+
+/// A part of a buffer, in the buffer's pixels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Crop {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+/// A surface behind the windows of one output. Dropping it takes the wallpaper off that output.
+pub trait Surface: Send {
+    fn id(&self) -> SurfaceId;
+
+    /// Returns `None` until the window system has configured the surface.
+    fn size(&self) -> Option<SurfaceSize>;
+
+    /// Sets whether the surface gets pointer events. If it does not, clicks pass through it.
+    fn set_accepts_pointer(&mut self, accepts: bool);
+
+    /// Asks for a frame callback after the next present, be that from a buffer or from a swapchain.
+    fn request_frame(&mut self);
+
+    /// Asks for a frame callback without presenting a new frame.
+    fn probe_visibility(&mut self);
+
+    /// Stretches the part `crop` of a buffer, or all of it, over the output. `damage` is in the buffer's pixels.
+    ///
+    /// The surface must have no swapchain, because a driver's explicit sync forbids any other buffer.
+    fn present(&mut self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect);
+
+    /// Returns what a swapchain needs. With `None`, the caller reads GPU frames back and calls [`Self::present`].
+    fn window_handle(&self) -> Option<SharedWindowHandle>;
+
+    /// Stretches the whole of the swapchain's next image over the output.
+    fn prepare_swapchain_present(&mut self);
+}
+
+/// A handle that keeps its window alive.
+pub type SharedWindowHandle = Arc<dyn WindowHandleOwner>;
+
+pub trait WindowHandleOwner: HasWindowHandle + HasDisplayHandle + Send + Sync {}
+
+impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> WindowHandleOwner for T {}

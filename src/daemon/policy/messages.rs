@@ -1,0 +1,96 @@
+//! What goes into the policy, and what comes out.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use walld_render::SceneResources;
+use walld_runtime::player::{AnimationCall, SceneInstance};
+use walld_runtime::script::ScriptEnvironment;
+use walld_scene::ImportOptions;
+
+use super::crash_marker::CrashMarker;
+use crate::dbus::{Call, Error, Reply, Response, Signal};
+use crate::desktop::DesktopEvent;
+use crate::library::Location;
+use crate::render_loop::{self, LoadedScene, Plan, SceneId};
+use crate::state::State;
+
+pub enum Event {
+    Call(Call),
+    RenderLoop(render_loop::Event),
+    Desktop(DesktopEvent),
+    /// Watched files have changed, and have been left alone for a moment.
+    FilesChanged,
+    /// The time of [`Action::SetWallTimer`] has come, or the wall clock was set.
+    WallTimer,
+    LoadFinished(LoadResult),
+    OnChangeFinished(anyhow::Result<()>),
+    /// The error is a message for the user.
+    StateSaved(Result<(), String>),
+}
+
+pub enum Action {
+    Reply(Reply, Result<Response, Error>),
+    Emit(Signal),
+    /// `new_scenes` are the scenes that no earlier plan has named.
+    SendPlan {
+        plan: Plan,
+        new_scenes: Vec<LoadedScene>,
+    },
+    /// Passes on a call that only the render thread can answer.
+    Forward(Reply, RenderRequest),
+    /// Sets the part of a GPU's name that the config asks for.
+    ChooseGpu(Option<String>),
+    /// Must be answered with [`Event::LoadFinished`].
+    Load(LoadRequest),
+    /// Drops a scene that is not wanted any more and never reached the render loop.
+    Discard(Box<LoadedScene>),
+    /// Must be answered with [`Event::OnChangeFinished`].
+    RunOnChange(OnChangeCommand),
+    /// Must be answered with [`Event::StateSaved`].
+    SaveState(Box<State>),
+    WriteCrashMarker(CrashMarker),
+    /// Replaces the time of the next [`Event::WallTimer`].
+    SetWallTimer(Option<Timestamp>),
+    Quit,
+}
+
+/// A call about the scenes that are playing.
+pub enum RenderRequest {
+    /// `scenes` gives the name of each scene.
+    ListAnimations {
+        scenes: BTreeMap<SceneId, String>,
+    },
+    Animate {
+        scenes: Vec<SceneId>,
+        name: String,
+        call: AnimationCall,
+    },
+    Screenshot {
+        output: String,
+        path: PathBuf,
+    },
+}
+
+pub struct LoadRequest {
+    pub id: SceneId,
+    pub location: Location,
+    pub options: ImportOptions,
+    pub environment: ScriptEnvironment,
+}
+
+pub struct LoadResult {
+    pub id: SceneId,
+    pub result: anyhow::Result<Box<(SceneInstance, SceneResources)>>,
+}
+
+/// One run of the config's `on_change`.
+pub struct OnChangeCommand {
+    /// The program and its arguments, with their placeholders not yet filled in.
+    pub words: Vec<String>,
+    /// The name of the scene.
+    pub scene: String,
+    /// The connector of the output.
+    pub output: String,
+}

@@ -1,0 +1,84 @@
+//! A read-only view of the policy, from which the plan and the status are derived.
+
+use std::collections::BTreeSet;
+
+use walld_scene::SceneKind;
+
+use super::assignments::{Assignment, Assignments};
+use super::crash_marker::CrashMarker;
+use super::outputs::Outputs;
+use super::preferences::Preferences;
+use super::scenes::{SceneInfo, SceneStore};
+use crate::config::{Monitor, PLAYLIST_PREFIX};
+use crate::dbus::Error;
+use crate::library::{Location, SceneRef};
+use crate::power::RuleOutcome;
+
+#[derive(Clone, Copy)]
+pub struct Snapshot<'a> {
+    pub preferences: &'a Preferences,
+    pub outputs: &'a Outputs,
+    pub scenes: &'a SceneStore,
+    pub assignments: &'a Assignments,
+}
+
+impl<'a> Snapshot<'a> {
+    /// Returns what a monitor is assigned, if that scene is loaded.
+    pub fn scene_on(self, monitor: &Monitor) -> Option<(&'a Assignment, &'a SceneInfo)> {
+        let assignment = self.assignments.get(&monitor.connector)?;
+        Some((assignment, self.scenes.loaded(&assignment.scene.location)?))
+    }
+
+    /// Returns the scenes that these monitors show, each once. Having none is an error.
+    pub fn scenes_on(self, monitors: &[Monitor]) -> Result<Vec<(SceneRef, &'a SceneInfo)>, Error> {
+        let mut scenes: Vec<(SceneRef, &SceneInfo)> = Vec::new();
+        for (assignment, info) in monitors.iter().filter_map(|monitor| self.scene_on(monitor)) {
+            if scenes.iter().all(|(scene, _)| scene.location != assignment.scene.location) {
+                scenes.push((assignment.scene.clone(), info));
+            }
+        }
+        if scenes.is_empty() { Err(Error::Failed("no scene is on show yet".into())) } else { Ok(scenes) }
+    }
+
+    /// Returns the playlist that is a monitor's best candidate, or else the one that it has fallen back to.
+    pub fn playlist_on(self, monitor: &Monitor) -> Option<String> {
+        let candidates = self.preferences.candidates(monitor, self.outputs.monitors());
+        if let Some(name) = candidates.first()?.spec.strip_prefix(PLAYLIST_PREFIX) {
+            return Some(name.into());
+        }
+        self.assignments.get(&monitor.connector).filter(|assignment| assignment.is_fallback)?.playlist.clone()
+    }
+
+    /// Returns the playlists that follow the clock, which are those on an output that does not suspend them.
+    pub fn timed_playlists(self) -> BTreeSet<String> {
+        let rules = &self.preferences.config.rules;
+        let monitors = self.outputs.monitors().iter();
+        let running = monitors.filter(|monitor| !self.outputs.suspends_playlist(rules, &monitor.connector));
+        running.filter_map(|monitor| self.playlist_on(monitor)).collect()
+    }
+
+    /// Returns the combined effect of the rules and of the pauses from calls.
+    pub fn rule_outcome(self, monitor: &Monitor) -> RuleOutcome {
+        self.outputs.evaluate(&self.preferences.config.rules, &monitor.connector)
+    }
+
+    pub fn reduces_motion(self) -> bool {
+        self.preferences.config.rules.reduces_motion(&self.outputs.desktop)
+    }
+
+    /// Returns whether any assigned scene can move. If none can, walld watches neither windows nor idleness.
+    pub fn can_move(self) -> bool {
+        let mut loaded =
+            self.assignments.iter().filter_map(|assignment| self.scenes.loaded(&assignment.scene.location));
+        !self.reduces_motion() && loaded.any(|info| info.is_animated || info.scene.kind != SceneKind::Image)
+    }
+
+    /// A colour is never blamed for a crash, because it is the last fallback.
+    pub fn crash_marker(self) -> CrashMarker {
+        let spec = |scene: &SceneRef| (!matches!(scene.location, Location::Color(_))).then(|| scene.spec.clone());
+        CrashMarker {
+            starting: self.scenes.starting().filter_map(spec).collect(),
+            assigned: self.assignments.iter().filter_map(|assignment| spec(&assignment.scene)).collect(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Describes an output to the daemon, as a report or as a screenshot.
+
+use anyhow::{Context, Result};
+use image::RgbaImage;
+use walld_render::{DeviceProvider, enlarge};
+use walld_runtime::player::Timebase;
+
+use super::OutputState;
+use crate::render_loop::active_scene::ActiveScene;
+use crate::render_loop::plan::SceneId;
+use crate::render_loop::report::{OutputHealth, OutputReport};
+
+impl OutputState {
+    pub fn report(&self, id: SceneId, scene: &ActiveScene) -> OutputReport {
+        let mut problems = scene.problems();
+        problems.extend(self.error.clone());
+        let is_in_transition = self.content.transition.is_some();
+        let is_at_rest = scene.player.deadline().is_none() && !self.needs_frame();
+        OutputReport {
+            health: OutputHealth {
+                scene: id,
+                is_presented: !is_in_transition && (self.content.drawn_layout.is_some() || self.is_hidden()),
+                is_hidden: self.is_hidden(),
+                is_still: scene.player.is_still() && !is_in_transition,
+                is_parked: (self.schedule.is_parked && is_at_rest) || self.schedule.has_given_up(),
+                problems,
+                new_gaps: scene.gaps_since_load().to_vec(),
+            },
+            frames: self.schedule.frame_count,
+            timebase: self.content.frozen_at.map_or_else(|| scene.player.timebase(), Timebase::standing_at),
+        }
+    }
+
+    /// Returns an image of the scene at the output's size, without what a transition still shows of the scene before.
+    pub fn screenshot(&self, scene: &mut ActiveScene, devices: &DeviceProvider) -> Result<RgbaImage> {
+        let instance = scene.player.instance();
+        let draw_list = self.content.draw_list.as_ref().unwrap_or(instance.draw_list());
+        let layout = self.layout().context("the compositor has not given the output a size yet")?;
+        let viewport = layout.viewport(draw_list.size);
+        // A feedback effect cannot be drawn afresh: only this output's buffers hold what earlier frames have built up.
+        let has_history =
+            instance.scene().has_feedback() && self.content.drawn_layout.is_some() && self.content.transition.is_none();
+        let on_screen = if has_history || !self.needs_frame() { self.presenter.snapshot()? } else { None };
+        let image = match on_screen {
+            Some(image) => image,
+            None => scene.resources.draw_still(devices, draw_list, &self.final_viewport(viewport))?,
+        };
+        Ok(enlarge(image, viewport.size))
+    }
+}

@@ -1,0 +1,88 @@
+//! When an output draws, retries, and releases the GPU.
+
+use walld_render::SceneResources;
+
+use super::OutputState;
+use crate::power::{Backoff, FramePacer};
+use crate::render_loop::clock::Deadline;
+
+#[derive(Default)]
+pub struct Schedule {
+    pub pacer: FramePacer,
+    /// Delays the next surface and the next frame after a failure.
+    pub retries: Backoff,
+    /// Whether the idle ramp has reached zero.
+    pub is_parked: bool,
+    pub frame_count: u64,
+    last_frame_at: f64,
+}
+
+impl Schedule {
+    pub fn record_frame(&mut self, started_at: f64, presented_at: f64, fps: f64) {
+        self.frame_count += 1;
+        self.last_frame_at = presented_at;
+        self.pacer.record_present(started_at, presented_at, fps);
+    }
+
+    /// An output that keeps failing is left alone while the user is away.
+    pub fn has_given_up(&self) -> bool {
+        self.is_parked && self.retries.is_exhausted()
+    }
+}
+
+impl OutputState {
+    pub fn deadlines(&self, release_gpu: f64) -> [Option<Deadline>; 4] {
+        [
+            Deadline::maybe(self.surface_due_at(), "time to retry the surface"),
+            Deadline::maybe(self.frame_due_at(), "a frame is due"),
+            Deadline::maybe(self.schedule.pacer.hides_at(), "a frame callback is late"),
+            Deadline::maybe(self.gpu_release_due_at(release_gpu), "time to give the GPU back"),
+        ]
+    }
+
+    /// Returns the plan's cap on the frame rate, or the refresh rate if that is lower.
+    pub fn fps(&self) -> f64 {
+        // The rate is rounded up, so that a panel of 59.95 Hz does not turn a cap of 60 into an odd one.
+        let refresh_hz = self.output.refresh_hz.map_or(f64::MAX, f64::ceil);
+        self.plan.map_or(1.0, |plan| plan.fps).min(refresh_hz)
+    }
+
+    pub fn needs_resources(&self, resources: &SceneResources) -> bool {
+        // An animated image would have to be decoded from its start again.
+        if resources.is_lone_movie() && !self.is_stopped() {
+            return true;
+        }
+        let will_draw = self.needs_frame() || self.layout().is_none();
+        self.presenter.is_on_gpu() || (will_draw && !self.is_hidden() && self.error.is_none())
+    }
+
+    pub fn awaits_first_frame(&self) -> bool {
+        self.content.drawn_layout.is_none() && !self.is_stopped()
+    }
+
+    /// Returns whether the frame on screen is out of date, or will be without any new draw list.
+    pub(super) fn needs_frame(&self) -> bool {
+        self.layout().and_then(|layout| self.content.stale_at(layout)).is_some()
+    }
+
+    pub(super) fn surface_due_at(&self) -> Option<f64> {
+        (self.plan.is_some() && self.surface.is_none()).then(|| self.schedule.retries.retry_at())
+    }
+
+    pub(super) fn frame_due_at(&self) -> Option<f64> {
+        let layout = self.layout()?;
+        // A hidden output that gets a callback takes a new scene or size, but does not follow the scene's motion.
+        let is_skipped = self.is_hidden() && self.content.drawn_layout == Some(layout);
+        if is_skipped || self.content.draw_list.is_none() || self.schedule.has_given_up() {
+            return None;
+        }
+        let stale_at = self.content.stale_at(layout)?;
+        Some(self.schedule.pacer.ready_at()?.max(stale_at).max(self.schedule.retries.retry_at()))
+    }
+
+    pub(super) fn gpu_release_due_at(&self, release_gpu: f64) -> Option<f64> {
+        let can_release = self.presenter.is_on_gpu() && (self.is_hidden() || !self.needs_frame());
+        let delay = if self.is_stopped() { 0.0 } else { release_gpu };
+        can_release.then_some(self.schedule.last_frame_at + delay)
+    }
+}
