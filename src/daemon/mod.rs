@@ -6,5 +6,7 @@
 mod event_loop;
 mod io;
 mod policy;
+#[cfg(test)]
+mod tests;
 
 pub use event_loop::run;

@@ -13,6 +13,10 @@ mod presenter;
 mod report;
 mod sound;
 mod step;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 pub use clock::now;

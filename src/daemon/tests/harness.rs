@@ -1,0 +1,298 @@
+//! Stands in for the daemon's event loop. Time is simulated, and a test decides when each load finishes.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use async_channel::Receiver;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use tempfile::TempDir;
+use walld_display::CoveringWindow;
+use walld_fixtures::{folder, write_files};
+use walld_scene::Scene;
+use walld_scene::properties::Properties;
+
+use crate::config::Config;
+use crate::daemon::io::{loader, render_requests};
+use crate::daemon::policy::{
+    Action, CrashMarker, Event, LoadRequest, Now, OnChangeCommand, Policy, System, WatchTarget,
+};
+use crate::dbus::{Call, Error, OutputStatus, Reply, Request, Response, SetOptions, SetTarget, Signal, Status};
+use crate::library::{self, Fingerprint, Library, Location, Steam};
+use crate::power::PauseMode;
+use crate::render_loop::testing::{Color, Simulation, flat_png, pulsing_scene};
+use crate::render_loop::{Command, Plan, Report};
+use crate::state::State;
+
+pub const LEFT: &str = "DP-1";
+pub const RIGHT: &str = "DP-2";
+/// The library has a flat image of each name and colour. It also has `pulse`, which moves, and `broken`.
+pub const STILLS: [(&str, Color); 3] = [("green", [0, 255, 0]), ("cyan", [0, 255, 255]), ("white", [255; 3])];
+/// The wall clock's time at the start of the simulation.
+const EPOCH_MILLISECONDS: i64 = 1_800_000_000_000;
+
+pub type CallId = usize;
+
+pub struct TestDaemon {
+    pub simulation: Simulation,
+    /// Whether loads wait for [`Self::finish_load`]. Otherwise they finish at once.
+    pub delays_loads: bool,
+    pub loads: VecDeque<LoadRequest>,
+    pub save_result: Result<(), String>,
+    pub effects: Effects,
+    policy: Policy,
+    system: TestSystem,
+    calls: Vec<Receiver<Result<Response, Error>>>,
+}
+
+/// What the policy's actions have left behind.
+#[derive(Default)]
+pub struct Effects {
+    pub plan: Plan,
+    pub signals: Vec<Signal>,
+    /// The answers that no test has taken yet, in the order in which they were sent.
+    pub answers: Vec<(CallId, Result<Response, Error>)>,
+    pub saved_state: State,
+    pub crash_marker: CrashMarker,
+    pub wall_timer: Option<Timestamp>,
+    pub on_change_runs: Vec<OnChangeCommand>,
+    /// Every load that has succeeded. A scene can be upgraded for as long as it is in memory.
+    pub loaded_scenes: Vec<Weak<Scene>>,
+}
+
+impl TestDaemon {
+    /// Starts with two outputs, and runs for a second.
+    pub fn start(config: &str) -> Self {
+        Self::restart(config, State::default(), BTreeSet::new())
+    }
+
+    pub fn restart(config: &str, state: State, crashed_scenes: BTreeSet<String>) -> Self {
+        let simulation = Simulation::new(&[LEFT, RIGHT]);
+        let files = folder(&[("scenes/pulse/scene.json", &pulsing_scene()), ("scenes/broken.png", b"no image")]);
+        let mut daemon = Self {
+            policy: Policy::new(state, crashed_scenes, simulation.render_loop.outputs()),
+            system: TestSystem { files, report: simulation.render_loop.report().clone() },
+            simulation,
+            delays_loads: false,
+            loads: VecDeque::new(),
+            save_result: Ok(()),
+            effects: Effects::default(),
+            calls: Vec::new(),
+        };
+        for (name, color) in STILLS {
+            daemon.write(&format!("scenes/{name}.png"), &flat_png(color));
+        }
+        daemon.edit_config(config);
+        daemon.run(1.0);
+        daemon
+    }
+
+    /// Writes a file without telling the policy.
+    pub fn write(&self, name: &str, bytes: &[u8]) {
+        write_files(self.system.files.path(), &[(name, bytes)]);
+    }
+
+    /// Replaces an image of the library. The file always grows, since a fingerprint's times are coarser than a test.
+    pub fn edit_image(&mut self, name: &str, mut bytes: Vec<u8>) {
+        let file = format!("scenes/{name}.png");
+        let old_len = self.system.files.path().join(&file).metadata().map_or(0, |old| old.len() as usize);
+        bytes.resize(bytes.len().max(old_len + 1), 0);
+        self.write(&file, &bytes);
+        self.handle(Event::FilesChanged);
+    }
+
+    pub fn edit_config(&mut self, config: &str) {
+        self.write("config.toml", format!("library = ['scenes']\n{config}").as_bytes());
+        self.handle(Event::FilesChanged);
+    }
+
+    /// Puts a fullscreen window on exactly these outputs.
+    pub fn cover<'a>(&mut self, outputs: impl IntoIterator<Item = &'a str>) {
+        let window =
+            |output: &str| CoveringWindow { output: output.into(), app_id: "game".into(), is_fullscreen: true };
+        self.simulation.display.set_covering_windows(outputs.into_iter().map(window).collect());
+        self.simulation.wake();
+    }
+
+    /// Makes a call, and does not wait for its answer.
+    pub fn send(&mut self, outputs: &[&str], request: Request) -> CallId {
+        let (reply, receiver) = Reply::channel();
+        let id = self.calls.len();
+        self.calls.push(receiver);
+        self.handle(Event::Call(Call { outputs: outputs.iter().map(|&name| name.into()).collect(), request, reply }));
+        id
+    }
+
+    /// Makes a call, runs for a second, and returns the answer.
+    pub fn call(&mut self, outputs: &[&str], request: Request) -> Result<Response, Error> {
+        let id = self.send(outputs, request);
+        self.run(1.0);
+        self.take_answer(id).expect("the call is answered")
+    }
+
+    pub fn take_answer(&mut self, id: CallId) -> Option<Result<Response, Error>> {
+        let index = self.effects.answers.iter().position(|(answered, _)| *answered == id)?;
+        Some(self.effects.answers.remove(index).1)
+    }
+
+    pub fn status(&mut self) -> Status {
+        let id = self.send(&[], Request::Status);
+        let Some(Ok(Response::Status(status))) = self.take_answer(id) else { panic!("a status comes at once") };
+        status
+    }
+
+    pub fn output(&mut self, name: &str) -> OutputStatus {
+        self.status().outputs.into_iter().find(|output| output.name == name).unwrap()
+    }
+
+    /// Returns the name of the scene on each output.
+    pub fn scenes(&mut self) -> Vec<String> {
+        self.status().outputs.into_iter().map(|output| output.scene.unwrap_or_default()).collect()
+    }
+
+    /// Finishes the load at this position among the running ones.
+    pub fn finish_load(&mut self, index: usize) {
+        let mut request = self.loads.remove(index).unwrap();
+        // A test must not write to the user's own folders.
+        request.options.shader_cache = None;
+        request.environment.storage = None;
+        let finished = loader::load(request, self.simulation.render_loop.devices());
+        if let Ok(parts) = &finished.result {
+            self.effects.loaded_scenes.push(Arc::downgrade(parts.0.scene()));
+        }
+        self.handle(Event::LoadFinished(finished));
+    }
+
+    pub fn run(&mut self, seconds: f64) {
+        self.run_until(self.simulation.now + seconds);
+    }
+
+    pub fn run_until(&mut self, end: f64) {
+        loop {
+            while !self.delays_loads && !self.loads.is_empty() {
+                self.finish_load(0);
+            }
+            let timer = self.effects.wall_timer.map(|at| (at.as_millisecond() - EPOCH_MILLISECONDS) as f64 / 1000.0);
+            let timer = timer.filter(|&at| at < end);
+            match self.simulation.step_before(timer.unwrap_or(end)) {
+                Some(events) => {
+                    for event in events {
+                        self.handle(Event::RenderLoop(event));
+                    }
+                }
+                None if timer.is_some() => self.handle(Event::WallTimer),
+                None => return,
+            }
+        }
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        let steady = self.simulation.now;
+        let wall = Timestamp::from_millisecond(EPOCH_MILLISECONDS + (steady * 1000.0).round() as i64).unwrap();
+        let actions = self.policy.update(event, Now { steady, wall }, &mut self.system);
+        let is_saving = actions.iter().any(|action| matches!(action, Action::SaveState(_)));
+        for action in actions {
+            self.execute(action);
+        }
+        if is_saving {
+            self.handle(Event::StateSaved(self.save_result.clone()));
+        }
+        self.collect_answers();
+    }
+
+    /// Returns whether the last save failed, and so is left for the exit.
+    pub fn has_unsaved_state_at_exit(&mut self) -> bool {
+        self.policy.shut_down().is_some()
+    }
+
+    fn execute(&mut self, action: Action) {
+        match action {
+            Action::Reply(reply, result) => {
+                reply.send(result);
+                // A call's channel holds one answer, so a second one would otherwise go unseen.
+                self.collect_answers();
+            }
+            Action::Emit(signal) => self.effects.signals.push(signal),
+            Action::SendPlan { plan, new_scenes } => {
+                self.effects.plan = plan.clone();
+                self.simulation.send(Command::ApplyPlan { plan, new_scenes });
+            }
+            Action::Forward(reply, request) => self.simulation.send(render_requests::to_command(request, reply)),
+            Action::Load(request) => {
+                let is_color = matches!(request.location, Location::Color(_));
+                assert!(is_color || !self.effects.crash_marker.starting.is_empty(), "the marker precedes a load");
+                self.loads.push_back(request);
+            }
+            Action::RunOnChange(command) => self.effects.on_change_runs.push(command),
+            Action::SaveState(state) => self.effects.saved_state = *state,
+            Action::WriteCrashMarker(marker) => self.effects.crash_marker = marker,
+            Action::SetWallTimer(time) => self.effects.wall_timer = time,
+            Action::ChooseGpu(_) | Action::Discard(_) | Action::Quit => {}
+        }
+    }
+
+    fn collect_answers(&mut self) {
+        for (id, receiver) in self.calls.iter().enumerate() {
+            if let Ok(answer) = receiver.try_recv() {
+                self.effects.answers.push((id, answer));
+            }
+        }
+    }
+}
+
+pub fn set(scene: &str) -> Request {
+    Request::Set { wish: SetTarget::Scene(scene.into()), options: SetOptions::default() }
+}
+
+pub fn set_playlist(name: &str) -> Request {
+    Request::Set { wish: SetTarget::Playlist(name.into()), options: SetOptions::default() }
+}
+
+pub fn pause(reason: &str, mode: Option<PauseMode>) -> Request {
+    Request::Pause { reason: reason.into(), hold: mode }
+}
+
+/// Reads a temporary folder, and neither the user's scenes nor Steam's. It watches nothing.
+struct TestSystem {
+    files: TempDir,
+    report: Arc<Mutex<Report>>,
+}
+
+impl System for TestSystem {
+    fn read_config(&self) -> (Result<Config, String>, Vec<PathBuf>) {
+        let (config, _) = Config::read(&self.files.path().join("config.toml"));
+        (config.map_err(|error| error.to_string()), Vec::new())
+    }
+
+    fn scan_library(&self, previous: &Library, config: &Config) -> Library {
+        previous.rescan(&config.library, Steam::default())
+    }
+
+    fn fingerprint(&self, location: &Location) -> Fingerprint {
+        Fingerprint::of(location)
+    }
+
+    fn scenes_in(&self, folder: &str) -> Option<Vec<String>> {
+        library::scenes_in(folder)
+    }
+
+    fn read_properties(&self, location: &Location) -> Result<Properties, String> {
+        location.open().map(|wallpaper| Properties::of(&wallpaper)).map_err(|error| error.to_string())
+    }
+
+    fn watch(&mut self, _: WatchTarget) {}
+
+    fn watch_windows(&mut self, _: bool) -> bool {
+        false
+    }
+
+    fn render_report(&self) -> Report {
+        self.report.lock().clone()
+    }
+
+    fn time_zone(&self) -> TimeZone {
+        TimeZone::UTC
+    }
+}
