@@ -9,7 +9,7 @@ use walld_runtime::player::AnimationInfo;
 
 use crate::state::Origin;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Status {
     /// The name of the adapter, or `None` while no GPU is in use.
     pub gpu: Option<String>,
@@ -27,7 +27,7 @@ impl Default for Status {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct OutputStatus {
     pub name: String,
     pub description: String,
@@ -63,7 +63,7 @@ pub enum Activity {
 }
 
 /// A timeline, with the name of the scene that has it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct SceneAnimation {
     pub scene: String,
     #[serde(flatten)]
@@ -71,7 +71,7 @@ pub struct SceneAnimation {
 }
 
 /// A user property of a scene, with its current value.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct PropertyInfo {
     pub scene: String,
     pub key: String,
@@ -92,7 +92,7 @@ pub struct PropertyInfo {
 }
 
 /// One choice of a combo property.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct PropertyOption {
     pub label: String,
     pub value: Value,

@@ -104,7 +104,6 @@ impl Interface {
         let scene = (!scene.is_empty()).then_some(scene);
         match self.query(outputs, Request::Properties { scene }).await? {
             Response::Properties(properties) => Ok(convert_all(properties)),
-            Response::Scenes(none) if none.is_empty() => Ok(Vec::new()),
             _ => Err(mismatched_response()),
         }
     }
@@ -117,7 +116,6 @@ impl Interface {
     async fn list_animations(&self, outputs: Vec<String>) -> Result<Vec<AnimationDict>, Error> {
         match self.query(outputs, Request::Animations).await? {
             Response::Animations(animations) => Ok(convert_all(animations)),
-            Response::Scenes(none) if none.is_empty() => Ok(Vec::new()),
             _ => Err(mismatched_response()),
         }
     }

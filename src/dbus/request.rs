@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use walld_base::options::{Fit, TransitionKind};
 use walld_runtime::player::AnimationCall;
@@ -89,8 +88,7 @@ pub struct SetOptions {
 }
 
 /// The value that a call returns.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(untagged)]
+#[derive(Debug)]
 pub enum Response {
     /// The call succeeded, and returns nothing.
     Done,
@@ -106,30 +104,6 @@ impl From<()> for Response {
     }
 }
 
-impl From<Status> for Response {
-    fn from(status: Status) -> Self {
-        Self::Status(status)
-    }
-}
-
-impl From<Vec<Listing>> for Response {
-    fn from(scenes: Vec<Listing>) -> Self {
-        Self::Scenes(scenes)
-    }
-}
-
-impl From<Vec<PropertyInfo>> for Response {
-    fn from(properties: Vec<PropertyInfo>) -> Self {
-        Self::Properties(properties)
-    }
-}
-
-impl From<Vec<SceneAnimation>> for Response {
-    fn from(animations: Vec<SceneAnimation>) -> Self {
-        Self::Animations(animations)
-    }
-}
-
 /// Answers a call, from any thread and at any time. Of several answers by its clones, the first counts.
 #[derive(Debug, Clone)]
 pub struct Reply(async_channel::Sender<Result<Response, Error>>);
@@ -141,13 +115,11 @@ impl Reply {
         (Self(sender), receiver)
     }
 
-    pub fn send(self, answer: Result<impl Serialize, Error>) {
-        let convert = |value| serde_json::to_value(value).and_then(serde_json::from_value);
-        let response = answer.and_then(|value| convert(value).map_err(|error| Error::Failed(error.to_string())));
-        self.0.try_send(response).ok();
+    pub fn send(self, answer: Result<impl Into<Response>, Error>) {
+        self.0.try_send(answer.map(Into::into)).ok();
     }
 
     pub fn fail(self, error: Error) {
-        self.send(Err::<(), _>(error));
+        self.0.try_send(Err(error)).ok();
     }
 }

@@ -3,14 +3,14 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use walld_format::wallpaper::Entry;
 
 use super::folders::{is_scene, scene_name};
 use super::location::Location;
 
 /// A line of `wallctl list`. `--json` prints this type, so the names and the order of its fields are fixed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Listing {
     pub name: String,
     pub title: String,

@@ -1,6 +1,6 @@
 //! The contents of `state.json`: what was chosen with `wallctl`, and whatever else must outlast the daemon.
 //!
-//! The stored names of the fields never change, so that a file of any version loads.
+//! The stored names of the fields never change, so that a file of any earlier version loads.
 
 mod choices;
 #[cfg(test)]
