@@ -35,7 +35,7 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     let mut draw_list = DrawList::default();
     let mut group = criterion.benchmark_group("50000 particles");
     group.bench_function(format!("{name}, step"), |bencher| bencher.iter(|| state.tick(TICK_SECONDS, 1.0)));
-    group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| state.compose(&mut draw_list)));
+    group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| state.build_draw_list(&mut draw_list)));
 }
 
 fn load(files: &tempfile::TempDir) -> SceneInstance {

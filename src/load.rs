@@ -16,15 +16,14 @@ pub fn instance(location: &Location, options: &ImportOptions, environment: Scrip
 }
 
 /// Loads an instance together with its textures and pipelines, which may create the GPU device.
-//@ instance_with_resources
-pub fn drawable(
+pub fn instance_with_resources(
     location: &Location,
     options: &ImportOptions,
     environment: ScriptEnvironment,
     gpus: &DeviceProvider,
 ) -> Result<(SceneInstance, SceneResources)> {
     let load = || {
-        let screen = environment.screen;
+        let screen = environment.screen_size;
         let instance = instance(location, options, environment)?;
         let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
         Ok((instance, resources))

@@ -18,8 +18,7 @@ pub fn init() {
 }
 
 /// Logs why a thread woke, if `WALLD_IDLE_TRACE` is set.
-//@ trace_wakeup
-pub fn woke(thread: &str, cause: impl FnOnce() -> String) {
+pub fn trace_wakeup(thread: &str, cause: impl FnOnce() -> String) {
     static IS_ENABLED: LazyLock<bool> =
         LazyLock::new(|| std::env::var_os("WALLD_IDLE_TRACE").is_some_and(|value| !value.is_empty() && value != "0"));
     if *IS_ENABLED {

@@ -9,7 +9,7 @@ use image::RgbaImage;
 use serde::Serialize;
 use walld_base::options::Fit;
 use walld_base::text::print_json;
-use walld_render::{OffscreenRenderer, Reuse, SceneResources, Viewport, passes_begun};
+use walld_render::{OffscreenRenderer, Reuse, SceneResources, Viewport, render_pass_count};
 use walld_runtime::player::{PlaybackSettings, Player, SceneInstance};
 use walld_scene::DrawList;
 
@@ -128,7 +128,7 @@ impl<'a> Run<'a> {
         let viewport = viewport.reduced(scene.resolution_scale.unwrap_or(1.0));
         let mut player = Player::new(instance, 0.0);
         let mut renderer = OffscreenRenderer::new(resources, &context.devices, viewport, reuse);
-        player.set_drive(PlaybackSettings { fps: options.fps, ..PlaybackSettings::default() }, 0.0);
+        player.set_settings(PlaybackSettings { fps: options.fps, ..PlaybackSettings::default() }, 0.0);
         player.set_pixels_per_unit(viewport.scale.max_element(), 0.0);
         let last_drawn = player.instance().draw_list().clone();
         renderer.draw(&last_drawn)?;
@@ -143,7 +143,7 @@ impl<'a> Run<'a> {
     fn tick(&mut self, tick: u64, may_draw: bool) -> Result<()> {
         let now = tick as f64 * self.tick_seconds;
         let cpu_before = cpu_time::own_seconds();
-        let passes_before = passes_begun();
+        let passes_before = render_pass_count();
         match self.reuse {
             Reuse::On => {
                 self.player.run(now);
@@ -160,7 +160,7 @@ impl<'a> Run<'a> {
             self.cost.frames += u64::from(self.renderer.draw(&self.last_drawn)?);
         }
         self.cost.cpu_s += cpu_time::own_seconds() - cpu_before;
-        self.cost.passes += passes_begun() - passes_before;
+        self.cost.passes += render_pass_count() - passes_before;
         Ok(())
     }
 

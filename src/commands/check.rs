@@ -119,9 +119,10 @@ impl Checker<'_> {
     fn play(&mut self, report: &mut SceneReport) -> Result<()> {
         let CommandContext { import_options, devices, .. } = self.context;
         let location = self.context.find_from(&report.scene, self.folder)?;
-        let (mut instance, mut resources) = load::drawable(&location, import_options, Default::default(), devices)?;
+        let (mut instance, mut resources) =
+            load::instance_with_resources(&location, import_options, Default::default(), devices)?;
         self._gpu = devices.current();
-        report.animated = instance.is_animated() || instance.state().listens();
+        report.animated = instance.is_animated() || instance.state().uses_spectrum();
         for tick in 1..=TICKS {
             instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS);
         }

@@ -62,7 +62,7 @@ impl CommandContext {
 
     /// Loads a scene with its textures. Its scripts see a screen of `size`.
     pub fn load_for_screen(&self, location: &Location, size: UVec2) -> Result<(SceneInstance, SceneResources)> {
-        let environment = ScriptEnvironment { screen: size.as_vec2(), ..ScriptEnvironment::default() };
-        load::drawable(location, &self.import_options, environment, &self.devices)
+        let environment = ScriptEnvironment { screen_size: size.as_vec2(), ..ScriptEnvironment::default() };
+        load::instance_with_resources(location, &self.import_options, environment, &self.devices)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use walld_base::text::json_line;
-use walld_scene::{Kind, SceneState, SlotId};
+use walld_scene::{SceneState, SlotId, SlotKind};
 
 use super::context::CommandContext;
 use crate::load;
@@ -28,7 +28,7 @@ pub fn trace(options: &TraceOptions, config_path: &Path) -> Result<()> {
     }
     // Only the slots that have a timeline or a script are traced.
     let slots = scene.tracks.iter().map(|track| track.slot).chain(scene.scripts.iter().map(|script| script.slot));
-    let slots: Vec<_> = slots.map(|slot| (scene.site_name(slot), slot)).collect();
+    let slots: Vec<_> = slots.map(|slot| (scene.slot_path(slot), slot)).collect();
 
     let mut out = BufWriter::new(std::io::stdout().lock());
     for tick in 1..=options.ticks {
@@ -40,7 +40,7 @@ pub fn trace(options: &TraceOptions, config_path: &Path) -> Result<()> {
             .collect();
         let state = instance.state();
         let values: Map<_, _> = slots.iter().map(|(name, slot)| (name.clone(), components(state, *slot))).collect();
-        let sprite = |index: usize| Some((scene.layers[index].id.to_string(), json!(state.frame(index)?)));
+        let sprite = |index: usize| Some((scene.layers[index].id.to_string(), json!(state.sprite_frame(index)?)));
         let sprites: Map<_, _> = (0..scene.layers.len()).filter_map(sprite).collect();
         let line =
             json!({"tick": tick, "time": state.clock.time(), "values": values, "sprites": sprites, "events": events});
@@ -54,9 +54,9 @@ pub fn trace(options: &TraceOptions, config_path: &Path) -> Result<()> {
 
 /// Returns a slot's value as a list, even if it has a single component.
 fn components(state: &SceneState, slot: SlotId) -> Value {
-    match state.scene.sites[slot].kind {
-        Kind::Bool => json!([state.slots().flag(slot)]),
-        Kind::Text => json!([state.slots().text(slot)]),
-        Kind::Numbers(count) => json!(state.slots().numbers(slot)[..count]),
+    match state.scene.slot_infos[slot].kind {
+        SlotKind::Bool => json!([state.slots().flag(slot)]),
+        SlotKind::Text => json!([state.slots().text(slot)]),
+        SlotKind::Numbers(count) => json!(state.slots().numbers(slot)[..count]),
     }
 }

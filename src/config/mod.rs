@@ -109,8 +109,11 @@ impl Config {
     /// Returns one key's value for a monitor, from the best matching section that sets it, or else from `[default]`.
     pub fn for_monitor<T>(&self, monitor: &Monitor, key: impl Fn(&OutputConfig) -> Option<T>) -> Option<T> {
         // Of two equal matches the later wins, as an included file does.
-        let values =
-            self.outputs.iter().rev().filter_map(|(pattern, section)| Some((monitor.rank(pattern)?, key(section)?)));
+        let values = self
+            .outputs
+            .iter()
+            .rev()
+            .filter_map(|(pattern, section)| Some((monitor.match_rank(pattern)?, key(section)?)));
         values.min_by_key(|(rank, _)| *rank).map(|(_, value)| value).or_else(|| key(&self.default))
     }
 

@@ -27,8 +27,7 @@ impl Monitor {
     }
 
     /// Returns how a pattern matches this monitor, if it does. Letter case does not count.
-    //@ match_rank
-    pub fn rank(&self, pattern: &str) -> Option<MatchRank> {
+    pub fn match_rank(&self, pattern: &str) -> Option<MatchRank> {
         let is_glob_of = |name| WildMatch::new_case_insensitive(pattern).matches(name);
         if Self::new(&self.connector, pattern).description.eq_ignore_ascii_case(&self.description) {
             Some(MatchRank::Description)

@@ -3,7 +3,7 @@
 use walld_fixtures::folder;
 
 use super::*;
-use crate::power::Action;
+use crate::power::RuleAction;
 
 /// Reads `text` as a config. Errors and warnings lose the name of the temporary folder.
 pub fn read(text: &str) -> Result<Config, String> {
@@ -65,7 +65,10 @@ fn an_error_names_its_file_line_and_cause() {
 #[test]
 fn a_rule_is_a_word_or_a_cap() {
     let rules = read("reduced_motion = true\n[rules]\nlocked = 'Stop'\nfullscreen.FPS = 2").unwrap().rules;
-    assert_eq!((rules.locked, rules.fullscreen, rules.reduced_motion), (Action::Stop, Action::Cap(2.0), Some(true)));
+    assert_eq!(
+        (rules.locked, rules.fullscreen, rules.reduced_motion),
+        (RuleAction::Stop, RuleAction::Cap(2.0), Some(true))
+    );
     assert!(read("rules.battery = 15").unwrap_err().ends_with("a cap such as { fps = 15 }, not 15"));
     assert!(read("reduced_motion = 'on'").unwrap_err().contains("true, false or \"auto\""));
 }

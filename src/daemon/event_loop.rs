@@ -9,11 +9,12 @@ use calloop::{EventLoop, LoopHandle};
 use jiff::Timestamp;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sd_notify::NotifyState;
+use walld_display::ConnectionDropped;
 
 use super::io::{LiveSystem, WallTimer, Watcher, crash_guard, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
 use crate::dbus::Server;
-use crate::render_loop::{Command, ConnectionDropped, Crashed, RenderThread, ThreadMessage};
+use crate::render_loop::{Command, Crashed, RenderThread, ThreadMessage};
 use crate::state::State;
 use crate::{desktop, logging, malloc, paths, render_loop};
 
@@ -56,10 +57,9 @@ pub fn run(config_path: PathBuf) -> Result<()> {
         }
         event_loop.dispatch(daemon.system.watcher.timeout(render_loop::now()), &mut daemon)?;
         let causes = std::mem::take(&mut daemon.wake_causes);
-        logging::woke(
-            "main",
-            || if causes.is_empty() { "changed files have settled".into() } else { causes.join(", ") },
-        );
+        logging::trace_wakeup("main", || {
+            if causes.is_empty() { "changed files have settled".into() } else { causes.join(", ") }
+        });
         if daemon.system.watcher.take_settled(render_loop::now()) {
             daemon.handle(Event::FilesChanged);
         }

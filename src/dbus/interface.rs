@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use calloop::channel::Sender;
 use clap::ValueEnum;
 use walld_base::text;
-use walld_runtime::player::AnimationCall;
+use walld_runtime::player::AnimationCommand;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
@@ -33,7 +33,7 @@ impl Interface {
     /// Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
     /// Options: fit, span, transition, and folder (where a relative path starts).
     async fn set(&self, scene: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
-        self.command(outputs, Request::Set { wish: SetTarget::Scene(scene), options: parse_set_options(&options)? })
+        self.command(outputs, Request::Set { target: SetTarget::Scene(scene), options: parse_set_options(&options)? })
             .await
     }
 
@@ -41,7 +41,7 @@ impl Interface {
     async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
         self.command(
             outputs,
-            Request::Set { wish: SetTarget::Playlist(playlist), options: parse_set_options(&options)? },
+            Request::Set { target: SetTarget::Playlist(playlist), options: parse_set_options(&options)? },
         )
         .await
     }
@@ -65,12 +65,12 @@ impl Interface {
     }
 
     async fn pause(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: Some(PauseMode::Pause) }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, mode: Some(PauseMode::Pause) }).await
     }
 
     /// Lifts the pause or stop that has this reason, and no other.
     async fn resume(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: None }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, mode: None }).await
     }
 
     async fn toggle(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
@@ -79,7 +79,7 @@ impl Interface {
 
     /// Pauses at once, keeps the picture, and frees the memory.
     async fn stop(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
-        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, hold: Some(PauseMode::Stop) }).await
+        self.command(outputs, Request::Pause { reason: parse_reason(reason)?, mode: Some(PauseMode::Stop) }).await
     }
 
     async fn set_speed(&self, outputs: Vec<String>, speed: f64, relative: bool) -> Result<(), Error> {
@@ -125,11 +125,11 @@ impl Interface {
         // A timeline counts in `f32`, where a large value is infinite.
         let number = || require_finite(f64::from(value as f32)).map(|number| number as f32);
         let call = match action.as_str() {
-            "play" => AnimationCall::Play,
-            "pause" => AnimationCall::Pause,
-            "stop" => AnimationCall::Stop,
-            "seek" => AnimationCall::Seek(number()?),
-            "rate" => AnimationCall::Rate(number()?),
+            "play" => AnimationCommand::Play,
+            "pause" => AnimationCommand::Pause,
+            "stop" => AnimationCommand::Stop,
+            "seek" => AnimationCommand::Seek(number()?),
+            "rate" => AnimationCommand::Rate(number()?),
             _ => return Err(Error::InvalidArgument("the action must be play, pause, stop, seek or rate".into())),
         };
         self.command(outputs, Request::Animate { name, call }).await
@@ -229,7 +229,8 @@ fn parse_set_options(given: &Options) -> Result<SetOptions, Error> {
 }
 
 fn parse_enum<T: ValueEnum>(key: &str, value: &str) -> Result<T, Error> {
-    T::from_str(value, true).map_err(|_| Error::InvalidArgument(format!("{key} must be {}", text::one_of::<T>())))
+    T::from_str(value, true)
+        .map_err(|_| Error::InvalidArgument(format!("{key} must be {}", text::list_variants::<T>())))
 }
 
 fn parse_reason(reason: String) -> Result<String, Error> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use walld_base::options::{Fit, TransitionKind};
-use walld_runtime::player::AnimationCall;
+use walld_runtime::player::AnimationCommand;
 
 use super::error::Error;
 use super::info::{PropertyInfo, SceneAnimation, Status};
@@ -25,8 +25,7 @@ pub struct Call {
 
 pub enum Request {
     Set {
-        //@ target
-        wish: SetTarget,
+        target: SetTarget,
         options: SetOptions,
     },
     /// Steps the playlists of the outputs.
@@ -36,8 +35,7 @@ pub enum Request {
     /// Pauses or stops the outputs, or with no mode lifts the pause that has this reason.
     Pause {
         reason: String,
-        //@ mode
-        hold: Option<PauseMode>,
+        mode: Option<PauseMode>,
     },
     Toggle {
         reason: String,
@@ -62,7 +60,7 @@ pub enum Request {
     Animations,
     Animate {
         name: String,
-        call: AnimationCall,
+        call: AnimationCommand,
     },
     Screenshot {
         path: PathBuf,

@@ -25,12 +25,11 @@ const RELEVANT_EVENTS: &str = "workspace workspacev2 focusedmon fullscreen openw
 const MAXIMIZED: u64 = 1;
 
 /// Reports the covering windows from a thread of its own, until it is dropped.
-//@ HyprlandWatcher
-pub struct Hyprland {
+pub struct HyprlandWatcher {
     event_socket: UnixStream,
 }
 
-impl Hyprland {
+impl HyprlandWatcher {
     /// Returns `None` on another compositor.
     pub fn watch(sender: Sender<DesktopEvent>) -> Option<Self> {
         let folder = dirs::runtime_dir()?.join("hypr").join(std::env::var_os("HYPRLAND_INSTANCE_SIGNATURE")?);
@@ -50,7 +49,7 @@ impl Hyprland {
     }
 }
 
-impl Drop for Hyprland {
+impl Drop for HyprlandWatcher {
     fn drop(&mut self) {
         self.event_socket.shutdown(Shutdown::Both).ok();
     }
@@ -74,7 +73,7 @@ fn watch_windows(mut events: BufReader<UnixStream>, folder: &Path, sender: &Send
         }
         let line = String::from_utf8_lossy(&line);
         let event = line.split(">>").next().unwrap_or_default();
-        logging::woke("hyprland", || event.into());
+        logging::trace_wakeup("hyprland", || event.into());
         is_stale |= is_listed(event, RELEVANT_EVENTS);
     }
 }

@@ -8,6 +8,6 @@ mod mpris;
 mod services;
 
 pub use event::DesktopEvent;
-pub use hyprland::Hyprland;
+pub use hyprland::HyprlandWatcher;
 pub use mpris::MprisWatcher;
 pub use services::watch_services;

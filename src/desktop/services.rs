@@ -108,7 +108,7 @@ struct FlagReporter<'a> {
 
 impl FlagReporter<'_> {
     fn report(self, is_set: bool) {
-        logging::woke("services", || format!("{:?} is {is_set}", self.flag));
+        logging::trace_wakeup("services", || format!("{:?} is {is_set}", self.flag));
         self.sender.send(DesktopEvent::Flag(self.flag, is_set)).ok();
     }
 }

@@ -39,7 +39,7 @@ impl Location {
             Self::Color(color) => Ok(Wallpaper::color(*color)),
             Self::Path(path) => Wallpaper::open(path),
             Self::Bundled(name) => {
-                let files = BUNDLED.get_dir(name).ok_or(ErrorKind::broken("it is not bundled"));
+                let files = BUNDLED.get_dir(name).ok_or(ErrorKind::invalid("it is not bundled"));
                 Wallpaper::bundled(files.in_file(name.display())?)
             }
         }

@@ -28,8 +28,7 @@ use crate::paths;
 pub const DEFAULT_SCENE: &str = "starfield";
 
 #[derive(Debug, thiserror::Error)]
-//@ ResolveError
-pub enum Unresolved {
+pub enum ResolveError {
     /// Holds the name that was given, and a hint.
     #[error("there is no scene \"{0}\" (`wallctl list` shows them){1}")]
     Unknown(String, String),
@@ -90,7 +89,7 @@ impl Library {
     }
 
     /// Finds the scene that `spec` means: a colour, a scene of the library, or a path that may start in `folder`.
-    pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, Unresolved> {
+    pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, ResolveError> {
         if let Some(color) = text::parse_color(spec) {
             return Ok(SceneRef::color(color));
         }
@@ -101,9 +100,9 @@ impl Library {
         match &self.matches(spec)[..] {
             [item] => Ok(self.scene_ref(item)),
             [] if !spec.is_empty() && path.exists() => Ok(self.resolve_path(spec, path)),
-            [] => Err(Unresolved::Unknown(spec.into(), self.hint(spec))),
+            [] => Err(ResolveError::Unknown(spec.into(), self.hint(spec))),
             several => {
-                Err(Unresolved::Ambiguous(spec.into(), several.iter().map(|item| item.path_or_name()).collect()))
+                Err(ResolveError::Ambiguous(spec.into(), several.iter().map(|item| item.path_or_name()).collect()))
             }
         }
     }

@@ -50,8 +50,7 @@ pub enum Direction {
 
 /// A playlist whose folders are replaced with the scenes in them. It has at least one item.
 #[derive(Debug)]
-//@ ResolvedPlaylist
-pub struct Running {
+pub struct ResolvedPlaylist {
     playlist: Playlist,
     items: Vec<String>,
 }
@@ -63,22 +62,20 @@ impl Playlist {
     }
 
     /// Returns `None` if there is no item. `contents` gives the scenes in a folder, and `None` for anything else.
-    //@ resolve
-    pub fn run(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<Running> {
+    pub fn resolve(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<ResolvedPlaylist> {
         let listed = self.items.iter().flat_map(|item| contents(item).unwrap_or_else(|| vec![item.clone()]));
         let items: Vec<_> = listed.chain(self.timetable.values().cloned()).collect();
-        (!items.is_empty()).then_some(Running { playlist: self, items })
+        (!items.is_empty()).then_some(ResolvedPlaylist { playlist: self, items })
     }
 }
 
-impl Running {
+impl ResolvedPlaylist {
     pub fn count(&self) -> usize {
         self.items.len()
     }
 
     /// Returns the position at `now`, given the last one. However long ago that was, it takes one step at most.
-    //@ position_at
-    pub fn follow(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
+    pub fn position_at(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
         let scheduled_index = self.scheduled_index(now);
         let scheduled_item = scheduled_index.map(|index| &self.items[index]);
         let Some(last) = last.filter(|last| last.scheduled.as_ref() == scheduled_item) else {
@@ -103,10 +100,10 @@ impl Running {
     /// Gives the last item its full time from `now`. A timetable goes to its scheduled item instead.
     pub fn resume(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
         if !self.playlist.timetable.is_empty() {
-            return self.follow(None, now);
+            return self.position_at(None, now);
         }
         let restarted = last.map(|last| Position { since: now.timestamp().as_millisecond(), ..last.clone() });
-        self.follow(restarted.as_ref(), now)
+        self.position_at(restarted.as_ref(), now)
     }
 
     pub fn step(&self, position: &Position, direction: Direction, now: &ZonedDateTime) -> Position {

@@ -15,14 +15,14 @@ fn at(day: i8, hour: i8, minute: i8) -> ZonedDateTime {
     zone.to_zoned_datetime(jiff::civil::date(2026, 3, day).at(hour, minute, 0, 0)).unwrap()
 }
 
-fn resolved(items: &str, playlist: Playlist) -> Running {
-    Playlist { items: items.split_whitespace().map(String::from).collect(), ..playlist }.run(|_| None).unwrap()
+fn resolved(items: &str, playlist: Playlist) -> ResolvedPlaylist {
+    Playlist { items: items.split_whitespace().map(String::from).collect(), ..playlist }.resolve(|_| None).unwrap()
 }
 
 /// Returns the item that plays at each of these times.
-fn played(list: &Running, times: &[ZonedDateTime]) -> String {
+fn played(list: &ResolvedPlaylist, times: &[ZonedDateTime]) -> String {
     let mut position = None;
-    times.iter().map(|now| position.insert(list.follow(position.as_ref(), now)).item.clone()).collect()
+    times.iter().map(|now| position.insert(list.position_at(position.as_ref(), now)).item.clone()).collect()
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn an_interval_steps_once_however_long_the_computer_slept() {
         "aabcca"
     );
     let manual = resolved("a b", Playlist { every: Some(SignedDuration::ZERO), ..Playlist::default() });
-    assert_eq!(manual.changes_at(&manual.follow(None, &at(1, 9, 0)), &at(1, 9, 0)), None);
+    assert_eq!(manual.changes_at(&manual.position_at(None, &at(1, 9, 0)), &at(1, 9, 0)), None);
 }
 
 #[test]
@@ -52,16 +52,16 @@ fn a_timetable_shows_the_scene_of_the_hour_and_takes_over_again_after_a_step_by_
     let timetable = [(time(7, 0, 0, 0), "d".into()), (time(19, 0, 0, 0), "n".into())].into();
     let list = resolved("", Playlist { timetable, ..Playlist::default() });
     assert_eq!(played(&list, &[at(1, 3, 0), at(1, 7, 0), at(2, 12, 0), at(2, 19, 0)]), "nddn");
-    let by_hand = list.step(&list.follow(None, &at(1, 9, 0)), Direction::Next, &at(1, 9, 0));
-    assert_eq!([at(1, 18, 0), at(2, 9, 0)].map(|now| list.follow(Some(&by_hand), &now).item), ["n", "d"]);
+    let by_hand = list.step(&list.position_at(None, &at(1, 9, 0)), Direction::Next, &at(1, 9, 0));
+    assert_eq!([at(1, 18, 0), at(2, 9, 0)].map(|now| list.position_at(Some(&by_hand), &now).item), ["n", "d"]);
 }
 
 #[test]
 fn a_playlist_keeps_its_place_when_items_come_and_go() {
     let now = at(1, 9, 0);
     let list = resolved("a c d", Playlist::default());
-    let position = list.step(&list.follow(None, &now), Direction::Next, &now);
-    let after = |items| resolved(items, Playlist::default()).follow(Some(&position), &now).item;
+    let position = list.step(&list.position_at(None, &now), Direction::Next, &now);
+    let after = |items| resolved(items, Playlist::default()).position_at(Some(&position), &now).item;
     assert_eq!(["a b c d", "a d", "a"].map(after), ["c", "d", "a"]);
 }
 
@@ -74,7 +74,7 @@ proptest! {
         let list = resolved(&names, Playlist { shuffle: true, ..Playlist::default() });
         let now = at(1, 9, minute);
         let next = |position: &Position| Some(list.step(position, Direction::Next, &now));
-        let positions: Vec<_> = std::iter::successors(Some(list.follow(None, &now)), next).take(8 * count).collect();
+        let positions: Vec<_> = std::iter::successors(Some(list.position_at(None, &now)), next).take(8 * count).collect();
         let rounds: Vec<Vec<_>> =
             positions.chunks(count).map(|round| round.iter().map(|at| &at.item).collect()).collect();
         prop_assert!(rounds.iter().all(|round| BTreeSet::from_iter(round).len() == count));

@@ -10,4 +10,4 @@ pub use backoff::Backoff;
 pub use pacing::FramePacer;
 pub use parking::{IdleRamp, IdleTimes, next_fade_step};
 pub use pause::{PauseMode, PauseReasons};
-pub use rules::{Action, DesktopFlag, DesktopState, RuleOutcome, Rules};
+pub use rules::{DesktopFlag, DesktopState, RuleAction, RuleOutcome, Rules};

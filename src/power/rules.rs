@@ -8,8 +8,7 @@ use super::pause::PauseMode;
 
 /// What a rule does while its condition holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
-//@ RuleAction
-pub enum Action {
+pub enum RuleAction {
     Run,
     Mute,
     Pause,
@@ -20,10 +19,10 @@ pub enum Action {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rules {
-    pub fullscreen: Action,
-    pub maximized: Action,
-    pub locked: Action,
-    pub battery: Action,
+    pub fullscreen: RuleAction,
+    pub maximized: RuleAction,
+    pub locked: RuleAction,
+    pub battery: RuleAction,
     /// The app ids or globs whose windows trigger no rule.
     pub ignore_apps: Vec<String>,
     /// With `None`, the desktop's own setting decides.
@@ -33,10 +32,10 @@ pub struct Rules {
 impl Default for Rules {
     fn default() -> Self {
         Self {
-            fullscreen: Action::Pause,
-            maximized: Action::Run,
-            locked: Action::Pause,
-            battery: Action::Cap(15.0),
+            fullscreen: RuleAction::Pause,
+            maximized: RuleAction::Run,
+            locked: RuleAction::Pause,
+            battery: RuleAction::Cap(15.0),
             ignore_apps: Vec::new(),
             reduced_motion: None,
         }
@@ -87,7 +86,7 @@ pub struct RuleOutcome {
 
 impl Rules {
     pub fn depend_on_windows(&self) -> bool {
-        [self.fullscreen, self.maximized] != [Action::Run; 2]
+        [self.fullscreen, self.maximized] != [RuleAction::Run; 2]
     }
 
     pub fn reduces_motion(&self, desktop: &DesktopState) -> bool {
@@ -111,20 +110,20 @@ impl Rules {
             ("maximized", self.maximized, is_covered(false)),
             ("locked", self.locked, is_locked),
             ("battery", self.battery, desktop.has(DesktopFlag::OnBattery)),
-            ("suspend", Action::Pause, desktop.has(DesktopFlag::Suspending)),
+            ("suspend", RuleAction::Pause, desktop.has(DesktopFlag::Suspending)),
         ];
         let mut outcome = RuleOutcome::default();
         for (reason, action, applies) in rules {
-            if !applies || action == Action::Run {
+            if !applies || action == RuleAction::Run {
                 continue;
             }
             outcome.reasons.push(reason);
             match action {
-                Action::Pause => outcome.pause = outcome.pause.max(Some(PauseMode::Pause)),
-                Action::Stop => outcome.pause = Some(PauseMode::Stop),
-                Action::Cap(fps) => outcome.fps = Some(outcome.fps.map_or(fps, |other| other.min(fps))),
-                Action::Mute => outcome.mutes = true,
-                Action::Run => {}
+                RuleAction::Pause => outcome.pause = outcome.pause.max(Some(PauseMode::Pause)),
+                RuleAction::Stop => outcome.pause = Some(PauseMode::Stop),
+                RuleAction::Cap(fps) => outcome.fps = Some(outcome.fps.map_or(fps, |other| other.min(fps))),
+                RuleAction::Mute => outcome.mutes = true,
+                RuleAction::Run => {}
             }
         }
         if self.reduces_motion(desktop) {
@@ -152,7 +151,7 @@ mod tests {
 
     #[test]
     fn stop_beats_pause_and_the_lowest_cap_wins() {
-        let rules = Rules { locked: Action::Stop, maximized: Action::Cap(5.0), ..Rules::default() };
+        let rules = Rules { locked: RuleAction::Stop, maximized: RuleAction::Cap(5.0), ..Rules::default() };
         let desktop = desktop_with(
             &[DesktopFlag::OnBattery, DesktopFlag::CompositorLocked, DesktopFlag::Suspending],
             &[("DP-1", "mpv", false)],

@@ -15,7 +15,7 @@ use crate::desktop::MprisWatcher;
 /// A message from one of the threads that wait for the helpers and the media players.
 pub enum MediaEvent {
     Audio(AudioEvent),
-    /// The capture has news, such as the end of a silence. The event only wakes the loop, which then reads the bands.
+    /// The capture has changed, as at the end of a silence. The event only wakes the loop, which then reads the bands.
     Spectrum,
     NowPlaying(NowPlaying),
 }
@@ -40,7 +40,7 @@ impl Media {
         for event in events {
             match event {
                 MediaEvent::Audio(event) => {
-                    if let Some(((id, voice), result)) = self.audio_output.hear(event)
+                    if let Some(((id, voice), result)) = self.audio_output.handle_event(event)
                         && let Some(scene) = scenes.get_mut(&id)
                     {
                         scene.sound.end_voice(&mut scene.player, voice, result, now);
@@ -53,22 +53,22 @@ impl Media {
         let captured = self.capture.as_ref().and_then(|capture| capture.latest().ok()).unwrap_or(SILENCE);
         for scene in scenes.values_mut() {
             let bands = if needs_spectrum(scene) { captured } else { SILENCE };
-            if scene.player.instance().state().spectrum().is_at_rest() && !is_silent(&bands) {
+            if scene.player.instance().state().spectrum().is_idle() && !is_silent(&bands) {
                 // An empty edit wakes the scene.
                 scene.player.edit(now, |_| {});
             }
-            scene.player.instance_mut().state_mut().hear(bands);
+            scene.player.instance_mut().state_mut().set_spectrum(bands);
         }
     }
 
     /// Starts and stops what the scenes need, and sends their sounds to the audio output. This comes after their ticks.
     pub fn sync_with_scenes(&mut self, scenes: &mut BTreeMap<SceneId, ActiveScene>, plan: &Plan, now: f64) {
         self.set_capturing(plan.audio_capture && scenes.values().any(needs_spectrum));
-        self.set_watching_players(scenes.values().any(|scene| scene.player.instance().follows_media()));
+        self.set_watching_players(scenes.values().any(|scene| scene.player.instance().uses_now_playing()));
         for scene in scenes.values_mut() {
             if scene.now_playing != self.now_playing && scene.player.instance().is_running() {
                 scene.now_playing.clone_from(&self.now_playing);
-                scene.player.edit(now, |instance| instance.tell_now_playing(&self.now_playing));
+                scene.player.edit(now, |instance| instance.set_now_playing(&self.now_playing));
             }
         }
 
@@ -111,5 +111,5 @@ impl Media {
 
 fn needs_spectrum(scene: &ActiveScene) -> bool {
     let instance = scene.player.instance();
-    instance.is_running() && instance.state().listens()
+    instance.is_running() && instance.state().uses_spectrum()
 }

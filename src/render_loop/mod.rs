@@ -24,4 +24,3 @@ pub use messages::{Command, Event, LoadedScene};
 pub use plan::{OutputPlan, Plan, SceneId, ScenePlan};
 pub use report::{OutputReport, Report};
 pub use thread::{Crashed, RenderThread, ThreadMessage};
-pub use walld_display::ConnectionDropped;

@@ -18,13 +18,13 @@ pub fn play(scene: &mut ActiveScene, outputs: &mut [&mut OutputState], speed: f6
 
     let playing = outputs.iter().filter(|output| output.is_visible_and_playing());
     let settings = match playing.map(|output| output.fps()).reduce(f64::max) {
-        Some(fps) => PlaybackSettings { fps, speed, paused, pace: time_scale },
-        None => PlaybackSettings { fps: scene.player.drive().fps, speed, paused, pace: Ramp::DOWN },
+        Some(fps) => PlaybackSettings { fps, speed, paused, time_scale },
+        None => PlaybackSettings { fps: scene.player.settings().fps, speed, paused, time_scale: Ramp::ZERO },
     };
-    scene.player.set_drive(settings, now);
+    scene.player.set_settings(settings, now);
     scene.sound.state = if outputs.iter().all(|output| output.is_stopped()) {
         AudioState::Stopped
-    } else if paused || speed == 0.0 || time_scale.is_down_for_good(now) {
+    } else if paused || speed == 0.0 || time_scale.has_reached_zero(now) {
         AudioState::Paused
     } else {
         AudioState::Playing
@@ -72,7 +72,7 @@ fn pass_on_pointer_events(scene: &mut ActiveScene, outputs: &mut [&mut OutputSta
     for event in outputs.iter_mut().flat_map(|output| output.take_pointer_events(scene_size)) {
         let instance = scene.player.instance();
         if instance.uses_pointer() && instance.is_running() {
-            scene.player.edit(now, |instance| instance.point(event));
+            scene.player.edit(now, |instance| instance.handle_pointer(event));
         }
     }
 }

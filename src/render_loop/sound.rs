@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use walld_av::{Course, Group, Voice};
+use walld_av::{LoopMode, Voice, VoiceGroup};
 use walld_base::limits;
 use walld_format::Blob;
 use walld_runtime::player::Player;
@@ -49,7 +49,7 @@ struct Soundtrack {
 
 impl SceneSound {
     /// Returns the voices that should be playing, or `None` if the scene has no place in the mix.
-    pub fn update(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
+    pub fn update(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<VoiceGroup> {
         let gain = if self.state == AudioState::Playing { gain } else { 0.0 };
         let group = if player.instance().state().scene.kind == SceneKind::Video {
             self.soundtrack.sync(player, gain > 0.0, now)?;
@@ -61,22 +61,22 @@ impl SceneSound {
     }
 
     /// Returns the file of a voice, and the way to play it.
-    pub fn voice_source<'a>(&self, state: &'a SceneState, voice: u64) -> Option<(&'a Blob, Course)> {
+    pub fn voice_source<'a>(&self, state: &'a SceneState, voice: u64) -> Option<(&'a Blob, LoopMode)> {
         if state.scene.kind == SceneKind::Video {
             let texture = state.scene.textures.first()?;
             let Soundtrack { start_position, speed, .. } = self.soundtrack;
             let period = texture.video()?.duration();
-            return Some((&texture.blob, Course::Along { from: start_position, speed, period }));
+            return Some((&texture.blob, LoopMode::WithVideo { from: start_position, speed, period }));
         }
-        let sound = state.takes().find(|sound| sound.id == voice)?;
-        Some((sound.file, if sound.loops { Course::Loop } else { Course::Once }))
+        let sound = state.sound_instances().find(|sound| sound.id == voice)?;
+        Some((sound.file, if sound.loops { LoopMode::Loop } else { LoopMode::Once }))
     }
 
     /// Tells the scene that a voice has played to its end, or has failed.
     pub fn end_voice(&mut self, player: &mut Player, voice: u64, result: Result<(), String>, now: f64) {
         let state = player.edit(now, |instance| instance.state_mut());
-        let Err(problem) = result else { return state.end_take(voice) };
-        state.fail_take(voice);
+        let Err(problem) = result else { return state.finish_sound(voice) };
+        state.fail_sound(voice);
         self.soundtrack.is_broken = true;
         if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
@@ -85,7 +85,7 @@ impl SceneSound {
 }
 
 /// Returns `None` for a scene without sound layers.
-fn sound_layer_group(id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<Group> {
+fn sound_layer_group(id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<VoiceGroup> {
     let state = player.instance().state();
     if state.scene.sounds.is_empty() {
         return None;
@@ -94,9 +94,9 @@ fn sound_layer_group(id: SceneId, player: &mut Player, gain: f32, now: f64) -> O
     if state.is_audible() != is_audible {
         player.edit(now, |instance| instance.state_mut().set_audible(is_audible));
     }
-    let sounds = player.instance().state().takes().take(limits::VOICES);
+    let sounds = player.instance().state().sound_instances().take(limits::VOICES);
     let voices = sounds.map(|sound| Voice { number: sound.id, gain: sound.gain, is_paused: sound.is_paused });
-    Some(Group { id, gain, voices: voices.collect() })
+    Some(VoiceGroup { id, gain, voices: voices.collect() })
 }
 
 impl Soundtrack {
@@ -107,8 +107,8 @@ impl Soundtrack {
         if !video.has_sound || self.is_broken {
             return None;
         }
-        let settings = player.drive();
-        if !(is_wanted && settings.pace.level(now) == 1.0 && AUDIBLE_SPEEDS.contains(&settings.speed)) {
+        let settings = player.settings();
+        if !(is_wanted && settings.time_scale.value_at(now) == 1.0 && AUDIBLE_SPEEDS.contains(&settings.speed)) {
             self.started_at = None;
             return Some(());
         }
@@ -129,11 +129,11 @@ impl Soundtrack {
         Some(())
     }
 
-    fn group(&self, id: SceneId, gain: f32) -> Group {
+    fn group(&self, id: SceneId, gain: f32) -> VoiceGroup {
         let mut voices = Vec::new();
         if self.voice > 0 {
             voices.push(Voice { number: self.voice, gain: 1.0, is_paused: false });
         }
-        Group { id, gain: if self.started_at.is_some() { gain } else { 0.0 }, voices }
+        VoiceGroup { id, gain: if self.started_at.is_some() { gain } else { 0.0 }, voices }
     }
 }

@@ -225,7 +225,7 @@ impl RenderLoop {
         for (&id, scene) in &mut self.scenes {
             let mut outputs: Vec<_> = self.outputs.values_mut().filter(|output| output.scene() == Some(id)).collect();
             let plan = &self.plan.scenes[&id];
-            let time_scale = if self.plan.reduced_motion { Ramp::DOWN } else { self.idle_ramp.time_scale(plan.idle) };
+            let time_scale = if self.plan.reduced_motion { Ramp::ZERO } else { self.idle_ramp.time_scale(plan.idle) };
             playback::play(scene, &mut outputs, plan.speed, time_scale, now);
             for event in scene.player.instance_mut().take_events() {
                 self.events.push(Event::Timeline(id, event));

@@ -138,7 +138,7 @@ fn run(
             return Ok(());
         }
         let inbox = Inbox { display_events: render_loop.backend_mut().take_events(), ..inbox.take() };
-        logging::woke(THREAD_NAME, || describe_wake_up(deadline, &inbox));
+        logging::trace_wakeup(THREAD_NAME, || describe_wake_up(deadline, &inbox));
         send_events(daemon, render_loop.step(inbox, now(), &now));
     }
 }

@@ -61,8 +61,7 @@ impl OutputKey for bool {
 
 impl<T: OutputKey> Choices<T> {
     /// Returns the choice for a monitor, or else the config's value.
-    //@ effective
-    pub fn in_force(&self, monitor: &Monitor, connected: &[Monitor], config: &Config) -> Option<T> {
+    pub fn effective(&self, monitor: &Monitor, connected: &[Monitor], config: &Config) -> Option<T> {
         self.get(monitor, connected).cloned().or_else(|| config.for_monitor(monitor, T::of))
     }
 
@@ -73,7 +72,7 @@ impl<T: OutputKey> Choices<T> {
             return Some(&choice.value);
         }
         let all = self.all.as_ref()?;
-        let is_excepted = all.except.iter().any(|pattern| monitor.rank(pattern).is_some());
+        let is_excepted = all.except.iter().any(|pattern| monitor.match_rank(pattern).is_some());
         if is_excepted { None } else { Some(&all.choice.value) }
     }
 

@@ -43,12 +43,10 @@ pub struct State {
     pub playlists: BTreeMap<String, Position>,
     /// The scenes that have crashed the daemon.
     #[serde(default, rename = "set_aside")]
-    //@ quarantined
-    pub set_aside: BTreeSet<String>,
+    pub quarantined: BTreeSet<String>,
     /// The output that `on_change` watches, and the scene that it last saw there.
     #[serde(default, rename = "themed")]
-    //@ last_on_change
-    pub themed: Option<(Monitor, String)>,
+    pub last_on_change: Option<(Monitor, String)>,
 }
 
 /// Tells who chose the scene of an output.
@@ -77,8 +75,8 @@ impl Default for State {
             volume: Volume::default(),
             scenes: BTreeMap::new(),
             playlists: BTreeMap::new(),
-            set_aside: BTreeSet::new(),
-            themed: None,
+            quarantined: BTreeSet::new(),
+            last_on_change: None,
         }
     }
 }
@@ -94,8 +92,7 @@ impl State {
     }
 
     /// Drops the choices whose config values have changed.
-    //@ drop_stale_choices
-    pub fn follow(&mut self, config: &Config) {
+    pub fn drop_stale_choices(&mut self, config: &Config) {
         self.scene.drop_stale(config);
         self.fit.drop_stale(config);
         self.span.drop_stale(config);
@@ -109,7 +106,11 @@ impl State {
 
     /// Forgets every choice. A quarantined scene stays so, since the config may name it.
     pub fn reset(&mut self) {
-        *self = Self { set_aside: std::mem::take(&mut self.set_aside), themed: self.themed.take(), ..Self::default() };
+        *self = Self {
+            quarantined: std::mem::take(&mut self.quarantined),
+            last_on_change: self.last_on_change.take(),
+            ..Self::default()
+        };
     }
 
     /// Hands one monitor back to the config. `connected` is every monitor that is plugged in.

@@ -17,11 +17,11 @@ fn a_choice_lasts_until_the_config_under_it_changes() {
     let mut state = State::default();
     state.scene.choose_for_all("all".into(), &config);
     state.scene.choose("own".into(), &monitors()[0], &config);
-    state.follow(&read("fps = 5 # unrelated\n[default]\nscene = \"a\"").unwrap());
+    state.drop_stale_choices(&read("fps = 5 # unrelated\n[default]\nscene = \"a\"").unwrap());
     assert_eq!(chosen(&state), [Some("own"), Some("all")]);
-    state.follow(&read("[default]\nscene = 'a'\n[output.'HDMI*']\nscene = 'b'").unwrap());
+    state.drop_stale_choices(&read("[default]\nscene = 'a'\n[output.'HDMI*']\nscene = 'b'").unwrap());
     assert_eq!(chosen(&state), [Some("own"), None]);
-    state.follow(&read("[default]\nscene = 'c'").unwrap());
+    state.drop_stale_choices(&read("[default]\nscene = 'c'").unwrap());
     assert_eq!(chosen(&state), [None, None]);
 }
 
@@ -43,7 +43,7 @@ fn speeds_and_properties_are_chosen_per_scene_over_the_config() {
     state.choose_property("rain.pkg", "rain", ("drops", json!(9)), &config);
     assert_eq!(json!(state.settings("rain.pkg", "rain", &config)), json!({"drops": 9, "wind": true}));
     let edited = read("[scene.rain]\nspeed = 2.0\nproperties = { drops = 6 }").unwrap();
-    state.follow(&edited);
+    state.drop_stale_choices(&edited);
     assert_eq!(
         (state.speed("rain.pkg", "rain", &edited), json!(state.settings("rain.pkg", "rain", &edited))),
         (0.5, json!({"drops": 6.0}))
@@ -74,7 +74,7 @@ fn a_state_file_of_version_1_loads_whole() {
     );
     assert_eq!(state.settings("rain.pkg", "rain", &config)["drops"], 9.0);
     assert_eq!((state.span.get(&monitors()[0], &[]), state.playlists["day"].item.as_str()), (Some(&true), "b.png"));
-    assert!(state.set_aside.contains("heavy") && state.themed.is_some());
+    assert!(state.quarantined.contains("heavy") && state.last_on_change.is_some());
     state.save(&path).unwrap();
     assert_eq!(State::load(&path), state);
 }

@@ -29,7 +29,7 @@ fn a_sound_layer_loops_without_a_gap_once_there_is_a_volume_and_silence_closes_t
     for (silence, undo) in [("mute", "unmute"), ("pause", "resume")] {
         desktop.ctl(silence);
         server.wait_for_streams("sink-inputs", 0);
-        desktop.expect_total_rest();
+        desktop.assert_fully_idle();
         desktop.ctl(undo);
         server.wait_for_tone(440.0, 0.16, 0.3);
     }
@@ -125,22 +125,22 @@ fn a_tone_peaks_in_its_band_and_only_the_monitor_is_recorded_while_it_is_wanted(
     write_spectrum_scene(&desktop);
     let tone = server.play(1011.0);
     desktop.ctl("set bars");
-    assert_eq!((&desktop.wait_for_rest(0)["gaps"], desktop.helpers().len()), (&json!([]), 0));
+    assert_eq!((&desktop.wait_for_last_frame(0)["gaps"], desktop.helpers().len()), (&json!([]), 0));
 
     desktop.configure("audio_capture = true\ndefault.scene = '#101010'");
-    desktop.wait_for_picture(FIRST, |image| peaks(image) == [Some(32); 3]);
+    desktop.wait_for_image(FIRST, |image| peaks(image) == [Some(32); 3]);
     let window = desktop.open_fullscreen_window();
     server.wait_for_streams("source-outputs", 0);
     drop(window);
     drop(tone);
     desktop.wait_for_color(FIRST, [0; 3]);
-    desktop.wait_for_rest(0);
+    desktop.wait_for_last_frame(0);
     server.wait_for_streams("source-outputs", 0);
 
     let second = server.ctl("load-module module-null-sink sink_name=second norewinds=1");
     server.ctl("set-default-sink second");
     let _tone = server.play(230.0);
-    desktop.wait_for_picture(FIRST, |image| peaks(image) == [Some(9); 3]);
+    desktop.wait_for_image(FIRST, |image| peaks(image) == [Some(9); 3]);
     server.ctl(&format!("unload-module {}", second.trim()));
     let field = |line: &str, column| line.split('\t').nth(column).map(String::from);
     let monitor = server

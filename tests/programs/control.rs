@@ -24,13 +24,13 @@ fn a_pause_holds_the_frame_until_each_reason_is_lifted() {
     let desktop = playing(Desktop::with_daemon());
     desktop.ctl("pause");
     desktop.ctl("pause --reason game");
-    let paused = desktop.wait_for_rest(0);
-    let frame = desktop.grab(FIRST);
+    let paused = desktop.wait_for_last_frame(0);
+    let frame = desktop.screenshot(FIRST);
     assert_eq!((&paused["state"], &paused["reasons"]), (&json!("paused"), &json!(["game", "user"])));
 
     desktop.ctl("resume --reason game");
-    assert_eq!(desktop.wait_for_rest(0)["frames"], paused["frames"]);
-    assert!(desktop.grab(FIRST) == frame);
+    assert_eq!(desktop.wait_for_last_frame(0)["frames"], paused["frames"]);
+    assert!(desktop.screenshot(FIRST) == frame);
     desktop.ctl("toggle");
     desktop.wait_for_motion(FIRST);
 }
@@ -39,16 +39,16 @@ fn a_pause_holds_the_frame_until_each_reason_is_lifted() {
 fn one_paused_output_freezes_and_then_rejoins_the_other() {
     let desktop = playing(Desktop::with_two_outputs());
     desktop.ctl(&format!("pause --output {SECOND}"));
-    let frozen = desktop.wait_for_rest(1);
-    let frame = desktop.grab(SECOND);
+    let frozen = desktop.wait_for_last_frame(1);
+    let frame = desktop.screenshot(SECOND);
     desktop.wait_for_motion(FIRST);
-    assert!(desktop.grab(SECOND) == frame && desktop.output(1)["time"] == frozen["time"]);
+    assert!(desktop.screenshot(SECOND) == frame && desktop.output(1)["time"] == frozen["time"]);
 
     desktop.ctl("resume");
     desktop.wait_for_motion(SECOND);
     desktop.ctl("pause");
-    desktop.wait_for_rest(0);
-    assert!(desktop.grab(FIRST) == desktop.grab(SECOND));
+    desktop.wait_for_last_frame(0);
+    assert!(desktop.screenshot(FIRST) == desktop.screenshot(SECOND));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn stop_keeps_the_frame_and_gives_the_gpu_back() {
     desktop.ctl("screenshot screenshot.png");
     let screenshot = image::open(desktop.path("screenshot.png")).unwrap().into_rgb8();
     assert!(screenshot.pixels().any(|pixel| pixel.0 == [255; 3]));
-    desktop.wait_for_picture(FIRST, |frame| *frame == screenshot);
+    desktop.wait_for_image(FIRST, |frame| *frame == screenshot);
     desktop.ctl("resume");
     desktop.wait_for_motion(FIRST);
 }
@@ -67,7 +67,7 @@ fn stop_keeps_the_frame_and_gives_the_gpu_back() {
 #[test]
 fn timelines_are_controlled_from_outside_and_signal_their_events() {
     let desktop = playing(Desktop::with_daemon());
-    let event = desktop.follow("watch").find(|line| line["signal"] == "TimelineEvent");
+    let event = desktop.ctl_stream("watch").find(|line| line["signal"] == "TimelineEvent");
     assert_eq!(
         [&event["scene"], &event["name"], &event["frame"], &event["object"]],
         [&json!("bar"), &json!("halfway"), &json!(20.0), &json!(1)]
@@ -75,8 +75,8 @@ fn timelines_are_controlled_from_outside_and_signal_their_events() {
 
     desktop.ctl("anim pause cross");
     desktop.ctl("anim seek cross 10.25");
-    desktop.wait_for_picture(FIRST, |frame| frame[(80, 9)].0 == [255; 3] && frame[(96, 9)].0 == [0; 3]);
-    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    desktop.wait_for_image(FIRST, |frame| frame[(80, 9)].0 == [255; 3] && frame[(96, 9)].0 == [0; 3]);
+    assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
     let listed = &desktop.json("anim list")[0];
     assert_eq!(
         [&listed["name"], &listed["frame"], &listed["playing"]],
@@ -93,7 +93,7 @@ fn choices_survive_a_restart_and_reset_drops_them() {
     let mut desktop = Desktop::with_two_outputs();
     desktop.write(&[("scenes/green/scene.json", &flat_scene("0 1 0"))]);
     std::fs::write(desktop.path("loose.png"), flat_png(BLUE)).unwrap();
-    let follower = desktop.follow("status --json --follow");
+    let follower = desktop.ctl_stream("status --json --follow");
     for line in ["set green", "speed 2", "speed -0.5", &format!("set loose.png --output {SECOND} --fit stretch")] {
         desktop.ctl(line);
     }
@@ -163,12 +163,12 @@ fn a_transition_goes_on_from_what_is_on_screen_and_then_draws_no_more() {
     ]);
     desktop.wait_for_color(FIRST, RED);
     desktop.ctl("set green");
-    desktop.wait_for_picture(FIRST, |frame| frame[(9, 9)][0] > 30 && frame[(9, 9)][1] > 30);
+    desktop.wait_for_image(FIRST, |frame| frame[(9, 9)][0] > 30 && frame[(9, 9)][1] > 30);
     desktop.ctl("set #0000ff --transition wipe");
-    let midway = desktop.wait_for_picture(FIRST, |frame| frame[(2, 9)].0 == BLUE);
+    let midway = desktop.wait_for_image(FIRST, |frame| frame[(2, 9)].0 == BLUE);
     assert!(matches!(midway[(318, 9)].0, [1..=255, 1..=255, 0]), "{:?}", midway[(318, 9)]);
     desktop.wait_for_color(FIRST, BLUE);
-    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
 }
 
 #[test]

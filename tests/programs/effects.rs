@@ -30,7 +30,7 @@ fn a_property_and_a_script_change_an_effect_and_then_nothing_runs() {
         desktop.ctl(line);
         desktop.wait_for_color(FIRST, color);
     }
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     assert!(desktop.path(".cache/walld/shaders").read_dir().unwrap().count() > 0);
 }
 
@@ -48,12 +48,12 @@ fn particles_move_beside_text_and_stop_with_a_pause() {
     let files = [("scene.json", &scene(objects)[..]), ("p.json", &particles(fountain)), PARTICLE_MATERIAL];
     write_files(&desktop.path("config/walld/scenes/spray"), &files);
     desktop.ctl("set spray");
-    desktop.wait_for_picture(FIRST, |image| {
+    desktop.wait_for_image(FIRST, |image| {
         [GREEN, [255; 3]].iter().all(|color| image.pixels().any(|pixel| pixel.0 == *color))
     });
     desktop.wait_for_motion(FIRST);
     desktop.ctl("pause");
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
 }
 
 #[test]

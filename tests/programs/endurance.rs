@@ -36,8 +36,8 @@ fn assert_no_growth(desktop: &Desktop, what: &str, rounds: u32, run_round: impl 
         }
         desktop.ctl("set #ffffff");
         desktop.wait_for_status(|status| status["gpu"].is_null());
-        desktop.wait_for_rest(0);
-        footprint(&desktop.proc(""))
+        desktop.wait_for_last_frame(0);
+        footprint(&desktop.proc_path(""))
     };
     let [memory, files] = footprint_after(0..rounds / 5);
     let [later_memory, later_files] = footprint_after(rounds / 5..rounds);
@@ -82,7 +82,7 @@ fn thousands_of_frames_leave_memory_and_descriptors_flat() {
         for step in (0..=frames).step_by(200) {
             desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(step.into()));
         }
-        footprint(&desktop.proc(""))
+        footprint(&desktop.proc_path(""))
     };
     let frames = scaled_for_soak(2000);
     let [memory, files] = footprint_after(400);
@@ -142,7 +142,7 @@ impl<'a> RandomUser<'a> {
     }
 
     fn pick(&mut self, count: usize) -> usize {
-        self.random.bits() as usize % count
+        self.random.next_u32() as usize % count
     }
 
     /// Sends a command for one output or for all, and applies `update` to the outputs that it reaches.
@@ -185,7 +185,7 @@ fn any_sequence_of_hotplug_pause_set_and_reload_ends_on_the_right_wallpapers() {
             for (index, output) in user.outputs.iter().enumerate() {
                 let (_, color) = SCENES[output.scene];
                 wait_until(&format!("{output:?} at step {step} of seed {seed}"), || {
-                    desktop.grab(&output.name).pixels().all(|pixel| pixel.0 == color)
+                    desktop.screenshot(&output.name).pixels().all(|pixel| pixel.0 == color)
                 });
                 assert_eq!(desktop.output(index)["state"] == "paused", output.is_paused, "step {step} of seed {seed}");
             }

@@ -16,7 +16,7 @@ fn has_error(status: &serde_json::Value, text: &str) -> bool {
 #[test]
 fn a_half_copied_package_is_reported_and_plays_once_it_is_complete() {
     let desktop = Desktop::with_daemon();
-    let signals = desktop.follow("watch");
+    let signals = desktop.ctl_stream("watch");
     desktop.write(&[("config.toml", b"default.scene = 'drop'")]);
     desktop.wait_for_status(|status| has_error(status, "there is no scene"));
     let package = pkg(&[("scene.json", &flat_scene("0 1 0"))]);

@@ -15,11 +15,11 @@ fn the_title_on_screen_is_that_of_the_player_that_began_last() {
     let expected = ["", "First by One, Two", "Next by One, Two", "Other by One, Two"].map(|text| {
         desktop.write(&[("scenes/fixed/scene.json", &title(json!(text)))]);
         desktop.ctl("set fixed");
-        desktop.wait_for_rest(0);
-        desktop.grab(FIRST)
+        desktop.wait_for_last_frame(0);
+        desktop.screenshot(FIRST)
     });
     assert_ne!(expected[1], expected[2]);
-    let expect = |index: usize| desktop.wait_for_picture(FIRST, |frame| *frame == expected[index]);
+    let expect = |index: usize| desktop.wait_for_image(FIRST, |frame| *frame == expected[index]);
 
     let first = Player::start(&desktop, "first", Track { status: "Playing", title: "First", art_url: "" });
     let script = "export function mediaPropertiesChanged({title, artist}) { thisLayer.text = title && `${title} by ${artist}`; }";
@@ -28,7 +28,7 @@ fn the_title_on_screen_is_that_of_the_player_that_began_last() {
     expect(1);
     first.change(Track { status: "Playing", title: "Next", art_url: "" });
     expect(2);
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     let other = Player::start(&desktop, "other", Track { status: "Playing", title: "Other", art_url: "" });
     expect(3);
     other.change(Track { status: "Paused", title: "Other", art_url: "" });
@@ -61,7 +61,7 @@ fn the_album_art_is_a_texture_with_colours_and_the_position_moves() {
     ]);
     desktop.ctl("set cover");
     let colors = |frame: &RgbImage| [50, 160, 270].map(|x| frame.get_pixel(x, 90).0);
-    let expect = |wanted| desktop.wait_for_picture(FIRST, |frame| colors(frame) == wanted);
+    let expect = |wanted| desktop.wait_for_image(FIRST, |frame| colors(frame) == wanted);
     expect([BLUE, BLUE, [255; 3]]);
 
     let url = |name| format!("file://{}/{name}", desktop.path("config/walld").display());

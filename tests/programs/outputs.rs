@@ -2,7 +2,7 @@
 
 use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
-use walld_fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sheet};
+use walld_fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sprite_sheet};
 
 use crate::desktop::{Desktop, FIRST, SECOND, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
@@ -17,9 +17,9 @@ fn colours_and_stills_are_exact_and_load_no_driver() {
     desktop.ctl("set still --transition fade");
     desktop.wait_for_color(FIRST, [10, 128, 250]);
 
-    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
     assert!(desktop.json("status")["gpu"].is_null());
-    let libraries = std::fs::read_to_string(desktop.proc("maps")).unwrap();
+    let libraries = std::fs::read_to_string(desktop.proc_path("maps")).unwrap();
     assert!(!libraries.contains("vulkan") && !libraries.contains("libEGL"));
 }
 
@@ -40,7 +40,7 @@ fn on_labwc_a_package_plays_a_fullscreen_window_pauses_it_and_an_image_spans() {
     desktop.write(&[("scenes/halves.png", &png(&halves))]);
     desktop.ctl("set halves --span");
     wait_until("a half on each output", || {
-        let middles = [FIRST, SECOND].map(|output| desktop.grab(output)[(640, 360)].0);
+        let middles = [FIRST, SECOND].map(|output| desktop.screenshot(output)[(640, 360)].0);
         middles.contains(&RED) && middles.contains(&[0; 3])
     });
     desktop.compositor.terminate();
@@ -50,7 +50,7 @@ fn on_labwc_a_package_plays_a_fullscreen_window_pauses_it_and_an_image_spans() {
 /// Copies a package with a sprite sheet into the library, and waits for each of its frames on both outputs.
 fn assert_new_package_plays(desktop: &Desktop) {
     let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
-    let sprites = sheet(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]], 0.3).bytes();
+    let sprites = sprite_sheet(&[[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]], 0.3).bytes();
     let package = pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]);
     desktop.write(&[("scenes/123/scene.pkg", &package)]);
     desktop.ctl("set 123");
@@ -142,7 +142,7 @@ fn a_circle_stays_round_and_upright_under_every_transform() {
         for transform in ["90", "180", "270", "flipped", "flipped-90", "flipped-180", "flipped-270", "normal"] {
             desktop.sway(&format!("output * transform {transform}"));
             let is_portrait = transform.ends_with("90") || transform.ends_with("270");
-            desktop.wait_for_picture(FIRST, |image| {
+            desktop.wait_for_image(FIRST, |image| {
                 (image.height() == 320) == is_portrait && shows_round_upright_disc(image)
             });
         }
@@ -159,7 +159,7 @@ fn at_any_scale_each_pixel_of_the_buffer_is_one_of_the_output() {
         desktop.ctl(&format!("set {name} --fit center"));
         for scale in ["1.25", "2", "1.5"] {
             desktop.sway(&format!("output * mode 600x360 scale {scale}"));
-            desktop.wait_for_picture(FIRST, |image| *image == expected);
+            desktop.wait_for_image(FIRST, |image| *image == expected);
         }
     }
 }
@@ -182,7 +182,7 @@ fn an_ultrawide_output_at_a_fractional_scale_is_filled() {
     desktop.write(&[("scenes/blue/scene.json", &flat_scene("0 0 1"))]);
     desktop.sway("output * mode 5120x2160 scale 1.25");
     desktop.ctl("set blue");
-    desktop.wait_for_picture(FIRST, |image| image.width() == 5120 && image.pixels().all(|pixel| pixel.0 == BLUE));
+    desktop.wait_for_image(FIRST, |image| image.width() == 5120 && image.pixels().all(|pixel| pixel.0 == BLUE));
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_photo_stands_upright_by_its_exif_data() {
     let desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/photo.jpg", &[start, exif, rest].concat())]);
     desktop.ctl("set photo");
-    desktop.wait_for_picture(FIRST, |image| image[(300, 20)][0] > 250 && image[(20, 160)][0] < 5);
+    desktop.wait_for_image(FIRST, |image| image[(300, 20)][0] > 250 && image[(20, 160)][0] < 5);
 }
 
 #[test]

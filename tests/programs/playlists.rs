@@ -38,7 +38,7 @@ fn a_folder_steps_both_ways_past_a_broken_item_keeps_its_position_and_idles() {
     desktop.start_daemon();
     desktop.wait_for_color(FIRST, GREEN);
     assert!(desktop.output(0)["playlist"].as_str().unwrap().ends_with("/album"));
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     desktop.write(&[("album/ca.png", &flat_png(RED))]);
     assert_eq!(scene_after(&desktop, "next"), "ca");
     desktop.ctl("set #00ff00");
@@ -60,7 +60,7 @@ fn an_interval_steps_on_one_output_during_a_pause_but_not_behind_a_fullscreen_wi
     desktop.ctl(&format!("set lighthouse --output {SECOND}"));
     let window = desktop.open_fullscreen_window();
     desktop.wait_for_status(|status| status["outputs"][0]["reasons"][0] == "fullscreen");
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     drop(window);
     for color in [GREEN, RED] {
         desktop.wait_for_color(FIRST, color);

@@ -112,7 +112,7 @@ fn a_full_or_read_only_disk_only_stops_the_state_from_being_saved() {
         desktop.wait_for_color(FIRST, GREEN);
         assert!(desktop.json("status")["errors"][0].as_str().unwrap().contains(cause));
         let path_in_namespace =
-            desktop.proc("root").join(desktop.path("state/walld/state.json").strip_prefix("/").unwrap());
+            desktop.proc_path("root").join(desktop.path("state/walld/state.json").strip_prefix("/").unwrap());
         assert_eq!(std::fs::read(path_in_namespace).unwrap(), saved);
         desktop.stop_daemon();
     }
@@ -126,13 +126,13 @@ fn a_daemon_that_loses_its_connection_to_a_running_compositor_comes_back() {
     let shared = OwnedFd::from(connection.try_clone().unwrap());
     desktop.start_daemon_by(desktop.command(WALLD).stdin(shared).env("WAYLAND_SOCKET", "0"));
     desktop.ctl("set red");
-    desktop.wait_for_picture(FIRST, |image| image[(0, 0)].0 == RED);
+    desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == RED);
 
     connection.shutdown(Shutdown::Both).unwrap();
     wait_until("the restart", || desktop.log().contains("starting again"));
     wait_until("walld", || desktop.is_daemon_running());
-    desktop.wait_for_picture(FIRST, |image| image[(0, 0)].0 == RED);
+    desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == RED);
     desktop.ctl("set green");
-    desktop.wait_for_picture(FIRST, |image| image[(0, 0)].0 == GREEN);
+    desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == GREEN);
     desktop.stop_daemon();
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
-use walld_fixtures::{MATERIAL, MODEL, animated, gif, pkg, scene, sheet, solid};
+use walld_fixtures::{MATERIAL, MODEL, animated, gif, pkg, scene, solid, sprite_sheet};
 
 use crate::desktop::{Desktop, FIRST, wait_until};
 use crate::mouse::Mouse;
@@ -17,7 +17,7 @@ const PARKS_SOON: &str = "idle = { after = 1, slow_down = 0.5, speed_up = 0.5 }"
 #[track_caller]
 fn assert_idle_in_state(desktop: &Desktop, state: &str) -> Value {
     desktop.wait_for_status(|status| status["outputs"][0]["state"] == state);
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     desktop.output(0)
 }
 
@@ -46,7 +46,7 @@ fn a_paused_covered_or_powered_off_output_costs_nothing_and_resumes_where_it_sto
     let desktop = moving_desktop("rules.fullscreen = 'run'");
     let assert_resumes = |state, resume: &mut dyn FnMut()| {
         let stopped_at = scene_time(&assert_idle_in_state(&desktop, state));
-        desktop.expect_total_rest();
+        desktop.assert_fully_idle();
         assert_eq!(scene_time(&desktop.output(0)), stopped_at);
         let start = Instant::now();
         resume();
@@ -66,7 +66,7 @@ fn a_paused_covered_or_powered_off_output_costs_nothing_and_resumes_where_it_sto
 fn a_freeze_scene_parks_on_its_last_frame_until_there_is_input() {
     let desktop = moving_desktop(PARKS_SOON);
     let parked_at = scene_time(&assert_idle_in_state(&desktop, "parked"));
-    assert!(desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
+    assert!(desktop.screenshot(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
     Mouse::plug_into(&desktop).click(50, 50);
     desktop.wait_for_status(|status| scene_time(&status["outputs"][0]) > parked_at);
 }
@@ -79,7 +79,7 @@ fn a_fade_scene_parks_on_the_backdrop_until_there_is_input() {
     let mouse = Mouse::plug_into(&desktop);
     wait_until("the scene to come back", || {
         mouse.click(50, 50);
-        desktop.grab(FIRST)[(300, 20)].0 == [0; 3]
+        desktop.screenshot(FIRST)[(300, 20)].0 == [0; 3]
     });
 }
 
@@ -89,7 +89,7 @@ fn reduced_motion_is_one_frame_with_no_fade_and_no_transition() {
     let config = "default.scene = 'bar'\nreduced_motion = true\nscene.bar.idle = 'fade'\ntransition.kind = 'fade'";
     desktop.write(&[("config.toml", format!("{config}\n{PARKS_SOON}").as_bytes())]);
     let before = assert_idle_in_state(&desktop, "still");
-    assert!(desktop.grab(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
+    assert!(desktop.screenshot(FIRST).pixels().any(|pixel| pixel.0 == [255; 3]));
     desktop.ctl("set lanterns");
     let after = assert_idle_in_state(&desktop, "still");
     assert_eq!(after["frames"].as_u64(), before["frames"].as_u64().map(|frames| frames + 1));
@@ -114,7 +114,7 @@ fn sample_after(desktop: &Desktop, seconds: f64) -> Sample {
 fn a_scene_that_steps_draws_only_its_steps_and_keeps_wall_time() {
     let desktop = moving_desktop("");
     let objects = scene(json!([{"image": "models/a.json", "origin": "80 45 0", "size": "160 90"}]));
-    let sprites = sheet(&[[255; 4], [0, 0, 255, 255]], 2.0).bytes();
+    let sprites = sprite_sheet(&[[255; 4], [0, 0, 255, 255]], 2.0).bytes();
     let package = pkg(&[("scene.json", &objects), MODEL, MATERIAL, ("materials/a.tex", &sprites)]);
     desktop.write(&[("scenes/steps/scene.pkg", &package)]);
     desktop.ctl("set steps");
@@ -132,11 +132,11 @@ fn a_scene_that_steps_draws_only_its_steps_and_keeps_wall_time() {
 fn the_gpu_is_released_when_idle_and_acquired_again_with_no_blank_frame() {
     let desktop = moving_desktop("idle.release_gpu = 1");
     desktop.ctl("pause");
-    desktop.wait_for_rest(0);
-    let image = desktop.grab(FIRST);
+    desktop.wait_for_last_frame(0);
+    let image = desktop.screenshot(FIRST);
     desktop.wait_for_status(|status| status["gpu"].is_null());
-    desktop.expect_total_rest();
-    assert_eq!(desktop.grab(FIRST), image);
+    desktop.assert_fully_idle();
+    assert_eq!(desktop.screenshot(FIRST), image);
     desktop.ctl("resume");
     desktop.wait_for_motion(FIRST);
     assert!(desktop.json("status")["gpu"].is_string() && !desktop.log().contains(".attach(nil"));
@@ -156,11 +156,11 @@ fn a_lone_gif_sends_only_what_changes_and_loads_no_driver() {
     {
         desktop.ctl(&format!("set dot --fit {fit}"));
         for color in [RED, GREEN, RED] {
-            desktop.wait_for_picture(FIRST, |image| image[dot].0 == color && image[(0, 90)].0 == edge);
+            desktop.wait_for_image(FIRST, |image| image[dot].0 == color && image[(0, 90)].0 == edge);
         }
     }
     assert!(desktop.log().contains(".damage_buffer(155, 65, 10, 5)"));
-    assert!(!std::fs::read_to_string(desktop.proc("maps")).unwrap().contains("vulkan"));
+    assert!(!std::fs::read_to_string(desktop.proc_path("maps")).unwrap().contains("vulkan"));
 
     for (command, state) in [("pause", "paused"), ("stop", "stopped")] {
         desktop.ctl(command);

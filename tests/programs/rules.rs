@@ -99,7 +99,7 @@ fn on_hyprland_its_own_events_report_windows_and_the_lock_screen() {
     hyprland.set_window(1, WindowMode::Fullscreen);
     wait_for_state(&desktop, 0, "paused", &["fullscreen"]);
     // sway goes on answering frame callbacks here, as Hyprland does under a window.
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     hyprland.switch_to_workspace(2);
     wait_for_state(&desktop, 0, "playing", &[]);
     hyprland.set_window(2, WindowMode::Maximized);

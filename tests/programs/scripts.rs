@@ -31,20 +31,20 @@ fn a_click_starts_a_paused_animation_and_other_scenes_receive_no_clicks() {
         ("scenes/button/button.lua", b"function cursorClick() thisObject:getAnimation():play() end"),
     ]);
     desktop.ctl("set unscripted");
-    desktop.wait_for_picture(FIRST, |image| image[(230, 30)].0 == GREEN);
+    desktop.wait_for_image(FIRST, |image| image[(230, 30)].0 == GREEN);
     mouse.click(75, 22);
-    desktop.wait_for_rest(0);
+    desktop.wait_for_last_frame(0);
     assert!(!desktop.log().contains(".button("));
 
     desktop.ctl("set button");
-    desktop.wait_for_picture(FIRST, |image| image[(230, 30)].0 == BLUE);
+    desktop.wait_for_image(FIRST, |image| image[(230, 30)].0 == BLUE);
     mouse.click(75, 70);
     wait_until("the click", || desktop.log().contains(".button("));
-    desktop.wait_for_rest(0);
-    assert_eq!(desktop.grab(FIRST)[(230, 30)].0, BLUE);
+    desktop.wait_for_last_frame(0);
+    assert_eq!(desktop.screenshot(FIRST)[(230, 30)].0, BLUE);
     mouse.click(75, 22);
-    desktop.wait_for_picture(FIRST, |image| image[(230, 30)].0 == [255, 0, 255]);
-    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    desktop.wait_for_image(FIRST, |image| image[(230, 30)].0 == [255, 0, 255]);
+    assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_click_on_the_pond_makes_a_ripple_that_a_koi_notices() {
     let mut desktop = Desktop::new();
     let mouse = Mouse::plug_into(&desktop);
     desktop.start_daemon();
-    let signals = desktop.follow("watch");
+    let signals = desktop.ctl_stream("watch");
     desktop.ctl("set pond");
     desktop.wait_for_motion(FIRST);
     mouse.click(50, 50);
@@ -78,7 +78,7 @@ fn a_saved_script_reloads_and_a_runaway_one_is_named_in_the_status() {
         status["outputs"][0]["errors"][0].as_str().is_some_and(|error| error.starts_with("tint.lua:2: "))
     });
     wait_until("the log", || desktop.log().contains("tint.lua:2: it ran past"));
-    assert_eq!(desktop.wait_for_rest(0)["state"], "still");
+    assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
 }
 
 #[track_caller]

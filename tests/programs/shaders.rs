@@ -43,7 +43,7 @@ fn a_scene_that_cannot_start_leaves_the_backdrop_and_a_warning() {
 #[test]
 fn a_still_shader_is_drawn_once_and_again_only_to_ease_its_own_theme() {
     let desktop = Desktop::with_two_outputs();
-    let frames = || [0, 1].map(|index| desktop.wait_for_rest(index)["frames"].as_u64().unwrap());
+    let frames = || [0, 1].map(|index| desktop.wait_for_last_frame(index)["frames"].as_u64().unwrap());
     write_shader(&desktop, "ink.wgsl", "u.ink");
     let before = frames();
     desktop.ctl("set ink");
@@ -66,7 +66,7 @@ fn a_reduced_buffer_fills_the_output_and_gets_the_pointer_in_its_own_pixels() {
     desktop.start_daemon();
     // The compositor draws its cursor over the middle.
     let wait_for_corners = |color| {
-        desktop.wait_for_picture(FIRST, |image| [(0, 0), (319, 179)].iter().all(|&corner| image[corner].0 == color))
+        desktop.wait_for_image(FIRST, |image| [(0, 0), (319, 179)].iter().all(|&corner| image[corner].0 == color))
     };
     wait_for_corners([80, 45, 40]);
     mouse.click(25, 50);

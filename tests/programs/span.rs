@@ -50,8 +50,8 @@ fn images_gifs_scenes_and_shaders_line_up_across_mixed_scales() {
         desktop.ctl("set #0000ff");
         desktop.wait_for_color(SECOND, BLUE);
         desktop.ctl(&format!("set {name} --span"));
-        desktop.wait_for_picture(FIRST, |image| shows_part(image, [320, 0], tolerance));
-        desktop.wait_for_picture(SECOND, |image| shows_part(image, [0, 60], tolerance));
+        desktop.wait_for_image(FIRST, |image| shows_part(image, [320, 0], tolerance));
+        desktop.wait_for_image(SECOND, |image| shows_part(image, [0, 60], tolerance));
     }
 }
 
@@ -63,7 +63,7 @@ fn a_span_survives_a_restart_adapts_to_the_layout_and_ends_with_a_plain_set() {
     desktop.stop_daemon();
     desktop.start_daemon();
     desktop.sway(&format!("output {FIRST} position 0 60; output {SECOND} position 320 0"));
-    desktop.wait_for_picture(FIRST, |image| shows_part(image, [0, 60], 2));
+    desktop.wait_for_image(FIRST, |image| shows_part(image, [0, 60], 2));
 
     let span_after = |line| {
         desktop.ctl(line);
@@ -89,7 +89,7 @@ fn an_output_that_the_scene_does_not_reach_is_black() {
         desktop.ctl("set #0000ff");
         desktop.wait_for_color(FIRST, BLUE);
         desktop.ctl(&format!("set {name} --span --fit contain"));
-        desktop.wait_for_picture(SECOND, |image| image[(160, 90)].0 == RED);
+        desktop.wait_for_image(SECOND, |image| image[(160, 90)].0 == RED);
         desktop.wait_for_color(FIRST, [0; 3]);
         desktop.wait_for_color("HEADLESS-3", [0; 3]);
     }

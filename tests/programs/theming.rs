@@ -48,7 +48,7 @@ fn on_change_runs_one_at_a_time_for_the_latest_change_and_never_expands_a_name()
     assert_eq!(wait_for_run(&desktop, 3), BLUE);
     desktop.write(&[("scenes/$(date);{frame}.png", &flat_png(RED))]);
     assert_eq!(wait_for_run(&desktop, 4), RED);
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     let scenes = ["#ff0000", "#00ff00", "$(date);{frame}", "$(date);{frame}"];
     assert_eq!(runs(&desktop), scenes.map(|scene| format!("{scene} on {FIRST}")));
     assert_eq!(desktop.path(".cache/walld/frames").read_dir().unwrap().count(), 1);
@@ -61,9 +61,9 @@ fn on_change_waits_for_the_transition_and_its_colours_apply_without_a_loop() {
     desktop.write(&[("scenes/clear.wgsl", b"fn background(pos: vec2f) -> vec4f { return vec4f(0); }")]);
     desktop.ctl("set clear");
     wait_for_run(&desktop, 2);
-    assert_eq!(desktop.grab(FIRST)[(9, 9)][0], 0);
+    assert_eq!(desktop.screenshot(FIRST)[(9, 9)][0], 0);
     desktop.wait_for_color(FIRST, [0, 0, 2]);
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     assert_eq!(runs(&desktop).len(), 2);
 }
 
@@ -77,11 +77,11 @@ fn neither_another_output_nor_a_hotplug_nor_a_restart_runs_on_change() {
     for (change, outputs) in [("disable", 1), ("enable", 2)] {
         desktop.sway(&format!("output {FIRST} {change}"));
         desktop.wait_for_status(|status| status["outputs"].as_array().unwrap().len() == outputs);
-        desktop.wait_for_rest(0);
+        desktop.wait_for_last_frame(0);
     }
     desktop.stop_daemon();
     desktop.start_daemon();
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     assert_eq!(runs(&desktop).len(), 1);
 
     desktop.write(&[("colours.toml", format!("on_change_output = '{SECOND}'").as_bytes())]);

@@ -90,22 +90,22 @@ fn a_clip_loops_200_times_in_flat_memory() {
     desktop.write(&[("scenes/loop/project.json", br#"{"type": "video", "file": "a.mp4"}"#)]);
     desktop.start_daemon();
     desktop.ctl("set loop");
-    desktop.wait_for_picture(FIRST, has_stripes);
+    desktop.wait_for_image(FIRST, has_stripes);
     desktop.ctl("speed 2");
     let footprints = [20.0, 120.0, 220.0].map(|loops| {
         desktop.wait_for_status(|status| status["outputs"][0]["time"].as_f64() > Some(loops * 0.2));
         let helper = wait_for("one helper", || Some(desktop.helpers()).filter(|helpers| helpers.len() == 1));
-        [footprint(&desktop.proc("")), footprint(&helper[0])]
+        [footprint(&desktop.proc_path("")), footprint(&helper[0])]
     });
     for ([memory, files], [later_memory, later_files]) in footprints[0].into_iter().zip(footprints[2]) {
         assert!(later_memory < memory + 1024 && later_files <= files + 2, "{footprints:?}");
     }
     desktop.ctl("speed 1");
     for frame in 0..6 {
-        desktop.wait_for_picture(FIRST, |image| has_stripes(image) && frame_index(image) == frame);
+        desktop.wait_for_image(FIRST, |image| has_stripes(image) && frame_index(image) == frame);
     }
     assert_eq!(desktop.output(0)["errors"], json!([]));
-    assert!(!std::fs::read_to_string(desktop.proc("maps")).unwrap().contains("libgst"));
+    assert!(!std::fs::read_to_string(desktop.proc_path("maps")).unwrap().contains("libgst"));
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_clip_that_outgrows_the_decoders_queues_loops_in_each_container() {
         desktop.ctl("speed 3");
         desktop.wait_for_status(|status| status["outputs"][0]["time"].as_f64() > Some(7.0));
         for frames in [0..8, 24..32, 0..8] {
-            desktop.wait_for_picture(FIRST, |image| frames.contains(&frame_index(image)));
+            desktop.wait_for_image(FIRST, |image| frames.contains(&frame_index(image)));
         }
         assert_eq!(desktop.output(0)["errors"], json!([]));
     }
@@ -139,12 +139,15 @@ fn a_clip_draws_only_new_frames_plays_its_sound_and_is_idle_while_paused_or_hidd
     assert!(increase("frames") <= 2.0 * increase("time") + 2.0, "{before} {after}");
 
     desktop.ctl("pause");
-    desktop.expect_total_rest();
-    assert_eq!(frame_index(&desktop.grab(FIRST)), (2.0 * desktop.output(0)["time"].as_f64().unwrap()) as u32 % 30);
+    desktop.assert_fully_idle();
+    assert_eq!(
+        frame_index(&desktop.screenshot(FIRST)),
+        (2.0 * desktop.output(0)["time"].as_f64().unwrap()) as u32 % 30
+    );
     desktop.ctl("resume");
     let window = desktop.open_fullscreen_window();
     desktop.wait_for_status(|status| status["outputs"][0]["state"] == "hidden");
-    desktop.expect_total_rest();
+    desktop.assert_fully_idle();
     drop(window);
     desktop.wait_for_motion(FIRST);
     desktop.ctl("speed 2");
@@ -177,7 +180,7 @@ fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
         ("scenes/tex/materials/a.tex", &tex.bytes()),
     ]);
     desktop.ctl("set tex");
-    desktop.wait_for_picture(FIRST, |image| has_stripes(image) && frame_index(image) == 7);
+    desktop.wait_for_image(FIRST, |image| has_stripes(image) && frame_index(image) == 7);
 
     let [helper] = &desktop.helpers()[..] else { panic!("{:?}", desktop.helpers()) };
     let pid = helper.file_name().unwrap().to_str().unwrap().parse().unwrap();
@@ -187,7 +190,7 @@ fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
         status["outputs"][0]["errors"][0].as_str().is_some_and(|error| error.contains("a.tex: walld-media"))
     });
     desktop.wait_for_motion(FIRST);
-    assert!(has_stripes(&desktop.grab(FIRST)));
+    assert!(has_stripes(&desktop.screenshot(FIRST)));
 }
 
 #[test]

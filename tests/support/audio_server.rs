@@ -5,7 +5,7 @@ use std::io::Read;
 use std::process::Stdio;
 
 use glam::DVec2;
-use walld_fixtures::words;
+use walld_fixtures::le_bytes;
 
 use crate::desktop::{Desktop, Process, succeeded, wait_until};
 
@@ -88,14 +88,14 @@ pub fn wav(hertz: f32, seconds: f32, channels: u32) -> Vec<u8> {
     let data_len = data.len() as u32;
     let frame_len = channels * SAMPLE_BITS / 8;
     // The second and the last word each hold two 16-bit fields.
-    let format = words(&[
+    let format = le_bytes(&[
         FORMAT_CHUNK_LEN,
         PCM | channels << 16,
         SAMPLE_RATE,
         SAMPLE_RATE * frame_len,
         frame_len | SAMPLE_BITS << 16,
     ]);
-    [&b"RIFF"[..], &words(&[36 + data_len]), b"WAVEfmt ", &format, b"data", &words(&[data_len]), &data].concat()
+    [&b"RIFF"[..], &le_bytes(&[36 + data_len]), b"WAVEfmt ", &format, b"data", &le_bytes(&[data_len]), &data].concat()
 }
 
 /// Returns the amplitude of one frequency, as one term of a Fourier transform.

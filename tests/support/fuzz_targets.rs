@@ -3,7 +3,9 @@
 //! Each must accept or reject its input, and must never panic.
 
 use serde_json::json;
-use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, PLAIN_VERTEX, TexFile, animated, particles, sheet, solid};
+use walld_fixtures::{
+    MATERIAL, MODEL, PARTICLE_MATERIAL, PASSTHROUGH_VERTEX, TexFile, animated, particles, solid, sprite_sheet,
+};
 use walld_format::Blob;
 use walld_format::package::Mount;
 use walld_format::pkg::Pkg;
@@ -12,7 +14,7 @@ use walld_format::tex::Tex;
 use walld_format::wallpaper::{Entry, Wallpaper};
 use walld_runtime::player::SceneInstance;
 use walld_scene::ImportOptions;
-use walld_shader::{Source, effect};
+use walld_shader::{SourceFile, effect};
 
 pub struct Target {
     pub name: &'static str,
@@ -68,7 +70,7 @@ fn tex_seeds() -> Vec<Vec<u8>> {
     let plain = TexFile::new([4, 4], &[0x5a; 256]);
     let formats = [0, 1, 2, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14].map(|format| TexFile { format, ..plain.clone() });
     let layouts = (1..=4).map(|version| TexFile { version, lz4: version > 2, ..plain.clone() });
-    let sheets = (1..=3).map(|frames_version| TexFile { frames_version, ..sheet(&[[255; 4], [0; 4]], 0.1) });
+    let sheets = (1..=3).map(|frames_version| TexFile { frames_version, ..sprite_sheet(&[[255; 4], [0; 4]], 0.1) });
     let embedded = TexFile { codec: 13, ..TexFile::new([2, 2], &walld_fixtures::png(&image::RgbaImage::new(2, 2))) };
     layouts.chain(sheets).chain([embedded]).chain(formats).map(|file| file.bytes()).collect()
 }
@@ -77,7 +79,7 @@ fn play_scene(bytes: &[u8]) -> bool {
     let mut files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FILE_SEPARATOR)).collect();
     let project_bytes = files.get(1).map_or(&[][..], |&(_, bytes)| bytes);
     let manifest = walld_format::json::read(&Blob::from_bytes("project.json", project_bytes));
-    let texture = sheet(&[[255; 4], [0; 4]], 0.1).bytes();
+    let texture = sprite_sheet(&[[255; 4], [0; 4]], 0.1).bytes();
     files.push(("materials/a.tex", &texture));
     let wallpaper = Wallpaper {
         package: Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &walld_fixtures::pkg(&files))).unwrap()).into(),
@@ -134,14 +136,16 @@ fn scene_seeds() -> Vec<Vec<u8>> {
 /// An input of one file is a Shadertoy or a WGSL shader.
 /// An input of several is an effect's fragment stage, its vertex stage and a header.
 fn compile_shader(bytes: &[u8]) -> bool {
-    let source = |part| Source::new("a", &walld_base::text::decode(part));
+    let source = |part| SourceFile::new("a", &walld_base::text::decode(part));
     match &bytes.split(|&byte| byte == FILE_SEPARATOR).map(source).collect::<Vec<_>>()[..] {
         [fragment, vertex, header @ ..] => {
-            let sources = effect::Sources::gather([vertex.clone(), fragment.clone()], |_| Ok(header.first().cloned()));
-            sources.is_ok_and(|sources| effect::compile(&sources, &sources.notes().combos, None).is_ok())
+            let sources = effect::ProgramSources::with_headers([vertex.clone(), fragment.clone()], |_| {
+                Ok(header.first().cloned())
+            });
+            sources.is_ok_and(|sources| effect::compile(&sources, &sources.annotations().combos, None).is_ok())
         }
         parts => {
-            walld_shader::compile_shadertoy(&parts[0], None, walld_shader::Target::Image, &[]).is_ok()
+            walld_shader::compile_shadertoy(&parts[0], None, walld_shader::ShadertoyTarget::Image, &[]).is_ok()
                 || walld_shader::compile_wgsl(&parts[0], &[]).is_ok()
         }
     }
@@ -171,8 +175,8 @@ fn shader_seeds() -> Vec<Vec<u8>> {
             float3 c = texSample2D(g_Texture0, v_TexCoord) * half(g_AudioSpectrum16Left[A]);
             gl_FragColor = vec4(lerp(c, g_Tint, frac(0.5)), 1);
         }"#;
-    let effect =
-        [fragment, PLAIN_VERTEX, "#ifndef H\n#define H\nfloat half(float x) { return x / 2; }\n#endif"].join("\x0c");
+    let effect = [fragment, PASSTHROUGH_VERTEX, "#ifndef H\n#define H\nfloat half(float x) { return x / 2; }\n#endif"]
+        .join("\x0c");
     let wgsl = "fn background(pos: vec2f) -> vec4f { var a = array(1.0, 2.0); return u.ink * cycle(a[1]); }";
     vec![shadertoy.into(), effect.replace("half", "halved").into(), wgsl.into()]
 }

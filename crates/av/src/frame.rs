@@ -34,8 +34,7 @@ pub struct Nv12Layout {
     /// The bytes from one row to the next, indexed by plane.
     pub strides: [u32; 2],
     /// Kr and Kb, the weights of red and blue in luma, which define the colour matrix.
-    //@ luma_weights
-    pub weights: [f32; 2],
+    pub luma_weights: [f32; 2],
     pub is_full_range: bool,
 }
 
@@ -50,7 +49,7 @@ impl SourceFrame<'_> {
         match &self.layout {
             FrameLayout::Rgba { .. } => {
                 let row_len = 4 * self.damage.size().x.max(1) as usize;
-                for (range, row) in self.damage.rows(size.x).zip(self.pixels.chunks(row_len)) {
+                for (range, row) in self.damage.row_byte_ranges(size.x).zip(self.pixels.chunks(row_len)) {
                     (**image)[range].copy_from_slice(row);
                 }
             }
@@ -91,7 +90,7 @@ impl Nv12Layout {
 
     /// Returns the rows of the matrix that takes `(Y, Cb, Cr, 1)`, as stored and scaled to 0..1, to red, green and blue.
     pub fn rgb_matrix(&self) -> [Vec4; 3] {
-        let [kr, kb] = self.weights;
+        let [kr, kb] = self.luma_weights;
         let (black, luma_levels, chroma_levels) =
             if self.is_full_range { (0.0, 255.0, 255.0) } else { (16.0, 219.0, 224.0) };
         let luma = (Vec4::X * 255.0 - Vec4::W * black) / luma_levels;
@@ -132,13 +131,13 @@ mod tests {
 
     #[test]
     fn a_padded_nv12_frame_of_odd_width_converts_to_rgba() {
-        let bt709 = Nv12Layout { size: [3, 2], strides: [4, 6], weights: [0.2126, 0.0722], is_full_range: false };
+        let bt709 = Nv12Layout { size: [3, 2], strides: [4, 6], luma_weights: [0.2126, 0.0722], is_full_range: false };
         let luma = [16, 235, 63, 0, 235, 16, 63, 0];
         let chroma = [128, 128, 102, 240, 0, 0];
         let layout = FrameLayout::Nv12(bt709);
         let pixels = [&luma[..], &chroma].concat();
         let mut image = RgbaImage::default();
-        SourceFrame { layout, damage: Rect::of_size(layout.size()), pixels: &pixels }.copy_to(&mut image);
+        SourceFrame { layout, damage: Rect::from_size(layout.size()), pixels: &pixels }.copy_to(&mut image);
 
         let [black, white, red] = [[0, 0, 0, 255], [255; 4], [255, 1, 0, 255]];
         assert_eq!(Vec::from_iter(image.pixels().map(|pixel| pixel.0)), [black, white, red, white, black, red]);

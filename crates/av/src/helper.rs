@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use walld_base::process;
 use walld_format::Blob;
 
-use crate::protocol::{Answer, FileRange, Task};
+use crate::protocol::{FileRange, MediaResult, Task};
 use crate::socket::HelperSocket;
 
 const PROGRAM: &str = "walld-media";
@@ -32,7 +32,7 @@ impl Helper {
     ///
     /// The calling thread must outlive the helper: the helper asks for a parent-death signal, and Linux sends that when
     /// the *thread* that started the process ends.
-    pub fn start(task: &Task, fds: &[BorrowedFd<'_>]) -> Answer<Self> {
+    pub fn start(task: &Task, fds: &[BorrowedFd<'_>]) -> MediaResult<Self> {
         Self::spawn(task, fds).map_err(|error| format!("cannot start {PROGRAM}, which belongs beside walld: {error}"))
     }
 
@@ -51,7 +51,10 @@ impl Helper {
     }
 
     /// Starts a thread that passes each message to `handle`, and then `None` once the helper is lost.
-    pub fn spawn_reader<T: DeserializeOwned>(&self, mut handle: impl FnMut(Option<T>) + Send + 'static) -> Answer<()> {
+    pub fn spawn_reader<T: DeserializeOwned>(
+        &self,
+        mut handle: impl FnMut(Option<T>) + Send + 'static,
+    ) -> MediaResult<()> {
         let socket = self.socket.clone();
         let read = move || {
             while let Ok(message) = socket.receive() {
@@ -78,8 +81,8 @@ impl Drop for Helper {
 ///
 /// A passed descriptor keeps its access mode. That is safe here because a blob opens the user's file read-only, and
 /// copies data that is in memory to a memfd which nothing else uses.
-pub fn file_to_pass(blob: &Blob) -> Answer<(Arc<File>, FileRange)> {
-    let (file, start) = blob.in_a_file().map_err(|error| error.to_string())?;
+pub fn file_to_pass(blob: &Blob) -> MediaResult<(Arc<File>, FileRange)> {
+    let (file, start) = blob.to_file().map_err(|error| error.to_string())?;
     Ok((file, FileRange { start, len: blob.len() }))
 }
 

@@ -7,16 +7,13 @@ mod audio;
 mod frame;
 mod helper;
 pub mod protocol;
-mod shims;
 mod socket;
 mod sources;
 
 pub use audio::capture::SpectrumCapture;
 pub use audio::output::{AudioEvent, AudioOutput};
 pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
-pub use protocol as wire;
-pub use protocol::{Answer, Course, Group, Voice};
-pub use shims::Progress;
+pub use protocol::{LoopMode, MediaResult, Voice, VoiceGroup};
 pub use socket::HelperSocket;
 pub use sources::animated_image::AnimatedImage;
 pub use sources::frame_source::{FrameSource, FrameStatus};

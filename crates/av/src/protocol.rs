@@ -9,8 +9,7 @@ use walld_format::video::VideoInfo;
 use crate::frame::Nv12Layout;
 
 /// A result whose error is a message for the user, and so can cross the socket.
-//@ MediaResult
-pub type Answer<T> = Result<T, String>;
+pub type MediaResult<T> = Result<T, String>;
 
 /// The one job of a helper process.
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,20 +48,18 @@ pub type VoiceId = (u64, u64);
 #[derive(Debug, Serialize, Deserialize)]
 pub enum AudioCommand {
     /// Comes with the voice's file, and before the first mix that has the voice.
-    Open(VoiceId, FileRange, Course),
+    Open(VoiceId, FileRange, LoopMode),
     /// Lists everything that should play. The helper closes every other voice.
-    Mix(Vec<Group>),
+    Mix(Vec<VoiceGroup>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-//@ LoopMode
-pub enum Course {
+pub enum LoopMode {
     Once,
     Loop,
     /// Keeps in step with a video: starts at second `from`, plays at `speed`, and loops after `period` seconds, which
     /// is the length of the video and not of its sound track.
-    //@ WithVideo
-    Along {
+    WithVideo {
         from: f64,
         speed: f64,
         period: f64,
@@ -71,8 +68,7 @@ pub enum Course {
 
 /// The voices of one scene.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-//@ VoiceGroup
-pub struct Group {
+pub struct VoiceGroup {
     pub id: u64,
     /// The helper eases towards this gain. At 0 the voices keep their positions.
     pub gain: f32,
@@ -90,15 +86,15 @@ pub struct Voice {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum PlaybackEvent {
     /// A voice has reached its end, or has failed.
-    Ended(VoiceId, Answer<()>),
+    Ended(VoiceId, MediaResult<()>),
     /// The helper has tried to connect to the audio server.
-    Connection(Answer<()>),
+    Connection(MediaResult<()>),
 }
 
 /// The raw bands of the left channel and then the right, or why there are none. A silence is sent only once.
-pub type SpectrumMessage = Answer<Vec<f32>>;
+pub type SpectrumMessage = MediaResult<Vec<f32>>;
 
-impl Group {
+impl VoiceGroup {
     pub fn voice_ids(&self) -> impl Iterator<Item = VoiceId> {
         self.voices.iter().map(|voice| (self.id, voice.number))
     }

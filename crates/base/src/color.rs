@@ -24,7 +24,6 @@ pub fn from_hsv(hsv: Vec3) -> Vec3 {
 
 /// Adds `shift` to a colour's hue, saturation and value.
 #[inline]
-//@ shift_hsv
-pub fn shifted(rgb: Vec3, shift: Option<Vec3>) -> Vec3 {
+pub fn shift_hsv(rgb: Vec3, shift: Option<Vec3>) -> Vec3 {
     shift.map_or(rgb, |shift| from_hsv(to_hsv(rgb) + shift))
 }

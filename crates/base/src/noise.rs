@@ -13,31 +13,27 @@ impl Random {
     }
 
     #[inline]
-    //@ next_u32
-    pub fn bits(&mut self) -> u32 {
+    pub fn next_u32(&mut self) -> u32 {
         self.0 = self.0.wrapping_add(0x9e37_79b9);
         mix_bits(self.0)
     }
 
     /// Returns a number in `0..1`.
     #[inline]
-    //@ next_f32
-    pub fn unit(&mut self) -> f32 {
-        (self.bits() >> 8) as f32 / (1 << 24) as f32
+    pub fn next_f32(&mut self) -> f32 {
+        (self.next_u32() >> 8) as f32 / (1 << 24) as f32
     }
 
     /// Returns a vector with each component in `0..1`.
     #[inline]
-    //@ next_vec3
-    pub fn units(&mut self) -> Vec3 {
-        Vec3::new(self.unit(), self.unit(), self.unit())
+    pub fn next_vec3(&mut self) -> Vec3 {
+        Vec3::new(self.next_f32(), self.next_f32(), self.next_f32())
     }
 
     /// Returns a vector with each component in `-1..1`.
     #[inline]
-    //@ next_signed_vec3
-    pub fn signed_units(&mut self) -> Vec3 {
-        2.0 * self.units() - 1.0
+    pub fn next_signed_vec3(&mut self) -> Vec3 {
+        2.0 * self.next_vec3() - 1.0
     }
 }
 
@@ -55,8 +51,7 @@ pub fn stable_hash(text: &str) -> u64 {
 
 /// Returns pseudo-random bits for a cell of the integer grid.
 #[inline]
-//@ hash_cell
-pub fn hash(cell: IVec3) -> u32 {
+pub fn hash_cell(cell: IVec3) -> u32 {
     mix_bits(cell_key(cell))
 }
 
@@ -71,7 +66,7 @@ fn cell_key(cell: IVec3) -> u32 {
 #[inline]
 pub fn simplex1(x: f32) -> f32 {
     let corner = |cell: f32| {
-        let bits = hash(IVec3::X * cell as i32);
+        let bits = hash_cell(IVec3::X * cell as i32);
         let distance = x - cell;
         let slope = (1 + (bits & 7)) as f32 * if bits & 8 == 0 { 1.0 } else { -1.0 };
         (1.0 - distance * distance).powi(4) * slope * distance

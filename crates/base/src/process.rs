@@ -27,8 +27,7 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 }
 
 /// Waits for `child` to exit. After `timeout`, kills it and returns an error.
-//@ wait_with_timeout
-pub fn wait_within(child: &mut Child, timeout: Duration) -> io::Result<ExitStatus> {
+pub fn wait_with_timeout(child: &mut Child, timeout: Duration) -> io::Result<ExitStatus> {
     let pidfd = pidfd_open(Pid::from_child(child), PidfdFlags::empty())?;
     let timespec = timeout.try_into().ok();
     if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&pidfd, PollFlags::IN)], timespec.as_ref()))? == 0 {

@@ -13,8 +13,7 @@ pub struct Rect {
 
 impl Rect {
     #[inline]
-    //@ from_size
-    pub fn of_size(size: UVec2) -> Self {
+    pub fn from_size(size: UVec2) -> Self {
         Self { min: UVec2::ZERO, max: size }
     }
 
@@ -51,8 +50,7 @@ impl Rect {
 
     /// Returns the byte range of each of the rectangle's rows in an RGBA8 image that is `width` pixels wide.
     #[inline]
-    //@ row_byte_ranges
-    pub fn rows(self, width: u32) -> impl Iterator<Item = Range<usize>> {
+    pub fn row_byte_ranges(self, width: u32) -> impl Iterator<Item = Range<usize>> {
         (self.min.y..self.max.y).map(move |y| {
             let start = 4 * (y as usize * width as usize + self.min.x as usize);
             start..start + 4 * self.size().x as usize

@@ -21,8 +21,7 @@ impl Default for Theme {
 
 impl Theme {
     /// Returns the backdrop colour with 8 bits for each channel.
-    //@ backdrop_rgb8
-    pub fn backdrop_levels(&self) -> [u8; 3] {
+    pub fn backdrop_rgb8(&self) -> [u8; 3] {
         (self.backdrop.truncate() * 255.0).round().as_u8vec3().into()
     }
 }

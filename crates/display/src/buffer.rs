@@ -67,7 +67,7 @@ impl PixelBuffer {
     /// Copies the part `from` of an image to the part `to` of the buffer.
     pub fn write(&self, image: &RgbaImage, from: Rect, to: Rect) -> io::Result<()> {
         let mut row = Vec::new();
-        for (from, to) in from.rows(image.width()).zip(to.rows(self.size.x)) {
+        for (from, to) in from.row_byte_ranges(image.width()).zip(to.row_byte_ranges(self.size.x)) {
             image.as_raw()[from].clone_into(&mut row);
             swap_red_and_blue(&mut row);
             self.file.write_all_at(&row, to.start as u64)?;

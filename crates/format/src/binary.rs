@@ -66,7 +66,7 @@ impl BinaryReader {
         self.position += self.reader.by_ref().take(max_len).read_until(0, &mut bytes)? as u64;
         match bytes.pop() {
             Some(0) => Ok(bytes),
-            _ => Err(ErrorKind::broken("a text in it has no end")),
+            _ => Err(ErrorKind::invalid("a text in it has no end")),
         }
     }
 

@@ -32,7 +32,7 @@ impl Blob {
         let open = || {
             // Opening a FIFO would block until a writer appears.
             if !path.metadata()?.is_file() {
-                return Err(ErrorKind::broken("this is not a regular file"));
+                return Err(ErrorKind::invalid("this is not a regular file"));
             }
             let file = File::open(path)?;
             let len = file.metadata()?.len();
@@ -75,8 +75,7 @@ impl Blob {
     }
 
     /// Returns a file that holds the bytes, and their offset in it. Bytes in memory are copied to a memfd.
-    //@ to_file
-    pub fn in_a_file(&self) -> io::Result<(Arc<File>, u64)> {
+    pub fn to_file(&self) -> io::Result<(Arc<File>, u64)> {
         if let Storage::File(file) = &self.storage {
             return Ok((file.clone(), self.start));
         }

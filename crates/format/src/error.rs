@@ -7,8 +7,7 @@ use std::{fmt, io};
 pub enum ErrorKind {
     /// The file is damaged, or is not what it should be.
     #[error("{0}")]
-    //@ Invalid
-    Broken(String),
+    Invalid(String),
     #[error("{message}")]
     Syntax { line: usize, column: usize, message: String },
     /// The file may be valid, but walld cannot read this kind. Only the layer that uses it is lost.
@@ -21,9 +20,8 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-    //@ invalid
-    pub fn broken(message: impl fmt::Display) -> Self {
-        Self::Broken(message.to_string())
+    pub fn invalid(message: impl fmt::Display) -> Self {
+        Self::Invalid(message.to_string())
     }
 
     pub fn limit(what: impl fmt::Display, limit: impl fmt::Display) -> Self {
@@ -31,7 +29,7 @@ impl ErrorKind {
     }
 
     pub fn truncated() -> Self {
-        Self::broken("the file is cut short; copy it again")
+        Self::invalid("the file is cut short; copy it again")
     }
 }
 
@@ -48,13 +46,12 @@ impl From<io::Error> for ErrorKind {
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
     pub file: String,
-    //@ kind
-    pub cause: ErrorKind,
+    pub kind: ErrorKind,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.cause {
+        match &self.kind {
             ErrorKind::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
             kind => write!(f, "{}: {kind}", self.file),
         }
@@ -68,6 +65,6 @@ pub trait InFile<T> {
 
 impl<T, E: Into<ErrorKind>> InFile<T> for Result<T, E> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error> {
-        self.map_err(|error| Error { file: file.to_string(), cause: error.into() })
+        self.map_err(|error| Error { file: file.to_string(), kind: error.into() })
     }
 }

@@ -26,7 +26,7 @@ pub fn parse(text: &str) -> Result<Value, ErrorKind> {
         column: error.column_display(),
         message: error.kind().to_string(),
     })?;
-    if value.is_object() { Ok(value) } else { Err(ErrorKind::broken("it must hold one JSON object, in { }")) }
+    if value.is_object() { Ok(value) } else { Err(ErrorKind::invalid("it must hold one JSON object, in { }")) }
 }
 
 /// Rejects text that is nested deeply enough to overflow the parser's stack.

@@ -44,7 +44,7 @@ fn read_table(blob: &Blob) -> Result<HashMap<String, Entry>, ErrorKind> {
     let version = magic
         .strip_prefix(b"\x08\0\0\0PKGV")
         .and_then(|digits| str::from_utf8(digits).ok()?.parse::<u32>().ok())
-        .ok_or_else(|| ErrorKind::broken("this is not a scene package: it does not start with PKGV"))?;
+        .ok_or_else(|| ErrorKind::invalid("this is not a scene package: it does not start with PKGV"))?;
     if version > NEWEST_VERSION {
         tracing::warn!("{}: package version {version} is newer than any known; trying anyway", blob.name());
     }
@@ -61,7 +61,7 @@ fn read_table(blob: &Blob) -> Result<HashMap<String, Entry>, ErrorKind> {
         }
         let path = String::from_utf8_lossy(&reader.bytes(path_bytes)?).to_ascii_lowercase();
         if path.starts_with('/') || path.contains('\\') || path.split('/').any(|part| part == "..") {
-            return Err(ErrorKind::broken(format!("the entry \"{path}\" points outside the package")));
+            return Err(ErrorKind::invalid(format!("the entry \"{path}\" points outside the package")));
         }
         let offset = reader.u32()?.into();
         let size = reader.u32()?.into();

@@ -29,8 +29,7 @@ impl VideoInfo {
     }
 
     /// Returns the size after rotation, corrected for the pixel aspect.
-    //@ display_size
-    pub fn shown_size(&self) -> Vec2 {
+    pub fn display_size(&self) -> Vec2 {
         self.upright([self.size[0] as f32 * self.pixel_aspect, self.size[1] as f32]).into()
     }
 

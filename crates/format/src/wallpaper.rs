@@ -31,8 +31,7 @@ pub struct Wallpaper {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Entry {
     Color([u8; 3]),
-    //@ Image
-    Picture(String),
+    Image(String),
     Scene(String),
     Shader(String),
     Video(String),
@@ -42,14 +41,13 @@ pub enum Entry {
 
 impl Entry {
     /// Chooses the kind by the file's extension, as Wallpaper Engine does.
-    //@ from_file_name
-    pub fn of(file: &str) -> Option<Self> {
+    pub fn from_file_name(file: &str) -> Option<Self> {
         let extension = file.rsplit_once('.')?.1;
         let is_one_of = |extensions| json::is_listed(extension, extensions);
         if is_one_of("json") {
             Some(Self::Scene(file.into()))
         } else if is_one_of(image::EXTENSIONS) {
-            Some(Self::Picture(file.into()))
+            Some(Self::Image(file.into()))
         } else if is_one_of(SHADER_EXTENSIONS) {
             Some(Self::Shader(file.into()))
         } else if is_one_of(VIDEO_EXTENSIONS) {
@@ -66,7 +64,7 @@ impl Entry {
     pub fn type_name(&self) -> &'static str {
         match self {
             Self::Color(_) => "color",
-            Self::Picture(_) => "image",
+            Self::Image(_) => "image",
             Self::Scene(_) => "scene",
             Self::Shader(_) => "shader",
             Self::Video(_) => "video",
@@ -144,8 +142,8 @@ impl Wallpaper {
         // An image's format is detected from its bytes, so a file with any other extension is tried as an image.
         let name =
             if is_wallpaper_file(&format!(".{extension}")) { format!("file.{extension}") } else { "file.png".into() };
-        let entry = Entry::of(&name).unwrap_or(Entry::Picture(name.clone()));
-        let preview = matches!(entry, Entry::Picture(_)).then(|| path.to_owned());
+        let entry = Entry::from_file_name(&name).unwrap_or(Entry::Image(name.clone()));
+        let preview = matches!(entry, Entry::Image(_)).then(|| path.to_owned());
         Ok(Self { preview, ..Self::new(Mount::File(name, blob).into(), Project::default(), entry) })
     }
 
@@ -160,14 +158,14 @@ impl Wallpaper {
         let candidates = project.file.as_deref().map_or(DEFAULT_ENTRIES.to_vec(), |file| vec![file]);
         for &file in &candidates {
             let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-            let mut file = if Entry::of(file).is_some() { file.to_owned() } else { format!("{stem}.json") };
+            let mut file = if Entry::from_file_name(file).is_some() { file.to_owned() } else { format!("{stem}.json") };
             if package.find(&file)?.is_none()
                 && let Some(blob) = package.find(&format!("{stem}.pkg"))?
             {
                 package.mount_first(Mount::Pkg(Pkg::open(blob)?));
                 file = format!("{stem}.json");
             }
-            match Entry::of(&file) {
+            match Entry::from_file_name(&file) {
                 Some(entry @ Entry::Unsupported(_)) => return Ok(Self::new(package, project, entry)),
                 Some(entry) if package.find(&file)?.is_some() => return Ok(Self::new(package, project, entry)),
                 _ => {}
@@ -179,7 +177,7 @@ impl Wallpaper {
                 "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
             ),
         };
-        Err(ErrorKind::broken(message)).in_file(path.display())
+        Err(ErrorKind::invalid(message)).in_file(path.display())
     }
 
     /// Opens a preset, which adjusts the wallpaper with the Workshop id `id`. That one must be in a sibling folder.
@@ -191,7 +189,7 @@ impl Wallpaper {
             (is_base && project.dependency.is_none()).then(|| Self::from_project(package, project, &folder))
         };
         let siblings = root.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();
-        let missing = || ErrorKind::broken(format!("this preset needs the wallpaper {id}; put it in the same folder"));
+        let missing = || ErrorKind::invalid(format!("this preset needs the wallpaper {id}; put it in the same folder"));
         let mut base =
             siblings.map(|entry| entry.path()).find_map(open_base).ok_or_else(missing).in_file(root.display())??;
         base.package.mount_last(Mount::Folder(Folder::open(root)?));
@@ -210,7 +208,7 @@ fn has_other_passes(folder: &Path) -> bool {
 }
 
 fn is_scene_file(name: &str) -> bool {
-    matches!(Entry::of(name), Some(Entry::Scene(_))) && !name.eq_ignore_ascii_case(MANIFEST)
+    matches!(Entry::from_file_name(name), Some(Entry::Scene(_))) && !name.eq_ignore_ascii_case(MANIFEST)
 }
 
 fn read_manifest(package: &Package) -> Result<Project, Error> {

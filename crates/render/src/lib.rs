@@ -28,7 +28,8 @@ mod transition;
 mod viewport;
 
 pub use draw::Reuse;
-pub use gpu::{DeviceProvider, Gpu, GpuChoice, passes_begun};
+pub use fast_image_resize::FilterType;
+pub use gpu::{DeviceProvider, Gpu, GpuChoice, render_pass_count};
 pub use images::{enlarge, resize_part};
 pub use output::{OffscreenRenderer, OutputRenderer, Swapchain};
 pub use resources::{GpuResources, SceneResources, SoftwareImage};

@@ -28,8 +28,7 @@ impl OutgoingFrame {
     }
 
     /// Blends this frame over `new` on the CPU. Both are scaled to `size`, which is the output's.
-    //@ composite_over
-    pub fn over(&mut self, new: &RgbaImage, size: UVec2) -> RgbaImage {
+    pub fn composite_over(&mut self, new: &RgbaImage, size: UVec2) -> RgbaImage {
         if image_size(&self.image) != size {
             self.image = resize(&self.image, size, FilterType::Bilinear);
         }

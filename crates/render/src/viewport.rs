@@ -10,8 +10,7 @@ use walld_scene::{DrawItem, DrawList, Scene, SceneKind, ScreenAnchor};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
     /// The size of the rectangle around all the outputs.
-    //@ total_size
-    pub whole: UVec2,
+    pub total_size: UVec2,
     pub corner: Vec2,
     pub size: Vec2,
 }
@@ -25,11 +24,7 @@ impl Span {
         let total_size = ((max - min) * density).round().as_uvec2().max(UVec2::ONE);
         outputs
             .iter()
-            .map(|&(corner, size, _)| Self {
-                whole: total_size,
-                corner: (corner - min) * density,
-                size: size * density,
-            })
+            .map(|&(corner, size, _)| Self { total_size, corner: (corner - min) * density, size: size * density })
             .collect()
     }
 }
@@ -44,8 +39,7 @@ pub struct Viewport {
     /// The pixel at the scene's top left corner.
     pub offset: Vec2,
     /// The corners of the area that the scene is fitted to: the buffer, or a span that reaches beyond it.
-    //@ fit_area
-    pub frame: [Vec2; 2],
+    pub fit_area: [Vec2; 2],
     /// Pixels of the buffer per pixel of the span.
     pub density: Vec2,
     pub theme: Theme,
@@ -68,20 +62,19 @@ impl Viewport {
         // An offset of whole pixels keeps an unscaled scene sharp.
         let offset = ((size.as_vec2() - extent * scale) / 2.0).round();
         let fit_area = [Vec2::ZERO, size.as_vec2()];
-        Self { size, scale, offset, frame: fit_area, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
+        Self { size, scale, offset, fit_area, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
     }
 
     /// Fits a scene to a whole span, and shows one output's part of it in a buffer of `size`.
-    //@ for_span
-    pub fn of_part(scene_size: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
-        let spanned = Self::new(scene_size, span.whole, fit);
+    pub fn for_span(scene_size: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
+        let spanned = Self::new(scene_size, span.total_size, fit);
         let density = size.as_vec2() / span.size;
         let to_buffer = |pixel: Vec2| ((pixel - span.corner) * density).round();
         Self {
             size,
             scale: spanned.scale * density,
             offset: to_buffer(spanned.offset),
-            frame: spanned.frame.map(to_buffer),
+            fit_area: spanned.fit_area.map(to_buffer),
             density,
             ..spanned
         }
@@ -91,13 +84,13 @@ impl Viewport {
     pub fn reduced(self, fraction: f32) -> Self {
         let size = (self.size.as_vec2() * fraction).round().as_uvec2().max(UVec2::ONE);
         let ratio = size.as_vec2() / self.size.as_vec2();
-        let fit_area = self.frame.map(|corner| (corner * ratio).round());
-        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, frame: fit_area, ..self }
+        let fit_area = self.fit_area.map(|corner| (corner * ratio).round());
+        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, fit_area, ..self }
     }
 
     /// Returns the colour behind a scene's layers.
     pub fn background(&self, scene: &Scene, list: &DrawList) -> Vec3 {
-        if scene.kind == SceneKind::Shader { self.theme.backdrop.truncate() } else { list.clear }
+        if scene.kind == SceneKind::Shader { self.theme.backdrop.truncate() } else { list.clear_color }
     }
 
     /// Returns the transform from the coordinates of the draw list to pixels.
@@ -108,7 +101,7 @@ impl Viewport {
 
     /// Returns every pixel of the buffer.
     pub(crate) fn rect(&self) -> Rect {
-        Rect::of_size(self.size)
+        Rect::from_size(self.size)
     }
 
     /// Returns the pixels that the scene covers. The others are black.
@@ -119,7 +112,7 @@ impl Viewport {
 
     /// Returns the corners of the part of the scene that is visible here or on the other outputs of a span.
     pub(crate) fn visible_corners(&self, list: &DrawList) -> [Vec2; 2] {
-        let [min, max] = self.frame;
+        let [min, max] = self.fit_area;
         let far_corner = self.offset + list.size.unwrap_or(Vec2::ONE) * self.scale;
         [self.offset.floor(), far_corner.round()].map(|corner| corner.max(min).min(max))
     }
@@ -130,7 +123,7 @@ impl Viewport {
         match item.geometry.anchor() {
             ScreenAnchor::Scene => transform,
             ScreenAnchor::Edge(side) => {
-                let cropped = (self.offset - self.frame[0]).min(Vec2::ZERO);
+                let cropped = (self.offset - self.fit_area[0]).min(Vec2::ZERO);
                 Affine2::from_translation(side * Vec2::new(1.0, -1.0) * cropped) * transform
             }
             ScreenAnchor::Screen => {

@@ -4,13 +4,15 @@
 //! new feature that moves must be accounted for here, or a scene that uses it will stop too early.
 
 use crate::build_draw_list::DrawListBuilder;
-use crate::scene::{DrawableKind, EffectChain, Field, Input, Layer, NodeKind, Scene, Setting, SlotId, UniformSource};
+use crate::scene::{
+    DrawableKind, EffectChain, Layer, LayerField, NodeKind, PassInput, Scene, SceneSetting, SlotId, UniformSource,
+};
 use crate::state::SceneState;
 
 impl SceneState {
     /// Returns false if time alone can never again change the draw list or fire an event.
     pub fn can_change(&mut self) -> bool {
-        self.place_layers();
+        self.update_layers();
         self.timelines.can_fire(&self.scene.tracks) || Activity::new(self).can_draw_list_change()
     }
 }
@@ -26,7 +28,7 @@ struct Activity<'a> {
 impl<'a> Activity<'a> {
     fn new(state: &'a SceneState) -> Self {
         let scene = &*state.scene;
-        let mut is_animated = vec![false; scene.sites.len()];
+        let mut is_animated = vec![false; scene.slot_infos.len()];
         for track in &scene.tracks {
             is_animated[track.slot] |= state.timelines.can_change(&scene.tracks, track);
         }
@@ -36,20 +38,22 @@ impl<'a> Activity<'a> {
     fn can_draw_list_change(&self) -> bool {
         let state = self.state;
         let bloom_chain = state.values().active_bloom_chain();
-        self.is_animated[Setting::ClearColor.slot()]
+        self.is_animated[SceneSetting::ClearColor.slot()]
             || state.camera.can_change(state.camera_view(), state.cursor(), &self.is_animated)
             || bloom_chain.is_some_and(|chain| self.can_chain_change(&self.scene.chains[chain]))
             || self.can_any_layer_change()
     }
 
     fn can_any_layer_change(&self) -> bool {
-        let has_parallax = self.state.values().is_enabled(Setting::Parallax);
+        let has_parallax = self.state.values().is_enabled(SceneSetting::Parallax);
         let mut moves = vec![false; self.scene.layers.len()];
         for &layer_index in &self.scene.parents_first {
             let layer = &self.scene.layers[layer_index];
             let is_animated = |field| self.is_animated[layer.slot(field)];
-            moves[layer_index] = [Field::Origin, Field::Angles, Field::Scale, Field::Size].into_iter().any(is_animated)
-                || (has_parallax && is_animated(Field::ParallaxDepth))
+            moves[layer_index] = [LayerField::Origin, LayerField::Angles, LayerField::Scale, LayerField::Size]
+                .into_iter()
+                .any(is_animated)
+                || (has_parallax && is_animated(LayerField::ParallaxDepth))
                 || layer.parent.is_some_and(|parent| moves[parent]);
             if self.can_layer_change(layer_index, moves[layer_index]) {
                 return true;
@@ -62,7 +66,7 @@ impl<'a> Activity<'a> {
     fn can_layer_change(&self, layer_index: usize, moves: bool) -> bool {
         let state = self.state;
         let layer = &self.scene.layers[layer_index];
-        let Some(drawable) = &layer.surface else { return false };
+        let Some(drawable) = &layer.drawable else { return false };
         if !state.layers[layer_index].is_drawn() {
             return false;
         }
@@ -75,13 +79,14 @@ impl<'a> Activity<'a> {
             &DrawableKind::Texture(texture) => {
                 state.texture_clocks.can_change(self.scene, texture) && state.sprite_override(layer_index).is_moving()
             }
-            &DrawableKind::Shader(shader) => self.scene.shaders[shader].reads.time,
-            DrawableKind::Text(text) => self.is_any_animated(text.first_slot..self.scene.owners[layer.owner].slots.end),
+            &DrawableKind::Shader(shader) => self.scene.shaders[shader].usage.time,
+            DrawableKind::Text(text) => self.is_any_animated(text.first_slot..self.scene.nodes[layer.node].slots.end),
             DrawableKind::Solid | DrawableKind::Framebuffer => false,
         };
         let effects_change = layer.chain.is_some_and(|chain| self.can_chain_change(&self.scene.chains[chain]));
-        let alpha_changes = self.is_animated[layer.slot(Field::Alpha)] || self.is_any_animated(drawable.material_alpha);
-        let color_changes = self.is_any_animated([layer.slot(Field::Color), layer.slot(Field::Brightness)])
+        let alpha_changes =
+            self.is_animated[layer.slot(LayerField::Alpha)] || self.is_any_animated(drawable.material_alpha);
+        let color_changes = self.is_any_animated([layer.slot(LayerField::Color), layer.slot(LayerField::Brightness)])
             || self.is_any_animated(drawable.material_brightness);
         if !(moves || content_changes || effects_change || alpha_changes || color_changes) {
             return false;
@@ -93,24 +98,24 @@ impl<'a> Activity<'a> {
     }
 
     fn has_animated_particle_overrides(&self, layer: &Layer) -> bool {
-        let mut nodes = self.scene.parts(layer.owner, NodeKind::ParticleOverrides);
-        nodes.any(|node| self.is_any_animated(self.scene.owners[node].slots.clone()))
+        let mut nodes = self.scene.child_nodes(layer.node, NodeKind::ParticleOverrides);
+        nodes.any(|node| self.is_any_animated(self.scene.nodes[node].slots.clone()))
     }
 
     fn can_chain_change(&self, chain: &EffectChain) -> bool {
         let state = self.state;
         let uniform_changes = |source: &UniformSource| match *source {
             UniformSource::Slot(slot) => self.is_animated[slot],
-            UniformSource::Pointer { is_last: true } => state.pointer_history.can_change(state.cursor()),
+            UniformSource::Pointer { is_previous: true } => state.pointer_history.can_change(state.cursor()),
             other => other.uses_time(),
         };
-        let input_changes = |input: &Input| match *input {
-            Input::Texture(texture) => state.texture_clocks.can_change(self.scene, texture),
+        let input_changes = |input: &PassInput| match *input {
+            PassInput::Texture(texture) => state.texture_clocks.can_change(self.scene, texture),
             _ => false,
         };
         let mut passes = chain.active_passes(state.slots());
         let mut effects = chain.active_effects(state.slots());
-        passes.any(|pass| pass.supplies.iter().any(uniform_changes) || pass.inputs.iter().any(input_changes))
+        passes.any(|pass| pass.uniform_sources.iter().any(uniform_changes) || pass.inputs.iter().any(input_changes))
             || (state.feedback.is_settling() && effects.any(|(_, effect)| effect.has_feedback()))
     }
 

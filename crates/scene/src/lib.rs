@@ -37,16 +37,16 @@ pub use draw_list::{
 };
 pub use fallback_textures::FallbackTexture;
 pub use import::{ImportOptions, RuntimeImporter, VideoProbe, import};
-pub use media::{AlbumArt, AlbumArtHistory, NowPlaying, Playback, Song};
-pub use particles::{Material, Sprite, SpriteBatch};
+pub use media::{AlbumArt, AlbumArtHistory, NowPlaying, PlaybackStatus, Song};
+pub use particles::{ParticleMaterial, Sprite, SpriteBatch};
 pub use render_state::{Blend, RenderState, Sampling};
 pub use scene::{
-    Channel, Drawable, DrawableKind, Effect, EffectChain, Field, Input, Kind, Layer, Matrix, NodeId, NodeKind, Pass,
-    Scene, SceneKind, SceneNode, ScriptBinding, Setting, Shader, ShaderPass, SlotId, SlotInfo, SlotValue, Slots,
-    SoundLayer, Step, Track, UniformSource,
+    Channel, Drawable, DrawableKind, Effect, EffectChain, EffectPass, EffectStep, Layer, LayerField, MatrixKind,
+    NodeId, NodeKind, PassInput, Scene, SceneKind, SceneNode, SceneSetting, ScriptBinding, Shader, ShaderPass, SlotId,
+    SlotInfo, SlotKind, SlotValue, Slots, SoundLayer, Track, UniformSource,
 };
 pub use state::{FiredEvent, PlaybackCommand, SceneState, SoundInstance};
 pub use text::TextImage;
 pub use texture::{Texture, TextureData};
-pub use transform::lifted;
+pub use transform::to_mat4;
 pub use wall_clock::time_of_day;

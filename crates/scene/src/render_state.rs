@@ -23,6 +23,5 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    //@ LINEAR_CLAMP
-    pub const SMOOTH: Self = Self { nearest: false, clamp: true };
+    pub const LINEAR_CLAMP: Self = Self { nearest: false, clamp: true };
 }

@@ -21,8 +21,7 @@ pub struct Texture {
     /// The seconds that each frame is shown for. Empty for a still texture.
     pub durations: Vec<f32>,
     /// If set, album art replaces the texture: that of the current song for 0, and of the previous song for 1.
-    //@ album_art_age
-    pub cover: Option<usize>,
+    pub album_art_age: Option<usize>,
     /// One region for each frame of a sprite sheet, or a single region for any other texture.
     regions: Vec<FrameRegion>,
 }
@@ -35,17 +34,14 @@ pub enum TextureData {
         variants: Vec<Variant>,
     },
     /// A still image file.
-    //@ Image
-    Picture,
+    Image,
     /// An image file that a shader samples as it is stored, without premultiplied alpha.
-    //@ StraightImage
-    Channel {
+    StraightImage {
         flipped: bool,
     },
     Fallback(FallbackTexture),
     /// A GIF, APNG or WebP animation that lasts this many seconds.
-    //@ AnimatedImage
-    Movie(f64),
+    AnimatedImage(f64),
     Video(VideoInfo),
 }
 
@@ -69,11 +65,11 @@ impl Texture {
         let seconds = info.durations.iter().copied().map(f64::from).sum();
         Ok(Self {
             blob,
-            data: if info.durations.is_empty() { TextureData::Picture } else { TextureData::Movie(seconds) },
+            data: if info.durations.is_empty() { TextureData::Image } else { TextureData::AnimatedImage(seconds) },
             size: UVec2::new(info.width, info.height).as_vec2(),
-            sampling: Sampling::SMOOTH,
+            sampling: Sampling::LINEAR_CLAMP,
             durations: info.durations,
-            cover: None,
+            album_art_age: None,
             regions: vec![FrameRegion::whole_page(0)],
         })
     }
@@ -81,15 +77,13 @@ impl Texture {
     pub(crate) fn from_tex(blob: Blob, tex: Tex, variants: Vec<Variant>) -> Self {
         let mut regions = Vec::new();
         for frame in &tex.frames {
-            let to_pixels = Affine2::from_cols(frame.along_top.into(), frame.down_left.into(), frame.corner.into());
+            let to_pixels = Affine2::from_cols(frame.x_axis.into(), frame.y_axis.into(), frame.origin.into());
             let uv = Affine2::from_scale(page_size(&tex, frame.page).recip()) * to_pixels;
             regions.push(FrameRegion { page: frame.page, uv });
         }
         let size = match (tex.frame_size, tex.frames.first()) {
             (Some(size), Some(_)) => UVec2::from(size).as_vec2(),
-            (None, Some(frame)) => {
-                Vec2::new(Vec2::from(frame.along_top).length(), Vec2::from(frame.down_left).length())
-            }
+            (None, Some(frame)) => Vec2::new(Vec2::from(frame.x_axis).length(), Vec2::from(frame.y_axis).length()),
             (_, None) => UVec2::from(tex.image_size).as_vec2(),
         };
         if regions.is_empty() {
@@ -99,7 +93,7 @@ impl Texture {
         }
         let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
         let durations = tex.frames.iter().map(|frame| frame.seconds).collect();
-        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, cover: None, regions }
+        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, album_art_age: None, regions }
     }
 
     /// A fallback with several frames plays them all in one second.
@@ -116,7 +110,7 @@ impl Texture {
             size: fallback.size.as_vec2(),
             sampling: Sampling { nearest: false, clamp: !fallback.tiles },
             durations: if frame_count > 1 { vec![1.0 / frame_count as f32; frame_count as usize] } else { Vec::new() },
-            cover: None,
+            album_art_age: None,
             regions: (0..frame_count).map(region).collect(),
         }
     }
@@ -125,10 +119,10 @@ impl Texture {
         Self {
             blob,
             data: TextureData::Video(video),
-            size: video.shown_size(),
+            size: video.display_size(),
             sampling,
             durations: Vec::new(),
-            cover: None,
+            album_art_age: None,
             regions: vec![FrameRegion::whole_page(0)],
         }
     }
@@ -136,9 +130,9 @@ impl Texture {
     /// Makes the texture a placeholder, whose first frame is shown until there is album art of this age.
     pub(crate) fn into_album_art_placeholder(mut self, age: usize) -> Self {
         // An animated image needs one duration for its first frame to be decoded.
-        let frame_count = if matches!(self.data, TextureData::Movie(_)) { 1 } else { 0 };
+        let frame_count = if matches!(self.data, TextureData::AnimatedImage(_)) { 1 } else { 0 };
         self.durations.truncate(frame_count);
-        Self { cover: Some(age), ..self }
+        Self { album_art_age: Some(age), ..self }
     }
 
     /// Returns the value of `g_TextureNResolution`: the size of the first page, then the size of the image on it.
@@ -165,12 +159,11 @@ impl Texture {
     /// Returns whether the pixels arrive during playback, as those of a video or of album art do.
     #[inline]
     pub fn is_external(&self) -> bool {
-        self.cover.is_some() || self.video().is_some()
+        self.album_art_age.is_some() || self.video().is_some()
     }
 
     #[inline]
-    //@ is_dynamic
-    pub fn changes(&self) -> bool {
+    pub fn is_dynamic(&self) -> bool {
         self.is_animated() || self.is_external()
     }
 
@@ -178,7 +171,7 @@ impl Texture {
     #[inline]
     pub(crate) fn frame_region(&self, frame: usize) -> FrameRegion {
         match self.data {
-            TextureData::Movie(_) => FrameRegion::whole_page(frame),
+            TextureData::AnimatedImage(_) => FrameRegion::whole_page(frame),
             _ => *self.regions.get(frame).unwrap_or(&self.regions[0]),
         }
     }
@@ -194,7 +187,7 @@ impl Texture {
     pub fn bytes(&self) -> u64 {
         match &self.data {
             TextureData::Tex { tex, variants } => {
-                let stays_compressed = tex.stays_packed() && variants.is_empty();
+                let stays_compressed = tex.is_gpu_native() && variants.is_empty();
                 let level_bytes = |width, height| {
                     if stays_compressed {
                         tex.format.byte_len(width, height)

@@ -38,8 +38,7 @@ pub(crate) fn to_affine2(Affine3A { matrix3, translation }: Affine3A) -> Affine2
 
 /// Extends a transform to three dimensions, leaving z unchanged.
 #[inline]
-//@ to_mat4
-pub fn lifted(Affine2 { matrix2, translation }: Affine2) -> Mat4 {
+pub fn to_mat4(Affine2 { matrix2, translation }: Affine2) -> Mat4 {
     let column = |vector: Vec2, w| vector.extend(0.0).extend(w);
     Mat4::from_cols(column(matrix2.x_axis, 0.0), column(matrix2.y_axis, 0.0), Vec4::Z, column(translation, 1.0))
 }

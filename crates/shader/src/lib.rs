@@ -15,8 +15,8 @@ mod tests;
 mod token;
 mod wgsl;
 
-pub use isolation::contained;
-pub use property::{Property, PropertyKind};
-pub use shadertoy::{Target, compile_shadertoy};
-pub use source::Source;
-pub use wgsl::{CHANNELS, Compiled, FRAGMENT, ShaderUsage, VERTEX, compile_wgsl};
+pub use isolation::run_isolated;
+pub use property::{PropertyKind, ShaderProperty};
+pub use shadertoy::{ShadertoyTarget, compile_shadertoy};
+pub use source::SourceFile;
+pub use wgsl::{CHANNELS, CompiledShader, FRAGMENT_ENTRY_POINT, ShaderUsage, VERTEX_ENTRY_POINT, compile_wgsl};

@@ -2,8 +2,7 @@
 
 /// A user property that a shader may read.
 #[derive(Debug, Clone)]
-//@ ShaderProperty
-pub struct Property<'a> {
+pub struct ShaderProperty<'a> {
     pub key: &'a str,
     /// The index among all of the scene's properties, which is also the index in the uniform array.
     pub index: usize,
@@ -12,17 +11,16 @@ pub struct Property<'a> {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PropertyKind {
-    //@ Bool
-    Flag,
+    Bool,
     Number,
     Color,
 }
 
-impl Property<'_> {
+impl ShaderProperty<'_> {
     /// Returns the WGSL expression that reads the property.
     pub(crate) fn wgsl(&self) -> String {
         match self.kind {
-            PropertyKind::Flag => format!("(walld_properties[{}].x != 0.0)", self.index),
+            PropertyKind::Bool => format!("(walld_properties[{}].x != 0.0)", self.index),
             PropertyKind::Number => format!("walld_properties[{}].x", self.index),
             PropertyKind::Color => format!("walld_properties[{}].rgb", self.index),
         }

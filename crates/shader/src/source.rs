@@ -5,15 +5,14 @@ use walld_format::{Blob, Error, ErrorKind};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Debug, Clone, Hash)]
-//@ SourceFile
-pub struct Source {
+pub struct SourceFile {
     /// The name that messages use for the file.
     pub name: String,
     /// The text, with `\n` for every kind of line ending.
     pub(crate) text: String,
 }
 
-impl Source {
+impl SourceFile {
     pub fn new(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
     }
@@ -26,7 +25,7 @@ impl Source {
     pub(crate) fn to_error(&self, Diagnostic { location, message }: Diagnostic) -> Error {
         Error {
             file: self.name.clone(),
-            cause: ErrorKind::Syntax { line: location.line, column: location.column, message },
+            kind: ErrorKind::Syntax { line: location.line, column: location.column, message },
         }
     }
 }

@@ -7,19 +7,20 @@ use super::*;
 const BACKGROUND: &str = "fn background(pos: vec2f) -> vec4f";
 const MAIN: &str = "void mainImage(out vec4 color, in vec2 pos)";
 
-fn wgsl(text: &str) -> Result<Compiled, String> {
-    let properties = [("speed", PropertyKind::Number), ("loop", PropertyKind::Flag), ("tint", PropertyKind::Color)];
+fn wgsl(text: &str) -> Result<CompiledShader, String> {
+    let properties = [("speed", PropertyKind::Number), ("loop", PropertyKind::Bool), ("tint", PropertyKind::Color)];
     let properties: Vec<_> =
-        properties.into_iter().enumerate().map(|(index, (key, kind))| Property { key, index, kind }).collect();
-    compile_wgsl(&Source::new("a.wgsl", text), &properties).map_err(|error| error.to_string())
+        properties.into_iter().enumerate().map(|(index, (key, kind))| ShaderProperty { key, index, kind }).collect();
+    compile_wgsl(&SourceFile::new("a.wgsl", text), &properties).map_err(|error| error.to_string())
 }
 
-fn glsl(text: &str) -> Result<Compiled, String> {
-    compile_shadertoy(&Source::new("a.glsl", text), None, Target::Image, &[]).map_err(|error| error.to_string())
+fn glsl(text: &str) -> Result<CompiledShader, String> {
+    compile_shadertoy(&SourceFile::new("a.glsl", text), None, ShadertoyTarget::Image, &[])
+        .map_err(|error| error.to_string())
 }
 
 #[track_caller]
-fn assert_error(outcome: Result<Compiled, String>, start: &str, part: &str) {
+fn assert_error(outcome: Result<CompiledShader, String>, start: &str, part: &str) {
     let message = outcome.map(drop).unwrap_err();
     assert!(message.starts_with(start) && message.contains(part), "{message}");
 }
@@ -63,9 +64,9 @@ fn a_glsl_mistake_is_reported_on_its_own_line() {
 
 #[test]
 fn a_mistake_in_the_common_file_names_that_file() {
-    let image = Source::new("image.glsl", MAIN);
-    let common = Source::new("common.glsl", "\nfloat a = ;");
-    let outcome = compile_shadertoy(&image, Some(&common), Target::Image, &[]);
+    let image = SourceFile::new("image.glsl", MAIN);
+    let common = SourceFile::new("common.glsl", "\nfloat a = ;");
+    let outcome = compile_shadertoy(&image, Some(&common), ShadertoyTarget::Image, &[]);
     assert_error(outcome.map_err(|error| error.to_string()), "common.glsl:2:11: ", "expected a value");
 }
 
@@ -74,7 +75,7 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
     let of_wgsl = |value| {
         wgsl(&format!("fn idle() -> f32 {{ return u.time; }} /* u.time */ {BACKGROUND} {{ return vec4f({value}); }}"))
             .unwrap()
-            .reads
+            .usage
     };
     assert_eq!(of_wgsl("u.resolution.x"), ShaderUsage::default());
     assert_eq!(
@@ -82,12 +83,12 @@ fn only_what_the_entry_point_reaches_counts_as_read() {
         ShaderUsage { theme: true, properties: vec![2], ..ShaderUsage::default() }
     );
     assert!(of_wgsl("cycle(2.0)").time && of_wgsl("idle()").time && of_wgsl("u.pointer.x").pointer);
-    assert!(wgsl(&format!("{BACKGROUND} {{ let all = u; return vec4f(all.time); }}")).unwrap().reads.time);
+    assert!(wgsl(&format!("{BACKGROUND} {{ let all = u; return vec4f(all.time); }}")).unwrap().usage.time);
 
     let of_glsl = |value| {
         glsl(&format!("uniform float iTime; float idle() {{ return iTime; }} {MAIN} {{ color = vec4({value}); }}"))
             .unwrap()
-            .reads
+            .usage
     };
     assert_eq!(of_glsl("iChannelResolution[1].x"), ShaderUsage::default());
     assert!(["iTime", "iFrame", "iTimeDelta", "iDate"].map(of_glsl).iter().all(|usage| usage.time && !usage.pointer));
@@ -135,7 +136,7 @@ fn a_shader_just_inside_the_limits_compiles() {
 
 #[test]
 fn a_panic_in_a_compiler_is_an_error() {
-    let outcome = contained::<()>("a.wgsl", || std::panic::resume_unwind(Box::new(())));
+    let outcome = run_isolated::<()>("a.wgsl", || std::panic::resume_unwind(Box::new(())));
     assert_eq!(outcome.unwrap_err().to_string(), "a.wgsl: the shader compiler crashed on it");
 }
 

@@ -2,15 +2,15 @@
 
 use std::fmt::Display;
 
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 
 pub trait StringError<T> {
     /// Replaces the error with its message.
-    fn string_err(self) -> Answer<T>;
+    fn string_err(self) -> MediaResult<T>;
 }
 
 impl<T, E: Display> StringError<T> for Result<T, E> {
-    fn string_err(self) -> Answer<T> {
+    fn string_err(self) -> MediaResult<T> {
         self.map_err(|error| error.to_string())
     }
 }

@@ -47,6 +47,6 @@ fn render(source: &str, seconds: &str, thumbnail: &Path) -> bool {
     let mut command = process::command(process::walld_program("walld"));
     command.args(["render", "--size", SIZE, "--time", seconds, "-o"]).arg(&partial).args(["--", source]);
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-    let status = child.and_then(|mut child| process::wait_within(&mut child, RENDER_TIMEOUT));
+    let status = child.and_then(|mut child| process::wait_with_timeout(&mut child, RENDER_TIMEOUT));
     status.is_ok_and(|status| status.success()) && std::fs::rename(&partial, thumbnail).is_ok()
 }

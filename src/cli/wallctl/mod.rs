@@ -74,9 +74,9 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
 
 async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
     let options = SetOptionsDict {
-        fit: args.fit.as_ref().map(text::name_of),
+        fit: args.fit.as_ref().map(text::variant_name),
         span: (args.span || args.no_span).then_some(args.span),
-        transition: args.transition.as_ref().map(text::name_of),
+        transition: args.transition.as_ref().map(text::variant_name),
         folder: std::env::current_dir().ok().and_then(|folder| folder.to_str().map(String::from)),
     };
     match args.playlist {

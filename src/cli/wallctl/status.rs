@@ -66,7 +66,7 @@ pub async fn print_signals(client: &Client, patterns: &[String]) -> Result<()> {
 fn filter_outputs(mut status: Status, patterns: &[String]) -> Status {
     status.outputs.retain(|output| {
         let monitor = Monitor::new(&output.name, &output.description);
-        patterns.is_empty() || patterns.iter().any(|pattern| monitor.rank(pattern).is_some())
+        patterns.is_empty() || patterns.iter().any(|pattern| monitor.match_rank(pattern).is_some())
     });
     status
 }

@@ -13,11 +13,10 @@ pub use arguments::Cli;
 use arguments::Command;
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
-use walld_display::MissingProtocol;
+use walld_display::{ConnectionDropped, MissingProtocol};
 
 use super::{complete, exit};
 use crate::dbus::AlreadyRunning;
-use crate::render_loop::ConnectionDropped;
 use crate::{commands, daemon, logging, paths};
 
 /// The exit code `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.

@@ -8,7 +8,7 @@ use glam::Vec4;
 use serde_json::json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use walld_base::text::{one_of, parse_color};
+use walld_base::text::{list_variants, parse_color};
 use walld_format::{Error, ErrorKind};
 
 use crate::paths;
@@ -49,7 +49,7 @@ impl<'a> TomlFile<'a> {
     fn error_at(&self, offset: usize, message: String) -> Error {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let column = offset - self.line_starts[line - 1] + 1;
-        Error { file: self.path.display().to_string(), cause: ErrorKind::Syntax { line, column, message } }
+        Error { file: self.path.display().to_string(), kind: ErrorKind::Syntax { line, column, message } }
     }
 }
 
@@ -121,7 +121,7 @@ impl<'a> Entry<'a> {
     /// Reads the name of one of the variants of `T`, in any letter case.
     pub fn variant<T: ValueEnum>(&self) -> Result<T, Error> {
         let variant = self.value.get_ref().as_str().and_then(|text| T::from_str(text, true).ok());
-        variant.ok_or_else(|| self.expected(&one_of::<T>()))
+        variant.ok_or_else(|| self.expected(&list_variants::<T>()))
     }
 
     /// Converts the value. Every number becomes a float, so that `2` equals `2.0`, and a date or a table `null`.

@@ -8,7 +8,7 @@ use walld_format::json::is_listed;
 use super::Reader;
 use super::entry::Entry;
 use crate::config::{OutputConfig, PLAYLIST_PREFIX, ThemeConfig};
-use crate::power::Action;
+use crate::power::RuleAction;
 
 const TOP_LEVEL_KEYS: &str = "fps gpu layer library include memory_budget default output theme transition idle scene \
     rules reduced_motion assets_dir audio_capture on_change on_change_output playlist";
@@ -163,14 +163,14 @@ fn read_gpu(entry: &Entry) -> Result<Option<String>, Error> {
     Ok(if is_listed(name, "compositor") { None } else { Some(name.into()) })
 }
 
-fn read_action(entry: &Entry) -> Result<Action, Error> {
+fn read_action(entry: &Entry) -> Result<RuleAction, Error> {
     let word = entry.string().unwrap_or_default().to_ascii_lowercase();
     Ok(match (word.as_str(), entry.table().as_deref()) {
-        ("run", _) => Action::Run,
-        ("mute", _) => Action::Mute,
-        ("pause", _) => Action::Pause,
-        ("stop", _) => Action::Stop,
-        (_, Ok([cap])) if cap.lowercase_key() == "fps" => Action::Cap(read_fps(cap)?),
+        ("run", _) => RuleAction::Run,
+        ("mute", _) => RuleAction::Mute,
+        ("pause", _) => RuleAction::Pause,
+        ("stop", _) => RuleAction::Stop,
+        (_, Ok([cap])) if cap.lowercase_key() == "fps" => RuleAction::Cap(read_fps(cap)?),
         _ => return Err(entry.expected(r#""run", "mute", "pause", "stop" or a cap such as { fps = 15 }"#)),
     })
 }

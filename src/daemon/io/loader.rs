@@ -22,7 +22,7 @@ pub fn spawn(request: LoadRequest, devices: Arc<DeviceProvider>, results: &Sende
 
 /// Loads a scene on the calling thread.
 pub fn load(LoadRequest { id, location, options, environment }: LoadRequest, devices: &DeviceProvider) -> LoadResult {
-    LoadResult { id, result: load::drawable(&location, &options, environment, devices).map(Box::new) }
+    LoadResult { id, result: load::instance_with_resources(&location, &options, environment, devices).map(Box::new) }
 }
 
 /// Drops a scene on the calling thread. This runs its scripts' `destroy` and syncs their storage, so it can block.

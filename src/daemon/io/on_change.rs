@@ -38,7 +38,7 @@ fn run(OnChangeCommand { words, scene, output }: &OnChangeCommand, frame: Option
     let program = &words[0];
     let mut command = process::command(program);
     command.args(words[1..].iter().map(|word| fill_placeholders(word, &values)));
-    let status = command.spawn().and_then(|mut child| process::wait_within(&mut child, TIMEOUT));
+    let status = command.spawn().and_then(|mut child| process::wait_with_timeout(&mut child, TIMEOUT));
     let status = status.with_context(|| program.clone())?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())

@@ -22,7 +22,7 @@ pub fn to_command(request: RenderRequest, reply: Reply) -> Command {
             scenes,
             callback: Box::new(move |instances| {
                 // The call goes to every scene, and succeeds if any of them has the animation.
-                let results = instances.into_iter().map(|(_, instance)| instance.call_animation(&name, call));
+                let results = instances.into_iter().map(|(_, instance)| instance.control_animation(&name, call));
                 reply.send(results.reduce(Result::or).unwrap_or(Ok(())).map_err(Error::UnknownAnimation));
             }),
         },

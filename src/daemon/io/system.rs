@@ -10,7 +10,7 @@ use super::watch_list::WatchList;
 use super::watcher::{Topic, Watcher};
 use crate::config::Config;
 use crate::daemon::policy::{System, WatchTarget};
-use crate::desktop::{DesktopEvent, Hyprland};
+use crate::desktop::{DesktopEvent, HyprlandWatcher};
 use crate::library::{self, Fingerprint, Library, Location, Steam};
 use crate::render_loop::{RenderThread, Report};
 
@@ -20,7 +20,7 @@ pub struct LiveSystem {
     config_path: PathBuf,
     desktop_events: Sender<DesktopEvent>,
     wants_windows: bool,
-    hyprland: Option<Hyprland>,
+    hyprland: Option<HyprlandWatcher>,
 }
 
 impl LiveSystem {
@@ -58,7 +58,7 @@ impl System for LiveSystem {
 
     fn read_properties(&self, location: &Location) -> Result<Properties, String> {
         let wallpaper = location.open().map_err(|error| error.to_string())?;
-        Ok(Properties::of(&wallpaper))
+        Ok(Properties::from_wallpaper(&wallpaper))
     }
 
     fn watch(&mut self, target: WatchTarget) {
@@ -92,7 +92,7 @@ impl System for LiveSystem {
     fn watch_windows(&mut self, is_wanted: bool) -> bool {
         if is_wanted != self.wants_windows {
             self.wants_windows = is_wanted;
-            self.hyprland = if is_wanted { Hyprland::watch(self.desktop_events.clone()) } else { None };
+            self.hyprland = if is_wanted { HyprlandWatcher::watch(self.desktop_events.clone()) } else { None };
         }
         self.hyprland.is_some()
     }

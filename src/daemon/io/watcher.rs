@@ -46,7 +46,7 @@ impl Watcher {
         let lists = Arc::<Mutex<BTreeMap<Topic, WatchList>>>::default();
         let shared_lists = lists.clone();
         let filter = move |event: notify::Result<notify::Event>| {
-            logging::woke("watcher", || format!("{:?}", event.as_ref().map(|event| &event.paths)));
+            logging::trace_wakeup("watcher", || format!("{:?}", event.as_ref().map(|event| &event.paths)));
             let lists = shared_lists.lock();
             let matters = |path: &PathBuf| lists.values().any(|list| list.matches(path));
             if event.is_ok_and(|event| event.need_rescan() || event.paths.iter().any(matters)) {

@@ -24,7 +24,7 @@ impl CrashMarker {
     /// A kill or a power cut blames only scenes that were starting, since that is when a scene can exhaust the memory.
     /// It spares images, whose memory is bounded before they are decoded.
     pub fn blamed_for_kill(mut self) -> BTreeSet<String> {
-        self.starting.retain(|spec| !matches!(Entry::of(spec), Some(Entry::Picture(_))));
+        self.starting.retain(|spec| !matches!(Entry::from_file_name(spec), Some(Entry::Image(_))));
         self.starting
     }
 }

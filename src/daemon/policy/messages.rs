@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use walld_render::SceneResources;
-use walld_runtime::player::{AnimationCall, SceneInstance};
+use walld_runtime::player::{AnimationCommand, SceneInstance};
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
@@ -65,7 +65,7 @@ pub enum RenderRequest {
     Animate {
         scenes: Vec<SceneId>,
         name: String,
-        call: AnimationCall,
+        call: AnimationCommand,
     },
     Screenshot {
         output: String,

@@ -57,7 +57,7 @@ impl OnChange {
     ) {
         let Preferences { config, state, .. } = preferences;
         if config.on_change.is_empty() {
-            state.themed = None;
+            state.last_on_change = None;
             self.error = None;
             return;
         }
@@ -73,7 +73,7 @@ impl OnChange {
         let fingerprint = if scene.location.path().is_some_and(Path::is_file) { info.fingerprint } else { None };
         let is_edited = self.fingerprint.zip(fingerprint).is_some_and(|(old, new)| old != new);
         self.fingerprint = fingerprint;
-        let is_new = match state.themed.replace((monitor.clone(), scene.spec.clone())) {
+        let is_new = match state.last_on_change.replace((monitor.clone(), scene.spec.clone())) {
             // A different monitor means a hotplug, which is no new wallpaper.
             Some((last_monitor, last_spec)) => last_monitor == *monitor && (last_spec != scene.spec || is_edited),
             None => true,
@@ -92,6 +92,6 @@ impl OnChange {
 /// Returns the monitor that matches `on_change_output` best. Of equal matches, the first by connector wins.
 fn followed_monitor<'a>(config: &Config, present: &'a [Monitor]) -> Option<&'a Monitor> {
     let pattern = config.on_change_output.as_deref().unwrap_or("*");
-    let matching = present.iter().filter_map(|monitor| Some((monitor.rank(pattern)?, monitor)));
+    let matching = present.iter().filter_map(|monitor| Some((monitor.match_rank(pattern)?, monitor)));
     matching.min_by_key(|&(rank, monitor)| (rank, &monitor.connector)).map(|(_, monitor)| monitor)
 }

@@ -56,7 +56,7 @@ impl Outputs {
 
     /// Returns the monitors that match any of the patterns, or all if there is none. Every pattern must match.
     pub fn select(&self, patterns: &[String]) -> Result<Targets, Error> {
-        let matches = |monitor: &Monitor, pattern: &String| monitor.rank(pattern).is_some();
+        let matches = |monitor: &Monitor, pattern: &String| monitor.match_rank(pattern).is_some();
         for pattern in patterns {
             if !self.monitors.iter().any(|monitor| matches(monitor, pattern)) {
                 let names: Vec<_> = self.monitors.iter().map(|monitor| monitor.connector.as_str()).collect();

@@ -85,7 +85,7 @@ impl PendingSet {
     pub fn commit(&self, preferences: &mut Preferences, pauses: &mut Pauses, present: &[Monitor]) {
         let Preferences { state, config, .. } = preferences;
         let spec = &self.choice.spec;
-        state.set_aside.remove(spec);
+        state.quarantined.remove(spec);
         if self.targets.is_all {
             state.scene.choose_for_all(spec.clone(), config);
             state.fit.clear_outputs();

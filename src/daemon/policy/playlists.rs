@@ -13,7 +13,7 @@ use super::scenes::SceneStore;
 use crate::config::{Config, PLAYLIST_PREFIX};
 use crate::dbus::Reply;
 use crate::library::SceneRef;
-use crate::playlist::{Direction, Running};
+use crate::playlist::{Direction, ResolvedPlaylist};
 
 /// After this many broken items in a row, a playlist waits for its next step.
 const MAX_SKIPS: usize = 100;
@@ -28,7 +28,7 @@ pub struct Playlists {
 
 /// A playlist as it was read at its last step.
 struct ActivePlaylist {
-    contents: Result<Running, String>,
+    contents: Result<ResolvedPlaylist, String>,
     /// The direction in which broken items are skipped.
     direction: Direction,
     /// The error of each item that was skipped.
@@ -44,7 +44,7 @@ struct PendingStep {
 impl ActivePlaylist {
     fn read(config: &Config, name: &str, direction: Direction, system: &dyn System) -> Self {
         let contents = config.playlist(name).and_then(|playlist| {
-            playlist.run(|folder| system.scenes_in(folder)).ok_or(format!("the playlist \"{name}\" is empty"))
+            playlist.resolve(|folder| system.scenes_in(folder)).ok_or(format!("the playlist \"{name}\" is empty"))
         });
         Self { contents, direction, skipped: Vec::new() }
     }
@@ -160,7 +160,8 @@ impl Playlists {
     ) -> ActivePlaylist {
         let now = cx.local_time();
         let saved = preferences.state.playlists.get(name);
-        let is_due = |contents: &Running| is_timed && saved.is_some_and(|position| contents.is_due(position, &now));
+        let is_due =
+            |contents: &ResolvedPlaylist| is_timed && saved.is_some_and(|position| contents.is_due(position, &now));
         let mut playlist = match self.active.remove(name) {
             Some(playlist) if !playlist.contents.as_ref().is_ok_and(is_due) => playlist,
             _ => ActivePlaylist::read(&preferences.config, name, Direction::Next, cx.system),
@@ -168,7 +169,7 @@ impl Playlists {
         let Ok(contents) = &playlist.contents else { return playlist };
         let mut position = match saved {
             Some(position) if !is_timed => position.clone(),
-            _ => contents.follow(saved, &now),
+            _ => contents.position_at(saved, &now),
         };
         while playlist.skipped.len() < contents.count().min(MAX_SKIPS)
             && let Some(error) = self.known_error(&position.item, preferences, scenes)

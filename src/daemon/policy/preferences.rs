@@ -9,7 +9,7 @@ use walld_scene::properties::Settings;
 use super::context::Context;
 use crate::config::{Config, Monitor};
 use crate::dbus::{Error, Signal};
-use crate::library::{DEFAULT_SCENE, Library, SceneRef, Unresolved};
+use crate::library::{DEFAULT_SCENE, Library, ResolveError, SceneRef};
 use crate::paths;
 use crate::state::{Origin, State};
 
@@ -38,13 +38,13 @@ impl Preferences {
     pub fn quarantine(&mut self, specs: BTreeSet<String>) {
         for spec in specs {
             tracing::warn!("{}", quarantine_notice(&spec));
-            self.state.set_aside.insert(spec);
+            self.state.quarantined.insert(spec);
         }
     }
 
     /// Also drops the choices whose config values have changed.
     pub fn replace_config(&mut self, config: Config) {
-        self.state.follow(&config);
+        self.state.drop_stale_choices(&config);
         self.config = config;
     }
 
@@ -64,7 +64,7 @@ impl Preferences {
         }
         let configured = self.config.for_monitor(monitor, |section| section.scene.clone());
         candidates.push(Candidate { spec: configured.unwrap_or(DEFAULT_SCENE.into()), origin: Origin::Config });
-        let backdrop = SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_levels());
+        let backdrop = SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_rgb8());
         candidates.push(Candidate { spec: backdrop.spec, origin: Origin::Config });
         candidates
     }
@@ -72,7 +72,7 @@ impl Preferences {
     /// Resolves a spec from the config or the state. A quarantined scene is an error.
     pub fn resolve_stored(&self, spec: &str) -> Result<SceneRef, String> {
         let scene = self.library.resolve(spec, &paths::config_folder()).map_err(|error| error.to_string())?;
-        if self.state.set_aside.contains(&scene.spec) { Err(quarantine_notice(&scene.spec)) } else { Ok(scene) }
+        if self.state.quarantined.contains(&scene.spec) { Err(quarantine_notice(&scene.spec)) } else { Ok(scene) }
     }
 
     /// Resolves a name from a call, with relative paths starting at `folder`. The library is scanned first, since the
@@ -80,8 +80,8 @@ impl Preferences {
     pub fn resolve_argument(&mut self, name: &str, folder: Option<&Path>, cx: &mut Context) -> Result<SceneRef, Error> {
         self.scan_library(cx);
         self.library.resolve(name, folder.unwrap_or(&paths::config_folder())).map_err(|error| match error {
-            Unresolved::Unknown(..) => Error::UnknownScene(error.to_string()),
-            Unresolved::Ambiguous(..) => Error::AmbiguousScene(error.to_string()),
+            ResolveError::Unknown(..) => Error::UnknownScene(error.to_string()),
+            ResolveError::Ambiguous(..) => Error::AmbiguousScene(error.to_string()),
         })
     }
 
@@ -94,11 +94,11 @@ impl Preferences {
     }
 
     pub fn fit(&self, monitor: &Monitor, present: &[Monitor]) -> Fit {
-        self.state.fit.in_force(monitor, present, &self.config).unwrap_or_default()
+        self.state.fit.effective(monitor, present, &self.config).unwrap_or_default()
     }
 
     pub fn spans(&self, monitor: &Monitor, present: &[Monitor]) -> bool {
-        self.state.span.in_force(monitor, present, &self.config).unwrap_or_default()
+        self.state.span.effective(monitor, present, &self.config).unwrap_or_default()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Describes the user properties of a scene for `ListProperties`.
 
-use walld_scene::properties::{Kind, Properties};
+use walld_scene::properties::{Properties, PropertyKind};
 
 use super::preferences::Preferences;
 use crate::dbus::{PropertyInfo, PropertyOption};
@@ -10,7 +10,7 @@ pub fn describe_properties(scene: &SceneRef, properties: &Properties, preference
     let (values, _) = properties.values(&preferences.property_settings(scene));
     let mut list = Vec::new();
     for (property, value) in properties.list().iter().zip(&values) {
-        let has_value = property.kind != Kind::Caption;
+        let has_value = property.kind != PropertyKind::Caption;
         let mut info = PropertyInfo {
             scene: scene.name.clone(),
             key: property.key.clone(),
@@ -26,12 +26,12 @@ pub fn describe_properties(scene: &SceneRef, properties: &Properties, preference
             options: Vec::new(),
         };
         match &property.kind {
-            &Kind::Slider { min, max, step, .. } => {
+            &PropertyKind::Slider { min, max, step, .. } => {
                 info.min = Some(min);
                 info.max = Some(max);
                 info.step = Some(step);
             }
-            Kind::Combo(options) => {
+            PropertyKind::Combo(options) => {
                 for (label, value) in options {
                     info.options.push(PropertyOption { label: label.clone(), value: value.to_json() });
                 }

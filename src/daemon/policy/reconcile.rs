@@ -147,13 +147,13 @@ impl Policy {
         self.write_crash_marker(cx);
 
         let first_output_size = self.outputs.iter().next().and_then(|(output, _)| output.pixels);
-        let screen = first_output_size.map_or(ScriptEnvironment::default().screen, |size| size.as_vec2());
+        let screen_size = first_output_size.map_or(ScriptEnvironment::default().screen_size, |size| size.as_vec2());
         let preferences = &self.preferences;
         let load_inputs = |scene: &SceneRef| {
             let options =
                 preferences.config.import_options(preferences.property_settings(scene), &preferences.library.steam);
-            let storage = Some(paths::storage_file(&scene.spec));
-            (options, ScriptEnvironment { screen, is_live: true, storage })
+            let storage_path = Some(paths::storage_file(&scene.spec));
+            (options, ScriptEnvironment { screen_size, is_live: true, storage_path })
         };
         self.scenes.start_loads(load_inputs, cx);
     }

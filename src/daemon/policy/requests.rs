@@ -54,7 +54,7 @@ impl Policy {
             Request::Screenshot { path } => forward(screenshot_request(&targets, path), reply, cx),
 
             // These are answered once their scenes have loaded.
-            Request::Set { wish, options } => self.set(wish, options, targets, reply, cx),
+            Request::Set { target, options } => self.set(target, options, targets, reply, cx),
             Request::Step(direction) => self.step_playlists(&targets, direction, reply, cx),
             Request::Reload => {
                 self.read_files(cx);
@@ -64,8 +64,8 @@ impl Policy {
             }
 
             // These take effect at once.
-            Request::Pause { reason, hold } => {
-                self.outputs.set_pause(&targets, &reason, hold);
+            Request::Pause { reason, mode } => {
+                self.outputs.set_pause(&targets, &reason, mode);
                 self.reconcile_and_reply(reply, Ok(()), cx);
             }
             Request::Toggle { reason } => {

@@ -78,7 +78,7 @@ impl LoadState {
         }
         let (Some(SceneInfo { scene, properties, .. }), None) = (&self.loaded, &self.error) else { return true };
         let (values, _) = scene.properties.values(&options.settings);
-        let mut structural = scene.structural_properties.iter().filter_map(|key| scene.properties.index(key));
+        let mut structural = scene.structural_properties.iter().filter_map(|key| scene.properties.index_of(key));
         tried.memory_budget != options.memory_budget
             || tried.assets != options.assets
             || structural.any(|index| values[index] != properties[index])

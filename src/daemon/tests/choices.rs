@@ -80,7 +80,7 @@ fn the_transition_of_a_set_survives_a_later_plan() {
     let mut daemon = TestDaemon::start(GREEN_BY_DEFAULT);
     assert_eq!(daemon.effects.plan.outputs[LEFT].transition.kind, TransitionKind::None);
     let options = SetOptions { transition: Some(TransitionKind::Wipe), ..SetOptions::default() };
-    daemon.call(&[], Request::Set { wish: SetTarget::Scene("cyan".into()), options }).unwrap();
+    daemon.call(&[], Request::Set { target: SetTarget::Scene("cyan".into()), options }).unwrap();
     daemon.call(&[], Request::Volume { value: 50, relative: false }).unwrap();
     assert_eq!(
         (daemon.effects.plan.outputs[LEFT].transition.kind, daemon.effects.plan.gain),
@@ -93,7 +93,7 @@ fn the_transition_of_a_set_survives_a_later_plan() {
 #[test]
 fn a_broken_scene_in_the_config_falls_back_to_the_backdrop_and_is_reported_once() {
     let mut daemon = TestDaemon::start("default.scene = 'broken'");
-    assert_eq!(daemon.simulation.color(LEFT), Some(Theme::default().backdrop_levels()));
+    assert_eq!(daemon.simulation.color(LEFT), Some(Theme::default().backdrop_rgb8()));
     assert!(daemon.output(LEFT).errors[0].contains("broken.png"));
     assert_eq!(daemon.effects.signals.iter().filter(|signal| matches!(signal, Signal::Problem(_))).count(), 1);
 }
@@ -102,7 +102,7 @@ fn a_broken_scene_in_the_config_falls_back_to_the_backdrop_and_is_reported_once(
 fn only_outputs_that_show_the_same_scene_span() {
     let mut daemon = TestDaemon::start("default = { scene = 'green', span = true }");
     let span = daemon.effects.plan.outputs[RIGHT].span.unwrap();
-    assert_eq!((span.whole.x, span.corner.x), (2 * OUTPUT_SIZE.x, OUTPUT_SIZE.x as f32));
+    assert_eq!((span.total_size.x, span.corner.x), (2 * OUTPUT_SIZE.x, OUTPUT_SIZE.x as f32));
     daemon.call(&[LEFT], set("cyan")).unwrap();
     assert!(!daemon.output(LEFT).span && !daemon.output(RIGHT).span);
 }

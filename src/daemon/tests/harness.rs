@@ -157,7 +157,7 @@ impl TestDaemon {
         let mut request = self.loads.remove(index).unwrap();
         // A test must not write to the user's own folders.
         request.options.shader_cache = None;
-        request.environment.storage = None;
+        request.environment.storage_path = None;
         let finished = loader::load(request, self.simulation.render_loop.devices());
         if let Ok(parts) = &finished.result {
             self.effects.loaded_scenes.push(Arc::downgrade(parts.0.scene()));
@@ -243,15 +243,15 @@ impl TestDaemon {
 }
 
 pub fn set(scene: &str) -> Request {
-    Request::Set { wish: SetTarget::Scene(scene.into()), options: SetOptions::default() }
+    Request::Set { target: SetTarget::Scene(scene.into()), options: SetOptions::default() }
 }
 
 pub fn set_playlist(name: &str) -> Request {
-    Request::Set { wish: SetTarget::Playlist(name.into()), options: SetOptions::default() }
+    Request::Set { target: SetTarget::Playlist(name.into()), options: SetOptions::default() }
 }
 
 pub fn pause(reason: &str, mode: Option<PauseMode>) -> Request {
-    Request::Pause { reason: reason.into(), hold: mode }
+    Request::Pause { reason: reason.into(), mode }
 }
 
 /// Reads a temporary folder, and neither the user's scenes nor Steam's. It watches nothing.
@@ -279,7 +279,7 @@ impl System for TestSystem {
     }
 
     fn read_properties(&self, location: &Location) -> Result<Properties, String> {
-        location.open().map(|wallpaper| Properties::of(&wallpaper)).map_err(|error| error.to_string())
+        location.open().map(|wallpaper| Properties::from_wallpaper(&wallpaper)).map_err(|error| error.to_string())
     }
 
     fn watch(&mut self, _: WatchTarget) {}

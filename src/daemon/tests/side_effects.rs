@@ -46,11 +46,11 @@ fn a_quarantined_scene_stays_off_until_it_is_set_again() {
     let mut daemon = TestDaemon::restart(config, daemon.effects.saved_state, specs(["cyan.png"]));
     assert_eq!(daemon.scenes(), ["green"; 2]);
     assert!(daemon.output(LEFT).errors[0].contains("is set aside"));
-    assert_eq!(daemon.effects.saved_state.set_aside, specs(["cyan.png"]));
+    assert_eq!(daemon.effects.saved_state.quarantined, specs(["cyan.png"]));
 
     daemon.call(&[LEFT], set("cyan")).unwrap();
     assert_eq!(daemon.scenes(), ["cyan"; 2]);
-    assert!(daemon.effects.saved_state.set_aside.is_empty());
+    assert!(daemon.effects.saved_state.quarantined.is_empty());
 }
 
 #[test]

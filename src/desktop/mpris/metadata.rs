@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
-use walld_scene::{AlbumArt, NowPlaying, Playback, Song};
+use walld_scene::{AlbumArt, NowPlaying, PlaybackStatus, Song};
 use zbus::OwnedVariant;
 
 use crate::dbus::to_json;
@@ -24,9 +24,9 @@ impl PlayerProperties {
         let metadata = self.get("Metadata");
         NowPlaying {
             playback: match self.get("PlaybackStatus").as_str() {
-                Some("Playing") => Playback::Playing,
-                Some("Paused") => Playback::Paused,
-                _ => Playback::Stopped,
+                Some("Playing") => PlaybackStatus::Playing,
+                Some("Paused") => PlaybackStatus::Paused,
+                _ => PlaybackStatus::Stopped,
             },
             song: Song {
                 title: text(&metadata["xesam:title"]),
@@ -37,9 +37,9 @@ impl PlayerProperties {
                 duration: seconds(&metadata["mpris:length"]),
             },
             position: seconds(&self.get("Position")),
-            since: now,
+            sampled_at: now,
             rate: self.get("Rate").as_f64().filter(|rate| *rate > 0.0).unwrap_or(1.0),
-            covers: Default::default(),
+            album_art: Default::default(),
         }
     }
 
@@ -65,9 +65,9 @@ fn seconds(microseconds: &Value) -> f64 {
 
 /// Loads the art at `url`. If its pixels differ from those of the current art, that becomes the previous art.
 pub fn update_album_art(playing: &mut NowPlaying, url: &str) {
-    let [current, previous] = &mut playing.covers;
+    let [current, previous] = &mut playing.album_art;
     let new = load_album_art(url);
-    if new.as_ref().map(|art| &art.picture) == current.as_ref().map(|art| &art.picture) {
+    if new.as_ref().map(|art| &art.image) == current.as_ref().map(|art| &art.image) {
         return;
     }
     if let Some(replaced) = std::mem::replace(current, new.map(Arc::new)) {
@@ -115,7 +115,7 @@ mod tests {
             ("Position", (-5).into()),
             ("Rate", f64::NAN.into()),
         ]);
-        assert_eq!(playing.playback, Playback::Playing);
+        assert_eq!(playing.playback, PlaybackStatus::Playing);
         assert_eq!(playing.song, Song::default());
         assert_eq!([playing.position, playing.rate], [0.0, 1.0]);
     }

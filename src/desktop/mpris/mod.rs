@@ -58,7 +58,7 @@ async fn watch_players(clock: fn() -> f64, on_change: impl Fn(NowPlaying)) -> zb
     loop {
         let player = players.current();
         let mut playing = player.map(|player| player.playing.clone()).unwrap_or_default();
-        playing.covers = reported.covers.clone();
+        playing.album_art = reported.album_art.clone();
         let url = player.map(|player| player.art_url.clone()).unwrap_or_default();
         let art = ArtSource { url, song: playing.song.clone() };
         if art != reported_art {
@@ -71,7 +71,7 @@ async fn watch_players(clock: fn() -> f64, on_change: impl Fn(NowPlaying)) -> zb
         }
 
         let Some(signal) = signals.try_next().await? else { return Ok(()) };
-        logging::woke("players", || "word from a player".into());
+        logging::trace_wakeup("players", || "word from a player".into());
         handle_signal(&mut players, signal).await;
     }
 }

@@ -1,6 +1,6 @@
 //! The list of media players, and the calls that keep it current.
 
-use walld_scene::{NowPlaying, Playback};
+use walld_scene::{NowPlaying, PlaybackStatus};
 use zbus::Connection;
 use zbus::fdo::{DBusProxy, PropertiesProxy};
 use zbus::names::{BusName, InterfaceName, UniqueName};
@@ -21,7 +21,7 @@ pub struct Player {
 
 impl Player {
     fn is_playing(&self) -> bool {
-        self.playing.playback == Playback::Playing
+        self.playing.playback == PlaybackStatus::Playing
     }
 }
 

@@ -60,7 +60,7 @@ impl Appearance {
             }
         }
         if let Some(ramp) = self.fade_ramp {
-            self.fade = ramp.level(now);
+            self.fade = ramp.value_at(now);
         }
         before != (self.theme, self.fade)
     }

@@ -24,14 +24,14 @@ impl Layout {
 
     pub fn viewport(&self, scene_size: Option<Vec2>) -> Viewport {
         match self.span {
-            Some(span) => Viewport::of_part(scene_size, self.size.pixels, self.fit, span),
+            Some(span) => Viewport::for_span(scene_size, self.size.pixels, self.fit, span),
             None => Viewport::new(scene_size, self.size.pixels, self.fit),
         }
     }
 
     /// Returns the size in pixels that scripts see as the screen's.
     pub fn screen_size(&self) -> UVec2 {
-        self.span.map_or(self.size.pixels, |span| span.whole)
+        self.span.map_or(self.size.pixels, |span| span.total_size)
     }
 
     /// Converts a pointer event from the surface's coordinates to the scene's.
@@ -41,7 +41,7 @@ impl Layout {
                 let viewport = self.viewport(scene_size);
                 let pixel = logical * self.size.pixels.as_vec2() / self.size.logical.as_vec2();
                 let point = viewport.to_pixels().inverse().transform_point2(pixel);
-                PointerEvent::Moved { point, pixel: (pixel - viewport.frame[0]) / viewport.density }
+                PointerEvent::Moved { point, pixel: (pixel - viewport.fit_area[0]) / viewport.density }
             }
             walld_display::PointerEvent::Pressed => PointerEvent::Pressed,
             walld_display::PointerEvent::Released => PointerEvent::Released,

@@ -139,7 +139,7 @@ impl OutputState {
     pub fn set_parking(&mut self, fade: Ramp, is_parked: bool) {
         // A paused output ignores the idle fade-out. It still fades in, or it would show only the backdrop colour
         // until it resumes.
-        let follows_fade = !self.is_paused() || fade.rises();
+        let follows_fade = !self.is_paused() || fade.is_rising();
         self.content.appearance.set_fade(follows_fade.then_some(fade));
         self.schedule.is_parked = is_parked;
     }

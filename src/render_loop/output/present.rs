@@ -36,7 +36,7 @@ impl OutputState {
         if let Some(surface) = &mut self.surface {
             surface.set_accepts_pointer(scene.player.instance().uses_pointer());
         }
-        self.content.appearance.set_scene_uses_theme(scene.player.instance().scene().follows_theme());
+        self.content.appearance.set_scene_uses_theme(scene.player.instance().scene().uses_theme());
         if self.frame_due_at().is_some_and(|at| at <= now) {
             self.content.is_dirty |= self.content.appearance.advance(now);
             match self.present(&mut scene.resources, already_drawn, context) {
@@ -103,13 +103,13 @@ impl OutputState {
         let target = PresentTarget { backend: context.backend, surface };
         let transition = &mut self.content.transition;
         let clock = context.clock;
-        let is_animated_image = resources.is_lone_movie();
+        let is_animated_image = resources.is_animated_image();
         let is_presented = if is_animated_image
             && ShmAnimation::suits(&viewport)
             && ActiveTransition::advance(transition, clock()).is_none()
         {
             self.presenter.present_animation(target, resources.on_cpu(&viewport)?, &viewport)?
-        } else if resources.is_plain() {
+        } else if resources.is_software() {
             let cached = transition.as_mut().and_then(|transition| transition.take_incoming(layout));
             let mut image = match cached {
                 Some(image) if !is_animated_image => image,

@@ -27,7 +27,7 @@ impl OutputState {
                 new_gaps: scene.gaps_since_load().to_vec(),
             },
             frames: self.schedule.frame_count,
-            timebase: self.content.frozen_at.map_or_else(|| scene.player.timebase(), Timebase::standing_at),
+            timebase: self.content.frozen_at.map_or_else(|| scene.player.timebase(), Timebase::frozen_at),
         }
     }
 

@@ -49,7 +49,7 @@ impl OutputState {
 
     pub fn needs_resources(&self, resources: &SceneResources) -> bool {
         // An animated image would have to be decoded from its start again.
-        if resources.is_lone_movie() && !self.is_stopped() {
+        if resources.is_animated_image() && !self.is_stopped() {
             return true;
         }
         let will_draw = self.needs_frame() || self.layout().is_none();

@@ -44,7 +44,7 @@ impl ActiveTransition {
 
     /// Lays the outgoing frame over `incoming` on the CPU, and keeps `incoming` for the next frame.
     pub fn composite(&mut self, incoming: RgbaImage, layout: Layout, size: UVec2) -> RgbaImage {
-        let mixed = self.outgoing.over(&incoming, size);
+        let mixed = self.outgoing.composite_over(&incoming, size);
         self.incoming = Some((layout, incoming));
         mixed
     }

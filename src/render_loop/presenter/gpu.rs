@@ -64,8 +64,8 @@ impl GpuPresenter {
     /// Returns false if no pixel changed, and nothing was presented.
     pub fn present(&mut self, mut target: PresentTarget, frame: GpuFrame, mirror: Option<&Self>) -> Result<bool> {
         let GpuFrame { resources, draw_list, viewport, outgoing } = frame;
-        let is_copied =
-            outgoing.is_none() && mirror.is_some_and(|mirror| self.renderer.copy(&mirror.renderer, viewport));
+        let is_copied = outgoing.is_none()
+            && mirror.is_some_and(|mirror| self.renderer.copy_from_mirror(&mirror.renderer, viewport));
         if !is_copied && !self.renderer.draw(resources, draw_list, viewport, outgoing)? {
             return Ok(false);
         }
@@ -77,7 +77,7 @@ impl GpuPresenter {
             Route::ReadBack { on_screen } => {
                 let buffer = target.upload(self.renderer.read()?)?;
                 target.surface.request_frame();
-                target.surface.present(&buffer, None, Rect::of_size(viewport.size));
+                target.surface.present(&buffer, None, Rect::from_size(viewport.size));
                 *on_screen = Some(buffer);
             }
         }

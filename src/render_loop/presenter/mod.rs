@@ -81,7 +81,7 @@ impl Presenter {
     ) -> Result<()> {
         let is_color = image.dimensions() == (1, 1);
         let image = if is_color { RgbaImage::from_pixel(3, 3, image[(0, 0)]) } else { image };
-        let damage = Rect::of_size(image.dimensions().into());
+        let damage = Rect::from_size(image.dimensions().into());
         let buffer = target.upload(image)?;
         let _on_screen = self.retire();
         if callback == FrameCallback::Request {

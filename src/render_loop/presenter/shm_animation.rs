@@ -2,12 +2,11 @@
 //! them.
 
 use anyhow::Result;
-use fast_image_resize::FilterType;
 use glam::{IVec2, UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::rect::Rect;
 use walld_display::{Crop, PixelBuffer};
-use walld_render::{SoftwareImage, Viewport, resize_part};
+use walld_render::{FilterType, SoftwareImage, Viewport, resize_part};
 
 use super::target::PresentTarget;
 
@@ -59,7 +58,7 @@ impl ShmAnimation {
     pub fn present(&mut self, target: PresentTarget, image: &SoftwareImage) -> Result<bool> {
         let damage = match self.buffers.last() {
             Some(on_screen) => self.image_to_buffer(image.changed_since(on_screen.revision)),
-            None => Rect::of_size(self.buffer_size),
+            None => Rect::from_size(self.buffer_size),
         };
         if damage.area() == 0 {
             return Ok(false);
@@ -70,7 +69,7 @@ impl ShmAnimation {
         };
         let stale = self.image_to_buffer(image.changed_since(buffer.revision));
         if stale.area() > 0 {
-            buffer.pixels.write(image.picture(), self.buffer_to_image(stale), stale)?;
+            buffer.pixels.write(image.image(), self.buffer_to_image(stale), stale)?;
         }
         buffer.revision = Some(image.revision());
         target.surface.request_frame();

@@ -42,7 +42,7 @@ fn a_fading_scene_parks_on_the_backdrop_unless_its_output_is_paused() {
     rig.run(1.0);
     set_idle(&mut rig, true);
     rig.run(1.5);
-    assert_eq!([rig.color(LEFT), rig.color(RIGHT)], [Some(Theme::default().backdrop_levels()), Some(RED)]);
+    assert_eq!([rig.color(LEFT), rig.color(RIGHT)], [Some(Theme::default().backdrop_rgb8()), Some(RED)]);
     assert_eq!(rig.waits_for(), None);
 
     rig.output_plan(LEFT).pause = Some(PauseMode::Pause);

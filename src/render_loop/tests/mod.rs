@@ -74,7 +74,7 @@ impl Rig {
     fn show(&mut self, location: &Location, outputs: &[&str]) {
         let devices = self.simulation.render_loop.devices();
         let (instance, resources) =
-            load::drawable(location, &ImportOptions::default(), Default::default(), devices).unwrap();
+            load::instance_with_resources(location, &ImportOptions::default(), Default::default(), devices).unwrap();
         self.last_id += 1;
         let id = self.last_id;
         self.new_scenes.push(LoadedScene { id, instance, resources, replaces: None });

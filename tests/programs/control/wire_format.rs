@@ -213,7 +213,7 @@ fn signals_have_fixed_types() {
 fn watch_prints_each_signal_with_its_keys_in_a_fixed_order() {
     let mut desktop = desktop_with_odd_scene();
     desktop.ctl("set odd");
-    let lines = desktop.follow("watch");
+    let lines = desktop.ctl_stream("watch");
     assert_eq!(
         lines.find(|line| line["animation"] == "cross").to_string(),
         json!({"signal": "TimelineEvent", "scene": "odd", "outputs": [FIRST],

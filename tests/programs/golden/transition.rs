@@ -31,5 +31,5 @@ pub fn draw(scene: &Path, transition: &Transition) -> Result<[(&'static str, Rgb
     let new = resources.draw_still(&devices, draw_list, &viewport)?;
     let mut renderer = OutputRenderer::new(devices.get()?, size, Reuse::On)?;
     renderer.draw(resources.on_gpu(&devices)?, draw_list, &viewport, Some(&mut outgoing))?;
-    Ok([("gpu", renderer.read()?.convert()), ("cpu", outgoing.over(&new, size).convert())])
+    Ok([("gpu", renderer.read()?.convert()), ("cpu", outgoing.composite_over(&new, size).convert())])
 }

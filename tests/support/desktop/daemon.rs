@@ -83,8 +83,7 @@ impl Desktop {
     }
 
     /// Starts a `wallctl` command that keeps printing lines of JSON.
-    //@ ctl_stream
-    pub fn follow(&self, line: &str) -> JsonLines {
+    pub fn ctl_stream(&self, line: &str) -> JsonLines {
         JsonLines::start(self.command(WALLCTL).args(line.split(' ')))
     }
 

@@ -20,8 +20,7 @@ struct Activity {
 
 impl Desktop {
     /// Returns the path of a file in the daemon's folder in `/proc`.
-    //@ proc_path
-    pub fn proc(&self, name: &str) -> PathBuf {
+    pub fn proc_path(&self, name: &str) -> PathBuf {
         format!("/proc/{}/{name}", self.daemon_id()).into()
     }
 
@@ -41,8 +40,7 @@ impl Desktop {
 
     /// Waits for the daemon to settle. Then asserts that no thread of it or of a helper runs, draws or logs at all.
     #[track_caller]
-    //@ assert_fully_idle
-    pub fn expect_total_rest(&self) {
+    pub fn assert_fully_idle(&self) {
         wait_until("walld to settle", || {
             let before = self.activity();
             std::thread::sleep(Duration::from_secs(1));
@@ -55,8 +53,7 @@ impl Desktop {
 
     /// Waits for half a second in which walld draws nothing on an output, and returns that output's status.
     #[track_caller]
-    //@ wait_for_last_frame
-    pub fn wait_for_rest(&self, index: usize) -> Value {
+    pub fn wait_for_last_frame(&self, index: usize) -> Value {
         wait_for("the frames to stop", || {
             let before = self.output(index);
             std::thread::sleep(Duration::from_millis(500));
@@ -70,7 +67,7 @@ impl Desktop {
     }
 
     fn activity(&self) -> Activity {
-        let processes = self.helpers().into_iter().chain([self.proc("")]);
+        let processes = self.helpers().into_iter().chain([self.proc_path("")]);
         // A helper or a thread may end while it is being read.
         let tasks = processes.flat_map(|process| std::fs::read_dir(process.join("task"))).flatten();
         let statuses = tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("status")).ok());

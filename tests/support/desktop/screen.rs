@@ -12,8 +12,7 @@ const CURSOR_AREA: Range<u32> = 90..130;
 
 impl Desktop {
     /// Returns the pixels of an output, as the compositor has them.
-    //@ screenshot
-    pub fn grab(&self, output: &str) -> RgbImage {
+    pub fn screenshot(&self, output: &str) -> RgbImage {
         let grim =
             self.command("grim").args(["-l", "0", "-o", output, "-"]).output().expect("scripts/test installs grim");
         match image::load_from_memory(&grim.stdout) {
@@ -24,10 +23,9 @@ impl Desktop {
 
     /// Waits for a screenshot that matches, and returns it.
     #[track_caller]
-    //@ wait_for_image
-    pub fn wait_for_picture(&self, output: &str, matches: impl Fn(&RgbImage) -> bool) -> RgbImage {
+    pub fn wait_for_image(&self, output: &str, matches: impl Fn(&RgbImage) -> bool) -> RgbImage {
         wait_for("an image", || {
-            let image = self.grab(output);
+            let image = self.screenshot(output);
             matches(&image).then_some(image)
         })
     }
@@ -36,7 +34,7 @@ impl Desktop {
     #[track_caller]
     pub fn wait_for_color(&self, output: &str, color: [u8; 3]) {
         let is_cursor = |x, y| self.has_cursor && CURSOR_AREA.contains(&x) && CURSOR_AREA.contains(&y);
-        self.wait_for_picture(output, |image| {
+        self.wait_for_image(output, |image| {
             image.enumerate_pixels().all(|(x, y, pixel)| pixel.0 == color || is_cursor(x, y))
         });
     }
@@ -44,9 +42,9 @@ impl Desktop {
     /// Waits until the output has changed three times.
     #[track_caller]
     pub fn wait_for_motion(&self, output: &str) {
-        let mut previous = self.grab(output);
+        let mut previous = self.screenshot(output);
         for _ in 0..3 {
-            previous = self.wait_for_picture(output, |image| *image != previous);
+            previous = self.wait_for_image(output, |image| *image != previous);
         }
     }
 }

@@ -11,7 +11,7 @@ use std::thread::spawn;
 
 use parking_lot::Mutex;
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
-use walld_fixtures::words;
+use walld_fixtures::le_bytes;
 
 use crate::desktop::wait_for;
 
@@ -105,7 +105,7 @@ impl WaylandProxy {
                 return send(sway, message, fds);
             }
             // sway allows no gap among the ids, so a region takes the id that it would otherwise never see.
-            send(sway, &encode(compositor_id, opcode::COMPOSITOR_CREATE_REGION, &words(&[new_id])), fds);
+            send(sway, &encode(compositor_id, opcode::COMPOSITOR_CREATE_REGION, &le_bytes(&[new_id])), fds);
         });
     }
 }
@@ -113,13 +113,13 @@ impl WaylandProxy {
 /// Returns the event with which a registry lists the notifier.
 fn announce_notifier(registry_id: u32) -> Vec<u8> {
     let arguments =
-        [&words(&[NOTIFIER_NAME, NOTIFIER_INTERFACE_LEN])[..], NOTIFIER_INTERFACE, &words(&[NOTIFIER_VERSION])];
+        [&le_bytes(&[NOTIFIER_NAME, NOTIFIER_INTERFACE_LEN])[..], NOTIFIER_INTERFACE, &le_bytes(&[NOTIFIER_VERSION])];
     encode(registry_id, opcode::REGISTRY_GLOBAL, &arguments.concat())
 }
 
 fn encode(object: u32, opcode: u32, arguments: &[u8]) -> Vec<u8> {
     let len = HEADER_LEN + arguments.len() as u32;
-    [&words(&[object, (len << 16) | opcode]), arguments].concat()
+    [&le_bytes(&[object, (len << 16) | opcode]), arguments].concat()
 }
 
 /// Reads whole messages until the socket closes.

@@ -6,11 +6,11 @@ use parking_lot::Mutex;
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
 use crate::helper::{HELPER_LOST, Helper};
-use crate::protocol::{Answer, SpectrumMessage, Task};
+use crate::protocol::{MediaResult, SpectrumMessage, Task};
 
 /// Captures the spectrum until it is dropped.
 pub struct SpectrumCapture {
-    latest: Arc<Mutex<Answer<Bands>>>,
+    latest: Arc<Mutex<MediaResult<Bands>>>,
     _helper: Option<Helper>,
 }
 
@@ -25,12 +25,12 @@ impl SpectrumCapture {
         }
     }
 
-    pub fn latest(&self) -> Answer<Bands> {
+    pub fn latest(&self) -> MediaResult<Bands> {
         self.latest.lock().clone()
     }
 }
 
-fn start_helper(latest: Arc<Mutex<Answer<Bands>>>, wake: impl Fn() + Send + 'static) -> Answer<Helper> {
+fn start_helper(latest: Arc<Mutex<MediaResult<Bands>>>, wake: impl Fn() + Send + 'static) -> MediaResult<Helper> {
     let helper = Helper::start(&Task::Capture, &[])?;
     helper.spawn_reader(move |message: Option<SpectrumMessage>| {
         let new = message.unwrap_or_else(|| Err(HELPER_LOST.into())).map(|levels| to_bands(&levels));

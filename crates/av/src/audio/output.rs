@@ -6,7 +6,7 @@ use std::sync::Arc;
 use walld_format::Blob;
 
 use crate::helper::{HELPER_LOST, Helper, file_to_pass};
-use crate::protocol::{Answer, AudioCommand, Course, Group, PlaybackEvent, Task, VoiceId};
+use crate::protocol::{AudioCommand, LoopMode, MediaResult, PlaybackEvent, Task, VoiceGroup, VoiceId};
 
 /// A message from the helper's reader thread, which the owner of the [`AudioOutput`] passes to `handle_event`.
 pub struct AudioEvent {
@@ -20,7 +20,7 @@ pub struct AudioOutput {
     helper: Option<Helper>,
     /// Counts the starts of the helper, so that late events from an earlier one are ignored.
     generation: u64,
-    mix: Vec<Group>,
+    mix: Vec<VoiceGroup>,
     /// The voices whose files the helper has, oldest first.
     open_voices: Vec<OpenVoice>,
     problem: Option<String>,
@@ -44,7 +44,7 @@ impl AudioOutput {
     }
 
     /// Sends `mix` to the helper if it has changed. `describe` gives the file and the loop mode of each new voice.
-    pub fn play<'a>(&mut self, mix: Vec<Group>, describe: impl Fn(VoiceId) -> Option<(&'a Blob, Course)>) {
+    pub fn play<'a>(&mut self, mix: Vec<VoiceGroup>, describe: impl Fn(VoiceId) -> Option<(&'a Blob, LoopMode)>) {
         if mix == self.mix {
             return;
         }
@@ -61,8 +61,7 @@ impl AudioOutput {
     }
 
     /// Returns the voice that the event ends, if any, and whether it played to its end. An error names the file.
-    //@ handle_event
-    pub fn hear(&mut self, AudioEvent { generation, event }: AudioEvent) -> Option<(VoiceId, Answer<()>)> {
+    pub fn handle_event(&mut self, AudioEvent { generation, event }: AudioEvent) -> Option<(VoiceId, MediaResult<()>)> {
         if generation != self.generation || self.helper.is_none() {
             return None;
         }
@@ -83,12 +82,12 @@ impl AudioOutput {
         }
     }
 
-    fn send_mix<'a>(&mut self, describe: impl Fn(VoiceId) -> Option<(&'a Blob, Course)>) -> Answer<()> {
+    fn send_mix<'a>(&mut self, describe: impl Fn(VoiceId) -> Option<(&'a Blob, LoopMode)>) -> MediaResult<()> {
         let helper = match self.helper.take() {
             Some(helper) => helper,
             None => self.start_helper()?,
         };
-        let wanted_ids = || self.mix.iter().flat_map(Group::voice_ids);
+        let wanted_ids = || self.mix.iter().flat_map(VoiceGroup::voice_ids);
         self.open_voices.retain(|voice| wanted_ids().any(|id| id == voice.id));
         for id in wanted_ids() {
             if self.open_voices.iter().all(|voice| voice.id != id)
@@ -104,7 +103,7 @@ impl AudioOutput {
         Ok(())
     }
 
-    fn start_helper(&mut self) -> Answer<Helper> {
+    fn start_helper(&mut self) -> MediaResult<Helper> {
         self.generation += 1;
         self.problem = None;
         let helper = Helper::start(&Task::Playback, &[])?;
@@ -121,7 +120,7 @@ impl AudioOutput {
 }
 
 impl OpenVoice {
-    fn ended(&self, result: Answer<()>) -> (VoiceId, Answer<()>) {
+    fn ended(&self, result: MediaResult<()>) -> (VoiceId, MediaResult<()>) {
         (self.id, result.map_err(|cause| format!("{}: {cause}", self.file_name)))
     }
 }

@@ -9,7 +9,7 @@ use rustix::io::{FdFlags, fcntl_getfd};
 use walld_base::limits;
 
 use super::*;
-use crate::protocol::{AudioCommand, Group, Voice};
+use crate::protocol::{AudioCommand, Voice, VoiceGroup};
 
 /// Returns the daemon's end and the helper's.
 fn connected() -> (HelperSocket, HelperSocket) {
@@ -68,7 +68,7 @@ fn messages_arrive_in_order_and_each_with_its_own_descriptors() {
 fn a_mix_of_80_scenes_with_all_their_voices_fits_in_one_message() {
     // These numbers take about as many characters as their types can.
     let voice = Voice { number: u64::MAX, gain: 1.2345678e-6, is_paused: false };
-    let mix = vec![Group { id: u64::MAX, gain: voice.gain, voices: vec![voice; limits::VOICES] }; 80];
+    let mix = vec![VoiceGroup { id: u64::MAX, gain: voice.gain, voices: vec![voice; limits::VOICES] }; 80];
     let (daemon, helper) = connected();
     daemon.send(&AudioCommand::Mix(mix.clone()), &[]).unwrap();
     assert!(matches!(helper.receive().unwrap(), AudioCommand::Mix(received) if received == mix));

@@ -126,7 +126,7 @@ impl FrameSource for AnimatedImage {
 impl Patch {
     fn cut_from(frame: &RgbaImage, damage: Rect) -> Self {
         let mut bytes = Vec::with_capacity(4 * damage.area() as usize);
-        for row in damage.rows(frame.width()) {
+        for row in damage.row_byte_ranges(frame.width()) {
             bytes.extend_from_slice(&(**frame)[row]);
         }
         pixels::premultiply(&mut bytes);
@@ -147,7 +147,7 @@ fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<DecoderMess
         let mut decoder = AnimationDecoder::open(blob)?;
         for index in 0..frame_count {
             let (frame, touched) = decoder.next_frame()?;
-            let whole = Rect::of_size(frame.dimensions().into());
+            let whole = Rect::from_size(frame.dimensions().into());
             let damage = match &mut previous {
                 // A new decoder starts from a blank image, so its first frame may differ anywhere from the last one.
                 Some(previous) => copy_changes(previous, frame, if index == 0 { whole } else { touched }),
@@ -178,7 +178,7 @@ fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<DecoderMess
 /// Makes `old` equal to `new` within `area`, and returns the bounds of the pixels that changed.
 fn copy_changes(old: &mut RgbaImage, new: &RgbaImage, area: Rect) -> Rect {
     let mut changed = Rect::default();
-    for (y, row) in (area.min.y..).zip(area.rows(new.width())) {
+    for (y, row) in (area.min.y..).zip(area.row_byte_ranges(new.width())) {
         let old = (**old)[row.clone()].as_chunks_mut::<4>().0;
         let new = (**new)[row].as_chunks::<4>().0;
         if old != new {

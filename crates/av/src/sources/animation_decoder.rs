@@ -33,14 +33,14 @@ struct Disposal {
 
 impl AnimationDecoder {
     pub fn open(blob: &Blob) -> Result<Self, ErrorKind> {
-        if let Some(frames) = walld_format::image::whole_frames(blob)? {
+        if let Some(frames) = walld_format::image::composited_frames(blob)? {
             return Ok(Self { codec: Codec::WholeFrames(frames), frame: RgbaImage::default() });
         }
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
         // The import has checked the size of each frame.
         options.set_memory_limit(gif::MemoryLimit::Unlimited);
-        let decoder = options.read_info(blob.reader()).map_err(ErrorKind::broken)?;
+        let decoder = options.read_info(blob.reader()).map_err(ErrorKind::invalid)?;
         let frame = RgbaImage::new(decoder.width().into(), decoder.height().into());
         Ok(Self { codec: Codec::Gif(Box::new(GifCompositor { decoder, disposal: None })), frame })
     }
@@ -51,7 +51,7 @@ impl AnimationDecoder {
             Codec::Gif(compositor) => compositor.draw_next(&mut self.frame)?,
             Codec::WholeFrames(frames) => {
                 self.frame = frames.next().ok_or_else(ErrorKind::truncated)??.into_buffer();
-                Rect::of_size(self.frame.dimensions().into())
+                Rect::from_size(self.frame.dimensions().into())
             }
         };
         Ok((&self.frame, touched))
@@ -66,10 +66,10 @@ impl GifCompositor {
             imageops::replace(image, &pixels, origin.x.into(), origin.y.into());
             disposed = Rect { min: origin, max: origin + UVec2::from(pixels.dimensions()) };
         }
-        let frame = self.decoder.read_next_frame().map_err(ErrorKind::broken)?.ok_or_else(ErrorKind::truncated)?;
+        let frame = self.decoder.read_next_frame().map_err(ErrorKind::invalid)?.ok_or_else(ErrorKind::truncated)?;
         let origin = UVec2::new(frame.left.into(), frame.top.into());
         let stored = Rect { min: origin, max: origin + UVec2::new(frame.width.into(), frame.height.into()) };
-        let Some(area) = stored.intersection(Rect::of_size(image.dimensions().into())) else { return Ok(disposed) };
+        let Some(area) = stored.intersection(Rect::from_size(image.dimensions().into())) else { return Ok(disposed) };
         let size = area.size();
         let replacement = match frame.dispose {
             DisposalMethod::Any | DisposalMethod::Keep => None,
@@ -78,7 +78,7 @@ impl GifCompositor {
         };
         self.disposal = replacement.map(|pixels| Disposal { origin, pixels });
         let new_rows = frame.buffer.as_chunks::<4>().0.chunks_exact(frame.width.into());
-        for (range, new_row) in area.rows(image.width()).zip(new_rows) {
+        for (range, new_row) in area.row_byte_ranges(image.width()).zip(new_rows) {
             for (old, new) in (**image)[range].as_chunks_mut().0.iter_mut().zip(new_row) {
                 *old = if new[3] == 0 { *old } else { *new };
             }
@@ -112,7 +112,7 @@ mod tests {
         for expected in image::codecs::gif::GifDecoder::new(blob.reader()).unwrap().into_frames() {
             let (frame, touched) = decoder.next_frame().unwrap();
             assert_eq!(*frame, expected.unwrap().into_buffer());
-            for row in touched.rows(8) {
+            for row in touched.row_byte_ranges(8) {
                 (*patched)[row.clone()].copy_from_slice(&(**frame)[row]);
             }
             assert_eq!(patched, *frame);

@@ -13,7 +13,7 @@ use walld_format::{Blob, ErrorKind, image};
 use super::frame_source::{FrameSource, FrameStatus};
 use crate::frame::{FrameLayout, Nv12Layout, SourceFrame};
 use crate::helper::{HELPER_LOST, Helper, file_to_pass};
-use crate::protocol::{Answer, FrameReply, Task};
+use crate::protocol::{FrameReply, MediaResult, Task};
 
 /// This is long because the first start on a machine also scans all of GStreamer's plugins.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
@@ -23,16 +23,16 @@ const MAX_ROW_PADDING: u32 = 4096;
 
 /// Finds out a video's size, rate and length. The probe decodes the first frame, so a missing codec fails here.
 pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
-    let info = run_probe(blob).map_err(ErrorKind::broken)?;
+    let info = run_probe(blob).map_err(ErrorKind::invalid)?;
     image::check_size(info.size[0], info.size[1])?;
     let is_playable = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
     if !is_playable {
-        return Err(ErrorKind::broken("it has no frames"));
+        return Err(ErrorKind::invalid("it has no frames"));
     }
     Ok(info)
 }
 
-fn run_probe(blob: &Blob) -> Answer<VideoInfo> {
+fn run_probe(blob: &Blob) -> MediaResult<VideoInfo> {
     let (file, range) = file_to_pass(blob)?;
     let helper = Helper::start(&Task::Probe(range), &[file.as_fd()])?;
     helper.socket().receive_within(REPLY_TIMEOUT).map_err(|_| HELPER_LOST)?.ok_or(NO_REPLY)?
@@ -71,7 +71,7 @@ impl Video {
         Self { blob, info, decoder: None, problem: None }
     }
 
-    fn decoder(&mut self) -> Answer<&mut Decoder> {
+    fn decoder(&mut self) -> MediaResult<&mut Decoder> {
         let decoder = match self.decoder.take() {
             Some(decoder) => decoder,
             None => Decoder::start(&self.blob, self.info)?,
@@ -101,7 +101,7 @@ impl FrameSource for Video {
 }
 
 impl Decoder {
-    fn start(blob: &Blob, info: VideoInfo) -> Answer<Self> {
+    fn start(blob: &Blob, info: VideoInfo) -> MediaResult<Self> {
         let memfd = File::from(memfd_create("walld-video", MemfdFlags::CLOEXEC).map_err(|error| error.to_string())?);
         let (file, range) = file_to_pass(blob)?;
         let helper = Helper::start(&Task::Video { range, info }, &[file.as_fd(), memfd.as_fd()])?;
@@ -113,7 +113,7 @@ impl Decoder {
         index: usize,
         timeout: Duration,
         deliver: &mut dyn FnMut(SourceFrame<'_>),
-    ) -> Answer<FrameStatus> {
+    ) -> MediaResult<FrameStatus> {
         let began = Instant::now();
         let mut status = FrameStatus::NotReady;
         while self.pending.is_some() || self.current != Some(index) {
@@ -135,7 +135,7 @@ impl Decoder {
         Ok(FrameStatus::Current)
     }
 
-    fn request(&mut self, index: usize) -> Answer<Request> {
+    fn request(&mut self, index: usize) -> MediaResult<Request> {
         if self.helper.socket().send(&index, &[]).is_err() {
             // The helper may have said why before it exited.
             return Err(self.receive(Duration::ZERO).err().unwrap_or_else(|| HELPER_LOST.into()));
@@ -143,14 +143,14 @@ impl Decoder {
         Ok(*self.pending.insert(Request { index, sent_at: Instant::now() }))
     }
 
-    fn receive(&self, timeout: Duration) -> Answer<Option<FrameReply>> {
-        self.helper.socket().receive_within::<Answer<FrameReply>>(timeout).map_err(|_| HELPER_LOST)?.transpose()
+    fn receive(&self, timeout: Duration) -> MediaResult<Option<FrameReply>> {
+        self.helper.socket().receive_within::<MediaResult<FrameReply>>(timeout).map_err(|_| HELPER_LOST)?.transpose()
     }
 
-    fn read_frame(&mut self, layout: Nv12Layout) -> Answer<SourceFrame<'_>> {
+    fn read_frame(&mut self, layout: Nv12Layout) -> MediaResult<SourceFrame<'_>> {
         self.pixels.resize(checked_frame_len(&layout).ok_or(BROKEN_FRAME)?, 0);
         self.memfd.read_exact_at(&mut self.pixels, 0).map_err(|_| BROKEN_FRAME)?;
-        let damage = Rect::of_size(layout.size.into());
+        let damage = Rect::from_size(layout.size.into());
         Ok(SourceFrame { layout: FrameLayout::Nv12(layout), damage, pixels: &self.pixels })
     }
 }
@@ -175,7 +175,7 @@ mod tests {
 
     #[test]
     fn a_layout_from_the_helper_is_checked_before_anything_is_allocated() {
-        let good = Nv12Layout { size: [5, 3], strides: [8, 6], weights: [0.2126, 0.0722], is_full_range: false };
+        let good = Nv12Layout { size: [5, 3], strides: [8, 6], luma_weights: [0.2126, 0.0722], is_full_range: false };
         assert_eq!(checked_frame_len(&good), Some(3 * 8 + 2 * 6));
         for bad in [
             Nv12Layout { size: [0, 3], ..good },
@@ -183,7 +183,7 @@ mod tests {
             Nv12Layout { strides: [4, 6], ..good },
             Nv12Layout { strides: [8, 5], ..good },
             Nv12Layout { strides: [8, u32::MAX], ..good },
-            Nv12Layout { weights: [0.5, 0.5], ..good },
+            Nv12Layout { luma_weights: [0.5, 0.5], ..good },
         ] {
             assert_eq!(checked_frame_len(&bad), None, "{bad:?}");
         }

@@ -51,8 +51,7 @@ impl SceneClock {
     }
 
     /// Skips the rest of the ease into or out of a pause.
-    //@ finish_easing
-    pub fn settle(&mut self) {
+    pub fn finish_easing(&mut self) {
         self.gain = self.target_gain();
     }
 
@@ -81,7 +80,7 @@ impl SceneClock {
         } else {
             self.gain += (target_gain - self.gain) * (wall_delta as f32 * EASE_RATE).min(1.0);
         }
-        let delta = self.step_for(wall_delta) * time_scale;
+        let delta = self.scene_delta(wall_delta) * time_scale;
         self.time += delta;
         if self.time as f32 > WRAP_SECONDS as f32 {
             self.time = 0.0;
@@ -90,14 +89,12 @@ impl SceneClock {
     }
 
     /// Returns the scene seconds that a tick of `wall_delta` real seconds covers at the current speed and gain.
-    //@ scene_delta
-    pub fn step_for(&self, wall_delta: f64) -> f64 {
+    pub fn scene_delta(&self, wall_delta: f64) -> f64 {
         clamp_step(clamp_step(wall_delta) * self.speed.max(MIN_SPEED) * f64::from(self.gain))
     }
 
     /// Skips `seconds` of scene time at once, after a sleep that is too long to replay tick by tick.
-    //@ skip
-    pub fn leap(&mut self, seconds: f64) {
+    pub fn skip(&mut self, seconds: f64) {
         self.time = (self.time + seconds) % WRAP_SECONDS;
     }
 
@@ -137,7 +134,7 @@ mod tests {
     fn the_first_tick_after_a_long_pause_is_at_full_speed() {
         let mut clock = SceneClock::default();
         clock.set_paused(true);
-        clock.settle();
+        clock.finish_easing();
         clock.set_paused(false);
         assert_eq!(clock.tick(3600.0, 1.0), MAX_STEP);
         assert_eq!(clock.tick(TICK, 1.0), TICK);

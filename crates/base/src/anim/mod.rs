@@ -18,13 +18,13 @@ mod video;
 
 pub use animated_image::AnimatedImageClock;
 pub use clock::{MAX_STEP, SceneClock, WRAP_SECONDS};
-pub use curve::{Curve, Key};
+pub use curve::{Curve, CurveKey};
 pub use easing::Easing;
 pub use lerp::Lerp;
-pub use playhead::{Event, Mode, Playhead, Timing};
+pub use playhead::{PlaybackMode, Playhead, TimelineEvent, Timing};
 pub use ramp::Ramp;
 pub use spectrum::Spectrum;
 pub use sprite::{SpriteClock, SpriteOverride};
-pub use timeline::{Sample, Timeline};
-pub use tween::{Step, Tween, TweenGroup};
+pub use timeline::{Timeline, TimelineSample};
+pub use tween::{Tween, TweenGroup, TweenStep};
 pub use video::VideoClock;

@@ -2,8 +2,7 @@
 
 /// What a timeline does at its end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-//@ PlaybackMode
-pub enum Mode {
+pub enum PlaybackMode {
     /// Stops.
     Single,
     /// Starts again.
@@ -14,8 +13,7 @@ pub enum Mode {
 
 /// A named frame. Scripts are told when the playhead passes it.
 #[derive(Debug, Clone)]
-//@ TimelineEvent
-pub struct Event {
+pub struct TimelineEvent {
     pub name: String,
     pub frame: f32,
 }
@@ -24,29 +22,33 @@ pub struct Event {
 #[derive(Debug, Clone)]
 pub struct Timing {
     /// The seconds that one frame lasts.
-    //@ frame_duration
-    pub period: f32,
+    pub frame_duration: f32,
     /// The seconds that the whole timeline lasts.
     pub duration: f32,
-    //@ frame_count
-    pub length: f32,
-    pub mode: Mode,
-    pub events: Vec<Event>,
+    pub frame_count: f32,
+    pub mode: PlaybackMode,
+    pub events: Vec<TimelineEvent>,
 }
 
 impl Timing {
     /// Returns `None` unless `fps` and `length` give a positive, finite frame duration and total duration.
-    pub fn new(fps: f32, length: f32, mode: Mode, events: Vec<Event>) -> Option<Self> {
+    pub fn new(fps: f32, length: f32, mode: PlaybackMode, events: Vec<TimelineEvent>) -> Option<Self> {
         let period = 1.0 / fps;
         let duration = length / fps;
         let usable = |seconds: f32| seconds > 0.0 && seconds.is_finite();
-        (usable(period) && usable(duration)).then_some(Self { period, duration, length, mode, events })
+        (usable(period) && usable(duration)).then_some(Self {
+            frame_duration: period,
+            duration,
+            frame_count: length,
+            mode,
+            events,
+        })
     }
 
     /// Reports the index of each event whose time, in seconds, satisfies `passed`.
     fn fire_events(&self, passed: impl Fn(f32) -> bool, on_event: &mut impl FnMut(usize)) {
         for (index, event) in self.events.iter().enumerate() {
-            if passed(event.frame * self.period) {
+            if passed(event.frame * self.frame_duration) {
                 on_event(index);
             }
         }
@@ -91,11 +93,11 @@ impl Playhead {
     }
 
     pub fn frame(&self, timing: &Timing) -> f32 {
-        self.time / timing.period
+        self.time / timing.frame_duration
     }
 
     pub fn set_frame(&mut self, timing: &Timing, frame: f32) {
-        self.time = frame * timing.period;
+        self.time = frame * timing.frame_duration;
     }
 
     /// Returns whether a tick can move the playhead. If not, only a script can start it again.
@@ -106,14 +108,13 @@ impl Playhead {
 
     #[inline]
     fn can_advance(&self, timing: &Timing) -> bool {
-        self.is_playing() && !(timing.mode == Mode::Single && self.time >= timing.duration)
+        self.is_playing() && !(timing.mode == PlaybackMode::Single && self.time >= timing.duration)
     }
 
     /// Moves by any number of seconds at once, and fires no events.
-    //@ skip
-    pub fn leap(&mut self, timing: &Timing, seconds: f64) {
+    pub fn skip(&mut self, timing: &Timing, seconds: f64) {
         let lap = f64::from(timing.duration / self.rate.abs());
-        let within_two_laps = if timing.mode == Mode::Single { seconds } else { seconds % (2.0 * lap) };
+        let within_two_laps = if timing.mode == PlaybackMode::Single { seconds } else { seconds % (2.0 * lap) };
         // Each step is under half a lap, since `advance` can reverse a mirrored timeline only once.
         for _ in 0..4 {
             self.advance(timing, (within_two_laps / 4.0) as f32, |_| {});
@@ -137,26 +138,26 @@ impl Playhead {
         self.time = new;
 
         match timing.mode {
-            Mode::Single if new >= duration => {
+            PlaybackMode::Single if new >= duration => {
                 self.time = duration;
                 self.finished = true;
             }
-            Mode::Mirror if !self.returning && new >= duration => {
+            PlaybackMode::Mirror if !self.returning && new >= duration => {
                 self.time = duration - new % duration;
                 self.returning = true;
             }
-            Mode::Mirror if self.returning && new <= 0.0 => {
+            PlaybackMode::Mirror if self.returning && new <= 0.0 => {
                 self.time = -(new % duration);
                 self.returning = false;
             }
-            Mode::Loop if new < 0.0 => {
+            PlaybackMode::Loop if new < 0.0 => {
                 let wrapped = (new + duration) % duration;
                 self.time = wrapped;
                 if wrapped >= 0.0 {
                     timing.fire_events(|at| wrapped < at && at <= duration, &mut on_event);
                 }
             }
-            Mode::Loop if new >= duration => {
+            PlaybackMode::Loop if new >= duration => {
                 let wrapped = new % duration;
                 self.time = wrapped;
                 timing.fire_events(|at| 0.0 <= at && at < wrapped, &mut on_event);
@@ -173,8 +174,8 @@ mod tests {
 
     use super::*;
 
-    fn one_second(mode: Mode) -> Timing {
-        Timing::new(4.0, 4.0, mode, vec![Event { name: "half".into(), frame: 2.0 }]).unwrap()
+    fn one_second(mode: PlaybackMode) -> Timing {
+        Timing::new(4.0, 4.0, mode, vec![TimelineEvent { name: "half".into(), frame: 2.0 }]).unwrap()
     }
 
     /// Returns the frame after each tick, and the number of events fired.
@@ -190,14 +191,14 @@ mod tests {
     #[test]
     fn each_mode_ends_its_own_way() {
         let frames = |mode| run(&mut Playhead::new(false), &one_second(mode), 8);
-        assert_eq!(frames(Mode::Single), (vec![1., 2., 3., 4., 4., 4., 4., 4.], 1));
-        assert_eq!(frames(Mode::Loop), (vec![1., 2., 3., 0., 1., 2., 3., 0.], 2));
-        assert_eq!(frames(Mode::Mirror), (vec![1., 2., 3., 4., 3., 2., 1., 0.], 2));
+        assert_eq!(frames(PlaybackMode::Single), (vec![1., 2., 3., 4., 4., 4., 4., 4.], 1));
+        assert_eq!(frames(PlaybackMode::Loop), (vec![1., 2., 3., 0., 1., 2., 3., 0.], 2));
+        assert_eq!(frames(PlaybackMode::Mirror), (vec![1., 2., 3., 4., 3., 2., 1., 0.], 2));
     }
 
     #[test]
     fn play_restarts_only_a_finished_timeline() {
-        let timing = one_second(Mode::Single);
+        let timing = one_second(PlaybackMode::Single);
         let mut playhead = Playhead::new(false);
         run(&mut playhead, &timing, 2);
         playhead.pause();
@@ -210,7 +211,7 @@ mod tests {
 
     #[test]
     fn a_day_of_f32_steps_drifts_as_in_wallpaper_engine() {
-        let timing = one_second(Mode::Loop);
+        let timing = one_second(PlaybackMode::Loop);
         let mut playhead = Playhead::new(false);
         for _ in 0..24 * 3600 * 60 {
             playhead.advance(&timing, (1.0_f64 / 60.0) as f32, |_| {});
@@ -225,7 +226,7 @@ mod tests {
         fn a_forward_playhead_stays_inside_its_timeline(
             fps in 0.5_f32..120.0,
             length in 1_u16..600,
-            mode in prop::sample::select(vec![Mode::Single, Mode::Loop, Mode::Mirror]),
+            mode in prop::sample::select(vec![PlaybackMode::Single, PlaybackMode::Loop, PlaybackMode::Mirror]),
             steps in prop::collection::vec(0.0001_f32..0.25, 1..200),
         ) {
             let timing = Timing::new(fps, length.into(), mode, Vec::new()).unwrap();

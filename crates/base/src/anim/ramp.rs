@@ -14,11 +14,9 @@ pub struct Ramp {
 
 impl Ramp {
     /// A ramp that is always 1.
-    //@ ONE
-    pub const UP: Self = Self { from: 1.0, target: 1.0, start: f64::NEG_INFINITY, seconds: 0.0 };
+    pub const ONE: Self = Self { from: 1.0, target: 1.0, start: f64::NEG_INFINITY, seconds: 0.0 };
     /// A ramp that is always 0.
-    //@ ZERO
-    pub const DOWN: Self = Self { from: 0.0, target: 0.0, ..Self::UP };
+    pub const ZERO: Self = Self { from: 0.0, target: 0.0, ..Self::ONE };
 
     /// Returns a ramp that starts from this one's value at `now`, and heads for 1 if `rising` or else for 0.
     pub fn towards(self, rising: bool, seconds: f64, now: f64) -> Self {
@@ -26,52 +24,45 @@ impl Ramp {
     }
 
     /// Returns a ramp that is 1 until this one has fallen to 0, and 0 from then on.
-    //@ to_step
-    pub fn gate(self) -> Self {
-        if self.rises() { Self::UP } else { Self { target: 0.0, start: self.ends_at(), ..Self::UP } }
+    pub fn to_step(self) -> Self {
+        if self.is_rising() { Self::ONE } else { Self { target: 0.0, start: self.end_time(), ..Self::ONE } }
     }
 
-    //@ is_rising
-    pub fn rises(self) -> bool {
+    pub fn is_rising(self) -> bool {
         self.target > 0.0
     }
 
-    //@ end_time
-    pub fn ends_at(self) -> f64 {
+    pub fn end_time(self) -> f64 {
         self.start + (self.target - self.from).abs() * self.seconds
     }
 
     /// Returns whether the ramp has fallen to 0, where it stays.
-    //@ has_reached_zero
-    pub fn is_down_for_good(self, now: f64) -> bool {
-        !self.rises() && now >= self.ends_at()
+    pub fn has_reached_zero(self, now: f64) -> bool {
+        !self.is_rising() && now >= self.end_time()
     }
 
-    //@ value_at
-    pub fn level(self, now: f64) -> f64 {
+    pub fn value_at(self, now: f64) -> f64 {
         smoothstep(self.progress(now))
     }
 
     /// Returns the time at which the ramp reaches `value`, or the time that it ends if it never does.
-    //@ time_at_value
-    pub fn reaches(self, value: f64) -> f64 {
+    pub fn time_at_value(self, value: f64) -> f64 {
         // This is the inverse of the smoothstep.
         let progress = 0.5 - ((1.0 - 2.0 * value.clamp(0.0, 1.0)).asin() / 3.0).sin();
-        let distance = (progress - self.from) * if self.rises() { 1.0 } else { -1.0 };
-        (self.start + distance.max(0.0) * self.seconds).min(self.ends_at())
+        let distance = (progress - self.from) * if self.is_rising() { 1.0 } else { -1.0 };
+        (self.start + distance.max(0.0) * self.seconds).min(self.end_time())
     }
 
     /// Returns the integral of the ramp's value between two times.
-    //@ integral
-    pub fn area(self, since: f64, until: f64) -> f64 {
+    pub fn integral(self, since: f64, until: f64) -> f64 {
         let antiderivative = |progress: f64| progress.powi(3) * (1.0 - progress / 2.0);
         let before = (self.start.min(until) - since).max(0.0) * smoothstep(self.from);
         let during = (antiderivative(self.progress(until)) - antiderivative(self.progress(since))).abs();
-        before + during * self.seconds + (until - self.ends_at().max(since)).max(0.0) * self.target
+        before + during * self.seconds + (until - self.end_time().max(since)).max(0.0) * self.target
     }
 
     fn progress(self, now: f64) -> f64 {
-        if now >= self.ends_at() {
+        if now >= self.end_time() {
             self.target
         } else if now <= self.start {
             self.from
@@ -91,21 +82,24 @@ mod tests {
 
     #[test]
     fn a_ramp_falls_by_a_smoothstep_and_reverses_without_a_jump() {
-        let falling = Ramp::UP.towards(false, 40.0, 100.0);
-        assert_eq!([90.0, 110.0, 120.0, 140.0, 999.0].map(|now| falling.level(now)), [1.0, 0.84375, 0.5, 0.0, 0.0]);
+        let falling = Ramp::ONE.towards(false, 40.0, 100.0);
+        assert_eq!([90.0, 110.0, 120.0, 140.0, 999.0].map(|now| falling.value_at(now)), [1.0, 0.84375, 0.5, 0.0, 0.0]);
         let rising = falling.towards(true, 16.0, 120.0);
-        assert_eq!([120.0, 124.0, 128.0].map(|now| rising.level(now)), [0.5, 0.84375, 1.0]);
-        assert!((falling.reaches(0.84375) - 110.0).abs() < 1e-9 && (rising.reaches(0.84375) - 124.0).abs() < 1e-9);
-        assert!((falling.reaches(-1.0) - 140.0).abs() < 1e-9);
+        assert_eq!([120.0, 124.0, 128.0].map(|now| rising.value_at(now)), [0.5, 0.84375, 1.0]);
+        assert!(
+            (falling.time_at_value(0.84375) - 110.0).abs() < 1e-9
+                && (rising.time_at_value(0.84375) - 124.0).abs() < 1e-9
+        );
+        assert!((falling.time_at_value(-1.0) - 140.0).abs() < 1e-9);
     }
 
     #[test]
     fn the_integral_matches_a_sum_of_samples() {
-        let falling = Ramp::UP.towards(false, 4.0, 3.0);
-        let sudden = Ramp::DOWN.towards(true, 0.0, 2.0);
-        for ramp in [falling, falling.towards(true, 2.0, 6.0), falling.gate(), sudden, Ramp::UP, Ramp::DOWN] {
-            let sum: f64 = (0..10_000).map(|step| ramp.level((f64::from(step) + 0.5) / 1e3) / 1e3).sum();
-            assert!((ramp.area(0.0, 5.0) + ramp.area(5.0, 10.0) - sum).abs() < 1e-4, "{ramp:?}");
+        let falling = Ramp::ONE.towards(false, 4.0, 3.0);
+        let sudden = Ramp::ZERO.towards(true, 0.0, 2.0);
+        for ramp in [falling, falling.towards(true, 2.0, 6.0), falling.to_step(), sudden, Ramp::ONE, Ramp::ZERO] {
+            let sum: f64 = (0..10_000).map(|step| ramp.value_at((f64::from(step) + 0.5) / 1e3) / 1e3).sum();
+            assert!((ramp.integral(0.0, 5.0) + ramp.integral(5.0, 10.0) - sum).abs() < 1e-4, "{ramp:?}");
         }
     }
 }

@@ -11,8 +11,7 @@ const EPSILON: f32 = 0.0001;
 const BANDS_PER_LEVEL: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-//@ StereoChannel
-pub enum Side {
+pub enum StereoChannel {
     Left,
     Right,
     Average,
@@ -48,14 +47,12 @@ fn loudest(bands: &[f32]) -> f32 {
 
 impl Spectrum {
     /// Sets the captured bands that the next ticks move towards.
-    //@ set_input
-    pub fn hear(&mut self, raw: Bands) {
+    pub fn set_input(&mut self, raw: Bands) {
         self.raw = raw;
     }
 
     /// Returns whether every band reads as 0 and a tick would not change that.
-    //@ is_idle
-    pub fn is_at_rest(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         !self.is_sounding && is_silent(&self.raw)
     }
 
@@ -96,16 +93,16 @@ impl Spectrum {
 
     /// Returns band `index` of a spectrum reduced to `count` bands, where `count` is 16, 32 or 64.
     #[inline]
-    pub fn band(&self, side: Side, count: usize, index: usize) -> f32 {
+    pub fn band(&self, side: StereoChannel, count: usize, index: usize) -> f32 {
         if !self.is_sounding {
             return 0.0;
         }
         let [left, right] = &self.limited;
         let width = BANDS / count;
         let value = |band: usize| match side {
-            Side::Left => left[band],
-            Side::Right => right[band],
-            Side::Average => left[band].midpoint(right[band]),
+            StereoChannel::Left => left[band],
+            StereoChannel::Right => right[band],
+            StereoChannel::Average => left[band].midpoint(right[band]),
         };
         (index * width..(index + 1) * width).map(value).fold(0.0, f32::max)
     }
@@ -119,7 +116,7 @@ mod tests {
         let mut spectrum = Spectrum::default();
         let mut bands = SILENCE;
         bands[0][33] = raw;
-        spectrum.hear(bands);
+        spectrum.set_input(bands);
         spectrum
     }
 
@@ -130,15 +127,18 @@ mod tests {
             for _ in 0..300 {
                 assert!(spectrum.tick(0.03, 0.03));
             }
-            assert!((spectrum.band(Side::Left, 64, 33) - 1.0).abs() < 1e-3);
-            assert_eq!(spectrum.band(Side::Left, 16, 8), spectrum.band(Side::Left, 64, 33));
-            assert_eq!(spectrum.band(Side::Average, 32, 16), spectrum.band(Side::Left, 64, 33) / 2.0);
-            assert_eq!([spectrum.band(Side::Right, 64, 33), spectrum.band(Side::Left, 64, 32)], [0.0; 2]);
+            assert!((spectrum.band(StereoChannel::Left, 64, 33) - 1.0).abs() < 1e-3);
+            assert_eq!(spectrum.band(StereoChannel::Left, 16, 8), spectrum.band(StereoChannel::Left, 64, 33));
+            assert_eq!(spectrum.band(StereoChannel::Average, 32, 16), spectrum.band(StereoChannel::Left, 64, 33) / 2.0);
+            assert_eq!(
+                [spectrum.band(StereoChannel::Right, 64, 33), spectrum.band(StereoChannel::Left, 64, 32)],
+                [0.0; 2]
+            );
 
-            spectrum.hear(SILENCE);
-            assert!(!spectrum.is_at_rest() && spectrum.tick(0.03, 0.03));
-            assert!(spectrum.is_at_rest() && !spectrum.tick(0.03, 0.03));
-            assert_eq!(spectrum.band(Side::Left, 64, 33), 0.0);
+            spectrum.set_input(SILENCE);
+            assert!(!spectrum.is_idle() && spectrum.tick(0.03, 0.03));
+            assert!(spectrum.is_idle() && !spectrum.tick(0.03, 0.03));
+            assert_eq!(spectrum.band(StereoChannel::Left, 64, 33), 0.0);
         }
     }
 
@@ -147,7 +147,7 @@ mod tests {
         let after_a_tick = |rate: f32| {
             let mut spectrum = with_tone(1.0);
             spectrum.tick(0.01, 0.01 * rate);
-            (spectrum.band(Side::Left, 64, 33) * 1000.0).round()
+            (spectrum.band(StereoChannel::Left, 64, 33) * 1000.0).round()
         };
         assert_eq!([2.0, 1.0, 0.1, 0.01].map(after_a_tick), [400.0, 200.0, 20.0, 20.0]);
     }

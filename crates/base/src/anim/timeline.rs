@@ -8,16 +8,13 @@ use super::playhead::Timing;
 pub struct Timeline {
     pub channels: [Option<Curve>; 4],
     /// The value of the components that have no curve.
-    //@ base_value
-    pub authored: [f32; 4],
+    pub base_value: [f32; 4],
 }
 
-//@ TimelineSample
-pub struct Sample {
+pub struct TimelineSample {
     pub value: [f32; 4],
     /// Whether the value differs between the two whole frames around the sampled time.
-    //@ is_changing
-    pub sloped: bool,
+    pub is_changing: bool,
 }
 
 impl Timeline {
@@ -28,17 +25,17 @@ impl Timeline {
 
     /// Interpolates linearly between the two whole frames around `time`.
     #[inline]
-    pub fn sample(&self, timing: &Timing, time: f32) -> Sample {
-        let length = (timing.length as i32).max(1);
-        let before = ((time / timing.period) as i32).clamp(0, length - 1) as u32;
-        let fraction = remainder(time, timing.period) / timing.period;
-        let mut sample = Sample { value: self.authored, sloped: false };
+    pub fn sample(&self, timing: &Timing, time: f32) -> TimelineSample {
+        let length = (timing.frame_count as i32).max(1);
+        let before = ((time / timing.frame_duration) as i32).clamp(0, length - 1) as u32;
+        let fraction = remainder(time, timing.frame_duration) / timing.frame_duration;
+        let mut sample = TimelineSample { value: self.base_value, is_changing: false };
         for (value, channel) in sample.value.iter_mut().zip(&self.channels) {
             if let Some(curve) = channel {
-                let from = curve.at(before);
-                let to = curve.at(before + 1);
+                let from = curve.value_at(before);
+                let to = curve.value_at(before + 1);
                 *value = to * fraction + from * (1.0 - fraction);
-                sample.sloped |= from != to;
+                sample.is_changing |= from != to;
             }
         }
         sample

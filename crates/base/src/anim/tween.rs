@@ -5,8 +5,7 @@ use super::lerp::Lerp;
 
 /// The value of a tween at one tick.
 #[derive(Debug, Clone, PartialEq)]
-//@ TweenStep
-pub struct Step<T> {
+pub struct TweenStep<T> {
     pub value: T,
     /// Whether this is the end value, after which the tween yields nothing more.
     pub completed: bool,
@@ -41,8 +40,7 @@ impl<T: Lerp> Tween<T> {
     }
 
     /// Reverses the tween, and moves its start time so that it goes back from its current value without a jump.
-    //@ reverse_from_current
-    pub fn turn_around(&mut self, now: f64) {
+    pub fn reverse_from_current(&mut self, now: f64) {
         self.reverse();
         if let Some(start) = &mut self.start {
             let progress = ((now - *start) / self.duration.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
@@ -51,18 +49,18 @@ impl<T: Lerp> Tween<T> {
     }
 
     /// Jumps to the end and returns the end value, or `None` if the tween has already completed.
-    pub fn finish(&mut self) -> Option<Step<T>> {
-        self.start.take().map(|_| Step { value: self.value_at(1.0), completed: true })
+    pub fn finish(&mut self) -> Option<TweenStep<T>> {
+        self.start.take().map(|_| TweenStep { value: self.value_at(1.0), completed: true })
     }
 
     /// Returns the value at `now`, or `None` if the tween has already completed.
-    pub fn tick(&mut self, now: f64) -> Option<Step<T>> {
+    pub fn tick(&mut self, now: f64) -> Option<TweenStep<T>> {
         let progress = (now - self.start?) / self.duration;
         if self.duration == 0.0 || progress >= 1.0 {
             return self.finish();
         }
         // `max` also turns NaN into 0.
-        Some(Step { value: self.value_at(progress.max(0.0)), completed: false })
+        Some(TweenStep { value: self.value_at(progress.max(0.0)), completed: false })
     }
 
     fn value_at(&self, progress: f64) -> T {
@@ -110,7 +108,7 @@ impl<K: PartialEq, T: Lerp> TweenGroup<K, T> {
     }
 
     /// Passes each tween's value at `now` to `on_step`, and drops the tweens that have completed.
-    pub fn tick(&mut self, now: f64, mut on_step: impl FnMut(&K, Step<T>)) {
+    pub fn tick(&mut self, now: f64, mut on_step: impl FnMut(&K, TweenStep<T>)) {
         self.tweens.retain_mut(|(target, tween)| {
             if let Some(step) = tween.tick(now) {
                 on_step(target, step);
@@ -128,7 +126,7 @@ mod tests {
         Tween::new(0.0, 1.0, duration, easing, 10.0).unwrap()
     }
 
-    const END: Option<Step<f64>> = Some(Step { value: 1.0, completed: true });
+    const END: Option<TweenStep<f64>> = Some(TweenStep { value: 1.0, completed: true });
 
     #[test]
     fn easings_follow_their_formulas() {
@@ -163,7 +161,7 @@ mod tests {
         let mut tween = unit(1.0, Easing::InQuad);
         tween.reverse();
         assert_eq!(tween.tick(10.5).unwrap().value, 0.75);
-        assert_eq!(tween.tick(11.0), Some(Step { value: 0.0, completed: true }));
+        assert_eq!(tween.tick(11.0), Some(TweenStep { value: 0.0, completed: true }));
     }
 
     #[test]

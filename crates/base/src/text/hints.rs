@@ -17,15 +17,14 @@ pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>)
 }
 
 /// Lists the names of the variants of `T`, as `"a", "b" or "c"`.
-//@ list_variants
-pub fn one_of<T: clap::ValueEnum>() -> String {
-    let mut names: Vec<_> = T::value_variants().iter().map(|variant| format!("\"{}\"", name_of(variant))).collect();
+pub fn list_variants<T: clap::ValueEnum>() -> String {
+    let mut names: Vec<_> =
+        T::value_variants().iter().map(|variant| format!("\"{}\"", variant_name(variant))).collect();
     let last = names.pop().unwrap_or_default();
     format!("{} or {last}", names.join(", "))
 }
 
 /// Returns the name that a variant has on the command line and in the config.
-//@ variant_name
-pub fn name_of(variant: &impl clap::ValueEnum) -> String {
+pub fn variant_name(variant: &impl clap::ValueEnum) -> String {
     variant.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }

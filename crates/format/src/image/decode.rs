@@ -12,12 +12,11 @@ use crate::{Blob, ErrorKind};
 
 /// Decodes a still image, and rotates it as its EXIF data says.
 pub fn decode(blob: &Blob) -> Result<RgbaImage, ErrorKind> {
-    decode_at_least(blob, 1.0)
+    decode_reduced(blob, 1.0)
 }
 
 /// Works like [`decode`], but may shrink a JPEG down to `min_scale` of its size, since that is much faster.
-//@ decode_reduced
-pub fn decode_at_least(blob: &Blob, min_scale: f32) -> Result<RgbaImage, ErrorKind> {
+pub fn decode_reduced(blob: &Blob, min_scale: f32) -> Result<RgbaImage, ErrorKind> {
     let (mut decoder, format) = open(blob.reader())?;
     let orientation = decoder.orientation()?;
     let color_jpeg =
@@ -34,14 +33,13 @@ pub fn decode_at_least(blob: &Blob, min_scale: f32) -> Result<RgbaImage, ErrorKi
 pub fn decode_embedded(bytes: &[u8], width: u32, height: u32) -> Result<RgbaImage, ErrorKind> {
     let (decoder, _) = open(io::Cursor::new(bytes))?;
     if decoder.dimensions() != (width, height) {
-        return Err(ErrorKind::broken(format!("a picture in it is not {width}×{height}, as its header says")));
+        return Err(ErrorKind::invalid(format!("a picture in it is not {width}×{height}, as its header says")));
     }
     Ok(DynamicImage::from_decoder(decoder)?.into_rgba8())
 }
 
 /// Returns the fully composited frames of an APNG or WebP animation, decoded one at a time, or `None` for a GIF.
-//@ composited_frames
-pub fn whole_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, ErrorKind> {
+pub fn composited_frames(blob: &Blob) -> Result<Option<image::Frames<'static>>, ErrorKind> {
     let (_, format) = open(blob.reader())?;
     Ok(match format {
         Some(ImageFormat::Gif) => None,

@@ -29,9 +29,9 @@ pub fn frame_durations(blob: &Blob, format: Option<ImageFormat>) -> Result<Vec<f
 fn gif_durations(blob: &Blob) -> Result<Vec<f32>, ErrorKind> {
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
-    let mut decoder = options.read_info(blob.reader()).map_err(ErrorKind::broken)?;
+    let mut decoder = options.read_info(blob.reader()).map_err(ErrorKind::invalid)?;
     let mut durations = Vec::new();
-    while let Some(frame) = decoder.next_frame_info().map_err(ErrorKind::broken)? {
+    while let Some(frame) = decoder.next_frame_info().map_err(ErrorKind::invalid)? {
         check_size(u32::from(frame.width).max(1), u32::from(frame.height).max(1))?;
         durations.push(f32::from(frame.delay) / 100.0);
     }

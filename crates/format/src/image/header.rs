@@ -20,7 +20,7 @@ pub fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder +
 /// Rejects an image that is empty or too large.
 pub fn check_size(width: u32, height: u32) -> Result<(), ErrorKind> {
     if width == 0 || height == 0 {
-        return Err(ErrorKind::broken("a picture in it has no pixels"));
+        return Err(ErrorKind::invalid("a picture in it has no pixels"));
     }
     if width.max(height) > limits::IMAGE_SIDE {
         let limit = format!("{} px a side", limits::IMAGE_SIDE);
@@ -33,8 +33,8 @@ impl From<ImageError> for ErrorKind {
     fn from(error: ImageError) -> Self {
         match error {
             ImageError::IoError(error) => error.into(),
-            ImageError::Unsupported(_) => Self::broken("this is not a PNG, JPEG, WebP or GIF picture"),
-            other => Self::broken(other.to_string().trim_end()),
+            ImageError::Unsupported(_) => Self::invalid("this is not a PNG, JPEG, WebP or GIF picture"),
+            other => Self::invalid(other.to_string().trim_end()),
         }
     }
 }

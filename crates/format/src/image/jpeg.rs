@@ -19,12 +19,12 @@ pub fn decode_color(bytes: &[u8], min_scale: f32) -> Result<Option<RgbaImage>, E
     let options = DecoderOptions::default().set_strict_mode(false).jpeg_set_out_colorspace(ColorSpace::RGBA);
     let reduction = REDUCTIONS.into_iter().find(|&(scale, _)| scale >= min_scale).map(|(_, reduction)| reduction);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options.jpeg_set_scale(reduction));
-    decoder.decode_headers().map_err(ErrorKind::broken)?;
+    decoder.decode_headers().map_err(ErrorKind::invalid)?;
     if decoder.input_colorspace() != Some(ColorSpace::YCbCr) {
         return Ok(None);
     }
     let Some((width, height)) = decoder.output_dimensions() else { return Ok(None) };
-    Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(ErrorKind::broken)?))
+    Ok(RgbaImage::from_raw(width as u32, height as u32, decoder.decode().map_err(ErrorKind::invalid)?))
 }
 
 /// Rejects a truncated file. The decoder would fill the missing part with grey, so a half-copied file would be shown.

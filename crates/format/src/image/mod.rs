@@ -8,7 +8,7 @@ mod probe;
 mod save;
 
 pub(crate) use decode::decode_embedded;
-pub use decode::{decode, decode_at_least, whole_frames};
+pub use decode::{composited_frames, decode, decode_reduced};
 pub use header::check_size;
 pub use probe::{ImageInfo, probe};
 pub use save::save;

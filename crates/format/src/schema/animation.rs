@@ -21,10 +21,8 @@ pub struct Animation {
     /// The key of another field of the same object, whose timeline's clock this one shares.
     pub parent: Option<String>,
     /// Whether a keyframe was dropped because its frame or value is not a number. Wallpaper Engine drops those too.
-    //@ has_invalid_keyframe
-    pub lost_a_key: bool,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub has_invalid_keyframe: bool,
+    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +53,7 @@ impl Animation {
         let event = |event: &Value| Some((event.text("name")?.to_owned(), event.number("frame")? as f32));
         Self {
             channels,
-            lost_a_key: dropped_any,
+            has_invalid_keyframe: dropped_any,
             fps: options.number("fps").unwrap_or(0.0) as f32,
             length: options.number("length").unwrap_or(0.0) as f32,
             mode: options.text("mode").unwrap_or("loop").to_ascii_lowercase(),
@@ -65,7 +63,7 @@ impl Animation {
             relative: value.field("relative").is_some(),
             events: options.list("events").iter().filter_map(event).collect(),
             parent: options.field("parent").and_then(|parent| parent.text("key")).map(Into::into),
-            unread: json::unknown_keys(value, KEYS)
+            unknown_keys: json::unknown_keys(value, KEYS)
                 .chain(json::unknown_keys(options, OPTIONS))
                 .map(Into::into)
                 .collect(),

@@ -19,8 +19,7 @@ pub struct BoundValue {
     pub script_properties: ScriptProperties,
     /// The path of a Lua script.
     pub lua: Option<String>,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,15 +50,14 @@ impl BoundValue {
             script: text("script").map(Into::into),
             script_properties: read_all(value.field("scriptproperties")).into(),
             lua: text("lua").map(Into::into),
-            unread: json::unknown_keys(value, "value user animation script scriptproperties lua")
+            unknown_keys: json::unknown_keys(value, "value user animation script scriptproperties lua")
                 .map(Into::into)
                 .collect(),
         }
     }
 
     /// Returns whether anything can change the value while the scene plays.
-    //@ is_dynamic
-    pub fn is_live(&self) -> bool {
+    pub fn is_dynamic(&self) -> bool {
         self.user.is_some() || self.animation.is_some() || self.script.is_some() || self.lua.is_some()
     }
 }

@@ -7,26 +7,22 @@ use crate::json::{self, JsonExt, Value};
 
 #[derive(Debug, Default)]
 pub struct EffectFile {
-    //@ passes
-    pub steps: Vec<Step>,
-    pub buffers: Vec<Buffer>,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub passes: Vec<PassDefinition>,
+    pub buffers: Vec<BufferDefinition>,
+    pub unknown_keys: Vec<String>,
 }
 
 /// An entry of `passes`.
 #[derive(Debug)]
-//@ PassDefinition
-pub struct Step {
-    pub action: Action,
+pub struct PassDefinition {
+    pub action: PassAction,
     /// The name of the buffer to write. Without one, the pass writes the layer's next image.
     pub target: Option<String>,
     pub conditions: Conditions,
 }
 
 #[derive(Debug)]
-//@ PassAction
-pub enum Action {
+pub enum PassAction {
     /// Draws the material at this path, with these textures bound.
     Draw(String, Vec<Bind>),
     /// Copies the buffer of this name to the target.
@@ -45,8 +41,7 @@ pub struct Bind {
 
 /// An entry of `fbos`, which is an intermediate render target.
 #[derive(Debug, Clone)]
-//@ BufferDefinition
-pub struct Buffer {
+pub struct BufferDefinition {
     pub name: String,
     pub size: BufferSize,
     pub format: BufferFormat,
@@ -93,36 +88,38 @@ const PASS_KEYS: &str = "material target bind command source compose conditions 
 
 impl EffectFile {
     pub fn read(value: &Value) -> Self {
-        let mut unread: Vec<_> = json::unknown_keys(value, FILE_KEYS).map(String::from).collect();
+        let mut unknown_keys: Vec<_> = json::unknown_keys(value, FILE_KEYS).map(String::from).collect();
         let mut passes = Vec::new();
         for entry in value.list("passes") {
-            unread.extend(json::unknown_keys(entry, PASS_KEYS).map(String::from));
-            match Step::read(entry) {
+            unknown_keys.extend(json::unknown_keys(entry, PASS_KEYS).map(String::from));
+            match PassDefinition::read(entry) {
                 Some(pass) => passes.push(pass),
-                None => unread.push(entry.text("command").unwrap_or("passes").into()),
+                None => unknown_keys.push(entry.text("command").unwrap_or("passes").into()),
             }
         }
-        Self { steps: passes, buffers: value.list("fbos").iter().map(Buffer::read).collect(), unread }
+        Self { passes, buffers: value.list("fbos").iter().map(BufferDefinition::read).collect(), unknown_keys }
     }
 }
 
-impl Step {
+impl PassDefinition {
     fn read(value: &Value) -> Option<Self> {
         let bind = |bind: &Value| {
             let slot = bind.number("index")? as usize;
             Some(Bind { name: bind.text("name")?.into(), slot, conditions: Conditions::read(bind) })
         };
         let action = match (value.text("material"), value.text("command").map(str::to_ascii_lowercase).as_deref()) {
-            (Some(material), _) => Action::Draw(material.into(), value.list("bind").iter().filter_map(bind).collect()),
-            (None, Some("copy")) => Action::Copy(value.text("source")?.into()),
-            (None, Some("swap")) => Action::Swap(value.text("source")?.into()),
+            (Some(material), _) => {
+                PassAction::Draw(material.into(), value.list("bind").iter().filter_map(bind).collect())
+            }
+            (None, Some("copy")) => PassAction::Copy(value.text("source")?.into()),
+            (None, Some("swap")) => PassAction::Swap(value.text("source")?.into()),
             _ => return None,
         };
         Some(Self { action, target: value.text("target").map(Into::into), conditions: Conditions::read(value) })
     }
 }
 
-impl Buffer {
+impl BufferDefinition {
     fn read(value: &Value) -> Self {
         let positive = |key| value.number(key).filter(|&number| number > 0.0).map(|number| number as f32);
         let size = match (positive("width").zip(positive("height")), positive("fit")) {
@@ -150,7 +147,7 @@ impl Buffer {
     /// Returns the buffer's size on a layer whose image has `layer_size` pixels.
     pub fn size_for(&self, layer_size: UVec2) -> UVec2 {
         let layer_size = layer_size.as_vec2();
-        whole_pixels(match self.size {
+        round_target_size(match self.size {
             BufferSize::Divided(divisor) => (layer_size / divisor).floor(),
             BufferSize::Fitted(side) => layer_size * side / layer_size.max_element(),
             BufferSize::Fixed(size) => size.into(),
@@ -180,8 +177,7 @@ impl Conditions {
     }
 
     /// Returns whether every test passes, given the value of each combo.
-    //@ are_met
-    pub fn hold(&self, combo_value: impl Fn(&str) -> i32) -> bool {
+    pub fn are_met(&self, combo_value: impl Fn(&str) -> i32) -> bool {
         self.0.iter().all(|condition| {
             let order = f64::from(combo_value(&condition.combo)).total_cmp(&condition.operand);
             match condition.comparison.as_str() {
@@ -196,7 +192,6 @@ impl Conditions {
 }
 
 /// Rounds a size to one that a render target may have.
-//@ round_target_size
-pub fn whole_pixels(size: Vec2) -> UVec2 {
+pub fn round_target_size(size: Vec2) -> UVec2 {
     size.abs().round().as_uvec2().clamp(UVec2::ONE, UVec2::splat(limits::IMAGE_SIDE))
 }

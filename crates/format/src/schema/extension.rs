@@ -18,8 +18,7 @@ pub struct Extension {
     /// The name of each pass, with its channels.
     channels: Vec<(String, Vec<Option<Channel>>)>,
     /// A message for each key that could not be read.
-    //@ problems
-    pub refused: Vec<String>,
+    pub problems: Vec<String>,
 }
 
 /// What a Shadertoy shader gets as one `iChannel`.
@@ -58,7 +57,7 @@ impl Extension {
                 _ => Some("is not a key that walld reads"),
             };
             if let Some(problem) = problem {
-                extension.refused.push(format!("walld.{key} {problem}"));
+                extension.problems.push(format!("walld.{key} {problem}"));
             }
         }
         extension
@@ -73,7 +72,7 @@ impl Extension {
         let is_pass = BUFFER_PASSES.iter().chain([&IMAGE_PASS]).any(|known| known.eq_ignore_ascii_case(pass));
         let Some(list) = list.as_array().filter(|list| is_pass && list.len() <= MAX_CHANNELS) else {
             let shape = "lists of up to 4 channels, under image and buffer-a to buffer-d";
-            self.refused.push(format!("walld.channels.{pass}: channels are {shape}"));
+            self.problems.push(format!("walld.channels.{pass}: channels are {shape}"));
             return;
         };
         let mut channels = Vec::new();
@@ -81,7 +80,7 @@ impl Extension {
             let channel = Channel::read(value);
             if channel.is_none() && !value.is_null() {
                 let shape = "a source, or {source, filter: linear|nearest, wrap: repeat|clamp, vflip}";
-                self.refused.push(format!("walld.channels.{pass}[{index}] must be {shape}"));
+                self.problems.push(format!("walld.channels.{pass}[{index}] must be {shape}"));
             }
             channels.push(channel);
         }

@@ -15,8 +15,7 @@ pub struct ModelFile {
     pub passthrough: bool,
     pub solid: bool,
     pub puppet: bool,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub unknown_keys: Vec<String>,
 }
 
 const MODEL_KEYS: &str = "material width height nopadding fullscreen passthrough solidlayer puppet \
@@ -33,15 +32,14 @@ impl ModelFile {
             passthrough: flag("passthrough"),
             solid: flag("solidlayer"),
             puppet: value.field("puppet").is_some(),
-            unread: json::unknown_keys(value, MODEL_KEYS).map(Into::into).collect(),
+            unknown_keys: json::unknown_keys(value, MODEL_KEYS).map(Into::into).collect(),
         }
     }
 }
 
 /// A material's pass, or the overrides that an object or effect applies to one.
 #[derive(Debug, Clone, Default)]
-//@ MaterialPass
-pub struct Pass {
+pub struct MaterialPass {
     pub shader: Option<String>,
     /// The names of textures, indexed by slot.
     pub textures: Vec<Option<String>>,
@@ -53,8 +51,7 @@ pub struct Pass {
     /// Pairs of a user property's key and the constant that the property sets.
     pub user_constants: Vec<(String, String)>,
     pub blending: Option<String>,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -69,7 +66,7 @@ pub enum UserTexture {
 const PASS_KEYS: &str = "shader textures usertextures combos constantshadervalues usershadervalues blending \
     id depthtest depthwrite cullmode alphawriting";
 
-impl Pass {
+impl MaterialPass {
     pub fn read(value: &Value) -> Self {
         let members = |key| value.field(key).into_iter().flat_map(JsonExt::members);
         let user_texture = |slot: &Value| match slot.as_str() {
@@ -91,7 +88,7 @@ impl Pass {
                 .filter_map(|(key, constant)| Some((key.into(), constant.as_str()?.into())))
                 .collect(),
             blending: value.text("blending").map(str::to_ascii_lowercase),
-            unread: json::unknown_keys(value, PASS_KEYS).map(Into::into).collect(),
+            unknown_keys: json::unknown_keys(value, PASS_KEYS).map(Into::into).collect(),
         }
     }
 
@@ -101,13 +98,12 @@ impl Pass {
     }
 
     /// Replaces the textures, combos and constants that `overrides` sets.
-    //@ apply_overrides
-    pub fn overlay(&mut self, overrides: &Self) {
+    pub fn apply_overrides(&mut self, overrides: &Self) {
         override_slots(&mut self.textures, &overrides.textures);
         override_slots(&mut self.user_textures, &overrides.user_textures);
         override_named(&mut self.combos, &overrides.combos);
         override_named(&mut self.constants, &overrides.constants);
-        self.unread.extend_from_slice(&overrides.unread);
+        self.unknown_keys.extend_from_slice(&overrides.unknown_keys);
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Project {
     pub workshop_id: Option<String>,
     pub is_asset_pack: bool,
     /// The properties in display order.
-    pub properties: Vec<Property>,
+    pub properties: Vec<PropertyDefinition>,
     /// For a preset, the Workshop id of the wallpaper that it adjusts.
     pub dependency: Option<String>,
     /// For a preset, the property values that it sets.
@@ -23,8 +23,7 @@ pub struct Project {
 }
 
 #[derive(Debug, Clone)]
-//@ PropertyDefinition
-pub struct Property {
+pub struct PropertyDefinition {
     pub key: String,
     /// The value of `type`, in lower case. It is empty for a caption.
     pub kind: String,
@@ -57,7 +56,10 @@ impl Project {
             preview: text("preview"),
             workshop_id: text("workshopid"),
             is_asset_pack: text("category").is_some_and(|category| category.eq_ignore_ascii_case("asset")),
-            properties: properties.into_iter().map(|(key, value)| Property::read(key, value, english)).collect(),
+            properties: properties
+                .into_iter()
+                .map(|(key, value)| PropertyDefinition::read(key, value, english))
+                .collect(),
             dependency: if value.field("preset").is_some() { text("dependency") } else { None },
             preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
             extension: value.field("walld").map(Extension::read).unwrap_or_default(),
@@ -65,7 +67,7 @@ impl Project {
     }
 }
 
-impl Property {
+impl PropertyDefinition {
     fn read(key: &str, value: &Value, translations: Option<&Value>) -> Self {
         let translate =
             |label: &str| translations.and_then(|texts| texts.get(label)?.as_str()).unwrap_or(label).to_owned();

@@ -3,7 +3,7 @@
 use walld_base::limits;
 
 use super::bound::{self, BoundValue};
-use super::material::Pass;
+use super::material::MaterialPass;
 use crate::ErrorKind;
 use crate::json::{self, JsonExt, Value};
 
@@ -15,15 +15,13 @@ pub struct SceneFile {
     pub has_camera_paths: bool,
     pub version: f64,
     pub objects: Vec<Object>,
-    //@ unknown_keys
-    pub unread: Vec<String>,
+    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Projection {
     /// A 2D scene of this width and height.
-    //@ Orthographic
-    Flat([f32; 2]),
+    Orthographic([f32; 2]),
     /// A 2D scene with the size of its first image.
     Auto,
     #[default]
@@ -37,7 +35,7 @@ pub struct Object {
     pub parent: Option<i64>,
     pub content: Content,
     /// Overrides for the material of an image.
-    pub instance: Option<Pass>,
+    pub instance: Option<MaterialPass>,
     /// All other members in file order, which is the order that timelines run in.
     pub members: Vec<Member>,
 }
@@ -67,29 +65,28 @@ pub enum Content {
 pub enum Member {
     Field(String, Box<BoundValue>),
     ParticleOverrides(Vec<(String, BoundValue)>),
-    Effects(Vec<Effect>),
+    Effects(Vec<ObjectEffect>),
 }
 
 /// One use of an effect by an object.
 #[derive(Debug)]
-//@ ObjectEffect
-pub struct Effect {
+pub struct ObjectEffect {
     /// The path of the `effect.json`.
     pub file: String,
     pub name: String,
     pub fields: Vec<(String, BoundValue)>,
     /// Overrides for the effect's passes, in their order.
-    pub passes: Vec<Pass>,
+    pub passes: Vec<MaterialPass>,
 }
 
 impl SceneFile {
     pub fn read(value: &Value) -> Result<Self, ErrorKind> {
         let objects = value.list("objects");
         if value.field("objects").is_some_and(|objects| !objects.is_array()) {
-            return Err(ErrorKind::broken("\"objects\" must be a list, in [ ]"));
+            return Err(ErrorKind::invalid("\"objects\" must be a list, in [ ]"));
         }
         if value.field("objects").or(value.field("general")).is_none() {
-            return Err(ErrorKind::broken("this is not a scene: it has neither \"general\" nor \"objects\""));
+            return Err(ErrorKind::invalid("this is not a scene: it has neither \"general\" nor \"objects\""));
         }
         if objects.len() > limits::OBJECTS {
             let limit = format!("{} objects", limits::OBJECTS);
@@ -104,7 +101,7 @@ impl SceneFile {
             has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
             version: value.number("version").unwrap_or(0.0),
             objects: objects.iter().map(Object::read).collect(),
-            unread: json::unknown_keys(value, "camera general objects version").map(Into::into).collect(),
+            unknown_keys: json::unknown_keys(value, "camera general objects version").map(Into::into).collect(),
         })
     }
 }
@@ -112,7 +109,7 @@ impl SceneFile {
 fn read_projection(value: Option<&Value>) -> Projection {
     let side = |key| Some(value?.number(key)? as f32).filter(|side| *side >= 1.0 && side.is_finite());
     match side("width").zip(side("height")) {
-        Some(size) => Projection::Flat(size.into()),
+        Some(size) => Projection::Orthographic(size.into()),
         None if value.and_then(|value| value.flag("auto")) == Some(true) => Projection::Auto,
         None => Projection::Perspective,
     }
@@ -145,12 +142,12 @@ impl Object {
                 ("sound", _) => {}
                 // This holds the editor's settings, and is the only object here that is not a bound value.
                 ("config", _) => {}
-                ("instance", _) => object.instance = Some(Pass::read(member)),
+                ("instance", _) => object.instance = Some(MaterialPass::read(member)),
                 ("instanceoverride", _) => {
                     object.members.push(Member::ParticleOverrides(bound::read_all(Some(member))))
                 }
                 ("effects", _) if member.is_array() => {
-                    object.members.push(Member::Effects(value.list(key).iter().map(Effect::read).collect()));
+                    object.members.push(Member::Effects(value.list(key).iter().map(ObjectEffect::read).collect()));
                 }
                 _ => object.members.push(Member::Field(key.into(), BoundValue::read(member).into())),
             }
@@ -179,7 +176,7 @@ fn read_sound(files: &Value) -> Content {
     Content::Sound(files.iter().filter_map(Value::as_str).map(Into::into).collect())
 }
 
-impl Effect {
+impl ObjectEffect {
     fn read(value: &Value) -> Self {
         let mut fields = bound::read_all(Some(value));
         fields.retain(|(key, _)| !json::is_listed(key, "file id name username passes"));
@@ -187,7 +184,7 @@ impl Effect {
             file: value.text("file").unwrap_or_default().into(),
             name: value.text("name").or(value.text("username")).unwrap_or_default().into(),
             fields,
-            passes: value.list("passes").iter().map(Pass::read).collect(),
+            passes: value.list("passes").iter().map(MaterialPass::read).collect(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use image::RgbaImage;
 use walld_base::limits;
 
-use super::{Level, Tex, Variant};
+use super::{MipLevel, Tex, Variant};
 use crate::image::decode_embedded;
 use crate::pixels::Pixels;
 use crate::{Blob, ErrorKind};
@@ -30,7 +30,7 @@ impl Tex {
     }
 
     /// Decodes a level with the patches of the `active` variants applied. For a volume, it returns the first slice.
-    pub fn decode(&self, blob: &Blob, level: &Level, active: &[Variant]) -> Result<Pixels, ErrorKind> {
+    pub fn decode(&self, blob: &Blob, level: &MipLevel, active: &[Variant]) -> Result<Pixels, ErrorKind> {
         let mut bytes = slice(blob, &level.byte_range)?.bytes()?;
         if let Some(len) = level.decompressed_len {
             bytes = decompress(&bytes, len as usize)?;
@@ -46,7 +46,7 @@ impl Tex {
             let Some(&Variant { blend, .. }) = variant else { continue };
             let [width, height] = patch.size;
             if width > level.width || height > level.height {
-                return Err(ErrorKind::broken("a patch in it is larger than its picture"));
+                return Err(ErrorKind::invalid("a patch in it is larger than its picture"));
             }
             let mut bytes = slice(blob, &patch.byte_range)?.bytes()?;
             let raw_len = self.format.byte_len(width, height) as usize;
@@ -72,7 +72,7 @@ impl Tex {
         }
         let len = self.format.byte_len(width, height) as usize;
         if bytes.len() < len {
-            return Err(ErrorKind::broken(format!("a {width}×{height} level has {} bytes, not {len}", bytes.len())));
+            return Err(ErrorKind::invalid(format!("a {width}×{height} level has {} bytes, not {len}", bytes.len())));
         }
         bytes.truncate(len);
         Ok(Pixels { format: self.format, width, height, bytes })
@@ -84,7 +84,7 @@ fn slice(blob: &Blob, range: &Range<u64>) -> Result<Blob, ErrorKind> {
 }
 
 fn decompress(block: &[u8], len: usize) -> Result<Vec<u8>, ErrorKind> {
-    lz4_flex::block::decompress(block, len).map_err(|error| ErrorKind::broken(format!("bad LZ4 data: {error}")))
+    lz4_flex::block::decompress(block, len).map_err(|error| ErrorKind::invalid(format!("bad LZ4 data: {error}")))
 }
 
 fn apply_patch(image: &mut RgbaImage, patch: &RgbaImage, [left, top]: [u32; 2], by_alpha: bool) {

@@ -15,8 +15,7 @@ const MIN_PATCH_GROUP_BYTES: u64 = 4;
 const MIN_PATCH_BYTES: u64 = 32;
 
 #[derive(Debug, Clone)]
-//@ MipLevel
-pub struct Level {
+pub struct MipLevel {
     pub width: u32,
     pub height: u32,
     /// The size after decompression, if the level is an LZ4 block.
@@ -48,14 +47,14 @@ pub(super) struct LevelLayout {
     pub has_patches: bool,
 }
 
-pub(super) fn read_page(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Vec<Level>, ErrorKind> {
+pub(super) fn read_page(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Vec<MipLevel>, ErrorKind> {
     match reader.count(MIN_LEVEL_BYTES)? {
         count @ 1..=MAX_LEVELS => (0..count).map(|_| read_level(reader, layout)).collect(),
-        count => Err(ErrorKind::broken(format!("a page in it has {count} mip levels"))),
+        count => Err(ErrorKind::invalid(format!("a page in it has {count} mip levels"))),
     }
 }
 
-fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Level, ErrorKind> {
+fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<MipLevel, ErrorKind> {
     let width = reader.u32()?;
     let height = reader.u32()?;
     check_size(width, height)?;
@@ -72,7 +71,7 @@ fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Level, E
     if let Some(decompressed_len) = decompressed_len
         && u64::from(decompressed_len) > len * LZ4_MAX_RATIO
     {
-        return Err(ErrorKind::broken(format!("{len} bytes of LZ4 cannot hold {decompressed_len}")));
+        return Err(ErrorKind::invalid(format!("{len} bytes of LZ4 cannot hold {decompressed_len}")));
     }
     let byte_range = reader.skip(len)?;
     let mut patches = Vec::new();
@@ -83,7 +82,7 @@ fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Level, E
             }
         }
     }
-    Ok(Level { width, height, decompressed_len, byte_range, patches })
+    Ok(MipLevel { width, height, decompressed_len, byte_range, patches })
 }
 
 fn read_patch(reader: &mut BinaryReader) -> Result<Patch, ErrorKind> {

@@ -7,7 +7,7 @@ mod level;
 #[cfg(test)]
 mod tests;
 
-pub use level::Level;
+pub use level::MipLevel;
 use walld_base::text;
 
 use crate::binary::BinaryReader;
@@ -44,9 +44,9 @@ pub struct Tex {
     pub image_size: [u32; 2],
     pub variants: Vec<Variant>,
     /// There is at least one page, and each has at least one level.
-    pub pages: Vec<Vec<Level>>,
+    pub pages: Vec<Vec<MipLevel>>,
     /// The frames of a sprite sheet. The list is empty for a still texture.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<SheetFrame>,
     pub frame_size: Option<[u32; 2]>,
     /// Whether each level is a whole image file, such as a PNG, and not raw pixels.
     is_image_file: bool,
@@ -64,19 +64,15 @@ pub struct Variant {
 
 /// A frame of a sprite sheet, in pixels of its page's first level.
 #[derive(Debug, Clone, Copy, PartialEq)]
-//@ SheetFrame
-pub struct Frame {
+pub struct SheetFrame {
     pub page: usize,
     pub seconds: f32,
     /// The frame's top-left corner.
-    //@ origin
-    pub corner: [f32; 2],
+    pub origin: [f32; 2],
     /// The vector along the frame's top edge.
-    //@ x_axis
-    pub along_top: [f32; 2],
+    pub x_axis: [f32; 2],
     /// The vector down the frame's left edge.
-    //@ y_axis
-    pub down_left: [f32; 2],
+    pub y_axis: [f32; 2],
 }
 
 impl Tex {
@@ -100,7 +96,7 @@ impl Tex {
         let layout = level::LevelLayout { version, has_depth: flags & VOLUME != 0, has_patches: !variants.is_empty() };
         let pages: Vec<_> = (0..page_count).map(|_| level::read_page(reader, layout)).collect::<Result<_, _>>()?;
         if pages.is_empty() {
-            return Err(ErrorKind::broken("it holds no picture"));
+            return Err(ErrorKind::invalid("it holds no picture"));
         }
 
         let mut tex = Self {
@@ -123,8 +119,7 @@ impl Tex {
     }
 
     /// Returns whether the levels can be uploaded to a GPU as they are stored, without conversion to RGBA8.
-    //@ is_gpu_native
-    pub fn stays_packed(&self) -> bool {
+    pub fn is_gpu_native(&self) -> bool {
         use PixelFormat::{Bc1, Bc2, Bc3, Bc7, R8, Rg8, Rgba8};
         let side = self.format.block_side();
         let whole_blocks = self.pages.iter().all(|levels| levels[0].width % side == 0 && levels[0].height % side == 0);
@@ -144,12 +139,12 @@ impl Tex {
             let page = reader.u32()? as usize;
             let seconds = reader.f32()?;
             if page >= self.pages.len() || !seconds.is_finite() {
-                return Err(ErrorKind::broken(format!("frame {index} has no page or no duration")));
+                return Err(ErrorKind::invalid(format!("frame {index} has no page or no duration")));
             }
-            let corner = pair(reader)?;
-            let along_top = pair(reader)?;
-            let down_left = pair(reader)?;
-            self.frames.push(Frame { page, seconds, corner, along_top, down_left });
+            let origin = pair(reader)?;
+            let x_axis = pair(reader)?;
+            let y_axis = pair(reader)?;
+            self.frames.push(SheetFrame { page, seconds, origin, x_axis, y_axis });
         }
         Ok(())
     }
@@ -163,7 +158,7 @@ fn read_tag(reader: &mut BinaryReader, name: &str, known: std::ops::RangeInclusi
     match version {
         Some(version) if known.contains(&version) => Ok(version),
         Some(version) => Err(ErrorKind::Unsupported(format!("texture version {name}{version:04}"))),
-        None => Err(ErrorKind::broken(format!("this is not a texture: {name} is missing at byte {offset}"))),
+        None => Err(ErrorKind::invalid(format!("this is not a texture: {name} is missing at byte {offset}"))),
     }
 }
 

@@ -148,7 +148,7 @@ impl FrameEncoder {
                 Some(group) => !group.is_cached,
                 None => damage.intersects(item.bounds(context.viewport)),
             };
-            if will_be_drawn || context.resources.scene.is_read(item) {
+            if will_be_drawn || context.resources.scene.is_sampled(item) {
                 self.effects.prepare(encoder, context, &self.quads, index)?;
                 self.particles.prepare(context, item);
             }

@@ -132,7 +132,7 @@ impl LayerCache {
 fn candidate(context: FrameContext, item: &DrawItem, may_cache: bool) -> Option<Candidate> {
     // An opaque effect chain writes no alpha, so it would leave a hole in the group's image.
     let chains = &context.resources.scene.chains;
-    if item.reads_scene() || item.effects.as_ref().is_some_and(|draw| chains[draw.chain].blend == Blend::Opaque) {
+    if item.reads_framebuffer() || item.effects.as_ref().is_some_and(|draw| chains[draw.chain].blend == Blend::Opaque) {
         return None;
     }
     if let Some(batches) = item.geometry.sprites() {

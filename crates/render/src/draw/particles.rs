@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec4};
-use walld_scene::{DrawItem, ItemId, Material, Sampling, SpriteBatch};
+use walld_scene::{DrawItem, ItemId, ParticleMaterial, Sampling, SpriteBatch};
 
 use super::context::FrameContext;
 use crate::gpu::{ChannelLayout, PassBindings, SlotInput, VertexBuffer};
@@ -58,7 +58,7 @@ impl ParticleRenderer {
             let inputs = [
                 SlotInput { slot: 0, texture: first_page(material.texture), sampling: material.sampling },
                 SlotInput { slot: 1, texture: normal_map.unwrap_or(gpu.black_texture()), sampling: material.sampling },
-                SlotInput { slot: 2, texture: scene.unwrap_or(gpu.black_texture()), sampling: Sampling::SMOOTH },
+                SlotInput { slot: 2, texture: scene.unwrap_or(gpu.black_texture()), sampling: Sampling::LINEAR_CLAMP },
             ];
             batch.bindings.update(gpu, &pipelines.layout, &uniforms(context, material), &inputs);
         }
@@ -76,7 +76,7 @@ impl ParticleRenderer {
 }
 
 /// Returns the value of `Batch` in `particle.wgsl`.
-fn uniforms(FrameContext { resources, viewport, .. }: FrameContext, material: &Material) -> [Vec4; 5] {
+fn uniforms(FrameContext { resources, viewport, .. }: FrameContext, material: &ParticleMaterial) -> [Vec4; 5] {
     let to_clip = pixels_to_clip(viewport.size) * viewport.to_pixels();
     let (_, first_frame) = resources.scene.textures[material.texture].region(0);
     let frame_size = first_frame.matrix2.diagonal();

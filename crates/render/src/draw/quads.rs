@@ -48,7 +48,7 @@ impl QuadRenderer {
             let Fill::Text(image) = &item.fill else { continue };
             let text = old_texts.remove(&item.id).filter(|old| old.image == *image).unwrap_or_else(|| UploadedText {
                 image: image.clone(),
-                bind_group: gpu.bind_texture(&gpu.upload_image_with_mips(image.picture.clone())),
+                bind_group: gpu.bind_texture(&gpu.upload_image_with_mips(image.image.clone())),
             });
             self.texts.insert(item.id, text);
         }
@@ -82,8 +82,8 @@ impl QuadRenderer {
                 }
                 Some((&texture.page(page).bind_group, sampling))
             }
-            Fill::Text(_) => self.texts.get(&item.id).map(|text| (&text.bind_group, Sampling::SMOOTH)),
-            Fill::Behind => context.scene_texture().map(|scene| (&scene.bind_group, Sampling::SMOOTH)),
+            Fill::Text(_) => self.texts.get(&item.id).map(|text| (&text.bind_group, Sampling::LINEAR_CLAMP)),
+            Fill::Framebuffer => context.scene_texture().map(|scene| (&scene.bind_group, Sampling::LINEAR_CLAMP)),
             _ => None,
         };
         let is_opaque = item.state.blend == Blend::Opaque;
@@ -105,7 +105,7 @@ impl QuadRenderer {
     /// Blends a premultiplied image over the whole target.
     pub fn composite(&self, pass: &mut wgpu::RenderPass, context: FrameContext, image: &BoundTexture) {
         // The shader uses only the position of the background's quad.
-        self.draw(pass, context, QuadShader::Composite, Some((&image.bind_group, Sampling::SMOOTH)), BACKGROUND);
+        self.draw(pass, context, QuadShader::Composite, Some((&image.bind_group, Sampling::LINEAR_CLAMP)), BACKGROUND);
     }
 
     /// Draws what lies over the scene: the fade to the backdrop colour, and the old frame of a transition.
@@ -116,7 +116,13 @@ impl QuadRenderer {
             self.draw(pass, context, QuadShader::Solid, None, fade_overlay..fade_overlay + 1);
         }
         if let Some(image) = context.outgoing.and_then(|outgoing| outgoing.bind_group()) {
-            self.draw(pass, context, QuadShader::Outgoing, Some((image, Sampling::SMOOTH)), old_frame..old_frame + 1);
+            self.draw(
+                pass,
+                context,
+                QuadShader::Outgoing,
+                Some((image, Sampling::LINEAR_CLAMP)),
+                old_frame..old_frame + 1,
+            );
         }
     }
 
@@ -142,9 +148,9 @@ fn instance(FrameContext { resources, viewport, .. }: FrameContext, item: &DrawI
     let (uv, channels) = match &item.fill {
         &Fill::Texture { texture, uv, .. } => (uv, resources.textures[texture].channels()),
         // Such text is white even where it is transparent, or an effect's filtering would give the letters dark edges.
-        Fill::Text(text) if text.color.is_none() => (Affine2::IDENTITY, ChannelLayout::RedIsAlpha),
+        Fill::Text(text) if text.baked_color.is_none() => (Affine2::IDENTITY, ChannelLayout::RedIsAlpha),
         Fill::Text(_) => (Affine2::IDENTITY, ChannelLayout::Premultiplied),
-        Fill::Behind => {
+        Fill::Framebuffer => {
             let pixels_to_uv = Affine2::from_scale(viewport.size.as_vec2().recip());
             (pixels_to_uv * viewport.item_to_pixels(item), ChannelLayout::Straight)
         }

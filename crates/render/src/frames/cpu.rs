@@ -47,7 +47,7 @@ impl FrameImage {
             Some(age) if age <= self.history.len() => {
                 self.history.iter().take(age).copied().fold(Rect::default(), Rect::union)
             }
-            _ => Rect::of_size(image_size(&self.image)),
+            _ => Rect::from_size(image_size(&self.image)),
         }
     }
 }

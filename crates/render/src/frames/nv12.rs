@@ -51,7 +51,7 @@ impl Nv12Planes {
         Self {
             layout,
             planes: std::array::from_fn(create_plane),
-            sampler: gpu.sampler(Sampling::SMOOTH).bind_group.clone(),
+            sampler: gpu.sampler(Sampling::LINEAR_CLAMP).bind_group.clone(),
             pipeline: gpu.pipelines.get_or_build(&key),
             _shader: shader,
         }
@@ -63,7 +63,7 @@ impl Nv12Planes {
 
     pub fn write(&self, gpu: &Gpu, pixels: &[u8]) {
         for (index, bytes) in self.layout.planes(pixels).into_iter().enumerate() {
-            gpu.write_texture(&self.planes[index].texture, 0, Rect::of_size(self.layout.plane_size(index)), bytes);
+            gpu.write_texture(&self.planes[index].texture, 0, Rect::from_size(self.layout.plane_size(index)), bytes);
         }
     }
 

@@ -92,7 +92,7 @@ impl Gpu {
     /// of the driver goes further. An uncaught error would cost every other scene its device.
     pub(crate) fn build_untrusted<T: Send>(&self, file: &str, build: impl FnOnce() -> T + Send) -> Result<T, Error> {
         // Error scopes belong to a thread, so they must be opened on the one that compiles.
-        walld_shader::contained(file, || self.with_error_scope(file, build))
+        walld_shader::run_isolated(file, || self.with_error_scope(file, build))
     }
 
     fn with_error_scope<T>(&self, file: &str, build: impl FnOnce() -> T) -> Result<T, Error> {
@@ -100,7 +100,7 @@ impl Gpu {
             .map(|filter| self.device.push_error_scope(filter));
         let built = build();
         match scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
-            Some(error) => Err(ErrorKind::broken(format!("{} cannot run it: {error}", self.name))).in_file(file),
+            Some(error) => Err(ErrorKind::invalid(format!("{} cannot run it: {error}", self.name))).in_file(file),
             None => Ok(built),
         }
     }

@@ -15,7 +15,7 @@ mod timer;
 pub use bindings::{PassBindings, SAMPLER_BINDING, SlotInput, TEXTURE_BINDING, UNIFORM_BINDING};
 pub use buffers::VertexBuffer;
 pub use device::Gpu;
-pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, passes_begun, set_scissor};
+pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, render_pass_count, set_scissor};
 pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 pub use provider::{DeviceProvider, GpuChoice};
 pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED};

@@ -15,8 +15,7 @@ const FAR_DEPTH: f32 = 1.0;
 static PASS_COUNT: AtomicU64 = AtomicU64::new(0);
 
 /// Returns the number of render passes that this process has begun.
-//@ render_pass_count
-pub fn passes_begun() -> u64 {
+pub fn render_pass_count() -> u64 {
     PASS_COUNT.load(Relaxed)
 }
 

@@ -52,7 +52,7 @@ impl Gpu {
     pub(crate) fn upload_image(&self, image: &RgbaImage) -> wgpu::Texture {
         let size = image_size(image);
         let texture = self.create_mipmapped(format::RGBA_IMAGE, size, 1);
-        self.write_texture(&texture, 0, Rect::of_size(size), image);
+        self.write_texture(&texture, 0, Rect::from_size(size), image);
         texture
     }
 
@@ -65,7 +65,7 @@ impl Gpu {
             if image_size(&image) != level_size {
                 image = resize(&image, level_size, FilterType::Hamming);
             }
-            self.write_texture(&texture, level, Rect::of_size(level_size), &image);
+            self.write_texture(&texture, level, Rect::from_size(level_size), &image);
         }
         texture
     }

@@ -36,7 +36,7 @@ impl<'a> OffscreenRenderer<'a> {
     /// Draws a frame, which later ones build on. Returns whether any pixel may have changed.
     pub fn draw(&mut self, list: &DrawList) -> Result<bool> {
         self.resources.prepare(self.gpus, list, &self.viewport, Duration::MAX)?;
-        if self.resources.is_plain() {
+        if self.resources.is_software() {
             self.software_frame = self.resources.on_cpu(&self.viewport)?.draw(list, &self.viewport);
             self.gpu_seconds = None;
             return Ok(true);

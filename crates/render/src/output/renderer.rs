@@ -139,8 +139,7 @@ impl OutputRenderer {
     ///
     /// It does so only if that frame has the same viewport and was mostly redrawn. A small change is cheaper to draw
     /// twice, because the frame after a copy must be a full redraw.
-    //@ copy_from_mirror
-    pub fn copy(&mut self, mirror: &Self, viewport: &Viewport) -> bool {
+    pub fn copy_from_mirror(&mut self, mirror: &Self, viewport: &Viewport) -> bool {
         let was_mostly_redrawn = 2 * mirror.damage.area() > viewport.rect().area();
         if !was_mostly_redrawn || mirror.viewport != Some(*viewport) || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
             return false;

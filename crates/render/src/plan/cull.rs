@@ -28,12 +28,12 @@ pub fn cull(list: &mut DrawList, resources: &GpuResources, viewport: &Viewport) 
     let scene = &resources.scene;
     let area = viewport.scene_area(list);
     // A layer that other layers read may itself read what lies under it, even where that is covered.
-    let may_drop_covered = !list.items.iter().any(|item| scene.is_read(item) && item.reads_scene());
+    let may_drop_covered = !list.items.iter().any(|item| scene.is_sampled(item) && item.reads_framebuffer());
     let hides_all_below =
-        |item: &&DrawItem| may_drop_covered && item.covers(area, viewport, resources) && !item.reads_scene();
+        |item: &&DrawItem| may_drop_covered && item.covers(area, viewport, resources) && !item.reads_framebuffer();
     let lowest_visible = list.items.iter().rfind(hides_all_below).map_or(0, |item| item.id);
     list.items.retain(|item| {
-        scene.is_read(item) || (item.id >= lowest_visible && item.bounds(viewport).intersection(area).is_some())
+        scene.is_sampled(item) || (item.id >= lowest_visible && item.bounds(viewport).intersection(area).is_some())
     });
 }
 

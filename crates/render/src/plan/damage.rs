@@ -78,8 +78,8 @@ mod tests {
         let mut damage = Damage::default();
         let mut added = Vec::new();
         for _ in 0..60 {
-            let min = UVec2::new(random.bits() % 1000, random.bits() % 1000);
-            let rect = Rect { min, max: min + 1 + random.bits() % 40 };
+            let min = UVec2::new(random.next_u32() % 1000, random.next_u32() % 1000);
+            let rect = Rect { min, max: min + 1 + random.next_u32() % 40 };
             added.push(rect);
             damage.add(rect);
 

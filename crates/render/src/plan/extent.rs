@@ -33,7 +33,7 @@ pub trait ItemExtent {
 
 impl ItemExtent for DrawItem {
     fn bounds(&self, viewport: &Viewport) -> Rect {
-        if self.roams() {
+        if self.is_unbounded() {
             return viewport.rect();
         }
         let (min, max) = bounds_of(viewport.item_to_pixels(self));
@@ -55,8 +55,8 @@ impl ItemExtent for DrawItem {
         let scene = &resources.scene;
         let is_opaque = self.state.blend == Blend::Opaque;
         let overwrites = match (&self.effects, &self.fill) {
-            (Some(draw), _) => draw.is_shown && !self.roams() && scene.chains[draw.chain].overwrites,
-            (None, Fill::Shader(inputs)) => return inputs.fills && scene.shaders[inputs.shader].is_opaque,
+            (Some(draw), _) => draw.is_shown && !self.is_unbounded() && scene.chains[draw.chain].is_opaque,
+            (None, Fill::Shader(inputs)) => return inputs.is_fullscreen && scene.shaders[inputs.shader].is_opaque,
             (None, &Fill::Texture { texture, .. }) => is_opaque && resources.textures[texture].has_pixels(),
             (None, fill) => is_opaque && *fill == Fill::Solid,
         };

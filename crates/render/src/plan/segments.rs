@@ -61,7 +61,7 @@ impl DamageTracker {
         let area = viewport.scene_area(new);
         let mut damage = Damage::default();
         let changes = match old {
-            Some(old) if old.clear == new.clear => find_changes(scene, viewport, old, new),
+            Some(old) if old.clear_color == new.clear_color => find_changes(scene, viewport, old, new),
             _ => {
                 *self = Self::default();
                 damage.add_clipped(area, area);
@@ -76,7 +76,7 @@ impl DamageTracker {
         for end in self.boundaries(new) {
             if !segments.is_empty()
                 && let Some(first) = new.items[start..end.index].first()
-                && first.reads_scene()
+                && first.reads_framebuffer()
             {
                 propagate_damage(&mut damage, scene, first, first.bounds(viewport), area);
             }
@@ -105,7 +105,7 @@ impl DamageTracker {
     }
 
     fn boundaries(&self, list: &DrawList) -> Vec<Boundary> {
-        let readers = list.items.iter().enumerate().filter(|(_, item)| item.reads_scene());
+        let readers = list.items.iter().enumerate().filter(|(_, item)| item.reads_framebuffer());
         let mut boundaries: Vec<_> = readers.map(|(index, item)| Boundary { index, id: item.id }).collect();
         boundaries.push(Boundary { index: list.items.len(), id: END_OF_LIST });
 
@@ -130,11 +130,11 @@ fn find_changes(scene: &Scene, viewport: &Viewport, old: &DrawList, new: &DrawLi
     let mut changes = Vec::new();
     let mut has_source_changed = false;
     old.for_each_difference(new, |item| {
-        has_source_changed |= scene.is_read(item);
+        has_source_changed |= scene.is_sampled(item);
         changes.push(change_of(item));
     });
     // A layer that other layers read, and that reads the scene, may change with any item.
-    let source_reads_scene = || new.items.iter().any(|item| scene.is_read(item) && item.reads_scene());
+    let source_reads_scene = || new.items.iter().any(|item| scene.is_sampled(item) && item.reads_framebuffer());
     if has_source_changed || (source_reads_scene() && old.items != new.items) {
         let readers = new.items.iter().filter(|item| item.effects.as_ref().is_some_and(|draw| draw.reads_layers));
         changes.extend(readers.map(change_of));
@@ -148,8 +148,8 @@ fn propagate_damage(damage: &mut Damage, scene: &Scene, reader: &DrawItem, bound
     let Some(clip) = bounds.intersection(scene_area) else { return };
     let effects = reader.effects.as_ref();
     // Otherwise the item only copies what lies behind it, which filtering extends by a pixel.
-    let samples_anywhere = effects.is_none_or(|draw| draw.reads_scene);
-    let reach = effects.and_then(|draw| scene.chains[draw.chain].reach);
+    let samples_anywhere = effects.is_none_or(|draw| draw.reads_framebuffer);
+    let reach = effects.and_then(|draw| scene.chains[draw.chain].sample_radius);
     let below = damage.clone();
     for rect in below.rects() {
         if samples_anywhere || rect.grown(1).intersection(bounds).is_some() {

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use walld_base::parallel;
 use walld_format::Error;
-use walld_scene::{Blend, Effect, Pass, RenderState, Scene};
+use walld_scene::{Blend, Effect, EffectPass, RenderState, Scene};
 use walld_shader::effect::Program;
-use walld_shader::{FRAGMENT, VERTEX};
+use walld_shader::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 
 use crate::gpu::format::{self, TargetFormat};
 use crate::gpu::{AlphaMode, Gpu, PassBindings, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
@@ -21,7 +21,7 @@ pub enum Destination {
 
 impl Destination {
     /// Returns the destination of a pass that is not the last of its chain.
-    pub fn offscreen(effect: &Effect, pass: &Pass) -> Self {
+    pub fn offscreen(effect: &Effect, pass: &EffectPass) -> Self {
         let buffer_format = pass.target.map(|buffer| format::effect_buffer(effect.buffers[buffer].format));
         Self::Offscreen(buffer_format.unwrap_or(format::EFFECT_IMAGE), pass.blend)
     }
@@ -76,8 +76,8 @@ impl GpuProgram {
             program.wgsl.each_ref().map(|text| gpu.pipelines.create_module(wgpu::ShaderSource::Wgsl(text.into())));
         let layout = PassBindings::layout(gpu, &program.slots);
         let shader = gpu.pipelines.add_shader(
-            ShaderStage::new(&vertex, VERTEX),
-            ShaderStage::new(&fragment, FRAGMENT),
+            ShaderStage::new(&vertex, VERTEX_ENTRY_POINT),
+            ShaderStage::new(&fragment, FRAGMENT_ENTRY_POINT),
             &[Some(&layout)],
         );
         let built = Self { layout, shader, frame_format };
@@ -109,7 +109,7 @@ fn destinations_by_program(scene: &Scene) -> Vec<HashSet<Destination>> {
                 }
             }
             // Any effect can become the last, unless the chain always ends with its composite pass.
-            if (is_composite || !chain.always_closes)
+            if (is_composite || !chain.needs_composite_pass)
                 && let Some(pass) = effect.last_image_pass()
             {
                 destinations[pass.program].insert(Destination::Frame(chain.blend));

@@ -109,7 +109,10 @@ impl GpuResources {
             self.shaders.push(GpuShader::build(gpu, shader, self.frame_format)?);
         }
         self.programs = GpuProgram::build_all(gpu, scene, self.frame_format, std::mem::take(&mut self.programs));
-        for material in scene.particles[self.scene.particles.len()..].iter().filter_map(|system| system.material) {
+        for material in scene.particle_definitions[self.scene.particle_definitions.len()..]
+            .iter()
+            .filter_map(|system| system.material)
+        {
             let particles = self.particles.get_or_insert_with(|| ParticlePipelines::new(gpu));
             particles.build(gpu, &material, scene, self.frame_format);
         }
@@ -131,8 +134,8 @@ impl GpuResources {
         let mut status = FrameStatus::Current;
         for (index, page) in list.items.iter().flat_map(DrawItem::pages) {
             let texture = &mut self.textures[index];
-            match self.scene.textures[index].cover {
-                Some(age) => texture.set_album_art(&self.gpu, list.covers[age].as_deref()),
+            match self.scene.textures[index].album_art_age {
+                Some(age) => texture.set_album_art(&self.gpu, list.album_art[age].as_deref()),
                 None => status = status.max(texture.advance(&self.gpu, page, timeout)),
             }
         }

@@ -1,7 +1,7 @@
 //! Finds the mip levels that no pixel reads, such as the largest of a 4K image on a 1080p output.
 
 use glam::{Mat2, Vec4Swizzles};
-use walld_scene::{Channel, DrawItem, DrawList, Fill, Input, Scene};
+use walld_scene::{Channel, DrawItem, DrawList, Fill, PassInput, Scene};
 
 use crate::viewport::Viewport;
 
@@ -14,8 +14,8 @@ pub struct SkippedMips(Vec<u32>);
 impl SkippedMips {
     pub fn new(scene: &Scene, list: &DrawList, viewport: &Viewport) -> Self {
         let mut counts = vec![None; scene.textures.len()];
-        for (texture, unread) in list.items.iter().filter_map(|item| unread_levels(item, scene, viewport)) {
-            counts[texture] = Some(counts[texture].map_or(unread, |by_others: u32| by_others.min(unread)));
+        for (texture, unknown_keys) in list.items.iter().filter_map(|item| unread_levels(item, scene, viewport)) {
+            counts[texture] = Some(counts[texture].map_or(unknown_keys, |by_others: u32| by_others.min(unknown_keys)));
         }
         let mut skipped = Self(counts.into_iter().map(Option::unwrap_or_default).collect());
         skipped.exempt_shader_inputs(scene);
@@ -31,7 +31,8 @@ impl SkippedMips {
         for item in &list.items {
             if let Fill::Texture { texture, .. } = item.fill
                 && self.count(texture) > 0
-                && unread_levels(item, scene, viewport).is_some_and(|(_, unread)| unread < self.count(texture))
+                && unread_levels(item, scene, viewport)
+                    .is_some_and(|(_, unknown_keys)| unknown_keys < self.count(texture))
             {
                 self.0[texture] = 0;
             }
@@ -42,7 +43,7 @@ impl SkippedMips {
     pub fn exempt_shader_inputs(&mut self, scene: &Scene) {
         let passes = scene.chains.iter().flat_map(|chain| chain.effects.iter()).flat_map(|effect| effect.passes());
         for input in passes.flat_map(|pass| pass.inputs) {
-            if let Input::Texture(texture) = input {
+            if let PassInput::Texture(texture) = input {
                 self.exempt(texture);
             }
         }
@@ -51,7 +52,7 @@ impl SkippedMips {
                 self.exempt(texture);
             }
         }
-        for material in scene.particles.iter().filter_map(|system| system.material) {
+        for material in scene.particle_definitions.iter().filter_map(|system| system.material) {
             self.exempt(material.texture);
             if let Some((Some(normal_map), _)) = material.refraction {
                 self.exempt(normal_map);

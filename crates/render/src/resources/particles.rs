@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use walld_scene::{Material, Scene, Sprite};
+use walld_scene::{ParticleMaterial, Scene, Sprite};
 
 use crate::gpu::format::TargetFormat;
 use crate::gpu::{COLOR_WGSL, Gpu, PassBindings, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
@@ -38,7 +38,7 @@ impl ParticlePipelines {
     }
 
     /// Builds the pipeline that `material` needs, unless it exists.
-    pub fn build(&mut self, gpu: &Gpu, material: &Material, scene: &Scene, frame_format: TargetFormat) {
+    pub fn build(&mut self, gpu: &Gpu, material: &ParticleMaterial, scene: &Scene, frame_format: TargetFormat) {
         self.by_entry_point.entry(entry_point(material, scene)).or_insert_with_key(|&fragment| {
             let shader = gpu.pipelines.add_shader(
                 ShaderStage::new(&self.module, "vertex"),
@@ -51,14 +51,14 @@ impl ParticlePipelines {
     }
 
     /// Returns the pipeline of a material that was passed to `build`.
-    pub fn get(&self, material: &Material, scene: &Scene) -> &wgpu::RenderPipeline {
+    pub fn get(&self, material: &ParticleMaterial, scene: &Scene) -> &wgpu::RenderPipeline {
         let (pipeline, _) = &self.by_entry_point[entry_point(material, scene)];
         pipeline
     }
 }
 
 /// Returns the fragment function of `particle.wgsl` that draws a material.
-fn entry_point(material: &Material, scene: &Scene) -> &'static str {
+fn entry_point(material: &ParticleMaterial, scene: &Scene) -> &'static str {
     match material.refraction {
         Some(_) => "refracting",
         None if scene.textures[material.texture].is_animated() => "animated",

@@ -56,7 +56,7 @@ impl SceneResources {
             software: None,
             uploaded: None,
         };
-        if resources.is_plain() {
+        if resources.is_software() {
             resources.on_cpu(&viewport)?;
         } else {
             resources.on_gpu(gpus)?;
@@ -65,15 +65,13 @@ impl SceneResources {
     }
 
     /// Returns whether the scene is drawn on the CPU.
-    //@ is_software
-    pub fn is_plain(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.scene.kind == SceneKind::Image
     }
 
     /// Returns whether the scene is nothing but an animated image.
-    //@ is_animated_image
-    pub fn is_lone_movie(&self) -> bool {
-        self.is_plain() && self.scene.textures.iter().any(|texture| texture.is_animated())
+    pub fn is_animated_image(&self) -> bool {
+        self.is_software() && self.scene.textures.iter().any(|texture| texture.is_animated())
     }
 
     pub fn holds_gpu(&self) -> bool {
@@ -124,13 +122,13 @@ impl SceneResources {
         viewport: &Viewport,
         timeout: Duration,
     ) -> Result<FrameStatus> {
-        if let Some(scene) = &list.edition.0
-            && scene.edition > self.scene.edition
+        if let Some(scene) = &list.scene_version.0
+            && scene.revision > self.scene.revision
         {
             self.scene = scene.clone();
             self.skipped_mips.exempt_shader_inputs(&self.scene);
         }
-        if !self.is_plain() {
+        if !self.is_software() {
             self.skipped_mips.update(&self.scene, list, viewport);
             return Ok(self.on_gpu(gpus)?.advance_textures(list, timeout));
         }

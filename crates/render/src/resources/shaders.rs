@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use walld_format::Error;
 use walld_scene::{Channel, Shader};
-use walld_shader::{CHANNELS, FRAGMENT, VERTEX};
+use walld_shader::{CHANNELS, FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 
 use crate::gpu::format::{self, TargetFormat};
 use crate::gpu::{Gpu, PipelineKey, SAMPLER_BINDING, ShaderHandle, ShaderStage, TEXTURE_BINDING, UNIFORM_BINDING};
@@ -27,8 +27,8 @@ impl GpuShader {
                 let source = wgpu::ShaderSource::Naga(Cow::Owned(pass.compiled.module.clone()));
                 let module = gpu.pipelines.create_module(source);
                 let handle = gpu.pipelines.add_shader(
-                    ShaderStage::new(&module, VERTEX),
-                    ShaderStage::new(&module, FRAGMENT),
+                    ShaderStage::new(&module, VERTEX_ENTRY_POINT),
+                    ShaderStage::new(&module, FRAGMENT_ENTRY_POINT),
                     &[Some(&layout)],
                 );
                 let key = if index < shader.buffer_count() {

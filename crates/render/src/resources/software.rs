@@ -36,7 +36,7 @@ impl SoftwareImage {
         if let Some(source) = open_source(texture, &mut |frame| frame.copy_to(&mut first_frame))? {
             return Ok(Self { current: FrameImage::new(first_frame), scale: Vec2::ONE, source: Some(source) });
         }
-        let mut image = walld_format::image::decode_at_least(&texture.blob, scale).in_file(texture.blob.name())?;
+        let mut image = walld_format::image::decode_reduced(&texture.blob, scale).in_file(texture.blob.name())?;
         pixels::premultiply(&mut image);
         Ok(Self { scale: image_size(&image).as_vec2() / texture.size, current: FrameImage::new(image), source: None })
     }
@@ -52,8 +52,7 @@ impl SoftwareImage {
     }
 
     /// Returns the image at its own size. It is premultiplied, so its colours are those over black.
-    //@ image
-    pub fn picture(&self) -> &RgbaImage {
+    pub fn image(&self) -> &RgbaImage {
         self.current.image()
     }
 
@@ -70,7 +69,7 @@ impl SoftwareImage {
     /// Draws a frame of the viewport's size. A flat colour comes out as one pixel.
     pub fn draw(&self, list: &DrawList, viewport: &Viewport) -> RgbaImage {
         let mut frame = if self.current.image().is_empty() {
-            RgbaImage::from_pixel(1, 1, Rgba((list.clear.extend(1.0) * 255.0).round().as_u8vec4().into()))
+            RgbaImage::from_pixel(1, 1, Rgba((list.clear_color.extend(1.0) * 255.0).round().as_u8vec4().into()))
         } else {
             self.fit(list, viewport)
         };
@@ -78,7 +77,7 @@ impl SoftwareImage {
             pixel[3] = u8::MAX;
         }
         if viewport.fade < 1.0 {
-            let [red, green, blue] = viewport.theme.backdrop_levels();
+            let [red, green, blue] = viewport.theme.backdrop_rgb8();
             for pixel in frame.pixels_mut() {
                 pixel.0 = [red, green, blue, u8::MAX].mix(&pixel.0, viewport.fade.into());
             }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{Affine2, UVec2};
 use walld_base::rect::Rect;
 use walld_format::pixels::{PixelFormat, Pixels};
-use walld_format::tex::{Level, Tex, Variant};
+use walld_format::tex::{MipLevel, Tex, Variant};
 use walld_format::{Blob, InFile};
 use walld_scene::Texture;
 
@@ -29,7 +29,7 @@ pub fn upload(gpu: &Gpu, texture: &Texture, tex: &Tex, variants: &[Variant], ski
         _ => ChannelLayout::Straight,
     };
     let (_, region) = texture.region(0);
-    let has_fixed_alpha = channels == ChannelLayout::Straight && !texture.changes();
+    let has_fixed_alpha = channels == ChannelLayout::Straight && !texture.is_dynamic();
     let mut uploader = PageUploader {
         gpu,
         blob: &texture.blob,
@@ -48,7 +48,7 @@ pub fn upload(gpu: &Gpu, texture: &Texture, tex: &Tex, variants: &[Variant], ski
 /// that level must consist of whole blocks of a compressed format.
 fn skippable_mips(tex: &Tex, wanted: u32) -> u32 {
     let block_side = format::packed(tex.format).map_or(1, |format| format.block_dimensions().0);
-    let can_start_at = |levels: &[Level], index: u32| {
+    let can_start_at = |levels: &[MipLevel], index: u32| {
         let size = mip_size(level_size(&levels[0]), index);
         levels.get(index as usize).is_some_and(|level| level_size(level) == size) && size % block_side == UVec2::ZERO
     };
@@ -68,19 +68,19 @@ struct PageUploader<'a> {
 }
 
 impl PageUploader<'_> {
-    fn upload(&mut self, levels: &[Level]) -> Result<wgpu::Texture> {
+    fn upload(&mut self, levels: &[MipLevel]) -> Result<wgpu::Texture> {
         let gpu = self.gpu;
         let size = level_size(&levels[0]);
         if size.max_element() > gpu.max_texture_side() {
             return Ok(gpu.upload_image_with_mips(self.decode(&levels[0])?.into_rgba()));
         }
         let packed = format::packed(self.tex.format).filter(|format| {
-            self.tex.stays_packed()
+            self.tex.is_gpu_native()
                 && self.variants.is_empty()
                 && gpu.device.features().contains(format.required_features())
         });
         // The GPU takes levels only for as long as each is half the one before.
-        let is_regular = |(index, level): &(u32, &Level)| level_size(level) == mip_size(size, *index);
+        let is_regular = |(index, level): &(u32, &MipLevel)| level_size(level) == mip_size(size, *index);
         let count = (0..mip_count(size)).zip(levels).take_while(is_regular).count() as u32;
 
         let texture = gpu.create_mipmapped(packed.unwrap_or(format::RGBA_IMAGE), size, count);
@@ -88,7 +88,7 @@ impl PageUploader<'_> {
         for (index, level) in (0..count).zip(levels) {
             let pixels = self.decode(level)?;
             let pixels = if packed.is_some() { pixels } else { Pixels::from(pixels.into_rgba()) };
-            gpu.write_texture(&texture, index, Rect::of_size(level_size(level)), &pixels.bytes);
+            gpu.write_texture(&texture, index, Rect::from_size(level_size(level)), &pixels.bytes);
             let is_small_or_last = level_size(level).max_element() <= MAX_SCANNED_SIDE || index + 1 == count;
             if is_small_or_last && let Some(region) = region_to_scan.take() {
                 self.alpha_bounds = AlphaBounds::scan(&pixels.into_rgba(), region);
@@ -97,11 +97,11 @@ impl PageUploader<'_> {
         Ok(texture)
     }
 
-    fn decode(&self, level: &Level) -> Result<Pixels> {
+    fn decode(&self, level: &MipLevel) -> Result<Pixels> {
         Ok(self.tex.decode(self.blob, level, self.variants).in_file(self.blob.name())?)
     }
 }
 
-fn level_size(level: &Level) -> UVec2 {
+fn level_size(level: &MipLevel) -> UVec2 {
     UVec2::new(level.width, level.height)
 }

@@ -53,8 +53,8 @@ impl GpuTexture {
                     ..Self::new(gpu, uploaded.channels, uploaded.pages)
                 }
             }
-            TextureData::Picture => Self::upload_image(gpu, texture, skip_mips)?,
-            &TextureData::Channel { flipped } => {
+            TextureData::Image => Self::upload_image(gpu, texture, skip_mips)?,
+            &TextureData::StraightImage { flipped } => {
                 let mut image = decode(texture)?;
                 if flipped {
                     image::imageops::flip_vertical_in_place(&mut image);
@@ -64,9 +64,11 @@ impl GpuTexture {
             TextureData::Fallback(fallback) => {
                 Self::new(gpu, ChannelLayout::Straight, [gpu.upload_image_with_mips(fallback.paint())])
             }
-            TextureData::Movie(_) | TextureData::Video(_) => Self::open_stream(gpu, scene, texture, frame_format)?,
+            TextureData::AnimatedImage(_) | TextureData::Video(_) => {
+                Self::open_stream(gpu, scene, texture, frame_format)?
+            }
         };
-        if texture.cover.is_some() {
+        if texture.album_art_age.is_some() {
             uploaded.alpha_bounds = AlphaBounds::UNKNOWN;
         }
         // This frees the staging copies, without which a scene would need twice its size to load.
@@ -175,7 +177,7 @@ impl GpuTexture {
         if let Some(album_art) = album_art {
             self.album_art.get_or_insert_with(|| UploadedAlbumArt {
                 serial: album_art.serial,
-                page: BoundTexture::new(gpu, gpu.upload_image_with_mips(album_art.picture.clone())),
+                page: BoundTexture::new(gpu, gpu.upload_image_with_mips(album_art.image.clone())),
             });
         }
     }

@@ -62,7 +62,7 @@ fn the_fit_modes_place_an_image_alike_on_the_cpu_and_the_gpu() {
         br#"{"general": {"orthogonalprojection": {"auto": true}, "bloom": false}, "objects": [{"image": "a.png"}]}"#;
     for entry in ["a.png", ""] {
         let mut scene = TestScene::load(&[("a.png", &stripes), ("scene.json", as_scene)], entry);
-        assert_eq!(scene.resources.is_plain(), !entry.is_empty());
+        assert_eq!(scene.resources.is_software(), !entry.is_empty());
         for (fit, expected) in [
             (Fit::Cover, [GREEN, GREEN, GREEN]),
             (Fit::Contain, [BLACK, RED, RED]),
@@ -126,7 +126,7 @@ fn transitions_look_alike_on_the_cpu_and_the_gpu() {
         renderer
             .draw(white.resources.on_gpu(&GPUS).unwrap(), white.instance.draw_list(), &viewport, Some(&mut outgoing))
             .unwrap();
-        let on_cpu = outgoing.over(&new, SIZE);
+        let on_cpu = outgoing.composite_over(&new, SIZE);
         assert_eq!([2, 70, 157].map(|x| on_cpu[(x, 45)][0]), left_middle_right);
         for (on_gpu, on_cpu) in renderer.read().unwrap().pixels().zip(on_cpu.pixels()) {
             assert_near(*on_gpu, on_cpu.0);
@@ -150,7 +150,7 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
             .resources
             .on_cpu(&Viewport::new(scene.instance.scene().size, SIZE, Fit::Cover))
             .unwrap()
-            .picture()
+            .image()
             .dimensions(),
         (1921, 1080)
     );

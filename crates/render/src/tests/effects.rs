@@ -5,7 +5,8 @@ use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 use walld_base::options::Fit;
 use walld_fixtures::{
-    MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, folder, particles, scene, sheet, solid,
+    MATERIAL, MODEL, PARTICLE_MATERIAL, TexFile, animated, borrowed, effect, folder, particles, scene, solid,
+    sprite_sheet,
 };
 use walld_format::wallpaper::Wallpaper;
 use walld_runtime::player::SceneInstance;
@@ -336,7 +337,7 @@ fn a_cached_frame_matches_a_fresh_one_and_passes_run_again_only_when_their_input
         ),
     ]);
     let mut scene =
-        load(objects, &[("a", ROTATE), ("t", pulse)], &[("materials/s.tex", &sheet(&[RED, BLUE], 0.1).bytes())]);
+        load(objects, &[("a", ROTATE), ("t", pulse)], &[("materials/s.tex", &sprite_sheet(&[RED, BLUE], 0.1).bytes())]);
     let viewport = scene.viewport(SIZE, Fit::Cover);
     let mut renderer = new_renderer(SIZE, Reuse::On);
     for tick in 0..10 {

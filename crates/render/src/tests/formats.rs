@@ -77,7 +77,7 @@ fn load(layers: &[Value], has_bloom: bool, format: TargetFormat, gpus: &DevicePr
     add("a.gif", gif(&[GREEN, BLUE].map(|color| RgbaImage::from_pixel(4, 4, Rgba(color))), 100));
 
     let folder = folder(&borrowed(&files));
-    let environment = ScriptEnvironment { screen: SIZE.as_vec2(), ..ScriptEnvironment::default() };
+    let environment = ScriptEnvironment { screen_size: SIZE.as_vec2(), ..ScriptEnvironment::default() };
     let wallpaper = Wallpaper::open(folder.path()).unwrap();
     let instance = SceneInstance::load(wallpaper, &Default::default(), None, environment).unwrap();
     assert_eq!(instance.scene().gaps, [""; 0]);
@@ -152,7 +152,7 @@ fn an_output_takes_the_format_of_each_scene_that_it_draws_or_copies() {
         let mut scene = load(&[], false, format, &GPUS);
         let viewport = scene.viewport(SIZE, Fit::Cover);
         scene.draw_with(&mut renderer, &viewport);
-        assert!(mirror.copy(&renderer, &viewport));
+        assert!(mirror.copy_from_mirror(&renderer, &viewport));
         assert_eq!([renderer.format(), mirror.format()], [format; 2]);
         assert_eq!(max_difference(&renderer, &mirror), 0);
     }

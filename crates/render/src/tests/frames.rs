@@ -19,15 +19,16 @@ fn rgba(size: UVec2, damage: Rect, pixels: &[u8]) -> SourceFrame<'_> {
 
 #[test]
 fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
-    let bt709 = Nv12Layout { size: SMALL.into(), strides: [4, 4], weights: [0.2126, 0.0722], is_full_range: false };
+    let bt709 =
+        Nv12Layout { size: SMALL.into(), strides: [4, 4], luma_weights: [0.2126, 0.0722], is_full_range: false };
     let planes = [16, 60, 120, 235, 200, 100, 50, 30, 110, 150, 110, 150];
     let [red, green, blue] = [RED.repeat(8), GREEN.repeat(2), BLUE.repeat(24)];
     let frames = [
-        rgba(SMALL, Rect::of_size(SMALL), &red),
+        rgba(SMALL, Rect::from_size(SMALL), &red),
         rgba(SMALL, PATCH, &green),
         rgba(SMALL, Rect::default(), &[]),
-        SourceFrame { layout: FrameLayout::Nv12(bt709), damage: Rect::of_size(SMALL), pixels: &planes },
-        rgba(LARGE, Rect::of_size(LARGE), &blue),
+        SourceFrame { layout: FrameLayout::Nv12(bt709), damage: Rect::from_size(SMALL), pixels: &planes },
+        rgba(LARGE, Rect::from_size(LARGE), &blue),
     ];
 
     let gpu = GPUS.get().unwrap();
@@ -52,7 +53,7 @@ fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
 
 #[test]
 fn an_image_knows_what_has_changed_since_a_recent_revision() {
-    let whole = Rect::of_size(SMALL);
+    let whole = Rect::from_size(SMALL);
     let mut image = FrameImage::default();
     image.receive(rgba(SMALL, whole, &RED.repeat(8)));
     let first = image.revision();

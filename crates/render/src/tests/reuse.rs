@@ -7,7 +7,7 @@ use walld_base::noise::Random;
 use walld_base::options::Fit;
 use walld_fixtures::{PARTICLE_MATERIAL, animated, borrowed, effect, folder, particles, png, scene, solid};
 use walld_runtime::script::ScriptEnvironment;
-use walld_scene::{Field, SlotValue};
+use walld_scene::{LayerField, SlotValue};
 
 use super::support::{GPUS, SIZE, TestScene, damaged_pixels, max_difference, new_renderer};
 use crate::{OutputRenderer, Reuse, Viewport};
@@ -47,7 +47,7 @@ fn effect_entry(name: &str) -> Value {
 }
 
 fn random_layer(id: usize, random: &mut Random) -> Value {
-    let mut pick = |count: u32| random.bits() % count;
+    let mut pick = |count: u32| random.next_u32() % count;
     let size = if pick(3) == 0 { "160 90" } else { "64 48" };
     let mut layer =
         solid(json!({"id": id, "size": size, "color": [pick(2), 1, pick(2)], "alpha": f64::from(1 + pick(2)) / 2.0}));
@@ -77,21 +77,22 @@ fn no_edit_of_a_random_scene_leaves_a_stale_pixel() {
         for step in 0..16 {
             let scene = loaded.instance.scene().clone();
             // The edits mostly hit the same layers, so that the others count as static.
-            let layer = &scene.layers[(if step < 10 { seed + random.bits() % 2 } else { random.bits() }) as usize % 7];
-            let parts = &scene.owners[layer.owner].parts;
-            let toggled = f32::from(random.bits().is_multiple_of(2));
+            let layer =
+                &scene.layers[(if step < 10 { seed + random.next_u32() % 2 } else { random.next_u32() }) as usize % 7];
+            let parts = &scene.nodes[layer.node].children;
+            let toggled = f32::from(random.next_u32().is_multiple_of(2));
             let part =
-                parts.get(random.bits() as usize % (parts.len() + 1)).map(|&part| scene.owners[part].slots.clone());
-            let (slot, value) = match (random.bits() % 5, part.filter(|slots| !slots.is_empty())) {
-                (0, _) => (layer.slot(Field::Visible), [toggled, 0.0, 0.0, 0.0]),
-                (1, _) => (layer.slot(Field::Alpha), [random.unit(), 0.0, 0.0, 0.0]),
+                parts.get(random.next_u32() as usize % (parts.len() + 1)).map(|&part| scene.nodes[part].slots.clone());
+            let (slot, value) = match (random.next_u32() % 5, part.filter(|slots| !slots.is_empty())) {
+                (0, _) => (layer.slot(LayerField::Visible), [toggled, 0.0, 0.0, 0.0]),
+                (1, _) => (layer.slot(LayerField::Alpha), [random.next_f32(), 0.0, 0.0, 0.0]),
                 (2 | 3, Some(slots)) => (slots.start, [toggled, 0.0, 0.0, 0.0]),
                 _ => (
-                    layer.slot(Field::Origin),
-                    [(160.0 * random.unit()).round(), (90.0 * random.unit()).round(), 0.0, 0.0],
+                    layer.slot(LayerField::Origin),
+                    [(160.0 * random.next_f32()).round(), (90.0 * random.next_f32()).round(), 0.0, 0.0],
                 ),
             };
-            loaded.instance.state_mut().set(slot, SlotValue::Numbers(value));
+            loaded.instance.state_mut().set_slot(slot, SlotValue::Numbers(value));
             viewport.fade = if step == 13 { 0.5 } else { 1.0 };
             loaded.instance.update_draw_list_exactly();
             loaded.draw_with(&mut reused, &viewport);
@@ -147,9 +148,9 @@ fn a_second_output_copies_a_costly_frame_and_can_go_on_by_itself() {
     let mut second = new_renderer(SIZE, Reuse::On);
     own.draw_with(&mut second, &viewport);
     assert!(
-        !second.copy(&cheap, &viewport)
-            && !second.copy(&costly, &Viewport { fade: 0.5, ..viewport })
-            && second.copy(&costly, &viewport)
+        !second.copy_from_mirror(&cheap, &viewport)
+            && !second.copy_from_mirror(&costly, &Viewport { fade: 0.5, ..viewport })
+            && second.copy_from_mirror(&costly, &viewport)
     );
     assert_eq!(max_difference(&second, &costly), 0);
     assert!(own.draw_with(&mut second, &viewport) && second.read().unwrap()[(80, 45)].0 == [0, 0, 0, 255]);
@@ -198,7 +199,7 @@ fn a_mip_level_comes_to_the_gpu_only_when_it_can_be_seen() {
         scene(json!([{"image": "a.png", "size": "160 90", "origin": "80 45 0"}, solid(json!({"size": "2 2"}))]));
     let files = folder(&[("scene.json", &objects), ("a.png", &checks)]);
     let [mut small, mut large] = [SIZE, 4 * SIZE].map(|screen| {
-        let environment = ScriptEnvironment { screen: screen.as_vec2(), ..ScriptEnvironment::default() };
+        let environment = ScriptEnvironment { screen_size: screen.as_vec2(), ..ScriptEnvironment::default() };
         TestScene::open(files.path(), &Default::default(), environment, &GPUS)
     });
     for (size, width) in [(SIZE, 160), (4 * SIZE, 640)] {

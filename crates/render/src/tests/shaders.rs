@@ -116,7 +116,7 @@ fn the_pointer_comes_in_the_pixels_of_pos() {
     let mut after = |events: &[PointerEvent]| {
         [&mut wgsl, &mut glsl].map(|scene| {
             for &event in events {
-                scene.instance.point(event);
+                scene.instance.handle_pointer(event);
             }
             assert!(scene.instance.uses_pointer() && !scene.instance.is_animated());
             scene.draw(SIZE, Fit::Cover)[(0, 0)]

@@ -35,7 +35,7 @@ impl TestScene {
     }
 
     pub fn open(path: &Path, options: &ImportOptions, environment: ScriptEnvironment, gpus: &DeviceProvider) -> Self {
-        let screen = environment.screen;
+        let screen = environment.screen_size;
         let instance = SceneInstance::load(Wallpaper::open(path).unwrap(), options, None, environment).unwrap();
         let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen).unwrap();
         Self { instance, resources }

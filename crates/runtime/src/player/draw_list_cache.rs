@@ -25,7 +25,7 @@ pub struct DrawListCache {
 impl DrawListCache {
     pub fn new(state: &mut SceneState) -> Self {
         let mut current = DrawList::default();
-        state.compose(&mut current);
+        state.build_draw_list(&mut current);
         Self {
             pixels_per_unit: 1.0,
             current,
@@ -52,7 +52,7 @@ impl DrawListCache {
             return false;
         }
         self.revision = state.revision();
-        state.compose(&mut self.scratch);
+        state.build_draw_list(&mut self.scratch);
         self.scratch.absorb_rounding(&self.current, self.pixels_per_unit);
         let differs = self.scratch != self.current;
         let replaces =

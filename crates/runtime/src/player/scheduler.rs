@@ -29,8 +29,8 @@ pub struct Player {
 impl Player {
     /// Creates a player that stays stopped until it is given its [`PlaybackSettings`].
     pub fn new(mut instance: SceneInstance, now: f64) -> Self {
-        instance.set_time_scale(Ramp::DOWN, now);
-        let settings = PlaybackSettings { pace: Ramp::DOWN, ..PlaybackSettings::default() };
+        instance.set_time_scale(Ramp::ZERO, now);
+        let settings = PlaybackSettings { time_scale: Ramp::ZERO, ..PlaybackSettings::default() };
         let is_still = !instance.is_animated();
         Self { instance, settings, last_tick_time: now, wake_tick: None, consecutive_changes: 0, is_still }
     }
@@ -52,8 +52,7 @@ impl Player {
     }
 
     #[inline]
-    //@ settings
-    pub fn drive(&self) -> PlaybackSettings {
+    pub fn settings(&self) -> PlaybackSettings {
         self.settings
     }
 
@@ -65,23 +64,27 @@ impl Player {
 
     pub fn timebase(&self) -> Timebase {
         let clock = &self.instance.state.clock;
-        let rate = if self.instance.is_running() { clock.step_for(self.period()) / self.period() } else { 0.0 };
-        Timebase { scene_time: clock.time(), real_time: self.last_tick_time, rate, time_scale: self.settings.pace }
+        let rate = if self.instance.is_running() { clock.scene_delta(self.period()) / self.period() } else { 0.0 };
+        Timebase {
+            scene_time: clock.time(),
+            real_time: self.last_tick_time,
+            rate,
+            time_scale: self.settings.time_scale,
+        }
     }
 
-    //@ set_settings
-    pub fn set_drive(&mut self, settings: PlaybackSettings, now: f64) {
+    pub fn set_settings(&mut self, settings: PlaybackSettings, now: f64) {
         if settings == self.settings {
             return;
         }
         self.edit(now, |instance| {
             let was_running = instance.is_running();
-            instance.set_time_scale(settings.pace, now);
+            instance.set_time_scale(settings.time_scale, now);
             instance.state.clock.set_speed(settings.speed);
             instance.state.clock.set_paused(settings.paused);
             // Resuming is immediate, and nobody would see a scene ease once its time scale is 0.
-            if !was_running || settings.pace.is_down_for_good(now) {
-                instance.state.clock.settle();
+            if !was_running || settings.time_scale.has_reached_zero(now) {
+                instance.state.clock.finish_easing();
             }
         });
         self.settings = settings;
@@ -114,7 +117,7 @@ impl Player {
         if replayed < missed {
             let skipped_seconds = (missed - replayed) as f64 * self.period();
             let scene_seconds = self.timebase().scene_seconds_until(self.last_tick_time + skipped_seconds);
-            self.instance.state.leap(scene_seconds);
+            self.instance.state.skip(scene_seconds);
             self.last_tick_time += skipped_seconds;
         }
         for _ in 0..replayed {

@@ -9,12 +9,11 @@ pub struct PlaybackSettings {
     /// A pause eases the scene to a stop.
     pub paused: bool,
     /// Multiplies scene time. At 0 the scene stops at once, without easing.
-    //@ time_scale
-    pub pace: Ramp,
+    pub time_scale: Ramp,
 }
 
 impl Default for PlaybackSettings {
     fn default() -> Self {
-        Self { fps: 30.0, speed: 1.0, paused: false, pace: Ramp::UP }
+        Self { fps: 30.0, speed: 1.0, paused: false, time_scale: Ramp::ONE }
     }
 }

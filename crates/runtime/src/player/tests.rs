@@ -5,18 +5,18 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use walld_base::anim::Ramp;
-use walld_fixtures::{MATERIAL, MODEL, animated, folder, scene, sheet, solid};
+use walld_fixtures::{MATERIAL, MODEL, animated, folder, scene, solid, sprite_sheet};
 use walld_format::wallpaper::Wallpaper;
 use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
-use super::{AnimationCall, PlaybackSettings, Player, SceneInstance};
+use super::{AnimationCommand, PlaybackSettings, Player, SceneInstance};
 
 const PROJECT: &[u8] = br#"{"general": {"properties": {
     "level": {"type": "slider", "value": 1, "order": 0}, "shown": {"type": "bool", "value": true, "order": 1}}}}"#;
 
 fn write_scene(objects: &Value) -> TempDir {
-    let sprites = sheet(&[[255; 4], [0; 4], [9; 4]], 0.5).bytes();
+    let sprites = sprite_sheet(&[[255; 4], [0; 4], [9; 4]], 0.5).bytes();
     folder(&[
         ("scene.json", &scene(objects.clone())),
         ("project.json", PROJECT),
@@ -37,7 +37,7 @@ fn instance(objects: &Value) -> SceneInstance {
 
 fn load_player(files: &TempDir) -> Player {
     let mut player = Player::new(load_instance(files), 0.0);
-    player.set_drive(PlaybackSettings::default(), 0.0);
+    player.set_settings(PlaybackSettings::default(), 0.0);
     player
 }
 
@@ -120,13 +120,13 @@ fn a_slow_fade_draws_by_visible_steps_and_then_its_end_value() {
 fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
     let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
     let playing = PlaybackSettings { fps: 60.0, ..PlaybackSettings::default() };
-    player.set_drive(playing, 0.0);
+    player.set_settings(playing, 0.0);
     play_until(&mut player, 1.001);
-    player.set_drive(PlaybackSettings { paused: true, ..playing }, 1.001);
+    player.set_settings(PlaybackSettings { paused: true, ..playing }, 1.001);
     assert_eq!(play_until(&mut player, 100.0).1, 45);
 
     let stopped_at = player.timebase().at(100.0);
-    player.set_drive(playing, 100.0);
+    player.set_settings(playing, 100.0);
     play_until(&mut player, 100.501);
     assert!((player.timebase().at(100.5) - stopped_at - 0.5).abs() < 1e-6);
 }
@@ -135,9 +135,9 @@ fn a_pause_eases_to_a_stop_in_45_ticks_and_a_resume_does_not_jump() {
 fn a_frozen_scene_resumes_where_it_stopped() {
     let mut player = player(fade(&[(0, 0.0), (100, 1.0)], json!({})));
     play_until(&mut player, 1.001);
-    player.set_drive(PlaybackSettings { pace: Ramp::DOWN, ..PlaybackSettings::default() }, 1.001);
+    player.set_settings(PlaybackSettings { time_scale: Ramp::ZERO, ..PlaybackSettings::default() }, 1.001);
     assert_eq!(play_until(&mut player, 500.0).0, [0.0; 0]);
-    player.set_drive(PlaybackSettings::default(), 500.0);
+    player.set_settings(PlaybackSettings::default(), 500.0);
     play_until(&mut player, 501.001);
     assert!((alpha(&player) - 0.2).abs() < 0.01);
 }
@@ -145,15 +145,15 @@ fn a_frozen_scene_resumes_where_it_stopped() {
 #[test]
 fn a_falling_time_scale_stops_the_scene_and_a_rising_one_resumes_at_the_same_frame() {
     let mut player = player(fade(&[(0, 0.0), (1000, 1.0)], json!({})));
-    let slowing_down = Ramp::UP.towards(false, 40.0, 0.0);
-    player.set_drive(PlaybackSettings { pace: slowing_down, ..PlaybackSettings::default() }, 0.0);
+    let slowing_down = Ramp::ONE.towards(false, 40.0, 0.0);
+    player.set_settings(PlaybackSettings { time_scale: slowing_down, ..PlaybackSettings::default() }, 0.0);
     play_until(&mut player, 40.1);
     let time = player.timebase().at(9e3);
     let stopped_at = alpha(&player);
     assert!(player.deadline().is_none() && (time - 20.0).abs() < 0.02 && (stopped_at - 0.2).abs() < 1e-3, "{time}");
 
-    player.set_drive(
-        PlaybackSettings { pace: slowing_down.towards(true, 15.0, 9e3), ..PlaybackSettings::default() },
+    player.set_settings(
+        PlaybackSettings { time_scale: slowing_down.towards(true, 15.0, 9e3), ..PlaybackSettings::default() },
         9e3,
     );
     play_until(&mut player, 9e3 + 0.1);
@@ -167,8 +167,8 @@ fn a_falling_time_scale_wakes_a_scene_only_for_its_changes() {
     let sprites = json!([{"image": "models/a.json", "origin": "80 45 0"}]);
     for (objects, frame_count, max_wake_ups) in [(json!([solid(json!({}))]), 0, 1), (sprites, 20, 22)] {
         let mut player = player(objects);
-        player.set_drive(
-            PlaybackSettings { pace: Ramp::UP.towards(false, 20.5, 0.0), ..PlaybackSettings::default() },
+        player.set_settings(
+            PlaybackSettings { time_scale: Ramp::ONE.towards(false, 20.5, 0.0), ..PlaybackSettings::default() },
             0.0,
         );
         let (frames, wake_ups) = play_until(&mut player, 1e6);
@@ -181,7 +181,7 @@ fn a_falling_time_scale_wakes_a_scene_only_for_its_changes() {
 fn a_speed_change_during_a_sleep_makes_no_jump_in_time() {
     let mut player = player(json!([solid(json!({}))]));
     play_until(&mut player, 5.0);
-    player.set_drive(PlaybackSettings { speed: 3.0, ..PlaybackSettings::default() }, 5.0);
+    player.set_settings(PlaybackSettings { speed: 3.0, ..PlaybackSettings::default() }, 5.0);
     play_until(&mut player, 7.0);
     assert!((player.timebase().at(5.04) - 5.12).abs() < 1e-6 && (player.timebase().at(7.0) - 11.0).abs() < 1e-6);
 }
@@ -214,11 +214,11 @@ fn a_play_command_wakes_a_paused_timeline() {
     play_until(&mut player, 9.0);
     assert!(
         player
-            .edit(9.0, |instance| instance.call_animation("down", AnimationCall::Play))
+            .edit(9.0, |instance| instance.control_animation("down", AnimationCommand::Play))
             .unwrap_err()
             .contains("\"dawn\"?")
     );
-    player.edit(9.0, |instance| instance.call_animation("dawn", AnimationCall::Play)).unwrap();
+    player.edit(9.0, |instance| instance.control_animation("dawn", AnimationCommand::Play)).unwrap();
     assert_eq!(play_until(&mut player, 1e6).0.len(), 30);
     assert!((alpha(&player) - 1.0).abs() < 1e-5);
 }
@@ -228,7 +228,7 @@ fn a_number_eases_to_its_new_value_even_in_a_pause_and_a_switch_jumps() {
     let mut player = player(json!([solid(
         json!({"alpha": {"user": "level", "value": 1}, "visible": {"user": "shown", "value": true}})
     )]));
-    player.set_drive(PlaybackSettings { paused: true, ..PlaybackSettings::default() }, 0.0);
+    player.set_settings(PlaybackSettings { paused: true, ..PlaybackSettings::default() }, 0.0);
     play_until(&mut player, 9.0);
     let set = |player: &mut Player, shown, now| {
         player.edit(now, |instance| {
@@ -269,8 +269,8 @@ proptest! {
         let objects = Value::Array(layers);
         let mut sleeper = Player::new(instance(&objects), 0.0);
         let mut steady = instance(&objects);
-        let time_scale = if slows_down { Ramp::UP.towards(false, 7.01, 3.0) } else { Ramp::UP };
-        sleeper.set_drive(PlaybackSettings { speed, pace: time_scale, ..PlaybackSettings::default() }, 0.0);
+        let time_scale = if slows_down { Ramp::ONE.towards(false, 7.01, 3.0) } else { Ramp::ONE };
+        sleeper.set_settings(PlaybackSettings { speed, time_scale, ..PlaybackSettings::default() }, 0.0);
         steady.set_time_scale(time_scale, 0.0);
         steady.start_at(0.0, speed);
         for tick in 1..=400 {

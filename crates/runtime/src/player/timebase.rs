@@ -15,9 +15,8 @@ pub struct Timebase {
 
 impl Timebase {
     /// Returns a timebase that always gives `scene_time`.
-    //@ frozen_at
-    pub fn standing_at(scene_time: f64) -> Self {
-        Self { scene_time, real_time: 0.0, rate: 0.0, time_scale: Ramp::DOWN }
+    pub fn frozen_at(scene_time: f64) -> Self {
+        Self { scene_time, real_time: 0.0, rate: 0.0, time_scale: Ramp::ZERO }
     }
 
     /// Returns the scene time at `now`.
@@ -27,6 +26,6 @@ impl Timebase {
 
     /// Returns how much scene time passes between the snapshot and `now`.
     pub(super) fn scene_seconds_until(&self, now: f64) -> f64 {
-        self.time_scale.area(self.real_time, now.max(self.real_time)) * self.rate
+        self.time_scale.integral(self.real_time, now.max(self.real_time)) * self.rate
     }
 }

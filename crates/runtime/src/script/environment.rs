@@ -7,18 +7,16 @@ use glam::Vec2;
 #[derive(Debug, Clone)]
 pub struct ScriptEnvironment {
     /// The size of the screen, in pixels.
-    //@ screen_size
-    pub screen: Vec2,
+    pub screen_size: Vec2,
     /// Whether the scene runs on a desktop, and not in a command whose result must be reproducible.
     /// On a desktop, random numbers are not seeded, and an idle `update` is called less often.
     pub is_live: bool,
     /// The file that backs `localStorage`. Without one, the storage starts empty and is never saved.
-    //@ storage_path
-    pub storage: Option<PathBuf>,
+    pub storage_path: Option<PathBuf>,
 }
 
 impl Default for ScriptEnvironment {
     fn default() -> Self {
-        Self { screen: Vec2::new(1920.0, 1080.0), is_live: false, storage: None }
+        Self { screen_size: Vec2::new(1920.0, 1080.0), is_live: false, storage_path: None }
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4};
-use walld_format::effect::whole_pixels;
+use walld_format::effect::round_target_size;
 
 use super::DrawListBuilder;
 use crate::draw_list::{DrawItem, EffectDraw, Fill, Geometry, ScreenAnchor, StepDraw};
 use crate::render_state::{Blend, RenderState};
-use crate::scene::{Input, Pass};
+use crate::scene::{EffectPass, PassInput};
 
 /// Describes the layer that a chain works on.
 pub(super) struct EffectInput {
@@ -29,7 +29,7 @@ impl DrawListBuilder<'_> {
         let chain = &self.scene.chains[chain_index];
         let slots = self.values.slots;
         let has_only_composite_pass = || chain.active_effects(slots).count() == 1;
-        if !chain.always_closes && !input.is_projected && has_only_composite_pass() {
+        if !chain.needs_composite_pass && !input.is_projected && has_only_composite_pass() {
             return None;
         }
 
@@ -41,31 +41,32 @@ impl DrawListBuilder<'_> {
             for (step_index, step) in effect.steps.iter().enumerate() {
                 let uniforms = step.pass().map(|pass| self.uniforms(pass, effect, input)).unwrap_or_default();
                 let pages = step.pass().map(|pass| self.changing_pages(pass)).unwrap_or_default();
-                steps.push(StepDraw { effect: effect_index, step: step_index, rows: uniforms, pages });
+                steps.push(StepDraw { effect: effect_index, step: step_index, uniforms, pages });
             }
         }
 
         let inputs = || chain.active_passes(slots).flat_map(|pass| &pass.inputs);
-        let moves_vertices = |pass: &Pass| pass.target.is_none() && self.scene.programs[pass.program].moves_vertices;
+        let moves_vertices =
+            |pass: &EffectPass| pass.target.is_none() && self.scene.programs[pass.program].moves_vertices;
         Some(Arc::new(EffectDraw {
             chain: chain_index,
             size: input.image_size,
-            extent: input.quad_size,
+            quad_size: input.quad_size,
             is_shown: input.is_shown,
             steps,
-            reads_scene: inputs().any(|input| *input == Input::Scene),
-            reads_layers: inputs().any(|input| matches!(input, Input::Layer(_))),
+            reads_framebuffer: inputs().any(|input| *input == PassInput::Framebuffer),
+            reads_layers: inputs().any(|input| matches!(input, PassInput::Layer(_))),
             moves_vertices: chain.active_passes(slots).any(moves_vertices),
-            echo: if has_feedback { self.state.feedback.frame() } else { 0 },
+            feedback_frame: if has_feedback { self.state.feedback.frame() } else { 0 },
         }))
     }
 
     /// Returns `(texture, page)` for each changing texture that a pass samples.
-    fn changing_pages(&self, pass: &Pass) -> Vec<(usize, usize)> {
+    fn changing_pages(&self, pass: &EffectPass) -> Vec<(usize, usize)> {
         let mut pages = Vec::new();
         for input in pass.inputs {
-            if let Input::Texture(texture) = input
-                && self.scene.textures[texture].changes()
+            if let PassInput::Texture(texture) = input
+                && self.scene.textures[texture].is_dynamic()
             {
                 pages.push((texture, self.shared_region(texture).page));
             }
@@ -78,7 +79,7 @@ impl DrawListBuilder<'_> {
         let chain = self.values.active_bloom_chain()?;
         let extent = self.scene.extent();
         let input = EffectInput {
-            image_size: whole_pixels(extent),
+            image_size: round_target_size(extent),
             quad_size: extent,
             is_shown: true,
             is_projected: false,
@@ -89,7 +90,7 @@ impl DrawListBuilder<'_> {
             // The id of a layer's item is its position in the draw order, so this id is above them all.
             id: self.scene.layers.len(),
             geometry: Geometry::Quad { transform: Affine2::from_scale(extent), anchor: ScreenAnchor::Screen },
-            fill: Fill::Behind,
+            fill: Fill::Framebuffer,
             tint: input.tint,
             state: RenderState { blend: Blend::Opaque },
             effects: self.effect_draw(chain, &input),

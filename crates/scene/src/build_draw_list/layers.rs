@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use walld_base::limits;
-use walld_format::effect::whole_pixels;
+use walld_format::effect::round_target_size;
 
 use super::DrawListBuilder;
 use super::effects::EffectInput;
 use crate::draw_list::{DrawItem, Fill, Geometry, ItemId, ScreenAnchor, bounds_of};
 use crate::particles::SpriteContext;
 use crate::render_state::{Blend, RenderState};
-use crate::scene::{Drawable, DrawableKind, Field, Layer, SlotId};
+use crate::scene::{Drawable, DrawableKind, Layer, LayerField, SlotId};
 use crate::transform::{LocalRect, to_affine2};
 
 impl DrawListBuilder<'_> {
@@ -19,20 +19,20 @@ impl DrawListBuilder<'_> {
     pub fn layer_item(&self, id: ItemId, layer_index: usize) -> Option<DrawItem> {
         let layer = &self.scene.layers[layer_index];
         let layer_state = &self.state.layers[layer_index];
-        let drawable = layer.surface.as_ref()?;
+        let drawable = layer.drawable.as_ref()?;
         if !layer_state.is_drawn() {
             return None;
         }
 
         let rect = self.state.layers.quad_rect(layer_index, self.values);
         let mut anchor = ScreenAnchor::Scene;
-        let mut color = self.values.vector(layer.slot(Field::Color)).xyz();
+        let mut color = self.values.vector(layer.slot(LayerField::Color)).xyz();
         let mut image_size = rect.size;
         let fill = match &drawable.kind {
             DrawableKind::Particles(_) if layer_state.is_visible => return self.particle_item(id, layer_index),
             DrawableKind::Particles(_) => return None,
             DrawableKind::Solid => Fill::Solid,
-            DrawableKind::Framebuffer => Fill::Behind,
+            DrawableKind::Framebuffer => Fill::Framebuffer,
             &DrawableKind::Shader(shader) => Fill::Shader(self.shader_inputs(shader, drawable.fullscreen)),
             &DrawableKind::Texture(texture) => {
                 image_size = self.scene.textures[texture].size;
@@ -40,9 +40,9 @@ impl DrawListBuilder<'_> {
             }
             DrawableKind::Text(text) => {
                 let text_image = layer_state.text_image.clone()?;
-                image_size = UVec2::from(text_image.picture.dimensions()).as_vec2();
+                image_size = UVec2::from(text_image.image.dimensions()).as_vec2();
                 anchor = ScreenAnchor::Edge(text.anchor(self.values));
-                if text_image.color.is_some() {
+                if text_image.baked_color.is_some() {
                     color = Vec3::ONE;
                 }
                 Fill::Text(text_image)
@@ -54,7 +54,7 @@ impl DrawListBuilder<'_> {
         let geometry = self.geometry(layer_index, drawable, rect, anchor, quad_to_scene);
         let effects = layer.chain.zip(quad_to_scene).and_then(|(chain, quad_to_scene)| {
             let input = EffectInput {
-                image_size: whole_pixels(image_size),
+                image_size: round_target_size(image_size),
                 quad_size: rect.size,
                 is_shown: layer_state.is_visible,
                 is_projected: geometry.projection().is_some(),
@@ -64,7 +64,7 @@ impl DrawListBuilder<'_> {
             self.effect_draw(chain, &input)
         });
         // Without effects, such a layer would only copy the framebuffer onto itself.
-        if matches!(fill, Fill::Behind) && effects.is_none() {
+        if matches!(fill, Fill::Framebuffer) && effects.is_none() {
             return None;
         }
         Some(DrawItem { id, geometry, fill, tint, state: RenderState { blend: drawable.blend }, effects })
@@ -75,7 +75,7 @@ impl DrawListBuilder<'_> {
         let footprint = item.geometry.footprint();
         let (min, max) = bounds_of(footprint);
         let has_area = footprint.is_finite() && footprint.matrix2.determinant() != 0.0;
-        let is_in_view = item.roams() || (max.cmpgt(Vec2::ZERO).all() && min.cmplt(self.scene.extent()).all());
+        let is_in_view = item.is_unbounded() || (max.cmpgt(Vec2::ZERO).all() && min.cmplt(self.scene.extent()).all());
         (has_area && is_in_view) || (self.state.layers[layer].is_sampled && footprint.is_finite())
     }
 
@@ -88,9 +88,9 @@ impl DrawListBuilder<'_> {
         } else if drawable.blend == Blend::Opaque && layer.chain.is_none() {
             1.0
         } else {
-            product(Field::Alpha, drawable.material_alpha)
+            product(LayerField::Alpha, drawable.material_alpha)
         };
-        (color * product(Field::Brightness, drawable.material_brightness)).extend(alpha).max(Vec4::ZERO)
+        (color * product(LayerField::Brightness, drawable.material_brightness)).extend(alpha).max(Vec4::ZERO)
     }
 
     /// `quad_to_scene` is given for a layer with an effect chain, since only such a layer can be drawn in perspective.
@@ -123,7 +123,7 @@ impl DrawListBuilder<'_> {
         let system = self.state.particles.system(layer)?;
         let view = self.state.camera_view();
         let batches = system.sprite_batches(&SpriteContext {
-            definitions: &self.scene.particles,
+            definitions: &self.scene.particle_definitions,
             textures: &self.scene.textures,
             orthographic: view.projection(false),
             perspective: view.projection(true),

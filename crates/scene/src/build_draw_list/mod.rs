@@ -11,15 +11,14 @@ use walld_base::anim::spectrum::BANDS;
 use walld_base::limits;
 
 use crate::draw_list::{DrawList, SceneVersion};
-use crate::scene::{Scene, SceneValues, Setting};
+use crate::scene::{Scene, SceneSetting, SceneValues};
 use crate::state::SceneState;
 
 impl SceneState {
     /// Replaces the contents of `list` with the current frame, reusing the list's allocations.
-    //@ build_draw_list
-    pub fn compose(&mut self, list: &mut DrawList) {
-        self.place_layers();
-        list.edition = SceneVersion(Some(self.scene.clone()));
+    pub fn build_draw_list(&mut self, list: &mut DrawList) {
+        self.update_layers();
+        list.scene_version = SceneVersion(Some(self.scene.clone()));
         DrawListBuilder::new(self).build(list);
     }
 }
@@ -40,8 +39,8 @@ impl<'a> DrawListBuilder<'a> {
 
     fn build(&self, list: &mut DrawList) {
         list.size = self.scene.size;
-        list.clear = self.values.vector(Setting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
-        list.covers.clone_from(self.state.media.album_art());
+        list.clear_color = self.values.vector(SceneSetting::ClearColor.slot()).xyz().clamp(Vec3::ZERO, Vec3::ONE);
+        list.album_art.clone_from(self.state.media.album_art());
 
         list.items.clear();
         for (id, &layer) in self.scene.draw_order.iter().enumerate() {
@@ -55,7 +54,7 @@ impl<'a> DrawListBuilder<'a> {
         list.items.extend(self.bloom_item());
 
         list.spectrum.clear();
-        if self.state.media.is_spectrum_drawn && self.scene.shaders.iter().any(|shader| shader.reads.spectrum) {
+        if self.state.media.is_spectrum_drawn && self.scene.shaders.iter().any(|shader| shader.usage.spectrum) {
             list.spectrum.extend((0..BANDS).map(|band| self.stereo_band(band)));
         }
 

@@ -3,15 +3,15 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Vec2, Vec4};
-use walld_base::anim::spectrum::{BANDS, Side};
+use walld_base::anim::spectrum::{BANDS, StereoChannel};
 
 use super::DrawListBuilder;
 use crate::draw_list::ShaderInputs;
-use crate::properties::{Kind, PropertyValue};
+use crate::properties::{PropertyKind, PropertyValue};
 
 impl DrawListBuilder<'_> {
     pub(super) fn shader_inputs(&self, shader: usize, is_fullscreen: bool) -> ShaderInputs {
-        let usage = &self.scene.shaders[shader].reads;
+        let usage = &self.scene.shaders[shader].usage;
         let mut hasher = DefaultHasher::new();
         for &property in &usage.properties {
             self.property_vector(property).to_array().map(f32::to_bits).hash(&mut hasher);
@@ -23,7 +23,7 @@ impl DrawListBuilder<'_> {
         }
 
         let mut inputs =
-            ShaderInputs { shader, fills: is_fullscreen, values_hash: hasher.finish(), ..ShaderInputs::default() };
+            ShaderInputs { shader, is_fullscreen, values_hash: hasher.finish(), ..ShaderInputs::default() };
         if usage.time {
             inputs.time = self.state.clock.time();
             inputs.frame = self.state.frame_count;
@@ -35,7 +35,7 @@ impl DrawListBuilder<'_> {
     }
 
     pub(super) fn stereo_band(&self, band: usize) -> Vec2 {
-        [Side::Left, Side::Right].map(|side| self.state.spectrum().band(side, BANDS, band)).into()
+        [StereoChannel::Left, StereoChannel::Right].map(|side| self.state.spectrum().band(side, BANDS, band)).into()
     }
 
     /// Returns a user property as a shader sees it. A combo's option that is not a number counts as its position.
@@ -46,7 +46,9 @@ impl DrawListBuilder<'_> {
         }
         let number = match (value.as_number(), &self.scene.properties.list()[property].kind) {
             (Some(number), _) => number as f32,
-            (None, Kind::Combo(options)) => options.iter().position(|(_, option)| option == value).unwrap_or(0) as f32,
+            (None, PropertyKind::Combo(options)) => {
+                options.iter().position(|(_, option)| option == value).unwrap_or(0) as f32
+            }
             (None, _) => 0.0,
         };
         Vec4::X * number

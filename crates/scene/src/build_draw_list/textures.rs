@@ -13,7 +13,7 @@ impl DrawListBuilder<'_> {
             None if drawable.uncropped && !texture.is_animated() => FrameRegion::whole_page(0),
             None => {
                 // A script may have set a frame that does not exist.
-                let frame = self.state.frame(layer).and_then(|frame| usize::try_from(frame).ok());
+                let frame = self.state.sprite_frame(layer).and_then(|frame| usize::try_from(frame).ok());
                 texture.frame_region(frame.filter(|&frame| frame < texture.durations.len()).unwrap_or(0))
             }
         };
@@ -33,7 +33,7 @@ impl DrawListBuilder<'_> {
     /// Returns the frame number of a video, or the serial of album art. `None` if the texture shows a page of its own.
     fn external_page(&self, texture_index: usize) -> Option<usize> {
         let texture = &self.scene.textures[texture_index];
-        match (texture.cover, &texture.data) {
+        match (texture.album_art_age, &texture.data) {
             (Some(age), _) => self.state.media.album_art()[age].as_ref().map(|album_art| album_art.serial),
             (None, TextureData::Video(video)) => {
                 Some(self.state.video_clock(texture_index).frame(video.fps, video.frames))

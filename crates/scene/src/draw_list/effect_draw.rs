@@ -9,22 +9,19 @@ pub struct EffectDraw {
     /// The size of the layer's image, in pixels.
     pub size: UVec2,
     /// The size of the layer's quad in scene units, before the layer's scale.
-    //@ quad_size
-    pub extent: Vec2,
+    pub quad_size: Vec2,
     /// False if the image is drawn only for other layers to sample.
     pub is_shown: bool,
     /// The steps of the effects that are switched on.
     pub steps: Vec<StepDraw>,
-    //@ reads_framebuffer
-    pub reads_scene: bool,
+    pub reads_framebuffer: bool,
     /// Whether a pass samples the image of another layer.
     pub reads_layers: bool,
     /// Whether a vertex shader may move the image outside the geometry of its item.
     pub moves_vertices: bool,
     /// Counts up while a feedback effect is settling, so that consecutive draw lists differ and the effect keeps
     /// running.
-    //@ feedback_frame
-    pub echo: u32,
+    pub feedback_frame: u32,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -34,8 +31,7 @@ pub struct StepDraw {
     /// The position of the step in its effect.
     pub step: usize,
     /// The contents of the uniform buffer. The renderer fills in the values that depend on the output.
-    //@ uniforms
-    pub rows: Vec<Vec4>,
+    pub uniforms: Vec<Vec4>,
     /// `(texture, page)` for each changing texture that the pass samples.
     pub pages: Vec<(usize, usize)>,
 }

@@ -41,8 +41,7 @@ pub enum Fill {
     },
     Shader(ShaderInputs),
     /// A copy of what has been drawn behind the item.
-    //@ Framebuffer
-    Behind,
+    Framebuffer,
     Text(Arc<TextImage>),
     /// Each part of the geometry has a material of its own.
     Materials,
@@ -57,20 +56,18 @@ impl DrawItem {
 
     /// Returns whether the item may draw outside the footprint of its geometry.
     #[inline]
-    //@ is_unbounded
-    pub fn roams(&self) -> bool {
+    pub fn is_unbounded(&self) -> bool {
         self.geometry.projection().is_some() || self.effects.as_ref().is_some_and(|effects| effects.moves_vertices)
     }
 
     /// Returns whether the item samples what has been drawn behind it.
     #[inline]
-    //@ reads_framebuffer
-    pub fn reads_scene(&self) -> bool {
+    pub fn reads_framebuffer(&self) -> bool {
         let refracts =
             |batches: &Arc<Vec<SpriteBatch>>| batches.iter().any(|batch| batch.material.refraction.is_some());
-        matches!(self.fill, Fill::Behind)
+        matches!(self.fill, Fill::Framebuffer)
             || self.geometry.sprites().is_some_and(refracts)
-            || self.effects.as_ref().is_some_and(|effects| effects.reads_scene)
+            || self.effects.as_ref().is_some_and(|effects| effects.reads_framebuffer)
     }
 
     /// Returns `(texture, page)` for the item's fill, and for each changing texture that its effects sample.
@@ -96,8 +93,7 @@ impl DrawItem {
 impl Scene {
     /// Returns whether the effects of other layers sample the item's image.
     #[inline]
-    //@ is_sampled
-    pub fn is_read(&self, item: &DrawItem) -> bool {
-        item.effects.as_ref().is_some_and(|draw| self.chains[draw.chain].is_read)
+    pub fn is_sampled(&self, item: &DrawItem) -> bool {
+        item.effects.as_ref().is_some_and(|draw| self.chains[draw.chain].is_sampled)
     }
 }

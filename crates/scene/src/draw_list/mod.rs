@@ -29,18 +29,15 @@ const ROUNDING: f32 = 0.02;
 pub struct DrawList {
     /// The size of the scene, or `None` if the unit square stands for the whole output.
     pub size: Option<Vec2>,
-    //@ clear_color
-    pub clear: Vec3,
+    pub clear_color: Vec3,
     /// The items from back to front. Layers that are hidden, transparent or off screen have no item.
     pub items: Vec<DrawItem>,
     /// The user properties as numbers. Empty unless the scene has shader layers.
     pub properties: Vec<Vec4>,
     /// The left and right level of each band. Empty unless a shader layer reads the spectrum.
     pub spectrum: Vec<Vec2>,
-    //@ album_art
-    pub covers: AlbumArtHistory,
-    //@ scene_version
-    pub edition: SceneVersion,
+    pub album_art: AlbumArtHistory,
+    pub scene_version: SceneVersion,
 }
 
 /// The scene that a draw list was built from. Scripts may have added to it since it was loaded.
@@ -59,18 +56,18 @@ impl DrawList {
     /// Copies `other` into the existing allocations, which the derived `clone_from` would not reuse.
     pub fn copy_from(&mut self, other: &Self) {
         self.size = other.size;
-        self.clear = other.clear;
+        self.clear_color = other.clear_color;
         self.items.clone_from(&other.items);
         self.properties.clone_from(&other.properties);
         self.spectrum.clone_from(&other.spectrum);
-        self.covers.clone_from(&other.covers);
-        self.edition.clone_from(&other.edition);
+        self.album_art.clone_from(&other.album_art);
+        self.scene_version.clone_from(&other.scene_version);
     }
 
     /// Returns whether the two lists differ by less than anyone could see.
     pub fn looks_like(&self, other: &Self, pixels_per_unit: f32) -> bool {
         let max_distance = MIN_VISIBLE_PIXELS / pixels_per_unit;
-        self.clear.abs_diff_eq(other.clear, MIN_VISIBLE_LEVEL)
+        self.clear_color.abs_diff_eq(other.clear_color, MIN_VISIBLE_LEVEL)
             && self.items.len() == other.items.len()
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_near(b, MIN_VISIBLE_LEVEL, max_distance))
     }
@@ -79,8 +76,8 @@ impl DrawList {
     pub fn absorb_rounding(&mut self, other: &Self, pixels_per_unit: f32) {
         let max_level = ROUNDING * MIN_VISIBLE_LEVEL;
         let max_distance = ROUNDING * MIN_VISIBLE_PIXELS / pixels_per_unit;
-        if self.clear.abs_diff_eq(other.clear, max_level) {
-            self.clear = other.clear;
+        if self.clear_color.abs_diff_eq(other.clear_color, max_level) {
+            self.clear_color = other.clear_color;
         }
         let mut other_items = other.items.iter().peekable();
         for item in &mut self.items {

@@ -6,8 +6,7 @@ use glam::Vec2;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Pointer {
     /// `None` until the pointer has been over the scene.
-    //@ position
-    pub at: Option<Vec2>,
+    pub position: Option<Vec2>,
     /// Where the button was last pressed, and the number of the frame in which that happened.
     pub click: Option<(Vec2, u32)>,
     pub is_down: bool,
@@ -20,8 +19,7 @@ pub struct Pointer {
 pub struct ShaderInputs {
     pub shader: usize,
     /// Whether the layer covers the visible part of the scene.
-    //@ is_fullscreen
-    pub fills: bool,
+    pub is_fullscreen: bool,
     pub time: f64,
     pub frame: u32,
     pub pointer: Pointer,

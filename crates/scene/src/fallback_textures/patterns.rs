@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
-use walld_base::noise::{Random, fractal, hash};
+use walld_base::noise::{Random, fractal, hash_cell};
 
 use super::{FallbackMatch, FallbackTexture, Painter, Pixel, falloff};
 
@@ -40,7 +40,7 @@ pub fn find(name: &str) -> FallbackMatch {
 }
 
 fn white_noise(pixel: Pixel) -> Vec4 {
-    let bits = hash((pixel.position * NOISE_SIDE as f32).as_ivec2().extend(0));
+    let bits = hash_cell((pixel.position * NOISE_SIDE as f32).as_ivec2().extend(0));
     bits.to_le_bytes().map(|level| f32::from(level) / 255.0).into()
 }
 
@@ -58,7 +58,7 @@ fn clouds(pixel: Pixel) -> Vec4 {
 fn tiling_noise(position: Vec2, cell_count: f32, seed: i32) -> f32 {
     let point = (position + 1.0) / 2.0 * cell_count;
     let contribution = |corner: Vec2| {
-        let bits = hash(((point.floor() + corner) % cell_count).as_ivec2().extend(seed + 16 * cell_count as i32));
+        let bits = hash_cell(((point.floor() + corner) % cell_count).as_ivec2().extend(seed + 16 * cell_count as i32));
         let gradient = Vec2::from_angle(TAU * (bits % 256) as f32 / 256.0);
         let offset = point.fract() - corner;
         gradient.dot(offset) * falloff(0.0, 1.0, offset.x.abs()) * falloff(0.0, 1.0, offset.y.abs())
@@ -73,8 +73,8 @@ fn voronoi(pixel: Pixel) -> Vec4 {
     for y in -1..=1 {
         for x in -1..=1 {
             let cell = point.floor().as_ivec2() + IVec2::new(x, y);
-            let mut rng = Random::new(hash(cell.rem_euclid(IVec2::splat(VORONOI_CELLS)).extend(0)));
-            nearest = nearest.min(point.distance(cell.as_vec2() + rng.units().truncate()));
+            let mut rng = Random::new(hash_cell(cell.rem_euclid(IVec2::splat(VORONOI_CELLS)).extend(0)));
+            nearest = nearest.min(point.distance(cell.as_vec2() + rng.next_vec3().truncate()));
         }
     }
     Vec3::splat(nearest).extend(1.0)

@@ -93,10 +93,10 @@ pub fn flame(pixel: Pixel) -> f32 {
 /// An irregular pentagon, which differs from frame to frame.
 pub fn debris(pixel: Pixel) -> f32 {
     let mut rng = Random::new(pixel.frame);
-    let rotation = TAU * rng.unit();
+    let rotation = TAU * rng.next_f32();
     let distance_outside = |side: u8| {
-        let normal = Vec2::from_angle(rotation + TAU * (f32::from(side) + 0.6 * rng.unit()) / 5.0);
-        pixel.position.dot(normal) - 0.15 - 0.3 * rng.unit()
+        let normal = Vec2::from_angle(rotation + TAU * (f32::from(side) + 0.6 * rng.next_f32()) / 5.0);
+        pixel.position.dot(normal) - 0.15 - 0.3 * rng.next_f32()
     };
     falloff(-0.05, 0.08, (0..5).map(distance_outside).fold(f32::MIN, f32::max)) * vignette(pixel)
 }
@@ -171,7 +171,7 @@ pub fn petal(pixel: Pixel) -> Vec4 {
 pub fn rain_streaks(pixel: Pixel) -> f32 {
     let mut rng = Random::new(pixel.frame);
     let streak = |_| {
-        let Vec3 { x, y, z: strength } = rng.signed_units();
+        let Vec3 { x, y, z: strength } = rng.next_signed_vec3();
         let offset = pixel.position - Vec2::new(0.85 * x, 0.55 * y);
         (0.16 + 0.08 * strength) * gaussian(offset.x, 0.008) * falloff(0.0, 0.4, offset.y.abs())
     };

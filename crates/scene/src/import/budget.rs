@@ -2,11 +2,11 @@
 
 use glam::{UVec2, Vec2};
 use walld_base::limits::{self, MIB};
-use walld_format::effect::whole_pixels;
+use walld_format::effect::round_target_size;
 use walld_format::{Error, ErrorKind, InFile};
 
 use super::Importer;
-use crate::scene::{DrawableKind, Field, Layer, Scene};
+use crate::scene::{DrawableKind, Layer, LayerField, Scene};
 
 /// Each pixel of a text is stored once on the CPU, and once with its mip levels on the GPU.
 const BYTES_PER_TEXT_PIXEL: u64 = 10;
@@ -43,12 +43,12 @@ impl Importer {
 /// Returns the memory that a layer's effect chain takes on one output, with the visibility that the file gives.
 fn effect_bytes(scene: &Scene, layer: &Layer) -> u64 {
     let Some(chain) = layer.chain else { return 0 };
-    if !scene.authored.flag(layer.slot(Field::Visible)) {
+    if !scene.authored.flag(layer.slot(LayerField::Visible)) {
         return 0;
     }
-    let size = whole_pixels(match layer.texture() {
+    let size = round_target_size(match layer.texture() {
         Some(texture) => scene.textures[texture].size,
-        None => Vec2::from_slice(&scene.authored.numbers(layer.slot(Field::Size))),
+        None => Vec2::from_slice(&scene.authored.numbers(layer.slot(LayerField::Size))),
     });
     let pixels = |size: UVec2| size.as_u64vec2().element_product();
     let effects = || scene.chains[chain].active_effects(&scene.authored).map(|(_, effect)| effect);

@@ -12,7 +12,7 @@ use crate::scene::SceneKind;
 
 pub fn scene_kind(entry: &Entry) -> SceneKind {
     match entry {
-        Entry::Color(_) | Entry::Picture(_) => SceneKind::Image,
+        Entry::Color(_) | Entry::Image(_) => SceneKind::Image,
         Entry::Video(_) => SceneKind::Video,
         Entry::Shader(_) => SceneKind::Shader,
         Entry::Scene(_) | Entry::Unsupported(_) => SceneKind::Layers,
@@ -23,7 +23,7 @@ pub fn scene_kind(entry: &Entry) -> SceneKind {
 pub fn read_scene_file(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
     let json = match &wallpaper.entry {
         Entry::Scene(path) => {
-            let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::broken("it is missing")).in_file(path)?;
+            let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::invalid("it is missing")).in_file(path)?;
             let json = json::read(&blob)?;
             return Ok((SceneFile::read(&json).in_file(blob.name())?, json));
         }
@@ -31,7 +31,7 @@ pub fn read_scene_file(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Erro
             let clear_color = color.map(|level| f32::from(level) / 255.0);
             json!({"general": {"bloom": false, "clearcolor": clear_color}, "objects": []})
         }
-        Entry::Picture(path) | Entry::Video(path) => {
+        Entry::Image(path) | Entry::Video(path) => {
             json!({"general": {"bloom": false, "orthogonalprojection": {"auto": true}}, "objects": [{"image": path}]})
         }
         Entry::Shader(path) => json!({"general": {"bloom": false}, "objects": [{"shader": path}]}),

@@ -36,7 +36,7 @@ impl Gaps {
     /// Turns the error of an unsupported file into a gap and `None`. Any other error stays an error.
     pub fn catch_unsupported<T>(&mut self, result: Result<T, Error>) -> Result<Option<T>, Error> {
         match result {
-            Err(error @ Error { cause: ErrorKind::Unsupported(_), .. }) => {
+            Err(error @ Error { kind: ErrorKind::Unsupported(_), .. }) => {
                 self.add(error.to_string());
                 Ok(None)
             }

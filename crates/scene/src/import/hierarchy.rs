@@ -3,7 +3,7 @@
 use walld_format::scene::Object;
 
 use super::Importer;
-use crate::scene::Field;
+use crate::scene::LayerField;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -23,7 +23,7 @@ impl Importer {
         let mut draw_order: Vec<_> = (0..self.scene.layers.len()).collect();
         if self.is_setting_on("customsortorder") && !self.is_setting_on("transparentsorting") {
             let scene = &self.scene;
-            let sort_key = |layer: usize| scene.authored.numbers(scene.layers[layer].slot(Field::SortOrder))[0];
+            let sort_key = |layer: usize| scene.authored.numbers(scene.layers[layer].slot(LayerField::SortOrder))[0];
             draw_order.sort_by(|&a, &b| sort_key(a).total_cmp(&sort_key(b)));
         }
         self.scene.draw_order = draw_order;

@@ -1,7 +1,7 @@
 //! The conventions of material files that layers, effects and particles all rely on.
 
 use walld_format::json;
-use walld_format::material::Pass as MaterialPass;
+use walld_format::material::MaterialPass;
 
 use crate::render_state::Blend;
 

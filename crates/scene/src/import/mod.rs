@@ -109,7 +109,7 @@ pub fn import(
     video_probe: Option<VideoProbe>,
 ) -> Result<(Scene, Option<RuntimeImporter>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&files::STOCK));
-    let properties = Properties::of(&wallpaper);
+    let properties = Properties::from_wallpaper(&wallpaper);
     let (property_values, _) = properties.values(&options.settings);
     let (file, json) = entry::read_scene_file(&wallpaper)?;
     let Wallpaper { package, project, entry, .. } = wallpaper;
@@ -134,7 +134,7 @@ pub fn import(
         ..Importer::default()
     };
     importer.add_scene_file(&file, matches!(entry, Entry::Scene(_)))?;
-    for refusal in &importer.extension.refused {
+    for refusal in &importer.extension.problems {
         importer.gaps.add(format!("project.json: {refusal}"));
     }
     importer.distribute_memory_budget()?;

@@ -6,22 +6,22 @@ use walld_format::bound::BoundValue;
 
 use super::Importer;
 use super::tracks::ParentLink;
-use crate::scene::{BuiltInField, Kind, NodeId, NodeKind, SceneNode, ScriptBinding, SlotId, SlotInfo};
+use crate::scene::{BuiltInField, NodeId, NodeKind, SceneNode, ScriptBinding, SlotId, SlotInfo, SlotKind};
 
 impl Importer {
     pub fn add_node(&mut self, kind: NodeKind, layer: Option<usize>, path: String, name: &str) -> NodeId {
         let node =
-            SceneNode { kind, layer, path, name: name.into(), slots: 0..0, parts: Vec::new(), tracks: Vec::new() };
-        self.scene.owners.push(node);
-        self.scene.owners.len() - 1
+            SceneNode { kind, layer, path, name: name.into(), slots: 0..0, children: Vec::new(), tracks: Vec::new() };
+        self.scene.nodes.push(node);
+        self.scene.nodes.len() - 1
     }
 
     /// `relative_path` is appended to the path of the parent.
     pub fn add_child_node(&mut self, parent: NodeId, kind: NodeKind, relative_path: &str, name: &str) -> NodeId {
-        let layer = self.scene.owners[parent].layer;
-        let path = format!("{}/{relative_path}", self.scene.owners[parent].path);
+        let layer = self.scene.nodes[parent].layer;
+        let path = format!("{}/{relative_path}", self.scene.nodes[parent].path);
         let child = self.add_node(kind, layer, path, name);
-        self.scene.owners[parent].parts.push(child);
+        self.scene.nodes[parent].children.push(child);
         child
     }
 
@@ -40,9 +40,9 @@ impl Importer {
         built_in: &[BuiltInField],
         fields: impl Iterator<Item = (&'f str, &'f BoundValue)>,
     ) -> Vec<SlotId> {
-        let first_slot = self.scene.sites.len();
+        let first_slot = self.scene.slot_infos.len();
         for &BuiltInField { key, kind, default } in built_in {
-            self.scene.sites.push(SlotInfo { owner: node, key: Cow::Borrowed(key), kind, is_angle: key == "angles" });
+            self.scene.slot_infos.push(SlotInfo { node, key: Cow::Borrowed(key), kind, is_angle: key == "angles" });
             self.scene.authored.push(kind.trim([default; 4]));
         }
 
@@ -53,20 +53,20 @@ impl Importer {
                 Some(position) => first_slot + position,
                 None => {
                     let kind = infer_kind(key, bound);
-                    self.scene.sites.push(SlotInfo { owner: node, key: Cow::Owned(key.into()), kind, is_angle: false });
+                    self.scene.slot_infos.push(SlotInfo { node, key: Cow::Owned(key.into()), kind, is_angle: false });
                     self.scene.authored.push([0.0; 4])
                 }
             };
-            let kind = self.scene.sites[slot].kind;
+            let kind = self.scene.slot_infos[slot].kind;
             if let Some(value) = kind.convert(&bound.value) {
                 self.scene.authored.set(slot, value);
             } else if built_in_position.is_some() && !bound.value.is_null() {
-                let path = self.scene.site_name(slot);
+                let path = self.scene.slot_path(slot);
                 self.gaps.add(format!("{path} should be {}, not {}", kind.describe(), bound.value));
             }
             slots.push(slot);
         }
-        self.scene.owners[node].slots = first_slot..self.scene.sites.len();
+        self.scene.nodes[node].slots = first_slot..self.scene.slot_infos.len();
         slots
     }
 
@@ -81,7 +81,7 @@ impl Importer {
 
     /// Binds a slot's user property, scripts and timeline. Returns the timeline's link, if it names a parent.
     pub fn bind_slot(&mut self, slot: SlotId, bound: &BoundValue) -> Option<ParentLink> {
-        self.gaps.add_unread_keys("value", &bound.unread);
+        self.gaps.add_unread_keys("value", &bound.unknown_keys);
         if let Some(binding) = &bound.user {
             self.scene.property_bindings.push((slot, binding.clone()));
         }
@@ -92,7 +92,7 @@ impl Importer {
             properties: bound.script_properties.clone(),
         };
         if let Some(source) = &bound.script {
-            let name = self.scene.site_name(slot);
+            let name = self.scene.slot_path(slot);
             self.scene.scripts.push(script_binding(name, Some(source.clone())));
         }
         if let Some(path) = &bound.lua {
@@ -105,12 +105,12 @@ impl Importer {
 }
 
 /// Infers the kind of a field that is not built in from its value, or else from the channels of its timeline.
-fn infer_kind(key: &str, bound: &BoundValue) -> Kind {
+fn infer_kind(key: &str, bound: &BoundValue) -> SlotKind {
     // A text that reads "12" is still a text.
     if key.eq_ignore_ascii_case("text") {
-        return Kind::Text;
+        return SlotKind::Text;
     }
     let last_channel =
         bound.animation.as_ref().and_then(|animation| animation.channels.iter().rposition(Option::is_some));
-    Kind::infer(&bound.value).unwrap_or(Kind::Numbers(last_channel.map_or(1, |channel| channel + 1)))
+    SlotKind::infer(&bound.value).unwrap_or(SlotKind::Numbers(last_channel.map_or(1, |channel| channel + 1)))
 }

@@ -106,7 +106,7 @@ impl RuntimeImporter {
     pub fn set_font(&mut self, state: &mut SceneState, layer: usize, path: &str) {
         self.edit(state, |importer| match importer.font(path) {
             Ok(Some(font)) => {
-                if let Some(drawable) = &mut importer.scene.layers[layer].surface
+                if let Some(drawable) = &mut importer.scene.layers[layer].drawable
                     && let DrawableKind::Text(text) = &mut drawable.kind
                 {
                     text.font = font;
@@ -129,7 +129,7 @@ impl RuntimeImporter {
     /// Appends a layer to the scene. The layer counts as destroyed until it is activated.
     fn import_layer(&mut self, state: &mut SceneState, object: &mut Object, signature: String) -> Option<usize> {
         let layer = state.scene.layers.len();
-        let first_slot = state.scene.sites.len();
+        let first_slot = state.scene.slot_infos.len();
         let first_track = state.scene.tracks.len();
         let first_script = state.scene.scripts.len();
 
@@ -138,7 +138,7 @@ impl RuntimeImporter {
         self.sources.push(Value::Null);
         let created = CreatedLayer {
             signature,
-            slots: first_slot..state.scene.sites.len(),
+            slots: first_slot..state.scene.slot_infos.len(),
             tracks: first_track..state.scene.tracks.len(),
             scripts: first_script..state.scene.scripts.len(),
         };
@@ -165,8 +165,8 @@ impl Importer {
     /// Appends a layer that is marked as destroyed. Returns false, with a gap, if its import failed.
     fn add_inactive_layer(&mut self, object: &mut Object) -> bool {
         let layer = self.scene.layers.len();
-        let node = self.scene.owners.len();
-        let first_slot = self.scene.sites.len();
+        let node = self.scene.nodes.len();
+        let first_slot = self.scene.slot_infos.len();
         let id = match object.id {
             Some(id) if !self.layers_by_id.contains_key(&id) => id,
             _ => self.layers_by_id.keys().max().map_or(1, |id| id.saturating_add(1)),
@@ -204,13 +204,13 @@ impl Importer {
         let layer = &mut scene.layers[layer_index];
         layer.is_destroyed = false;
         if is_reused {
-            layer.reuses = layer.reuses.wrapping_add(1);
+            layer.generation = layer.generation.wrapping_add(1);
         }
-        let node = layer.owner;
-        scene.owners[node].name.clone_from(&object.name);
+        let node = layer.node;
+        scene.nodes[node].name.clone_from(&object.name);
         for (key, bound) in object.fields() {
             if let Some(slot) = scene.find_slot(node, key)
-                && let Some(value) = scene.sites[slot].kind.convert(&bound.value)
+                && let Some(value) = scene.slot_infos[slot].kind.convert(&bound.value)
             {
                 scene.authored.set(slot, value);
             }

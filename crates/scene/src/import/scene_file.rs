@@ -5,7 +5,7 @@ use walld_format::scene::{Projection, SceneFile};
 use walld_format::{Error, json};
 
 use super::Importer;
-use crate::scene::{Drawable, DrawableKind, Field, NodeKind, SCENE_FIELDS, Scene, SlotValue, is_built_in};
+use crate::scene::{Drawable, DrawableKind, LayerField, NodeKind, SCENE_FIELDS, Scene, SlotValue, is_built_in};
 
 /// These settings have no bearing on a flat, unlit scene, or are details of a feature that has a gap of its own.
 const IGNORED_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync";
@@ -17,7 +17,7 @@ impl Importer {
         let root = self.add_node(NodeKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
         let setting_slots = self.add_slots(root, &SCENE_FIELDS, settings);
-        if let Projection::Flat(size) = file.projection {
+        if let Projection::Orthographic(size) = file.projection {
             self.scene.size = Some(size.into());
         }
         self.scene.file_version = file.version;
@@ -48,7 +48,7 @@ impl Importer {
 
         // Bloom that is off is still needed if a property, a timeline or any script could switch it on.
         let is_bloom_bound =
-            file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_live());
+            file.general.iter().any(|(key, bound)| key.eq_ignore_ascii_case("bloom") && bound.is_dynamic());
         if self.is_setting_on("bloom") || is_bloom_bound || !self.scene.scripts.is_empty() {
             self.add_bloom()?;
         }
@@ -60,10 +60,10 @@ impl Importer {
         let scene = &mut self.scene;
         let first_image_layer = scene.layers.iter().find(|layer| layer.texture().is_some());
         match (projection, first_image_layer) {
-            (Projection::Flat(_), _) => {}
+            (Projection::Orthographic(_), _) => {}
             (Projection::Auto, Some(layer)) => {
-                let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(Field::Size))).max(Vec2::ONE);
-                scene.authored.set(layer.slot(Field::Origin), SlotValue::from_vec2(size / 2.0));
+                let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(LayerField::Size))).max(Vec2::ONE);
+                scene.authored.set(layer.slot(LayerField::Origin), SlotValue::from_vec2(size / 2.0));
                 scene.size = Some(size);
             }
             _ => {
@@ -71,10 +71,10 @@ impl Importer {
                 let is_fullscreen_shader =
                     |drawable: &Drawable| matches!(drawable.kind, DrawableKind::Shader(_)) && drawable.fullscreen;
                 for layer in &mut scene.layers {
-                    layer.surface.take_if(|drawable| !is_fullscreen_shader(drawable));
+                    layer.drawable.take_if(|drawable| !is_fullscreen_shader(drawable));
                 }
                 let is_all_shaders =
-                    !scene.layers.is_empty() && scene.layers.iter().all(|layer| layer.surface.is_some());
+                    !scene.layers.is_empty() && scene.layers.iter().all(|layer| layer.drawable.is_some());
                 if is_authored && projection == Projection::Perspective && !is_all_shaders {
                     self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
                 }
@@ -83,7 +83,7 @@ impl Importer {
     }
 
     pub fn set_authored_size(&mut self, layer: usize, size: Vec2) {
-        let slot = self.scene.layers[layer].slot(Field::Size);
+        let slot = self.scene.layers[layer].slot(LayerField::Size);
         self.scene.authored.set(slot, SlotValue::from_vec2(size));
     }
 
@@ -97,11 +97,11 @@ impl Importer {
                 || IGNORED_SETTING_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
         };
         self.gaps.add_unread_keys("general", file.general.iter().map(|(key, _)| key).filter(|key| !is_known(key)));
-        self.gaps.add_unread_keys("scene", &file.unread);
+        self.gaps.add_unread_keys("scene", &file.unknown_keys);
     }
 
     /// Returns the authored value of a boolean setting of the scene.
     pub fn is_setting_on(&self, key: &str) -> bool {
-        self.scene.find_slot(Scene::SCENE, key).is_some_and(|slot| self.scene.authored.flag(slot))
+        self.scene.find_slot(Scene::ROOT, key).is_some_and(|slot| self.scene.authored.flag(slot))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use walld_base::limits;
 use walld_format::json::JsonExt;
-use walld_format::material::{Pass as MaterialPass, UserTexture};
+use walld_format::material::{MaterialPass, UserTexture};
 use walld_format::tex::{Tex, Variant};
 use walld_format::wallpaper::Entry;
 use walld_format::{Blob, Error, ErrorKind, InFile, json};
@@ -38,7 +38,7 @@ impl Importer {
                 texture.durations.clear();
                 importer.gaps.add(format!("as a channel, {path} shows only its first frame"));
             }
-            texture.data = TextureData::Channel { flipped };
+            texture.data = TextureData::StraightImage { flipped };
             Ok(Some(texture))
         })
     }
@@ -55,7 +55,7 @@ impl Importer {
             let source_image = self.cached_texture(&format!("/straight/{name}"), |importer| {
                 let mut texture = importer.read_source_image(name)?.filter(|texture| !texture.is_animated());
                 if let Some(texture) = &mut texture {
-                    texture.data = TextureData::Channel { flipped: false };
+                    texture.data = TextureData::StraightImage { flipped: false };
                 }
                 Ok(texture)
             })?;
@@ -77,7 +77,7 @@ impl Importer {
 
     fn property_texture(&mut self, key: &str) -> Result<Option<usize>, Error> {
         self.scene.structural_properties.push(key.to_owned());
-        let property = self.scene.properties.index(key);
+        let property = self.scene.properties.index_of(key);
         let path = property.map(|property| self.property_values[property].to_text()).unwrap_or_default();
         if let Some(user_path) = self.user_paths.get(key).cloned() {
             let read = |importer: &mut Self| importer.read_image_or_video(&path, user_path.open()?);
@@ -124,8 +124,8 @@ impl Importer {
     }
 
     fn read_image_or_video(&mut self, path: &str, blob: Blob) -> Result<Option<Texture>, Error> {
-        match Entry::of(path) {
-            Some(Entry::Video(_)) => self.read_video(blob, Sampling::SMOOTH),
+        match Entry::from_file_name(path) {
+            Some(Entry::Video(_)) => self.read_video(blob, Sampling::LINEAR_CLAMP),
             _ => read_image(blob).map(Some),
         }
     }

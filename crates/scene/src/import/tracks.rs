@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use walld_base::anim::{Curve, Event, Key, Mode, Timeline, Timing};
+use walld_base::anim::{Curve, CurveKey, PlaybackMode, Timeline, TimelineEvent, Timing};
 use walld_format::animation::{Animation, Keyframe};
 
 use super::Importer;
-use crate::scene::{Kind, NodeId, SlotId, Track};
+use crate::scene::{NodeId, SlotId, SlotKind, Track};
 
 /// The number of solved frames that all curves of a scene may cache together.
 pub const CURVE_CACHE_BUDGET: usize = 1 << 20;
@@ -26,17 +26,17 @@ impl Importer {
     ///
     /// `is_string` tells whether the file wrote the slot's value as a string. Only then can the animation be relative.
     pub fn add_track(&mut self, slot: SlotId, animation: &Animation, is_string: bool) -> Option<usize> {
-        self.gaps.add_unread_keys("timeline", &animation.unread);
-        if animation.lost_a_key {
-            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.scene.site_name(slot)));
+        self.gaps.add_unread_keys("timeline", &animation.unknown_keys);
+        if animation.has_invalid_keyframe {
+            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.scene.slot_path(slot)));
         }
         let Some(timing) = convert_timing(animation) else {
-            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.scene.site_name(slot)));
+            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.scene.slot_path(slot)));
             return None;
         };
 
         let authored = self.scene.authored.numbers(slot);
-        let component_count = if let Kind::Numbers(count) = self.scene.sites[slot].kind { count } else { 0 };
+        let component_count = if let SlotKind::Numbers(count) = self.scene.slot_infos[slot].kind { count } else { 0 };
         let wrap_at = animation.wrap_loop.then_some(animation.length as i32);
         let channels = std::array::from_fn(|component| {
             if component >= component_count {
@@ -48,11 +48,11 @@ impl Importer {
             let keys = keyframes.iter().map(|keyframe| convert_keyframe(keyframe, offset)).collect();
             Some(Curve::new(keys, wrap_at, self.reserve_curve_cache(animation)))
         });
-        let timeline = Timeline { channels, authored };
+        let timeline = Timeline { channels, base_value: authored };
 
         let track = self.scene.tracks.len();
-        let node = self.scene.sites[slot].owner;
-        self.scene.owners[node].tracks.push(track);
+        let node = self.scene.slot_infos[slot].node;
+        self.scene.nodes[node].tracks.push(track);
         self.scene.tracks.push(Track {
             slot,
             name: animation.name.clone(),
@@ -61,7 +61,7 @@ impl Importer {
             timeline: timeline.into(),
             timing,
             starts_paused: animation.start_paused,
-            clock: track,
+            clock_track: track,
             is_clock: false,
         });
         Some(track)
@@ -78,14 +78,15 @@ impl Importer {
     /// Gives each track of a node its clock. The node must have all its tracks by now.
     pub fn link_tracks(&mut self, node: NodeId, links: Vec<ParentLink>) {
         let scene = &mut self.scene;
-        let node_tracks = &scene.owners[node].tracks;
-        let key_of = |track: usize| scene.sites[scene.tracks[track].slot].key.to_ascii_lowercase();
+        let node_tracks = &scene.nodes[node].tracks;
+        let key_of = |track: usize| scene.slot_infos[scene.tracks[track].slot].key.to_ascii_lowercase();
         let tracks_by_key: HashMap<_, _> = node_tracks.iter().map(|&track| (key_of(track), track)).collect();
         for ParentLink { track, parent_key } in links {
-            scene.tracks[track].clock = tracks_by_key.get(&parent_key.to_ascii_lowercase()).copied().unwrap_or(track);
+            scene.tracks[track].clock_track =
+                tracks_by_key.get(&parent_key.to_ascii_lowercase()).copied().unwrap_or(track);
         }
         for &track in node_tracks {
-            let clock_track = scene.tracks[track].clock;
+            let clock_track = scene.tracks[track].clock_track;
             scene.tracks[clock_track].is_clock = true;
         }
     }
@@ -93,22 +94,23 @@ impl Importer {
 
 fn convert_timing(animation: &Animation) -> Option<Timing> {
     let mode = match animation.mode.as_str() {
-        "single" => Mode::Single,
-        "mirror" => Mode::Mirror,
-        _ => Mode::Loop,
+        "single" => PlaybackMode::Single,
+        "mirror" => PlaybackMode::Mirror,
+        _ => PlaybackMode::Loop,
     };
-    let events = animation.events.iter().map(|(name, frame)| Event { name: name.clone(), frame: *frame }).collect();
+    let events =
+        animation.events.iter().map(|(name, frame)| TimelineEvent { name: name.clone(), frame: *frame }).collect();
     Timing::new(animation.fps, animation.length, mode, events)
 }
 
 /// `offset` is the authored value that a relative animation adds to.
-fn convert_keyframe(keyframe: &Keyframe, offset: Option<f32>) -> Key {
+fn convert_keyframe(keyframe: &Keyframe, offset: Option<f32>) -> CurveKey {
     let handle = |handle: Option<[f32; 2]>| if keyframe.step { [0.0; 2] } else { handle.unwrap_or_default() };
-    Key {
+    CurveKey {
         frame: keyframe.frame,
         value: offset.map_or(keyframe.value, |offset| keyframe.value + offset),
-        back: handle(keyframe.back),
-        front: handle(keyframe.front),
+        in_handle: handle(keyframe.back),
+        out_handle: handle(keyframe.front),
         step: keyframe.step,
     }
 }

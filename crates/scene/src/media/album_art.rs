@@ -22,8 +22,7 @@ pub struct AlbumArt {
     /// Identifies the image. Serials start at 1, so that none equals the page of a placeholder texture.
     pub serial: usize,
     /// The pixels, composited over black so that they are opaque.
-    //@ image
-    pub picture: RgbaImage,
+    pub image: RgbaImage,
     pub palette: Palette,
 }
 
@@ -47,7 +46,7 @@ impl AlbumArt {
         for pixel in image.pixels_mut() {
             pixel[3] = u8::MAX;
         }
-        Ok(Self { serial, palette: Palette::from_image(&image), picture: image })
+        Ok(Self { serial, palette: Palette::from_image(&image), image })
     }
 }
 

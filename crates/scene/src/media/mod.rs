@@ -5,4 +5,4 @@ mod now_playing;
 mod palette;
 
 pub use album_art::{AlbumArt, AlbumArtHistory};
-pub use now_playing::{NowPlaying, Playback, Song};
+pub use now_playing::{NowPlaying, PlaybackStatus, Song};

@@ -5,23 +5,20 @@ use super::album_art::AlbumArtHistory;
 /// The state of a media player. The default stands for no player at all.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct NowPlaying {
-    pub playback: Playback,
+    pub playback: PlaybackStatus,
     pub song: Song,
     /// The position in the song, in seconds, at the time `sampled_at`.
     pub position: f64,
     /// A time on the same clock as the `now` of [`position_at`](Self::position_at).
-    //@ sampled_at
-    pub since: f64,
+    pub sampled_at: f64,
     /// The seconds by which the position advances per second of playback.
     pub rate: f64,
-    //@ album_art
-    pub covers: AlbumArtHistory,
+    pub album_art: AlbumArtHistory,
 }
 
 /// Scripts see the discriminants, so they must not change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-//@ PlaybackStatus
-pub enum Playback {
+pub enum PlaybackStatus {
     #[default]
     Stopped = 0,
     Playing = 1,
@@ -43,7 +40,8 @@ impl NowPlaying {
     /// Extrapolates the position, since players do not signal it as it advances and walld does not poll them.
     pub fn position_at(&self, now: f64) -> f64 {
         let end = if self.song.duration > 0.0 { self.song.duration } else { f64::MAX };
-        let passed = if self.playback == Playback::Playing { (now - self.since).max(0.0) * self.rate } else { 0.0 };
+        let passed =
+            if self.playback == PlaybackStatus::Playing { (now - self.sampled_at).max(0.0) * self.rate } else { 0.0 };
         (self.position + passed).clamp(0.0, end)
     }
 

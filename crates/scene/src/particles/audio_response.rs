@@ -1,6 +1,6 @@
 //! How strongly an element of a particle system acts for a given audio spectrum.
 
-use walld_base::anim::spectrum::{Side, Spectrum};
+use walld_base::anim::spectrum::{Spectrum, StereoChannel};
 
 use super::math::inverse_lerp;
 use super::params::Params;
@@ -11,7 +11,7 @@ const BANDS: usize = 16;
 #[derive(Debug, Clone, Copy)]
 pub struct AudioResponse {
     /// `None` if the element does not respond to audio.
-    side: Option<Side>,
+    side: Option<StereoChannel>,
     first_band: usize,
     last_band: usize,
     /// The levels at which the response begins, and at which it is full.
@@ -22,9 +22,9 @@ pub struct AudioResponse {
 impl AudioResponse {
     pub fn read(params: &Params) -> Self {
         let side = match params.number("audioprocessingmode", 0.0) as i32 {
-            1 => Some(Side::Left),
-            2 => Some(Side::Right),
-            3 => Some(Side::Average),
+            1 => Some(StereoChannel::Left),
+            2 => Some(StereoChannel::Right),
+            3 => Some(StereoChannel::Average),
             _ => None,
         };
         params.uses_spectrum.set(side.is_some());

@@ -141,15 +141,16 @@ impl System {
             Trigger::Follow | Trigger::Birth => &self.particles[events.first_born..],
         };
         for &particle in triggering_particles {
-            if instances.len() < child.max_instances && self.rng.unit() < child.probability && capacity.systems > 0 {
+            if instances.len() < child.max_instances && self.rng.next_f32() < child.probability && capacity.systems > 0
+            {
                 capacity.systems -= 1;
-                let system = System::new(child.definition, context.definitions, self.rng.bits());
+                let system = System::new(child.definition, context.definitions, self.rng.next_u32());
                 instances.push(ChildSystem { system, parent_particle: Some(particle) });
             }
         }
         if child.is_static() && is_first_step && capacity.systems > 0 {
             capacity.systems -= 1;
-            let system = System::new(child.definition, context.definitions, self.rng.bits());
+            let system = System::new(child.definition, context.definitions, self.rng.next_u32());
             instances.push(ChildSystem { system, parent_particle: None });
         }
     }

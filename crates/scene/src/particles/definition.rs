@@ -11,7 +11,7 @@ use super::context::Overrides;
 use super::control_points::{CONTROL_POINTS, PointDefinition};
 use super::emitter::Emitter;
 use super::initializer::Initializer;
-use super::material::Material;
+use super::material::ParticleMaterial;
 use super::operator::Operator;
 use super::params::{Flags, Params};
 use super::renderer::Renderer;
@@ -30,7 +30,7 @@ const IGNORES_SIZE_OVERRIDE: u32 = 128;
 #[derive(Debug)]
 pub struct Definition {
     /// A system without a material draws nothing, though its children may.
-    pub material: Option<Material>,
+    pub material: Option<ParticleMaterial>,
     /// Whether an element of this system or of a descendant responds to the audio spectrum.
     pub(crate) uses_spectrum: bool,
     /// The most particles that may be alive at once, before the count override.

@@ -55,7 +55,7 @@ impl EmissionMask {
 
     /// Returns a random sample, or `None` if the whole texture is transparent.
     pub(super) fn pick(&self, rng: &mut Random) -> Option<&Sample> {
-        self.samples.get((rng.bits() as usize).checked_rem(self.samples.len())?)
+        self.samples.get((rng.next_u32() as usize).checked_rem(self.samples.len())?)
     }
 }
 

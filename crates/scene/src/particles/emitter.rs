@@ -176,8 +176,8 @@ impl Emitter {
             state.period_began = state.is_emitting;
             state.emitted_in_period = 0;
             state.phase_seconds_left = match &self.period {
-                Some(period) if state.is_emitting => lerp_range(period.emitting_seconds, rng.unit()),
-                Some(period) => lerp_range(period.resting_seconds, rng.unit()),
+                Some(period) if state.is_emitting => lerp_range(period.emitting_seconds, rng.next_f32()),
+                Some(period) => lerp_range(period.resting_seconds, rng.next_f32()),
                 None => f32::INFINITY,
             };
         }
@@ -191,28 +191,28 @@ impl Emitter {
                 let sample = mask.pick(rng)?;
                 let in_scene = to_scene.transform_point3(sample.position.extend(0.0));
                 return Some(Spawn {
-                    position: step.from_scene.transform_point3(in_scene) + min + (max - min) * rng.units(),
+                    position: step.from_scene.transform_point3(in_scene) + min + (max - min) * rng.next_vec3(),
                     velocity: Vec3::ZERO,
                     color: if uses_color { sample.color() } else { Vec3::ONE },
                 });
             }
             Shape::Sphere { distance, sign, cone } => {
                 // This is a uniformly distributed point of the unit ball, within a cone around the x axis.
-                let x = lerp(-(PI * cone).cos(), 1.0, rng.unit());
-                let yz = Vec2::from_angle(TAU * rng.unit()) * (1.0 - x * x).max(0.0).sqrt();
-                let in_ball = Vec3::new(x, yz.x, yz.y) * rng.unit().cbrt() * self.directions;
+                let x = lerp(-(PI * cone).cos(), 1.0, rng.next_f32());
+                let yz = Vec2::from_angle(TAU * rng.next_f32()) * (1.0 - x * x).max(0.0).sqrt();
+                let in_ball = Vec3::new(x, yz.x, yz.y) * rng.next_f32().cbrt() * self.directions;
                 with_signs(in_ball.normalize_or_zero() * lerp_range(distance, in_ball.length()), sign)
             }
             Shape::Box { distance: [min, max] } => {
-                let in_cube = rng.signed_units() * self.directions;
+                let in_cube = rng.next_signed_vec3() * self.directions;
                 let in_box = in_cube.signum() * (min + (max - min) * in_cube.abs());
                 Vec3::select(in_cube.cmpeq(Vec3::ZERO), in_cube, in_box)
             }
         };
         // A particle flies away from the centre. One that starts at the centre flies in a random direction.
         let direction =
-            offset.try_normalize().unwrap_or_else(|| (rng.signed_units() * self.directions).normalize_or_zero());
-        let speed = lerp_range(self.speed, rng.unit()) * step.overrides.speed;
+            offset.try_normalize().unwrap_or_else(|| (rng.next_signed_vec3() * self.directions).normalize_or_zero());
+        let speed = lerp_range(self.speed, rng.next_f32()) * step.overrides.speed;
         let point = &step.points[self.point];
         Some(Spawn {
             position: point.position + step.from_local.transform_vector3(self.origin + point.rotation * offset),

@@ -5,7 +5,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
-use walld_base::color::{from_hsv, shifted, to_hsv};
+use walld_base::color::{from_hsv, shift_hsv, to_hsv};
 use walld_base::noise::{Random, fractal, simplex1, simplex3};
 use walld_format::json::{JsonExt, Value};
 
@@ -163,7 +163,7 @@ impl Initializer {
             Self::Size(range) => particle.attributes.size *= range.sample_line(rng).x * step.overrides.size,
             Self::Alpha(range) => particle.attributes.alpha *= range.sample_line(rng).x,
             Self::Color(range) => {
-                let [min, max] = [range.min, range.max].map(|end| shifted(end / 255.0, step.color_shift));
+                let [min, max] = [range.min, range.max].map(|end| shift_hsv(end / 255.0, step.color_shift));
                 particle.attributes.color *= RandomRange { min, max, ..*range }.sample_line(rng);
             }
             Self::Velocity(range) => particle.velocity += range.sample_box(rng) * step.overrides.speed,
@@ -171,19 +171,19 @@ impl Initializer {
             Self::AngularVelocity(range) => particle.angular_velocity += range.sample_box(rng) * step.overrides.speed,
             Self::TurbulentVelocity(turbulence) => particle.velocity += turbulence.sample(step, rng),
             &Self::HsvColor { min, max, hue_steps } => {
-                let mut fractions = rng.units();
+                let mut fractions = rng.next_vec3();
                 fractions.x = (fractions.x * hue_steps).floor() / hue_steps;
                 particle.attributes.color *= from_hsv(min + (max - min) * fractions);
             }
             Self::ColorList { hsv_colors, hsv_noise } => {
-                if let Some(&hsv) = hsv_colors.get((rng.unit() * hsv_colors.len() as f32) as usize) {
-                    particle.attributes.color *= from_hsv(hsv + rng.signed_units() * *hsv_noise);
+                if let Some(&hsv) = hsv_colors.get((rng.next_f32() * hsv_colors.len() as f32) as usize) {
+                    particle.attributes.color *= from_hsv(hsv + rng.next_signed_vec3() * *hsv_noise);
                 }
             }
             Self::PositionOffset(offset) => particle.position += offset.at(particle.position, step.context.scene_time),
             &Self::ControlPointVelocity { point, fraction } => {
                 let local_movement = step.from_local.inverse().transform_vector3(step.points[point].movement);
-                particle.velocity += local_movement / step.seconds * lerp_range(fraction, rng.unit());
+                particle.velocity += local_movement / step.seconds * lerp_range(fraction, rng.next_f32());
             }
             Self::AroundPoint(sequence) => sequence.apply(particle, step, births, rng),
             Self::BetweenPoints(sequence) => sequence.apply(particle, step, births),
@@ -195,7 +195,7 @@ impl Initializer {
 
 impl RandomRange {
     fn random_fraction(&self, rng: &mut Random) -> f32 {
-        if self.exponent == 1.0 { rng.unit() } else { rng.unit().powf(self.exponent) }
+        if self.exponent == 1.0 { rng.next_f32() } else { rng.next_f32().powf(self.exponent) }
     }
 
     /// Returns a random point on the line from `min` to `max`.
@@ -212,10 +212,10 @@ impl RandomRange {
 
 impl TurbulentVelocity {
     fn sample(&self, step: &SystemStep, rng: &mut Random) -> Vec3 {
-        let phase = lerp_range(self.phase, rng.unit()) * self.audio_response.factor(step.context.spectrum);
+        let phase = lerp_range(self.phase, rng.next_f32()) * self.audio_response.factor(step.context.spectrum);
         let noise = simplex1((step.context.scene_time + phase) * self.time_scale * step.overrides.rate);
         let angle = PI * self.amplitude * noise + self.angle_offset;
-        let speed = lerp_range(self.speed, rng.unit());
+        let speed = lerp_range(self.speed, rng.next_f32());
         Quat::from_axis_angle(self.axis, angle) * self.forward * speed * step.overrides.speed
     }
 }

@@ -5,8 +5,7 @@ use glam::Vec3;
 use crate::render_state::{Blend, Sampling};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-//@ ParticleMaterial
-pub struct Material {
+pub struct ParticleMaterial {
     pub texture: usize,
     pub sampling: Sampling,
     pub blend: Blend,

@@ -33,7 +33,7 @@ pub use context::{Capacity, EmitterControl, Overrides, PlacedMask, Population, S
 pub use control_points::CONTROL_POINTS;
 pub use definition::Definition;
 pub use emission_mask::EmissionMask;
-pub use material::Material;
+pub use material::ParticleMaterial;
 #[cfg(test)]
 pub use particle::Particle;
 pub use sprites::{Sprite, SpriteBatch, SpriteContext};

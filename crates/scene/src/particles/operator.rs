@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
-use walld_base::color::shifted;
+use walld_base::color::shift_hsv;
 
 use super::collision::Collision;
 use super::context::SystemStep;
@@ -219,7 +219,8 @@ impl Operation {
                 }
             }
             Self::ColorChange(Ramp { start, end, span }) => {
-                let ramp = Ramp { start: shifted(start, step.color_shift), end: shifted(end, step.color_shift), span };
+                let ramp =
+                    Ramp { start: shift_hsv(start, step.color_shift), end: shift_hsv(end, step.color_shift), span };
                 for particle in particles {
                     particle.attributes.color *= ramp.factor(particle);
                 }

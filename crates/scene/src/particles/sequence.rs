@@ -105,7 +105,7 @@ impl SequenceAroundPoint {
         particle.position = center + offset.project_onto_normalized(axis) + outward * radius;
 
         let [min, max] = self.speed;
-        let speed = (min + (max - min) * rng.units()) * step.overrides.speed;
+        let speed = (min + (max - min) * rng.next_vec3()) * step.overrides.speed;
         particle.velocity += outward.cross(axis) * speed.x + outward * speed.y + axis * speed.z;
     }
 }

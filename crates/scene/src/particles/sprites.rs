@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::definition::{Definition, FrameMode, NO_FRAME_BLENDING, PERSPECTIVE, WORLD_SPACE};
-use super::material::Material;
+use super::material::ParticleMaterial;
 use super::math::lerp;
 use super::particle::Particle;
 use super::renderer::{Renderer, Ribbon};
@@ -24,8 +24,7 @@ pub struct Sprite {
     /// The colours at the top and at the bottom. Their alpha is not premultiplied.
     pub colors: [[f32; 4]; 2],
     /// The texture's v coordinate at the top and at the bottom.
-    //@ v_range
-    pub span: Vec2,
+    pub v_range: Vec2,
     /// The frame of the sprite sheet. The fractional part is the weight of the next frame.
     pub frame: f32,
 }
@@ -33,7 +32,7 @@ pub struct Sprite {
 /// Consecutive sprites that share a material.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SpriteBatch {
-    pub material: Material,
+    pub material: ParticleMaterial,
     pub sprites: Vec<Sprite>,
 }
 
@@ -220,12 +219,7 @@ impl SpriteBuilder<'_> {
             && (a + b + c + d + v_range + frame).is_finite()
             && (top.color + bottom.color).is_finite();
         if is_in_view && is_valid && top.color.w.max(bottom.color.w) > 0.0 {
-            self.sprites.push(Sprite {
-                corners,
-                colors: [top.color.into(), bottom.color.into()],
-                span: v_range,
-                frame,
-            });
+            self.sprites.push(Sprite { corners, colors: [top.color.into(), bottom.color.into()], v_range, frame });
         }
     }
 }

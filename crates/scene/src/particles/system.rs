@@ -295,7 +295,7 @@ fn new_particle(
         life_fraction: 0.0,
         attributes,
         initial_attributes: attributes,
-        random: rng.unit(),
+        random: rng.next_f32(),
         id: births.total,
     };
     for initializer in &definition.initializers {

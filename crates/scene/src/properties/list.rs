@@ -24,14 +24,13 @@ pub struct Properties {
 }
 
 impl Properties {
-    //@ from_wallpaper
-    pub fn of(wallpaper: &Wallpaper) -> Self {
+    pub fn from_wallpaper(wallpaper: &Wallpaper) -> Self {
         let mut properties = Self::new(&wallpaper.project.properties);
         properties.apply_preset(&wallpaper.preset);
         properties
     }
 
-    pub(super) fn new(declared: &[project::Property]) -> Self {
+    pub(super) fn new(declared: &[project::PropertyDefinition]) -> Self {
         let list: Vec<_> = declared.iter().map(Property::new).collect();
         let indices_by_key = list.iter().map(|property| property.key.clone()).zip(0..).collect();
         Self { list, indices_by_key }
@@ -40,7 +39,7 @@ impl Properties {
     /// Makes a preset's values the defaults. Keys that the scene does not declare are skipped.
     pub(super) fn apply_preset(&mut self, preset: &[(String, Value)]) {
         for (key, value) in preset {
-            if let Some(property) = self.index(key)
+            if let Some(property) = self.index_of(key)
                 && let Some(value) = self.list[property].kind.convert(value)
             {
                 self.list[property].default = value;
@@ -53,15 +52,14 @@ impl Properties {
     }
 
     /// Returns the index of the property with exactly this key.
-    //@ index_of
-    pub fn index(&self, key: &str) -> Option<usize> {
+    pub fn index_of(&self, key: &str) -> Option<usize> {
         self.indices_by_key.get(key).copied()
     }
 
     /// Looks up a key that a user typed, ignoring case if need be. The error suggests a similar key.
     pub fn find(&self, key: &str) -> Result<usize, String> {
         let keys = || self.list.iter().map(|property| property.key.as_str());
-        let found = self.index(key).or_else(|| keys().position(|known| known.eq_ignore_ascii_case(key)));
+        let found = self.index_of(key).or_else(|| keys().position(|known| known.eq_ignore_ascii_case(key)));
         found.ok_or_else(|| format!("the scene has no property \"{key}\"{}", text::suggestion(key, keys())))
     }
 
@@ -86,7 +84,7 @@ impl Properties {
 
     /// Returns whether a picker should show the property. A property whose condition cannot be evaluated is shown.
     pub fn is_shown(&self, property: &Property, values: &[PropertyValue]) -> bool {
-        let lookup = |key: &str| self.index(key).map(|property| values[property].clone());
+        let lookup = |key: &str| self.index_of(key).map(|property| values[property].clone());
         property.condition.as_ref().and_then(|source| condition::evaluate(source, &lookup)).unwrap_or(true)
     }
 
@@ -94,7 +92,7 @@ impl Properties {
     ///
     /// A binding with a condition gives a boolean, which says whether the property has the condition's value.
     pub fn bound_value(&self, binding: &UserBinding, values: &[PropertyValue]) -> Option<Value> {
-        let value = &values[self.index(&binding.key)?];
+        let value = &values[self.index_of(&binding.key)?];
         Some(match &binding.condition {
             Some(expected) => json!(value.loosely_equals(&PropertyValue::Text(expected.clone()))),
             None => value.to_json(),
@@ -155,7 +153,7 @@ mod tests {
     fn a_condition_hides_a_control_unless_it_cannot_be_evaluated() {
         let properties = properties();
         let (values, _) = properties.values(&Settings::new());
-        let is_shown = |key| properties.is_shown(&properties.list[properties.index(key).unwrap()], &values);
+        let is_shown = |key| properties.is_shown(&properties.list[properties.index_of(key).unwrap()], &values);
         assert!(!is_shown("tint"));
         assert!(is_shown("name"));
     }

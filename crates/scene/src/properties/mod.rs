@@ -7,6 +7,6 @@ mod user_path;
 mod value;
 
 pub use list::{Properties, Settings};
-pub use property::{Kind, Property};
+pub use property::{Property, PropertyKind};
 pub use user_path::UserPath;
 pub use value::PropertyValue;

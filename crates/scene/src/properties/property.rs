@@ -12,22 +12,20 @@ pub struct Property {
     pub label: String,
     /// The `type` in `project.json`.
     pub type_name: String,
-    pub kind: Kind,
+    pub kind: PropertyKind,
     pub default: PropertyValue,
     /// An expression that says when the property's control is shown.
     pub(super) condition: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-//@ PropertyKind
-pub enum Kind {
+pub enum PropertyKind {
     Bool,
     Slider {
         min: f64,
         max: f64,
         step: f64,
-        //@ is_integer
-        whole: bool,
+        is_integer: bool,
     },
     Color,
     /// The label and the value of each option.
@@ -40,8 +38,8 @@ pub enum Kind {
 }
 
 impl Property {
-    pub(super) fn new(declared: &project::Property) -> Self {
-        let kind = Kind::new(declared);
+    pub(super) fn new(declared: &project::PropertyDefinition) -> Self {
+        let kind = PropertyKind::new(declared);
         Self {
             key: declared.key.clone(),
             label: declared.label.clone(),
@@ -62,26 +60,28 @@ impl Property {
 
     fn accepts(&self, value: &PropertyValue) -> bool {
         match (&self.kind, value) {
-            (Kind::Caption, _) => false,
+            (PropertyKind::Caption, _) => false,
             // Some scenes ship with a default outside their own range.
             _ if *value == self.default => true,
-            (&Kind::Slider { min, max, whole: is_integer, .. }, &PropertyValue::Number(number)) => {
+            (&PropertyKind::Slider { min, max, is_integer, .. }, &PropertyValue::Number(number)) => {
                 (min..=max).contains(&number) && (!is_integer || number.fract() == 0.0)
             }
-            (Kind::Color, PropertyValue::Color(channels)) => channels.iter().all(|level| (0.0..=1.0).contains(level)),
-            (Kind::Combo(options), _) => options.iter().any(|(_, option)| option == value),
+            (PropertyKind::Color, PropertyValue::Color(channels)) => {
+                channels.iter().all(|level| (0.0..=1.0).contains(level))
+            }
+            (PropertyKind::Combo(options), _) => options.iter().any(|(_, option)| option == value),
             _ => true,
         }
     }
 
     /// Returns whether a change of the value should be eased, and not take effect at once.
     pub fn eases(&self) -> bool {
-        matches!(self.kind, Kind::Slider { .. } | Kind::Color)
+        matches!(self.kind, PropertyKind::Slider { .. } | PropertyKind::Color)
     }
 }
 
-impl Kind {
-    fn new(declared: &project::Property) -> Self {
+impl PropertyKind {
+    fn new(declared: &project::PropertyDefinition) -> Self {
         match declared.kind.as_str() {
             "bool" => Self::Bool,
             "slider" => {
@@ -92,7 +92,7 @@ impl Kind {
                     min: min.min(max),
                     max: max.max(min),
                     step: declared.step.unwrap_or(1.0),
-                    whole: declared.fraction == Some(false),
+                    is_integer: declared.fraction == Some(false),
                 }
             }
             "color" => Self::Color,
@@ -140,7 +140,7 @@ impl Kind {
     pub fn describe(&self) -> String {
         match self {
             Self::Bool => "true or false".into(),
-            Self::Slider { min, max, whole: true, .. } => format!("a whole number from {min} to {max}"),
+            Self::Slider { min, max, is_integer: true, .. } => format!("a whole number from {min} to {max}"),
             Self::Slider { min, max, .. } => format!("a number from {min} to {max}"),
             Self::Color => "#rrggbb, or \"r g b\" from 0 to 1".into(),
             Self::Combo(options) => {

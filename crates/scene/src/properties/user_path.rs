@@ -7,7 +7,7 @@ use walld_format::json::Value;
 use walld_format::{Blob, Error};
 
 use super::list::{Properties, Settings};
-use super::property::{Kind, Property};
+use super::property::{Property, PropertyKind};
 use super::value::PropertyValue;
 
 /// The absolute path of a file that the user gave as the value of a file property.
@@ -31,7 +31,7 @@ impl Properties {
         let (values, _) = self.values(settings);
         for (property, value) in self.list().iter().zip(values) {
             // The package wrote the default, even if a picker has sent it back as a setting.
-            if property.kind != Kind::File || value == property.default {
+            if property.kind != PropertyKind::File || value == property.default {
                 continue;
             }
             let path = PathBuf::from(value.to_text());
@@ -49,7 +49,7 @@ impl Property {
     /// An option whose value is an absolute path is stored by its label. Otherwise an update of the package could turn
     /// the combo into a file property, and the stored value would pass for a path that the user gave.
     pub fn to_setting(&self, value: &PropertyValue) -> Value {
-        if let Kind::Combo(options) = &self.kind
+        if let PropertyKind::Combo(options) = &self.kind
             && let path = PathBuf::from(value.to_text())
             && path.is_absolute()
             && path.file_name().is_some()

@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use walld_format::effect::Buffer;
-use walld_shader::effect::SLOTS;
+use walld_format::effect::BufferDefinition;
+use walld_shader::effect::TEXTURE_SLOTS;
 
 use super::slots::{BuiltInField, SlotId, Slots};
 use super::uniform_source::UniformSource;
@@ -20,22 +20,17 @@ pub struct EffectChain {
     /// the pass before it can draw into the frame directly.
     pub effects: Arc<[Effect]>,
     /// Whether the composite pass must run, because it applies a blend mode or another layer samples its input.
-    //@ needs_composite_pass
-    pub always_closes: bool,
+    pub needs_composite_pass: bool,
     pub blend: Blend,
     pub sampling: Sampling,
     /// Whether the passes look the same at any size, so that they can run at a lower resolution.
-    //@ can_downscale
-    pub can_shrink: bool,
+    pub can_downscale: bool,
     /// Whether the effects of other layers sample the chain's image.
-    //@ is_sampled
-    pub is_read: bool,
+    pub is_sampled: bool,
     /// Whether the last pass replaces every pixel that it covers.
-    //@ is_opaque
-    pub overwrites: bool,
+    pub is_opaque: bool,
     /// How many pixels away from a change in the framebuffer the chain's output can change. `None` if that is unknown.
-    //@ sample_radius
-    pub reach: Option<u32>,
+    pub sample_radius: Option<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -44,28 +39,25 @@ pub struct Effect {
     pub visible: Option<SlotId>,
     /// Whether the effect is the layer's own material, which needs no image to start from.
     pub is_material: bool,
-    pub buffers: Vec<Buffer>,
-    pub steps: Vec<Step>,
+    pub buffers: Vec<BufferDefinition>,
+    pub steps: Vec<EffectStep>,
 }
 
 #[derive(Debug)]
-//@ EffectStep
-pub enum Step {
-    Draw(Box<Pass>),
+pub enum EffectStep {
+    Draw(Box<EffectPass>),
     /// Exchanges two of the effect's buffers. They stay exchanged in later frames.
     Swap(usize, usize),
 }
 
 /// One draw call of an effect.
 #[derive(Debug)]
-//@ EffectPass
-pub struct Pass {
+pub struct EffectPass {
     pub program: usize,
     /// Indexed by texture slot.
-    pub inputs: [Input; SLOTS],
+    pub inputs: [PassInput; TEXTURE_SLOTS],
     /// One source for each of the program's uniforms, in their order.
-    //@ uniform_sources
-    pub supplies: Vec<UniformSource>,
+    pub uniform_sources: Vec<UniformSource>,
     /// The buffer of the effect that the pass draws into. `None` draws the layer's next image.
     pub target: Option<usize>,
     pub blend: Blend,
@@ -73,11 +65,9 @@ pub struct Pass {
 
 /// What is bound to one texture slot of a pass.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-//@ PassInput
-pub enum Input {
+pub enum PassInput {
     #[default]
-    //@ Unbound
-    Nothing,
+    Unbound,
     /// The layer's image after the passes so far.
     Current,
     /// The layer's image as it was when the effect began.
@@ -86,8 +76,7 @@ pub enum Input {
     Buffer(usize),
     Texture(usize),
     /// Everything that has been drawn behind the layer.
-    //@ Framebuffer
-    Scene,
+    Framebuffer,
     /// The image of another layer, after that layer's effects.
     Layer(usize),
 }
@@ -98,25 +87,25 @@ impl EffectChain {
         self.effects.iter().enumerate().filter(|(_, effect)| effect.visible.is_none_or(|slot| slots.flag(slot)))
     }
 
-    pub(crate) fn active_passes(&self, slots: &Slots) -> impl Iterator<Item = &Pass> {
+    pub(crate) fn active_passes(&self, slots: &Slots) -> impl Iterator<Item = &EffectPass> {
         self.active_effects(slots).flat_map(|(_, effect)| effect.passes())
     }
 }
 
 impl Effect {
     /// Makes an effect of one pass that replaces the image.
-    pub(crate) fn from_pass(pass: Pass) -> Self {
-        Self { steps: vec![Step::Draw(Pass { blend: Blend::Opaque, ..pass }.into())], ..Self::default() }
+    pub(crate) fn from_pass(pass: EffectPass) -> Self {
+        Self { steps: vec![EffectStep::Draw(EffectPass { blend: Blend::Opaque, ..pass }.into())], ..Self::default() }
     }
 
     #[inline]
-    pub fn passes(&self) -> impl DoubleEndedIterator<Item = &Pass> {
-        self.steps.iter().filter_map(Step::pass)
+    pub fn passes(&self) -> impl DoubleEndedIterator<Item = &EffectPass> {
+        self.steps.iter().filter_map(EffectStep::pass)
     }
 
     /// Returns the last step if it draws the layer's next image, and so could draw directly into the frame.
     #[inline]
-    pub fn last_image_pass(&self) -> Option<&Pass> {
+    pub fn last_image_pass(&self) -> Option<&EffectPass> {
         self.steps.last()?.pass().filter(|pass| pass.target.is_none())
     }
 
@@ -124,10 +113,10 @@ impl Effect {
     pub fn has_feedback(&self) -> bool {
         let mut is_written = vec![false; self.buffers.len()];
         for step in &self.steps {
-            let Step::Draw(pass) = step else { return true };
+            let EffectStep::Draw(pass) = step else { return true };
             let is_stale = |buffer: usize| !is_written[buffer];
             let samples_stale_buffer =
-                pass.inputs.iter().any(|input| matches!(*input, Input::Buffer(buffer) if is_stale(buffer)));
+                pass.inputs.iter().any(|input| matches!(*input, PassInput::Buffer(buffer) if is_stale(buffer)));
             let blends_onto_stale_buffer = pass.blend != Blend::Opaque && pass.target.is_some_and(is_stale);
             if samples_stale_buffer || blends_onto_stale_buffer {
                 return true;
@@ -140,9 +129,9 @@ impl Effect {
     }
 }
 
-impl Step {
+impl EffectStep {
     #[inline]
-    pub fn pass(&self) -> Option<&Pass> {
+    pub fn pass(&self) -> Option<&EffectPass> {
         if let Self::Draw(pass) = self { Some(pass) } else { None }
     }
 }

@@ -8,8 +8,7 @@ use crate::render_state::{Blend, Sampling};
 
 /// The fields that every layer has. They are the first slots of a layer, in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-//@ LayerField
-pub enum Field {
+pub enum LayerField {
     Origin,
     Angles,
     Scale,
@@ -47,29 +46,26 @@ pub(crate) const LAYER_FIELDS: [BuiltInField; 13] = [
 pub struct Layer {
     /// The id by which the file refers to the layer.
     pub id: i64,
-    //@ node
-    pub owner: NodeId,
+    pub node: NodeId,
     pub parent: Option<usize>,
     pub first_slot: SlotId,
     /// `None` if the layer draws nothing.
-    //@ drawable
-    pub surface: Option<Drawable>,
+    pub drawable: Option<Drawable>,
     /// The index of the layer's effect chain.
     pub chain: Option<usize>,
     pub is_destroyed: bool,
     /// How many times a new layer has taken over this one's slots after it was destroyed.
-    //@ generation
-    pub reuses: u32,
+    pub generation: u32,
 }
 
 impl Layer {
     /// Makes a layer that draws nothing.
     pub(crate) fn new(id: i64, node: NodeId, first_slot: SlotId) -> Self {
-        Self { id, owner: node, parent: None, first_slot, surface: None, chain: None, is_destroyed: false, reuses: 0 }
+        Self { id, node, parent: None, first_slot, drawable: None, chain: None, is_destroyed: false, generation: 0 }
     }
 
     #[inline]
-    pub fn slot(&self, field: Field) -> SlotId {
+    pub fn slot(&self, field: LayerField) -> SlotId {
         self.first_slot + field as usize
     }
 
@@ -80,7 +76,7 @@ impl Layer {
 
     #[inline]
     pub fn drawable_kind(&self) -> Option<&DrawableKind> {
-        Some(&self.surface.as_ref()?.kind)
+        Some(&self.drawable.as_ref()?.kind)
     }
 
     /// Returns the index of the texture that the layer shows.

@@ -17,22 +17,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use effects::EFFECT_FIELDS;
-pub use effects::{Effect, EffectChain, Input, Pass, Step};
+pub use effects::{Effect, EffectChain, EffectPass, EffectStep, PassInput};
 use glam::Vec2;
 pub(crate) use layer::LAYER_FIELDS;
-pub use layer::{Drawable, DrawableKind, Field, Layer};
+pub use layer::{Drawable, DrawableKind, Layer, LayerField};
 pub use node::{NodeId, NodeKind, SceneNode, ScriptBinding};
 pub(crate) use particle_layer::{NUMBER_OVERRIDES, ParticleLayer, override_fields};
 pub(crate) use settings::SCENE_FIELDS;
-pub use settings::Setting;
+pub use settings::SceneSetting;
 pub use shader::{Channel, Shader, ShaderPass};
 pub(crate) use slots::{BuiltInField, is_built_in};
-pub use slots::{Kind, SlotId, SlotInfo, SlotValue, Slots};
+pub use slots::{SlotId, SlotInfo, SlotKind, SlotValue, Slots};
 pub use sound_layer::SoundLayer;
 pub(crate) use sound_layer::{SOUND_FIELDS, SoundField, SoundMode};
 pub(crate) use text_layer::{TEXT_FIELDS, TextLayer};
 pub use track::Track;
-pub use uniform_source::{Matrix, UniformSource};
+pub use uniform_source::{MatrixKind, UniformSource};
 pub(crate) use values::SceneValues;
 use walld_base::options::IdleBehavior;
 use walld_format::bound::UserBinding;
@@ -50,8 +50,7 @@ use crate::texture::Texture;
 #[derive(Debug, Clone, Default)]
 pub struct Scene {
     /// Increases with each edit that a script makes.
-    //@ revision
-    pub edition: u64,
+    pub revision: u64,
     /// The size in scene units, or `None` if the scene takes the shape of its output.
     pub size: Option<Vec2>,
     pub kind: SceneKind,
@@ -68,11 +67,9 @@ pub struct Scene {
     pub(crate) parents_first: Vec<usize>,
     pub sounds: Vec<SoundLayer>,
     /// Indexed by [`NodeId`]. The first node is the scene itself.
-    //@ nodes
-    pub owners: Vec<SceneNode>,
+    pub nodes: Vec<SceneNode>,
     /// Indexed by [`SlotId`].
-    //@ slot_infos
-    pub sites: Vec<SlotInfo>,
+    pub slot_infos: Vec<SlotInfo>,
     /// The value that the file gives each slot.
     pub(crate) authored: Slots,
     pub tracks: Vec<Track>,
@@ -81,11 +78,9 @@ pub struct Scene {
     pub chains: Vec<EffectChain>,
     pub programs: Vec<Arc<Program>>,
     /// The layers whose image the effects of other layers sample. Each comes after the layers that it samples itself.
-    //@ sampled_layers
-    pub read_layers: Vec<usize>,
+    pub sampled_layers: Vec<usize>,
     pub(crate) bloom_chain: Option<usize>,
-    //@ particle_definitions
-    pub particles: Vec<Arc<Definition>>,
+    pub particle_definitions: Vec<Arc<Definition>>,
     /// Keyed by texture.
     pub(crate) emission_masks: HashMap<usize, Arc<EmissionMask>>,
     /// `None` if the scene has no text, since loading the system's fonts is slow.
@@ -129,8 +124,7 @@ pub(crate) struct Dependencies {
 
 impl Scene {
     /// The node that holds the scene's settings.
-    //@ ROOT
-    pub const SCENE: NodeId = 0;
+    pub const ROOT: NodeId = 0;
 
     /// Returns the size of the scene. A scene without a size is the unit square.
     #[inline]
@@ -138,14 +132,13 @@ impl Scene {
         self.size.unwrap_or(Vec2::ONE)
     }
 
-    //@ uses_theme
-    pub fn follows_theme(&self) -> bool {
-        self.kind == SceneKind::Shader || self.shaders.iter().any(|shader| shader.reads.theme)
+    pub fn uses_theme(&self) -> bool {
+        self.kind == SceneKind::Shader || self.shaders.iter().any(|shader| shader.usage.theme)
     }
 
     /// Returns whether an effect or a shader layer reads the time.
     pub(crate) fn uses_time(&self) -> bool {
-        self.dependencies.uses_time || self.shaders.iter().any(|shader| shader.reads.time)
+        self.dependencies.uses_time || self.shaders.iter().any(|shader| shader.usage.time)
     }
 
     /// Returns whether an effect or a shader layer reads what it drew in the previous frame.
@@ -153,50 +146,46 @@ impl Scene {
         self.dependencies.has_feedback || self.shaders.iter().any(|shader| shader.has_feedback)
     }
 
-    //@ uses_album_art
-    pub fn shows_covers(&self) -> bool {
-        self.textures.iter().any(|texture| texture.cover.is_some())
+    pub fn uses_album_art(&self) -> bool {
+        self.textures.iter().any(|texture| texture.album_art_age.is_some())
     }
 
     /// Returns the name that messages and traces use for a slot, such as `objects/7/alpha`.
-    //@ slot_path
-    pub fn site_name(&self, slot: SlotId) -> String {
-        let info = &self.sites[slot];
-        format!("{}/{}", self.owners[info.owner].path, info.key)
+    pub fn slot_path(&self, slot: SlotId) -> String {
+        let info = &self.slot_infos[slot];
+        format!("{}/{}", self.nodes[info.node].path, info.key)
     }
 
     #[inline]
-    //@ node_of
-    pub fn owner_of(&self, slot: SlotId) -> &SceneNode {
-        &self.owners[self.sites[slot].owner]
+    pub fn node_of(&self, slot: SlotId) -> &SceneNode {
+        &self.nodes[self.slot_infos[slot].node]
     }
 
     /// Returns the children of a node that are of one kind.
-    //@ child_nodes
-    pub fn parts(&self, node: NodeId, kind: NodeKind) -> impl Iterator<Item = NodeId> {
-        self.owners[node].parts.iter().copied().filter(move |&child| self.owners[child].kind == kind)
+    pub fn child_nodes(&self, node: NodeId, kind: NodeKind) -> impl Iterator<Item = NodeId> {
+        self.nodes[node].children.iter().copied().filter(move |&child| self.nodes[child].kind == kind)
     }
 
     /// Finds a node's slot by its key, ignoring case.
     pub fn find_slot(&self, node: NodeId, key: &str) -> Option<SlotId> {
-        self.owners[node].slots.clone().find(|&slot| self.sites[slot].key.eq_ignore_ascii_case(key))
+        self.nodes[node].slots.clone().find(|&slot| self.slot_infos[slot].key.eq_ignore_ascii_case(key))
     }
 
     /// Returns the track's own name, or else the key of its slot.
     pub fn track_name(&self, track: usize) -> &str {
-        self.tracks[track].name.as_deref().unwrap_or(&self.sites[self.tracks[track].slot].key)
+        self.tracks[track].name.as_deref().unwrap_or(&self.slot_infos[self.tracks[track].slot].key)
     }
 
     /// Returns the first of `tracks` that has this name, or else the first whose slot has the name as its key.
     pub fn find_track(&self, mut tracks: impl Iterator<Item = usize> + Clone, name: &str) -> Option<usize> {
         let by_name = tracks.clone().find(|&track| self.tracks[track].name.as_deref() == Some(name));
-        by_name.or_else(|| tracks.find(|&track| self.sites[self.tracks[track].slot].key == name))
+        by_name.or_else(|| tracks.find(|&track| self.slot_infos[self.tracks[track].slot].key == name))
     }
 
     /// Returns each particle layer with its index among all layers.
     pub(crate) fn particle_layers(&self) -> impl Iterator<Item = (usize, &ParticleLayer)> {
         // A scene without particles need not be searched.
-        let layers = if self.particles.is_empty() { &[][..] } else { &self.layers };
+        let layers = if self.particle_definitions.is_empty() { &[][..] } else { &self.layers };
         layers.iter().enumerate().filter_map(|(layer_index, layer)| match layer.drawable_kind()? {
             DrawableKind::Particles(particles) => Some((layer_index, &**particles)),
             _ => None,

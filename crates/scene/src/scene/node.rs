@@ -20,8 +20,7 @@ pub struct SceneNode {
     pub name: String,
     pub slots: Range<SlotId>,
     /// A layer's effects, material and particle overrides, or an effect's materials.
-    //@ children
-    pub parts: Vec<NodeId>,
+    pub children: Vec<NodeId>,
     /// The tracks that animate the node's slots.
     pub tracks: Vec<usize>,
 }

@@ -54,7 +54,7 @@ impl ParticleLayer {
         Self {
             definition,
             image_layer: None,
-            first_override: scene.owners[overrides].slots.start,
+            first_override: scene.nodes[overrides].slots.start,
             has_authored_color: is_authored(COLOR_OVERRIDE),
             legacy_color: scene.find_slot(overrides, "color"),
             has_authored_offset: POINT_OVERRIDES.map(is_authored),

@@ -4,8 +4,7 @@ use super::slots::{BuiltInField, SlotId};
 
 /// The settings that playback reads. They are the first slots of a scene, in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-//@ SceneSetting
-pub enum Setting {
+pub enum SceneSetting {
     ClearColor,
     Zoom,
     Fov,
@@ -22,7 +21,7 @@ pub enum Setting {
     SkylightColor,
 }
 
-impl Setting {
+impl SceneSetting {
     #[inline]
     pub fn slot(self) -> SlotId {
         self as SlotId

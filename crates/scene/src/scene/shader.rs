@@ -1,6 +1,6 @@
 //! The shader of a shader layer: its passes, and the channels that each pass reads.
 
-use walld_shader::{CHANNELS, Compiled, ShaderUsage};
+use walld_shader::{CHANNELS, CompiledShader, ShaderUsage};
 
 use crate::render_state::Sampling;
 
@@ -9,8 +9,7 @@ pub struct Shader {
     /// The passes in the order that they run. The last draws the layer, and each of the others fills a buffer.
     pub passes: Vec<ShaderPass>,
     /// What any of the passes reads.
-    //@ usage
-    pub reads: ShaderUsage,
+    pub usage: ShaderUsage,
     /// Whether a pass reads a buffer as the previous frame left it.
     pub has_feedback: bool,
     /// Whether this is a Shadertoy shader that is the whole wallpaper, and so is never blended.
@@ -19,7 +18,7 @@ pub struct Shader {
 
 #[derive(Debug)]
 pub struct ShaderPass {
-    pub compiled: Compiled,
+    pub compiled: CompiledShader,
     pub channels: [(Channel, Sampling); CHANNELS],
 }
 
@@ -43,9 +42,9 @@ impl Shader {
         // A shader with feedback changes in every frame, just as one that reads the time does.
         let mut usage = ShaderUsage { time: has_feedback, ..ShaderUsage::default() };
         for pass in &passes {
-            usage.add(&pass.compiled.reads);
+            usage.merge(&pass.compiled.usage);
         }
-        Self { passes, reads: usage, has_feedback, is_opaque }
+        Self { passes, usage, has_feedback, is_opaque }
     }
 
     pub fn buffer_count(&self) -> usize {

@@ -13,8 +13,7 @@ pub type SlotId = usize;
 
 /// The type of a slot's value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-//@ SlotKind
-pub enum Kind {
+pub enum SlotKind {
     Bool,
     /// A number or a vector with this many components, from 1 to 4.
     Numbers(usize),
@@ -31,10 +30,9 @@ pub enum SlotValue {
 /// Describes a slot as one field of one node.
 #[derive(Debug, Clone)]
 pub struct SlotInfo {
-    //@ node
-    pub owner: NodeId,
+    pub node: NodeId,
     pub key: Cow<'static, str>,
-    pub kind: Kind,
+    pub kind: SlotKind,
     /// Whether the slot holds radians.
     pub is_angle: bool,
 }
@@ -43,30 +41,30 @@ pub struct SlotInfo {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BuiltInField {
     pub key: &'static str,
-    pub kind: Kind,
+    pub kind: SlotKind,
     /// The default of every component.
     pub default: f32,
 }
 
 impl BuiltInField {
     pub const fn flag(key: &'static str, default: bool) -> Self {
-        Self { key, kind: Kind::Bool, default: if default { 1.0 } else { 0.0 } }
+        Self { key, kind: SlotKind::Bool, default: if default { 1.0 } else { 0.0 } }
     }
 
     pub const fn number(key: &'static str, default: f32) -> Self {
-        Self { key, kind: Kind::Numbers(1), default }
+        Self { key, kind: SlotKind::Numbers(1), default }
     }
 
     pub const fn vec2(key: &'static str, default: f32) -> Self {
-        Self { key, kind: Kind::Numbers(2), default }
+        Self { key, kind: SlotKind::Numbers(2), default }
     }
 
     pub const fn vec3(key: &'static str, default: f32) -> Self {
-        Self { key, kind: Kind::Numbers(3), default }
+        Self { key, kind: SlotKind::Numbers(3), default }
     }
 
     pub const fn text(key: &'static str) -> Self {
-        Self { key, kind: Kind::Text, default: 0.0 }
+        Self { key, kind: SlotKind::Text, default: 0.0 }
     }
 }
 
@@ -74,7 +72,7 @@ pub(crate) fn is_built_in(fields: &[BuiltInField], key: &str) -> bool {
     fields.iter().any(|field| field.key.eq_ignore_ascii_case(key))
 }
 
-impl Kind {
+impl SlotKind {
     /// Infers the kind of a slot from its value in the file.
     pub(crate) fn infer(value: &Value) -> Option<Self> {
         match (value, value.to_vector()) {

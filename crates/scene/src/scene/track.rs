@@ -15,8 +15,7 @@ pub struct Track {
     pub timing: Timing,
     pub starts_paused: bool,
     /// The track whose playhead this track is sampled at: its parent track, or else itself.
-    //@ clock_track
-    pub clock: usize,
+    pub clock_track: usize,
     /// Whether any track is sampled at this track's playhead. Only such playheads advance.
     pub is_clock: bool,
     /// Whether the slot holds numbers. On any other slot the track still runs, but changes nothing.

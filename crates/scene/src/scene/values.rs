@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::Scene;
-use super::settings::Setting;
+use super::settings::SceneSetting;
 use super::slots::{SlotId, Slots};
 
 /// A scene together with the current values of its slots.
@@ -33,17 +33,17 @@ impl<'a> SceneValues<'a> {
     }
 
     #[inline]
-    pub fn setting(self, setting: Setting) -> f32 {
+    pub fn setting(self, setting: SceneSetting) -> f32 {
         self.number(setting.slot())
     }
 
     #[inline]
-    pub fn is_enabled(self, setting: Setting) -> bool {
+    pub fn is_enabled(self, setting: SceneSetting) -> bool {
         self.slots.flag(setting.slot())
     }
 
     /// Returns the index of the bloom chain, if bloom is enabled.
     pub fn active_bloom_chain(self) -> Option<usize> {
-        if self.is_enabled(Setting::Bloom) { self.scene.bloom_chain } else { None }
+        if self.is_enabled(SceneSetting::Bloom) { self.scene.bloom_chain } else { None }
     }
 }

@@ -23,16 +23,14 @@ impl SceneState {
     }
 
     /// The track's slot takes its new value in the next tick.
-    //@ update_playhead
-    pub fn move_playhead(&mut self, track: usize, change: impl FnOnce(&mut Playhead)) {
+    pub fn update_playhead(&mut self, track: usize, change: impl FnOnce(&mut Playhead)) {
         let changed = apply_change(self.timelines.playhead_mut(track), change);
         self.mark_changed_if(changed);
     }
 
     /// Returns whether a timeline came to rest in the last tick.
     #[inline]
-    //@ timeline_came_to_rest
-    pub fn has_arrived(&self) -> bool {
+    pub fn timeline_came_to_rest(&self) -> bool {
         self.timelines.came_to_rest()
     }
 }
@@ -40,18 +38,16 @@ impl SceneState {
 /// The pointer and the places of layers.
 impl SceneState {
     /// `change` also gets the number of the current frame.
-    //@ update_pointer
-    pub fn move_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
+    pub fn update_pointer(&mut self, change: impl FnOnce(&mut Pointer, u32)) {
         change(&mut self.pointer, self.frame_count);
-        self.mark_changed_if(self.follows_pointer());
+        self.mark_changed_if(self.uses_pointer());
     }
 
     /// Returns whether the camera, an effect, a particle system or a shader layer reads the pointer.
-    //@ uses_pointer
-    pub fn follows_pointer(&self) -> bool {
+    pub fn uses_pointer(&self) -> bool {
         self.camera_view().uses_pointer()
             || self.scene.dependencies.uses_pointer
-            || self.scene.shaders.iter().any(|shader| shader.reads.pointer)
+            || self.scene.shaders.iter().any(|shader| shader.usage.pointer)
     }
 
     /// Converts a point of the draw list to a point of the scene, whose y points up.
@@ -61,8 +57,7 @@ impl SceneState {
 
     /// Returns where a point of the scene lies on a layer, measured from the layer's top left, and whether it is inside
     /// the layer. The answer holds as of the last `update_layers`.
-    //@ hit_test
-    pub fn locate(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
+    pub fn hit_test(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
         self.layers.hit_test(layer, point, self.values())
     }
 
@@ -73,8 +68,7 @@ impl SceneState {
     }
 
     /// Rasterizes a text layer again if its style has changed, and stores its new size in its slot.
-    //@ update_text
-    pub fn set_text(&mut self, layer: usize) {
+    pub fn update_text(&mut self, layer: usize) {
         self.layers.update_text(layer, &self.scene, &mut self.slots);
     }
 }
@@ -82,8 +76,7 @@ impl SceneState {
 /// Animated textures and videos.
 impl SceneState {
     /// Returns the current frame of a layer with an animated texture. A script may have set one that does not exist.
-    //@ sprite_frame
-    pub fn frame(&self, layer: usize) -> Option<i32> {
+    pub fn sprite_frame(&self, layer: usize) -> Option<i32> {
         self.texture_clocks.layer_frame(&self.scene, layer)
     }
 
@@ -92,8 +85,7 @@ impl SceneState {
     }
 
     /// `change` also gets the shared clock of the layer's texture.
-    //@ update_sprite_override
-    pub fn override_sprite(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
+    pub fn update_sprite_override(&mut self, layer: usize, change: impl FnOnce(&mut SpriteOverride, SpriteClock)) {
         let Some(texture) = self.scene.layers[layer].texture() else { return };
         let shared_clock = self.texture_clocks.shared_clock(&self.scene, texture);
         let changed =
@@ -110,8 +102,7 @@ impl SceneState {
         self.texture_clocks.video_clock(texture)
     }
 
-    //@ update_video_clock
-    pub fn steer_video(&mut self, texture: usize, change: impl FnOnce(&mut VideoClock)) {
+    pub fn update_video_clock(&mut self, texture: usize, change: impl FnOnce(&mut VideoClock)) {
         let changed = apply_change(self.texture_clocks.video_clock_mut(texture), change);
         self.mark_changed_if(changed);
     }
@@ -121,9 +112,8 @@ impl SceneState {
 impl SceneState {
     /// Returns whether a script or anything that is drawn reads the spectrum, as of the last tick.
     #[inline]
-    //@ uses_spectrum
-    pub fn listens(&self) -> bool {
-        self.media.is_spectrum_drawn || self.scripts_listen
+    pub fn uses_spectrum(&self) -> bool {
+        self.media.is_spectrum_drawn || self.scripts_use_spectrum
     }
 
     #[inline]
@@ -132,13 +122,11 @@ impl SceneState {
     }
 
     /// Sets the raw levels that the spectrum moves towards from the next tick on.
-    //@ set_spectrum
-    pub fn hear(&mut self, raw: Bands) {
+    pub fn set_spectrum(&mut self, raw: Bands) {
         self.media.set_spectrum(raw);
     }
 
-    //@ set_album_art
-    pub fn show_covers(&mut self, album_art: &AlbumArtHistory) {
+    pub fn set_album_art(&mut self, album_art: &AlbumArtHistory) {
         let changed = self.media.set_album_art(album_art, &self.scene);
         self.mark_changed_if(changed);
     }
@@ -147,20 +135,17 @@ impl SceneState {
 /// Sounds and particles.
 impl SceneState {
     /// Returns the sounds that are playing or paused.
-    //@ sound_instances
-    pub fn takes(&self) -> impl Iterator<Item = SoundInstance<'_>> {
+    pub fn sound_instances(&self) -> impl Iterator<Item = SoundInstance<'_>> {
         self.sounds.instances(self.values())
     }
 
     /// Reports that a sound instance has reached the end of its file.
-    //@ finish_sound
-    pub fn end_take(&mut self, id: u64) {
+    pub fn finish_sound(&mut self, id: u64) {
         self.sounds.finish(id, SceneValues::new(&self.scene, &self.slots), self.elapsed);
     }
 
     /// Ends a sound instance that failed, and leaves its file out of later random choices.
-    //@ fail_sound
-    pub fn fail_take(&mut self, id: u64) {
+    pub fn fail_sound(&mut self, id: u64) {
         self.sounds.fail(id, SceneValues::new(&self.scene, &self.slots), self.elapsed);
     }
 
@@ -179,8 +164,7 @@ impl SceneState {
     }
 
     /// Plays, pauses or stops a sound layer or a particle layer.
-    //@ control_playback
-    pub fn transport(&mut self, layer: usize, command: PlaybackCommand) {
+    pub fn control_playback(&mut self, layer: usize, command: PlaybackCommand) {
         if let Some(sound) = self.scene.sounds.iter().find(|sound| sound.layer == layer) {
             self.sounds.control(sound, command, self.scene.layers[layer].is_destroyed);
         } else {
@@ -204,8 +188,7 @@ impl SceneState {
     }
 
     /// Estimates the cost of stepping all particles once, in units of the cost of one timeline.
-    //@ particle_cost
-    pub fn particle_work(&self) -> usize {
+    pub fn particle_cost(&self) -> usize {
         self.particles.cost(&self.scene)
     }
 }

@@ -12,14 +12,14 @@ impl SceneState {
         self.revision += 1;
         self.layers.invalidate_visibility();
         let scene = Arc::make_mut(&mut self.scene);
-        scene.edition += 1;
+        scene.revision += 1;
         scene
     }
 
     /// Adds state for the slots, tracks, textures and layers that have been appended to the scene.
     pub(crate) fn grow_to_scene(&mut self) {
         let scene = &*self.scene;
-        self.slots.copy_from(&scene.authored, self.slots.count()..scene.sites.len());
+        self.slots.copy_from(&scene.authored, self.slots.count()..scene.slot_infos.len());
         self.timelines.grow(&scene.tracks);
         self.texture_clocks.grow(scene);
         self.sounds.grow(scene.layers.len());
@@ -65,10 +65,9 @@ impl SceneState {
         }
     }
 
-    //@ rename_node
-    pub fn rename(&mut self, node: NodeId, name: String) {
-        if self.scene.owners[node].name != name {
-            self.edit_scene().owners[node].name = name;
+    pub fn rename_node(&mut self, node: NodeId, name: String) {
+        if self.scene.nodes[node].name != name {
+            self.edit_scene().nodes[node].name = name;
         }
     }
 }

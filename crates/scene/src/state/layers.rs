@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4, Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::camera::Camera;
-use crate::scene::{DrawableKind, Field, Input, Scene, SceneValues, SlotValue, Slots};
+use crate::scene::{DrawableKind, LayerField, PassInput, Scene, SceneValues, SlotValue, Slots};
 use crate::text::TextImage;
-use crate::transform::{LocalRect, lifted, local_transform, parse_alignment, to_affine2};
+use crate::transform::{LocalRect, local_transform, parse_alignment, to_affine2, to_mat4};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layers {
@@ -74,7 +74,7 @@ impl Layers {
         for &layer_index in &values.scene.parents_first {
             let layer = &values.scene.layers[layer_index];
             self.states[layer_index].is_visible = !layer.is_destroyed
-                && values.slots.flag(layer.slot(Field::Visible))
+                && values.slots.flag(layer.slot(LayerField::Visible))
                 && layer.parent.is_none_or(|parent| self.states[parent].is_visible);
             self.states[layer_index].is_sampled = false;
         }
@@ -89,19 +89,19 @@ impl Layers {
             let layer = &scene.layers[layer_index];
             match layer.drawable_kind() {
                 Some(DrawableKind::Particles(particles)) => {
-                    usage.spectrum |= scene.particles[particles.definition].uses_spectrum;
+                    usage.spectrum |= scene.particle_definitions[particles.definition].uses_spectrum;
                 }
-                Some(&DrawableKind::Shader(shader)) => usage.spectrum |= scene.shaders[shader].reads.spectrum,
+                Some(&DrawableKind::Shader(shader)) => usage.spectrum |= scene.shaders[shader].usage.spectrum,
                 Some(&DrawableKind::Texture(texture)) => usage.textures.push(texture),
                 _ => {}
             }
             let Some(chain) = layer.chain else { continue };
             for pass in scene.chains[chain].active_passes(slots) {
-                usage.spectrum |= pass.supplies.iter().any(|source| source.uses_spectrum());
+                usage.spectrum |= pass.uniform_sources.iter().any(|source| source.uses_spectrum());
                 for input in pass.inputs {
                     match input {
-                        Input::Texture(texture) => usage.textures.push(texture),
-                        Input::Layer(source) => {
+                        PassInput::Texture(texture) => usage.textures.push(texture),
+                        PassInput::Layer(source) => {
                             if !self.states[source].is_drawn() {
                                 pending.push(source);
                             }
@@ -119,12 +119,13 @@ impl Layers {
         for &layer_index in &values.scene.parents_first {
             let layer = &values.scene.layers[layer_index];
             let field = |field| values.vector(layer.slot(field)).xyz();
-            let mut transform = local_transform(field(Field::Origin), field(Field::Angles), field(Field::Scale));
+            let mut transform =
+                local_transform(field(LayerField::Origin), field(LayerField::Angles), field(LayerField::Scale));
             if let Some(parent) = layer.parent {
                 transform = self.states[parent].to_scene * transform;
             } else {
                 let offset =
-                    camera.parallax_offset(values, transform.translation.xy(), field(Field::ParallaxDepth).xy());
+                    camera.parallax_offset(values, transform.translation.xy(), field(LayerField::ParallaxDepth).xy());
                 transform.translation += offset.extend(0.0).to_vec3a();
             }
             self.states[layer_index].to_scene = transform;
@@ -138,13 +139,13 @@ impl Layers {
         let Some(fonts) = &scene.fonts else { return };
         let values = SceneValues::new(scene, slots);
         let style = text.style(values);
-        let color = values.vector(layer.slot(Field::Color)).xyz();
+        let color = values.vector(layer.slot(LayerField::Color)).xyz();
         let cached = &mut self.states[layer_index].text_image;
         if cached.as_ref().is_some_and(|image| image.matches(&style, color)) {
             return;
         }
         let image = fonts.rasterize(&text.font, style, color, scene.max_text_pixels);
-        slots.set(layer.slot(Field::Size), SlotValue::from_vec2(image.bounds.size));
+        slots.set(layer.slot(LayerField::Size), SlotValue::from_vec2(image.bounds.size));
         *cached = Some(image.into());
     }
 
@@ -154,14 +155,14 @@ impl Layers {
             return text_image.rect;
         }
         let layer = &values.scene.layers[layer_index];
-        let size = values.vector(layer.slot(Field::Size)).xy();
-        let alignment = parse_alignment(values.slots.text(layer.slot(Field::Alignment)));
+        let size = values.vector(layer.slot(LayerField::Size)).xy();
+        let alignment = parse_alignment(values.slots.text(layer.slot(LayerField::Alignment)));
         LocalRect { top_left: size * (Vec2::new(-1.0, 1.0) - alignment) / 2.0, size }
     }
 
     /// Returns the transform from the unit square to a layer's quad in the scene.
     pub fn quad_to_scene(&self, layer: usize, values: SceneValues) -> Mat4 {
-        Mat4::from(self.states[layer].to_scene) * lifted(self.quad_rect(layer, values).transform())
+        Mat4::from(self.states[layer].to_scene) * to_mat4(self.quad_rect(layer, values).transform())
     }
 
     /// Returns a point of the scene relative to a layer's top left corner, and whether it is inside the layer.

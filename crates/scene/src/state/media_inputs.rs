@@ -24,7 +24,7 @@ impl MediaInputs {
     }
 
     pub fn set_spectrum(&mut self, raw: Bands) {
-        self.spectrum.hear(raw);
+        self.spectrum.set_input(raw);
     }
 
     /// Smooths the spectrum towards its raw levels, and returns whether that changes anything that is drawn.
@@ -38,7 +38,7 @@ impl MediaInputs {
 
     /// Returns whether the album art changed. A scene that does not use album art keeps none.
     pub fn set_album_art(&mut self, album_art: &AlbumArtHistory, scene: &Scene) -> bool {
-        let changed = self.album_art != *album_art && scene.shows_covers();
+        let changed = self.album_art != *album_art && scene.uses_album_art();
         if changed {
             self.album_art.clone_from(album_art);
         }

@@ -2,7 +2,7 @@
 //!
 //! Each submodule holds one part of the state, with its own step and its own answer to whether it can still change.
 //! [`SceneState`] owns the parts and runs them in order. A part reports whether its step may have changed the draw
-//! list. It is lent whatever it needs to read, and never changes another part.
+//! list. It borrows whatever it needs to read, and never changes another part.
 
 mod access;
 mod camera;
@@ -35,7 +35,7 @@ use walld_base::anim::SceneClock;
 
 use crate::draw_list::Pointer;
 use crate::properties::PropertyValue;
-use crate::scene::{Kind, Scene, SceneValues, SlotId, SlotValue, Slots};
+use crate::scene::{Scene, SceneValues, SlotId, SlotKind, SlotValue, Slots};
 
 /// What a script can ask of a sound or a particle layer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,19 +52,15 @@ pub struct SceneState {
     /// The scene seconds since the start. Unlike the clock's time, this never wraps.
     pub elapsed: f64,
     /// The timeline events of the last tick, in the order that they fired.
-    //@ fired_events
-    pub fired: Vec<FiredEvent>,
+    pub fired_events: Vec<FiredEvent>,
     /// The textures whose videos passed their end in the last tick.
     pub ended_videos: Vec<usize>,
     /// Whether a script has asked for the spectrum.
-    //@ scripts_use_spectrum
-    pub scripts_listen: bool,
+    pub scripts_use_spectrum: bool,
     /// The first slot that was given a value that is not finite.
-    //@ first_non_finite_slot
-    pub not_finite: Option<SlotId>,
+    pub first_non_finite_slot: Option<SlotId>,
     /// Whether the scene has ever had as many particles as are allowed.
-    //@ reached_particle_limit
-    pub has_overflowed: bool,
+    pub reached_particle_limit: bool,
 
     /// Increases whenever the draw list may have changed.
     revision: u64,
@@ -90,13 +86,12 @@ pub struct SceneState {
 
 impl SceneState {
     pub fn new(scene: Arc<Scene>, properties: Vec<PropertyValue>) -> Self {
-        Self::prepared_by(scene, properties, |_| {})
+        Self::with_setup(scene, properties, |_| {})
     }
 
     /// Like [`new`](Self::new), but calls `setup` once the authored values and the user properties are in their slots,
     /// before any timeline or particle system has run.
-    //@ with_setup
-    pub fn prepared_by(scene: Arc<Scene>, properties: Vec<PropertyValue>, setup: impl FnOnce(&mut Self)) -> Self {
+    pub fn with_setup(scene: Arc<Scene>, properties: Vec<PropertyValue>, setup: impl FnOnce(&mut Self)) -> Self {
         let mut state = Self { scene, properties, sounds: Sounds::new(), ..Self::default() };
         state.layers.invalidate_visibility();
         state.grow_to_scene();
@@ -107,7 +102,7 @@ impl SceneState {
         setup(&mut state);
         state.apply_timelines();
         state.pointer_history = PointerHistory::new(state.cursor());
-        state.place_layers();
+        state.update_layers();
         let (particles, inputs) = state.particles_and_inputs();
         particles.warm_up(&inputs);
         state
@@ -132,7 +127,7 @@ impl SceneState {
     /// The parts run in this order: the scene clock, the playheads, the texture clocks, the sounds, the spectrum, the
     /// timelines' values, the camera, the particles and the feedback countdown. The caller runs scripts afterwards.
     pub fn tick(&mut self, wall_seconds: f64, time_scale: f64) -> f64 {
-        self.fired.clear();
+        self.fired_events.clear();
         self.ended_videos.clear();
         let delta = self.clock.tick(wall_seconds, time_scale);
         if delta > 0.0 {
@@ -146,9 +141,8 @@ impl SceneState {
     }
 
     /// Passes many scene seconds in one step, without firing the events in them.
-    //@ skip
-    pub fn leap(&mut self, seconds: f64) {
-        self.clock.leap(seconds);
+    pub fn skip(&mut self, seconds: f64) {
+        self.clock.skip(seconds);
         self.elapsed += seconds;
         self.timelines.skip(&self.scene.tracks, seconds);
     }
@@ -160,17 +154,17 @@ impl SceneState {
         self.update_visibility();
 
         let mut changed = self.scene.uses_time();
-        self.timelines.advance(&self.scene.tracks, delta as f32, &mut self.fired);
+        self.timelines.advance(&self.scene.tracks, delta as f32, &mut self.fired_events);
         changed |= self.texture_clocks.step(&self.scene, delta, &mut self.ended_videos);
         self.sounds.step(&self.scene.sounds, self.elapsed, delta);
-        if self.listens() {
+        if self.uses_spectrum() {
             changed |= self.media.step(wall_seconds as f32, delta as f32);
         }
         self.mark_changed_if(changed);
     }
 
     fn apply_timelines(&mut self) {
-        let changed = self.timelines.apply(&self.scene.tracks, &mut self.slots, &mut self.not_finite);
+        let changed = self.timelines.apply(&self.scene.tracks, &mut self.slots, &mut self.first_non_finite_slot);
         self.mark_changed_if(changed);
     }
 
@@ -183,11 +177,11 @@ impl SceneState {
         let view = CameraView::new(SceneValues::new(&self.scene, &self.slots), self.clock.time());
         changed |= self.camera.step(view, cursor, delta);
 
-        if !self.scene.particles.is_empty() {
-            self.place_layers();
+        if !self.scene.particle_definitions.is_empty() {
+            self.update_layers();
             let (particles, inputs) = self.particles_and_inputs();
             particles.step(&inputs, delta);
-            self.has_overflowed |= self.particles.is_full();
+            self.reached_particle_limit |= self.particles.is_full();
             changed |= self.particles.count() > 0;
         }
         self.mark_changed_if(changed);
@@ -210,8 +204,7 @@ impl SceneState {
     }
 
     /// Brings the visibility, the transform and the text image of every layer up to date.
-    //@ update_layers
-    pub fn place_layers(&mut self) {
+    pub fn update_layers(&mut self) {
         self.update_visibility();
         self.layers.update_transforms(SceneValues::new(&self.scene, &self.slots), self.camera);
         if self.scene.fonts.is_some() {
@@ -248,8 +241,7 @@ impl SceneState {
     }
 
     #[inline]
-    //@ set_slot
-    pub fn set(&mut self, slot: SlotId, value: SlotValue) {
+    pub fn set_slot(&mut self, slot: SlotId, value: SlotValue) {
         let is_finite = match &value {
             SlotValue::Numbers(numbers) => numbers.iter().all(|number| number.is_finite()),
             SlotValue::Text(_) => true,
@@ -260,11 +252,11 @@ impl SceneState {
         self.revision += 1;
         self.timelines.invalidate();
         // The visibility of layers and of effects is kept in boolean slots.
-        if self.scene.sites[slot].kind == Kind::Bool {
+        if self.scene.slot_infos[slot].kind == SlotKind::Bool {
             self.layers.invalidate_visibility();
         }
         if !is_finite {
-            self.not_finite.get_or_insert(slot);
+            self.first_non_finite_slot.get_or_insert(slot);
         }
     }
 
@@ -286,9 +278,9 @@ impl SceneState {
         for (slot, binding) in &scene.property_bindings {
             if is_wanted(*slot, &binding.key)
                 && let Some(json) = scene.properties.bound_value(binding, &self.properties)
-                && let Some(value) = scene.sites[*slot].kind.convert(&json)
+                && let Some(value) = scene.slot_infos[*slot].kind.convert(&json)
             {
-                self.set(*slot, value);
+                self.set_slot(*slot, value);
             }
         }
     }
@@ -305,6 +297,6 @@ impl SceneState {
 
     /// Returns the pointer's position in the draw list. It is in the middle of the scene until it first moves.
     pub(crate) fn cursor(&self) -> Vec2 {
-        self.pointer.at.unwrap_or(self.scene.extent() / 2.0)
+        self.pointer.position.unwrap_or(self.scene.extent() / 2.0)
     }
 }

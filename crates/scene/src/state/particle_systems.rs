@@ -73,7 +73,7 @@ impl ParticleSystems {
             if !inputs.layers[layer_index].is_visible {
                 continue;
             }
-            let definition = &scene.particles[layer.definition];
+            let definition = &scene.particle_definitions[layer.definition];
             let is_large = definition.max_count >= LARGE_SYSTEM_PARTICLES;
             let step_seconds = if is_large { LARGE_SYSTEM_WARM_UP_STEP } else { WARM_UP_STEP };
             for _ in 0..(definition.warm_up_seconds / step_seconds).round() as usize {
@@ -120,7 +120,9 @@ impl ParticleSystems {
         particles.control.extra_particles = 0;
         if inputs.layers[layer_index].is_visible {
             let seed = scene.layers[layer_index].id as u32;
-            let system = particles.system.get_or_insert_with(|| System::new(layer.definition, &scene.particles, seed));
+            let system = particles
+                .system
+                .get_or_insert_with(|| System::new(layer.definition, &scene.particle_definitions, seed));
             system.step(context, inputs.layers[layer_index].to_scene, capacity);
         }
     }
@@ -136,7 +138,12 @@ impl ParticleSystems {
         let LayerParticles { system, control } = &self.layers[layer_index];
         let Some(system) = system else { return true };
         control.extra_particles > 0
-            || !system.is_exhausted(&values.scene.particles, &layer.overrides(values), spectrum, control.is_paused)
+            || !system.is_exhausted(
+                &values.scene.particle_definitions,
+                &layer.overrides(values),
+                spectrum,
+                control.is_paused,
+            )
     }
 
     /// Carries out a script's command, and returns whether that changed anything.
@@ -145,7 +152,7 @@ impl ParticleSystems {
         let was_paused = std::mem::replace(&mut control.is_paused, command != PlaybackCommand::Play);
         let dropped = system.take_if(|system| match command {
             // Dropping a finished system makes the next step start it again.
-            PlaybackCommand::Play => system.have_emitters_ended(&scene.particles),
+            PlaybackCommand::Play => system.have_emitters_ended(&scene.particle_definitions),
             PlaybackCommand::Pause => false,
             PlaybackCommand::Stop => !was_paused || system.population().particles > 0,
         });
@@ -154,7 +161,8 @@ impl ParticleSystems {
 
     pub fn is_emitting(&self, layer: usize, scene: &Scene) -> bool {
         let LayerParticles { system, control } = &self.layers[layer];
-        !control.is_paused && system.as_ref().is_none_or(|system| !system.have_emitters_ended(&scene.particles))
+        !control.is_paused
+            && system.as_ref().is_none_or(|system| !system.have_emitters_ended(&scene.particle_definitions))
     }
 
     pub fn emit(&mut self, layer: usize, count: usize) {
@@ -207,7 +215,7 @@ impl<'a> ParticleInputs<'a> {
     fn step_context(&self, layer: &ParticleLayer, control: EmitterControl, frame_time: f32) -> StepContext<'a> {
         let scene = self.values.scene;
         StepContext {
-            definitions: &scene.particles,
+            definitions: &scene.particle_definitions,
             spectrum: self.spectrum,
             control,
             overrides: layer.overrides(self.values),

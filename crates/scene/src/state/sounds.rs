@@ -105,7 +105,7 @@ impl Sounds {
             SoundMode::Random => {
                 let min = values.number(sound.slot(SoundField::MinWait));
                 let max = values.number(sound.slot(SoundField::MaxWait));
-                let wait = min + (max - min) * self.rng.unit();
+                let wait = min + (max - min) * self.rng.next_f32();
                 self.states[sound.layer] = SoundState::Waiting { until: elapsed + f64::from(wait) };
             }
             SoundMode::Loop => self.play_random_file(sound),
@@ -140,7 +140,7 @@ impl Sounds {
         }
         let is_fading = |sound: &SoundLayer| {
             let volume = sound.slot(SoundField::Volume);
-            let mut tracks = scene.owner_of(volume).tracks.iter().map(|&track| &scene.tracks[track]);
+            let mut tracks = scene.node_of(volume).tracks.iter().map(|&track| &scene.tracks[track]);
             tracks.any(|track| track.slot == volume && timelines.can_change(&scene.tracks, track))
         };
         let next_change = |sound: &SoundLayer| match self.states[sound.layer] {
@@ -155,7 +155,7 @@ impl Sounds {
         let has_failed = |file: usize| self.failed_files.iter().any(|name| name == sound.files[file].name());
         let candidates: Vec<_> = (0..sound.files.len()).filter(|&file| !has_failed(file)).collect();
         self.last_id += 1;
-        self.states[sound.layer] = match (self.rng.bits() as usize).checked_rem(candidates.len()) {
+        self.states[sound.layer] = match (self.rng.next_u32() as usize).checked_rem(candidates.len()) {
             Some(choice) => SoundState::Playing { id: self.last_id, file: candidates[choice], is_paused: false },
             None => SoundState::Stopped,
         };

@@ -41,7 +41,7 @@ impl TextureClocks {
             clock.is_in_use = false;
         }
         for &texture in textures {
-            self.shared[texture].is_in_use = scene.textures[texture].changes();
+            self.shared[texture].is_in_use = scene.textures[texture].is_dynamic();
         }
     }
 
@@ -62,7 +62,7 @@ impl TextureClocks {
                 continue;
             }
             match texture.data {
-                TextureData::Movie(duration) => {
+                TextureData::AnimatedImage(duration) => {
                     let before = clock.animated_image.index();
                     clock.animated_image.step(&texture.durations, duration, delta);
                     changed |= before != clock.animated_image.index();
@@ -117,7 +117,7 @@ impl TextureClocks {
     pub fn shared_clock(&self, scene: &Scene, texture: usize) -> SpriteClock {
         let clock = &self.shared[texture];
         match scene.textures[texture].data {
-            TextureData::Movie(_) => clock.animated_image.into(),
+            TextureData::AnimatedImage(_) => clock.animated_image.into(),
             _ => clock.sprite_sheet,
         }
     }

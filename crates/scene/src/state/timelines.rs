@@ -58,7 +58,7 @@ impl Timelines {
 
     pub fn stop_layer(&mut self, scene: &Scene, layer: usize) {
         for (track, state) in scene.tracks.iter().zip(&mut self.states) {
-            if scene.owner_of(track.slot).layer == Some(layer) {
+            if scene.node_of(track.slot).layer == Some(layer) {
                 state.playhead.stop();
             }
         }
@@ -68,9 +68,9 @@ impl Timelines {
     pub fn continue_from(&mut self, scene: &Scene, old: &Self, old_scene: &Scene) {
         let old_tracks = old_scene.tracks.iter().zip(&old.states);
         let old_by_path: HashMap<_, _> =
-            old_tracks.map(|(track, state)| (old_scene.site_name(track.slot), (track, state))).collect();
+            old_tracks.map(|(track, state)| (old_scene.slot_path(track.slot), (track, state))).collect();
         for (track, state) in scene.tracks.iter().zip(&mut self.states) {
-            if let Some((old_track, old_state)) = old_by_path.get(&scene.site_name(track.slot))
+            if let Some((old_track, old_state)) = old_by_path.get(&scene.slot_path(track.slot))
                 && track.timing.duration == old_track.timing.duration
                 && track.timing.mode == old_track.timing.mode
                 && track.starts_paused == old_track.starts_paused
@@ -94,7 +94,7 @@ impl Timelines {
     pub fn skip(&mut self, tracks: &[Track], seconds: f64) {
         for (track, state) in tracks.iter().zip(&mut self.states) {
             if track.is_clock {
-                state.playhead.leap(&track.timing, seconds);
+                state.playhead.skip(&track.timing, seconds);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Timelines {
         let is_overwritten = std::mem::take(&mut self.is_overwritten);
         let mut changed = false;
         for (track_index, track) in tracks.iter().enumerate() {
-            let time = self.states[track.clock].playhead.time;
+            let time = self.states[track.clock_track].playhead.time;
             let state = &mut self.states[track_index];
             let is_up_to_date = time == state.sample_time && !state.is_moving && !is_overwritten;
             if !track.is_applied || is_up_to_date {
@@ -119,10 +119,10 @@ impl Timelines {
             }
             let mut is_moving = false;
             if time != state.sample_time {
-                let sample = track.timeline.sample(&tracks[track.clock].timing, time);
+                let sample = track.timeline.sample(&tracks[track.clock_track].timing, time);
                 state.sample_time = time;
                 state.sample = sample.value;
-                is_moving = sample.sloped;
+                is_moving = sample.is_changing;
             }
             self.came_to_rest |= state.is_moving && !is_moving;
             state.is_moving = is_moving;
@@ -155,7 +155,7 @@ impl Timelines {
 
     /// Returns whether time alone can change the value that a track writes.
     pub fn can_change(&self, tracks: &[Track], track: &Track) -> bool {
-        track.varies && self.states[track.clock].playhead.is_running(&tracks[track.clock].timing)
+        track.varies && self.states[track.clock_track].playhead.is_running(&tracks[track.clock_track].timing)
     }
 
     /// Returns whether a running playhead has events to pass.

@@ -25,11 +25,11 @@ fn parallax_moves_children_by_the_depth_of_their_root_and_comes_to_rest() {
     let child = solid(json!({"id": 3, "parent": 1, "parallaxDepth": "0 0"}));
     let objects = json!([root(1, None), root(2, Some("0 0")), child]);
     let mut state = load_with_settings(json!({"cameraparallax": true, "cameraparallaxmouseinfluence": 0.17}), objects);
-    assert!(state.follows_pointer());
+    assert!(state.uses_pointer());
     assert!(!state.can_change());
 
     let mut settle_at = |x| {
-        state.move_pointer(|pointer, _| pointer.at = Some(vec2(x, 540.0)));
+        state.update_pointer(|pointer, _| pointer.position = Some(vec2(x, 540.0)));
         assert!(state.can_change());
         for _ in 0..100 {
             state.tick(1.0 / 30.0, 1.0);

@@ -6,7 +6,7 @@ use walld_fixtures::solid;
 
 use super::{draw_items, load_objects};
 use crate::draw_list::corners_of;
-use crate::{Field, SlotValue};
+use crate::{LayerField, SlotValue};
 
 /// Returns the rounded corners of the last layer.
 fn corners(objects: Value) -> [Vec2; 4] {
@@ -49,8 +49,8 @@ fn hidden_transparent_and_off_screen_layers_are_left_out() {
 #[test]
 fn a_value_that_is_not_finite_draws_as_authored() {
     let mut state = load_objects(json!([solid(json!({"alpha": 0.5}))]));
-    let slot = state.scene.layers[0].slot(Field::Alpha);
-    state.set(slot, SlotValue::Numbers([f32::NAN; 4]));
+    let slot = state.scene.layers[0].slot(LayerField::Alpha);
+    state.set_slot(slot, SlotValue::Numbers([f32::NAN; 4]));
     assert_eq!(draw_items(&mut state)[0].tint.w, 0.5);
-    assert_eq!(state.not_finite, Some(slot));
+    assert_eq!(state.first_non_finite_slot, Some(slot));
 }

@@ -31,7 +31,7 @@ fn load_objects(objects: Value) -> SceneState {
 
 fn draw_items(state: &mut SceneState) -> Vec<DrawItem> {
     let mut list = DrawList::default();
-    state.compose(&mut list);
+    state.build_draw_list(&mut list);
     list.items
 }
 

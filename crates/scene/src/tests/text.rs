@@ -9,7 +9,7 @@ use walld_fixtures::scene;
 
 use super::{draw_items, load_files, merged};
 use crate::transform::LocalRect;
-use crate::{Field, Fill, SceneState, SlotValue, TextImage};
+use crate::{Fill, LayerField, SceneState, SlotValue, TextImage};
 
 /// In this font every advance is 1233/2048 em, the ascender is 1901/2048 em, and the descender is 483/2048 em.
 const FAMILY: &str = "DejaVu Sans Mono";
@@ -60,8 +60,8 @@ fn text_wraps_at_words_and_ends_in_an_ellipsis_when_rows_are_dropped() {
     let wrapped = json!({"text": "aa bb cc dddddddd", "limitwidth": true, "maxwidth": 310});
     let truncated = merged(wrapped.clone(), json!({"limitrows": true, "maxrows": 2, "limituseellipsis": true}));
     // `assert_eq!` would print every pixel.
-    assert!(rasterize(wrapped).picture == rasterize(json!({"text": "aa bb\ncc\nddddd\nddd"})).picture);
-    assert!(rasterize(truncated).picture == rasterize(json!({"text": "aa bb\ncc…"})).picture);
+    assert!(rasterize(wrapped).image == rasterize(json!({"text": "aa bb\ncc\nddddd\nddd"})).image);
+    assert!(rasterize(truncated).image == rasterize(json!({"text": "aa bb\ncc…"})).image);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_background_pads_the_box_and_an_outline_and_a_shadow_lie_under_the_glyphs() 
     }));
     assert!((decorated.bounds.size - plain.size).abs_diff_eq(Vec2::splat(41.0), 1.0));
 
-    let middle_row = decorated.picture.rows().nth(decorated.picture.height() as usize / 2).unwrap();
+    let middle_row = decorated.image.rows().nth(decorated.image.height() as usize / 2).unwrap();
     let is_pure = |color: &[u8; 4]| color.iter().all(|level| level % 255 == 0);
     let mut colors: Vec<_> = middle_row.map(|pixel| pixel.0).filter(is_pure).collect();
     colors.dedup();
@@ -90,33 +90,33 @@ fn a_background_pads_the_box_and_an_outline_and_a_shadow_lie_under_the_glyphs() 
 fn text_is_rasterized_again_only_when_it_changes() {
     let mut state = load_text(json!({"text": "12:34"}));
     let first = text_image(&mut state);
-    let node = state.scene.layers[0].owner;
+    let node = state.scene.layers[0].node;
 
-    state.set(state.scene.find_slot(node, "color").unwrap(), SlotValue::Numbers([1.0, 0.0, 0.0, 0.0]));
+    state.set_slot(state.scene.find_slot(node, "color").unwrap(), SlotValue::Numbers([1.0, 0.0, 0.0, 0.0]));
     assert!(Arc::ptr_eq(&first, &text_image(&mut state)));
     assert!(!state.can_change());
 
-    state.set(state.scene.find_slot(node, "text").unwrap(), SlotValue::Text("12:35".into()));
-    assert!(first.picture != text_image(&mut state).picture);
-    assert_eq!(state.slots().numbers(state.scene.layers[0].slot(Field::Size))[1], 117.0);
+    state.set_slot(state.scene.find_slot(node, "text").unwrap(), SlotValue::Text("12:35".into()));
+    assert!(first.image != text_image(&mut state).image);
+    assert_eq!(state.slots().numbers(state.scene.layers[0].slot(LayerField::Size))[1], 117.0);
 }
 
 #[test]
 fn another_font_substitutes_for_missing_glyphs_and_for_a_missing_font() {
     let [first, second] = ["漢", "字"].map(|text| rasterize(json!({"text": text})));
-    assert!(first.picture != second.picture, "both are the box for a missing glyph");
+    assert!(first.image != second.image, "both are the box for a missing glyph");
     for (font, gap_count) in
         [("systemfont_consolas", 0), ("fonts/Monofur-PK7og.ttf", 0), ("fonts/gone.ttf", 1), ("fonts/bad.ttf", 1)]
     {
         let mut state = load_text(json!({"text": "a\u{5d0}\r\u{2029}b", "font": font}));
         assert_eq!(state.scene.gaps.len(), gap_count, "{font}");
-        assert!(text_image(&mut state).picture.pixels().any(|pixel| pixel[3] == 255), "{font}");
+        assert!(text_image(&mut state).image.pixels().any(|pixel| pixel[3] == 255), "{font}");
     }
 }
 
 #[test]
 fn a_huge_text_keeps_its_size_and_loses_sharpness() {
     let huge = rasterize(json!({"text": "W".repeat(50_000), "pointsize": 999}));
-    assert!(huge.picture.width() <= 8193);
+    assert!(huge.image.width() <= 8193);
     assert!(huge.bounds.size.x > 6e6);
 }

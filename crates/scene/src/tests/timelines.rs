@@ -1,7 +1,7 @@
 //! Tests of timelines and texture clocks.
 
 use serde_json::json;
-use walld_fixtures::{MATERIAL, MODEL, animated, pkg, scene, sheet, solid};
+use walld_fixtures::{MATERIAL, MODEL, animated, pkg, scene, solid, sprite_sheet};
 
 use super::{draw_items, load_files, load_objects};
 
@@ -23,7 +23,7 @@ fn a_timeline_runs_on_every_kind_of_node() {
     let mut state = load_files(&[("scene.json", file.to_string().as_bytes())]);
     state.tick(0.25, 1.0);
 
-    let paths: Vec<_> = state.scene.tracks.iter().map(|track| state.scene.site_name(track.slot)).collect();
+    let paths: Vec<_> = state.scene.tracks.iter().map(|track| state.scene.slot_path(track.slot)).collect();
     let expected = [
         "objects/1/alpha",
         "objects/1/effects/0/strength",
@@ -70,11 +70,11 @@ fn layers_share_a_texture_clock_that_runs_only_while_one_is_visible() {
             ("scene.json", &scene(objects)),
             MODEL,
             MATERIAL,
-            ("materials/a.tex", &sheet(&[[255; 4]; 3], 0.1).bytes()),
+            ("materials/a.tex", &sprite_sheet(&[[255; 4]; 3], 0.1).bytes()),
         ]);
         let mut state = load_files(&[("scene.pkg", &package)]);
         state.tick(0.25, 1.0);
-        [state.frame(0), state.frame(1)]
+        [state.sprite_frame(0), state.sprite_frame(1)]
     };
     assert_eq!(frames_after_a_tick(json!([layer(1, true), layer(2, false)])), [Some(1); 2]);
     assert_eq!(frames_after_a_tick(json!([layer(1, false), layer(2, false)])), [Some(0); 2]);

@@ -15,34 +15,32 @@ const MAX_IMAGE_SIDE: f32 = 8192.0;
 #[derive(Debug)]
 pub struct TextImage {
     /// The pixels, with premultiplied alpha.
-    //@ image
-    pub picture: RgbaImage,
+    pub image: RgbaImage,
     /// The rectangle that the image covers. It may reach past `bounds`.
     pub(crate) rect: LocalRect,
     /// The text's box, which is the size of the layer for scripts and for the pointer.
     pub(crate) bounds: LocalRect,
     /// The layer's colour, if it has been drawn into the image. Otherwise the image is white, and is tinted when drawn.
-    //@ baked_color
-    pub color: Option<Vec3>,
+    pub baked_color: Option<Vec3>,
     style: TextStyle,
 }
 
 /// Two images are equal if they were made from the same inputs, which is much cheaper to check than their pixels.
 impl PartialEq for TextImage {
     fn eq(&self, other: &Self) -> bool {
-        self.style == other.style && self.color == other.color
+        self.style == other.style && self.baked_color == other.baked_color
     }
 }
 
 impl TextImage {
     pub(super) fn blank(style: TextStyle) -> Self {
         let empty = LocalRect::default();
-        Self { picture: RgbaImage::new(1, 1), rect: empty, bounds: empty, color: None, style }
+        Self { image: RgbaImage::new(1, 1), rect: empty, bounds: empty, baked_color: None, style }
     }
 
     /// Returns whether the image can be used for a text with this style and colour.
     pub(crate) fn matches(&self, style: &TextStyle, color: Vec3) -> bool {
-        self.style == *style && self.color.is_none_or(|baked| baked == color)
+        self.style == *style && self.baked_color.is_none_or(|baked| baked == color)
     }
 }
 
@@ -91,7 +89,7 @@ pub fn rasterize(
         }
     }
     decorate(&mut image, &style, scale);
-    TextImage { picture: image, rect, bounds, color: baked_color, style }
+    TextImage { image, rect, bounds, baked_color, style }
 }
 
 /// Returns the rectangle that the image covers: the padded box, or else all that the glyphs and decorations draw.

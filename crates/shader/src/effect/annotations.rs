@@ -2,15 +2,14 @@
 
 use walld_format::json::{self, JsonExt, Value};
 
-use super::program::{Combos, SLOTS};
+use super::program::{Combos, TEXTURE_SLOTS};
 
 /// What a shader's comments declare, which is known before anything is compiled.
 #[derive(Debug, Default)]
-//@ Annotations
-pub struct Notes {
+pub struct Annotations {
     /// The default value of each combo.
     pub combos: Combos,
-    pub slots: [SlotAnnotation; SLOTS],
+    pub slots: [SlotAnnotation; TEXTURE_SLOTS],
     /// Whether the shader may read a `TEXnFORMAT` combo.
     pub reads_formats: bool,
 }
@@ -23,7 +22,7 @@ pub struct SlotAnnotation {
     pub combo: Option<String>,
 }
 
-impl Notes {
+impl Annotations {
     /// Adds what one line declares. The first declaration of anything wins.
     pub(super) fn read_line(&mut self, line: &str) {
         let line = line.trim_start();

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use walld_base::limits;
 use walld_format::json::{JsonExt, Value};
 
-use super::program::{Program, SLOTS, Stage, Uniform, spectrum_named};
+use super::program::{Program, Stage, TEXTURE_SLOTS, Uniform, parse_spectrum_name};
 use super::top_level::{Declaration, Qualifier};
 use crate::diagnostic::{Result, SourceLocation};
 use crate::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
-use crate::wgsl::{FRAGMENT, VERTEX};
+use crate::wgsl::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 
 /// The scalars that pass between the stages, four to a location. Each is a varying's name and the indices into it.
 ///
@@ -69,7 +69,7 @@ impl Interface {
                     )?;
                 }
                 (Qualifier::Uniform, Type::Array(band, count))
-                    if **band == Type::FLOAT && spectrum_named(&item.name).is_some() =>
+                    if **band == Type::FLOAT && parse_spectrum_name(&item.name).is_some() =>
                 {
                     interface.add_spectrum(item, *count, &name, program)?;
                 }
@@ -101,7 +101,7 @@ impl Interface {
             (0..varyings.0.len().div_ceil(4)).map(|index| format!("@location({index}) v{index}: vec4f, ")).collect();
         let entry_point = match self.stage {
             Stage::Vertex => format!(
-                "@vertex fn {VERTEX}(@builtin(vertex_index) index: u32) -> walld_Varyings {{
+                "@vertex fn {VERTEX_ENTRY_POINT}(@builtin(vertex_index) index: u32) -> walld_Varyings {{
                     let corner = vec2f(f32(index & 1u), f32(index >> 1u));
                     let position = vec4f((corner * vec2f(2, -2) + vec2f(-1, 1)) * walld_rows[0].xy, 0, 1);
                     let uv = vec4f(corner * walld_rows[0].zw, 0, 0);
@@ -112,7 +112,7 @@ impl Interface {
                 }}"
             ),
             Stage::Fragment => format!(
-                "@fragment fn {FRAGMENT}(passed: walld_Varyings) -> @location(0) vec4f {{
+                "@fragment fn {FRAGMENT_ENTRY_POINT}(passed: walld_Varyings) -> @location(0) vec4f {{
                     walld_gl_FragCoord = passed.position;
                     {before_main} glsl_start(); {main}();
                     return walld_gl_FragColor;
@@ -133,8 +133,8 @@ impl Interface {
 
     fn add_sampler(&mut self, item: &Declaration, program: &mut Program) -> Result<()> {
         let slot = item.name.strip_prefix("g_Texture").and_then(|number| number.parse().ok());
-        let Some(slot) = slot.filter(|&slot: &usize| slot < SLOTS) else {
-            return item.location.fail(format!("a texture must be named g_Texture0 to g_Texture{}", SLOTS - 1));
+        let Some(slot) = slot.filter(|&slot: &usize| slot < TEXTURE_SLOTS) else {
+            return item.location.fail(format!("a texture must be named g_Texture0 to g_Texture{}", TEXTURE_SLOTS - 1));
         };
         let name = format!("walld_texture{slot}");
         let binding = 1 + 2 * slot;

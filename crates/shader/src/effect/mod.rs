@@ -13,7 +13,7 @@ mod tests;
 mod top_level;
 mod translate;
 
-pub use annotations::Notes;
-pub use program::{Combos, Program, SLOTS, Uniform, spectrum_named};
-pub use sources::Sources;
+pub use annotations::Annotations;
+pub use program::{Combos, Program, TEXTURE_SLOTS, Uniform, parse_spectrum_name};
+pub use sources::ProgramSources;
 pub use translate::compile;

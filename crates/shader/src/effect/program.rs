@@ -6,8 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use walld_format::json::Value;
 
-//@ TEXTURE_SLOTS
-pub const SLOTS: usize = 10;
+pub const TEXTURE_SLOTS: usize = 10;
 
 /// The value of each combo, which is a macro that selects a variant of a shader.
 pub type Combos = BTreeMap<String, i32>;
@@ -49,8 +48,7 @@ pub struct Uniform {
 }
 
 /// Parses a name such as `g_AudioSpectrum16Left` into the number of bands, and whether they are the left channel's.
-//@ parse_spectrum_name
-pub fn spectrum_named(name: &str) -> Option<(usize, bool)> {
+pub fn parse_spectrum_name(name: &str) -> Option<(usize, bool)> {
     let (count, side) = name.strip_prefix("g_AudioSpectrum")?.split_at_checked(2)?;
     let count = count.parse().ok().filter(|count| [16, 32, 64].contains(count))?;
     ["Left", "Right"].contains(&side).then_some((count, side == "Left"))

@@ -4,29 +4,27 @@ use walld_base::limits;
 use walld_format::json::Value;
 use walld_format::{Error, ErrorKind, InFile};
 
-use super::annotations::{Notes, parse_annotation};
+use super::annotations::{Annotations, parse_annotation};
 use super::program::Stage;
-use crate::source::Source;
+use crate::source::SourceFile;
 
 #[derive(Debug, Hash)]
-//@ ProgramSources
-pub struct Sources {
-    stages: [Source; 2],
+pub struct ProgramSources {
+    stages: [SourceFile; 2],
     /// Each header, with the name that it is included under.
-    headers: Vec<(String, Source)>,
+    headers: Vec<(String, SourceFile)>,
 }
 
-impl Sources {
+impl ProgramSources {
     /// Takes the vertex and fragment stage, and looks up every header that they name, even inside a false `#if`.
     ///
     /// A missing header is no error here. The preprocessor reports it if it reaches the `#include`.
-    //@ with_headers
-    pub fn gather(
-        stages: [Source; 2],
-        mut find: impl FnMut(&str) -> Result<Option<Source>, Error>,
+    pub fn with_headers(
+        stages: [SourceFile; 2],
+        mut find: impl FnMut(&str) -> Result<Option<SourceFile>, Error>,
     ) -> Result<Self, Error> {
         let mut names: Vec<_> = stages.iter().flat_map(included_names).collect();
-        let mut headers: Vec<(String, Source)> = Vec::new();
+        let mut headers: Vec<(String, SourceFile)> = Vec::new();
         while let Some(name) = names.pop() {
             if headers.iter().all(|(known, _)| *known != name)
                 && let Some(header) = find(&name)?
@@ -42,9 +40,8 @@ impl Sources {
         Ok(Self { stages, headers })
     }
 
-    //@ annotations
-    pub fn notes(&self) -> Notes {
-        let mut annotations = Notes::default();
+    pub fn annotations(&self) -> Annotations {
+        let mut annotations = Annotations::default();
         for file in self.files(Stage::Fragment).chain([self.stage(Stage::Vertex)]) {
             for line in file.text.lines() {
                 annotations.read_line(line);
@@ -53,12 +50,12 @@ impl Sources {
         annotations
     }
 
-    pub(super) fn stage(&self, stage: Stage) -> &Source {
+    pub(super) fn stage(&self, stage: Stage) -> &SourceFile {
         &self.stages[stage as usize]
     }
 
     /// Returns the stage's own file, then the headers.
-    pub(super) fn files(&self, stage: Stage) -> impl Iterator<Item = &Source> {
+    pub(super) fn files(&self, stage: Stage) -> impl Iterator<Item = &SourceFile> {
         [self.stage(stage)].into_iter().chain(self.headers.iter().map(|(_, header)| header))
     }
 
@@ -75,7 +72,7 @@ impl Sources {
     }
 }
 
-fn included_names(source: &Source) -> Vec<String> {
+fn included_names(source: &SourceFile) -> Vec<String> {
     let name = |line: &str| {
         let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
         Some(rest.split('"').nth(1)?.to_owned())

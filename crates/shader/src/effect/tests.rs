@@ -1,16 +1,17 @@
 //! Tests the translation of shaders in Wallpaper Engine's dialect.
 
-use walld_fixtures::{PLAIN_VERTEX, folder};
+use walld_fixtures::{PASSTHROUGH_VERTEX, folder};
 use walld_format::Error;
 
 use super::*;
-use crate::source::Source;
+use crate::source::SourceFile;
 
-fn sources(vertex: &str, fragment: &str) -> Sources {
+fn sources(vertex: &str, fragment: &str) -> ProgramSources {
     let header =
         "#include \"tint.h\"\nvec4 tinted(vec4 color) { return color * g_Tint; }\nfloat unused() { return g_Time; }";
-    let find = |name: &str| Ok((name == "tint.h").then(|| Source::new(name, header)));
-    Sources::gather([Source::new("a.vert", vertex), Source::new("a.frag", fragment)], find).unwrap()
+    let find = |name: &str| Ok((name == "tint.h").then(|| SourceFile::new(name, header)));
+    ProgramSources::with_headers([SourceFile::new("a.vert", vertex), SourceFile::new("a.frag", fragment)], find)
+        .unwrap()
 }
 
 fn compiled(vertex: &str, fragment: &str) -> Result<Program, Error> {
@@ -25,7 +26,7 @@ fn a_header_may_use_a_later_uniform_and_only_what_main_reaches_is_read() {
         uniform sampler2D g_Texture3;
         uniform sampler2D g_Texture4;
         void main() { gl_FragColor = tinted(texSample2D(g_Texture3, 0.5)); }";
-    let program = compiled(PLAIN_VERTEX, fragment).unwrap();
+    let program = compiled(PASSTHROUGH_VERTEX, fragment).unwrap();
     let names: Vec<_> = program.uniforms.iter().map(|uniform| uniform.name.as_str()).collect();
     assert_eq!((names, program.slots), (vec!["g_Tint", "g_ModelViewProjectionMatrix"], vec![3]));
     assert_eq!(
@@ -39,14 +40,14 @@ fn annotations_give_combos_in_upper_case_and_what_each_slot_holds() {
     let fragment = "// [COMBO] {\"combo\": \"Mode\", \"default\": 2}
         // [COMBO_OFF] {\"combo\": \"OFF\", \"default\": 1}
         uniform sampler2D g_Texture1; // {\"default\": \"util/white\", \"combo\": \"MASK\"}";
-    let Notes { combos, slots, .. } = sources("", fragment).notes();
+    let Annotations { combos, slots, .. } = sources("", fragment).annotations();
     assert_eq!(combos, [("MODE".into(), 2)].into());
     assert_eq!((slots[1].default.as_deref(), slots[1].combo.as_deref()), (Some("util/white"), Some("MASK")));
 }
 
 #[test]
 fn an_error_names_its_file_and_line() {
-    let error = |fragment| compiled(PLAIN_VERTEX, fragment).unwrap_err().to_string();
+    let error = |fragment| compiled(PASSTHROUGH_VERTEX, fragment).unwrap_err().to_string();
     assert!(error("\nvoid main() { gl_FragColor = gone; }").starts_with("a.frag:2:"));
     assert!(error("#include \"tint.h\"\nvoid main() { gl_FragColor = tinted(1); }").starts_with("tint.h:2:"));
     assert!(error("#include \"gone.h\"").contains("there is no gone.h to include"));
@@ -57,13 +58,13 @@ fn an_error_names_its_file_and_line() {
 #[test]
 fn only_a_vertex_stage_that_changes_positions_moves_vertices() {
     let moves = |vertex: &str| compiled(vertex, "void main() {}").unwrap().moves_vertices;
-    assert!(!moves(PLAIN_VERTEX) && moves(&PLAIN_VERTEX.replace("vec4(a_Position", "vec4(2 * a_Position")));
+    assert!(!moves(PASSTHROUGH_VERTEX) && moves(&PASSTHROUGH_VERTEX.replace("vec4(a_Position", "vec4(2 * a_Position")));
 }
 
 #[test]
 fn a_translation_is_cached_on_disk_and_a_damaged_one_is_made_again() {
     let cache = folder(&[]);
-    let sources = sources(PLAIN_VERTEX, "void main() { gl_FragColor = CAST4(LEVEL); }");
+    let sources = sources(PASSTHROUGH_VERTEX, "void main() { gl_FragColor = CAST4(LEVEL); }");
     let compile = |level| compile(&sources, &[("LEVEL".into(), level)].into(), Some(cache.path())).unwrap();
     let first = compile(1);
     let file = cache.path().read_dir().unwrap().next().unwrap().unwrap().path();

@@ -7,21 +7,21 @@ use walld_format::{Error, ErrorKind};
 use super::cache;
 use super::interface::{Interface, Varyings};
 use super::program::{Combos, Program, Stage};
-use super::sources::Sources;
+use super::sources::ProgramSources;
 use super::top_level::TopLevel;
 use crate::diagnostic::{self, Diagnostic, SourceLocation};
 use crate::glsl::{self, Host};
-use crate::isolation::contained;
+use crate::isolation::run_isolated;
 use crate::wgsl;
 
 /// The number of walld's own texts that are compiled before the shader's file.
 const PRELUDE_FILES: usize = 3;
 
 /// Translates a shader for one set of combos. With a `cache` folder, the result is stored there for the next time.
-pub fn compile(sources: &Sources, combos: &Combos, cache: Option<&Path>) -> Result<Program, Error> {
+pub fn compile(sources: &ProgramSources, combos: &Combos, cache: Option<&Path>) -> Result<Program, Error> {
     let name = &sources.stage(Stage::Fragment).name;
     cache::cached(cache, &(sources, combos), || {
-        contained(name, || {
+        run_isolated(name, || {
             // Row 0 describes the quad, so uniforms start at row 1.
             let mut program = Program { name: name.clone(), row_count: 1, ..Program::default() };
             let mut varyings = Varyings::default();
@@ -38,7 +38,7 @@ pub fn compile(sources: &Sources, combos: &Combos, cache: Option<&Path>) -> Resu
 }
 
 fn translate_stage(
-    sources: &Sources,
+    sources: &ProgramSources,
     combos: &Combos,
     stage: Stage,
     program: &mut Program,
@@ -69,9 +69,9 @@ fn translate_stage(
 }
 
 /// Names the file that a diagnostic is about. One about walld's own texts gets the stage's file, and no line.
-fn to_error(sources: &Sources, stage: Stage, diagnostic: Diagnostic) -> Error {
+fn to_error(sources: &ProgramSources, stage: Stage, diagnostic: Diagnostic) -> Error {
     match diagnostic.location.file.checked_sub(PRELUDE_FILES).and_then(|file| sources.files(stage).nth(file)) {
         Some(source) => source.to_error(diagnostic),
-        None => Error { file: sources.stage(stage).name.clone(), cause: ErrorKind::Broken(diagnostic.message) },
+        None => Error { file: sources.stage(stage).name.clone(), kind: ErrorKind::Invalid(diagnostic.message) },
     }
 }

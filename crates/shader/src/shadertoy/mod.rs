@@ -7,10 +7,10 @@ use walld_format::{Error, ErrorKind};
 
 use crate::diagnostic::Diagnostic;
 use crate::glsl::{self, Host, Input, Type};
-use crate::isolation::contained;
-use crate::property::{Property, PropertyKind};
-use crate::source::Source;
-use crate::wgsl::{self, CHANNELS, Compiled};
+use crate::isolation::run_isolated;
+use crate::property::{PropertyKind, ShaderProperty};
+use crate::source::SourceFile;
+use crate::wgsl::{self, CHANNELS, CompiledShader};
 
 const PROLOGUE: &str = "#define GL_ES 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
 /// The call of `mainImage` is written in GLSL, since some shaders wrap the function in a macro of the same name.
@@ -24,19 +24,18 @@ const EPILOGUE_FILE: usize = 4;
 
 /// Whether a pass draws the visible image, or fills a buffer for other passes.
 #[derive(Debug, Clone, Copy, PartialEq)]
-//@ ShadertoyTarget
-pub enum Target {
+pub enum ShadertoyTarget {
     Image,
     Buffer,
 }
 
 /// Compiles one pass. `common` is the code that all passes of the shader share.
 pub fn compile_shadertoy(
-    source: &Source,
-    common: Option<&Source>,
-    target: Target,
-    properties: &[Property],
-) -> Result<Compiled, Error> {
+    source: &SourceFile,
+    common: Option<&SourceFile>,
+    target: ShadertoyTarget,
+    properties: &[ShaderProperty],
+) -> Result<CompiledShader, Error> {
     let texts = [glsl::LIBRARY, PROLOGUE, common.map_or("", |common| &common.text), &source.text, EPILOGUE];
     let to_error = |diagnostic: Diagnostic| match (diagnostic.location.file, common) {
         (COMMON_FILE, Some(common)) => common.to_error(diagnostic),
@@ -44,29 +43,33 @@ pub fn compile_shadertoy(
         (EPILOGUE_FILE, _) if diagnostic.message.contains("mainImage") => {
             let message =
                 "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, as a Shadertoy shader must";
-            Error { file: source.name.clone(), cause: ErrorKind::broken(message) }
+            Error { file: source.name.clone(), kind: ErrorKind::invalid(message) }
         }
-        _ => Error { file: source.name.clone(), cause: ErrorKind::Broken(diagnostic.message) },
+        _ => Error { file: source.name.clone(), kind: ErrorKind::Invalid(diagnostic.message) },
     };
-    contained(&source.name, || {
+    run_isolated(&source.name, || {
         let tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;
         let words: HashSet<_> = tokens.iter().map(|token| &*token.text).collect();
         let used: Vec<_> = properties.iter().filter(|property| words.contains(property.key)).cloned().collect();
         let uniforms: Vec<_> = used.iter().map(property_input).collect();
-        let host =
-            Host { inputs: &built_in_inputs(), variables: &[], uniforms: &uniforms, flips_y: target == Target::Image };
+        let host = Host {
+            inputs: &built_in_inputs(),
+            variables: &[],
+            uniforms: &uniforms,
+            flips_y: target == ShadertoyTarget::Image,
+        };
         let translation = glsl::translate(&tokens, &host).map_err(to_error)?;
 
         let entry_points = match target {
-            Target::Image => [include_str!("image.wgsl"), wgsl::LAYER_ENTRY_POINTS].concat(),
-            Target::Buffer => include_str!("buffer.wgsl").into(),
+            ShadertoyTarget::Image => [include_str!("image.wgsl"), wgsl::LAYER_ENTRY_POINTS].concat(),
+            ShadertoyTarget::Buffer => include_str!("buffer.wgsl").into(),
         };
         let shade = translation.function("walld_shade").unwrap_or_default();
         let glue = [include_str!("channels.wgsl"), &entry_points.replace("walld_shade", shade)].concat();
         let (module, usage) = wgsl::compile_with_prelude(&translation.wgsl, &glue, &used)
             .map_err(|diagnostic| to_error(translation.map_to_source(diagnostic)))?;
         let unbound = translation.unbound_uniforms.iter().map(ToString::to_string).collect();
-        Ok(Compiled { name: source.name.clone(), module, reads: usage, unsupplied: unbound })
+        Ok(CompiledShader { name: source.name.clone(), module, usage, unbound_uniforms: unbound })
     })
 }
 
@@ -92,9 +95,9 @@ fn built_in_inputs() -> Vec<Input> {
     values.chain((0..CHANNELS).map(channel)).collect()
 }
 
-fn property_input(property: &Property) -> Input {
+fn property_input(property: &ShaderProperty) -> Input {
     let ty = match property.kind {
-        PropertyKind::Flag => Type::BOOL,
+        PropertyKind::Bool => Type::BOOL,
         PropertyKind::Number => Type::FLOAT,
         PropertyKind::Color => Type::vec(3),
     };

@@ -3,8 +3,6 @@
 /// The number of Shadertoy's `iChannel` textures.
 pub const CHANNELS: usize = 4;
 /// The name of the vertex entry point in every compiled module.
-//@ VERTEX_ENTRY_POINT
-pub const VERTEX: &str = "walld_vertex";
+pub const VERTEX_ENTRY_POINT: &str = "walld_vertex";
 /// The name of the fragment entry point in every compiled module.
-//@ FRAGMENT_ENTRY_POINT
-pub const FRAGMENT: &str = "walld_fragment";
+pub const FRAGMENT_ENTRY_POINT: &str = "walld_fragment";

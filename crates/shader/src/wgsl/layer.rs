@@ -9,9 +9,9 @@ use super::complexity;
 use super::reflect::ShaderUsage;
 use super::validate::validate;
 use crate::diagnostic::{self, Diagnostic};
-use crate::isolation::contained;
-use crate::property::{Property, PropertyKind};
-use crate::source::Source;
+use crate::isolation::run_isolated;
+use crate::property::{PropertyKind, ShaderProperty};
+use crate::source::SourceFile;
 use crate::token::{Language, TokenKind, tokenize};
 
 pub const LAYER_ENTRY_POINTS: &str = include_str!("layer.wgsl");
@@ -20,24 +20,21 @@ const REQUIRED_FUNCTION: &str = "`fn background(pos: vec2f) -> vec4f`";
 
 /// A validated module with the bindings of `prelude.wgsl`.
 #[derive(Debug)]
-//@ CompiledShader
-pub struct Compiled {
+pub struct CompiledShader {
     pub name: String,
     pub module: Module,
-    //@ usage
-    pub reads: ShaderUsage,
+    pub usage: ShaderUsage,
     /// The uniforms that the shader declares and walld has no value for.
-    //@ unbound_uniforms
-    pub unsupplied: Vec<String>,
+    pub unbound_uniforms: Vec<String>,
 }
 
 /// Compiles a WGSL file that defines `background`.
-pub fn compile_wgsl(source: &Source, properties: &[Property]) -> Result<Compiled, Error> {
-    contained(&source.name, || {
+pub fn compile_wgsl(source: &SourceFile, properties: &[ShaderProperty]) -> Result<CompiledShader, Error> {
+    run_isolated(&source.name, || {
         let tokens = tokenize(&source.text, 0, Language::Wgsl).map_err(|diagnostic| source.to_error(diagnostic))?;
         complexity::check_depth(&tokens).map_err(|diagnostic| source.to_error(diagnostic))?;
         let Some([_, function]) = tokens.windows(2).find(|pair| pair[0].is("fn") && pair[1].is("background")) else {
-            return Err(ErrorKind::broken(format!("it has no {REQUIRED_FUNCTION}"))).in_file(&source.name);
+            return Err(ErrorKind::invalid(format!("it has no {REQUIRED_FUNCTION}"))).in_file(&source.name);
         };
         // A property's key may not be a valid name. Only keys that the shader uses as members are declared.
         let members = tokens.windows(2).filter(|pair| pair[0].is(".") && pair[1].kind == TokenKind::Identifier);
@@ -54,7 +51,7 @@ pub fn compile_wgsl(source: &Source, properties: &[Property]) -> Result<Compiled
             let message = format!("walld needs {REQUIRED_FUNCTION}: {}", diagnostic.message);
             source.to_error(Diagnostic { location: function.location, message })
         })?;
-        Ok(Compiled { name: source.name.clone(), module, reads: usage, unsupplied: Vec::new() })
+        Ok(CompiledShader { name: source.name.clone(), module, usage, unbound_uniforms: Vec::new() })
     })
 }
 
@@ -62,7 +59,7 @@ pub fn compile_wgsl(source: &Source, properties: &[Property]) -> Result<Compiled
 pub fn compile_with_prelude(
     user_code: &str,
     glue: &str,
-    properties: &[Property],
+    properties: &[ShaderProperty],
 ) -> diagnostic::Result<(Module, ShaderUsage)> {
     let property_count = properties.iter().map(|property| property.index + 1).max().unwrap_or(1);
     let text = format!("{user_code}\n{glue}\n{PRELUDE}\nconst walld_property_count = {property_count};");
@@ -72,12 +69,12 @@ pub fn compile_with_prelude(
 }
 
 /// Declares `props`, and the function that fills it. It is a private variable, since a uniform cannot hold a `bool`.
-fn declare_props(properties: &[Property]) -> String {
+fn declare_props(properties: &[ShaderProperty]) -> String {
     let mut members = String::new();
     let mut copies = String::new();
     for property in properties {
         let ty = match property.kind {
-            PropertyKind::Flag => "bool",
+            PropertyKind::Bool => "bool",
             PropertyKind::Number => "f32",
             PropertyKind::Color => "vec3f",
         };

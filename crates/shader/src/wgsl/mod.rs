@@ -6,7 +6,7 @@ mod layer;
 mod reflect;
 mod validate;
 
-pub use bindings::{CHANNELS, FRAGMENT, VERTEX};
-pub use layer::{Compiled, LAYER_ENTRY_POINTS, compile_wgsl, compile_with_prelude};
+pub use bindings::{CHANNELS, FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
+pub use layer::{CompiledShader, LAYER_ENTRY_POINTS, compile_wgsl, compile_with_prelude};
 pub use reflect::ShaderUsage;
 pub use validate::validate;

@@ -3,7 +3,7 @@
 use naga::{Block, Expression, Function, Handle, Module, Statement, StructMember, TypeInner};
 
 use super::bindings::CHANNELS;
-use crate::property::Property;
+use crate::property::ShaderProperty;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ShaderUsage {
@@ -22,7 +22,7 @@ pub struct ShaderUsage {
 
 impl ShaderUsage {
     /// `module` must already be reduced to what its entry points reach.
-    pub(super) fn reflect(module: &Module, properties: &[Property]) -> Self {
+    pub(super) fn reflect(module: &Module, properties: &[ShaderProperty]) -> Self {
         let mut usage =
             Self { properties: properties.iter().map(|property| property.index).collect(), ..Self::default() };
         let functions = module.functions.iter().map(|(_, function)| function);
@@ -42,8 +42,7 @@ impl ShaderUsage {
     }
 
     /// Adds the uniforms and properties that another pass reads. `channels` and `discards` stay those of this pass.
-    //@ merge
-    pub fn add(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.time |= other.time;
         self.date |= other.date;
         self.pointer |= other.pointer;

@@ -4,7 +4,7 @@ use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
 
-use super::bindings::{FRAGMENT, VERTEX};
+use super::bindings::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 use super::complexity;
 use crate::diagnostic::{Diagnostic, Result, SourceLocation};
 
@@ -32,7 +32,7 @@ pub fn validate(text: &str, user_len: usize) -> Result<Module> {
         }
     })?;
 
-    module.entry_points.retain(|entry| [VERTEX, FRAGMENT].contains(&&*entry.name));
+    module.entry_points.retain(|entry| [VERTEX_ENTRY_POINT, FRAGMENT_ENTRY_POINT].contains(&&*entry.name));
     compact(&mut module, KeepUnused::No);
     complexity::check_module(&module)
         .map_err(|(span, message)| Diagnostic { location: first_user_location(text, user_len, [span]), message })?;

@@ -15,7 +15,7 @@ use pulse::operation::{self, Operation};
 use pulse::sample::{Format, Spec};
 use pulse::stream::{self, PeekResult, Stream};
 use walld_av::HelperSocket;
-use walld_av::protocol::{Answer, SpectrumMessage};
+use walld_av::protocol::{MediaResult, SpectrumMessage};
 use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 
 use super::analysis::{Analyser, BLOCK_FRAMES, SAMPLE_RATE};
@@ -33,8 +33,8 @@ pub fn serve(socket: HelperSocket) {
         reader.receive::<()>().ok();
         std::process::exit(0)
     });
-    let mut last_sent: Answer<Bands> = Ok(SILENCE);
-    let mut report = |spectrum: Answer<Bands>| {
+    let mut last_sent: MediaResult<Bands> = Ok(SILENCE);
+    let mut report = |spectrum: MediaResult<Bands>| {
         let spectrum = spectrum.map(|bands| if is_silent(&bands) { SILENCE } else { bands });
         if spectrum != last_sent {
             let message: SpectrumMessage = spectrum.clone().map(|bands| bands.as_flattened().into());
@@ -63,7 +63,7 @@ struct Recording {
 }
 
 impl Connection {
-    fn open() -> Answer<Self> {
+    fn open() -> MediaResult<Self> {
         let mainloop = Mainloop::new().ok_or("libpulse does not start")?;
         let mut context = Context::new(&mainloop, "walld").ok_or("libpulse does not start")?;
         context.connect(None, context::FlagSet::NOAUTOSPAWN, None).string_err()?;
@@ -75,7 +75,7 @@ impl Connection {
     }
 
     /// Reports the spectrum of each block until the connection fails.
-    fn capture(&mut self, report: &mut impl FnMut(Answer<Bands>)) -> Answer<Infallible> {
+    fn capture(&mut self, report: &mut impl FnMut(MediaResult<Bands>)) -> MediaResult<Infallible> {
         let has_server_changed = Rc::new(Cell::new(true));
         let flag = has_server_changed.clone();
         self.context.set_subscribe_callback(Some(Box::new(move |_, _, _| flag.set(true))));
@@ -105,7 +105,7 @@ impl Connection {
 
     /// Returns the name of the default sink's monitor. Returns `None` while nothing plays, since an open monitor would
     /// keep the sound card awake.
-    fn wanted_source(&mut self) -> Answer<Option<String>> {
+    fn wanted_source(&mut self) -> MediaResult<Option<String>> {
         let introspector = self.context.introspect();
 
         let is_playing = Rc::new(Cell::new(false));
@@ -128,7 +128,7 @@ impl Connection {
     }
 
     /// Starts, moves or stops the recording. One that has failed is started again.
-    fn record_from(&mut self, source_name: Option<String>) -> Answer<()> {
+    fn record_from(&mut self, source_name: Option<String>) -> MediaResult<()> {
         self.recording.take_if(|recording| {
             Some(&recording.source_name) != source_name.as_ref() || !recording.stream.get_state().is_good()
         });
@@ -149,7 +149,7 @@ impl Connection {
         Ok(())
     }
 
-    fn wait_for<T: ?Sized>(&mut self, operation: Operation<T>) -> Answer<()> {
+    fn wait_for<T: ?Sized>(&mut self, operation: Operation<T>) -> MediaResult<()> {
         while operation.get_state() == operation::State::Running {
             self.dispatch()?;
         }
@@ -157,14 +157,14 @@ impl Connection {
     }
 
     /// Blocks for one iteration of the main loop. Fails if the connection is lost before or during it.
-    fn dispatch(&mut self) -> Answer<()> {
+    fn dispatch(&mut self) -> MediaResult<()> {
         let is_good = |context: &Context| context.get_state().is_good();
         let is_connected = is_good(&self.context) && self.mainloop.iterate(true).is_success() && is_good(&self.context);
         if is_connected { Ok(()) } else { Err(self.context.errno()).string_err() }
     }
 }
 
-fn read_available(stream: &mut Stream, bytes: &mut Vec<u8>) -> Answer<()> {
+fn read_available(stream: &mut Stream, bytes: &mut Vec<u8>) -> MediaResult<()> {
     loop {
         match stream.peek().string_err()? {
             PeekResult::Empty => return Ok(()),

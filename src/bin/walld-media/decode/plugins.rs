@@ -2,7 +2,7 @@
 
 use gst::prelude::*;
 use gst::{ElementFactory, ElementFactoryType, Rank};
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 
 use crate::error::StringError;
 
@@ -21,7 +21,7 @@ const PACKAGES: [(&str, &str); 4] = [
 /// Ranks the VA-API decoders first, or disables all hardware decoders. Returns whether there are any.
 ///
 /// Before GStreamer 1.24 the VA-API decoders have no rank, and so would never be picked.
-pub fn set_hardware_preferred(is_preferred: bool) -> Answer<bool> {
+pub fn set_hardware_preferred(is_preferred: bool) -> MediaResult<bool> {
     gst::init().string_err()?;
     let kind = ElementFactoryType::DECODER | ElementFactoryType::HARDWARE;
     let decoders = ElementFactory::factories_with_type(kind, Rank::NONE);
@@ -36,7 +36,7 @@ pub fn set_hardware_preferred(is_preferred: bool) -> Answer<bool> {
 }
 
 /// Creates an element of the base plugins.
-pub fn make_base_element(name: &str) -> Answer<gst::Element> {
+pub fn make_base_element(name: &str) -> MediaResult<gst::Element> {
     ElementFactory::make(name).build().map_err(|_| missing_message(name, "plugins-base"))
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use gst::prelude::*;
 use gst::{ClockTime, MessageView, SeekFlags};
 use gst_app::AppSink;
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 
 use super::autoplug::{self, StreamInfo};
 use super::media_file::MediaFile;
@@ -45,7 +45,7 @@ impl Stream {
     ///
     /// `caps` describe raw audio or video, and `converters` name the elements that produce that from whatever the
     /// decoder gives. The decoder blocks while `max_queued` samples wait to be pulled.
-    pub fn open(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> Answer<Self> {
+    pub fn open(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> MediaResult<Self> {
         for timeout in PREROLL_TIMEOUTS {
             let mut stream = Self::build(file, converters, caps, max_queued)?;
             stream.pipeline.set_state(gst::State::Paused).ok();
@@ -56,10 +56,10 @@ impl Stream {
         Err("it is damaged, or its decoder hangs".into())
     }
 
-    fn build(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> Answer<Self> {
+    fn build(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> MediaResult<Self> {
         gst::init().string_err()?;
         let decodebin = make_base_element("decodebin")?;
-        let converters = converters.iter().copied().map(make_base_element).collect::<Answer<Vec<_>>>()?;
+        let converters = converters.iter().copied().map(make_base_element).collect::<MediaResult<Vec<_>>>()?;
         let sink = AppSink::builder()
             .caps(&caps.parse().string_err()?)
             .sync(false)
@@ -89,7 +89,7 @@ impl Stream {
         })
     }
 
-    pub fn first_sample(&self) -> Answer<gst::Sample> {
+    pub fn first_sample(&self) -> MediaResult<gst::Sample> {
         self.sink.try_pull_preroll(ClockTime::ZERO).ok_or_else(|| "it holds nothing to play".into())
     }
 
@@ -112,13 +112,13 @@ impl Stream {
         self.is_looping = true;
     }
 
-    pub fn play(&self) -> Answer<()> {
+    pub fn play(&self) -> MediaResult<()> {
         self.pipeline.set_state(gst::State::Playing).string_err()?;
         Ok(())
     }
 
     /// Seeks accurately, and drops what has been decoded ahead.
-    pub fn seek(&mut self, seconds: f64) -> Answer<()> {
+    pub fn seek(&mut self, seconds: f64) -> MediaResult<()> {
         while self.rewind_thread.as_ref().is_some_and(|thread| !thread.is_finished()) {
             self.sink.try_pull_sample(BUS_POLL_INTERVAL);
         }
@@ -126,7 +126,7 @@ impl Stream {
         if send_seek() { Ok(()) } else { Err("it cannot be rewound".into()) }
     }
 
-    pub fn pull(&mut self, deadline: Instant) -> Answer<Pulled> {
+    pub fn pull(&mut self, deadline: Instant) -> MediaResult<Pulled> {
         loop {
             self.read_bus(ClockTime::ZERO)?;
             let time_left = deadline.saturating_duration_since(Instant::now());
@@ -142,7 +142,7 @@ impl Stream {
     }
 
     /// Returns a function that sends the seek, blocks until the demuxer has taken it, and returns whether it worked.
-    fn prepare_seek(&mut self, flags: SeekFlags, seconds: f64) -> Answer<impl FnOnce() -> bool + use<>> {
+    fn prepare_seek(&mut self, flags: SeekFlags, seconds: f64) -> MediaResult<impl FnOnce() -> bool + use<>> {
         let flags = if self.is_looping { flags | SeekFlags::SEGMENT } else { flags };
         let start = ClockTime::try_from(Duration::from_secs_f64(seconds)).string_err()?;
         let seek = gst::event::Seek::new(1.0, flags, gst::SeekType::Set, start, gst::SeekType::None, ClockTime::NONE);
@@ -155,7 +155,7 @@ impl Stream {
 
     /// Handles messages until none has come for `timeout`, and then returns false. Unless `timeout` is zero, it returns
     /// true as soon as the pipeline has its first sample.
-    fn read_bus(&mut self, timeout: ClockTime) -> Answer<bool> {
+    fn read_bus(&mut self, timeout: ClockTime) -> MediaResult<bool> {
         while let Some(message) = self.pipeline.bus().and_then(|bus| bus.timed_pop(timeout)) {
             match message.view() {
                 MessageView::Error(error) => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use walld_av::protocol::{Course, Group, PlaybackEvent, VoiceId};
+use walld_av::protocol::{LoopMode, PlaybackEvent, VoiceGroup, VoiceId};
 
 use super::voice::{SAMPLE_RATE, StereoFrame, VoiceDecoder};
 use crate::decode::MediaFile;
@@ -16,13 +16,13 @@ const FADE_TOLERANCE: f32 = 0.01;
 
 /// An `AudioCommand`, joined with the file that came with it.
 pub enum MixerCommand {
-    Open(VoiceId, MediaFile, Course),
-    Mix(Vec<Group>),
+    Open(VoiceId, MediaFile, LoopMode),
+    Mix(Vec<VoiceGroup>),
 }
 
 #[derive(Default)]
 pub struct Mixer {
-    mix: Vec<Group>,
+    mix: Vec<VoiceGroup>,
     voices: BTreeMap<VoiceId, ActiveVoice>,
     /// The gain that each group of `mix` has faded to so far, by the group's id.
     group_gains: BTreeMap<u64, f32>,
@@ -41,7 +41,7 @@ impl Mixer {
                 self.voices.insert(id, ActiveVoice { decoder: VoiceDecoder::start(file, mode), last_gain: None });
             }
             MixerCommand::Mix(mix) => {
-                self.voices.retain(|&id, _| mix.iter().flat_map(Group::voice_ids).any(|wanted| wanted == id));
+                self.voices.retain(|&id, _| mix.iter().flat_map(VoiceGroup::voice_ids).any(|wanted| wanted == id));
                 // A new group fades in from silence.
                 let current_gain = |id| self.group_gains.get(&id).copied().unwrap_or(0.0);
                 self.group_gains = mix.iter().map(|group| (group.id, current_gain(group.id))).collect();

@@ -9,7 +9,7 @@ use pulse::sample::{Format, Spec};
 use pulse::stream::Direction;
 use pulse_simple::Simple;
 use walld_av::HelperSocket;
-use walld_av::protocol::{Answer, AudioCommand, PlaybackEvent};
+use walld_av::protocol::{AudioCommand, MediaResult, PlaybackEvent};
 
 use super::mixer::{BLOCK_FRAMES, Mixer, MixerCommand};
 use super::voice::{SAMPLE_RATE, StereoFrame};
@@ -75,7 +75,7 @@ fn play(commands: &Receiver<MixerCommand>, report: impl Fn(PlaybackEvent)) {
     }
 }
 
-fn connect() -> Answer<Simple> {
+fn connect() -> MediaResult<Simple> {
     let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: SAMPLE_RATE };
     let tlength = (BUFFERED_BLOCKS * BLOCK_FRAMES * size_of::<StereoFrame>()) as u32;
     // The maximum leaves a value to the server.

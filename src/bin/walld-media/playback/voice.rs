@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, sync_channel};
 use std::time::{Duration, Instant};
 
-use walld_av::protocol::{Answer, Course};
+use walld_av::protocol::{LoopMode, MediaResult};
 
 use crate::decode::{MediaFile, Pulled, Stream};
 use crate::error::StringError;
@@ -22,7 +22,7 @@ const SILENCE_CHUNK_FRAMES: usize = SAMPLE_RATE as usize / 50;
 const MAX_STALL_TIME: Duration = Duration::from_secs(10);
 
 pub struct VoiceDecoder {
-    chunks: Receiver<Answer<Vec<StereoFrame>>>,
+    chunks: Receiver<MediaResult<Vec<StereoFrame>>>,
     ready: VecDeque<StereoFrame>,
     /// A video's sound skips the frames that are decoded too late, to stay in step. Any other sound is delayed.
     skips_late_frames: bool,
@@ -30,19 +30,19 @@ pub struct VoiceDecoder {
 }
 
 impl VoiceDecoder {
-    pub fn start(file: MediaFile, mode: Course) -> Self {
+    pub fn start(file: MediaFile, mode: LoopMode) -> Self {
         let (sender, chunks) = sync_channel(MAX_QUEUED_CHUNKS);
         std::thread::spawn(move || {
             if let Err(error) = decode(&file, mode, &sender) {
                 sender.send(Err(error)).ok();
             }
         });
-        let skips_late_frames = matches!(mode, Course::Along { .. });
+        let skips_late_frames = matches!(mode, LoopMode::WithVideo { .. });
         Self { chunks, ready: VecDeque::new(), skips_late_frames, frames_to_skip: 0 }
     }
 
     /// Returns `count` frames, or as many as are ready. Also returns how the voice ended, if it has.
-    pub fn take(&mut self, count: usize) -> (impl Iterator<Item = StereoFrame>, Option<Answer<()>>) {
+    pub fn take(&mut self, count: usize) -> (impl Iterator<Item = StereoFrame>, Option<MediaResult<()>>) {
         let skipped = self.frames_to_skip;
         let wanted = skipped + count;
         let mut end = None;
@@ -63,10 +63,10 @@ impl VoiceDecoder {
 }
 
 /// Runs until a file that plays once has ended, or the receiver is dropped.
-fn decode(file: &MediaFile, mode: Course, chunks: &SyncSender<Answer<Vec<StereoFrame>>>) -> Answer<()> {
+fn decode(file: &MediaFile, mode: LoopMode, chunks: &SyncSender<MediaResult<Vec<StereoFrame>>>) -> MediaResult<()> {
     let (start_time, speed, period) = match mode {
-        Course::Along { from, speed, period } => (from, speed, Some(period)),
-        Course::Once | Course::Loop => (0.0, 1.0, None),
+        LoopMode::WithVideo { from, speed, period } => (from, speed, Some(period)),
+        LoopMode::Once | LoopMode::Loop => (0.0, 1.0, None),
     };
     // The mixer plays every voice at `SAMPLE_RATE`, so resampling to another rate changes the speed and the pitch.
     let rate = (f64::from(SAMPLE_RATE) / speed).round();
@@ -87,7 +87,7 @@ fn decode(file: &MediaFile, mode: Course, chunks: &SyncSender<Answer<Vec<StereoF
             Pulled::Sample(sample) => (frames_of(&sample)?, false),
             Pulled::TimedOut => return Err("its decoder does not answer".into()),
             Pulled::End if is_empty => return Err("it holds no sound".into()),
-            Pulled::End if mode == Course::Once => return Ok(()),
+            Pulled::End if mode == LoopMode::Once => return Ok(()),
             // A track that is shorter than its video is padded with silence.
             Pulled::End => (vec![[0.0; 2]; frames_left.unwrap_or(0).min(SILENCE_CHUNK_FRAMES)], true),
         };
@@ -107,7 +107,7 @@ fn decode(file: &MediaFile, mode: Course, chunks: &SyncSender<Answer<Vec<StereoF
     }
 }
 
-fn frames_of(sample: &gst::Sample) -> Answer<Vec<StereoFrame>> {
+fn frames_of(sample: &gst::Sample) -> MediaResult<Vec<StereoFrame>> {
     let format = sample.caps().and_then(|caps| caps.structure(0));
     let is_mono = format.is_some_and(|format| format.get("channels") == Ok(1));
     let bytes = sample.buffer().ok_or("a sample is empty")?.map_readable().string_err()?;

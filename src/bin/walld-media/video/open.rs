@@ -1,13 +1,13 @@
 //! Opens the video stream of a file, on a hardware decoder if one takes it.
 
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 
 use crate::decode::{MediaFile, Stream, set_hardware_preferred};
 
 const CAPS: &str = "video/x-raw, format={ NV12, I420 }";
 const MAX_QUEUED_FRAMES: u32 = 2;
 
-pub fn open_video(file: &MediaFile) -> Answer<Stream> {
+pub fn open_video(file: &MediaFile) -> MediaResult<Stream> {
     let open = || Stream::open(file, &["videoconvert"], CAPS, MAX_QUEUED_FRAMES);
     let has_hardware = set_hardware_preferred(true)?;
     match open() {

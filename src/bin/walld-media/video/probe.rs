@@ -1,6 +1,6 @@
 //! Finds out what walld must know about a video before it plays.
 
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 use walld_format::video::VideoInfo;
 
 use super::open::open_video;
@@ -10,7 +10,7 @@ use crate::decode::MediaFile;
 /// A file with a variable frame rate states none, and is sampled at this one.
 const DEFAULT_FPS: f64 = 60.0;
 
-pub fn probe(file: &MediaFile) -> Answer<VideoInfo> {
+pub fn probe(file: &MediaFile) -> MediaResult<VideoInfo> {
     let stream = open_video(file)?;
     let format = format_of(&stream.first_sample()?)?;
     let stated_fps = to_f64(format.fps());

@@ -7,14 +7,14 @@ use std::os::unix::fs::FileExt;
 use gst_video::prelude::*;
 use gst_video::{VideoColorRange, VideoFrameRef};
 use walld_av::Nv12Layout;
-use walld_av::protocol::Answer;
+use walld_av::protocol::MediaResult;
 
 use crate::error::StringError;
 
 /// Kr and Kb of BT.709, for a stream whose colour matrix is unknown.
 const DEFAULT_LUMA_WEIGHTS: (f64, f64) = (0.2126, 0.0722);
 
-pub fn format_of(sample: &gst::Sample) -> Answer<gst_video::VideoInfo> {
+pub fn format_of(sample: &gst::Sample) -> MediaResult<gst_video::VideoInfo> {
     gst_video::VideoInfo::from_caps(sample.caps().ok_or("a frame has no format")?).string_err()
 }
 
@@ -25,7 +25,7 @@ pub fn time_of(sample: &gst::Sample) -> Option<f64> {
 }
 
 /// Writes an NV12 or I420 sample to the start of `memfd`, as NV12.
-pub fn write_nv12(sample: &gst::Sample, memfd: &File) -> Answer<Nv12Layout> {
+pub fn write_nv12(sample: &gst::Sample, memfd: &File) -> MediaResult<Nv12Layout> {
     let format = format_of(sample)?;
     let buffer = sample.buffer().ok_or("a frame has no pixels")?;
     let frame = VideoFrameRef::from_buffer_ref_readable(buffer, &format).string_err()?;
@@ -44,7 +44,7 @@ pub fn write_nv12(sample: &gst::Sample, memfd: &File) -> Answer<Nv12Layout> {
     let layout = Nv12Layout {
         size: [format.width(), format.height()],
         strides: [strides[0] as u32, chroma_stride as u32],
-        weights: [kr as f32, kb as f32],
+        luma_weights: [kr as f32, kb as f32],
         is_full_range: format.colorimetry().range() == VideoColorRange::Range0_255,
     };
     memfd.write_all_at(plane(0)?, 0).string_err()?;

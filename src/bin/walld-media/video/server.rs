@@ -4,7 +4,7 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use walld_av::HelperSocket;
-use walld_av::protocol::{Answer, FrameReply};
+use walld_av::protocol::{FrameReply, MediaResult};
 use walld_format::video::VideoInfo;
 
 use super::open::open_video;
@@ -50,7 +50,7 @@ struct VideoServer {
 }
 
 impl VideoServer {
-    fn new(file: &MediaFile, info: VideoInfo, memfd: File) -> Answer<Self> {
+    fn new(file: &MediaFile, info: VideoInfo, memfd: File) -> MediaResult<Self> {
         let mut stream = open_video(file)?;
         let start_time = time_of(&stream.first_sample()?).unwrap_or(0.0);
         stream.enable_looping();
@@ -67,7 +67,7 @@ impl VideoServer {
         })
     }
 
-    fn reply_to(&mut self, index: usize) -> Answer<FrameReply> {
+    fn reply_to(&mut self, index: usize) -> MediaResult<FrameReply> {
         let index = index % self.info.frames;
         let target = match self.nearby_position(index) {
             Some(position) => position,
@@ -116,7 +116,7 @@ impl VideoServer {
     }
 
     /// Seeks to the middle of frame `index`, where rounding cannot select a neighbour. Positions restart at `index`.
-    fn seek(&mut self, index: usize) -> Answer<()> {
+    fn seek(&mut self, index: usize) -> MediaResult<()> {
         self.stream.seek(if index == 0 { 0.0 } else { self.start_time + (index as f64 + 0.5) / self.info.fps })?;
         self.served_position = Some(index);
         self.pulled_position = None;
@@ -125,7 +125,7 @@ impl VideoServer {
     }
 
     /// Returns the next sample, if one comes by `deadline`, and leaves its position in `pulled_position`.
-    fn next_sample(&mut self, deadline: Instant) -> Answer<Option<gst::Sample>> {
+    fn next_sample(&mut self, deadline: Instant) -> MediaResult<Option<gst::Sample>> {
         if let Some(sample) = self.early_sample.take() {
             return Ok(Some(sample));
         }

@@ -1,7 +1,7 @@
 //! Decides which steps of an effect chain are stale.
 
 use glam::Vec4;
-use walld_scene::{Fill, Input, Pass, StepDraw};
+use walld_scene::{EffectPass, Fill, PassInput, StepDraw};
 
 use super::job::ChainJob;
 use super::uniforms::Placement;
@@ -34,10 +34,10 @@ impl CacheKey {
             start: StartImage {
                 fill: job.item.fill.clone(),
                 tint: job.item.tint,
-                copied_from: (job.item.fill == Fill::Behind).then_some(job.placement),
+                copied_from: (job.item.fill == Fill::Framebuffer).then_some(job.placement),
             },
             steps: offscreen_steps.iter().copied().cloned().collect(),
-            feedback_count: job.draw.echo,
+            feedback_count: job.draw.feedback_frame,
             placement: job.placement,
             source_runs: inputs.filter_map(|input| job.source_chain(input)).map(|source| source.runs).sum(),
         }
@@ -47,18 +47,18 @@ impl CacheKey {
     /// the chain must run from its start image.
     pub fn unchanged_steps(&self, old: &Self, job: ChainJob) -> Option<usize> {
         let has_scene_changed = job.context.below.is_none_or(|below| below.has_changed);
-        let has_start_changed = old.start != self.start || (has_scene_changed && self.start.fill == Fill::Behind);
+        let has_start_changed = old.start != self.start || (has_scene_changed && self.start.fill == Fill::Framebuffer);
         if has_start_changed || old.feedback_count != self.feedback_count {
             return None;
         }
-        let has_input_changed = |input: &Input| match input {
-            Input::Scene => has_scene_changed,
-            Input::Layer(_) => old.source_runs != self.source_runs,
+        let has_input_changed = |input: &PassInput| match input {
+            PassInput::Framebuffer => has_scene_changed,
+            PassInput::Layer(_) => old.source_runs != self.source_runs,
             _ => false,
         };
-        let is_stale = |pass: &Pass| {
+        let is_stale = |pass: &EffectPass| {
             pass.inputs.iter().any(has_input_changed)
-                || (old.placement != self.placement && pass.supplies.iter().any(|source| source.follows_view()))
+                || (old.placement != self.placement && pass.uniform_sources.iter().any(|source| source.uses_viewport()))
         };
         let is_unchanged =
             |(old, new): &(&StepDraw, &StepDraw)| old == new && !job.step(new).pass().is_some_and(is_stale);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use glam::Vec4;
-use walld_scene::{Fill, Input, Pass, Sampling, Step, StepDraw};
+use walld_scene::{EffectPass, EffectStep, Fill, PassInput, Sampling, StepDraw};
 
 use super::buffers::BufferId;
 use super::job::ChainJob;
@@ -72,8 +72,8 @@ impl ChainState {
         if job.chain.effects[first_step.effect].is_material {
             return Ok(ImageRef::Own(0));
         }
-        let is_whole_scene = job.item.fill == Fill::Behind && job.is_fullscreen() && job.item.tint == Vec4::ONE;
-        if is_whole_scene && self.buffers.image_size() == job.context.viewport.size && !job.chain.is_read {
+        let is_whole_scene = job.item.fill == Fill::Framebuffer && job.is_fullscreen() && job.item.tint == Vec4::ONE;
+        if is_whole_scene && self.buffers.image_size() == job.context.viewport.size && !job.chain.is_sampled {
             return Ok(ImageRef::Scene);
         }
         let image = self.buffers.get_or_create(&job.context.resources.gpu, encoder, job.chain, BufferId::Image(0))?;
@@ -88,8 +88,8 @@ impl ChainState {
             self.previous = self.current;
         }
         let pass = match job.step(step) {
-            Step::Draw(pass) => pass,
-            &Step::Swap(a, b) => {
+            EffectStep::Draw(pass) => pass,
+            &EffectStep::Swap(a, b) => {
                 let pair = [a, b].map(|buffer| BufferId::Effect { effect: step.effect, buffer });
                 return self.buffers.swap(gpu, encoder, job.chain, pair);
             }
@@ -125,7 +125,7 @@ impl ChainState {
         let Ok(gpu_program) = &resources.programs[pass.program] else { return Ok(None) };
         let program = &resources.scene.programs[pass.program];
         for input in pass.inputs {
-            if let Input::Buffer(buffer) = input {
+            if let PassInput::Buffer(buffer) = input {
                 self.buffers.get_or_create(
                     gpu,
                     encoder,
@@ -142,7 +142,7 @@ impl ChainState {
             let texture = texture.filter(|&texture| Some(texture) != target);
             SlotInput { slot, texture: texture.unwrap_or_else(|| gpu.black_texture()), sampling }
         };
-        let mut uniforms = step.rows.clone();
+        let mut uniforms = step.uniforms.clone();
         let slot_size = |slot| self.slot_size(job, step, pass, slot_input(slot));
         job.placement.complete_uniforms(&mut uniforms, program, pass, target.is_none(), slot_size);
         let inputs: Vec<_> = program.slots.iter().copied().map(slot_input).collect();
@@ -157,11 +157,13 @@ impl ChainState {
     }
 
     /// Returns the size that a shader is told for one of its textures. For the chain's own, that is the authored size.
-    fn slot_size(&self, job: ChainJob, step: &StepDraw, pass: &Pass, input: SlotInput) -> SlotSize {
+    fn slot_size(&self, job: ChainJob, step: &StepDraw, pass: &EffectPass, input: SlotInput) -> SlotSize {
         let is_empty = input.texture == job.context.resources.gpu.black_texture();
         let size = match pass.inputs[input.slot] {
-            Input::Current | Input::Previous if !is_empty => self.buffers.authored_size(job.chain, BufferId::Image(0)),
-            Input::Buffer(buffer) if !is_empty => {
+            PassInput::Current | PassInput::Previous if !is_empty => {
+                self.buffers.authored_size(job.chain, BufferId::Image(0))
+            }
+            PassInput::Buffer(buffer) if !is_empty => {
                 self.buffers.authored_size(job.chain, BufferId::Effect { effect: step.effect, buffer })
             }
             _ => texture_size(input.texture),
@@ -173,29 +175,32 @@ impl ChainState {
         &'a self,
         job: ChainJob<'a>,
         step: &StepDraw,
-        input: Input,
+        input: PassInput,
     ) -> (Option<&'a wgpu::Texture>, Sampling) {
         let resources = job.context.resources;
         let scene = &resources.scene;
         let scene_texture = job.context.scene_texture().map(|bound| &bound.texture);
         let image = |image: ImageRef| image.buffer().map_or(scene_texture, |buffer| self.buffers.get(buffer));
         match input {
-            Input::Nothing => (None, Sampling::SMOOTH),
-            Input::Previous if step.step > 0 => (image(self.previous), job.chain.sampling),
-            Input::Current | Input::Previous => (image(self.current), job.chain.sampling),
-            Input::Buffer(buffer) => {
+            PassInput::Unbound => (None, Sampling::LINEAR_CLAMP),
+            PassInput::Previous if step.step > 0 => (image(self.previous), job.chain.sampling),
+            PassInput::Current | PassInput::Previous => (image(self.current), job.chain.sampling),
+            PassInput::Buffer(buffer) => {
                 let clamp = !job.chain.effects[step.effect].buffers[buffer].repeats;
                 let texture = self.buffers.get(BufferId::Effect { effect: step.effect, buffer });
-                (texture, Sampling { clamp, ..Sampling::SMOOTH })
+                (texture, Sampling { clamp, ..Sampling::LINEAR_CLAMP })
             }
-            Input::Texture(texture) => {
+            PassInput::Texture(texture) => {
                 let page = step.pages.iter().find(|(animated, _)| *animated == texture).map_or(0, |&(_, page)| page);
                 (Some(&resources.textures[texture].page(page).texture), scene.textures[texture].sampling)
             }
-            Input::Scene => (scene_texture, Sampling::SMOOTH),
-            Input::Layer(layer) => {
+            PassInput::Framebuffer => (scene_texture, Sampling::LINEAR_CLAMP),
+            PassInput::Layer(layer) => {
                 let texture = job.source_chain(input).and_then(|source| source.buffers.get(source.current.buffer()?));
-                (texture, scene.layers[layer].chain.map_or(Sampling::SMOOTH, |chain| scene.chains[chain].sampling))
+                (
+                    texture,
+                    scene.layers[layer].chain.map_or(Sampling::LINEAR_CLAMP, |chain| scene.chains[chain].sampling),
+                )
             }
         }
     }

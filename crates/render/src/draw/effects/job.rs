@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{UVec2, Vec2};
-use walld_scene::{DrawItem, EffectChain, EffectDraw, Input, ScreenAnchor, Step, StepDraw};
+use walld_scene::{DrawItem, EffectChain, EffectDraw, EffectStep, PassInput, ScreenAnchor, StepDraw};
 
 use super::state::ChainState;
 use super::uniforms::Placement;
@@ -42,7 +42,7 @@ impl<'a> ChainJob<'a> {
         Self { context, quads, index, item, draw, chain, placement, other_chains }
     }
 
-    pub fn step(&self, step: &StepDraw) -> &'a Step {
+    pub fn step(&self, step: &StepDraw) -> &'a EffectStep {
         &self.chain.effects[step.effect].steps[step.step]
     }
 
@@ -57,7 +57,7 @@ impl<'a> ChainJob<'a> {
             self.draw.steps.chunk_by(|a, b| a.effect == b.effect).filter(is_runnable).flatten().collect();
         if let [.., before, last] = steps[..]
             && last.effect + 1 == self.chain.effects.len()
-            && !self.chain.always_closes
+            && !self.chain.needs_composite_pass
             && self.chain.effects[before.effect].last_image_pass().is_some()
         {
             steps.pop();
@@ -77,8 +77,8 @@ impl<'a> ChainJob<'a> {
     /// Returns the size that the layer is shown at, or its authored size if the image must not shrink.
     pub fn needed_size(&self) -> UVec2 {
         let may_shrink = self.context.reuse == Reuse::On
-            && self.chain.can_shrink
-            && !self.chain.is_read
+            && self.chain.can_downscale
+            && !self.chain.is_sampled
             && self.item.geometry.projection().is_none();
         if !may_shrink {
             return self.authored_size();
@@ -92,8 +92,8 @@ impl<'a> ChainJob<'a> {
     }
 
     /// Returns the chain of the layer that `input` reads, if it reads a layer.
-    pub fn source_chain(&self, input: Input) -> Option<&'a ChainState> {
-        let Input::Layer(layer) = input else { return None };
+    pub fn source_chain(&self, input: PassInput) -> Option<&'a ChainState> {
+        let PassInput::Layer(layer) = input else { return None };
         self.other_chains.get(&self.context.resources.scene.layers[layer].chain?)
     }
 }

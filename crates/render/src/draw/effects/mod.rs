@@ -48,9 +48,9 @@ impl EffectRenderer {
         self.pool.retain_sizes(&self.chains.values().map(|state| state.buffers.image_size()).collect());
 
         let scene = &context.resources.scene;
-        for &layer in &scene.read_layers {
+        for &layer in &scene.sampled_layers {
             if let Some(&index) = scene.layers[layer].chain.and_then(|chain| item_of_chain.get(&chain))
-                && !items[index].reads_scene()
+                && !items[index].reads_framebuffer()
             {
                 self.prepare(encoder, context, quads, index)?;
             }

@@ -1,7 +1,7 @@
 //! Fills in the uniforms of an effect's pass that depend on the output, which the draw list leaves open.
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec4, Vec4Swizzles};
-use walld_scene::{DrawItem, EffectDraw, Matrix, Pass, ScreenAnchor, UniformSource, lifted};
+use walld_scene::{DrawItem, EffectDraw, EffectPass, MatrixKind, ScreenAnchor, UniformSource, to_mat4};
 use walld_shader::effect::Program;
 
 use crate::viewport::{Viewport, pixels_to_clip};
@@ -25,14 +25,14 @@ pub struct SlotSize {
 impl Placement {
     pub fn new(viewport: &Viewport, item: &DrawItem, draw: &EffectDraw) -> Self {
         let unit_to_pixels = match item.geometry.projection() {
-            Some(projection) => lifted(viewport.to_pixels()) * projection,
-            None => lifted(viewport.item_to_pixels(item)),
+            Some(projection) => to_mat4(viewport.to_pixels()) * projection,
+            None => to_mat4(viewport.item_to_pixels(item)),
         };
         Self {
             output_size: viewport.size,
             list_to_pixels: viewport.to_pixels(),
-            unit_to_clip: lifted(pixels_to_clip(viewport.size)) * unit_to_pixels,
-            half_size: if item.geometry.anchor() == ScreenAnchor::Screen { Vec2::ONE } else { draw.extent / 2.0 },
+            unit_to_clip: to_mat4(pixels_to_clip(viewport.size)) * unit_to_pixels,
+            half_size: if item.geometry.anchor() == ScreenAnchor::Screen { Vec2::ONE } else { draw.quad_size / 2.0 },
         }
     }
 
@@ -42,13 +42,13 @@ impl Placement {
         &self,
         uniforms: &mut [Vec4],
         program: &Program,
-        pass: &Pass,
+        pass: &EffectPass,
         is_last: bool,
         slot_size: impl Fn(usize) -> SlotSize,
     ) {
         let output_size = self.output_size.as_vec2();
         uniforms[0] = (self.vertex_half_size(is_last), uniforms[0].zw()).into();
-        for (uniform, source) in program.uniforms.iter().zip(&pass.supplies) {
+        for (uniform, source) in program.uniforms.iter().zip(&pass.uniform_sources) {
             let value = &mut uniforms[uniform.rows.clone()];
             match *source {
                 UniformSource::Pointer { .. } => {
@@ -64,7 +64,7 @@ impl Placement {
                     let size = slot_size(slot).size.as_vec2();
                     value[0] = (size.recip(), size).into();
                 }
-                UniformSource::Levels(slot) => value[0] = Vec4::splat(slot_size(slot).mip_levels as f32),
+                UniformSource::MipLevels(slot) => value[0] = Vec4::splat(slot_size(slot).mip_levels as f32),
                 UniformSource::Matrix { kind, is_inverse } => {
                     // The draw list has put the layer's transform here. A 3×3 matrix lacks its last column.
                     let columns = std::array::from_fn(|index| value.get(index).unwrap_or(&Vec4::W).to_array());
@@ -84,21 +84,23 @@ impl Placement {
         if is_last { self.half_size } else { Vec2::ONE }
     }
 
-    fn matrix(&self, kind: Matrix, unit_to_scene: Mat4, is_last: bool) -> Mat4 {
+    fn matrix(&self, kind: MatrixKind, unit_to_scene: Mat4, is_last: bool) -> Mat4 {
         let vertices_to_unit = centered_to_unit(self.vertex_half_size(is_last));
         match kind {
-            Matrix::Identity => Mat4::IDENTITY,
-            Matrix::ModelViewProjection | Matrix::Model | Matrix::ViewProjection if !is_last => Mat4::IDENTITY,
-            Matrix::ModelViewProjection | Matrix::EffectViewProjection => self.unit_to_clip * vertices_to_unit,
-            Matrix::TextureProjection => self.unit_to_clip * centered_to_unit(Vec2::ONE),
-            Matrix::Model | Matrix::Effect => unit_to_scene * vertices_to_unit,
-            Matrix::Layer => unit_to_scene * centered_to_unit(self.half_size),
-            Matrix::ViewProjection => self.unit_to_clip * unit_to_scene.inverse(),
+            MatrixKind::Identity => Mat4::IDENTITY,
+            MatrixKind::ModelViewProjection | MatrixKind::Model | MatrixKind::ViewProjection if !is_last => {
+                Mat4::IDENTITY
+            }
+            MatrixKind::ModelViewProjection | MatrixKind::EffectViewProjection => self.unit_to_clip * vertices_to_unit,
+            MatrixKind::TextureProjection => self.unit_to_clip * centered_to_unit(Vec2::ONE),
+            MatrixKind::Model | MatrixKind::Effect => unit_to_scene * vertices_to_unit,
+            MatrixKind::Layer => unit_to_scene * centered_to_unit(self.half_size),
+            MatrixKind::ViewProjection => self.unit_to_clip * unit_to_scene.inverse(),
         }
     }
 }
 
 /// Returns the transform from a quad around the origin, with y up, to the unit square, with y down.
 fn centered_to_unit(half_size: Vec2) -> Mat4 {
-    lifted(Affine2::from_scale_angle_translation(Vec2::new(0.5, -0.5) / half_size, 0.0, Vec2::splat(0.5)))
+    to_mat4(Affine2::from_scale_angle_translation(Vec2::new(0.5, -0.5) / half_size, 0.0, Vec2::splat(0.5)))
 }

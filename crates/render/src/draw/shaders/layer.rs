@@ -119,7 +119,7 @@ impl ShaderLayer {
             // Such shaders initialise their buffers in frame 0, so new buffers start the count again.
             uniforms.frame = self.runs.wrapping_sub(1);
         }
-        if shader.reads.date {
+        if shader.usage.date {
             uniforms.date = uniforms::date();
         }
         for (index, (pass, state)) in shader.passes.iter().zip(&self.passes).enumerate() {

@@ -41,7 +41,7 @@ pub struct Uniforms {
 impl Uniforms {
     /// Leaves `date`, `channel_sizes` and `time_delta` for the layer to fill in.
     pub fn new(item: &DrawItem, inputs: &ShaderInputs, list: &DrawList, viewport: &Viewport) -> Self {
-        let to_pixels = if inputs.fills {
+        let to_pixels = if inputs.is_fullscreen {
             let [min, max] = viewport.visible_corners(list);
             Affine2::from_scale_angle_translation(max - min, 0.0, min)
         } else {
@@ -58,7 +58,7 @@ impl Uniforms {
         let band = |index| list.spectrum.get(index).copied().unwrap_or(Vec2::ZERO);
         Self {
             resolution: resolution.into(),
-            pointer: inputs.pointer.at.map_or(resolution / 2.0, local).into(),
+            pointer: inputs.pointer.position.map_or(resolution / 2.0, local).into(),
             ink: viewport.theme.ink.into(),
             backdrop: viewport.theme.backdrop.into(),
             time: inputs.time as f32,
@@ -86,7 +86,7 @@ fn mouse(inputs: &ShaderInputs, to_layer: impl Fn(Vec2) -> Vec2) -> Vec4 {
         let is_new = pointer.is_down && inputs.frame.saturating_sub(frame) <= 1;
         to_layer(point).abs() * Vec2::new(sign(pointer.is_down), sign(is_new))
     });
-    Vec4::from((pointer.at.map_or(Vec2::ZERO, &to_layer), click))
+    Vec4::from((pointer.position.map_or(Vec2::ZERO, &to_layer), click))
 }
 
 /// Returns `iDate`: the year, the month from 0, the day, and the seconds since midnight.

@@ -1,13 +1,13 @@
 //! Lets clients list and control a scene's timelines, and reports the events that those fire.
 
-use serde::{Deserialize, Serialize};
-use walld_base::anim::Mode;
+use serde::Serialize;
+use walld_base::anim::PlaybackMode;
 use walld_base::text;
 
 use super::SceneInstance;
 
 /// The state of one timeline. The names of the fields are keys of `wallctl anim list --json`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct AnimationInfo {
     pub name: String,
     /// The path of the animated value, such as `objects/1/alpha`.
@@ -21,8 +21,7 @@ pub struct AnimationInfo {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-//@ AnimationCommand
-pub enum AnimationCall {
+pub enum AnimationCommand {
     Play,
     Pause,
     Stop,
@@ -32,7 +31,7 @@ pub enum AnimationCall {
 }
 
 /// An event that a timeline has passed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct TimelineEvent {
     /// The id of the layer, or `None` for a timeline on the scene's own settings.
     pub object: Option<i64>,
@@ -47,24 +46,24 @@ impl SceneInstance {
     }
 
     /// Applies a command to the clock of every timeline that has this name or path.
-    //@ control_animation
-    pub fn call_animation(&mut self, name: &str, command: AnimationCall) -> Result<(), String> {
+    pub fn control_animation(&mut self, name: &str, command: AnimationCommand) -> Result<(), String> {
         let scene = self.scene().clone();
         let tracks = 0..scene.tracks.len();
         let matches =
-            |&track: &usize| scene.track_name(track) == name || scene.site_name(scene.tracks[track].slot) == name;
-        let clock_tracks: Vec<_> = tracks.clone().filter(matches).map(|track| scene.tracks[track].clock).collect();
+            |&track: &usize| scene.track_name(track) == name || scene.slot_path(scene.tracks[track].slot) == name;
+        let clock_tracks: Vec<_> =
+            tracks.clone().filter(matches).map(|track| scene.tracks[track].clock_track).collect();
         if clock_tracks.is_empty() {
             let hint = text::suggestion(name, tracks.map(|track| scene.track_name(track)));
             return Err(format!("the scene has no animation \"{name}\" (`wallctl anim list` shows them){hint}"));
         }
         for track in clock_tracks {
-            self.state.move_playhead(track, |playhead| match command {
-                AnimationCall::Play => playhead.play(),
-                AnimationCall::Pause => playhead.pause(),
-                AnimationCall::Stop => playhead.stop(),
-                AnimationCall::Seek(frame) => playhead.set_frame(&scene.tracks[track].timing, frame),
-                AnimationCall::Rate(rate) => playhead.rate = rate,
+            self.state.update_playhead(track, |playhead| match command {
+                AnimationCommand::Play => playhead.play(),
+                AnimationCommand::Pause => playhead.pause(),
+                AnimationCommand::Stop => playhead.stop(),
+                AnimationCommand::Seek(frame) => playhead.set_frame(&scene.tracks[track].timing, frame),
+                AnimationCommand::Rate(rate) => playhead.rate = rate,
             });
         }
         Ok(())
@@ -77,11 +76,11 @@ impl SceneInstance {
 
     pub(super) fn record_timeline_events(&mut self) {
         let scene = &self.state.scene;
-        for fired in &self.state.fired {
+        for fired in &self.state.fired_events {
             let track = &scene.tracks[fired.track];
             let event = &track.timing.events[fired.event];
             self.events.push(TimelineEvent {
-                object: scene.owner_of(track.slot).layer.map(|layer| scene.layers[layer].id),
+                object: scene.node_of(track.slot).layer.map(|layer| scene.layers[layer].id),
                 name: event.name.clone(),
                 frame: event.frame,
                 animation: scene.track_name(fired.track).into(),
@@ -92,20 +91,20 @@ impl SceneInstance {
     fn animation_info(&self, track: usize) -> AnimationInfo {
         let scene = self.scene();
         // A linked timeline runs on the clock of its parent.
-        let clock_track = scene.tracks[track].clock;
+        let clock_track = scene.tracks[track].clock_track;
         let timing = &scene.tracks[clock_track].timing;
         let playhead = self.state.playhead(clock_track);
         let mode = match timing.mode {
-            Mode::Single => "single",
-            Mode::Loop => "loop",
-            Mode::Mirror => "mirror",
+            PlaybackMode::Single => "single",
+            PlaybackMode::Loop => "loop",
+            PlaybackMode::Mirror => "mirror",
         };
         AnimationInfo {
             name: scene.track_name(track).into(),
-            site: scene.site_name(scene.tracks[track].slot),
+            site: scene.slot_path(scene.tracks[track].slot),
             mode: mode.into(),
-            fps: timing.period.recip(),
-            frames: timing.length,
+            fps: timing.frame_duration.recip(),
+            frames: timing.frame_count,
             frame: playhead.frame(timing),
             rate: playhead.rate,
             playing: playhead.is_playing(),

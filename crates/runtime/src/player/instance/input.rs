@@ -8,32 +8,29 @@ use crate::script::{PointerEvent, ScriptRunner};
 
 impl SceneInstance {
     /// Returns whether the scene has a media callback or shows album art.
-    //@ uses_now_playing
-    pub fn follows_media(&self) -> bool {
-        self.scripts.as_ref().is_some_and(ScriptRunner::has_media_callbacks) || self.state.scene.shows_covers()
+    pub fn uses_now_playing(&self) -> bool {
+        self.scripts.as_ref().is_some_and(ScriptRunner::has_media_callbacks) || self.state.scene.uses_album_art()
     }
 
-    //@ set_now_playing
-    pub fn tell_now_playing(&mut self, now_playing: &NowPlaying) {
-        self.state.show_covers(&now_playing.covers);
+    pub fn set_now_playing(&mut self, now_playing: &NowPlaying) {
+        self.state.set_album_art(&now_playing.album_art);
         if let Some(scripts) = &mut self.scripts {
             scripts.set_now_playing(now_playing);
         }
     }
 
     pub fn uses_pointer(&self) -> bool {
-        self.scripts.as_ref().is_some_and(ScriptRunner::uses_pointer) || self.state.follows_pointer()
+        self.scripts.as_ref().is_some_and(ScriptRunner::uses_pointer) || self.state.uses_pointer()
     }
 
-    //@ handle_pointer
-    pub fn point(&mut self, event: PointerEvent) {
+    pub fn handle_pointer(&mut self, event: PointerEvent) {
         if let Some(scripts) = &mut self.scripts {
             scripts.queue_pointer_event(event);
         }
-        self.state.move_pointer(|pointer, frame| match event {
-            PointerEvent::Moved { point, .. } => pointer.at = Some(point),
+        self.state.update_pointer(|pointer, frame| match event {
+            PointerEvent::Moved { point, .. } => pointer.position = Some(point),
             PointerEvent::Pressed => {
-                pointer.click = pointer.at.map(|position| (position, frame));
+                pointer.click = pointer.position.map(|position| (position, frame));
                 pointer.is_down = true;
             }
             PointerEvent::Released | PointerEvent::Left => pointer.is_down = false,

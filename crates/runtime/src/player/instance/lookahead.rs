@@ -25,7 +25,7 @@ impl SceneInstance {
         if !self.is_running() {
             return self.draw_list_cache.is_stale().then_some(1);
         }
-        if self.state.listens() && !self.state.spectrum().is_at_rest() {
+        if self.state.uses_spectrum() && !self.state.spectrum().is_idle() {
             return Some(1);
         }
         self.play_ahead(period, now, self.ticks_until_timer(requirements, period, now))
@@ -34,15 +34,15 @@ impl SceneInstance {
     /// Estimates the work of one tick. The unit is about one timeline's update.
     pub(crate) fn tick_cost(&self) -> u64 {
         let scene = self.scene();
-        (BASE_TICK_COST + scene.tracks.len() + scene.textures.len() + scene.scripts.len() + self.state.particle_work())
+        (BASE_TICK_COST + scene.tracks.len() + scene.textures.len() + scene.scripts.len() + self.state.particle_cost())
             as u64
     }
 
     /// Returns the first tick in which a script or a sound is due.
     fn ticks_until_timer(&self, requirements: WakeRequirements, period: f64, now: f64) -> Option<u64> {
         // While the time scale changes, this is the longest step to come, so that a timer is never late.
-        let max_time_scale = if self.time_scale.rises() { 1.0 } else { self.time_scale.level(now) };
-        let scene_delta = self.state.clock.step_for(period) * max_time_scale;
+        let max_time_scale = if self.time_scale.is_rising() { 1.0 } else { self.time_scale.value_at(now) };
+        let scene_delta = self.state.clock.scene_delta(period) * max_time_scale;
 
         let from_real_time = |time: f64| (time - now) / period - TICK_ROUNDING_MARGIN;
         let from_scene_time = |elapsed: f64| (elapsed - self.state.elapsed) / scene_delta;
@@ -67,14 +67,14 @@ impl SceneInstance {
             ticks += 1;
             let revision = state.revision();
             let tick_time = now + ticks as f64 * period;
-            state.tick(period, self.time_scale.level(tick_time));
+            state.tick(period, self.time_scale.value_at(tick_time));
             cost += self.tick_cost();
             if state.revision() != revision {
                 cost += LAYER_COST * state.scene.layers.len() as u64;
             }
 
             let threshold = threshold_after_tick(&state, revision);
-            let has_events = !state.fired.is_empty() || !state.ended_videos.is_empty();
+            let has_events = !state.fired_events.is_empty() || !state.ended_videos.is_empty();
             if timer_tick == Some(ticks) || has_events || cache.update(&mut state, threshold) {
                 return Some(ticks);
             }
@@ -83,7 +83,7 @@ impl SceneInstance {
             if (ticks.is_power_of_two() || is_over_budget) && !cache.is_stale() && !state.can_change() {
                 return timer_tick;
             }
-            if is_over_budget || self.time_scale.is_down_for_good(tick_time) {
+            if is_over_budget || self.time_scale.has_reached_zero(tick_time) {
                 return Some(ticks);
             }
         }

@@ -7,7 +7,7 @@ mod properties;
 
 use std::sync::Arc;
 
-pub use animations::{AnimationCall, AnimationInfo, TimelineEvent};
+pub use animations::{AnimationCommand, AnimationInfo, TimelineEvent};
 pub(super) use lookahead::TICK_ROUNDING_MARGIN;
 use properties::PropertyTransitions;
 use walld_base::anim::Ramp;
@@ -59,7 +59,7 @@ impl SceneInstance {
         environment: ScriptEnvironment,
     ) -> Self {
         let mut scripts = None;
-        let mut state = SceneState::prepared_by(scene.into(), properties.clone(), |state| {
+        let mut state = SceneState::with_setup(scene.into(), properties.clone(), |state| {
             scripts = importer.map(|importer| ScriptRunner::load(state, importer, environment));
         });
         Self {
@@ -67,7 +67,7 @@ impl SceneInstance {
             draw_list_cache: DrawListCache::new(&mut state),
             state,
             scripts,
-            time_scale: Ramp::UP,
+            time_scale: Ramp::ONE,
             is_frozen: false,
             properties: PropertyTransitions::new(properties),
             events: Vec::new(),
@@ -105,7 +105,7 @@ impl SceneInstance {
     pub fn start_at(&mut self, scene_time: f64, speed: f64) {
         self.state.set_time(scene_time);
         self.state.clock.set_speed(speed);
-        self.state.clock.settle();
+        self.state.clock.finish_easing();
     }
 
     /// Returns whether time alone can change the draw list.
@@ -120,7 +120,7 @@ impl SceneInstance {
 
     pub(super) fn set_time_scale(&mut self, time_scale: Ramp, now: f64) {
         self.time_scale = time_scale;
-        self.is_frozen = time_scale.is_down_for_good(now);
+        self.is_frozen = time_scale.has_reached_zero(now);
     }
 
     /// Returns the values that the user properties have, or are easing to.
@@ -139,12 +139,12 @@ impl SceneInstance {
         let property_step = self.properties.advance(&mut self.state, now);
         let mut tween_completed = property_step.tween_completed;
 
-        self.is_frozen = self.time_scale.is_down_for_good(now);
+        self.is_frozen = self.time_scale.has_reached_zero(now);
         let is_running = self.is_running();
         if let Some(scripts) = &mut self.scripts {
             scripts.begin_tick(&mut self.state, now, is_running, &property_step.changed);
         }
-        let scene_delta = self.state.tick(real_delta, self.time_scale.level(now));
+        let scene_delta = self.state.tick(real_delta, self.time_scale.value_at(now));
         self.record_timeline_events();
         if let Some(scripts) = &mut self.scripts {
             tween_completed |= scripts.end_tick(&mut self.state, scene_delta);
@@ -170,11 +170,11 @@ impl SceneInstance {
     /// Describes everything that has gone wrong while playing.
     pub fn problems(&self) -> Vec<String> {
         let mut problems = self.scripts.as_ref().map_or_else(Vec::new, |scripts| scripts.problems().to_vec());
-        if let Some(slot) = self.state.not_finite {
-            let name = self.scene().site_name(slot);
+        if let Some(slot) = self.state.first_non_finite_slot {
+            let name = self.scene().slot_path(slot);
             problems.push(format!("{name} is not a finite number; its authored value is drawn"));
         }
-        if self.state.has_overflowed {
+        if self.state.reached_particle_limit {
             problems.push(format!("particles over the limit of {} are not emitted", limits::PARTICLES));
         }
         problems
@@ -191,5 +191,9 @@ impl Drop for SceneInstance {
 
 /// The draw list must be exact after a tick in which some value came to rest, or in which none moved.
 fn threshold_after_tick(state: &SceneState, revision_before_tick: u64) -> Threshold {
-    if state.has_arrived() || state.revision() == revision_before_tick { Threshold::Exact } else { Threshold::Visible }
+    if state.timeline_came_to_rest() || state.revision() == revision_before_tick {
+        Threshold::Exact
+    } else {
+        Threshold::Visible
+    }
 }

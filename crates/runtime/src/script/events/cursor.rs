@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::Vec2;
-use walld_scene::{Field, SceneState};
+use walld_scene::{LayerField, SceneState};
 
 use crate::script::host::{PointerState, Value};
 
@@ -83,7 +83,7 @@ impl CursorTracker {
 /// Builds the event that a cursor callback of `layer` receives.
 pub fn callback_argument(state: &SceneState, layer: usize, pointer: &PointerState) -> Value {
     let to_vec3 = |point: Vec2| Value::vector(&point.extend(0.0).to_array());
-    let (local_position, _) = state.locate(layer, pointer.scene_position);
+    let (local_position, _) = state.hit_test(layer, pointer.scene_position);
     Value::record([
         ("worldPosition", to_vec3(pointer.scene_position)),
         ("localPosition", to_vec3(local_position)),
@@ -93,17 +93,17 @@ pub fn callback_argument(state: &SceneState, layer: usize, pointer: &PointerStat
 
 /// Returns the solid layers under a point, from the top down, as far as the first that stops propagation.
 fn hit_test(state: &mut SceneState, point: Vec2) -> Vec<usize> {
-    state.place_layers();
+    state.update_layers();
     let mut hit = Vec::new();
     for &layer in state.scene.draw_order.iter().rev() {
         let has_flag = |field| state.slots().flag(state.scene.layers[layer].slot(field));
-        if !has_flag(Field::Solid) {
+        if !has_flag(LayerField::Solid) {
             continue;
         }
-        let (_, is_inside) = state.locate(layer, point);
+        let (_, is_inside) = state.hit_test(layer, point);
         if is_inside {
             hit.push(layer);
-            if has_flag(Field::DisablePropagation) && state.is_visible(layer) {
+            if has_flag(LayerField::DisablePropagation) && state.is_visible(layer) {
                 break;
             }
         }

@@ -59,7 +59,7 @@ impl MediaTracker {
         let position_time = now + POSITION_LEAD_SECONDS;
         self.next_check = if tracks_position { self.now_playing.next_second(position_time) } else { None };
 
-        let art_serial = self.now_playing.covers[0].as_ref().map(|art| art.serial);
+        let art_serial = self.now_playing.album_art[0].as_ref().map(|art| art.serial);
         let is_new_art = art_serial != self.last_art_serial;
         self.last_art_serial = art_serial;
 
@@ -78,7 +78,7 @@ fn build_events(now_playing: &NowPlaying, now: f64) -> Events {
     let text = |text: &str| Value::Text(text.into());
     let color = |color: Vec3| Value::vector(&color.to_array());
     let song = &now_playing.song;
-    let art = now_playing.covers[0].as_ref();
+    let art = now_playing.album_art[0].as_ref();
     let palette = art.map(|art| art.palette).unwrap_or_default();
 
     let status = Value::record([("enabled", Value::Bool(true))]);

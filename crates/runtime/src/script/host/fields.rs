@@ -31,18 +31,18 @@ impl Host {
             (Object::Node(node), _) => return self.set_node_field(node, key, value),
             (Object::Animation { track }, "rate") => {
                 let rate = rate()? as f32;
-                self.state.move_playhead(track, |playhead| playhead.rate = rate);
+                self.state.update_playhead(track, |playhead| playhead.rate = rate);
             }
             (Object::TextureAnimation { layer }, "rate") => {
                 let rate = rate()? as f32;
-                self.state.override_sprite(layer, |sprite, shared| sprite.set_rate(rate, shared));
+                self.state.update_sprite_override(layer, |sprite, shared| sprite.set_rate(rate, shared));
             }
             (Object::Video { texture }, "rate") => {
                 let rate = rate()?.clamp(0.0, limits::SPEED);
-                self.state.steer_video(texture, |clock| clock.rate = rate);
+                self.state.update_video_clock(texture, |clock| clock.rate = rate);
             }
             (Object::Video { texture }, "loop") => {
-                self.state.steer_video(texture, |clock| clock.loops = value == Value::Bool(true));
+                self.state.update_video_clock(texture, |clock| clock.loops = value == Value::Bool(true));
             }
             _ => return self.refuse_if_read_only(object, key),
         }
@@ -50,7 +50,7 @@ impl Host {
     }
 
     fn set_node_field(&mut self, node: NodeId, key: &str, value: Value) -> HostResult<bool> {
-        if self.state.scene.owners[node].kind == NodeKind::Layer && stubs::is_layer_field(key) {
+        if self.state.scene.nodes[node].kind == NodeKind::Layer && stubs::is_layer_field(key) {
             if self.node_field(node, key) != Some(value) {
                 self.report_stub(key);
             }
@@ -58,7 +58,7 @@ impl Host {
             self.write_slot(slot, value)?;
         } else if key == "name" && self.node_field(node, key).is_some() {
             let name = value.as_text().ok_or("name takes text")?;
-            self.state.rename(node, name.chars().take(MAX_NAME_CHARS).collect());
+            self.state.rename_node(node, name.chars().take(MAX_NAME_CHARS).collect());
         } else {
             return self.refuse_if_read_only(Object::Node(node), key);
         }
@@ -96,22 +96,22 @@ impl Host {
     }
 
     fn node_field(&mut self, node: NodeId, key: &str) -> Option<Value> {
-        let layer = self.state.scene.owners[node].layer;
+        let layer = self.state.scene.nodes[node].layer;
         // The size of a text layer must reflect what the script has just written to it.
         if key == "size"
             && let Some(layer) = layer
         {
-            self.state.set_text(layer);
+            self.state.update_text(layer);
         }
         let scene: &Scene = &self.state.scene;
-        Some(match (scene.owners[node].kind, key) {
-            (NodeKind::Layer | NodeKind::Effect, "name") => Value::Text(scene.owners[node].name.clone()),
+        Some(match (scene.nodes[node].kind, key) {
+            (NodeKind::Layer | NodeKind::Effect, "name") => Value::Text(scene.nodes[node].name.clone()),
             (NodeKind::Layer, "id") => Value::Integer(scene.layers[layer?].id),
             (NodeKind::Layer, "instance") => {
-                scene.parts(node, NodeKind::ParticleOverrides).next().map(Object::Node).into()
+                scene.child_nodes(node, NodeKind::ParticleOverrides).next().map(Object::Node).into()
             }
             (NodeKind::Layer, "perspective") => {
-                Value::Bool(scene.layers[layer?].surface.as_ref().is_some_and(|drawable| drawable.is_perspective))
+                Value::Bool(scene.layers[layer?].drawable.as_ref().is_some_and(|drawable| drawable.is_perspective))
             }
             _ => self.read_slot(scene.find_slot(node, key)?),
         })
@@ -120,8 +120,8 @@ impl Host {
     fn animation_field(&self, track: usize, key: &str) -> Option<Value> {
         let info = &self.state.scene.tracks[track];
         Some(match key {
-            "fps" => Value::Number(info.timing.period.recip().into()),
-            "frameCount" => Value::Integer(info.timing.length as i64),
+            "fps" => Value::Number(info.timing.frame_duration.recip().into()),
+            "frameCount" => Value::Integer(info.timing.frame_count as i64),
             "duration" => Value::Number(info.timing.duration.into()),
             "name" => Value::Text(info.name.clone().unwrap_or_default()),
             "rate" => Value::Number(self.state.playhead(track).rate.into()),

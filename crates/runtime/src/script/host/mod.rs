@@ -98,8 +98,8 @@ impl Host {
     /// Returns the running script's `thisLayer` and `thisObject`.
     pub fn this_layer_and_object(&self) -> (Value, Value) {
         let scene = &self.state.scene;
-        let node = scene.sites[scene.scripts[self.current_script].slot].owner;
-        let this_layer = scene.owners[node].layer.map(|layer| Object::Node(scene.layers[layer].owner));
+        let node = scene.slot_infos[scene.scripts[self.current_script].slot].node;
+        let this_layer = scene.nodes[node].layer.map(|layer| Object::Node(scene.layers[layer].node));
         (this_layer.into(), Value::Object(Object::Node(node)))
     }
 

@@ -65,12 +65,12 @@ impl Host {
     pub fn handle_of(&self, object: Object) -> u64 {
         let scene = &self.state.scene;
         let layer = match object {
-            Object::Node(node) => scene.owners[node].layer,
-            Object::Animation { track } => scene.owner_of(scene.tracks[track].slot).layer,
+            Object::Node(node) => scene.nodes[node].layer,
+            Object::Animation { track } => scene.node_of(scene.tracks[track].slot).layer,
             Object::TextureAnimation { layer } => Some(layer),
             _ => None,
         };
-        let generation = layer.map_or(0, |layer| u64::from(scene.layers[layer].reuses) % GENERATION_COUNT);
+        let generation = layer.map_or(0, |layer| u64::from(scene.layers[layer].generation) % GENERATION_COUNT);
         object.key() + KEY_COUNT * generation
     }
 
@@ -82,7 +82,7 @@ impl Host {
             (ENGINE_TAG, _) => Object::Engine,
             (INPUT_TAG, _) => Object::Input,
             (STORAGE_TAG, _) => Object::Storage,
-            (NODE_TAG, node) if node < scene.owners.len() => Object::Node(node),
+            (NODE_TAG, node) if node < scene.nodes.len() => Object::Node(node),
             (ANIMATION_TAG, track) if track < scene.tracks.len() => Object::Animation { track },
             (TEXTURE_ANIMATION_TAG, layer) if layer < scene.layers.len() => Object::TextureAnimation { layer },
             (VIDEO_TAG, texture) if is_video(texture) => Object::Video { texture },
@@ -99,7 +99,7 @@ impl Host {
             Object::Input => "Input".into(),
             Object::Storage => "Storage".into(),
             Object::Stub => "Inert".into(),
-            Object::Node(node) => scene.owners[node].path.clone(),
+            Object::Node(node) => scene.nodes[node].path.clone(),
             Object::Animation { track } => format!("animation {}", scene.track_name(track)),
             Object::TextureAnimation { layer } => format!("TextureAnimation({layer})"),
             Object::Video { texture } => format!("Video({texture})"),

@@ -1,6 +1,6 @@
 //! Presents user properties and `scriptProperties` to scripts.
 
-use walld_scene::properties::{Kind, Property, PropertyValue};
+use walld_scene::properties::{Property, PropertyKind, PropertyValue};
 
 use super::Host;
 use super::value::Value;
@@ -12,7 +12,7 @@ impl Host {
         let mut members = Vec::new();
         for (property, value) in self.state.properties().iter().enumerate() {
             let definition = &definitions[property];
-            if include(property) && definition.kind != Kind::Caption {
+            if include(property) && definition.kind != PropertyKind::Caption {
                 members.push((definition.key.clone(), to_script_value(definition, value)));
             }
         }

@@ -29,7 +29,7 @@ const GLOBAL_OBJECTS: [(&str, Object); 4] = [
     ("engine", Object::Engine),
     ("input", Object::Input),
     ("localStorage", Object::Storage),
-    ("thisScene", Object::Node(Scene::SCENE)),
+    ("thisScene", Object::Node(Scene::ROOT)),
 ];
 const NO_ARGUMENTS: [Value; 2] = [Value::Nil, Value::Nil];
 

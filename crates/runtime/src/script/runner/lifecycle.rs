@@ -72,7 +72,7 @@ impl ScriptRunner {
         self.scripts[script] = Script::stopped(language);
         let tasks = self.host.tasks.cancel_all_of(script);
         self.host.audio_scripts.remove(&script);
-        self.host.state.scripts_listen = !self.host.audio_scripts.is_empty();
+        self.host.state.scripts_use_spectrum = !self.host.audio_scripts.is_empty();
         if let Some(engine) = self.engines.get_mut(language) {
             engine.unload(script, &tasks);
         }
@@ -83,7 +83,7 @@ impl ScriptRunner {
         let scene = &self.host.state.scene;
         for (script, binding) in scene.scripts.iter().enumerate().skip(self.scripts.len()) {
             self.scripts.push(Script::stopped(self.host.language_of(script)));
-            self.scripts_by_node.entry(scene.sites[binding.slot].owner).or_default().push(script);
+            self.scripts_by_node.entry(scene.slot_infos[binding.slot].node).or_default().push(script);
         }
     }
 
@@ -115,7 +115,7 @@ impl ScriptRunner {
 
     fn destroy_layer(&mut self, layer: usize) {
         let scene = &self.host.state.scene;
-        let is_on_layer = |&script: &ScriptId| scene.owner_of(scene.scripts[script].slot).layer == Some(layer);
+        let is_on_layer = |&script: &ScriptId| scene.node_of(scene.scripts[script].slot).layer == Some(layer);
         let scripts: Vec<_> = (0..self.scripts.len()).filter(is_on_layer).collect();
         for &script in &scripts {
             self.call(script, "destroy", Value::Nil, limits::SCRIPT_CALLBACK);

@@ -60,8 +60,8 @@ pub struct ScriptRunner {
 impl ScriptRunner {
     /// Starts all the scripts of a scene, and runs them up to their first `update`.
     pub fn load(state: &mut SceneState, importer: RuntimeImporter, environment: ScriptEnvironment) -> Self {
-        let screen_size = environment.screen;
-        let storage = environment.storage.map(Storage::open).unwrap_or_default();
+        let screen_size = environment.screen_size;
+        let storage = environment.storage_path.map(Storage::open).unwrap_or_default();
         let mut host = Box::new(Host::new(importer, storage));
         host.screen_size = screen_size;
         host.frametime = MIN_FRAMETIME;

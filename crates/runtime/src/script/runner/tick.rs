@@ -70,7 +70,7 @@ impl ScriptRunner {
             return;
         }
         for (layer, callback) in calls {
-            let node = self.host.state.scene.layers[layer].owner;
+            let node = self.host.state.scene.layers[layer].node;
             let argument = cursor::callback_argument(&self.host.state, layer, &self.host.pointer);
             for script in self.scripts_of(node) {
                 self.call(script, callback, argument.clone(), limits::SCRIPT_CALLBACK);
@@ -89,7 +89,7 @@ impl ScriptRunner {
     }
 
     fn dispatch_timeline_events(&mut self) {
-        for fired in self.host.state.fired.clone() {
+        for fired in self.host.state.fired_events.clone() {
             let scene = self.host.state.scene.clone();
             let track = &scene.tracks[fired.track];
             let event = &track.timing.events[fired.event];
@@ -97,7 +97,7 @@ impl ScriptRunner {
                 ("name", Value::Text(event.name.clone())),
                 ("frame", Value::Number(event.frame.into())),
             ]);
-            for script in self.scripts_of(scene.sites[track.slot].owner) {
+            for script in self.scripts_of(scene.slot_infos[track.slot].node) {
                 self.call_with_value(script, "animationEvent", Some(argument.clone()), limits::SCRIPT_CALLBACK);
             }
         }
@@ -106,7 +106,7 @@ impl ScriptRunner {
     /// The buffers are refilled once more when the sound ends, which clears them.
     fn refill_audio_buffers(&mut self) {
         let had_audio = self.has_audio;
-        self.has_audio = !self.host.state.spectrum().is_at_rest();
+        self.has_audio = !self.host.state.spectrum().is_idle();
         if !had_audio && !self.has_audio {
             return;
         }

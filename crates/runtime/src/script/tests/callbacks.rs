@@ -32,7 +32,7 @@ fn callbacks_come_in_order_at_load_and_in_a_tick() {
     assert_eq!(test.notes(), "body;other;init;properties 1 0 0 true;");
 
     test.instance.set_properties(&[PropertyValue::Color([1.0, 0.0, 0.0]), PropertyValue::Bool(false)], 0.0);
-    test.instance.point(moved(9.0, 9.0));
+    test.instance.handle_pointer(moved(9.0, 9.0));
     test.instance.resize(Vec2::splat(500.0));
     assert!(
         test.ticks(1)
@@ -50,7 +50,7 @@ fn destroy_is_called_last() {
     let mut state = SceneState::new(scene.into(), properties);
     let mut scripts = ScriptRunner::load(&mut state, importer.unwrap(), ScriptEnvironment::default());
     scripts.destroy(&mut state);
-    assert_eq!(state.slots().text(state.scene.find_slot(state.scene.layers[1].owner, "text").unwrap()), "bye;");
+    assert_eq!(state.slots().text(state.scene.find_slot(state.scene.layers[1].node, "text").unwrap()), "bye;");
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn the_pointer_enters_drags_and_clicks_from_the_top_layer_down() {
         (moved(8.0, 9.0), "topLeave;backMove;"),
         (PointerEvent::Left, "backLeave;"),
     ] {
-        test.instance.point(event);
+        test.instance.handle_pointer(event);
         assert_eq!(&test.ticks(1).notes()[checked_len..], expected);
         checked_len += expected.len();
     }
@@ -147,8 +147,8 @@ fn a_cursor_event_and_input_give_the_pointer_position() {
         note(tostring(input.cursorWorldPosition), tostring(input.cursorScreenPosition), tostring(input.cursorLeftDown)) end";
     let mut test =
         TestScene::new(json!([solid(json!({"size": "32 16", "alpha": lua(json!(1))}))]), &[("a.lua", source)]);
-    test.instance.point(moved(72.0, 41.0));
-    test.instance.point(PointerEvent::Pressed);
+    test.instance.handle_pointer(moved(72.0, 41.0));
+    test.instance.handle_pointer(PointerEvent::Pressed);
     assert_eq!(test.ticks(1).notes(), "72 49 0 8 4 0 0;72 49 0 144 82 true;");
 }
 
@@ -165,7 +165,7 @@ fn only_a_scene_that_asks_gets_the_pointer() {
 /// Plays at 30 frames a second, as on a desktop. Returns the player, and how often it woke between the two times.
 fn play_live(source: &str, from: f64, to: f64) -> (Player, usize) {
     let mut player = live_player(source);
-    player.set_drive(PlaybackSettings::default(), 0.0);
+    player.set_settings(PlaybackSettings::default(), 0.0);
     let mut wake_ups = 0;
     while let Some(now) = player.deadline().filter(|&now| now < to) {
         wake_ups += usize::from(now > from);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use walld_base::anim::spectrum::{BANDS, SILENCE};
 use walld_fixtures::particles;
-use walld_scene::{NowPlaying, Playback, Song};
+use walld_scene::{NowPlaying, PlaybackStatus, Song};
 
 use super::support::{TICK_SECONDS, TestScene, js, particle_files};
 
@@ -19,12 +19,12 @@ fn audible_scene(mut layer: Value) -> TestScene {
 impl TestScene {
     /// Returns the id of the sound that is playing.
     fn sound_id(&self) -> Option<u64> {
-        self.instance.state().takes().next().map(|sound| sound.id)
+        self.instance.state().sound_instances().next().map(|sound| sound.id)
     }
 
     fn end_sound(&mut self) -> &mut Self {
         let sound = self.sound_id().unwrap();
-        self.instance.state_mut().end_take(sound);
+        self.instance.state_mut().finish_sound(sound);
         self
     }
 
@@ -37,18 +37,24 @@ impl TestScene {
 #[test]
 fn one_sound_file_loops_and_several_are_picked_at_random_except_broken_ones() {
     let mut test = audible_scene(json!({"volume": 0.5}));
-    assert!(test.instance.state().takes().map(|sound| (sound.loops, sound.gain)).eq([(true, 0.25)]));
+    assert!(test.instance.state().sound_instances().map(|sound| (sound.loops, sound.gain)).eq([(true, 0.25)]));
     assert_eq!(test.ticks(1).ticks_until_change(), None);
 
     let mut test = audible_scene(json!({"sound": ["a.ogg", "b.ogg", "missing.ogg"]}));
     let count_files_played = |test: &mut TestScene| {
-        let file =
-            |_| test.end_sound().instance.state().takes().map(|sound| sound.file.name().to_owned()).collect::<String>();
+        let file = |_| {
+            test.end_sound()
+                .instance
+                .state()
+                .sound_instances()
+                .map(|sound| sound.file.name().to_owned())
+                .collect::<String>()
+        };
         (0..64).map(file).collect::<BTreeSet<_>>().len()
     };
     assert_eq!(count_files_played(&mut test), 2);
     let sound = test.sound_id().unwrap();
-    test.instance.state_mut().fail_take(sound);
+    test.instance.state_mut().fail_sound(sound);
     assert_eq!(count_files_played(&mut test), 1);
     assert_eq!(test.instance.scene().gaps, ["missing file: missing.ogg"]);
 }
@@ -84,10 +90,10 @@ fn audio_buffers_are_refilled_in_place_in_both_languages() {
     for mut test in [TestScene::js(in_js), TestScene::lua(in_lua)] {
         let mut bands = SILENCE;
         bands[0][3] = 1.0;
-        test.instance.state_mut().hear(bands);
-        assert!(test.instance.state().listens());
+        test.instance.state_mut().set_spectrum(bands);
+        assert!(test.instance.state().uses_spectrum());
         assert_eq!((test.ticks(1).alpha(), test.ticks_until_change()), (1.5, Some(1)));
-        test.instance.state_mut().hear(SILENCE);
+        test.instance.state_mut().set_spectrum(SILENCE);
         assert_eq!((test.ticks(1).alpha(), test.notes()), (0.0, ""));
     }
 }
@@ -99,14 +105,14 @@ fn an_emitter_reacts_to_the_spectrum_and_silence_lets_the_scene_sleep() {
     );
     let files = particle_files("p.json", &file);
     let mut test = TestScene::new(json!([{"particle": "p.json", "origin": "80 45 0"}]), &files);
-    assert_eq!((test.ticks(4).ticks_until_change(), test.instance.state().listens()), (None, true));
+    assert_eq!((test.ticks(4).ticks_until_change(), test.instance.state().uses_spectrum()), (None, true));
     let items_in_silence = test.instance.draw_list().items.len();
-    test.instance.state_mut().hear([[1.0; BANDS]; 2]);
+    test.instance.state_mut().set_spectrum([[1.0; BANDS]; 2]);
     assert_eq!(
         (test.ticks(4).ticks_until_change(), test.instance.draw_list().items.len()),
         (Some(1), items_in_silence + 1)
     );
-    test.instance.state_mut().hear(SILENCE);
+    test.instance.state_mut().set_spectrum(SILENCE);
     assert_eq!(test.ticks(90).ticks_until_change(), None);
 }
 
@@ -117,8 +123,9 @@ fn only_changed_media_events_are_sent_and_the_position_moves_once_a_second() {
         function mediaTimelineChanged(event) note(event.position // 1) end";
     let mut test = TestScene::lua(source);
     let song = Song { title: "A".into(), duration: 12.0, ..Song::default() };
-    let playing = NowPlaying { playback: Playback::Playing, song, position: 10.0, rate: 1.0, ..NowPlaying::default() };
-    test.instance.tell_now_playing(&playing);
+    let playing =
+        NowPlaying { playback: PlaybackStatus::Playing, song, position: 10.0, rate: 1.0, ..NowPlaying::default() };
+    test.instance.set_now_playing(&playing);
     assert_eq!(test.ticks(1).ticks_until_change(), Some(7));
     assert_eq!(test.ticks(40).ticks_until_change(), None);
     assert_eq!(test.notes(), "state 0;title ;0.0;state 1;title A;10.0;11.0;12.0;");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use walld_fixtures::{animated, borrowed, effect, solid};
-use walld_scene::Field;
+use walld_scene::LayerField;
 use walld_scene::properties::PropertyValue;
 
 use super::support::{TestScene, js, lua};
@@ -57,7 +57,7 @@ fn angles_are_degrees_on_layers_and_on_marked_constants() {
     let scene = test.instance.scene();
     let slots = test.instance.state().slots();
     assert_eq!(test.notes(), "57.3;28.6;");
-    assert_eq!(slots.numbers(scene.layers[0].slot(Field::Angles))[2], std::f32::consts::FRAC_PI_2);
+    assert_eq!(slots.numbers(scene.layers[0].slot(LayerField::Angles))[2], std::f32::consts::FRAC_PI_2);
     assert_eq!(slots.numbers(scene.scripts[1].slot)[0], std::f32::consts::PI);
 }
 

@@ -9,7 +9,7 @@ use super::support::{TestScene, js, lua};
 use crate::script::ScriptEnvironment;
 
 fn load_with_storage(file: &Path, alpha: Value, lua_source: &str) -> TestScene {
-    let environment = ScriptEnvironment { storage: Some(file.into()), ..ScriptEnvironment::default() };
+    let environment = ScriptEnvironment { storage_path: Some(file.into()), ..ScriptEnvironment::default() };
     TestScene::with_environment(json!([{"alpha": alpha}]), &[("a.lua", lua_source)], environment)
 }
 

@@ -5,9 +5,9 @@
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, folder, scene, sheet, solid};
+use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, folder, scene, solid, sprite_sheet};
 use walld_format::wallpaper::Wallpaper;
-use walld_scene::Field;
+use walld_scene::LayerField;
 
 use crate::player::{Player, SceneInstance};
 use crate::script::ScriptEnvironment;
@@ -44,7 +44,7 @@ pub fn particle_files<'a>(path: &'a str, file: &'a [u8]) -> [(&'a str, &'a str);
 pub fn write_scene(mut objects: Value, files: &[(&str, &str)]) -> TempDir {
     objects.as_array_mut().unwrap().push(json!({"id": LOG_LAYER_ID, "name": "log", "text": ""}));
     let scene = scene(objects);
-    let sprites = sheet(&[[255; 4]; 4], 0.25).bytes();
+    let sprites = sprite_sheet(&[[255; 4]; 4], 0.25).bytes();
     let prelude = |path: &str| if path.ends_with(".lua") { LUA_PRELUDE } else { "" };
     let sources: Vec<_> = files.iter().map(|(path, source)| (*path, format!("{}{source}", prelude(path)))).collect();
 
@@ -65,7 +65,7 @@ pub fn live_player(source: &str) -> Player {
 pub fn notes(instance: &SceneInstance) -> &str {
     let scene = instance.scene();
     let log = scene.layers.iter().find(|layer| layer.id == LOG_LAYER_ID).unwrap();
-    instance.state().slots().text(scene.find_slot(log.owner, "text").unwrap())
+    instance.state().slots().text(scene.find_slot(log.node, "text").unwrap())
 }
 
 pub struct TestScene {
@@ -107,7 +107,7 @@ impl TestScene {
 
     /// Returns the alpha of the first layer.
     pub fn alpha(&self) -> f32 {
-        self.instance.state().slots().numbers(self.instance.scene().layers[0].slot(Field::Alpha))[0]
+        self.instance.state().slots().numbers(self.instance.scene().layers[0].slot(LayerField::Alpha))[0]
     }
 
     /// Asserts that no script has failed, and returns what the scripts have noted.

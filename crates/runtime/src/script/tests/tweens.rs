@@ -97,13 +97,13 @@ fn a_stopped_scene_lets_its_tween_end_and_defers_the_next() {
     let mut player = live_player(source);
     // Returns the alpha at the end, and whether the player will wake again.
     let mut play = |time_scale, from, to| {
-        player.set_drive(PlaybackSettings { pace: time_scale, ..PlaybackSettings::default() }, from);
+        player.set_settings(PlaybackSettings { time_scale, ..PlaybackSettings::default() }, from);
         while let Some(now) = player.deadline().filter(|&now| now < to) {
             player.run(now);
         }
         (player.instance().draw_list().items.first().map_or(0.0, |item| item.tint.w), player.deadline().is_some())
     };
-    assert!(play(Ramp::UP, 0.0, 0.3).1);
-    assert_eq!(play(Ramp::DOWN, 0.3, 50.0), (0.0, false));
-    assert_eq!(play(Ramp::UP, 50.0, 99.0), (0.5, false));
+    assert!(play(Ramp::ONE, 0.0, 0.3).1);
+    assert_eq!(play(Ramp::ZERO, 0.3, 50.0), (0.0, false));
+    assert_eq!(play(Ramp::ONE, 50.0, 99.0), (0.5, false));
 }

@@ -5,7 +5,7 @@ use walld_format::Error;
 use super::inputs::PassScope;
 use crate::import::Importer;
 use crate::render_state::{Blend, Sampling};
-use crate::scene::{Drawable, DrawableKind, Effect, EffectChain, Input, Layer, Scene};
+use crate::scene::{Drawable, DrawableKind, Effect, EffectChain, Layer, PassInput, Scene};
 
 const BLOOM_EFFECT: &str = "effects/walld/bloom.json";
 /// How far bloom spreads a pixel: six taps that lie 8 pixels apart, plus the filtering on the way down and up.
@@ -54,27 +54,27 @@ impl Importer {
             && !programs().any(|program| program.reads_pixel_position);
         // Any pass but the composite pass may sample the framebuffer at any position.
         let samples_anywhere = matches!(drawable.kind, DrawableKind::Framebuffer)
-            || passes().rev().skip(1).any(|pass| pass.inputs.contains(&Input::Scene));
+            || passes().rev().skip(1).any(|pass| pass.inputs.contains(&PassInput::Framebuffer));
 
         self.scene.chains.push(EffectChain {
             effects: effects.into(),
-            always_closes: blend_mode.is_some(),
+            needs_composite_pass: blend_mode.is_some(),
             blend,
             sampling: drawable.sampling,
-            can_shrink: can_downscale,
-            is_read: false,
-            overwrites: blend == Blend::Opaque && !may_discard,
-            reach: if samples_anywhere { None } else { Some(BLEND_MODE_RADIUS) },
+            can_downscale,
+            is_sampled: false,
+            is_opaque: blend == Blend::Opaque && !may_discard,
+            sample_radius: if samples_anywhere { None } else { Some(BLEND_MODE_RADIUS) },
         });
         Ok(Some(self.scene.chains.len() - 1))
     }
 
     pub fn add_bloom(&mut self) -> Result<(), Error> {
         let Some(effect) = self.read_effect(BLOOM_EFFECT, None)? else { return Ok(()) };
-        let drawable = Drawable { blend: Blend::Opaque, sampling: Sampling::SMOOTH, ..Drawable::default() };
+        let drawable = Drawable { blend: Blend::Opaque, sampling: Sampling::LINEAR_CLAMP, ..Drawable::default() };
         self.scene.bloom_chain = self.add_chain(&drawable, vec![effect], None)?;
         if let Some(chain) = self.scene.bloom_chain {
-            self.scene.chains[chain].reach = Some(BLOOM_RADIUS);
+            self.scene.chains[chain].sample_radius = Some(BLOOM_RADIUS);
         }
         Ok(())
     }
@@ -82,7 +82,7 @@ impl Importer {
     /// Lists the layers that effects sample, each after those that it samples itself, and makes them keep their image.
     pub fn link_sampled_layers(&mut self) -> Result<(), Error> {
         let sources: Vec<_> = self.scene.layers.iter().map(|layer| layers_sampled_by(&self.scene, layer)).collect();
-        self.scene.read_layers.clear();
+        self.scene.sampled_layers.clear();
         let mut stack: Vec<_> = sources.iter().flatten().copied().map(Visit::Enter).collect();
         let mut is_entered = vec![false; sources.len()];
         while let Some(visit) = stack.pop() {
@@ -102,14 +102,14 @@ impl Importer {
     /// Only a chain keeps a layer's image, so a layer without one gets a chain without effects.
     fn mark_sampled(&mut self, layer: usize) -> Result<(), Error> {
         if self.scene.layers[layer].chain.is_none()
-            && let Some(drawable) = self.scene.layers[layer].surface.clone()
+            && let Some(drawable) = self.scene.layers[layer].drawable.clone()
         {
             self.scene.layers[layer].chain = self.add_chain(&drawable, Vec::new(), None)?;
         }
         if let Some(chain) = self.scene.layers[layer].chain {
-            self.scene.chains[chain].always_closes = true;
-            self.scene.chains[chain].is_read = true;
-            self.scene.read_layers.push(layer);
+            self.scene.chains[chain].needs_composite_pass = true;
+            self.scene.chains[chain].is_sampled = true;
+            self.scene.sampled_layers.push(layer);
         } else {
             self.gaps.add(format!("an effect reads objects/{}, which has no image", self.scene.layers[layer].id));
         }
@@ -120,5 +120,5 @@ impl Importer {
 fn layers_sampled_by(scene: &Scene, layer: &Layer) -> Vec<usize> {
     let Some(chain) = layer.chain else { return Vec::new() };
     let inputs = scene.chains[chain].effects.iter().flat_map(Effect::passes).flat_map(|pass| pass.inputs);
-    inputs.filter_map(|input| if let Input::Layer(source) = input { Some(source) } else { None }).collect()
+    inputs.filter_map(|input| if let PassInput::Layer(source) = input { Some(source) } else { None }).collect()
 }

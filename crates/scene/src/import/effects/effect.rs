@@ -1,14 +1,14 @@
 //! Imports an effect file as an [`Effect`].
 
 use walld_base::limits;
-use walld_format::effect::{Action, Buffer, EffectFile};
-use walld_format::material::Pass as MaterialPass;
+use walld_format::effect::{BufferDefinition, EffectFile, PassAction};
+use walld_format::material::MaterialPass;
 use walld_format::{Error, ErrorKind, InFile};
 use walld_shader::effect::Combos;
 
 use super::inputs::PassScope;
 use crate::import::Importer;
-use crate::scene::{EFFECT_FIELDS, Effect, NodeId, NodeKind, Pass, Scene, Step};
+use crate::scene::{EFFECT_FIELDS, Effect, EffectPass, EffectStep, NodeId, NodeKind, Scene};
 
 /// One use of an effect file by a layer.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl Importer {
         &mut self,
         layer_node: NodeId,
         position: usize,
-        entry: &walld_format::scene::Effect,
+        entry: &walld_format::scene::ObjectEffect,
         draws_directly: bool,
     ) -> Result<Option<Effect>, Error> {
         let node = self.add_child_node(layer_node, NodeKind::Effect, &format!("effects/{position}"), &entry.name);
@@ -38,17 +38,17 @@ impl Importer {
         let effect = self.read_effect(&entry.file, Some(instance))?;
 
         // The effect file may be missing, or have fewer materials than the scene file has overrides.
-        let material_count = self.scene.owners[node].parts.len();
+        let material_count = self.scene.nodes[node].children.len();
         for overrides in entry.passes.iter().skip(material_count) {
             let material_node = self.add_material_node(node);
             self.add_constants(material_node, &[], overrides);
         }
-        let visible_slot = self.scene.owners[node].slots.start;
+        let visible_slot = self.scene.nodes[node].slots.start;
         Ok(effect.map(|effect| Effect { visible: Some(visible_slot), ..effect }))
     }
 
     fn add_material_node(&mut self, effect_node: NodeId) -> NodeId {
-        let position = self.scene.owners[effect_node].parts.len();
+        let position = self.scene.nodes[effect_node].children.len();
         self.add_child_node(effect_node, NodeKind::Material, &format!("passes/{position}"), "")
     }
 
@@ -61,40 +61,40 @@ impl Importer {
         instance: Option<EffectInstance>,
     ) -> Result<Option<Effect>, Error> {
         let Some(file) = self.read_json(path)?.map(|value| EffectFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_unread_keys("effect", &file.unread);
+        self.gaps.add_unread_keys("effect", &file.unknown_keys);
         if file.buffers.len() > limits::EFFECT_BUFFERS {
             return Err(ErrorKind::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
         }
-        let layer = instance.and_then(|instance| self.scene.owners[instance.node].layer);
+        let layer = instance.and_then(|instance| self.scene.nodes[instance.node].layer);
         let overrides = instance.map_or(&[][..], |instance| instance.overrides);
         let combos: Combos = overrides.iter().flat_map(|material| material.combos.iter().cloned()).collect();
         let combo_value = |name: &str| combos.get(name).copied().unwrap_or(0);
 
         let mut steps = Vec::new();
         let mut is_complete = true;
-        for file_step in &file.steps {
+        for file_step in &file.passes {
             let target = file_step.target.as_deref().and_then(|name| find_buffer(&file.buffers, name));
-            let to_step = |pass: Pass| Step::Draw(Pass { target, ..pass }.into());
+            let to_step = |pass: EffectPass| EffectStep::Draw(EffectPass { target, ..pass }.into());
             let scope = |binds| PassScope { layer, buffers: &file.buffers, binds };
             // A step is imported even if its conditions leave it out, so that the later materials keep their positions.
             let step = match &file_step.action {
-                Action::Draw(material_path, binds) => {
-                    let active_binds = binds.iter().filter(|bind| bind.conditions.hold(combo_value));
+                PassAction::Draw(material_path, binds) => {
+                    let active_binds = binds.iter().filter(|bind| bind.conditions.are_met(combo_value));
                     let binds = active_binds.map(|bind| (bind.slot, bind.name.as_str())).collect();
                     self.read_effect_pass(material_path, instance, &scope(binds))?.map(to_step)
                 }
-                Action::Copy(source) => {
+                PassAction::Copy(source) => {
                     self.stock_pass("passthrough", &[], &scope(vec![(0, source.as_str())]))?.map(to_step)
                 }
-                Action::Swap(source) => match (find_buffer(&file.buffers, source), target) {
-                    (Some(source), Some(target)) => Some(Step::Swap(source, target)),
+                PassAction::Swap(source) => match (find_buffer(&file.buffers, source), target) {
+                    (Some(source), Some(target)) => Some(EffectStep::Swap(source, target)),
                     _ => {
                         self.gaps.add(format!("{path} swaps a buffer that it does not have"));
                         None
                     }
                 },
             };
-            if file_step.conditions.hold(combo_value) {
+            if file_step.conditions.are_met(combo_value) {
                 is_complete &= step.is_some();
                 steps.extend(step);
             }
@@ -112,25 +112,25 @@ impl Importer {
         material_path: &str,
         instance: Option<EffectInstance>,
         scope: &PassScope,
-    ) -> Result<Option<Pass>, Error> {
+    ) -> Result<Option<EffectPass>, Error> {
         let json = self.read_json(material_path)?;
         let mut material = json.map(|json| MaterialPass::read_material(&json)).unwrap_or_default();
         let Some(instance) = instance else {
-            return self.pass_without_slots(&material, Some(Scene::SCENE), scope);
+            return self.pass_without_slots(&material, Some(Scene::ROOT), scope);
         };
-        let position = self.scene.owners[instance.node].parts.len();
+        let position = self.scene.nodes[instance.node].children.len();
         if let Some(overrides) = instance.overrides.get(position) {
-            material.overlay(overrides);
+            material.apply_overrides(overrides);
         }
         if instance.draws_directly {
             material.combos.push(("DIRECTDRAW".into(), 1));
         }
-        self.gaps.add_unread_keys("material", &material.unread);
+        self.gaps.add_unread_keys("material", &material.unknown_keys);
         let node = self.add_material_node(instance.node);
         self.add_pass(node, &material, scope)
     }
 }
 
-fn find_buffer(buffers: &[Buffer], name: &str) -> Option<usize> {
+fn find_buffer(buffers: &[BufferDefinition], name: &str) -> Option<usize> {
     buffers.iter().position(|buffer| buffer.name.eq_ignore_ascii_case(name))
 }

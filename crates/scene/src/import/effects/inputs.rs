@@ -1,13 +1,13 @@
 //! Resolves the names in a pass's texture slots to textures, buffers and other layers.
 
 use walld_format::Error;
-use walld_format::effect::Buffer;
-use walld_format::material::Pass as MaterialPass;
-use walld_shader::effect::{Combos, Notes, SLOTS};
+use walld_format::effect::BufferDefinition;
+use walld_format::material::MaterialPass;
+use walld_shader::effect::{Annotations, Combos, TEXTURE_SLOTS};
 
 use crate::import::Importer;
 use crate::import::material::{is_render_target, texture_name};
-use crate::scene::Input;
+use crate::scene::PassInput;
 use crate::texture::TextureData;
 
 /// A name with this prefix, followed by the id of a layer, stands for that layer's image.
@@ -19,7 +19,7 @@ pub struct PassScope<'a> {
     /// The layer that the pass belongs to.
     pub layer: Option<usize>,
     /// The buffers of the effect that the pass belongs to.
-    pub buffers: &'a [Buffer],
+    pub buffers: &'a [BufferDefinition],
     /// The names that the effect binds to texture slots, as `(texture slot, name)`. They overrule the material's.
     pub binds: Vec<(usize, &'a str)>,
 }
@@ -29,11 +29,11 @@ impl Importer {
     pub(super) fn resolve_inputs(
         &mut self,
         material: &MaterialPass,
-        annotations: &Notes,
+        annotations: &Annotations,
         scope: &PassScope,
         combos: &mut Combos,
-    ) -> Result<[Input; SLOTS], Error> {
-        let mut inputs = [Input::Nothing; SLOTS];
+    ) -> Result<[PassInput; TEXTURE_SLOTS], Error> {
+        let mut inputs = [PassInput::Unbound; TEXTURE_SLOTS];
         for (texture_slot, annotation) in annotations.slots.iter().enumerate() {
             let effect_name = scope.binds.iter().rfind(|(slot, _)| *slot == texture_slot).map(|&(_, name)| name);
             let material_name = texture_name(material, texture_slot).filter(|name| !name.is_empty());
@@ -42,7 +42,7 @@ impl Importer {
             let user_texture = self.user_texture(material, texture_slot)?;
             let chosen = match (effect_name, user_texture, material_name) {
                 (Some(name), _, _) | (None, None, Some(name)) => self.resolve_input(name, scope)?,
-                (None, Some(texture), _) => Some(Input::Texture(texture)),
+                (None, Some(texture), _) => Some(PassInput::Texture(texture)),
                 (None, None, None) => None,
             };
 
@@ -56,12 +56,12 @@ impl Importer {
 
             let input = match (chosen, default_name) {
                 (Some(chosen), _) => chosen,
-                (None, _) if texture_slot == 0 => Input::Current,
-                (None, Some(name)) => self.resolve_input(name, scope)?.unwrap_or(Input::Nothing),
-                (None, None) => Input::Nothing,
+                (None, _) if texture_slot == 0 => PassInput::Current,
+                (None, Some(name)) => self.resolve_input(name, scope)?.unwrap_or(PassInput::Unbound),
+                (None, None) => PassInput::Unbound,
             };
             if annotations.reads_formats
-                && let Input::Texture(texture) = input
+                && let PassInput::Texture(texture) = input
                 && let TextureData::Tex { tex, .. } = &self.scene.textures[texture].data
             {
                 combos.insert(format!("TEX{texture_slot}FORMAT"), tex.format_number as i32);
@@ -72,25 +72,25 @@ impl Importer {
     }
 
     /// Returns `None` if the name refers to nothing that walld has.
-    fn resolve_input(&mut self, name: &str, scope: &PassScope) -> Result<Option<Input>, Error> {
+    fn resolve_input(&mut self, name: &str, scope: &PassScope) -> Result<Option<PassInput>, Error> {
         if let Some(buffer) = scope.find_buffer(name) {
-            return Ok(Some(Input::Buffer(buffer)));
+            return Ok(Some(PassInput::Buffer(buffer)));
         }
         let lowercase = name.to_ascii_lowercase();
         if let Some(suffix) = lowercase.strip_prefix(LAYER_IMAGE_PREFIX) {
             let id = suffix.split('_').next().and_then(|id| id.parse().ok());
             return Ok(Some(match id.and_then(|id| self.layers_by_id.get(&id)) {
-                Some(&layer) if Some(layer) != scope.layer => Input::Layer(layer),
+                Some(&layer) if Some(layer) != scope.layer => PassInput::Layer(layer),
                 // An unknown id also means the pass's own layer: the editor leaves the original's id in a copied layer.
-                _ => Input::Previous,
+                _ => PassInput::Previous,
             }));
         }
         Ok(match lowercase.as_str() {
-            "previous" => Some(Input::Previous),
-            "_rt_fullframebuffer" | "_rt_mipmappedframebuffer" => Some(Input::Scene),
+            "previous" => Some(PassInput::Previous),
+            "_rt_fullframebuffer" | "_rt_mipmappedframebuffer" => Some(PassInput::Framebuffer),
             // The other render targets belong to lighting and 3D.
             _ if is_render_target(name) => None,
-            _ => self.straight_texture(name)?.map(Input::Texture),
+            _ => self.straight_texture(name)?.map(PassInput::Texture),
         })
     }
 }
@@ -98,7 +98,7 @@ impl Importer {
 impl PassScope<'_> {
     fn find_buffer(&self, name: &str) -> Option<usize> {
         // Old scenes append the ids of the object and the effect to the name of a buffer.
-        let matches_with_ids = |buffer: &Buffer| {
+        let matches_with_ids = |buffer: &BufferDefinition| {
             let prefix = format!("{}_", buffer.name.to_ascii_lowercase());
             is_render_target(name) && name.to_ascii_lowercase().starts_with(&prefix)
         };

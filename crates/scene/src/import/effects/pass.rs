@@ -4,7 +4,7 @@ use glam::Vec4;
 use walld_base::limits;
 use walld_format::bound::{BoundValue, UserBinding};
 use walld_format::json::JsonExt;
-use walld_format::material::Pass as MaterialPass;
+use walld_format::material::MaterialPass;
 use walld_format::{Error, ErrorKind, InFile};
 use walld_shader::effect::Uniform;
 
@@ -12,7 +12,7 @@ use super::inputs::PassScope;
 use crate::import::Importer;
 use crate::import::material::{blend_of, is_image_shader};
 use crate::render_state::Blend;
-use crate::scene::{BuiltInField, Input, NodeId, Pass, Scene, SlotId, UniformSource};
+use crate::scene::{BuiltInField, EffectPass, NodeId, PassInput, Scene, SlotId, UniformSource};
 
 /// Each of the methods that return a pass returns `None`, with a gap, if the pass cannot be drawn.
 impl Importer {
@@ -22,7 +22,7 @@ impl Importer {
         node: NodeId,
         material: &MaterialPass,
         scope: &PassScope,
-    ) -> Result<Option<Pass>, Error> {
+    ) -> Result<Option<EffectPass>, Error> {
         let Some(mut pass) = self.compile_pass(material, scope)? else {
             self.add_constants(node, &[], material);
             return Ok(None);
@@ -43,9 +43,9 @@ impl Importer {
         self.add_constants(node, &[], &material);
 
         self.resolve_uniforms(&mut pass, Some(node));
-        for (uniform, source) in program.uniforms.iter().zip(&pass.supplies) {
+        for (uniform, source) in program.uniforms.iter().zip(&pass.uniform_sources) {
             if let UniformSource::Slot(slot) = *source {
-                self.scene.sites[slot].is_angle |= uniform.is_angle;
+                self.scene.slot_infos[slot].is_angle |= uniform.is_angle;
             }
         }
         Ok(Some(pass))
@@ -67,7 +67,7 @@ impl Importer {
         shader: &str,
         combos: &[(String, i32)],
         scope: &PassScope,
-    ) -> Result<Option<Pass>, Error> {
+    ) -> Result<Option<EffectPass>, Error> {
         let material = MaterialPass { shader: Some(shader.into()), combos: combos.into(), ..Default::default() };
         self.pass_without_slots(&material, None, scope)
     }
@@ -78,14 +78,14 @@ impl Importer {
         material: &MaterialPass,
         node: Option<NodeId>,
         scope: &PassScope,
-    ) -> Result<Option<Pass>, Error> {
+    ) -> Result<Option<EffectPass>, Error> {
         let Some(mut pass) = self.compile_pass(material, scope)? else { return Ok(None) };
         self.resolve_uniforms(&mut pass, node);
         Ok(Some(pass))
     }
 
     /// Gives each uniform its source: a slot of `node`, or else a built-in value, or else the shader's default.
-    fn resolve_uniforms(&mut self, pass: &mut Pass, node: Option<NodeId>) {
+    fn resolve_uniforms(&mut self, pass: &mut EffectPass, node: Option<NodeId>) {
         let scene = &self.scene;
         let source_of = |uniform: &Uniform| {
             if let Some(node) = node
@@ -98,13 +98,13 @@ impl Importer {
                 UniformSource::Constant(uniform.default.to_vector().map_or(Vec4::ZERO, |(numbers, _)| numbers.into()))
             })
         };
-        pass.supplies = scene.programs[pass.program].uniforms.iter().map(source_of).collect();
-        self.scene.dependencies.uses_time |= pass.supplies.iter().any(|source| source.uses_time());
-        self.scene.dependencies.uses_pointer |= pass.supplies.iter().any(|source| source.uses_pointer());
+        pass.uniform_sources = scene.programs[pass.program].uniforms.iter().map(source_of).collect();
+        self.scene.dependencies.uses_time |= pass.uniform_sources.iter().any(|source| source.uses_time());
+        self.scene.dependencies.uses_pointer |= pass.uniform_sources.iter().any(|source| source.uses_pointer());
     }
 
     /// Returns a pass that has its program and its inputs, but no uniform sources yet.
-    fn compile_pass(&mut self, material: &MaterialPass, scope: &PassScope) -> Result<Option<Pass>, Error> {
+    fn compile_pass(&mut self, material: &MaterialPass, scope: &PassScope) -> Result<Option<EffectPass>, Error> {
         let Some(shader_name) = material.shader.as_deref() else { return Ok(None) };
         let shader_name = if is_image_shader(shader_name) { "genericimage" } else { shader_name };
         self.programs.pass_count += 1;
@@ -130,11 +130,17 @@ impl Importer {
         // An input that is never sampled must not cost a copy of the framebuffer, or keep another layer running.
         for (texture_slot, input) in inputs.iter_mut().enumerate() {
             let is_sampled = self.scene.programs[program].slots.contains(&texture_slot);
-            if !is_sampled && matches!(input, Input::Scene | Input::Layer(_)) {
-                *input = Input::Nothing;
+            if !is_sampled && matches!(input, PassInput::Framebuffer | PassInput::Layer(_)) {
+                *input = PassInput::Unbound;
             }
         }
-        Ok(Some(Pass { program, inputs, supplies: Vec::new(), target: None, blend: blend_of(material, Blend::Opaque) }))
+        Ok(Some(EffectPass {
+            program,
+            inputs,
+            uniform_sources: Vec::new(),
+            target: None,
+            blend: blend_of(material, Blend::Opaque),
+        }))
     }
 
     fn check_pass_limits(&self, material: &MaterialPass) -> Result<(), ErrorKind> {
@@ -142,13 +148,13 @@ impl Importer {
             |what: &str, count, limit: usize| if count > limit { Err(ErrorKind::limit(what, limit)) } else { Ok(()) };
         let parameter_count = material.constants.len() + material.combos.len();
         check("with it the count of effect passes", self.programs.pass_count, limits::PASSES)?;
-        check("with it the count of values in the scene", self.scene.sites.len(), limits::VALUES)?;
+        check("with it the count of values in the scene", self.scene.slot_infos.len(), limits::VALUES)?;
         check("its count of constants and combos", parameter_count, limits::SHADER_PROPERTIES)
     }
 }
 
 /// Prefers a slot whose key matches exactly, since the keys of two constants may differ only in case.
 fn find_constant_slot(scene: &Scene, node: NodeId, key: &str) -> Option<SlotId> {
-    let exact = scene.owners[node].slots.clone().find(|&slot| scene.sites[slot].key == key);
+    let exact = scene.nodes[node].slots.clone().find(|&slot| scene.slot_infos[slot].key == key);
     exact.or_else(|| scene.find_slot(node, key))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use walld_base::limits;
 use walld_format::{Error, ErrorKind, InFile};
-use walld_shader::Source;
-use walld_shader::effect::{self, Combos, Notes, Sources};
+use walld_shader::SourceFile;
+use walld_shader::effect::{self, Annotations, Combos, ProgramSources};
 
 use crate::import::Importer;
 use crate::import::files::STOCK;
@@ -27,8 +27,8 @@ pub struct ProgramCache {
 
 /// The source files of a shader, and what the comments in them declare.
 pub(super) struct EffectShader {
-    pub sources: Sources,
-    pub annotations: Notes,
+    pub sources: ProgramSources,
+    pub annotations: Annotations,
 }
 
 impl Importer {
@@ -38,7 +38,7 @@ impl Importer {
             return cached.clone();
         }
         let shader = match self.read_shader_sources(name) {
-            Ok(sources) => Some(Arc::new(EffectShader { annotations: sources.notes(), sources })),
+            Ok(sources) => Some(Arc::new(EffectShader { annotations: sources.annotations(), sources })),
             Err(error) => {
                 self.gaps.add(format!("shader: {error}"));
                 None
@@ -48,19 +48,19 @@ impl Importer {
         shader
     }
 
-    fn read_shader_sources(&self, name: &str) -> Result<Sources, Error> {
-        let find = |path: &str| self.package.find(path)?.map(Source::read).transpose();
-        let require = |path: &str| find(path)?.ok_or(ErrorKind::broken("it is missing")).in_file(path);
+    fn read_shader_sources(&self, name: &str) -> Result<ProgramSources, Error> {
+        let find = |path: &str| self.package.find(path)?.map(SourceFile::read).transpose();
+        let require = |path: &str| find(path)?.ok_or(ErrorKind::invalid("it is missing")).in_file(path);
         let vertex_path = format!("shaders/{name}.vert");
         let fragment_path = format!("shaders/{name}.frag");
         let uses_stock_vertex_stage = STOCK.contains(&fragment_path) && find(&vertex_path)?.is_none();
         let vertex = require(if uses_stock_vertex_stage { STOCK_VERTEX_STAGE } else { &vertex_path })?;
         let fragment = require(&fragment_path)?;
-        Sources::gather([vertex, fragment], |header| find(&format!("shaders/{header}")))
+        ProgramSources::with_headers([vertex, fragment], |header| find(&format!("shaders/{header}")))
     }
 
     /// Returns the index of the compiled program, or `None`, with a gap, if the shader cannot be compiled.
-    pub(super) fn program(&mut self, name: &str, sources: &Sources, combos: Combos) -> Option<usize> {
+    pub(super) fn program(&mut self, name: &str, sources: &ProgramSources, combos: Combos) -> Option<usize> {
         let key = (name.to_owned(), combos.clone());
         if let Some(&cached) = self.programs.programs.get(&key) {
             return cached;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use walld_format::json::JsonExt;
-use walld_format::material::{ModelFile, Pass as MaterialPass};
+use walld_format::material::{MaterialPass, ModelFile};
 use walld_format::scene::Object;
 use walld_format::wallpaper::Entry;
 use walld_format::{Error, json};
@@ -28,8 +28,8 @@ const TINT_CONSTANTS: [BuiltInField; 2] = [BuiltInField::number("brightness", 1.
 impl Importer {
     /// `path` names a model file, or directly an image or a video.
     pub(super) fn read_image_content(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
-        let mut content = match Entry::of(path) {
-            Some(Entry::Picture(_) | Entry::Video(_)) => self.file_texture(path)?.map(|texture| self.textured(texture)),
+        let mut content = match Entry::from_file_name(path) {
+            Some(Entry::Image(_) | Entry::Video(_)) => self.file_texture(path)?.map(|texture| self.textured(texture)),
             Some(Entry::Unsupported(kind)) => {
                 self.gaps.add(format!("{kind} layers"));
                 None
@@ -45,7 +45,7 @@ impl Importer {
 
     fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
         let Some(model) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_unread_keys("model", &model.unread);
+        self.gaps.add_unread_keys("model", &model.unknown_keys);
         if model.puppet {
             self.gaps.add("puppets");
         }
@@ -73,7 +73,7 @@ impl Importer {
         let Some(json) = self.read_json(path)? else { return Ok(None) };
         let mut material = MaterialPass::read_material(&json);
         if let Some(overrides) = &object.instance {
-            material.overlay(overrides);
+            material.apply_overrides(overrides);
         }
         self.report_unread_material_keys(&material);
 
@@ -94,7 +94,7 @@ impl Importer {
     }
 
     fn report_unread_material_keys(&mut self, material: &MaterialPass) {
-        self.gaps.add_unread_keys("material", &material.unread);
+        self.gaps.add_unread_keys("material", &material.unknown_keys);
         // A package's own shader may give a meaning to any combo or constant.
         if material.shader.as_deref().is_some_and(|shader| !is_image_shader(shader)) {
             return;
@@ -120,7 +120,7 @@ impl Importer {
         let LayerContent { drawable, material, .. } = content;
         if needs_shader(material) {
             let node = self.add_child_node(layer_node, NodeKind::Material, "material", "");
-            let scope = PassScope { layer: self.scene.owners[layer_node].layer, ..PassScope::default() };
+            let scope = PassScope { layer: self.scene.nodes[layer_node].layer, ..PassScope::default() };
             let pass = self.add_pass(node, material, &scope)?;
             // If the shader failed and there is no texture to show instead, a solid quad would hide the scene.
             if pass.is_none() && matches!(drawable.kind, DrawableKind::Solid) {
@@ -148,7 +148,7 @@ fn is_shader_only(key: &str) -> bool {
 fn needs_shader(material: &MaterialPass) -> bool {
     let neutral_value = |key: &str| if key.eq_ignore_ascii_case("power") { 1.0 } else { 0.0 };
     let has_shader_only_constant = material.constants.iter().any(|(key, bound)| {
-        is_shader_only(key) && (bound.is_live() || bound.value.to_number() != Some(neutral_value(key)))
+        is_shader_only(key) && (bound.is_dynamic() || bound.value.to_number() != Some(neutral_value(key)))
     });
     material.shader.as_deref().is_some_and(|shader| !is_image_shader(shader))
         || texture_name(material, 0).is_some_and(is_render_target)

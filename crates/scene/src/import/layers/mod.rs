@@ -8,15 +8,15 @@ mod sound;
 
 use glam::Vec2;
 use walld_format::json::JsonExt;
-use walld_format::material::Pass as MaterialPass;
+use walld_format::material::MaterialPass;
 use walld_format::scene::{Content, Member, Object};
 use walld_format::{Error, json};
 
 use super::Importer;
 use crate::render_state::{Blend, Sampling};
 use crate::scene::{
-    BuiltInField, Drawable, DrawableKind, Effect, Field, LAYER_FIELDS, Layer, NodeId, NodeKind, SOUND_FIELDS, SlotId,
-    SlotValue, TEXT_FIELDS, TextLayer, is_built_in,
+    BuiltInField, Drawable, DrawableKind, Effect, LAYER_FIELDS, Layer, LayerField, NodeId, NodeKind, SOUND_FIELDS,
+    SlotId, SlotValue, TEXT_FIELDS, TextLayer, is_built_in,
 };
 
 /// These keys are read without a slot, are used only by the editor, or serve a feature that has a gap of its own.
@@ -38,7 +38,7 @@ struct LayerContent {
 
 impl LayerContent {
     fn new(kind: DrawableKind, default_size: Option<Vec2>) -> Self {
-        let drawable = Drawable { kind, sampling: Sampling::SMOOTH, ..Drawable::default() };
+        let drawable = Drawable { kind, sampling: Sampling::LINEAR_CLAMP, ..Drawable::default() };
         Self { drawable, default_size, material: MaterialPass::default() }
     }
 }
@@ -56,14 +56,14 @@ impl Importer {
         };
         let built_in = [&LAYER_FIELDS, content_fields].concat();
         let field_slots = self.add_slots(node, &built_in, object.fields());
-        let mut layer = Layer::new(id, node, self.scene.owners[node].slots.start);
+        let mut layer = Layer::new(id, node, self.scene.nodes[node].slots.start);
         self.report_unread_layer_keys(object, &built_in);
 
         // The size must be authored before timelines are bound, since a timeline may be relative to it.
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
         let mut content = self.read_content(object, &layer, states_size)?;
         if !states_size && let Some(size) = content.as_ref().and_then(|content| content.default_size) {
-            self.scene.authored.set(layer.slot(Field::Size), SlotValue::from_vec2(size));
+            self.scene.authored.set(layer.slot(LayerField::Size), SlotValue::from_vec2(size));
         }
 
         let effects = self.add_members(node, object, field_slots)?;
@@ -157,7 +157,7 @@ impl Importer {
         mut effects: Vec<Effect>,
         object: &Object,
     ) -> Result<(), Error> {
-        if let Some(material_effect) = self.add_layer_material(layer.owner, &mut content)? {
+        if let Some(material_effect) = self.add_layer_material(layer.node, &mut content)? {
             effects.insert(0, material_effect);
         }
         let mut drawable = content.drawable;
@@ -180,7 +180,7 @@ impl Importer {
         if has_passes || drawable.is_perspective {
             layer.chain = self.add_chain(&drawable, effects, shader_blend_mode)?;
         }
-        layer.surface = Some(drawable);
+        layer.drawable = Some(drawable);
         Ok(())
     }
 

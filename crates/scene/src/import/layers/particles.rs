@@ -6,13 +6,13 @@ use glam::Vec3;
 use walld_base::limits;
 use walld_format::bound::BoundValue;
 use walld_format::json::JsonExt;
-use walld_format::material::Pass as MaterialPass;
+use walld_format::material::MaterialPass;
 use walld_format::scene::{Member, Object};
 use walld_format::{Error, InFile, json};
 
 use crate::import::Importer;
 use crate::import::material::{blend_of, enabled_combos, texture_name};
-use crate::particles::{Definition, EmissionMask, Material};
+use crate::particles::{Definition, EmissionMask, ParticleMaterial};
 use crate::render_state::Blend;
 use crate::scene::{DrawableKind, NUMBER_OVERRIDES, NodeId, NodeKind, ParticleLayer, override_fields};
 
@@ -46,7 +46,7 @@ impl Importer {
         object: &Object,
     ) -> Result<Option<DrawableKind>, Error> {
         // Scripts can set overrides even if the file has none, so the node must always exist.
-        let authored_overrides = self.scene.parts(layer_node, NodeKind::ParticleOverrides).next();
+        let authored_overrides = self.scene.child_nodes(layer_node, NodeKind::ParticleOverrides).next();
         let overrides = authored_overrides.unwrap_or_else(|| self.add_particle_overrides(layer_node, &[]));
         let Some(definition) = self.particle_definition(path, 0)? else { return Ok(None) };
         let mut particles = ParticleLayer::new(definition, &self.scene, overrides, |key| has_override(object, key));
@@ -103,16 +103,16 @@ impl Importer {
         if let Some(material_path) = json.text("material") {
             definition.material = self.read_particle_material(material_path)?;
         }
-        definition.inherit_spectrum_use(&self.scene.particles);
+        definition.inherit_spectrum_use(&self.scene.particle_definitions);
         self.scene.dependencies.uses_pointer |= definition.uses_pointer();
 
-        let definition_index = self.scene.particles.len();
-        self.scene.particles.push(definition.into());
+        let definition_index = self.scene.particle_definitions.len();
+        self.scene.particle_definitions.push(definition.into());
         self.cache.particle_definitions.insert(key, Some(definition_index));
         Ok(Some(definition_index))
     }
 
-    fn read_particle_material(&mut self, path: &str) -> Result<Option<Material>, Error> {
+    fn read_particle_material(&mut self, path: &str) -> Result<Option<ParticleMaterial>, Error> {
         let Some(json) = self.read_json(path)? else { return Ok(None) };
         let material = MaterialPass::read_material(&json);
         if let Some(shader) = &material.shader
@@ -138,7 +138,7 @@ impl Importer {
         };
 
         let constant = |key, default| read_constant(&material, key).unwrap_or(default);
-        Ok(texture.map(|texture| Material {
+        Ok(texture.map(|texture| ParticleMaterial {
             texture,
             sampling: self.scene.textures[texture].sampling,
             blend: blend_of(&material, Blend::Translucent),

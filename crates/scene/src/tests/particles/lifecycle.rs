@@ -6,7 +6,7 @@ use walld_base::limits;
 use walld_fixtures::animated;
 
 use super::{exactly, first_sprites, load_layer, load_system, run};
-use crate::{Field, SlotValue};
+use crate::{LayerField, SlotValue};
 
 #[test]
 fn children_start_with_their_parent_or_at_its_particles_and_end_when_empty() {
@@ -36,16 +36,16 @@ fn in_world_space_a_particle_stays_behind_and_a_control_point_can_follow_the_cur
     let left_edge_after_a_move = |flags| {
         let mut state = load_system(json!({"flags": flags}));
         run(&mut state, 1);
-        state.set(state.scene.layers[0].slot(Field::Origin), SlotValue::Numbers([20.0, 45.0, 0.0, 0.0]));
+        state.set_slot(state.scene.layers[0].slot(LayerField::Origin), SlotValue::Numbers([20.0, 45.0, 0.0, 0.0]));
         run(&mut state, 1);
         first_sprites(&mut state)[0].corners[0].x
     };
     assert_eq!([0, 1].map(left_edge_after_a_move), [15.0, 75.0]);
 
     let mut state = load_system(json!({"controlpoint": [{"flags": 1}]}));
-    state.move_pointer(|pointer, _| pointer.at = Some(vec2(30.0, 20.0)));
+    state.update_pointer(|pointer, _| pointer.position = Some(vec2(30.0, 20.0)));
     run(&mut state, 1);
-    assert!(state.follows_pointer());
+    assert!(state.uses_pointer());
     assert_eq!(first_sprites(&mut state)[0].corners[0], vec2(25.0, 15.0));
 }
 
@@ -55,7 +55,7 @@ fn a_system_is_warmed_up_at_load_restarts_when_shown_again_and_follows_a_timelin
     let mut state = load_system(file.clone());
     assert_eq!(run(&mut state, 0).len(), 30);
     for (visible, count) in [(0.0, 0), (1.0, 10)] {
-        state.set(state.scene.layers[0].slot(Field::Visible), SlotValue::Numbers([visible, 0.0, 0.0, 0.0]));
+        state.set_slot(state.scene.layers[0].slot(LayerField::Visible), SlotValue::Numbers([visible, 0.0, 0.0, 0.0]));
         assert_eq!(run(&mut state, 40).len(), count);
         assert_eq!(state.can_change(), count > 0);
     }

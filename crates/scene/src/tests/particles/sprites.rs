@@ -43,7 +43,7 @@ fn ropes_join_the_particles_and_rope_trails_reach_back_for_their_length() {
         let first = sprites[0];
         let last = sprites[sprites.len() - 1];
         assert_eq!(first.corners[0].distance(first.corners[1]).round(), 20.0);
-        assert_eq!([first.span.x, last.span.y], [0.0, 1.0]);
+        assert_eq!([first.v_range.x, last.v_range.y], [0.0, 1.0]);
         (sprites.len(), first.corners[0].x.round(), last.corners[2].x.round())
     };
     assert_eq!(ribbon(json!({"name": "rope", "subdivision": 2}), 2.2), (9, 84.0, 120.0));

@@ -1,6 +1,6 @@
 //! The methods of `engine`.
 
-use walld_base::anim::spectrum::Side;
+use walld_base::anim::spectrum::StereoChannel;
 
 use crate::script::host::{Host, HostResult, Value};
 
@@ -27,7 +27,7 @@ impl Host {
             return Err("registerAudioBuffers takes 16, 32 or 64".into());
         }
         self.audio_scripts.insert(self.current_script);
-        self.state.scripts_listen = true;
+        self.state.scripts_use_spectrum = true;
 
         let band_count = band_count as usize;
         let spectrum = self.state.spectrum();
@@ -36,9 +36,9 @@ impl Host {
             Value::List((0..band_count).map(level).collect())
         };
         Ok(Value::record([
-            ("left", bands(Side::Left)),
-            ("right", bands(Side::Right)),
-            ("average", bands(Side::Average)),
+            ("left", bands(StereoChannel::Left)),
+            ("right", bands(StereoChannel::Right)),
+            ("average", bands(StereoChannel::Average)),
         ]))
     }
 }

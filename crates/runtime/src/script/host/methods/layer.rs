@@ -1,7 +1,7 @@
 //! The methods that play, rotate and reparent a layer.
 
 use glam::{DMat4, DVec3, Vec3};
-use walld_scene::{Field, PlaybackCommand, SlotValue};
+use walld_scene::{LayerField, PlaybackCommand, SlotValue};
 
 use super::Arguments;
 use super::node::find_layer;
@@ -16,24 +16,24 @@ impl Host {
             "isPlaying" => return Some(Value::Bool(self.state.is_playing(layer))),
             "getTransformMatrix" => return Some(self.layer_to_scene(Some(layer)).into()),
             "setParent" => self.set_parent(layer, arguments),
-            "play" => self.state.transport(layer, PlaybackCommand::Play),
-            "pause" => self.state.transport(layer, PlaybackCommand::Pause),
-            "stop" => self.state.transport(layer, PlaybackCommand::Stop),
+            "play" => self.state.control_playback(layer, PlaybackCommand::Play),
+            "pause" => self.state.control_playback(layer, PlaybackCommand::Pause),
+            "stop" => self.state.control_playback(layer, PlaybackCommand::Stop),
             "emitParticles" => self.state.emit_particles(layer, first.as_number().unwrap_or(1.0) as usize),
             "rotateObjectSpace" => {
-                let current = from_euler(self.layer_vector(layer, Field::Angles));
+                let current = from_euler(self.layer_vector(layer, LayerField::Angles));
                 let rotation = from_euler(first.as_vec3().unwrap_or_default() * self.angle_unit());
-                self.set_layer_vector(layer, Field::Angles, to_euler(current * rotation));
+                self.set_layer_vector(layer, LayerField::Angles, to_euler(current * rotation));
             }
             "lookAt" | "lookAtYaw" => {
-                let eye = self.layer_vector(layer, Field::Origin);
+                let eye = self.layer_vector(layer, LayerField::Origin);
                 let up = second.as_vec3().unwrap_or(DVec3::Y);
                 let mut direction = first.as_vec3().unwrap_or_default() - eye;
                 if method == "lookAtYaw" {
                     direction = direction.reject_from(up);
                 }
                 let (_, rotation, _) = look_at(eye, eye + direction, up).inverse().to_scale_rotation_translation();
-                self.set_layer_vector(layer, Field::Angles, to_euler(rotation));
+                self.set_layer_vector(layer, LayerField::Angles, to_euler(rotation));
             }
             _ => return None,
         }
@@ -52,9 +52,9 @@ impl Host {
             && let Some(to_parent) = to_parent
         {
             let (scale, rotation, origin) = to_parent.to_scale_rotation_translation();
-            self.set_layer_vector(layer, Field::Origin, origin);
-            self.set_layer_vector(layer, Field::Angles, to_euler(rotation));
-            self.set_layer_vector(layer, Field::Scale, scale);
+            self.set_layer_vector(layer, LayerField::Origin, origin);
+            self.set_layer_vector(layer, LayerField::Angles, to_euler(rotation));
+            self.set_layer_vector(layer, LayerField::Scale, scale);
         }
     }
 
@@ -63,25 +63,25 @@ impl Host {
         let mut transform = DMat4::IDENTITY;
         for ancestor in std::iter::successors(layer, |&child| self.state.scene.layers[child].parent) {
             let to_parent = DMat4::from_scale_rotation_translation(
-                self.layer_vector(ancestor, Field::Scale),
-                from_euler(self.layer_vector(ancestor, Field::Angles)),
-                self.layer_vector(ancestor, Field::Origin),
+                self.layer_vector(ancestor, LayerField::Scale),
+                from_euler(self.layer_vector(ancestor, LayerField::Angles)),
+                self.layer_vector(ancestor, LayerField::Origin),
             );
             transform = to_parent * transform;
         }
         transform
     }
 
-    fn layer_vector(&self, layer: usize, field: Field) -> DVec3 {
+    fn layer_vector(&self, layer: usize, field: LayerField) -> DVec3 {
         let slot = self.state.scene.layers[layer].slot(field);
         Vec3::from_slice(&self.state.slots().numbers(slot)).as_dvec3()
     }
 
     /// A value that is not finite is ignored.
-    fn set_layer_vector(&mut self, layer: usize, field: Field, value: DVec3) {
+    fn set_layer_vector(&mut self, layer: usize, field: LayerField, value: DVec3) {
         if value.is_finite() {
             let slot = self.state.scene.layers[layer].slot(field);
-            self.state.set(slot, SlotValue::Numbers(value.as_vec3().extend(0.0).into()));
+            self.state.set_slot(slot, SlotValue::Numbers(value.as_vec3().extend(0.0).into()));
         }
     }
 }

@@ -77,7 +77,7 @@ impl Host {
             Object::Animation { .. } => &[PLAYBACK_METHODS, FRAME_METHODS],
             Object::TextureAnimation { .. } => &[PLAYBACK_METHODS, FRAME_METHODS, &["join"]],
             Object::Video { .. } => &[PLAYBACK_METHODS, VIDEO_METHODS],
-            Object::Node(node) => match self.state.scene.owners[node].kind {
+            Object::Node(node) => match self.state.scene.nodes[node].kind {
                 NodeKind::Scene => &[NODE_METHODS, SCENE_METHODS, stubs::SCENE_METHODS],
                 NodeKind::Layer => &[NODE_METHODS, LAYER_METHODS, PLAYBACK_METHODS, stubs::LAYER_METHODS],
                 NodeKind::Effect => &[NODE_METHODS, EFFECT_METHODS, stubs::EFFECT_METHODS],
@@ -116,7 +116,7 @@ impl Host {
         if method == "setMaterialProperty" {
             return self.set_material_property(node, first, second).map(|()| Value::Nil);
         }
-        let result = match self.state.scene.owners[node].layer {
+        let result = match self.state.scene.nodes[node].layer {
             Some(layer) => self.call_layer_method(layer, method, arguments),
             None => self.call_scene_method(method, arguments),
         };

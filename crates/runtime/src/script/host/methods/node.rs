@@ -8,8 +8,8 @@ impl Host {
     /// Returns `None` if `method` is not one of the getters.
     pub(super) fn call_node_getter(&self, node: NodeId, method: &str, argument: &Value) -> Option<Value> {
         let scene: &Scene = &self.state.scene;
-        let layer = scene.owners[node].layer;
-        let find_part = |kind| find_node(scene, scene.parts(node, kind), argument).map(|(_, part)| part);
+        let layer = scene.nodes[node].layer;
+        let find_part = |kind| find_node(scene, scene.child_nodes(node, kind), argument).map(|(_, part)| part);
         Some(match method {
             "getAnimation" => self.find_track(node, argument).map(|track| Object::Animation { track }).into(),
 
@@ -26,7 +26,7 @@ impl Host {
                 layer_list(scene, (0..scene.layers.len()).filter(|&child| scene.layers[child].parent == layer))
             }
             "getTextureAnimation" => {
-                let animated_layer = layer.filter(|&layer| self.state.frame(layer).is_some());
+                let animated_layer = layer.filter(|&layer| self.state.sprite_frame(layer).is_some());
                 animated_layer.map(|layer| Object::TextureAnimation { layer }).into()
             }
             "getVideoTexture" => {
@@ -37,8 +37,8 @@ impl Host {
 
             "getEffect" => find_part(NodeKind::Effect).map(Object::Node).into(),
             "getMaterial" => find_part(NodeKind::Material).map(Object::Node).into(),
-            "getEffectCount" => Value::count(scene.parts(node, NodeKind::Effect).count()),
-            "getMaterialCount" => Value::count(scene.parts(node, NodeKind::Material).count()),
+            "getEffectCount" => Value::count(scene.child_nodes(node, NodeKind::Effect).count()),
+            "getMaterialCount" => Value::count(scene.child_nodes(node, NodeKind::Material).count()),
             _ => return None,
         })
     }
@@ -47,7 +47,7 @@ impl Host {
     pub(super) fn set_material_property(&mut self, effect: NodeId, key: &Value, value: &Value) -> HostResult<()> {
         let key = key.as_text().ok_or("setMaterialProperty takes a key and a value")?;
         let scene = self.state.scene.clone();
-        for material in scene.parts(effect, NodeKind::Material) {
+        for material in scene.child_nodes(effect, NodeKind::Material) {
             if let Some(slot) = scene.find_slot(material, key) {
                 self.write_slot(slot, value.clone())?;
             }
@@ -58,11 +58,11 @@ impl Host {
     /// Finds a timeline by name. Without a name, it finds the one on the running script's own value.
     fn find_track(&self, node: NodeId, name: &Value) -> Option<usize> {
         let scene: &Scene = &self.state.scene;
-        let mut own_tracks = scene.owners[node].tracks.iter().copied();
+        let mut own_tracks = scene.nodes[node].tracks.iter().copied();
         match name {
             // The scene searches every other node first. Those are in file order, each after the node that holds it.
-            Value::Text(name) if node == Scene::SCENE => {
-                let other_tracks = scene.owners[1..].iter().flat_map(|other| other.tracks.iter().copied());
+            Value::Text(name) if node == Scene::ROOT => {
+                let other_tracks = scene.nodes[1..].iter().flat_map(|other| other.tracks.iter().copied());
                 scene.find_track(other_tracks.chain(own_tracks), name)
             }
             Value::Text(name) => scene.find_track(own_tracks, name),
@@ -79,7 +79,7 @@ pub struct FoundLayer {
 
 /// Finds a layer by its name, by its position in the draw order, or as the object itself.
 pub fn find_layer(scene: &Scene, reference: &Value) -> Option<FoundLayer> {
-    let nodes = scene.draw_order.iter().map(|&layer| scene.layers[layer].owner);
+    let nodes = scene.draw_order.iter().map(|&layer| scene.layers[layer].node);
     let (draw_position, _) = find_node(scene, nodes, reference)?;
     Some(FoundLayer { layer: scene.draw_order[draw_position], draw_position })
 }
@@ -93,14 +93,14 @@ fn find_layer_by_id(scene: &Scene, id: &Value) -> Option<usize> {
 fn find_node(scene: &Scene, nodes: impl Iterator<Item = NodeId>, reference: &Value) -> Option<(usize, NodeId)> {
     let mut nodes = nodes.enumerate();
     match reference {
-        Value::Text(name) => nodes.find(|&(_, node)| scene.owners[node].name == *name),
+        Value::Text(name) => nodes.find(|&(_, node)| scene.nodes[node].name == *name),
         Value::Object(object) => nodes.find(|&(_, node)| Object::Node(node) == *object),
         other => nodes.nth(other.as_number().filter(|position| *position >= 0.0)? as usize),
     }
 }
 
 pub fn layer_value(scene: &Scene, layer: Option<usize>) -> Value {
-    layer.map(|layer| Object::Node(scene.layers[layer].owner)).into()
+    layer.map(|layer| Object::Node(scene.layers[layer].node)).into()
 }
 
 fn layer_list(scene: &Scene, layers: impl Iterator<Item = usize>) -> Value {

@@ -11,11 +11,11 @@ impl Host {
         match method {
             "isPlaying" => return Ok(Value::Bool(state.playhead(track).is_playing())),
             "getFrame" => return Ok(Value::Number(state.playhead(track).frame(timing).into())),
-            "play" => state.move_playhead(track, |playhead| playhead.play()),
-            "pause" => state.move_playhead(track, |playhead| playhead.pause()),
-            "stop" => state.move_playhead(track, |playhead| playhead.stop()),
+            "play" => state.update_playhead(track, |playhead| playhead.play()),
+            "pause" => state.update_playhead(track, |playhead| playhead.pause()),
+            "stop" => state.update_playhead(track, |playhead| playhead.stop()),
             // The only method left is `setFrame`.
-            _ => state.move_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
+            _ => state.update_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
         }
         Ok(Value::Nil)
     }
@@ -30,13 +30,13 @@ impl Host {
         let state = &mut self.state;
         match method {
             "isPlaying" => return Ok(Value::Bool(state.sprite_override(layer).is_playing())),
-            "getFrame" => return Ok(Value::Integer(state.frame(layer).unwrap_or(0).into())),
-            "play" => state.override_sprite(layer, |sprite, _| sprite.play()),
-            "pause" => state.override_sprite(layer, |sprite, shared| sprite.pause(shared)),
-            "stop" => state.override_sprite(layer, |sprite, _| sprite.stop()),
-            "join" => state.override_sprite(layer, |sprite, _| sprite.join()),
+            "getFrame" => return Ok(Value::Integer(state.sprite_frame(layer).unwrap_or(0).into())),
+            "play" => state.update_sprite_override(layer, |sprite, _| sprite.play()),
+            "pause" => state.update_sprite_override(layer, |sprite, shared| sprite.pause(shared)),
+            "stop" => state.update_sprite_override(layer, |sprite, _| sprite.stop()),
+            "join" => state.update_sprite_override(layer, |sprite, _| sprite.join()),
             // The only method left is `setFrame`.
-            _ => state.override_sprite(layer, |sprite, _| sprite.set_frame(frame as i32)),
+            _ => state.update_sprite_override(layer, |sprite, _| sprite.set_frame(frame as i32)),
         }
         Ok(Value::Nil)
     }
@@ -48,13 +48,13 @@ impl Host {
         match method {
             "isPlaying" => return Ok(Value::Bool(state.video_clock(texture).is_playing)),
             "getCurrentTime" => return Ok(Value::Number(state.video_clock(texture).time)),
-            "play" => state.steer_video(texture, |clock| clock.play(duration)),
-            "pause" => state.steer_video(texture, |clock| clock.is_playing = false),
-            "stop" => state.steer_video(texture, |clock| {
+            "play" => state.update_video_clock(texture, |clock| clock.play(duration)),
+            "pause" => state.update_video_clock(texture, |clock| clock.is_playing = false),
+            "stop" => state.update_video_clock(texture, |clock| {
                 clock.is_playing = false;
                 clock.time = 0.0;
             }),
-            "setCurrentTime" => state.steer_video(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
+            "setCurrentTime" => state.update_video_clock(texture, |clock| clock.time = seconds.clamp(0.0, duration)),
             _ => {}
         }
         Ok(Value::Nil)

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde_json::json;
 use walld_format::json::Value as Json;
-use walld_scene::Setting;
+use walld_scene::SceneSetting;
 
 use super::Arguments;
 use super::node::{find_layer, layer_value};
@@ -31,7 +31,7 @@ impl Host {
             },
             "getCameraTransforms" => {
                 let [eye, center, up] = FIXED_CAMERA.map(|(key, vector)| (key, vector.into()));
-                Value::record([eye, center, up, ("zoom", self.read_slot(Setting::Zoom.slot()))])
+                Value::record([eye, center, up, ("zoom", self.read_slot(SceneSetting::Zoom.slot()))])
             }
             "setCameraTransforms" => {
                 self.set_camera_transforms(first);
@@ -75,7 +75,7 @@ impl Host {
 
     fn set_camera_transforms(&mut self, transforms: &Value) {
         // A zoom that is missing, or of the wrong type, changes nothing.
-        self.write_slot(Setting::Zoom.slot(), transforms.member("zoom").clone()).ok();
+        self.write_slot(SceneSetting::Zoom.slot(), transforms.member("zoom").clone()).ok();
         let differs = |&(key, fixed): &(&str, DVec3)| transforms.member(key).as_vec3().is_some_and(|new| new != fixed);
         if FIXED_CAMERA.iter().any(differs) {
             self.report_stub("setCameraTransforms, but for its zoom");

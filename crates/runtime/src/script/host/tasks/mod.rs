@@ -202,7 +202,7 @@ impl Tasks {
     /// Sends a tween back towards its start, from its current value.
     pub fn reverse_tween(&mut self, id: TaskId) {
         if let Some(tween) = self.tweens.get_mut(|key| key.id == id) {
-            tween.turn_around(self.now);
+            tween.reverse_from_current(self.now);
         }
         if let Some(deferred) = self.deferred_tween(id) {
             deferred.spec.reverse = !deferred.spec.reverse;

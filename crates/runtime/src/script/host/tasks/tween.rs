@@ -21,7 +21,7 @@ impl TweenSpec {
     /// Checks the options, and converts `from` and `to` to one kind of value.
     pub(super) fn validate(mut self, state: &SceneState) -> HostResult<Self> {
         let kind = match self.slot {
-            Some(slot) => state.scene.sites[slot].kind,
+            Some(slot) => state.scene.slot_infos[slot].kind,
             None => self.to.slot_kind().ok_or("a tween needs a value in `to`")?,
         };
         let coerce = |option, value: Value| {
