@@ -1,5 +1,6 @@
 //! Tests of the built programs. They are one binary, since each is slow to link.
 
+mod architecture;
 mod audio;
 #[path = "../support/audio_server.rs"]
 mod audio_server;
