@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use budget::Budget;
-use mlua::{Function, Lua, LuaOptions, StdLib, Table};
+use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table};
 use registry::{Registry, host};
 use walld_format::package::Package;
 use walld_scene::Scene;
@@ -37,6 +37,8 @@ pub struct LuaEngine {
     /// The environments of the scripts that are loaded and not stopped.
     environments: HashMap<ScriptId, Table>,
     new_environment: Function,
+    /// The name `update`. Each tick looks it up three times for every script, so it is converted only once.
+    update_key: LuaString,
     /// The functions of timers, tweens and listeners, by task id.
     task_functions: Table,
     /// The audio buffers, by script.
@@ -81,6 +83,7 @@ impl LuaEngine {
         Ok(Self {
             environments: HashMap::new(),
             new_environment: environment.get("newEnvironment")?,
+            update_key: lua.create_string("update")?,
             task_functions: api.get("taskFunctions")?,
             audio_buffers: api.get("audioBuffers")?,
             refill_audio_buffers: api.get("refillAudioBuffers")?,
@@ -104,9 +107,7 @@ impl LuaEngine {
                 }
                 return Ok(Value::Nil);
             }
-            Job::Callback { name, arguments } => {
-                (environment.and_then(|environment| environment.raw_get(name).ok()), arguments)
-            }
+            Job::Callback { name, arguments } => (environment.and_then(|table| self.callback(table, name)), arguments),
             Job::Task(task) => {
                 let function = self.task_functions.raw_get(task.id).ok();
                 if task.is_last {
@@ -121,6 +122,10 @@ impl LuaEngine {
             Some(function) => self.call_with_limits(&function, arguments, time_limit),
             None => Ok(Value::Nil),
         }
+    }
+
+    fn callback(&self, environment: &Table, name: &str) -> Option<Function> {
+        if name == "update" { environment.raw_get(&self.update_key).ok() } else { environment.raw_get(name).ok() }
     }
 
     /// Creates a script's environment, and returns its compiled body.
@@ -193,7 +198,7 @@ impl Engine for LuaEngine {
     }
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool {
-        self.environments.get(&script).is_some_and(|environment| environment.raw_get::<Function>(name).is_ok())
+        self.environments.get(&script).is_some_and(|environment| self.callback(environment, name).is_some())
     }
 
     fn unload(&mut self, script: ScriptId, tasks: &[TaskId]) {
