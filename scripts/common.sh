@@ -120,6 +120,7 @@ install_files() {
 }
 
 # Takes the arguments of a script, which may be --from FOLDER. Sets `built` to the folder with the programs.
+# It builds the cargo profile that `profile` names, or else `release`.
 build_unless_given() {
   if [[ $# == 2 && $1 == --from ]]; then
     built=$(cd "$started_in" && realpath "$2")
@@ -128,9 +129,9 @@ build_unless_given() {
     exit 2
   else
     set_up_build
-    cargo build --release --locked
+    cargo build --profile "${profile:-release}" --locked
     # shellcheck disable=SC2034 # The caller reads it.
-    built=$CARGO_TARGET_DIR/release
+    built=$CARGO_TARGET_DIR/${profile:-release}
   fi
 }
 
