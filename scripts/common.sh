@@ -2,6 +2,7 @@
 # Set-up shared by the scripts beside this file.
 
 started_in=$PWD
+profile=release
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/walld
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
@@ -120,7 +121,7 @@ install_files() {
 }
 
 # Takes the arguments of a script, which may be --from FOLDER. Sets `built` to the folder with the programs.
-# It builds the cargo profile that `profile` names, or else `release`.
+# It builds the cargo profile that `profile` names.
 build_unless_given() {
   if [[ $# == 2 && $1 == --from ]]; then
     built=$(cd "$started_in" && realpath "$2")
@@ -129,9 +130,9 @@ build_unless_given() {
     exit 2
   else
     set_up_build
-    cargo build --profile "${profile:-release}" --locked
+    cargo build --profile "$profile" --locked
     # shellcheck disable=SC2034 # The caller reads it.
-    built=$CARGO_TARGET_DIR/${profile:-release}
+    built=$CARGO_TARGET_DIR/$profile
   fi
 }
 

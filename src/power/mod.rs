@@ -1,12 +1,10 @@
 //! When to draw and when not to, as pure state machines. `now` is in seconds on any steady clock.
 
-mod backoff;
 mod pacing;
 mod parking;
 mod pause;
 mod rules;
 
-pub use backoff::Backoff;
 pub use pacing::FramePacer;
 pub use parking::{IdleRamp, IdleTimes, next_fade_step};
 pub use pause::{PauseMode, PauseReasons};

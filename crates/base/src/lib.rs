@@ -1,6 +1,8 @@
 //! The values, clocks and limits that every other crate of walld uses.
 
 pub mod anim;
+pub mod backoff;
+pub mod cancel;
 pub mod color;
 pub mod json_store;
 pub mod limits;

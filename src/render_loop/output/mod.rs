@@ -17,6 +17,7 @@ pub use present::DrawContext;
 use schedule::Schedule;
 use transition::ActiveTransition;
 use walld_base::anim::Ramp;
+use walld_base::backoff::Backoff;
 use walld_base::options::{StackingLayer, Transition, TransitionKind};
 use walld_display::{Backend, Output, Surface, SurfaceEvent, SurfaceId};
 use walld_runtime::script::PointerEvent;
@@ -24,7 +25,7 @@ use walld_scene::DrawList;
 
 use super::plan::{OutputPlan, Plan, SceneId};
 use super::presenter::Presenter;
-use crate::power::{Backoff, FramePacer, PauseMode};
+use crate::power::{FramePacer, PauseMode};
 
 pub struct OutputState {
     pub output: Output,

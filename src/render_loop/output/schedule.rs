@@ -1,9 +1,10 @@
 //! When an output draws, retries, and releases the GPU.
 
+use walld_base::backoff::Backoff;
 use walld_render::SceneResources;
 
 use super::OutputState;
-use crate::power::{Backoff, FramePacer};
+use crate::power::FramePacer;
 use crate::render_loop::clock::Deadline;
 
 #[derive(Default)]
