@@ -153,7 +153,7 @@ impl Policy {
             let options =
                 preferences.config.import_options(preferences.property_settings(scene), &preferences.library.steam);
             let storage_path = Some(paths::storage_file(&scene.spec));
-            (options, ScriptEnvironment { screen_size, is_live: true, storage_path })
+            (options, ScriptEnvironment { screen_size, is_live: true, storage_path, ..ScriptEnvironment::default() })
         };
         self.scenes.start_loads(load_inputs, cx);
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec2;
+use walld_base::cancel::CancelToken;
 
 #[derive(Debug, Clone)]
 pub struct ScriptEnvironment {
@@ -13,10 +14,17 @@ pub struct ScriptEnvironment {
     pub is_live: bool,
     /// The file that backs `localStorage`. Without one, the storage starts empty and is never saved.
     pub storage_path: Option<PathBuf>,
+    /// Stops the load of the scene, and later its scripts, once it is cancelled.
+    pub cancel: CancelToken,
 }
 
 impl Default for ScriptEnvironment {
     fn default() -> Self {
-        Self { screen_size: Vec2::new(1920.0, 1080.0), is_live: false, storage_path: None }
+        Self {
+            screen_size: Vec2::new(1920.0, 1080.0),
+            is_live: false,
+            storage_path: None,
+            cancel: CancelToken::default(),
+        }
     }
 }
