@@ -9,11 +9,12 @@
 //! 5. `state`
 //! 6. `config`
 //! 7. `library`, `playlist` and `power`
-//! 8. `logging`, `malloc`, `paths` and `progress`
+//! 8. `crash_site`, `logging`, `malloc`, `paths` and `progress`
 
 pub mod cli;
 mod commands;
 mod config;
+mod crash_site;
 mod daemon;
 mod dbus;
 mod desktop;

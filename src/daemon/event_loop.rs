@@ -16,7 +16,7 @@ use super::policy::{Action, Event, LoadResult, Now, Policy};
 use crate::dbus::Server;
 use crate::render_loop::{Command, Crashed, RenderThread, ThreadMessage};
 use crate::state::State;
-use crate::{desktop, logging, malloc, paths, render_loop};
+use crate::{crash_site, desktop, logging, malloc, paths, render_loop};
 
 struct Daemon {
     policy: Policy,
@@ -39,6 +39,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     let open_files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files }).ok();
     malloc::pin_mmap_threshold();
+    crash_site::mark_thread(crash_site::NO_SCENE);
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();

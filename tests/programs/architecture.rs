@@ -36,7 +36,7 @@ const CONFINED_LIBRARIES: [(&str, &str); 9] = [
 
 /// The modules of the root package from the bottom up. A module may use only those in the rows before its own.
 const ROOT_MODULES: [&[&str]; 9] = [
-    &["logging", "malloc", "paths", "progress"],
+    &["crash_site", "logging", "malloc", "paths", "progress"],
     &["library", "playlist", "power"],
     &["config", "load"],
     &["state"],

@@ -7,14 +7,17 @@ use walld_base::limits;
 use walld_render::DeviceProvider;
 
 use crate::daemon::policy::{LoadRequest, LoadResult};
-use crate::load;
 use crate::render_loop::LoadedScene;
+use crate::{crash_site, load};
 
 /// Sends exactly one result, even if the thread cannot be started.
 pub fn spawn(request: LoadRequest, devices: Arc<DeviceProvider>, results: &Sender<LoadResult>) {
     let id = request.id;
     let sender = results.clone();
-    let work = move || drop(sender.send(load(request, &devices)));
+    let work = move || {
+        crash_site::mark_thread(id);
+        sender.send(load(request, &devices)).ok();
+    };
     if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(limits::IMPORT_STACK).spawn(work) {
         results.send(LoadResult { id, result: Err(error.into()) }).ok();
     }
