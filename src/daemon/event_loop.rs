@@ -9,7 +9,6 @@ use calloop::{EventLoop, LoopHandle};
 use jiff::Timestamp;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sd_notify::NotifyState;
-use walld_display::ConnectionDropped;
 
 use super::io::{LiveSystem, WallTimer, Watcher, crash_guard, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
@@ -141,10 +140,7 @@ impl Daemon {
     }
 
     fn shut_down(mut self, result: &Result<()>) {
-        let will_restart = result.as_ref().is_err_and(anyhow::Error::is::<ConnectionDropped>);
-        if !will_restart {
-            sd_notify::notify(&[NotifyState::Stopping]).ok();
-        }
+        sd_notify::notify(&[NotifyState::Stopping]).ok();
         if result.as_ref().is_err_and(anyhow::Error::is::<Crashed>) {
             crash_guard::record_crash();
         }

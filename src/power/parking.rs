@@ -24,7 +24,7 @@ impl Default for IdleTimes {
 }
 
 /// The ramp that all outputs share. It is up while the user is there, and down once the scenes are parked.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct IdleRamp(Ramp);
 
 impl Default for IdleRamp {

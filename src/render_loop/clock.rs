@@ -1,7 +1,10 @@
 //! The steady clock of the render loop, and deadlines on it.
 
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// A distant deadline must still fit a `Duration`.
+const MAX_SLEEP_SECONDS: f64 = 1e6;
 
 /// Returns seconds on the steady clock, which stands still while the machine is suspended.
 pub fn now() -> f64 {
@@ -23,5 +26,14 @@ pub struct Deadline {
 impl Deadline {
     pub fn maybe(at: Option<f64>, purpose: &'static str) -> Option<Self> {
         Some(Self { at: at?, purpose })
+    }
+
+    pub fn earliest(deadlines: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        deadlines.into_iter().flatten().min_by(|a, b| a.at.total_cmp(&b.at))
+    }
+
+    /// Returns how long to sleep until the deadline.
+    pub fn timeout(self) -> Duration {
+        Duration::from_secs_f64((self.at - now()).clamp(0.0, MAX_SLEEP_SECONDS))
     }
 }

@@ -1,22 +1,18 @@
 //! What the daemon and the render loop send each other.
 
-use anyhow::Result;
-use image::RgbaImage;
 use walld_display::Output;
 use walld_render::SceneResources;
 use walld_runtime::player::{SceneInstance, TimelineEvent};
 
 use super::plan::{Plan, SceneId};
+use super::request::{SceneCallback, ScreenshotCallback};
 use crate::desktop::DesktopEvent;
-
-pub type SceneCallback = Box<dyn FnOnce(Vec<(SceneId, &mut SceneInstance)>) + Send>;
-pub type ScreenshotCallback = Box<dyn FnOnce(Result<RgbaImage>) + Send>;
 
 pub enum Command {
     /// `new_scenes` are the scenes that no earlier plan has named.
     ApplyPlan { plan: Plan, new_scenes: Vec<LoadedScene> },
-    /// Runs the callback on the instances of these scenes, once they have caught up with the clock.
-    WithScenes { scenes: Vec<SceneId>, callback: SceneCallback },
+    /// Runs each callback on its scene's thread. The callback of a scene that is gone is dropped.
+    WithScenes(Vec<(SceneId, SceneCallback)>),
     /// Passes the callback an image of the scene on the output with this connector.
     Screenshot { output: String, callback: ScreenshotCallback },
 }

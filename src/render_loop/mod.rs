@@ -1,18 +1,21 @@
 //! Ticks the scenes and draws them on the outputs, as the daemon's latest [`Plan`] says.
 //!
-//! `RenderLoop` holds the logic, and has no event loop and no clock of its own. [`RenderThread`] gives it both.
+//! The `stage` talks to the daemon and the window system, and waits for no scene. Each `scene` plays on a thread of its
+//! own, and draws on the outputs that the stage has handed it. Neither has an event loop or a clock in its logic.
+//! [`RenderThread`] gives them both.
 
-mod active_scene;
 mod clock;
-mod media;
+mod mailbox;
 mod messages;
 mod output;
 mod plan;
-mod playback;
 mod presenter;
 mod report;
-mod sound;
-mod step;
+mod request;
+mod retries;
+mod scene;
+mod shared_surface;
+mod stage;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -23,4 +26,5 @@ pub use clock::now;
 pub use messages::{Command, Event, LoadedScene};
 pub use plan::{OutputPlan, Plan, SceneId, ScenePlan};
 pub use report::{OutputReport, Report};
+pub use request::SceneCallback;
 pub use thread::{Crashed, RenderThread, ThreadMessage};

@@ -12,12 +12,12 @@ use crate::power::{IdleTimes, PauseMode};
 /// Identifies one load of a scene. A reload gets a new id.
 pub type SceneId = u64;
 
-/// Each plan replaces the last one whole, so the two threads cannot drift apart.
+/// Each plan replaces the last one whole, so the threads cannot drift apart.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Plan {
     /// Indexed by connector. An output that is missing here has no surface.
     pub outputs: BTreeMap<String, OutputPlan>,
-    /// The render loop drops every scene that is missing here.
+    /// The render loop drops every scene that is missing here. One that no output names stands still, and keeps its state.
     pub scenes: BTreeMap<SceneId, ScenePlan>,
     pub layer: StackingLayer,
     pub idle: IdleTimes,

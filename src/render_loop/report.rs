@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use walld_render::DeviceProvider;
 use walld_runtime::player::Timebase;
 
 use super::plan::SceneId;
 
-/// The render loop renews its report after each step, so the daemon never has to wait for an answer.
+/// The stage and each scene renew their parts of the report after each step, so the daemon never has to wait for them.
 #[derive(Debug, Clone, Default)]
 pub struct Report {
-    /// The name of the GPU, while a device exists.
+    /// The description of the GPU, while a device exists.
     pub gpu: Option<String>,
-    /// The problems of audio output and capture.
+    /// The problems that belong to no scene on screen, such as those of audio output and capture.
     pub problems: Vec<String>,
     /// Indexed by connector.
     pub outputs: BTreeMap<String, OutputReport>,
@@ -39,11 +40,16 @@ pub struct OutputHealth {
 }
 
 impl Report {
-    /// Returns whether the two reports differ in more than their times and frame counts.
-    pub fn differs_from(&self, other: &Self) -> bool {
-        let own_health = self.outputs.values().map(|output| &output.health);
-        let other_health = other.outputs.values().map(|output| &output.health);
-        self.gpu != other.gpu || self.problems != other.problems || own_health.ne(other_health)
+    /// Returns whether more than the times and the frame count have changed.
+    pub(super) fn update_output(&mut self, connector: &str, new: OutputReport) -> bool {
+        let has_changed = self.outputs.get(connector).is_none_or(|old| old.health != new.health);
+        self.outputs.insert(connector.into(), new);
+        has_changed
+    }
+
+    /// Returns whether the GPU has changed.
+    pub(super) fn update_gpu(&mut self, devices: &DeviceProvider) -> bool {
+        std::mem::replace(&mut self.gpu, devices.in_use()) != self.gpu
     }
 
     /// Returns the scene that is on an output, once its transition is over.

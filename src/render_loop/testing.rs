@@ -1,15 +1,21 @@
 //! Runs the render loop on the in-memory back end, in simulated time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
+use calloop::channel::Channel;
 use glam::UVec2;
 use image::RgbaImage;
 use serde_json::json;
 use walld_display::memory::MemoryDisplay;
 use walld_fixtures::{animated, png, scene, solid};
 
+use super::clock::Deadline;
+use super::mailbox::{Mailbox, Notice};
 use super::messages::{Command, Event};
-use super::step::{Inbox, RenderLoop};
+use super::plan::SceneId;
+use super::scene::{SceneLoop, SceneStart};
+use super::stage::{Inbox, Stage};
 
 pub const OUTPUT_SIZE: UVec2 = UVec2::new(16, 9);
 const REFRESH_SECONDS: f64 = 1.0 / 60.0;
@@ -20,10 +26,14 @@ const MAX_STEPS_WITHOUT_SLEEP: u32 = 1000;
 
 pub type Color = [u8; 3];
 
-/// Plays the parts of the render thread and of a compositor that answers at each refresh.
+/// Plays the parts of the render loop's threads and of a compositor that answers at each refresh.
 pub struct Simulation {
     pub display: MemoryDisplay,
-    pub render_loop: RenderLoop,
+    pub stage: Stage,
+    scenes: BTreeMap<SceneId, (SceneLoop, Mailbox)>,
+    notices: Channel<Notice>,
+    /// The scenes that do not step, as if their threads were stuck.
+    pub stalled: BTreeSet<SceneId>,
     pub now: f64,
     /// The outputs whose frame callbacks are withheld.
     pub hidden: BTreeSet<String>,
@@ -42,9 +52,12 @@ impl Simulation {
         for name in outputs {
             display.plug(name, OUTPUT_SIZE);
         }
-        let (media_events, _) = calloop::channel::channel();
+        let (sender, notices) = calloop::channel::channel();
         Self {
-            render_loop: RenderLoop::new(display.connect(), media_events, 0.0),
+            stage: Stage::new(display.connect(), sender, 0.0),
+            scenes: BTreeMap::new(),
+            notices,
+            stalled: BTreeSet::new(),
             display,
             now: 0.0,
             hidden: BTreeSet::new(),
@@ -65,9 +78,19 @@ impl Simulation {
         self.must_step = true;
     }
 
+    /// Returns the next deadline of the stage or of any scene.
+    pub fn next_deadline(&self) -> Option<Deadline> {
+        let running = self.scenes.iter().filter(|(id, _)| !self.stalled.contains(id));
+        Deadline::earliest(running.map(|(_, (scene, _))| scene.next_deadline()).chain([self.stage.next_deadline()]))
+    }
+
+    pub fn holds_gpu(&self) -> bool {
+        self.stage.devices().in_use().is_some()
+    }
+
     /// Sleeps until the loop has work, steps once, and returns the events. Returns `None` if `end` comes first.
     pub fn step_before(&mut self, end: f64) -> Option<Vec<Event>> {
-        let deadline = self.render_loop.next_deadline().map_or(f64::INFINITY, |deadline| deadline.at);
+        let deadline = self.next_deadline().map_or(f64::INFINITY, |deadline| deadline.at);
         while !self.must_step && self.commands.is_empty() && !self.display.has_events() && self.now < deadline {
             self.steps_without_sleep = 0;
             let next = deadline.min(self.next_refresh_at);
@@ -85,18 +108,53 @@ impl Simulation {
         assert!(
             self.steps_without_sleep < MAX_STEPS_WITHOUT_SLEEP,
             "spinning on {:?}",
-            self.render_loop.next_deadline()
+            self.next_deadline()
         );
         self.must_step = false;
-        let inbox = Inbox {
-            commands: std::mem::take(&mut self.commands),
-            media_events: Vec::new(),
-            display_events: self.render_loop.backend_mut().take_events(),
-        };
         let after_drawing = self.now + self.draw_seconds;
-        let events = self.render_loop.step(inbox, self.now, &|| after_drawing);
+        let mut events = self.step_stage(Vec::new());
+        self.step_scenes(after_drawing, true);
+        // The threads answer each other at once, until none has anything left to say.
+        loop {
+            let notices: Vec<_> = std::iter::from_fn(|| self.notices.try_recv().ok()).collect();
+            let has_notices = !notices.is_empty();
+            if has_notices {
+                events.extend(self.step_stage(notices));
+            }
+            if !self.step_scenes(after_drawing, false) && !has_notices {
+                break;
+            }
+        }
         self.now = after_drawing + STEP_SECONDS;
         Some(events)
+    }
+
+    fn step_stage(&mut self, notices: Vec<Notice>) -> Vec<Event> {
+        let display_events = self.stage.backend_mut().take_events();
+        let events = self.stage.step(Inbox { commands: std::mem::take(&mut self.commands), notices, display_events }, self.now);
+        for SceneStart { scene, mailbox, shared } in self.stage.take_new_scenes() {
+            self.scenes.insert(scene.id, (SceneLoop::new(scene, shared, self.now), mailbox));
+        }
+        events
+    }
+
+    /// Steps the scenes that have mail or, with `heeds_deadlines`, are due. Returns whether any has stepped.
+    fn step_scenes(&mut self, after_drawing: f64, heeds_deadlines: bool) -> bool {
+        let mut has_stepped = false;
+        let ended = self.scenes.extract_if(.., |id, (scene, mailbox)| {
+            if self.stalled.contains(id) {
+                return false;
+            }
+            let inbox = mailbox.receive(Some(Duration::ZERO));
+            let is_due = heeds_deadlines && scene.next_deadline().is_some_and(|deadline| deadline.at <= self.now);
+            let steps = is_due || !inbox.causes.is_empty();
+            has_stepped |= steps;
+            steps && scene.step(inbox, self.now, &|| after_drawing).is_break()
+        });
+        for (_, (scene, _)) in ended {
+            scene.finish();
+        }
+        has_stepped
     }
 
     /// Returns the colour in the middle of an output, or `None` if nothing is on screen.

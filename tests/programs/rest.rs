@@ -175,7 +175,7 @@ fn a_lone_gif_sends_only_what_changes_and_loads_no_driver() {
 #[test]
 fn the_idle_trace_names_the_cause_of_each_wake_up() {
     let log = moving_desktop("").log();
-    for cause in ["stage: a tick of the scene", "stage: a frame callback", "stage: a command"] {
+    for cause in ["scene: a tick of the scene", "scene: a frame callback", "stage: a command"] {
         assert!(log.contains(&format!("wake-up: {cause}")), "{cause}");
     }
 }

@@ -75,6 +75,19 @@ impl PixelBuffer {
         Ok(())
     }
 
+    /// Copies pixels that are in the buffer's own format into `area`. Their rows start `stride` bytes apart.
+    pub fn write_bgra(&self, pixels: &[u8], stride: usize, area: Rect) -> io::Result<()> {
+        let buffer_stride = BYTES_PER_PIXEL * u64::from(self.size.x);
+        if area.size().x == self.size.x && stride as u64 == buffer_stride {
+            let len = stride * area.size().y as usize;
+            return self.file.write_all_at(&pixels[..len], buffer_stride * u64::from(area.min.y));
+        }
+        for (row, to) in pixels.chunks(stride).zip(area.row_byte_ranges(self.size.x)) {
+            self.file.write_all_at(&row[..to.len()], to.start as u64)?;
+        }
+        Ok(())
+    }
+
     /// Returns an opaque copy of the pixels.
     pub fn read(&self) -> io::Result<RgbaImage> {
         let mut image = RgbaImage::new(self.size.x, self.size.y);

@@ -43,7 +43,7 @@ pub enum SurfaceEvent {
     Configured,
     /// The frame callback has arrived.
     FrameDone,
-    /// The window system has withdrawn the surface, and its owner should drop it.
+    /// The window system has withdrawn the surface, and its owner should close it.
     Closed,
     Pointer(PointerEvent),
 }

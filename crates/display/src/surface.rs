@@ -1,5 +1,6 @@
 //! The interface of the surface that shows the wallpaper on one output.
 
+use std::io;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
@@ -26,32 +27,43 @@ pub struct Crop {
     pub size: Vec2,
 }
 
-/// A surface behind the windows of one output. Dropping it takes the wallpaper off that output.
-pub trait Surface: Send {
+/// A surface behind the windows of one output.
+///
+/// One thread draws on it, while the owner of the back end may close it at any time. No method waits for the other.
+pub trait Surface: Send + Sync {
     fn id(&self) -> SurfaceId;
 
-    /// Returns `None` until the window system has configured the surface.
+    /// Returns `None` until the window system has configured the surface, and once it is closed.
     fn size(&self) -> Option<SurfaceSize>;
 
+    /// Takes the wallpaper off the output. Later requests do nothing. Only the thread that dispatches may call this.
+    fn close(&self);
+
     /// Sets whether the surface gets pointer events. If it does not, clicks pass through it.
-    fn set_accepts_pointer(&mut self, accepts: bool);
+    fn set_accepts_pointer(&self, accepts: bool);
+
+    /// Creates a black buffer for this surface.
+    fn create_buffer(&self, size: UVec2) -> io::Result<PixelBuffer>;
 
     /// Asks for a frame callback after the next present, be that from a buffer or from a swapchain.
-    fn request_frame(&mut self);
+    fn request_frame(&self);
 
-    /// Asks for a frame callback without presenting a new frame.
-    fn probe_visibility(&mut self);
+    /// Sends the requests that would otherwise wait for the next present, and leaves the picture as it is.
+    fn commit(&self);
 
     /// Stretches the part `crop` of a buffer, or all of it, over the output. `damage` is in the buffer's pixels.
     ///
     /// The surface must have no swapchain, because a driver's explicit sync forbids any other buffer.
-    fn present(&mut self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect);
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect);
 
-    /// Returns what a swapchain needs. With `None`, the caller reads GPU frames back and calls [`Self::present`].
+    /// Returns what one swapchain needs. With `None`, the caller reads GPU frames back and calls [`Self::present`].
     fn window_handle(&self) -> Option<SharedWindowHandle>;
 
+    /// Returns whether this surface has refused a window handle that a new surface would give.
+    fn needs_replacing(&self) -> bool;
+
     /// Stretches the whole of the swapchain's next image over the output.
-    fn prepare_swapchain_present(&mut self);
+    fn prepare_swapchain_present(&self);
 }
 
 /// A handle that keeps its window alive.

@@ -29,9 +29,9 @@ mod viewport;
 
 pub use draw::Reuse;
 pub use fast_image_resize::FilterType;
-pub use gpu::{DeviceProvider, Gpu, GpuChoice, render_pass_count};
+pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, render_pass_count};
 pub use images::{enlarge, resize_part};
-pub use output::{OffscreenRenderer, OutputRenderer, Swapchain};
+pub use output::{OffscreenRenderer, OutputRenderer, StagingBuffer, Swapchain};
 pub use resources::{GpuResources, SceneResources, SoftwareImage};
 pub use transition::OutgoingFrame;
 pub use viewport::{Span, Viewport};

@@ -72,8 +72,8 @@ impl TestDaemon {
         let simulation = Simulation::new(&[LEFT, RIGHT]);
         let files = folder(&[("scenes/pulse/scene.json", &pulsing_scene()), ("scenes/broken.png", b"no image")]);
         let mut daemon = Self {
-            policy: Policy::new(state, crashed_scenes, simulation.render_loop.outputs()),
-            system: TestSystem { files, report: simulation.render_loop.report().clone() },
+            policy: Policy::new(state, crashed_scenes, simulation.stage.outputs()),
+            system: TestSystem { files, report: simulation.stage.report().clone() },
             simulation,
             delays_loads: false,
             loads: VecDeque::new(),
@@ -158,7 +158,7 @@ impl TestDaemon {
         // A test must not write to the user's own folders.
         request.options.shader_cache = None;
         request.environment.storage_path = None;
-        let finished = loader::load(request, self.simulation.render_loop.devices());
+        let finished = loader::load(request, self.simulation.stage.devices());
         if let Ok(parts) = &finished.result {
             self.effects.loaded_scenes.push(Arc::downgrade(parts.0.scene()));
         }

@@ -233,11 +233,8 @@ impl Checker {
         assert!(self.open_calls.is_empty(), "every call is answered");
         let wanted: BTreeSet<_> = model.plugged.iter().map(|output| model.scene(output)).collect();
         assert_eq!(daemon.effects.plan.scenes.len(), wanted.len(), "only the wanted scenes are planned");
-        // An output that copies another's GPU frames keeps its own last draw list, and with it an older scene's data.
-        if daemon.simulation.render_loop.devices().current().is_none() {
             let in_memory = daemon.effects.loaded_scenes.iter().filter(|scene| scene.strong_count() > 0).count();
             assert_eq!(in_memory, wanted.len(), "only the wanted scenes are in memory");
-        }
         assert!(daemon.effects.crash_marker.starting.is_empty(), "no scene is still starting");
 
         for &output in &model.plugged {
@@ -263,9 +260,9 @@ impl Checker {
     /// Unless something moves, nothing may wake the render loop and nothing may hold the GPU.
     fn check_rest(&self) {
         let is_anything_moving = self.model.plugged.iter().any(|output| self.is_moving(output));
-        let render_loop = &self.daemon.simulation.render_loop;
-        assert_eq!(render_loop.next_deadline().is_some(), is_anything_moving, "{:?}", render_loop.next_deadline());
-        assert_eq!(render_loop.devices().current().is_some(), is_anything_moving, "whether the GPU is held");
+        let simulation = &self.daemon.simulation;
+        assert_eq!(simulation.next_deadline().is_some(), is_anything_moving, "{:?}", simulation.next_deadline());
+        assert_eq!(simulation.holds_gpu(), is_anything_moving, "whether the GPU is held");
     }
 
     /// While only time passes, a still, paused or hidden output presents nothing, unless its playlist steps.

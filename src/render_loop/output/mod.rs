@@ -1,73 +1,102 @@
-//! One output: its surface, and its part of the plan.
+//! One output as its scene sees it: its surface, and its part of the plan.
 //!
-//! `schedule` decides when the output draws, `present` draws it, and `report` describes it.
+//! `schedule` decides when the output draws, `present` draws it, `recovery` deals with failures, and `report` describes
+//! it. The output passes from scene to scene through the stage.
 
 mod appearance;
 mod content;
 mod layout;
 mod present;
+mod recovery;
 mod report;
 mod schedule;
 mod transition;
+
+use std::sync::Arc;
 
 use content::Content;
 use glam::Vec2;
 use layout::Layout;
 pub use present::DrawContext;
+use recovery::Recovery;
 use schedule::Schedule;
 use transition::ActiveTransition;
 use walld_base::anim::Ramp;
-use walld_base::backoff::Backoff;
-use walld_base::options::{StackingLayer, Transition, TransitionKind};
-use walld_display::{Backend, Output, Surface, SurfaceEvent, SurfaceId};
+use walld_base::options::{Transition, TransitionKind};
+use walld_display::{Output, SurfaceEvent, SurfaceId, SurfaceSize};
 use walld_runtime::script::PointerEvent;
 use walld_scene::DrawList;
 
-use super::plan::{OutputPlan, Plan, SceneId};
-use super::presenter::Presenter;
-use crate::power::{FramePacer, PauseMode};
+use super::plan::OutputPlan;
+use super::presenter::{Presenter, SwapchainPolicy};
+use super::shared_surface::SharedSurface;
+use crate::power::PauseMode;
 
 pub struct OutputState {
     pub output: Output,
+    shared: Arc<SharedSurface>,
+    /// The surface's size at the start of the step, since another thread may change it at any time.
+    size: Option<SurfaceSize>,
+    /// The plan that was applied last, which may be that of the scene before.
     plan: Option<OutputPlan>,
-    /// This field comes before the surface, so that a swapchain is dropped before the surface that it presents to.
     presenter: Presenter,
-    surface: Option<Box<dyn Surface>>,
-    /// The layer that the surface was created on.
-    layer: StackingLayer,
+    swapchain_policy: SwapchainPolicy,
     content: Content,
     schedule: Schedule,
+    recovery: Recovery,
     pointer_events: Vec<walld_display::PointerEvent>,
-    /// Why the last attempt to draw failed.
-    error: Option<String>,
 }
 
 impl OutputState {
-    pub fn new(output: Output) -> Self {
+    /// `frame_count` is that of the surfaces which the output has had before.
+    pub fn new(output: Output, shared: Arc<SharedSurface>, frame_count: u64) -> Self {
         Self {
             output,
+            shared,
+            size: None,
             plan: None,
             presenter: Presenter::Blank,
-            surface: None,
-            layer: StackingLayer::default(),
+            swapchain_policy: SwapchainPolicy::default(),
             content: Content::default(),
-            schedule: Schedule::default(),
+            schedule: Schedule::new(frame_count),
+            recovery: Recovery::default(),
             pointer_events: Vec::new(),
-            error: None,
         }
     }
 
-    pub fn scene(&self) -> Option<SceneId> {
-        Some(self.plan?.scene)
+    /// Takes over what the same scene showed on the output's surface before this one.
+    pub fn continue_from(&mut self, old: Self) {
+        self.plan = old.plan;
+        self.content = old.content;
+        self.content.forget_frame();
     }
 
-    pub fn surface_id(&self) -> Option<SurfaceId> {
-        Some(self.surface.as_ref()?.id())
+    /// Lets go of all that belongs to the scene or to its GPU. The picture stays on screen.
+    pub fn leave_scene(&mut self) {
+        // If the frame cannot be read, the next scene only starts without a transition.
+        self.presenter.leave_gpu(&*self.shared.surface).ok();
+        self.presenter.invalidate();
+        self.content.change_scene(None);
+        self.swapchain_policy = SwapchainPolicy::default();
+        self.recovery = Recovery::default();
+        self.pointer_events.clear();
+    }
+
+    pub fn surface_id(&self) -> SurfaceId {
+        self.shared.surface.id()
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.shared.has_picture()
+    }
+
+    pub fn is_withdrawn(&self) -> bool {
+        self.shared.is_withdrawn()
     }
 
     /// Returns `None` until the output has both a plan and a configured surface.
     pub fn layout(&self) -> Option<Layout> {
-        Some(Layout::new(self.surface.as_ref()?.size()?, self.plan.as_ref()?))
+        Some(Layout::new(self.size?, self.plan.as_ref()?))
     }
 
     /// Returns whether the output is paused or stopped.
@@ -88,44 +117,34 @@ impl OutputState {
         self.content.frozen_at.is_none() && !self.is_hidden() && self.layout().is_some()
     }
 
-    pub fn handle_event(&mut self, event: SurfaceEvent, now: f64) {
-        match event {
-            // The next step finds that the layout has changed.
-            SurfaceEvent::Configured => {}
-            SurfaceEvent::FrameDone => {
-                self.schedule.pacer.record_callback(now);
-                self.schedule.retries = Backoff::default();
-            }
-            SurfaceEvent::Pointer(event) => self.pointer_events.push(event),
-            // river closes a surface on an output that is not ready yet, so a later attempt may work.
-            SurfaceEvent::Closed => {
-                self.drop_surface();
-                self.schedule.retries.record_failure(now);
+    /// Takes what the window system has said about the surface. Every step calls this.
+    pub fn handle_events(&mut self) {
+        for (event, time) in self.shared.take_events() {
+            match event {
+                SurfaceEvent::FrameDone => {
+                    if let Some(began_at) = self.schedule.record_callback(time) {
+                        self.recovery.record_frame_time(time - began_at, time);
+                    }
+                }
+                SurfaceEvent::Pointer(event) => self.pointer_events.push(event),
+                SurfaceEvent::Configured | SurfaceEvent::Closed => {}
             }
         }
+        self.size = self.shared.surface.size();
     }
 
-    /// Takes this output's part of the plan, and creates or drops the surface to match. Every step calls this.
-    pub fn apply_plan(&mut self, plan: &Plan, backend: &mut dyn Backend, now: f64) {
-        let wanted = plan.outputs.get(&self.output.name).copied();
-        if wanted.map(|wanted| wanted.scene) != self.scene() {
-            let transition = wanted.and_then(|wanted| self.begin_transition(wanted.transition));
+    /// Takes this output's part of the plan. Every step calls this.
+    pub fn apply_plan(&mut self, plan: OutputPlan, reduced_motion: bool, now: f64) {
+        if self.plan.is_none_or(|old| old.scene != plan.scene) {
+            let transition = self.begin_transition(plan.transition);
             self.content.change_scene(transition);
-            self.presenter.invalidate();
         }
-        if let Some(wanted) = wanted
-            && self.plan.is_none_or(|old| old.theme != wanted.theme)
-        {
-            let eases = self.content.drawn_layout.is_some() && !plan.reduced_motion;
-            self.content.appearance.change_theme(wanted.theme, eases, now);
+        if self.plan.is_none_or(|old| old.theme != plan.theme) {
+            let eases = self.content.drawn_layout.is_some() && !reduced_motion;
+            self.content.appearance.change_theme(plan.theme, eases, now);
         }
-        self.plan = wanted;
-        self.sync_surface(plan.layer, backend, now);
-
-        self.schedule.pacer.update_visibility(now, || self.presenter.is_gpu_busy());
-        if self.is_hidden() && self.content.transition.is_some() {
-            self.content.forget_frame();
-        }
+        self.plan = Some(plan);
+        self.update_visibility(now);
     }
 
     /// Freezes a paused output if `freezes` is set. It then stays frozen until it is resumed.
@@ -163,32 +182,18 @@ impl OutputState {
         Some(ActiveTransition::new(on_screen, transition))
     }
 
-    fn sync_surface(&mut self, layer: StackingLayer, backend: &mut dyn Backend, now: f64) {
-        if self.plan.is_none() || (self.surface.is_some() && self.layer != layer) {
-            self.drop_surface();
+    fn update_visibility(&mut self, now: f64) {
+        let was_hidden = self.is_hidden();
+        self.schedule.pacer.update_visibility(now, || self.presenter.is_gpu_busy());
+        if self.is_hidden() && !was_hidden && self.presenter.has_swapchain() {
+            // A present that fails in silence leaves the request for its callback unsent, and so looks like a hidden
+            // output. This commit sends it. If the callback then comes, the frame is drawn again.
+            self.shared.surface.commit();
+            self.presenter.invalidate();
+            self.content.is_dirty = true;
         }
-        if self.surface_due_at().is_some_and(|at| at <= now) {
-            self.layer = layer;
-            match backend.create_surface(self.output.id, layer) {
-                Ok(surface) => self.surface = Some(surface),
-                Err(error) => self.record_failure(&error, now),
-            }
+        if self.is_hidden() && self.content.transition.is_some() {
+            self.content.forget_frame();
         }
-    }
-
-    fn drop_surface(&mut self) {
-        self.presenter = Presenter::Blank;
-        self.surface = None;
-        self.content.forget_frame();
-        self.schedule.pacer = FramePacer::default();
-    }
-
-    fn record_failure(&mut self, error: &anyhow::Error, now: f64) {
-        self.error = Some(format!("cannot draw on {}: {error:#}", self.output.name));
-        if self.presenter.is_on_gpu() {
-            self.presenter = Presenter::Blank;
-        }
-        self.content.forget_frame();
-        self.schedule.retries.record_failure(now);
     }
 }

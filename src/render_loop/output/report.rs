@@ -2,18 +2,18 @@
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
-use walld_render::{DeviceProvider, enlarge};
+use walld_render::{DeviceProvider, GpuFault, enlarge};
 use walld_runtime::player::Timebase;
 
 use super::OutputState;
-use crate::render_loop::active_scene::ActiveScene;
 use crate::render_loop::plan::SceneId;
 use crate::render_loop::report::{OutputHealth, OutputReport};
+use crate::render_loop::scene::ActiveScene;
 
 impl OutputState {
     pub fn report(&self, id: SceneId, scene: &ActiveScene) -> OutputReport {
         let mut problems = scene.problems();
-        problems.extend(self.error.clone());
+        problems.extend(self.recovery.problem());
         let is_in_transition = self.content.transition.is_some();
         let is_at_rest = scene.player.deadline().is_none() && !self.needs_frame();
         OutputReport {
@@ -22,7 +22,7 @@ impl OutputState {
                 is_presented: !is_in_transition && (self.content.drawn_layout.is_some() || self.is_hidden()),
                 is_hidden: self.is_hidden(),
                 is_still: scene.player.is_still() && !is_in_transition,
-                is_parked: (self.schedule.is_parked && is_at_rest) || self.schedule.has_given_up(),
+                is_parked: (self.schedule.is_parked && is_at_rest) || self.has_given_up(),
                 problems,
                 new_gaps: scene.gaps_since_load().to_vec(),
             },
@@ -40,10 +40,13 @@ impl OutputState {
         // A feedback effect cannot be drawn afresh: only this output's buffers hold what earlier frames have built up.
         let has_history =
             instance.scene().has_feedback() && self.content.drawn_layout.is_some() && self.content.transition.is_none();
-        let on_screen = if has_history || !self.needs_frame() { self.presenter.snapshot()? } else { None };
-        let image = match on_screen {
-            Some(image) => image,
-            None => scene.resources.draw_still(devices, draw_list, &self.final_viewport(viewport))?,
+        let is_on_screen = has_history || !self.needs_frame();
+        let on_screen = if is_on_screen { self.presenter.snapshot().ok().flatten() } else { None };
+        let mut draw = || scene.resources.draw_still(devices, draw_list, &self.final_viewport(viewport));
+        let image = match on_screen.map_or_else(&mut draw, Ok) {
+            // A device may have been lost long ago, with nothing drawn since. The second attempt gets a new one.
+            Err(error) if error.is::<GpuFault>() => draw()?,
+            result => result?,
         };
         Ok(enlarge(image, viewport.size))
     }

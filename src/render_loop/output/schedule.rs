@@ -1,6 +1,5 @@
-//! When an output draws, retries, and releases the GPU.
+//! When an output draws, and when it releases the GPU.
 
-use walld_base::backoff::Backoff;
 use walld_render::SceneResources;
 
 use super::OutputState;
@@ -10,31 +9,37 @@ use crate::render_loop::clock::Deadline;
 #[derive(Default)]
 pub struct Schedule {
     pub pacer: FramePacer,
-    /// Delays the next surface and the next frame after a failure.
-    pub retries: Backoff,
     /// Whether the idle ramp has reached zero.
     pub is_parked: bool,
     pub frame_count: u64,
     last_frame_at: f64,
+    /// When the drawing of the frame that awaits its callback began.
+    drawing_began_at: Option<f64>,
 }
 
 impl Schedule {
-    pub fn record_frame(&mut self, started_at: f64, presented_at: f64, fps: f64) {
-        self.frame_count += 1;
-        self.last_frame_at = presented_at;
-        self.pacer.record_present(started_at, presented_at, fps);
+    pub fn new(frame_count: u64) -> Self {
+        Self { frame_count, ..Self::default() }
     }
 
-    /// An output that keeps failing is left alone while the user is away.
-    pub fn has_given_up(&self) -> bool {
-        self.is_parked && self.retries.is_exhausted()
+    pub fn record_frame(&mut self, step_at: f64, drawing_began_at: f64, presented_at: f64, fps: f64) {
+        self.frame_count += 1;
+        self.last_frame_at = presented_at;
+        self.drawing_began_at = Some(drawing_began_at);
+        self.pacer.record_present(step_at, presented_at, fps);
+    }
+
+    /// Returns when the drawing of the frame began, unless the callback was late because the output was hidden.
+    pub fn record_callback(&mut self, now: f64) -> Option<f64> {
+        let began_at = self.drawing_began_at.take().filter(|_| !self.pacer.is_hidden());
+        self.pacer.record_callback(now);
+        began_at
     }
 }
 
 impl OutputState {
-    pub fn deadlines(&self, release_gpu: f64) -> [Option<Deadline>; 4] {
+    pub fn deadlines(&self, release_gpu: f64) -> [Option<Deadline>; 3] {
         [
-            Deadline::maybe(self.surface_due_at(), "time to retry the surface"),
             Deadline::maybe(self.frame_due_at(), "a frame is due"),
             Deadline::maybe(self.schedule.pacer.hides_at(), "a frame callback is late"),
             Deadline::maybe(self.gpu_release_due_at(release_gpu), "time to give the GPU back"),
@@ -54,7 +59,7 @@ impl OutputState {
             return true;
         }
         let will_draw = self.needs_frame() || self.layout().is_none();
-        self.presenter.is_on_gpu() || (will_draw && !self.is_hidden() && self.error.is_none())
+        self.presenter.is_on_gpu() || (will_draw && !self.is_hidden() && !self.recovery.is_failing())
     }
 
     pub fn awaits_first_frame(&self) -> bool {
@@ -66,19 +71,20 @@ impl OutputState {
         self.layout().and_then(|layout| self.content.stale_at(layout)).is_some()
     }
 
-    pub(super) fn surface_due_at(&self) -> Option<f64> {
-        (self.plan.is_some() && self.surface.is_none()).then(|| self.schedule.retries.retry_at())
+    /// An output that keeps failing is left alone while the user is away.
+    pub(super) fn has_given_up(&self) -> bool {
+        self.schedule.is_parked && self.recovery.is_exhausted()
     }
 
     pub(super) fn frame_due_at(&self) -> Option<f64> {
         let layout = self.layout()?;
         // A hidden output that gets a callback takes a new scene or size, but does not follow the scene's motion.
         let is_skipped = self.is_hidden() && self.content.drawn_layout == Some(layout);
-        if is_skipped || self.content.draw_list.is_none() || self.schedule.has_given_up() {
+        if is_skipped || self.content.draw_list.is_none() || self.has_given_up() {
             return None;
         }
         let stale_at = self.content.stale_at(layout)?;
-        Some(self.schedule.pacer.ready_at()?.max(stale_at).max(self.schedule.retries.retry_at()))
+        Some(self.schedule.pacer.ready_at()?.max(stale_at).max(self.recovery.next_attempt_at()))
     }
 
     pub(super) fn gpu_release_due_at(&self, release_gpu: f64) -> Option<f64> {

@@ -1,8 +1,9 @@
 //! What feeds a surface its frames: shared memory or the GPU. A surface can pass from one to the other at any frame.
 
 mod gpu;
+mod read_back;
 mod shm_animation;
-mod target;
+mod swapchain_policy;
 
 use anyhow::Result;
 use glam::Vec2;
@@ -10,9 +11,9 @@ pub use gpu::GpuFrame;
 use gpu::GpuPresenter;
 use image::RgbaImage;
 pub use shm_animation::ShmAnimation;
-pub use target::PresentTarget;
+pub use swapchain_policy::SwapchainPolicy;
 use walld_base::rect::Rect;
-use walld_display::{Crop, PixelBuffer};
+use walld_display::{Crop, PixelBuffer, Surface};
 use walld_render::{SoftwareImage, Viewport};
 
 /// A flat colour is presented as the middle pixel of nine, because wlroots' software renderer fades a lone pixel to
@@ -47,6 +48,10 @@ impl Presenter {
         matches!(self, Self::Gpu(_))
     }
 
+    pub fn has_swapchain(&self) -> bool {
+        matches!(self, Self::Gpu(presenter) if presenter.has_swapchain())
+    }
+
     /// Returns whether the GPU is still working on what was submitted.
     pub fn is_gpu_busy(&self) -> bool {
         matches!(self, Self::Gpu(presenter) if presenter.is_busy())
@@ -68,26 +73,27 @@ impl Presenter {
             Self::Image(buffer) => Some(buffer.read()?),
             Self::Color(buffer) => Some(RgbaImage::from_pixel(1, 1, buffer.read()?[(0, 0)])),
             Self::Animation { animation, .. } => animation.snapshot()?,
-            Self::Gpu(presenter) => Some(presenter.read_back()?),
+            Self::Gpu(presenter) => Some(presenter.snapshot()?),
         })
     }
 
     /// Presents an image through shared memory. An image of one pixel is a flat colour.
     pub fn present_image(
         &mut self,
-        mut target: PresentTarget,
+        surface: &dyn Surface,
         image: RgbaImage,
         callback: FrameCallback,
     ) -> Result<()> {
         let is_color = image.dimensions() == (1, 1);
         let image = if is_color { RgbaImage::from_pixel(3, 3, image[(0, 0)]) } else { image };
         let damage = Rect::from_size(image.dimensions().into());
-        let buffer = target.upload(image)?;
-        let _on_screen = self.retire();
+        let buffer = surface.create_buffer(damage.size())?;
+        buffer.fill(image)?;
+        self.abandon_gpu();
         if callback == FrameCallback::Request {
-            target.surface.request_frame();
+            surface.request_frame();
         }
-        target.surface.present(&buffer, is_color.then_some(MIDDLE_PIXEL), damage);
+        surface.present(&buffer, is_color.then_some(MIDDLE_PIXEL), damage);
         *self = if is_color { Self::Color(buffer) } else { Self::Image(buffer) };
         Ok(())
     }
@@ -95,16 +101,16 @@ impl Presenter {
     /// Presents the current frame of an animated image. Returns false if no pixel changed, and nothing was presented.
     pub fn present_animation(
         &mut self,
-        target: PresentTarget,
+        surface: &dyn Surface,
         image: &SoftwareImage,
         viewport: &Viewport,
     ) -> Result<bool> {
         if let Self::Animation { animation, is_valid: true } = self {
-            return animation.present(target, image);
+            return animation.present(surface, image);
         }
-        let _on_screen = self.retire();
+        self.abandon_gpu();
         let mut animation = ShmAnimation::new(viewport);
-        animation.present(target, image)?;
+        animation.present(surface, image)?;
         *self = Self::Animation { animation, is_valid: true };
         Ok(true)
     }
@@ -112,29 +118,44 @@ impl Presenter {
     /// Draws a frame on the GPU and presents it. Returns false if no pixel changed, and nothing was presented.
     ///
     /// `mirror` belongs to another output that has just drawn the same draw list, so its frame may be copied.
-    pub fn present_from_gpu(&mut self, target: PresentTarget, frame: GpuFrame, mirror: Option<&Self>) -> Result<bool> {
-        let (mut presenter, _on_screen) = match std::mem::take(self) {
-            Self::Gpu(presenter) if presenter.fits(&frame) => (presenter, None),
-            mut other => {
-                let on_screen = other.retire();
-                (Box::new(GpuPresenter::new(target.surface, &frame)?), on_screen)
-            }
-        };
+    pub fn present_from_gpu(
+        &mut self,
+        surface: &dyn Surface,
+        frame: GpuFrame,
+        mirror: Option<&Self>,
+        policy: &mut SwapchainPolicy,
+    ) -> Result<bool> {
         let mirror = match mirror {
             Some(Self::Gpu(mirror)) => Some(&**mirror),
             _ => None,
         };
-        let is_presented = presenter.present(target, frame, mirror)?;
+        if let Self::Gpu(presenter) = self
+            && presenter.fits(&frame)
+        {
+            return presenter.present(surface, frame, mirror, policy);
+        }
+        self.abandon_gpu();
+        let mut presenter = Box::new(GpuPresenter::new(&frame)?);
+        let is_presented = presenter.present(surface, frame, mirror, policy)?;
         *self = Self::Gpu(presenter);
         Ok(is_presented)
     }
 
-    /// Makes way for another kind of frame, and returns what the caller must keep until that frame is on screen.
+    /// Moves the frame to shared memory, if it is not there already, and lets go of the GPU even if that fails.
+    pub fn leave_gpu(&mut self, surface: &dyn Surface) -> Result<()> {
+        let result = if let Self::Gpu(presenter) = self { presenter.leave_swapchain(surface) } else { Ok(()) };
+        self.abandon_gpu();
+        result
+    }
+
+    /// Lets go of the GPU without asking anything more of it. The compositor goes on showing the last frame.
     ///
-    /// Shared memory must stay until then, so that nothing flashes. A swapchain must be dropped first, because a
-    /// driver's explicit sync forbids any other buffer for as long as the swapchain lives.
-    fn retire(&mut self) -> Option<Self> {
-        let old = std::mem::take(self);
-        if old.is_on_gpu() { None } else { Some(old) }
+    /// This must come before any other kind of frame, because a driver's explicit sync forbids other buffers for as
+    /// long as a swapchain lives.
+    pub fn abandon_gpu(&mut self) {
+        *self = match std::mem::take(self) {
+            Self::Gpu(presenter) => presenter.into_buffer().map_or(Self::Blank, Self::Image),
+            other => other,
+        };
     }
 }

@@ -5,10 +5,8 @@ use anyhow::Result;
 use glam::{IVec2, UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::rect::Rect;
-use walld_display::{Crop, PixelBuffer};
+use walld_display::{Crop, PixelBuffer, Surface};
 use walld_render::{FilterType, SoftwareImage, Viewport, resize_part};
-
-use super::target::PresentTarget;
 
 /// Below this scale the compositor's filter flickers, and the buffers would be much larger than the output.
 const MIN_SCALE: f32 = 0.5;
@@ -55,7 +53,7 @@ impl ShmAnimation {
     }
 
     /// Returns false if no visible pixel changed, and nothing was presented.
-    pub fn present(&mut self, target: PresentTarget, image: &SoftwareImage) -> Result<bool> {
+    pub fn present(&mut self, surface: &dyn Surface, image: &SoftwareImage) -> Result<bool> {
         let damage = match self.buffers.last() {
             Some(on_screen) => self.image_to_buffer(image.changed_since(on_screen.revision)),
             None => Rect::from_size(self.buffer_size),
@@ -65,15 +63,15 @@ impl ShmAnimation {
         }
         let mut buffer = match self.buffers.iter().rposition(|buffer| !buffer.pixels.is_busy()) {
             Some(index) => self.buffers.remove(index),
-            None => FrameBuffer { pixels: target.backend.create_buffer(self.buffer_size)?, revision: None },
+            None => FrameBuffer { pixels: surface.create_buffer(self.buffer_size)?, revision: None },
         };
         let stale = self.image_to_buffer(image.changed_since(buffer.revision));
         if stale.area() > 0 {
             buffer.pixels.write(image.image(), self.buffer_to_image(stale), stale)?;
         }
         buffer.revision = Some(image.revision());
-        target.surface.request_frame();
-        target.surface.present(&buffer.pixels, Some(self.crop), damage);
+        surface.request_frame();
+        surface.present(&buffer.pixels, Some(self.crop), damage);
         self.buffers.push(buffer);
         if self.buffers.len() > MAX_BUFFERS {
             self.buffers.remove(0);

@@ -1,7 +1,9 @@
 //! What the presented frames and the screenshots hold.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
-use walld_fixtures::{gif, scene, solid};
+use walld_fixtures::{animated, gif, scene, solid};
 
 use super::*;
 use crate::render_loop::testing::{OUTPUT_SIZE, flat_image};
@@ -28,9 +30,26 @@ fn a_gpu_frame_is_read_back_and_outlives_the_gpu() {
     assert_eq!(*drawn.image, image_of_halves());
     assert_eq!((rig.holds_gpu(), rig.waits_for()), (true, Some("time to give the GPU back")));
 
-    let [kept] = &rig.run(2.0)[..] else { panic!("the frame moves to shared memory once") };
-    assert_eq!((&*kept.image, kept.requests_callback), (&image_of_halves(), false));
+    assert!(rig.run(2.0).is_empty());
     assert_eq!((rig.holds_gpu(), rig.waits_for()), (false, None));
+    assert_eq!((rig.screenshot(LEFT).unwrap(), rig.holds_gpu()), (image_of_halves(), false));
+}
+
+#[test]
+fn buffers_that_take_turns_each_get_all_that_they_have_missed() {
+    let origin = animated(json!("0 45 0"), &[(0, 0.0), (20, 160.0)], json!({}));
+    let mut rig = Rig::new(&[LEFT]);
+    rig.simulation.display.unplug(LEFT);
+    rig.simulation.display.plug(LEFT, OUTPUT_SIZE * 10);
+    rig.show_file("scene.json", &scene(json!([solid(json!({"size": "10 10", "origin": origin}))])), &[LEFT]);
+    rig.run(0.3);
+    let presents = rig.run(1.0);
+    assert!(presents.len() >= 29);
+    for present in presents {
+        let lit = present.image.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 0);
+        let columns: BTreeSet<_> = lit.map(|(x, ..)| x).collect();
+        assert!((10..=11).contains(&columns.len()) && present.damage.area() < 1000, "{columns:?} {:?}", present.damage);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod desktop;
 mod drawing;
+mod isolation;
 mod pacing;
 mod surfaces;
 
@@ -72,7 +73,7 @@ impl Rig {
 
     /// Loads a scene, and plans it on these outputs at 30 frames a second and without a transition.
     fn show(&mut self, location: &Location, outputs: &[&str]) {
-        let devices = self.simulation.render_loop.devices();
+        let devices = self.simulation.stage.devices();
         let (instance, resources) =
             load::instance_with_resources(location, &ImportOptions::default(), Default::default(), devices).unwrap();
         self.last_id += 1;
@@ -126,20 +127,20 @@ impl Rig {
     }
 
     fn health(&self, output: &str) -> OutputHealth {
-        self.simulation.render_loop.report().lock().outputs[output].health.clone()
+        self.simulation.stage.report().lock().outputs[output].health.clone()
     }
 
     fn scene_time(&self, output: &str) -> f64 {
-        self.simulation.render_loop.report().lock().outputs[output].timebase.at(self.simulation.now)
+        self.simulation.stage.report().lock().outputs[output].timebase.at(self.simulation.now)
     }
 
     fn holds_gpu(&self) -> bool {
-        self.simulation.render_loop.devices().current().is_some()
+        self.simulation.holds_gpu()
     }
 
     /// Returns the purpose of the next deadline.
     fn waits_for(&self) -> Option<&'static str> {
-        Some(self.simulation.render_loop.next_deadline()?.purpose)
+        Some(self.simulation.next_deadline()?.purpose)
     }
 }
 

@@ -12,7 +12,7 @@ use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
 
 use super::state::{Present, State, SurfaceState, UserActivity};
-use crate::backend::{Backend, SharedDisplayHandle, Subscription};
+use crate::backend::{Backend, Reconnection, Subscription};
 use crate::buffer::{BusyFlag, PixelBuffer};
 use crate::event::Event;
 use crate::output::OutputId;
@@ -30,7 +30,7 @@ impl MemoryBackend {
 
 impl Backend for MemoryBackend {
     /// A test calls the client itself, so there is no event source.
-    fn register(&mut self, _: &LoopHandle<()>) -> Result<()> {
+    fn sync_event_sources(&mut self, _: &LoopHandle<()>) -> Result<()> {
         Ok(())
     }
 
@@ -53,7 +53,7 @@ impl Backend for MemoryBackend {
         *reported = visible;
     }
 
-    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Box<dyn Surface>> {
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>> {
         let mut state = self.state.lock();
         let output = state.outputs.iter().find(|known| known.id == output).context("the output is gone")?;
         let surface = SurfaceState {
@@ -63,34 +63,32 @@ impl Backend for MemoryBackend {
             image: None,
             size: output.pixels.unwrap_or(UVec2::ONE),
             is_configured: false,
+            needs_replacing: false,
+            requests_callback: false,
             awaits_callback: false,
+            on_screen: None,
         };
         state.last_surface_id += 1;
         let id = SurfaceId(state.last_surface_id);
         state.surfaces.insert(id, surface);
-        Ok(Box::new(MemorySurface { id, state: self.state.clone(), requests_callback: false, on_screen: None }))
+        Ok(Arc::new(MemorySurface { id, state: self.state.clone() }))
     }
 
-    fn create_buffer(&mut self, size: UVec2) -> io::Result<PixelBuffer> {
-        PixelBuffer::new(size, |_, _, busy| Box::new(busy))
-    }
-
-    fn display_handle(&self) -> Option<SharedDisplayHandle> {
-        None
-    }
-
-    fn connection_error(&self) -> Option<anyhow::Error> {
-        None
+    fn reconnect(&mut self, _: &LoopHandle<()>) -> Reconnection {
+        Reconnection::Gone
     }
 }
 
 struct MemorySurface {
     id: SurfaceId,
     state: Arc<Mutex<State>>,
-    /// Whether the next present asks for a frame callback.
-    requests_callback: bool,
-    /// The flag of the buffer on screen, which stays busy until another buffer replaces it.
-    on_screen: Option<BusyFlag>,
+}
+
+impl MemorySurface {
+    /// Returns `None` once the surface is closed.
+    fn with_state<T>(&self, access: impl FnOnce(&mut SurfaceState) -> T) -> Option<T> {
+        self.state.lock().surfaces.get_mut(&self.id).map(access)
+    }
 }
 
 impl Surface for MemorySurface {
@@ -99,55 +97,55 @@ impl Surface for MemorySurface {
     }
 
     fn size(&self) -> Option<SurfaceSize> {
-        let mut state = self.state.lock();
-        let surface = state.surface_mut(self.id);
-        surface.is_configured.then_some(SurfaceSize { logical: surface.size, pixels: surface.size })
+        let size = self.with_state(|surface| surface.is_configured.then_some(surface.size))??;
+        Some(SurfaceSize { logical: size, pixels: size })
     }
 
-    fn set_accepts_pointer(&mut self, accepts: bool) {
-        self.state.lock().surface_mut(self.id).accepts_pointer = accepts;
+    fn close(&self) {
+        self.state.lock().surfaces.remove(&self.id);
     }
 
-    fn request_frame(&mut self) {
-        self.requests_callback = true;
+    fn set_accepts_pointer(&self, accepts: bool) {
+        self.with_state(|surface| surface.accepts_pointer = accepts);
     }
 
-    fn probe_visibility(&mut self) {
-        self.state.lock().surface_mut(self.id).queue_callback();
+    fn create_buffer(&self, size: UVec2) -> io::Result<PixelBuffer> {
+        PixelBuffer::new(size, |_, _, busy| Box::new(busy))
     }
 
-    fn present(&mut self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
-        if let Some(replaced) = self.on_screen.take() {
-            replaced.clear();
-        }
-        self.on_screen = Some(buffer.mark_busy::<BusyFlag>().clone());
+    fn request_frame(&self) {
+        self.with_state(|surface| surface.requests_callback = true);
+    }
 
-        let mut state = self.state.lock();
-        let surface = state.surface_mut(self.id);
-        assert!(surface.is_configured, "a buffer was presented on {} before its configure", surface.output);
-        let requests_callback = std::mem::take(&mut self.requests_callback);
-        if requests_callback {
-            surface.queue_callback();
-        }
-        let pixels = buffer.read().expect("a memfd can be read");
-        let image = Arc::new(stretch(&pixels, crop, surface.size));
-        surface.image = Some(image.clone());
-        let present = Present { output: surface.output.clone(), image, damage, requests_callback };
-        state.presents.push(present);
+    fn commit(&self) {
+        self.with_state(SurfaceState::commit);
+    }
+
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+        let present = self.with_state(|surface| {
+            assert!(surface.is_configured, "a buffer was presented on {} before its configure", surface.output);
+            if let Some(replaced) = surface.on_screen.take() {
+                replaced.clear();
+            }
+            surface.on_screen = Some(buffer.mark_busy::<BusyFlag>().clone());
+            let pixels = buffer.read().expect("a memfd can be read");
+            let image = Arc::new(stretch(&pixels, crop, surface.size));
+            surface.image = Some(image.clone());
+            Present { output: surface.output.clone(), image, damage, requests_callback: surface.commit() }
+        });
+        self.state.lock().presents.extend(present);
     }
 
     fn window_handle(&self) -> Option<SharedWindowHandle> {
         None
     }
 
-    fn prepare_swapchain_present(&mut self) {
-        unreachable!("a surface without a window handle has no swapchain");
+    fn needs_replacing(&self) -> bool {
+        self.with_state(|surface| surface.needs_replacing).unwrap_or(false)
     }
-}
 
-impl Drop for MemorySurface {
-    fn drop(&mut self) {
-        self.state.lock().surfaces.remove(&self.id);
+    fn prepare_swapchain_present(&self) {
+        unreachable!("a surface without a window handle has no swapchain");
     }
 }
 

@@ -105,9 +105,21 @@ impl MemoryDisplay {
         !self.state.lock().events.is_empty()
     }
 
-    /// Returns the surface that is on an output, if there is one.
+    /// Returns the topmost surface on an output that has a picture, or else any that is there.
     pub fn surface(&self, output: &str) -> Option<SurfaceState> {
-        self.state.lock().surfaces.values().find(|surface| surface.output == output).cloned()
+        self.surfaces(output).into_iter().max_by_key(|surface| surface.image.is_some())
+    }
+
+    /// Returns the surfaces on an output, oldest first.
+    pub fn surfaces(&self, output: &str) -> Vec<SurfaceState> {
+        self.state.lock().surfaces.values().filter(|surface| surface.output == output).cloned().collect()
+    }
+
+    /// Makes the surfaces that exist now ask to be replaced.
+    pub fn ask_for_new_surfaces(&self) {
+        for surface in self.state.lock().surfaces.values_mut() {
+            surface.needs_replacing = true;
+        }
     }
 
     /// Returns the presents on all outputs since the last call, oldest first.

@@ -8,6 +8,7 @@ use image::RgbaImage;
 use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
 
+use crate::buffer::BusyFlag;
 use crate::event::{CoveringWindow, Event};
 use crate::output::Output;
 use crate::surface::SurfaceId;
@@ -44,7 +45,12 @@ pub struct SurfaceState {
     pub image: Option<Arc<RgbaImage>>,
     pub(super) size: UVec2,
     pub(super) is_configured: bool,
+    pub(super) needs_replacing: bool,
+    /// Whether the next commit asks for a frame callback.
+    pub(super) requests_callback: bool,
     pub(super) awaits_callback: bool,
+    /// The flag of the buffer on screen, which stays busy until another buffer replaces it.
+    pub(super) on_screen: Option<BusyFlag>,
 }
 
 /// The record of one call of [`Surface::present`](crate::Surface::present).
@@ -60,15 +66,12 @@ pub struct Present {
     pub requests_callback: bool,
 }
 
-impl State {
-    pub fn surface_mut(&mut self, id: SurfaceId) -> &mut SurfaceState {
-        self.surfaces.get_mut(&id).expect("a surface has its state until it is dropped")
-    }
-}
-
 impl SurfaceState {
-    pub(super) fn queue_callback(&mut self) {
-        assert!(!self.awaits_callback, "two frame callbacks are pending on {}", self.output);
-        self.awaits_callback = true;
+    /// Returns whether the commit asks for a frame callback.
+    pub(super) fn commit(&mut self) -> bool {
+        let requests_callback = std::mem::take(&mut self.requests_callback);
+        assert!(!(requests_callback && self.awaits_callback), "two frame callbacks are pending on {}", self.output);
+        self.awaits_callback |= requests_callback;
+        requests_callback
     }
 }

@@ -15,23 +15,26 @@ use crate::buffer::{BusyFlag, PixelBuffer};
 /// This back end's handle in a [`PixelBuffer`].
 pub struct ShmBuffer {
     pub proxy: WlBuffer,
+    connection: Connection,
 }
 
 /// The protocol allows destroying a buffer before its release, as long as the memory is never written again.
 impl Drop for ShmBuffer {
     fn drop(&mut self) {
         self.proxy.destroy();
+        // The compositor holds the memory until it hears of this, and no other request may follow for days.
+        self.connection.flush().ok();
     }
 }
 
-pub fn create_buffer(state: &State, size: UVec2) -> io::Result<PixelBuffer> {
+pub fn create_buffer(state: &State, connection: &Connection, size: UVec2) -> io::Result<PixelBuffer> {
     PixelBuffer::new(size, |memfd, len, busy| {
         let [width, height] = size.as_ivec2().to_array();
         let stride = 4 * width;
         let pool = state.shm.wl_shm().create_pool(memfd, len, &state.queue, IgnoreEvents);
         let proxy = pool.create_buffer(0, width, height, stride, Format::Xrgb8888, &state.queue, busy);
         pool.destroy();
-        Box::new(ShmBuffer { proxy })
+        Box::new(ShmBuffer { proxy, connection: connection.clone() })
     })
 }
 

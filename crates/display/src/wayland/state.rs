@@ -7,10 +7,10 @@ use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::dmabuf::DmabufState;
 use smithay_client_toolkit::output::OutputState;
+use smithay_client_toolkit::reexports::protocols_wlr::layer_shell::v1::client::zwlr_layer_shell_v1::ZwlrLayerShellV1;
 use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
 use smithay_client_toolkit::seat::SeatState;
 use smithay_client_toolkit::seat::pointer::ThemedPointer;
-use smithay_client_toolkit::shell::wlr_layer::LayerShell;
 use smithay_client_toolkit::shm::Shm;
 use smithay_client_toolkit::{delegate_dispatch2, delegate_registry, registry_handlers};
 use wayland_client::globals::GlobalList;
@@ -22,11 +22,15 @@ use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_man
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
 use super::idle::IdleMonitor;
+use super::layer::SurfaceRecord;
 use super::toplevels::Toplevels;
 use crate::backend::MissingProtocol;
 use crate::event::{Event, SurfaceEvent};
 use crate::output::OutputId;
 use crate::surface::SurfaceId;
+
+/// The registries that this many swapchains leave behind get a few kilobytes for each hotplug, which any socket holds.
+const SWAPCHAINS_PER_CONNECTION: u32 = 32;
 
 pub struct State {
     pub events: Vec<Event>,
@@ -37,8 +41,8 @@ pub struct State {
     pub outputs: OutputState,
     pub output_records: BTreeMap<OutputId, OutputRecord>,
     pub surface_records: BTreeMap<SurfaceId, SurfaceRecord>,
-    pub last_surface_id: u64,
-    pub layer_shell: LayerShell,
+    pub swapchains_left: u32,
+    pub layer_shell: ZwlrLayerShellV1,
     pub compositor: CompositorState,
     pub shm: Shm,
     pub viewporter: WpViewporter,
@@ -55,13 +59,6 @@ pub struct OutputRecord {
     pub pixels: Option<UVec2>,
 }
 
-/// What the compositor has said about a surface.
-pub struct SurfaceRecord {
-    pub proxy: WlSurface,
-    pub logical_size: Option<UVec2>,
-    pub scale_120ths: Option<u32>,
-}
-
 impl State {
     pub fn bind(globals: &GlobalList, queue: QueueHandle<Self>) -> Result<Self, MissingProtocol> {
         Ok(Self {
@@ -72,8 +69,8 @@ impl State {
             outputs: OutputState::new(globals, &queue),
             output_records: BTreeMap::new(),
             surface_records: BTreeMap::new(),
-            last_surface_id: 0,
-            layer_shell: LayerShell::bind(globals, &queue).map_err(|_| MissingProtocol("wlr-layer-shell"))?,
+            swapchains_left: SWAPCHAINS_PER_CONNECTION,
+            layer_shell: globals.bind(&queue, 1..=4, IgnoreEvents).map_err(|_| MissingProtocol("wlr-layer-shell"))?,
             compositor: CompositorState::bind(globals, &queue).map_err(|_| MissingProtocol("wl_compositor"))?,
             shm: Shm::bind(globals, &queue).map_err(|_| MissingProtocol("wl_shm"))?,
             viewporter: globals.bind(&queue, 1..=1, IgnoreEvents).map_err(|_| MissingProtocol("wp_viewporter"))?,
@@ -85,7 +82,7 @@ impl State {
         })
     }
 
-    /// Queues an event and returns the surface's record, unless the surface has been dropped.
+    /// Queues an event and returns the surface's record, unless the surface has been closed.
     pub fn queue_surface_event(&mut self, proxy: &WlSurface, event: SurfaceEvent) -> Option<&mut SurfaceRecord> {
         let (&id, record) = self.surface_records.iter_mut().find(|(_, record)| record.proxy == *proxy)?;
         self.events.push(Event::Surface(id, event));

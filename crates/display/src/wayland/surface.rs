@@ -1,7 +1,10 @@
 //! The layer surface that covers one output.
 
+use std::io;
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
@@ -9,22 +12,17 @@ use parking_lot::Mutex;
 use raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WaylandWindowHandle, WindowHandle,
 };
-use smithay_client_toolkit::compositor::{CompositorHandler, FrameCallbackData};
-use smithay_client_toolkit::dispatch2::Dispatch2;
-use smithay_client_toolkit::shell::WaylandSurface;
-use smithay_client_toolkit::shell::wlr_layer::{Anchor, Layer, LayerShellHandler, LayerSurface, LayerSurfaceConfigure};
+use smithay_client_toolkit::compositor::FrameCallbackData;
 use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
-use wayland_client::protocol::wl_output::{Transform, WlOutput};
 use wayland_client::protocol::wl_surface::WlSurface;
-use wayland_client::{Connection, Proxy, QueueHandle};
-use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_v1::{self, WpFractionalScaleV1};
-use wayland_protocols::wp::viewporter::client::wp_viewport::WpViewport;
+use wayland_client::{Connection, Proxy};
 
-use super::shm::ShmBuffer;
-use super::state::{IgnoreEvents, State, SurfaceRecord};
+use super::client::Client;
+use super::layer::SurfaceRecord;
+use super::shm::{self, ShmBuffer};
+use super::state::{IgnoreEvents, State};
 use crate::buffer::PixelBuffer;
-use crate::event::SurfaceEvent;
 use crate::output::OutputId;
 use crate::surface::{Crop, SharedWindowHandle, Surface, SurfaceId, SurfaceSize};
 
@@ -36,70 +34,46 @@ const NO_CROP: Crop = Crop { corner: Vec2::NEG_ONE, size: Vec2::NEG_ONE };
 pub struct WallpaperSurface {
     id: SurfaceId,
     output: OutputId,
-    layer_surface: LayerSurface,
-    viewport: WpViewport,
-    fractional_scale: Option<WpFractionalScaleV1>,
-    accepts_pointer: bool,
+    window: Arc<Window>,
+    /// False if the connection was used up already when the surface was made. A new one would then be no better.
+    began_with_swapchains_left: bool,
+    has_refused_swapchain: AtomicBool,
     state: Arc<Mutex<State>>,
     connection: Connection,
 }
 
 impl WallpaperSurface {
-    pub fn new(
-        shared: &Arc<Mutex<State>>,
-        connection: &Connection,
-        output: OutputId,
-        layer: StackingLayer,
-    ) -> Result<Self> {
-        let state = &mut *shared.lock();
+    pub fn new(client: &Client, id: SurfaceId, output: OutputId, layer: StackingLayer) -> Result<Self> {
+        let state = &mut *client.state.lock();
         let wl_output = &state.output_records.get(&output).context("the output is gone")?.proxy;
-        let queue = &state.queue;
-        let proxy = state.compositor.create_surface(queue);
-        let viewport = state.viewporter.get_viewport(&proxy, queue, IgnoreEvents);
-        let fractional_scale = state
-            .fractional_scale
-            .as_ref()
-            .map(|manager| manager.get_fractional_scale(&proxy, queue, ScaleListener(proxy.clone())));
-        let layer = match layer {
-            StackingLayer::Background => Layer::Background,
-            StackingLayer::Bottom => Layer::Bottom,
-        };
-        let layer_surface =
-            state.layer_shell.create_layer_surface(queue, proxy.clone(), layer, Some("walld"), Some(wl_output));
-        layer_surface.set_anchor(Anchor::all());
-        // This makes the surface reach under bars, and lets niri use it as its backdrop.
-        layer_surface.set_exclusive_zone(-1);
-
-        let everything = state.compositor.wl_compositor().create_region(queue, IgnoreEvents);
-        everything.add(0, 0, i32::MAX, i32::MAX);
-        layer_surface.set_opaque_region(Some(&everything));
-        everything.destroy();
-        commit_input_region(&layer_surface, false, state);
-
-        state.last_surface_id += 1;
-        let id = SurfaceId(state.last_surface_id);
-        state.surface_records.insert(id, SurfaceRecord { proxy, logical_size: None, scale_120ths: None });
+        let proxy = state.compositor.create_surface(&state.queue);
+        let record = SurfaceRecord::new(state, proxy.clone(), wl_output, layer);
+        commit_input_region(&record, state);
+        state.surface_records.insert(id, record);
         Ok(Self {
             id,
             output,
-            layer_surface,
-            viewport,
-            fractional_scale,
-            accepts_pointer: false,
-            state: shared.clone(),
-            connection: connection.clone(),
+            window: Arc::new(Window { proxy, display: client.connection.backend() }),
+            began_with_swapchains_left: state.swapchains_left > 0,
+            has_refused_swapchain: AtomicBool::new(false),
+            state: client.state.clone(),
+            connection: client.connection.clone(),
         })
     }
 
-    fn set_viewport(&self, Crop { corner, size }: Crop) {
-        self.viewport.set_source(corner.x.into(), corner.y.into(), size.x.into(), size.y.into());
-        self.set_viewport_destination();
+    /// Commits what `prepare` requests, unless the surface is closed.
+    fn commit_with(&self, prepare: impl FnOnce(&SurfaceRecord)) {
+        if let Some(record) = self.state.lock().surface_records.get(&self.id) {
+            set_viewport_destination(record);
+            prepare(record);
+            record.proxy.commit();
+        }
+        self.flush();
     }
 
-    fn set_viewport_destination(&self) {
-        if let Some(size) = self.state.lock().surface_records[&self.id].logical_size {
-            self.viewport.set_destination(size.x as i32, size.y as i32);
-        }
+    /// The thread that dispatches may be asleep, so it cannot be left to send the requests. It does see any error.
+    fn flush(&self) {
+        self.connection.flush().ok();
     }
 }
 
@@ -110,69 +84,97 @@ impl Surface for WallpaperSurface {
 
     fn size(&self) -> Option<SurfaceSize> {
         let state = self.state.lock();
-        let record = &state.surface_records[&self.id];
+        let record = state.surface_records.get(&self.id)?;
         let output = state.output_records.get(&self.output)?;
         let logical = record.logical_size?;
         let scale_120ths = record.scale_120ths.unwrap_or(output.integer_scale * SCALE_DENOMINATOR);
         Some(SurfaceSize { logical, pixels: buffer_size(logical, scale_120ths, output.pixels) })
     }
 
-    fn set_accepts_pointer(&mut self, accepts: bool) {
-        if accepts != self.accepts_pointer {
-            self.accepts_pointer = accepts;
-            commit_input_region(&self.layer_surface, accepts, &self.state.lock());
+    fn close(&self) {
+        if let Some(record) = self.state.lock().surface_records.remove(&self.id) {
+            record.destroy(&self.connection);
+        }
+        self.flush();
+    }
+
+    fn set_accepts_pointer(&self, accepts: bool) {
+        let state = &mut *self.state.lock();
+        if let Some(record) = state.surface_records.get_mut(&self.id)
+            && record.accepts_pointer != accepts
+        {
+            record.accepts_pointer = accepts;
+            commit_input_region(&state.surface_records[&self.id], state);
+            self.flush();
         }
     }
 
-    fn request_frame(&mut self) {
-        let proxy = self.layer_surface.wl_surface();
-        proxy.frame(&self.state.lock().queue, FrameCallbackData(proxy.clone()));
+    fn create_buffer(&self, size: UVec2) -> io::Result<PixelBuffer> {
+        shm::create_buffer(&self.state.lock(), &self.connection, size)
     }
 
-    fn probe_visibility(&mut self) {
-        self.set_viewport_destination();
-        self.request_frame();
+    fn request_frame(&self) {
+        let State { surface_records, queue, .. } = &mut *self.state.lock();
+        if let Some(record) = surface_records.get_mut(&self.id) {
+            record.frame_callback = Some(record.proxy.frame(queue, FrameCallbackData(record.proxy.clone())));
+        }
+    }
+
+    fn commit(&self) {
         // Some compositors answer only a commit that gives them something to draw.
-        self.layer_surface.wl_surface().damage_buffer(0, 0, 1, 1);
-        self.layer_surface.commit();
+        self.commit_with(|record| record.proxy.damage_buffer(0, 0, 1, 1));
     }
 
-    fn present(&mut self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
-        self.set_viewport(crop.unwrap_or(NO_CROP));
-        self.layer_surface.attach(Some(&buffer.mark_busy::<ShmBuffer>().proxy), 0, 0);
-        let corner = damage.min.as_ivec2();
-        let size = damage.size().as_ivec2();
-        self.layer_surface.wl_surface().damage_buffer(corner.x, corner.y, size.x, size.y);
-        self.layer_surface.commit();
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+        self.commit_with(|record| {
+            set_viewport_source(record, crop.unwrap_or(NO_CROP));
+            record.proxy.attach(Some(&buffer.mark_busy::<ShmBuffer>().proxy), 0, 0);
+            let corner = damage.min.as_ivec2();
+            let size = damage.size().as_ivec2();
+            record.proxy.damage_buffer(corner.x, corner.y, size.x, size.y);
+        });
     }
 
     fn window_handle(&self) -> Option<SharedWindowHandle> {
-        Some(Arc::new(Window { layer_surface: self.layer_surface.clone(), display: self.connection.backend() }))
+        let mut state = self.state.lock();
+        if state.swapchains_left == 0 {
+            self.has_refused_swapchain.store(true, Relaxed);
+            return None;
+        }
+        state.swapchains_left -= 1;
+        Some(self.window.clone())
     }
 
-    fn prepare_swapchain_present(&mut self) {
-        self.set_viewport(NO_CROP);
+    fn needs_replacing(&self) -> bool {
+        self.began_with_swapchains_left && self.has_refused_swapchain.load(Relaxed)
     }
-}
 
-impl Drop for WallpaperSurface {
-    fn drop(&mut self) {
-        self.state.lock().surface_records.remove(&self.id);
-        self.viewport.destroy();
-        if let Some(fractional_scale) = &self.fractional_scale {
-            fractional_scale.destroy();
+    fn prepare_swapchain_present(&self) {
+        if let Some(record) = self.state.lock().surface_records.get(&self.id) {
+            set_viewport_source(record, NO_CROP);
+            set_viewport_destination(record);
         }
     }
 }
 
-fn commit_input_region(layer_surface: &LayerSurface, accepts_pointer: bool, state: &State) {
+fn set_viewport_source(record: &SurfaceRecord, Crop { corner, size }: Crop) {
+    record.viewport.set_source(corner.x.into(), corner.y.into(), size.x.into(), size.y.into());
+}
+
+fn set_viewport_destination(record: &SurfaceRecord) {
+    if let Some(size) = record.logical_size {
+        record.viewport.set_destination(size.x as i32, size.y as i32);
+    }
+}
+
+fn commit_input_region(record: &SurfaceRecord, state: &State) {
     // On KDE, a background that takes no input drops behind Plasma's own.
     let takes_input =
-        accepts_pointer || std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktops| desktops.contains("KDE"));
+        record.accepts_pointer || std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktops| desktops.contains("KDE"));
     let nothing = state.compositor.wl_compositor().create_region(&state.queue, IgnoreEvents);
-    layer_surface.set_input_region(if takes_input { None } else { Some(&nothing) });
+    record.proxy.set_input_region(if takes_input { None } else { Some(&nothing) });
     nothing.destroy();
-    layer_surface.commit();
+    record.proxy.commit();
 }
 
 /// Returns the panel's size if the scaled size is close to it, since the logical size was rounded.
@@ -183,16 +185,23 @@ fn buffer_size(logical: UVec2, scale_120ths: u32, panel: Option<UVec2>) -> UVec2
     panel.filter(|panel| panel.chebyshev_distance(scaled) <= tolerance).unwrap_or(scaled)
 }
 
-/// The raw handles of a surface, for a swapchain.
+/// Owns the `wl_surface`, and gives a swapchain its raw handles.
 struct Window {
-    layer_surface: LayerSurface,
+    proxy: WlSurface,
     display: wayland_backend::client::Backend,
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.proxy.destroy();
+        self.display.flush().ok();
+    }
 }
 
 impl HasWindowHandle for Window {
     fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
-        let pointer = NonNull::new(self.layer_surface.wl_surface().id().as_ptr()).ok_or(HandleError::Unavailable)?;
-        // SAFETY: the `wl_surface` is destroyed only with the last clone of its layer surface, and `self` holds one.
+        let pointer = NonNull::new(self.proxy.id().as_ptr()).ok_or(HandleError::Unavailable)?;
+        // SAFETY: the `wl_surface` is destroyed only when `self` is dropped.
         Ok(unsafe { WindowHandle::borrow_raw(WaylandWindowHandle::new(pointer.cast()).into()) })
     }
 }
@@ -201,58 +210,6 @@ impl HasDisplayHandle for Window {
     fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
         self.display.display_handle()
     }
-}
-
-/// Records the preferred scale of one surface.
-struct ScaleListener(WlSurface);
-
-impl Dispatch2<WpFractionalScaleV1, State> for ScaleListener {
-    fn event(
-        &self,
-        state: &mut State,
-        _: &WpFractionalScaleV1,
-        event: wp_fractional_scale_v1::Event,
-        _: &Connection,
-        _: &QueueHandle<State>,
-    ) {
-        if let wp_fractional_scale_v1::Event::PreferredScale { scale } = event
-            && let Some(record) = state.queue_surface_event(&self.0, SurfaceEvent::Configured)
-        {
-            record.scale_120ths = Some(scale);
-        }
-    }
-}
-
-impl LayerShellHandler for State {
-    fn closed(&mut self, _: &Connection, _: &QueueHandle<Self>, surface: &LayerSurface) {
-        self.queue_surface_event(surface.wl_surface(), SurfaceEvent::Closed);
-    }
-
-    fn configure(
-        &mut self,
-        _: &Connection,
-        _: &QueueHandle<Self>,
-        surface: &LayerSurface,
-        configure: LayerSurfaceConfigure,
-        _: u32,
-    ) {
-        if let Some(record) = self.queue_surface_event(surface.wl_surface(), SurfaceEvent::Configured) {
-            let size = UVec2::from(configure.new_size);
-            record.logical_size = (size.min_element() > 0).then_some(size);
-        }
-    }
-}
-
-/// A wallpaper stays on one output, and that output's own events give its scale and transform.
-impl CompositorHandler for State {
-    fn frame(&mut self, _: &Connection, _: &QueueHandle<Self>, surface: &WlSurface, _: u32) {
-        self.queue_surface_event(surface, SurfaceEvent::FrameDone);
-    }
-
-    fn scale_factor_changed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlSurface, _: i32) {}
-    fn transform_changed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlSurface, _: Transform) {}
-    fn surface_enter(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlSurface, _: &WlOutput) {}
-    fn surface_leave(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlSurface, _: &WlOutput) {}
 }
 
 #[cfg(test)]

@@ -1,15 +1,14 @@
-//! An open device, with the objects that every scene on it shares.
+//! An open device, with the objects that all drawing on it shares.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures_lite::future::block_on;
 use image::RgbaImage;
 use walld_format::{Error, ErrorKind, InFile};
 
 use super::bindings::SharedBindings;
+use super::fault::{DeviceStatus, GpuFault};
 use super::pipelines::PipelineCache;
 use super::quad::QuadShaders;
 use super::timer::GpuTimer;
@@ -18,18 +17,19 @@ pub struct Gpu {
     pub(crate) quad_shaders: QuadShaders,
     pub(crate) pipelines: PipelineCache,
     pub(crate) bindings: SharedBindings,
+    black_texture: OnceLock<wgpu::Texture>,
     pub(crate) queue: wgpu::Queue,
     pub(crate) device: wgpu::Device,
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) instance: wgpu::Instance,
-    name: String,
-    black_texture: OnceLock<wgpu::Texture>,
-    has_failed: Arc<AtomicBool>,
+    info: wgpu::AdapterInfo,
+    /// This field is last, so that the GPU counts as in use until the driver has let go of it.
+    pub(super) status: Arc<DeviceStatus>,
 }
 
 impl Gpu {
-    pub(super) fn new(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
-        let name = adapter.get_info().name;
+    pub(super) fn new(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self, GpuFault> {
+        let info = adapter.get_info();
         let optional_features =
             wgpu::Features::TEXTURE_COMPRESSION_BC | wgpu::Features::FLOAT32_FILTERABLE | GpuTimer::FEATURES;
         let descriptor = wgpu::DeviceDescriptor {
@@ -38,9 +38,9 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) =
-            block_on(adapter.request_device(&descriptor)).with_context(|| format!("cannot open the GPU {name}"))?;
-        let has_failed = watch_for_failure(&device);
+        let (device, queue) = block_on(adapter.request_device(&descriptor))
+            .map_err(|error| GpuFault(format!("cannot open {}: {error}", info.name)))?;
+        let status = DeviceStatus::watch(&device, describe(&info));
         let bindings = SharedBindings::new(&device);
         let pipelines = PipelineCache::new(&device);
         Ok(Self {
@@ -51,33 +51,43 @@ impl Gpu {
             device,
             adapter,
             instance,
-            name,
+            info,
             black_texture: OnceLock::new(),
-            has_failed,
+            status,
         })
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.info.name
     }
 
     /// Returns false once the device is lost or abandoned. Everything that was made on it must then be made again.
     pub fn is_usable(&self) -> bool {
-        !self.has_failed.load(Relaxed)
+        self.check().is_ok()
     }
 
-    pub(super) fn abandon(&self) {
-        self.has_failed.store(true, Relaxed);
+    /// Most calls of wgpu return nothing when they fail, so this must follow any work whose result matters.
+    pub(crate) fn check(&self) -> Result<(), GpuFault> {
+        self.status.check()
     }
 
-    /// Returns whether all submitted work has finished.
-    pub fn is_idle(&self) -> bool {
-        self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| status.is_queue_empty())
+    /// Returns whether a swapchain saves copying each frame. A software driver's does not, and GL has none here.
+    pub fn gains_from_swapchain(&self) -> bool {
+        self.info.backend == wgpu::Backend::Vulkan && !is_software(&self.info)
+    }
+
+    /// Returns whether submitted work is still running. A device that has failed runs none.
+    pub fn is_busy(&self) -> bool {
+        self.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
     }
 
     /// Waits until all submitted work has finished.
-    pub(crate) fn wait(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).context("the GPU stopped answering")
+    pub(crate) fn wait(&self) -> Result<(), GpuFault> {
+        self.poll(wgpu::PollType::wait_indefinitely()).map(drop)
+    }
+
+    fn poll(&self, kind: wgpu::PollType) -> Result<wgpu::PollStatus, GpuFault> {
+        self.status.catch_loss(|| self.device.poll(kind))?.map_err(|error| self.status.fail(&error.to_string()))
     }
 
     pub(crate) fn create_encoder(&self) -> wgpu::CommandEncoder {
@@ -89,7 +99,7 @@ impl Gpu {
     }
 
     /// Runs `build`, which compiles the untrusted shader `file`, so that neither a crash of the compiler nor an error
-    /// of the driver goes further. An uncaught error would cost every other scene its device.
+    /// of the driver goes further. An uncaught error would cost the whole scene its device.
     pub(crate) fn build_untrusted<T: Send>(&self, file: &str, build: impl FnOnce() -> T + Send) -> Result<T, Error> {
         // Error scopes belong to a thread, so they must be opened on the one that compiles.
         walld_shader::run_isolated(file, || self.with_error_scope(file, build))
@@ -100,7 +110,7 @@ impl Gpu {
             .map(|filter| self.device.push_error_scope(filter));
         let built = build();
         match scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).last() {
-            Some(error) => Err(ErrorKind::invalid(format!("{} cannot run it: {error}", self.name))).in_file(file),
+            Some(error) => Err(ErrorKind::invalid(format!("{} cannot run it: {error}", self.name()))).in_file(file),
             None => Ok(built),
         }
     }
@@ -115,17 +125,10 @@ impl Gpu {
     }
 }
 
-/// Returns a flag that is set when the device is lost or reports an error, on which wgpu would otherwise panic.
-fn watch_for_failure(device: &wgpu::Device) -> Arc<AtomicBool> {
-    let has_failed = Arc::new(AtomicBool::new(false));
-    let on_error = has_failed.clone();
-    device.on_uncaptured_error(Arc::new(move |error| {
-        // Later errors only follow from the first.
-        if !on_error.swap(true, Relaxed) {
-            tracing::error!("the GPU reports: {error}");
-        }
-    }));
-    let on_loss = has_failed.clone();
-    device.set_device_lost_callback(move |_, _| on_loss.store(true, Relaxed));
-    has_failed
+pub(super) fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu
+}
+
+fn describe(info: &wgpu::AdapterInfo) -> String {
+    if is_software(info) { format!("{}, software rendering", info.name) } else { info.name.clone() }
 }

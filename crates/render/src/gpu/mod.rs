@@ -3,6 +3,7 @@
 mod bindings;
 mod buffers;
 mod device;
+mod fault;
 pub mod format;
 mod pass;
 mod pipelines;
@@ -15,6 +16,7 @@ mod timer;
 pub use bindings::{PassBindings, SAMPLER_BINDING, SlotInput, TEXTURE_BINDING, UNIFORM_BINDING};
 pub use buffers::VertexBuffer;
 pub use device::Gpu;
+pub use fault::GpuFault;
 pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, render_pass_count, set_scissor};
 pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 pub use provider::{DeviceProvider, GpuChoice};

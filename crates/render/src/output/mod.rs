@@ -7,6 +7,7 @@ mod swapchain;
 
 #[cfg(test)]
 pub use convert::FrameConverter;
+pub use convert::StagingBuffer;
 pub use offscreen::OffscreenRenderer;
 pub use renderer::OutputRenderer;
 pub use swapchain::Swapchain;

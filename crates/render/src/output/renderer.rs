@@ -8,7 +8,7 @@ use image::RgbaImage;
 use walld_base::rect::Rect;
 use walld_scene::DrawList;
 
-use super::convert::FrameConverter;
+use super::convert::{FrameConverter, StagingBuffer};
 use crate::draw::{FrameContext, FrameEncoder, Reuse};
 use crate::gpu::format::TargetFormat;
 use crate::gpu::{Gpu, GpuTimer, RenderTarget};
@@ -129,6 +129,7 @@ impl OutputRenderer {
                 timer.stop(&mut encoder);
             }
             self.gpu.submit(encoder);
+            self.gpu.check()?;
         }
         // A transition is no part of the list, so the next frame cannot build on one that shows it.
         self.viewport = outgoing.is_none().then_some(*viewport);
@@ -156,6 +157,16 @@ impl OutputRenderer {
     /// Waits for the GPU, and copies the frame from it.
     pub fn read(&self) -> Result<RgbaImage> {
         self.converter.read_back(&self.gpu, self.frame.color())
+    }
+
+    /// Waits for the GPU, and passes `consume` a part of the frame as BGRA, and the bytes from one row to the next.
+    pub fn read_area<T>(
+        &self,
+        area: Rect,
+        staging: &mut StagingBuffer,
+        consume: impl FnOnce(&[u8], usize) -> T,
+    ) -> Result<T> {
+        self.converter.read_area(&self.gpu, self.frame.color(), area, staging, consume)
     }
 
     /// Submits the commands that fill `destination` with the frame. The two must have the same size.

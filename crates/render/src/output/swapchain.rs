@@ -12,7 +12,6 @@ use crate::gpu::{Gpu, format};
 
 pub struct Swapchain {
     surface: wgpu::Surface<'static>,
-    config: wgpu::SurfaceConfiguration,
     /// Whether the last present reached the window, so that the next needs to report only its damage.
     is_current: bool,
     gpu: Arc<Gpu>,
@@ -27,50 +26,54 @@ impl Swapchain {
         let gpu = renderer.gpu().clone();
         let size = renderer.size();
         let surface = gpu.instance.create_surface(window).context("cannot draw on the compositor's surface")?;
-        let cannot_present =
-            || format!("{} cannot present to this compositor; set `gpu` to another adapter", gpu.name());
-        let mut config = surface.get_default_config(&gpu.adapter, size.x, size.y).with_context(cannot_present)?;
         let offered = surface.get_capabilities(&gpu.adapter);
-        let best_format = format::SWAPCHAIN.into_iter().find(|format| offered.formats.contains(format));
-        config.format = best_format.with_context(cannot_present)?;
+        let format = format::SWAPCHAIN.into_iter().find(|format| offered.formats.contains(format));
+        let format = format.with_context(|| format!("{} cannot present to this compositor", gpu.name()))?;
+        let can_copy = format == format::DISPLAY && offered.usages.contains(TextureUsages::COPY_DST);
         // walld paces frames with its own frame callbacks. Fifo would wait for the driver's too, and those never come
         // while the surface is hidden.
-        if offered.present_modes.contains(&PresentMode::Mailbox) {
-            config.present_mode = PresentMode::Mailbox;
-        }
-        if config.format == format::DISPLAY && offered.usages.contains(TextureUsages::COPY_DST) {
-            config.usage |= TextureUsages::COPY_DST;
-        }
+        let has_mailbox = offered.present_modes.contains(&PresentMode::Mailbox);
+        let config = wgpu::SurfaceConfiguration {
+            usage: TextureUsages::RENDER_ATTACHMENT
+                | if can_copy { TextureUsages::COPY_DST } else { TextureUsages::empty() },
+            format,
+            color_space: wgpu::SurfaceColorSpace::Auto,
+            width: size.x,
+            height: size.y,
+            desired_maximum_frame_latency: 2,
+            present_mode: if has_mailbox { PresentMode::Mailbox } else { PresentMode::Fifo },
+            alpha_mode: wgpu::CompositeAlphaMode::Auto,
+            view_formats: Vec::new(),
+        };
         surface.configure(&gpu.device, &config);
-        Ok(Self { surface, config, is_current: false, gpu })
+        gpu.check()?;
+        Ok(Self { surface, is_current: false, gpu })
     }
 
-    /// Presents the renderer's frame. `before_commit` is called once nothing can fail, for the requests that must reach
-    /// the compositor with this frame.
+    /// Presents the renderer's frame. `before_commit` makes the requests that must reach the compositor with it.
+    ///
+    /// After an error the swapchain must be dropped. wgpu does not tell of a present that fails while the device
+    /// works, so only a missing frame callback shows that.
     pub fn present(&mut self, renderer: &OutputRenderer, before_commit: impl FnOnce()) -> Result<()> {
-        let was_current = std::mem::take(&mut self.is_current);
-        let mut acquired = self.surface.get_current_texture();
-        let was_outdated = matches!(acquired, CurrentSurfaceTexture::Outdated);
-        if was_outdated {
-            self.surface.configure(&self.gpu.device, &self.config);
-            acquired = self.surface.get_current_texture();
-        }
+        let acquired = self.surface.get_current_texture();
+        self.gpu.check()?;
         let (CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image)) = acquired else {
             bail!("the surface gave no buffer to draw in ({acquired:?})");
         };
 
         // A swapchain image does not keep its old contents, so it always gets the whole frame.
         renderer.write_to(&image.texture);
+        self.gpu.check()?;
 
         before_commit();
-        if was_current && !was_outdated {
+        if self.is_current {
             let damage: Vec<_> = renderer.damage().iter().map(to_wgpu_rect).collect();
             self.gpu.queue.present_with_damage(image, &damage);
         } else {
             self.gpu.queue.present(image);
         }
         self.is_current = true;
-        Ok(())
+        Ok(self.gpu.check()?)
     }
 }
 

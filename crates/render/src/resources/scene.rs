@@ -12,8 +12,8 @@ use walld_scene::{DrawItem, DrawList, Scene, SceneKind};
 use super::gpu::GpuResources;
 use super::mips::SkippedMips;
 use super::software::SoftwareImage;
-use crate::gpu::DeviceProvider;
 use crate::gpu::format::TargetFormat;
+use crate::gpu::{DeviceProvider, GpuFault};
 use crate::viewport::Viewport;
 
 pub struct SceneResources {
@@ -34,6 +34,7 @@ impl SceneResources {
     /// Decodes everything and builds the pipelines, so that a broken file is found before the scene is shown.
     ///
     /// `first` is the scene's first draw list, and `screen` the size in pixels that it will likely be shown at.
+    /// A [`GpuFault`] does not fail the load, since the first frame tries again.
     pub fn load(scene: Arc<Scene>, first: &DrawList, gpus: &DeviceProvider, screen: Vec2) -> Result<Self> {
         let frame_format = TargetFormat::for_scene(&scene);
         Self::load_with_format(scene, first, gpus, screen, frame_format)
@@ -58,8 +59,10 @@ impl SceneResources {
         };
         if resources.is_software() {
             resources.on_cpu(&viewport)?;
-        } else {
-            resources.on_gpu(gpus)?;
+        } else if let Err(error) = resources.on_gpu(gpus)
+            && !error.is::<GpuFault>()
+        {
+            return Err(error);
         }
         Ok(resources)
     }
@@ -89,17 +92,29 @@ impl SceneResources {
         self.uploaded = None;
     }
 
+    /// Lets go of the device if it has failed.
+    pub fn release_failed_device(&mut self) {
+        self.uploaded.take_if(|uploaded| !uploaded.gpu.is_usable());
+    }
+
     /// Returns the resources on a usable device, after uploading whatever is missing there.
     pub fn on_gpu(&mut self, gpus: &DeviceProvider) -> Result<&mut GpuResources> {
         let mut uploaded = match self.uploaded.take().filter(|uploaded| uploaded.gpu.is_usable()) {
             Some(uploaded) => uploaded,
             None => GpuResources::new(gpus.get()?, self.identity.clone(), self.frame_format),
         };
+        let result = self.upload_missing(&mut uploaded);
+        // A device that has failed makes good files look broken, so its own fault comes first.
+        uploaded.gpu.check()?;
+        result?;
+        Ok(self.uploaded.insert(uploaded))
+    }
+
+    fn upload_missing(&self, uploaded: &mut GpuResources) -> Result<()> {
         if !Arc::ptr_eq(&uploaded.scene, &self.scene) {
             uploaded.sync(&self.scene, self.required_textures, &self.skipped_mips)?;
         }
-        uploaded.upload_missing_mips(&self.skipped_mips)?;
-        Ok(self.uploaded.insert(uploaded))
+        uploaded.upload_missing_mips(&self.skipped_mips)
     }
 
     /// Returns the image of a scene that is drawn on the CPU, after decoding it if it is missing or too small.

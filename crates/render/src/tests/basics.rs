@@ -166,8 +166,7 @@ fn a_lost_device_is_made_again_and_so_is_all_that_was_on_it() {
         TestScene::open(files.path(), &Default::default(), Default::default(), &gpus);
     let lost = gpus.get().unwrap();
     lost.device.destroy();
-    lost.is_idle();
-    assert!(!lost.is_usable());
+    assert!(!lost.is_busy() && !lost.is_usable());
     let viewport = Viewport::new(instance.draw_list().size, SIZE, Fit::Cover);
     assert_eq!(resources.draw_still(&gpus, instance.draw_list(), &viewport).unwrap()[(9, 9)].0, [0, 255, 0, 255]);
 }

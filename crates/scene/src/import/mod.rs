@@ -112,7 +112,7 @@ pub fn import(
     let properties = Properties::from_wallpaper(&wallpaper);
     let (property_values, _) = properties.values(&options.settings);
     let (file, json) = entry::read_scene_file(&wallpaper)?;
-    let Wallpaper { package, project, entry, .. } = wallpaper;
+    let Wallpaper { package, project, entry, preview, .. } = wallpaper;
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
 
     let mut importer = Importer {
@@ -127,6 +127,7 @@ pub fn import(
             idle: project.extension.idle.unwrap_or_default(),
             resolution_scale: project.extension.resolution_scale,
             kind: entry::scene_kind(&entry),
+            preview,
             ..Scene::default()
         },
         extension: project.extension,

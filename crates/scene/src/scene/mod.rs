@@ -14,6 +14,7 @@ mod uniform_source;
 mod values;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(crate) use effects::EFFECT_FIELDS;
@@ -55,6 +56,8 @@ pub struct Scene {
     pub size: Option<Vec2>,
     pub kind: SceneKind,
     pub idle: IdleBehavior,
+    /// A picture that can stand in for the scene where it cannot be drawn.
+    pub preview: Option<PathBuf>,
     /// The size to render at, as a fraction of the output's size. `None` renders at the output's size.
     pub resolution_scale: Option<f32>,
     /// The bytes of the memory budget that the textures leave unused.

@@ -96,8 +96,8 @@ impl SceneInstance {
     }
 
     /// Takes over the clocks of the instance that this one replaces after the scene's files were edited.
-    pub fn continue_from(&mut self, old: &Self) {
-        self.state.continue_from(&old.state);
+    pub fn continue_from(&mut self, old: &SceneState) {
+        self.state.continue_from(old);
         self.update_draw_list_exactly();
     }
 

@@ -8,7 +8,7 @@ use walld_format::Blob;
 use walld_runtime::player::Player;
 use walld_scene::{SceneKind, SceneState};
 
-use super::plan::SceneId;
+use crate::render_loop::plan::SceneId;
 
 /// At other speeds a video plays without its sound, because the pitch follows the speed.
 const AUDIBLE_SPEEDS: RangeInclusive<f64> = 0.25..=4.0;

@@ -4,25 +4,25 @@ use walld_base::anim::Ramp;
 use walld_runtime::player::PlaybackSettings;
 
 use super::active_scene::ActiveScene;
-use super::output::OutputState;
 use super::sound::AudioState;
+use crate::render_loop::output::OutputState;
 
 /// Sets the scene's rate from its outputs, passes on their input, ticks it if due, and hands them its draw list.
-pub fn play(scene: &mut ActiveScene, outputs: &mut [&mut OutputState], speed: f64, time_scale: Ramp, now: f64) {
+pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, time_scale: Ramp, now: f64) {
     // A scene eases to a stop only when all its outputs are paused. An output that is paused alone freezes at once.
-    let paused = outputs.iter().all(|output| output.is_paused());
+    let paused = !outputs.is_empty() && outputs.iter().all(OutputState::is_paused);
     for output in outputs.iter_mut() {
         let freezes = output.is_stopped() || !paused;
         output.update_freeze(freezes, scene.player.timebase().at(now));
     }
 
     let playing = outputs.iter().filter(|output| output.is_visible_and_playing());
-    let settings = match playing.map(|output| output.fps()).reduce(f64::max) {
+    let settings = match playing.map(OutputState::fps).reduce(f64::max) {
         Some(fps) => PlaybackSettings { fps, speed, paused, time_scale },
         None => PlaybackSettings { fps: scene.player.settings().fps, speed, paused, time_scale: Ramp::ZERO },
     };
     scene.player.set_settings(settings, now);
-    scene.sound.state = if outputs.iter().all(|output| output.is_stopped()) {
+    scene.sound.state = if outputs.iter().all(OutputState::is_stopped) {
         AudioState::Stopped
     } else if paused || speed == 0.0 || time_scale.has_reached_zero(now) {
         AudioState::Paused
@@ -38,15 +38,16 @@ pub fn play(scene: &mut ActiveScene, outputs: &mut [&mut OutputState], speed: f6
     }
 }
 
-/// Releases the scene's decoded images and textures once no output needs them.
-pub fn release_unused_resources(scene: &mut ActiveScene, outputs: &[&mut OutputState], release_gpu: f64, now: f64) {
+/// Releases the scene's decoded images and textures once no output needs them, and none is on its way here.
+pub fn release_unused_resources(scene: &mut ActiveScene, outputs: &[OutputState], awaits_output: bool, release_gpu: f64, now: f64) {
     scene.release_resources_at = None;
-    if outputs.iter().any(|output| output.needs_resources(&scene.resources)) {
+    scene.resources.release_failed_device();
+    if awaits_output || outputs.iter().any(|output| output.needs_resources(&scene.resources)) {
         scene.resources_needed_at = now;
         return;
     }
     // Textures that were loaded for a hidden output are kept for a while, in case it comes into view.
-    let is_awaited = scene.resources.holds_gpu() && outputs.iter().any(|output| output.awaits_first_frame());
+    let is_awaited = scene.resources.holds_gpu() && outputs.iter().any(OutputState::awaits_first_frame);
     let release_at = scene.resources_needed_at + release_gpu;
     if is_awaited && now < release_at {
         scene.release_resources_at = Some(release_at);
@@ -55,19 +56,19 @@ pub fn release_unused_resources(scene: &mut ActiveScene, outputs: &[&mut OutputS
     }
 }
 
-fn pass_on_sizes(scene: &mut ActiveScene, outputs: &[&mut OutputState], now: f64) {
+fn pass_on_sizes(scene: &mut ActiveScene, outputs: &[OutputState], now: f64) {
     let scene_size = scene.player.instance().scene().size;
-    let layouts = outputs.iter().filter(|output| output.is_visible_and_playing()).filter_map(|output| output.layout());
+    let layouts = outputs.iter().filter(|output| output.is_visible_and_playing()).filter_map(OutputState::layout);
     if let Some(scale) = layouts.map(|layout| layout.viewport(scene_size).scale.max_element()).reduce(f32::max) {
         scene.player.set_pixels_per_unit(scale, now);
     }
     // Scripts know of one screen, which is the first output.
-    if let Some(layout) = outputs.iter().find_map(|output| output.layout()) {
+    if let Some(layout) = outputs.iter().find_map(OutputState::layout) {
         scene.set_screen_size(layout.screen_size(), now);
     }
 }
 
-fn pass_on_pointer_events(scene: &mut ActiveScene, outputs: &mut [&mut OutputState], now: f64) {
+fn pass_on_pointer_events(scene: &mut ActiveScene, outputs: &mut [OutputState], now: f64) {
     let scene_size = scene.player.instance().scene().size;
     for event in outputs.iter_mut().flat_map(|output| output.take_pointer_events(scene_size)) {
         let instance = scene.player.instance();

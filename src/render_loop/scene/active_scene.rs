@@ -1,20 +1,22 @@
 //! One playing instance of a scene, which any number of outputs share.
 
-use glam::UVec2;
-use walld_render::SceneResources;
+use glam::{UVec2, Vec2};
+use image::RgbaImage;
+use walld_format::wallpaper::Entry;
+use walld_render::{DeviceProvider, SceneResources, Viewport};
 use walld_runtime::player::{Player, SceneInstance};
-use walld_scene::NowPlaying;
+use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
-use super::clock::Deadline;
 use super::sound::SceneSound;
+use crate::library::Location;
+use crate::load;
+use crate::render_loop::clock::Deadline;
 
 pub struct ActiveScene {
     pub player: Player,
     pub resources: SceneResources,
     pub sound: SceneSound,
-    /// What the instance was last told about the media players.
-    pub now_playing: NowPlaying,
     /// When an output last needed the resources.
     pub resources_needed_at: f64,
     /// When the resources will be released, if they are being kept although no output needs them.
@@ -26,18 +28,12 @@ pub struct ActiveScene {
 }
 
 impl ActiveScene {
-    /// The new scene continues from the clocks of the one that it has `replaced`.
-    pub fn new(mut instance: SceneInstance, resources: SceneResources, replaced: Option<&mut Self>, now: f64) -> Self {
-        if let Some(old) = replaced {
-            old.player.catch_up(now);
-            instance.continue_from(old.player.instance());
-        }
+    pub fn new(instance: SceneInstance, resources: SceneResources, now: f64) -> Self {
         Self {
             gaps_at_load: instance.scene().gaps.len(),
             player: Player::new(instance, now),
             resources,
             sound: SceneSound::default(),
-            now_playing: NowPlaying::default(),
             resources_needed_at: now,
             release_resources_at: None,
             screen_size: None,
@@ -65,6 +61,18 @@ impl ActiveScene {
         for gap in &self.player.instance().scene().gaps[known_gaps..] {
             tracing::warn!("not drawn: {gap}");
         }
+    }
+
+    /// Draws the scene's preview image, which needs no GPU. `place` gives the viewport for an image of some size.
+    pub fn draw_preview(&self, devices: &DeviceProvider, place: impl Fn(Option<Vec2>) -> Viewport) -> Option<RgbaImage> {
+        let path = self.player.instance().scene().preview.as_ref()?;
+        if !matches!(Entry::from_file_name(&path.to_string_lossy())?, Entry::Image(_)) || !path.is_file() {
+            return None;
+        }
+        let location = Location::Path(path.clone());
+        let (preview, mut resources) =
+            load::instance_with_resources(&location, &ImportOptions::default(), Default::default(), devices).ok()?;
+        resources.draw_still(devices, preview.draw_list(), &place(preview.draw_list().size)).ok()
     }
 
     pub fn gaps_since_load(&self) -> &[String] {
