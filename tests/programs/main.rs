@@ -16,6 +16,7 @@ mod files;
 #[path = "../support/fuzz_targets.rs"]
 mod fuzz_targets;
 mod golden;
+mod gpu_drivers;
 #[path = "../support/hyprland.rs"]
 mod hyprland;
 mod input;

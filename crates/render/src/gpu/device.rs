@@ -7,6 +7,7 @@ use futures_lite::future::block_on;
 use image::RgbaImage;
 use walld_format::{Error, ErrorKind, InFile};
 
+use super::adapter::is_software;
 use super::bindings::SharedBindings;
 use super::fault::{DeviceStatus, GpuFault};
 use super::pipelines::PipelineCache;
@@ -123,10 +124,6 @@ impl Gpu {
     pub(crate) fn max_texture_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
-}
-
-pub(super) fn is_software(info: &wgpu::AdapterInfo) -> bool {
-    info.device_type == wgpu::DeviceType::Cpu
 }
 
 fn describe(info: &wgpu::AdapterInfo) -> String {

@@ -1,5 +1,6 @@
 //! The device, and the building blocks that all drawing uses.
 
+mod adapter;
 mod bindings;
 mod buffers;
 mod device;
@@ -13,13 +14,14 @@ mod target;
 mod textures;
 mod timer;
 
+pub use adapter::GpuChoice;
 pub use bindings::{PassBindings, SAMPLER_BINDING, SlotInput, TEXTURE_BINDING, UNIFORM_BINDING};
 pub use buffers::VertexBuffer;
 pub use device::Gpu;
 pub use fault::GpuFault;
 pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, render_pass_count, set_scissor};
 pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
-pub use provider::{DeviceProvider, GpuChoice};
+pub use provider::DeviceProvider;
 pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED};
 pub use target::RenderTarget;
 pub use textures::{BoundTexture, default_view, mip_count, mip_size, texture_size};
