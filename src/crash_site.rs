@@ -16,7 +16,6 @@ pub fn mark_thread(scene: u64) {
 }
 
 /// Returns the mark of the calling thread. A thread that has none, such as a driver's, may work for any scene.
-#[allow(dead_code)]
 pub fn marked_scene() -> Option<u64> {
     SCENE.get()
 }

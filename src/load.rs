@@ -2,7 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+use walld_base::memory::MemoryBudget;
+use walld_format::ErrorKind;
+use walld_format::wallpaper::Wallpaper;
 use walld_render::{DeviceProvider, SceneResources};
 use walld_runtime::player::SceneInstance;
 use walld_runtime::script::ScriptEnvironment;
@@ -12,7 +15,11 @@ use crate::library::Location;
 
 /// Imports a scene and starts its scripts. This needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, environment: ScriptEnvironment) -> Result<SceneInstance> {
-    Ok(SceneInstance::load(location.open()?, options, Some(walld_av::probe_video), environment)?)
+    let wallpaper = match location.path() {
+        Some(path) => Wallpaper::open_within(path, &MemoryBudget::new(options.memory_budget))?,
+        None => location.open()?,
+    };
+    Ok(SceneInstance::load(wallpaper, options, Some(walld_av::probe_video), environment)?)
 }
 
 /// Loads an instance together with its textures and pipelines, which may create the GPU device.
@@ -25,6 +32,7 @@ pub fn instance_with_resources(
     let load = || {
         let screen = environment.screen_size;
         let instance = instance(location, options, environment)?;
+        ensure!(!instance.scene().cancel.is_cancelled(), ErrorKind::Cancelled);
         let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
         Ok((instance, resources))
     };

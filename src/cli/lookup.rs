@@ -9,8 +9,12 @@ use crate::paths;
 
 /// Returns the daemon's library, or without a daemon the library that it would have.
 pub async fn scenes() -> Vec<Listing> {
-    let from_daemon: Result<_> = async { Ok(Client::connect().await?.scenes().await?) }.await;
-    from_daemon.unwrap_or_else(|_| Library::scan(&user_config().scene_folders(), Steam::find()).list())
+    let from_daemon: Result<_> = async {
+        let client = Client::connect().await?;
+        Ok(client.while_responsive(client.scenes()).await?)
+    }
+    .await;
+    from_daemon.unwrap_or_else(|_| Library::scan(&user_config().scene_folders(), &Steam::find()).list())
 }
 
 pub fn playlist_names() -> impl Iterator<Item = String> {
@@ -25,5 +29,5 @@ pub async fn outputs() -> Vec<OutputStatus> {
 
 /// Reads the config at its default path. A broken one counts as empty.
 fn user_config() -> Config {
-    Config::read(&paths::config_file()).0.unwrap_or_default()
+    Config::read(&paths::config_file()).unwrap_or_default()
 }

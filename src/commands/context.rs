@@ -28,7 +28,7 @@ pub struct CommandContext {
 impl CommandContext {
     /// Reads the config. A broken one causes a warning, and counts as empty.
     pub fn read(config_path: &Path) -> Self {
-        let config = Config::read(config_path).0.inspect_err(|error| tracing::warn!("{error}"));
+        let config = Config::read(config_path).inspect_err(|error| tracing::warn!("{error}"));
         Self::new(&config.unwrap_or_default())
     }
 
@@ -55,7 +55,7 @@ impl CommandContext {
         let library = if scene.contains('/') {
             &Library::default()
         } else {
-            self.library.get_or_init(|| Library::scan(&self.scene_folders, Steam::find()))
+            self.library.get_or_init(|| Library::scan(&self.scene_folders, &Steam::find()))
         };
         Ok(library.resolve(scene, folder)?.location)
     }

@@ -1,19 +1,25 @@
 //! The main thread's event loop. It passes each event to the policy, and carries out the actions that come back.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use calloop::channel::{self, Sender};
+use calloop::generic::Generic;
 use calloop::signals::{Signal, Signals};
-use calloop::{EventLoop, LoopHandle};
+use calloop::{EventLoop, Interest, LoopHandle, Mode, PostAction};
 use jiff::Timestamp;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sd_notify::NotifyState;
 
-use super::io::{LiveSystem, WallTimer, Watcher, crash_guard, loader, on_change, render_requests};
+use super::files::{Changes, ReadResult, Reader, Subject, Watcher};
+use super::io::{LiveSystem, StateFile, WallTimer, crash_guard, loader, on_change, render_requests, worker};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
-use crate::dbus::Server;
-use crate::render_loop::{Command, Crashed, RenderThread, ThreadMessage};
+use crate::crash_site::NO_SCENE;
+use crate::dbus::{Call, Request, Server};
+use crate::render_loop::{Command, RenderThread, ThreadMessage};
 use crate::state::State;
 use crate::{crash_site, desktop, logging, malloc, paths, render_loop};
 
@@ -22,6 +28,10 @@ struct Daemon {
     system: LiveSystem,
     server: Server,
     wall_timer: WallTimer,
+    reader: Arc<Reader>,
+    changes: Changes,
+    state_file: StateFile,
+    read_results: Sender<Box<ReadResult>>,
     load_results: Sender<LoadResult>,
     on_change_results: Sender<Result<()>>,
     /// The idle trace's labels for what has woken the loop this time.
@@ -38,7 +48,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     let open_files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files }).ok();
     malloc::pin_mmap_threshold();
-    crash_site::mark_thread(crash_site::NO_SCENE);
+    crash_site::mark_thread(NO_SCENE);
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();
@@ -52,17 +62,15 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     sd_notify::notify(&[NotifyState::Ready]).context("cannot tell systemd that walld is ready")?;
     loop {
         if let Some(result) = daemon.exit.take() {
-            daemon.shut_down(&result);
+            daemon.shut_down();
             return result;
         }
-        event_loop.dispatch(daemon.system.watcher.timeout(render_loop::now()), &mut daemon)?;
+        let deadline = daemon.changes.settle_at().into_iter().chain(daemon.policy.next_deadline()).reduce(f64::min);
+        let timeout = deadline.map(|at| Duration::from_secs_f64((at - render_loop::now()).max(0.0)));
+        event_loop.dispatch(timeout, &mut daemon)?;
+        daemon.handle_deadlines();
         let causes = std::mem::take(&mut daemon.wake_causes);
-        logging::trace_wakeup("main", || {
-            if causes.is_empty() { "changed files have settled".into() } else { causes.join(", ") }
-        });
-        if daemon.system.watcher.take_settled(render_loop::now()) {
-            daemon.handle(Event::FilesChanged);
-        }
+        logging::trace_wakeup("main", || causes.join(", "));
     }
 }
 
@@ -75,15 +83,27 @@ impl Daemon {
         })?;
         let (render_thread, outputs) = RenderThread::start(render_messages)?;
         let calls = add_channel(handle, "a call", |daemon, call| match call {
-            Some(call) => daemon.handle(Event::Call(call)),
+            Some(call) => daemon.handle_call(call),
             None if daemon.exit.is_none() => daemon.exit = Some(Err(anyhow!("the session bus is gone"))),
             None => {}
         })?;
         let server = Server::start(calls)?;
         let load_results = add_event_channel(handle, "a finished load", Event::LoadFinished)?;
         let desktop_events = add_event_channel(handle, "news of the desktop", Event::Desktop)?;
-        let file_changes =
-            add_channel(handle, "a changed file", |daemon, _| daemon.system.watcher.note_change(render_loop::now()))?;
+        let read_results = add_event_channel(handle, "a finished read", Event::ReadFinished)?;
+        let save_results = add_event_channel(handle, "a finished save", Event::StateSaved)?;
+        let storage_errors = add_event_channel(handle, "a finished save", Event::StorageErrors)?;
+        walld_runtime::script::watch_storage_errors(move |errors| drop(storage_errors.send(errors)));
+        let watcher = Watcher::new();
+        if let Some(descriptor) = watcher.descriptor() {
+            let note_changes = |_, _: &mut _, daemon: &mut Self| {
+                daemon.wake_causes.push("a changed file");
+                daemon.note_changes();
+                Ok(PostAction::Continue)
+            };
+            let source = Generic::new(descriptor, Interest::READ, Mode::Level);
+            handle.insert_source(source, note_changes).map_err(|error| error.error)?;
+        }
         let on_change_results = add_event_channel(handle, "the end of on_change", Event::OnChangeFinished)?;
         let wall_timer = WallTimer::new(handle, |daemon| {
             daemon.wake_causes.push("a playlist's step");
@@ -97,30 +117,64 @@ impl Daemon {
         crash_guard::install_signal_handlers();
         desktop::watch_services(desktop_events.clone())?;
         let mut daemon = Self {
-            policy: Policy::new(state, crashed_scenes, outputs),
-            system: LiveSystem::new(config_path, render_thread, Watcher::new(file_changes), desktop_events),
+            policy: Policy::new(state, &crashed_scenes, outputs, paths::drop_folder(), now()),
+            system: LiveSystem::new(render_thread, desktop_events),
             server,
             wall_timer,
+            reader: Arc::new(Reader { config_path, home: dirs::home_dir(), watcher }),
+            changes: Changes::default(),
+            state_file: StateFile::new(save_results),
+            read_results,
             load_results,
             on_change_results,
             wake_causes: Vec::new(),
             exit: None,
         };
-        daemon.handle(Event::FilesChanged);
+        daemon.handle_changes([Subject::Config].into());
         Ok(daemon)
     }
 
     fn handle(&mut self, event: Event) {
-        let now = Now { steady: render_loop::now(), wall: Timestamp::now() };
-        let actions = self.policy.update(event, now, &mut self.system);
-        let results: Vec<_> = actions.into_iter().filter_map(|action| self.execute(action)).collect();
-        for result in results {
-            self.handle(result);
+        for action in self.policy.update(event, now(), &mut self.system) {
+            self.execute(action);
         }
     }
 
-    /// Returns the event that answers the action, if the action has finished on this thread.
-    fn execute(&mut self, action: Action) -> Option<Event> {
+    fn handle_call(&mut self, call: Call) {
+        // The caller may have put a scene in the library this very moment.
+        if matches!(call.request, Request::Set { .. } | Request::List | Request::Properties { scene: Some(_) }) {
+            self.note_changes();
+            let subjects = self.changes.take_library();
+            self.handle_changes(subjects);
+        }
+        self.handle(Event::Call(call));
+    }
+
+    fn note_changes(&mut self) {
+        self.changes.add(self.reader.watcher.take_changes(), render_loop::now());
+    }
+
+    fn handle_changes(&mut self, subjects: BTreeSet<Subject>) {
+        if !subjects.is_empty() {
+            self.handle(Event::FilesChanged(subjects));
+        }
+    }
+
+    fn handle_deadlines(&mut self) {
+        let has_come = |deadline: Option<f64>| deadline.is_some_and(|at| at <= render_loop::now());
+        if has_come(self.changes.settle_at()) {
+            self.wake_causes.push("changed files have settled");
+            let subjects = self.changes.take();
+            self.handle_changes(subjects);
+        }
+        if has_come(self.policy.next_deadline()) {
+            self.wake_causes.push("the end of a wait for the disk");
+            self.handle(Event::Deadline);
+        }
+    }
+
+    /// Whatever may block gets a thread, and its result comes back as an event.
+    fn execute(&mut self, action: Action) {
         let render_thread = &self.system.render_thread;
         match action {
             Action::Reply(reply, result) => reply.send(result),
@@ -128,35 +182,46 @@ impl Daemon {
             Action::SendPlan { plan, new_scenes } => render_thread.send(Command::ApplyPlan { plan, new_scenes }),
             Action::Forward(reply, request) => render_thread.send(render_requests::to_command(request, reply)),
             Action::ChooseGpu(name) => render_thread.devices().choose(|choice| choice.name = name),
-            Action::Load(request) => loader::spawn(request, render_thread.devices().clone(), &self.load_results),
-            Action::Discard(scene) => loader::discard(*scene),
+            Action::Load(request) => {
+                let devices = render_thread.devices().clone();
+                let watcher = self.reader.watcher.clone();
+                let results = self.load_results.clone();
+                worker::spawn("load", request.id, move || {
+                    drop(results.send(loader::load(request, &devices, &watcher)))
+                });
+            }
+            Action::Read(read) => {
+                let reader = self.reader.clone();
+                let results = self.read_results.clone();
+                worker::spawn("read", NO_SCENE, move || drop(results.send(Box::new(reader.read(read)))));
+            }
+            Action::Discard(remains) => worker::spawn("discard", NO_SCENE, move || {
+                drop(remains);
+                malloc::trim_heap();
+            }),
             Action::RunOnChange(command) => on_change::spawn(command, render_thread, self.on_change_results.clone()),
-            Action::SaveState(state) => return Some(Event::StateSaved(save_state(&state))),
-            Action::WriteCrashMarker(marker) => crash_guard::write_marker(&marker),
+            Action::SaveState(state) => self.state_file.save(*state),
+            Action::SetSuspects(suspects) => crash_guard::set_suspects(suspects),
             Action::SetWallTimer(time) => self.wall_timer.set(time),
             Action::Quit => self.exit = Some(Ok(())),
         }
-        None
     }
 
-    fn shut_down(mut self, result: &Result<()>) {
+    fn shut_down(mut self) {
         sd_notify::notify(&[NotifyState::Stopping]).ok();
-        if result.as_ref().is_err_and(anyhow::Error::is::<Crashed>) {
-            crash_guard::record_crash();
-        }
-        crash_guard::remove_marker();
+        // A driver may crash as it disconnects from a compositor that is gone, and no scene is to blame for that.
+        crash_guard::set_suspects(Default::default());
         if let Some(unsaved) = self.policy.shut_down() {
-            save_state(unsaved).ok();
+            self.state_file.save(unsaved);
         }
         self.server.stop();
         self.system.render_thread.stop();
+        self.state_file.wait_for_saves();
     }
 }
 
-/// Writes and syncs the state file, which blocks the main thread.
-fn save_state(state: &State) -> Result<(), String> {
-    let path = paths::state_file();
-    state.save(&path).map_err(|error| format!("{}: {error}; choices will be forgotten", path.display()))
+fn now() -> Now {
+    Now { steady: render_loop::now(), wall: Timestamp::now() }
 }
 
 /// Returns a sender whose messages go to `receive`, which gets `None` when the last sender is dropped.

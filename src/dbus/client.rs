@@ -1,7 +1,9 @@
 //! The client's connection to the daemon, which turns answers and signals into plain types.
 
+use std::time::Duration;
+
 use anyhow::Context;
-use futures_lite::{Stream, StreamExt};
+use futures_lite::{FutureExt, Stream, StreamExt};
 use serde::Serialize;
 use walld_runtime::player::TimelineEvent;
 use zbus::message::Type;
@@ -13,6 +15,10 @@ use super::info::{PropertyInfo, SceneAnimation, Status};
 use super::proxy::{self, DaemonProxy, StatusPropertyProxy};
 use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
 use crate::library::Listing;
+
+/// The daemon answers a request for its status in milliseconds, whatever else it is doing.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+const PROBE_INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct Client {
     /// Makes the calls that return nothing. The others have a method on the client.
@@ -56,7 +62,7 @@ pub enum ReceivedSignal {
 impl Client {
     /// Connects to the session bus. This succeeds whether or not the daemon is running.
     pub async fn connect() -> anyhow::Result<Self> {
-        let connection = Connection::session().await.context(NO_BUS_MESSAGE)?;
+        let connection = or_timeout(Connection::session()).await.context(NO_BUS_MESSAGE)?.context(NO_BUS_MESSAGE)?;
         Ok(Self {
             daemon: DaemonProxy::new(&connection).await?,
             status_property: StatusPropertyProxy::new(&connection).await?,
@@ -64,7 +70,25 @@ impl Client {
     }
 
     pub async fn status(&self) -> Result<Status, CallError> {
-        Ok(self.status_property.get(BUS_NAME, "Status").await?.0.into())
+        let answer = or_timeout(self.status_property.get(BUS_NAME, "Status")).await;
+        Ok(answer.ok_or(CallError::Unresponsive(ANSWER_TIMEOUT.as_secs()))??.0.into())
+    }
+
+    /// Runs `calls` for as long as the daemon still answers requests for its status. So a load may take any time, but a
+    /// daemon that hangs is given up on.
+    pub async fn while_responsive<T, E: From<CallError>>(
+        &self,
+        calls: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let probe = async {
+            loop {
+                sleep(PROBE_INTERVAL).await;
+                if let Err(error @ CallError::Unresponsive(_)) = self.status().await {
+                    return Err(error.into());
+                }
+            }
+        };
+        calls.or(probe).await
     }
 
     pub async fn scenes(&self) -> Result<Vec<Listing>, CallError> {
@@ -90,6 +114,22 @@ impl Client {
         let owners = proxy.receive_owner_changed().await?;
         Ok(signals.or(owners.map(|owner| owner.map_or(ReceivedSignal::Stopped, |_| ReceivedSignal::Started))))
     }
+}
+
+async fn or_timeout<T>(answer: impl Future<Output = T>) -> Option<T> {
+    let timeout = async {
+        sleep(ANSWER_TIMEOUT).await;
+        None
+    };
+    async { Some(answer.await) }.or(timeout).await
+}
+
+/// zbus does not offer the timers of its executor. The thread ends early if the future is dropped.
+async fn sleep(duration: Duration) {
+    let (_is_wanted, abandoned) = std::sync::mpsc::channel::<()>();
+    let (done, elapsed) = async_channel::bounded(1);
+    std::thread::spawn(move || done.try_send(abandoned.recv_timeout(duration)));
+    elapsed.recv().await.ok();
 }
 
 /// Returns `None` for a signal whose arguments have other types than the interface gives.

@@ -50,6 +50,11 @@ pub enum CallError {
     Refused(String),
     #[error("walld did not answer ({0}); `journalctl --user -u walld` may say why")]
     NoAnswer(String),
+    /// Holds the seconds that the client has waited.
+    #[error(
+        "walld has not answered for {0} s. Restart it with `systemctl --user restart walld`, or end it with `pkill -KILL -x walld`"
+    )]
+    Unresponsive(u64),
     #[error(transparent)]
     Bus(zbus::Error),
 }

@@ -1,5 +1,6 @@
 //! Lists folders, and recognises scenes by their file names alone. Nothing here opens a file.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use walld_format::wallpaper;
@@ -13,21 +14,19 @@ pub fn scenes_in(folder: &str) -> Option<Vec<String>> {
     if !folder.is_absolute() || !folder.is_dir() || is_scene(&folder) {
         return None;
     }
-    let scenes = sorted_children(&[folder]).into_iter().filter(|path| is_scene(path));
-    Some(scenes.filter_map(|path| path.into_os_string().into_string().ok()).collect())
+    let mut scenes: Vec<_> = children(&folder).filter(|path| is_scene(path)).collect();
+    scenes.sort_by_cached_key(|path| (scene_name(path).to_lowercase(), path.file_name().map(ToOwned::to_owned)));
+    Some(scenes.into_iter().filter_map(|path| path.into_os_string().into_string().ok()).collect())
 }
 
 /// Returns what a folder holds, without hidden files.
 pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path())
+    entries.filter(|entry| !is_hidden(&entry.file_name())).map(|entry| entry.path())
 }
 
-/// Returns what the folders hold, sorted by name. Files of the same name stay in the order of their folders.
-pub(super) fn sorted_children(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folders.iter().flat_map(|folder| children(folder)).collect();
-    paths.sort_by_cached_key(|path| (scene_name(path).to_lowercase(), path.file_name().map(ToOwned::to_owned)));
-    paths
+pub fn is_hidden(file_name: &OsStr) -> bool {
+    file_name.as_encoded_bytes().starts_with(b".")
 }
 
 pub(super) fn is_scene(path: &Path) -> bool {
@@ -43,4 +42,11 @@ pub(super) fn is_scene(path: &Path) -> bool {
 pub(super) fn scene_name(path: &Path) -> String {
     let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
     name.unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// Does the same without asking the disk, by the extension alone.
+pub(super) fn guess_scene_name(path: &Path) -> String {
+    let file_name = path.file_name().unwrap_or(path.as_os_str());
+    let stem = path.file_stem().filter(|_| wallpaper::is_wallpaper_file(&file_name.to_string_lossy()));
+    stem.unwrap_or(file_name).to_string_lossy().into()
 }

@@ -1,13 +1,21 @@
 //! Reads what the library knows about one scene.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use walld_format::wallpaper::Entry;
+use walld_base::text;
+use walld_format::wallpaper::{Entry, Wallpaper};
 
-use super::folders::{is_scene, scene_name};
+use super::folders::{guess_scene_name, is_scene, scene_name};
 use super::location::Location;
+
+/// A manifest may hold megabytes of text, and the library keeps its titles and ids for as long as walld runs.
+const MAX_TEXT_CHARS: usize = 256;
+/// A file's times are this coarse, so a file that changed more recently can change again without a trace.
+const FILE_TIME_RESOLUTION: SignedDuration = SignedDuration::from_millis(20);
 
 /// A line of `wallctl list`. `--json` prints this type, so the names and the order of its fields are fixed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -22,83 +30,96 @@ pub struct Listing {
     pub supported: bool,
 }
 
-/// Where a scene comes from. Of two scenes with the same name, the one in the earlier tier wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LibraryTier {
-    User,
-    Bundled,
-    Steam,
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Item {
     pub listing: Listing,
     pub location: Location,
-    pub tier: LibraryTier,
     pub file_name: String,
     pub workshop_id: Option<String>,
-    /// The versions of the files that the other fields were read from.
-    file_versions: Vec<FileVersion>,
+    /// For a preset, the id of the wallpaper that it adjusts. The library takes its kind from that one.
+    pub base_id: Option<String>,
+    pub condition: Condition,
 }
 
-/// Differs once a file has been edited or replaced.
-#[derive(Debug, Clone, PartialEq)]
-struct FileVersion {
-    inode: u64,
-    change_seconds: i64,
-    change_nanoseconds: i64,
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Condition {
+    /// Only the file name is known so far. The item can be chosen by that, but is not listed.
+    Unread,
+    Broken,
+    Sound,
 }
+
+/// Differs once one of the files that a listing depends on has been edited or replaced.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ItemVersion(u64);
 
 impl Item {
     /// Returns `None` for something that is no scene at all. A broken scene is listed, as unsupported.
-    /// `cached` is the item of an earlier scan, which is reused if it can play and its files are the same.
-    pub fn read(location: Location, path: &Path, tier: LibraryTier, cached: Option<&Self>) -> Option<Self> {
-        let file_versions = location.path().map(file_versions).unwrap_or_default();
-        if let Some(cached) = cached.filter(|cached| cached.file_versions == file_versions && cached.listing.supported)
-        {
-            return Some(Self { tier, ..cached.clone() });
-        }
-
-        let file_name = path.file_name()?.to_string_lossy().into_owned();
-        let is_file = location.path().is_some_and(Path::is_file);
-        if is_file && !is_scene(path) {
+    pub fn read(path: &Path) -> Option<Self> {
+        if path.is_file() && !is_scene(path) {
             return None;
         }
-        let wallpaper = location.open().ok();
+        let wallpaper = Wallpaper::open_alone(path).ok();
         if wallpaper.is_none() && !is_scene(path) {
             return None;
         }
-        let name = if is_file { scene_name(path) } else { file_name.clone() };
-        let project = wallpaper.as_ref().map(|wallpaper| &wallpaper.project);
-        let entry = wallpaper.as_ref().map(|wallpaper| &wallpaper.entry);
-        let to_string = |path: &Path| path.to_string_lossy().into_owned();
-        let listing = Listing {
-            title: project.and_then(|project| project.title.clone()).unwrap_or(name.clone()),
-            name,
-            kind: entry.map_or("scene", Entry::type_name).into(),
-            path: location.path().map(to_string),
-            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(to_string),
-            supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
-        };
-        let workshop_id = project.and_then(|project| project.workshop_id.clone());
-        Some(Self { listing, location, tier, file_name, workshop_id, file_versions })
+        Some(Self::new(Location::Path(path.into()), path, scene_name(path), wallpaper))
+    }
+
+    /// Stands in for an entry of a folder until it has been read. This does not touch the disk.
+    pub fn unread(path: &Path) -> Self {
+        let item = Self::new(Location::Path(path.into()), path, guess_scene_name(path), None);
+        Self { condition: Condition::Unread, ..item }
+    }
+
+    pub(super) fn bundled(name: &'static Path) -> Self {
+        let location = Location::Bundled(name);
+        let wallpaper = location.open().ok();
+        Self::new(location, name, name.to_string_lossy().into(), wallpaper)
     }
 
     /// Returns the scene's path, or the name of a bundled scene.
     pub fn path_or_name(&self) -> String {
         self.listing.path.clone().unwrap_or(self.listing.name.clone())
     }
+
+    fn new(location: Location, path: &Path, name: String, wallpaper: Option<Wallpaper>) -> Self {
+        let project = wallpaper.as_ref().map(|wallpaper| &wallpaper.project);
+        let entry = wallpaper.as_ref().map(|wallpaper| &wallpaper.entry);
+        let to_string = |path: &Path| path.to_string_lossy().into_owned();
+        let shorten = |text: &Option<String>| text.as_ref().map(|text| text::shorten(text, MAX_TEXT_CHARS));
+        let listing = Listing {
+            title: project.and_then(|project| shorten(&project.title)).unwrap_or(name.clone()),
+            name,
+            kind: entry.map_or("scene", Entry::type_name).into(),
+            path: location.path().map(to_string),
+            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(to_string),
+            supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
+        };
+        Self {
+            listing,
+            location,
+            file_name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            workshop_id: project.and_then(|project| shorten(&project.workshop_id)),
+            base_id: project.and_then(|project| shorten(&project.dependency)),
+            condition: if wallpaper.is_some() { Condition::Sound } else { Condition::Broken },
+        }
+    }
 }
 
-/// Looks only at the files that a listing depends on, since a scan must stay quick.
-fn file_versions(scene: &Path) -> Vec<FileVersion> {
-    let files = [scene.into(), scene.join("project.json"), scene.join("scene.pkg")];
-    let existing = files.into_iter().flat_map(|file| file.metadata());
-    existing
-        .map(|file| FileVersion {
-            inode: file.ino(),
-            change_seconds: file.ctime(),
-            change_nanoseconds: file.ctime_nsec(),
-        })
-        .collect()
+impl ItemVersion {
+    /// Opens no file. Returns `None` if a change is too recent for the version to be trusted.
+    pub fn of(item: &Path) -> Option<Self> {
+        let now = Timestamp::now();
+        let mut hasher = DefaultHasher::new();
+        let files = [item.into(), item.join("project.json"), item.join("scene.pkg")];
+        for file in files.into_iter().flat_map(|file| file.metadata()) {
+            let changed_at = Timestamp::new(file.ctime(), file.ctime_nsec() as i32).ok()?;
+            if now.duration_since(changed_at).abs() < FILE_TIME_RESOLUTION {
+                return None;
+            }
+            (file.dev(), file.ino(), file.len(), changed_at).hash(&mut hasher);
+        }
+        Some(Self(hasher.finish()))
+    }
 }

@@ -35,7 +35,7 @@ impl Steam {
         dirs::home_dir().map(|home| Self::under(&home)).unwrap_or_default()
     }
 
-    pub(super) fn under(home: &Path) -> Self {
+    pub fn under(home: &Path) -> Self {
         let mut libraries = Vec::new();
         for root in ROOTS.map(|root| home.join(root)) {
             let list = Blob::open(&root.join(LIBRARY_LIST)).and_then(|blob| blob.text()).unwrap_or_default();

@@ -17,7 +17,7 @@ fn library() -> (tempfile::TempDir, Library) {
         ("scenes/empty/notes.txt", b""),
         ("here.png", b""),
     ]);
-    let library = Library::scan(&[files.path().join("scenes")], Steam::default());
+    let library = Library::scan(&[files.path().join("scenes")], &Steam::default());
     (files, library)
 }
 
@@ -86,16 +86,42 @@ fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
         home.path().display()
     );
     std::fs::write(home.path().join(".local/share/Steam/steamapps/libraryfolders.vdf"), list).unwrap();
-    let library = Library::scan(&[], Steam::under(home.path()));
+    let steam = Steam::under(home.path());
+    let library = Library::scan(&[], &steam);
     let found = library.list().into_iter().filter(|scene| scene.path.is_some()).map(|scene| scene.name);
     assert_eq!(found.collect::<String>(), "12345");
-    assert!(library.steam.assets.unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
+    assert!(steam.assets.unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
 }
 
 #[test]
-fn a_rescan_sees_a_new_title() {
-    let (files, library) = library();
-    walld_fixtures::write_files(files.path(), &[("new.json", br#"{"title": "Dawn"}"#)]);
-    std::fs::rename(files.path().join("new.json"), files.path().join("scenes/77/project.json")).unwrap();
-    assert_eq!(library.rescan(&[files.path().join("scenes")], Steam::default()).list()[0].title, "Dawn");
+fn a_replaced_item_is_found_by_its_new_title_alone() {
+    let (files, mut library) = library();
+    walld_fixtures::write_files(files.path(), &[("scenes/77/project.json", br#"{"title": "Dawn"}"#)]);
+    let path = files.path().join("scenes/77");
+    assert!(library.replace(&path, Item::read(&path)) && !library.replace(&path, Item::read(&path)));
+    assert_eq!(["dawn", "night rain"].map(|title| library.resolve(title, files.path()).is_ok()), [true, false]);
+}
+
+#[test]
+fn absurd_texts_are_not_kept() {
+    let long = "é".repeat(100_000);
+    let manifest = format!(r#"{{"title": "{long}", "workshopid": "{long}", "dependency": "{long}", "preset": {{}}}}"#);
+    let files = folder(&[("long/project.json", manifest.as_bytes())]);
+    let item = Item::read(&files.path().join("long")).unwrap();
+    assert!(item.listing.title.starts_with("ééé") && format!("{item:?}").len() < 5000);
+}
+
+#[test]
+fn a_preset_is_listed_as_its_base_is() {
+    let files = folder(&[
+        ("a/project.json", br#"{"dependency": "42", "preset": {}}"#),
+        ("b/project.json", br#"{"dependency": "43", "preset": {}}"#),
+        ("c/project.json", br#"{"dependency": "44", "preset": {}}"#),
+        ("42/scene.json", b"{}"),
+        ("film/project.json", br#"{"file": "a.mp4", "workshopid": "43"}"#),
+        ("film/a.mp4", b""),
+    ]);
+    let listed = Library::scan(&[files.path().into()], &Steam::default()).list();
+    let presets: Vec<_> = listed[1..4].iter().map(|preset| (preset.kind.as_str(), preset.supported)).collect();
+    assert_eq!(presets, [("scene", true), ("video", true), ("scene", false)]);
 }

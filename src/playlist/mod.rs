@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod tests;
 
+use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 
 use jiff::civil::Time;
@@ -53,6 +54,15 @@ pub enum Direction {
 pub struct ResolvedPlaylist {
     playlist: Playlist,
     items: Vec<String>,
+    /// The daemon asks for the position after every event, which must not sort a large folder each time.
+    last_order: RefCell<Order>,
+}
+
+#[derive(Debug, Default)]
+struct Order {
+    round: Option<u32>,
+    /// Indices into the items.
+    indices: Vec<usize>,
 }
 
 impl Playlist {
@@ -65,7 +75,7 @@ impl Playlist {
     pub fn resolve(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<ResolvedPlaylist> {
         let listed = self.items.iter().flat_map(|item| contents(item).unwrap_or_else(|| vec![item.clone()]));
         let items: Vec<_> = listed.chain(self.timetable.values().cloned()).collect();
-        (!items.is_empty()).then_some(ResolvedPlaylist { playlist: self, items })
+        (!items.is_empty()).then_some(ResolvedPlaylist { playlist: self, items, last_order: RefCell::default() })
     }
 }
 
@@ -147,7 +157,7 @@ impl ResolvedPlaylist {
 
     fn start_item(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
         Position {
-            item: self.order(round)[index].clone(),
+            item: self.items[self.order(round)[index]].clone(),
             index,
             round,
             since: now.timestamp().as_millisecond(),
@@ -158,21 +168,29 @@ impl ResolvedPlaylist {
     /// Finds the item of `position` in its round. Its index may have changed, as files come and go.
     fn index_of(&self, position: &Position) -> Option<usize> {
         let order = self.order(position.round);
-        if order.get(position.index) == Some(&&position.item) {
+        let is_the_item = |&index: &usize| self.items[index] == position.item;
+        if order.get(position.index).is_some_and(is_the_item) {
             return Some(position.index);
         }
-        order.iter().position(|item| **item == position.item)
+        order.iter().position(is_the_item)
     }
 
-    /// Returns the items of a round. A shuffle sorts by a hash of the names, so that a file that comes or goes leaves
-    /// the others in their order.
-    fn order(&self, round: u32) -> Vec<&String> {
-        let mut order = Vec::from_iter(&self.items);
+    /// Returns the indices of the items in the order of a round.
+    fn order(&self, round: u32) -> Ref<'_, [usize]> {
+        if self.last_order.borrow().round != Some(round) {
+            self.last_order.replace(Order { round: Some(round), indices: self.sort(round) });
+        }
+        Ref::map(self.last_order.borrow(), |order| order.indices.as_slice())
+    }
+
+    /// A shuffle sorts by a hash of the names, so that a file that comes or goes leaves the others in their order.
+    fn sort(&self, round: u32) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.count());
         if self.playlist.shuffle && order.len() > 2 {
-            order.sort_by_cached_key(|item| shuffle_key(round, item));
+            order.sort_by_cached_key(|&index| shuffle_key(round, &self.items[index]));
             // No item plays twice in a row.
             let last_of_previous_round = self.items.iter().max_by_key(|item| shuffle_key(round.wrapping_sub(1), item));
-            if last_of_previous_round == Some(order[0]) {
+            if last_of_previous_round == Some(&self.items[order[0]]) {
                 order.swap(0, 1);
             }
         }

@@ -105,11 +105,7 @@ impl Simulation {
             }
         }
         self.steps_without_sleep += 1;
-        assert!(
-            self.steps_without_sleep < MAX_STEPS_WITHOUT_SLEEP,
-            "spinning on {:?}",
-            self.next_deadline()
-        );
+        assert!(self.steps_without_sleep < MAX_STEPS_WITHOUT_SLEEP, "spinning on {:?}", self.next_deadline());
         self.must_step = false;
         let after_drawing = self.now + self.draw_seconds;
         let mut events = self.step_stage(Vec::new());
@@ -131,7 +127,8 @@ impl Simulation {
 
     fn step_stage(&mut self, notices: Vec<Notice>) -> Vec<Event> {
         let display_events = self.stage.backend_mut().take_events();
-        let events = self.stage.step(Inbox { commands: std::mem::take(&mut self.commands), notices, display_events }, self.now);
+        let events =
+            self.stage.step(Inbox { commands: std::mem::take(&mut self.commands), notices, display_events }, self.now);
         for SceneStart { scene, mailbox, shared } in self.stage.take_new_scenes() {
             self.scenes.insert(scene.id, (SceneLoop::new(scene, shared, self.now), mailbox));
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::Thread;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use calloop::EventLoop;
 use calloop::channel::{self, Channel, Sender};
 use parking_lot::Mutex;
@@ -18,10 +18,10 @@ use super::clock::{Deadline, now};
 use super::mailbox::Notice;
 use super::messages::{Command, Event};
 use super::report::Report;
-use super::retries::Retries;
 use super::scene::{SceneLoop, SceneStart};
 use super::stage::{Inbox, Stage};
 use crate::{crash_site, logging, malloc};
+use walld_base::retries::Retries;
 
 /// The names of the threads, and their labels in the idle trace.
 const STAGE_THREAD: &str = "stage";
@@ -30,10 +30,6 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Each thread holds a clone until it ends. Nothing is sent, so the receiver wakes only once all of them have.
 type RunningToken = mpsc::Sender<()>;
-
-#[derive(Debug, thiserror::Error)]
-#[error("the drawing thread crashed; please report this")]
-pub struct Crashed;
 
 pub enum ThreadMessage {
     Event(Event),
@@ -63,13 +59,17 @@ impl RenderThread {
         let report = stage.report().clone();
         let outputs = stage.outputs();
         let main = move || {
+            crash_site::mark_thread(crash_site::NO_SCENE);
             let run = || run_stage(&mut stage, command_channel, notice_channel, &daemon, &running);
-            let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Crashed.into()));
+            let result = catch_unwind(AssertUnwindSafe(run))
+                .unwrap_or_else(|_| Err(anyhow!("the stage's thread crashed; please report this")));
             daemon.send(ThreadMessage::Ended(result)).ok();
             // A driver may crash as it disconnects from a compositor that is gone. So the scenes end only after `stop`,
             // when none of them can be blamed any more.
             std::thread::park();
             stage.stop();
+            // This covers the scenes that have stalled, and those whose last save failed.
+            walld_runtime::script::save_all_storage();
         };
         let thread = std::thread::Builder::new().name(STAGE_THREAD.into()).spawn(main)?.thread().clone();
         Ok((Self { devices, commands, report, thread, all_ended }, outputs))

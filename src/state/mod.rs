@@ -3,15 +3,17 @@
 //! The stored names of the fields never change, so that a file of any earlier version loads.
 
 mod choices;
+mod crashes;
 #[cfg(test)]
 mod tests;
 mod volume;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
 use choices::{Choice, Choices};
+use crashes::Crashes;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use volume::Volume;
@@ -41,9 +43,8 @@ pub struct State {
     /// Indexed by the playlist's name.
     #[serde(default)]
     pub playlists: BTreeMap<String, Position>,
-    /// The scenes that have crashed the daemon.
-    #[serde(default, rename = "set_aside")]
-    pub quarantined: BTreeSet<String>,
+    #[serde(flatten)]
+    pub crashes: Crashes,
     /// The output that `on_change` watches, and the scene that it last saw there.
     #[serde(default, rename = "themed")]
     pub last_on_change: Option<(Monitor, String)>,
@@ -75,7 +76,7 @@ impl Default for State {
             volume: Volume::default(),
             scenes: BTreeMap::new(),
             playlists: BTreeMap::new(),
-            quarantined: BTreeSet::new(),
+            crashes: Crashes::default(),
             last_on_change: None,
         }
     }
@@ -107,7 +108,7 @@ impl State {
     /// Forgets every choice. A quarantined scene stays so, since the config may name it.
     pub fn reset(&mut self) {
         *self = Self {
-            quarantined: std::mem::take(&mut self.quarantined),
+            crashes: std::mem::take(&mut self.crashes),
             last_on_change: self.last_on_change.take(),
             ..Self::default()
         };

@@ -74,7 +74,7 @@ fn a_state_file_of_version_1_loads_whole() {
     );
     assert_eq!(state.settings("rain.pkg", "rain", &config)["drops"], 9.0);
     assert_eq!((state.span.get(&monitors()[0], &[]), state.playlists["day"].item.as_str()), (Some(&true), "b.png"));
-    assert!(state.quarantined.contains("heavy") && state.last_on_change.is_some());
+    assert!(state.crashes.is_quarantined("heavy") && state.last_on_change.is_some());
     state.save(&path).unwrap();
     assert_eq!(State::load(&path), state);
 }

@@ -38,7 +38,10 @@ impl Machine {
             "implementation_version": "1", "description": "", "disable_environment": {"NO_MOCK": "1"},
         });
         for (name, text) in [
-            ("data/vulkan/icd.d/other.json", manifest("ICD", json!({"library_path": vulkan, "api_version": "1.3.277"}))),
+            (
+                "data/vulkan/icd.d/other.json",
+                manifest("ICD", json!({"library_path": vulkan, "api_version": "1.3.277"})),
+            ),
             ("data/vulkan/implicit_layer.d/other.json", manifest("layer", layer)),
             ("egl/10_other.json", manifest("ICD", json!({"library_path": egl}))),
         ] {
@@ -126,5 +129,7 @@ fn a_gpu_that_is_given_back_leaves_its_drivers_code_loaded_and_nothing_else() {
     let read_maps = || fs::read_to_string(desktop.proc_path("maps")).unwrap();
     wait_until("the loader to go", || !read_maps().contains("libvulkan.so"));
     let maps = read_maps();
-    assert!(maps.contains("libvulkan_lvp") && !maps.contains("mesa_shader_cache") && !maps.contains("libvulkan_radeon"));
+    assert!(
+        maps.contains("libvulkan_lvp") && !maps.contains("mesa_shader_cache") && !maps.contains("libvulkan_radeon")
+    );
 }

@@ -55,7 +55,7 @@ fn read_pkg(bytes: &[u8]) -> bool {
 fn read_tex(bytes: &[u8]) -> bool {
     let blob = Blob::from_bytes("a.tex", bytes);
     let Ok(tex) = Tex::read(&blob) else { return false };
-    tex.video(&blob).ok();
+    tex.video(&blob, &walld_base::memory::MemoryBudget::new(MEMORY_BUDGET)).ok();
     let levels =
         tex.pages.iter().flatten().filter(|level| u64::from(level.width) * u64::from(level.height) * 4 < MEMORY_BUDGET);
     for level in levels.take(MAX_DECODED_LEVELS) {
@@ -89,7 +89,9 @@ fn play_scene(bytes: &[u8]) -> bool {
         preview: None,
     };
     let options = ImportOptions { memory_budget: MEMORY_BUDGET, ..ImportOptions::default() };
-    let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None) else { return false };
+    let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None, Default::default()) else {
+        return false;
+    };
     let (properties, _) = scene.properties.values(&options.settings);
     let mut instance = SceneInstance::new(scene, importer, properties, Default::default());
     for tick in 1..=3 {

@@ -17,7 +17,9 @@ use crate::socket::HelperSocket;
 const PROGRAM: &str = "walld-media";
 /// The error for a helper whose socket has failed or closed.
 pub const HELPER_LOST: &str = "walld-media has crashed, or cannot start without GStreamer and libpulse";
-/// A helper that has stopped reading must not hold up the render thread for long.
+/// The error for a helper that has hung.
+pub const HELPER_HUNG: &str = "walld-media does not answer";
+/// A helper that has stopped reading must not hold up its caller for long.
 const SEND_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// A running helper process. Dropping this kills the process.
@@ -46,7 +48,7 @@ impl Helper {
         Ok(Self { socket: Arc::new(socket), process: Some(process) })
     }
 
-    pub fn socket(&self) -> &HelperSocket {
+    pub fn socket(&self) -> &Arc<HelperSocket> {
         &self.socket
     }
 

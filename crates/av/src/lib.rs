@@ -11,7 +11,8 @@ mod socket;
 mod sources;
 
 pub use audio::capture::SpectrumCapture;
-pub use audio::output::{AudioEvent, AudioOutput};
+pub use audio::output::AudioOutput;
+pub use audio::supervisor::AudioEvent;
 pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
 pub use protocol::{LoopMode, MediaResult, Voice, VoiceGroup};
 pub use socket::HelperSocket;

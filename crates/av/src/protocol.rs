@@ -47,8 +47,8 @@ pub type VoiceId = (u64, u64);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum AudioCommand {
-    /// Comes with the voice's file, and before the first mix that has the voice.
-    Open(VoiceId, FileRange, LoopMode),
+    /// Comes with the voice's file, and before the first mix that has the voice. `start` is a second of the file.
+    Open { id: VoiceId, range: FileRange, mode: LoopMode, start: f64 },
     /// Lists everything that should play. The helper closes every other voice.
     Mix(Vec<VoiceGroup>),
 }
@@ -57,7 +57,7 @@ pub enum AudioCommand {
 pub enum LoopMode {
     Once,
     Loop,
-    /// Keeps in step with a video: starts at second `from`, plays at `speed`, and loops after `period` seconds, which
+    /// Keeps in step with a video that is at second `from`: plays at `speed`, and loops after `period` seconds, which
     /// is the length of the video and not of its sound track.
     WithVideo {
         from: f64,
@@ -89,6 +89,8 @@ pub enum PlaybackEvent {
     Ended(VoiceId, MediaResult<()>),
     /// The helper has tried to connect to the audio server.
     Connection(MediaResult<()>),
+    /// The second of its file that each voice has reached. This comes once a second while something plays.
+    Progress(Vec<(VoiceId, f64)>),
 }
 
 /// The raw bands of the left channel and then the right, or why there are none. A silence is sent only once.

@@ -42,5 +42,7 @@ pub fn save(path: &Path, value: &impl Serialize) -> io::Result<()> {
     file.write_all(&serde_json::to_vec_pretty(value)?)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
+    // A power cut can undo the rename until the folder is synced too. Some file systems cannot do that.
+    std::fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(())
 }

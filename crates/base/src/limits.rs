@@ -6,6 +6,9 @@ pub const MIB: u64 = 1024 * 1024;
 
 /// The size of a JSON, script, shader or config file.
 pub const TEXT_FILE_BYTES: u64 = 32 * MIB;
+/// The memory that a JSON file may take once it is parsed, beyond [`JSON_GROWTH`] times its own size.
+pub const JSON_BASE_BYTES: u64 = 64 * MIB;
+pub const JSON_GROWTH: u64 = 16;
 /// The depth of brackets, blocks or macro calls in JSON or a shader.
 pub const NESTING: usize = 128;
 pub const INCLUDE_DEPTH: usize = 32;
@@ -13,12 +16,17 @@ pub const INCLUDE_DEPTH: usize = 32;
 pub const OBJECTS: usize = 20_000;
 /// The width or height of an image, in pixels.
 pub const IMAGE_SIDE: u32 = 16_384;
-/// The default budget for a scene's textures and render targets together.
+/// The default budget for all the memory that one scene causes.
 pub const MEMORY_BUDGET: u64 = 2048 * MIB;
+/// The heap of one script engine, if the scene's budget has that much left.
 pub const SCRIPT_MEMORY: u64 = 128 * MIB;
 /// The time that one call into a script may take.
 pub const SCRIPT_CALLBACK: Duration = Duration::from_millis(100);
 pub const SCRIPT_LOAD: Duration = Duration::from_secs(2);
+/// The time that all of a scene's scripts may take in one tick.
+pub const SCRIPT_TICK: Duration = Duration::from_millis(250);
+/// The real time for all the scripts that start together.
+pub const SCRIPT_SCENE_LOAD: Duration = Duration::from_secs(20);
 /// The timers and tweens that a scene's scripts have running.
 pub const SCRIPT_TASKS: usize = 10_000;
 /// The tokens in a shader, both before and after its macros are expanded.

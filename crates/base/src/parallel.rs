@@ -13,6 +13,11 @@ const MAX_THREADS: usize = 4;
 ///
 /// A panic in `work` reaches the caller. If no thread can be started, the calling thread does the work.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    map_at_most(MAX_THREADS, items, work)
+}
+
+/// Works like [`map`], on at most `max_threads` items at a time.
+pub fn map_at_most<T: Sync, R: Send>(max_threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let in_parallel = || {
         // With `par_iter`, a worker that waits inside `work` could start a second item, and so hold two images.
         let indexed = items.iter().enumerate().par_bridge();
@@ -20,7 +25,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
     };
-    let threads = thread_count(items.len());
+    let threads = thread_count(items.len().min(max_threads));
     if threads > 1
         && let Ok(results) = run_in_new_pool(threads, in_parallel)
     {

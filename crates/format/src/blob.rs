@@ -1,12 +1,13 @@
 //! The bytes of one file, wherever they are stored.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, memfd_create};
+use walld_base::cancel::CancelToken;
 use walld_base::{limits, text};
 
 use crate::{Error, ErrorKind, InFile};
@@ -18,6 +19,8 @@ pub struct Blob {
     storage: Storage,
     start: u64,
     len: u64,
+    /// Once this is cancelled every read fails, which stops any decoder that reads as it goes.
+    cancel: Option<CancelToken>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,17 +39,33 @@ impl Blob {
             }
             let file = File::open(path)?;
             let len = file.metadata()?.len();
-            Ok(Self { name: path.to_string_lossy().into(), storage: Storage::File(file.into()), start: 0, len })
+            Ok(Self::new(&path.to_string_lossy(), Storage::File(file.into()), len))
         };
         open().in_file(path.display())
     }
 
     pub fn from_static(name: &str, bytes: &'static [u8]) -> Self {
-        Self { name: name.into(), storage: Storage::Static(bytes), start: 0, len: bytes.len() as u64 }
+        Self::new(name, Storage::Static(bytes), bytes.len() as u64)
     }
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Self {
-        Self { name: name.into(), storage: Storage::Memory(bytes.into()), start: 0, len: bytes.len() as u64 }
+        Self::new(name, Storage::Memory(bytes.into()), bytes.len() as u64)
+    }
+
+    /// Copies the bytes to a memfd, which [`to_file`](Self::to_file) can then hand out without another copy.
+    pub(crate) fn in_memfd(name: &str, bytes: &[u8]) -> io::Result<Self> {
+        let mut file = create_memfd()?;
+        file.write_all(bytes)?;
+        Ok(Self::new(name, Storage::File(file.into()), bytes.len() as u64))
+    }
+
+    fn new(name: &str, storage: Storage, len: u64) -> Self {
+        Self { name: name.into(), storage, start: 0, len, cancel: None }
+    }
+
+    /// Makes the reads of this blob, and of its slices and clones, fail once `cancel` is cancelled.
+    pub fn with_cancel(self, cancel: CancelToken) -> Self {
+        Self { cancel: Some(cancel), ..self }
     }
 
     /// Returns the name that messages use for the file.
@@ -79,7 +98,7 @@ impl Blob {
         if let Storage::File(file) = &self.storage {
             return Ok((file.clone(), self.start));
         }
-        let mut file = File::from(memfd_create("walld-blob", MemfdFlags::CLOEXEC)?);
+        let mut file = create_memfd()?;
         io::copy(&mut self.reader(), &mut file)?;
         Ok((file.into(), 0))
     }
@@ -105,6 +124,10 @@ impl Blob {
     }
 }
 
+fn create_memfd() -> io::Result<File> {
+    Ok(memfd_create("walld-blob", MemfdFlags::CLOEXEC)?.into())
+}
+
 /// Reads a [`Blob`] at a position of its own, so that several readers can share one file.
 pub struct BlobReader {
     blob: Blob,
@@ -113,6 +136,9 @@ pub struct BlobReader {
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.blob.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+            return Err(io::Error::other(ErrorKind::Cancelled));
+        }
         let position = self.position.min(self.blob.len);
         let wanted = (self.blob.len - position).min(buffer.len() as u64) as usize;
         let buffer = &mut buffer[..wanted];

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use walld_base::memory::OverBudget;
+
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ErrorKind {
@@ -15,6 +17,8 @@ pub enum ErrorKind {
     Unsupported(String),
     #[error("{what} is over the limit of {limit}")]
     Limit { what: String, limit: String },
+    #[error("the scene is no longer wanted")]
+    Cancelled,
     #[error("{0}")]
     Io(io::Error),
 }
@@ -39,6 +43,12 @@ impl From<io::Error> for ErrorKind {
             io::ErrorKind::UnexpectedEof => Self::truncated(),
             _ => Self::Io(error),
         }
+    }
+}
+
+impl From<OverBudget> for ErrorKind {
+    fn from(refusal: OverBudget) -> Self {
+        Self::limit(refusal.what(), refusal.limit())
     }
 }
 

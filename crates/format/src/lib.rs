@@ -8,6 +8,7 @@ mod blob;
 mod error;
 pub mod image;
 pub mod json;
+pub mod lookups;
 pub mod package;
 pub mod pixels;
 pub mod pkg;

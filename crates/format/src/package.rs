@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use include_dir::Dir;
 use parking_lot::Mutex;
 
+use crate::lookups::Lookups;
 use crate::pkg::Pkg;
 use crate::{Blob, Error, ErrorKind, InFile};
 
@@ -14,6 +15,7 @@ use crate::{Blob, Error, ErrorKind, InFile};
 #[derive(Debug, Default)]
 pub struct Package {
     mounts: Vec<Mount>,
+    pub lookups: Lookups,
 }
 
 #[derive(Debug)]
@@ -47,7 +49,10 @@ impl Package {
         for mount in &self.mounts {
             let found = match mount {
                 Mount::Pkg(pkg) => pkg.get(&path),
-                Mount::Folder(folder) => folder.find(&parts)?,
+                Mount::Folder(folder) => {
+                    self.lookups.record(&path);
+                    folder.find(&parts)?
+                }
                 Mount::Bundled(dir) => {
                     let file = dir.get_file(dir.path().join(path.to_ascii_lowercase()));
                     file.map(|file| Blob::from_static(&file.path().to_string_lossy(), file.contents()))
@@ -64,7 +69,7 @@ impl Package {
 
 impl From<Mount> for Package {
     fn from(mount: Mount) -> Self {
-        Self { mounts: vec![mount] }
+        Self { mounts: vec![mount], lookups: Lookups::default() }
     }
 }
 

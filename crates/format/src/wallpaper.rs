@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
+use walld_base::memory::MemoryBudget;
 
 use crate::json::{self, Value};
 use crate::package::{Folder, Mount, Package};
@@ -86,17 +87,37 @@ impl Wallpaper {
 
     pub fn bundled(dir: &'static Dir<'static>) -> Result<Self, Error> {
         let package = Package::from(Mount::Bundled(dir));
-        let project = read_manifest(&package)?;
+        let project = read_manifest(&package, &MemoryBudget::unlimited())?;
         Self::from_project(package, project, dir.path())
     }
 
     pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::open_within(path, &MemoryBudget::unlimited())
+    }
+
+    /// Works like [`open`](Self::open), but refuses a manifest that cannot be parsed within `memory`.
+    pub fn open_within(path: &Path, memory: &MemoryBudget) -> Result<Self, Error> {
+        Self::open_with(path, memory, |root, preset, id| Self::open_preset(root, preset, id, memory))
+    }
+
+    /// Opens a wallpaper without reading any other. A preset keeps its `dependency`, and cannot be played.
+    pub fn open_alone(path: &Path) -> Result<Self, Error> {
+        let keep_preset =
+            |_: &Path, preset, _: &str| Ok(Self::new(Package::default(), preset, Entry::Unsupported("preset")));
+        Self::open_with(path, &MemoryBudget::unlimited(), keep_preset)
+    }
+
+    fn open_with(
+        path: &Path,
+        memory: &MemoryBudget,
+        open_preset: impl FnOnce(&Path, Project, &str) -> Result<Self, Error>,
+    ) -> Result<Self, Error> {
         let root = Self::root(path);
         if !root.is_dir() {
             return Self::open_file(path);
         }
         let package = Package::from(Mount::Folder(Folder::open(root)?));
-        let mut project = read_manifest(&package)?;
+        let mut project = read_manifest(&package, memory)?;
         // A path to a scene file inside the folder overrides the manifest's entry point.
         if root != path
             && let Some(name) = file_name(path)
@@ -109,7 +130,7 @@ impl Wallpaper {
             Folder::open(root).ok()?.locate(&parts).ok()?
         });
         let wallpaper = match project.dependency.clone() {
-            Some(id) => Self::open_preset(root, project, &id)?,
+            Some(id) => open_preset(root, project, &id)?,
             None => Self::from_project(package, project, root)?,
         };
         Ok(Self { preview, ..wallpaper })
@@ -181,17 +202,19 @@ impl Wallpaper {
     }
 
     /// Opens a preset, which adjusts the wallpaper with the Workshop id `id`. That one must be in a sibling folder.
-    fn open_preset(root: &Path, preset: Project, id: &str) -> Result<Self, Error> {
+    fn open_preset(root: &Path, preset: Project, id: &str, memory: &MemoryBudget) -> Result<Self, Error> {
         let open_base = |folder: PathBuf| {
             let package = Package::from(Mount::Folder(Folder::open(&folder).ok()?));
-            let project = read_manifest(&package).ok()?;
+            let project = read_manifest(&package, memory).ok()?;
             let is_base = file_name(&folder) == Some(id) || project.workshop_id.as_deref() == Some(id);
             (is_base && project.dependency.is_none()).then(|| Self::from_project(package, project, &folder))
         };
         let siblings = root.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten();
         let missing = || ErrorKind::invalid(format!("this preset needs the wallpaper {id}; put it in the same folder"));
-        let mut base =
-            siblings.map(|entry| entry.path()).find_map(open_base).ok_or_else(missing).in_file(root.display())??;
+        // Steam names a folder by its id, so the other siblings need seldom be opened.
+        let mut siblings: Vec<_> = siblings.map(|entry| entry.path()).collect();
+        siblings.sort_by_key(|folder| file_name(folder) != Some(id));
+        let mut base = siblings.into_iter().find_map(open_base).ok_or_else(missing).in_file(root.display())??;
         base.package.mount_last(Mount::Folder(Folder::open(root)?));
         let project = Project { title: preset.title, workshop_id: preset.workshop_id, ..base.project };
         Ok(Self { project, preset: preset.preset, ..base })
@@ -211,9 +234,9 @@ fn is_scene_file(name: &str) -> bool {
     matches!(Entry::from_file_name(name), Some(Entry::Scene(_))) && !name.eq_ignore_ascii_case(MANIFEST)
 }
 
-fn read_manifest(package: &Package) -> Result<Project, Error> {
+fn read_manifest(package: &Package, memory: &MemoryBudget) -> Result<Project, Error> {
     match package.find(MANIFEST)? {
-        Some(blob) => Ok(Project::read(&json::read(&blob)?)),
+        Some(blob) => Ok(Project::read(&json::read_within(&blob, memory)?.0)),
         None => Ok(Project::default()),
     }
 }

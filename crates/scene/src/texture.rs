@@ -1,6 +1,8 @@
 //! Textures as a scene sees them: their sizes and frames. The renderer decodes the pixels.
 
 use glam::{Affine2, UVec2, Vec2, Vec4};
+use walld_base::limits::MIB;
+use walld_base::memory::Reservation;
 use walld_format::tex::{Tex, Variant};
 use walld_format::video::VideoInfo;
 use walld_format::{Blob, ErrorKind, image};
@@ -10,6 +12,15 @@ use crate::render_state::Sampling;
 
 /// The memory that each pixel of a video takes: the YUV planes, the RGBA copy, and the frames that the decoder holds.
 const VIDEO_BYTES_PER_PIXEL: u64 = 24;
+/// The least that the process which decodes a video takes, however small the video is.
+const VIDEO_DECODER_BYTES: u64 = 8 * MIB;
+/// The RGBA images that the decoder of an animated image holds, beside its cache of one loop.
+const ANIMATION_CANVASES: u64 = 2;
+const MAX_ANIMATION_CACHE_BYTES: u64 = 32 * MIB;
+/// The least that one page takes in a driver, however small it is.
+const PAGE_BYTES: u64 = 4096;
+/// A texture that is being loaded exists as its file, as decoded pixels, and in a staging buffer.
+const LOADING_COPIES: u64 = 3;
 
 #[derive(Debug)]
 pub struct Texture {
@@ -24,6 +35,8 @@ pub struct Texture {
     pub album_art_age: Option<usize>,
     /// One region for each frame of a sprite sheet, or a single region for any other texture.
     regions: Vec<FrameRegion>,
+    /// The memory that holds `blob`, if that is not on a disk.
+    _blob_memory: Option<Reservation>,
 }
 
 #[derive(Debug)]
@@ -71,6 +84,7 @@ impl Texture {
             durations: info.durations,
             album_art_age: None,
             regions: vec![FrameRegion::whole_page(0)],
+            _blob_memory: None,
         })
     }
 
@@ -93,7 +107,16 @@ impl Texture {
         }
         let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
         let durations = tex.frames.iter().map(|frame| frame.seconds).collect();
-        Self { blob, data: TextureData::Tex { tex, variants }, size, sampling, durations, album_art_age: None, regions }
+        Self {
+            blob,
+            data: TextureData::Tex { tex, variants },
+            size,
+            sampling,
+            durations,
+            album_art_age: None,
+            regions,
+            _blob_memory: None,
+        }
     }
 
     /// A fallback with several frames plays them all in one second.
@@ -112,6 +135,7 @@ impl Texture {
             durations: if frame_count > 1 { vec![1.0 / frame_count as f32; frame_count as usize] } else { Vec::new() },
             album_art_age: None,
             regions: (0..frame_count).map(region).collect(),
+            _blob_memory: None,
         }
     }
 
@@ -124,7 +148,12 @@ impl Texture {
             durations: Vec::new(),
             album_art_age: None,
             regions: vec![FrameRegion::whole_page(0)],
+            _blob_memory: None,
         }
+    }
+
+    pub(crate) fn with_blob_memory(self, memory: Reservation) -> Self {
+        Self { _blob_memory: Some(memory), ..self }
     }
 
     /// Makes the texture a placeholder, whose first frame is shown until there is album art of this age.
@@ -183,8 +212,31 @@ impl Texture {
         (page, uv)
     }
 
-    /// Estimates the bytes that the texture takes on a GPU, including its mip levels.
+    /// Estimates all the memory that the texture causes, here, in a decoder and on a GPU.
     pub fn bytes(&self) -> u64 {
+        let frame_table_bytes = (size_of_val(&self.regions[..]) + size_of_val(&self.durations[..])) as u64;
+        let (other_bytes, read_bytes) = match &self.data {
+            TextureData::Tex { tex, .. } => (tex.table_bytes() + PAGE_BYTES * tex.pages.len() as u64, tex.read_bytes()),
+            TextureData::AnimatedImage(_) => {
+                let frame_bytes = 4 * self.size.as_u64vec2().element_product();
+                let cache_bytes = (frame_bytes * self.durations.len() as u64).min(MAX_ANIMATION_CACHE_BYTES);
+                (PAGE_BYTES + ANIMATION_CANVASES * frame_bytes + cache_bytes, 0)
+            }
+            TextureData::Video(_) => (VIDEO_DECODER_BYTES, 0),
+            _ => (PAGE_BYTES, self.blob.len()),
+        };
+        // A file that is far larger than its pixels may be read whole, which `loading_bytes` does not allow for.
+        let excess_bytes = read_bytes.saturating_sub(self.loading_bytes());
+        self.gpu_bytes() + frame_table_bytes + other_bytes + excess_bytes
+    }
+
+    /// Estimates the memory that is needed only while the texture is decoded and uploaded.
+    pub fn loading_bytes(&self) -> u64 {
+        LOADING_COPIES * self.gpu_bytes()
+    }
+
+    /// Estimates the bytes that the texture takes on a GPU, including its mip levels.
+    fn gpu_bytes(&self) -> u64 {
         match &self.data {
             TextureData::Tex { tex, variants } => {
                 let stays_compressed = tex.is_gpu_native() && variants.is_empty();

@@ -24,7 +24,13 @@ pub fn main() -> ExitCode {
 
 async fn run(cli: Cli) -> Result<()> {
     match cli.command {
-        Command::Daemon(command) => run_on_daemon(&Client::connect().await?, &cli.outputs, command).await,
+        Command::Daemon(command) => {
+            let client = Client::connect().await?;
+            // These wait for signals for good, and must not wake the daemon meanwhile.
+            let is_endless = matches!(command, DaemonCommand::Watch | DaemonCommand::Status { follow: true, .. });
+            let calls = run_on_daemon(&client, &cli.outputs, command);
+            if is_endless { calls.await } else { client.while_responsive(calls).await }
+        }
         Command::Gallery(args) => {
             let page = gallery::write(&lookup::scenes().await, args.folder)?;
             if args.no_open { Ok(()) } else { gallery::open(&page) }

@@ -16,12 +16,16 @@ use super::Config;
 const MAX_WARNINGS: usize = 50;
 
 impl Config {
-    /// Reads the config at `path`, where a missing file counts as empty. Also returns every file that was read or
-    /// looked for, even after an error, so that the caller can watch them.
-    pub fn read(path: &Path) -> (Result<Self, Error>, Vec<PathBuf>) {
+    /// Reads the config at `path`, where a missing file counts as empty.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::read_watching(path, &mut |_| {})
+    }
+
+    /// Calls `watch` before it looks for each file, so that no later edit is missed.
+    pub fn read_watching(path: &Path, watch: &mut dyn FnMut(&Path)) -> Result<Self, Error> {
         let mut reader = Reader::default();
-        let result = reader.read_file(path, 0);
-        (result.map(|()| reader.config), reader.files)
+        reader.read_file(path, 0, watch)?;
+        Ok(reader.config)
     }
 }
 
@@ -29,14 +33,13 @@ impl Config {
 #[derive(Default)]
 struct Reader {
     config: Config,
-    files: Vec<PathBuf>,
     /// The canonical paths of the files read so far. Each is read once, which also ends a cycle of includes.
     visited: HashSet<PathBuf>,
 }
 
 impl Reader {
-    fn read_file(&mut self, path: &Path, depth: usize) -> Result<(), Error> {
-        self.files.push(path.into());
+    fn read_file(&mut self, path: &Path, depth: usize, watch: &mut dyn FnMut(&Path)) -> Result<(), Error> {
+        watch(path);
         if !path.try_exists().in_file(path.display())? {
             return Ok(());
         }
@@ -59,7 +62,7 @@ impl Reader {
         }
         // The included files come last, and so win, wherever the key stands.
         for include in &includes {
-            self.read_file(include, depth + 1)?;
+            self.read_file(include, depth + 1, watch)?;
         }
         Ok(())
     }

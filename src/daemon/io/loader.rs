@@ -1,34 +1,25 @@
-//! Loads each scene on a thread of its own.
+//! Loads a scene for the policy, and watches its files from before the load.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use calloop::channel::Sender;
-use walld_base::limits;
 use walld_render::DeviceProvider;
 
+use crate::daemon::files::{Subject, Watcher};
 use crate::daemon::policy::{LoadRequest, LoadResult};
-use crate::render_loop::LoadedScene;
-use crate::{crash_site, load};
+use crate::load;
 
-/// Sends exactly one result, even if the thread cannot be started.
-pub fn spawn(request: LoadRequest, devices: Arc<DeviceProvider>, results: &Sender<LoadResult>) {
-    let id = request.id;
-    let sender = results.clone();
-    let work = move || {
-        crash_site::mark_thread(id);
-        sender.send(load(request, &devices)).ok();
-    };
-    if let Err(error) = std::thread::Builder::new().name("load".into()).stack_size(limits::IMPORT_STACK).spawn(work) {
-        results.send(LoadResult { id, result: Err(error.into()) }).ok();
+/// Blocks the calling thread.
+pub fn load(request: LoadRequest, devices: &DeviceProvider, watcher: &Arc<Watcher>) -> LoadResult {
+    let LoadRequest { id, location, options, environment } = request;
+    let mut watch = watcher.watch(Subject::Scene(location.path().map(PathBuf::from).unwrap_or_default()));
+    let fingerprint = location.path().map(|path| watch.add_scene(path)).unwrap_or_default();
+    let result = load::instance_with_resources(&location, &options, environment, devices);
+    if let Ok((instance, _)) = &result {
+        // A file that the user has named in a property may lie in the scene's folder too.
+        for path in options.settings.values().filter_map(|setting| setting.as_str()) {
+            instance.scene().lookups.record(path);
+        }
     }
-}
-
-/// Loads a scene on the calling thread.
-pub fn load(LoadRequest { id, location, options, environment }: LoadRequest, devices: &DeviceProvider) -> LoadResult {
-    LoadResult { id, result: load::instance_with_resources(&location, &options, environment, devices).map(Box::new) }
-}
-
-/// Drops a scene on the calling thread. This runs its scripts' `destroy` and syncs their storage, so it can block.
-pub fn discard(scene: LoadedScene) {
-    drop(scene);
+    LoadResult { id, result: result.map(Box::new), fingerprint, watch }
 }

@@ -4,11 +4,11 @@ pub mod crash_guard;
 pub mod loader;
 pub mod on_change;
 pub mod render_requests;
+mod state_file;
 mod system;
 mod wall_timer;
-mod watch_list;
-mod watcher;
+pub mod worker;
 
+pub use state_file::StateFile;
 pub use system::LiveSystem;
 pub use wall_timer::WallTimer;
-pub use watcher::Watcher;

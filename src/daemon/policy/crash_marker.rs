@@ -1,11 +1,21 @@
-//! The record of which scenes are running, from which the next start finds those that brought the daemon down.
+//! Says which scenes a crash would be blamed on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use walld_format::wallpaper::Entry;
 
-/// Scenes are given by their specs. This is the content of `running.json` and `crashed.json`.
+use crate::render_loop::SceneId;
+
+/// Scenes are given by their specs.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Suspects {
+    /// The scene that each load belongs to, for a crash on one of its own threads.
+    pub by_load: BTreeMap<SceneId, String>,
+    /// For a crash on a thread that may work for any scene, such as a driver's.
+    pub otherwise: CrashMarker,
+}
+
+/// The content of `crashed.json`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CrashMarker {
@@ -16,15 +26,8 @@ pub struct CrashMarker {
 }
 
 impl CrashMarker {
-    /// A crash blames the scenes that were starting, or else all that were assigned to an output.
-    pub fn blamed_for_crash(self) -> BTreeSet<String> {
-        if self.starting.is_empty() { self.assigned } else { self.starting }
-    }
-
-    /// A kill or a power cut blames only scenes that were starting, since that is when a scene can exhaust the memory.
-    /// It spares images, whose memory is bounded before they are decoded.
-    pub fn blamed_for_kill(mut self) -> BTreeSet<String> {
-        self.starting.retain(|spec| !matches!(Entry::from_file_name(spec), Some(Entry::Image(_))));
-        self.starting
+    /// A crash blames the scenes that were starting, or else those that were assigned to an output.
+    pub fn blamed(self) -> Vec<String> {
+        Vec::from_iter(if self.starting.is_empty() { self.assigned } else { self.starting })
     }
 }

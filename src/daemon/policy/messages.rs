@@ -1,6 +1,6 @@
 //! What goes into the policy, and what comes out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -9,10 +9,11 @@ use walld_runtime::player::{AnimationCommand, SceneInstance};
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
-use super::crash_marker::CrashMarker;
+use super::crash_marker::Suspects;
+use crate::daemon::files::{Read, ReadResult, Subject, Watch};
 use crate::dbus::{Call, Error, Reply, Response, Signal};
 use crate::desktop::DesktopEvent;
-use crate::library::Location;
+use crate::library::{Fingerprint, Location};
 use crate::render_loop::{self, LoadedScene, Plan, SceneId};
 use crate::state::State;
 
@@ -21,13 +22,18 @@ pub enum Event {
     RenderLoop(render_loop::Event),
     Desktop(DesktopEvent),
     /// Watched files have changed, and have been left alone for a moment.
-    FilesChanged,
+    FilesChanged(BTreeSet<Subject>),
+    ReadFinished(Box<ReadResult>),
+    /// The policy's next deadline has come.
+    Deadline,
     /// The time of [`Action::SetWallTimer`] has come, or the wall clock was set.
     WallTimer,
     LoadFinished(LoadResult),
     OnChangeFinished(anyhow::Result<()>),
     /// The error is a message for the user.
     StateSaved(Result<(), String>),
+    /// The complete list of the scenes' storage that cannot be saved.
+    StorageErrors(Vec<String>),
 }
 
 pub enum Action {
@@ -44,13 +50,15 @@ pub enum Action {
     ChooseGpu(Option<String>),
     /// Must be answered with [`Event::LoadFinished`].
     Load(LoadRequest),
-    /// Drops a scene that is not wanted any more and never reached the render loop.
-    Discard(Box<LoadedScene>),
+    /// Must be answered with [`Event::ReadFinished`].
+    Read(Read),
+    /// Drops what is left of a scene. That can run scripts, and wait for a disk or a driver.
+    Discard(Box<dyn Send>),
     /// Must be answered with [`Event::OnChangeFinished`].
     RunOnChange(OnChangeCommand),
     /// Must be answered with [`Event::StateSaved`].
     SaveState(Box<State>),
-    WriteCrashMarker(CrashMarker),
+    SetSuspects(Suspects),
     /// Replaces the time of the next [`Event::WallTimer`].
     SetWallTimer(Option<Timestamp>),
     Quit,
@@ -83,6 +91,9 @@ pub struct LoadRequest {
 pub struct LoadResult {
     pub id: SceneId,
     pub result: anyhow::Result<Box<(SceneInstance, SceneResources)>>,
+    /// The scene's files before the load, and the watch that has been on them since.
+    pub fingerprint: Fingerprint,
+    pub watch: Watch,
 }
 
 /// One run of the config's `on_change`.

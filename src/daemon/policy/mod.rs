@@ -1,11 +1,15 @@
 //! The daemon's decisions: from the config, the user's choices and the desktop to a plan for the render loop.
 //!
-//! [`Policy::update`] takes one event and returns the actions that follow from it. It reads no clock and starts no
-//! thread. Whatever it must know in the middle of a decision, it asks of a [`System`].
+//! [`Policy::update`] takes one event and returns the actions that follow from it. It reads no clock and no file, and
+//! starts no thread.
 
 mod assignments;
 mod context;
 mod crash_marker;
+mod finder;
+mod findings;
+mod library_scan;
+mod load_state;
 mod messages;
 mod on_change;
 mod outputs;
@@ -15,70 +19,101 @@ mod plan;
 mod playlists;
 mod preferences;
 mod properties;
+mod reads;
 mod reconcile;
 mod requests;
+mod saver;
 mod scenes;
+mod set_choice;
 mod snapshot;
 mod status;
+mod waiting_calls;
 
-use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use assignments::Assignments;
 use context::Context;
-pub use context::{Now, System, WatchTarget};
-pub use crash_marker::CrashMarker;
+pub use context::{Now, System};
+pub use crash_marker::{CrashMarker, Suspects};
+use finder::Finder;
+use library_scan::LibraryScan;
 pub use messages::{Action, Event, LoadRequest, LoadResult, OnChangeCommand, RenderRequest};
 use on_change::OnChange;
 use outputs::Outputs;
 use pending_sets::PendingSets;
 use playlists::Playlists;
 use preferences::Preferences;
+use reads::Reads;
 use reconcile::Published;
+use saver::Saver;
 use scenes::SceneStore;
 use snapshot::Snapshot;
+use waiting_calls::WaitingCalls;
 use walld_display::Output;
 use walld_runtime::player::TimelineEvent;
 
-use crate::dbus::{Reply, Signal};
+use crate::daemon::files::Watch;
+use crate::dbus::{Call, Signal};
 use crate::render_loop::{self, SceneId};
 use crate::state::State;
 
-/// This file handles events, `requests` handles calls, and `reconcile` derives all that follows from either. Every
-/// other file holds one of the fields, or a function of a [`Snapshot`].
+/// This file handles events, `requests` calls, and `findings` the news of the disk. `reconcile` derives all that follows
+/// from them. Every other file holds one of the fields, or a function of a [`Snapshot`].
 pub struct Policy {
     preferences: Preferences,
+    /// This is `None` until the config has been read for the first time.
+    config_watch: Option<Watch>,
+    /// The calls that have come before then.
+    early_calls: Vec<Call>,
     outputs: Outputs,
     scenes: SceneStore,
     assignments: Assignments,
     playlists: Playlists,
     pending_sets: PendingSets,
-    /// The `Reload` calls that wait for the scenes to load again.
-    pending_reloads: Vec<Reply>,
+    waiting_calls: WaitingCalls,
     on_change: OnChange,
+    /// The context holds these during an update.
+    reads: Reads,
+    saver: Saver,
+    storage_errors: Vec<String>,
     published: Published,
+    reconciled_at: f64,
 }
 
 impl Policy {
-    /// The first event must be [`Event::FilesChanged`], which reads the config and the library.
-    pub fn new(saved_state: State, crashed_scenes: BTreeSet<String>, outputs: Vec<Output>) -> Self {
-        let mut preferences = Preferences::new(saved_state.clone());
-        preferences.quarantine(crashed_scenes);
+    /// The first event must be an [`Event::FilesChanged`] for the config. `crashed_scenes` are the specs that are
+    /// blamed for the end of the last daemon.
+    pub fn new(
+        saved_state: State,
+        crashed_scenes: &[String],
+        outputs: Vec<Output>,
+        drop_folder: PathBuf,
+        now: Now,
+    ) -> Self {
+        let mut state = saved_state.clone();
+        state.crashes.record(crashed_scenes, now.wall);
         Self {
-            preferences,
+            preferences: Preferences::new(state, Finder::new(LibraryScan::new(drop_folder))),
+            config_watch: None,
+            early_calls: Vec::new(),
             outputs: Outputs::new(outputs),
             scenes: SceneStore::default(),
             assignments: Assignments::default(),
             playlists: Playlists::default(),
             pending_sets: PendingSets::default(),
-            pending_reloads: Vec::new(),
+            waiting_calls: WaitingCalls::default(),
             on_change: OnChange::default(),
-            published: Published::new(saved_state),
+            reads: Reads::default(),
+            saver: Saver::new(saved_state),
+            storage_errors: Vec::new(),
+            published: Published::default(),
+            reconciled_at: now.steady,
         }
     }
 
     /// Returns the actions that follow from an event. They must be carried out in order.
     pub fn update(&mut self, event: Event, now: Now, system: &mut dyn System) -> Vec<Action> {
-        let mut context = Context::new(now, system);
+        let mut context = Context::new(now, system, std::mem::take(&mut self.reads));
         let cx = &mut context;
         match event {
             Event::Call(call) => self.handle_call(call, cx),
@@ -97,51 +132,49 @@ impl Policy {
                 self.scenes.finish_load(result, cx);
                 self.reconcile(cx);
             }
-            Event::FilesChanged => {
-                self.read_files(cx);
+            Event::FilesChanged(subjects) => {
+                for subject in subjects {
+                    self.note_change(subject, cx);
+                }
                 self.reconcile(cx);
             }
-            Event::WallTimer => self.reconcile(cx),
+            Event::ReadFinished(result) => {
+                self.finish_read(*result, cx);
+                self.reconcile(cx);
+            }
+            Event::WallTimer | Event::Deadline => self.reconcile(cx),
             Event::OnChangeFinished(result) => {
                 self.on_change.finish(result);
                 self.sync_with_report(cx);
             }
+            Event::StorageErrors(errors) => {
+                self.storage_errors = errors;
+                self.sync_with_report(cx);
+            }
             Event::StateSaved(result) => {
-                self.preferences.save_error = result.err();
-                self.publish_status(&cx.system.render_report(), cx);
+                self.saver.finish(result, now.steady);
+                self.sync_with_report(cx);
             }
         }
-        context.into_actions()
-    }
-
-    /// Drops the calls that still wait, so that the bus can close. Returns the state if its last save failed.
-    pub fn shut_down(&mut self) -> Option<&State> {
-        self.pending_sets = PendingSets::default();
-        self.preferences.save_error.as_ref().map(|_| &self.preferences.state)
-    }
-
-    /// Reads the config and the library, and notes which scenes were edited.
-    fn read_files(&mut self, cx: &mut Context) {
-        let (config, config_files) = cx.system.read_config();
-        self.preferences.config_error = config.as_ref().err().cloned();
-        // A config that cannot be read changes nothing, so it drops no choice.
-        if let Ok(config) = config {
-            cx.push(Action::ChooseGpu(config.gpu.clone()));
-            self.on_change.compare_configs(&self.preferences.config, &config);
-            self.preferences.replace_config(config);
+        for call in std::mem::take(&mut self.early_calls) {
+            self.handle_call(call, cx);
         }
-        // The watches come before the scans, so that nothing which is written from here on is missed.
-        cx.system.watch(WatchTarget::Config(&config_files));
-        cx.system.watch(WatchTarget::Library(&self.preferences.config));
-        self.watch_scenes(cx);
-        self.preferences.scan_library(cx);
-        self.scenes.detect_edits(cx.system);
-        self.playlists.forget_contents();
+        self.saver.hold_answers(cx);
+        self.reads = context.reads;
+        context.actions
     }
 
-    fn watch_scenes(&self, cx: &mut Context) {
-        let scenes = self.scenes.paths().collect();
-        cx.system.watch(WatchTarget::Scenes { scenes, playlist_folders: self.playlists.empty_folders() });
+    /// Returns when an [`Event::Deadline`] is due, on the steady clock. At rest there is none.
+    pub fn next_deadline(&self) -> Option<f64> {
+        let lookups = self.pending_sets.choices().filter_map(|choice| Some(choice.lookup()?.gives_up_at));
+        let of_calls = lookups.chain(self.waiting_calls.deadlines());
+        let all = of_calls.chain(self.reads.deadlines()).chain(self.scenes.deadlines()).chain(self.saver.deadline());
+        all.filter(|&at| at > self.reconciled_at).reduce(f64::min)
+    }
+
+    /// Drops the calls that still wait, so that the bus can close. Returns the state if it may not be on the disk.
+    pub fn shut_down(self) -> Option<State> {
+        self.saver.shut_down()
     }
 
     fn emit_timeline_event(&self, scene: SceneId, event: TimelineEvent, cx: &mut Context) {

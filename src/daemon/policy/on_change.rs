@@ -1,7 +1,5 @@
 //! Decides when the config's `on_change` runs: once for each new wallpaper of one output.
 
-use std::path::Path;
-
 use super::assignments::Assignments;
 use super::context::Context;
 use super::messages::{Action, OnChangeCommand};
@@ -70,8 +68,8 @@ impl OnChange {
             return;
         }
 
-        let fingerprint = if scene.location.path().is_some_and(Path::is_file) { info.fingerprint } else { None };
-        let is_edited = self.fingerprint.zip(fingerprint).is_some_and(|(old, new)| old != new);
+        let fingerprint = info.fingerprint.is_single_file.then(|| info.fingerprint.clone());
+        let is_edited = self.fingerprint.as_ref().zip(fingerprint.as_ref()).is_some_and(|(old, new)| old != new);
         self.fingerprint = fingerprint;
         let is_new = match state.last_on_change.replace((monitor.clone(), scene.spec.clone())) {
             // A different monitor means a hotplug, which is no new wallpaper.

@@ -4,7 +4,7 @@ use walld_display::Output;
 
 use super::pauses::Pauses;
 use crate::config::Monitor;
-use crate::dbus::Error;
+use crate::dbus::{Error, USER_REASON};
 use crate::desktop::DesktopEvent;
 use crate::power::{DesktopState, PauseMode, RuleOutcome, Rules};
 
@@ -18,10 +18,17 @@ pub struct Outputs {
 }
 
 /// The outputs that a call acts on.
+#[derive(Clone)]
 pub struct Targets {
     pub monitors: Vec<Monitor>,
     /// Whether the call named no output, and so also applies to outputs that are plugged in later.
     pub is_all: bool,
+}
+
+impl Targets {
+    pub fn covers(&self, other: &Self) -> bool {
+        self.is_all || (!other.is_all && other.monitors.iter().all(|monitor| self.monitors.contains(monitor)))
+    }
 }
 
 impl Outputs {
@@ -77,6 +84,17 @@ impl Outputs {
         } else {
             for monitor in &targets.monitors {
                 self.pauses.set(&monitor.connector, reason, pause);
+            }
+        }
+    }
+
+    /// Lifts the user's stop, as a `Set` does. A pause stays.
+    pub fn lift_stop(&mut self, targets: &Targets) {
+        if targets.is_all {
+            self.pauses.lift_stop_for_all(USER_REASON);
+        } else {
+            for monitor in &targets.monitors {
+                self.pauses.lift_stop(&monitor.connector, USER_REASON);
             }
         }
     }

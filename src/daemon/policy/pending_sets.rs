@@ -1,148 +1,153 @@
 //! The `Set` calls that wait for their scenes. Each becomes a choice only once its scene has loaded, so a call that
 //! fails loses nothing.
+//!
+//! No call waits for another, yet the choices end up as if the calls had finished in the order in which they came.
 
-use std::collections::VecDeque;
+use walld_base::options::{Fit, TransitionKind};
 
 use super::context::Context;
 use super::outputs::Targets;
-use super::pauses::Pauses;
 use super::playlists::Playlists;
 use super::preferences::Preferences;
 use super::scenes::SceneStore;
-use crate::config::{Monitor, PLAYLIST_PREFIX};
-use crate::dbus::{Error, Reply, SetOptions, SetTarget, USER_REASON};
-use crate::library::SceneRef;
-use crate::paths;
+use super::set_choice::SetChoice;
+use crate::config::Monitor;
+use crate::dbus::{Error, Reply, SetOptions};
 
-/// Calls finish in the order in which they came, whichever scene loads first.
+/// The oldest call comes first.
 #[derive(Default)]
-pub struct PendingSets {
-    queue: VecDeque<PendingSet>,
+pub struct PendingSets(Vec<PendingSet>);
+
+struct PendingSet {
+    number: u64,
+    choice: SetChoice,
+    targets: Targets,
+    options: SetOptions,
+    reply: Reply,
+    /// The choices of the later calls that have finished already. They are made again after this one's.
+    overtaken_by: Vec<Commit>,
 }
 
-pub struct PendingSet {
-    pub choice: SetChoice,
-    pub targets: Targets,
-    pub options: SetOptions,
-    pub reply: Reply,
-}
-
-/// What a `Set` call has asked for.
-pub struct SetChoice {
-    /// What the state will remember: the scene, or the playlist with its prefix.
+/// The change that a call makes to the state.
+#[derive(Clone)]
+struct Commit {
+    number: u64,
     spec: String,
-    /// This is `None` for a playlist, whose current item may yet be skipped.
-    scene: Option<SceneRef>,
+    targets: Targets,
+    fit: Option<Fit>,
+    span: Option<bool>,
 }
 
 pub struct FinishedSet {
-    pub set: PendingSet,
+    pub targets: Targets,
+    pub transition: Option<TransitionKind>,
+    pub reply: Reply,
     /// Why the scene did not load.
     pub error: Option<String>,
 }
 
-impl SetChoice {
-    /// Finds the scene, or starts the playlist.
-    pub fn new(
-        target: SetTarget,
-        options: &SetOptions,
+impl PendingSets {
+    pub fn choices(&self) -> impl Iterator<Item = &SetChoice> {
+        self.0.iter().map(|set| &set.choice)
+    }
+
+    pub fn push(&mut self, choice: SetChoice, targets: Targets, options: SetOptions, reply: Reply) {
+        let numbers =
+            self.0.iter().flat_map(|set| set.overtaken_by.iter().map(|later| later.number).chain([set.number]));
+        let number = numbers.max().map_or(0, |last| last + 1);
+        self.0.push(PendingSet { number, choice, targets, options, reply, overtaken_by: Vec::new() });
+    }
+
+    /// Goes on finding what each call means. A call whose name is good supersedes the earlier ones that chose something
+    /// else for none but its outputs.
+    pub fn resolve(
+        &mut self,
         preferences: &mut Preferences,
-        playlists: &mut Playlists,
+        playlists: &Playlists,
+        scenes: &mut SceneStore,
         cx: &mut Context,
-    ) -> Result<Self, Error> {
-        let folder = options.folder.as_deref();
-        match target {
-            SetTarget::Scene(name) => {
-                let scene = preferences.resolve_argument(&name, folder, cx)?;
-                Ok(Self { spec: scene.spec.clone(), scene: Some(scene) })
-            }
-            SetTarget::Playlist(name) => {
-                let path = paths::expand(&name, folder.unwrap_or(&paths::config_folder()));
-                let is_folder = name.contains('/') || (preferences.config.playlist(&name).is_err() && path.is_dir());
-                let name = if is_folder && !name.is_empty() { path.to_string_lossy().into() } else { name };
-                preferences.scan_library(cx);
-                playlists.resume(&name, preferences, cx).map_err(Error::UnknownPlaylist)?;
-                Ok(Self { spec: format!("{PLAYLIST_PREFIX}{name}"), scene: None })
+    ) {
+        for mut set in std::mem::take(&mut self.0) {
+            match set.choice.advance(preferences, playlists, scenes, cx) {
+                Ok(is_newly_resolved) => {
+                    if is_newly_resolved {
+                        self.supersede(&set, cx);
+                    }
+                    self.0.push(set);
+                }
+                Err(error) => cx.reply(set.reply, Err(error)),
             }
         }
     }
 
-    pub fn spec(&self) -> &str {
-        &self.spec
+    /// Removes a call whose scene has loaded or failed, and records its choice. `present` is every monitor that is
+    /// plugged in.
+    pub fn pop_finished(
+        &mut self,
+        preferences: &mut Preferences,
+        playlists: &Playlists,
+        scenes: &SceneStore,
+        present: &[Monitor],
+    ) -> Option<FinishedSet> {
+        let outcome = |set: &PendingSet| match set.choice.scene(preferences, playlists)? {
+            Ok(scene) => Some(scenes.get(&scene.location).filter(|state| state.is_settled())?.error.clone()),
+            Err(error) => Some(Some(error)),
+        };
+        let (index, error) = self.0.iter().enumerate().find_map(|(index, set)| Some((index, outcome(set)?)))?;
+        let PendingSet { number, choice, targets, options, reply, overtaken_by } = self.0.remove(index);
+        if let (Some(spec), None) = (choice.spec(), &error) {
+            let commit = Commit { number, spec, targets: targets.clone(), fit: options.fit, span: options.span };
+            for commit in [&commit].into_iter().chain(&overtaken_by) {
+                commit.apply(preferences, present);
+            }
+            for earlier in &mut self.0[..index] {
+                earlier.overtaken_by.retain(|other| !commit.undoes(other));
+                earlier.overtaken_by.push(commit.clone());
+                earlier.overtaken_by.sort_by_key(|commit| commit.number);
+            }
+        }
+        Some(FinishedSet { targets, transition: options.transition, reply, error })
     }
 
-    /// Returns the scene to load. A scene that the call named is tried even if it is quarantined.
-    pub fn scene(&self, preferences: &Preferences, playlists: &Playlists) -> Result<SceneRef, String> {
-        match &self.scene {
-            Some(scene) => Ok(scene.clone()),
-            None => playlists.resolve(&self.spec, preferences),
+    fn supersede(&mut self, later: &PendingSet, cx: &mut Context) {
+        let spec = later.choice.spec();
+        let message = format!("\"{}\" was chosen before this scene had loaded", spec.as_deref().unwrap_or_default());
+        for earlier in self.0.extract_if(.., |set| later.targets.covers(&set.targets) && set.choice.spec() != spec) {
+            cx.reply(earlier.reply, Err(Error::Superseded(message.clone())));
         }
     }
 }
 
-impl PendingSet {
-    /// Records the choice, and lifts the user's stop on its outputs. `present` is every monitor that is plugged in.
-    pub fn commit(&self, preferences: &mut Preferences, pauses: &mut Pauses, present: &[Monitor]) {
-        let Preferences { state, config, .. } = preferences;
-        let spec = &self.choice.spec;
-        state.quarantined.remove(spec);
+impl Commit {
+    /// Returns whether nothing is left of `other` after this one.
+    fn undoes(&self, other: &Self) -> bool {
+        self.number > other.number && self.targets.covers(&other.targets) && (self.fit.is_some() || other.fit.is_none())
+    }
+
+    fn apply(&self, Preferences { state, config, .. }: &mut Preferences, present: &[Monitor]) {
+        let spec = &self.spec;
+        state.crashes.release(spec);
         if self.targets.is_all {
             state.scene.choose_for_all(spec.clone(), config);
             state.fit.clear_outputs();
-            if let Some(fit) = self.options.fit {
+            if let Some(fit) = self.fit {
                 state.fit.choose_for_all(fit, config);
             }
             state.span = Default::default();
-            if let Some(span) = self.options.span {
+            if let Some(span) = self.span {
                 state.span.choose_for_all(span, config);
             }
-            pauses.lift_stop_for_all(USER_REASON);
             return;
         }
         for monitor in &self.targets.monitors {
             state.scene.choose(spec.clone(), monitor, config);
-            if let Some(fit) = self.options.fit {
+            if let Some(fit) = self.fit {
                 state.fit.choose(fit, monitor, config);
             }
             state.span.forget(monitor, present);
-            if let Some(span) = self.options.span {
+            if let Some(span) = self.span {
                 state.span.choose(span, monitor, config);
             }
-            pauses.lift_stop(&monitor.connector, USER_REASON);
         }
-    }
-}
-
-impl PendingSets {
-    pub fn choices(&self) -> impl Iterator<Item = &SetChoice> {
-        self.queue.iter().map(|set| &set.choice)
-    }
-
-    /// Queues a call. A call for all outputs supersedes the earlier calls that chose something else.
-    pub fn push(&mut self, set: PendingSet, cx: &mut Context) {
-        let spec = &set.choice.spec;
-        for earlier in std::mem::take(&mut self.queue) {
-            if set.targets.is_all && earlier.choice.spec != *spec {
-                let message = format!("\"{spec}\" was chosen before this scene had loaded");
-                cx.reply(earlier.reply, Err(Error::Superseded(message)));
-            } else {
-                self.queue.push_back(earlier);
-            }
-        }
-        self.queue.push_back(set);
-    }
-
-    /// Removes the oldest call, if its scene has loaded or failed.
-    pub fn pop_finished(
-        &mut self,
-        preferences: &Preferences,
-        playlists: &Playlists,
-        scenes: &SceneStore,
-    ) -> Option<FinishedSet> {
-        let error = match self.queue.front()?.choice.scene(preferences, playlists) {
-            Ok(scene) => scenes.get(&scene.location).filter(|state| state.is_settled())?.error.clone(),
-            Err(error) => Some(error),
-        };
-        Some(FinishedSet { set: self.queue.pop_front()?, error })
     }
 }

@@ -8,6 +8,7 @@ use walld_render::Span;
 
 use super::scenes::SceneInfo;
 use super::snapshot::Snapshot;
+use crate::library::SceneRef;
 use crate::power::IdleTimes;
 use crate::render_loop::{OutputPlan, Plan, SceneId, ScenePlan};
 
@@ -36,9 +37,7 @@ pub fn build_plan(
     for monitor in monitors {
         let Some((assignment, info)) = snapshot.scene_on(monitor) else { continue };
         let section = config.scene(&assignment.scene.name);
-        let (properties, _) = info.scene.properties.values(&preferences.property_settings(&assignment.scene));
-        let speed = preferences.speed(&assignment.scene);
-        scenes.insert(info.id, ScenePlan { speed, properties, idle: section.idle.unwrap_or(info.scene.idle) });
+        scenes.insert(info.id, scene_plan(snapshot, &assignment.scene, info));
 
         let outcome = snapshot.rule_outcome(monitor);
         let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
@@ -57,6 +56,11 @@ pub fn build_plan(
     add_spans(snapshot, &mut outputs);
 
     let fades = !reduced_motion && scenes.values().any(|scene| scene.idle == IdleBehavior::Fade);
+    for scene in snapshot.assignments.kept_scenes() {
+        if let Some(info) = snapshot.scenes.loaded(&scene.location) {
+            scenes.insert(info.id, scene_plan(snapshot, scene, info));
+        }
+    }
     let idle_after = if fades || snapshot.can_move() { config.idle.after } else { 0.0 };
     let is_muted_by_rule = monitors.iter().any(|monitor| snapshot.rule_outcome(monitor).mutes);
     Plan {
@@ -69,6 +73,12 @@ pub fn build_plan(
         audio_capture: config.audio_capture,
         watches_windows,
     }
+}
+
+fn scene_plan(Snapshot { preferences, .. }: Snapshot, scene: &SceneRef, info: &SceneInfo) -> ScenePlan {
+    let (properties, _) = info.scene.properties.values(&preferences.property_settings(scene));
+    let idle = preferences.config.scene(&scene.name).idle.unwrap_or(info.scene.idle);
+    ScenePlan { speed: preferences.speed(scene), properties, idle }
 }
 
 fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transition) -> Transition {

@@ -1,16 +1,17 @@
 //! Moves the playlists on: with time, on `next` and `prev`, and past items that cannot play.
 //!
-//! The position of each playlist is part of the saved state. This module holds only what can be read again.
+//! The position of each playlist is part of the saved state. This module holds only what can be read again. A
+//! playlist's folders are read again before each step.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::context::{Context, System};
+use super::context::Context;
 use super::preferences::Preferences;
 use super::scenes::SceneStore;
 use crate::config::{Config, PLAYLIST_PREFIX};
+use crate::daemon::files::{Read, Subject, Watch};
 use crate::dbus::Reply;
 use crate::library::SceneRef;
 use crate::playlist::{Direction, ResolvedPlaylist};
@@ -22,44 +23,61 @@ const MAX_SKIPS: usize = 100;
 pub struct Playlists {
     /// Indexed by name.
     active: BTreeMap<String, ActivePlaylist>,
-    empty_folders: BTreeSet<PathBuf>,
     pending_steps: Vec<PendingStep>,
 }
 
-/// A playlist as it was read at its last step.
+/// A playlist as it was last read.
 struct ActivePlaylist {
     contents: Result<ResolvedPlaylist, String>,
+    /// Whether the contents have been read for this very update.
+    is_fresh: bool,
     /// The direction in which broken items are skipped.
     direction: Direction,
     /// The error of each item that was skipped.
     skipped: Vec<String>,
+    _watch: Watch,
 }
 
-/// A `Next` or `Previous` call that waits for the new items of these playlists to load.
+/// A `Next` or `Previous` call that waits for these playlists to be read, and then for their new items to load.
 struct PendingStep {
     reply: Reply,
+    direction: Direction,
     names: BTreeSet<String>,
-}
-
-impl ActivePlaylist {
-    fn read(config: &Config, name: &str, direction: Direction, system: &dyn System) -> Self {
-        let contents = config.playlist(name).and_then(|playlist| {
-            playlist.resolve(|folder| system.scenes_in(folder)).ok_or(format!("the playlist \"{name}\" is empty"))
-        });
-        Self { contents, direction, skipped: Vec::new() }
-    }
+    unread: BTreeSet<String>,
 }
 
 impl Playlists {
-    /// Returns the folders of the playlists that are empty, which must be watched. The folders of other playlists are
-    /// read again at each step instead.
-    pub fn empty_folders(&self) -> &BTreeSet<PathBuf> {
-        &self.empty_folders
+    pub fn read(name: &str, config: &Config, cx: &mut Context) {
+        cx.read(Read::Playlist(name.into(), config.playlist(name)));
     }
 
-    /// Makes the next [`Self::advance`] read every playlist again.
-    pub fn forget_contents(&mut self) {
-        self.active.clear();
+    pub fn read_all_again(&self, config: &Config, cx: &mut Context) {
+        for name in self.active.keys() {
+            Self::read(name, config, cx);
+        }
+    }
+
+    /// Takes the new contents, and makes the steps that have waited for them.
+    pub fn finish_read(
+        &mut self,
+        name: String,
+        contents: Result<ResolvedPlaylist, String>,
+        watch: Watch,
+        preferences: &mut Preferences,
+        cx: &Context,
+    ) {
+        let mut direction = Direction::Next;
+        for step in &mut self.pending_steps {
+            if !is_being_read(&name, cx)
+                && step.unread.remove(&name)
+                && let (Ok(contents), Some(position)) = (&contents, preferences.state.playlists.get_mut(&name))
+            {
+                direction = step.direction;
+                *position = contents.step(position, direction, &cx.local_time());
+            }
+        }
+        self.active
+            .insert(name, ActivePlaylist { contents, is_fresh: true, direction, skipped: Vec::new(), _watch: watch });
     }
 
     pub fn errors(&self) -> impl Iterator<Item = String> {
@@ -68,23 +86,22 @@ impl Playlists {
         })
     }
 
-    /// Returns the scene that a spec stands for now. For a playlist, that is its current item.
-    pub fn resolve(&self, spec: &str, preferences: &Preferences) -> Result<SceneRef, String> {
+    /// Returns the scene that a spec stands for now, or `None` while that waits for the disk. For a playlist, that is
+    /// its current item.
+    pub fn resolve(&self, spec: &str, preferences: &Preferences) -> Option<Result<SceneRef, String>> {
         let Some(name) = spec.strip_prefix(PLAYLIST_PREFIX) else { return preferences.resolve_stored(spec) };
-        if let Some(ActivePlaylist { contents: Err(error), .. }) = self.active.get(name) {
-            return Err(error.clone());
+        match &self.active.get(name)?.contents {
+            Ok(_) => preferences.resolve_stored(&preferences.state.playlists.get(name)?.item),
+            Err(error) => Some(Err(error.clone())),
         }
-        let position = preferences.state.playlists.get(name).ok_or_else(|| format!("\"{name}\" has not begun"))?;
-        preferences.resolve_stored(&position.item)
     }
 
-    /// Starts a playlist, or gives its current item its full time again.
-    pub fn resume(&mut self, name: &str, preferences: &mut Preferences, cx: &Context) -> Result<(), String> {
-        let playlist = ActivePlaylist::read(&preferences.config, name, Direction::Next, cx.system);
+    /// Starts a playlist that has just been read, or gives its current item its full time again.
+    pub fn resume(&self, name: &str, preferences: &mut Preferences, cx: &Context) -> Result<(), String> {
+        let Some(playlist) = self.active.get(name) else { return Ok(()) };
         let positions = &mut preferences.state.playlists;
         let position = playlist.contents.as_ref()?.resume(positions.get(name), &cx.local_time());
         positions.insert(name.into(), position);
-        self.active.insert(name.into(), playlist);
         Ok(())
     }
 
@@ -94,51 +111,54 @@ impl Playlists {
         names: BTreeSet<String>,
         direction: Direction,
         reply: Reply,
-        preferences: &mut Preferences,
-        cx: &Context,
+        config: &Config,
+        cx: &mut Context,
     ) {
         for name in &names {
-            let playlist = ActivePlaylist::read(&preferences.config, name, direction, cx.system);
-            if let (Ok(contents), Some(position)) = (&playlist.contents, preferences.state.playlists.get_mut(name)) {
-                *position = contents.step(position, direction, &cx.local_time());
-            }
-            self.active.insert(name.clone(), playlist);
+            Self::read(name, config, cx);
         }
-        self.pending_steps.push(PendingStep { reply, names });
+        self.pending_steps.push(PendingStep { reply, direction, unread: names.clone(), names });
     }
 
-    /// Answers the waiting `Next` and `Previous` calls. Every load must have settled.
+    /// Answers the `Next` and `Previous` calls whose new items have loaded or failed.
     pub fn answer_steps(&mut self, preferences: &Preferences, scenes: &SceneStore, cx: &mut Context) {
-        for PendingStep { reply, names } in std::mem::take(&mut self.pending_steps) {
-            let error_of = |name| self.known_error(&format!("{PLAYLIST_PREFIX}{name}"), preferences, scenes);
-            cx.reply_to_load(reply, names.iter().find_map(error_of));
+        for step in std::mem::take(&mut self.pending_steps) {
+            // A playlist that no output plays any more loads nothing.
+            let names = step.names.iter().filter(|name| self.active.contains_key(*name));
+            let specs: Vec<_> = names.map(|name| format!("{PLAYLIST_PREFIX}{name}")).collect();
+            let is_loading = |spec: &String| match self.resolve(spec, preferences) {
+                Some(Ok(scene)) => scenes.get(&scene.location).is_some_and(|state| !state.is_settled()),
+                result => result.is_none(),
+            };
+            if step.unread.is_empty() && !specs.iter().any(is_loading) {
+                cx.reply_to_load(step.reply, specs.iter().find_map(|spec| self.known_error(spec, preferences, scenes)));
+            } else {
+                self.pending_steps.push(step);
+            }
         }
     }
 
     /// Keeps exactly the playlists in `wanted`, and brings each to the item that should play now. Only those in `timed`
-    /// follow the clock. Returns whether [`Self::empty_folders`] has changed.
+    /// follow the clock.
     pub fn advance(
         &mut self,
         wanted: &BTreeSet<String>,
         timed: &BTreeSet<String>,
         preferences: &mut Preferences,
         scenes: &SceneStore,
-        cx: &Context,
-    ) -> bool {
+        cx: &mut Context,
+    ) {
         self.active.retain(|name, _| wanted.contains(name));
-        let mut empty_folders = BTreeSet::new();
         for name in wanted {
-            let playlist = self.advance_one(name, timed.contains(name), preferences, scenes, cx);
-            if playlist.contents.is_err()
-                && let Ok(configured) = preferences.config.playlist(name)
-            {
-                empty_folders.extend(configured.items.iter().map(PathBuf::from));
+            match self.active.remove(name) {
+                Some(mut playlist) => {
+                    self.advance_one(name, &mut playlist, timed.contains(name), preferences, scenes, cx);
+                    self.active.insert(name.clone(), playlist);
+                }
+                None if is_being_read(name, cx) => {}
+                None => Self::read(name, &preferences.config, cx),
             }
-            self.active.insert(name.clone(), playlist);
         }
-        let has_changed = empty_folders != self.empty_folders;
-        self.empty_folders = empty_folders;
-        has_changed
     }
 
     /// Returns when the first of the `timed` playlists steps.
@@ -147,29 +167,30 @@ impl Playlists {
             let contents = self.active.get(name)?.contents.as_ref().ok()?;
             contents.changes_at(preferences.state.playlists.get(name)?, &cx.local_time())
         };
-        timed.iter().filter_map(steps_at).min()
+        timed.iter().filter(|name| !is_being_read(name, cx)).filter_map(steps_at).min()
     }
 
     fn advance_one(
-        &mut self,
+        &self,
         name: &str,
+        playlist: &mut ActivePlaylist,
         is_timed: bool,
         preferences: &mut Preferences,
         scenes: &SceneStore,
-        cx: &Context,
-    ) -> ActivePlaylist {
+        cx: &mut Context,
+    ) {
+        let is_fresh = std::mem::take(&mut playlist.is_fresh);
+        let Ok(contents) = &playlist.contents else { return };
+        if is_being_read(name, cx) {
+            return;
+        }
         let now = cx.local_time();
-        let saved = preferences.state.playlists.get(name);
-        let is_due =
-            |contents: &ResolvedPlaylist| is_timed && saved.is_some_and(|position| contents.is_due(position, &now));
-        let mut playlist = match self.active.remove(name) {
-            Some(playlist) if !playlist.contents.as_ref().is_ok_and(is_due) => playlist,
-            _ => ActivePlaylist::read(&preferences.config, name, Direction::Next, cx.system),
-        };
-        let Ok(contents) = &playlist.contents else { return playlist };
-        let mut position = match saved {
+        let mut position = match preferences.state.playlists.get(name) {
             Some(position) if !is_timed => position.clone(),
-            _ => contents.position_at(saved, &now),
+            Some(position) if !is_fresh && contents.is_due(position, &now) => {
+                return Self::read(name, &preferences.config, cx);
+            }
+            saved => contents.position_at(saved, &now),
         };
         while playlist.skipped.len() < contents.count().min(MAX_SKIPS)
             && let Some(error) = self.known_error(&position.item, preferences, scenes)
@@ -178,15 +199,18 @@ impl Playlists {
             position = contents.step(&position, playlist.direction, &now);
         }
         preferences.state.playlists.insert(name.into(), position);
-        playlist
     }
 
     /// Returns why a spec cannot play, if that is known yet.
     fn known_error(&self, spec: &str, preferences: &Preferences, scenes: &SceneStore) -> Option<String> {
-        let state = match self.resolve(spec, preferences) {
+        let state = match self.resolve(spec, preferences)? {
             Ok(scene) => scenes.get(&scene.location)?,
             Err(error) => return Some(error),
         };
         if state.is_settled() && state.loaded.is_none() { state.error.clone() } else { None }
     }
+}
+
+fn is_being_read(name: &str, cx: &Context) -> bool {
+    cx.reads.is_running(&Subject::Playlist(name.into()))
 }

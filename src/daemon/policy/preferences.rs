@@ -1,16 +1,11 @@
 //! What the user wants: the config, the choices made with `wallctl`, and the library that both refer to.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use walld_base::options::Fit;
 use walld_scene::properties::Settings;
 
-use super::context::Context;
+use super::finder::Finder;
 use crate::config::{Config, Monitor};
-use crate::dbus::{Error, Signal};
-use crate::library::{DEFAULT_SCENE, Library, ResolveError, SceneRef};
-use crate::paths;
+use crate::library::{DEFAULT_SCENE, SceneRef};
 use crate::state::{Origin, State};
 
 pub struct Preferences {
@@ -18,9 +13,7 @@ pub struct Preferences {
     pub config: Config,
     pub config_error: Option<String>,
     pub state: State,
-    /// Why the last save of the state failed.
-    pub save_error: Option<String>,
-    pub library: Library,
+    pub finder: Finder,
 }
 
 /// A scene or a playlist that an output could show.
@@ -30,30 +23,14 @@ pub struct Candidate {
 }
 
 impl Preferences {
-    pub fn new(state: State) -> Self {
-        Self { config: Config::default(), config_error: None, state, save_error: None, library: Library::default() }
-    }
-
-    /// Keeps these scenes from playing until the user sets them again.
-    pub fn quarantine(&mut self, specs: BTreeSet<String>) {
-        for spec in specs {
-            tracing::warn!("{}", quarantine_notice(&spec));
-            self.state.quarantined.insert(spec);
-        }
+    pub fn new(state: State, finder: Finder) -> Self {
+        Self { config: Config::default(), config_error: None, state, finder }
     }
 
     /// Also drops the choices whose config values have changed.
     pub fn replace_config(&mut self, config: Config) {
         self.state.drop_stale_choices(&config);
         self.config = config;
-    }
-
-    pub fn scan_library(&mut self, cx: &mut Context) {
-        let library = cx.system.scan_library(&self.library, &self.config);
-        if library.list() != self.library.list() {
-            cx.emit(Signal::LibraryChanged);
-        }
-        self.library = library;
     }
 
     /// Returns what a monitor should show, best first: the user's choice, the config's scene, and the backdrop colour.
@@ -69,19 +46,12 @@ impl Preferences {
         candidates
     }
 
-    /// Resolves a spec from the config or the state. A quarantined scene is an error.
-    pub fn resolve_stored(&self, spec: &str) -> Result<SceneRef, String> {
-        let scene = self.library.resolve(spec, &paths::config_folder()).map_err(|error| error.to_string())?;
-        if self.state.quarantined.contains(&scene.spec) { Err(quarantine_notice(&scene.spec)) } else { Ok(scene) }
-    }
-
-    /// Resolves a name from a call, with relative paths starting at `folder`. The library is scanned first, since the
-    /// scene may have been dropped there this very moment.
-    pub fn resolve_argument(&mut self, name: &str, folder: Option<&Path>, cx: &mut Context) -> Result<SceneRef, Error> {
-        self.scan_library(cx);
-        self.library.resolve(name, folder.unwrap_or(&paths::config_folder())).map_err(|error| match error {
-            ResolveError::Unknown(..) => Error::UnknownScene(error.to_string()),
-            ResolveError::Ambiguous(..) => Error::AmbiguousScene(error.to_string()),
+    /// Resolves a spec from the config or the state, or returns `None` while that waits for the disk. A quarantined
+    /// scene is an error.
+    pub fn resolve_stored(&self, spec: &str) -> Option<Result<SceneRef, String>> {
+        Some(match self.finder.resolve(spec)? {
+            Ok(scene) if self.state.crashes.is_quarantined(&scene.spec) => Err(quarantine_notice(&scene.spec)),
+            result => result,
         })
     }
 
@@ -103,5 +73,5 @@ impl Preferences {
 }
 
 fn quarantine_notice(spec: &str) -> String {
-    format!("\"{spec}\" is set aside, since walld went down while playing it; `wallctl set` tries it again")
+    format!("\"{spec}\" is set aside, since it has crashed walld more than once; `wallctl set` tries it again")
 }

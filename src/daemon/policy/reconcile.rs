@@ -6,79 +6,79 @@ use walld_base::options::TransitionKind;
 use walld_runtime::script::ScriptEnvironment;
 
 use super::Policy;
+use super::assignments::Considered;
 use super::context::Context;
-use super::crash_marker::CrashMarker;
+use super::crash_marker::Suspects;
 use super::messages::Action;
 use super::pending_sets::FinishedSet;
 use super::plan::build_plan;
+use super::set_choice::SetChoice;
 use super::status::{StatusPublisher, output_status};
 use crate::config::PLAYLIST_PREFIX;
 use crate::dbus::Status;
 use crate::library::SceneRef;
 use crate::paths;
 use crate::render_loop::{Plan, Report};
-use crate::state::State;
 
-/// What the render loop, the bus and the disk were last given.
+/// What the render loop, the bus and the crash guard were last given.
+#[derive(Default)]
 pub struct Published {
     pub plan: Plan,
     status: StatusPublisher,
-    state: State,
-    crash_marker: CrashMarker,
-}
-
-impl Published {
-    pub fn new(state: State) -> Self {
-        Self { plan: Plan::default(), status: StatusPublisher::default(), state, crash_marker: CrashMarker::default() }
-    }
+    suspects: Suspects,
 }
 
 impl Policy {
     /// Every event that can change what an output shows ends here, and nothing else sends a plan.
     pub(super) fn reconcile(&mut self, cx: &mut Context) {
+        self.reconciled_at = cx.now.steady;
+        if self.config_watch.is_none() {
+            return;
+        }
+        self.preferences.finder.scan.advance(cx);
+        self.pending_sets.resolve(&mut self.preferences, &self.playlists, &mut self.scenes, cx);
         self.advance_playlists(cx);
         let finished_sets = self.commit_finished_sets();
         let last_success = finished_sets.iter().rfind(|finished| finished.error.is_none());
-        let transition = last_success.and_then(|finished| finished.set.options.transition);
+        let transition = last_success.and_then(|finished| finished.transition);
+        self.prepare_specs(cx);
 
         let considered =
             self.assignments.update(self.outputs.monitors(), &self.preferences, &self.playlists, &self.scenes, cx);
         self.send_plan(transition, cx);
-        self.load_wanted_scenes(considered, cx);
+        self.load_wanted_scenes(&considered.scenes, cx);
         self.sync_with_report(cx);
         let next_step_at = self.playlists.next_step_at(&self.snapshot().timed_playlists(), &self.preferences, cx);
         cx.push(Action::SetWallTimer(next_step_at));
-        // The answers come last, so that a caller finds the state saved when its call returns.
-        self.answer_waiting_calls(finished_sets, cx);
+        self.answer_waiting_calls(finished_sets, &considered, cx);
     }
 
     /// Does the part of reconciling that depends on how far the render loop has got.
     pub(super) fn sync_with_report(&mut self, cx: &mut Context) {
+        if self.config_watch.is_none() {
+            return;
+        }
         let report = cx.system.render_report();
         let monitors = self.outputs.monitors();
         for id in monitors.iter().filter_map(|monitor| report.presented_scene(&monitor.connector)) {
             self.scenes.mark_presented(id);
         }
-        self.write_crash_marker(cx);
+        self.publish_suspects(cx);
         let monitors = self.outputs.monitors();
         self.on_change.run_if_due(&mut self.preferences, monitors, &self.assignments, &self.scenes, &report, cx);
-        if self.preferences.state != self.published.state {
-            self.published.state = self.preferences.state.clone();
-            cx.push(Action::SaveState(Box::new(self.preferences.state.clone())));
-        }
-        self.publish_status(&report, cx);
-    }
-
-    pub(super) fn publish_status(&mut self, report: &Report, cx: &mut Context) {
-        let status = self.status(report, cx.now.steady);
+        self.saver.save_if_due(&self.preferences.state, cx);
+        let status = self.status(&report, cx);
         self.published.status.publish(status, cx);
     }
 
-    pub(super) fn status(&self, report: &Report, now: f64) -> Status {
+    pub(super) fn status(&self, report: &Report, cx: &Context) -> Status {
+        let now = cx.now.steady;
         let preferences = &self.preferences;
         let mut errors = Vec::from_iter(preferences.config_error.clone());
         errors.extend_from_slice(&preferences.config.warnings);
-        errors.extend(preferences.save_error.clone());
+        errors.extend(self.saver.error().cloned());
+        errors.extend_from_slice(&self.storage_errors);
+        errors.extend(cx.reads.problems(now));
         errors.extend(self.on_change.error().cloned());
         errors.extend_from_slice(&report.problems);
         errors.extend(self.playlists.errors());
@@ -92,29 +92,44 @@ impl Policy {
         }
     }
 
+    /// Returns the specs that the outputs and the `Set` calls name, and the names of the playlists among them.
+    fn named_specs(&self) -> (BTreeSet<String>, BTreeSet<String>) {
+        let monitors = self.outputs.monitors();
+        let candidates = monitors.iter().flat_map(|monitor| self.preferences.candidates(monitor, monitors));
+        let mut specs: BTreeSet<_> = candidates.map(|candidate| candidate.spec).collect();
+        specs.extend(self.pending_sets.choices().filter_map(SetChoice::spec));
+        let of_playlists = specs.extract_if(.., |spec| spec.starts_with(PLAYLIST_PREFIX));
+        let mut playlists: BTreeSet<_> = of_playlists.map(|spec| spec[PLAYLIST_PREFIX.len()..].into()).collect();
+        playlists.extend(self.pending_sets.choices().filter_map(SetChoice::playlist).cloned());
+        (specs, playlists)
+    }
+
     /// Brings each playlist that an output or a `Set` call names to the item that should play now.
     fn advance_playlists(&mut self, cx: &mut Context) {
-        let monitors = self.outputs.monitors();
-        let candidates: Vec<_> =
-            monitors.iter().flat_map(|monitor| self.preferences.candidates(monitor, monitors)).collect();
-        let specs = candidates.iter().map(|candidate| candidate.spec.as_str());
-        let specs = specs.chain(self.pending_sets.choices().map(|choice| choice.spec()));
-        let wanted: BTreeSet<_> =
-            specs.filter_map(|spec| spec.strip_prefix(PLAYLIST_PREFIX)).map(String::from).collect();
+        let (_, wanted) = self.named_specs();
         let timed = self.snapshot().timed_playlists();
-        if self.playlists.advance(&wanted, &timed, &mut self.preferences, &self.scenes, cx) {
-            self.watch_scenes(cx);
-        }
+        self.playlists.advance(&wanted, &timed, &mut self.preferences, &self.scenes, cx);
+    }
+
+    /// Asks the disk for whatever is missing to resolve the specs in use.
+    fn prepare_specs(&mut self, cx: &mut Context) {
+        let (mut specs, playlists) = self.named_specs();
+        specs
+            .extend(playlists.iter().filter_map(|name| Some(self.preferences.state.playlists.get(name)?.item.clone())));
+        let lookups = self.pending_sets.choices().filter_map(SetChoice::lookup).chain(self.waiting_calls.lookups());
+        self.preferences.finder.prepare(&specs, lookups, cx);
     }
 
     /// Turns each `Set` whose scene has loaded into a choice. Returns those, and the ones that have failed.
     fn commit_finished_sets(&mut self) -> Vec<FinishedSet> {
         let present = self.outputs.monitors().to_vec();
         let mut all = Vec::new();
-        while let Some(finished) = self.pending_sets.pop_finished(&self.preferences, &self.playlists, &self.scenes) {
+        while let Some(finished) =
+            self.pending_sets.pop_finished(&mut self.preferences, &self.playlists, &self.scenes, &present)
+        {
             if finished.error.is_none() {
-                self.on_change.note_set(&finished.set.targets, &self.preferences.config, &present);
-                finished.set.commit(&mut self.preferences, &mut self.outputs.pauses, &present);
+                self.on_change.note_set(&finished.targets, &self.preferences.config, &present);
+                self.outputs.lift_stop(&finished.targets);
             }
             all.push(finished);
         }
@@ -128,58 +143,57 @@ impl Policy {
         let plan = build_plan(self.snapshot(), &self.published.plan, transition, watches_windows);
         if plan != self.published.plan {
             self.published.plan = plan.clone();
-            let new_scenes = self.scenes.hand_over(&plan);
+            let new_scenes = self.scenes.hand_over(&plan, cx);
             cx.push(Action::SendPlan { plan, new_scenes });
         }
     }
 
     /// Loads what the `Set` calls and the outputs need, in that order. Every other scene is dropped.
-    fn load_wanted_scenes(&mut self, considered: Vec<SceneRef>, cx: &mut Context) {
+    fn load_wanted_scenes(&mut self, considered: &[SceneRef], cx: &mut Context) {
         let choices = self.pending_sets.choices();
         let mut wanted: Vec<_> =
-            choices.filter_map(|choice| choice.scene(&self.preferences, &self.playlists).ok()).collect();
-        wanted.extend(considered);
+            choices.filter_map(|choice| choice.scene(&self.preferences, &self.playlists)?.ok()).collect();
+        wanted.extend_from_slice(considered);
         wanted.extend(self.assignments.iter().map(|assignment| assignment.scene.clone()));
-        if self.scenes.set_wanted(wanted, cx) {
-            self.watch_scenes(cx);
+        wanted.extend(self.assignments.kept_scenes().cloned());
+        self.scenes.set_wanted(wanted, cx);
+        let scan = &self.preferences.finder.scan;
+        // A scene may take textures from Steam's folders.
+        if !scan.progress.knows_steam {
+            return;
         }
-        // The marker must be on the disk before a load can crash.
-        self.write_crash_marker(cx);
 
         let first_output_size = self.outputs.iter().next().and_then(|(output, _)| output.pixels);
         let screen_size = first_output_size.map_or(ScriptEnvironment::default().screen_size, |size| size.as_vec2());
         let preferences = &self.preferences;
         let load_inputs = |scene: &SceneRef| {
-            let options =
-                preferences.config.import_options(preferences.property_settings(scene), &preferences.library.steam);
+            let options = preferences.config.import_options(preferences.property_settings(scene), &scan.steam);
             let storage_path = Some(paths::storage_file(&scene.spec));
             (options, ScriptEnvironment { screen_size, is_live: true, storage_path, ..ScriptEnvironment::default() })
         };
-        self.scenes.start_loads(load_inputs, cx);
+        let requests = self.scenes.start_loads(load_inputs, cx);
+        // The crash guard must know of a load before that can crash.
+        self.publish_suspects(cx);
+        cx.actions.extend(requests.into_iter().map(Action::Load));
     }
 
-    fn write_crash_marker(&mut self, cx: &mut Context) {
-        let marker = self.snapshot().crash_marker();
-        if marker != self.published.crash_marker {
-            self.published.crash_marker = marker.clone();
-            cx.push(Action::WriteCrashMarker(marker));
+    fn publish_suspects(&mut self, cx: &mut Context) {
+        let suspects = self.snapshot().suspects();
+        if suspects != self.published.suspects {
+            self.published.suspects = suspects.clone();
+            cx.push(Action::SetSuspects(suspects));
         }
     }
 
-    fn answer_waiting_calls(&mut self, finished_sets: Vec<FinishedSet>, cx: &mut Context) {
-        let are_loads_settled = self.scenes.are_settled();
-        if are_loads_settled {
-            self.playlists.answer_steps(&self.preferences, &self.scenes, cx);
+    fn answer_waiting_calls(&mut self, finished_sets: Vec<FinishedSet>, considered: &Considered, cx: &mut Context) {
+        self.playlists.answer_steps(&self.preferences, &self.scenes, cx);
+        for FinishedSet { reply, error, .. } in finished_sets {
+            cx.reply_to_load(reply, error);
         }
-        for FinishedSet { set, error } in finished_sets {
-            cx.reply_to_load(set.reply, error);
-        }
-        if are_loads_settled {
-            let scene_error = self.assignments.iter().find_map(|assignment| assignment.errors.first());
-            let error = self.preferences.config_error.as_ref().or(scene_error);
-            for reply in self.pending_reloads.drain(..) {
-                cx.reply_to_load(reply, error.cloned());
-            }
-        }
+        let mut shown = considered.scenes.iter().chain(self.assignments.iter().map(|assignment| &assignment.scene));
+        let have_loaded = !considered.is_incomplete && shown.all(|scene| self.scenes.is_settled(scene));
+        let scene_error = self.assignments.iter().find_map(|assignment| assignment.errors.first());
+        let result = self.preferences.config_error.as_ref().or(scene_error).cloned().map_or(Ok(()), Err);
+        self.waiting_calls.advance(have_loaded.then_some(result), &mut self.preferences, cx);
     }
 }

@@ -10,10 +10,11 @@ use super::Policy;
 use super::context::Context;
 use super::messages::{Action, RenderRequest};
 use super::outputs::Targets;
-use super::pending_sets::{PendingSet, SetChoice};
 use super::preferences::Preferences;
 use super::properties::describe_properties;
-use crate::dbus::{Call, Error, PropertyInfo, Reply, Request, Response, SetOptions, SetTarget};
+use super::set_choice::SetChoice;
+use crate::daemon::files::Subject;
+use crate::dbus::{Call, Error, PropertyInfo, Reply, Request, Response};
 use crate::playlist::Direction;
 use crate::power::PauseMode;
 use crate::render_loop::SceneId;
@@ -22,7 +23,13 @@ use crate::render_loop::SceneId;
 const SPEED_PRECISION: f64 = 1e6;
 
 impl Policy {
-    pub(super) fn handle_call(&mut self, Call { outputs, request, reply }: Call, cx: &mut Context) {
+    pub(super) fn handle_call(&mut self, call: Call, cx: &mut Context) {
+        let can_do_without_config =
+            matches!(call.request, Request::Status | Request::Quit) && !cx.expects(&Subject::Config);
+        if self.config_watch.is_none() && !can_do_without_config {
+            return self.early_calls.push(call);
+        }
+        let Call { outputs, request, reply } = call;
         let targets = match self.outputs.select(&outputs) {
             Ok(targets) => targets,
             Err(error) => return cx.reply(reply, Err(error)),
@@ -30,19 +37,22 @@ impl Policy {
         match request {
             // These calls only ask.
             Request::Status => {
-                let status = self.status(&cx.system.render_report(), cx.now.steady);
+                let status = self.status(&cx.system.render_report(), cx);
                 cx.reply(reply, Ok(Response::Status(status)));
             }
             Request::List => {
-                self.preferences.scan_library(cx);
-                cx.reply(reply, Ok(Response::Scenes(self.preferences.library.list())));
+                self.waiting_calls.list(reply, &self.preferences, cx);
+                self.reconcile(cx);
             }
-            Request::Properties { scene } => {
-                let properties = self.list_properties(scene.as_deref(), &targets, cx);
-                cx.reply(reply, properties.map(Response::Properties));
+            Request::Properties { scene: Some(name) } => {
+                self.waiting_calls.list_properties(name, reply, &self.preferences, cx);
+                self.reconcile(cx);
+            }
+            Request::Properties { scene: None } => {
+                cx.reply(reply, self.list_properties(&targets).map(Response::Properties))
             }
 
-            // The render thread answers these.
+            // The scenes' own threads answer these.
             Request::Animations => {
                 let request = self.scene_names(&targets).map(|scenes| RenderRequest::ListAnimations { scenes });
                 forward(request, reply, cx);
@@ -54,13 +64,14 @@ impl Policy {
             Request::Screenshot { path } => forward(screenshot_request(&targets, path), reply, cx),
 
             // These are answered once their scenes have loaded.
-            Request::Set { target, options } => self.set(target, options, targets, reply, cx),
+            Request::Set { target, options } => {
+                let choice = SetChoice::new(target, &options, &self.preferences, cx);
+                self.pending_sets.push(choice, targets, options, reply);
+                self.reconcile(cx);
+            }
             Request::Step(direction) => self.step_playlists(&targets, direction, reply, cx),
             Request::Reload => {
-                self.read_files(cx);
-                self.scenes.reload_all();
-                self.pending_reloads.push(reply);
-                self.reconcile(cx);
+                self.waiting_calls.reload(reply, cx);
             }
 
             // These take effect at once.
@@ -104,19 +115,6 @@ impl Policy {
         cx.reply(reply, result.map(|()| Response::Done));
     }
 
-    fn set(&mut self, target: SetTarget, options: SetOptions, targets: Targets, reply: Reply, cx: &mut Context) {
-        let choice = match SetChoice::new(target, &options, &mut self.preferences, &mut self.playlists, cx) {
-            Ok(choice) => choice,
-            Err(error) => return cx.reply(reply, Err(error)),
-        };
-        self.scenes.detect_edits(cx.system);
-        if let Ok(scene) = choice.scene(&self.preferences, &self.playlists) {
-            self.scenes.retry(&scene.location);
-        }
-        self.pending_sets.push(PendingSet { choice, targets, options, reply }, cx);
-        self.reconcile(cx);
-    }
-
     fn step_playlists(&mut self, targets: &Targets, direction: Direction, reply: Reply, cx: &mut Context) {
         let names: BTreeSet<_> =
             targets.monitors.iter().filter_map(|monitor| self.snapshot().playlist_on(monitor)).collect();
@@ -124,7 +122,7 @@ impl Policy {
             let message = "no playlist is playing; start one with `wallctl set --playlist`";
             return cx.reply(reply, Err(Error::Failed(message.into())));
         }
-        self.playlists.step(names, direction, reply, &mut self.preferences, cx);
+        self.playlists.step(names, direction, reply, &self.preferences.config, cx);
         self.reconcile(cx);
     }
 
@@ -181,18 +179,7 @@ impl Policy {
         Ok(())
     }
 
-    /// Lists the properties of the named scene, or else of the scenes on the targets.
-    fn list_properties(
-        &mut self,
-        name: Option<&str>,
-        targets: &Targets,
-        cx: &mut Context,
-    ) -> Result<Vec<PropertyInfo>, Error> {
-        if let Some(name) = name {
-            let scene = self.preferences.resolve_argument(name, None, cx)?;
-            let properties = cx.system.read_properties(&scene.location).map_err(Error::LoadFailed)?;
-            return Ok(describe_properties(&scene, &properties, &self.preferences));
-        }
+    fn list_properties(&self, targets: &Targets) -> Result<Vec<PropertyInfo>, Error> {
         let mut list = Vec::new();
         for (scene, info) in self.snapshot().scenes_on(&targets.monitors)? {
             list.extend(describe_properties(&scene, &info.scene.properties, &self.preferences));

@@ -1,21 +1,21 @@
-//! The scenes that are wanted, and how far the load of each has got.
+//! The scenes that are wanted, and the loads that bring them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::Arc;
 
-use walld_base::text;
 use walld_runtime::script::ScriptEnvironment;
-use walld_scene::properties::PropertyValue;
-use walld_scene::{ImportOptions, Scene};
+use walld_scene::ImportOptions;
 
-use super::context::{Context, System};
+use super::context::Context;
+use super::load_state::LoadState;
+pub use super::load_state::SceneInfo;
 use super::messages::{Action, LoadRequest, LoadResult};
-use crate::library::{Fingerprint, Location, SceneRef};
+use crate::library::{Location, SceneRef};
 use crate::render_loop::{LoadedScene, Plan, SceneId};
 
-/// Someone who flicks through a picker must not start a load for every scene that they pass.
-const MAX_CONCURRENT_LOADS: usize = 2;
+/// No load starts while this many cancelled ones are stopping, so flicking through a picker cannot fill the memory.
+const MAX_STOPPING_LOADS: usize = 2;
+/// A cancelled load that has not ended after this long is stuck, and holds up no other.
+const STOP_SECONDS: f64 = 1.0;
 
 #[derive(Default)]
 pub struct SceneStore {
@@ -24,65 +24,9 @@ pub struct SceneStore {
     by_location: BTreeMap<Location, LoadState>,
     /// The scenes that are loaded, but that no plan has named yet.
     pending_scenes: Vec<LoadedScene>,
-    /// This also counts loads whose scenes are not wanted any more.
-    running_loads: usize,
+    /// The cancelled loads that are still running, each with the time at which it counts as stuck.
+    stopping: BTreeMap<SceneId, f64>,
     last_id: SceneId,
-}
-
-#[derive(Default)]
-pub struct LoadState {
-    /// The last load that succeeded.
-    pub loaded: Option<SceneInfo>,
-    /// Why the latest load failed.
-    pub error: Option<String>,
-    /// What the latest load began from, or `None` when another load is due.
-    attempt: Option<Attempt>,
-    running_load: Option<SceneId>,
-}
-
-struct Attempt {
-    fingerprint: Fingerprint,
-    options: ImportOptions,
-}
-
-/// What the policy knows of a loaded scene, whose instance lives in the render loop.
-pub struct SceneInfo {
-    pub id: SceneId,
-    /// The load of the same scene before an edit.
-    pub replaces: Option<SceneId>,
-    pub scene: Arc<Scene>,
-    pub is_animated: bool,
-    /// The fingerprint of the files that the scene was read from, unless they changed during the load.
-    pub fingerprint: Option<Fingerprint>,
-    was_presented: bool,
-    /// The property values that the scene was imported with.
-    properties: Vec<PropertyValue>,
-}
-
-impl LoadState {
-    /// Returns whether no load is running or due.
-    pub fn is_settled(&self) -> bool {
-        self.attempt.is_some() && self.running_load.is_none()
-    }
-
-    /// Returns whether the scene has yet to be loaded, or has not been presented since its load.
-    fn is_starting(&self) -> bool {
-        !self.is_settled() || self.loaded.as_ref().is_some_and(|loaded| !loaded.was_presented)
-    }
-
-    /// Returns whether a load with `options` would have another result than the latest load had.
-    fn is_outdated(&self, options: &ImportOptions) -> bool {
-        let Some(Attempt { options: tried, .. }) = &self.attempt else { return false };
-        if tried == options {
-            return false;
-        }
-        let (Some(SceneInfo { scene, properties, .. }), None) = (&self.loaded, &self.error) else { return true };
-        let (values, _) = scene.properties.values(&options.settings);
-        let mut structural = scene.structural_properties.iter().filter_map(|key| scene.properties.index_of(key));
-        tried.memory_budget != options.memory_budget
-            || tried.assets != options.assets
-            || structural.any(|index| values[index] != properties[index])
-    }
 }
 
 impl SceneStore {
@@ -90,28 +34,43 @@ impl SceneStore {
         self.by_location.get(location)
     }
 
+    pub fn get_mut(&mut self, location: &Location) -> Option<&mut LoadState> {
+        self.by_location.get_mut(location)
+    }
+
     pub fn loaded(&self, location: &Location) -> Option<&SceneInfo> {
         self.get(location)?.loaded.as_ref()
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.by_location.keys().filter_map(Location::path)
+    pub fn is_settled(&self, scene: &SceneRef) -> bool {
+        self.get(&scene.location).is_some_and(LoadState::is_settled)
     }
 
-    pub fn are_settled(&self) -> bool {
-        self.by_location.values().all(LoadState::is_settled)
-    }
-
-    /// Returns the wanted scenes that have yet to be loaded or presented.
+    /// Returns the wanted scenes that are loading, or have yet to be presented.
     pub fn starting(&self) -> impl Iterator<Item = &SceneRef> {
         self.wanted.iter().filter(|scene| self.get(&scene.location).is_some_and(LoadState::is_starting))
     }
 
-    /// Keeps exactly these scenes. Returns whether the set of locations has changed.
-    pub fn set_wanted(&mut self, wanted: Vec<SceneRef>, cx: &mut Context) -> bool {
+    /// Returns the loads that are running or have succeeded, each with its scene.
+    pub fn loads(&self) -> impl Iterator<Item = (SceneId, &SceneRef)> {
+        self.wanted.iter().flat_map(|scene| {
+            let running = self.get(&scene.location).and_then(LoadState::running_load);
+            let ids = running.into_iter().chain(self.loaded(&scene.location).map(|info| info.id));
+            ids.map(move |id| (id, scene))
+        })
+    }
+
+    pub fn deadlines(&self) -> impl Iterator<Item = f64> {
+        self.stopping.values().copied()
+    }
+
+    /// Keeps exactly these scenes, and cancels the loads of all others.
+    pub fn set_wanted(&mut self, wanted: Vec<SceneRef>, cx: &mut Context) {
         let locations: BTreeSet<_> = wanted.iter().map(|scene| &scene.location).collect();
-        let has_changed = self.by_location.keys().ne(locations.iter().copied());
-        self.by_location.retain(|location, _| locations.contains(location));
+        for (_, mut state) in self.by_location.extract_if(.., |location, _| !locations.contains(location)) {
+            self.stopping.extend(state.cancel().map(|id| (id, cx.now.steady + STOP_SECONDS)));
+            state.forget_loaded(cx);
+        }
         for location in locations {
             self.by_location.entry(location.clone()).or_default();
         }
@@ -122,64 +81,38 @@ impl SceneStore {
         for unwanted in self.pending_scenes.extract_if(.., |scene| !current.contains(&scene.id)) {
             cx.push(Action::Discard(Box::new(unwanted)));
         }
-        has_changed
     }
 
-    /// Starts the loads that are due, as far as the limit on concurrent loads allows.
-    pub fn start_loads(&mut self, inputs: impl Fn(&SceneRef) -> (ImportOptions, ScriptEnvironment), cx: &mut Context) {
+    /// Returns the loads that must start now, and checks the other scenes for edits where that is due.
+    pub fn start_loads(
+        &mut self,
+        inputs: impl Fn(&SceneRef) -> (ImportOptions, ScriptEnvironment),
+        cx: &mut Context,
+    ) -> Vec<LoadRequest> {
+        self.stopping.retain(|_, stuck_at| cx.now.steady < *stuck_at);
+        let mut requests = Vec::new();
         for scene in &self.wanted {
             let Some(state) = self.by_location.get_mut(&scene.location) else { continue };
-            if state.running_load.is_some() {
-                continue;
-            }
             let (options, environment) = inputs(scene);
-            if state.is_outdated(&options) {
-                state.attempt = None;
+            if !state.is_due(&options) {
+                if let Some(path) = scene.location.path() {
+                    state.check_for_edits(path, cx);
+                }
+            } else if self.stopping.len() < MAX_STOPPING_LOADS {
+                self.last_id += 1;
+                state.start(self.last_id, options.clone(), environment.cancel.clone());
+                requests.push(LoadRequest { id: self.last_id, location: scene.location.clone(), options, environment });
             }
-            if state.attempt.is_some() || self.running_loads >= MAX_CONCURRENT_LOADS {
-                continue;
-            }
-            self.last_id += 1;
-            self.running_loads += 1;
-            state.running_load = Some(self.last_id);
-            state.attempt =
-                Some(Attempt { fingerprint: cx.system.fingerprint(&scene.location), options: options.clone() });
-            cx.push(Action::Load(LoadRequest {
-                id: self.last_id,
-                location: scene.location.clone(),
-                options,
-                environment,
-            }));
         }
+        requests
     }
 
-    pub fn finish_load(&mut self, LoadResult { id, result }: LoadResult, cx: &mut Context) {
-        self.running_loads -= 1;
-        let Some(state) = self.by_location.values_mut().find(|state| state.running_load == Some(id)) else {
-            if let Ok((instance, resources)) = result.map(|parts| *parts) {
-                cx.push(Action::Discard(Box::new(LoadedScene { id, instance, resources, replaces: None })));
-            }
-            return;
-        };
-        state.running_load = None;
-        state.error = result.as_ref().err().map(|error| format!("{error:#}"));
-        let Ok((mut instance, resources)) = result.map(|parts| *parts) else { return };
-
-        let scene = instance.scene().clone();
-        if !scene.gaps.is_empty() && state.loaded.as_ref().is_none_or(|old| old.scene.gaps != scene.gaps) {
-            tracing::warn!("not drawn: {}", text::printable(&scene.gaps.join("; ")));
+    pub fn finish_load(&mut self, result: LoadResult, cx: &mut Context) {
+        self.stopping.remove(&result.id);
+        match self.by_location.values_mut().find(|state| state.running_load() == Some(result.id)) {
+            Some(state) => self.pending_scenes.extend(state.finish(result, cx)),
+            None => cx.push(Action::Discard(Box::new(result))),
         }
-        let replaces = state.loaded.as_ref().map(|old| old.id);
-        state.loaded = Some(SceneInfo {
-            id,
-            replaces,
-            scene,
-            is_animated: instance.is_animated(),
-            fingerprint: state.attempt.as_ref().map(|attempt| attempt.fingerprint),
-            was_presented: false,
-            properties: instance.properties().to_vec(),
-        });
-        self.pending_scenes.push(LoadedScene { id, instance, resources, replaces });
     }
 
     pub fn mark_presented(&mut self, id: SceneId) {
@@ -188,40 +121,26 @@ impl SceneStore {
         }
     }
 
-    /// Returns the scenes that `plan` is the first to name. A scene whose `Set` still waits its turn stays here.
+    /// Returns the scenes that `plan` is the first to name.
     ///
     /// Also forgets the scenes that the render loop will drop for this plan, so that they are loaded again if wanted.
-    pub fn hand_over(&mut self, plan: &Plan) -> Vec<LoadedScene> {
+    pub fn hand_over(&mut self, plan: &Plan, cx: &mut Context) -> Vec<LoadedScene> {
         let new_scenes = self.pending_scenes.extract_if(.., |scene| plan.scenes.contains_key(&scene.id)).collect();
         let exists = |id| plan.scenes.contains_key(&id) || self.pending_scenes.iter().any(|scene| scene.id == id);
         for state in self.by_location.values_mut() {
             if state.loaded.as_ref().is_some_and(|loaded| !exists(loaded.id)) {
-                state.loaded = None;
-                state.attempt = None;
+                state.forget_loaded(cx);
+                if state.running_load().is_none() {
+                    state.cancel();
+                }
             }
         }
         new_scenes
     }
 
-    /// Makes a load due for each scene whose files have changed since its latest load began.
-    pub fn detect_edits(&mut self, system: &dyn System) {
-        for (location, state) in &mut self.by_location {
-            state.attempt.take_if(|attempt| attempt.fingerprint != system.fingerprint(location));
-        }
-    }
-
-    /// Makes a load due if the scene has failed, since the cause may lie outside its files.
-    pub fn retry(&mut self, location: &Location) {
-        if let Some(state) = self.by_location.get_mut(location)
-            && state.error.is_some()
-        {
-            state.attempt = None;
-        }
-    }
-
-    pub fn reload_all(&mut self) {
-        for state in self.by_location.values_mut() {
-            state.attempt = None;
-        }
+    /// Makes a load due for every scene, in place of any that is running.
+    pub fn reload_all(&mut self, now: f64) {
+        let cancelled = self.by_location.values_mut().filter_map(LoadState::cancel);
+        self.stopping.extend(cancelled.map(|id| (id, now + STOP_SECONDS)));
     }
 }

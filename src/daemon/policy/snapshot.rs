@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use walld_scene::SceneKind;
 
 use super::assignments::{Assignment, Assignments};
-use super::crash_marker::CrashMarker;
+use super::crash_marker::{CrashMarker, Suspects};
 use super::outputs::Outputs;
 use super::preferences::Preferences;
 use super::scenes::{SceneInfo, SceneStore};
@@ -70,15 +70,22 @@ impl<'a> Snapshot<'a> {
     pub fn can_move(self) -> bool {
         let mut loaded =
             self.assignments.iter().filter_map(|assignment| self.scenes.loaded(&assignment.scene.location));
-        !self.reduces_motion() && loaded.any(|info| info.is_animated || info.scene.kind != SceneKind::Image)
+        !self.reduces_motion() && loaded.any(SceneInfo::can_move)
     }
 
-    /// A colour is never blamed for a crash, because it is the last fallback.
-    pub fn crash_marker(self) -> CrashMarker {
+    /// A colour is never blamed for a crash, because it is the last fallback. An image that has loaded uses no driver.
+    pub fn suspects(self) -> Suspects {
         let spec = |scene: &SceneRef| (!matches!(scene.location, Location::Color(_))).then(|| scene.spec.clone());
-        CrashMarker {
-            starting: self.scenes.starting().filter_map(spec).collect(),
-            assigned: self.assignments.iter().filter_map(|assignment| spec(&assignment.scene)).collect(),
+        let uses_gpu = |scene: &&SceneRef| {
+            self.scenes.loaded(&scene.location).is_some_and(|info| info.scene.kind != SceneKind::Image)
+        };
+        let assigned = self.assignments.iter().map(|assignment| &assignment.scene);
+        Suspects {
+            by_load: self.scenes.loads().filter_map(|(id, scene)| Some((id, spec(scene)?))).collect(),
+            otherwise: CrashMarker {
+                starting: self.scenes.starting().filter_map(spec).collect(),
+                assigned: assigned.filter(uses_gpu).filter_map(spec).collect(),
+            },
         }
     }
 }

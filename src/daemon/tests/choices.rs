@@ -28,7 +28,7 @@ fn a_choice_for_all_reaches_later_outputs_and_outlasts_a_restart() {
     daemon.simulation.display.plug("DP-3", OUTPUT_SIZE);
     daemon.run(1.0);
     assert_eq!(daemon.scenes(), ["cyan"; 3]);
-    let mut restarted = TestDaemon::restart(GREEN_BY_DEFAULT, daemon.effects.saved_state, [].into());
+    let mut restarted = TestDaemon::restart(GREEN_BY_DEFAULT, daemon.effects.saved_state, &[]);
     assert_eq!(restarted.scenes(), ["cyan"; 2]);
 }
 
@@ -46,33 +46,54 @@ fn a_set_that_fails_loses_nothing() {
 }
 
 #[test]
-fn sets_take_effect_in_order_whichever_scene_loads_first() {
+fn no_set_waits_for_another_and_the_later_one_wins() {
     let mut daemon = TestDaemon::start(GREEN_BY_DEFAULT);
     daemon.delays_loads = true;
-    let first = daemon.send(&[LEFT], set("cyan"));
+    let first = daemon.send(&[], set("cyan"));
     let second = daemon.send(&[LEFT], set("white"));
     daemon.finish_load(1);
-    assert!(daemon.effects.answers.is_empty());
-    assert_eq!(daemon.scenes(), ["green", "green"]);
+    assert!(matches!((daemon.take_answer(first), daemon.take_answer(second)), (None, Some(Ok(_)))));
+    assert_eq!(daemon.scenes(), ["white", "green"]);
 
     daemon.finish_load(0);
-    assert!(matches!(daemon.effects.answers[..], [(a, Ok(_)), (b, Ok(_))] if [a, b] == [first, second]));
-    assert_eq!(daemon.scenes(), ["white", "green"]);
+    assert!(matches!(daemon.take_answer(first), Some(Ok(_))));
+    assert_eq!(daemon.scenes(), ["white", "cyan"]);
 }
 
 #[test]
-fn a_set_for_all_supersedes_earlier_sets_and_at_most_two_loads_run() {
+fn a_superseded_load_is_cancelled_and_one_that_is_stuck_holds_up_no_other() {
     let mut daemon = TestDaemon::start(GREEN_BY_DEFAULT);
     daemon.delays_loads = true;
-    let calls = ["#000001", "#000002", "#000003", "cyan"].map(|scene| daemon.send(&[], set(scene)));
-    assert_eq!(daemon.loads.len(), 2);
-    daemon.delays_loads = false;
-    daemon.run(1.0);
+    let calls = ["#000001", "#000002", "#000003", "cyan"].map(|scene| daemon.send(&[LEFT], set(scene)));
+    let cancelled =
+        |daemon: &TestDaemon| Vec::from_iter(daemon.loads.iter().map(|load| load.environment.cancel.is_cancelled()));
+    assert_eq!(cancelled(&daemon), [true, true]);
+    daemon.run(1.1);
+    assert_eq!(cancelled(&daemon), [true, true, false]);
+    daemon.finish_load(2);
     let answers = calls.map(|call| daemon.take_answer(call).unwrap());
     assert!(answers[..3].iter().all(|answer| matches!(answer, Err(Error::Superseded(_)))) && answers[3].is_ok());
-    // The loads were of green, the first two colours, and cyan. Only cyan is still in memory.
-    let in_memory: Vec<_> = daemon.effects.loaded_scenes.iter().map(|scene| scene.strong_count() > 0).collect();
-    assert_eq!(in_memory, [false, false, false, true]);
+    assert_eq!(daemon.scenes(), ["cyan", "green"]);
+}
+
+#[test]
+fn a_scene_keeps_its_clock_while_its_only_output_is_away_until_the_choice_changes() {
+    let mut daemon = TestDaemon::start("default.scene = 'green'\noutput.DP-1.scene = 'pulse'");
+    daemon.run(5.0);
+    let before = daemon.output(LEFT).time;
+    daemon.simulation.display.unplug(LEFT);
+    daemon.run(3600.0);
+    assert!(!daemon.simulation.holds_gpu() && daemon.simulation.next_deadline().is_none());
+    daemon.simulation.display.plug(LEFT, OUTPUT_SIZE);
+    daemon.run(1.0);
+    assert!(
+        (before + 0.5..before + 1.5).contains(&daemon.output(LEFT).time) && daemon.effects.loaded_scenes.len() == 2
+    );
+
+    daemon.simulation.display.unplug(LEFT);
+    daemon.run(1.0);
+    daemon.call(&[], set("cyan")).unwrap();
+    assert_eq!(daemon.effects.plan.scenes.len(), 1);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use walld_base::options::TransitionKind;
 
 use super::harness::{LEFT, TestDaemon, set};
-use crate::daemon::policy::Event;
 use crate::dbus::{Error, Request, Signal};
 use crate::render_loop::testing::flat_png;
 
@@ -47,7 +46,7 @@ fn an_edit_of_a_scene_appears_at_once_and_a_broken_edit_keeps_the_old_one() {
 fn a_change_elsewhere_loads_nothing_but_announces_a_new_scene() {
     let mut daemon = TestDaemon::start("default.scene = 'green'");
     daemon.effects.signals.clear();
-    daemon.handle(Event::FilesChanged);
+    daemon.edit("scenes/notes.txt", b"no scene");
     assert!(daemon.effects.signals.is_empty());
     daemon.edit_image("new", flat_png([1, 2, 3]));
     assert!(matches!(daemon.effects.signals[..], [Signal::LibraryChanged]) && daemon.loads.is_empty());

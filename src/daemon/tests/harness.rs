@@ -12,15 +12,12 @@ use tempfile::TempDir;
 use walld_display::CoveringWindow;
 use walld_fixtures::{folder, write_files};
 use walld_scene::Scene;
-use walld_scene::properties::Properties;
 
-use crate::config::Config;
+use crate::daemon::files::{Read, Reader, Subject, Watcher};
 use crate::daemon::io::{loader, render_requests};
-use crate::daemon::policy::{
-    Action, CrashMarker, Event, LoadRequest, Now, OnChangeCommand, Policy, System, WatchTarget,
-};
+use crate::daemon::policy::{Action, Event, LoadRequest, Now, OnChangeCommand, Policy, Suspects, System};
 use crate::dbus::{Call, Error, OutputStatus, Reply, Request, Response, SetOptions, SetTarget, Signal, Status};
-use crate::library::{self, Fingerprint, Library, Location, Steam};
+use crate::library::Location;
 use crate::power::PauseMode;
 use crate::render_loop::testing::{Color, Simulation, flat_png, pulsing_scene};
 use crate::render_loop::{Command, Plan, Report};
@@ -40,10 +37,18 @@ pub struct TestDaemon {
     /// Whether loads wait for [`Self::finish_load`]. Otherwise they finish at once.
     pub delays_loads: bool,
     pub loads: VecDeque<LoadRequest>,
-    pub save_result: Result<(), String>,
+    /// The reads of these subjects wait until they are taken out of the set. Any other finishes at once.
+    pub slow_subjects: BTreeSet<Subject>,
+    reads: VecDeque<Read>,
+    /// A save does not end while this is `None`.
+    pub save_result: Option<Result<(), String>>,
+    running_save: Option<State>,
     pub effects: Effects,
     policy: Policy,
     system: TestSystem,
+    /// It reads a temporary folder, and neither the user's scenes nor Steam's.
+    reader: Reader,
+    files: TempDir,
     calls: Vec<Receiver<Result<Response, Error>>>,
 }
 
@@ -55,7 +60,10 @@ pub struct Effects {
     /// The answers that no test has taken yet, in the order in which they were sent.
     pub answers: Vec<(CallId, Result<Response, Error>)>,
     pub saved_state: State,
-    pub crash_marker: CrashMarker,
+    pub save_count: usize,
+    /// The subject of every read that has started.
+    pub reads: Vec<Subject>,
+    pub suspects: Suspects,
     pub wall_timer: Option<Timestamp>,
     pub on_change_runs: Vec<OnChangeCommand>,
     /// Every load that has succeeded. A scene can be upgraded for as long as it is in memory.
@@ -65,10 +73,10 @@ pub struct Effects {
 impl TestDaemon {
     /// Starts with two outputs, and runs for a second.
     pub fn start(config: &str) -> Self {
-        Self::restart(config, State::default(), BTreeSet::new())
+        Self::restart(config, State::default(), &[])
     }
 
-    pub fn restart(config: &str, state: State, crashed_scenes: BTreeSet<String>) -> Self {
+    pub fn restart(config: &str, state: State, crashed_scenes: &[String]) -> Self {
         let simulation = Simulation::new(&[LEFT, RIGHT]);
         let files = folder(&[("scenes/pulse/scene.json", &pulsing_scene()), ("scenes/broken.png", b"no image")]);
         let mut daemon = Self {
@@ -77,35 +85,44 @@ impl TestDaemon {
             simulation,
             delays_loads: false,
             loads: VecDeque::new(),
-            save_result: Ok(()),
+            save_result: Some(Ok(())),
             effects: Effects::default(),
             calls: Vec::new(),
         };
         for (name, color) in STILLS {
             daemon.write(&format!("scenes/{name}.png"), &flat_png(color));
         }
-        daemon.edit_config(config);
+        daemon.write("config.toml", config.as_bytes());
+        daemon.handle(Event::FilesChanged([Subject::Config].into()));
         daemon.run(1.0);
         daemon
     }
 
     /// Writes a file without telling the policy.
     pub fn write(&self, name: &str, bytes: &[u8]) {
-        write_files(self.system.files.path(), &[(name, bytes)]);
+        write_files(self.files.path(), &[(name, bytes)]);
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.files.path().join(name)
+    }
+
+    /// Writes a file, and tells the policy what its watches have seen.
+    pub fn edit(&mut self, name: &str, bytes: &[u8]) {
+        self.write(name, bytes);
+        self.handle(Event::FilesChanged(self.reader.watcher.take_changes()));
     }
 
     /// Replaces an image of the library. The file always grows, since a fingerprint's times are coarser than a test.
     pub fn edit_image(&mut self, name: &str, mut bytes: Vec<u8>) {
         let file = format!("scenes/{name}.png");
-        let old_len = self.system.files.path().join(&file).metadata().map_or(0, |old| old.len() as usize);
+        let old_len = self.path(&file).metadata().map_or(0, |old| old.len() as usize);
         bytes.resize(bytes.len().max(old_len + 1), 0);
-        self.write(&file, &bytes);
-        self.handle(Event::FilesChanged);
+        self.edit(&file, &bytes);
     }
 
     pub fn edit_config(&mut self, config: &str) {
-        self.write("config.toml", format!("library = ['scenes']\n{config}").as_bytes());
-        self.handle(Event::FilesChanged);
+        self.edit("config.toml", config.as_bytes());
     }
 
     /// Puts a fullscreen window on exactly these outputs.
@@ -171,39 +188,61 @@ impl TestDaemon {
 
     pub fn run_until(&mut self, end: f64) {
         loop {
+            self.finish_disk_work();
             while !self.delays_loads && !self.loads.is_empty() {
                 self.finish_load(0);
             }
             let timer = self.effects.wall_timer.map(|at| (at.as_millisecond() - EPOCH_MILLISECONDS) as f64 / 1000.0);
-            let timer = timer.filter(|&at| at < end);
+            let timer = timer.into_iter().chain(self.policy.next_deadline()).filter(|&at| at < end).reduce(f64::min);
             match self.simulation.step_before(timer.unwrap_or(end)) {
                 Some(events) => {
                     for event in events {
                         self.handle(Event::RenderLoop(event));
                     }
                 }
-                None if timer.is_some() => self.handle(Event::WallTimer),
+                None if timer.is_some() => self.handle(Event::Deadline),
                 None => return,
             }
         }
     }
 
     pub fn handle(&mut self, event: Event) {
-        let steady = self.simulation.now;
-        let wall = Timestamp::from_millisecond(EPOCH_MILLISECONDS + (steady * 1000.0).round() as i64).unwrap();
-        let actions = self.policy.update(event, Now { steady, wall }, &mut self.system);
-        let is_saving = actions.iter().any(|action| matches!(action, Action::SaveState(_)));
-        for action in actions {
+        self.update(event);
+        self.finish_disk_work();
+    }
+
+    pub fn next_deadline(&self) -> Option<f64> {
+        self.policy.next_deadline()
+    }
+
+    fn update(&mut self, event: Event) {
+        for action in self.policy.update(event, now_at(self.simulation.now), &mut self.system) {
             self.execute(action);
-        }
-        if is_saving {
-            self.handle(Event::StateSaved(self.save_result.clone()));
         }
         self.collect_answers();
     }
 
+    fn finish_disk_work(&mut self) {
+        loop {
+            let ready = self.reads.iter().position(|read| !self.slow_subjects.contains(&read.subject()));
+            if let Some(read) = ready.and_then(|index| self.reads.remove(index)) {
+                self.update(Event::ReadFinished(Box::new(self.reader.read(read))));
+            } else if let Some(result) = self.save_result.clone()
+                && let Some(state) = self.running_save.take()
+            {
+                self.effects.save_count += 1;
+                if result.is_ok() {
+                    self.effects.saved_state = state;
+                }
+                self.update(Event::StateSaved(result));
+            } else {
+                return;
+            }
+        }
+    }
+
     /// Returns whether the last save failed, and so is left for the exit.
-    pub fn has_unsaved_state_at_exit(&mut self) -> bool {
+    pub fn has_unsaved_state_at_exit(self) -> bool {
         self.policy.shut_down().is_some()
     }
 
@@ -220,14 +259,21 @@ impl TestDaemon {
                 self.simulation.send(Command::ApplyPlan { plan, new_scenes });
             }
             Action::Forward(reply, request) => self.simulation.send(render_requests::to_command(request, reply)),
+            Action::Read(read) => {
+                self.effects.reads.push(read.subject());
+                self.reads.push_back(read);
+            }
             Action::Load(request) => {
                 let is_color = matches!(request.location, Location::Color(_));
-                assert!(is_color || !self.effects.crash_marker.starting.is_empty(), "the marker precedes a load");
+                assert!(
+                    is_color || self.effects.suspects.by_load.contains_key(&request.id),
+                    "a load is a suspect first"
+                );
                 self.loads.push_back(request);
             }
             Action::RunOnChange(command) => self.effects.on_change_runs.push(command),
-            Action::SaveState(state) => self.effects.saved_state = *state,
-            Action::WriteCrashMarker(marker) => self.effects.crash_marker = marker,
+            Action::SaveState(state) => assert!(self.running_save.replace(*state).is_none(), "one save runs at a time"),
+            Action::SetSuspects(suspects) => self.effects.suspects = suspects,
             Action::SetWallTimer(time) => self.effects.wall_timer = time,
             Action::ChooseGpu(_) | Action::Discard(_) | Action::Quit => {}
         }
@@ -242,6 +288,10 @@ impl TestDaemon {
     }
 }
 
+fn now_at(steady: f64) -> Now {
+    Now { steady, wall: Timestamp::from_millisecond(EPOCH_MILLISECONDS + (steady * 1000.0).round() as i64).unwrap() }
+}
+
 pub fn set(scene: &str) -> Request {
     Request::Set { target: SetTarget::Scene(scene.into()), options: SetOptions::default() }
 }
@@ -254,42 +304,15 @@ pub fn pause(reason: &str, mode: Option<PauseMode>) -> Request {
     Request::Pause { reason: reason.into(), mode }
 }
 
-/// Reads a temporary folder, and neither the user's scenes nor Steam's. It watches nothing.
-struct TestSystem {
-    files: TempDir,
-    report: Arc<Mutex<Report>>,
-}
+struct TestSystem(Arc<Mutex<Report>>);
 
 impl System for TestSystem {
-    fn read_config(&self) -> (Result<Config, String>, Vec<PathBuf>) {
-        let (config, _) = Config::read(&self.files.path().join("config.toml"));
-        (config.map_err(|error| error.to_string()), Vec::new())
-    }
-
-    fn scan_library(&self, previous: &Library, config: &Config) -> Library {
-        previous.rescan(&config.library, Steam::default())
-    }
-
-    fn fingerprint(&self, location: &Location) -> Fingerprint {
-        Fingerprint::of(location)
-    }
-
-    fn scenes_in(&self, folder: &str) -> Option<Vec<String>> {
-        library::scenes_in(folder)
-    }
-
-    fn read_properties(&self, location: &Location) -> Result<Properties, String> {
-        location.open().map(|wallpaper| Properties::from_wallpaper(&wallpaper)).map_err(|error| error.to_string())
-    }
-
-    fn watch(&mut self, _: WatchTarget) {}
-
     fn watch_windows(&mut self, _: bool) -> bool {
         false
     }
 
     fn render_report(&self) -> Report {
-        self.report.lock().clone()
+        self.0.lock().clone()
     }
 
     fn time_zone(&self) -> TimeZone {

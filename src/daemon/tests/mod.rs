@@ -8,3 +8,4 @@ mod pauses;
 mod playlists;
 mod random_operations;
 mod side_effects;
+mod slow_disk;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::harness::STILLS;
+use super::harness::{CallId, STILLS};
 use crate::power::PauseMode;
 
 pub const OUTPUTS: [&str; 3] = ["DP-1", "DP-2", "DP-3"];
@@ -27,6 +27,8 @@ pub struct Model {
     pub watches_windows: bool,
     pub default_scene: &'static str,
     choices: BTreeMap<&'static str, Choice>,
+    /// The call that made each output's latest choice.
+    chosen_by: BTreeMap<&'static str, CallId>,
     user_pauses: BTreeMap<&'static str, Option<PauseMode>>,
     playlist_index: usize,
     playlist_since: f64,
@@ -67,9 +69,13 @@ impl Model {
         }
     }
 
-    pub fn choose(&mut self, target: Target, choice: Choice) {
+    /// Of two calls, the one that was made later wins, whichever finishes first.
+    pub fn choose(&mut self, call: CallId, target: Target, choice: Choice) {
         for output in outputs_of(target) {
-            self.choices.insert(output, choice);
+            if self.chosen_by.get(output).is_none_or(|&other| other < call) {
+                self.chosen_by.insert(output, call);
+                self.choices.insert(output, choice);
+            }
             if self.user_pause(output) == Some(PauseMode::Stop) {
                 self.user_pauses.remove(output);
             }

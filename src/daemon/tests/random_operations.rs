@@ -86,6 +86,8 @@ struct Checker {
     model: Model,
     colors: BTreeMap<&'static str, Color>,
     open_calls: BTreeMap<CallId, OpenCall>,
+    /// The outputs that were unplugged while they showed the scene that moves, each with its choice at that time.
+    keeping_pulse: BTreeMap<&'static str, Choice>,
     /// The whole second at which the next operation begins.
     now: f64,
 }
@@ -96,7 +98,14 @@ impl Checker {
         model.plugged = [LEFT, RIGHT].into();
         model.default_scene = "green";
         let daemon = TestDaemon::start(&config(model.default_scene));
-        Self { daemon, model, colors: STILLS.into(), open_calls: BTreeMap::new(), now: 1.0 }
+        Self {
+            daemon,
+            model,
+            colors: STILLS.into(),
+            open_calls: BTreeMap::new(),
+            keeping_pulse: BTreeMap::new(),
+            now: 1.0,
+        }
     }
 
     fn run(&mut self, operation: Operation) {
@@ -107,6 +116,9 @@ impl Checker {
         self.daemon.run_until(end);
 
         self.check_answers();
+        let outputs = &self.daemon.effects.plan.outputs;
+        self.keeping_pulse
+            .retain(|&output, choice| !outputs.contains_key(output) && self.model.choice(output) == *choice);
         self.model.watches_windows = self.daemon.scenes().contains(&"pulse".into());
         self.model.pass_time(self.now, end);
         self.now = end;
@@ -127,7 +139,12 @@ impl Checker {
             Operation::TogglePlug(output) if toggle(&mut model.plugged, output) => {
                 daemon.simulation.display.plug(output, OUTPUT_SIZE);
             }
-            Operation::TogglePlug(output) => daemon.simulation.display.unplug(output),
+            Operation::TogglePlug(output) => {
+                if daemon.output(output).scene.as_deref() == Some("pulse") {
+                    self.keeping_pulse.insert(output, model.choice(output));
+                }
+                daemon.simulation.display.unplug(output);
+            }
             Operation::ToggleCover(output) => {
                 toggle(&mut model.covered, output);
                 daemon.cover(model.covered.iter().copied());
@@ -174,8 +191,8 @@ impl Checker {
 
     fn set(&mut self, target: Target, choice: Choice) {
         for call in self.open_calls.values_mut() {
-            if let OpenCall::Set { choice: earlier, is_superseded, .. } = call {
-                *is_superseded |= target.is_none() && *earlier != choice;
+            if let OpenCall::Set { target: earlier_target, choice: earlier, is_superseded } = call {
+                *is_superseded |= (target.is_none() || target == *earlier_target) && *earlier != choice;
             }
         }
         let request = match choice {
@@ -204,9 +221,7 @@ impl Checker {
                 }
                 OpenCall::Set { target, choice, .. } => {
                     answer.unwrap();
-                    let is_set = |(_, call): (_, &OpenCall)| matches!(call, OpenCall::Set { .. });
-                    assert!(!self.open_calls.range(..id).any(is_set), "sets finish in order");
-                    self.model.choose(target, choice);
+                    self.model.choose(id, target, choice);
                 }
             }
         }
@@ -215,7 +230,12 @@ impl Checker {
     /// These hold even while loads are running.
     fn check_always(&mut self) {
         let Self { daemon, model, .. } = self;
-        assert!(daemon.loads.len() <= 2, "at most two loads run");
+        let wanted: Vec<_> = daemon.loads.iter().filter(|load| !load.environment.cancel.is_cancelled()).collect();
+        assert_eq!(
+            BTreeSet::from_iter(wanted.iter().map(|load| &load.location)).len(),
+            wanted.len(),
+            "no scene loads twice"
+        );
         assert_eq!(daemon.effects.wall_timer.is_some(), model.is_playlist_timed(), "the playlist's timer");
         for output in OUTPUTS {
             let plan = daemon.effects.plan.outputs.get(output);
@@ -231,11 +251,16 @@ impl Checker {
     fn check_once_loaded(&mut self) {
         let Self { daemon, model, .. } = self;
         assert!(self.open_calls.is_empty(), "every call is answered");
-        let wanted: BTreeSet<_> = model.plugged.iter().map(|output| model.scene(output)).collect();
+        let mut wanted: BTreeSet<_> = model.plugged.iter().map(|output| model.scene(output)).collect();
+        let is_pulse_kept = !self.keeping_pulse.is_empty();
+        wanted.extend(is_pulse_kept.then_some("pulse"));
         assert_eq!(daemon.effects.plan.scenes.len(), wanted.len(), "only the wanted scenes are planned");
-            let in_memory = daemon.effects.loaded_scenes.iter().filter(|scene| scene.strong_count() > 0).count();
-            assert_eq!(in_memory, wanted.len(), "only the wanted scenes are in memory");
-        assert!(daemon.effects.crash_marker.starting.is_empty(), "no scene is still starting");
+        let in_memory = daemon.effects.loaded_scenes.iter().filter(|scene| scene.strong_count() > 0).count();
+        assert_eq!(in_memory, wanted.len(), "only the wanted scenes are in memory");
+        assert!(
+            daemon.effects.suspects.otherwise.starting.iter().all(|spec| spec == "pulse" && is_pulse_kept),
+            "no scene is still starting"
+        );
 
         for &output in &model.plugged {
             let scene = model.scene(output);

@@ -1,66 +1,77 @@
 //! The crash marker and quarantine, the saved state, and `on_change`.
 
-use std::collections::BTreeSet;
-
 use anyhow::anyhow;
 
 use super::harness::{LEFT, RIGHT, TestDaemon, set};
 use crate::daemon::policy::{CrashMarker, Event};
-
-fn specs<const N: usize>(specs: [&str; N]) -> BTreeSet<String> {
-    specs.map(String::from).into()
-}
+use crate::dbus::Request;
 
 fn take_on_change_scenes(daemon: &mut TestDaemon) -> Vec<String> {
     daemon.effects.on_change_runs.drain(..).map(|command| command.scene).collect()
 }
 
 #[test]
-fn a_scene_counts_as_starting_until_it_has_been_presented() {
-    let mut daemon = TestDaemon::start("default.scene = 'green'");
-    let marker = |starting, assigned| CrashMarker { starting, assigned };
-    daemon.send(&[], set("cyan"));
-    assert_eq!(daemon.effects.crash_marker, marker(specs(["cyan.png"]), specs(["green.png"])));
+fn a_crash_is_blamed_on_what_is_starting_or_else_on_what_uses_the_gpu() {
+    let mut daemon = TestDaemon::start("default.scene = 'green'\noutput.DP-2.scene = 'pulse'");
+    let blamed = |daemon: &TestDaemon| daemon.effects.suspects.otherwise.clone().blamed();
+    daemon.send(&[LEFT], set("cyan"));
+    assert_eq!(blamed(&daemon), ["cyan.png"]);
     daemon.run(0.1);
-    assert_eq!(daemon.effects.crash_marker, marker(specs(["cyan.png"]), specs(["cyan.png"])));
+    assert_eq!(blamed(&daemon), ["cyan.png"]);
     daemon.run(1.0);
-    assert_eq!(daemon.effects.crash_marker, marker(specs([]), specs(["cyan.png"])));
+    assert_eq!(blamed(&daemon), ["pulse"]);
 }
 
 #[test]
-fn a_kill_blames_fewer_scenes_than_a_crash() {
-    let stored = r#"{"starting": ["a.png", "heavy"], "on_show": ["calm"]}"#;
-    let starting: CrashMarker = serde_json::from_str(stored).unwrap();
-    let settled = CrashMarker { starting: specs([]), ..starting.clone() };
-    assert_eq!(starting.clone().blamed_for_crash(), specs(["a.png", "heavy"]));
-    assert_eq!(starting.blamed_for_kill(), specs(["heavy"]));
-    assert_eq!(settled.clone().blamed_for_crash(), specs(["calm"]));
-    assert_eq!(settled.blamed_for_kill(), specs([]));
+fn the_crash_marker_of_the_first_release_is_read() {
+    let marker: CrashMarker = serde_json::from_str(r#"{"starting": [], "on_show": ["calm"]}"#).unwrap();
+    assert_eq!(marker.blamed(), ["calm"]);
 }
 
 #[test]
-fn a_quarantined_scene_stays_off_until_it_is_set_again() {
+fn a_scene_is_quarantined_by_its_second_crash_until_it_is_set_again() {
     let config = "default.scene = 'green'";
     let mut daemon = TestDaemon::start(config);
     daemon.call(&[], set("cyan")).unwrap();
-    let mut daemon = TestDaemon::restart(config, daemon.effects.saved_state, specs(["cyan.png"]));
-    assert_eq!(daemon.scenes(), ["green"; 2]);
+    for expected in ["cyan", "green"] {
+        daemon = TestDaemon::restart(config, daemon.effects.saved_state, &["cyan.png".into()]);
+        assert_eq!(daemon.scenes(), [expected; 2]);
+    }
     assert!(daemon.output(LEFT).errors[0].contains("is set aside"));
-    assert_eq!(daemon.effects.saved_state.quarantined, specs(["cyan.png"]));
+    assert!(daemon.effects.saved_state.crashes.is_quarantined("cyan.png"));
 
     daemon.call(&[LEFT], set("cyan")).unwrap();
     assert_eq!(daemon.scenes(), ["cyan"; 2]);
-    assert!(daemon.effects.saved_state.quarantined.is_empty());
+    assert!(!daemon.effects.saved_state.crashes.is_quarantined("cyan.png"));
 }
 
 #[test]
-fn a_failed_save_is_reported_and_tried_again_at_exit() {
+fn a_failed_save_is_reported_and_retried_less_and_less_often() {
     let mut daemon = TestDaemon::start("default.scene = 'green'");
-    assert!(!daemon.has_unsaved_state_at_exit());
-    daemon.save_result = Err("the disk is full".into());
+    daemon.save_result = Some(Err("the disk is full".into()));
     daemon.call(&[], set("cyan")).unwrap();
+    daemon.run(600.0);
     assert_eq!(daemon.status().errors, ["the disk is full"]);
-    assert!(daemon.has_unsaved_state_at_exit());
+    assert!((20..30).contains(&daemon.effects.save_count), "{}", daemon.effects.save_count);
+
+    daemon.save_result = Some(Ok(()));
+    daemon.run(30.0);
+    assert!(daemon.status().errors.is_empty() && daemon.next_deadline().is_none());
+    assert_eq!(TestDaemon::restart("", daemon.effects.saved_state.clone(), &[]).scenes(), ["cyan"; 2]);
+    assert!(!daemon.has_unsaved_state_at_exit());
+}
+
+#[test]
+fn an_answer_waits_for_its_save_but_not_for_a_disk_that_hangs() {
+    let mut daemon = TestDaemon::start("default.scene = 'green'");
+    daemon.save_result = None;
+    let call = daemon.send(&[], set("cyan"));
+    daemon.run(0.9);
+    assert!(daemon.take_answer(call).is_none() && daemon.scenes() == ["cyan"; 2]);
+    daemon.run(0.2);
+    assert!(daemon.take_answer(call).is_some());
+    let call = daemon.send(&[], Request::Mute(true));
+    assert!(daemon.take_answer(call).is_some() && daemon.has_unsaved_state_at_exit());
 }
 
 #[test]

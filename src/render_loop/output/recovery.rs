@@ -5,8 +5,8 @@ use walld_render::DeviceProvider;
 
 use super::OutputState;
 use crate::render_loop::presenter::FrameCallback;
-use crate::render_loop::retries::Retries;
 use crate::render_loop::scene::ActiveScene;
+use walld_base::retries::Retries;
 
 /// A frame that keeps the GPU for this many seconds holds up the whole desktop.
 const SLOW_FRAME_SECONDS: f64 = 3.0;
@@ -56,7 +56,8 @@ impl Recovery {
     }
 
     pub fn problem(&self) -> Option<String> {
-        let too_slow = || format!("a frame takes over {SLOW_FRAME_SECONDS} s to draw, so the scene rests between frames");
+        let too_slow =
+            || format!("a frame takes over {SLOW_FRAME_SECONDS} s to draw, so the scene rests between frames");
         self.error.clone().or_else(|| (self.slow_frames > 1).then(too_slow))
     }
 }

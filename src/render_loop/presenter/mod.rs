@@ -78,12 +78,7 @@ impl Presenter {
     }
 
     /// Presents an image through shared memory. An image of one pixel is a flat colour.
-    pub fn present_image(
-        &mut self,
-        surface: &dyn Surface,
-        image: RgbaImage,
-        callback: FrameCallback,
-    ) -> Result<()> {
+    pub fn present_image(&mut self, surface: &dyn Surface, image: RgbaImage, callback: FrameCallback) -> Result<()> {
         let is_color = image.dimensions() == (1, 1);
         let image = if is_color { RgbaImage::from_pixel(3, 3, image[(0, 0)]) } else { image };
         let damage = Rect::from_size(image.dimensions().into());

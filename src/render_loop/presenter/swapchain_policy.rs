@@ -3,7 +3,7 @@
 //! A swapchain saves copying each frame, but it is slow to make, and some drivers leak with each one. So a lone frame,
 //! such as that of a clock, goes through shared memory.
 
-use crate::render_loop::retries::Retries;
+use walld_base::retries::Retries;
 
 /// This many frames, each soon after the one before, count as lasting motion.
 const FRAMES_OF_MOTION: u32 = 5;

@@ -64,7 +64,11 @@ impl ActiveScene {
     }
 
     /// Draws the scene's preview image, which needs no GPU. `place` gives the viewport for an image of some size.
-    pub fn draw_preview(&self, devices: &DeviceProvider, place: impl Fn(Option<Vec2>) -> Viewport) -> Option<RgbaImage> {
+    pub fn draw_preview(
+        &self,
+        devices: &DeviceProvider,
+        place: impl Fn(Option<Vec2>) -> Viewport,
+    ) -> Option<RgbaImage> {
         let path = self.player.instance().scene().preview.as_ref()?;
         if !matches!(Entry::from_file_name(&path.to_string_lossy())?, Entry::Image(_)) || !path.is_file() {
             return None;

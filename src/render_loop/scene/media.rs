@@ -45,7 +45,13 @@ impl SceneMedia {
     }
 
     /// Tells the scene what is playing, and returns its demand if that has changed. This comes after its tick.
-    pub fn sync(&mut self, id: SceneId, scene: &mut ActiveScene, conditions: &Conditions, now: f64) -> Option<MediaDemand> {
+    pub fn sync(
+        &mut self,
+        id: SceneId,
+        scene: &mut ActiveScene,
+        conditions: &Conditions,
+        now: f64,
+    ) -> Option<MediaDemand> {
         if self.now_playing != conditions.now_playing && scene.player.instance().is_running() {
             self.now_playing.clone_from(&conditions.now_playing);
             scene.player.edit(now, |instance| instance.set_now_playing(&self.now_playing));
@@ -61,7 +67,8 @@ impl SceneMedia {
         self.needs = needs;
 
         let state = scene.player.instance().state();
-        let source = |(_, voice)| scene.sound.voice_source(state, voice).map(|(file, mode)| (voice, file.clone(), mode));
+        let source =
+            |(_, voice)| scene.sound.voice_source(state, voice).map(|(file, mode)| (voice, file.clone(), mode));
         Some(MediaDemand {
             voices: self.needs.voices.clone(),
             sources: self.needs.voices.iter().flat_map(VoiceGroup::voice_ids).filter_map(source).collect(),

@@ -39,7 +39,13 @@ pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, ti
 }
 
 /// Releases the scene's decoded images and textures once no output needs them, and none is on its way here.
-pub fn release_unused_resources(scene: &mut ActiveScene, outputs: &[OutputState], awaits_output: bool, release_gpu: f64, now: f64) {
+pub fn release_unused_resources(
+    scene: &mut ActiveScene,
+    outputs: &[OutputState],
+    awaits_output: bool,
+    release_gpu: f64,
+    now: f64,
+) {
     scene.release_resources_at = None;
     scene.resources.release_failed_device();
     if awaits_output || outputs.iter().any(|output| output.needs_resources(&scene.resources)) {

@@ -15,6 +15,7 @@ use crate::render_loop::plan::Plan;
 pub struct Media {
     notices: Sender<Notice>,
     audio_output: AudioOutput,
+    audio_problem: Option<String>,
     capture: Option<Arc<SpectrumCapture>>,
     mpris: Option<MprisWatcher>,
     now_playing: NowPlaying,
@@ -24,7 +25,14 @@ impl Media {
     pub fn new(notices: Sender<Notice>) -> Self {
         let sender = notices.clone();
         let audio_output = AudioOutput::new(move |event| drop(sender.send(Notice::Audio(event))));
-        Self { notices, audio_output, capture: None, mpris: None, now_playing: NowPlaying::default() }
+        Self {
+            notices,
+            audio_output,
+            audio_problem: None,
+            capture: None,
+            mpris: None,
+            now_playing: NowPlaying::default(),
+        }
     }
 
     pub fn capture(&self) -> Weak<SpectrumCapture> {
@@ -45,8 +53,11 @@ impl Media {
 
     /// Tells a scene when one of its sounds has ended.
     pub fn handle_audio_event(&mut self, event: AudioEvent, scenes: &Scenes) {
-        if let Some(((id, voice), result)) = self.audio_output.handle_event(event) {
-            scenes.post(id, "word of a sound or a player", |inbox| inbox.ended_voices.push((voice, result)));
+        match event {
+            AudioEvent::Ended((id, voice), result) => {
+                scenes.post(id, "word of a sound or a player", |inbox| inbox.ended_voices.push((voice, result)));
+            }
+            AudioEvent::Problem(cause) => self.audio_problem = cause.map(|cause| format!("no sound: {cause}")),
         }
     }
 
@@ -66,7 +77,7 @@ impl Media {
     }
 
     pub fn problems(&self) -> Vec<String> {
-        let mut problems = Vec::from_iter(self.audio_output.problem().cloned());
+        let mut problems = Vec::from_iter(self.audio_problem.clone());
         if let Some(Err(cause)) = self.capture.as_deref().map(SpectrumCapture::latest) {
             problems.push(format!("no audio capture: {cause}"));
         }

@@ -220,7 +220,8 @@ impl Stage {
     fn poll_desktop(&mut self, now: f64) {
         let report = self.shared.report.lock();
         let is_hidden = |name: &&str| report.outputs.get(*name).is_some_and(|output| output.health.is_hidden);
-        let hidden_outputs: Vec<_> = self.slots.values().map(|slot| slot.output.name.as_str()).filter(is_hidden).collect();
+        let hidden_outputs: Vec<_> =
+            self.slots.values().map(|slot| slot.output.name.as_str()).filter(is_hidden).collect();
         drop(report);
         self.backend.subscribe(&Subscription {
             covering_windows: self.plan.watches_windows,

@@ -49,7 +49,14 @@ enum Holder {
 
 impl OutputSlot {
     pub fn new(output: Output) -> Self {
-        Self { output, current: None, replaced: None, close_replaced_at: None, retries: Backoff::default(), error: None }
+        Self {
+            output,
+            current: None,
+            replaced: None,
+            close_replaced_at: None,
+            retries: Backoff::default(),
+            error: None,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -65,7 +72,9 @@ impl OutputSlot {
     pub fn problem(&self, plan: &Plan, scenes: &Scenes) -> Option<String> {
         let name = &self.output.name;
         if scenes.has_crashed(plan.outputs.get(name)?.scene) {
-            return Some(format!("the scene on {name} has crashed; please report this. `wallctl reload` starts it again"));
+            return Some(format!(
+                "the scene on {name} has crashed; please report this. `wallctl reload` starts it again"
+            ));
         }
         self.error.clone()
     }
@@ -169,7 +178,8 @@ impl OutputSlot {
 
     fn close_replaced_when_due(&mut self, now: f64) {
         let has_picture = self.current.as_ref().is_some_and(|current| current.shared.has_picture());
-        if self.replaced.is_some() && has_picture && *self.close_replaced_at.get_or_insert(now + OVERLAP_SECONDS) <= now {
+        if self.replaced.is_some() && has_picture && *self.close_replaced_at.get_or_insert(now + OVERLAP_SECONDS) <= now
+        {
             self.close_replaced();
         }
     }

@@ -12,8 +12,8 @@ pub trait FrameSource: Send {
     /// Passes the frames that lead to frame `index` to `deliver`. It passes none if that frame is the current one.
     ///
     /// The call stops short once `timeout` has passed, so a file that is too slow to decode plays late and holds
-    /// nothing else up. A source that has failed delivers nothing more and returns [`FrameStatus::Current`], so its
-    /// last frame stays on screen and nobody waits for the next.
+    /// nothing else up. A source that has failed returns [`FrameStatus::Current`], so its last frame stays on screen
+    /// and nobody waits for the next. It may try again in a later call.
     fn advance(&mut self, index: usize, timeout: Duration, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus;
 
     /// Returns the failure that `wallctl status` should list for this source, with the name of its file.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use walld_base::rect::Rect;
+use walld_base::retries::Retries;
 use walld_format::video::VideoInfo;
 use walld_format::{Blob, ErrorKind, image};
 
@@ -16,7 +17,9 @@ use crate::helper::{HELPER_LOST, Helper, file_to_pass};
 use crate::protocol::{FrameReply, MediaResult, Task};
 
 /// This is long because the first start on a machine also scans all of GStreamer's plugins.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
+const FIRST_REPLY_TIMEOUT: Duration = Duration::from_secs(20);
+/// A decoder that works replies several times a second, even while it is behind.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 const NO_REPLY: &str = "its decoder does not answer";
 const BROKEN_FRAME: &str = "its decoder sent a broken frame";
 const MAX_ROW_PADDING: u32 = 4096;
@@ -35,7 +38,7 @@ pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
 fn run_probe(blob: &Blob) -> MediaResult<VideoInfo> {
     let (file, range) = file_to_pass(blob)?;
     let helper = Helper::start(&Task::Probe(range), &[file.as_fd()])?;
-    helper.socket().receive_within(REPLY_TIMEOUT).map_err(|_| HELPER_LOST)?.ok_or(NO_REPLY)?
+    helper.socket().receive_within(FIRST_REPLY_TIMEOUT).map_err(|_| HELPER_LOST)?.ok_or(NO_REPLY)?
 }
 
 pub struct Video {
@@ -43,7 +46,11 @@ pub struct Video {
     info: VideoInfo,
     /// `None` until a frame is wanted, and after a failure.
     decoder: Option<Decoder>,
+    /// The last failure, until a new decoder has caught up.
     problem: Option<String>,
+    /// Its times count from `created_at`.
+    retries: Retries,
+    created_at: Instant,
 }
 
 /// The daemon's end of the helper that decodes one video.
@@ -56,6 +63,7 @@ struct Decoder {
     current: Option<usize>,
     /// There is at most one request at a time, so the helper never writes a frame while the daemon reads one.
     pending: Option<Request>,
+    reply_timeout: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +76,7 @@ impl Video {
     /// Starts nothing. The first `advance` starts the helper, which dies with the thread that made that call, so a
     /// short-lived loader thread may create a video but must not advance it.
     pub fn new(blob: Blob, info: VideoInfo) -> Self {
-        Self { blob, info, decoder: None, problem: None }
+        Self { blob, info, decoder: None, problem: None, retries: Retries::default(), created_at: Instant::now() }
     }
 
     fn decoder(&mut self) -> MediaResult<&mut Decoder> {
@@ -82,13 +90,21 @@ impl Video {
 
 impl FrameSource for Video {
     fn advance(&mut self, index: usize, timeout: Duration, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> FrameStatus {
-        if self.problem.is_some() {
+        let now = self.created_at.elapsed().as_secs_f64();
+        if now < self.retries.retry_at() {
             return FrameStatus::Current;
         }
         match self.decoder().and_then(|decoder| decoder.advance(index, timeout, deliver)) {
-            Ok(status) => status,
+            // The other layers must not wait for a decoder that has failed before.
+            Ok(FrameStatus::NotReady) if self.problem.is_some() => FrameStatus::Late,
+            Ok(status) => {
+                self.problem = None;
+                self.retries.record_success(now);
+                status
+            }
             Err(cause) => {
                 self.decoder = None;
+                self.retries.record_failure(now);
                 self.problem = Some(format!("{}: {cause}", self.blob.name()));
                 FrameStatus::Current
             }
@@ -105,7 +121,7 @@ impl Decoder {
         let memfd = File::from(memfd_create("walld-video", MemfdFlags::CLOEXEC).map_err(|error| error.to_string())?);
         let (file, range) = file_to_pass(blob)?;
         let helper = Helper::start(&Task::Video { range, info }, &[file.as_fd(), memfd.as_fd()])?;
-        Ok(Self { helper, memfd, pixels: Vec::new(), current: None, pending: None })
+        Ok(Self { helper, memfd, pixels: Vec::new(), current: None, pending: None, reply_timeout: FIRST_REPLY_TIMEOUT })
     }
 
     fn advance(
@@ -121,11 +137,12 @@ impl Decoder {
                 Some(request) => request,
                 None => self.request(index)?,
             };
-            let time_left = timeout.saturating_sub(began.elapsed()).min(REPLY_TIMEOUT);
+            let time_left = timeout.saturating_sub(began.elapsed()).min(self.reply_timeout);
             let Some(reply) = self.receive(time_left)? else {
-                return if request.sent_at.elapsed() < REPLY_TIMEOUT { Ok(status) } else { Err(NO_REPLY.into()) };
+                return if request.sent_at.elapsed() < self.reply_timeout { Ok(status) } else { Err(NO_REPLY.into()) };
             };
             self.pending = None;
+            self.reply_timeout = REPLY_TIMEOUT;
             self.current = reply.is_current.then_some(request.index);
             if let Some(layout) = reply.layout {
                 deliver(self.read_frame(layout)?);

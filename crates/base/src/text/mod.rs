@@ -14,3 +14,11 @@ pub use json_output::{json_line, print_json};
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
+
+/// Returns the first `max_chars` characters of a text, and an ellipsis if it has more.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -7,10 +7,18 @@ use walld_base::limits;
 
 use crate::ErrorKind;
 
+/// A PNG decoder's own buffers. They include the colour profile, which is compressed and can claim any size.
+const MAX_PNG_BUFFER_BYTES: u64 = 32 * limits::MIB;
+
 /// Returns a decoder for the image, and the format that its first bytes show.
 pub fn open<'a>(reader: impl BufRead + Seek + 'a) -> Result<(impl ImageDecoder + 'a, Option<ImageFormat>), ErrorKind> {
-    let reader = ImageReader::new(reader).with_guessed_format()?;
+    let mut reader = ImageReader::new(reader).with_guessed_format()?;
     let format = reader.format();
+    if format == Some(ImageFormat::Png) {
+        let mut png_limits = image::Limits::default();
+        png_limits.max_alloc = Some(MAX_PNG_BUFFER_BYTES);
+        reader.limits(png_limits);
+    }
     let decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;

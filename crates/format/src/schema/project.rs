@@ -1,7 +1,12 @@
 //! Reads `project.json`, which says what a wallpaper is and which properties a user can set.
 
+use std::cell::Cell;
+
 use super::extension::Extension;
 use crate::json::{JsonExt, Value};
+
+/// Any number of labels can name one long translation. Past this total, labels stay as they are.
+const MAX_TRANSLATED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Project {
@@ -45,6 +50,7 @@ impl Project {
         let text = |key| value.field(key).and_then(JsonExt::to_text).filter(|text| !text.is_empty());
         let general = value.field("general").unwrap_or(&Value::Null);
         let english = general.field("localization").and_then(|locales| locales.field("en-us"));
+        let translator = Translator { texts: english, bytes_left: Cell::new(MAX_TRANSLATED_BYTES) };
         let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(JsonExt::members).collect();
         let order = |property: &Value| property.number("order").unwrap_or(f64::MAX);
         properties.sort_by(|(_, a), (_, b)| order(a).total_cmp(&order(b)));
@@ -58,7 +64,7 @@ impl Project {
             is_asset_pack: text("category").is_some_and(|category| category.eq_ignore_ascii_case("asset")),
             properties: properties
                 .into_iter()
-                .map(|(key, value)| PropertyDefinition::read(key, value, english))
+                .map(|(key, value)| PropertyDefinition::read(key, value, &translator))
                 .collect(),
             dependency: if value.field("preset").is_some() { text("dependency") } else { None },
             preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
@@ -67,10 +73,22 @@ impl Project {
     }
 }
 
+struct Translator<'a> {
+    texts: Option<&'a Value>,
+    bytes_left: Cell<usize>,
+}
+
+impl Translator<'_> {
+    fn translate(&self, label: &str) -> Option<&str> {
+        let text = self.texts?.get(label)?.as_str()?;
+        self.bytes_left.set(self.bytes_left.get().checked_sub(text.len())?);
+        Some(text)
+    }
+}
+
 impl PropertyDefinition {
-    fn read(key: &str, value: &Value, translations: Option<&Value>) -> Self {
-        let translate =
-            |label: &str| translations.and_then(|texts| texts.get(label)?.as_str()).unwrap_or(label).to_owned();
+    fn read(key: &str, value: &Value, translator: &Translator) -> Self {
+        let translate = |label: &str| translator.translate(label).unwrap_or(label).to_owned();
         let option =
             |option: &Value| Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone()));
         Self {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use image::RgbaImage;
 use walld_base::limits;
+use walld_base::memory::{MemoryBudget, Reservation};
 
 use super::{MipLevel, Tex, Variant};
 use crate::image::decode_embedded;
@@ -14,19 +15,49 @@ use crate::{Blob, ErrorKind};
 const BLEND_BY_ALPHA: u32 = 1;
 const REPLACE_LEVEL: u32 = 2;
 
+/// The most that a pixel takes in any format, raw or in an image file.
+const MAX_PIXEL_BYTES: u64 = 8;
+/// What an LZ4 block may hold beyond its pixels, such as padding or the headers of an image file.
+const MAX_EXTRA_BYTES: u64 = limits::MIB;
+
 impl Tex {
-    /// Returns the MP4 file inside a video texture.
-    pub fn video(&self, blob: &Blob) -> Result<Blob, ErrorKind> {
+    /// Returns the MP4 file inside a video texture, with the memory that it takes if it had to be decompressed.
+    pub fn video(&self, blob: &Blob, memory: &MemoryBudget) -> Result<(Blob, Reservation), ErrorKind> {
         let level = &self.pages[0][0];
         let stored = slice(blob, &level.byte_range)?;
-        match level.decompressed_len.map(u64::from) {
-            None => Ok(stored),
-            Some(len) if len > limits::PACKED_VIDEO_BYTES => Err(ErrorKind::limit(
-                "the size of its LZ4 video",
-                format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB),
-            )),
-            Some(len) => Ok(Blob::from_bytes(blob.name(), &decompress(&stored.bytes()?, len as usize)?)),
+        let Some(len) = level.decompressed_len.map(u64::from) else { return Ok((stored, memory.empty_reservation())) };
+        if len > limits::PACKED_VIDEO_BYTES {
+            let limit = format!("{} MiB", limits::PACKED_VIDEO_BYTES / limits::MIB);
+            return Err(ErrorKind::limit("the size of its LZ4 video", limit));
         }
+        // The decompressed bytes lie first beside the block, and then beside their copy in the memfd.
+        let reservation = memory.reserve(len + len.max(stored.len()))?;
+        let bytes = decompress(&stored.bytes()?, len as usize)?;
+        let video = Blob::in_memfd(blob.name(), &bytes)?;
+        reservation.record(len);
+        Ok((video, reservation))
+    }
+
+    /// Returns the most that [`decode`](Self::decode) reads and decompresses for one level, with one of its patches.
+    pub fn read_bytes(&self) -> u64 {
+        let bytes_of = |level: &MipLevel| {
+            let patch_lens = level.patches.iter().map(|patch| patch.byte_range.end - patch.byte_range.start);
+            level.stored_len() + level.decompressed_len.map_or(0, u64::from) + patch_lens.max().unwrap_or(0)
+        };
+        self.pages.iter().flatten().map(bytes_of).max().unwrap_or(0)
+    }
+
+    /// Rejects a level whose LZ4 block claims far more than its pixels can take.
+    pub(super) fn check_decompressed_lens(&self) -> Result<(), ErrorKind> {
+        for MipLevel { width, height, depth, decompressed_len, .. } in self.pages.iter().flatten() {
+            let slice_bytes = u64::from(*width) * u64::from(*height) * MAX_PIXEL_BYTES;
+            if let Some(len) = *decompressed_len
+                && u64::from(len) > slice_bytes * u64::from(*depth) + MAX_EXTRA_BYTES
+            {
+                return Err(ErrorKind::invalid(format!("a {width}×{height} level cannot have {len} bytes")));
+            }
+        }
+        Ok(())
     }
 
     /// Decodes a level with the patches of the `active` variants applied. For a volume, it returns the first slice.

@@ -18,6 +18,8 @@ const MIN_PATCH_BYTES: u64 = 32;
 pub struct MipLevel {
     pub width: u32,
     pub height: u32,
+    /// The number of slices, which is 1 except in a volume.
+    pub(super) depth: u32,
     /// The size after decompression, if the level is an LZ4 block.
     pub(super) decompressed_len: Option<u32>,
     /// The range of the level's bytes in the file.
@@ -47,6 +49,12 @@ pub(super) struct LevelLayout {
     pub has_patches: bool,
 }
 
+impl MipLevel {
+    pub(super) fn stored_len(&self) -> u64 {
+        self.byte_range.end - self.byte_range.start
+    }
+}
+
 pub(super) fn read_page(reader: &mut BinaryReader, layout: LevelLayout) -> Result<Vec<MipLevel>, ErrorKind> {
     match reader.count(MIN_LEVEL_BYTES)? {
         count @ 1..=MAX_LEVELS => (0..count).map(|_| read_level(reader, layout)).collect(),
@@ -58,9 +66,7 @@ fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<MipLevel
     let width = reader.u32()?;
     let height = reader.u32()?;
     check_size(width, height)?;
-    if layout.has_depth {
-        reader.skip(4)?;
-    }
+    let depth = if layout.has_depth { reader.u32()?.max(1) } else { 1 };
     let mut decompressed_len = None;
     if layout.version >= 2 {
         let is_lz4 = reader.u32()? != 0;
@@ -82,7 +88,7 @@ fn read_level(reader: &mut BinaryReader, layout: LevelLayout) -> Result<MipLevel
             }
         }
     }
-    Ok(MipLevel { width, height, decompressed_len, byte_range, patches })
+    Ok(MipLevel { width, height, depth, decompressed_len, byte_range, patches })
 }
 
 fn read_patch(reader: &mut BinaryReader) -> Result<Patch, ErrorKind> {

@@ -112,6 +112,9 @@ impl Tex {
             frame_size: None,
             is_image_file,
         };
+        if !tex.is_video {
+            tex.check_decompressed_lens()?;
+        }
         if flags & ANIMATED != 0 {
             tex.read_frames(reader)?;
         }
@@ -124,6 +127,16 @@ impl Tex {
         let side = self.format.block_side();
         let whole_blocks = self.pages.iter().all(|levels| levels[0].width % side == 0 && levels[0].height % side == 0);
         matches!(self.format, Rgba8 | Rg8 | R8 | Bc1 | Bc2 | Bc3 | Bc7) && whole_blocks
+    }
+
+    /// Returns the memory that the tables take.
+    pub fn table_bytes(&self) -> u64 {
+        let levels = self.pages.iter().flatten();
+        let level_bytes: usize = levels.map(|level| size_of::<MipLevel>() + size_of_val(&level.patches[..])).sum();
+        let conditions = self.variants.iter().filter_map(|variant| variant.condition.as_ref());
+        let condition_bytes: usize =
+            conditions.map(|binding| binding.key.len() + binding.condition.as_ref().map_or(0, String::len)).sum();
+        (level_bytes + condition_bytes + size_of_val(&self.variants[..]) + size_of_val(&self.frames[..])) as u64
     }
 
     fn read_frames(&mut self, reader: &mut BinaryReader) -> Result<(), ErrorKind> {

@@ -48,8 +48,8 @@ impl FrameEncoder {
         self.quads.upload(context);
         self.layer_cache.begin_frame(context);
         self.particles.begin_frame(context);
-        self.shaders.prepare(encoder, context)?;
-        self.effects.begin_frame(encoder, context, &self.quads)?;
+        self.shaders.prepare(encoder, context, self.effects.bytes())?;
+        self.effects.begin_frame(encoder, context, &self.quads, self.shaders.bytes())?;
 
         let targets = self.targets.assign(context, lower);
         let everything = Damage::of(context.viewport.rect());

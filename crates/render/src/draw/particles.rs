@@ -13,6 +13,8 @@ use crate::viewport::pixels_to_clip;
 
 /// The cutout of a material that has none. Its last number switches it off.
 const NO_CUTOUT: Vec4 = Vec4::new(0.0, 1.0, 0.0, 0.0);
+/// A vertex buffer for no more sprites than this is kept, however few it holds.
+const MIN_SHRUNK_SPRITES: usize = 4096;
 
 #[derive(Default)]
 pub struct ParticleRenderer {
@@ -29,6 +31,8 @@ struct ParticleLayer {
 #[derive(Default)]
 struct GpuBatch {
     sprites: VertexBuffer,
+    /// The most sprites that the buffer has held.
+    peak_count: usize,
     bindings: PassBindings,
 }
 
@@ -50,6 +54,12 @@ impl ParticleRenderer {
         layer.batches.resize_with(batches.len(), GpuBatch::default);
         for (SpriteBatch { material, sprites }, batch) in batches.iter().zip(&mut layer.batches) {
             if has_changed {
+                // Otherwise layers that burst in turn would each keep their largest buffer.
+                if batch.peak_count > MIN_SHRUNK_SPRITES.max(8 * sprites.len()) {
+                    batch.sprites = VertexBuffer::default();
+                    batch.peak_count = 0;
+                }
+                batch.peak_count = batch.peak_count.max(sprites.len());
                 batch.sprites.write(gpu, bytemuck::cast_slice(sprites));
             }
             let first_page = |texture: usize| &resources.textures[texture].page(0).texture;

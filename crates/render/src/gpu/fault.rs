@@ -68,8 +68,10 @@ fn silence_expected_panics() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if EXPECTS_PANIC.get() { tracing::debug!("{panic}") } else { report(panic) }
-        }));
+        std::panic::set_hook(Box::new(
+            move |panic| {
+                if EXPECTS_PANIC.get() { tracing::debug!("{panic}") } else { report(panic) }
+            },
+        ));
     });
 }

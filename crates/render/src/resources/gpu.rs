@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use walld_av::FrameStatus;
 use walld_base::parallel;
-use walld_format::Error;
+use walld_format::{Error, ErrorKind};
 use walld_scene::{DrawItem, DrawList, Scene};
 
 use super::effects::GpuProgram;
@@ -81,8 +81,14 @@ impl GpuResources {
         let gpu = &*self.gpu;
         let frame_format = self.frame_format;
         let missing = Vec::from_iter(self.textures.len()..scene.textures.len());
-        let upload = |&index: &usize| GpuTexture::upload(gpu, scene, index, mips.count(index), frame_format);
-        for uploaded in parallel::map(&missing, upload) {
+        let upload = |&index: &usize| {
+            check_wanted(scene)?;
+            GpuTexture::upload(gpu, scene, index, mips.count(index), frame_format)
+        };
+        // Textures load side by side only as far as the budget has room for their temporary copies.
+        let loading_bytes = missing.iter().map(|&index| scene.textures[index].loading_bytes()).max().unwrap_or(0);
+        let max_threads = scene.buffer_memory() / loading_bytes.max(1);
+        for uploaded in parallel::map_at_most(max_threads as usize, &missing, upload) {
             let texture = match uploaded {
                 Err(error) if self.textures.len() >= required_textures => {
                     self.upload_errors.push(format!("{error:#}"));
@@ -106,9 +112,11 @@ impl GpuResources {
             self.quads.get_or_build(gpu, QuadShader::TexturedEffectInput);
         }
         for shader in &scene.shaders[self.shaders.len()..] {
+            check_wanted(scene)?;
             self.shaders.push(GpuShader::build(gpu, shader, self.frame_format)?);
         }
         self.programs = GpuProgram::build_all(gpu, scene, self.frame_format, std::mem::take(&mut self.programs));
+        check_wanted(scene)?;
         for material in scene.particle_definitions[self.scene.particle_definitions.len()..]
             .iter()
             .filter_map(|system| system.material)
@@ -151,4 +159,9 @@ impl GpuResources {
         let failed_sources = self.textures.iter().filter_map(GpuTexture::problem).map(String::from);
         refused_programs.chain(failed_sources).chain(self.upload_errors.iter().cloned())
     }
+}
+
+fn check_wanted(scene: &Scene) -> Result<()> {
+    ensure!(!scene.cancel.is_cancelled(), ErrorKind::Cancelled);
+    Ok(())
 }

@@ -165,7 +165,7 @@ fn buffers_hold_floats_and_build_on_the_last_frame() {
     assert_near(renderer.finish(instance.draw_list()).unwrap()[(5, 9)], [10, (seconds * 255.0) as u8, 80, 255]);
 
     let folder = folder(&files);
-    let options = ImportOptions { memory_budget: 1000, ..Default::default() };
+    let options = ImportOptions { memory_budget: 100_000, ..Default::default() };
     let TestScene { instance, mut resources } = TestScene::open(folder.path(), &options, Default::default(), &GPUS);
     let refusal =
         resources.draw_still(&GPUS, instance.draw_list(), &Viewport::new(None, SIZE, Fit::Cover)).unwrap_err();

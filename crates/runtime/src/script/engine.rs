@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use walld_base::limits::{self, MIB};
+use walld_base::limits::MIB;
 
 use super::host::{DueTask, Host, ScriptId, TaskId, Value};
 
@@ -13,6 +13,8 @@ pub trait Engine: Send {
     fn run(&mut self, host: &mut Box<Host>, job: Job, time_limit: Duration) -> Result<Value, ScriptError>;
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool;
+
+    fn used_bytes(&self) -> usize;
 
     /// Frees everything that a script holds. `tasks` are the ones that it had scheduled.
     fn unload(&mut self, script: ScriptId, tasks: &[TaskId]);
@@ -49,6 +51,6 @@ pub enum ScriptError {
     Overrun(String),
 }
 
-pub fn out_of_memory_message() -> String {
-    format!("its memory is over the limit of {} MiB", limits::SCRIPT_MEMORY / MIB)
+pub fn out_of_memory_message(max_bytes: usize) -> String {
+    format!("its memory is over the limit of {} MiB", max_bytes as u64 / MIB)
 }

@@ -14,7 +14,7 @@ pub struct ScriptEnvironment {
     pub is_live: bool,
     /// The file that backs `localStorage`. Without one, the storage starts empty and is never saved.
     pub storage_path: Option<PathBuf>,
-    /// Stops the load of the scene, and later its scripts, once it is cancelled.
+    /// Stops the load of the scene once it is cancelled.
     pub cancel: CancelToken,
 }
 

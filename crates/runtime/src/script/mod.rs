@@ -21,4 +21,5 @@ mod time_limit;
 
 pub use environment::ScriptEnvironment;
 pub use events::cursor::PointerEvent;
+pub use host::{save_all_storage, watch_storage_errors};
 pub(crate) use runner::{ScriptRunner, WakeRequirements};

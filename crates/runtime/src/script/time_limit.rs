@@ -42,7 +42,7 @@ impl TimeLimit {
         if elapsed < MIN_MEASURED_DURATION || (self.cpu_start.is_some() && elapsed < self.limit) {
             return None;
         }
-        let cpu_now = thread_cpu_time().saturating_sub(UNTIMED_TOTAL.get());
+        let cpu_now = timed_cpu_time();
         let cpu_used = cpu_now.saturating_sub(*self.cpu_start.get_or_insert(cpu_now));
         let real_limit = MAX_REAL_DURATION.max(self.limit);
         let passed_limit = if cpu_used >= self.limit {
@@ -62,6 +62,11 @@ pub fn untimed<T>(work: impl FnOnce() -> T) -> T {
     let result = work();
     UNTIMED_TOTAL.set(UNTIMED_TOTAL.get() + thread_cpu_time().saturating_sub(start));
     result
+}
+
+/// Returns the CPU time of the calling thread, without its [`untimed`] work.
+pub fn timed_cpu_time() -> Duration {
+    thread_cpu_time().saturating_sub(UNTIMED_TOTAL.get())
 }
 
 fn thread_cpu_time() -> Duration {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
-use walld_base::limits;
+
 use walld_format::effect::round_target_size;
 
 use super::DrawListBuilder;
@@ -128,7 +128,7 @@ impl DrawListBuilder<'_> {
             orthographic: view.projection(false),
             perspective: view.projection(true),
             scene_size: self.scene.extent(),
-            max_sprites_per_particle: limits::SPRITES / self.state.particles.count().max(1),
+            max_sprites_per_particle: self.state.particles.max_sprites_per_particle(),
         });
         if batches.is_empty() {
             return None;

@@ -1,42 +1,68 @@
-//! Holds a scene to the memory budget.
+//! Holds an import to the scene's memory budget, and stops it once it is cancelled.
+//!
+//! Files are counted before they are read. What the importer builds from them is counted in two ways. Each use of a
+//! JSON file counts the file's parsed size once more, which covers all that is copied out of it, however many layers
+//! share the file. Layers, nodes and slots, which exist whatever the file says, are counted as the scene grows.
 
 use glam::{UVec2, Vec2};
-use walld_base::limits::{self, MIB};
+use walld_base::limits;
 use walld_format::effect::round_target_size;
 use walld_format::{Error, ErrorKind, InFile};
 
 use super::Importer;
 use crate::scene::{DrawableKind, Layer, LayerField, Scene};
+use crate::text::BYTES_PER_TEXT_PIXEL;
 
-/// Each pixel of a text is stored once on the CPU, and once with its mip levels on the GPU.
-const BYTES_PER_TEXT_PIXEL: u64 = 10;
 const BYTES_PER_IMAGE_PIXEL: u64 = 4;
 /// The passes of a chain alternate between at most this many images.
 const MAX_IMAGES_PER_CHAIN: u64 = 2;
+/// A layer, with its state and its items in the draw lists.
+const LAYER_BYTES: u64 = 1024;
+const NODE_BYTES: u64 = 256;
+/// A slot's description, its authored value, and its value in the state and in the copy that plays ahead.
+const SLOT_BYTES: u64 = 112;
+/// Draw lists keep older versions of a scene that scripts edit, so what scripts add exists this many times.
+pub(super) const SCENE_VERSIONS: u64 = 3;
+/// The name in errors that are about no one file.
+pub(super) const WHOLE_SCENE: &str = "the scene";
 
 impl Importer {
-    /// Fails if the textures and effects exceed the budget, and otherwise records what is left for texts and buffers.
-    pub fn distribute_memory_budget(&mut self) -> Result<(), Error> {
-        let budget = self.options.memory_budget;
-        let effect_bytes: u64 = self.scene.layers.iter().map(|layer| effect_bytes(&self.scene, layer)).sum();
-        let used_bytes = self.texture_bytes + effect_bytes;
-        self.check_budget("the memory for its textures and effects", used_bytes).in_file("the scene")?;
+    /// Counts memory that the scene keeps. `file` is named in the error.
+    ///
+    /// Every step of an import counts something, so this is also where a cancelled import ends.
+    pub fn charge(&self, bytes: u64, file: &str) -> Result<(), Error> {
+        if self.scene.cancel.is_cancelled() {
+            return Err(ErrorKind::Cancelled).in_file(file);
+        }
+        self.scene.memory.charge(bytes).in_file(file)
+    }
 
-        let is_text = |layer: &&Layer| matches!(layer.drawable_kind(), Some(DrawableKind::Text(_)));
-        let text_count = self.scene.layers.iter().filter(is_text).count() as u64;
-        let pixels_per_text = (budget - used_bytes) / BYTES_PER_TEXT_PIXEL / text_count.max(1);
-        self.scene.max_text_pixels = pixels_per_text.clamp(1, limits::TEXT_PIXELS) as f32;
-        self.scene.spare_memory = budget - self.texture_bytes;
+    /// Counts the layers, nodes and slots that have been added since the last call, and the `uncharged_bytes`.
+    pub fn charge_growth(&mut self) -> Result<(), Error> {
+        let scene = &self.scene;
+        let bytes = LAYER_BYTES * scene.layers.len() as u64
+            + NODE_BYTES * scene.nodes.len() as u64
+            + SLOT_BYTES * scene.slot_infos.len() as u64;
+        let versions = if scene.revision > 0 { SCENE_VERSIONS } else { 1 };
+        let growth = bytes - std::mem::replace(&mut self.charged_structure_bytes, bytes);
+        let uncharged_bytes = std::mem::take(&mut self.uncharged_bytes);
+        self.charge(growth * versions + uncharged_bytes, WHOLE_SCENE)
+    }
+
+    /// Sets aside the memory for the effects of the layers from `first_layer` on, whose sizes must be known by now.
+    pub fn charge_effect_buffers(&mut self, first_layer: usize) -> Result<(), Error> {
+        let bytes = self.scene.layers[first_layer..].iter().map(|layer| effect_bytes(&self.scene, layer)).sum();
+        self.charge(bytes, "the buffers of its effects")?;
+        self.scene.effect_bytes += bytes;
         Ok(())
     }
 
-    /// `what` describes `bytes` in the error message.
-    pub fn check_budget(&self, what: &str, bytes: u64) -> Result<(), ErrorKind> {
-        if bytes > self.options.memory_budget {
-            let limit = format!("{} MiB (memory_budget in the config)", self.options.memory_budget / MIB);
-            return Err(ErrorKind::limit(format!("{what}, {} MiB,", bytes.div_ceil(MIB)), limit));
-        }
-        Ok(())
+    /// Divides half of the memory that is left among the texts, so that the first ones do not take it all.
+    pub fn share_text_memory(&mut self) {
+        let is_text = |layer: &&Layer| matches!(layer.drawable_kind(), Some(DrawableKind::Text(_)));
+        let text_count = self.scene.layers.iter().filter(is_text).count() as u64;
+        let pixels_per_text = self.scene.memory.available() / 2 / BYTES_PER_TEXT_PIXEL / text_count.max(1);
+        self.scene.max_text_pixels = pixels_per_text.clamp(1, limits::TEXT_PIXELS) as f32;
     }
 }
 

@@ -3,6 +3,8 @@
 //! A colour, an image, a video and a shader are scenes too, with one layer or none. Their scene file is made up here.
 
 use serde_json::json;
+use walld_base::cancel::CancelToken;
+use walld_base::memory::{MemoryBudget, Reservation};
 use walld_format::json::{self, Value};
 use walld_format::scene::SceneFile;
 use walld_format::wallpaper::{Entry, Wallpaper};
@@ -19,13 +21,20 @@ pub fn scene_kind(entry: &Entry) -> SceneKind {
     }
 }
 
-/// Returns the parsed scene file, and the JSON that it was parsed from.
-pub fn read_scene_file(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Error> {
+/// Returns the parsed scene file, the JSON that it was parsed from, and the memory that the JSON takes.
+pub fn read_scene_file(
+    wallpaper: &Wallpaper,
+    memory: &MemoryBudget,
+    cancel: &CancelToken,
+) -> Result<(SceneFile, Value, Reservation), Error> {
     let json = match &wallpaper.entry {
         Entry::Scene(path) => {
             let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::invalid("it is missing")).in_file(path)?;
-            let json = json::read(&blob)?;
-            return Ok((SceneFile::read(&json).in_file(blob.name())?, json));
+            let blob = blob.with_cancel(cancel.clone());
+            let (json, json_memory) = json::read_within(&blob, memory)?;
+            // This stands for the parsed scene file, and then for what the scene copies out of that.
+            memory.charge(json_memory.bytes()).in_file(blob.name())?;
+            return Ok((SceneFile::read(&json).in_file(blob.name())?, json, json_memory));
         }
         Entry::Color(color) => {
             let clear_color = color.map(|level| f32::from(level) / 255.0);
@@ -40,5 +49,12 @@ pub fn read_scene_file(wallpaper: &Wallpaper) -> Result<(SceneFile, Value), Erro
             return Err(ErrorKind::Unsupported(format!("the type \"{kind}\""))).in_file(title);
         }
     };
-    Ok((SceneFile::read(&json).in_file("the wallpaper")?, json))
+    Ok((SceneFile::read(&json).in_file("the wallpaper")?, json, memory.empty_reservation()))
+}
+
+/// Takes the objects out of a scene file's JSON, without copying them.
+pub fn into_objects(json: Value) -> Vec<Value> {
+    let Value::Object(members) = json else { return Vec::new() };
+    let objects = members.into_iter().find(|(key, value)| key.eq_ignore_ascii_case("objects") && !value.is_null());
+    if let Some((_, Value::Array(objects))) = objects { objects } else { Vec::new() }
 }

@@ -3,13 +3,18 @@
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use walld_base::limits;
 use walld_format::json::{self, Value};
 use walld_format::{Blob, Error};
+use walld_shader::SourceFile;
 
 use super::Importer;
 
 /// walld's own versions of the files that Wallpaper Engine ships, and that packages therefore name but do not contain.
 pub static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/stock");
+
+/// The memory that a shader takes, as a multiple of its text.
+const SOURCE_COPIES: u64 = 3;
 
 impl Importer {
     /// Finds a file of the package. A file that is missing or outside the package is a gap.
@@ -27,13 +32,24 @@ impl Importer {
         Ok(in_package.or_else(|| self.assets.as_ref()?.find(path).ok().flatten()))
     }
 
+    /// Each call counts the size of the parsed file against the budget, for what the caller copies out of it.
     pub fn read_json(&mut self, path: &str) -> Result<Option<Arc<Value>>, Error> {
         let key = path.to_ascii_lowercase();
-        if let Some(cached) = self.cache.json.get(&key) {
-            return Ok(cached.clone());
+        if !self.cache.json.contains_key(&key) {
+            let parsed = self.find(path)?.map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
+            self.cache.json.insert(key.clone(), parsed.map(|(value, memory)| (value.into(), memory)));
         }
-        let value = self.find(path)?.map(|blob| json::read(&blob)).transpose()?.map(Arc::new);
-        self.cache.json.insert(key, value.clone());
-        Ok(value)
+        let Some((value, memory)) = &self.cache.json[&key] else { return Ok(None) };
+        self.charge(memory.bytes(), path)?;
+        Ok(Some(value.clone()))
+    }
+
+    /// Reads a shader's text, and counts it against the budget together with what it is compiled to.
+    pub fn read_source(&self, blob: Blob) -> Result<SourceFile, Error> {
+        // A file that is too large for any budget is refused for that, when it is read.
+        if blob.len() <= limits::TEXT_FILE_BYTES {
+            self.charge(blob.len() * SOURCE_COPIES, blob.name())?;
+        }
+        SourceFile::read(blob)
     }
 }

@@ -1,6 +1,7 @@
 //! Collects a scene's gaps: the things that it asks for and walld leaves out.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 
 use walld_format::{Error, ErrorKind};
 
@@ -14,13 +15,14 @@ const MAX_CHARACTERS: usize = 300;
 #[derive(Debug, Default)]
 pub struct Gaps {
     listed: Vec<String>,
-    seen: HashSet<String>,
+    /// The hash of each gap, which takes far less memory than its text.
+    seen: HashSet<u64>,
 }
 
 impl Gaps {
     pub fn add(&mut self, gap: impl AsRef<str>) {
         let gap: String = gap.as_ref().chars().take(MAX_CHARACTERS).collect();
-        let is_new = self.seen.len() < MAX_COUNTED && self.seen.insert(gap.clone());
+        let is_new = self.seen.len() < MAX_COUNTED && self.seen.insert(self.hash_of(&gap));
         if is_new && self.listed.len() < MAX_LISTED {
             self.listed.push(gap);
         }
@@ -45,7 +47,11 @@ impl Gaps {
     }
 
     pub fn contains(&self, gap: &str) -> bool {
-        self.seen.contains(gap)
+        self.seen.contains(&self.hash_of(gap))
+    }
+
+    fn hash_of(&self, gap: &str) -> u64 {
+        self.seen.hasher().hash_one(gap)
     }
 
     pub fn to_list(&self) -> Vec<String> {

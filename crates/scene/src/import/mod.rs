@@ -17,23 +17,26 @@ mod material;
 mod nodes;
 mod runtime;
 mod scene_file;
+mod signature;
 mod textures;
 mod tracks;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use effects::ProgramCache;
 use gaps::Gaps;
 pub use runtime::RuntimeImporter;
+use walld_base::cancel::CancelToken;
 use walld_base::limits;
+use walld_base::memory::{MemoryBudget, Reservation};
 use walld_format::extension::Extension;
-use walld_format::json::{JsonExt, Value};
+use walld_format::json::Value;
 use walld_format::package::{Folder, Mount, Package};
 use walld_format::video::VideoInfo;
 use walld_format::wallpaper::{Entry, Wallpaper};
-use walld_format::{Blob, Error, ErrorKind};
+use walld_format::{Blob, Error, ErrorKind, InFile};
 
 use crate::properties::{Properties, PropertyValue, Settings, UserPath};
 use crate::scene::Scene;
@@ -43,7 +46,7 @@ use crate::text::Font;
 pub struct ImportOptions {
     /// The user's values for the scene's properties.
     pub settings: Settings,
-    /// The limit on the memory for textures and effects, in bytes.
+    /// The limit on all the memory that the scene causes, in bytes.
     pub memory_budget: u64,
     /// Wallpaper Engine's `assets` folder, for its textures and fonts.
     pub assets: Option<PathBuf>,
@@ -82,8 +85,13 @@ struct Importer {
     programs: ProgramCache,
     /// Maps an id to its layer. If two layers have the same id, the first one wins.
     layers_by_id: HashMap<i64, usize>,
+    /// The keys that are in `Scene::structural_properties`.
+    structural_keys: HashSet<String>,
 
-    texture_bytes: u64,
+    /// The size of the layers, nodes and slots that have been counted against the budget.
+    charged_structure_bytes: u64,
+    /// Memory that the scene will need, noted where no error can be returned. The next `charge_growth` counts it.
+    uncharged_bytes: u64,
     video_count: usize,
     /// How many more solved frames the curves of timelines may cache.
     curve_cache_budget: usize,
@@ -92,7 +100,7 @@ struct Importer {
 /// What has been imported from each path, since many layers may share a file. `None` stands for a file that is a gap.
 #[derive(Default)]
 struct FileCache {
-    json: HashMap<String, Option<Arc<Value>>>,
+    json: HashMap<String, Option<(Arc<Value>, Reservation)>>,
     textures: HashMap<String, Option<usize>>,
     shaders: HashMap<String, usize>,
     particle_definitions: HashMap<String, Option<usize>>,
@@ -107,11 +115,14 @@ pub fn import(
     mut wallpaper: Wallpaper,
     options: &ImportOptions,
     video_probe: Option<VideoProbe>,
+    cancel: CancelToken,
 ) -> Result<(Scene, Option<RuntimeImporter>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&files::STOCK));
     let properties = Properties::from_wallpaper(&wallpaper);
     let (property_values, _) = properties.values(&options.settings);
-    let (file, json) = entry::read_scene_file(&wallpaper)?;
+    let memory = MemoryBudget::new(options.memory_budget);
+    memory.charge(properties.bytes()).in_file("project.json")?;
+    let (file, json, json_memory) = entry::read_scene_file(&wallpaper, &memory, &cancel)?;
     let Wallpaper { package, project, entry, preview, .. } = wallpaper;
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
 
@@ -128,6 +139,10 @@ pub fn import(
             resolution_scale: project.extension.resolution_scale,
             kind: entry::scene_kind(&entry),
             preview,
+            lookups: package.lookups.clone(),
+            particle_memory: memory.empty_reservation().into(),
+            memory,
+            cancel,
             ..Scene::default()
         },
         extension: project.extension,
@@ -138,10 +153,12 @@ pub fn import(
     for refusal in &importer.extension.problems {
         importer.gaps.add(format!("project.json: {refusal}"));
     }
-    importer.distribute_memory_budget()?;
+    importer.charge_growth()?;
+    importer.charge_effect_buffers(0)?;
+    importer.share_text_memory();
 
     let scene = Scene { gaps: importer.gaps.to_list(), ..std::mem::take(&mut importer.scene) };
     let has_scripts = !scene.scripts.is_empty();
-    let runtime_importer = has_scripts.then(|| RuntimeImporter::new(importer, json.list("objects").into()));
+    let runtime_importer = has_scripts.then(|| RuntimeImporter::new(importer, entry::into_objects(json), json_memory));
     Ok((scene, runtime_importer))
 }

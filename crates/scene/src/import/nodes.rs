@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use walld_format::bound::BoundValue;
+use walld_format::bound::{BoundValue, UserBinding};
 
 use super::Importer;
 use super::tracks::ParentLink;
+use crate::properties::PropertyValue;
 use crate::scene::{BuiltInField, NodeId, NodeKind, SceneNode, ScriptBinding, SlotId, SlotInfo, SlotKind};
 
 impl Importer {
@@ -79,11 +80,21 @@ impl Importer {
         self.link_tracks(node, links);
     }
 
+    pub fn bind_property(&mut self, slot: SlotId, binding: UserBinding) {
+        // Each slot gets a copy of its property's text.
+        if let Some(property) = self.scene.properties.index_of(&binding.key)
+            && let PropertyValue::Text(text) = &self.property_values[property]
+        {
+            self.uncharged_bytes += text.len() as u64;
+        }
+        self.scene.property_bindings.push((slot, binding));
+    }
+
     /// Binds a slot's user property, scripts and timeline. Returns the timeline's link, if it names a parent.
     pub fn bind_slot(&mut self, slot: SlotId, bound: &BoundValue) -> Option<ParentLink> {
         self.gaps.add_unread_keys("value", &bound.unknown_keys);
         if let Some(binding) = &bound.user {
-            self.scene.property_bindings.push((slot, binding.clone()));
+            self.bind_property(slot, binding.clone());
         }
         let script_binding = |name, scene_script| ScriptBinding {
             slot,

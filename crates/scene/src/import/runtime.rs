@@ -1,17 +1,21 @@
 //! Edits a scene while it plays, on behalf of its scripts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use walld_base::limits;
-use walld_format::json::{JsonExt, Value};
+use walld_base::memory::Reservation;
+use walld_format::bound::BoundValue;
+use walld_format::json::Value;
 use walld_format::package::Package;
-use walld_format::scene::Object;
+use walld_format::scene::{Member, Object};
 use walld_format::{Error, json};
 
 use super::Importer;
-use crate::scene::{DrawableKind, LAYER_FIELDS, Layer, SlotId, is_built_in};
+use super::budget::SCENE_VERSIONS;
+use super::signature::signature_of;
+use crate::scene::{DrawableKind, Layer, NodeId, NodeKind, Scene, SlotId};
 use crate::state::SceneState;
 
 /// The importer of a scene with scripts, which is kept so that they can create layers. It only appends to the scene's
@@ -22,11 +26,15 @@ pub struct RuntimeImporter {
     importer: Importer,
     /// The JSON of each layer, as the file or a script gave it. Indexed by layer.
     sources: Vec<Value>,
+    /// The memory of the scene file's JSON, from which the first `sources` come.
+    _file_memory: Reservation,
     /// The layers that scripts have created, keyed by layer.
     created: HashMap<usize, CreatedLayer>,
     /// The destroyed layers, keyed by signature. A new layer with the same signature reuses one of them, so that a
     /// script which creates and destroys layers for ever does not grow the scene.
     free_layers: HashMap<String, Vec<usize>>,
+    /// The signatures that could not be imported. Each attempt leaves an unused layer behind, so there is no second one.
+    failed: HashSet<String>,
 }
 
 /// What a created layer has added to the scene's lists.
@@ -35,11 +43,13 @@ struct CreatedLayer {
     slots: Range<SlotId>,
     tracks: Range<usize>,
     scripts: Range<usize>,
+    /// The memory of the layer's source, and of what has been copied out of that.
+    memory: Reservation,
 }
 
 impl RuntimeImporter {
-    pub(super) fn new(importer: Importer, sources: Vec<Value>) -> Self {
-        Self { importer, sources, ..Self::default() }
+    pub(super) fn new(importer: Importer, sources: Vec<Value>, file_memory: Reservation) -> Self {
+        Self { importer, sources, _file_memory: file_memory, ..Self::default() }
     }
 
     pub fn package(&self) -> &Arc<Package> {
@@ -61,15 +71,27 @@ impl RuntimeImporter {
     ///
     /// Returns `None`, with a gap, if the layer cannot be created.
     pub fn create_layer(&mut self, state: &mut SceneState, source: Value) -> Option<(usize, Range<usize>)> {
-        let mut object = Object::read(&source);
         let signature = signature_of(&source);
+        if self.failed.contains(&signature) {
+            return None;
+        }
+        let mut object = Object::read(&source);
         let can_reuse = self.free_layers.get(&signature).is_some_and(|layers| !layers.is_empty());
         self.check_layer_limit(state, "layers", state.scene.draw_order.len(), limits::SCRIPTED_LAYERS)?;
+        let memory = match state.scene.memory.reserve(json::measure(&source) * SCENE_VERSIONS) {
+            Ok(memory) => memory,
+            Err(refusal) => {
+                self.add_gap(state, &format!("createLayer: the scene is at the limit of {}", refusal.limit()));
+                return None;
+            }
+        };
         let layer = if can_reuse {
-            self.free_layers.get_mut(&signature)?.pop()?
+            let layer = self.free_layers.get_mut(&signature)?.pop()?;
+            self.created.get_mut(&layer)?.memory = memory;
+            layer
         } else {
             self.check_layer_limit(state, "different layers ever made", state.scene.layers.len(), limits::OBJECTS)?;
-            self.import_layer(state, &mut object, signature)?
+            self.import_layer(state, &mut object, signature, memory)?
         };
         self.edit(state, |importer| importer.activate_layer(layer, &object, can_reuse));
 
@@ -127,7 +149,13 @@ impl RuntimeImporter {
     }
 
     /// Appends a layer to the scene. The layer counts as destroyed until it is activated.
-    fn import_layer(&mut self, state: &mut SceneState, object: &mut Object, signature: String) -> Option<usize> {
+    fn import_layer(
+        &mut self,
+        state: &mut SceneState,
+        object: &mut Object,
+        signature: String,
+        memory: Reservation,
+    ) -> Option<usize> {
         let layer = state.scene.layers.len();
         let first_slot = state.scene.slot_infos.len();
         let first_track = state.scene.tracks.len();
@@ -136,8 +164,12 @@ impl RuntimeImporter {
         let succeeded = self.edit(state, |importer| importer.add_inactive_layer(object));
         state.grow_to_scene();
         self.sources.push(Value::Null);
+        if !succeeded {
+            self.failed.insert(signature.clone());
+        }
         let created = CreatedLayer {
             signature,
+            memory,
             slots: first_slot..state.scene.slot_infos.len(),
             tracks: first_track..state.scene.tracks.len(),
             scripts: first_script..state.scene.scripts.len(),
@@ -195,7 +227,12 @@ impl Importer {
             self.link_sampled_layers()?;
         }
         self.add_emission_masks()?;
-        self.distribute_memory_budget()
+        self.charge_growth()?;
+        self.charge_effect_buffers(layer)?;
+        if matches!(self.scene.layers[layer].drawable_kind(), Some(DrawableKind::Text(_))) {
+            self.share_text_memory();
+        }
+        Ok(())
     }
 
     /// Brings a destroyed layer into the scene, with the name, the values and the parent that `object` gives it.
@@ -208,29 +245,47 @@ impl Importer {
         }
         let node = layer.node;
         scene.nodes[node].name.clone_from(&object.name);
-        for (key, bound) in object.fields() {
-            if let Some(slot) = scene.find_slot(node, key)
-                && let Some(value) = scene.slot_infos[slot].kind.convert(&bound.value)
-            {
-                scene.authored.set(slot, value);
+        set_authored(scene, node, object.fields());
+        let overrides_node = scene.child_nodes(node, NodeKind::ParticleOverrides).next();
+        for member in &object.members {
+            if let (Member::ParticleOverrides(fields), Some(overrides_node)) = (member, overrides_node) {
+                set_authored(scene, overrides_node, fields.iter().map(|(key, bound)| (key.as_str(), bound)));
             }
         }
         scene.draw_order.push(layer_index);
+        if let Some(id) = object.id {
+            self.change_id(layer_index, id);
+        }
         self.resolve_parent(layer_index, object);
         if object.parent.is_some() {
             self.order_parents_first();
         }
     }
+
+    /// Gives a layer that is used again the id that its new description asks for, unless a live layer has that id.
+    fn change_id(&mut self, layer: usize, id: i64) {
+        if self.layers_by_id.get(&id).is_some_and(|&holder| !self.scene.layers[holder].is_destroyed) {
+            return;
+        }
+        let old_id = std::mem::replace(&mut self.scene.layers[layer].id, id);
+        if self.layers_by_id.get(&old_id) == Some(&layer) {
+            self.layers_by_id.remove(&old_id);
+        }
+        self.layers_by_id.insert(id, layer);
+        let old_prefix = format!("objects/{old_id}");
+        let nodes = self.scene.nodes[self.scene.layers[layer].node..].iter_mut();
+        for node in nodes.take_while(|node| node.layer == Some(layer)) {
+            node.path = node.path.replacen(&old_prefix, &format!("objects/{id}"), 1);
+        }
+    }
 }
 
-/// Describes a layer's JSON without the values that [`Importer::activate_layer`] can set.
-///
-/// Two layers with the same signature import to the same nodes, slots, tracks and scripts.
-fn signature_of(source: &Value) -> String {
-    let is_settable = |key: &str| is_built_in(&LAYER_FIELDS, key) || json::is_listed(key, "name parent text volume");
-    let describe = |(key, value): (&str, &Value)| {
-        // A value that is an object binds a timeline, a script or a property.
-        if is_settable(key) && !value.is_object() { format!("{key:?},") } else { format!("{key:?}:{value},") }
-    };
-    source.members().map(describe).collect()
+fn set_authored<'a>(scene: &mut Scene, node: NodeId, fields: impl Iterator<Item = (&'a str, &'a BoundValue)>) {
+    for (key, bound) in fields {
+        if let Some(slot) = scene.find_slot(node, key)
+            && let Some(value) = scene.slot_infos[slot].kind.convert(&bound.value)
+        {
+            scene.authored.set(slot, value);
+        }
+    }
 }

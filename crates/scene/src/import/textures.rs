@@ -76,7 +76,7 @@ impl Importer {
     }
 
     fn property_texture(&mut self, key: &str) -> Result<Option<usize>, Error> {
-        self.scene.structural_properties.push(key.to_owned());
+        self.add_structural_property(key);
         let property = self.scene.properties.index_of(key);
         let path = property.map(|property| self.property_values[property].to_text()).unwrap_or_default();
         if let Some(user_path) = self.user_paths.get(key).cloned() {
@@ -84,6 +84,12 @@ impl Importer {
             return self.cached_texture(&format!("/user/{path}"), read);
         }
         if path.is_empty() { Ok(None) } else { self.file_texture(&path) }
+    }
+
+    fn add_structural_property(&mut self, key: &str) {
+        if self.structural_keys.insert(key.into()) {
+            self.scene.structural_properties.push(key.into());
+        }
     }
 
     /// `placeholder` names the texture that is shown while there is no album art.
@@ -116,9 +122,9 @@ impl Importer {
         Ok(texture)
     }
 
-    fn add_texture(&mut self, texture: Texture) -> Result<usize, Error> {
-        self.texture_bytes += texture.bytes();
-        self.check_budget("with it the memory for textures", self.texture_bytes).in_file(texture.blob.name())?;
+    fn add_texture(&mut self, mut texture: Texture) -> Result<usize, Error> {
+        self.charge(texture.bytes(), texture.blob.name())?;
+        texture.blob = texture.blob.with_cancel(self.scene.cancel.clone());
         self.scene.textures.push(texture.into());
         Ok(self.scene.textures.len() - 1)
     }
@@ -159,7 +165,9 @@ impl Importer {
         let Some(tex) = self.gaps.catch_unsupported(Tex::read(&blob).in_file(blob.name()))? else { return Ok(None) };
         if tex.is_video {
             let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
-            return self.read_video(tex.video(&blob).in_file(blob.name())?, sampling);
+            let (video, memory) = tex.video(&blob, &self.scene.memory).in_file(blob.name())?;
+            let texture = self.read_video(video, sampling)?;
+            return Ok(texture.map(|texture| texture.with_blob_memory(memory)));
         }
         let variants = self.active_variants(&tex);
         Ok(Some(Texture::from_tex(blob, tex, variants)))
@@ -173,9 +181,9 @@ impl Importer {
     fn read_source_image(&self, name: &str) -> Result<Option<Texture>, Error> {
         let find = |extension: &str| self.package.find(&format!("materials/{name}.{extension}")).ok().flatten();
         let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
-        let options = find("tex-json").map(|blob| json::read(&blob)).transpose()?.unwrap_or_default();
+        let options = find("tex-json").map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
         let mut texture = read_image(blob)?;
-        texture.sampling.nearest = options.flag("nointerpolation").unwrap_or(false);
+        texture.sampling.nearest = options.is_some_and(|(options, _)| options.flag("nointerpolation") == Some(true));
         Ok(Some(texture))
     }
 
@@ -197,7 +205,7 @@ impl Importer {
         let mut active = Vec::new();
         for variant in &tex.variants {
             let Some(binding) = &variant.condition else { continue };
-            self.scene.structural_properties.push(binding.key.clone());
+            self.add_structural_property(&binding.key);
             let value = self.scene.properties.bound_value(binding, &self.property_values);
             if value.and_then(|value| value.to_flag()) == Some(true) && decided_groups.insert(variant.group) {
                 active.push(variant.clone());

@@ -108,6 +108,10 @@ impl Definition {
         self.uses_spectrum |= self.children.iter().any(|child| definitions[child.definition].uses_spectrum);
     }
 
+    pub(crate) fn has_trails(&self) -> bool {
+        self.renderers.iter().any(|renderer| renderer.trail_length().is_some())
+    }
+
     pub(crate) fn uses_pointer(&self) -> bool {
         self.points.iter().any(PointDefinition::uses_pointer)
     }

@@ -36,7 +36,7 @@ impl EmissionMask {
             _ => image::decode(&texture.blob)?,
         };
         let page_size = UVec2::from(page.dimensions()).as_vec2();
-        let grid = (texture.size / SAMPLE_SPACING).ceil().as_uvec2().min(UVec2::splat(MAX_SAMPLES_PER_SIDE));
+        let grid = grid_of(texture);
 
         let mut samples = Vec::new();
         for row in 0..grid.y {
@@ -53,6 +53,11 @@ impl EmissionMask {
         Ok(Self { samples })
     }
 
+    /// Returns the memory that a mask takes if the whole texture is opaque.
+    pub fn max_bytes(texture: &Texture) -> u64 {
+        u64::from(grid_of(texture).element_product()) * size_of::<Sample>() as u64
+    }
+
     /// Returns a random sample, or `None` if the whole texture is transparent.
     pub(super) fn pick(&self, rng: &mut Random) -> Option<&Sample> {
         self.samples.get((rng.next_u32() as usize).checked_rem(self.samples.len())?)
@@ -63,4 +68,8 @@ impl Sample {
     pub fn color(&self) -> Vec3 {
         self.color.truncate().as_vec3() / 255.0
     }
+}
+
+fn grid_of(texture: &Texture) -> UVec2 {
+    (texture.size / SAMPLE_SPACING).ceil().as_uvec2().min(UVec2::splat(MAX_SAMPLES_PER_SIDE))
 }

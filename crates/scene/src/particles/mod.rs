@@ -25,6 +25,7 @@ mod particle;
 mod remap;
 mod renderer;
 mod sequence;
+mod spare_room;
 mod sprites;
 mod system;
 mod trail;

@@ -16,6 +16,7 @@ use super::operator::Operator;
 use super::particle::{Particle, ParticleAttributes};
 use super::renderer::Renderer;
 use super::sequence::BirthCounts;
+use super::spare_room::release_spare_room;
 use super::trail::{Trail, update_trails};
 
 /// All operators run over this many particles before the next ones are loaded, so that the particles stay in the cache.
@@ -166,6 +167,7 @@ impl System {
         let events = self.advance_particles(definition, &step, extra_particles, capacity);
         if let Some(length) = definition.renderers.iter().find_map(Renderer::trail_length) {
             update_trails(&mut self.trails, &self.particles, length);
+            release_spare_room(&mut self.trails);
         }
         let depth = parent.map_or(1, |parent| parent.depth + 1);
         self.step_children(context, &events, depth, capacity);
@@ -226,6 +228,7 @@ impl System {
         for chunk in self.particles[chunk_start..].chunks_mut(chunk_size) {
             run_operators(chunk);
         }
+        release_spare_room(&mut self.particles);
         LifeEvents { first_born: survivors, died }
     }
 

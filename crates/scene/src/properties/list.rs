@@ -51,6 +51,11 @@ impl Properties {
         &self.list
     }
 
+    /// Estimates the memory that the declarations take, with the copies of their values in a playing scene.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.list.iter().map(Property::bytes).sum::<usize>() as u64
+    }
+
     /// Returns the index of the property with exactly this key.
     pub fn index_of(&self, key: &str) -> Option<usize> {
         self.indices_by_key.get(key).copied()

@@ -4,7 +4,11 @@ use walld_base::text;
 use walld_format::json::{JsonExt, Value};
 use walld_format::project;
 
+use super::user_path::without_mark;
 use super::value::PropertyValue;
+
+/// The value of a property is in its declaration, the importer, the state, the copy that plays ahead, and the player.
+const VALUE_COPIES: usize = 5;
 
 #[derive(Debug, Clone)]
 pub struct Property {
@@ -52,7 +56,7 @@ impl Property {
 
     /// Converts and checks a value that a user gave. The error says what the property accepts.
     pub fn validate(&self, value: &Value) -> Result<PropertyValue, String> {
-        match self.kind.convert(value) {
+        match self.kind.convert(without_mark(value)) {
             Some(converted) if self.accepts(&converted) => Ok(converted),
             _ => Err(format!("\"{}\" takes {}, not {value}", self.key, self.kind.describe())),
         }
@@ -72,6 +76,16 @@ impl Property {
             (PropertyKind::Combo(options), _) => options.iter().any(|(_, option)| option == value),
             _ => true,
         }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let value_bytes = |value: &PropertyValue| {
+            size_of_val(value) + if let PropertyValue::Text(text) = value { text.len() } else { 0 }
+        };
+        let options = if let PropertyKind::Combo(options) = &self.kind { &options[..] } else { &[] };
+        let option_bytes: usize = options.iter().map(|(label, value)| label.len() + value_bytes(value)).sum();
+        let text_bytes = self.key.len() + self.label.len() + self.condition.as_ref().map_or(0, String::len);
+        size_of::<Self>() + text_bytes + option_bytes + VALUE_COPIES * value_bytes(&self.default)
     }
 
     /// Returns whether a change of the value should be eased, and not take effect at once.

@@ -28,14 +28,13 @@ impl Properties {
     /// Returns the files that the user's settings name, by the key of their property.
     pub fn user_paths(&self, settings: &Settings) -> HashMap<String, UserPath> {
         let mut paths = HashMap::new();
-        let (values, _) = self.values(settings);
-        for (property, value) in self.list().iter().zip(values) {
-            // The package wrote the default, even if a picker has sent it back as a setting.
-            if property.kind != PropertyKind::File || value == property.default {
-                continue;
-            }
+        for (key, setting) in settings {
+            let Ok((property, value)) = self.validate(key, setting) else { continue };
+            let property = &self.list()[property];
             let path = PathBuf::from(value.to_text());
-            if path.is_absolute() && path.is_file() {
+            // Of two keys that differ in case the later one wins, as it does for the value.
+            paths.remove(&property.key);
+            if setting.is_string() && property.is_users_file(&value) && path.is_absolute() && path.is_file() {
                 paths.insert(property.key.clone(), UserPath(path));
             }
         }
@@ -46,18 +45,26 @@ impl Properties {
 impl Property {
     /// Returns the setting to store once the user has chosen `value`.
     ///
-    /// An option whose value is an absolute path is stored by its label. Otherwise an update of the package could turn
-    /// the combo into a file property, and the stored value would pass for a path that the user gave.
+    /// An absolute path that is not the user's own choice of a file is marked, by storing it in a list. It may be an
+    /// option, a default or a text. An update of the package could turn its property into a file property with another
+    /// default, and the stored value would then pass for a path that the user gave.
     pub fn to_setting(&self, value: &PropertyValue) -> Value {
-        if let PropertyKind::Combo(options) = &self.kind
-            && let path = PathBuf::from(value.to_text())
-            && path.is_absolute()
-            && path.file_name().is_some()
-            && let Some((label, _)) = options.iter().find(|(_, option)| option == value)
-        {
-            return label.as_str().into();
-        }
-        value.to_json()
+        let path = PathBuf::from(value.to_text());
+        let needs_mark = path.is_absolute() && path.file_name().is_some() && !self.is_users_file(value);
+        if needs_mark { vec![value.to_json()].into() } else { value.to_json() }
+    }
+
+    /// The package wrote the default, even if a picker has sent it back as a setting.
+    fn is_users_file(&self, value: &PropertyValue) -> bool {
+        self.kind == PropertyKind::File && *value != self.default
+    }
+}
+
+/// Returns the value of a setting, whether or not [`Property::to_setting`] has marked it.
+pub(super) fn without_mark(setting: &Value) -> &Value {
+    match setting.as_array().map(Vec::as_slice) {
+        Some([path @ Value::String(text)]) if text.starts_with('/') => path,
+        _ => setting,
     }
 }
 
@@ -105,15 +112,23 @@ mod tests {
     }
 
     #[test]
-    fn a_stored_option_is_no_path_after_an_update_turns_its_combo_into_a_file_property() {
+    fn a_stored_setting_is_no_path_after_an_update_turns_its_property_into_a_file_property() {
         let home = folder(&[("private.png", b"")]);
-        let options =
-            json!([{"label": "Fancy", "value": home.path().join("private.png")}, {"label": "Slash", "value": "/"}]);
-        let before = declare(json!({"look": {"type": "combo", "options": options}}));
-        let stored = |label| before.list()[0].to_setting(&before.list()[0].validate(&json!(label)).unwrap());
-
-        assert_eq!(before.validate("look", &stored("fancy")).unwrap().1.to_json(), options[0]["value"]);
-        assert_eq!(stored("slash"), json!("/"));
-        assert!(!leads_outside(&declare(json!({"look": {"type": "scenetexture"}})), "look", stored("fancy")));
+        let path = json!(home.path().join("private.png"));
+        let updated = declare(json!({"look": {"type": "scenetexture"}}));
+        for (declared, chosen) in [
+            (json!({"type": "combo", "options": [{"label": "Fancy", "value": path}]}), json!("fancy")),
+            (json!({"type": "combo", "options": [{"label": path, "value": path}]}), path.clone()),
+            (json!({"type": "combo", "value": path, "options": [{"label": "Plain", "value": 1}]}), path.clone()),
+            (json!({"type": "textinput", "value": ""}), path.clone()),
+            (json!({"type": "scenetexture", "value": path}), path.clone()),
+        ] {
+            let before = declare(json!({"look": declared}));
+            let stored = before.list()[0].to_setting(&before.list()[0].validate(&chosen).unwrap());
+            assert_eq!(before.validate("look", &stored).unwrap().1.to_json(), path, "{declared}");
+            assert!(!leads_outside(&updated, "look", stored), "{declared}");
+        }
+        let stored = updated.list()[0].to_setting(&updated.list()[0].validate(&path).unwrap());
+        assert!(leads_outside(&updated, "look", stored));
     }
 }

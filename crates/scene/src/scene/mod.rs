@@ -35,8 +35,11 @@ pub(crate) use text_layer::{TEXT_FIELDS, TextLayer};
 pub use track::Track;
 pub use uniform_source::{MatrixKind, UniformSource};
 pub(crate) use values::SceneValues;
+use walld_base::cancel::CancelToken;
+use walld_base::memory::{MemoryBudget, Reservation};
 use walld_base::options::IdleBehavior;
 use walld_format::bound::UserBinding;
+use walld_format::lookups::Lookups;
 use walld_shader::effect::Program;
 
 use crate::particles::{Definition, EmissionMask};
@@ -58,10 +61,18 @@ pub struct Scene {
     pub idle: IdleBehavior,
     /// A picture that can stand in for the scene where it cannot be drawn.
     pub preview: Option<PathBuf>,
+    /// The files that the import and the scripts have looked for.
+    pub lookups: Lookups,
     /// The size to render at, as a fraction of the output's size. `None` renders at the output's size.
     pub resolution_scale: Option<f32>,
-    /// The bytes of the memory budget that the textures leave unused.
-    pub spare_memory: u64,
+    /// Counts all the memory that the scene causes. Every version of the scene shares it, as it does the next two.
+    pub memory: MemoryBudget,
+    /// What the particles have taken at most.
+    pub(crate) particle_memory: Arc<Reservation>,
+    /// Stops long work on the scene, such as its import, its scripts or the decoding of its textures.
+    pub cancel: CancelToken,
+    /// The part of `memory` that is set aside for the buffers of effects.
+    pub(crate) effect_bytes: u64,
     /// The layers of the file in their order, followed by those that scripts have created.
     pub layers: Vec<Layer>,
     /// The layers from back to front, without the destroyed ones.
@@ -123,6 +134,7 @@ pub(crate) struct Dependencies {
     pub uses_time: bool,
     pub uses_pointer: bool,
     pub has_feedback: bool,
+    pub has_trails: bool,
 }
 
 impl Scene {
@@ -133,6 +145,11 @@ impl Scene {
     #[inline]
     pub(crate) fn extent(&self) -> Vec2 {
         self.size.unwrap_or(Vec2::ONE)
+    }
+
+    /// Returns the memory that the buffers of effects and shader layers may take on one output.
+    pub fn buffer_memory(&self) -> u64 {
+        self.memory.available() + self.effect_bytes
     }
 
     pub fn uses_theme(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec2;
 use walld_format::json::{JsonExt, Value};
@@ -124,7 +125,10 @@ impl SlotValue {
 pub struct Slots {
     /// Indexed by slot. A text slot has an unused entry.
     numbers: Vec<[f32; 4]>,
-    texts: BTreeMap<SlotId, String>,
+    /// The copies of a scene and of its state share the texts.
+    texts: BTreeMap<SlotId, Arc<str>>,
+    /// The length of all `texts` together.
+    text_bytes: usize,
 }
 
 impl Slots {
@@ -152,14 +156,22 @@ impl Slots {
         self.texts.get(&slot).map_or("", |text| text)
     }
 
+    /// Returns the length of all the texts together.
+    pub fn text_bytes(&self) -> usize {
+        self.text_bytes
+    }
+
     /// Copies a range of slots from `other`, and grows if the range ends past the last slot.
     pub(crate) fn copy_from(&mut self, other: &Self, slots: Range<SlotId>) {
         self.numbers.resize(self.numbers.len().max(slots.end), [0.0; 4]);
         self.numbers[slots.clone()].copy_from_slice(&other.numbers[slots.clone()]);
-        for (_, text) in self.texts.range_mut(slots.clone()) {
-            text.clear();
+        for (_, text) in self.texts.extract_if(slots.clone(), |_, _| true) {
+            self.text_bytes -= text.len();
         }
-        self.texts.extend(other.texts.range(slots).map(|(&slot, text)| (slot, text.clone())));
+        for (&slot, text) in other.texts.range(slots) {
+            self.text_bytes += text.len();
+            self.texts.insert(slot, text.clone());
+        }
     }
 
     /// Returns whether the value changed. Bits are compared, so that writing NaN over NaN is no change.
@@ -175,7 +187,10 @@ impl Slots {
             SlotValue::Numbers(numbers) => self.set_numbers(slot, numbers),
             SlotValue::Text(text) => {
                 let changed = self.text(slot) != text;
-                self.texts.insert(slot, text);
+                if changed {
+                    self.text_bytes = self.text_bytes - self.text(slot).len() + text.len();
+                    self.texts.insert(slot, text.into());
+                }
                 changed
             }
         }

@@ -141,10 +141,10 @@ impl Layers {
         let style = text.style(values);
         let color = values.vector(layer.slot(LayerField::Color)).xyz();
         let cached = &mut self.states[layer_index].text_image;
-        if cached.as_ref().is_some_and(|image| image.matches(&style, color)) {
+        if cached.as_ref().is_some_and(|image| image.matches(&style, color)) || scene.cancel.is_cancelled() {
             return;
         }
-        let image = fonts.rasterize(&text.font, style, color, scene.max_text_pixels);
+        let image = fonts.rasterize(&text.font, style, color, scene.max_text_pixels, &scene.memory);
         slots.set(layer.slot(LayerField::Size), SlotValue::from_vec2(image.bounds.size));
         *cached = Some(image.into());
     }

@@ -10,6 +10,7 @@ mod edit;
 mod feedback;
 mod layers;
 mod media_inputs;
+mod particle_memory;
 mod particle_systems;
 mod pointer;
 mod sounds;
@@ -59,8 +60,8 @@ pub struct SceneState {
     pub scripts_use_spectrum: bool,
     /// The first slot that was given a value that is not finite.
     pub first_non_finite_slot: Option<SlotId>,
-    /// Whether the scene has ever had as many particles as are allowed.
-    pub reached_particle_limit: bool,
+    /// The limit on the number of particles, as it was when the scene first reached it.
+    pub reached_particle_limit: Option<usize>,
 
     /// Increases whenever the draw list may have changed.
     revision: u64,
@@ -181,7 +182,7 @@ impl SceneState {
             self.update_layers();
             let (particles, inputs) = self.particles_and_inputs();
             particles.step(&inputs, delta);
-            self.reached_particle_limit |= self.particles.is_full();
+            self.reached_particle_limit = self.reached_particle_limit.or(self.particles.reached_limit());
             changed |= self.particles.count() > 0;
         }
         self.mark_changed_if(changed);

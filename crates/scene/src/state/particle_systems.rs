@@ -6,6 +6,7 @@ use walld_base::limits;
 
 use super::PlaybackCommand;
 use super::layers::Layers;
+use super::particle_memory::{max_particles, record_particles};
 use crate::particles::{Capacity, EmitterControl, PlacedMask, Population, StepContext, System};
 use crate::scene::{ParticleLayer, Scene, SceneValues};
 
@@ -27,6 +28,8 @@ pub(crate) struct ParticleSystems {
     layers: Vec<LayerParticles>,
     /// An upper bound on the number of living particles.
     count: usize,
+    /// The most particles that were allowed in the last step.
+    limit: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -67,7 +70,7 @@ impl ParticleSystems {
     /// Runs the system of each visible layer for its `starttime`.
     pub(super) fn warm_up(&mut self, inputs: &ParticleInputs) {
         let scene = inputs.values.scene;
-        let mut capacity = self.capacity(scene);
+        let mut capacity = self.begin_step(scene);
         let mut total_cost = 0;
         for (layer_index, layer) in scene.particle_layers() {
             if !inputs.layers[layer_index].is_visible {
@@ -77,7 +80,7 @@ impl ParticleSystems {
             let is_large = definition.max_count >= LARGE_SYSTEM_PARTICLES;
             let step_seconds = if is_large { LARGE_SYSTEM_WARM_UP_STEP } else { WARM_UP_STEP };
             for _ in 0..(definition.warm_up_seconds / step_seconds).round() as usize {
-                if total_cost > MAX_WARM_UP_COST {
+                if total_cost > MAX_WARM_UP_COST || scene.cancel.is_cancelled() {
                     break;
                 }
                 let before = self.layer_population(layer_index);
@@ -95,16 +98,18 @@ impl ParticleSystems {
             }
         }
         self.count = self.population(scene).particles;
+        record_particles(scene, self.count);
     }
 
     pub(super) fn step(&mut self, inputs: &ParticleInputs, delta: f32) {
         let scene = inputs.values.scene;
-        let mut capacity = self.capacity(scene);
+        let mut capacity = self.begin_step(scene);
         for (layer_index, layer) in scene.particle_layers() {
             let context = inputs.step_context(layer, self.layers[layer_index].control, delta);
             self.step_layer(layer_index, layer, inputs, &context, &mut capacity);
         }
-        self.count = limits::PARTICLES - capacity.particles;
+        self.count = self.limit - capacity.particles;
+        record_particles(scene, self.count);
     }
 
     fn step_layer(
@@ -118,7 +123,7 @@ impl ParticleSystems {
         let scene = inputs.values.scene;
         let particles = &mut self.layers[layer_index];
         particles.control.extra_particles = 0;
-        if inputs.layers[layer_index].is_visible {
+        if inputs.layers[layer_index].is_visible && !scene.cancel.is_cancelled() {
             let seed = scene.layers[layer_index].id as u32;
             let system = particles
                 .system
@@ -179,8 +184,14 @@ impl ParticleSystems {
         self.count
     }
 
-    pub fn is_full(&self) -> bool {
-        self.count == limits::PARTICLES
+    /// Returns the limit on the number of particles, if the last step reached it.
+    pub fn reached_limit(&self) -> Option<usize> {
+        (self.count >= self.limit).then_some(self.limit)
+    }
+
+    /// Returns how many sprites each particle may have. There are fewer in all if the limit on particles is lower.
+    pub fn max_sprites_per_particle(&self) -> usize {
+        (limits::SPRITES / limits::PARTICLES * self.limit / self.count.max(1)).max(1)
     }
 
     /// Estimates the cost of one step, in units of the cost of one particle.
@@ -202,11 +213,14 @@ impl ParticleSystems {
         total
     }
 
-    fn capacity(&self, scene: &Scene) -> Capacity {
+    /// Sets the limit for the step that begins, and returns what may still be born in it.
+    fn begin_step(&mut self, scene: &Scene) -> Capacity {
         let population = self.population(scene);
+        self.limit = max_particles(scene);
         Capacity {
-            particles: limits::PARTICLES.saturating_sub(population.particles),
-            systems: limits::PARTICLE_SYSTEMS.saturating_sub(population.systems),
+            particles: self.limit.saturating_sub(population.particles),
+            // A system takes about as much memory as a particle is counted for.
+            systems: limits::PARTICLE_SYSTEMS.min(self.limit).saturating_sub(population.systems),
         }
     }
 }

@@ -15,7 +15,8 @@ use crate::{DrawItem, DrawList, ImportOptions, Scene, SceneState};
 
 fn import_files(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Scene, String> {
     let folder = folder(files);
-    let result = Wallpaper::open(folder.path()).and_then(|wallpaper| crate::import(wallpaper, options, None));
+    let result = Wallpaper::open(folder.path())
+        .and_then(|wallpaper| crate::import(wallpaper, options, None, Default::default()));
     result.map(|(scene, _)| scene).map_err(|error| error.to_string())
 }
 

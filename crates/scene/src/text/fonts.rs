@@ -7,6 +7,7 @@ use cosmic_text::fontdb::{Database, FaceInfo, Family, ID, Query};
 use cosmic_text::{Attrs, FontSystem};
 use glam::Vec3;
 use parking_lot::Mutex;
+use walld_base::memory::MemoryBudget;
 
 use super::layout::lay_out;
 use super::raster::{TextImage, rasterize};
@@ -79,12 +80,19 @@ impl Fonts {
     }
 
     /// Draws a text into an image of at most about `max_pixels`. The image is blank if the font is broken.
-    pub fn rasterize(&self, font: &Font, style: TextStyle, color: Vec3, max_pixels: f32) -> TextImage {
+    pub fn rasterize(
+        &self,
+        font: &Font,
+        style: TextStyle,
+        color: Vec3,
+        max_pixels: f32,
+        budget: &MemoryBudget,
+    ) -> TextImage {
         let system = &mut self.0.lock();
         // An untrusted font goes through three parsers here, and a panic in one of them must cost only this text.
         let result = catch_unwind(AssertUnwindSafe(|| {
             let layout = lay_out(system, font, &style)?;
-            Some(rasterize(system, &layout, style.clone(), color, max_pixels))
+            Some(rasterize(system, &layout, style.clone(), color, max_pixels, budget))
         }));
         result.ok().flatten().unwrap_or_else(|| TextImage::blank(style))
     }

@@ -9,5 +9,5 @@ mod raster;
 mod style;
 
 pub use fonts::{Font, Fonts};
-pub use raster::TextImage;
+pub use raster::{BYTES_PER_TEXT_PIXEL, TextImage};
 pub use style::{Outline, Shadow, TextStyle, UNITS_PER_POINT};

@@ -3,6 +3,7 @@
 use cosmic_text::{CacheKey, CacheKeyFlags, FontSystem, SwashCache, SwashContent, SwashImage};
 use glam::{IVec2, U8Vec4, UVec2, Vec2, Vec3};
 use image::RgbaImage;
+use walld_base::memory::{MemoryBudget, Reservation};
 
 use super::decoration::{decorate, over, premultiply};
 use super::layout::{PlacedGlyph, TextLayout};
@@ -11,6 +12,8 @@ use crate::transform::LocalRect;
 
 /// The limit on the width and the height of an image, in pixels.
 const MAX_IMAGE_SIDE: f32 = 8192.0;
+/// Each pixel of a text is stored once on the CPU, and once with its mip levels on the GPU.
+pub const BYTES_PER_TEXT_PIXEL: u64 = 10;
 
 #[derive(Debug)]
 pub struct TextImage {
@@ -23,6 +26,7 @@ pub struct TextImage {
     /// The layer's colour, if it has been drawn into the image. Otherwise the image is white, and is tinted when drawn.
     pub baked_color: Option<Vec3>,
     style: TextStyle,
+    _memory: Option<Reservation>,
 }
 
 /// Two images are equal if they were made from the same inputs, which is much cheaper to check than their pixels.
@@ -35,7 +39,7 @@ impl PartialEq for TextImage {
 impl TextImage {
     pub(super) fn blank(style: TextStyle) -> Self {
         let empty = LocalRect::default();
-        Self { image: RgbaImage::new(1, 1), rect: empty, bounds: empty, baked_color: None, style }
+        Self { image: RgbaImage::new(1, 1), rect: empty, bounds: empty, baked_color: None, style, _memory: None }
     }
 
     /// Returns whether the image can be used for a text with this style and colour.
@@ -57,12 +61,17 @@ pub fn rasterize(
     style: TextStyle,
     color: Vec3,
     max_pixels: f32,
+    budget: &MemoryBudget,
 ) -> TextImage {
+    // Taking only half of what is left leaves room for the image that will replace this one.
+    let max_pixels = max_pixels.min((budget.available() / 2 / BYTES_PER_TEXT_PIXEL).max(1) as f32);
     let rect = image_rect(layout, &style);
     let bounds = if style.padding.is_some() { rect } else { layout.bounds };
     let scale =
         (max_pixels / rect.size.element_product()).sqrt().min(MAX_IMAGE_SIDE / rect.size.max_element()).min(1.0);
     let size = (rect.size * scale).ceil().as_uvec2().max(UVec2::ONE);
+    let memory = budget.empty_reservation();
+    memory.record(size.as_u64vec2().element_product() * BYTES_PER_TEXT_PIXEL + style.text.len() as u64);
 
     let scale_glyph = |PlacedGlyph { glyph, position }: &PlacedGlyph| {
         let pen = (*position - rect.top_left) * Vec2::new(scale, -scale);
@@ -89,7 +98,7 @@ pub fn rasterize(
         }
     }
     decorate(&mut image, &style, scale);
-    TextImage { image, rect, bounds, baked_color, style }
+    TextImage { image, rect, bounds, baked_color, style, _memory: Some(memory) }
 }
 
 /// Returns the rectangle that the image covers: the padded box, or else all that the glyphs and decorations draw.

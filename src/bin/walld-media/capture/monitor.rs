@@ -24,7 +24,7 @@ use crate::error::StringError;
 const RECONNECT_DELAY: Duration = Duration::from_secs(3);
 const BLOCK_BYTES: usize = BLOCK_FRAMES * size_of::<[f32; 2]>();
 
-/// Sends each change of the spectrum until the socket closes.
+/// Sends the spectrum until the socket closes.
 pub fn serve(socket: HelperSocket) {
     let socket = Arc::new(socket);
     let reader = socket.clone();
@@ -33,13 +33,14 @@ pub fn serve(socket: HelperSocket) {
         reader.receive::<()>().ok();
         std::process::exit(0)
     });
-    let mut last_sent: MediaResult<Bands> = Ok(SILENCE);
+    let mut last_sent: Option<MediaResult<Bands>> = None;
     let mut report = |spectrum: MediaResult<Bands>| {
         let spectrum = spectrum.map(|bands| if is_silent(&bands) { SILENCE } else { bands });
-        if spectrum != last_sent {
+        // During sound, walld takes a helper that sends nothing for one that has hung.
+        if last_sent.as_ref() != Some(&spectrum) || spectrum.as_ref().is_ok_and(|bands| *bands != SILENCE) {
             let message: SpectrumMessage = spectrum.clone().map(|bands| bands.as_flattened().into());
             socket.send(&message, &[]).ok();
-            last_sent = spectrum;
+            last_sent = Some(spectrum);
         }
     };
     loop {

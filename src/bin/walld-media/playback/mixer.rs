@@ -7,7 +7,8 @@ use walld_av::protocol::{LoopMode, PlaybackEvent, VoiceGroup, VoiceId};
 use super::voice::{SAMPLE_RATE, StereoFrame, VoiceDecoder};
 use crate::decode::MediaFile;
 
-pub const BLOCK_FRAMES: usize = SAMPLE_RATE as usize / 50;
+const BLOCKS_PER_SECOND: usize = 50;
+pub const BLOCK_FRAMES: usize = SAMPLE_RATE as usize / BLOCKS_PER_SECOND;
 const BLOCK_SECONDS: f32 = BLOCK_FRAMES as f32 / SAMPLE_RATE as f32;
 /// Per second. A scene's speed eases at the same rate when it is paused.
 const FADE_RATE: f32 = 6.0;
@@ -16,7 +17,7 @@ const FADE_TOLERANCE: f32 = 0.01;
 
 /// An `AudioCommand`, joined with the file that came with it.
 pub enum MixerCommand {
-    Open(VoiceId, MediaFile, LoopMode),
+    Open { id: VoiceId, file: MediaFile, mode: LoopMode, start: f64 },
     Mix(Vec<VoiceGroup>),
 }
 
@@ -26,6 +27,7 @@ pub struct Mixer {
     voices: BTreeMap<VoiceId, ActiveVoice>,
     /// The gain that each group of `mix` has faded to so far, by the group's id.
     group_gains: BTreeMap<u64, f32>,
+    block_count: usize,
 }
 
 struct ActiveVoice {
@@ -37,8 +39,9 @@ struct ActiveVoice {
 impl Mixer {
     pub fn apply(&mut self, command: MixerCommand) {
         match command {
-            MixerCommand::Open(id, file, mode) => {
-                self.voices.insert(id, ActiveVoice { decoder: VoiceDecoder::start(file, mode), last_gain: None });
+            MixerCommand::Open { id, file, mode, start } => {
+                self.voices
+                    .insert(id, ActiveVoice { decoder: VoiceDecoder::start(file, mode, start), last_gain: None });
             }
             MixerCommand::Mix(mix) => {
                 self.voices.retain(|&id, _| mix.iter().flat_map(VoiceGroup::voice_ids).any(|wanted| wanted == id));
@@ -62,7 +65,7 @@ impl Mixer {
         self.group_gains = self.mix.iter().map(|group| (group.id, group.gain)).collect();
     }
 
-    /// Mixes one block, and reports each voice that ends in it.
+    /// Mixes one block, and reports each voice that ends in it, and now and then the progress.
     pub fn next_block(&mut self, report: impl Fn(PlaybackEvent)) -> [StereoFrame; BLOCK_FRAMES] {
         let mut block = [[0.0; 2]; BLOCK_FRAMES];
         for group in &self.mix {
@@ -83,6 +86,12 @@ impl Mixer {
                     report(PlaybackEvent::Ended(id, result));
                 }
             }
+        }
+        self.block_count += 1;
+        if self.block_count.is_multiple_of(BLOCKS_PER_SECOND) {
+            report(PlaybackEvent::Progress(
+                self.voices.iter().map(|(&id, voice)| (id, voice.decoder.position)).collect(),
+            ));
         }
         block.map(|frame| frame.map(|level: f32| if level.is_nan() { 0.0 } else { level.clamp(-1.0, 1.0) }))
     }

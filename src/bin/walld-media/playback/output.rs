@@ -36,7 +36,9 @@ pub fn serve(socket: HelperSocket) {
 fn receive_command(socket: &HelperSocket) -> Option<MixerCommand> {
     let (command, mut fds) = socket.receive_with_fds().ok()?;
     Some(match command {
-        AudioCommand::Open(id, range, mode) => MixerCommand::Open(id, MediaFile::new(fds.pop()?, range), mode),
+        AudioCommand::Open { id, range, mode, start } => {
+            MixerCommand::Open { id, file: MediaFile::new(fds.pop()?, range), mode, start }
+        }
         AudioCommand::Mix(mix) => MixerCommand::Mix(mix),
     })
 }

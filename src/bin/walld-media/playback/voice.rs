@@ -21,8 +21,13 @@ const MAX_QUEUED_SAMPLES: u32 = 2;
 const SILENCE_CHUNK_FRAMES: usize = SAMPLE_RATE as usize / 50;
 const MAX_STALL_TIME: Duration = Duration::from_secs(10);
 
+/// Some frames, and the second of the file at which they start.
+type Chunk = (Vec<StereoFrame>, f64);
+
 pub struct VoiceDecoder {
-    chunks: Receiver<MediaResult<Vec<StereoFrame>>>,
+    /// The second of the file at which the last chunk that was taken starts.
+    pub position: f64,
+    chunks: Receiver<MediaResult<Chunk>>,
     ready: VecDeque<StereoFrame>,
     /// A video's sound skips the frames that are decoded too late, to stay in step. Any other sound is delayed.
     skips_late_frames: bool,
@@ -30,15 +35,15 @@ pub struct VoiceDecoder {
 }
 
 impl VoiceDecoder {
-    pub fn start(file: MediaFile, mode: LoopMode) -> Self {
+    pub fn start(file: MediaFile, mode: LoopMode, position: f64) -> Self {
         let (sender, chunks) = sync_channel(MAX_QUEUED_CHUNKS);
         std::thread::spawn(move || {
-            if let Err(error) = decode(&file, mode, &sender) {
+            if let Err(error) = decode(&file, mode, position, &sender) {
                 sender.send(Err(error)).ok();
             }
         });
         let skips_late_frames = matches!(mode, LoopMode::WithVideo { .. });
-        Self { chunks, ready: VecDeque::new(), skips_late_frames, frames_to_skip: 0 }
+        Self { position, chunks, ready: VecDeque::new(), skips_late_frames, frames_to_skip: 0 }
     }
 
     /// Returns `count` frames, or as many as are ready. Also returns how the voice ended, if it has.
@@ -48,7 +53,10 @@ impl VoiceDecoder {
         let mut end = None;
         while self.ready.len() < wanted && end.is_none() {
             match self.chunks.try_recv() {
-                Ok(Ok(chunk)) => self.ready.extend(chunk),
+                Ok(Ok((frames, position))) => {
+                    self.ready.extend(frames);
+                    self.position = position;
+                }
                 Ok(Err(error)) => end = Some(Err(error)),
                 Err(TryRecvError::Disconnected) => end = Some(Ok(())),
                 Err(TryRecvError::Empty) => break,
@@ -63,10 +71,15 @@ impl VoiceDecoder {
 }
 
 /// Runs until a file that plays once has ended, or the receiver is dropped.
-fn decode(file: &MediaFile, mode: LoopMode, chunks: &SyncSender<MediaResult<Vec<StereoFrame>>>) -> MediaResult<()> {
-    let (start_time, speed, period) = match mode {
-        LoopMode::WithVideo { from, speed, period } => (from, speed, Some(period)),
-        LoopMode::Once | LoopMode::Loop => (0.0, 1.0, None),
+fn decode(
+    file: &MediaFile,
+    mode: LoopMode,
+    start_time: f64,
+    chunks: &SyncSender<MediaResult<Chunk>>,
+) -> MediaResult<()> {
+    let (speed, period) = match mode {
+        LoopMode::WithVideo { speed, period, .. } => (speed, Some(period)),
+        LoopMode::Once | LoopMode::Loop => (1.0, None),
     };
     // The mixer plays every voice at `SAMPLE_RATE`, so resampling to another rate changes the speed and the pitch.
     let rate = (f64::from(SAMPLE_RATE) / speed).round();
@@ -82,6 +95,7 @@ fn decode(file: &MediaFile, mode: LoopMode, chunks: &SyncSender<MediaResult<Vec<
     let mut frames_left = frames_until_loop(start_time);
     // This holds while a pass from the start of the file has given no frame.
     let mut is_empty = start_time == 0.0;
+    let mut position = start_time;
     loop {
         let (mut chunk, has_ended) = match stream.pull(Instant::now() + MAX_STALL_TIME)? {
             Pulled::Sample(sample) => (frames_of(&sample)?, false),
@@ -96,13 +110,16 @@ fn decode(file: &MediaFile, mode: LoopMode, chunks: &SyncSender<MediaResult<Vec<
             *frames_left -= chunk.len();
         }
         is_empty &= chunk.is_empty();
-        if chunks.send(Ok(chunk)).is_err() {
+        let seconds = chunk.len() as f64 / rate;
+        if chunks.send(Ok((chunk, position))).is_err() {
             return Ok(());
         }
+        position += seconds;
         if frames_left.map_or(has_ended, |frames| frames == 0) {
             stream.seek(0.0)?;
             frames_left = frames_until_loop(0.0);
             is_empty = true;
+            position = 0.0;
         }
     }
 }

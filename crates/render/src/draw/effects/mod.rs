@@ -29,6 +29,8 @@ pub struct EffectRenderer {
     pool: TexturePool,
     /// The memory that the chains' own buffers take, without the pool.
     bytes: u64,
+    /// The memory that the buffers of the output's shader layers take in this frame.
+    shader_bytes: u64,
 }
 
 impl EffectRenderer {
@@ -39,7 +41,9 @@ impl EffectRenderer {
         encoder: &mut wgpu::CommandEncoder,
         context: FrameContext,
         quads: &QuadRenderer,
+        shader_bytes: u64,
     ) -> Result<()> {
+        self.shader_bytes = shader_bytes;
         let items = &context.list.items;
         let item_of_chain: HashMap<_, _> =
             items.iter().enumerate().filter_map(|(index, item)| Some((item.effects.as_ref()?.chain, index))).collect();
@@ -74,7 +78,11 @@ impl EffectRenderer {
         let Some((last, offscreen_steps)) = steps.split_last() else { return Ok(()) };
 
         let others_bytes = self.bytes - state.buffers.bytes();
-        let max_bytes = context.resources.scene.spare_memory.saturating_sub(others_bytes + self.pool.bytes());
+        let max_bytes = context
+            .resources
+            .scene
+            .buffer_memory()
+            .saturating_sub(others_bytes + self.pool.bytes() + self.shader_bytes);
         if state.buffers.resize(job.authored_size(), job.needed_size(), max_bytes) {
             state.cache_key = None;
         }
@@ -110,7 +118,7 @@ impl EffectRenderer {
         }
     }
 
-    #[cfg(test)]
+    /// Returns the memory that the buffers of all chains take.
     pub fn bytes(&self) -> u64 {
         self.bytes + self.pool.bytes()
     }

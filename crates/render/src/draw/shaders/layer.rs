@@ -42,7 +42,7 @@ struct PreviousFrame {
 }
 
 impl ShaderLayer {
-    /// `used_bytes` is the memory that the buffers of the output's other shader layers take.
+    /// `used_bytes` is the memory that the buffers of the output's effects and other shader layers take.
     pub fn new(
         resources: &GpuResources,
         shader_index: usize,
@@ -58,7 +58,7 @@ impl ShaderLayer {
         let buffer_format = format::shader_buffer(gpu);
         let bytes = 2 * shader.buffer_count() as u64 * format::texture_bytes(buffer_format, buffer_size);
         ensure!(
-            used_bytes + bytes <= resources.scene.spare_memory,
+            bytes == 0 || used_bytes + bytes <= resources.scene.buffer_memory(),
             "{name}: its buffers, {} MiB, are over the limit of memory_budget; raise that, or lower resolution_scale",
             bytes.div_ceil(MIB)
         );
@@ -84,6 +84,11 @@ impl ShaderLayer {
 
     pub fn was_made_for(&self, shader: &GpuShader, buffer_size: UVec2) -> bool {
         self.buffer_size == buffer_size && self.layout == shader.layout
+    }
+
+    /// Returns the index of the shader in its scene.
+    pub fn shader(&self) -> usize {
+        self.shader
     }
 
     /// Returns the memory that the buffers take.

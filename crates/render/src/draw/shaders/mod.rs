@@ -9,7 +9,7 @@ use anyhow::Result;
 use glam::{UVec2, Vec2, Vec4};
 use layer::ShaderLayer;
 use uniforms::Uniforms;
-use walld_scene::{DrawItem, Fill, ItemId};
+use walld_scene::{DrawItem, DrawableKind, Fill, ItemId, Scene};
 
 use super::context::FrameContext;
 use crate::resources::GpuShader;
@@ -25,11 +25,19 @@ pub struct ShaderRenderer {
 
 impl ShaderRenderer {
     /// Brings the uniforms and buffers of every shader layer in the list up to date.
-    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, context: FrameContext) -> Result<()> {
+    ///
+    /// `effect_bytes` is the memory that the buffers of the output's effects take.
+    pub fn prepare(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        context: FrameContext,
+        effect_bytes: u64,
+    ) -> Result<()> {
         let FrameContext { resources, list, viewport, .. } = context;
         if resources.shaders.is_empty() {
             return Ok(());
         }
+        self.free_removed_layers(&resources.scene);
         let properties = self.upload_properties(context);
         for item in &list.items {
             let Fill::Shader(inputs) = &item.fill else { continue };
@@ -43,7 +51,13 @@ impl ShaderRenderer {
                 Some(layer) if layer.was_made_for(&resources.shaders[inputs.shader], buffer_size) => layer,
                 outdated => {
                     self.bytes -= outdated.map_or(0, |layer| layer.bytes());
-                    let layer = ShaderLayer::new(resources, inputs.shader, buffer_size, &properties, self.bytes)?;
+                    let layer = ShaderLayer::new(
+                        resources,
+                        inputs.shader,
+                        buffer_size,
+                        &properties,
+                        self.bytes + effect_bytes,
+                    )?;
                     self.bytes += layer.bytes();
                     layer
                 }
@@ -58,6 +72,22 @@ impl ShaderRenderer {
         if let Some(layer) = self.layers.get(&item.id) {
             layer.draw(pass, shader);
         }
+    }
+
+    /// Returns the memory that the buffers of all layers take.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Frees the layers that scripts have destroyed or moved. A hidden layer keeps its buffers, and goes on from them.
+    fn free_removed_layers(&mut self, scene: &Scene) {
+        self.layers.retain(|&id, layer| {
+            let drawable = scene.draw_order.get(id).and_then(|&index| scene.layers[index].drawable.as_ref());
+            drawable.is_some_and(
+                |drawable| matches!(drawable.kind, DrawableKind::Shader(shader) if shader == layer.shader()),
+            )
+        });
+        self.bytes = self.layers.values().map(ShaderLayer::bytes).sum();
     }
 
     fn upload_properties(&mut self, context: FrameContext) -> wgpu::Buffer {

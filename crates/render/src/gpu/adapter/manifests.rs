@@ -8,7 +8,8 @@ use super::vendors::Vendor;
 
 /// Where a distribution's loader looks besides the XDG folders. The last is that of NixOS.
 const SYSTEM_FOLDERS: [&str; 3] = ["/etc", "/usr/local/etc", "/run/opengl-driver/share"];
-const EGL_FOLDERS: &str = "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:/run/opengl-driver/share/glvnd/egl_vendor.d";
+const EGL_FOLDERS: &str =
+    "/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:/run/opengl-driver/share/glvnd/egl_vendor.d";
 
 /// The JSON file by which a loader knows a driver.
 pub struct Manifest {

@@ -13,7 +13,9 @@ pub fn keep_mesa_loaded(backend: wgpu::Backend) {
         let name = path.rsplit('/').next().unwrap_or_default();
         match backend {
             // libEGL itself must go, since it reads its list of vendors once for each load.
-            wgpu::Backend::Gl => name.starts_with("libEGL_mesa") || name.starts_with("libgallium") || name.ends_with("_dri.so"),
+            wgpu::Backend::Gl => {
+                name.starts_with("libEGL_mesa") || name.starts_with("libgallium") || name.ends_with("_dri.so")
+            }
             _ => name.starts_with("libvulkan_"),
         }
     };

@@ -56,7 +56,8 @@ pub fn plan(choice: &GpuChoice, cards: &[Card], drivers: &InstalledDrivers) -> V
         planner.add_gl(card, &is_its_own);
     }
     // Some drivers need no card that the kernel lists, such as those that pass their work to a host.
-    let is_cardless = |vendor: Option<&Vendor>| vendor.is_none() || (drivers.is_vulkan_preselected && has_no_card(vendor));
+    let is_cardless =
+        |vendor: Option<&Vendor>| vendor.is_none() || (drivers.is_vulkan_preselected && has_no_card(vendor));
     planner.add_vulkan(&is_cardless);
     planner.add_gl(&Card::default(), &is_cardless);
     if drivers.is_vulkan_preselected && named.is_empty() {
@@ -135,7 +136,8 @@ mod tests {
             names.split(' ').map(|name| Manifest { path: name.into(), vendor: Vendor::of_library(name) }).collect()
         };
         let is_vulkan_preselected = !vulkan.contains(' ');
-        let drivers = InstalledDrivers { vulkan: manifests(vulkan), egl: manifests("nvidia mesa"), is_vulkan_preselected };
+        let drivers =
+            InstalledDrivers { vulkan: manifests(vulkan), egl: manifests("nvidia mesa"), is_vulkan_preselected };
         let choice = GpuChoice { name: name.map(String::from), compositor: compositor.map(String::from) };
         let steps = plan(&choice, &[card(CARD, kernel[1]), card(CHIP, kernel[0])], &drivers);
         let describe = |step: &Step| {

@@ -11,7 +11,6 @@ pub use animations::{AnimationCommand, AnimationInfo, TimelineEvent};
 pub(super) use lookahead::TICK_ROUNDING_MARGIN;
 use properties::PropertyTransitions;
 use walld_base::anim::Ramp;
-use walld_base::limits;
 use walld_format::Error;
 use walld_format::wallpaper::Wallpaper;
 use walld_scene::properties::PropertyValue;
@@ -46,7 +45,7 @@ impl SceneInstance {
         video_probe: Option<VideoProbe>,
         environment: ScriptEnvironment,
     ) -> Result<Self, Error> {
-        let (scene, importer) = walld_scene::import(wallpaper, options, video_probe)?;
+        let (scene, importer) = walld_scene::import(wallpaper, options, video_probe, environment.cancel.clone())?;
         let (properties, _) = scene.properties.values(&options.settings);
         Ok(Self::new(scene, importer, properties, environment))
     }
@@ -174,8 +173,8 @@ impl SceneInstance {
             let name = self.scene().slot_path(slot);
             problems.push(format!("{name} is not a finite number; its authored value is drawn"));
         }
-        if self.state.reached_particle_limit {
-            problems.push(format!("particles over the limit of {} are not emitted", limits::PARTICLES));
+        if let Some(limit) = self.state.reached_particle_limit {
+            problems.push(format!("particles over the limit of {limit} are not emitted"));
         }
         problems
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rquickjs::Runtime;
-use walld_base::limits::{self, MIB};
+use walld_base::limits::MIB;
 
 use crate::script::engine::out_of_memory_message;
 use crate::script::time_limit::TimeLimit;
@@ -17,17 +17,16 @@ const TRANSIENT_BYTES: usize = 4 * MIB as usize;
 /// QuickJS never frees a module's own variables. This reserve is released when a stopped script has filled the
 /// memory with those, so that the other scripts can go on.
 const RESERVE_BYTES: usize = 8 * MIB as usize;
-/// The memory that scripts may hold after a collection, while the reserve is not released.
-const MAX_RETAINED_BYTES: usize = limits::SCRIPT_MEMORY as usize - TRANSIENT_BYTES - RESERVE_BYTES;
 /// QuickJS checks the time only once in 10,000 steps, and a step that fills a block this large is slow.
 /// So such an allocation checks the time too.
 const LARGE_BLOCK_BYTES: usize = 16 * 1024;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Budget(Arc<BudgetState>);
 
 #[derive(Default)]
 struct BudgetState {
+    max_bytes: usize,
     used_bytes: AtomicUsize,
     /// Either 0 or [`RESERVE_BYTES`].
     released_reserve: AtomicUsize,
@@ -42,6 +41,14 @@ struct CallState {
 }
 
 impl Budget {
+    pub fn new(max_bytes: usize) -> Self {
+        Self(Arc::new(BudgetState { max_bytes, ..BudgetState::default() }))
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.0.used_bytes.load(Relaxed)
+    }
+
     pub fn begin_call(&self, time_limit: Duration) {
         *self.0.call.lock() = CallState { time_limit: TimeLimit::new(time_limit), overrun: None };
     }
@@ -49,7 +56,7 @@ impl Budget {
     /// Returns why the call overran, if it did.
     pub fn end_call(&self, runtime: &Runtime) -> Option<String> {
         let overrun = std::mem::take(&mut *self.0.call.lock()).overrun;
-        overrun.or_else(|| self.is_over_memory(runtime).then(out_of_memory_message))
+        overrun.or_else(|| self.is_over_memory(runtime).then(|| out_of_memory_message(self.0.max_bytes)))
     }
 
     /// Checks the time, and returns false once the call has overrun.
@@ -83,7 +90,7 @@ impl Budget {
     /// Returns whether this many more bytes may be allocated. A refusal is an overrun.
     pub fn may_allocate(&self, bytes: usize) -> bool {
         if self.0.used_bytes.load(Relaxed).saturating_add(bytes) > self.retained_limit() + TRANSIENT_BYTES {
-            self.0.call.lock().overrun.get_or_insert_with(out_of_memory_message);
+            self.0.call.lock().overrun.get_or_insert_with(|| out_of_memory_message(self.0.max_bytes));
             return false;
         }
         bytes < LARGE_BLOCK_BYTES || self.may_continue()
@@ -97,8 +104,9 @@ impl Budget {
         self.0.used_bytes.fetch_sub(bytes, Relaxed);
     }
 
+    /// Returns the memory that scripts may hold after a collection.
     fn retained_limit(&self) -> usize {
-        MAX_RETAINED_BYTES + self.0.released_reserve.load(Relaxed)
+        self.0.max_bytes - TRANSIENT_BYTES - RESERVE_BYTES + self.0.released_reserve.load(Relaxed)
     }
 
     /// Returns whether scripts hold too much memory even after a collection.

@@ -47,8 +47,8 @@ pub struct JsEngine {
 
 impl JsEngine {
     /// With a `seed`, `Math.random` gives the same numbers on every run.
-    pub fn new(seed: Option<i64>) -> rquickjs::Result<Self> {
-        let budget = Budget::default();
+    pub fn new(seed: Option<i64>, max_bytes: usize) -> rquickjs::Result<Self> {
+        let budget = Budget::new(max_bytes);
         let runtime = create_runtime(&budget)?;
         let context = Context::full(&runtime)?;
         let host = SharedHost::default();
@@ -154,6 +154,10 @@ impl Engine for JsEngine {
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool {
         self.callbacks.get(&script).is_some_and(|exports| exports.iter().any(|export| export == name))
+    }
+
+    fn used_bytes(&self) -> usize {
+        self.budget.used_bytes()
     }
 
     /// `api.js` keeps the functions of tasks with their script, so it needs no list of them.

@@ -17,6 +17,8 @@ pub fn create_object<'js>(ctx: &Ctx<'js>, host: &SharedHost, budget: &Budget) ->
     let native = rquickjs::Object::new(ctx.clone())?;
     native.set("takesData", Func::from(|method: String| Host::takes_data(&method)))?;
     native.set("matrixMembers", Func::from(matrix_members))?;
+    // Unlike `Array.isArray`, this is false for a proxy.
+    native.set("isArray", Func::from(|value: JsValue<'js>| value.is_array()))?;
     let shared_budget = budget.clone();
     native.set("checkLimits", Func::from(move |ctx: Ctx<'js>| check_limits(&ctx, &shared_budget)))?;
 

@@ -3,10 +3,14 @@
 // QuickJS checks the time once in 10,000 steps, and a built-in function counts as one step however long it takes.
 // The allocator checks the time in the built-ins that allocate. The other slow ones are wrapped here.
 (native, seed) => {
-  const { checkLimits } = native;
-  const { apply } = Reflect;
+  const { checkLimits, isArray } = native;
+  const { apply, set } = Reflect;
+  const { Object, Proxy } = globalThis;
+  const isArrayOrItsProxy = Array.isArray;
   // A built-in that works on this many items or characters checks the time first.
   const LARGE_LENGTH = 4096;
+  // A longer array cannot fit in the memory, and so is mostly holes. A loop over holes allocates nothing.
+  const MAX_DENSE_LENGTH = 2 ** 23;
   // A search can compare the whole pattern at each position of the text, all in one step.
   const MAX_COMPARISONS = 2 ** 28;
 
@@ -34,8 +38,57 @@
     return text;
   }
 
-  const BULK_METHODS = 'indexOf lastIndexOf includes fill copyWithin reverse sort';
-  guardMethods(Array.prototype, `${BULK_METHODS} shift unshift splice`, checkIfLarge);
+  // Each access to such a proxy is a step of its own.
+  const COUNTING_TRAPS = {
+    __proto__: null,
+    has: (target, key) => key in target,
+    get: (target, key) => target[key],
+    set: (target, key, value) => set(target, key, value),
+  };
+
+  // Anything but a real array may claim any length.
+  function interruptible(list) {
+    if (list == null || (isArray(list) && checkIfLarge(list).length <= MAX_DENSE_LENGTH)) return list;
+    return new Proxy(Object(list), COUNTING_TRAPS);
+  }
+
+  const BULK_METHODS = 'indexOf lastIndexOf includes fill copyWithin reverse sort join toLocaleString';
+  for (const name of `${BULK_METHODS} shift unshift splice slice`.split(' ')) {
+    const original = Array.prototype[name];
+    Array.prototype[name] = function (...args) {
+      const list = interruptible(this);
+      const result = apply(original, list, args);
+      return result === list ? this : result;
+    };
+  }
+
+  guardMethods(Array.prototype, 'concat', (first, others) => {
+    let total = 0;
+    const guardPart = (part) => {
+      if (isArray(part) && (total += part.length) <= MAX_DENSE_LENGTH) return checkIfLarge(part);
+      return isArrayOrItsProxy(part) || part?.[Symbol.isConcatSpreadable] ? new Proxy(part, COUNTING_TRAPS) : part;
+    };
+    for (let index = 0; index < others.length; index++) others[index] = guardPart(others[index]);
+    return guardPart(first);
+  });
+
+  // The built-in `flat` and `flatMap` loop over inner arrays, which no guard sees.
+  const { forEach, map } = Array.prototype;
+  function flatten(list, depth, result) {
+    const add = (item) => {
+      if (depth >= 1 && isArrayOrItsProxy(item)) flatten(item, depth - 1, result);
+      else result[result.length] = item;
+    };
+    apply(forEach, list, [add]);
+    return result;
+  }
+  Array.prototype.flat = function (depth = 1) {
+    return flatten(this, Number(depth), []);
+  };
+  Array.prototype.flatMap = function (...args) {
+    return flatten(apply(map, this, args), 1, []);
+  };
+
   guardMethods(Object.getPrototypeOf(Int8Array.prototype), `${BULK_METHODS} set`, checkIfLarge);
   guardMethods(String.prototype, 'indexOf lastIndexOf includes split replace replaceAll', checkSearch);
   guardMethods(String.prototype, 'startsWith endsWith localeCompare isWellFormed', checkIfLarge);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mlua::{HookTriggers, Lua, VmState, ffi};
 use parking_lot::Mutex;
-use walld_base::limits::{self, MIB};
+use walld_base::limits::MIB;
 
 use super::errors::current_location;
 use crate::script::engine::out_of_memory_message;
@@ -13,12 +13,13 @@ use crate::script::time_limit::TimeLimit;
 
 /// One instruction can copy a very long string, so there must not be many between two checks.
 const INSTRUCTIONS_BETWEEN_CHECKS: u32 = 128;
-/// The memory that scripts may hold after a collection.
-/// The room above it lets the other scripts and walld's own calls go on when one script has reached it.
-const MAX_RETAINED_BYTES: usize = (limits::SCRIPT_MEMORY - 8 * MIB) as usize;
+/// Scripts may not keep this much of the heap after a collection. It lets the other scripts and walld's own calls go on
+/// when one script has reached the limit.
+const RESERVE_BYTES: usize = 8 * MIB as usize;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Budget {
+    pub max_bytes: usize,
     call: Arc<Mutex<CallState>>,
 }
 
@@ -30,9 +31,9 @@ struct CallState {
 }
 
 impl Budget {
-    pub fn install(lua: &Lua) -> mlua::Result<Self> {
-        lua.set_memory_limit(limits::SCRIPT_MEMORY as usize)?;
-        let budget = Self::default();
+    pub fn install(lua: &Lua, max_bytes: usize) -> mlua::Result<Self> {
+        lua.set_memory_limit(max_bytes)?;
+        let budget = Self { max_bytes, call: Arc::default() };
         budget.set_checking_hook(lua)?;
         Ok(budget)
     }
@@ -56,7 +57,7 @@ impl Budget {
             let time_overrun = self.call.lock().time_limit.overrun();
             let reason = match time_overrun {
                 Some(reason) => reason,
-                None if is_over_memory(lua) => out_of_memory_message(),
+                None if self.is_over_memory(lua) => out_of_memory_message(self.max_bytes),
                 None => return Ok(()),
             };
             let message = format!("{}{reason}", current_location(lua));
@@ -69,6 +70,12 @@ impl Budget {
 
     pub fn has_overrun(&self) -> bool {
         self.call.lock().overrun.is_some()
+    }
+
+    /// Returns whether scripts hold too much memory even after a collection.
+    pub fn is_over_memory(&self, lua: &Lua) -> bool {
+        let is_over = || lua.used_memory() > self.max_bytes - RESERVE_BYTES;
+        is_over() && lua.gc_collect().is_ok() && is_over()
     }
 
     fn set_checking_hook(&self, lua: &Lua) -> mlua::Result<()> {
@@ -92,10 +99,4 @@ unsafe extern "C-unwind" fn raising_hook(state: *mut ffi::lua_State, _: *mut ffi
         ffi::lua_pushboolean(state, 0);
         ffi::lua_error(state)
     }
-}
-
-/// Returns whether scripts hold too much memory even after a collection.
-pub fn is_over_memory(lua: &Lua) -> bool {
-    let is_over = || lua.used_memory() > MAX_RETAINED_BYTES;
-    is_over() && lua.gc_collect().is_ok() && is_over()
 }

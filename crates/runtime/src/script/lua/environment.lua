@@ -31,6 +31,7 @@ local function newEnvironment(thisLayer, thisObject)
   -- errors of a reader function, and so could hide an overrun.
   function environment.load(source, _, _, globals)
     if type(source) ~= "string" then return nil, "load takes its source as one string" end
+    native.checkLimits()
     return rawLoad(source, "=load", "t", globals or environment)
   end
 

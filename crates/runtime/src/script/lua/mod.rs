@@ -56,11 +56,11 @@ pub struct LuaEngine {
 
 impl LuaEngine {
     /// With a `seed`, `math.random` gives the same numbers on every run.
-    pub fn new(package: Arc<Package>, seed: Option<i64>) -> mlua::Result<Self> {
+    pub fn new(package: Arc<Package>, seed: Option<i64>, max_bytes: usize) -> mlua::Result<Self> {
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::OS;
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
         lua.set_app_data(Box::<Host>::default());
-        let budget = Budget::install(&lua)?;
+        let budget = Budget::install(&lua, max_bytes)?;
         let native = native::create_table(&lua, &budget, package.clone())?;
         let run = |name: &str, source| {
             lua.load(source).set_name(format!("={}{name}", errors::BUILTIN_PREFIX)).call::<Table>((&native, seed))
@@ -161,11 +161,11 @@ impl LuaEngine {
         let mut overrun = self.budget.end_call(&self.lua);
 
         if overrun.is_none()
-            && (result.as_ref().is_err_and(errors::is_out_of_memory) || budget::is_over_memory(&self.lua))
+            && (result.as_ref().is_err_and(errors::is_out_of_memory) || self.budget.is_over_memory(&self.lua))
         {
             // Lua does not say where it ran out of memory, so the message names the line where the callback starts.
             let line = function.info().line_defined.unwrap_or(0).max(1);
-            overrun = Some(format!("{}:{line}: {}", self.script_path(), out_of_memory_message()));
+            overrun = Some(format!("{}:{line}: {}", self.script_path(), out_of_memory_message(self.budget.max_bytes)));
         }
         match overrun {
             Some(message) => Err(ScriptError::Overrun(errors::with_path(&self.script_path(), message))),
@@ -201,6 +201,10 @@ impl Engine for LuaEngine {
         self.environments.get(&script).is_some_and(|environment| self.callback(environment, name).is_some())
     }
 
+    fn used_bytes(&self) -> usize {
+        self.lua.used_memory()
+    }
+
     fn unload(&mut self, script: ScriptId, tasks: &[TaskId]) {
         if let Some(environment) = self.environments.remove(&script) {
             environment.clear().ok();
@@ -210,7 +214,7 @@ impl Engine for LuaEngine {
         }
         self.audio_buffers.raw_set(script, mlua::Nil).ok();
         // The next script would be stopped for the memory that this one has left in `shared`.
-        if budget::is_over_memory(&self.lua) {
+        if self.budget.is_over_memory(&self.lua) {
             self.shared.clear().ok();
         }
     }

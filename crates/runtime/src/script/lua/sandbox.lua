@@ -18,6 +18,7 @@ if seed then math.randomseed(seed) end
 local rawCollect = collectgarbage
 function collectgarbage(option)
   if option == nil or option == "collect" or option == "count" or option == "step" then
+    if option ~= "count" then checkLimits() end
     return rawCollect(option)
   end
   return 0
@@ -120,11 +121,33 @@ end
 -- C functions that loop as long as an argument says. Each is bounded, or is made to run Lua code that the hook sees.
 
 local MAX_CONCAT_ITEMS = 1 << 23
-local rep, concat, sort = string.rep, table.concat, table.sort
+local MAX_DATE_FORMAT = 1024
+-- The hook could let dozens of calls pass, so one that loops this often checks the time first.
+local LARGE_COUNT = 4096
+local rep, concat, sort, date, tonumber = string.rep, table.concat, table.sort, os.date, tonumber
+
+function os.date(format, time)
+  if type(format) == "string" and #format > MAX_DATE_FORMAT then
+    fail("the format of a date is over the limit of " .. MAX_DATE_FORMAT .. " bytes")
+  end
+  return date(format, time)
+end
+
+-- These read all of a text.
+for library, names in pairs({ [string] = { "lower", "upper", "reverse", "packsize" }, [utf8] = { "len", "offset" } }) do
+  for _, name in ipairs(names) do
+    local original = library[name]
+    library[name] = function(text, ...)
+      if type(text) == "string" and #text > LARGE_COUNT then checkLimits() end
+      return original(text, ...)
+    end
+  end
+end
 
 -- Any other long result reaches the memory limit, but an empty one would loop without allocating.
 function string.rep(text, count, separator)
   if text == "" and (separator or "") == "" then return "" end
+  if (tonumber(count) or 0) > LARGE_COUNT then checkLimits() end
   return rep(text, count, separator)
 end
 
@@ -132,6 +155,7 @@ function table.concat(list, separator, first, last)
   first = first or 1
   last = last or #list
   if last + 0.0 - first > MAX_CONCAT_ITEMS then fail("too many items to 'concat'") end
+  if last + 0.0 - first > LARGE_COUNT then checkLimits() end
   return concat(list, separator, first, last)
 end
 

@@ -61,7 +61,7 @@ impl ScriptRunner {
     /// An exception disables the callback that threw it. An exception in the body, or an overrun, stops the script.
     pub(super) fn run_job(&mut self, script: ScriptId, job: Job, time_limit: Duration, result_slot: Option<SlotId>) {
         let entry = &mut self.scripts[script];
-        if entry.is_stopped {
+        if entry.is_stopped || self.host.state.scene.cancel.is_cancelled() {
             return;
         }
         let Some(engine) = self.engines.get_mut(entry.language) else { return };
@@ -70,7 +70,7 @@ impl ScriptRunner {
         let revision = self.host.revision();
 
         self.host.current_script = script;
-        match engine.run(&mut self.host, job, time_limit) {
+        match self.tick_budget.measure(script, || engine.run(&mut self.host, job, time_limit)) {
             Ok(Value::Nil) => {}
             Ok(returned) => {
                 if let Some(slot) = result_slot {
@@ -88,6 +88,8 @@ impl ScriptRunner {
             Err(ScriptError::Overrun(message) | ScriptError::Exception(message)) => self.stop_script(script, &message),
         }
 
+        self.enforce_tick_budget();
+
         // A Lua script can set or clear its `update` at any time.
         let has_update = self.has_callback(script, "update");
         let entry = &mut self.scripts[script];
@@ -101,9 +103,21 @@ impl ScriptRunner {
     }
 
     pub(super) fn stop_script(&mut self, script: ScriptId, reason: &str) {
+        self.tick_budget.forget(script);
         if !self.scripts[script].is_stopped {
             self.unload_script(script);
             self.report_problem(&format!("{reason} (the script is stopped)"));
+        }
+    }
+
+    fn enforce_tick_budget(&mut self) {
+        while let Some(script) = self.tick_budget.culprit() {
+            let name = &self.host.state.scene.scripts[script].name;
+            let limit = limits::SCRIPT_TICK.as_millis();
+            self.stop_script(
+                script,
+                &format!("{name}: with it the scripts ran past the limit of {limit} ms for a tick"),
+            );
         }
     }
 

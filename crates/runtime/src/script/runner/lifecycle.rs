@@ -1,6 +1,6 @@
 //! Starts scripts, when the scene loads or a layer is created, and unloads those of a destroyed layer.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use walld_base::limits;
 
@@ -10,8 +10,6 @@ use crate::script::engine::Job;
 use crate::script::events::{cursor, media};
 use crate::script::host::{ScriptId, Value};
 
-/// The real time for all the scripts that start together. Each of them also has its own limit.
-const MAX_START_DURATION: Duration = Duration::from_secs(20);
 /// Seeds the random numbers of scripts whose results must be reproducible.
 const FIXED_SEED: i64 = 0;
 
@@ -89,8 +87,8 @@ impl ScriptRunner {
 
     fn run_start_phase(&mut self, scripts: &[ScriptId], start_time: Instant, phase: impl Fn(&mut Self, ScriptId)) {
         for &script in scripts {
-            if start_time.elapsed() > MAX_START_DURATION {
-                let seconds = MAX_START_DURATION.as_secs();
+            if start_time.elapsed() > limits::SCRIPT_SCENE_LOAD {
+                let seconds = limits::SCRIPT_SCENE_LOAD.as_secs();
                 self.stop_script(script, &format!("the scene's scripts ran past the limit of {seconds} s at load"));
             } else if !self.scripts[script].is_stopped {
                 phase(self, script);
@@ -99,6 +97,7 @@ impl ScriptRunner {
     }
 
     fn run_body(&mut self, script: ScriptId) {
+        self.record_memory();
         let seed = (!self.is_live).then_some(FIXED_SEED);
         match self.engines.ensure_started(self.scripts[script].language, &self.host, seed) {
             Ok(()) => self.run_job(script, Job::Load, limits::SCRIPT_LOAD, None),

@@ -4,6 +4,7 @@ mod calls;
 mod lifecycle;
 mod script;
 mod tick;
+mod tick_budget;
 mod wake;
 
 use std::collections::BTreeMap;
@@ -11,7 +12,9 @@ use std::time::Instant;
 
 use glam::Vec2;
 use script::{Engines, Script};
+use tick_budget::TickBudget;
 pub use wake::WakeRequirements;
+use walld_base::memory::Reservation;
 use walld_scene::{NodeId, NowPlaying, RuntimeImporter, SceneState};
 
 use super::environment::ScriptEnvironment;
@@ -35,6 +38,9 @@ pub struct ScriptRunner {
     problems: Vec<String>,
     /// Keeps the start of new layers' scripts from being entered again by those scripts.
     is_starting_pending: bool,
+    /// What the engines and the texts that scripts have set take of the scene's budget.
+    memory: Reservation,
+    tick_budget: TickBudget,
 
     /// The real time of the current tick.
     now: f64,
@@ -69,7 +75,13 @@ impl ScriptRunner {
         host.pointer.scene_position = state.scene.size.unwrap_or(screen_size) / 2.0;
 
         let scripts: Vec<ScriptId> = (0..state.scene.scripts.len()).collect();
-        let mut runner = Self { host, is_live: environment.is_live, last_idle_update: f64::MIN, ..Self::default() };
+        let mut runner = Self {
+            host,
+            memory: state.scene.memory.empty_reservation(),
+            is_live: environment.is_live,
+            last_idle_update: f64::MIN,
+            ..Self::default()
+        };
         runner.with_state(state, |runner| {
             runner.start_scripts(&scripts, Instant::now());
             runner.destroy_pending_layers();
@@ -79,6 +91,7 @@ impl ScriptRunner {
 
     /// Calls `destroy` of every script.
     pub fn destroy(&mut self, state: &mut SceneState) {
+        self.tick_budget = TickBudget::begin();
         self.with_state(state, |runner| runner.broadcast("destroy", &Value::Nil));
     }
 
@@ -114,10 +127,16 @@ impl ScriptRunner {
         }
     }
 
+    fn record_memory(&mut self) {
+        let of_engines: usize = self.engines.iter_mut().map(|engine| engine.used_bytes()).sum();
+        self.memory.record((of_engines + self.host.state.slots().text_bytes()) as u64);
+    }
+
     /// Moves the scene state into the host for the duration of `run`. Scripts can run only then.
     fn with_state<T>(&mut self, state: &mut SceneState, run: impl FnOnce(&mut Self) -> T) -> T {
         std::mem::swap(state, &mut self.host.state);
         let result = run(self);
+        self.record_memory();
         std::mem::swap(state, &mut self.host.state);
         result
     }

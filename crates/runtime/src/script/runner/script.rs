@@ -1,9 +1,14 @@
 //! What the runner remembers about each script, and the engine that runs it.
 
+use walld_base::limits;
+
 use crate::script::engine::Engine;
 use crate::script::host::{Host, Language};
 use crate::script::js::JsEngine;
 use crate::script::lua::LuaEngine;
+
+/// An engine keeps a part of its heap in reserve, and cannot work with less than this.
+const MIN_HEAP_BYTES: u64 = 16 * limits::MIB;
 
 pub struct Script {
     pub language: Language,
@@ -65,9 +70,12 @@ impl Engines {
         if self.get(language).is_some() {
             return Ok(());
         }
+        let max_bytes = host.state.scene.memory.available().clamp(MIN_HEAP_BYTES, limits::SCRIPT_MEMORY) as usize;
         match language {
-            Language::Lua => self.lua = Some(Box::new(LuaEngine::new(host.importer.package().clone(), seed)?)),
-            Language::SceneScript => self.scene_script = Some(Box::new(JsEngine::new(seed)?)),
+            Language::Lua => {
+                self.lua = Some(Box::new(LuaEngine::new(host.importer.package().clone(), seed, max_bytes)?))
+            }
+            Language::SceneScript => self.scene_script = Some(Box::new(JsEngine::new(seed, max_bytes)?)),
         }
         Ok(())
     }

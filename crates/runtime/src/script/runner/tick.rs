@@ -7,6 +7,7 @@
 use walld_base::limits;
 use walld_scene::{NodeId, SceneState};
 
+use super::tick_budget::TickBudget;
 use super::{MIN_FRAMETIME, ScriptRunner};
 use crate::script::engine::Job;
 use crate::script::events::cursor::{self, PointerEvent};
@@ -16,6 +17,7 @@ impl ScriptRunner {
     /// Runs the part of a tick that comes before the scene state's own.
     pub fn begin_tick(&mut self, state: &mut SceneState, now: f64, is_playing: bool, changed_properties: &[usize]) {
         self.now = now;
+        self.tick_budget = TickBudget::begin();
         self.is_playing = is_playing;
         self.host.tasks.begin_tick(state, now, is_playing);
 
@@ -144,7 +146,7 @@ impl ScriptRunner {
 
     /// An idle script that is passed over saves up its `frametime` for its next call.
     fn run_update(&mut self, script: ScriptId, scene_delta: f64, even_if_idle: bool) {
-        let is_due = even_if_idle || !self.is_idle(&self.scripts[script]);
+        let is_due = (even_if_idle || !self.is_idle(&self.scripts[script])) && !self.tick_budget.is_exhausted();
         let entry = &mut self.scripts[script];
         if !entry.has_update {
             return;

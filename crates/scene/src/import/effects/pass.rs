@@ -3,7 +3,7 @@
 use glam::Vec4;
 use walld_base::limits;
 use walld_format::bound::{BoundValue, UserBinding};
-use walld_format::json::JsonExt;
+use walld_format::json::{self, JsonExt};
 use walld_format::material::MaterialPass;
 use walld_format::{Error, ErrorKind, InFile};
 use walld_shader::effect::Uniform;
@@ -13,6 +13,11 @@ use crate::import::Importer;
 use crate::import::material::{blend_of, is_image_shader};
 use crate::render_state::Blend;
 use crate::scene::{BuiltInField, EffectPass, NodeId, PassInput, Scene, SlotId, UniformSource};
+
+/// A pass, with its steps in the draw lists and its bindings on the GPU.
+const PASS_BYTES: u64 = 2048;
+/// A row of a pass's uniforms, with its source and its copies in the draw lists and on the GPU.
+const UNIFORM_ROW_BYTES: u64 = 128;
 
 /// Each of the methods that return a pass returns `None`, with a gap, if the pass cannot be drawn.
 impl Importer {
@@ -35,6 +40,7 @@ impl Importer {
             if let Some(key) = &uniform.constant
                 && !material.constants.iter().any(|(known, _)| known.eq_ignore_ascii_case(key))
             {
+                self.uncharged_bytes += key.len() as u64 + json::measure(&uniform.default);
                 material
                     .constants
                     .push((key.clone(), BoundValue { value: uniform.default.clone(), ..Default::default() }));
@@ -56,7 +62,7 @@ impl Importer {
         self.add_fields(node, built_in, &material.constants);
         for (property_key, constant_key) in &material.user_constants {
             if let Some(slot) = self.scene.find_slot(node, constant_key) {
-                self.scene.property_bindings.push((slot, UserBinding { key: property_key.clone(), condition: None }));
+                self.bind_property(slot, UserBinding { key: property_key.clone(), condition: None });
             }
         }
     }
@@ -109,6 +115,7 @@ impl Importer {
         let shader_name = if is_image_shader(shader_name) { "genericimage" } else { shader_name };
         self.programs.pass_count += 1;
         self.check_pass_limits(material).in_file(shader_name)?;
+        self.charge_growth()?;
         let Some(shader) = self.effect_shader(shader_name) else { return Ok(None) };
 
         // Later combos overrule earlier ones: the shader's defaults, those that the textures imply, the material's own.
@@ -126,7 +133,9 @@ impl Importer {
             self.gaps.add("lights");
         }
 
+        self.uncharged_bytes += PASS_BYTES;
         let Some(program) = self.program(shader_name, &shader.sources, combos) else { return Ok(None) };
+        self.uncharged_bytes += self.scene.programs[program].row_count as u64 * UNIFORM_ROW_BYTES;
         // An input that is never sampled must not cost a copy of the framebuffer, or keep another layer running.
         for (texture_slot, input) in inputs.iter_mut().enumerate() {
             let is_sampled = self.scene.programs[program].slots.contains(&texture_slot);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use walld_base::limits;
 use walld_format::{Error, ErrorKind, InFile};
-use walld_shader::SourceFile;
+
 use walld_shader::effect::{self, Annotations, Combos, ProgramSources};
 
 use crate::import::Importer;
@@ -13,6 +13,8 @@ use crate::import::files::STOCK;
 
 /// The vertex stage of every stock shader that has none of its own.
 const STOCK_VERTEX_STAGE: &str = "shaders/walld/quad.vert";
+/// The memory that a program takes here and in the driver, as a multiple of its WGSL.
+const WGSL_COPIES: u64 = 8;
 
 /// In both maps, `None` stands for a shader that failed and has been reported as a gap.
 #[derive(Default)]
@@ -49,7 +51,7 @@ impl Importer {
     }
 
     fn read_shader_sources(&self, name: &str) -> Result<ProgramSources, Error> {
-        let find = |path: &str| self.package.find(path)?.map(SourceFile::read).transpose();
+        let find = |path: &str| self.package.find(path)?.map(|blob| self.read_source(blob)).transpose();
         let require = |path: &str| find(path)?.ok_or(ErrorKind::invalid("it is missing")).in_file(path);
         let vertex_path = format!("shaders/{name}.vert");
         let fragment_path = format!("shaders/{name}.frag");
@@ -71,6 +73,7 @@ impl Importer {
         }
         let program = match effect::compile(sources, &combos, self.options.shader_cache.as_deref()) {
             Ok(program) => {
+                self.uncharged_bytes += program.wgsl.iter().map(|text| text.len() as u64).sum::<u64>() * WGSL_COPIES;
                 self.scene.programs.push(program.into());
                 Some(self.scene.programs.len() - 1)
             }

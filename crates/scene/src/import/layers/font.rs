@@ -6,6 +6,9 @@ use walld_format::{Error, InFile};
 use crate::import::Importer;
 use crate::text::{Font, Fonts};
 
+/// A script can name missing fonts for ever, so only this many paths are remembered without a file behind them.
+const MAX_CACHED_SUBSTITUTES: usize = 256;
+
 impl Importer {
     /// An empty `path` chooses a default font. Returns `None` only if no font at all can be found.
     pub fn font(&mut self, path: &str) -> Result<Option<Font>, Error> {
@@ -15,7 +18,10 @@ impl Importer {
         let found = self.find_with_assets(path)?;
         let blob = if path.is_empty() { None } else { found };
         let bytes = match &blob {
-            Some(blob) if blob.len() <= limits::FONT_BYTES => Some(blob.bytes().in_file(blob.name())?),
+            Some(blob) if blob.len() <= limits::FONT_BYTES => {
+                self.charge(blob.len(), blob.name())?;
+                Some(blob.bytes().in_file(blob.name())?)
+            }
             _ => None,
         };
 
@@ -33,7 +39,10 @@ impl Importer {
         if font.is_none() {
             self.gaps.add("text, since no font is installed");
         }
-        self.cache.fonts.insert(path.into(), font.clone());
+        if blob.is_some() || self.cache.fonts.len() < MAX_CACHED_SUBSTITUTES {
+            self.uncharged_bytes += path.len() as u64;
+            self.cache.fonts.insert(path.into(), font.clone());
+        }
         Ok(font)
     }
 }

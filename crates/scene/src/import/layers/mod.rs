@@ -76,6 +76,7 @@ impl Importer {
             self.attach_content(&mut layer, content, effects, object)?;
         }
         self.scene.layers.push(layer);
+        self.charge_growth()?;
         Ok(has_size)
     }
 

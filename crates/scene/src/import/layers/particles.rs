@@ -1,7 +1,5 @@
 //! Imports a particle layer: its overrides, its particle file, and that file's children and material.
 
-use std::collections::hash_map::Entry;
-
 use glam::Vec3;
 use walld_base::limits;
 use walld_format::bound::BoundValue;
@@ -65,9 +63,11 @@ impl Importer {
                 self.gaps.add("particles that start from a layer with no picture");
                 continue;
             };
-            if let Entry::Vacant(entry) = self.scene.emission_masks.entry(texture_index) {
+            if !self.scene.emission_masks.contains_key(&texture_index) {
                 let texture = &self.scene.textures[texture_index];
-                entry.insert(EmissionMask::from_texture(texture).in_file(texture.blob.name())?.into());
+                self.charge(EmissionMask::max_bytes(texture), texture.blob.name())?;
+                let mask = EmissionMask::from_texture(texture).in_file(texture.blob.name())?;
+                self.scene.emission_masks.insert(texture_index, mask.into());
             }
         }
         Ok(())
@@ -105,6 +105,7 @@ impl Importer {
         }
         definition.inherit_spectrum_use(&self.scene.particle_definitions);
         self.scene.dependencies.uses_pointer |= definition.uses_pointer();
+        self.scene.dependencies.has_trails |= definition.has_trails();
 
         let definition_index = self.scene.particle_definitions.len();
         self.scene.particle_definitions.push(definition.into());

@@ -25,7 +25,7 @@ impl Importer {
         if let Some(&cached) = self.cache.shaders.get(&key) {
             return Ok(Some(cached));
         }
-        let Some(source) = self.find(path)?.map(SourceFile::read).transpose()? else { return Ok(None) };
+        let Some(source) = self.find(path)?.map(|blob| self.read_source(blob)).transpose()? else { return Ok(None) };
         if self.scene.shaders.len() >= limits::SHADERS {
             return Err(ErrorKind::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
@@ -51,7 +51,9 @@ impl Importer {
     /// Only a file named `image.glsl` has other passes. For such a file, `folder` is where they are.
     fn compile_shadertoy(&mut self, image: SourceFile, folder: Option<&str>) -> Result<Vec<ShaderPass>, Error> {
         let read_sibling = |name: &str| match folder {
-            Some(folder) => self.package.find(&format!("{folder}{name}.glsl"))?.map(SourceFile::read).transpose(),
+            Some(folder) => {
+                self.package.find(&format!("{folder}{name}.glsl"))?.map(|blob| self.read_source(blob)).transpose()
+            }
             None => Ok(None),
         };
         let common = read_sibling("common")?;

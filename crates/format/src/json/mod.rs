@@ -1,10 +1,13 @@
 //! Reads JSON as people save it. A byte order mark, comments and trailing commas are allowed, the case
 //! of keys does not matter, and `null` means absent.
 
-use jsonc_parser::tokens::Token;
-use jsonc_parser::{ParseOptions, Scanner, ScannerOptions};
+mod size;
+
+use jsonc_parser::ParseOptions;
 pub use serde_json::Value;
+pub use size::measure;
 use walld_base::limits;
+use walld_base::memory::{MemoryBudget, Reservation};
 
 use crate::{Blob, Error, ErrorKind, InFile};
 
@@ -13,8 +16,23 @@ pub fn read(blob: &Blob) -> Result<Value, Error> {
     parse(&blob.text()?).in_file(blob.name())
 }
 
+/// Works like [`read`], but first reserves the memory that the value will take.
+pub fn read_within(blob: &Blob, memory: &MemoryBudget) -> Result<(Value, Reservation), Error> {
+    // A file that is too large for any budget is refused for that, by `Blob::text`.
+    let text_bytes = if blob.len() > limits::TEXT_FILE_BYTES { 0 } else { blob.len() };
+    let _text_memory = memory.reserve(text_bytes).in_file(blob.name())?;
+    let text = blob.text()?;
+    let bytes = size::measure_text(&text).in_file(blob.name())?;
+    let reservation = memory.reserve(bytes).in_file(blob.name())?;
+    Ok((parse_measured(&text).in_file(blob.name())?, reservation))
+}
+
 pub fn parse(text: &str) -> Result<Value, ErrorKind> {
-    check_nesting(text)?;
+    size::measure_text(text)?;
+    parse_measured(text)
+}
+
+fn parse_measured(text: &str) -> Result<Value, ErrorKind> {
     // A missing comma or quote is more likely a mistake than a style, so both stay errors.
     let options = ParseOptions {
         allow_missing_commas: false,
@@ -27,24 +45,6 @@ pub fn parse(text: &str) -> Result<Value, ErrorKind> {
         message: error.kind().to_string(),
     })?;
     if value.is_object() { Ok(value) } else { Err(ErrorKind::invalid("it must hold one JSON object, in { }")) }
-}
-
-/// Rejects text that is nested deeply enough to overflow the parser's stack.
-fn check_nesting(text: &str) -> Result<(), ErrorKind> {
-    let mut scanner = Scanner::new(text, &ScannerOptions::default());
-    let mut depth = 0_usize;
-    // A scanning error ends the loop. The parser then reports it, with its line and column.
-    while let Ok(Some(token)) = scanner.scan() {
-        match token {
-            Token::OpenBrace | Token::OpenBracket => depth += 1,
-            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > limits::NESTING {
-            return Err(ErrorKind::limit("its nesting", format!("{} levels", limits::NESTING)));
-        }
-    }
-    Ok(())
 }
 
 /// Lenient access to JSON. A value of the wrong type reads as absent.

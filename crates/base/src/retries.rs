@@ -1,6 +1,6 @@
 //! Spaces out the attempts at something that may fail again right after it has worked.
 
-use walld_base::backoff::Backoff;
+use crate::backoff::Backoff;
 
 /// A failure that follows this many seconds of success is a new fault, and its first retry is prompt again.
 const STABLE_SECONDS: f64 = 10.0;

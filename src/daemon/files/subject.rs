@@ -1,0 +1,37 @@
+//! Names the things on the disk that are read and watched.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::library::Location;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Config,
+    Steam,
+    LibraryFolder(PathBuf),
+    /// An entry of a library folder.
+    Item(PathBuf),
+    /// A path that may mean a scene.
+    Path(PathBuf),
+    Playlist(String),
+    /// The files of a scene that has been loaded.
+    Scene(PathBuf),
+    Properties(Location),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Config => write!(f, "the config"),
+            Self::Steam => write!(f, "Steam's folders"),
+            Self::Playlist(name) => write!(f, "the playlist {name}"),
+            Self::LibraryFolder(path)
+            | Self::Item(path)
+            | Self::Path(path)
+            | Self::Scene(path)
+            | Self::Properties(Location::Path(path)) => write!(f, "{}", path.display()),
+            Self::Properties(_) => write!(f, "a bundled scene"),
+        }
+    }
+}

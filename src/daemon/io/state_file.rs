@@ -1,0 +1,48 @@
+//! Writes the state file without blocking the main thread.
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use calloop::channel::Sender;
+
+use super::worker;
+use crate::state::State;
+use crate::{crash_site, paths};
+
+/// A disk that does not answer must not keep walld from ending.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub struct StateFile {
+    results: Sender<Result<(), String>>,
+    /// Nothing is sent on this. It closes when the latest save has ended.
+    last_save: Option<mpsc::Receiver<()>>,
+}
+
+impl StateFile {
+    pub fn new(results: Sender<Result<(), String>>) -> Self {
+        Self { results, last_save: None }
+    }
+
+    /// Saves after any earlier save, and sends the result.
+    pub fn save(&mut self, state: State) {
+        let (running, ended) = mpsc::channel();
+        let earlier = self.last_save.replace(ended);
+        let results = self.results.clone();
+        worker::spawn("save", crash_site::NO_SCENE, move || {
+            if let Some(earlier) = earlier {
+                earlier.recv().ok();
+            }
+            let path = paths::state_file();
+            let describe =
+                |error| format!("{}: {error}; choices are not saved, and walld keeps trying", path.display());
+            results.send(state.save(&path).map_err(describe)).ok();
+            drop(running);
+        });
+    }
+
+    pub fn wait_for_saves(self) {
+        if let Some(last_save) = self.last_save {
+            last_save.recv_timeout(EXIT_TIMEOUT).ok();
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Handles the news of the disk: what has changed there, and what a read has found.
+
+use super::Policy;
+use super::context::Context;
+use super::messages::Action;
+use super::playlists::Playlists;
+use crate::config::Config;
+use crate::daemon::files::{Finding, Read, ReadResult, Subject};
+use crate::library::Location;
+
+impl Policy {
+    pub(super) fn note_change(&mut self, subject: Subject, cx: &mut Context) {
+        match subject {
+            Subject::Config => cx.read(Read::Config),
+            Subject::LibraryFolder(folder) => self.preferences.finder.scan.list_folder(&folder, cx),
+            Subject::Item(path) => self.preferences.finder.scan.queue_item(path),
+            Subject::Playlist(name) => Playlists::read(&name, &self.preferences.config, cx),
+            Subject::Scene(path) => {
+                if let Some(state) = self.scenes.get_mut(&Location::Path(path)) {
+                    state.note_change();
+                }
+            }
+            Subject::Steam | Subject::Path(_) | Subject::Properties(_) => {}
+        }
+    }
+
+    pub(super) fn finish_read(&mut self, ReadResult { subject, finding, watch }: ReadResult, cx: &mut Context) {
+        if let Some(next) = cx.reads.finish(&subject) {
+            cx.read(next);
+        }
+        let finder = &mut self.preferences.finder;
+        match finding {
+            Finding::Config(config) => {
+                self.config_watch = Some(watch);
+                self.apply_config(config, cx);
+            }
+            Finding::Steam(steam) => finder.scan.set_steam(steam, cx),
+            Finding::LibraryFolder { folder, changed } => finder.scan.finish_listing(&folder, changed, watch),
+            Finding::Item { path, exists, version, item } => {
+                finder.scan.finish_item(path, item.map(|item| *item), exists.then_some((version, watch)));
+            }
+            Finding::Path(facts) => finder.set_facts(facts),
+            Finding::Playlist(name, contents) => {
+                self.playlists.finish_read(name, contents, watch, &mut self.preferences, cx)
+            }
+            Finding::Scene { path, load, is_edited } => {
+                if is_edited {
+                    finder.refresh_paths(cx);
+                }
+                if let Some(state) = self.scenes.get_mut(&Location::Path(path)) {
+                    state.finish_check(load, is_edited, watch);
+                }
+            }
+            Finding::Properties(location, properties) => {
+                self.waiting_calls.answer_properties(&location, &properties, &self.preferences, cx);
+            }
+        }
+    }
+
+    fn apply_config(&mut self, config: Result<Box<Config>, String>, cx: &mut Context) {
+        self.preferences.config_error = config.as_ref().err().cloned();
+        // A config that cannot be read changes nothing, so it drops no choice.
+        if let Ok(config) = config {
+            cx.push(Action::ChooseGpu(config.gpu.clone()));
+            self.on_change.compare_configs(&self.preferences.config, &config);
+            self.preferences.replace_config(*config);
+        }
+        let finder = &mut self.preferences.finder;
+        if self.waiting_calls.note_config(cx) {
+            finder.scan.refresh(cx);
+            self.scenes.reload_all(cx.now.steady);
+        }
+        finder.scan.set_configured_folders(&self.preferences.config.library, cx);
+        finder.refresh_paths(cx);
+        self.playlists.read_all_again(&self.preferences.config, cx);
+    }
+}

@@ -1,0 +1,155 @@
+//! Holds the items of the library, so that changing or finding one costs the same however many others there are.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walld_base::noise::stable_hash;
+
+use super::folders::children;
+use super::item::{Condition, Item, Listing};
+use super::location::{BUNDLED, Location};
+use super::steam::Steam;
+
+/// The least of all locations, at which a search of the keys starts.
+const FIRST_LOCATION: Location = Location::Color([0; 3]);
+
+/// Where a scene comes from. Of two scenes with the same name, the one in the earlier tier wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum LibraryTier {
+    User,
+    Bundled,
+    Steam,
+}
+
+/// The default library is empty. Only [`Library::scan`] and [`Library::resolve`] touch the disk.
+#[derive(Debug, Clone, Default)]
+pub struct Library {
+    folders: Vec<(PathBuf, LibraryTier)>,
+    items: BTreeMap<Location, Arc<Item>>,
+    /// Each item under the hash of every text that can name it.
+    keys: BTreeSet<(u64, Location)>,
+}
+
+impl Library {
+    /// Returns a library of the bundled scenes alone.
+    pub fn bundled() -> Self {
+        let mut library = Self::default();
+        for dir in BUNDLED.dirs() {
+            library.insert(Item::bundled(dir.path()));
+        }
+        library
+    }
+
+    /// Finds the scenes in the user's `folders`, the bundled ones and those of Steam, on the calling thread.
+    pub fn scan(folders: &[PathBuf], steam: &Steam) -> Self {
+        let mut library = Self::bundled();
+        library.set_folders(folders, steam);
+        let paths: Vec<_> = library.folders().flat_map(children).collect();
+        for path in paths {
+            library.replace(&path, Item::read(&path));
+        }
+        library
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.folders.iter().map(|(folder, _)| folder.as_path())
+    }
+
+    /// Replaces the list of folders. The caller removes the items of those that have left it.
+    pub fn set_folders(&mut self, user_folders: &[PathBuf], steam: &Steam) {
+        let of_user = user_folders.iter().map(|folder| (folder.clone(), LibraryTier::User));
+        let of_steam = steam.scene_folders.iter().map(|folder| (folder.clone(), LibraryTier::Steam));
+        let mut seen = HashSet::new();
+        self.folders = of_user.chain(of_steam).filter(|(folder, _)| seen.insert(folder.clone())).collect();
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Item> {
+        self.items.get(&Location::Path(path.into())).map(Arc::as_ref)
+    }
+
+    /// Adds, replaces or removes the item at a path. Returns whether that can change the list.
+    pub fn replace(&mut self, path: &Path, item: Option<Item>) -> bool {
+        let old = self.items.remove(&Location::Path(path.into()));
+        for key in old.iter().flat_map(|old| keys_of(old)) {
+            self.keys.remove(&key);
+        }
+        let is_listed = |item: &&Item| item.condition != Condition::Unread;
+        let has_changed = old.as_deref().filter(is_listed) != item.as_ref().filter(is_listed);
+        if let Some(item) = item {
+            self.insert(item);
+        }
+        has_changed
+    }
+
+    /// Lists the scenes, apart from those whose name a scene in an earlier tier has taken.
+    pub fn list(&self) -> Vec<Listing> {
+        let mut first_tiers = HashMap::new();
+        let mut listings = Vec::new();
+        for (tier, item) in self.in_order(self.iter().filter(|item| item.condition != Condition::Unread)) {
+            if *first_tiers.entry(&item.listing.name).or_insert(tier) == tier {
+                listings.push(self.listing_of(item));
+            }
+        }
+        listings
+    }
+
+    /// Returns the items whose name, file name, id or title may be this text in any letter case.
+    pub fn candidates(&self, text: &str) -> impl Iterator<Item = &Item> {
+        let hash = hash_of(text);
+        let keys = self.keys.range((hash, FIRST_LOCATION)..).take_while(move |(other, _)| *other == hash);
+        keys.map(|(_, location)| &*self.items[location])
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Item> {
+        self.items.values().map(Arc::as_ref)
+    }
+
+    /// Sorts items by tier and then by name. Items of the same file name stay in the order of their folders.
+    pub(super) fn in_order<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Vec<(LibraryTier, &'a Item)> {
+        let mut ranked = Vec::new();
+        for item in items {
+            let parent = item.location.path().and_then(Path::parent);
+            let folder_index = self.folders().position(|folder| Some(folder) == parent);
+            let tier = folder_index.map_or(LibraryTier::Bundled, |index| self.folders[index].1);
+            ranked.push(((tier, item.listing.name.to_lowercase(), &item.file_name, folder_index), item));
+        }
+        ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
+        let mut sorted: Vec<_> = ranked.into_iter().map(|((tier, ..), item)| (tier, item)).collect();
+        // Two installs of Steam each have their own copy of an item.
+        sorted.dedup_by(|(_, later), (tier, earlier)| {
+            *tier == LibraryTier::Steam && later.file_name == earlier.file_name
+        });
+        sorted
+    }
+
+    fn insert(&mut self, item: Item) {
+        self.keys.extend(keys_of(&item));
+        self.items.insert(item.location.clone(), Arc::new(item));
+    }
+
+    /// A preset plays as its base does, which lies in the same folder.
+    fn listing_of(&self, item: &Item) -> Listing {
+        let Some(id) = &item.base_id else { return item.listing.clone() };
+        let folder = item.location.path().and_then(Path::parent);
+        let base = self.candidates(id).find(|base| {
+            (base.file_name == *id || base.workshop_id.as_ref() == Some(id))
+                && base.base_id.is_none()
+                && base.location.path().and_then(Path::parent) == folder
+        });
+        Listing {
+            kind: base.map_or("scene", |base| &base.listing.kind).into(),
+            supported: base.is_some_and(|base| base.listing.supported),
+            ..item.listing.clone()
+        }
+    }
+}
+
+fn keys_of(item: &Item) -> impl Iterator<Item = (u64, Location)> {
+    let texts = [&item.listing.name, &item.file_name, &item.listing.title].into_iter().chain(&item.workshop_id);
+    texts.map(|text| (hash_of(text), item.location.clone()))
+}
+
+fn hash_of(text: &str) -> u64 {
+    stable_hash(&text.to_lowercase())
+}
