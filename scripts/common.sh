@@ -21,13 +21,14 @@ has_library() {
   PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1" >/dev/null
 }
 
-# Each need is "what to look for=Debian package": a library, its headers, a GStreamer plugin, a Vulkan driver, a font
-# or a program.
+# Each need is "what to look for=Debian package": a library, its headers, a GStreamer plugin, a Vulkan or GL driver,
+# a font or a program.
 is_present() {
   case $1 in
     font:*) fc-list -q "${1#font:}" 2>/dev/null ;;
     headers:*) pkg-config --exists "${1#headers:}" 2>/dev/null ;;
     plugin:*) [[ -e $(pkg-config --variable=pluginsdir gstreamer-1.0 2>/dev/null)/libgst${1#plugin:}.so ]] ;;
+    driver:*) [[ -n $(find /usr/lib* -maxdepth 3 -name "${1#driver:}_dri.so" -print -quit) ]] ;;
     lib*) has_library "$1" ;;
     *_icd) compgen -G "/usr/share/vulkan/icd.d/${1/any/*}*.json" >/dev/null ;;
     *) PATH=$PATH:/sbin:/usr/sbin command -v "$1" >/dev/null ;;

@@ -39,7 +39,7 @@ pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
     if !scenes.is_empty() {
         return check_scenes(&CommandContext::read(config_path), scenes, &std::env::current_dir()?, json);
     }
-    let config = Config::read(config_path).0?;
+    let config = Config::read(config_path)?;
     for warning in &config.warnings {
         tracing::warn!("{warning}");
     }

@@ -10,7 +10,7 @@ pub fn read(text: &str) -> Result<Config, String> {
     let files = folder(&[("config.toml", text.as_bytes())]);
     let without_folder = |message: String| message.replace(&format!("{}/", files.path().display()), "");
     let mut config =
-        Config::read(&files.path().join("config.toml")).0.map_err(|error| without_folder(error.to_string()))?;
+        Config::read(&files.path().join("config.toml")).map_err(|error| without_folder(error.to_string()))?;
     config.warnings = config.warnings.into_iter().map(without_folder).collect();
     Ok(config)
 }
@@ -99,7 +99,8 @@ fn includes_win_may_be_missing_and_may_form_a_cycle() {
         ("config.toml", b"include = ['more/a.toml', 'gone.toml']\nfps = 10\n[default]\nfit = 'center'"),
         ("more/a.toml", b"include = ['../config.toml']\nfps = 20\n[default]\nscene = './sky.png'"),
     ]);
-    let (config, watched) = Config::read(&files.path().join("config.toml"));
+    let mut watched = Vec::new();
+    let config = Config::read_watching(&files.path().join("config.toml"), &mut |file| watched.push(file.to_owned()));
     let config = config.unwrap();
     assert_eq!((config.fps, config.default.fit), (20.0, Some(Fit::Center)));
     assert_eq!(config.default.scene.as_deref(), files.path().join("more/sky.png").to_str());

@@ -15,9 +15,8 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use sd_notify::NotifyState;
 
 use super::files::{Changes, ReadResult, Reader, Subject, Watcher};
-use super::io::{LiveSystem, StateFile, WallTimer, crash_guard, loader, on_change, render_requests, worker};
+use super::io::{LiveSystem, StateFile, WallTimer, Workers, crash_guard, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
-use crate::crash_site::NO_SCENE;
 use crate::dbus::{Call, Request, Server};
 use crate::render_loop::{Command, RenderThread, ThreadMessage};
 use crate::state::State;
@@ -30,6 +29,7 @@ struct Daemon {
     wall_timer: WallTimer,
     reader: Arc<Reader>,
     changes: Changes,
+    workers: Workers,
     state_file: StateFile,
     read_results: Sender<Box<ReadResult>>,
     load_results: Sender<LoadResult>,
@@ -48,7 +48,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     let open_files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files }).ok();
     malloc::pin_mmap_threshold();
-    crash_site::mark_thread(NO_SCENE);
+    crash_site::mark_thread(crash_site::NO_SCENE);
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;
     let handle = event_loop.handle();
@@ -123,6 +123,7 @@ impl Daemon {
             wall_timer,
             reader: Arc::new(Reader { config_path, home: dirs::home_dir(), watcher }),
             changes: Changes::default(),
+            workers: Workers::new("work"),
             state_file: StateFile::new(save_results),
             read_results,
             load_results,
@@ -186,16 +187,15 @@ impl Daemon {
                 let devices = render_thread.devices().clone();
                 let watcher = self.reader.watcher.clone();
                 let results = self.load_results.clone();
-                worker::spawn("load", request.id, move || {
-                    drop(results.send(loader::load(request, &devices, &watcher)))
-                });
+                self.workers
+                    .run_for_scene(request.id, move || drop(results.send(loader::load(request, &devices, &watcher))));
             }
             Action::Read(read) => {
                 let reader = self.reader.clone();
                 let results = self.read_results.clone();
-                worker::spawn("read", NO_SCENE, move || drop(results.send(Box::new(reader.read(read)))));
+                self.workers.run(move || drop(results.send(Box::new(reader.read(read)))));
             }
-            Action::Discard(remains) => worker::spawn("discard", NO_SCENE, move || {
+            Action::Discard(remains) => self.workers.run(move || {
                 drop(remains);
                 malloc::trim_heap();
             }),

@@ -59,7 +59,7 @@ fn an_unknown_or_ambiguous_name_is_refused_with_help() {
 #[test]
 fn a_fingerprint_notices_an_edit_but_not_an_editors_scratch_file() {
     let files = folder(&[("scene.json", b"{}"), ("art/a.png", b"1")]);
-    let fingerprint = || Fingerprint::of(&Location::Path(files.path().into()));
+    let fingerprint = || Fingerprint::of(files.path(), |_| {});
     let before = fingerprint();
     walld_fixtures::write_files(files.path(), &[(".scene.json.swp", b"x"), ("scene.json~", b"x")]);
     assert_eq!(fingerprint(), before);

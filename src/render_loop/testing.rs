@@ -1,5 +1,6 @@
 //! Runs the render loop on the in-memory back end, in simulated time.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use serde_json::json;
 use walld_display::memory::MemoryDisplay;
 use walld_fixtures::{animated, png, scene, solid};
 
-use super::clock::Deadline;
+use super::clock::{Clock, Deadline};
 use super::mailbox::{Mailbox, Notice};
 use super::messages::{Command, Event};
 use super::plan::SceneId;
@@ -107,9 +108,11 @@ impl Simulation {
         self.steps_without_sleep += 1;
         assert!(self.steps_without_sleep < MAX_STEPS_WITHOUT_SLEEP, "spinning on {:?}", self.next_deadline());
         self.must_step = false;
-        let after_drawing = self.now + self.draw_seconds;
+        // A scene reads the clock as it begins to draw, and again afterwards.
+        let (began_at, draw_seconds, reads) = (self.now, self.draw_seconds, Cell::new(0));
+        let clock = || if reads.replace(reads.get() + 1) == 0 { began_at } else { began_at + draw_seconds };
         let mut events = self.step_stage(Vec::new());
-        self.step_scenes(after_drawing, true);
+        self.step_scenes(&clock, true);
         // The threads answer each other at once, until none has anything left to say.
         loop {
             let notices: Vec<_> = std::iter::from_fn(|| self.notices.try_recv().ok()).collect();
@@ -117,11 +120,11 @@ impl Simulation {
             if has_notices {
                 events.extend(self.step_stage(notices));
             }
-            if !self.step_scenes(after_drawing, false) && !has_notices {
+            if !self.step_scenes(&clock, false) && !has_notices {
                 break;
             }
         }
-        self.now = after_drawing + STEP_SECONDS;
+        self.now = clock() + STEP_SECONDS;
         Some(events)
     }
 
@@ -136,7 +139,7 @@ impl Simulation {
     }
 
     /// Steps the scenes that have mail or, with `heeds_deadlines`, are due. Returns whether any has stepped.
-    fn step_scenes(&mut self, after_drawing: f64, heeds_deadlines: bool) -> bool {
+    fn step_scenes(&mut self, clock: Clock, heeds_deadlines: bool) -> bool {
         let mut has_stepped = false;
         let ended = self.scenes.extract_if(.., |id, (scene, mailbox)| {
             if self.stalled.contains(id) {
@@ -146,7 +149,7 @@ impl Simulation {
             let is_due = heeds_deadlines && scene.next_deadline().is_some_and(|deadline| deadline.at <= self.now);
             let steps = is_due || !inbox.causes.is_empty();
             has_stepped |= steps;
-            steps && scene.step(inbox, self.now, &|| after_drawing).is_break()
+            steps && scene.step(inbox, self.now, clock).is_break()
         });
         for (_, (scene, _)) in ended {
             scene.finish();

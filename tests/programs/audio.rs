@@ -1,12 +1,15 @@
 //! Tests of sound layers and the spectrum, on a real audio server.
 
 use image::RgbImage;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use walld_fixtures::{borrowed, effect, scene, solid};
 
 use crate::audio_server::{AudioServer, wav};
 use crate::desktop::{Desktop, FIRST, wait_for};
 use crate::services::Service;
+
+const WAV_HEADER_BYTES: usize = 44;
 
 fn desktop_with_sound(layer: Value, file: &[u8]) -> Desktop {
     let desktop = Desktop::with_daemon();
@@ -41,6 +44,26 @@ fn a_sound_layer_loops_without_a_gap_once_there_is_a_volume_and_silence_closes_t
     server.wait_for_tone(440.0, 0.16, 0.3);
     desktop.ctl("set #000000");
     wait_for("the helper to end", || desktop.helpers().is_empty().then_some(()));
+}
+
+#[test]
+fn a_sound_goes_on_where_it_was_after_its_helper_dies_or_hangs() {
+    // Only the first four seconds have the lower tone.
+    let mut file = wav(880.0, 120.0, 2);
+    let opening = wav(440.0, 4.0, 2);
+    file[WAV_HEADER_BYTES..opening.len()].copy_from_slice(&opening[WAV_HEADER_BYTES..]);
+    let desktop = desktop_with_sound(json!({"sound": "a.wav"}), &file);
+    let server = AudioServer::start(&desktop);
+    desktop.ctl("volume 100");
+    server.wait_for_tone(440.0, 0.5, 0.2);
+    server.wait_for_tone(880.0, 0.5, 2.0);
+    for signal in [Signal::KILL, Signal::STOP] {
+        desktop.replace_helper_by(signal);
+        server.wait_for_streams("sink-inputs", 1);
+        assert!(server.amplitude(440.0, 1.0) < 0.05);
+        server.wait_for_tone(880.0, 0.5, 0.2);
+    }
+    assert_eq!(desktop.json("status")["errors"], json!([]));
 }
 
 #[test]
@@ -129,6 +152,11 @@ fn a_tone_peaks_in_its_band_and_only_the_monitor_is_recorded_while_it_is_wanted(
 
     desktop.configure("audio_capture = true\ndefault.scene = '#101010'");
     desktop.wait_for_image(FIRST, |image| peaks(image) == [Some(32); 3]);
+    for signal in [Signal::KILL, Signal::STOP] {
+        desktop.replace_helper_by(signal);
+        desktop.wait_for_status(|status| status["errors"][0].is_null());
+        desktop.wait_for_image(FIRST, |image| peaks(image) == [Some(32); 3]);
+    }
     let window = desktop.open_fullscreen_window();
     server.wait_for_streams("source-outputs", 0);
     drop(window);

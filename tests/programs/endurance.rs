@@ -1,23 +1,22 @@
-//! Long runs that look for leaks, and random sequences of commands. `scripts/soak` makes them longer still.
-
-use std::ops::Range;
+//! Random sequences of commands on a real compositor. `scripts/soak` runs more of them.
 
 use walld_base::noise::Random;
 use walld_fixtures::gif;
 
-use crate::desktop::{Desktop, FIRST, footprint, wait_until};
+use crate::desktop::{Desktop, FIRST, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 /// A scene for each way in which pixels reach the screen: the GPU, shared memory, and a bare colour.
 const SCENES: [(&str, [u8; 3]); 4] = [("gpu", RED), ("picture", GREEN), ("movie", BLUE), ("#ffffff", [255; 3])];
 
 /// Multiplies a count by `WALLD_SOAK`, if that is set.
-fn scaled_for_soak(count: u32) -> u32 {
+pub fn scaled_for_soak(count: u32) -> u32 {
     count * std::env::var("WALLD_SOAK").map_or(1, |factor| factor.parse().unwrap())
 }
 
-fn desktop_with_scenes() -> Desktop {
-    let desktop = Desktop::with_daemon();
+/// Starts no daemon.
+pub fn desktop_with_scenes() -> Desktop {
+    let desktop = Desktop::new();
     let frames = [0, 1].map(|_| image::RgbaImage::from_pixel(32, 18, [0, 0, 255, 255].into()));
     desktop.write(&[
         ("scenes/gpu/scene.json", &flat_scene("1 0 0")),
@@ -26,69 +25,6 @@ fn desktop_with_scenes() -> Desktop {
         ("scenes/bar/scene.json", &moving_scene()),
     ]);
     desktop
-}
-
-/// Compares memory and open files after all rounds with those after the first fifth, in which caches fill.
-fn assert_no_growth(desktop: &Desktop, what: &str, rounds: u32, run_round: impl Fn(u32)) {
-    let footprint_after = |rounds: Range<u32>| {
-        for round in rounds {
-            run_round(round);
-        }
-        desktop.ctl("set #ffffff");
-        desktop.wait_for_status(|status| status["gpu"].is_null());
-        desktop.wait_for_last_frame(0);
-        footprint(&desktop.proc_path(""))
-    };
-    let [memory, files] = footprint_after(0..rounds / 5);
-    let [later_memory, later_files] = footprint_after(rounds / 5..rounds);
-    println!("{rounds} {what}: from {memory} to {later_memory} KiB, and from {files} to {later_files} open files");
-    // Mesa loses about 10 KiB each time that it is unloaded, which shows in a soak.
-    assert!(later_memory < memory + (4 * u64::from(rounds)).max(4096) && later_files <= files);
-}
-
-#[test]
-fn switches_leave_memory_and_descriptors_flat() {
-    let desktop = desktop_with_scenes();
-    assert_no_growth(&desktop, "switches", scaled_for_soak(500), |round| {
-        let name = ["bar", "gpu", "picture", "movie", "#123456"][round as usize % 5];
-        let before = desktop.output(0)["frames"].as_u64();
-        desktop.ctl(&format!("set {name} --transition {}", ["none", "fade"][round as usize % 2]));
-        desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > before);
-    });
-}
-
-#[test]
-fn replugs_leave_memory_and_descriptors_flat() {
-    let desktop = desktop_with_scenes();
-    // Even a soak stops at 200. By about 400, the objects that Mesa leaks make sway drop the connection.
-    assert_no_growth(&desktop, "replugs", scaled_for_soak(100).min(200), |round| {
-        desktop.ctl(if round % 4 < 3 { "set bar" } else { "set picture" });
-        desktop.sway("create_output");
-        let status = desktop.wait_for_status(|status| status["outputs"][1]["frames"].as_u64() > Some(0));
-        desktop.sway(&format!("output {} unplug", status["outputs"][1]["name"]));
-        desktop.wait_for_status(|status| status["outputs"][1].is_null());
-    });
-}
-
-#[test]
-fn thousands_of_frames_leave_memory_and_descriptors_flat() {
-    let desktop = desktop_with_scenes();
-    desktop.configure("fps = 1000");
-    desktop.sway("output * mode 320x180@500Hz");
-    desktop.ctl("set bar");
-    desktop.ctl("speed 20");
-    let footprint_after = |frames: u32| {
-        // Each step has a timeout of its own, so that a soak does not run into it.
-        for step in (0..=frames).step_by(200) {
-            desktop.wait_for_status(|status| status["outputs"][0]["frames"].as_u64() > Some(step.into()));
-        }
-        footprint(&desktop.proc_path(""))
-    };
-    let frames = scaled_for_soak(2000);
-    let [memory, files] = footprint_after(400);
-    let [later_memory, later_files] = footprint_after(frames);
-    println!("{frames} frames: from {memory} to {later_memory} KiB, and from {files} to {later_files} open files");
-    assert!(later_memory < memory + 1024 && later_files <= files + 2);
 }
 
 /// What an output should show.
@@ -175,7 +111,8 @@ impl<'a> RandomUser<'a> {
 #[test]
 fn any_sequence_of_hotplug_pause_set_and_reload_ends_on_the_right_wallpapers() {
     for seed in 0..scaled_for_soak(4) {
-        let desktop = desktop_with_scenes();
+        let mut desktop = desktop_with_scenes();
+        desktop.start_daemon();
         let mut user = RandomUser::new(&desktop, seed);
         for step in 1..=40 {
             user.step();

@@ -7,8 +7,8 @@ use serde_json::json;
 use tempfile::TempDir;
 use walld_fixtures::{folder, write_files};
 
-use crate::desktop::{WALLD, command_in, succeeded, wait_until};
-use crate::{GREEN, flat_scene, moving_desktop};
+use crate::desktop::{Desktop, FIRST, WALLD, command_in, succeeded, wait_until};
+use crate::{GREEN, flat_scene, moving_desktop, moving_scene};
 
 /// A library that is no driver at all, and adds its name to a file when it is loaded.
 const MOCK: &str = r#"#include <stdio.h>
@@ -97,6 +97,16 @@ fn hardware_gl_beats_software_vulkan() {
     command.env("VK_LOADER_DRIVERS_SELECT", "*lvp*").env("force_gl_renderer", "Stand-in");
     let log = machine.render(&mut command);
     assert!(log.contains("using Stand-in"), "{log}");
+}
+
+#[test]
+fn without_vulkan_a_scene_plays_on_gl_and_the_status_tells_of_software() {
+    let mut desktop = Desktop::new();
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene())]);
+    desktop.configure("default.scene = 'bar'\ngpu = 'llvmpipe'");
+    desktop.start_daemon_with(&[("VK_DRIVER_FILES", "none.json"), ("WGPU_BACKEND", "vulkan,gl")]);
+    desktop.wait_for_motion(FIRST);
+    assert!(desktop.json("status")["gpu"].as_str().unwrap().ends_with(", software rendering"));
 }
 
 #[test]

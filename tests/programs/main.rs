@@ -12,11 +12,15 @@ mod control;
 mod desktop;
 mod effects;
 mod endurance;
+#[path = "../support/faulty_vulkan.rs"]
+mod faulty_vulkan;
 mod files;
 #[path = "../support/fuzz_targets.rs"]
 mod fuzz_targets;
 mod golden;
 mod gpu_drivers;
+mod gpu_faults;
+mod growth;
 #[path = "../support/hyprland.rs"]
 mod hyprland;
 mod input;
@@ -26,6 +30,8 @@ mod manual;
 #[path = "../support/mouse.rs"]
 mod mouse;
 mod now_playing;
+#[path = "../support/object_counter.rs"]
+mod object_counter;
 mod offline;
 mod outputs;
 mod packaging;
@@ -38,9 +44,12 @@ mod service;
 #[path = "../support/services.rs"]
 mod services;
 mod shaders;
+mod slow_files;
 mod span;
 mod theming;
 mod video;
+#[path = "../support/wire.rs"]
+mod wire;
 
 use serde_json::json;
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use walld_fixtures::{scene, solid};
 
 use crate::desktop::{Desktop, FIRST, Process, WALLCTL, WALLD, wait_until};
-use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_desktop};
+use crate::{GREEN, RED, flat_png, flat_scene, moving_desktop};
 
 /// Reads a file in the state folder. One that is missing or damaged reads as null.
 fn read_state(desktop: &Desktop, name: &str) -> Value {
@@ -28,41 +28,34 @@ fn a_device_that_is_dropped_during_playback_is_recreated_with_its_surface() {
 }
 
 #[test]
-fn a_scene_that_was_playing_in_a_crash_is_set_aside_until_it_is_chosen_again() {
+fn a_kill_or_a_signal_from_outside_counts_against_no_scene() {
     let mut desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/green/scene.json", &flat_scene("0 1 0"))]);
     desktop.ctl("set green");
-    wait_until("the scene to finish loading", || read_state(&desktop, "running.json")["starting"][0].is_null());
-    desktop.kill_daemon(Signal::KILL);
-    desktop.start_daemon();
-    desktop.wait_for_color(FIRST, GREEN);
-
-    desktop.kill_daemon(Signal::SEGV);
-    for _ in 0..2 {
+    for signal in [Signal::KILL, Signal::KILL, Signal::SEGV, Signal::ABORT] {
+        desktop.kill_daemon(signal);
         desktop.start_daemon();
-        desktop.wait_for_color(FIRST, [16; 3]);
-        assert!(desktop.ctl("status").contains("\"green\" is set aside") && desktop.log().contains("is set aside"));
-        desktop.stop_daemon();
+        desktop.wait_for_color(FIRST, GREEN);
     }
-    desktop.start_daemon();
-    desktop.ctl("set green");
-    desktop.stop_daemon();
-    desktop.start_daemon();
-    desktop.wait_for_color(FIRST, GREEN);
 }
 
 #[test]
-fn a_scene_that_is_killed_as_it_loads_is_set_aside_and_its_playlist_goes_on() {
-    let mut desktop = Desktop::with_daemon();
-    let endless = json!({"alpha": {"value": 1, "script": "for (;;);"}});
-    let layers = vec![solid(endless); 9];
-    desktop.write(&[("scenes/slow/scene.json", &scene(layers.into()))]);
-    desktop.configure("default.playlist = 'p'\nplaylist.p.items = ['slow', '#0000ff']");
-    wait_until("the scene to start loading", || read_state(&desktop, "running.json")["starting"][0] == "slow");
-    desktop.kill_daemon(Signal::KILL);
-    desktop.start_daemon();
-    desktop.wait_for_color(FIRST, BLUE);
-    assert!(desktop.ctl("status").contains("\"slow\" is set aside"));
+fn the_state_and_a_scenes_storage_are_saved_once_the_disk_works_again() {
+    let desktop = Desktop::with_daemon();
+    let layer = solid(json!({"alpha": {"value": 1, "script": "localStorage.set('a', 'kept');"}}));
+    desktop.write(&[("scenes/storing/scene.json", &scene(json!([layer])))]);
+    let folder = desktop.path("state/walld");
+    std::fs::remove_dir_all(&folder).unwrap();
+    std::fs::write(&folder, "a file in the folder's place").unwrap();
+    desktop.ctl("set storing");
+    desktop.ctl("set #ff0000");
+    desktop.wait_for_status(|status| status["errors"].as_array().unwrap().len() == 2);
+
+    std::fs::remove_file(&folder).unwrap();
+    desktop.wait_for_status(|status| status["errors"][0].is_null());
+    assert_eq!(read_state(&desktop, "state.json")["scene"]["all"]["choice"]["value"], "#ff0000");
+    let storage = folder.join("storage").read_dir().unwrap().next().unwrap().unwrap().path();
+    assert!(std::fs::read_to_string(storage).unwrap().contains("kept"));
 }
 
 #[test]
@@ -128,9 +121,10 @@ fn a_daemon_that_loses_its_connection_to_a_running_compositor_comes_back() {
     desktop.ctl("set red");
     desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == RED);
 
+    desktop.ctl("pause");
     connection.shutdown(Shutdown::Both).unwrap();
-    wait_until("the restart", || desktop.log().contains("starting again"));
-    wait_until("walld", || desktop.is_daemon_running());
+    wait_until("the new connection", || desktop.log().contains("connected again"));
+    assert_eq!(desktop.output(0)["state"], "paused");
     desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == RED);
     desktop.ctl("set green");
     desktop.wait_for_image(FIRST, |image| image[(0, 0)].0 == GREEN);

@@ -1,7 +1,7 @@
 //! Tests of video, with clips that ffmpeg makes and GStreamer plays.
 
 use image::RgbImage;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::json;
 use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, scene, solid};
 
@@ -159,7 +159,7 @@ fn a_clip_draws_only_new_frames_plays_its_sound_and_is_idle_while_paused_or_hidd
 }
 
 #[test]
-fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
+fn a_video_texture_follows_its_script_and_outlives_its_decoder() {
     let desktop = Desktop::with_daemon();
     let tex =
         TexFile { flags: 0x22, lz4: true, ..TexFile::new([320, 180], &write_clip(&desktop, "a.mp4", (10, 30), H264)) };
@@ -168,7 +168,10 @@ fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
         video.loop = false; video.rate = 2; video.setCurrentTime(video.duration - 1);
         video.addEndedCallback(() => video.setCurrentTime(0.75));
     }
-    export function applyUserProperties({again}) { if (again) thisLayer.getVideoTexture().play(); }";
+    export function applyUserProperties({again}) { 
+        const video = thisLayer.getVideoTexture();
+        if (again) { video.loop = true; video.play(); }
+    }";
     let dot = solid(json!({"size": "2 2", "origin": animated(json!("0 2 0"), &[(0, 0.0), (40, 160.0)], json!({}))}));
     let layer =
         json!({"image": MODEL.0, "size": "160 90", "origin": "80 45 0", "alpha": {"value": 1, "script": script}});
@@ -182,15 +185,16 @@ fn a_video_texture_follows_its_script_and_its_crash_costs_only_that_layer() {
     desktop.ctl("set tex");
     desktop.wait_for_image(FIRST, |image| has_stripes(image) && frame_index(image) == 7);
 
-    let [helper] = &desktop.helpers()[..] else { panic!("{:?}", desktop.helpers()) };
-    let pid = helper.file_name().unwrap().to_str().unwrap().parse().unwrap();
-    kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap();
     desktop.ctl("prop again true");
-    desktop.wait_for_status(|status| {
-        status["outputs"][0]["errors"][0].as_str().is_some_and(|error| error.contains("a.tex: walld-media"))
-    });
-    desktop.wait_for_motion(FIRST);
-    assert!(has_stripes(&desktop.screenshot(FIRST)));
+    for signal in [Signal::KILL, Signal::STOP] {
+        desktop.replace_helper_by(signal);
+        desktop.wait_for_status(|status| status["outputs"][0]["errors"][0].is_null());
+        let before = frame_index(&desktop.screenshot(FIRST));
+        desktop.wait_for_image(FIRST, |image| has_stripes(image) && frame_index(image) != before);
+    }
+    assert!(
+        desktop.log().contains("a.tex: walld-media") && desktop.log().contains("a.tex: its decoder does not answer")
+    );
 }
 
 #[test]

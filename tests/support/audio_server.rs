@@ -54,10 +54,12 @@ impl<'a> AudioServer<'a> {
     /// Waits until a recording of `seconds` is this tone throughout, with no gap or jump.
     #[track_caller]
     pub fn wait_for_tone(&self, hertz: f32, amplitude: f32, seconds: f32) {
-        wait_until("a tone", || {
-            let recorded = amplitude_at(&self.record(seconds), hertz);
-            (recorded / amplitude - 1.0).abs() < AMPLITUDE_TOLERANCE
-        });
+        wait_until("a tone", || (self.amplitude(hertz, seconds) / amplitude - 1.0).abs() < AMPLITUDE_TOLERANCE);
+    }
+
+    /// Records for `seconds`, and returns the amplitude of one tone.
+    pub fn amplitude(&self, hertz: f32, seconds: f32) -> f32 {
+        amplitude_at(&self.record(seconds), hertz)
     }
 
     /// Records the left channel of what the first sink plays.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use walld_base::noise::stable_hash;
 use walld_base::text::parse_color;
 
-use crate::library::{Fingerprint, Listing, Location};
+use crate::library::{Fingerprint, Listing};
 
 /// The folder of the thumbnails, beside the page.
 pub const THUMBNAIL_FOLDER: &str = "walld-pictures";
@@ -32,7 +32,7 @@ impl<'a> Card<'a> {
             Some(path) if shares_name || parse_color(&scene.name).is_some() => path,
             _ => &scene.name,
         };
-        let fingerprint = scene.path.as_ref().map(|path| Fingerprint::of(&Location::Path(path.into())));
+        let fingerprint = scene.path.as_ref().map(|path| Fingerprint::of(path.as_ref(), |_| {}));
         let hash = stable_hash(&format!("{} {} {fingerprint:?}", env!("CARGO_PKG_VERSION"), scene.name));
         Self { scene, spec, thumbnail: format!("{THUMBNAIL_FOLDER}/{hash:016x}.jpg") }
     }

@@ -7,8 +7,9 @@ pub mod render_requests;
 mod state_file;
 mod system;
 mod wall_timer;
-pub mod worker;
+mod worker;
 
 pub use state_file::StateFile;
 pub use system::LiveSystem;
 pub use wall_timer::WallTimer;
+pub use worker::Workers;

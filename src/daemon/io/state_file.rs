@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use calloop::channel::Sender;
 
-use super::worker;
+use super::worker::Workers;
+use crate::paths;
 use crate::state::State;
-use crate::{crash_site, paths};
 
 /// A disk that does not answer must not keep walld from ending.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct StateFile {
+    workers: Workers,
     results: Sender<Result<(), String>>,
     /// Nothing is sent on this. It closes when the latest save has ended.
     last_save: Option<mpsc::Receiver<()>>,
@@ -20,7 +21,7 @@ pub struct StateFile {
 
 impl StateFile {
     pub fn new(results: Sender<Result<(), String>>) -> Self {
-        Self { results, last_save: None }
+        Self { workers: Workers::new("save"), results, last_save: None }
     }
 
     /// Saves after any earlier save, and sends the result.
@@ -28,7 +29,7 @@ impl StateFile {
         let (running, ended) = mpsc::channel();
         let earlier = self.last_save.replace(ended);
         let results = self.results.clone();
-        worker::spawn("save", crash_site::NO_SCENE, move || {
+        self.workers.run(move || {
             if let Some(earlier) = earlier {
                 earlier.recv().ok();
             }

@@ -80,8 +80,19 @@ impl TestDaemon {
         let simulation = Simulation::new(&[LEFT, RIGHT]);
         let files = folder(&[("scenes/pulse/scene.json", &pulsing_scene()), ("scenes/broken.png", b"no image")]);
         let mut daemon = Self {
-            policy: Policy::new(state, crashed_scenes, simulation.stage.outputs()),
-            system: TestSystem { files, report: simulation.stage.report().clone() },
+            policy: Policy::new(
+                state,
+                crashed_scenes,
+                simulation.stage.outputs(),
+                files.path().join("scenes"),
+                now_at(0.0),
+            ),
+            system: TestSystem(simulation.stage.report().clone()),
+            reader: Reader { config_path: files.path().join("config.toml"), home: None, watcher: Watcher::new() },
+            files,
+            slow_subjects: BTreeSet::new(),
+            reads: VecDeque::new(),
+            running_save: None,
             simulation,
             delays_loads: false,
             loads: VecDeque::new(),
@@ -175,7 +186,7 @@ impl TestDaemon {
         // A test must not write to the user's own folders.
         request.options.shader_cache = None;
         request.environment.storage_path = None;
-        let finished = loader::load(request, self.simulation.stage.devices());
+        let finished = loader::load(request, self.simulation.stage.devices(), &self.reader.watcher);
         if let Ok(parts) = &finished.result {
             self.effects.loaded_scenes.push(Arc::downgrade(parts.0.scene()));
         }

@@ -57,7 +57,10 @@ fn a_failed_save_is_reported_and_retried_less_and_less_often() {
     daemon.save_result = Some(Ok(()));
     daemon.run(30.0);
     assert!(daemon.status().errors.is_empty() && daemon.next_deadline().is_none());
-    assert_eq!(TestDaemon::restart("", daemon.effects.saved_state.clone(), &[]).scenes(), ["cyan"; 2]);
+    assert_eq!(
+        TestDaemon::restart("default.scene = 'green'", daemon.effects.saved_state.clone(), &[]).scenes(),
+        ["cyan"; 2]
+    );
     assert!(!daemon.has_unsaved_state_at_exit());
 }
 

@@ -19,9 +19,11 @@ fn a_stalled_scene_is_replaced_on_a_new_surface_with_no_gap() {
     let mut rig = stalled_on_the_left();
     let last_color = rig.color(LEFT);
     rig.show_color(BLUE, &[LEFT]);
-    let presents = rig.run(1.001);
+    let presents = rig.run(0.99);
     assert!(colors_on(RIGHT, &presents).len() >= 29);
-    assert_eq!((rig.simulation.display.surfaces(LEFT).len(), rig.color(LEFT)), (2, last_color));
+    assert_eq!((rig.simulation.display.surfaces(LEFT).len(), rig.color(LEFT)), (1, last_color));
+    rig.run(0.2);
+    assert_eq!((rig.simulation.display.surfaces(LEFT).len(), rig.color(LEFT)), (2, Some(BLUE)));
     rig.run(1.0);
     assert_eq!((rig.simulation.display.surfaces(LEFT).len(), rig.color(LEFT)), (1, Some(BLUE)));
 

@@ -91,3 +91,20 @@ fn each_limit_on_images_particles_and_scripts_is_named_within_a_cap_on_memory_an
         assert_refused(&[("scene.json", &scripted), ("a.lua", code.as_bytes())], expected);
     }
 }
+
+#[test]
+fn what_a_file_expands_to_counts_against_the_budget_before_it_is_allocated() {
+    let check = |files: &[(&str, &[u8])]| {
+        let files = [files, &[("config.toml", b"memory_budget = 8"), MODEL, MATERIAL]].concat();
+        run_capped(&files, "check --config config.toml ./")
+    };
+    let textured = scene(json!([{"image": MODEL.0}]));
+    let zeros = vec![0; 16 << 20];
+    for (flags, expected) in [(0, "level cannot have 16777216 bytes"), (0x20, "limit of 8 MiB")] {
+        let tex = TexFile { flags, lz4: true, ..TexFile::new([4, 4], &zeros) };
+        let printed = check(&[("scene.json", &textured), ("materials/a.tex", &tex.bytes())]);
+        assert!(printed.contains(expected), "{printed}");
+    }
+    let lists = format!("{{\"objects\": [], \"a\": [{}0]}}", "[0],".repeat(50_000));
+    assert!(check(&[("scene.json", lists.as_bytes())]).contains("limit of 8 MiB"));
+}

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
 use super::Desktop;
@@ -31,6 +32,15 @@ impl Desktop {
             std::fs::read_to_string(process.join("status")).is_ok_and(|status| status.contains(&parent_line))
         };
         std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path()).filter(is_child).collect()
+    }
+
+    /// Sends a signal to the daemon's one helper, and waits until another has taken its place.
+    #[track_caller]
+    pub fn replace_helper_by(&self, signal: Signal) {
+        let [helper] = &self.helpers()[..] else { panic!("{:?}", self.helpers()) };
+        let pid = helper.file_name().unwrap().to_str().unwrap().parse().unwrap();
+        kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
+        wait_until("a new helper", || matches!(&self.helpers()[..], [new] if new != helper));
     }
 
     /// Counts the buffers that a traced daemon has attached.

@@ -1,19 +1,16 @@
 //! A Wayland proxy in front of sway that adds the global `hyprland_lock_notifier_v1`.
 
-use std::io::{IoSlice, IoSliceMut};
-use std::mem::MaybeUninit;
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::spawn;
 
 use parking_lot::Mutex;
-use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
 use walld_fixtures::le_bytes;
 
 use crate::desktop::wait_for;
+use crate::wire::{for_each_message, send};
 
 const DISPLAY_ID: u32 = 1;
 /// The numeric name under which the registry lists the added global.
@@ -23,7 +20,6 @@ const NOTIFIER_VERSION: u32 = 1;
 const NOTIFIER_INTERFACE: &[u8; 28] = b"hyprland_lock_notifier_v1\0\0\0";
 const NOTIFIER_INTERFACE_LEN: u32 = 26;
 const HEADER_LEN: u32 = 8;
-const ANCILLARY_LEN: usize = 256;
 
 /// Opcodes, each named after its interface and its request or event.
 mod opcode {
@@ -120,41 +116,4 @@ fn announce_notifier(registry_id: u32) -> Vec<u8> {
 fn encode(object: u32, opcode: u32, arguments: &[u8]) -> Vec<u8> {
     let len = HEADER_LEN + arguments.len() as u32;
     [&le_bytes(&[object, (len << 16) | opcode]), arguments].concat()
-}
-
-/// Reads whole messages until the socket closes.
-///
-/// Descriptors go with the next complete message. That may be earlier than their own, which Wayland allows.
-fn for_each_message(socket: &UnixStream, mut handle: impl FnMut(&[u8], &[OwnedFd])) {
-    let mut pending = Vec::new();
-    let mut fds = Vec::new();
-    let mut chunk = [0; 4096];
-    loop {
-        let mut space = [MaybeUninit::uninit(); ANCILLARY_LEN];
-        let mut ancillary = RecvAncillaryBuffer::new(&mut space);
-        match net::recvmsg(socket, &mut [IoSliceMut::new(&mut chunk)], &mut ancillary, net::RecvFlags::CMSG_CLOEXEC) {
-            Ok(received) if received.bytes > 0 => pending.extend(&chunk[..received.bytes]),
-            _ => return,
-        }
-        for item in ancillary.drain() {
-            if let RecvAncillaryMessage::ScmRights(received_fds) = item {
-                fds.extend(received_fds);
-            }
-        }
-        // The last two bytes of the header hold the length of the message.
-        while let [_, _, _, _, _, _, low, high, ..] = pending[..]
-            && let Some(message) = pending.get(..u16::from_le_bytes([low, high]).into())
-        {
-            handle(message, &std::mem::take(&mut fds));
-            pending.drain(..message.len());
-        }
-    }
-}
-
-fn send(socket: &UnixStream, message: &[u8], fds: &[OwnedFd]) {
-    let fds: Vec<_> = fds.iter().map(AsFd::as_fd).collect();
-    let mut space = [MaybeUninit::uninit(); ANCILLARY_LEN];
-    let mut ancillary = SendAncillaryBuffer::new(&mut space);
-    ancillary.push(SendAncillaryMessage::ScmRights(&fds));
-    net::sendmsg(socket, &[IoSlice::new(message)], &mut ancillary, net::SendFlags::NOSIGNAL).ok();
 }

@@ -26,7 +26,9 @@ const MAX_ROW_PADDING: u32 = 4096;
 
 /// Finds out a video's size, rate and length. The probe decodes the first frame, so a missing codec fails here.
 pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
-    let info = run_probe(blob).map_err(ErrorKind::invalid)?;
+    // A helper may have been killed for a reason that has nothing to do with the file.
+    let second_attempt = |cause| if cause == HELPER_LOST { run_probe(blob) } else { Err(cause) };
+    let info = run_probe(blob).or_else(second_attempt).map_err(ErrorKind::invalid)?;
     image::check_size(info.size[0], info.size[1])?;
     let is_playable = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
     if !is_playable {

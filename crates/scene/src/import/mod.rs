@@ -124,6 +124,7 @@ pub fn import(
     memory.charge(properties.bytes()).in_file("project.json")?;
     let (file, json, json_memory) = entry::read_scene_file(&wallpaper, &memory, &cancel)?;
     let Wallpaper { package, project, entry, preview, .. } = wallpaper;
+    let lookups = package.lookups.clone();
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
 
     let mut importer = Importer {
@@ -139,7 +140,7 @@ pub fn import(
             resolution_scale: project.extension.resolution_scale,
             kind: entry::scene_kind(&entry),
             preview,
-            lookups: package.lookups.clone(),
+            lookups,
             particle_memory: memory.empty_reservation().into(),
             memory,
             cancel,

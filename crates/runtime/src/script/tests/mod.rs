@@ -1,5 +1,6 @@
 //! Tests of the script API. Each plays a small scene on a clock that the test advances.
 
+mod budget;
 mod callbacks;
 mod layers;
 mod media;

@@ -40,6 +40,7 @@ fn every_kind_of_endless_loop_stops_only_its_script() {
         "table.move({}, 1, 1 << 60, 2)",
         "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 0)",
         "while true do string.rep('', 1 << 60) end",
+        "local long = string.rep(string.rep('a', 1000), 10000) while true do utf8.len(long) end",
         "load('while true do end')()",
     ] {
         assert_eq!(stop_message(body), "a.lua:2: it ran past the limit of 100 ms (the script is stopped)", "{body}");
@@ -61,6 +62,7 @@ fn nothing_reaches_outside_the_package() {
         assert(not (os.execute or os.getenv or os.remove or os.exit) and os.time() > 0 and os.date('%Y'))
         assert(select(2, load('\27Lua')):find('binary') and load('return thisLayer')() == thisLayer)
         for _, name in ipairs({'../a', '/etc/passwd', 'os'}) do assert(not pcall(require, name)) end
+        assert(select(2, pcall(os.date, string.rep('%c', 1e6))):find('over the limit'))
         assert(getmetatable(thisLayer) == false)
         note(require('lib.half')(8), require('twice')(8), tostring(require('twice') == require('twice')))"#;
     let files = [

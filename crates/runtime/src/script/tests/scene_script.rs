@@ -141,6 +141,14 @@ fn every_kind_of_overrun_stops_only_its_script() {
         ("const big = new Float64Array(1e6); for (;;) try { big.fill(1); } catch {}", time),
         ("const text = 'a'.repeat(1e6); for (;;) try { text.indexOf('b'); } catch {}", time),
         ("for (;;) try { 'a'.repeat(1e6); } catch {}", time),
+        ("new Array(2 ** 32 - 1).join('')", time),
+        ("new Array(2 ** 32 - 1).sort()", time),
+        ("new Array(2 ** 32 - 1).slice()", time),
+        ("[].concat(new Array(2 ** 32 - 1))", time),
+        ("[new Array(2 ** 32 - 1)].flat()", time),
+        ("[0].flatMap(() => new Array(2 ** 32 - 1))", time),
+        ("[].reverse.call({length: 2 ** 50})", time),
+        ("let asked = 0; [].shift.call({get length() { return asked++ ? 2 ** 50 : 2 ** 40; }})", time),
         ("throw {toString() { for (;;) {} }}", time),
         ("return {get x() { for (;;) {} }}", time),
         ("try { new ArrayBuffer(2e8); } catch {}", memory),
@@ -157,6 +165,14 @@ fn every_kind_of_overrun_stops_only_its_script() {
         };
         assert!(matches!(&problems[..], [one] if is_expected(one)), "{body}: {problems:?}");
     }
+}
+
+#[test]
+fn the_array_methods_that_the_sandbox_replaces_still_work() {
+    let source = "const like = {0: 'b', 1: 'a', length: 2}; assert([].sort.call(like) === like);
+        note([].join.call(like, '-'), [].slice.call('xyz', 1), [1].concat([2], 3, [[4]]).length);
+        note(JSON.stringify([[1, , [2, [3]]].flat(), [[[[4]]]].flat(Infinity), [5].flatMap((n) => [n, [n]])]));";
+    assert_eq!(TestScene::js(source).notes(), "a-b y,z 4;[[1,2,[3]],[4],[5,[5]]];");
 }
 
 #[test]
