@@ -17,7 +17,7 @@ pub type SceneId = u64;
 pub struct Plan {
     /// Indexed by connector. An output that is missing here has no surface.
     pub outputs: BTreeMap<String, OutputPlan>,
-    /// The render loop drops every scene that is missing here. One that no output names stands still, and keeps its state.
+    /// The render loop drops every scene that is missing here. One that no output names only stands still.
     pub scenes: BTreeMap<SceneId, ScenePlan>,
     pub layer: StackingLayer,
     pub idle: IdleTimes,

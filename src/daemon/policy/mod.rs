@@ -57,8 +57,8 @@ use crate::dbus::{Call, Signal};
 use crate::render_loop::{self, SceneId};
 use crate::state::State;
 
-/// This file handles events, `requests` calls, and `findings` the news of the disk. `reconcile` derives all that follows
-/// from them. Every other file holds one of the fields, or a function of a [`Snapshot`].
+/// This file handles events, `requests` calls, and `findings` the news of the disk. `reconcile` derives all that
+/// follows from them. Every other file holds one of the fields, or a function of a [`Snapshot`].
 pub struct Policy {
     preferences: Preferences,
     /// This is `None` until the config has been read for the first time.

@@ -33,7 +33,7 @@ pub struct RuntimeImporter {
     /// The destroyed layers, keyed by signature. A new layer with the same signature reuses one of them, so that a
     /// script which creates and destroys layers for ever does not grow the scene.
     free_layers: HashMap<String, Vec<usize>>,
-    /// The signatures that could not be imported. Each attempt leaves an unused layer behind, so there is no second one.
+    /// The signatures that could not be imported. None is tried twice, since each attempt leaves a layer behind.
     failed: HashSet<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Tells which descriptions of a layer differ only in plain values, so that a destroyed layer can stand in for a new one.
+//! Tells which descriptions of a layer differ only in plain values, so that a destroyed layer can be reused.
 
 use walld_format::json::{self, JsonExt, Value};
 
