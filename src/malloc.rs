@@ -1,14 +1,15 @@
 //! Makes glibc's allocator return freed memory, so that the daemon stays small while it shows a still image.
 
-/// Gives each block of 1 MiB or more a mapping of its own. This must be called before any thread starts.
-///
-/// Otherwise glibc raises the threshold once it has freed a large block, and keeps later ones for good. That costs
-/// tens of megabytes after one photo.
-pub fn pin_mmap_threshold() {
+/// This must be called before any thread starts.
+pub fn configure() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: the call only sets a number in the allocator.
+    // SAFETY: the calls only set numbers in the allocator.
     unsafe {
+        // Each block of 1 MiB or more gets a mapping of its own. Otherwise glibc raises the threshold once it has freed
+        // a large block, and keeps later ones for good, which costs tens of megabytes after one photo.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        // Scenes and drivers start and end threads all the time, and each arena that they touch keeps some pages.
+        libc::mallopt(libc::M_ARENA_MAX, 2);
     }
 }
 

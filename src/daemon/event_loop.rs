@@ -47,7 +47,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     // A scene keeps each of its texture files open, to read it again after the GPU was released.
     let open_files = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files }).ok();
-    malloc::pin_mmap_threshold();
+    malloc::configure();
     crash_site::mark_thread(crash_site::NO_SCENE);
 
     let mut event_loop = EventLoop::<Daemon>::try_new()?;

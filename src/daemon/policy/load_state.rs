@@ -14,6 +14,9 @@ use crate::daemon::files::{LoadedFiles, Read, Subject, Watch};
 use crate::library::Fingerprint;
 use crate::render_loop::{LoadedScene, SceneId};
 
+/// An error may quote a package, and goes into every status.
+const MAX_ERROR_CHARS: usize = 4000;
+
 #[derive(Default)]
 pub struct LoadState {
     /// The last load that succeeded.
@@ -94,7 +97,7 @@ impl LoadState {
         cx: &mut Context,
     ) -> Option<LoadedScene> {
         self.running = None;
-        self.error = result.as_ref().err().map(|error| format!("{error:#}"));
+        self.error = result.as_ref().err().map(|error| text::shorten(&format!("{error:#}"), MAX_ERROR_CHARS));
         let lookups = result.as_ref().ok().map(|parts| parts.0.scene().lookups.clone());
         self.files = Some((LoadedFiles { load: id, fingerprint: fingerprint.clone(), lookups }, watch));
         let (mut instance, resources) = *result.ok()?;

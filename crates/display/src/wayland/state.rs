@@ -30,7 +30,7 @@ use crate::output::OutputId;
 use crate::surface::SurfaceId;
 
 /// The registries that this many swapchains leave behind get a few kilobytes for each hotplug, which any socket holds.
-const SWAPCHAINS_PER_CONNECTION: u32 = 32;
+const SWAPCHAINS_PER_CONNECTION: u32 = 16;
 
 pub struct State {
     pub events: Vec<Event>,
