@@ -89,6 +89,10 @@
     return flatten(apply(map, this, args), 1, []);
   };
 
+  // Built-ins such as `drop` call a native `next` without a step, and that of an array may yield four billion values.
+  const arrayIterator = Object.getPrototypeOf([].values());
+  arrayIterator.next = new Proxy(arrayIterator.next, { __proto__: null });
+
   guardMethods(Object.getPrototypeOf(Int8Array.prototype), `${BULK_METHODS} set`, checkIfLarge);
   guardMethods(String.prototype, 'indexOf lastIndexOf includes split replace replaceAll', checkSearch);
   guardMethods(String.prototype, 'startsWith endsWith localeCompare isWellFormed', checkIfLarge);

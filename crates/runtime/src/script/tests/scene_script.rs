@@ -149,6 +149,8 @@ fn every_kind_of_overrun_stops_only_its_script() {
         ("[0].flatMap(() => new Array(2 ** 32 - 1))", time),
         ("[].reverse.call({length: 2 ** 50})", time),
         ("let asked = 0; [].shift.call({get length() { return asked++ ? 2 ** 50 : 2 ** 40; }})", time),
+        ("[].keys.call({length: 2 ** 32 - 1}).drop(2 ** 50).next()", time),
+        ("Math.sumPrecise([].keys.call({length: 2 ** 32 - 1}))", time),
         ("throw {toString() { for (;;) {} }}", time),
         ("return {get x() { for (;;) {} }}", time),
         ("try { new ArrayBuffer(2e8); } catch {}", memory),
