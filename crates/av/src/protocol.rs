@@ -3,6 +3,8 @@
 //! They travel on a [`HelperSocket`](crate::HelperSocket), which is the helper's stdin. The first is a [`Task`], which
 //! decides what the others are. Only the daemon sends descriptors. The helper exits when the socket closes.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use walld_format::video::VideoInfo;
 
@@ -93,8 +95,11 @@ pub enum PlaybackEvent {
     Progress(Vec<(VoiceId, f64)>),
 }
 
-/// The raw bands of the left channel and then the right, or why there are none. A silence is sent only once.
+/// The raw bands of the left channel and then the right, or why there are none.
 pub type SpectrumMessage = MediaResult<Vec<f32>>;
+
+/// A silence or an error is repeated only this often, which shows that the capture helper lives.
+pub const IDLE_REPEAT_INTERVAL: Duration = Duration::from_secs(60);
 
 impl VoiceGroup {
     pub fn voice_ids(&self) -> impl Iterator<Item = VoiceId> {

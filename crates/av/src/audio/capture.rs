@@ -8,9 +8,9 @@ use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
 use walld_base::retries::Retries;
 
 use crate::helper::{HELPER_HUNG, HELPER_LOST, Helper};
-use crate::protocol::{MediaResult, SpectrumMessage, Task};
+use crate::protocol::{IDLE_REPEAT_INTERVAL, MediaResult, SpectrumMessage, Task};
 
-/// While there is sound, the helper sends many times a second.
+/// A helper has hung if a message is this late. While there is sound, it sends many times a second.
 const MESSAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Captures the spectrum until it is dropped. A thread of its own starts the helper, and again after a failure.
@@ -77,12 +77,12 @@ impl Shared {
         let helper = Helper::start(&Task::Capture, &[])?;
         let socket = helper.socket().clone();
         self.state.lock().helper = Some(helper);
-        let mut has_sound = false;
+        let mut next_due_in = IDLE_REPEAT_INTERVAL;
         while !self.state.lock().is_stopped {
-            let message = if has_sound { socket.receive_within(MESSAGE_TIMEOUT) } else { socket.receive().map(Some) };
+            let message = socket.receive_within(next_due_in + MESSAGE_TIMEOUT);
             let message: SpectrumMessage = message.map_err(|_| HELPER_LOST)?.ok_or(HELPER_HUNG)?;
             let spectrum = message.map(|levels| to_bands(&levels));
-            has_sound = !is_idle(&spectrum);
+            next_due_in = if is_idle(&spectrum) { IDLE_REPEAT_INTERVAL } else { Duration::ZERO };
             self.publish(spectrum, wake);
         }
         self.state.lock().helper = None;

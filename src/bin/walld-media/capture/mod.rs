@@ -2,5 +2,6 @@
 
 mod analysis;
 mod monitor;
+mod reporter;
 
 pub use monitor::serve;

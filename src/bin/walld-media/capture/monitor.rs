@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pulse::callbacks::ListResult;
 use pulse::context::subscribe::InterestMaskSet;
@@ -14,11 +14,13 @@ use pulse::mainloop::standard::Mainloop;
 use pulse::operation::{self, Operation};
 use pulse::sample::{Format, Spec};
 use pulse::stream::{self, PeekResult, Stream};
+use pulse::time::MicroSeconds;
 use walld_av::HelperSocket;
-use walld_av::protocol::{MediaResult, SpectrumMessage};
-use walld_base::anim::spectrum::{Bands, SILENCE, is_silent};
+use walld_av::protocol::MediaResult;
+use walld_base::anim::spectrum::SILENCE;
 
 use super::analysis::{Analyser, BLOCK_FRAMES, SAMPLE_RATE};
+use super::reporter::Reporter;
 use crate::error::StringError;
 
 const RECONNECT_DELAY: Duration = Duration::from_secs(3);
@@ -33,19 +35,10 @@ pub fn serve(socket: HelperSocket) {
         reader.receive::<()>().ok();
         std::process::exit(0)
     });
-    let mut last_sent: Option<MediaResult<Bands>> = None;
-    let mut report = |spectrum: MediaResult<Bands>| {
-        let spectrum = spectrum.map(|bands| if is_silent(&bands) { SILENCE } else { bands });
-        // During sound, walld takes a helper that sends nothing for one that has hung.
-        if last_sent.as_ref() != Some(&spectrum) || spectrum.as_ref().is_ok_and(|bands| *bands != SILENCE) {
-            let message: SpectrumMessage = spectrum.clone().map(|bands| bands.as_flattened().into());
-            socket.send(&message, &[]).ok();
-            last_sent = Some(spectrum);
-        }
-    };
+    let mut reporter = Reporter::new(move |message| drop(socket.send(&message, &[])));
     loop {
-        let Err(error) = Connection::open().and_then(|mut connection| connection.capture(&mut report));
-        report(Err(format!("cannot reach PipeWire or PulseAudio: {error}")));
+        let Err(error) = Connection::open().and_then(|mut connection| connection.capture(&mut reporter));
+        reporter.report(Err(format!("cannot reach PipeWire or PulseAudio: {error}")), Instant::now());
         std::thread::sleep(RECONNECT_DELAY);
     }
 }
@@ -70,13 +63,13 @@ impl Connection {
         context.connect(None, context::FlagSet::NOAUTOSPAWN, None).string_err()?;
         let mut connection = Self { recording: None, context, mainloop };
         while connection.context.get_state() != context::State::Ready {
-            connection.dispatch()?;
+            connection.dispatch(None)?;
         }
         Ok(connection)
     }
 
     /// Reports the spectrum of each block until the connection fails.
-    fn capture(&mut self, report: &mut impl FnMut(MediaResult<Bands>)) -> MediaResult<Infallible> {
+    fn capture(&mut self, reporter: &mut Reporter) -> MediaResult<Infallible> {
         let has_server_changed = Rc::new(Cell::new(true));
         let flag = has_server_changed.clone();
         self.context.set_subscribe_callback(Some(Box::new(move |_, _, _| flag.set(true))));
@@ -93,14 +86,15 @@ impl Connection {
                 Some(Recording { stream, .. }) if stream.get_state() == stream::State::Ready => {
                     read_available(stream, &mut bytes)?;
                 }
-                _ => report(Ok(SILENCE)),
+                _ => reporter.report(Ok(SILENCE), Instant::now()),
             }
             // If several blocks have piled up, only the latest matters.
             if let Some(block) = bytes.chunks_exact(BLOCK_BYTES).next_back() {
-                report(Ok(analyser.bands(&bytemuck::pod_collect_to_vec(block))));
+                reporter.report(Ok(analyser.bands(&bytemuck::pod_collect_to_vec(block))), Instant::now());
                 bytes.drain(..bytes.len() - bytes.len() % BLOCK_BYTES);
             }
-            self.dispatch()?;
+            reporter.repeat_if_due(Instant::now());
+            self.dispatch(reporter.time_to_repeat(Instant::now()))?;
         }
     }
 
@@ -152,16 +146,22 @@ impl Connection {
 
     fn wait_for<T: ?Sized>(&mut self, operation: Operation<T>) -> MediaResult<()> {
         while operation.get_state() == operation::State::Running {
-            self.dispatch()?;
+            self.dispatch(None)?;
         }
         Ok(())
     }
 
     /// Blocks for one iteration of the main loop. Fails if the connection is lost before or during it.
-    fn dispatch(&mut self) -> MediaResult<()> {
-        let is_good = |context: &Context| context.get_state().is_good();
-        let is_connected = is_good(&self.context) && self.mainloop.iterate(true).is_success() && is_good(&self.context);
-        if is_connected { Ok(()) } else { Err(self.context.errno()).string_err() }
+    fn dispatch(&mut self, timeout: Option<Duration>) -> MediaResult<()> {
+        self.check_state()?;
+        self.mainloop.prepare(timeout.map(|timeout| MicroSeconds(timeout.as_micros() as u64))).string_err()?;
+        self.mainloop.poll().string_err()?;
+        self.mainloop.dispatch().string_err()?;
+        self.check_state()
+    }
+
+    fn check_state(&self) -> MediaResult<()> {
+        if self.context.get_state().is_good() { Ok(()) } else { Err(self.context.errno()).string_err() }
     }
 }
 
