@@ -168,7 +168,7 @@ fn a_video_texture_follows_its_script_and_outlives_its_decoder() {
         video.loop = false; video.rate = 2; video.setCurrentTime(video.duration - 1);
         video.addEndedCallback(() => video.setCurrentTime(0.75));
     }
-    export function applyUserProperties({again}) { 
+    export function applyUserProperties({again}) {
         const video = thisLayer.getVideoTexture();
         if (again) { video.loop = true; video.play(); }
     }";
