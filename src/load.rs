@@ -2,9 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use walld_base::memory::MemoryBudget;
-use walld_format::ErrorKind;
 use walld_format::wallpaper::Wallpaper;
 use walld_render::{DeviceProvider, SceneResources};
 use walld_runtime::player::SceneInstance;
@@ -32,7 +31,7 @@ pub fn instance_with_resources(
     let load = || {
         let screen = environment.screen_size;
         let instance = instance(location, options, environment)?;
-        ensure!(!instance.scene().cancel.is_cancelled(), ErrorKind::Cancelled);
+        instance.scene().check_cancelled()?;
         let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
         Ok((instance, resources))
     };

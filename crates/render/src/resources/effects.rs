@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use walld_base::parallel;
-use walld_format::{Error, ErrorKind, InFile};
+use walld_format::{Error, InFile};
 use walld_scene::{Blend, Effect, EffectPass, RenderState, Scene};
 use walld_shader::effect::Program;
 use walld_shader::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
@@ -54,9 +54,7 @@ impl GpuProgram {
         let missing: Vec<_> = (0..scene.programs.len()).filter(needs_building).collect();
         let built = parallel::map(&missing, |&index| {
             let program = &scene.programs[index];
-            if scene.cancel.is_cancelled() {
-                return Err(ErrorKind::Cancelled).in_file(&program.name);
-            }
+            scene.check_cancelled().in_file(&program.name)?;
             gpu.build_untrusted(&program.name, || Self::build(gpu, program, frame_format, &destinations[index]))
         });
         let mut programs = earlier;

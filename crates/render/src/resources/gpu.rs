@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use walld_av::FrameStatus;
 use walld_base::parallel;
-use walld_format::{Error, ErrorKind};
+use walld_format::Error;
 use walld_scene::{DrawItem, DrawList, Scene};
 
 use super::effects::GpuProgram;
@@ -82,7 +82,7 @@ impl GpuResources {
         let frame_format = self.frame_format;
         let missing = Vec::from_iter(self.textures.len()..scene.textures.len());
         let upload = |&index: &usize| {
-            check_wanted(scene)?;
+            scene.check_cancelled()?;
             GpuTexture::upload(gpu, scene, index, mips.count(index), frame_format)
         };
         // Textures load side by side only as far as the budget has room for their temporary copies.
@@ -112,11 +112,11 @@ impl GpuResources {
             self.quads.get_or_build(gpu, QuadShader::TexturedEffectInput);
         }
         for shader in &scene.shaders[self.shaders.len()..] {
-            check_wanted(scene)?;
+            scene.check_cancelled()?;
             self.shaders.push(GpuShader::build(gpu, shader, self.frame_format)?);
         }
         self.programs = GpuProgram::build_all(gpu, scene, self.frame_format, std::mem::take(&mut self.programs));
-        check_wanted(scene)?;
+        scene.check_cancelled()?;
         for material in scene.particle_definitions[self.scene.particle_definitions.len()..]
             .iter()
             .filter_map(|system| system.material)
@@ -159,9 +159,4 @@ impl GpuResources {
         let failed_sources = self.textures.iter().filter_map(GpuTexture::problem).map(String::from);
         refused_programs.chain(failed_sources).chain(self.upload_errors.iter().cloned())
     }
-}
-
-fn check_wanted(scene: &Scene) -> Result<()> {
-    ensure!(!scene.cancel.is_cancelled(), ErrorKind::Cancelled);
-    Ok(())
 }

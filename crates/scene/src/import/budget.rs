@@ -7,7 +7,7 @@
 use glam::{UVec2, Vec2};
 use walld_base::limits;
 use walld_format::effect::round_target_size;
-use walld_format::{Error, ErrorKind, InFile};
+use walld_format::{Error, InFile};
 
 use super::Importer;
 use crate::scene::{DrawableKind, Layer, LayerField, Scene};
@@ -31,9 +31,7 @@ impl Importer {
     ///
     /// Every step of an import counts something, so this is also where a cancelled import ends.
     pub fn charge(&self, bytes: u64, file: &str) -> Result<(), Error> {
-        if self.scene.cancel.is_cancelled() {
-            return Err(ErrorKind::Cancelled).in_file(file);
-        }
+        self.scene.check_cancelled().in_file(file)?;
         self.scene.memory.charge(bytes).in_file(file)
     }
 

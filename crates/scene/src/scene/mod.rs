@@ -38,6 +38,7 @@ pub(crate) use values::SceneValues;
 use walld_base::cancel::CancelToken;
 use walld_base::memory::{MemoryBudget, Reservation};
 use walld_base::options::IdleBehavior;
+use walld_format::ErrorKind;
 use walld_format::bound::UserBinding;
 use walld_format::lookups::Lookups;
 use walld_shader::effect::Program;
@@ -145,6 +146,11 @@ impl Scene {
     #[inline]
     pub(crate) fn extent(&self) -> Vec2 {
         self.size.unwrap_or(Vec2::ONE)
+    }
+
+    /// Fails once the scene's load has been cancelled.
+    pub fn check_cancelled(&self) -> Result<(), ErrorKind> {
+        if self.cancel.is_cancelled() { Err(ErrorKind::Cancelled) } else { Ok(()) }
     }
 
     /// Returns the memory that the buffers of effects and shader layers may take on one output.
