@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use walld_base::noise::stable_hash;
 
@@ -23,10 +22,10 @@ pub(super) enum LibraryTier {
 }
 
 /// The default library is empty. Only [`Library::scan`] and [`Library::resolve`] touch the disk.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Default)]
 pub struct Library {
     folders: Vec<(PathBuf, LibraryTier)>,
-    items: BTreeMap<Location, Arc<Item>>,
+    items: BTreeMap<Location, Item>,
     /// Each item under the hash of every text that can name it.
     keys: BTreeSet<(u64, Location)>,
 }
@@ -65,17 +64,17 @@ impl Library {
     }
 
     pub fn get(&self, path: &Path) -> Option<&Item> {
-        self.items.get(&Location::Path(path.into())).map(Arc::as_ref)
+        self.items.get(&Location::Path(path.into()))
     }
 
     /// Adds, replaces or removes the item at a path. Returns whether that can change the list.
     pub fn replace(&mut self, path: &Path, item: Option<Item>) -> bool {
         let old = self.items.remove(&Location::Path(path.into()));
-        for key in old.iter().flat_map(|old| keys_of(old)) {
+        for key in old.iter().flat_map(keys_of) {
             self.keys.remove(&key);
         }
         let is_listed = |item: &&Item| item.condition != Condition::Unread;
-        let has_changed = old.as_deref().filter(is_listed) != item.as_ref().filter(is_listed);
+        let has_changed = old.as_ref().filter(is_listed) != item.as_ref().filter(is_listed);
         if let Some(item) = item {
             self.insert(item);
         }
@@ -98,11 +97,11 @@ impl Library {
     pub fn candidates(&self, text: &str) -> impl Iterator<Item = &Item> {
         let hash = hash_of(text);
         let keys = self.keys.range((hash, FIRST_LOCATION)..).take_while(move |(other, _)| *other == hash);
-        keys.map(|(_, location)| &*self.items[location])
+        keys.map(|(_, location)| &self.items[location])
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Item> {
-        self.items.values().map(Arc::as_ref)
+        self.items.values()
     }
 
     /// Sorts items by tier and then by name. Items of the same file name stay in the order of their folders.
@@ -125,7 +124,7 @@ impl Library {
 
     fn insert(&mut self, item: Item) {
         self.keys.extend(keys_of(&item));
-        self.items.insert(item.location.clone(), Arc::new(item));
+        self.items.insert(item.location.clone(), item);
     }
 
     /// A preset plays as its base does, which lies in the same folder.

@@ -48,20 +48,19 @@ impl PathFacts {
 impl Library {
     /// Finds the scene that `spec` means: a colour, a scene of the library, or a path that may start in `folder`.
     pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, ResolveError> {
-        if let Some(result) = self.resolve_name(spec) {
+        if let Some(color) = text::parse_color(spec) {
+            return Ok(SceneRef::color(color));
+        }
+        if !spec.contains('/')
+            && let Some(result) = self.resolve_name(spec)
+        {
             return result;
         }
         self.resolve_path(spec, &PathFacts::read(&paths::expand(spec, folder))).ok_or_else(|| self.unknown(spec))
     }
 
-    /// Does the first half of resolving. Returns `None` if `spec` is no colour and names nothing in the library.
+    /// Returns `None` if `spec` names nothing in the library.
     pub fn resolve_name(&self, spec: &str) -> Option<Result<SceneRef, ResolveError>> {
-        if let Some(color) = text::parse_color(spec) {
-            return Some(Ok(SceneRef::color(color)));
-        }
-        if spec.contains('/') {
-            return None;
-        }
         match &self.matches(spec)[..] {
             [] => None,
             [item] => Some(Ok(self.scene_ref(item))),
@@ -72,7 +71,7 @@ impl Library {
         }
     }
 
-    /// Does the second half. A bare name must exist, while a missing path fails only when it is loaded.
+    /// Takes `spec` for a path. A bare name must exist, while a missing path fails only when it is loaded.
     ///
     /// A path into the library means the same scene as its name does. The exception is a JSON file inside a scene's
     /// folder, which need not be the file that the folder plays.
