@@ -4,13 +4,14 @@
 //!
 //! 1. `cli`
 //! 2. `daemon` and `commands`
-//! 3. `render_loop` and `load`
-//! 4. `dbus` and `desktop`
+//! 3. `audit` and `render_loop`
+//! 4. `dbus`, `desktop`, `load`, `property_files` and `still`
 //! 5. `state`
 //! 6. `config`
 //! 7. `library`, `playlist` and `power`
 //! 8. `crash_site`, `logging`, `malloc`, `paths` and `progress`
 
+mod audit;
 pub mod cli;
 mod commands;
 mod config;
@@ -26,5 +27,7 @@ mod paths;
 mod playlist;
 mod power;
 mod progress;
+mod property_files;
 mod render_loop;
 mod state;
+mod still;

@@ -21,7 +21,7 @@ pub fn state_file() -> PathBuf {
     dirs::state_dir().unwrap_or_default().join("walld/state.json")
 }
 
-/// Returns the file behind a scene's `localStorage`. `spec` is the scene's name in the library, or its path.
+/// Returns the file behind a scene's `localStorage`. `spec` is the text under which it is remembered.
 pub fn storage_file(spec: &str) -> PathBuf {
     let hash = walld_base::noise::stable_hash(spec);
     // The hash makes the name unique. The rest only helps a person to find the file.

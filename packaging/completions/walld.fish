@@ -3,6 +3,11 @@
 function __walld_complete
     set -l words (commandline --current-process --tokenize --cut-at-cursor)
     set -l typed (commandline --current-token --cut-at-cursor | string unescape)
+    # Only the shell knows its variables, so it completes a path that starts with one.
+    if string match --quiet --regex '^\$\w+/' -- "$typed"
+        __fish_complete_path "$typed"
+        return
+    end
     WALLD_COMPLETE=fish $words[1] -- $words "$typed" 2>/dev/null
 end
 

@@ -1,20 +1,14 @@
-//! Finds scenes, playlists and outputs for the completions and the gallery, which also work without a daemon.
+//! Finds the names for the completions and the gallery, which also work without a daemon.
 
-use anyhow::Result;
-
-use crate::config::Config;
-use crate::dbus::{Client, OutputStatus};
+use crate::config::{Config, ConfigFiles};
+use crate::dbus::{CallError, Client, OutputStatus, PropertyInfo, SceneAnimation};
 use crate::library::{Library, Listing, Steam};
 use crate::paths;
 
 /// Returns the daemon's library, or without a daemon the library that it would have.
 pub async fn scenes() -> Vec<Listing> {
-    let from_daemon: Result<_> = async {
-        let client = Client::connect().await?;
-        Ok(client.while_responsive(client.scenes()).await?)
-    }
-    .await;
-    from_daemon.unwrap_or_else(|_| Library::scan(&user_config().scene_folders(), &Steam::find()).list())
+    let from_daemon = ask(Client::scenes).await;
+    from_daemon.unwrap_or_else(|| Library::scan(&user_config().scene_folders(), &Steam::find()).list())
 }
 
 pub fn playlist_names() -> impl Iterator<Item = String> {
@@ -23,11 +17,23 @@ pub fn playlist_names() -> impl Iterator<Item = String> {
 
 /// Returns the daemon's outputs, or none without a daemon.
 pub async fn outputs() -> Vec<OutputStatus> {
-    let status: Result<_> = async { Ok(Client::connect().await?.status().await?) }.await;
-    status.unwrap_or_default().outputs
+    ask(Client::status).await.unwrap_or_default().outputs
 }
 
-/// Reads the config at its default path. A broken one counts as empty.
+/// Returns the properties of the scenes on show, or none without a daemon.
+pub async fn properties() -> Vec<PropertyInfo> {
+    ask(async |client| client.properties(&[], "").await).await.unwrap_or_default()
+}
+
+pub async fn animations() -> Vec<SceneAnimation> {
+    ask(async |client| client.animations(&[]).await).await.unwrap_or_default()
+}
+
+async fn ask<T>(call: impl AsyncFnOnce(&Client) -> Result<T, CallError>) -> Option<T> {
+    let client = Client::connect().await.ok()?;
+    client.while_responsive(call(&client)).await.ok()
+}
+
 fn user_config() -> Config {
-    Config::read(&paths::config_file()).unwrap_or_default()
+    Config::build(&ConfigFiles::read(&paths::config_file()).sources)
 }

@@ -11,9 +11,9 @@ use walld_runtime::player::SceneInstance;
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
-use crate::config::Config;
+use crate::config::{Config, ConfigFiles};
 use crate::library::{Library, Location, Steam};
-use crate::load;
+use crate::{load, paths};
 
 /// What the commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
 /// Speeds and properties are left out, so that a result depends on the command alone.
@@ -26,10 +26,13 @@ pub struct CommandContext {
 }
 
 impl CommandContext {
-    /// Reads the config. A broken one causes a warning, and counts as empty.
+    /// Reads the config, and logs what cannot be used of it.
     pub fn read(config_path: &Path) -> Self {
-        let config = Config::read(config_path).inspect_err(|error| tracing::warn!("{error}"));
-        Self::new(&config.unwrap_or_default())
+        let files = ConfigFiles::read(config_path);
+        if let Some(error) = files.first_error() {
+            tracing::warn!("{error}");
+        }
+        Self::new(&Config::build(&files.sources))
     }
 
     pub fn new(config: &Config) -> Self {
@@ -44,20 +47,21 @@ impl CommandContext {
         }
     }
 
-    /// Finds a scene that the command line names.
-    pub fn find(&self, scene: &str) -> Result<Location> {
-        self.find_from(scene, &std::env::current_dir()?)
+    pub fn library(&self) -> &Library {
+        self.library.get_or_init(|| Library::scan(&self.scene_folders, &Steam::find()))
     }
 
-    /// Finds a scene, where a relative path starts in `folder`.
-    pub fn find_from(&self, scene: &str, folder: &Path) -> Result<Location> {
+    /// Finds a scene that the command line names.
+    pub fn find(&self, scene: &str) -> Result<Location> {
         // A path needs no scan of the library. The gallery would otherwise pay for one with each thumbnail.
-        let library = if scene.contains('/') {
-            &Library::default()
-        } else {
-            self.library.get_or_init(|| Library::scan(&self.scene_folders, &Steam::find()))
-        };
-        Ok(library.resolve(scene, folder)?.location)
+        let library = if scene.contains('/') { &Library::default() } else { self.library() };
+        Ok(library.resolve(scene, &std::env::current_dir()?)?.location)
+    }
+
+    /// Finds a scene that the config names. There the library wins over a file of the same name.
+    pub fn find_configured(&self, scene: &str) -> Result<Location> {
+        let in_library = self.library().resolve_name(scene);
+        Ok(in_library.unwrap_or_else(|| self.library().resolve(scene, &paths::config_folder()))?.location)
     }
 
     /// Loads a scene with its textures. Its scripts see a screen of `size`.

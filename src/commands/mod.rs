@@ -6,10 +6,12 @@ mod context;
 mod cpu_time;
 mod new;
 mod render;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use bench::{BenchOptions, bench};
 pub use check::check;
-pub use new::{Starter, new};
+pub use new::{Starter, new, set_command};
 pub use render::{RenderOptions, render};
 pub use trace::{TraceOptions, trace};

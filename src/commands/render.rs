@@ -3,24 +3,22 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
 use walld_base::options::Fit;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
-use walld_runtime::player::SceneInstance;
+use walld_scene::properties::Settings;
 
 use super::context::CommandContext;
-
-const TICKS_PER_SECOND: f64 = 60.0;
-/// An effect that feeds on its previous frame, such as motion blur, keeps no trace of frames older than this.
-const FEEDBACK_TICKS: u64 = 30;
+use crate::library::Location;
+use crate::{property_files, still};
 
 pub struct RenderOptions {
     pub scene: String,
     pub output: PathBuf,
-    /// The seconds to play before the frame is drawn.
-    pub time: f64,
+    /// The seconds to play before the frame is drawn. With `None`, the scene plays until it has settled.
+    pub time: Option<f64>,
     /// The time at which the scene clock starts.
     pub start: f64,
     pub size: UVec2,
@@ -34,15 +32,12 @@ pub struct RenderOptions {
 }
 
 pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
+    walld_format::image::format_to_save(&options.output)?;
     let mut context = CommandContext::read(config_path);
-    for (key, value) in &options.properties {
-        context.import_options.settings.insert(key.clone(), value.as_str().into());
-    }
-    let (mut instance, mut resources) = context.load_for_screen(&context.find(&options.scene)?, options.size)?;
-    let (_, mut property_errors) = instance.scene().properties.values(&context.import_options.settings);
-    if let Some(error) = property_errors.pop() {
-        return Err(anyhow!(error));
-    }
+    let location = context.find(&options.scene)?;
+    context.import_options.settings = read_settings(&location, &options.properties).map_err(anyhow::Error::msg)?;
+    let (mut instance, mut resources) = context.load_for_screen(&location, options.size)?;
+
     for problem in resources.problems() {
         tracing::warn!("{problem}");
     }
@@ -53,9 +48,15 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
         Viewport { theme: context.theme, fade: options.fade, ..Viewport::new(scene.size, options.size, options.fit) };
     let reduced_viewport = viewport.reduced(scene.resolution_scale.unwrap_or(1.0));
     let mut renderer = OffscreenRenderer::new(&mut resources, &context.devices, reduced_viewport, options.reuse);
-    play(&mut instance, &mut renderer, options.time)?;
+    match options.time {
+        Some(seconds) => still::play(&mut instance, &mut renderer, seconds)?,
+        None => still::settle(&mut instance, &mut renderer)?,
+    }
     for gap in &instance.scene().gaps {
         tracing::warn!("not drawn: {gap}");
+    }
+    for hint in &instance.scene().hints {
+        tracing::warn!("{hint}");
     }
     for problem in instance.problems() {
         tracing::warn!("{problem}");
@@ -69,22 +70,21 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{fraction:.4} of the pixels differ from the backdrop")?)
 }
 
-/// Plays for `seconds`, and leaves the draw list current. It draws only the frames that feed into the last one.
-fn play(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer, seconds: f64) -> Result<()> {
-    // A shader's buffers may keep a trace of every earlier frame.
-    let has_shader_feedback = instance.scene().shaders.iter().any(|shader| shader.has_feedback);
-    let has_effect_feedback = instance.scene().has_feedback();
-    let ticks = (seconds * TICKS_PER_SECOND).round() as u64;
-    for tick in 1..=ticks {
-        if has_shader_feedback || (has_effect_feedback && ticks - tick < FEEDBACK_TICKS) {
-            instance.update_draw_list_exactly();
-            renderer.draw(instance.draw_list())?;
-        }
-        instance.tick(1.0 / TICKS_PER_SECOND, tick as f64 / TICKS_PER_SECOND);
-        instance.take_events();
+/// Checks each `--prop`. The path of a picture may start in the current folder.
+fn read_settings(location: &Location, given: &[(String, String)]) -> Result<Settings, String> {
+    let mut settings = Settings::new();
+    if given.is_empty() {
+        return Ok(settings);
     }
-    instance.update_draw_list_exactly();
-    Ok(())
+    let properties = property_files::read_properties(location)?;
+    for (key, value) in given {
+        let property = &properties.list()[properties.find(key)?];
+        let local_file = std::path::absolute(value).ok().filter(|path| property.takes_texture() && path.is_file());
+        let setting = local_file.map_or(value.as_str().into(), |path| path.to_string_lossy().into());
+        property_files::check(location, property, &property.validate(&setting)?)?;
+        settings.insert(key.clone(), setting);
+    }
+    Ok(settings)
 }
 
 fn fraction_differing_from(color: Vec3, frame: &RgbaImage) -> f64 {

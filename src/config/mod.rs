@@ -2,23 +2,35 @@
 //!
 //! walld never writes this file. What `wallctl` changes is in `state`.
 
+mod build;
+mod files;
 mod monitor;
-mod read;
+mod references;
+mod shape;
+mod source;
 #[cfg(test)]
 pub mod tests;
+mod toml_file;
+mod values;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+pub use files::{ConfigFiles, MAX_PROBLEMS, Problem, Severity};
 use glam::Vec4;
-pub use monitor::Monitor;
+pub use monitor::{Monitor, describe_near_miss};
+pub use references::{Reference, ReferenceKind};
+#[cfg(test)]
+pub use shape::SHAPE;
+pub use source::Source;
 use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
 use walld_base::{limits, text};
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
 
-use crate::library::Steam;
+use crate::library::{SceneRef, Steam};
 use crate::paths;
 use crate::playlist::Playlist;
 use crate::power::{IdleTimes, Rules};
@@ -49,8 +61,6 @@ pub struct Config {
     pub idle: IdleTimes,
     pub scenes: BTreeMap<String, SceneConfig>,
     pub playlists: BTreeMap<String, Playlist>,
-    /// A message for each unknown key.
-    pub warnings: Vec<String>,
 }
 
 /// The `[default]` section, or an `[output]` section.
@@ -100,7 +110,6 @@ impl Default for Config {
             idle: IdleTimes::default(),
             scenes: BTreeMap::new(),
             playlists: BTreeMap::new(),
-            warnings: Vec::new(),
         }
     }
 }
@@ -108,13 +117,20 @@ impl Default for Config {
 impl Config {
     /// Returns one key's value for a monitor, from the best matching section that sets it, or else from `[default]`.
     pub fn for_monitor<T>(&self, monitor: &Monitor, key: impl Fn(&OutputConfig) -> Option<T>) -> Option<T> {
+        self.deciding_section(monitor, &key).map(|(_, value)| value).or_else(|| key(&self.default))
+    }
+
+    /// Returns the pattern of the best matching `[output]` section that sets a key, with its value.
+    pub fn deciding_section<T>(
+        &self,
+        monitor: &Monitor,
+        key: impl Fn(&OutputConfig) -> Option<T>,
+    ) -> Option<(&str, T)> {
         // Of two equal matches the later wins, as an included file does.
-        let values = self
-            .outputs
-            .iter()
-            .rev()
-            .filter_map(|(pattern, section)| Some((monitor.match_rank(pattern)?, key(section)?)));
-        values.min_by_key(|(rank, _)| *rank).map(|(_, value)| value).or_else(|| key(&self.default))
+        let sections = self.outputs.iter().rev();
+        let values =
+            sections.filter_map(|(pattern, section)| Some((monitor.match_rank(pattern)?, pattern, key(section)?)));
+        values.min_by_key(|(rank, ..)| *rank).map(|(_, pattern, value)| (pattern.as_str(), value))
     }
 
     /// Each key is looked up by itself, so an output may change one and keep the others.
@@ -132,11 +148,19 @@ impl Config {
         own.or(key(&self.default.theme)).or(key(&self.theme))
     }
 
-    /// Returns the `[scene]` section for a scene's name, which may differ in letter case.
-    pub fn scene(&self, name: &str) -> SceneConfig {
-        let in_any_case =
-            || self.scenes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, section)| section);
-        self.scenes.get(name).or_else(in_any_case).cloned().unwrap_or_default()
+    /// Merges the `[scene]` sections that name a scene. The more exactly one does, the later it applies.
+    pub fn scene(&self, scene: &SceneRef) -> SceneConfig {
+        let ranked = self.scenes.iter().filter_map(|(name, section)| Some((scene.match_rank(name)?, section)));
+        let mut sections: Vec<_> = ranked.collect();
+        sections.sort_by_key(|&(rank, _)| Reverse(rank));
+        let mut merged = SceneConfig::default();
+        for (_, section) in sections {
+            merged.speed = section.speed.or(merged.speed);
+            merged.idle = section.idle.or(merged.idle);
+            merged.resolution_scale = section.resolution_scale.or(merged.resolution_scale);
+            merged.properties.extend(section.properties.clone());
+        }
+        merged
     }
 
     /// Returns the playlist whose section has this name in any letter case. For an absolute path that names no

@@ -1,7 +1,13 @@
 //! Identifies an output, and matches it against the patterns of the config and of `wallctl --output`.
 
 use serde::{Deserialize, Serialize};
+use walld_base::text;
+use walld_format::json::is_listed;
 use wildmatch::WildMatch;
+
+/// The kernel's names for the kinds of connector.
+const CONNECTOR_KINDS: &str =
+    "VGA DVI-I DVI-D DVI-A Composite SVIDEO LVDS Component DIN DP HDMI-A HDMI-B TV eDP Virtual DSI DPI SPI USB";
 
 /// An output, as the config and the saved state know it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,4 +45,24 @@ impl Monitor {
             None
         }
     }
+}
+
+/// Says which monitor a pattern that matches none was likely meant for. It may just name one that is unplugged, so
+/// another number or another kind of connector is no slip.
+pub fn describe_near_miss(pattern: &str, monitors: &[Monitor]) -> Option<String> {
+    let without_numbers = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "").to_ascii_lowercase();
+    let is_connector = pattern.rsplit_once('-').is_some_and(|(kind, _)| is_listed(kind, CONNECTOR_KINDS));
+    if is_connector || monitors.iter().any(|monitor| monitor.match_rank(pattern).is_some()) {
+        return None;
+    }
+    let names = || monitors.iter().flat_map(|monitor| [monitor.connector.as_str(), &monitor.description]);
+    if names().any(|name| without_numbers(name) == without_numbers(pattern)) {
+        return None;
+    }
+    let containing = || names().find(|name| name.to_lowercase().contains(&pattern.to_lowercase()));
+    let meant = text::near_miss(pattern, names()).or_else(containing).or_else(|| {
+        // X11 leaves out the letter of `HDMI-A-1`.
+        names().find(|name| name.replace("-A-", "-").eq_ignore_ascii_case(pattern))
+    })?;
+    Some(format!("there is no output \"{pattern}\"; did you mean \"{meant}\"?"))
 }

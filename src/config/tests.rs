@@ -5,14 +5,28 @@ use walld_fixtures::folder;
 use super::*;
 use crate::power::RuleAction;
 
-/// Reads `text` as a config. Errors and warnings lose the name of the temporary folder.
+const EXAMPLE: &str = include_str!("../../config/config.toml");
+
+/// Reads `text` as a config, and returns it with its problems. Those lose the name of the temporary folder.
+pub fn read_with_problems(text: &str) -> (Config, Vec<String>) {
+    let folder = folder(&[("config.toml", text.as_bytes())]);
+    let files = ConfigFiles::read(&folder.path().join("config.toml"));
+    let describe =
+        |problem: &Problem| problem.diagnostic.to_string().replace(&format!("{}/", folder.path().display()), "");
+    (Config::build(&files.sources), files.problems.iter().map(describe).collect())
+}
+
+/// Any problem is an error here.
 pub fn read(text: &str) -> Result<Config, String> {
-    let files = folder(&[("config.toml", text.as_bytes())]);
-    let without_folder = |message: String| message.replace(&format!("{}/", files.path().display()), "");
-    let mut config =
-        Config::read(&files.path().join("config.toml")).map_err(|error| without_folder(error.to_string()))?;
-    config.warnings = config.warnings.into_iter().map(without_folder).collect();
-    Ok(config)
+    let (config, problems) = read_with_problems(text);
+    problems.into_iter().next().map_or(Ok(config), Err)
+}
+
+/// Returns the example config with the settings in its comments switched on.
+pub fn uncommented_example() -> String {
+    let is_setting = |line: &str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
+    let lines = EXAMPLE.lines().map(|line| line.strip_prefix("# ").filter(|rest| is_setting(rest)).unwrap_or(line));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub fn monitors() -> [Monitor; 2] {
@@ -21,13 +35,9 @@ pub fn monitors() -> [Monitor; 2] {
 
 #[test]
 fn the_example_holds_the_defaults_and_its_comments_are_valid() {
-    let example = include_str!("../../config/config.toml");
-    assert_eq!(read(example).unwrap(), Config::default());
-    let is_setting = |line: &str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
-    let uncommented: Vec<_> =
-        example.lines().map(|line| line.strip_prefix("# ").filter(|rest| is_setting(rest)).unwrap_or(line)).collect();
-    let config = read(&uncommented.join("\n")).unwrap();
-    assert_eq!((config.warnings.len(), config.outputs.len(), config.scenes.len()), (0, 1, 1));
+    assert_eq!(read(EXAMPLE).unwrap(), Config::default());
+    let config = read(&uncommented_example()).unwrap();
+    assert_eq!((config.outputs.len(), config.scenes.len()), (1, 1));
     assert_eq!(config.playlists.len(), 2);
 }
 
@@ -57,8 +67,8 @@ fn an_error_names_its_file_line_and_cause() {
     assert!(read("[default]\nfit = \"zoom\"").unwrap_err().ends_with("\"stretch\" or \"center\", not \"zoom\""));
     assert!(read("fps = 30\n\n[default\n").unwrap_err().starts_with("config.toml:3:"));
     assert_eq!(
-        read("[default]\nsceen = \"a\"").unwrap().warnings,
-        ["config.toml:2:9: unknown key \"sceen\"; did you mean \"scene\"?"]
+        read("[default]\nsceen = \"a\"").unwrap_err(),
+        "config.toml:2:1: unknown key \"sceen\" in [default]; did you mean \"scene\"?"
     );
 }
 
@@ -100,8 +110,9 @@ fn includes_win_may_be_missing_and_may_form_a_cycle() {
         ("more/a.toml", b"include = ['../config.toml']\nfps = 20\n[default]\nscene = './sky.png'"),
     ]);
     let mut watched = Vec::new();
-    let config = Config::read_watching(&files.path().join("config.toml"), &mut |file| watched.push(file.to_owned()));
-    let config = config.unwrap();
+    let read =
+        ConfigFiles::read_watching(&files.path().join("config.toml"), &[], &mut |file| watched.push(file.to_owned()));
+    let config = Config::build(&read.sources);
     assert_eq!((config.fps, config.default.fit), (20.0, Some(Fit::Center)));
     assert_eq!(config.default.scene.as_deref(), files.path().join("more/sky.png").to_str());
     assert!(watched.contains(&files.path().join("gone.toml")));
@@ -118,4 +129,34 @@ fn each_key_comes_from_the_description_then_the_connector_then_a_glob() {
         )
     };
     assert_eq!(monitors().map(keys), [("a".into(), Some(5.0)), ("c".into(), Some(6.0))]);
+}
+
+#[test]
+fn a_right_key_in_the_wrong_place_is_told_where_it_belongs() {
+    for (text, message) in [
+        (
+            "[idle]\naudio_capture = true",
+            "\"audio_capture\" does nothing in [idle]; it belongs at the top, above the first [section]",
+        ),
+        ("[idle]\nspeed = 0.5", "\"speed\" does nothing in [idle]; it belongs in a [scene.\"NAME\"] section"),
+        ("\nfit = 'contain'", "it belongs in [default] or in an [output.\"NAME\"] section"),
+        ("[playlist.day]\n'07:00' = 'pond'", "times belong in [playlist.day.at]"),
+        ("\nscene = 'pond'", "scene belongs under [default] or an [output]"),
+    ] {
+        let problem = read(text).unwrap_err();
+        assert!(problem.starts_with("config.toml:2:") && problem.ends_with(message), "{problem}");
+    }
+}
+
+#[test]
+fn a_mistake_costs_only_its_own_value() {
+    for broken in ["gpu = 5", "gpu = radeon", "gpu = 'radeon", "gpu", "gpu = nan", "theme = 1", "rules.battery.fps = 0"]
+    {
+        let (config, problems) = read_with_problems(&format!("fps = 10\n{broken}\n[default]\nfit = 'center'"));
+        assert_eq!(config, read("fps = 10\ndefault.fit = 'center'").unwrap(), "{broken}");
+        assert!(problems.len() == 1 && problems[0].starts_with("config.toml:2:"), "{problems:?}");
+    }
+    let (config, _) =
+        read_with_problems("library = ['/a', 5, '/b']\n[default]\nfit = 'center'\n[output.DP-1\nscene = 'a'");
+    assert_eq!((config.library.len(), config.default.fit, config.default.scene), (2, Some(Fit::Center), None));
 }

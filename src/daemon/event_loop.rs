@@ -199,7 +199,7 @@ impl Daemon {
                 drop(remains);
                 malloc::trim_heap();
             }),
-            Action::RunOnChange(command) => on_change::spawn(command, render_thread, self.on_change_results.clone()),
+            Action::RunOnChange(command) => on_change::spawn(*command, render_thread, self.on_change_results.clone()),
             Action::SaveState(state) => self.state_file.save(*state),
             Action::SetSuspects(suspects) => crash_guard::set_suspects(suspects),
             Action::SetWallTimer(time) => self.wall_timer.set(time),

@@ -6,12 +6,13 @@ use anyhow::Context;
 use futures_lite::{FutureExt, Stream, StreamExt};
 use serde::Serialize;
 use walld_runtime::player::TimelineEvent;
+use zbus::fdo::DBusProxy;
 use zbus::message::Type;
 use zbus::{Connection, MatchRule, Message, MessageStream};
 
 use super::dicts::convert_all;
 use super::error::CallError;
-use super::info::{PropertyInfo, SceneAnimation, Status};
+use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
 use super::proxy::{self, DaemonProxy, StatusPropertyProxy};
 use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
 use crate::library::Listing;
@@ -52,6 +53,7 @@ pub enum ReceivedSignal {
     Problem {
         message: String,
     },
+    Logged(LogEntry),
     /// `LibraryChanged`, which has no arguments, or a signal that a later version of the daemon added.
     #[serde(untagged)]
     Other {
@@ -102,6 +104,17 @@ impl Client {
 
     pub async fn animations(&self, outputs: &[String]) -> Result<Vec<SceneAnimation>, CallError> {
         self.daemon.list_animations(outputs).await.map(convert_all)
+    }
+
+    pub async fn log(&self) -> Result<Vec<LogEntry>, CallError> {
+        self.daemon.log().await.map(convert_all)
+    }
+
+    /// Returns whether the bus can start the daemon, as it can wherever the service is installed too.
+    pub async fn is_service_installed(&self) -> bool {
+        let names =
+            async { DBusProxy::new(self.daemon.inner().connection()).await.ok()?.list_activatable_names().await.ok() };
+        or_timeout(names).await.flatten().is_some_and(|names| names.iter().any(|name| name.as_str() == BUS_NAME))
     }
 
     /// Subscribes to every signal of the daemon. The stream outlasts the daemon's restarts, and ends with the bus.
@@ -158,6 +171,7 @@ fn decode(message: Message) -> Option<ReceivedSignal> {
                 animation: event.animation,
             }
         }
+        "Logged" => ReceivedSignal::Logged(proxy::Logged::from_message(message)?.args().ok()?.entry.into()),
         "Problem" => ReceivedSignal::Problem { message: proxy::Problem::from_message(message)?.args().ok()?.message },
         _ => ReceivedSignal::Other { signal: name },
     })

@@ -43,20 +43,34 @@ impl Error {
 /// Why a client's call failed, in words for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum CallError {
-    #[error("walld is not running. Start it with `systemctl --user start walld`, or run `walld`")]
+    #[error("walld is not running")]
     NotRunning,
     /// The daemon answered with an [`Error`].
     #[error("{0}")]
     Refused(String),
-    #[error("walld did not answer ({0}); `journalctl --user -u walld` may say why")]
+    #[error("walld did not answer ({0})")]
     NoAnswer(String),
     /// Holds the seconds that the client has waited.
-    #[error(
-        "walld has not answered for {0} s. Restart it with `systemctl --user restart walld`, or end it with `pkill -KILL -x walld`"
-    )]
+    #[error("walld has not answered for {0} s")]
     Unresponsive(u64),
     #[error(transparent)]
     Bus(zbus::Error),
+}
+
+impl CallError {
+    /// Says what the user can do. `has_service` tells whether the systemd service is installed.
+    pub fn advice(&self, has_service: bool) -> Option<&'static str> {
+        Some(match (self, has_service) {
+            (Self::NotRunning, true) => "Start it with `systemctl --user start walld`, or run `walld`",
+            (Self::NotRunning, false) => "Start it by running `walld`",
+            (Self::NoAnswer(_), true) => "`journalctl --user -u walld` may say why",
+            (Self::Unresponsive(_), true) => {
+                "Restart it with `systemctl --user restart walld`, or end it with `pkill -KILL -x walld`"
+            }
+            (Self::Unresponsive(_), false) => "End it with `pkill -KILL -x walld`, and start it again",
+            _ => return None,
+        })
+    }
 }
 
 impl From<zbus::Error> for CallError {

@@ -18,12 +18,22 @@ pub struct Status {
     pub outputs: Vec<OutputStatus>,
     /// What is wrong with the config, the saved state, a playlist, `on_change` or the audio server.
     pub errors: Vec<String>,
+    /// What is switched off or works otherwise than the config says, though nothing is broken.
+    pub hints: Vec<String>,
+}
+
+impl Status {
+    /// Sets the times and the frame counts to zero, since they change all the time.
+    pub fn without_counters(&self) -> Self {
+        let outputs = self.outputs.iter().map(|output| OutputStatus { time: 0.0, frames: 0, ..output.clone() });
+        Self { outputs: outputs.collect(), ..self.clone() }
+    }
 }
 
 impl Default for Status {
     /// Returns the status that `wallctl` shows while walld is not running.
     fn default() -> Self {
-        Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new() }
+        Self { gpu: None, volume: 0, muted: true, outputs: Vec::new(), errors: Vec::new(), hints: Vec::new() }
     }
 }
 
@@ -48,6 +58,8 @@ pub struct OutputStatus {
     /// The features of the scene that walld does not draw.
     pub gaps: Vec<String>,
     pub errors: Vec<String>,
+    /// Where the scene's author has slipped, and what the scene would need.
+    pub hints: Vec<String>,
 }
 
 /// What an output is doing. `docs/usage.md` explains each word.
@@ -91,9 +103,36 @@ pub struct PropertyInfo {
     pub options: Vec<PropertyOption>,
 }
 
+impl PropertyInfo {
+    pub fn takes_file(&self) -> bool {
+        ["scenetexture", "file"].contains(&self.kind.as_str())
+    }
+}
+
 /// One choice of a combo property.
 #[derive(Debug, Clone, Serialize)]
 pub struct PropertyOption {
     pub label: String,
     pub value: Value,
+}
+
+/// A line of `wallctl log`.
+#[derive(Debug, Clone, Serialize)]
+pub struct LogEntry {
+    /// This counts from 1 with each start of the daemon.
+    pub number: i64,
+    /// Seconds since 1970.
+    pub time: f64,
+    pub kind: LogKind,
+    pub scene: Option<String>,
+    pub outputs: Vec<String>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogKind {
+    Print,
+    Hint,
+    Error,
 }

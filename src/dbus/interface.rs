@@ -12,7 +12,7 @@ use walld_runtime::player::AnimationCommand;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
-use super::dicts::{AnimationDict, EventDict, ListingDict, PropertyDict, StatusDict, convert_all};
+use super::dicts::{AnimationDict, EventDict, ListingDict, LogDict, PropertyDict, StatusDict, convert_all};
 use super::error::Error;
 use super::request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
 use super::variant::to_json;
@@ -140,6 +140,15 @@ impl Interface {
         self.command(outputs, Request::Screenshot { path: require_absolute(&path)? }).await
     }
 
+    /// The latest lines that scripts have printed, with the errors and hints among them.
+    #[zbus(out_args("entries"))]
+    async fn log(&self) -> Result<Vec<LogDict>, Error> {
+        match self.query(Vec::new(), Request::Log).await? {
+            Response::Log(entries) => Ok(convert_all(entries)),
+            _ => Err(mismatched_response()),
+        }
+    }
+
     /// Reads the config, the library and the scenes on show again.
     async fn reload(&self) -> Result<(), Error> {
         self.command(Vec::new(), Request::Reload).await
@@ -184,6 +193,10 @@ impl Interface {
         outputs: Vec<String>,
         event: EventDict,
     ) -> zbus::Result<()>;
+
+    /// A new entry of Log.
+    #[zbus(signal)]
+    pub async fn logged(emitter: &SignalEmitter<'_>, entry: LogDict) -> zbus::Result<()>;
 
     /// A config, scene or script could not be used.
     #[zbus(signal)]

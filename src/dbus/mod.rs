@@ -16,7 +16,7 @@ mod variant;
 pub use client::{Client, ReceivedSignal};
 pub use dicts::SetOptionsDict;
 pub use error::{CallError, Error};
-pub use info::{Activity, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
+pub use info::{Activity, LogEntry, LogKind, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
 pub use request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
 pub use server::{AlreadyRunning, Server, Signal};
 pub use variant::to_json;

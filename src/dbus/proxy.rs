@@ -5,7 +5,7 @@
 use zbus::Variant;
 
 use super::dicts::{
-    AnimationDict, ChangedProperties, EventDict, ListingDict, PropertyDict, SetOptionsDict, StatusVariant,
+    AnimationDict, ChangedProperties, EventDict, ListingDict, LogDict, PropertyDict, SetOptionsDict, StatusVariant,
 };
 use super::error::CallError;
 
@@ -65,6 +65,9 @@ pub trait Daemon {
     fn screenshot(&self, outputs: &[String], path: &str) -> Result<(), CallError>;
 
     #[zbus(no_autostart)]
+    fn log(&self) -> Result<Vec<LogDict>, CallError>;
+
+    #[zbus(no_autostart)]
     fn reload(&self) -> Result<(), CallError>;
 
     #[zbus(no_autostart)]
@@ -78,6 +81,9 @@ pub trait Daemon {
 
     #[zbus(signal)]
     fn timeline_event(&self, scene: String, outputs: Vec<String>, event: EventDict);
+
+    #[zbus(signal)]
+    fn logged(&self, entry: LogDict);
 
     #[zbus(signal)]
     fn problem(&self, message: String);

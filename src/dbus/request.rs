@@ -7,7 +7,7 @@ use walld_base::options::{Fit, TransitionKind};
 use walld_runtime::player::AnimationCommand;
 
 use super::error::Error;
-use super::info::{PropertyInfo, SceneAnimation, Status};
+use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
 use crate::playlist::Direction;
 use crate::power::PauseMode;
@@ -32,6 +32,7 @@ pub enum Request {
     Step(Direction),
     List,
     Status,
+    Log,
     /// Pauses or stops the outputs, or with no mode lifts the pause that has this reason.
     Pause {
         reason: String,
@@ -94,6 +95,7 @@ pub enum Response {
     Scenes(Vec<Listing>),
     Properties(Vec<PropertyInfo>),
     Animations(Vec<SceneAnimation>),
+    Log(Vec<LogEntry>),
 }
 
 impl From<()> for Response {

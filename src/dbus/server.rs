@@ -12,7 +12,7 @@ use zbus::object_server::SignalEmitter;
 use zbus::{Connection, as_variant, fdo};
 
 use super::dicts::StatusDict;
-use super::info::Status;
+use super::info::{LogEntry, Status};
 use super::interface::Interface;
 use super::request::Call;
 use super::variant::replace_nul;
@@ -30,6 +30,7 @@ pub enum Signal {
     LibraryChanged,
     Timeline { scene: String, outputs: Vec<String>, event: TimelineEvent },
     Problem(String),
+    Logged(LogEntry),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -103,6 +104,7 @@ async fn emit(connection: &Connection, signal: Signal) -> zbus::Result<()> {
             fdo::Properties::properties_changed(emitter, BUS_NAME.try_into()?, changed, Default::default()).await
         }
         Signal::SceneChanged { output, scene } => Interface::scene_changed(emitter, output, replace_nul(&scene)).await,
+        Signal::Logged(entry) => Interface::logged(emitter, entry.into()).await,
         Signal::LibraryChanged => Interface::library_changed(emitter).await,
         Signal::Timeline { scene, outputs, event } => {
             Interface::timeline_event(emitter, replace_nul(&scene), outputs, event.into()).await

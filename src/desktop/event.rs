@@ -8,6 +8,8 @@ use crate::power::DesktopFlag;
 pub enum DesktopEvent {
     /// Gives the current value of a flag, which may be the same as before.
     Flag(DesktopFlag, bool),
+    /// Says that nothing tells of a flag, which is therefore clear.
+    NoSource(DesktopFlag),
     /// Lists every window that covers an output, and so replaces the previous list.
     CoveringWindows(Vec<CoveringWindow>),
 }

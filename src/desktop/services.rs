@@ -65,7 +65,11 @@ pub fn watch_services(sender: Sender<DesktopEvent>) -> std::io::Result<()> {
 }
 
 async fn watch_system_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
-    let connection = Connection::system().await?;
+    let connection = Connection::system().await.inspect_err(|_| {
+        for flag in [DesktopFlag::OnBattery, DesktopFlag::SessionLocked] {
+            FlagReporter { flag, sender }.report_no_source();
+        }
+    })?;
     let upower = PropertiesProxy::new(&connection, UPOWER, UPOWER_PATH).await?;
     let logind = LoginManagerProxy::new(&connection).await?;
 
@@ -111,6 +115,11 @@ impl FlagReporter<'_> {
         logging::trace_wakeup("services", || format!("{:?} is {is_set}", self.flag));
         self.sender.send(DesktopEvent::Flag(self.flag, is_set)).ok();
     }
+
+    fn report_no_source(self) {
+        logging::trace_wakeup("services", || format!("{:?} has no source", self.flag));
+        self.sender.send(DesktopEvent::NoSource(self.flag)).ok();
+    }
 }
 
 /// Runs `watch` at once, and anew each time that the service appears on the bus. The flag is clear while the service
@@ -129,11 +138,11 @@ async fn supervise<F: Future<Output = zbus::Result<()>>>(
             if may_call && let Err(error) = watch().await {
                 tracing::debug!("{} does not tell of {:?}: {error}", service.destination(), reporter.flag);
             }
-            reporter.report(false);
+            reporter.report_no_source();
             future::pending().await
         };
         let Some(new_owner) = future::or(owners.next(), watching).await else {
-            reporter.report(false);
+            reporter.report_no_source();
             return Ok(());
         };
         may_call = new_owner.is_some();

@@ -29,7 +29,7 @@ pub fn is_hidden(file_name: &OsStr) -> bool {
     file_name.as_encoded_bytes().starts_with(b".")
 }
 
-pub(super) fn is_scene(path: &Path) -> bool {
+pub fn is_scene(path: &Path) -> bool {
     let lowercase_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     if path.is_dir() {
         children(path).any(|child| SCENE_FILES.contains(&lowercase_name(&child).as_str()))

@@ -81,14 +81,16 @@ impl Library {
         has_changed
     }
 
-    /// Lists the scenes, apart from those whose name a scene in an earlier tier has taken.
+    /// Lists the scenes. One whose name a scene in an earlier tier has taken is listed under its spec.
     pub fn list(&self) -> Vec<Listing> {
         let mut first_tiers = HashMap::new();
         let mut listings = Vec::new();
         for (tier, item) in self.in_order(self.iter().filter(|item| item.condition != Condition::Unread)) {
-            if *first_tiers.entry(&item.listing.name).or_insert(tier) == tier {
-                listings.push(self.listing_of(item));
+            let mut listing = self.listing_of(item);
+            if *first_tiers.entry(&item.listing.name).or_insert(tier) != tier {
+                listing.name = item.spec();
             }
+            listings.push(listing);
         }
         listings
     }

@@ -10,7 +10,8 @@ use walld_base::text;
 use walld_format::wallpaper::{Entry, Wallpaper};
 
 use super::folders::{guess_scene_name, is_scene, scene_name};
-use super::location::Location;
+use super::location::{BUNDLED_PREFIX, Location, WORKSHOP_PREFIX};
+use super::steam::WORKSHOP_FOLDER;
 
 /// A manifest may hold megabytes of text, and the library keeps its titles and ids for as long as walld runs.
 const MAX_TEXT_CHARS: usize = 256;
@@ -81,6 +82,17 @@ impl Item {
     /// Returns the scene's path, or the name of a bundled scene.
     pub fn path_or_name(&self) -> String {
         self.listing.path.clone().unwrap_or(self.listing.name.clone())
+    }
+
+    /// See [`SceneRef::spec`](super::SceneRef::spec).
+    pub fn spec(&self) -> String {
+        let Some(path) = self.location.path() else { return format!("{BUNDLED_PREFIX}{}", self.file_name) };
+        match path.to_str() {
+            _ if path.with_file_name("").ends_with(WORKSHOP_FOLDER) => format!("{WORKSHOP_PREFIX}{}", self.file_name),
+            Some(path) => path.into(),
+            // A path that is not UTF-8 cannot be stored, but the library finds the item by its file name.
+            None => self.file_name.clone(),
+        }
     }
 
     fn new(location: Location, path: &Path, name: String, wallpaper: Option<Wallpaper>) -> Self {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use walld_base::text;
 use walld_format::wallpaper::Wallpaper;
 
-use super::folders::scene_name;
+use super::folders::{is_scene, scene_name};
 use super::index::Library;
-use super::item::Item;
-use super::location::{Location, SceneRef};
+use super::item::{Condition, Item};
+use super::location::{Location, SceneRef, without_prefix};
 use crate::paths;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +27,8 @@ pub struct PathFacts {
     pub path: PathBuf,
     pub exists: bool,
     pub is_folder: bool,
+    /// Whether this is a scene, or any file with an extension. Its name then means it, and nothing in the library.
+    pub wins_over_library: bool,
     /// The folder or file that holds all of the wallpaper at the path.
     pub root: PathBuf,
     name: String,
@@ -39,6 +41,11 @@ impl PathFacts {
             path: path.into(),
             exists: path.exists(),
             is_folder: path.is_dir(),
+            wins_over_library: if path.is_dir() {
+                is_scene(path)
+            } else {
+                path.is_file() && path.extension().is_some()
+            },
             root: root.into(),
             name: scene_name(root),
         }
@@ -46,17 +53,37 @@ impl PathFacts {
 }
 
 impl Library {
-    /// Finds the scene that `spec` means: a colour, a scene of the library, or a path that may start in `folder`.
+    /// Finds the scene that `spec` means on a command line: a colour, a path that may start in `folder`, or a name.
     pub fn resolve(&self, spec: &str, folder: &Path) -> Result<SceneRef, ResolveError> {
         if let Some(color) = text::parse_color(spec) {
             return Ok(SceneRef::color(color));
         }
+        let facts = PathFacts::read(&paths::expand(spec, folder));
         if !spec.contains('/')
+            && !facts.wins_over_library
             && let Some(result) = self.resolve_name(spec)
         {
             return result;
         }
-        self.resolve_path(spec, &PathFacts::read(&paths::expand(spec, folder))).ok_or_else(|| self.unknown(spec))
+        self.resolve_path(spec, &facts).ok_or_else(|| self.unknown(spec))
+    }
+
+    /// Returns the item at a path, without asking the disk.
+    pub fn scene_at(&self, path: &Path) -> Option<SceneRef> {
+        self.get(path).filter(|item| item.condition != Condition::Unread).map(|item| self.scene_ref(item))
+    }
+
+    /// Returns the scene at `location`, if `name` is still one of its names.
+    pub fn scene_named(&self, name: &str, location: &Location) -> Option<SceneRef> {
+        self.candidates(name).find(|item| item.location == *location).map(|item| self.scene_ref(item))
+    }
+
+    /// Says so if a scene of the library cannot be reached by its name, since another has taken that.
+    pub fn describe_if_hidden(&self, scene: &SceneRef) -> Option<String> {
+        self.scene_named(&scene.name, &scene.location)?;
+        let matching = self.matches(&scene.name);
+        let other = matching.first().filter(|_| matching.iter().all(|item| item.location != scene.location))?;
+        Some(format!("the name \"{}\" means {}; the scene on show is {}", scene.name, other.spec(), scene.spec))
     }
 
     /// Returns `None` if `spec` names nothing in the library.
@@ -81,11 +108,11 @@ impl Library {
         }
         Some(match self.get(&facts.root) {
             Some(item) if facts.root == facts.path || !spec.ends_with(".json") => self.scene_ref(item),
-            _ => SceneRef {
-                name: facts.name.clone(),
-                spec: facts.path.to_string_lossy().into(),
-                location: Location::Path(facts.path.clone()),
-            },
+            _ => SceneRef::new(
+                facts.name.clone(),
+                facts.path.to_string_lossy().into(),
+                Location::Path(facts.path.clone()),
+            ),
         })
     }
 
@@ -101,6 +128,9 @@ impl Library {
 
     /// Returns whether `spec` is an item's name or file name, which no id or title can take precedence over.
     pub fn has_name(&self, spec: &str) -> bool {
+        if self.item_with_prefixed_spec(spec).is_some() {
+            return true;
+        }
         let lowercase = spec.to_lowercase();
         let mut names = self.candidates(spec).flat_map(|item| [&item.listing.name, &item.file_name]);
         names.any(|name| name.to_lowercase() == lowercase)
@@ -108,6 +138,9 @@ impl Library {
 
     /// Tries the rules in order until one matches some items, and returns those of the earliest tier.
     fn matches(&self, spec: &str) -> Vec<&Item> {
+        if let Some(item) = self.item_with_prefixed_spec(spec) {
+            return vec![item];
+        }
         let lowercase = spec.to_lowercase();
         let rules: [&dyn Fn(&Item) -> bool; 6] = [
             &|item| item.listing.name == spec,
@@ -126,12 +159,21 @@ impl Library {
         Vec::new()
     }
 
-    /// Refers to an item by its file name if that leads back to it, and otherwise by its path.
+    fn item_with_prefixed_spec(&self, spec: &str) -> Option<&Item> {
+        let name = Some(without_prefix(spec)).filter(|name| *name != spec)?;
+        let matching = self.in_order(self.candidates(name).filter(|item| item.spec().eq_ignore_ascii_case(spec)));
+        matching.first().map(|&(_, item)| item)
+    }
+
     fn scene_ref(&self, item: &Item) -> SceneRef {
         // With one of these characters, a file name could be read as a colour or a playlist.
         let is_unambiguous = !item.file_name.contains(['#', ':'])
             && matches!(self.matches(&item.file_name)[..], [only] if only.location == item.location);
-        let spec = if is_unambiguous { item.file_name.clone() } else { item.path_or_name() };
-        SceneRef { name: item.listing.name.clone(), spec, location: item.location.clone() }
+        let other_names = [&item.file_name].into_iter().chain(&item.workshop_id).chain([&item.listing.title]);
+        SceneRef {
+            other_names: other_names.cloned().collect(),
+            first_release_spec: if is_unambiguous { Some(item.file_name.clone()) } else { item.listing.path.clone() },
+            ..SceneRef::new(item.listing.name.clone(), item.spec(), item.location.clone())
+        }
     }
 }

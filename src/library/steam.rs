@@ -13,8 +13,9 @@ const ROOTS: [&str; 5] = [
     ".var/app/com.valvesoftware.Steam/data/Steam",
     "snap/steam/common/.local/share/Steam",
 ];
+pub(super) const WORKSHOP_FOLDER: &str = "steamapps/workshop/content/431960";
 const SCENE_FOLDERS: [&str; 3] = [
-    "steamapps/workshop/content/431960",
+    WORKSHOP_FOLDER,
     "steamapps/common/wallpaper_engine/projects/defaultprojects",
     "steamapps/common/wallpaper_engine/projects/myprojects",
 ];

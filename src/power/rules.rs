@@ -56,16 +56,23 @@ pub enum DesktopFlag {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct DesktopState {
     flags: BTreeSet<DesktopFlag>,
+    without_source: BTreeSet<DesktopFlag>,
     pub covering_windows: Vec<CoveringWindow>,
 }
 
 impl DesktopState {
     pub fn set(&mut self, flag: DesktopFlag, is_set: bool) {
+        self.without_source.remove(&flag);
         if is_set {
             self.flags.insert(flag);
         } else {
             self.flags.remove(&flag);
         }
+    }
+
+    pub fn lose_source(&mut self, flag: DesktopFlag) {
+        self.flags.remove(&flag);
+        self.without_source.insert(flag);
     }
 
     fn has(&self, flag: DesktopFlag) -> bool {
@@ -92,6 +99,26 @@ impl Rules {
     pub fn reduces_motion(&self, desktop: &DesktopState) -> bool {
         self.reduced_motion
             .unwrap_or(desktop.has(DesktopFlag::PrefersReducedMotion) || desktop.has(DesktopFlag::AnimationsOff))
+    }
+
+    /// Names each rule that should do something, but has no source. `lacks_windows` says so for the two about windows.
+    pub fn describe_switched_off(
+        &self,
+        desktop: &DesktopState,
+        lacks_windows: bool,
+        compositor_tells_of_lock: bool,
+    ) -> Vec<String> {
+        let lacks = |flag| desktop.without_source.contains(&flag);
+        let no_windows = "the compositor does not tell of windows";
+        let no_lock = "neither logind nor the compositor tells of a locked screen";
+        let rules = [
+            ("fullscreen", self.fullscreen, lacks_windows, no_windows),
+            ("maximized", self.maximized, lacks_windows, no_windows),
+            ("locked", self.locked, lacks(DesktopFlag::SessionLocked) && !compositor_tells_of_lock, no_lock),
+            ("battery", self.battery, lacks(DesktopFlag::OnBattery), "UPower is not running"),
+        ];
+        let switched_off = rules.into_iter().filter(|&(_, action, is_off, _)| is_off && action != RuleAction::Run);
+        switched_off.map(|(name, .., cause)| format!("the rule \"{name}\" is off, since {cause}")).collect()
     }
 
     pub fn evaluate(&self, desktop: &DesktopState, output: &str) -> RuleOutcome {
@@ -146,6 +173,7 @@ mod tests {
         DesktopState {
             flags: flags.iter().copied().collect(),
             covering_windows: covering_windows.iter().map(window).collect(),
+            ..DesktopState::default()
         }
     }
 

@@ -87,6 +87,7 @@ pub enum Notice {
     HandedBack(Box<OutputState>),
     Demand(SceneId, MediaDemand),
     Timeline(SceneId, TimelineEvent),
+    Printed(SceneId, Vec<String>),
     ReportChanged,
     /// Something that the stage may be waiting for has happened: an answer to a request, or a surface's first picture.
     Progress,

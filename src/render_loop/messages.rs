@@ -33,4 +33,6 @@ pub enum Event {
     /// The report has changed in more than its times and frame counts.
     ReportChanged,
     Timeline(SceneId, TimelineEvent),
+    /// The lines that a scene's scripts have printed.
+    Printed(SceneId, Vec<String>),
 }

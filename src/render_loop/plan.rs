@@ -27,6 +27,8 @@ pub struct Plan {
     /// The gain of all sound, from 0 to 1.
     pub gain: f32,
     pub audio_capture: bool,
+    /// The minutes since 1970, while some scene that stands still tells the time.
+    pub minute: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +36,10 @@ pub struct OutputPlan {
     pub scene: SceneId,
     pub fit: Fit,
     pub span: Option<Span>,
+    /// The rate that the config asks for.
     pub fps: f64,
+    /// A rule's cap, which leaves out frames but no ticks.
+    pub fps_cap: Option<f64>,
     pub resolution_scale: f32,
     pub theme: Theme,
     pub pause: Option<PauseMode>,
@@ -47,4 +52,6 @@ pub struct ScenePlan {
     pub speed: f64,
     pub properties: Vec<PropertyValue>,
     pub idle: IdleBehavior,
+    /// Of several instances of one scene, only one plays its sound.
+    pub is_silent: bool,
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use walld_base::diagnostic::Diagnostic;
+use walld_display::Capabilities;
 use walld_render::DeviceProvider;
 use walld_runtime::player::Timebase;
+use walld_runtime::script::ScreenUse;
 
 use super::plan::SceneId;
 
@@ -12,6 +15,7 @@ use super::plan::SceneId;
 pub struct Report {
     /// The description of the GPU, while a device exists.
     pub gpu: Option<String>,
+    pub capabilities: Capabilities,
     /// The problems that belong to no scene on screen, such as those of audio output and capture.
     pub problems: Vec<String>,
     /// Indexed by connector.
@@ -37,6 +41,11 @@ pub struct OutputHealth {
     pub problems: Vec<String>,
     /// The unsupported features that the scene's scripts have asked for since it was loaded.
     pub new_gaps: Vec<String>,
+    pub hints: Vec<Diagnostic>,
+    /// Whether the scene needs the plan's `minute`.
+    pub follows_minutes: bool,
+    pub screen_use: ScreenUse,
+    pub uses_spectrum: bool,
 }
 
 impl Report {

@@ -1,7 +1,7 @@
 //! What `wallctl` has chosen for one key of the outputs' config.
 //!
-//! Each choice records the config value that it overrides, and is dropped once that value
-//! changes. So the later of an edit and a command wins, even across a restart.
+//! Each choice records the config value that it overrides, and gives way while the config has another. So the later of
+//! an edit and a command wins, even across a restart. No edit removes a choice: it is back when the edit is undone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,6 +18,13 @@ pub struct Choice<T> {
     pub config_value: Option<T>,
 }
 
+impl<T: PartialEq> Choice<T> {
+    /// Returns the chosen value, unless the config has been given another since. Removing its value changes nothing.
+    pub fn in_force(&self, config_value: Option<&T>) -> Option<&T> {
+        (config_value.is_none() || config_value == self.config_value.as_ref()).then_some(&self.value)
+    }
+}
+
 /// A choice for all outputs, and the choices for single monitors, which win over it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choices<T> {
@@ -32,7 +39,7 @@ struct ChoiceForAll<T> {
     /// What each `[output]` section said, indexed by its pattern.
     #[serde(rename = "over_sections")]
     section_values: BTreeMap<String, T>,
-    /// The patterns of the monitors that the config decides again, since their section changed or they were reset.
+    /// The patterns of the monitors that the config decides again, since they were reset.
     except: BTreeSet<String>,
 }
 
@@ -60,20 +67,31 @@ impl OutputKey for bool {
 }
 
 impl<T: OutputKey> Choices<T> {
-    /// Returns the choice for a monitor, or else the config's value.
-    pub fn effective(&self, monitor: &Monitor, connected: &[Monitor], config: &Config) -> Option<T> {
-        self.get(monitor, connected).cloned().or_else(|| config.for_monitor(monitor, T::of))
+    /// Returns the choice that is in force for a monitor. `connected` is every monitor that is plugged in.
+    pub fn get(&self, monitor: &Monitor, connected: &[Monitor], config: &Config) -> Option<&T> {
+        let own = self.position(monitor, connected).and_then(|index| {
+            // A choice that has followed its monitor to another connector was made over the section of the old one.
+            let (chosen_for, choice) = &self.outputs[index];
+            choice.in_force(config.for_monitor(chosen_for, T::of).as_ref())
+        });
+        own.or_else(|| self.all.as_ref()?.in_force(monitor, config))
     }
 
-    /// Returns the choice for a monitor. `connected` is every monitor that is plugged in.
-    pub fn get(&self, monitor: &Monitor, connected: &[Monitor]) -> Option<&T> {
-        if let Some(index) = self.position(monitor, connected) {
-            let (_, choice) = &self.outputs[index];
-            return Some(&choice.value);
+    /// Returns every chosen value, whether or not it is in force.
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        let choices = self.outputs.iter().map(|(_, choice)| choice).chain(self.all.iter().map(|all| &all.choice));
+        choices.map(|choice| &choice.value)
+    }
+
+    pub fn replace_value(&mut self, old: &T, new: &T) {
+        let own = self.outputs.iter_mut().map(|(_, choice)| choice);
+        for choice in own.chain(self.all.iter_mut().map(|all| &mut all.choice)).filter(|choice| choice.value == *old) {
+            choice.value = new.clone();
         }
-        let all = self.all.as_ref()?;
-        let is_excepted = all.except.iter().any(|pattern| monitor.match_rank(pattern).is_some());
-        if is_excepted { None } else { Some(&all.choice.value) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_none() && self.outputs.is_empty()
     }
 
     pub fn choose_for_all(&mut self, value: T, config: &Config) {
@@ -87,11 +105,6 @@ impl<T: OutputKey> Choices<T> {
         self.outputs.push((monitor.clone(), Choice { value, config_value: config.for_monitor(monitor, T::of) }));
     }
 
-    /// Drops the choices for single monitors.
-    pub fn clear_outputs(&mut self) {
-        self.outputs.clear();
-    }
-
     /// Hands a monitor back to the config.
     pub fn forget(&mut self, monitor: &Monitor, connected: &[Monitor]) {
         while let Some(index) = self.position(monitor, connected) {
@@ -99,19 +112,6 @@ impl<T: OutputKey> Choices<T> {
         }
         if let Some(all) = &mut self.all {
             all.except.insert(monitor.connector.clone());
-        }
-    }
-
-    /// Drops the choices whose config values have changed.
-    pub(super) fn drop_stale(&mut self, config: &Config) {
-        self.outputs.retain(|(monitor, choice)| choice.config_value == config.for_monitor(monitor, T::of));
-        self.all.take_if(|all| all.choice.config_value != T::of(&config.default));
-        if let Some(all) = &mut self.all {
-            let old = &all.section_values;
-            let new = section_values::<T>(config);
-            let changed = old.keys().chain(new.keys()).filter(|pattern| old.get(*pattern) != new.get(*pattern));
-            all.except.extend(changed.cloned());
-            all.section_values = new;
         }
     }
 
@@ -126,6 +126,18 @@ impl<T: OutputKey> Choices<T> {
                 && connected.iter().all(|other| other.description != stored.description)
         };
         find(&|stored| stored == monitor).or_else(|| find(&has_moved_here)).or_else(|| find(&was_replaced_here))
+    }
+}
+
+impl<T: OutputKey> ChoiceForAll<T> {
+    fn in_force(&self, monitor: &Monitor, config: &Config) -> Option<&T> {
+        if self.except.iter().any(|pattern| monitor.match_rank(pattern).is_some()) {
+            return None;
+        }
+        match config.deciding_section(monitor, T::of) {
+            Some((pattern, value)) => (self.section_values.get(pattern) == Some(&value)).then_some(&self.choice.value),
+            None => self.choice.in_force(T::of(&config.default).as_ref()),
+        }
     }
 }
 

@@ -37,6 +37,19 @@ impl Crashes {
         self.quarantined.contains(spec)
     }
 
+    pub(super) fn specs(&self) -> impl Iterator<Item = &String> {
+        self.quarantined.iter().chain(self.records.keys())
+    }
+
+    pub(super) fn rename(&mut self, old: &str, new: &str) {
+        if self.quarantined.remove(old) {
+            self.quarantined.insert(new.into());
+        }
+        if let Some(record) = self.records.remove(old) {
+            self.records.entry(new.into()).or_insert(record);
+        }
+    }
+
     /// Gives a quarantined scene a fresh start. The count of any other goes on, since it may crash only after a while.
     pub fn release(&mut self, spec: &str) {
         if self.quarantined.remove(spec) {

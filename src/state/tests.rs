@@ -5,24 +5,23 @@ use walld_fixtures::folder;
 
 use super::*;
 use crate::config::tests::{monitors, read};
+use crate::config::{Config, SceneConfig};
 
 /// Returns the scene that is chosen for each of the two monitors.
-fn chosen(state: &State) -> [Option<&str>; 2] {
-    monitors().map(|monitor| state.scene.get(&monitor, &monitors()).map(String::as_str))
+fn chosen<'a>(state: &'a State, config: &str) -> [Option<&'a str>; 2] {
+    monitors().map(|monitor| state.scene.get(&monitor, &monitors(), &read(config).unwrap()).map(String::as_str))
 }
 
 #[test]
-fn a_choice_lasts_until_the_config_under_it_changes() {
+fn a_choice_gives_way_while_the_config_under_it_differs() {
     let config = read("[default]\nscene = 'a'").unwrap();
     let mut state = State::default();
     state.scene.choose_for_all("all".into(), &config);
     state.scene.choose("own".into(), &monitors()[0], &config);
-    state.drop_stale_choices(&read("fps = 5 # unrelated\n[default]\nscene = \"a\"").unwrap());
-    assert_eq!(chosen(&state), [Some("own"), Some("all")]);
-    state.drop_stale_choices(&read("[default]\nscene = 'a'\n[output.'HDMI*']\nscene = 'b'").unwrap());
-    assert_eq!(chosen(&state), [Some("own"), None]);
-    state.drop_stale_choices(&read("[default]\nscene = 'c'").unwrap());
-    assert_eq!(chosen(&state), [None, None]);
+    assert_eq!(chosen(&state, "fps = 5 # unrelated\n[default]\nscene = \"a\""), [Some("own"), Some("all")]);
+    assert_eq!(chosen(&state, "[default]\nscene = 'a'\n[output.'HDMI*']\nscene = 'b'"), [Some("own"), None]);
+    assert_eq!(chosen(&state, "[default]\nscene = 'c'"), [None, None]);
+    assert_eq!(chosen(&state, ""), [Some("own"), Some("all")]);
 }
 
 #[test]
@@ -31,23 +30,27 @@ fn a_choice_follows_its_monitor_but_not_to_an_identical_one() {
     let config = Config::default();
     state.scene.choose("own".into(), &monitors()[0], &config);
     let moved = Monitor::new("DP-2", "Acme Wide 123 (DP-2)");
-    assert!(state.scene.get(&moved, std::slice::from_ref(&moved)).is_some());
-    assert!(state.scene.get(&moved, &[monitors()[0].clone(), moved.clone()]).is_none());
+    assert!(state.scene.get(&moved, std::slice::from_ref(&moved), &config).is_some());
+    assert!(state.scene.get(&moved, &[monitors()[0].clone(), moved.clone()], &config).is_none());
+}
+
+fn properties(choices: &SceneChoices, section: &SceneConfig) -> serde_json::Value {
+    let mut settings = section.properties.clone();
+    choices.apply_properties(&mut settings, section);
+    json!(settings)
 }
 
 #[test]
-fn speeds_and_properties_are_chosen_per_scene_over_the_config() {
-    let config = read("[scene.rain]\nspeed = 2\nproperties = { drops = 5, wind = true }").unwrap();
-    let mut state = State::default();
-    state.choose_speed("rain.pkg", "rain", 0.5, &config);
-    state.choose_property("rain.pkg", "rain", ("drops", json!(9)), &config);
-    assert_eq!(json!(state.settings("rain.pkg", "rain", &config)), json!({"drops": 9, "wind": true}));
-    let edited = read("[scene.rain]\nspeed = 2.0\nproperties = { drops = 6 }").unwrap();
-    state.drop_stale_choices(&edited);
-    assert_eq!(
-        (state.speed("rain.pkg", "rain", &edited), json!(state.settings("rain.pkg", "rain", &edited))),
-        (0.5, json!({"drops": 6.0}))
-    );
+fn speeds_and_properties_are_chosen_over_the_config() {
+    let section = |keys: &str| read(&format!("[scene.rain]\n{keys}")).unwrap().scenes["rain"].clone();
+    let configured = section("speed = 2\nproperties = { drops = 5, wind = true }");
+    let mut choices = SceneChoices::default();
+    choices.choose_speed(0.5, &configured);
+    choices.choose_property("drops", json!(9), &configured);
+    assert_eq!(properties(&choices, &configured), json!({"drops": 9, "wind": true}));
+
+    let edited = section("speed = 2.0\nproperties = { drops = 6 }");
+    assert_eq!((choices.speed(&edited), properties(&choices, &edited)), (Some(0.5), json!({"drops": 6.0})));
 }
 
 /// This text is what version 1 stored, and must always load.
@@ -66,14 +69,19 @@ fn a_state_file_of_version_1_loads_whole() {
     let files = folder(&[("state.json", stored)]);
     let path = files.path().join("state.json");
     let config = Config::default();
-    let state = State::load(&path);
-    assert_eq!(chosen(&state), [Some("/a/b.png"), Some("rain.pkg")]);
+    let mut state = State::load(&path);
+    state.migrate_fit(&config);
+    assert_eq!(chosen(&state, ""), [Some("/a/b.png"), Some("rain.pkg")]);
+    let rain = &state.scenes["rain.pkg"];
     assert_eq!(
-        (state.fit.get(&monitors()[0], &[]), state.speed("rain.pkg", "rain", &config)),
-        (Some(&Fit::Contain), 2.0)
+        (rain.speed(&SceneConfig::default()), properties(rain, &SceneConfig::default())),
+        (Some(2.0), json!({"drops": 9.0}))
     );
-    assert_eq!(state.settings("rain.pkg", "rain", &config)["drops"], 9.0);
-    assert_eq!((state.span.get(&monitors()[0], &[]), state.playlists["day"].item.as_str()), (Some(&true), "b.png"));
+    assert_eq!(state.scenes["/a/b.png"].fit.get(&monitors()[0], &[], &config), Some(&Fit::Contain));
+    assert_eq!(
+        (state.span.get(&monitors()[0], &[], &config), state.playlists["day"].item.as_str()),
+        (Some(&true), "b.png")
+    );
     assert!(state.crashes.is_quarantined("heavy") && state.last_on_change.is_some());
     state.save(&path).unwrap();
     assert_eq!(State::load(&path), state);

@@ -38,11 +38,11 @@ const CONFINED_LIBRARIES: [(&str, &str); 9] = [
 const ROOT_MODULES: [&[&str]; 9] = [
     &["crash_site", "logging", "malloc", "paths", "progress"],
     &["library", "playlist", "power"],
-    &["config", "load"],
+    &["config", "load", "property_files", "still"],
     &["state"],
     &["dbus"],
     &["desktop"],
-    &["render_loop"],
+    &["audit", "render_loop"],
     &["commands", "daemon"],
     &["cli"],
 ];

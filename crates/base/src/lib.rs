@@ -4,6 +4,7 @@ pub mod anim;
 pub mod backoff;
 pub mod cancel;
 pub mod color;
+pub mod diagnostic;
 pub mod json_store;
 pub mod limits;
 pub mod memory;

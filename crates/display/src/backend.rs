@@ -23,6 +23,8 @@ pub trait Backend: Send {
     /// The owner calls this after every dispatch, even with an unchanged subscription.
     fn subscribe(&mut self, subscription: &Subscription);
 
+    fn capabilities(&self) -> Capabilities;
+
     /// Creates an opaque surface that fills an output and lets clicks through. The owner must close it.
     fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>>;
 
@@ -35,6 +37,13 @@ pub enum Reconnection {
     Connected(anyhow::Error),
     /// The window system has exited.
     Gone,
+}
+
+/// Which of the optional events the window system can give at all.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Capabilities {
+    pub tells_of_windows: bool,
+    pub tells_of_lock: bool,
 }
 
 /// The optional events that a back end should report. Each kind costs wake-ups.

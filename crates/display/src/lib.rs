@@ -11,7 +11,7 @@ mod output;
 mod surface;
 mod wayland;
 
-pub use backend::{Backend, MissingProtocol, Reconnection, Subscription};
+pub use backend::{Backend, Capabilities, MissingProtocol, Reconnection, Subscription};
 pub use buffer::PixelBuffer;
 pub use event::{CoveringWindow, Event, PointerEvent, SurfaceEvent};
 pub use output::{LogicalArea, Output, OutputId};

@@ -2,7 +2,10 @@
 
 use std::{fmt, io};
 
+use walld_base::diagnostic::{Diagnostic, Position};
 use walld_base::memory::OverBudget;
+
+const MAX_DISPLAYED_HINTS: usize = 5;
 
 /// Why a file could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +18,12 @@ pub enum ErrorKind {
     /// The file may be valid, but walld cannot read this kind. Only the layer that uses it is lost.
     #[error("{0} is not supported")]
     Unsupported(String),
+    /// Like an unsupported file, this costs only the layer that uses it.
+    #[error(
+        "this is a link to something outside the scene's own folder, which a scene may not read; \
+         link the scene's whole folder instead, or copy the file"
+    )]
+    LinkOutside,
     #[error("{what} is over the limit of {limit}")]
     Limit { what: String, limit: String },
     #[error("the scene is no longer wanted")]
@@ -57,14 +66,35 @@ impl From<OverBudget> for ErrorKind {
 pub struct Error {
     pub file: String,
     pub kind: ErrorKind,
+    /// The other mistakes that were found in the scene, since one of them may be the cause.
+    pub hints: Vec<Diagnostic>,
+}
+
+impl Error {
+    pub fn new(file: impl fmt::Display, kind: ErrorKind) -> Self {
+        Self { file: file.to_string(), kind, hints: Vec::new() }
+    }
+
+    pub fn with_hints(self, hints: Vec<Diagnostic>) -> Self {
+        Self { hints, ..self }
+    }
+
+    pub fn to_diagnostic(&self) -> Diagnostic {
+        let position = match self.kind {
+            ErrorKind::Syntax { line, column, .. } => Some(Position { line, column: Some(column) }),
+            _ => None,
+        };
+        Diagnostic { position, ..Diagnostic::in_file(&self.file, self.kind.to_string()) }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.kind {
-            ErrorKind::Syntax { line, column, message } => write!(f, "{}:{line}:{column}: {message}", self.file),
-            kind => write!(f, "{}: {kind}", self.file),
+        write!(f, "{}", self.to_diagnostic())?;
+        for hint in self.hints.iter().take(MAX_DISPLAYED_HINTS) {
+            write!(f, "\n{hint}")?;
         }
+        Ok(())
     }
 }
 
@@ -75,6 +105,6 @@ pub trait InFile<T> {
 
 impl<T, E: Into<ErrorKind>> InFile<T> for Result<T, E> {
     fn in_file(self, file: impl fmt::Display) -> Result<T, Error> {
-        self.map_err(|error| Error { file: file.to_string(), kind: error.into() })
+        self.map_err(|error| Error::new(file, error.into()))
     }
 }

@@ -13,6 +13,7 @@ pub mod package;
 pub mod pixels;
 pub mod pkg;
 mod schema;
+pub mod shape;
 pub mod tex;
 pub mod video;
 pub mod wallpaper;

@@ -6,10 +6,15 @@ use std::path::{Path, PathBuf};
 
 use include_dir::Dir;
 use parking_lot::Mutex;
+use walld_base::text;
 
 use crate::lookups::Lookups;
 use crate::pkg::Pkg;
 use crate::{Blob, Error, ErrorKind, InFile};
+
+const MAX_QUOTED_PATH_CHARS: usize = 200;
+/// A suggestion compares a name with no more files than this.
+const MAX_SIBLINGS: usize = 2000;
 
 /// An ordered list of places to look for a file. Lookups ignore ASCII case, as they do on Windows.
 #[derive(Debug, Default)]
@@ -43,7 +48,7 @@ impl Package {
     pub fn find(&self, path: &str) -> Result<Option<Blob>, Error> {
         let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
         if path.starts_with(['/', '\\']) || parts.contains(&"..") {
-            return Err(outside_error()).in_file(path);
+            return Err(ErrorKind::Unsupported("a file outside the scene's own folder".into())).in_file(path);
         }
         let path = parts.join("/");
         for mount in &self.mounts {
@@ -65,16 +70,23 @@ impl Package {
         }
         Ok(None)
     }
+
+    /// Says that there is no file at `path`, and suggests one with a similar name in the same folder.
+    pub fn describe_missing(&self, path: &str) -> String {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let folders =
+            self.mounts.iter().filter_map(|mount| if let Mount::Folder(folder) = mount { Some(folder) } else { None });
+        let siblings: Vec<_> = folders.flat_map(|folder| folder.siblings(&parts)).collect();
+        let hint = text::suggestion(name, siblings.iter().map(String::as_str));
+        format!("the scene has no file \"{}\"{hint}", text::shorten(path, MAX_QUOTED_PATH_CHARS))
+    }
 }
 
 impl From<Mount> for Package {
     fn from(mount: Mount) -> Self {
         Self { mounts: vec![mount], lookups: Lookups::default() }
     }
-}
-
-fn outside_error() -> ErrorKind {
-    ErrorKind::Unsupported("a file outside the scene's own folder".into())
 }
 
 /// A folder on the disk, mounted in a package.
@@ -92,6 +104,17 @@ impl Folder {
 
     /// Returns the path on the disk of the file whose path components are `parts`, with symlinks resolved.
     pub fn locate(&self, parts: &[&str]) -> Result<Option<PathBuf>, Error> {
+        Ok(self.resolve(parts)?.filter(|path| !path.is_dir()))
+    }
+
+    /// Lists the names in the folder that would hold the file at `parts`.
+    fn siblings(&self, parts: &[&str]) -> Vec<String> {
+        let folder = parts.split_last().and_then(|(_, folder)| self.resolve(folder).ok()?);
+        let entries = folder.into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        entries.take(MAX_SIBLINGS).filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    fn resolve(&self, parts: &[&str]) -> Result<Option<PathBuf>, Error> {
         let mut path = self.root.clone();
         for part in parts {
             let name = if path.join(part).exists() { Some(part.into()) } else { self.name_in_other_case(&path, part) };
@@ -100,11 +123,11 @@ impl Folder {
             // Every component is checked, so that not even the names in an outside folder are read.
             let Ok(target) = path.canonicalize() else { return Ok(None) };
             if !target.starts_with(&self.root) {
-                return Err(outside_error()).in_file(path.display());
+                return Err(ErrorKind::LinkOutside).in_file(path.display());
             }
             path = target;
         }
-        Ok(if path.is_dir() { None } else { Some(path) })
+        Ok(Some(path))
     }
 
     fn find(&self, parts: &[&str]) -> Result<Option<Blob>, Error> {
@@ -140,5 +163,6 @@ mod tests {
         for path in ["../secret", "link", home.path().join("secret").to_str().unwrap()] {
             assert!(package.find(path).unwrap_err().to_string().contains("outside"), "{path}");
         }
+        assert!(package.find("link").unwrap_err().to_string().contains("link the scene's whole folder"));
     }
 }

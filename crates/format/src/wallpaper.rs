@@ -9,12 +9,12 @@ use crate::json::{self, Value};
 use crate::package::{Folder, Mount, Package};
 use crate::pkg::Pkg;
 use crate::schema::extension::BUFFER_PASSES;
-use crate::schema::project::Project;
+use crate::schema::project::{self, FILE_NAME as MANIFEST, Project};
+use crate::shape::Finding;
 use crate::{Blob, Error, ErrorKind, InFile, image};
 
 const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov avi wmv";
 const SHADER_EXTENSIONS: &str = "wgsl glsl";
-const MANIFEST: &str = "project.json";
 /// The entry points to try when no manifest names one.
 const DEFAULT_ENTRIES: [&str; 3] = ["scene.json", "gifscene.json", "image.glsl"];
 
@@ -192,13 +192,7 @@ impl Wallpaper {
                 _ => {}
             }
         }
-        let message = match &project.file {
-            Some(file) => format!("{MANIFEST} names \"{file}\", which is missing"),
-            None => format!(
-                "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
-            ),
-        };
-        Err(ErrorKind::invalid(message)).in_file(path.display())
+        Err(no_entry_error(&package, project, path))
     }
 
     /// Opens a preset, which adjusts the wallpaper with the Workshop id `id`. That one must be in a sibling folder.
@@ -221,6 +215,23 @@ impl Wallpaper {
     }
 }
 
+/// Says why a folder has nothing to play. The likely cause is a mistake in its manifest.
+fn no_entry_error(package: &Package, mut project: Project, path: &Path) -> Error {
+    let Ok(Some(manifest)) = package.find(MANIFEST) else {
+        let message = format!(
+            "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
+        );
+        return Error::new(path.display(), ErrorKind::invalid(message));
+    };
+    let (message, hint) = match &project.file {
+        Some(file) => (format!("{MANIFEST} names \"{file}\", which is missing"), package.describe_missing(file)),
+        None => ("there is no scene.json".into(), "\"file\" should name the scene or shader to play".into()),
+    };
+    project.linted.report.findings.push(Finding::doubtful(vec!["file".into()], hint));
+    let hints = project.linted.diagnose(&manifest, &MemoryBudget::unlimited());
+    Error::new(path.display(), ErrorKind::invalid(message)).with_hints(hints)
+}
+
 fn file_name(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()
 }
@@ -236,7 +247,10 @@ fn is_scene_file(name: &str) -> bool {
 
 fn read_manifest(package: &Package, memory: &MemoryBudget) -> Result<Project, Error> {
     match package.find(MANIFEST)? {
-        Some(blob) => Ok(Project::read(&json::read_within(&blob, memory)?.0)),
+        Some(blob) => {
+            let parsed = json::read_within(&blob, memory)?;
+            Ok(Project { linted: parsed.lint(&project::SHAPE), ..Project::read(&parsed.value) })
+        }
         None => Ok(Project::default()),
     }
 }

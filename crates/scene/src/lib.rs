@@ -11,6 +11,7 @@
 //! 3. `scene` is the imported data, and `draw_list` is the data that a renderer consumes.
 //! 4. `state` holds what changes during playback, and runs a tick.
 //! 5. `build_draw_list` reads a state, and `activity` decides whether time alone can still change its draw list.
+//!    `intro` decides whether it has settled.
 //! 6. `import` makes a scene from files, and adds layers to it for scripts.
 
 mod activity;
@@ -18,6 +19,7 @@ mod build_draw_list;
 mod draw_list;
 mod fallback_textures;
 mod import;
+mod intro;
 mod media;
 mod particles;
 pub mod properties;
@@ -36,7 +38,7 @@ pub use draw_list::{
     StepDraw, bounds_of,
 };
 pub use fallback_textures::FallbackTexture;
-pub use import::{ImportOptions, RuntimeImporter, VideoProbe, import};
+pub use import::{ImportOptions, RuntimeImporter, SCENE_SHAPE, VideoProbe, import};
 pub use media::{AlbumArt, AlbumArtHistory, NowPlaying, PlaybackStatus, Song};
 pub use particles::{ParticleMaterial, Sprite, SpriteBatch};
 pub use render_state::{Blend, RenderState, Sampling};

@@ -23,9 +23,6 @@ impl SourceFile {
 
     /// Turns a diagnostic about this file into an error that names the file.
     pub(crate) fn to_error(&self, Diagnostic { location, message }: Diagnostic) -> Error {
-        Error {
-            file: self.name.clone(),
-            kind: ErrorKind::Syntax { line: location.line, column: location.column, message },
-        }
+        Error::new(&self.name, ErrorKind::Syntax { line: location.line, column: location.column, message })
     }
 }

@@ -162,3 +162,25 @@ proptest! {
         prop_assert!(!message.contains("crashed"), "{}", words.join(" "));
     }
 }
+
+#[test]
+fn a_type_error_is_worded_in_wgsl() {
+    for (statement, message) in [
+        ("let a = pos * vec3f(1.0);", "cannot multiply `vec2f` and `vec3f`"),
+        ("let a = pos.x + 2i;", "cannot add `f32` and `i32`"),
+        ("let a = mat2x2f() * vec3f(pos, 1.0);", "cannot multiply `mat2x2f` and `vec3f`"),
+        ("let a: f32 = pos;", "but got `vec2f`"),
+        ("var a = 1.0; a = pos;", "another type than the variable"),
+        ("if pos.x {}", "a condition must be a `bool`"),
+        ("let a = select(1.0, 2.0, pos.x);", "must be a `bool`, not `f32`"),
+        ("let a = pos[pos.x];", "an index must be a whole number"),
+        (
+            "let a = props.tnit;",
+            "project.json has no slider, color, bool or combo property \"tnit\"; did you mean \"tint\"?",
+        ),
+        ("let a = u.tim;", "`u` has no `tim`; use resolution, time,"),
+    ] {
+        let error = wgsl(&format!("{BACKGROUND} {{\n{statement}\nreturn vec4f(1); }}")).unwrap_err();
+        assert!(error.starts_with("a.wgsl:2:") && error.contains(message), "{error}");
+    }
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use walld_base::text::printable;
 
 use super::card::Card;
+use crate::commands::set_command;
 
 pub fn html(cards: &[Card], folder: &Path) -> String {
     let style = include_str!("page.css");
@@ -48,13 +49,9 @@ fn copy_button(&Card { scene, spec, .. }: &Card) -> String {
     if !scene.supported {
         return "<p>walld cannot play this.</p>".into();
     }
-    match shlex::try_quote(spec) {
-        // A terminal would obey control characters, even inside quotes.
-        Ok(quoted) if printable(spec) == spec => {
-            let end_of_options = if spec.starts_with('-') { "-- " } else { "" };
-            format!("<button>wallctl set {end_of_options}{}</button>", escape(&quoted))
-        }
-        _ => "<p>Its name holds control characters; rename it.</p>".into(),
+    match set_command(spec) {
+        Some(command) => format!("<button>{}</button>", escape(&command)),
+        None => "<p>Its name holds control characters; rename it.</p>".into(),
     }
 }
 

@@ -12,8 +12,6 @@ use crate::library::{self, Listing};
 use crate::progress::Progress;
 
 const SIZE: &str = "480x270";
-/// After this many seconds most scenes have faded in, and have some particles.
-const SCENE_SECONDS: &str = "2";
 const RENDER_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn render_missing(cards: &[Card], folder: &Path) {
@@ -34,18 +32,18 @@ pub fn remove_stale(cards: &[Card], folder: &Path) {
 
 /// Uses the scene's preview image, or failing that the scene itself.
 fn render_thumbnail(scene: &Listing, thumbnail: &Path) {
-    let used_preview = scene.preview.as_ref().is_some_and(|preview| render(preview, "0", thumbnail));
+    let used_preview = scene.preview.as_ref().is_some_and(|preview| render(preview, thumbnail));
     if !used_preview && scene.supported {
-        render(scene.path.as_ref().unwrap_or(&scene.name), SCENE_SECONDS, thumbnail);
+        render(scene.path.as_ref().unwrap_or(&scene.name), thumbnail);
     }
 }
 
 /// Runs `walld render`, and returns whether it succeeded. In a process of its own, a crash costs one thumbnail.
-fn render(source: &str, seconds: &str, thumbnail: &Path) -> bool {
+fn render(source: &str, thumbnail: &Path) -> bool {
     // An interrupted run must not leave half an image under the real name.
     let partial = thumbnail.with_extension("part.jpg");
     let mut command = process::command(process::walld_program("walld"));
-    command.args(["render", "--size", SIZE, "--time", seconds, "-o"]).arg(&partial).args(["--", source]);
+    command.args(["render", "--size", SIZE, "-o"]).arg(&partial).args(["--", source]);
     let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     let status = child.and_then(|mut child| process::wait_with_timeout(&mut child, RENDER_TIMEOUT));
     status.is_ok_and(|status| status.success()) && std::fs::rename(&partial, thumbnail).is_ok()

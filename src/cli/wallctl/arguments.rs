@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use walld_base::options::{Fit, TransitionKind};
 
-use crate::cli::complete::{output_names, playlist_names, scene_names};
+use crate::cli::complete::{output_names, playlist_names, property_keys, property_values, scene_names, timeline_names};
 use crate::dbus::USER_REASON;
 
 /// Controls walld, the wallpaper daemon
@@ -14,7 +14,8 @@ use crate::dbus::USER_REASON;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Act on this output only: a connector, a description or a glob. May be repeated
+    /// Act on this output: a connector, a description or a glob. May be repeated. Outputs that share a scene or a playlist
+    /// share its speed, properties, timelines and steps
     #[arg(long = "output", short, value_name = "NAME", global = true, add = output_names())]
     pub outputs: Vec<String>,
 }
@@ -25,6 +26,20 @@ pub enum Command {
     Daemon(DaemonCommand),
     /// Open a page with a picture of each scene
     Gallery(GalleryArgs),
+}
+
+impl Command {
+    /// Returns why the command cannot act on single outputs, if it cannot.
+    pub fn why_not_by_output(&self) -> Option<&'static str> {
+        use DaemonCommand::{List, Mute, Quit, Reload, Unmute, Volume};
+        match self {
+            Self::Daemon(Volume { .. } | Mute | Unmute) => Some("the volume is the same for every output"),
+            Self::Daemon(List(_)) | Self::Gallery(_) => Some("the library is the same for every output"),
+            Self::Daemon(Reload) => Some("a reload is for every output"),
+            Self::Daemon(Quit) => Some("`quit` ends the daemon for every output, while `stop` frees one"),
+            Self::Daemon(_) => None,
+        }
+    }
 }
 
 // These commands need the daemon. A doc comment here would replace the program's own line of help.
@@ -72,8 +87,9 @@ pub enum DaemonCommand {
     Unmute,
     /// List, read or set the user properties of a scene
     Prop {
+        #[arg(add = property_keys())]
         key: Option<String>,
-        #[arg(allow_negative_numbers = true)]
+        #[arg(allow_negative_numbers = true, add = property_values())]
         value: Option<String>,
         /// Read those of this scene, which need not be on show
         #[arg(long, conflicts_with = "value", add = scene_names())]
@@ -86,6 +102,14 @@ pub enum DaemonCommand {
     Anim(AnimCommand),
     /// Save the wallpaper as a PNG, JPEG or WebP file
     Screenshot { file: PathBuf },
+    /// Print what scripts have printed, with the errors and hints among it
+    Log {
+        #[command(flatten)]
+        format: FormatArgs,
+        /// Go on printing new lines
+        #[arg(long, short)]
+        follow: bool,
+    },
     /// Print each signal as a line of JSON
     Watch,
     /// Read the config, the library and the scenes on show again
@@ -101,19 +125,30 @@ pub enum AnimCommand {
     /// List the timelines
     List(FormatArgs),
     /// Play a timeline, from its start if it has finished
-    Play { name: String },
+    Play {
+        #[arg(add = timeline_names())]
+        name: String,
+    },
     /// Hold a timeline where it is
-    Pause { name: String },
+    Pause {
+        #[arg(add = timeline_names())]
+        name: String,
+    },
     /// Hold a timeline at its start
-    Stop { name: String },
+    Stop {
+        #[arg(add = timeline_names())]
+        name: String,
+    },
     /// Move a timeline to a frame
     Seek {
+        #[arg(add = timeline_names())]
         name: String,
         #[arg(allow_negative_numbers = true)]
         frame: f64,
     },
     /// Set a timeline's own speed; below 0 it runs backwards
     Rate {
+        #[arg(add = timeline_names())]
         name: String,
         #[arg(allow_negative_numbers = true)]
         rate: f64,
@@ -128,7 +163,7 @@ pub struct SetArgs {
     /// A playlist of the config, or a folder
     #[arg(long, value_name = "NAME", conflicts_with = "scene", add = playlist_names())]
     pub playlist: Option<String>,
-    /// How the scene fills the output
+    /// How the scene fills the output. It is remembered for this scene
     #[arg(long, ignore_case = true)]
     pub fit: Option<Fit>,
     /// Lay one picture across the outputs

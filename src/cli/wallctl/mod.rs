@@ -2,20 +2,23 @@
 
 mod arguments;
 mod print;
+mod side_effects;
 mod status;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 pub use arguments::Cli;
 use arguments::{AnimCommand, Command, DaemonCommand, SetArgs};
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
+use side_effects::Shared;
 use walld_base::text;
 
 use super::{complete, exit, gallery, lookup};
-use crate::dbus::{Client, PropertyInfo, SetOptionsDict};
+use crate::dbus::{CallError, Client, PropertyInfo, SetOptionsDict};
+use crate::library::PathFacts;
 
 pub fn main() -> ExitCode {
     CompleteEnv::with_factory(Cli::command).var(complete::ENV_VAR).complete();
@@ -23,13 +26,26 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(cli: Cli) -> Result<()> {
+    if !cli.outputs.is_empty()
+        && let Some(cause) = cli.command.why_not_by_output()
+    {
+        bail!("{cause}; leave out --output");
+    }
     match cli.command {
         Command::Daemon(command) => {
             let client = Client::connect().await?;
             // These wait for signals for good, and must not wake the daemon meanwhile.
-            let is_endless = matches!(command, DaemonCommand::Watch | DaemonCommand::Status { follow: true, .. });
+            let is_endless = matches!(
+                command,
+                DaemonCommand::Watch
+                    | DaemonCommand::Status { follow: true, .. }
+                    | DaemonCommand::Log { follow: true, .. }
+            );
             let calls = run_on_daemon(&client, &cli.outputs, command);
-            if is_endless { calls.await } else { client.while_responsive(calls).await }
+            match if is_endless { calls.await } else { client.while_responsive(calls).await } {
+                Ok(()) => Ok(()),
+                Err(error) => Err(with_advice(error, &client).await),
+            }
         }
         Command::Gallery(args) => {
             let page = gallery::write(&lookup::scenes().await, args.folder)?;
@@ -38,8 +54,17 @@ async fn run(cli: Cli) -> Result<()> {
     }
 }
 
+async fn with_advice(error: anyhow::Error, client: &Client) -> anyhow::Error {
+    let Some(call_error) = error.downcast_ref::<CallError>() else { return error };
+    match call_error.advice(client.is_service_installed().await) {
+        Some(advice) => anyhow!("{error}. {advice}"),
+        None => error,
+    }
+}
+
 async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonCommand) -> Result<()> {
     let daemon = &client.daemon;
+    let shared = Shared::changed_by(&command);
     match command {
         DaemonCommand::Set(args) => set(client, outputs, args).await?,
         DaemonCommand::Next => daemon.next(outputs).await?,
@@ -52,14 +77,12 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
         DaemonCommand::Toggle(args) => daemon.toggle(outputs, &args.reason).await?,
         DaemonCommand::Stop(args) => daemon.stop(outputs, &args.reason).await?,
         DaemonCommand::Speed { speed } => daemon.set_speed(outputs, speed.value, speed.is_relative).await?,
-        DaemonCommand::Volume { .. } | DaemonCommand::Mute | DaemonCommand::Unmute if !outputs.is_empty() => {
-            bail!("the volume is the same for every output; leave out --output")
-        }
+
         DaemonCommand::Volume { volume } => daemon.set_volume(volume.value, volume.is_relative).await?,
         DaemonCommand::Mute => daemon.set_muted(true).await?,
         DaemonCommand::Unmute => daemon.set_muted(false).await?,
         DaemonCommand::Prop { key: Some(key), value: Some(value), .. } => {
-            daemon.set_property(outputs, &key, &value.into()).await?;
+            set_property(client, outputs, &key, value).await?
         }
         DaemonCommand::Prop { key, scene, format, .. } => {
             let properties = list_properties(client, outputs, scene).await?;
@@ -70,10 +93,14 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
         }
         DaemonCommand::Anim(command) => animate(client, outputs, command).await?,
         DaemonCommand::Screenshot { file } => screenshot(client, outputs, &file).await?,
+        DaemonCommand::Log { format, follow } => status::print_log(client, outputs, format.json, follow).await?,
         DaemonCommand::Watch => status::print_signals(client, outputs).await?,
         DaemonCommand::Reload => daemon.reload().await?,
         DaemonCommand::Reset => daemon.reset(outputs).await?,
         DaemonCommand::Quit => daemon.quit().await?,
+    }
+    if let Some(shared) = shared.filter(|_| !outputs.is_empty()) {
+        shared.report(&client.status().await?, outputs);
     }
     Ok(())
 }
@@ -92,9 +119,20 @@ async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
     Ok(())
 }
 
+/// The path of a picture starts in the current folder, as it does for `set`. Failing that it is one of the scene's own.
+async fn set_property(client: &Client, outputs: &[String], key: &str, mut value: String) -> Result<()> {
+    if Path::new(&value).is_file() || value.starts_with('.') {
+        let properties = client.properties(outputs, "").await?;
+        if find_property(&properties, key)?.takes_file() {
+            value = absolute_path(value.as_ref())?;
+        }
+    }
+    Ok(client.daemon.set_property(outputs, key, &value.into()).await?)
+}
+
 async fn list_properties(client: &Client, outputs: &[String], scene: Option<String>) -> Result<Vec<PropertyInfo>> {
     let mut scene = scene.unwrap_or_default();
-    if scene.contains('/') {
+    if scene.contains('/') || (!scene.is_empty() && PathFacts::read(scene.as_ref()).wins_over_library) {
         scene = absolute_path(scene.as_ref())?;
     }
     Ok(client.properties(outputs, &scene).await?)
@@ -122,12 +160,14 @@ async fn animate(client: &Client, outputs: &[String], command: AnimCommand) -> R
 
 /// With several outputs, writes a file for each, with the output's name before the extension.
 async fn screenshot(client: &Client, outputs: &[String], file: &Path) -> Result<()> {
-    if outputs.len() <= 1 {
+    let matching =
+        if outputs.is_empty() { Vec::new() } else { status::select_outputs(client.status().await?, outputs)?.outputs };
+    if matching.len() <= 1 && outputs.len() <= 1 {
         return Ok(client.daemon.screenshot(outputs, &absolute_path(file)?).await?);
     }
     let stem = file.file_stem().unwrap_or_default().display();
     let extension = file.extension().unwrap_or("png".as_ref()).display();
-    for output in outputs {
+    for output in matching.iter().map(|output| &output.name) {
         let file = file.with_file_name(format!("{stem}-{}.{extension}", output.replace('/', "-")));
         client.daemon.screenshot(std::slice::from_ref(output), &absolute_path(&file)?).await?;
     }

@@ -1,12 +1,15 @@
 //! Prints the daemon's answers, as text or as JSON. Text that may come from a package is made printable first.
 
+use std::collections::BTreeSet;
 use std::io::{Result, Write, stdout};
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::json;
-use walld_base::text::{format_color, print_json, printable, printable_block};
+use walld_base::text::{format_color, json_line, print_json, printable, printable_block};
 use walld_format::json::{JsonExt, Value};
 
-use crate::dbus::{OutputStatus, PropertyInfo, SceneAnimation, Status};
+use crate::dbus::{LogEntry, LogKind, OutputStatus, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
 
 /// One long name must not push the next column off the screen in every other row.
@@ -37,25 +40,51 @@ pub fn status(status: &Status, json: bool) -> Result<()> {
         for error in &output.errors {
             writeln!(out, "  error: {}", printable_block(error))?;
         }
+        for hint in &output.hints {
+            writeln!(out, "  hint: {}", printable(hint))?;
+        }
     }
     writeln!(out, "Volume: {}{}", status.volume, if status.muted { ", muted" } else { "" })?;
     writeln!(out, "GPU: {}", printable(status.gpu.as_deref().unwrap_or("not in use")))?;
     for error in &status.errors {
         writeln!(out, "error: {}", printable_block(error))?;
     }
+    for hint in &status.hints {
+        writeln!(out, "hint: {}", printable(hint))?;
+    }
     Ok(())
 }
 
-/// Prints the status in a single line.
-pub fn status_line(status: &Status, json: bool) -> Result<()> {
+/// Returns the status in a single line. As text, it has the first line of the first error.
+pub fn status_line(status: &Status, json: bool) -> Result<String> {
     if json {
-        return print_json(status);
+        return json_line(status);
     }
-    if status.outputs.is_empty() {
-        return writeln!(stdout(), "no wallpaper");
+    let mut parts: Vec<_> = status.outputs.iter().map(summary).collect();
+    if parts.is_empty() {
+        parts.push("no wallpaper".into());
     }
-    let summaries: Vec<_> = status.outputs.iter().map(summary).collect();
-    writeln!(stdout(), "{}", summaries.join("; "))
+    let errors = || status.outputs.iter().flat_map(|output| &output.errors).chain(&status.errors);
+    if let Some(first) = errors().next() {
+        let others = BTreeSet::from_iter(errors()).len() - 1;
+        let more = if others > 0 { format!(" (and {others} more)") } else { String::new() };
+        parts.push(format!("error: {}{more}", printable(first.lines().next().unwrap_or_default())));
+    }
+    Ok(parts.join("; "))
+}
+
+pub fn log_entry(entry: &LogEntry, json: bool) -> Result<()> {
+    if json {
+        return print_json(entry);
+    }
+    let time = Timestamp::from_second(entry.time as i64).unwrap_or_default().to_zoned_datetime(TimeZone::system());
+    let scene = entry.scene.as_ref().map_or_else(String::new, |scene| format!("{}: ", printable(scene)));
+    let kind = match entry.kind {
+        LogKind::Print => "",
+        LogKind::Hint => "hint: ",
+        LogKind::Error => "error: ",
+    };
+    writeln!(stdout(), "{} {scene}{kind}{}", time.time(), printable_block(&entry.message))
 }
 
 fn summary(output: &OutputStatus) -> String {

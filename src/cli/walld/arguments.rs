@@ -26,7 +26,7 @@ pub struct Cli {
 pub enum Command {
     /// Play a scene off screen, and save a frame
     Render(RenderArgs),
-    /// Tell whether scenes can play, and what in them is not drawn
+    /// Tell whether scenes can play, what in them is not drawn, and where their authors have slipped
     Check(CheckArgs),
     /// Print a scene's values after each tick, as lines of JSON
     Trace(TraceArgs),
@@ -44,12 +44,12 @@ pub struct RenderArgs {
     /// The picture to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Seconds to play first
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
-    time: f64,
+    /// Seconds to play first. Without this or --start, the scene plays until it has settled
+    #[arg(long, value_name = "T", value_parser = parse_seconds)]
+    time: Option<f64>,
     /// Where the scene clock starts
-    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = parse_seconds)]
-    start: f64,
+    #[arg(long, value_name = "T", value_parser = parse_seconds)]
+    start: Option<f64>,
     /// Of the picture
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     size: UVec2,
@@ -74,8 +74,8 @@ impl From<RenderArgs> for RenderOptions {
         Self {
             scene: args.scene,
             output: args.output,
-            time: args.time,
-            start: args.start,
+            time: args.time.or(args.start.map(|_| 0.0)),
+            start: args.start.unwrap_or(0.0),
             size: args.size,
             fit: args.fit,
             speed: args.speed,

@@ -10,9 +10,11 @@ use walld_scene::properties::Properties;
 
 use super::subject::Subject;
 use super::watcher::{Watch, Watcher};
-use crate::config::Config;
+use crate::audit::{Audit, AuditFinding};
+use crate::config::{ConfigFiles, Source};
 use crate::library::{self, Fingerprint, Item, ItemVersion, Location, PathFacts, Steam};
 use crate::playlist::{Playlist, ResolvedPlaylist};
+use crate::property_files;
 use crate::render_loop::SceneId;
 
 /// The entries of a library folder, each with the version at which it was last read, if that can be trusted.
@@ -20,7 +22,9 @@ pub type Entries = BTreeMap<PathBuf, Option<ItemVersion>>;
 
 #[derive(Clone)]
 pub enum Read {
-    Config,
+    /// Holds the last good config.
+    Config(Vec<Source>),
+    Audit(Audit),
     Steam,
     /// Finds the entries that have come, gone or changed.
     LibraryFolder(PathBuf, Arc<Entries>),
@@ -30,6 +34,7 @@ pub enum Read {
     /// Finds out whether a scene has been edited since it was loaded.
     Scene(PathBuf, LoadedFiles),
     Properties(Location),
+    Texture(Location, String),
 }
 
 /// What a load was made from.
@@ -48,7 +53,8 @@ pub struct ReadResult {
 }
 
 pub enum Finding {
-    Config(Result<Box<Config>, String>),
+    Config(ConfigFiles),
+    Audit(Vec<AuditFinding>),
     Steam(Steam),
     LibraryFolder {
         folder: PathBuf,
@@ -69,6 +75,7 @@ pub enum Finding {
         is_edited: bool,
     },
     Properties(Location, Result<Properties, String>),
+    Texture(Result<(), String>),
 }
 
 pub struct Reader {
@@ -81,7 +88,8 @@ pub struct Reader {
 impl Read {
     pub fn subject(&self) -> Subject {
         match self {
-            Self::Config => Subject::Config,
+            Self::Config(_) => Subject::Config,
+            Self::Audit(_) => Subject::Audit,
             Self::Steam => Subject::Steam,
             Self::LibraryFolder(folder, _) => Subject::LibraryFolder(folder.clone()),
             Self::Item(path) => Subject::Item(path.clone()),
@@ -89,6 +97,7 @@ impl Read {
             Self::Playlist(name, _) => Subject::Playlist(name.clone()),
             Self::Scene(path, _) => Subject::Scene(path.clone()),
             Self::Properties(location) => Subject::Properties(location.clone()),
+            Self::Texture(location, path) => Subject::Texture(location.clone(), path.clone()),
         }
     }
 }
@@ -99,10 +108,10 @@ impl Reader {
         let subject = read.subject();
         let mut watch = self.watcher.watch(subject.clone());
         let finding = match read {
-            Read::Config => {
-                let config = Config::read_watching(&self.config_path, &mut |file| watch.add(file));
-                Finding::Config(config.map(Box::new).map_err(|error| error.to_string()))
+            Read::Config(last_good) => {
+                Finding::Config(ConfigFiles::read_watching(&self.config_path, &last_good, &mut |file| watch.add(file)))
             }
+            Read::Audit(audit) => Finding::Audit(audit.run(&mut |path| watch.add(path))),
             Read::Steam => Finding::Steam(self.home.as_deref().map(Steam::under).unwrap_or_default()),
             Read::LibraryFolder(folder, known) => {
                 watch.add(&folder);
@@ -119,9 +128,10 @@ impl Reader {
                 Finding::Scene { path, load, is_edited }
             }
             Read::Properties(location) => {
-                let properties = read_properties(&location);
+                let properties = property_files::read_properties(&location);
                 Finding::Properties(location, properties)
             }
+            Read::Texture(location, path) => Finding::Texture(property_files::check_texture(&location, &path)),
         };
         ReadResult { subject, finding, watch }
     }
@@ -165,10 +175,4 @@ fn read_playlist(name: &str, playlist: Playlist, watch: &mut Watch) -> Result<Re
         watch.add(Path::new(folder));
     }
     playlist.resolve(library::scenes_in).ok_or_else(|| format!("the playlist \"{name}\" is empty"))
-}
-
-fn read_properties(location: &Location) -> Result<Properties, String> {
-    let read = || location.open().map(|wallpaper| Properties::from_wallpaper(&wallpaper));
-    let result = catch_unwind(read).map_err(|_| "walld crashed while reading it; please report this")?;
-    result.map_err(|error| error.to_string())
 }

@@ -8,6 +8,8 @@ use crate::library::Location;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Config,
+    /// The folders, scenes and properties that the config names.
+    Audit,
     Steam,
     LibraryFolder(PathBuf),
     /// An entry of a library folder.
@@ -18,12 +20,16 @@ pub enum Subject {
     /// The files of a scene that has been loaded.
     Scene(PathBuf),
     Properties(Location),
+    /// A picture or a video that a call gives for a property of this scene.
+    Texture(Location, String),
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Config => write!(f, "the config"),
+            Self::Audit => write!(f, "a path in the config"),
+            Self::Texture(_, path) => write!(f, "{path}"),
             Self::Steam => write!(f, "Steam's folders"),
             Self::Playlist(name) => write!(f, "the playlist {name}"),
             Self::LibraryFolder(path)

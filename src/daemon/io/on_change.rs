@@ -7,31 +7,46 @@ use calloop::channel::Sender;
 use image::RgbaImage;
 use walld_base::process;
 
+use super::{Workers, frame};
 use crate::daemon::policy::OnChangeCommand;
 use crate::render_loop::{Command, RenderThread};
-use crate::{library, paths};
+use crate::{crash_site, malloc};
 
 /// A command that hangs must not keep every later one from running.
 const TIMEOUT: Duration = Duration::from_secs(120);
 const FRAME_PLACEHOLDER: &str = "{frame}";
 
-/// If the command asks for a frame, it starts once the render thread has taken a screenshot.
+/// If the command asks for a frame, it starts once that has been drawn.
 pub fn spawn(command: OnChangeCommand, render_thread: &RenderThread, results: Sender<Result<()>>) {
     let needs_frame = command.words.iter().any(|word| word.contains(FRAME_PLACEHOLDER));
+    let needs_screenshot = needs_frame && command.frame.scene.is_none();
     let output = command.output.clone();
-    let start = move |frame: Option<Result<RgbaImage>>| {
-        std::thread::spawn(move || results.send(run(&command, frame)));
+    let devices = render_thread.devices().clone();
+    let start = move |screenshot: Option<Result<RgbaImage>>| {
+        let draw_and_run = move || {
+            crash_site::mark_thread(command.frame.plan.scene);
+            let scene = command.frame.scene.as_ref().filter(|_| needs_frame);
+            let drawn =
+                scene.map(|(location, options)| frame::draw_settled(location, options, &command.frame, &devices));
+            let result = run(&command, screenshot.or(drawn));
+            malloc::trim_heap();
+            results.send(result).ok();
+        };
+        Workers::new("on_change").run(draw_and_run);
     };
-    if needs_frame {
-        render_thread.send(Command::Screenshot { output, callback: Box::new(|frame| start(Some(frame))) });
+    if needs_screenshot {
+        render_thread.send(Command::Screenshot { output, callback: Box::new(|image| start(Some(image))) });
     } else {
         start(None);
     }
 }
 
-fn run(OnChangeCommand { words, scene, output }: &OnChangeCommand, frame: Option<Result<RgbaImage>>) -> Result<()> {
-    let frame_path = match frame {
-        Some(frame) => save_frame(frame?)?,
+fn run(
+    OnChangeCommand { words, scene, output, frame }: &OnChangeCommand,
+    image: Option<Result<RgbaImage>>,
+) -> Result<()> {
+    let frame_path = match image {
+        Some(image) => frame::save(image?, frame)?,
         None => String::new(),
     };
     let values = [(FRAME_PLACEHOLDER, frame_path.as_str()), ("{scene}", scene), ("{output}", output)];
@@ -42,20 +57,6 @@ fn run(OnChangeCommand { words, scene, output }: &OnChangeCommand, frame: Option
     let status = status.with_context(|| program.clone())?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
-}
-
-/// Saves a frame in place of the older ones, and returns its path. Each frame gets a new name, because theming tools
-/// cache their results by name.
-fn save_frame(frame: RgbaImage) -> Result<String> {
-    let folder = paths::cache_folder().join("frames");
-    std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
-    let older_frames: Vec<_> = library::children(&folder).collect();
-    let path = folder.join(format!("{}.png", jiff::Timestamp::now().as_microsecond()));
-    walld_format::image::save(frame, &path)?;
-    for older in older_frames {
-        std::fs::remove_file(older).ok();
-    }
-    Ok(path.to_string_lossy().into())
 }
 
 /// Works in one pass, so that a value is never taken for a placeholder.

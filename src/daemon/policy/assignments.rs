@@ -33,7 +33,8 @@ struct AbsentOutput {
 /// The scenes that the outputs may show, all of which should be loaded.
 #[derive(Default)]
 pub struct Considered {
-    pub scenes: Vec<SceneRef>,
+    /// Each scene with the monitor that may show it.
+    pub scenes: Vec<(SceneRef, Monitor)>,
     /// Whether some spec has yet to be resolved.
     pub is_incomplete: bool,
 }
@@ -49,6 +50,13 @@ pub struct Assignment {
     pub is_fallback: bool,
     /// Why the better candidates, or the latest edit of this scene, are not shown.
     pub errors: Vec<String>,
+}
+
+impl Assignment {
+    /// Returns the spec of what was chosen or configured: the playlist, or else the scene.
+    pub fn spec(&self) -> String {
+        self.playlist.as_ref().map_or_else(|| self.scene.spec.clone(), |name| format!("{PLAYLIST_PREFIX}{name}"))
+    }
 }
 
 impl Assignments {
@@ -136,7 +144,7 @@ impl Chooser<'_> {
                     break;
                 }
                 Some(Ok(scene)) => {
-                    self.considered.scenes.push(scene.clone());
+                    self.considered.scenes.push((scene.clone(), monitor.clone()));
                     let Some(state) = self.scenes.get(&scene.location) else { break };
                     errors.extend(state.error.clone());
                     if state.loaded.is_some() {

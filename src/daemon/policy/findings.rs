@@ -4,14 +4,19 @@ use super::Policy;
 use super::context::Context;
 use super::messages::Action;
 use super::playlists::Playlists;
-use crate::config::Config;
-use crate::daemon::files::{Finding, Read, ReadResult, Subject};
+use super::preferences::Preferences;
+use crate::config::ConfigFiles;
+use crate::daemon::files::{Finding, ReadResult, Subject};
 use crate::library::Location;
 
 impl Policy {
     pub(super) fn note_change(&mut self, subject: Subject, cx: &mut Context) {
         match subject {
-            Subject::Config => cx.read(Read::Config),
+            Subject::Config => self.preferences.read_config(cx),
+            Subject::Audit => {
+                self.preferences.config_state.is_audit_due = true;
+                self.preferences.finder.refresh_paths(cx);
+            }
             Subject::LibraryFolder(folder) => self.preferences.finder.scan.list_folder(&folder, cx),
             Subject::Item(path) => self.preferences.finder.scan.queue_item(path),
             Subject::Playlist(name) => Playlists::read(&name, &self.preferences.config, cx),
@@ -20,7 +25,7 @@ impl Policy {
                     state.note_change();
                 }
             }
-            Subject::Steam | Subject::Path(_) | Subject::Properties(_) => {}
+            Subject::Steam | Subject::Path(_) | Subject::Properties(_) | Subject::Texture(..) => {}
         }
     }
 
@@ -34,6 +39,7 @@ impl Policy {
                 self.config_watch = Some(watch);
                 self.apply_config(config, cx);
             }
+            Finding::Audit(findings) => self.preferences.config_state.finish_audit(findings, watch),
             Finding::Steam(steam) => finder.scan.set_steam(steam, cx),
             Finding::LibraryFolder { folder, changed } => finder.scan.finish_listing(&folder, changed, watch),
             Finding::Item { path, exists, version, item } => {
@@ -54,24 +60,26 @@ impl Policy {
             Finding::Properties(location, properties) => {
                 self.waiting_calls.answer_properties(&location, &properties, &self.preferences, cx);
             }
+            Finding::Texture(result) => self.waiting_calls.note_texture(&subject, &result),
         }
     }
 
-    fn apply_config(&mut self, config: Result<Box<Config>, String>, cx: &mut Context) {
-        self.preferences.config_error = config.as_ref().err().cloned();
-        // A config that cannot be read changes nothing, so it drops no choice.
-        if let Ok(config) = config {
-            cx.push(Action::ChooseGpu(config.gpu.clone()));
-            self.on_change.compare_configs(&self.preferences.config, &config);
-            self.preferences.replace_config(*config);
+    fn apply_config(&mut self, files: ConfigFiles, cx: &mut Context) {
+        let Preferences { config, config_state, state, finder } = &mut self.preferences;
+        let is_reload = self.waiting_calls.note_config(cx);
+        if let Some(new) = config_state.replace(files, is_reload) {
+            cx.push(Action::ChooseGpu(new.gpu.clone()));
+            self.on_change.compare_configs(config, &new);
+            state.migrate_fit(&new);
+            *config = new;
         }
-        let finder = &mut self.preferences.finder;
-        if self.waiting_calls.note_config(cx) {
+        if is_reload {
             finder.scan.refresh(cx);
+            finder.unpin_names();
             self.scenes.reload_all(cx.now.steady);
         }
-        finder.scan.set_configured_folders(&self.preferences.config.library, cx);
+        finder.scan.set_configured_folders(&config.library, cx);
         finder.refresh_paths(cx);
-        self.playlists.read_all_again(&self.preferences.config, cx);
+        self.playlists.read_all_again(config, cx);
     }
 }

@@ -141,8 +141,8 @@ impl LibraryScan {
         paths.filter(|path| !self.stalled.contains(*path)).map(Path::to_owned).collect()
     }
 
-    /// Starts the next reads, and works out the [`Progress`].
-    pub fn advance(&mut self, cx: &mut Context) {
+    /// Starts the next reads, and works out the [`Progress`]. Returns whether the list has changed.
+    pub fn advance(&mut self, cx: &mut Context) -> bool {
         let is_steam_done = !cx.expects(&Subject::Steam);
         let knows_steam = self.has_read_steam || is_steam_done;
         let mut is_listed = knows_steam;
@@ -164,9 +164,11 @@ impl LibraryScan {
         }
         self.progress =
             Progress { knows_steam, is_listed, is_scanned: self.progress.is_scanned || is_settled, is_settled };
-        if is_settled && std::mem::take(&mut self.has_changed) {
+        let has_changed = is_settled && std::mem::take(&mut self.has_changed);
+        if has_changed {
             cx.emit(Signal::LibraryChanged);
         }
+        has_changed
     }
 
     fn update_folders(&mut self, cx: &mut Context) {

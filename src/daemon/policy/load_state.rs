@@ -3,15 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::UVec2;
 use walld_base::cancel::CancelToken;
 use walld_base::text;
+use walld_runtime::player::SceneInstance;
+use walld_runtime::script::{ScreenUse, ScriptEnvironment};
 use walld_scene::properties::PropertyValue;
 use walld_scene::{ImportOptions, Scene, SceneKind};
 
 use super::context::Context;
-use super::messages::{Action, LoadResult};
+use super::messages::{Action, LoadRequest, LoadResult};
 use crate::daemon::files::{LoadedFiles, Read, Subject, Watch};
-use crate::library::Fingerprint;
+use crate::library::{Fingerprint, SceneRef};
+use crate::paths;
 use crate::render_loop::{LoadedScene, SceneId};
 
 /// An error may quote a package, and goes into every status.
@@ -42,6 +46,11 @@ pub struct SceneInfo {
     pub is_animated: bool,
     pub fingerprint: Fingerprint,
     pub was_presented: bool,
+    /// The size of the screen that the scripts see, and what they do with it.
+    pub screen_size: UVec2,
+    pub screen_use: ScreenUse,
+    /// What was broken in the scene's files when it loaded.
+    failures: Vec<String>,
     /// The property values that the scene was imported with.
     properties: Vec<PropertyValue>,
 }
@@ -75,11 +84,25 @@ impl LoadState {
         self.running.is_none() && self.attempt.is_none()
     }
 
-    pub fn start(&mut self, id: SceneId, options: ImportOptions, cancel: CancelToken) {
-        self.running = Some((id, cancel));
-        self.attempt = Some(options);
+    pub fn start(&mut self, id: SceneId, scene: &SceneRef, options: ImportOptions, screen_size: UVec2) -> LoadRequest {
+        let environment = ScriptEnvironment {
+            screen_size: screen_size.as_vec2(),
+            is_live: true,
+            storage_path: Some(paths::storage_file(&scene.spec)),
+            cancel: CancelToken::default(),
+        };
+        self.running = Some((id, environment.cancel.clone()));
+        self.attempt = Some(options.clone());
         self.may_be_edited = false;
         self.awaited_checks = 0;
+        LoadRequest {
+            id,
+            location: scene.location.clone(),
+            options,
+            environment,
+            first_release_storage: scene.first_release_spec.as_deref().map(paths::storage_file),
+            is_reload: self.loaded.is_some(),
+        }
     }
 
     /// Makes another load due. Returns the id of the one that was running, and has been told to stop.
@@ -93,10 +116,14 @@ impl LoadState {
     /// Returns the scene if it has loaded.
     pub fn finish(
         &mut self,
-        LoadResult { id, result, fingerprint, watch }: LoadResult,
+        LoadResult { id, mut result, screen_size, fingerprint, watch }: LoadResult,
         cx: &mut Context,
     ) -> Option<LoadedScene> {
         self.running = None;
+        if let Some(failures) = result.as_ref().ok().and_then(|parts| self.describe_broken_edit(&parts.0, &fingerprint))
+        {
+            cx.push(Action::Discard(Box::new(std::mem::replace(&mut result, Err(anyhow::Error::msg(failures))))));
+        }
         self.error = result.as_ref().err().map(|error| text::shorten(&format!("{error:#}"), MAX_ERROR_CHARS));
         let lookups = result.as_ref().ok().map(|parts| parts.0.scene().lookups.clone());
         self.files = Some((LoadedFiles { load: id, fingerprint: fingerprint.clone(), lookups }, watch));
@@ -106,6 +133,8 @@ impl LoadState {
         if !scene.gaps.is_empty() && self.loaded.as_ref().is_none_or(|old| old.scene.gaps != scene.gaps) {
             tracing::warn!("not drawn: {}", text::printable(&scene.gaps.join("; ")));
         }
+        // A script may read the size only after some time, and will likely do so again.
+        let earlier_use = self.loaded.as_ref().map(|old| old.screen_use.min(ScreenUse::Reads)).unwrap_or_default();
         let replaces = self.forget_loaded(cx);
         self.loaded = Some(SceneInfo {
             id,
@@ -114,6 +143,9 @@ impl LoadState {
             is_animated: instance.is_animated(),
             fingerprint,
             was_presented: false,
+            screen_size,
+            screen_use: instance.screen_use().max(earlier_use),
+            failures: instance.failures(),
             properties: instance.properties().to_vec(),
         });
         Some(LoadedScene { id, instance, resources, replaces })
@@ -162,6 +194,22 @@ impl LoadState {
             *watch = new_watch;
             self.attempt.take_if(|_| is_edited);
         }
+    }
+
+    /// Returns the failures that an edit has brought, if it has. Such a load does not replace the one on show.
+    fn describe_broken_edit(&self, instance: &SceneInstance, fingerprint: &Fingerprint) -> Option<String> {
+        let old = self.loaded.as_ref().filter(|old| old.fingerprint != *fingerprint)?;
+        // An edit above a failure that was there before moves it to another line.
+        let cause_of = |failure: &String| failure.replace(|c: char| c.is_ascii_digit(), "");
+        let mut failures = instance.failures();
+        for known in &old.failures {
+            if let Some(index) = failures.iter().position(|failure| cause_of(failure) == cause_of(known)) {
+                failures.remove(index);
+            }
+        }
+        let hints =
+            instance.scene().hints.iter().filter(|hint| !old.scene.hints.contains(hint)).map(ToString::to_string);
+        (!failures.is_empty()).then(|| failures.into_iter().chain(hints).collect::<Vec<_>>().join("\n"))
     }
 
     /// Returns whether a load with `options` would have another result than the latest load had.

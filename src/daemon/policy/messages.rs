@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use glam::{UVec2, Vec2};
 use jiff::Timestamp;
 use walld_render::SceneResources;
 use walld_runtime::player::{AnimationCommand, SceneInstance};
@@ -14,7 +15,7 @@ use crate::daemon::files::{Read, ReadResult, Subject, Watch};
 use crate::dbus::{Call, Error, Reply, Response, Signal};
 use crate::desktop::DesktopEvent;
 use crate::library::{Fingerprint, Location};
-use crate::render_loop::{self, LoadedScene, Plan, SceneId};
+use crate::render_loop::{self, LoadedScene, OutputPlan, Plan, SceneId};
 use crate::state::State;
 
 pub enum Event {
@@ -55,7 +56,7 @@ pub enum Action {
     /// Drops what is left of a scene. That can run scripts, and wait for a disk or a driver.
     Discard(Box<dyn Send>),
     /// Must be answered with [`Event::OnChangeFinished`].
-    RunOnChange(OnChangeCommand),
+    RunOnChange(Box<OnChangeCommand>),
     /// Must be answered with [`Event::StateSaved`].
     SaveState(Box<State>),
     SetSuspects(Suspects),
@@ -86,11 +87,16 @@ pub struct LoadRequest {
     pub location: Location,
     pub options: ImportOptions,
     pub environment: ScriptEnvironment,
+    /// Where the first release kept the scene's storage, if that was another place.
+    pub first_release_storage: Option<PathBuf>,
+    /// Whether an earlier load is on show, which stays if the scripts of this one fail at once.
+    pub is_reload: bool,
 }
 
 pub struct LoadResult {
     pub id: SceneId,
     pub result: anyhow::Result<Box<(SceneInstance, SceneResources)>>,
+    pub screen_size: UVec2,
     /// The scene's files before the load, and the watch that has been on them since.
     pub fingerprint: Fingerprint,
     pub watch: Watch,
@@ -104,4 +110,14 @@ pub struct OnChangeCommand {
     pub scene: String,
     /// The connector of the output.
     pub output: String,
+    pub frame: FrameRequest,
+}
+
+/// All that it takes to draw the wallpaper of an output as it looks once it has settled.
+pub struct FrameRequest {
+    /// The scene to load afresh. This is `None` for a picture or a colour, which is on screen as it will stay.
+    pub scene: Option<(Location, ImportOptions)>,
+    pub scene_size: Option<Vec2>,
+    pub output_size: UVec2,
+    pub plan: OutputPlan,
 }

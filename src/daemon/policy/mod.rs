@@ -4,13 +4,16 @@
 //! starts no thread.
 
 mod assignments;
+mod config_state;
 mod context;
 mod crash_marker;
 mod finder;
 mod findings;
 mod library_scan;
 mod load_state;
+mod log;
 mod messages;
+mod minutes;
 mod on_change;
 mod outputs;
 mod pauses;
@@ -25,6 +28,7 @@ mod requests;
 mod saver;
 mod scenes;
 mod set_choice;
+mod sized_copies;
 mod snapshot;
 mod status;
 mod waiting_calls;
@@ -37,10 +41,11 @@ pub use context::{Now, System};
 pub use crash_marker::{CrashMarker, Suspects};
 use finder::Finder;
 use library_scan::LibraryScan;
-pub use messages::{Action, Event, LoadRequest, LoadResult, OnChangeCommand, RenderRequest};
+use log::Log;
+pub use messages::{Action, Event, FrameRequest, LoadRequest, LoadResult, OnChangeCommand, RenderRequest};
 use on_change::OnChange;
 use outputs::Outputs;
-use pending_sets::PendingSets;
+use pending_sets::{FinishedSet, PendingSets};
 use playlists::Playlists;
 use preferences::Preferences;
 use reads::Reads;
@@ -53,7 +58,7 @@ use walld_display::Output;
 use walld_runtime::player::TimelineEvent;
 
 use crate::daemon::files::Watch;
-use crate::dbus::{Call, Signal};
+use crate::dbus::{Call, LogKind, Signal};
 use crate::render_loop::{self, SceneId};
 use crate::state::State;
 
@@ -70,12 +75,15 @@ pub struct Policy {
     assignments: Assignments,
     playlists: Playlists,
     pending_sets: PendingSets,
+    /// The calls that have become choices, until each of their outputs has its instance of the scene.
+    finished_sets: Vec<FinishedSet>,
     waiting_calls: WaitingCalls,
     on_change: OnChange,
     /// The context holds these during an update.
     reads: Reads,
     saver: Saver,
     storage_errors: Vec<String>,
+    log: Log,
     published: Published,
     reconciled_at: f64,
 }
@@ -101,11 +109,13 @@ impl Policy {
             assignments: Assignments::default(),
             playlists: Playlists::default(),
             pending_sets: PendingSets::default(),
+            finished_sets: Vec::new(),
             waiting_calls: WaitingCalls::default(),
             on_change: OnChange::default(),
             reads: Reads::default(),
             saver: Saver::new(saved_state),
             storage_errors: Vec::new(),
+            log: Log::default(),
             published: Published::default(),
             reconciled_at: now.steady,
         }
@@ -126,7 +136,12 @@ impl Policy {
                     self.reconcile(cx);
                 }
             }
-            Event::RenderLoop(render_loop::Event::ReportChanged) => self.sync_with_report(cx),
+            Event::RenderLoop(render_loop::Event::ReportChanged) => self.handle_new_report(cx),
+            Event::RenderLoop(render_loop::Event::Printed(scene, lines)) => {
+                for line in lines {
+                    self.log.add(LogKind::Print, self.name_and_outputs(scene), line, cx);
+                }
+            }
             Event::RenderLoop(render_loop::Event::Timeline(scene, event)) => self.emit_timeline_event(scene, event, cx),
             Event::LoadFinished(result) => {
                 self.scenes.finish_load(result, cx);
@@ -178,11 +193,16 @@ impl Policy {
     }
 
     fn emit_timeline_event(&self, scene: SceneId, event: TimelineEvent, cx: &mut Context) {
+        if let Some((scene, outputs)) = self.name_and_outputs(scene) {
+            cx.emit(Signal::Timeline { scene, outputs, event });
+        }
+    }
+
+    /// Returns `None` for a scene that is on no output.
+    fn name_and_outputs(&self, scene: SceneId) -> Option<(String, Vec<String>)> {
         let showing = self.published.plan.outputs.iter().filter(|(_, plan)| plan.scene == scene);
         let outputs: Vec<_> = showing.map(|(connector, _)| connector.clone()).collect();
-        if let Some(assignment) = outputs.first().and_then(|connector| self.assignments.get(connector)) {
-            cx.emit(Signal::Timeline { scene: assignment.scene.name.clone(), outputs, event });
-        }
+        Some((self.assignments.get(outputs.first()?)?.scene.name.clone(), outputs))
     }
 
     fn snapshot(&self) -> Snapshot<'_> {

@@ -1,6 +1,8 @@
 //! The outputs that are plugged in, and all that can pause them.
 
+use glam::UVec2;
 use walld_display::Output;
+use walld_runtime::script::ScriptEnvironment;
 
 use super::pauses::Pauses;
 use crate::config::Monitor;
@@ -38,7 +40,9 @@ impl Outputs {
         new
     }
 
-    pub fn replace(&mut self, outputs: Vec<Output>) {
+    /// The outputs are sorted by connector, so that a replug does not change which is the first.
+    pub fn replace(&mut self, mut outputs: Vec<Output>) {
+        outputs.sort_by(|a, b| a.name.cmp(&b.name));
         self.monitors = outputs.iter().map(|output| Monitor::new(&output.name, &output.description)).collect();
         self.outputs = outputs;
     }
@@ -51,11 +55,18 @@ impl Outputs {
         self.outputs.iter().zip(&self.monitors)
     }
 
+    /// Without a monitor, or before its size is known, this is a common size.
+    pub fn pixels(&self, monitor: Option<&Monitor>) -> UVec2 {
+        let pixels = self.iter().find(|(_, other)| Some(*other) == monitor).and_then(|(output, _)| output.pixels);
+        pixels.unwrap_or(ScriptEnvironment::default().screen_size.as_uvec2())
+    }
+
     /// Returns whether the event changed anything.
     pub fn update_desktop(&mut self, event: DesktopEvent) -> bool {
         let before = self.desktop.clone();
         match event {
             DesktopEvent::Flag(flag, is_set) => self.desktop.set(flag, is_set),
+            DesktopEvent::NoSource(flag) => self.desktop.lose_source(flag),
             DesktopEvent::CoveringWindows(windows) => self.desktop.covering_windows = windows,
         }
         self.desktop != before

@@ -51,6 +51,10 @@ impl PendingSets {
         self.0.iter().map(|set| &set.choice)
     }
 
+    pub fn choices_with_targets(&self) -> impl Iterator<Item = (&SetChoice, &Targets)> {
+        self.0.iter().map(|set| (&set.choice, &set.targets))
+    }
+
     pub fn push(&mut self, choice: SetChoice, targets: Targets, options: SetOptions, reply: Reply) {
         let numbers =
             self.0.iter().flat_map(|set| set.overtaken_by.iter().map(|later| later.number).chain([set.number]));
@@ -121,17 +125,17 @@ impl PendingSets {
 impl Commit {
     /// Returns whether nothing is left of `other` after this one.
     fn undoes(&self, other: &Self) -> bool {
-        self.number > other.number && self.targets.covers(&other.targets) && (self.fit.is_some() || other.fit.is_none())
+        let undoes_fit = other.fit.is_none() || (self.fit.is_some() && self.spec == other.spec);
+        self.number > other.number && self.targets.covers(&other.targets) && undoes_fit
     }
 
-    fn apply(&self, Preferences { state, config, .. }: &mut Preferences, present: &[Monitor]) {
-        let spec = &self.spec;
+    fn apply(&self, Preferences { state, config_state, .. }: &mut Preferences, present: &[Monitor]) {
+        let (spec, config) = (&self.spec, &config_state.baseline);
         state.crashes.release(spec);
         if self.targets.is_all {
             state.scene.choose_for_all(spec.clone(), config);
-            state.fit.clear_outputs();
             if let Some(fit) = self.fit {
-                state.fit.choose_for_all(fit, config);
+                state.scene_choices(spec).fit.choose_for_all(fit, config);
             }
             state.span = Default::default();
             if let Some(span) = self.span {
@@ -142,7 +146,7 @@ impl Commit {
         for monitor in &self.targets.monitors {
             state.scene.choose(spec.clone(), monitor, config);
             if let Some(fit) = self.fit {
-                state.fit.choose(fit, monitor, config);
+                state.scene_choices(spec).fit.choose(fit, monitor, config);
             }
             state.span.forget(monitor, present);
             if let Some(span) = self.span {

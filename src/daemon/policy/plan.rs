@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use walld_base::options::{IdleBehavior, Transition, TransitionKind};
-use walld_display::LogicalArea;
-use walld_render::Span;
 
 use super::scenes::SceneInfo;
 use super::snapshot::Snapshot;
 use crate::library::SceneRef;
 use crate::power::IdleTimes;
-use crate::render_loop::{OutputPlan, Plan, SceneId, ScenePlan};
+use crate::render_loop::{OutputPlan, Plan, ScenePlan};
 
 /// `requested_transition` comes from a `Set` call that has just finished.
 pub fn build_plan(
@@ -18,6 +16,7 @@ pub fn build_plan(
     previous: &Plan,
     requested_transition: Option<TransitionKind>,
     watches_windows: bool,
+    minute: Option<i64>,
 ) -> Plan {
     let preferences = snapshot.preferences;
     let config = &preferences.config;
@@ -34,18 +33,29 @@ pub fn build_plan(
 
     let mut outputs = BTreeMap::new();
     let mut scenes = BTreeMap::new();
+    let mut audible = BTreeMap::new();
     for monitor in monitors {
         let Some((assignment, info)) = snapshot.scene_on(monitor) else { continue };
-        let section = config.scene(&assignment.scene.name);
-        scenes.insert(info.id, scene_plan(snapshot, &assignment.scene, info));
+        if snapshot.awaits_instance(monitor) {
+            // The output keeps its picture, since the instance that has loaded is laid out for another screen.
+            if let Some(&old) = previous.outputs.get(&monitor.connector) {
+                outputs.insert(monitor.connector.clone(), old);
+                scenes.entry(old.scene).or_insert_with(|| previous.scenes[&old.scene].clone());
+            }
+            continue;
+        }
+        let section = config.scene(&assignment.scene);
+        let is_silent = *audible.entry(&assignment.scene.location).or_insert(info.id) != info.id;
+        scenes.insert(info.id, ScenePlan { is_silent, ..scene_plan(snapshot, &assignment.scene, info) });
 
         let outcome = snapshot.rule_outcome(monitor);
         let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
         let plan = OutputPlan {
             scene: info.id,
-            fit: preferences.fit(monitor, monitors),
-            span: None,
-            fps: outcome.fps.map_or(fps, |cap| cap.min(fps)),
+            fit: snapshot.fit(monitor),
+            span: snapshot.span_of(monitor).map(|(span, _)| span),
+            fps,
+            fps_cap: outcome.fps,
             resolution_scale: section.resolution_scale.or(info.scene.resolution_scale).unwrap_or(1.0),
             theme: config.theme_for(Some(monitor)),
             pause: outcome.pause,
@@ -53,12 +63,12 @@ pub fn build_plan(
         };
         outputs.insert(monitor.connector.clone(), plan);
     }
-    add_spans(snapshot, &mut outputs);
 
     let fades = !reduced_motion && scenes.values().any(|scene| scene.idle == IdleBehavior::Fade);
-    for scene in snapshot.assignments.kept_scenes() {
-        if let Some(info) = snapshot.scenes.loaded(&scene.location) {
-            scenes.insert(info.id, scene_plan(snapshot, scene, info));
+    let assigned = snapshot.assignments.iter().map(|assignment| &assignment.scene);
+    for scene in assigned.chain(snapshot.assignments.kept_scenes()) {
+        for info in snapshot.scenes.instances(&scene.location) {
+            scenes.entry(info.id).or_insert_with(|| scene_plan(snapshot, scene, info));
         }
     }
     let idle_after = if fades || snapshot.can_move() { config.idle.after } else { 0.0 };
@@ -71,14 +81,15 @@ pub fn build_plan(
         reduced_motion,
         gain: if is_muted_by_rule { 0.0 } else { preferences.state.volume.gain() },
         audio_capture: config.audio_capture,
+        minute,
         watches_windows,
     }
 }
 
 fn scene_plan(Snapshot { preferences, .. }: Snapshot, scene: &SceneRef, info: &SceneInfo) -> ScenePlan {
     let (properties, _) = info.scene.properties.values(&preferences.property_settings(scene));
-    let idle = preferences.config.scene(&scene.name).idle.unwrap_or(info.scene.idle);
-    ScenePlan { speed: preferences.speed(scene), properties, idle }
+    let idle = preferences.config.scene(scene).idle.unwrap_or(info.scene.idle);
+    ScenePlan { speed: preferences.speed(scene), properties, idle, is_silent: false }
 }
 
 fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transition) -> Transition {
@@ -90,30 +101,5 @@ fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transi
             Transition { kind: TransitionKind::None, ..normal }
         }
         _ => normal,
-    }
-}
-
-/// Spreads each scene across the spanning outputs that show it. They all take the fit of the first.
-fn add_spans(snapshot: Snapshot, plans: &mut BTreeMap<String, OutputPlan>) {
-    let mut groups = BTreeMap::<SceneId, (Vec<_>, Vec<_>)>::new();
-    for (output, monitor) in snapshot.outputs.iter() {
-        if snapshot.preferences.spans(monitor, snapshot.outputs.monitors())
-            && let Some(plan) = plans.get(&output.name)
-            && let Some(LogicalArea { corner, size }) = output.logical
-            && size.min_element() > 0
-        {
-            let (connectors, areas) = groups.entry(plan.scene).or_default();
-            connectors.push(&output.name);
-            areas.push((corner.as_vec2(), size.as_vec2(), output.pixels.unwrap_or(size.as_uvec2())));
-        }
-    }
-    for (connectors, areas) in groups.into_values().filter(|(connectors, _)| connectors.len() > 1) {
-        let fit = plans[connectors[0]].fit;
-        for (connector, span) in connectors.into_iter().zip(Span::across(&areas)) {
-            if let Some(plan) = plans.get_mut(connector) {
-                plan.span = Some(span);
-                plan.fit = fit;
-            }
-        }
     }
 }

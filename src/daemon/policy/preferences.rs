@@ -1,17 +1,21 @@
 //! What the user wants: the config, the choices made with `wallctl`, and the library that both refer to.
 
+use serde_json::Value;
 use walld_base::options::Fit;
+use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
 
+use super::config_state::ConfigState;
+use super::context::Context;
 use super::finder::Finder;
 use crate::config::{Config, Monitor};
+use crate::daemon::files::Read;
 use crate::library::{DEFAULT_SCENE, SceneRef};
 use crate::state::{Origin, State};
 
 pub struct Preferences {
-    /// The last config that could be read.
     pub config: Config,
-    pub config_error: Option<String>,
+    pub config_state: ConfigState,
     pub state: State,
     pub finder: Finder,
 }
@@ -24,25 +28,43 @@ pub struct Candidate {
 
 impl Preferences {
     pub fn new(state: State, finder: Finder) -> Self {
-        Self { config: Config::default(), config_error: None, state, finder }
+        Self { config: Config::default(), config_state: ConfigState::default(), state, finder }
     }
 
-    /// Also drops the choices whose config values have changed.
-    pub fn replace_config(&mut self, config: Config) {
-        self.state.drop_stale_choices(&config);
-        self.config = config;
+    pub fn read_config(&self, cx: &mut Context) {
+        cx.read(Read::Config(self.state.last_good_config.clone()));
+    }
+
+    /// Does all that waits for the library to say what a name means.
+    pub fn follow_library(&mut self, cx: &mut Context) {
+        self.config_state.is_audit_due |= self.finder.scan.advance(cx);
+        self.config_state.update_baseline(&self.config, &self.finder, &mut self.state.last_good_config);
+        self.config_state.start_audit_if_due(&self.config, &self.finder, cx);
+        let resolve = |name: &String| Some((name.clone(), self.finder.resolve(name)?.ok()?.spec));
+        for (name, spec) in Vec::from_iter(self.state.names_to_migrate().filter_map(resolve)) {
+            self.state.migrate_name(&name, &spec);
+        }
+    }
+
+    /// Returns the config that a choice is made over, and gives way to.
+    pub fn baseline(&self) -> &Config {
+        &self.config_state.baseline
     }
 
     /// Returns what a monitor should show, best first: the user's choice, the config's scene, and the backdrop colour.
     pub fn candidates(&self, monitor: &Monitor, present: &[Monitor]) -> Vec<Candidate> {
-        let mut candidates = Vec::new();
-        if let Some(chosen) = self.state.scene.get(monitor, present) {
-            candidates.push(Candidate { spec: chosen.clone(), origin: Origin::Wallctl });
-        }
-        let configured = self.config.for_monitor(monitor, |section| section.scene.clone());
-        candidates.push(Candidate { spec: configured.unwrap_or(DEFAULT_SCENE.into()), origin: Origin::Config });
-        let backdrop = SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_rgb8());
-        candidates.push(Candidate { spec: backdrop.spec, origin: Origin::Config });
+        let chosen = self.state.scene.get(monitor, present, self.baseline());
+        let mut candidates =
+            Vec::from_iter(chosen.map(|spec| Candidate { spec: spec.clone(), origin: Origin::Wallctl }));
+        let mut configured = |spec| candidates.push(Candidate { spec, origin: Origin::Config });
+        let scene_in = |config: &Config| config.for_monitor(monitor, |section| section.scene.clone());
+        let scene = scene_in(&self.config);
+        // The baseline differs where the config names something that does not exist.
+        let last_good =
+            scene_in(self.baseline()).filter(|last_good| scene.as_ref().is_some_and(|scene| scene != last_good));
+        configured(scene.unwrap_or(DEFAULT_SCENE.into()));
+        last_good.into_iter().for_each(&mut configured);
+        configured(SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_rgb8()).spec);
         candidates
     }
 
@@ -50,28 +72,53 @@ impl Preferences {
     /// scene is an error.
     pub fn resolve_stored(&self, spec: &str) -> Option<Result<SceneRef, String>> {
         Some(match self.finder.resolve(spec)? {
-            Ok(scene) if self.state.crashes.is_quarantined(&scene.spec) => Err(quarantine_notice(&scene.spec)),
+            Ok(scene) if self.state.crashes.is_quarantined(&scene.spec) => Err(quarantine_notice(&scene.name)),
             result => result,
         })
     }
 
     pub fn speed(&self, scene: &SceneRef) -> f64 {
-        self.state.speed(&scene.spec, &scene.name, &self.config)
+        let chosen =
+            self.state.scenes.get(&scene.spec).and_then(|choices| choices.speed(&self.baseline().scene(scene)));
+        chosen.or_else(|| self.config.scene(scene).speed).unwrap_or(1.0)
     }
 
+    pub fn choose_speed(&mut self, scene: &SceneRef, speed: f64) {
+        let section = self.baseline().scene(scene);
+        self.state.scene_choices(&scene.spec).choose_speed(speed, &section);
+    }
+
+    /// Returns the values of a scene's properties: those of the config, overridden by the chosen ones.
     pub fn property_settings(&self, scene: &SceneRef) -> Settings {
-        self.state.settings(&scene.spec, &scene.name, &self.config)
+        let mut settings = self.config.scene(scene).properties;
+        if let Some(choices) = self.state.scenes.get(&scene.spec) {
+            choices.apply_properties(&mut settings, &self.baseline().scene(scene));
+        }
+        settings
     }
 
-    pub fn fit(&self, monitor: &Monitor, present: &[Monitor]) -> Fit {
-        self.state.fit.effective(monitor, present, &self.config).unwrap_or_default()
+    pub fn import_options(&self, scene: &SceneRef) -> ImportOptions {
+        self.config.import_options(self.property_settings(scene), &self.finder.scan.steam)
+    }
+
+    pub fn choose_property(&mut self, scene: &SceneRef, key: &str, value: Value) {
+        let section = self.baseline().scene(scene);
+        self.state.scene_choices(&scene.spec).choose_property(key, value, &section);
+    }
+
+    /// `spec` is the scene or the playlist that the monitor shows.
+    pub fn fit(&self, spec: Option<&str>, monitor: &Monitor, present: &[Monitor]) -> Fit {
+        let choices = spec.and_then(|spec| self.state.scenes.get(spec));
+        let chosen = choices.and_then(|choices| choices.fit.get(monitor, present, self.baseline()).copied());
+        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit)).unwrap_or_default()
     }
 
     pub fn spans(&self, monitor: &Monitor, present: &[Monitor]) -> bool {
-        self.state.span.effective(monitor, present, &self.config).unwrap_or_default()
+        let chosen = self.state.span.get(monitor, present, self.baseline()).copied();
+        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.span)).unwrap_or_default()
     }
 }
 
-fn quarantine_notice(spec: &str) -> String {
-    format!("\"{spec}\" is set aside, since it has crashed walld more than once; `wallctl set` tries it again")
+fn quarantine_notice(name: &str) -> String {
+    format!("\"{name}\" is set aside, since it has crashed walld more than once; `wallctl set` tries it again")
 }

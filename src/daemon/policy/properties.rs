@@ -1,10 +1,53 @@
-//! Describes the user properties of a scene for `ListProperties`.
+//! Describes the user properties of scenes, and checks a new value for one.
 
+use serde_json::Value;
 use walld_scene::properties::{Properties, PropertyKind};
 
 use super::preferences::Preferences;
-use crate::dbus::{PropertyInfo, PropertyOption};
+use super::scenes::SceneInfo;
+use crate::dbus::{Error, PropertyInfo, PropertyOption};
 use crate::library::SceneRef;
+use crate::property_files;
+
+/// A value for a property that has passed every check but that of the disk.
+pub struct PropertyChange {
+    pub scene: SceneRef,
+    pub key: String,
+    pub setting: Value,
+    /// The picture or video that the value names.
+    pub texture: Option<String>,
+}
+
+/// Returns a change for every scene that has the property, or an error if one of them refuses the value.
+pub fn property_changes(
+    scenes: Vec<(SceneRef, &SceneInfo)>,
+    key: &str,
+    value: &Value,
+) -> Result<Vec<PropertyChange>, Error> {
+    let mut changes = Vec::new();
+    let mut unknown_key_message = None;
+    for (scene, info) in scenes {
+        let properties = &info.scene.properties;
+        match properties.find(key) {
+            Ok(index) => {
+                let property = &properties.list()[index];
+                let value = property.validate(value).map_err(Error::InvalidArgument)?;
+                let texture = property_files::chosen_texture(property, &value);
+                changes.push(PropertyChange {
+                    scene,
+                    key: property.key.clone(),
+                    setting: property.to_setting(&value),
+                    texture,
+                });
+            }
+            Err(message) => unknown_key_message = Some(message),
+        }
+    }
+    match unknown_key_message {
+        Some(message) if changes.is_empty() => Err(Error::UnknownProperty(message)),
+        _ => Ok(changes),
+    }
+}
 
 pub fn describe_properties(scene: &SceneRef, properties: &Properties, preferences: &Preferences) -> Vec<PropertyInfo> {
     let (values, _) = properties.values(&preferences.property_settings(scene));

@@ -1,23 +1,21 @@
 //! Derives all that follows from the policy's state, and acts on whatever differs from the last time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use walld_base::options::TransitionKind;
-use walld_runtime::script::ScriptEnvironment;
+use walld_display::Capabilities;
 
-use super::Policy;
 use super::assignments::Considered;
 use super::context::Context;
 use super::crash_marker::Suspects;
 use super::messages::Action;
-use super::pending_sets::FinishedSet;
 use super::plan::build_plan;
 use super::set_choice::SetChoice;
 use super::status::{StatusPublisher, output_status};
+use super::{Policy, minutes, on_change};
 use crate::config::PLAYLIST_PREFIX;
 use crate::dbus::Status;
 use crate::library::SceneRef;
-use crate::paths;
 use crate::render_loop::{Plan, Report};
 
 /// What the render loop, the bus and the crash guard were last given.
@@ -35,22 +33,38 @@ impl Policy {
         if self.config_watch.is_none() {
             return;
         }
-        self.preferences.finder.scan.advance(cx);
+        self.preferences.follow_library(cx);
+        let property_answers = self.waiting_calls.commit_properties(&mut self.preferences);
         self.pending_sets.resolve(&mut self.preferences, &self.playlists, &mut self.scenes, cx);
         self.advance_playlists(cx);
-        let finished_sets = self.commit_finished_sets();
-        let last_success = finished_sets.iter().rfind(|finished| finished.error.is_none());
+        self.commit_finished_sets();
+        let last_success = self.finished_sets.iter().rfind(|finished| finished.error.is_none());
         let transition = last_success.and_then(|finished| finished.transition);
         self.prepare_specs(cx);
 
         let considered =
             self.assignments.update(self.outputs.monitors(), &self.preferences, &self.playlists, &self.scenes, cx);
+        self.provide_instances(cx);
         self.send_plan(transition, cx);
-        self.load_wanted_scenes(&considered.scenes, cx);
+        self.load_wanted_scenes(&considered, cx);
         self.sync_with_report(cx);
         let next_step_at = self.playlists.next_step_at(&self.snapshot().timed_playlists(), &self.preferences, cx);
-        cx.push(Action::SetWallTimer(next_step_at));
-        self.answer_waiting_calls(finished_sets, &considered, cx);
+        let next_minute_at = self.published.plan.minute.and_then(minutes::end_of);
+        cx.push(Action::SetWallTimer(next_step_at.into_iter().chain(next_minute_at).min()));
+        for (reply, answer) in property_answers {
+            cx.reply(reply, answer);
+        }
+        self.answer_waiting_calls(&considered, cx);
+    }
+
+    /// The render loop learns some things about a scene only as it plays, and those bear on the plan.
+    pub(super) fn handle_new_report(&mut self, cx: &mut Context) {
+        let report = cx.system.render_report();
+        let mut changes_plan = minutes::current(&report, cx.now.wall).is_some() != self.published.plan.minute.is_some();
+        for output in report.outputs.values() {
+            changes_plan |= self.scenes.note_screen_use(output.health.scene, output.health.screen_use);
+        }
+        if changes_plan { self.reconcile(cx) } else { self.sync_with_report(cx) }
     }
 
     /// Does the part of reconciling that depends on how far the render loop has got.
@@ -64,28 +78,38 @@ impl Policy {
             self.scenes.mark_presented(id);
         }
         self.publish_suspects(cx);
-        let monitors = self.outputs.monitors();
-        self.on_change.run_if_due(&mut self.preferences, monitors, &self.assignments, &self.scenes, &report, cx);
+        let mut last_seen = self.preferences.state.last_on_change.take();
+        let mut on_change = std::mem::take(&mut self.on_change);
+        on_change.run_if_due(self.snapshot(), &mut last_seen, &self.published.plan, &report, cx);
+        (self.on_change, self.preferences.state.last_on_change) = (on_change, last_seen);
         self.saver.save_if_due(&self.preferences.state, cx);
         let status = self.status(&report, cx);
-        self.published.status.publish(status, cx);
+        self.published.status.publish(status, &mut self.log, cx);
     }
 
     pub(super) fn status(&self, report: &Report, cx: &Context) -> Status {
         let now = cx.now.steady;
         let preferences = &self.preferences;
-        let mut errors = Vec::from_iter(preferences.config_error.clone());
-        errors.extend_from_slice(&preferences.config.warnings);
+        let monitors = self.outputs.monitors();
+        let shown: Vec<_> = self.assignments.iter().map(|assignment| &assignment.scene).collect();
+        let mut errors = preferences.config_state.problems(monitors, &shown);
         errors.extend(self.saver.error().cloned());
         errors.extend_from_slice(&self.storage_errors);
         errors.extend(cx.reads.problems(now));
         errors.extend(self.on_change.error().cloned());
         errors.extend_from_slice(&report.problems);
         errors.extend(self.playlists.errors());
+        let Capabilities { tells_of_windows, tells_of_lock } = report.capabilities;
+        let lacks_windows = self.published.plan.watches_windows && !tells_of_windows;
+        let mut hints =
+            preferences.config.rules.describe_switched_off(&self.outputs.desktop, lacks_windows, tells_of_lock);
+        hints.extend(preferences.config_state.hint());
+        hints.extend(on_change::describe_stand_in(&preferences.config, monitors));
         let describe = |output| output_status(self.snapshot(), output, &self.published.plan, report, now);
         Status {
             outputs: self.outputs.iter().map(describe).collect(),
             errors,
+            hints,
             gpu: report.gpu.clone(),
             volume: preferences.state.volume.level(),
             muted: preferences.state.volume.is_muted(),
@@ -116,14 +140,14 @@ impl Policy {
         let (mut specs, playlists) = self.named_specs();
         specs
             .extend(playlists.iter().filter_map(|name| Some(self.preferences.state.playlists.get(name)?.item.clone())));
+        specs.extend(self.preferences.config_state.specs().chain(self.preferences.state.names_to_migrate()).cloned());
         let lookups = self.pending_sets.choices().filter_map(SetChoice::lookup).chain(self.waiting_calls.lookups());
         self.preferences.finder.prepare(&specs, lookups, cx);
     }
 
-    /// Turns each `Set` whose scene has loaded into a choice. Returns those, and the ones that have failed.
-    fn commit_finished_sets(&mut self) -> Vec<FinishedSet> {
+    /// Turns each `Set` whose scene has loaded into a choice.
+    fn commit_finished_sets(&mut self) {
         let present = self.outputs.monitors().to_vec();
-        let mut all = Vec::new();
         while let Some(finished) =
             self.pending_sets.pop_finished(&mut self.preferences, &self.playlists, &self.scenes, &present)
         {
@@ -131,16 +155,30 @@ impl Policy {
                 self.on_change.note_set(&finished.targets, &self.preferences.config, &present);
                 self.outputs.lift_stop(&finished.targets);
             }
-            all.push(finished);
+            self.finished_sets.push(finished);
         }
-        all
+    }
+
+    /// Asks for an instance of each scene for each size of screen that shows it.
+    fn provide_instances(&mut self, cx: &mut Context) {
+        let mut screens = BTreeMap::<_, Vec<_>>::new();
+        for monitor in self.outputs.monitors() {
+            if let Some(assignment) = self.assignments.get(&monitor.connector) {
+                screens
+                    .entry(assignment.scene.location.clone())
+                    .or_default()
+                    .push(self.snapshot().screen_size(monitor));
+            }
+        }
+        self.scenes.set_screens(&screens, cx);
     }
 
     fn send_plan(&mut self, transition: Option<TransitionKind>, cx: &mut Context) {
         let needs_windows = self.preferences.config.rules.depend_on_windows() && self.snapshot().can_move();
         let desktop_reports_windows = cx.system.watch_windows(needs_windows);
         let watches_windows = needs_windows && !desktop_reports_windows;
-        let plan = build_plan(self.snapshot(), &self.published.plan, transition, watches_windows);
+        let minute = minutes::current(&cx.system.render_report(), cx.now.wall);
+        let plan = build_plan(self.snapshot(), &self.published.plan, transition, watches_windows, minute);
         if plan != self.published.plan {
             self.published.plan = plan.clone();
             let new_scenes = self.scenes.hand_over(&plan, cx);
@@ -149,29 +187,27 @@ impl Policy {
     }
 
     /// Loads what the `Set` calls and the outputs need, in that order. Every other scene is dropped.
-    fn load_wanted_scenes(&mut self, considered: &[SceneRef], cx: &mut Context) {
-        let choices = self.pending_sets.choices();
-        let mut wanted: Vec<_> =
-            choices.filter_map(|choice| choice.scene(&self.preferences, &self.playlists)?.ok()).collect();
-        wanted.extend_from_slice(considered);
+    fn load_wanted_scenes(&mut self, considered: &Considered, cx: &mut Context) {
+        let of_calls = self.pending_sets.choices_with_targets().filter_map(|(choice, targets)| {
+            Some((choice.scene(&self.preferences, &self.playlists)?.ok()?, targets.monitors.first()))
+        });
+        let of_outputs = considered.scenes.iter().map(|(scene, monitor)| (scene.clone(), Some(monitor)));
+        let (mut wanted, monitors): (Vec<_>, Vec<_>) = of_calls.chain(of_outputs).unzip();
+        let mut sizes = BTreeMap::new();
+        for (scene, monitor) in wanted.iter().zip(monitors) {
+            sizes.entry(scene.location.clone()).or_insert_with(|| self.outputs.pixels(monitor));
+        }
         wanted.extend(self.assignments.iter().map(|assignment| assignment.scene.clone()));
         wanted.extend(self.assignments.kept_scenes().cloned());
         self.scenes.set_wanted(wanted, cx);
-        let scan = &self.preferences.finder.scan;
         // A scene may take textures from Steam's folders.
-        if !scan.progress.knows_steam {
+        if !self.preferences.finder.scan.progress.knows_steam {
             return;
         }
 
-        let first_output_size = self.outputs.iter().next().and_then(|(output, _)| output.pixels);
-        let screen_size = first_output_size.map_or(ScriptEnvironment::default().screen_size, |size| size.as_vec2());
-        let preferences = &self.preferences;
-        let load_inputs = |scene: &SceneRef| {
-            let options = preferences.config.import_options(preferences.property_settings(scene), &scan.steam);
-            let storage_path = Some(paths::storage_file(&scene.spec));
-            (options, ScriptEnvironment { screen_size, is_live: true, storage_path, ..ScriptEnvironment::default() })
-        };
-        let requests = self.scenes.start_loads(load_inputs, cx);
+        let size_of =
+            |scene: &SceneRef| sizes.get(&scene.location).copied().unwrap_or_else(|| self.outputs.pixels(None));
+        let requests = self.scenes.start_loads(|scene| self.preferences.import_options(scene), size_of, cx);
         // The crash guard must know of a load before that can crash.
         self.publish_suspects(cx);
         cx.actions.extend(requests.into_iter().map(Action::Load));
@@ -185,15 +221,25 @@ impl Policy {
         }
     }
 
-    fn answer_waiting_calls(&mut self, finished_sets: Vec<FinishedSet>, considered: &Considered, cx: &mut Context) {
+    fn answer_waiting_calls(&mut self, considered: &Considered, cx: &mut Context) {
         self.playlists.answer_steps(&self.preferences, &self.scenes, cx);
-        for FinishedSet { reply, error, .. } in finished_sets {
-            cx.reply_to_load(reply, error);
+        for set in std::mem::take(&mut self.finished_sets) {
+            if set.error.is_none()
+                && set.targets.monitors.iter().any(|monitor| self.snapshot().awaits_instance(monitor))
+            {
+                self.finished_sets.push(set);
+            } else {
+                cx.reply_to_load(set.reply, set.error);
+            }
         }
-        let mut shown = considered.scenes.iter().chain(self.assignments.iter().map(|assignment| &assignment.scene));
+        let mut shown = considered
+            .scenes
+            .iter()
+            .map(|(scene, _)| scene)
+            .chain(self.assignments.iter().map(|assignment| &assignment.scene));
         let have_loaded = !considered.is_incomplete && shown.all(|scene| self.scenes.is_settled(scene));
         let scene_error = self.assignments.iter().find_map(|assignment| assignment.errors.first());
-        let result = self.preferences.config_error.as_ref().or(scene_error).cloned().map_or(Ok(()), Err);
+        let result = self.preferences.config_state.first_error().or(scene_error.cloned()).map_or(Ok(()), Err);
         self.waiting_calls.advance(have_loaded.then_some(result), &mut self.preferences, cx);
     }
 }

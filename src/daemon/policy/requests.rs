@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use serde_json::Value;
 use walld_base::limits;
 
 use super::Policy;
 use super::context::Context;
 use super::messages::{Action, RenderRequest};
 use super::outputs::Targets;
-use super::preferences::Preferences;
-use super::properties::describe_properties;
+use super::properties::{describe_properties, property_changes};
 use super::set_choice::SetChoice;
 use crate::daemon::files::Subject;
 use crate::dbus::{Call, Error, PropertyInfo, Reply, Request, Response};
@@ -40,6 +38,7 @@ impl Policy {
                 let status = self.status(&cx.system.render_report(), cx);
                 cx.reply(reply, Ok(Response::Status(status)));
             }
+            Request::Log => cx.reply(reply, Ok(Response::Log(self.log.entries()))),
             Request::List => {
                 self.waiting_calls.list(reply, &self.preferences, cx);
                 self.reconcile(cx);
@@ -63,15 +62,24 @@ impl Policy {
             }
             Request::Screenshot { path } => forward(screenshot_request(&targets, path), reply, cx),
 
-            // These are answered once their scenes have loaded.
+            // These are answered once their scenes or files have been read.
             Request::Set { target, options } => {
                 let choice = SetChoice::new(target, &options, &self.preferences, cx);
                 self.pending_sets.push(choice, targets, options, reply);
                 self.reconcile(cx);
             }
             Request::Step(direction) => self.step_playlists(&targets, direction, reply, cx),
-            Request::Reload => {
-                self.waiting_calls.reload(reply, cx);
+            Request::Reload => self.waiting_calls.reload(reply, &self.preferences, cx),
+            Request::SetProperty { key, value } => {
+                match self
+                    .snapshot()
+                    .scenes_on(&targets.monitors)
+                    .and_then(|scenes| property_changes(scenes, &key, &value))
+                {
+                    Ok(changes) => self.waiting_calls.set_properties(changes, reply, cx),
+                    Err(error) => cx.reply(reply, Err(error)),
+                }
+                self.reconcile(cx);
             }
 
             // These take effect at once.
@@ -87,10 +95,7 @@ impl Policy {
                 let result = self.set_speed(&targets, value, relative);
                 self.reconcile_and_reply(reply, result, cx);
             }
-            Request::SetProperty { key, value } => {
-                let result = self.set_property(&targets, &key, &value);
-                self.reconcile_and_reply(reply, result, cx);
-            }
+
             Request::Volume { value, relative } => {
                 self.preferences.state.volume.set(value, relative);
                 self.reconcile_and_reply(reply, Ok(()), cx);
@@ -146,35 +151,7 @@ impl Policy {
             } else {
                 value
             };
-            let Preferences { state, config, .. } = &mut self.preferences;
-            state.choose_speed(&scene.spec, &scene.name, speed, config);
-        }
-        Ok(())
-    }
-
-    /// Sets the property in every scene that has it, or in none if one of them refuses the value.
-    fn set_property(&mut self, targets: &Targets, key: &str, value: &Value) -> Result<(), Error> {
-        let mut changes = Vec::new();
-        let mut unknown_key_message = None;
-        for (scene, info) in self.snapshot().scenes_on(&targets.monitors)? {
-            let properties = &info.scene.properties;
-            match properties.find(key) {
-                Ok(index) => {
-                    let property = &properties.list()[index];
-                    let value = property.validate(value).map_err(Error::InvalidArgument)?;
-                    changes.push((scene, property.key.clone(), property.to_setting(&value)));
-                }
-                Err(message) => unknown_key_message = Some(message),
-            }
-        }
-        if changes.is_empty()
-            && let Some(message) = unknown_key_message
-        {
-            return Err(Error::UnknownProperty(message));
-        }
-        let Preferences { state, config, .. } = &mut self.preferences;
-        for (scene, key, setting) in changes {
-            state.choose_property(&scene.spec, &scene.name, (&key, setting), config);
+            self.preferences.choose_speed(&scene, speed);
         }
         Ok(())
     }
@@ -197,13 +174,16 @@ impl Policy {
         }
     }
 
+    /// Outputs of different sizes may each have an instance of one scene.
     fn scene_names(&self, targets: &Targets) -> Result<BTreeMap<SceneId, String>, Error> {
-        let scenes = self.snapshot().scenes_on(&targets.monitors)?;
-        Ok(scenes.into_iter().map(|(scene, info)| (info.id, scene.name)).collect())
+        self.snapshot().scenes_on(&targets.monitors)?;
+        let shown = targets.monitors.iter().filter_map(|monitor| self.snapshot().scene_on(monitor));
+        Ok(shown.map(|(assignment, info)| (info.id, assignment.scene.name.clone())).collect())
     }
 }
 
 fn screenshot_request(targets: &Targets, path: PathBuf) -> Result<RenderRequest, Error> {
+    walld_format::image::format_to_save(&path).map_err(|error| Error::InvalidArgument(error.to_string()))?;
     let monitor = targets.monitors.first().ok_or_else(|| Error::Failed("there is no output".into()))?;
     Ok(RenderRequest::Screenshot { output: monitor.connector.clone(), path })
 }

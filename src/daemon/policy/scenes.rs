@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use walld_runtime::script::ScriptEnvironment;
+use glam::UVec2;
+use walld_runtime::script::ScreenUse;
 use walld_scene::ImportOptions;
 
 use super::context::Context;
 use super::load_state::LoadState;
 pub use super::load_state::SceneInfo;
 use super::messages::{Action, LoadRequest, LoadResult};
+use super::sized_copies::SizedCopies;
 use crate::library::{Location, SceneRef};
 use crate::render_loop::{LoadedScene, Plan, SceneId};
 
@@ -22,6 +24,7 @@ pub struct SceneStore {
     /// The scenes that the outputs and the `Set` calls need, in the order in which they are loaded.
     wanted: Vec<SceneRef>,
     by_location: BTreeMap<Location, LoadState>,
+    copies: SizedCopies,
     /// The scenes that are loaded, but that no plan has named yet.
     pending_scenes: Vec<LoadedScene>,
     /// The cancelled loads that are still running, each with the time at which it counts as stuck.
@@ -42,6 +45,37 @@ impl SceneStore {
         self.get(location)?.loaded.as_ref()
     }
 
+    /// Returns the instance for a screen of this size. While that is loading, or if it has failed, this is the main one.
+    pub fn instance(&self, location: &Location, size: UVec2) -> Option<&SceneInfo> {
+        self.copies.get(location, size).and_then(|copy| copy.loaded.as_ref()).or_else(|| self.loaded(location))
+    }
+
+    /// Returns whether a screen of this size waits for the first load of an instance of its own.
+    pub fn awaits_instance(&self, location: &Location, size: UVec2) -> bool {
+        self.copies.get(location, size).is_some_and(|copy| copy.loaded.is_none() && copy.error.is_none())
+    }
+
+    pub fn instances(&self, location: &Location) -> impl Iterator<Item = &SceneInfo> {
+        self.states_of(location).filter_map(|state| state.loaded.as_ref())
+    }
+
+    /// Takes the sizes of the screens that show each scene.
+    pub fn set_screens(&mut self, screens: &BTreeMap<Location, Vec<UVec2>>, cx: &mut Context) {
+        for (location, state) in &mut self.by_location {
+            if let Some(main) = &mut state.loaded {
+                self.copies.provide(location, main, screens.get(location).map_or(&[], Vec::as_slice));
+            }
+        }
+        self.prune_copies(cx);
+    }
+
+    /// Records what the scripts of a playing instance have done with the screen's size. Returns whether that is news.
+    pub fn note_screen_use(&mut self, id: SceneId, screen_use: ScreenUse) -> bool {
+        let mut loaded = self.by_location.values_mut().filter_map(|state| state.loaded.as_mut());
+        let info = loaded.find(|info| info.id == id && info.screen_use < screen_use);
+        info.map(|info| info.screen_use = screen_use).is_some()
+    }
+
     pub fn is_settled(&self, scene: &SceneRef) -> bool {
         self.get(&scene.location).is_some_and(LoadState::is_settled)
     }
@@ -54,9 +88,8 @@ impl SceneStore {
     /// Returns the loads that are running or have succeeded, each with its scene.
     pub fn loads(&self) -> impl Iterator<Item = (SceneId, &SceneRef)> {
         self.wanted.iter().flat_map(|scene| {
-            let running = self.get(&scene.location).and_then(LoadState::running_load);
-            let ids = running.into_iter().chain(self.loaded(&scene.location).map(|info| info.id));
-            ids.map(move |id| (id, scene))
+            let running = self.states_of(&scene.location).filter_map(LoadState::running_load);
+            running.chain(self.instances(&scene.location).map(|info| info.id)).map(move |id| (id, scene))
         })
     }
 
@@ -67,41 +100,55 @@ impl SceneStore {
     /// Keeps exactly these scenes, and cancels the loads of all others.
     pub fn set_wanted(&mut self, wanted: Vec<SceneRef>, cx: &mut Context) {
         let locations: BTreeSet<_> = wanted.iter().map(|scene| &scene.location).collect();
-        for (_, mut state) in self.by_location.extract_if(.., |location, _| !locations.contains(location)) {
-            self.stopping.extend(state.cancel().map(|id| (id, cx.now.steady + STOP_SECONDS)));
-            state.forget_loaded(cx);
+        let unwanted: Vec<_> = self.by_location.extract_if(.., |location, _| !locations.contains(location)).collect();
+        for (_, state) in unwanted {
+            self.discard(state, cx);
         }
+        self.prune_copies(cx);
         for location in locations {
             self.by_location.entry(location.clone()).or_default();
         }
         self.wanted = wanted;
 
-        let current = self.by_location.values().filter_map(|state| Some(state.loaded.as_ref()?.id));
-        let current: BTreeSet<_> = current.collect();
+        let current: BTreeSet<_> = self.all_states().filter_map(|state| Some(state.loaded.as_ref()?.id)).collect();
         for unwanted in self.pending_scenes.extract_if(.., |scene| !current.contains(&scene.id)) {
             cx.push(Action::Discard(Box::new(unwanted)));
         }
     }
 
-    /// Returns the loads that must start now, and checks the other scenes for edits where that is due.
+    /// Returns the loads that must start now, and checks the other scenes for edits where that is due. `screen_size`
+    /// gives the size that a scene's scripts see when it first loads.
     pub fn start_loads(
         &mut self,
-        inputs: impl Fn(&SceneRef) -> (ImportOptions, ScriptEnvironment),
+        options: impl Fn(&SceneRef) -> ImportOptions,
+        screen_size: impl Fn(&SceneRef) -> UVec2,
         cx: &mut Context,
     ) -> Vec<LoadRequest> {
         self.stopping.retain(|_, stuck_at| cx.now.steady < *stuck_at);
+        let may_start = self.stopping.len() < MAX_STOPPING_LOADS;
         let mut requests = Vec::new();
+        let mut start = |state: &mut LoadState, scene, options, size| {
+            self.last_id += 1;
+            requests.push(state.start(self.last_id, scene, options, size));
+        };
         for scene in &self.wanted {
             let Some(state) = self.by_location.get_mut(&scene.location) else { continue };
-            let (options, environment) = inputs(scene);
+            let options = options(scene);
+            let main = state.loaded.as_ref().map(|main| (main.id, main.screen_size));
+            let copies = self
+                .copies
+                .iter_mut()
+                .filter(|copy| copy.location == scene.location && copy.state.running_load().is_none());
+            for copy in copies.filter(|copy| may_start && copy.follows != main.map(|(id, _)| id)) {
+                copy.follows = main.map(|(id, _)| id);
+                start(&mut copy.state, scene, options.clone(), copy.size);
+            }
             if !state.is_due(&options) {
                 if let Some(path) = scene.location.path() {
                     state.check_for_edits(path, cx);
                 }
-            } else if self.stopping.len() < MAX_STOPPING_LOADS {
-                self.last_id += 1;
-                state.start(self.last_id, options.clone(), environment.cancel.clone());
-                requests.push(LoadRequest { id: self.last_id, location: scene.location.clone(), options, environment });
+            } else if may_start {
+                start(state, scene, options, main.map_or_else(|| screen_size(scene), |(_, size)| size));
             }
         }
         requests
@@ -109,10 +156,11 @@ impl SceneStore {
 
     pub fn finish_load(&mut self, result: LoadResult, cx: &mut Context) {
         self.stopping.remove(&result.id);
-        match self.by_location.values_mut().find(|state| state.running_load() == Some(result.id)) {
-            Some(state) => self.pending_scenes.extend(state.finish(result, cx)),
-            None => cx.push(Action::Discard(Box::new(result))),
-        }
+        let Some(state) = self.all_states().find(|state| state.running_load() == Some(result.id)) else {
+            return cx.push(Action::Discard(Box::new(result)));
+        };
+        let scene = state.finish(result, cx);
+        self.pending_scenes.extend(scene);
     }
 
     pub fn mark_presented(&mut self, id: SceneId) {
@@ -142,5 +190,26 @@ impl SceneStore {
     pub fn reload_all(&mut self, now: f64) {
         let cancelled = self.by_location.values_mut().filter_map(LoadState::cancel);
         self.stopping.extend(cancelled.map(|id| (id, now + STOP_SECONDS)));
+    }
+
+    /// Returns the main load of a scene, and then those of its copies.
+    fn states_of(&self, location: &Location) -> impl Iterator<Item = &LoadState> {
+        let copies = self.copies.iter().filter(move |copy| copy.location == *location);
+        self.get(location).into_iter().chain(copies.map(|copy| &copy.state))
+    }
+
+    fn all_states(&mut self) -> impl Iterator<Item = &mut LoadState> {
+        self.by_location.values_mut().chain(self.copies.iter_mut().map(|copy| &mut copy.state))
+    }
+
+    fn prune_copies(&mut self, cx: &mut Context) {
+        for state in self.copies.prune(|location| Some(self.by_location.get(location)?.loaded.as_ref()?.id)) {
+            self.discard(state, cx);
+        }
+    }
+
+    fn discard(&mut self, mut state: LoadState, cx: &mut Context) {
+        self.stopping.extend(state.cancel().map(|id| (id, cx.now.steady + STOP_SECONDS)));
+        state.forget_loaded(cx);
     }
 }

@@ -2,6 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use glam::UVec2;
+use walld_base::options::Fit;
+use walld_display::{LogicalArea, Output};
+use walld_render::Span;
 use walld_scene::SceneKind;
 
 use super::assignments::{Assignment, Assignments};
@@ -26,7 +30,44 @@ impl<'a> Snapshot<'a> {
     /// Returns what a monitor is assigned, if that scene is loaded.
     pub fn scene_on(self, monitor: &Monitor) -> Option<(&'a Assignment, &'a SceneInfo)> {
         let assignment = self.assignments.get(&monitor.connector)?;
-        Some((assignment, self.scenes.loaded(&assignment.scene.location)?))
+        Some((assignment, self.scenes.instance(&assignment.scene.location, self.screen_size(monitor))?))
+    }
+
+    /// Returns whether a monitor's scene has loaded, but not yet the instance for its size.
+    pub fn awaits_instance(self, monitor: &Monitor) -> bool {
+        let assignment = self.assignments.get(&monitor.connector);
+        assignment.is_some_and(|assignment| {
+            self.scenes.awaits_instance(&assignment.scene.location, self.screen_size(monitor))
+        })
+    }
+
+    /// Returns the size in pixels that scripts see on a monitor.
+    pub fn screen_size(self, monitor: &Monitor) -> UVec2 {
+        self.span_of(monitor).map_or_else(|| self.outputs.pixels(Some(monitor)), |(span, _)| span.total_size)
+    }
+
+    /// A scene is spread across the spanning outputs that show it. Returns a monitor's part, and the first of them.
+    pub fn span_of(self, monitor: &Monitor) -> Option<(Span, &'a Monitor)> {
+        let spanned_scene = |monitor: &Monitor| {
+            let assignment = self.assignments.get(&monitor.connector)?;
+            self.preferences.spans(monitor, self.outputs.monitors()).then_some(&assignment.scene.location)
+        };
+        let scene = spanned_scene(monitor)?;
+        let area_of = |(output, other): (&Output, &'a Monitor)| {
+            let LogicalArea { corner, size } = output.logical.filter(|area| area.size.min_element() > 0)?;
+            let area = (corner.as_vec2(), size.as_vec2(), output.pixels.unwrap_or(size.as_uvec2()));
+            (spanned_scene(other) == Some(scene)).then_some((other, area))
+        };
+        let (members, areas): (Vec<_>, Vec<_>) = self.outputs.iter().filter_map(area_of).unzip();
+        let index = members.iter().position(|member| *member == monitor).filter(|_| members.len() > 1)?;
+        Some((Span::across(&areas)[index], members[0]))
+    }
+
+    /// The outputs of a span all take the fit of the first.
+    pub fn fit(self, monitor: &Monitor) -> Fit {
+        let monitor = self.span_of(monitor).map_or(monitor, |(_, first)| first);
+        let spec = self.assignments.get(&monitor.connector).map(Assignment::spec);
+        self.preferences.fit(spec.as_deref(), monitor, self.outputs.monitors())
     }
 
     /// Returns the scenes that these monitors show, each once. Having none is an error.

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use walld_display::Output;
 
 use super::context::Context;
+use super::log::Log;
 use super::snapshot::Snapshot;
 use crate::config::Monitor;
-use crate::dbus::{Activity, OutputStatus, Signal, Status};
+use crate::dbus::{Activity, LogKind, OutputStatus, Signal, Status};
 use crate::power::PauseMode;
 use crate::render_loop::{OutputReport, Plan, Report};
 use crate::state::Origin;
@@ -23,7 +24,7 @@ pub fn output_status(
     let preferences = snapshot.preferences;
     let assignment = snapshot.assignments.get(&monitor.connector);
     let scene = assignment.map(|assignment| &assignment.scene);
-    let info = scene.and_then(|scene| snapshot.scenes.loaded(&scene.location));
+    let info = snapshot.scene_on(monitor).map(|(_, info)| info);
     let any_report = report.outputs.get(&monitor.connector);
     // The render loop may not have got to the latest plan yet, in which case its report is about another scene.
     let is_about_scene = |report: &&OutputReport| {
@@ -55,9 +56,16 @@ pub fn output_status(
         gaps.extend_from_slice(&report.health.new_gaps);
     }
     if let (Some(scene), Some(info)) = (scene, info) {
-        let (_, setting_errors) = info.scene.properties.values(&preferences.property_settings(scene));
+        // A chosen value that no longer fits is no error. It is kept, in case the scene takes it again.
+        let (_, setting_errors) = info.scene.properties.values(&preferences.config.scene(scene).properties);
         errors.extend(setting_errors);
     }
+    let scene_hints = scene_report.map(|report| &report.health.hints).or(info.map(|info| &info.scene.hints));
+    let mut hints: Vec<_> = scene_hints.into_iter().flatten().map(ToString::to_string).collect();
+    if !preferences.config.audio_capture && scene_report.is_some_and(|report| report.health.uses_spectrum) {
+        hints.push("this scene reacts to sound, which takes `audio_capture = true` in the config".into());
+    }
+    hints.extend(scene.and_then(|scene| preferences.finder.scan.library.describe_if_hidden(scene)));
     OutputStatus {
         name: monitor.connector.clone(),
         description: output.description.clone(),
@@ -65,7 +73,7 @@ pub fn output_status(
         path: scene.and_then(|scene| scene.location.path()).map(|path| path.to_string_lossy().into()),
         source: assignment.map_or(Origin::Config, |assignment| assignment.origin),
         playlist: snapshot.playlist_on(monitor),
-        fit: preferences.fit(monitor, snapshot.outputs.monitors()),
+        fit: snapshot.fit(monitor),
         span: plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
         state,
         reasons: reasons.into_iter().map(String::from).collect(),
@@ -74,6 +82,7 @@ pub fn output_status(
         frames: any_report.map_or(0, |report| report.frames),
         gaps,
         errors,
+        hints,
     }
 }
 
@@ -85,29 +94,34 @@ pub struct StatusPublisher {
 }
 
 impl StatusPublisher {
-    /// Also logs and signals each error that is new in the status.
-    pub fn publish(&mut self, status: Status, cx: &mut Context) {
-        let mut comparable = status.clone();
-        for output in &mut comparable.outputs {
-            output.time = 0.0;
-            output.frames = 0;
-        }
+    /// Also logs and signals each error and hint that is new in the status.
+    pub fn publish(&mut self, status: Status, log: &mut Log, cx: &mut Context) {
+        let comparable = status.without_counters();
         if self.last.as_ref() == Some(&comparable) {
             return;
         }
-        let mut known_errors: Vec<_> = self.last.iter().flat_map(all_errors).collect();
-        for error in all_errors(&status) {
-            if !known_errors.contains(&error) {
-                tracing::warn!("{error}");
-                cx.emit(Signal::Problem(error.clone()));
-                known_errors.push(error);
+        let mut known: BTreeSet<_> = self.last.iter().flat_map(messages).map(|(_, message)| message).collect();
+        for (kind, message) in messages(&status).filter(|(_, message)| known.insert(*message)) {
+            tracing::warn!("{message}");
+            if kind == LogKind::Error {
+                cx.emit(Signal::Problem(message.clone()));
             }
+            log.add(kind, origin_of(message, &status), message.clone(), cx);
         }
         cx.emit(Signal::Status(status));
         self.last = Some(comparable);
     }
 }
 
-fn all_errors(status: &Status) -> impl Iterator<Item = &String> {
-    status.errors.iter().chain(status.outputs.iter().flat_map(|output| &output.errors))
+fn messages(status: &Status) -> impl Iterator<Item = (LogKind, &String)> {
+    let errors = status.errors.iter().chain(status.outputs.iter().flat_map(|output| &output.errors));
+    let hints = status.hints.iter().chain(status.outputs.iter().flat_map(|output| &output.hints));
+    errors.map(|error| (LogKind::Error, error)).chain(hints.map(|hint| (LogKind::Hint, hint)))
+}
+
+/// Returns the scene and the outputs that have a message.
+fn origin_of(message: &String, status: &Status) -> Option<(String, Vec<String>)> {
+    let outputs =
+        || status.outputs.iter().filter(|output| output.errors.contains(message) || output.hints.contains(message));
+    Some((outputs().next()?.scene.clone()?, outputs().map(|output| output.name.clone()).collect()))
 }

@@ -5,7 +5,7 @@ use walld_scene::properties::Properties;
 use super::context::Context;
 use super::finder::{LIBRARY_PATIENCE_SECONDS, Lookup};
 use super::preferences::Preferences;
-use super::properties::describe_properties;
+use super::properties::{PropertyChange, describe_properties};
 use crate::daemon::files::{Read, Subject};
 use crate::dbus::{Error, Reply, Response};
 use crate::library::{Location, SceneRef};
@@ -18,6 +18,12 @@ enum Wait {
     List(f64),
     FindingProperties(Lookup),
     ReadingProperties(SceneRef),
+    /// The changes are made once every one of these reads has found its file usable.
+    CheckingTextures {
+        changes: Vec<PropertyChange>,
+        unread: Vec<Subject>,
+        error: Option<String>,
+    },
     ReloadingConfig,
     /// Holds the time at which the call stops waiting for the library.
     ReloadingScenes(f64),
@@ -33,8 +39,45 @@ impl WaitingCalls {
         self.0.push((Wait::FindingProperties(preferences.finder.begin_lookup(name, None, cx)), reply));
     }
 
-    pub fn reload(&mut self, reply: Reply, cx: &mut Context) {
-        cx.read(Read::Config);
+    /// A picture or a video is read first, so that one which cannot be shown replaces nothing.
+    pub fn set_properties(&mut self, changes: Vec<PropertyChange>, reply: Reply, cx: &mut Context) {
+        let reads = changes
+            .iter()
+            .filter_map(|change| Some(Read::Texture(change.scene.location.clone(), change.texture.clone()?)));
+        let reads: Vec<_> = reads.collect();
+        let unread = reads.iter().map(Read::subject).collect();
+        reads.into_iter().for_each(|read| cx.read(read));
+        self.0.push((Wait::CheckingTextures { changes, unread, error: None }, reply));
+    }
+
+    pub fn note_texture(&mut self, subject: &Subject, result: &Result<(), String>) {
+        for (wait, _) in &mut self.0 {
+            if let Wait::CheckingTextures { unread, error, .. } = wait
+                && unread.contains(subject)
+            {
+                unread.retain(|other| other != subject);
+                *error = error.take().or(result.clone().err());
+            }
+        }
+    }
+
+    /// Makes the changes whose files have been checked, and returns the answers.
+    pub fn commit_properties(&mut self, preferences: &mut Preferences) -> Vec<(Reply, Result<Response, Error>)> {
+        let is_checked =
+            |(wait, _): &mut (Wait, Reply)| matches!(wait, Wait::CheckingTextures { unread, .. } if unread.is_empty());
+        let mut answers = Vec::new();
+        for (wait, reply) in self.0.extract_if(.., is_checked) {
+            let Wait::CheckingTextures { changes, error, .. } = wait else { continue };
+            for change in changes.into_iter().filter(|_| error.is_none()) {
+                preferences.choose_property(&change.scene, &change.key, change.setting);
+            }
+            answers.push((reply, error.map_or(Ok(Response::Done), |error| Err(Error::InvalidArgument(error)))));
+        }
+        answers
+    }
+
+    pub fn reload(&mut self, reply: Reply, preferences: &Preferences, cx: &mut Context) {
+        preferences.read_config(cx);
         self.0.push((Wait::ReloadingConfig, reply));
     }
 
@@ -110,7 +153,7 @@ impl WaitingCalls {
             Wait::List(at) | Wait::ReloadingScenes(at) | Wait::FindingProperties(Lookup { gives_up_at: at, .. }) => {
                 Some(*at)
             }
-            Wait::ReadingProperties(_) | Wait::ReloadingConfig => None,
+            Wait::ReadingProperties(_) | Wait::CheckingTextures { .. } | Wait::ReloadingConfig => None,
         })
     }
 }

@@ -28,7 +28,7 @@ fn a_choice_for_all_reaches_later_outputs_and_outlasts_a_restart() {
     daemon.simulation.display.plug("DP-3", OUTPUT_SIZE);
     daemon.run(1.0);
     assert_eq!(daemon.scenes(), ["cyan"; 3]);
-    let mut restarted = TestDaemon::restart(GREEN_BY_DEFAULT, daemon.effects.saved_state, &[]);
+    let mut restarted = daemon.restart(&[]);
     assert_eq!(restarted.scenes(), ["cyan"; 2]);
 }
 

@@ -8,9 +8,10 @@ use async_channel::Receiver;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
+use serde_json::json;
 use tempfile::TempDir;
 use walld_display::CoveringWindow;
-use walld_fixtures::{folder, write_files};
+use walld_fixtures::{folder, scene, solid, write_files};
 use walld_scene::Scene;
 
 use crate::daemon::files::{Read, Reader, Subject, Watcher};
@@ -73,12 +74,29 @@ pub struct Effects {
 impl TestDaemon {
     /// Starts with two outputs, and runs for a second.
     pub fn start(config: &str) -> Self {
-        Self::restart(config, State::default(), &[])
+        Self::start_with(config, State::default(), &[])
     }
 
-    pub fn restart(config: &str, state: State, crashed_scenes: &[String]) -> Self {
-        let simulation = Simulation::new(&[LEFT, RIGHT]);
+    /// Does the same with a saved state and further files.
+    pub fn start_with(config: &str, state: State, more_files: &[(&str, &[u8])]) -> Self {
         let files = folder(&[("scenes/pulse/scene.json", &pulsing_scene()), ("scenes/broken.png", b"no image")]);
+        for (name, color) in STILLS {
+            write_files(files.path(), &[(&format!("scenes/{name}.png"), &flat_png(color))]);
+        }
+        write_files(files.path(), &[("config.toml", config.as_bytes())]);
+        write_files(files.path(), more_files);
+        Self::start_in(files, state, &[])
+    }
+
+    /// Starts again with the same files, and with the state as it was written.
+    pub fn restart(self, crashed_scenes: &[String]) -> Self {
+        let state = serde_json::from_value(serde_json::to_value(&self.effects.saved_state).unwrap()).unwrap();
+        Self::start_in(self.files, state, crashed_scenes)
+    }
+
+    fn start_in(files: TempDir, state: State, crashed_scenes: &[String]) -> Self {
+        let simulation = Simulation::new(&[LEFT, RIGHT]);
+        let effects = Effects { saved_state: state.clone(), ..Effects::default() };
         let mut daemon = Self {
             policy: Policy::new(
                 state,
@@ -97,13 +115,10 @@ impl TestDaemon {
             delays_loads: false,
             loads: VecDeque::new(),
             save_result: Some(Ok(())),
-            effects: Effects::default(),
+            effects,
             calls: Vec::new(),
         };
-        for (name, color) in STILLS {
-            daemon.write(&format!("scenes/{name}.png"), &flat_png(color));
-        }
-        daemon.write("config.toml", config.as_bytes());
+
         daemon.handle(Event::FilesChanged([Subject::Config].into()));
         daemon.run(1.0);
         daemon
@@ -116,6 +131,23 @@ impl TestDaemon {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.files.path().join(name)
+    }
+
+    /// Starts with one scene on every output: a solid layer with the script `a.lua` on its colour.
+    pub fn with_script(config: &str, script: &str) -> Self {
+        let objects = json!([solid(json!({"color": {"value": "1 1 1", "lua": "a.lua"}}))]);
+        let files = [("scenes/mine/scene.json", &scene(objects)[..]), ("scenes/mine/a.lua", script.as_bytes())];
+        Self::start_with(&format!("default.scene = 'mine'\n{config}"), State::default(), &files)
+    }
+
+    /// Returns the spec of a file in the library.
+    pub fn spec(&self, file_name: &str) -> String {
+        self.path("scenes").join(file_name).to_string_lossy().into()
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        std::fs::remove_file(self.path(name)).ok();
+        self.handle(Event::FilesChanged(self.reader.watcher.take_changes()));
     }
 
     /// Writes a file, and tells the policy what its watches have seen.
@@ -282,7 +314,7 @@ impl TestDaemon {
                 );
                 self.loads.push_back(request);
             }
-            Action::RunOnChange(command) => self.effects.on_change_runs.push(command),
+            Action::RunOnChange(command) => self.effects.on_change_runs.push(*command),
             Action::SaveState(state) => assert!(self.running_save.replace(*state).is_none(), "one save runs at a time"),
             Action::SetSuspects(suspects) => self.effects.suspects = suspects,
             Action::SetWallTimer(time) => self.effects.wall_timer = time,

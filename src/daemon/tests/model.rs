@@ -26,17 +26,21 @@ pub struct Model {
     /// The daemon learns of windows only while a scene moves.
     pub watches_windows: bool,
     pub default_scene: &'static str,
-    choices: BTreeMap<&'static str, Choice>,
-    /// The call that made each output's latest choice.
-    chosen_by: BTreeMap<&'static str, CallId>,
+    /// The latest choice for each target: its call, and the default scene that it was made over.
+    choices: BTreeMap<Target, (CallId, Choice, &'static str)>,
     user_pauses: BTreeMap<&'static str, Option<PauseMode>>,
     playlist_index: usize,
     playlist_since: f64,
 }
 
 impl Model {
+    /// A choice holds while the config is as it was then. One for all outputs ends the earlier ones for single outputs.
     pub fn choice(&self, output: &str) -> Choice {
-        self.choices.get(output).copied().unwrap_or(Choice::Scene(self.default_scene))
+        let for_all = self.choices.get(&None);
+        let own = self.choices.iter().find(|(target, _)| **target == Some(output)).map(|(_, choice)| choice);
+        let own = own.filter(|(call, ..)| for_all.is_none_or(|(other, ..)| other < call));
+        let in_force = own.into_iter().chain(for_all).find(|(.., over)| *over == self.default_scene);
+        in_force.map_or(Choice::Scene(self.default_scene), |&(_, choice, _)| choice)
     }
 
     pub fn scene_of(&self, choice: Choice) -> &'static str {
@@ -62,20 +66,12 @@ impl Model {
         })
     }
 
-    pub fn set_default_scene(&mut self, scene: &'static str) {
-        if scene != self.default_scene {
-            self.default_scene = scene;
-            self.choices.clear();
-        }
-    }
-
     /// Of two calls, the one that was made later wins, whichever finishes first.
     pub fn choose(&mut self, call: CallId, target: Target, choice: Choice) {
+        if self.choices.get(&target).is_none_or(|&(other, ..)| other < call) {
+            self.choices.insert(target, (call, choice, self.default_scene));
+        }
         for output in outputs_of(target) {
-            if self.chosen_by.get(output).is_none_or(|&other| other < call) {
-                self.chosen_by.insert(output, call);
-                self.choices.insert(output, choice);
-            }
             if self.user_pause(output) == Some(PauseMode::Stop) {
                 self.user_pauses.remove(output);
             }

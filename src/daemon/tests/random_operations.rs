@@ -173,7 +173,7 @@ impl Checker {
             }
             Operation::Reload => self.call(None, Request::Reload, OpenCall::Other { succeeds: true }),
             Operation::EditDefaultScene(scene) => {
-                model.set_default_scene(scene);
+                model.default_scene = scene;
                 daemon.edit_config(&config(scene));
             }
             Operation::EditImage(name, level) => {

@@ -15,11 +15,11 @@ fn a_crash_is_blamed_on_what_is_starting_or_else_on_what_uses_the_gpu() {
     let mut daemon = TestDaemon::start("default.scene = 'green'\noutput.DP-2.scene = 'pulse'");
     let blamed = |daemon: &TestDaemon| daemon.effects.suspects.otherwise.clone().blamed();
     daemon.send(&[LEFT], set("cyan"));
-    assert_eq!(blamed(&daemon), ["cyan.png"]);
+    assert_eq!(blamed(&daemon), [daemon.spec("cyan.png")]);
     daemon.run(0.1);
-    assert_eq!(blamed(&daemon), ["cyan.png"]);
+    assert_eq!(blamed(&daemon), [daemon.spec("cyan.png")]);
     daemon.run(1.0);
-    assert_eq!(blamed(&daemon), ["pulse"]);
+    assert_eq!(blamed(&daemon), [daemon.spec("pulse")]);
 }
 
 #[test]
@@ -33,16 +33,17 @@ fn a_scene_is_quarantined_by_its_second_crash_until_it_is_set_again() {
     let config = "default.scene = 'green'";
     let mut daemon = TestDaemon::start(config);
     daemon.call(&[], set("cyan")).unwrap();
-    for expected in ["cyan", "green"] {
-        daemon = TestDaemon::restart(config, daemon.effects.saved_state, &["cyan.png".into()]);
+    // The first marker is one of the first release, which gave a file name.
+    for (blamed, expected) in [("cyan.png".into(), "cyan"), (daemon.spec("cyan.png"), "green")] {
+        daemon = daemon.restart(&[blamed]);
         assert_eq!(daemon.scenes(), [expected; 2]);
     }
     assert!(daemon.output(LEFT).errors[0].contains("is set aside"));
-    assert!(daemon.effects.saved_state.crashes.is_quarantined("cyan.png"));
+    assert!(daemon.effects.saved_state.crashes.is_quarantined(&daemon.spec("cyan.png")));
 
     daemon.call(&[LEFT], set("cyan")).unwrap();
     assert_eq!(daemon.scenes(), ["cyan"; 2]);
-    assert!(!daemon.effects.saved_state.crashes.is_quarantined("cyan.png"));
+    assert!(!daemon.effects.saved_state.crashes.is_quarantined(&daemon.spec("cyan.png")));
 }
 
 #[test]
@@ -57,10 +58,7 @@ fn a_failed_save_is_reported_and_retried_less_and_less_often() {
     daemon.save_result = Some(Ok(()));
     daemon.run(30.0);
     assert!(daemon.status().errors.is_empty() && daemon.next_deadline().is_none());
-    assert_eq!(
-        TestDaemon::restart("default.scene = 'green'", daemon.effects.saved_state.clone(), &[]).scenes(),
-        ["cyan"; 2]
-    );
+    assert_eq!(daemon.effects.saved_state.scene.values().collect::<Vec<_>>(), [&daemon.spec("cyan.png")]);
     assert!(!daemon.has_unsaved_state_at_exit());
 }
 

@@ -5,11 +5,13 @@
 
 mod animation;
 mod listing;
+mod log;
 mod property;
 mod status;
 
 pub use animation::{AnimationDict, EventDict};
 pub use listing::ListingDict;
+pub use log::LogDict;
 pub use property::PropertyDict;
 use serde::{Deserialize, Serialize};
 pub use status::{ChangedProperties, StatusDict, StatusVariant};

@@ -29,6 +29,7 @@ pub struct StatusDict {
     muted: bool,
     outputs: Vec<OutputDict>,
     errors: Vec<Text>,
+    hints: Vec<Text>,
 }
 
 impl From<Status> for StatusDict {
@@ -39,6 +40,7 @@ impl From<Status> for StatusDict {
             muted: status.muted,
             outputs: convert_all(status.outputs),
             errors: convert_all(status.errors),
+            hints: convert_all(status.hints),
         }
     }
 }
@@ -51,6 +53,7 @@ impl From<StatusDict> for Status {
             muted: dict.muted,
             outputs: convert_all(dict.outputs),
             errors: convert_all(dict.errors),
+            hints: convert_all(dict.hints),
         }
     }
 }
@@ -73,6 +76,7 @@ struct OutputDict {
     frames: i64,
     gaps: Vec<Text>,
     errors: Vec<Text>,
+    hints: Vec<Text>,
 }
 
 impl From<OutputStatus> for OutputDict {
@@ -93,6 +97,7 @@ impl From<OutputStatus> for OutputDict {
             frames: output.frames as i64,
             gaps: convert_all(output.gaps),
             errors: convert_all(output.errors),
+            hints: convert_all(output.hints),
         }
     }
 }
@@ -115,6 +120,7 @@ impl From<OutputDict> for OutputStatus {
             frames: dict.frames as u64,
             gaps: convert_all(dict.gaps),
             errors: convert_all(dict.errors),
+            hints: convert_all(dict.hints),
         }
     }
 }

@@ -15,16 +15,21 @@ impl OutputState {
         let mut problems = scene.problems();
         problems.extend(self.recovery.problem());
         let is_in_transition = self.content.transition.is_some();
-        let is_at_rest = scene.player.deadline().is_none() && !self.needs_frame();
+        let is_at_rest = scene.follows_minutes || (scene.player.deadline().is_none() && !self.needs_frame());
+        let instance = scene.player.instance();
         OutputReport {
             health: OutputHealth {
                 scene: id,
                 is_presented: !is_in_transition && (self.content.drawn_layout.is_some() || self.is_hidden()),
                 is_hidden: self.is_hidden(),
-                is_still: scene.player.is_still() && !is_in_transition,
+                is_still: scene.player.is_still(),
                 is_parked: (self.schedule.is_parked && is_at_rest) || self.has_given_up(),
                 problems,
                 new_gaps: scene.gaps_since_load().to_vec(),
+                hints: instance.scene().hints.clone(),
+                follows_minutes: scene.follows_minutes,
+                screen_use: instance.screen_use(),
+                uses_spectrum: instance.state().uses_spectrum(),
             },
             frames: self.schedule.frame_count,
             timebase: self.content.frozen_at.map_or_else(|| scene.player.timebase(), Timebase::frozen_at),

@@ -6,6 +6,9 @@ use super::OutputState;
 use crate::power::FramePacer;
 use crate::render_loop::clock::Deadline;
 
+/// Scenes are made for this rate. A higher `fps` than both it and the panel's only means "every refresh".
+const USUAL_REFRESH_HZ: f64 = 60.0;
+
 #[derive(Default)]
 pub struct Schedule {
     pub pacer: FramePacer,
@@ -46,11 +49,19 @@ impl OutputState {
         ]
     }
 
-    /// Returns the plan's cap on the frame rate, or the refresh rate if that is lower.
+    /// Returns the most frames that may be drawn in a second.
     pub fn fps(&self) -> f64 {
-        // The rate is rounded up, so that a panel of 59.95 Hz does not turn a cap of 60 into an odd one.
-        let refresh_hz = self.output.refresh_hz.map_or(f64::MAX, f64::ceil);
-        self.plan.map_or(1.0, |plan| plan.fps).min(refresh_hz)
+        self.plan.map_or(1.0, |plan| plan.fps.min(plan.fps_cap.unwrap_or(f64::MAX))).min(self.refresh_hz())
+    }
+
+    /// Returns the rate at which the scene should tick. Sprite sheets and scripts count ticks, so no cap lowers it.
+    pub fn ticks_per_second(&self) -> f64 {
+        self.plan.map_or(1.0, |plan| plan.fps).min(self.refresh_hz().max(USUAL_REFRESH_HZ))
+    }
+
+    /// The rate is rounded up, so that a panel of 59.95 Hz does not turn a cap of 60 into an odd one.
+    fn refresh_hz(&self) -> f64 {
+        self.output.refresh_hz.map_or(f64::MAX, f64::ceil)
     }
 
     pub fn needs_resources(&self, resources: &SceneResources) -> bool {

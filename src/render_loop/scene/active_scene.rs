@@ -21,6 +21,8 @@ pub struct ActiveScene {
     pub resources_needed_at: f64,
     /// When the resources will be released, if they are being kept although no output needs them.
     pub release_resources_at: Option<f64>,
+    /// Whether the scene stands still in view and tells the time, and so needs to hear of each minute.
+    pub follows_minutes: bool,
     /// The number of gaps at load time, which the daemon knows of already.
     gaps_at_load: usize,
     /// The screen size that scripts were last told.
@@ -36,6 +38,7 @@ impl ActiveScene {
             sound: SceneSound::default(),
             resources_needed_at: now,
             release_resources_at: None,
+            follows_minutes: false,
             screen_size: None,
         }
     }

@@ -56,8 +56,9 @@ impl SceneMedia {
             self.now_playing.clone_from(&conditions.now_playing);
             scene.player.edit(now, |instance| instance.set_now_playing(&self.now_playing));
         }
+        let gain = if conditions.plan.scenes[&id].is_silent { 0.0 } else { conditions.plan.gain };
         let needs = Needs {
-            voices: scene.sound.update(id, &mut scene.player, conditions.plan.gain, now),
+            voices: scene.sound.update(id, &mut scene.player, gain, now),
             spectrum: needs_spectrum(scene),
             now_playing: scene.player.instance().uses_now_playing(),
         };

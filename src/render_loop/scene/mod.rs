@@ -4,12 +4,14 @@ mod active_scene;
 mod media;
 mod playback;
 mod sound;
+mod standstill;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use active_scene::ActiveScene;
 use media::SceneMedia;
+use standstill::Standstill;
 use walld_base::anim::Ramp;
 
 use super::clock::{Clock, Deadline};
@@ -34,6 +36,7 @@ pub struct SceneLoop {
     /// The outputs, in the order of their ids.
     outputs: Vec<OutputState>,
     media: SceneMedia,
+    standstill: Standstill,
     conditions: Arc<Conditions>,
     has_had_output: bool,
     last_step_at: f64,
@@ -47,6 +50,7 @@ impl SceneLoop {
             scene: ActiveScene::new(instance, resources, now),
             outputs: Vec::new(),
             media: SceneMedia::default(),
+            standstill: Standstill::default(),
             conditions: Arc::default(),
             has_had_output: false,
             last_step_at: now,
@@ -79,6 +83,7 @@ impl SceneLoop {
         let blank_before = self.count_blank_outputs();
         self.apply_conditions(&conditions, now);
         self.media.feed(&mut self.scene, inbox.ended_voices, &conditions, now);
+        self.standstill.update(self.id, &mut self.scene, &self.outputs, &conditions, now);
         self.play_and_draw(&conditions, now, clock);
         if let Some(demand) = self.media.sync(self.id, &mut self.scene, &conditions, now) {
             self.shared.notify(Notice::Demand(self.id, demand));
@@ -165,6 +170,10 @@ impl SceneLoop {
         playback::play(&mut self.scene, &mut self.outputs, own_plan.speed, time_scale, now);
         for event in self.scene.player.instance_mut().take_events() {
             self.shared.notify(Notice::Timeline(self.id, event));
+        }
+        let printed = self.scene.player.instance_mut().take_printed();
+        if !printed.is_empty() {
+            self.shared.notify(Notice::Printed(self.id, printed));
         }
         let mut context = DrawContext { devices: &self.shared.devices, now, clock, gpu_fault: None };
         for index in 0..self.outputs.len() {

@@ -16,10 +16,11 @@ pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, ti
         output.update_freeze(freezes, scene.player.timebase().at(now));
     }
 
-    let playing = outputs.iter().filter(|output| output.is_visible_and_playing());
-    let settings = match playing.map(OutputState::fps).reduce(f64::max) {
-        Some(fps) => PlaybackSettings { fps, speed, paused, time_scale },
-        None => PlaybackSettings { fps: scene.player.settings().fps, speed, paused, time_scale: Ramp::ZERO },
+    let playing = || outputs.iter().filter(|output| output.is_visible_and_playing());
+    let highest = |rate: fn(&OutputState) -> f64| playing().map(rate).reduce(f64::max);
+    let settings = match highest(OutputState::ticks_per_second).zip(highest(OutputState::fps)) {
+        Some((fps, drawn_fps)) => PlaybackSettings { fps, drawn_fps, speed, paused, time_scale },
+        None => PlaybackSettings { speed, paused, time_scale: Ramp::ZERO, ..scene.player.settings() },
     };
     scene.player.set_settings(settings, now);
     scene.sound.state = if outputs.iter().all(OutputState::is_stopped) {

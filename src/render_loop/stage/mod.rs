@@ -73,6 +73,7 @@ impl Stage {
             events: Vec::new(),
             backend,
         };
+        stage.shared.report.lock().capabilities = stage.backend.capabilities();
         for event in first_events {
             stage.handle_display_event(event, now);
         }
@@ -191,6 +192,7 @@ impl Stage {
             }
             Notice::Demand(id, demand) => self.scenes.set_demand(id, demand),
             Notice::Timeline(id, event) => self.events.push(Event::Timeline(id, event)),
+            Notice::Printed(id, lines) => self.events.push(Event::Printed(id, lines)),
             Notice::ReportChanged => self.has_report_changed = true,
             Notice::Progress => {}
             Notice::Crashed(id) => self.scenes.mark_crashed(id),

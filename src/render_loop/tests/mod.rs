@@ -84,13 +84,16 @@ impl Rig {
             fit: Fit::Cover,
             span: None,
             fps: 30.0,
+            fps_cap: None,
             resolution_scale: 1.0,
             theme: Theme::default(),
             pause: None,
             transition: Transition { kind: TransitionKind::None, seconds: 0.0 },
         };
         self.plan.outputs.extend(outputs.iter().map(|&name| (name.into(), plan)));
-        self.plan.scenes.insert(id, ScenePlan { speed: 1.0, properties: Vec::new(), idle: IdleBehavior::Freeze });
+        self.plan
+            .scenes
+            .insert(id, ScenePlan { speed: 1.0, properties: Vec::new(), idle: IdleBehavior::Freeze, is_silent: false });
         self.plan.scenes.retain(|id, _| self.plan.outputs.values().any(|output| output.scene == *id));
     }
 

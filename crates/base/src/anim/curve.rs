@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::easing::Easing;
+
 /// A keyframe. Its Bézier handles are `[x, y]` offsets, with x in halves of the segment's length.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct CurveKey {
@@ -12,6 +14,8 @@ pub struct CurveKey {
     pub out_handle: [f32; 2],
     /// Whether the segment that ends at this key holds its start value instead of interpolating.
     pub step: bool,
+    /// Shapes the segment that starts at this key, in place of the handles.
+    pub easing: Option<Easing>,
 }
 
 /// One component of a timeline: a value for each whole frame.
@@ -93,6 +97,10 @@ fn close_loop(keys: &mut Vec<CurveKey>, length: i32) {
 fn solve_segment(from: &CurveKey, to: &CurveKey, frame: f32) -> f32 {
     let start = from.frame as f32;
     let end = to.frame as f32;
+    if let Some(easing) = from.easing {
+        let progress = easing.apply(f64::from((frame - start) / (end - start)));
+        return from.value + (to.value - from.value) * progress as f32;
+    }
     let half = (end - start) * 0.5;
     let xs = [start, half * from.out_handle[0] + start, half * to.in_handle[0] + end, end];
     let ys = [from.value, from.value + from.out_handle[1], to.value + to.in_handle[1], to.value];

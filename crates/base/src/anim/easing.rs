@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::text::alternatives;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Easing {
     #[default]
@@ -12,6 +14,13 @@ pub enum Easing {
 }
 
 impl Easing {
+    pub const NAMES: [(&str, Self); 4] = [
+        ("linear", Self::Linear),
+        ("in-quad", Self::InQuad),
+        ("out-quad", Self::OutQuad),
+        ("in-out-quad", Self::InOutQuad),
+    ];
+
     pub fn apply(self, t: f64) -> f64 {
         match self {
             Self::Linear => t,
@@ -38,12 +47,8 @@ impl FromStr for Easing {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        match name {
-            "linear" => Ok(Self::Linear),
-            "in-quad" => Ok(Self::InQuad),
-            "out-quad" => Ok(Self::OutQuad),
-            "in-out-quad" => Ok(Self::InOutQuad),
-            _ => Err(format!("unknown easing {name:?}; use linear, in-quad, out-quad or in-out-quad")),
-        }
+        let found = Self::NAMES.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        let unknown = || format!("unknown easing {name:?}; use {}", alternatives(Self::NAMES.map(|(known, _)| known)));
+        found.map(|(_, easing)| easing).ok_or_else(unknown)
     }
 }

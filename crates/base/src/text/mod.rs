@@ -7,7 +7,7 @@ mod json_output;
 
 pub use escape::{printable, printable_block};
 pub use hex_color::{format_color, parse_color};
-pub use hints::{list_variants, suggestion, variant_name};
+pub use hints::{alternatives, list_variants, near_miss, suggestion, variant_name};
 pub use json_output::{json_line, print_json};
 
 /// Decodes a text file as UTF-8, or in the encoding that its byte order mark names.

@@ -12,7 +12,7 @@ use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
 
 use super::state::{Present, State, SurfaceState, UserActivity};
-use crate::backend::{Backend, Reconnection, Subscription};
+use crate::backend::{Backend, Capabilities, Reconnection, Subscription};
 use crate::buffer::{BusyFlag, PixelBuffer};
 use crate::event::Event;
 use crate::output::OutputId;
@@ -51,6 +51,10 @@ impl Backend for MemoryBackend {
             events.push(Event::Idle(visible.is_idle));
         }
         *reported = visible;
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { tells_of_windows: true, tells_of_lock: true }
     }
 
     fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>> {

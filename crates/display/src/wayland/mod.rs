@@ -26,7 +26,7 @@ use state::State;
 use surface::WallpaperSurface;
 use walld_base::options::StackingLayer;
 
-use crate::backend::{Backend, Reconnection, Subscription};
+use crate::backend::{Backend, Capabilities, Reconnection, Subscription};
 use crate::event::{Event, SurfaceEvent};
 use crate::output::OutputId;
 use crate::surface::{Surface, SurfaceId};
@@ -69,6 +69,15 @@ impl Backend for LayerShellBackend {
         idle.set_timeout(subscription.idle_after, seats, queue);
         if idle.is_idle() != was_idle {
             events.push(Event::Idle(idle.is_idle()));
+        }
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let state = self.main.state.lock();
+        let offers = |interface| state.registry.globals_by_interface(interface).next().is_some();
+        Capabilities {
+            tells_of_windows: offers("zwlr_foreign_toplevel_manager_v1"),
+            tells_of_lock: offers("hyprland_lock_notifier_v1"),
         }
     }
 

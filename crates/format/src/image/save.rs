@@ -4,10 +4,19 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
-use crate::{Error, InFile};
+use crate::{Error, ErrorKind, InFile};
 
-/// Writes an image without its alpha, in the format that the extension names, or else as a PNG.
+/// Returns the format that the extension names. A path without one gets a PNG.
+pub fn format_to_save(path: &Path) -> Result<ImageFormat, Error> {
+    let Some(extension) = path.extension() else { return Ok(ImageFormat::Png) };
+    let refusal = || ErrorKind::invalid("walld cannot write this kind of file; end the name in .png, .jpg or .webp");
+    ImageFormat::from_extension(extension)
+        .filter(ImageFormat::writing_enabled)
+        .ok_or_else(refusal)
+        .in_file(path.display())
+}
+
+/// Writes an image without its alpha.
 pub fn save(image: RgbaImage, path: &Path) -> Result<(), Error> {
-    let format = ImageFormat::from_path(path).ok().filter(ImageFormat::writing_enabled).unwrap_or(ImageFormat::Png);
-    DynamicImage::from(image).into_rgb8().save_with_format(path, format).in_file(path.display())
+    DynamicImage::from(image).into_rgb8().save_with_format(path, format_to_save(path)?).in_file(path.display())
 }

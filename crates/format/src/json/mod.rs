@@ -1,13 +1,15 @@
 //! Reads JSON as people save it. A byte order mark, comments and trailing commas are allowed, the case
 //! of keys does not matter, and `null` means absent.
 
+mod locate;
 mod size;
 
 use jsonc_parser::ParseOptions;
+pub use locate::{LintedFile, MAX_FINDINGS};
 pub use serde_json::Value;
 pub use size::measure;
-use walld_base::limits;
 use walld_base::memory::{MemoryBudget, Reservation};
+use walld_base::{limits, text};
 
 use crate::{Blob, Error, ErrorKind, InFile};
 
@@ -16,15 +18,23 @@ pub fn read(blob: &Blob) -> Result<Value, Error> {
     parse(&blob.text()?).in_file(blob.name())
 }
 
+/// A parsed file, with the memory that its value takes.
+pub struct Parsed {
+    pub value: Value,
+    pub memory: Reservation,
+    /// How many members the file's objects have. The value has fewer if a key is given twice.
+    member_count: u64,
+}
+
 /// Works like [`read`], but first reserves the memory that the value will take.
-pub fn read_within(blob: &Blob, memory: &MemoryBudget) -> Result<(Value, Reservation), Error> {
+pub fn read_within(blob: &Blob, memory: &MemoryBudget) -> Result<Parsed, Error> {
     // A file that is too large for any budget is refused for that, by `Blob::text`.
     let text_bytes = if blob.len() > limits::TEXT_FILE_BYTES { 0 } else { blob.len() };
     let _text_memory = memory.reserve(text_bytes).in_file(blob.name())?;
     let text = blob.text()?;
-    let bytes = size::measure_text(&text).in_file(blob.name())?;
-    let reservation = memory.reserve(bytes).in_file(blob.name())?;
-    Ok((parse_measured(&text).in_file(blob.name())?, reservation))
+    let size = size::measure_text(&text).in_file(blob.name())?;
+    let memory = memory.reserve(size.bytes).in_file(blob.name())?;
+    Ok(Parsed { value: parse_measured(&text).in_file(blob.name())?, memory, member_count: size.member_count })
 }
 
 pub fn parse(text: &str) -> Result<Value, ErrorKind> {
@@ -64,6 +74,8 @@ pub trait JsonExt {
     fn to_flag(&self) -> Option<bool>;
     /// Converts `"1 2 3"`, `[1, 2, 3]` or `1` to up to four numbers, padded with zeros, and their count.
     fn to_vector(&self) -> Option<([f32; 4], usize)>;
+    /// Converts `"#rrggbb"` to the same form, with levels from 0 to 1.
+    fn to_hex_color(&self) -> Option<([f32; 4], usize)>;
     /// Converts a string, number or boolean to text.
     fn to_text(&self) -> Option<String>;
 }
@@ -128,6 +140,11 @@ impl JsonExt for Value {
         Some((std::array::from_fn(|index| numbers.get(index).map_or(0.0, |&n| n as f32)), numbers.len()))
     }
 
+    fn to_hex_color(&self) -> Option<([f32; 4], usize)> {
+        let [red, green, blue] = text::parse_color(self.as_str()?.trim())?;
+        Some(([red, green, blue, 0].map(|level| f32::from(level) / 255.0), 3))
+    }
+
     fn to_text(&self) -> Option<String> {
         match self {
             Value::String(text) => Some(text.clone()),
@@ -140,11 +157,6 @@ impl JsonExt for Value {
 
 fn parse_finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// Returns the keys of `value` that are not among the space-separated words of `known`.
-pub(crate) fn unknown_keys<'a>(value: &'a Value, known: &'a str) -> impl Iterator<Item = &'a str> {
-    value.members().map(|(key, _)| key).filter(|key| !is_listed(key, known))
 }
 
 /// Returns whether `key` is one of the space-separated `words`, ignoring ASCII case.

@@ -22,14 +22,20 @@ struct OpenContainer {
     is_empty: bool,
 }
 
-/// Returns the memory that parsing `text` will take.
-///
+#[derive(Debug)]
+pub struct TextSize {
+    /// The memory that parsing the text will take.
+    pub bytes: u64,
+    pub member_count: u64,
+}
+
 /// Rejects text that is nested deeply enough to overflow the parser's stack, or that would grow out of proportion.
-pub fn measure_text(text: &str) -> Result<u64, ErrorKind> {
+pub fn measure_text(text: &str) -> Result<TextSize, ErrorKind> {
     let max_bytes = limits::JSON_BASE_BYTES + limits::JSON_GROWTH * text.len() as u64;
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let mut open: Vec<OpenContainer> = Vec::new();
     let mut bytes = 0;
+    let mut member_count = 0;
     // A scanning error ends the loop. The parser then reports it, with its line and column.
     while let Ok(Some(token)) = scanner.scan() {
         if matches!(token, Token::CloseBrace | Token::CloseBracket) {
@@ -45,6 +51,7 @@ pub fn measure_text(text: &str) -> Result<u64, ErrorKind> {
                 open.push(OpenContainer { is_object: token == Token::OpenBrace, commas: 0, is_empty: true });
             }
             Token::String(text) => bytes += string_bytes(&text),
+            Token::Colon => member_count += 1,
             _ => {}
         }
         if open.len() > limits::NESTING {
@@ -57,7 +64,7 @@ pub fn measure_text(text: &str) -> Result<u64, ErrorKind> {
         let limit = format!("{} MiB plus {} times its size", limits::JSON_BASE_BYTES / MIB, limits::JSON_GROWTH);
         return Err(ErrorKind::limit(format!("the memory to parse it, {} MiB,", bytes.div_ceil(MIB)), limit));
     }
-    Ok(bytes)
+    Ok(TextSize { bytes, member_count })
 }
 
 /// Returns the memory that a value takes.
@@ -100,7 +107,7 @@ mod tests {
     #[test]
     fn text_and_its_value_measure_the_same() {
         let text = r#"{"a": [1, 2, 3, 4, 5, [], {}], "long": "a text of more than thirty-two bytes", "b": {"c": ""}}"#;
-        assert_eq!(measure_text(text).unwrap(), measure(&crate::json::parse(text).unwrap()));
+        assert_eq!(measure_text(text).unwrap().bytes, measure(&crate::json::parse(text).unwrap()));
     }
 
     #[test]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::animation::Animation;
-use crate::json::{self, JsonExt, Value};
+use super::animation::{self, Animation};
+use crate::json::{JsonExt, Value};
+use crate::shape::{Object, Shape, Target};
 
 /// The values that a field gives to the properties that its script declares.
 pub type ScriptProperties = Arc<[(String, BoundValue)]>;
@@ -19,7 +20,6 @@ pub struct BoundValue {
     pub script_properties: ScriptProperties,
     /// The path of a Lua script.
     pub lua: Option<String>,
-    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -50,9 +50,6 @@ impl BoundValue {
             script: text("script").map(Into::into),
             script_properties: read_all(value.field("scriptproperties")).into(),
             lua: text("lua").map(Into::into),
-            unknown_keys: json::unknown_keys(value, "value user animation script scriptproperties lua")
-                .map(Into::into)
-                .collect(),
         }
     }
 
@@ -65,4 +62,41 @@ impl BoundValue {
 /// Reads the members of an object as bound values, in file order.
 pub(super) fn read_all(object: Option<&Value>) -> Vec<(String, BoundValue)> {
     object.into_iter().flat_map(JsonExt::members).map(|(key, value)| (key.into(), BoundValue::read(value))).collect()
+}
+
+/// Returns the shape of a value that is either `plain` or bound.
+///
+/// `id` names the kind of value. `components` is how many numbers it has, if that is known, and 0 for any other value.
+pub fn shape(id: &str, plain: Shape, components: Option<usize>) -> Shape {
+    let key = Shape::text().naming(Target::Property);
+    let comparison = Object::new("user", "in a \"user\"")
+        .key("name", key.clone(), "The key of a user property")
+        .required()
+        .key("condition", Shape::label(), "The value is whether the property equals this");
+    let bound = Object::new(id, "in a bound value")
+        .key("value", plain.clone(), "The authored value")
+        .mistaken_as("default")
+        .key("user", Shape::either([comparison.shape(), key]), "The key of a user property")
+        .mistaken_as("property")
+        .key("animation", animation::SHAPE.clone(), "A timeline")
+        .mistaken_as("timeline")
+        .key("lua", Shape::text().naming(Target::Script), "The path of a Lua script")
+        .key("script", Shape::text(), "The source of a SceneScript")
+        .key("scriptproperties", Shape::map(Shape::any()), "The script's settings")
+        .shape()
+        .check(move |bound, lint| {
+            if let Some(path) = bound.text("script").filter(|source| source.ends_with(".lua") && !source.contains('\n'))
+            {
+                lint.remark_at(["script".into()], format!("script holds JavaScript itself; write \"lua\": \"{path}\""));
+            }
+            let Some(animation) = bound.field("animation") else { return };
+            if let Some(count) = components {
+                animation::check_components(animation, count, lint);
+            }
+            if animation.flag("relative") == Some(true) && bound.field("value").is_some_and(Value::is_number) {
+                let message = "relative does nothing on a bare number; put the value in quotes";
+                lint.remark_at(["animation".into(), "relative".into()], message);
+            }
+        });
+    Shape::either([bound, plain])
 }

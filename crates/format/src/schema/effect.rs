@@ -1,15 +1,19 @@
 //! Reads `effect.json`, which lists an effect's passes and the buffers between them.
 
+use std::sync::LazyLock;
+
 use glam::{UVec2, Vec2};
 use walld_base::limits;
 
-use crate::json::{self, JsonExt, Value};
+use crate::json::{JsonExt, Value};
+use crate::shape::{Object, Shape, Target};
 
 #[derive(Debug, Default)]
 pub struct EffectFile {
     pub passes: Vec<PassDefinition>,
     pub buffers: Vec<BufferDefinition>,
-    pub unknown_keys: Vec<String>,
+    /// The command of each pass that cannot be read.
+    pub unknown_commands: Vec<String>,
 }
 
 /// An entry of `passes`.
@@ -82,22 +86,36 @@ struct Condition {
     operand: f64,
 }
 
-const FILE_KEYS: &str = "passes fbos name description group preview version dependencies replacementkey \
-    performance editable gizmos functions";
-const PASS_KEYS: &str = "material target bind command source compose conditions id";
+pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let pass = Object::new("effect", "in a pass of an effect")
+        .key("material", Shape::text().naming(Target::File), "")
+        .key("target", Shape::text(), "")
+        .key("command", Shape::text(), "")
+        .key("source", Shape::text(), "")
+        .key("bind", Shape::list(Shape::any()), "")
+        .key("conditions", Shape::list(Shape::any()), "")
+        .ignored("compose id");
+    Object::new("effect", "at the top of an effect")
+        .key("passes", Shape::list(pass.shape()), "")
+        .required()
+        .key("fbos", Shape::list(Shape::any()), "")
+        .ignored(
+            "name description group preview version dependencies replacementkey performance editable gizmos functions",
+        )
+        .shape()
+});
 
 impl EffectFile {
     pub fn read(value: &Value) -> Self {
-        let mut unknown_keys: Vec<_> = json::unknown_keys(value, FILE_KEYS).map(String::from).collect();
+        let mut unknown_commands = Vec::new();
         let mut passes = Vec::new();
         for entry in value.list("passes") {
-            unknown_keys.extend(json::unknown_keys(entry, PASS_KEYS).map(String::from));
             match PassDefinition::read(entry) {
                 Some(pass) => passes.push(pass),
-                None => unknown_keys.push(entry.text("command").unwrap_or("passes").into()),
+                None => unknown_commands.push(entry.text("command").unwrap_or("passes").into()),
             }
         }
-        Self { passes, buffers: value.list("fbos").iter().map(BufferDefinition::read).collect(), unknown_keys }
+        Self { passes, buffers: value.list("fbos").iter().map(BufferDefinition::read).collect(), unknown_commands }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Reads the `walld` section of `project.json`, which holds walld's own additions to the format.
 
 use clap::ValueEnum;
+use serde_json::json;
 use walld_base::options::IdleBehavior;
 
 use crate::json::{self, JsonExt, Value};
+use crate::shape::{Object, Shape, Step, Target};
 
 pub const RESOLUTION_SCALES: std::ops::RangeInclusive<f64> = 0.05..=1.0;
 pub const IMAGE_PASS: &str = "image";
@@ -17,8 +19,6 @@ pub struct Extension {
     pub resolution_scale: Option<f32>,
     /// The name of each pass, with its channels.
     channels: Vec<(String, Vec<Option<Channel>>)>,
-    /// A message for each key that could not be read.
-    pub problems: Vec<String>,
 }
 
 /// What a Shadertoy shader gets as one `iChannel`.
@@ -32,76 +32,63 @@ pub struct Channel {
 
 impl Extension {
     pub fn read(value: &Value) -> Self {
-        let mut extension = Self::default();
-        for (key, value) in value.members() {
-            let problem = match key.to_ascii_lowercase().as_str() {
-                "idle" => {
-                    extension.idle = value.as_str().and_then(|text| IdleBehavior::from_str(text, true).ok());
-                    extension.idle.is_none().then_some("must be \"freeze\" or \"fade\"")
-                }
-                "resolution_scale" => {
-                    let scale = value.to_number().filter(|scale| RESOLUTION_SCALES.contains(scale));
-                    extension.resolution_scale = scale.map(|scale| scale as f32);
-                    scale.is_none().then_some("must be a number from 0.05 to 1")
-                }
-                "channels" if value.is_object() => {
-                    for (pass, list) in value.members() {
-                        extension.read_channels(pass, list);
-                    }
-                    None
-                }
-                "channels" => {
-                    extension.read_channels(IMAGE_PASS, value);
-                    None
-                }
-                _ => Some("is not a key that walld reads"),
-            };
-            if let Some(problem) = problem {
-                extension.problems.push(format!("walld.{key} {problem}"));
+        let read_list =
+            |list: &Value| list.as_array().into_iter().flatten().take(MAX_CHANNELS).map(Channel::read).collect();
+        let channels = match value.field("channels") {
+            Some(passes @ Value::Object(_)) => {
+                passes.members().map(|(pass, list)| (pass.into(), read_list(list))).collect()
             }
+            Some(list) => vec![(IMAGE_PASS.into(), read_list(list))],
+            None => Vec::new(),
+        };
+        let scale = value.number("resolution_scale").filter(|scale| RESOLUTION_SCALES.contains(scale));
+        Self {
+            idle: value.text("idle").and_then(|text| IdleBehavior::from_str(text.trim(), true).ok()),
+            resolution_scale: scale.map(|scale| scale as f32),
+            channels,
         }
-        extension
     }
 
     /// Returns the channels of a pass, or `None` if the project does not mention the pass.
     pub fn channels(&self, pass: &str) -> Option<&[Option<Channel>]> {
         self.channels.iter().find(|(name, _)| name.eq_ignore_ascii_case(pass)).map(|(_, list)| &list[..])
     }
-
-    fn read_channels(&mut self, pass: &str, list: &Value) {
-        let is_pass = BUFFER_PASSES.iter().chain([&IMAGE_PASS]).any(|known| known.eq_ignore_ascii_case(pass));
-        let Some(list) = list.as_array().filter(|list| is_pass && list.len() <= MAX_CHANNELS) else {
-            let shape = "lists of up to 4 channels, under image and buffer-a to buffer-d";
-            self.problems.push(format!("walld.channels.{pass}: channels are {shape}"));
-            return;
-        };
-        let mut channels = Vec::new();
-        for (index, value) in list.iter().enumerate() {
-            let channel = Channel::read(value);
-            if channel.is_none() && !value.is_null() {
-                let shape = "a source, or {source, filter: linear|nearest, wrap: repeat|clamp, vflip}";
-                self.problems.push(format!("walld.channels.{pass}[{index}] must be {shape}"));
-            }
-            channels.push(channel);
-        }
-        self.channels.push((pass.into(), channels));
-    }
 }
 
 impl Channel {
     fn read(value: &Value) -> Option<Self> {
-        // This gives `Some(None)` if the key is absent, and `None` if its word is in neither list.
-        let either = |key, yes, no| match value.text(key) {
-            Some(word) if json::is_listed(word, yes) => Some(Some(true)),
-            Some(word) => json::is_listed(word, no).then_some(Some(false)),
-            None => Some(None),
-        };
-        let channel = Self {
+        let is = |key, word| value.text(key).map(|given| json::is_listed(given.trim(), word));
+        Some(Self {
             source: value.as_str().or(value.text("source"))?.into(),
-            nearest: either("filter", "nearest", "linear mipmap")?.unwrap_or(false),
-            clamp: either("wrap", "clamp", "repeat")?,
+            nearest: is("filter", "nearest").unwrap_or(false),
+            clamp: is("wrap", "clamp"),
             flip: value.flag("vflip").unwrap_or(true),
-        };
-        json::unknown_keys(value, "source filter wrap vflip").next().is_none().then_some(channel)
+        })
     }
+}
+
+pub(super) fn shape() -> Shape {
+    let source =
+        Shape::scalar("a picture, a buffer or \"noise\"", json!({"type": ["string", "null"]}), Value::is_string);
+    let source = source.naming(Target::File);
+    let channel = Object::new("channel", "in a channel")
+        .key("source", source.clone(), "")
+        .required()
+        .key("filter", Shape::one_of("linear nearest mipmap", &[]), "")
+        .key("wrap", Shape::one_of("repeat clamp", &[]), "")
+        .key("vflip", Shape::flag(), "");
+    let list = Shape::list(Shape::either([channel.shape(), source])).check(|list, lint| {
+        if list.get(MAX_CHANNELS).is_some() {
+            lint.remark_at([Step::Index(MAX_CHANNELS)], format!("a pass has only {MAX_CHANNELS} channels"));
+        }
+    });
+    let mut passes = Object::new("channels", "in \"channels\"");
+    for pass in BUFFER_PASSES.into_iter().chain([IMAGE_PASS]) {
+        passes = passes.key(pass, list.clone(), "iChannel0 to iChannel3");
+    }
+    Object::new("walld", "in \"walld\"")
+        .key("idle", Shape::variant_of::<IdleBehavior>(), "How the scene parks")
+        .key("resolution_scale", Shape::number_in(RESOLUTION_SCALES), "Draws fewer pixels")
+        .key("channels", Shape::either([list, passes.shape()]), "Shadertoy's inputs")
+        .shape()
 }

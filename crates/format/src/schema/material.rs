@@ -1,9 +1,13 @@
 //! Reads model and material files. An image object names a model, which names a material, which names textures.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use serde_json::json;
 
 use super::bound::{self, BoundValue};
-use crate::json::{self, JsonExt, Value};
+use crate::json::{JsonExt, Value};
+use crate::shape::{Object, Shape, Target};
 
 #[derive(Debug, Clone, Default)]
 pub struct ModelFile {
@@ -15,11 +19,18 @@ pub struct ModelFile {
     pub passthrough: bool,
     pub solid: bool,
     pub puppet: bool,
-    pub unknown_keys: Vec<String>,
 }
 
-const MODEL_KEYS: &str = "material width height nopadding fullscreen passthrough solidlayer puppet \
-    autosize instanced projectlayer cropoffset";
+pub static MODEL_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let mut model = Object::new("model", "in a model")
+        .key("material", Shape::text().naming(Target::File), "")
+        .key("width", Shape::number(), "")
+        .key("height", Shape::number(), "");
+    for key in ["nopadding", "fullscreen", "passthrough", "solidlayer"] {
+        model = model.key(key, Shape::flag(), "");
+    }
+    model.ignored("puppet autosize instanced projectlayer cropoffset").shape()
+});
 
 impl ModelFile {
     pub fn read(value: &Value) -> Self {
@@ -32,7 +43,6 @@ impl ModelFile {
             passthrough: flag("passthrough"),
             solid: flag("solidlayer"),
             puppet: value.field("puppet").is_some(),
-            unknown_keys: json::unknown_keys(value, MODEL_KEYS).map(Into::into).collect(),
         }
     }
 }
@@ -51,7 +61,6 @@ pub struct MaterialPass {
     /// Pairs of a user property's key and the constant that the property sets.
     pub user_constants: Vec<(String, String)>,
     pub blending: Option<String>,
-    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -62,9 +71,29 @@ pub enum UserTexture {
     System(String),
 }
 
-/// The last five keys are accepted but ignored, as they rarely matter to a flat quad drawn straight into the scene.
-const PASS_KEYS: &str = "shader textures usertextures combos constantshadervalues usershadervalues blending \
-    id depthtest depthwrite cullmode alphawriting";
+pub static MATERIAL_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let file =
+        Object::new("materialFile", "at the top of a material").key("passes", Shape::list(PASS_SHAPE.clone()), "");
+    file.required().open_if(|_| true).shape()
+});
+
+pub static PASS_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let texture = Shape::scalar("the name of a texture", json!({"type": ["string", "null"]}), Value::is_string);
+    let constant =
+        Shape::scalar("a number or a vector", json!({"not": {"type": "object"}}), |value| !value.is_object());
+    let blending = Shape::one_of("normal translucent additive alphatocoverage disabled", &[("alpha", "translucent")]);
+    Object::new("material", "in a pass")
+        .key("shader", Shape::text(), "")
+        .key("textures", Shape::list(texture.naming(Target::Texture)), "")
+        .key("usertextures", Shape::list(Shape::any()), "The user properties that replace the textures")
+        .key("combos", Shape::map(Shape::number()), "")
+        .key("constantshadervalues", Shape::map(bound::shape("bound.constant", constant, None)), "")
+        .key("usershadervalues", Shape::map(Shape::text()), "")
+        .key("blending", blending, "")
+        // These rarely matter to a flat quad that is drawn straight into the scene.
+        .ignored("id depthtest depthwrite cullmode alphawriting")
+        .shape()
+});
 
 impl MaterialPass {
     pub fn read(value: &Value) -> Self {
@@ -87,8 +116,7 @@ impl MaterialPass {
             user_constants: members("usershadervalues")
                 .filter_map(|(key, constant)| Some((key.into(), constant.as_str()?.into())))
                 .collect(),
-            blending: value.text("blending").map(str::to_ascii_lowercase),
-            unknown_keys: json::unknown_keys(value, PASS_KEYS).map(Into::into).collect(),
+            blending: value.text("blending").map(|word| word.trim().to_ascii_lowercase()),
         }
     }
 
@@ -103,7 +131,6 @@ impl MaterialPass {
         override_slots(&mut self.user_textures, &overrides.user_textures);
         override_named(&mut self.combos, &overrides.combos);
         override_named(&mut self.constants, &overrides.constants);
-        self.unknown_keys.extend_from_slice(&overrides.unknown_keys);
     }
 }
 

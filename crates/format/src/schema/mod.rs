@@ -1,7 +1,7 @@
 //! The JSON files of a wallpaper, as types that mirror them.
 //!
-//! The readers are lenient: a value of the wrong type reads as absent. Each lists the keys that it
-//! does not know, so that the importer can report them as gaps.
+//! The readers are lenient: a value of the wrong type reads as absent. Beside each is the [`Shape`](crate::shape::Shape)
+//! of its file, which reports what the reader passes over.
 
 pub mod animation;
 pub mod bound;

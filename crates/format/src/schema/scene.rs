@@ -15,7 +15,8 @@ pub struct SceneFile {
     pub has_camera_paths: bool,
     pub version: f64,
     pub objects: Vec<Object>,
-    pub unknown_keys: Vec<String>,
+    /// Whether the file has a camera, as all do that come from the editor.
+    pub has_camera: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -101,7 +102,7 @@ impl SceneFile {
             has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
             version: value.number("version").unwrap_or(0.0),
             objects: objects.iter().map(Object::read).collect(),
-            unknown_keys: json::unknown_keys(value, "camera general objects version").map(Into::into).collect(),
+            has_camera: value.field("camera").is_some(),
         })
     }
 }

@@ -15,7 +15,7 @@ mod settings;
 mod tests;
 mod timebase;
 
-pub use instance::{AnimationCommand, AnimationInfo, SceneInstance, TimelineEvent};
+pub use instance::{AnimationCommand, AnimationInfo, SETTLE_TICK_SECONDS, SceneInstance, TimelineEvent};
 pub use scheduler::Player;
 pub use settings::PlaybackSettings;
 pub use timebase::Timebase;

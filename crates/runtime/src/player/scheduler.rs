@@ -97,6 +97,15 @@ impl Player {
         }
     }
 
+    /// See [`SceneInstance::settle`].
+    pub fn settle(&mut self, now: f64) {
+        self.catch_up(now);
+        if self.instance.settle(now) {
+            self.last_tick_time = now;
+            self.wake_tick = Some(1);
+        }
+    }
+
     /// Catches up to `now`, makes a change, and schedules a tick to show it.
     pub fn edit<'a, T>(&'a mut self, now: f64, change: impl FnOnce(&'a mut SceneInstance) -> T) -> T {
         self.catch_up(now);
@@ -131,7 +140,7 @@ impl Player {
         if self.wake_tick.is_none_or(|ticks| self.ticks_until(now) < ticks) {
             return false;
         }
-        let has_slept = self.wake_tick != Some(1);
+        let has_slept = self.wake_tick > Some(self.ticks_per_frame());
         self.catch_up(now);
         let elapsed = now - self.last_tick_time;
         let real_delta = if elapsed < self.period() * (1.0 + JITTER_TOLERANCE) { self.period() } else { elapsed };
@@ -149,14 +158,22 @@ impl Player {
     }
 
     fn schedule_next_tick(&mut self) {
-        self.wake_tick = if self.consecutive_changes >= CONTINUOUS_ANIMATION_TICKS {
+        let next_change = if self.consecutive_changes >= CONTINUOUS_ANIMATION_TICKS {
             Some(1)
         } else {
             self.instance.ticks_until_change(self.period(), self.last_tick_time)
         };
-        if self.instance.is_running() && !self.instance.state.clock.is_easing() {
+        self.wake_tick = next_change.map(|ticks| ticks.max(self.ticks_per_frame()));
+        // An ease comes from a command, and does not make a still scene a moving one.
+        let is_easing = self.instance.state.clock.is_easing() || self.instance.is_easing_properties();
+        if self.instance.is_running() && !is_easing {
             self.is_still = self.wake_tick.is_none();
         }
+    }
+
+    /// The ticks between two drawn frames need no wake-up, since they are replayed.
+    fn ticks_per_frame(&self) -> u64 {
+        ((self.settings.fps / self.settings.drawn_fps + TICK_ROUNDING_MARGIN) as u64).max(1)
     }
 
     /// Returns the real seconds between two ticks.

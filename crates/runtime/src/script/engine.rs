@@ -14,6 +14,9 @@ pub trait Engine: Send {
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool;
 
+    /// Tells the author that a callback has returned a value of the wrong type. Real SceneScripts do that on purpose.
+    fn note_wrong_return(&mut self, _host: &mut Box<Host>, _callback: &str, _cause: &str) {}
+
     fn used_bytes(&self) -> usize;
 
     /// Frees everything that a script holds. `tasks` are the ones that it had scheduled.

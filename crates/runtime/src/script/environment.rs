@@ -28,3 +28,13 @@ impl Default for ScriptEnvironment {
         }
     }
 }
+
+/// What a scene's scripts have done with the size of the screen so far.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ScreenUse {
+    #[default]
+    None,
+    Reads,
+    /// A script has a `resizeScreen`, so the scene can go on at another size.
+    Follows,
+}

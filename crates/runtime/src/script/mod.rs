@@ -19,7 +19,7 @@ mod runner;
 mod tests;
 mod time_limit;
 
-pub use environment::ScriptEnvironment;
+pub use environment::{ScreenUse, ScriptEnvironment};
 pub use events::cursor::PointerEvent;
 pub use host::{save_all_storage, watch_storage_errors};
 pub(crate) use runner::{ScriptRunner, WakeRequirements};

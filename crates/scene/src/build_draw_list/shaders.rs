@@ -16,6 +16,9 @@ impl DrawListBuilder<'_> {
         for &property in &usage.properties {
             self.property_vector(property).to_array().map(f32::to_bits).hash(&mut hasher);
         }
+        if usage.date {
+            self.state.wall_clock_refreshes.hash(&mut hasher);
+        }
         if usage.spectrum {
             for band in 0..BANDS {
                 self.stereo_band(band).to_array().map(f32::to_bits).hash(&mut hasher);

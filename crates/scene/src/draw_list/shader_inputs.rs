@@ -23,6 +23,6 @@ pub struct ShaderInputs {
     pub time: f64,
     pub frame: u32,
     pub pointer: Pointer,
-    /// A hash of what the shader reads from the draw list's properties and spectrum.
+    /// A hash of what the shader reads from the draw list's properties and spectrum, and of refreshes of the date.
     pub(crate) values_hash: u64,
 }

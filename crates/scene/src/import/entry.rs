@@ -5,11 +5,12 @@
 use serde_json::json;
 use walld_base::cancel::CancelToken;
 use walld_base::memory::{MemoryBudget, Reservation};
-use walld_format::json::{self, Value};
+use walld_format::json::{self, LintedFile, Value};
 use walld_format::scene::SceneFile;
 use walld_format::wallpaper::{Entry, Wallpaper};
-use walld_format::{Error, ErrorKind, InFile};
+use walld_format::{Blob, Error, ErrorKind, InFile};
 
+use super::shape::SCENE_SHAPE;
 use crate::scene::SceneKind;
 
 pub fn scene_kind(entry: &Entry) -> SceneKind {
@@ -21,20 +22,23 @@ pub fn scene_kind(entry: &Entry) -> SceneKind {
     }
 }
 
-/// Returns the parsed scene file, the JSON that it was parsed from, and the memory that the JSON takes.
+/// A scene file, and the JSON that it was read from.
+pub struct SceneSource {
+    pub file: SceneFile,
+    pub json: Value,
+    pub json_memory: Reservation,
+    pub linted: LintedFile,
+}
+
 pub fn read_scene_file(
     wallpaper: &Wallpaper,
     memory: &MemoryBudget,
     cancel: &CancelToken,
-) -> Result<(SceneFile, Value, Reservation), Error> {
+) -> Result<SceneSource, Error> {
     let json = match &wallpaper.entry {
         Entry::Scene(path) => {
             let blob = wallpaper.package.find(path)?.ok_or(ErrorKind::invalid("it is missing")).in_file(path)?;
-            let blob = blob.with_cancel(cancel.clone());
-            let (json, json_memory) = json::read_within(&blob, memory)?;
-            // This stands for the parsed scene file, and then for what the scene copies out of that.
-            memory.charge(json_memory.bytes()).in_file(blob.name())?;
-            return Ok((SceneFile::read(&json).in_file(blob.name())?, json, json_memory));
+            return read_authored(&blob.with_cancel(cancel.clone()), memory);
         }
         Entry::Color(color) => {
             let clear_color = color.map(|level| f32::from(level) / 255.0);
@@ -49,7 +53,18 @@ pub fn read_scene_file(
             return Err(ErrorKind::Unsupported(format!("the type \"{kind}\""))).in_file(title);
         }
     };
-    Ok((SceneFile::read(&json).in_file("the wallpaper")?, json, memory.empty_reservation()))
+    let file = SceneFile::read(&json).in_file("the wallpaper")?;
+    Ok(SceneSource { file, json, json_memory: memory.empty_reservation(), linted: LintedFile::default() })
+}
+
+fn read_authored(blob: &Blob, memory: &MemoryBudget) -> Result<SceneSource, Error> {
+    let parsed = json::read_within(blob, memory)?;
+    // This stands for the parsed scene file, and then for what the scene copies out of that.
+    memory.charge(parsed.memory.bytes()).in_file(blob.name())?;
+    let linted = parsed.lint(&SCENE_SHAPE);
+    let with_hints = |error: Error| error.with_hints(linted.diagnose(blob, memory));
+    let file = SceneFile::read(&parsed.value).in_file(blob.name()).map_err(with_hints)?;
+    Ok(SceneSource { file, json: parsed.value, json_memory: parsed.memory, linted })
 }
 
 /// Takes the objects out of a scene file's JSON, without copying them.

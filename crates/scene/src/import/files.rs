@@ -5,10 +5,12 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use walld_base::limits;
 use walld_format::json::{self, Value};
+use walld_format::shape::Shape;
 use walld_format::{Blob, Error};
 use walld_shader::SourceFile;
 
 use super::Importer;
+use super::gaps::missing_file;
 
 /// walld's own versions of the files that Wallpaper Engine ships, and that packages therefore name but do not contain.
 pub static STOCK: Dir = include_dir!("$CARGO_MANIFEST_DIR/stock");
@@ -21,7 +23,7 @@ impl Importer {
     pub fn find(&mut self, path: &str) -> Result<Option<Blob>, Error> {
         let Some(found) = self.gaps.catch_unsupported(self.package.find(path))? else { return Ok(None) };
         if found.is_none() {
-            self.gaps.add(format!("missing file: {path}"));
+            self.gaps.add_failure(missing_file(path));
         }
         Ok(found)
     }
@@ -33,11 +35,14 @@ impl Importer {
     }
 
     /// Each call counts the size of the parsed file against the budget, for what the caller copies out of it.
-    pub fn read_json(&mut self, path: &str) -> Result<Option<Arc<Value>>, Error> {
+    pub fn read_json(&mut self, path: &str, shape: &Shape) -> Result<Option<Arc<Value>>, Error> {
         let key = path.to_ascii_lowercase();
         if !self.cache.json.contains_key(&key) {
             let parsed = self.find(path)?.map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
-            self.cache.json.insert(key.clone(), parsed.map(|(value, memory)| (value.into(), memory)));
+            if let Some(parsed) = &parsed {
+                self.hints.add_file(path, parsed.lint(shape));
+            }
+            self.cache.json.insert(key.clone(), parsed.map(|parsed| (parsed.value.into(), parsed.memory)));
         }
         let Some((value, memory)) = &self.cache.json[&key] else { return Ok(None) };
         self.charge(memory.bytes(), path)?;

@@ -17,6 +17,8 @@ pub struct Gaps {
     listed: Vec<String>,
     /// The hash of each gap, which takes far less memory than its text.
     seen: HashSet<u64>,
+    /// The listed gaps that come from a missing or broken file.
+    failures: Vec<String>,
 }
 
 impl Gaps {
@@ -26,6 +28,17 @@ impl Gaps {
         if is_new && self.listed.len() < MAX_LISTED {
             self.listed.push(gap);
         }
+    }
+
+    /// Adds a gap that comes from a missing or broken file, and not from something that walld lacks.
+    pub fn add_failure(&mut self, gap: impl AsRef<str>) {
+        let count = self.listed.len();
+        self.add(gap);
+        self.failures.extend_from_slice(&self.listed[count..]);
+    }
+
+    pub fn failures(&self) -> Vec<String> {
+        self.failures.clone()
     }
 
     /// Adds a gap for each key that the importer does not read. `context` says what has the keys, such as `material`.
@@ -40,6 +53,10 @@ impl Gaps {
         match result {
             Err(error @ Error { kind: ErrorKind::Unsupported(_), .. }) => {
                 self.add(error.to_string());
+                Ok(None)
+            }
+            Err(error @ Error { kind: ErrorKind::LinkOutside, .. }) => {
+                self.add_failure(error.to_string());
                 Ok(None)
             }
             other => other.map(Some),
@@ -61,4 +78,8 @@ impl Gaps {
         }
         list
     }
+}
+
+pub fn missing_file(path: &str) -> String {
+    format!("missing file: {path}")
 }

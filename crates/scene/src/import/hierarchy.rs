@@ -35,7 +35,7 @@ impl Importer {
         if let Some(id) = object.parent
             && layer.parent.is_none()
         {
-            self.gaps.add(format!("objects/{} has the parent {id}, which does not exist", layer.id));
+            self.hints.add_about_layer(layer_index, "parent", format!("its parent is {id}, but no object has that id"));
         }
     }
 
@@ -56,7 +56,7 @@ impl Importer {
                 path.push(layer);
                 if layers[layer].parent.is_some_and(|parent| visits[parent] == Visit::OnPath) {
                     layers[layer].parent = None;
-                    self.gaps.add(format!("objects/{} is its own ancestor", layers[layer].id));
+                    self.hints.add_about_layer(layer, "parent", "it is its own ancestor, so it gets no parent".into());
                 }
                 next = layers[layer].parent;
             }

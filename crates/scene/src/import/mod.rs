@@ -1,7 +1,7 @@
 //! Imports the files of a wallpaper as a [`Scene`].
 //!
 //! A malformed file fails the import. A file that is missing, or that asks for something walld does not draw, becomes a
-//! gap: it is reported, and the rest of the scene is drawn without it.
+//! gap: it is reported, and the rest of the scene is drawn without it. An author's slip becomes a hint, with its line.
 //!
 //! The submodules add methods to one [`Importer`], each for one kind of file or one part of the scene. The order in
 //! which they run decides the order of slots, tracks, scripts and gaps, which users can observe.
@@ -12,11 +12,13 @@ mod entry;
 mod files;
 mod gaps;
 mod hierarchy;
+mod hints;
 mod layers;
 mod material;
 mod nodes;
 mod runtime;
 mod scene_file;
+mod shape;
 mod signature;
 mod textures;
 mod tracks;
@@ -26,21 +28,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use effects::ProgramCache;
+use entry::SceneSource;
 use gaps::Gaps;
+use hints::Hints;
 pub use runtime::RuntimeImporter;
+pub use shape::SCENE_SHAPE;
 use walld_base::cancel::CancelToken;
-use walld_base::limits;
 use walld_base::memory::{MemoryBudget, Reservation};
+use walld_base::{limits, text};
 use walld_format::extension::Extension;
 use walld_format::json::Value;
 use walld_format::package::{Folder, Mount, Package};
+use walld_format::scene::Object;
 use walld_format::video::VideoInfo;
 use walld_format::wallpaper::{Entry, Wallpaper};
-use walld_format::{Blob, Error, ErrorKind, InFile};
+use walld_format::{Blob, Error, ErrorKind, InFile, project};
 
 use crate::properties::{Properties, PropertyValue, Settings, UserPath};
 use crate::scene::Scene;
 use crate::text::Font;
+
+const MAX_NAME_CHARS: usize = 40;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ImportOptions {
@@ -68,6 +76,7 @@ pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, ErrorKind>;
 struct Importer {
     scene: Scene,
     gaps: Gaps,
+    hints: Hints,
 
     options: ImportOptions,
     video_probe: Option<VideoProbe>,
@@ -122,7 +131,7 @@ pub fn import(
     let (property_values, _) = properties.values(&options.settings);
     let memory = MemoryBudget::new(options.memory_budget);
     memory.charge(properties.bytes()).in_file("project.json")?;
-    let (file, json, json_memory) = entry::read_scene_file(&wallpaper, &memory, &cancel)?;
+    let SceneSource { file, json, json_memory, linted } = entry::read_scene_file(&wallpaper, &memory, &cancel)?;
     let Wallpaper { package, project, entry, preview, .. } = wallpaper;
     let lookups = package.lookups.clone();
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
@@ -150,16 +159,36 @@ pub fn import(
         curve_cache_budget: tracks::CURVE_CACHE_BUDGET,
         ..Importer::default()
     };
-    importer.add_scene_file(&file, matches!(entry, Entry::Scene(_)))?;
-    for refusal in &importer.extension.problems {
-        importer.gaps.add(format!("project.json: {refusal}"));
+    let scene_path = if let Entry::Scene(path) = &entry { Some(path.as_str()) } else { None };
+    importer.hints.add_file(project::FILE_NAME, project.linted);
+    let result = importer.add_scene_file(&file, scene_path);
+    if let Some(path) = scene_path {
+        importer.report_scene_file(path, linted, |layer| describe_object(file.objects.get(layer)?));
     }
+    importer.report_other_files();
+    result.map_err(|error| error.with_hints(importer.hints.to_list()))?;
     importer.charge_growth()?;
     importer.charge_effect_buffers(0)?;
     importer.share_text_memory();
 
-    let scene = Scene { gaps: importer.gaps.to_list(), ..std::mem::take(&mut importer.scene) };
+    importer.publish_reports();
+    let scene = std::mem::take(&mut importer.scene);
     let has_scripts = !scene.scripts.is_empty();
     let runtime_importer = has_scripts.then(|| RuntimeImporter::new(importer, entry::into_objects(json), json_memory));
     Ok((scene, runtime_importer))
+}
+
+impl Importer {
+    /// Copies the gaps and the hints that have been found so far into the scene.
+    fn publish_reports(&mut self) {
+        self.scene.gaps = self.gaps.to_list();
+        self.scene.failures = self.gaps.failures();
+        self.scene.hints = self.hints.to_list();
+    }
+}
+
+fn describe_object(object: &Object) -> Option<String> {
+    let by_name =
+        (!object.name.is_empty()).then(|| format!("object \"{}\"", text::shorten(&object.name, MAX_NAME_CHARS)));
+    by_name.or(object.id.map(|id| format!("object {id}")))
 }

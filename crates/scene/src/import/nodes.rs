@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use walld_format::bound::{BoundValue, UserBinding};
+use walld_format::json::JsonExt;
 
 use super::Importer;
 use super::tracks::ParentLink;
@@ -53,7 +54,7 @@ impl Importer {
             let slot = match built_in_position {
                 Some(position) => first_slot + position,
                 None => {
-                    let kind = infer_kind(key, bound);
+                    let kind = infer_kind(self.scene.nodes[node].kind, key, bound);
                     self.scene.slot_infos.push(SlotInfo { node, key: Cow::Owned(key.into()), kind, is_angle: false });
                     self.scene.authored.push([0.0; 4])
                 }
@@ -61,9 +62,6 @@ impl Importer {
             let kind = self.scene.slot_infos[slot].kind;
             if let Some(value) = kind.convert(&bound.value) {
                 self.scene.authored.set(slot, value);
-            } else if built_in_position.is_some() && !bound.value.is_null() {
-                let path = self.scene.slot_path(slot);
-                self.gaps.add(format!("{path} should be {}, not {}", kind.describe(), bound.value));
             }
             slots.push(slot);
         }
@@ -92,7 +90,6 @@ impl Importer {
 
     /// Binds a slot's user property, scripts and timeline. Returns the timeline's link, if it names a parent.
     pub fn bind_slot(&mut self, slot: SlotId, bound: &BoundValue) -> Option<ParentLink> {
-        self.gaps.add_unread_keys("value", &bound.unknown_keys);
         if let Some(binding) = &bound.user {
             self.bind_property(slot, binding.clone());
         }
@@ -110,16 +107,20 @@ impl Importer {
             self.scene.scripts.push(script_binding(path.clone(), None));
         }
         let animation = bound.animation.as_ref()?;
-        let track = self.add_track(slot, animation, bound.value.is_string())?;
+        let track = self.add_track(slot, animation, bound.value.is_string() || bound.value.is_array())?;
         Some(ParentLink { track, parent_key: animation.parent.clone()? })
     }
 }
 
 /// Infers the kind of a field that is not built in from its value, or else from the channels of its timeline.
-fn infer_kind(key: &str, bound: &BoundValue) -> SlotKind {
+fn infer_kind(node: NodeKind, key: &str, bound: &BoundValue) -> SlotKind {
     // A text that reads "12" is still a text.
     if key.eq_ignore_ascii_case("text") {
         return SlotKind::Text;
+    }
+    // On any other node, a script may expect such a field to be the text.
+    if node == NodeKind::Material && bound.value.to_hex_color().is_some() {
+        return SlotKind::Numbers(3);
     }
     let last_channel =
         bound.animation.as_ref().and_then(|animation| animation.channels.iter().rposition(Option::is_some));

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use walld_base::diagnostic::Diagnostic;
 use walld_base::limits;
 use walld_base::memory::Reservation;
 use walld_format::bound::BoundValue;
@@ -14,6 +15,7 @@ use walld_format::{Error, json};
 
 use super::Importer;
 use super::budget::SCENE_VERSIONS;
+use super::hints::Hints;
 use super::signature::signature_of;
 use crate::scene::{DrawableKind, Layer, NodeId, NodeKind, Scene, SlotId};
 use crate::state::SceneState;
@@ -67,6 +69,13 @@ impl RuntimeImporter {
         }
     }
 
+    pub fn add_hint(&mut self, state: &mut SceneState, hint: Diagnostic) {
+        let hint = Hints::shorten(hint);
+        if self.importer.hints.accepts(&hint) {
+            self.edit(state, |importer| importer.hints.add(hint));
+        }
+    }
+
     /// Creates a layer on top of the others, and returns it with the range of its scripts.
     ///
     /// Returns `None`, with a gap, if the layer cannot be created.
@@ -93,7 +102,12 @@ impl RuntimeImporter {
             self.check_layer_limit(state, "different layers ever made", state.scene.layers.len(), limits::OBJECTS)?;
             self.import_layer(state, &mut object, signature, memory)?
         };
-        self.edit(state, |importer| importer.activate_layer(layer, &object, can_reuse));
+        self.edit(state, |importer| {
+            importer.activate_layer(layer, &object, can_reuse);
+            if !can_reuse {
+                importer.report_created_layer(&source);
+            }
+        });
 
         let CreatedLayer { slots, tracks, scripts, .. } = &self.created[&layer];
         state.start_layer(layer, slots.clone(), tracks.clone());
@@ -187,8 +201,8 @@ impl RuntimeImporter {
         let scene = state.edit_scene();
         std::mem::swap(scene, &mut self.importer.scene);
         let result = change(&mut self.importer);
+        self.importer.publish_reports();
         std::mem::swap(scene, &mut self.importer.scene);
-        scene.gaps = self.importer.gaps.to_list();
         result
     }
 }

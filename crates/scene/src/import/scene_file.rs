@@ -2,18 +2,17 @@
 
 use glam::Vec2;
 use walld_format::scene::{Projection, SceneFile};
-use walld_format::{Error, json};
+use walld_format::{Error, ErrorKind, InFile};
 
 use super::Importer;
-use crate::scene::{Drawable, DrawableKind, LayerField, NodeKind, SCENE_FIELDS, Scene, SlotValue, is_built_in};
+use crate::scene::{Drawable, DrawableKind, LayerField, NodeKind, SCENE_FIELDS, Scene, SlotValue};
 
-/// These settings have no bearing on a flat, unlit scene, or are details of a feature that has a gap of its own.
-const IGNORED_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync";
-const IGNORED_SETTING_PREFIXES: [&str; 4] = ["bloomhdr", "fog", "gravity", "wind"];
+const NO_SIZE: &str =
+    r#"the scene has no size; put "orthogonalprojection": {"width": 1920, "height": 1080} in "general""#;
 
 impl Importer {
-    /// `is_authored` is false for a scene file that was made up for a colour, an image, a video or a shader.
-    pub fn add_scene_file(&mut self, file: &SceneFile, is_authored: bool) -> Result<(), Error> {
+    /// `path` is `None` for a scene file that was made up for a colour, an image, a video or a shader.
+    pub fn add_scene_file(&mut self, file: &SceneFile, path: Option<&str>) -> Result<(), Error> {
         let root = self.add_node(NodeKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
         let setting_slots = self.add_slots(root, &SCENE_FIELDS, settings);
@@ -39,7 +38,7 @@ impl Importer {
         self.bind_fields(root, &file.general, setting_slots);
 
         self.build_hierarchy(&file.objects);
-        self.resolve_scene_size(file.projection, is_authored);
+        self.resolve_scene_size(file, path)?;
         for layer in unsized_layers {
             self.set_authored_size(layer, self.scene.extent());
         }
@@ -52,14 +51,16 @@ impl Importer {
         if self.is_setting_on("bloom") || is_bloom_bound || !self.scene.scripts.is_empty() {
             self.add_bloom()?;
         }
-        self.report_scene_gaps(file);
+        if file.has_camera_paths {
+            self.gaps.add("camera paths");
+        }
         Ok(())
     }
 
-    fn resolve_scene_size(&mut self, projection: Projection, is_authored: bool) {
+    fn resolve_scene_size(&mut self, file: &SceneFile, path: Option<&str>) -> Result<(), Error> {
         let scene = &mut self.scene;
         let first_image_layer = scene.layers.iter().find(|layer| layer.texture().is_some());
-        match (projection, first_image_layer) {
+        match (file.projection, first_image_layer) {
             (Projection::Orthographic(_), _) => {}
             (Projection::Auto, Some(layer)) => {
                 let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(LayerField::Size))).max(Vec2::ONE);
@@ -70,34 +71,28 @@ impl Importer {
                 // In a scene without a size, only a fullscreen shader can be drawn.
                 let is_fullscreen_shader =
                     |drawable: &Drawable| matches!(drawable.kind, DrawableKind::Shader(_)) && drawable.fullscreen;
+                let mut has_lost_layer = false;
                 for layer in &mut scene.layers {
-                    layer.drawable.take_if(|drawable| !is_fullscreen_shader(drawable));
+                    has_lost_layer |= layer.drawable.take_if(|drawable| !is_fullscreen_shader(drawable)).is_some();
                 }
                 let is_all_shaders =
                     !scene.layers.is_empty() && scene.layers.iter().all(|layer| layer.drawable.is_some());
-                if is_authored && projection == Projection::Perspective && !is_all_shaders {
-                    self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
+                let Some(path) = path.filter(|_| file.projection == Projection::Perspective && !is_all_shaders) else {
+                    return Ok(());
+                };
+                // Every 3D scene has a camera. Without one the author meant a 2D scene, which would show nothing.
+                if has_lost_layer && !file.has_camera && scene.layers.iter().all(|layer| layer.drawable.is_none()) {
+                    return Err(ErrorKind::invalid(NO_SIZE)).in_file(path);
                 }
+                self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
             }
         }
+        Ok(())
     }
 
     pub fn set_authored_size(&mut self, layer: usize, size: Vec2) {
         let slot = self.scene.layers[layer].slot(LayerField::Size);
         self.scene.authored.set(slot, SlotValue::from_vec2(size));
-    }
-
-    fn report_scene_gaps(&mut self, file: &SceneFile) {
-        if file.has_camera_paths {
-            self.gaps.add("camera paths");
-        }
-        let is_known = |key: &str| {
-            json::is_listed(key, IGNORED_SETTINGS)
-                || is_built_in(&SCENE_FIELDS, key)
-                || IGNORED_SETTING_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
-        };
-        self.gaps.add_unread_keys("general", file.general.iter().map(|(key, _)| key).filter(|key| !is_known(key)));
-        self.gaps.add_unread_keys("scene", &file.unknown_keys);
     }
 
     /// Returns the authored value of a boolean setting of the scene.

@@ -10,6 +10,7 @@ use walld_format::wallpaper::Entry;
 use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
+use super::gaps::missing_file;
 use super::material::{is_render_target, texture_name};
 use crate::fallback_textures::FallbackTexture;
 use crate::render_state::Sampling;
@@ -148,7 +149,7 @@ impl Importer {
             Ok(info) => Ok(Some(Texture::from_video(blob, info, sampling))),
             Err(error) if self.scene.kind == SceneKind::Video => Err(error),
             Err(error) => {
-                self.gaps.add(error.to_string());
+                self.gaps.add_failure(error.to_string());
                 Ok(None)
             }
         }
@@ -183,14 +184,14 @@ impl Importer {
         let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
         let options = find("tex-json").map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
         let mut texture = read_image(blob)?;
-        texture.sampling.nearest = options.is_some_and(|(options, _)| options.flag("nointerpolation") == Some(true));
+        texture.sampling.nearest = options.is_some_and(|options| options.value.flag("nointerpolation") == Some(true));
         Ok(Some(texture))
     }
 
     fn fallback_texture(&mut self, name: &str) -> Option<Texture> {
         let path = tex_path(name);
         let Some(found) = FallbackTexture::find(name) else {
-            self.gaps.add(format!("missing file: {path}"));
+            self.gaps.add_failure(missing_file(&path));
             return None;
         };
         if !found.is_exact {
@@ -215,7 +216,7 @@ impl Importer {
     }
 }
 
-fn tex_path(name: &str) -> String {
+pub(super) fn tex_path(name: &str) -> String {
     format!("materials/{name}.tex")
 }
 

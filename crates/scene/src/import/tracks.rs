@@ -22,18 +22,11 @@ pub struct ParentLink {
 }
 
 impl Importer {
-    /// Returns `None`, with a gap, if the animation's timing is invalid.
+    /// Returns `None` if the animation's timing is invalid.
     ///
-    /// `is_string` tells whether the file wrote the slot's value as a string. Only then can the animation be relative.
-    pub fn add_track(&mut self, slot: SlotId, animation: &Animation, is_string: bool) -> Option<usize> {
-        self.gaps.add_unread_keys("timeline", &animation.unknown_keys);
-        if animation.has_invalid_keyframe {
-            self.gaps.add(format!("a keyframe on {} whose frame or value is not a number", self.scene.slot_path(slot)));
-        }
-        let Some(timing) = convert_timing(animation) else {
-            self.gaps.add(format!("the timeline on {} needs a positive fps and length", self.scene.slot_path(slot)));
-            return None;
-        };
+    /// `is_vector` tells whether the file wrote the slot's value as a string or a list. Only then can it be relative.
+    pub fn add_track(&mut self, slot: SlotId, animation: &Animation, is_vector: bool) -> Option<usize> {
+        let timing = convert_timing(animation)?;
 
         let authored = self.scene.authored.numbers(slot);
         let component_count = if let SlotKind::Numbers(count) = self.scene.slot_infos[slot].kind { count } else { 0 };
@@ -44,7 +37,7 @@ impl Importer {
             }
             let keyframes = animation.channels[component].as_ref()?;
             // The fourth component is never relative.
-            let offset = (animation.relative && is_string && component < 3).then_some(authored[component]);
+            let offset = (animation.relative && is_vector && component < 3).then_some(authored[component]);
             let keys = keyframes.iter().map(|keyframe| convert_keyframe(keyframe, offset)).collect();
             Some(Curve::new(keys, wrap_at, self.reserve_curve_cache(animation)))
         });
@@ -112,5 +105,6 @@ fn convert_keyframe(keyframe: &Keyframe, offset: Option<f32>) -> CurveKey {
         in_handle: handle(keyframe.back),
         out_handle: handle(keyframe.front),
         step: keyframe.step,
+        easing: keyframe.easing,
     }
 }

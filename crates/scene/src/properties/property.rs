@@ -88,6 +88,11 @@ impl Property {
         size_of::<Self>() + text_bytes + option_bytes + VALUE_COPIES * value_bytes(&self.default)
     }
 
+    /// Returns whether the value is the path of a picture or a video.
+    pub fn takes_texture(&self) -> bool {
+        self.type_name == "scenetexture"
+    }
+
     /// Returns whether a change of the value should be eased, and not take effect at once.
     pub fn eases(&self) -> bool {
         matches!(self.kind, PropertyKind::Slider { .. } | PropertyKind::Color)

@@ -23,7 +23,7 @@ use glam::Vec2;
 pub(crate) use layer::LAYER_FIELDS;
 pub use layer::{Drawable, DrawableKind, Layer, LayerField};
 pub use node::{NodeId, NodeKind, SceneNode, ScriptBinding};
-pub(crate) use particle_layer::{NUMBER_OVERRIDES, ParticleLayer, override_fields};
+pub(crate) use particle_layer::{ParticleLayer, override_fields};
 pub(crate) use settings::SCENE_FIELDS;
 pub use settings::SceneSetting;
 pub use shader::{Channel, Shader, ShaderPass};
@@ -36,6 +36,7 @@ pub use track::Track;
 pub use uniform_source::{MatrixKind, UniformSource};
 pub(crate) use values::SceneValues;
 use walld_base::cancel::CancelToken;
+use walld_base::diagnostic::Diagnostic;
 use walld_base::memory::{MemoryBudget, Reservation};
 use walld_base::options::IdleBehavior;
 use walld_format::ErrorKind;
@@ -113,6 +114,10 @@ pub struct Scene {
     pub scripts: Vec<ScriptBinding>,
     /// Describes each feature that the scene asks for and walld leaves out.
     pub gaps: Vec<String>,
+    /// Those of the gaps that come from a missing or broken file.
+    pub failures: Vec<String>,
+    /// The places at which the author has slipped.
+    pub hints: Vec<Diagnostic>,
 }
 
 /// What kind of wallpaper a scene was imported from.
@@ -133,6 +138,7 @@ pub enum SceneKind {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Dependencies {
     pub uses_time: bool,
+    pub uses_wall_clock: bool,
     pub uses_pointer: bool,
     pub has_feedback: bool,
     pub has_trails: bool,
@@ -165,6 +171,11 @@ impl Scene {
     /// Returns whether an effect or a shader layer reads the time.
     pub(crate) fn uses_time(&self) -> bool {
         self.dependencies.uses_time || self.shaders.iter().any(|shader| shader.usage.time)
+    }
+
+    /// Returns whether an effect or a shader layer reads the time of day.
+    pub fn uses_wall_clock(&self) -> bool {
+        self.dependencies.uses_wall_clock || self.shaders.iter().any(|shader| shader.usage.date)
     }
 
     /// Returns whether an effect or a shader layer reads what it drew in the previous frame.

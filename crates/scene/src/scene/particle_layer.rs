@@ -9,7 +9,7 @@ use super::values::SceneValues;
 use crate::particles::{CONTROL_POINTS, Overrides};
 
 /// The keys of `instanceoverride` that are factors.
-pub(crate) const NUMBER_OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
+const NUMBER_OVERRIDES: [&str; 7] = ["alpha", "lifetime", "brightness", "size", "count", "speed", "rate"];
 const COLOR_OVERRIDE: &str = "colorn";
 const POINT_OVERRIDES: [&str; CONTROL_POINTS] = [
     "controlpoint0",

@@ -91,7 +91,10 @@ impl SlotKind {
             (Self::Bool, _) => [f32::from(value.to_flag()?), 0.0, 0.0, 0.0],
             (Self::Numbers(_), Value::Bool(flag)) => [f32::from(*flag); 4],
             (Self::Numbers(_), Value::Number(number)) => [number.as_f64()? as f32; 4],
-            (Self::Numbers(_), _) => value.to_vector()?.0,
+            (Self::Numbers(count), _) => match value.to_hex_color().filter(|_| count >= 3).or(value.to_vector())? {
+                ([number, ..], 1) => [number; 4],
+                (numbers, _) => numbers,
+            },
         };
         Some(SlotValue::Numbers(self.trim(numbers)))
     }

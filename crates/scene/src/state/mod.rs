@@ -69,6 +69,8 @@ pub struct SceneState {
     pub(crate) frame_count: u32,
     /// The length of the last such tick, in scene seconds.
     pub(crate) frame_time: f32,
+    /// How often the time of day has been brought up to date while scene time stood still.
+    pub(crate) wall_clock_refreshes: u32,
     /// The values of the user properties, in the order of the scene's list.
     properties: Vec<PropertyValue>,
     slots: Slots,
@@ -146,6 +148,12 @@ impl SceneState {
         self.clock.skip(seconds);
         self.elapsed += seconds;
         self.timelines.skip(&self.scene.tracks, seconds);
+    }
+
+    /// Makes the shaders and effects that read the time of day draw again, though no scene time has passed.
+    pub fn refresh_wall_clock(&mut self) {
+        self.wall_clock_refreshes = self.wall_clock_refreshes.wrapping_add(1);
+        self.mark_changed_if(self.scene.uses_wall_clock());
     }
 
     /// Runs the part of a tick that comes before the timelines write their values.

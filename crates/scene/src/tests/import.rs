@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use serde_json::json;
-use walld_fixtures::{MATERIAL, MODEL, TexFile, animated, folder, scene, solid};
+use walld_fixtures::{MATERIAL, MODEL, TexFile, folder, scene, solid};
 
 use super::{draw_items, import_files, load_files, load_objects};
 use crate::ImportOptions;
@@ -18,22 +18,12 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
     let mut state = load_objects(objects);
     assert_eq!(draw_items(&mut state).len(), 1);
     let expected = [
-        "objects/1/alpha should be a number, not \"most\"",
-        "object key: wobble",
         "missing file: models/gone.json",
         "../secret.png: a file outside the scene's own folder is not supported",
         "lights",
-        "objects/4 is its own ancestor",
+        "object key: wobble",
     ];
     assert_eq!(state.scene.gaps, expected);
-}
-
-#[test]
-fn a_keyframe_in_quotes_is_a_gap() {
-    let mut alpha = animated(json!(1), &[(0, 0.0), (30, 1.0)], json!({}));
-    alpha["animation"]["c0"][1]["frame"] = "30".into();
-    let state = load_objects(json!([solid(json!({"id": 7, "alpha": alpha}))]));
-    assert_eq!(state.scene.gaps, ["a keyframe on objects/7/alpha whose frame or value is not a number"]);
 }
 
 #[test]

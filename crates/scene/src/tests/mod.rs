@@ -1,6 +1,7 @@
 //! Tests that import a scene and play it, and the helpers that they share.
 
 mod camera;
+mod hints;
 mod import;
 mod layers;
 mod particles;

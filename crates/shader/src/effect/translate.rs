@@ -72,6 +72,6 @@ fn translate_stage(
 fn to_error(sources: &ProgramSources, stage: Stage, diagnostic: Diagnostic) -> Error {
     match diagnostic.location.file.checked_sub(PRELUDE_FILES).and_then(|file| sources.files(stage).nth(file)) {
         Some(source) => source.to_error(diagnostic),
-        None => Error { file: sources.stage(stage).name.clone(), kind: ErrorKind::Invalid(diagnostic.message) },
+        None => Error::new(&sources.stage(stage).name, ErrorKind::Invalid(diagnostic.message)),
     }
 }

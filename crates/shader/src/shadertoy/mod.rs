@@ -43,9 +43,9 @@ pub fn compile_shadertoy(
         (EPILOGUE_FILE, _) if diagnostic.message.contains("mainImage") => {
             let message =
                 "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, as a Shadertoy shader must";
-            Error { file: source.name.clone(), kind: ErrorKind::invalid(message) }
+            Error::new(&source.name, ErrorKind::invalid(message))
         }
-        _ => Error { file: source.name.clone(), kind: ErrorKind::Invalid(diagnostic.message) },
+        _ => Error::new(&source.name, ErrorKind::Invalid(diagnostic.message)),
     };
     run_isolated(&source.name, || {
         let tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;

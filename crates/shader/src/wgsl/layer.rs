@@ -3,19 +3,21 @@
 use std::collections::HashSet;
 
 use naga::Module;
+use walld_base::text;
 use walld_format::{Error, ErrorKind, InFile};
 
 use super::complexity;
 use super::reflect::ShaderUsage;
 use super::validate::validate;
-use crate::diagnostic::{self, Diagnostic};
+use crate::diagnostic::{self, Diagnostic, SourceLocation};
 use crate::isolation::run_isolated;
 use crate::property::{PropertyKind, ShaderProperty};
 use crate::source::SourceFile;
-use crate::token::{Language, TokenKind, tokenize};
+use crate::token::{Language, Token, TokenKind, tokenize};
 
 pub const LAYER_ENTRY_POINTS: &str = include_str!("layer.wgsl");
 const PRELUDE: &str = include_str!("prelude.wgsl");
+const UNIFORM_MEMBERS: [&str; 6] = ["resolution", "time", "ink", "backdrop", "opacity", "pointer"];
 const REQUIRED_FUNCTION: &str = "`fn background(pos: vec2f) -> vec4f`";
 
 /// A validated module with the bindings of `prelude.wgsl`.
@@ -45,7 +47,8 @@ pub fn compile_wgsl(source: &SourceFile, properties: &[ShaderProperty]) -> Resul
         let glue = declare_props(&used) + LAYER_ENTRY_POINTS;
         let (module, usage) = compile_with_prelude(&source.text, &glue, &used).map_err(|diagnostic| {
             if diagnostic.location.line <= user_lines {
-                return source.to_error(diagnostic);
+                let message = describe_missing_member(&tokens, diagnostic.location, properties);
+                return source.to_error(Diagnostic { message: message.unwrap_or(diagnostic.message), ..diagnostic });
             }
             // An error in walld's own code most likely means that `background` has the wrong signature.
             let message = format!("walld needs {REQUIRED_FUNCTION}: {}", diagnostic.message);
@@ -66,6 +69,27 @@ pub fn compile_with_prelude(
     let module = validate(&text, user_code.len())?;
     let usage = ShaderUsage::reflect(&module, properties);
     Ok((module, usage))
+}
+
+/// Explains an error at the name after `props.` or `u.`, if that name is what is wrong.
+fn describe_missing_member(
+    tokens: &[Token],
+    location: SourceLocation,
+    properties: &[ShaderProperty],
+) -> Option<String> {
+    let [owner, _, member] = tokens.windows(3).find(|three| three[1].is(".") && three[2].location == location)? else {
+        return None;
+    };
+    let name = &*member.text;
+    let keys = || properties.iter().map(|property| property.key);
+    if owner.is("props") && keys().all(|key| key != name) {
+        let hint = text::suggestion(name, keys());
+        Some(format!("project.json has no slider, color, bool or combo property \"{name}\"{hint}"))
+    } else if owner.is("u") && !UNIFORM_MEMBERS.contains(&name) {
+        Some(format!("`u` has no `{name}`; use {}", text::alternatives(UNIFORM_MEMBERS)))
+    } else {
+        None
+    }
 }
 
 /// Declares `props`, and the function that fills it. It is a private variable, since a uniform cannot hold a `bool`.

@@ -3,6 +3,7 @@
 mod bindings;
 mod complexity;
 mod layer;
+mod messages;
 mod reflect;
 mod validate;
 

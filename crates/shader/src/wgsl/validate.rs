@@ -5,7 +5,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
 
 use super::bindings::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
-use super::complexity;
+use super::{complexity, messages};
 use crate::diagnostic::{Diagnostic, Result, SourceLocation};
 
 /// Parses and validates a whole module, and removes all that walld's entry points do not reach.
@@ -20,15 +20,17 @@ pub fn validate(text: &str, user_len: usize) -> Result<Module> {
         } else {
             format!("{} ({})", error.message(), notes.join("; "))
         };
-        Diagnostic { location: first_user_location(text, user_len, error.labels().map(|(span, _)| span)), message }
+        Diagnostic {
+            location: first_user_location(text, user_len, error.labels().map(|(span, _)| span)),
+            message: messages::with_short_types(&message),
+        }
     })?;
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
-        // The outer causes only say where the innermost one is, and the last span is the narrowest.
-        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        // The last span is the narrowest.
         let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
         Diagnostic {
             location: first_user_location(text, user_len, spans.into_iter().rev()),
-            message: causes.last().map(ToString::to_string).unwrap_or_default(),
+            message: messages::describe_invalid(error.as_inner()),
         }
     })?;
 

@@ -4,7 +4,7 @@ use glam::Vec2;
 use walld_scene::NowPlaying;
 
 use super::SceneInstance;
-use crate::script::{PointerEvent, ScriptRunner};
+use crate::script::{PointerEvent, ScreenUse, ScriptRunner};
 
 impl SceneInstance {
     /// Returns whether the scene has a media callback or shows album art.
@@ -35,6 +35,10 @@ impl SceneInstance {
             }
             PointerEvent::Released | PointerEvent::Left => pointer.is_down = false,
         });
+    }
+
+    pub fn screen_use(&self) -> ScreenUse {
+        self.scripts.as_ref().map(ScriptRunner::screen_use).unwrap_or_default()
     }
 
     /// Sets the screen size that scripts see, in pixels.

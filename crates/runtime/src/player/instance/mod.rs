@@ -4,12 +4,14 @@ mod animations;
 mod input;
 mod lookahead;
 mod properties;
+mod still;
 
 use std::sync::Arc;
 
 pub use animations::{AnimationCommand, AnimationInfo, TimelineEvent};
 pub(super) use lookahead::TICK_ROUNDING_MARGIN;
 use properties::PropertyTransitions;
+pub use still::SETTLE_TICK_SECONDS;
 use walld_base::anim::Ramp;
 use walld_format::Error;
 use walld_format::wallpaper::Wallpaper;
@@ -30,6 +32,8 @@ pub struct SceneInstance {
     time_scale: Ramp,
     /// Whether the time scale has reached 0 and stays there.
     is_frozen: bool,
+    /// Whether the scene is known to be past its intro.
+    has_settled: bool,
     properties: PropertyTransitions,
     /// The timeline events that have fired since `take_events` was last called.
     events: Vec<TimelineEvent>,
@@ -68,6 +72,7 @@ impl SceneInstance {
             scripts,
             time_scale: Ramp::ONE,
             is_frozen: false,
+            has_settled: false,
             properties: PropertyTransitions::new(properties),
             events: Vec::new(),
             threshold: Threshold::Exact,
@@ -97,6 +102,9 @@ impl SceneInstance {
     /// Takes over the clocks of the instance that this one replaces after the scene's files were edited.
     pub fn continue_from(&mut self, old: &SceneState) {
         self.state.continue_from(old);
+        // Scripts and particles start again, while clocks and timelines go on.
+        let starts_again = self.scripts.is_some() || !self.scene().particle_definitions.is_empty();
+        self.has_settled = !starts_again && !self.state.has_unfinished_timeline();
         self.update_draw_list_exactly();
     }
 
@@ -164,6 +172,21 @@ impl SceneInstance {
     /// Brings the draw list up to the last tick, however small the change. Returns whether it changed.
     pub fn update_draw_list_exactly(&mut self) -> bool {
         self.draw_list_cache.update(&mut self.state, Threshold::Exact)
+    }
+
+    /// Returns whether a user property is easing to a new value.
+    pub(super) fn is_easing_properties(&self) -> bool {
+        self.properties.is_active()
+    }
+
+    /// Returns what the scripts have printed since the last call.
+    pub fn take_printed(&mut self) -> Vec<String> {
+        self.scripts.as_mut().map(ScriptRunner::take_printed).unwrap_or_default()
+    }
+
+    /// Lists what is broken in the scene's own files so far: those that are missing, and shaders and scripts that fail.
+    pub fn failures(&self) -> Vec<String> {
+        [&self.scene().failures[..], self.scripts.as_ref().map_or(&[][..], ScriptRunner::problems)].concat()
     }
 
     /// Describes everything that has gone wrong while playing.

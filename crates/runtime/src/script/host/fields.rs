@@ -70,13 +70,16 @@ impl Host {
         if self.get_field(object, key).is_some() { Err(format!("{key} cannot be changed")) } else { Ok(false) }
     }
 
-    fn engine_field(&self, key: &str) -> Option<Value> {
+    fn engine_field(&mut self, key: &str) -> Option<Value> {
         Some(match key {
             "frametime" => Value::Number(self.frametime),
             "runtime" => Value::Number(self.state.clock.time()),
-            "timeOfDay" => Value::Number(time_of_day()),
-            "screenResolution" => Value::vector(&self.screen_size.to_array()),
-            "canvasSize" => Value::vector(&self.state.scene.size.unwrap_or(self.screen_size).to_array()),
+            "timeOfDay" => {
+                self.note_clock_read();
+                Value::Number(time_of_day())
+            }
+            "screenResolution" => Value::vector(&self.read_screen_size().to_array()),
+            "canvasSize" => Value::vector(&self.state.scene.size.unwrap_or_else(|| self.read_screen_size()).to_array()),
             "AUDIO_RESOLUTION_16" => Value::Integer(16),
             "AUDIO_RESOLUTION_32" => Value::Integer(32),
             "AUDIO_RESOLUTION_64" => Value::Integer(64),

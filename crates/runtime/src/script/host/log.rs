@@ -29,16 +29,16 @@ impl RateLimiter {
 
 impl Host {
     pub fn log(&mut self, text: &[u8]) {
-        match self.log_limiter.count_line().cmp(&MAX_LINES_PER_WINDOW) {
-            Ordering::Less => {
-                let line = String::from_utf8_lossy(&text[..text.len().min(MAX_LINE_BYTES)]);
-                tracing::info!("{}: {line}", self.current_script_name());
-            }
-            Ordering::Equal => {
-                let script = self.current_script_name();
-                tracing::warn!("{script}: too much is printed; the rest of this minute is left out");
-            }
-            Ordering::Greater => {}
+        let text = match self.log_limiter.count_line().cmp(&MAX_LINES_PER_WINDOW) {
+            Ordering::Less => String::from_utf8_lossy(&text[..text.len().min(MAX_LINE_BYTES)]),
+            Ordering::Equal => "too much is printed; the rest of this minute is left out".into(),
+            Ordering::Greater => return,
+        };
+        let line = format!("{}: {text}", self.current_script_name());
+        tracing::info!("{line}");
+        // Only the daemon takes the lines.
+        if self.printed.len() < MAX_LINES_PER_WINDOW as usize {
+            self.printed.push(line);
         }
     }
 }

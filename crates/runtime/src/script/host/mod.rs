@@ -11,6 +11,7 @@ mod object;
 mod properties;
 mod slots;
 mod storage;
+mod strays;
 mod stubs;
 mod tasks;
 mod transform;
@@ -25,6 +26,7 @@ pub use object::Object;
 pub use storage::{Storage, save_all_storage, watch_storage_errors};
 pub use tasks::{DueTask, TaskId, Tasks, TweenSpec};
 pub use value::{AXES, MAT3_LEN, MAT4_LEN, MAX_DATA_DEPTH, MAX_DATA_SIZE, Value, data_limit_message};
+use walld_base::diagnostic::Diagnostic;
 use walld_scene::{RuntimeImporter, SceneState};
 
 /// An index into the scene's script bindings.
@@ -53,6 +55,12 @@ pub struct Host {
     pub pointer: PointerState,
     /// Whether any script has read a field of `input`.
     pub has_read_input: bool,
+    /// Whether any script has read the size or the shape of the screen.
+    pub has_read_screen_size: bool,
+    /// The scripts that have read the date or the time of day.
+    pub clock_readers: BTreeSet<ScriptId>,
+    /// What the scripts have printed since this was last emptied.
+    pub printed: Vec<String>,
     pub tasks: Tasks,
     /// The scripts that have registered audio buffers.
     pub audio_scripts: BTreeSet<ScriptId>,
@@ -88,6 +96,19 @@ impl Host {
 
     pub fn language_of(&self, script: ScriptId) -> Language {
         if self.state.scene.scripts[script].scene_script.is_some() { Language::SceneScript } else { Language::Lua }
+    }
+
+    pub fn note_clock_read(&mut self) {
+        self.clock_readers.insert(self.current_script);
+    }
+
+    pub fn add_hint(&mut self, hint: Diagnostic) {
+        self.importer.add_hint(&mut self.state, hint);
+    }
+
+    fn read_screen_size(&mut self) -> Vec2 {
+        self.has_read_screen_size = true;
+        self.screen_size
     }
 
     /// Returns the name by which messages refer to the running script.

@@ -217,6 +217,24 @@
     MediaPlaybackEvent: Object.freeze({ PLAYBACK_STOPPED: 0, PLAYBACK_PLAYING: 1, PLAYBACK_PAUSED: 2 }),
     createScriptProperties,
   });
+  // A script that reads the time of day is kept right while its scene stands still.
+  const noteClockRead = () => callHost('noteClockRead', ENGINE, '');
+  const { now } = Date;
+  Date.now = () => {
+    noteClockRead();
+    return now();
+  };
+  globalThis.Date = new Proxy(Date, {
+    apply(target) {
+      noteClockRead();
+      return target();
+    },
+    construct(target, args, newTarget) {
+      if (args.length === 0) noteClockRead();
+      return Reflect.construct(target, args, newTarget);
+    },
+  });
+  Date.prototype.constructor = Date;
   for (const name of ['thisLayer', 'thisObject']) {
     Object.defineProperty(globalThis, name, { get: () => currentScript?.[name] });
   }

@@ -87,6 +87,10 @@ fn handle_request(host: &mut Host, request: &str, handle: u64, key: &str, argume
             host.workshop_ids.insert(script, key.chars().take(MAX_WORKSHOP_ID_CHARS).collect());
             Value::Nil
         }
+        ("noteClockRead", _) => {
+            host.note_clock_read();
+            Value::Nil
+        }
         ("log", _) => {
             host.log(first.as_text().unwrap_or_default().as_bytes());
             Value::Nil

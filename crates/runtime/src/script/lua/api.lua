@@ -3,7 +3,7 @@
 
 local native = ...
 local fail = native.fail
-local select, setmetatable, type = select, setmetatable, type
+local next, select, setmetatable, type = next, select, setmetatable, type
 
 -- The methods of the host's objects, by name. `objects.rs` adds those that the host implements.
 local methods = {}
@@ -69,11 +69,17 @@ end
 local Tween = { __name = "Tween" }
 Tween.__index = Tween
 
+local TWEEN_OPTIONS = {}
+for _, name in ipairs(native.tweenOptions) do TWEEN_OPTIONS[name] = true end
+
 -- Creates a tween without starting it. One that has no `object` and no `key` only reports its values.
 -- Its `followers` are the tweens that are chained to it.
 local function newTween(object, key, options)
   if type(options) ~= "table" or type(options.duration) ~= "number" then
     fail("a tween takes a table with `to`, and a `duration` in seconds")
+  end
+  for name in next, options do
+    if not TWEEN_OPTIONS[name] and type(name) == "string" then native.noteTweenOption(name) end
   end
   return setmetatable({
     object = object,

@@ -10,14 +10,18 @@ pub const BUILTIN_PREFIX: &str = "walld/";
 const LOCATION_MARKER: &str = ".lua:";
 const MAX_INSPECTED_FRAMES: usize = 100;
 
-/// Returns `file:line: ` for the innermost call that is in a file of the package, or an empty string.
-pub fn current_location(lua: &Lua) -> String {
+/// Returns the file and line of the innermost call that is in a file of the package.
+pub fn current_line(lua: &Lua) -> Option<(String, usize)> {
     // Only the chunk names of the package's files start with `@`.
-    let location_of = |frame: &mlua::debug::Debug| {
-        Some(format!("{}:{}: ", frame.source().source?.strip_prefix('@')?, frame.current_line()?))
+    let line_of = |frame: &mlua::debug::Debug| {
+        Some((frame.source().source?.strip_prefix('@')?.to_owned(), frame.current_line()?))
     };
-    let frames = (0..MAX_INSPECTED_FRAMES).map_while(|level| lua.inspect_stack(level, location_of));
-    frames.flatten().next().unwrap_or_default()
+    (0..MAX_INSPECTED_FRAMES).map_while(|level| lua.inspect_stack(level, line_of)).flatten().next()
+}
+
+/// Returns the same as `file:line: `, or an empty string.
+pub fn current_location(lua: &Lua) -> String {
+    current_line(lua).map_or_else(String::new, |(file, line)| format!("{file}:{line}: "))
 }
 
 /// Turns an error of the host into a Lua error at the script's current line.

@@ -11,6 +11,7 @@ mod native;
 mod objects;
 mod pattern;
 mod registry;
+mod slips;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -60,6 +61,7 @@ impl LuaEngine {
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH | StdLib::OS;
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
         lua.set_app_data(Box::<Host>::default());
+        lua.set_app_data(slips::Suspects::default());
         let budget = Budget::install(&lua, max_bytes)?;
         let native = native::create_table(&lua, &budget, package.clone())?;
         let run = |name: &str, source| {
@@ -100,7 +102,7 @@ impl LuaEngine {
         let script = host(&self.lua).current_script;
         let environment = self.environments.get(&script);
         let (function, arguments) = match job {
-            Job::Load => (Some(self.load_script(script).map_err(|error| self.exception(&error))?), NO_ARGUMENTS),
+            Job::Load => return self.run_body(script, time_limit),
             Job::UpdateProperties => {
                 if let Some(environment) = environment {
                     self.set_script_properties(environment).ok();
@@ -118,10 +120,21 @@ impl LuaEngine {
             Job::RefillAudioBuffers => (Some(self.refill_audio_buffers.clone()), NO_ARGUMENTS),
             Job::Finalize => (self.next_finalizer.take(), NO_ARGUMENTS),
         };
-        match function {
-            Some(function) => self.call_with_limits(&function, arguments, time_limit),
-            None => Ok(Value::Nil),
-        }
+        let Some(function) = function else { return Ok(Value::Nil) };
+        let returned = self.call_with_limits(&function, arguments, time_limit)?;
+        let is_nil = returned.is_nil();
+        Ok(match self.lua.unpack(returned).unwrap_or_default() {
+            // No slot takes an empty list, so the runner sees that something of no use was returned.
+            Value::Nil if !is_nil => Value::List(Vec::new()),
+            value => value,
+        })
+    }
+
+    fn run_body(&mut self, script: ScriptId, time_limit: Duration) -> Result<Value, ScriptError> {
+        let body = self.load_script(script).map_err(|error| self.exception(&error))?;
+        let returned = self.call_with_limits(&body, NO_ARGUMENTS, time_limit)?;
+        slips::check_callbacks(&self.lua, &self.script_path(), &self.environments[&script], returned.as_table());
+        Ok(Value::Nil)
     }
 
     fn callback(&self, environment: &Table, name: &str) -> Option<Function> {
@@ -155,7 +168,7 @@ impl LuaEngine {
         function: &Function,
         [first, second]: [Value; 2],
         time_limit: Duration,
-    ) -> Result<Value, ScriptError> {
+    ) -> Result<mlua::Value, ScriptError> {
         self.budget.begin_call(time_limit);
         let result = function.call((first, second));
         let mut overrun = self.budget.end_call(&self.lua);
@@ -199,6 +212,15 @@ impl Engine for LuaEngine {
 
     fn has_callback(&self, script: ScriptId, name: &str) -> bool {
         self.environments.get(&script).is_some_and(|environment| self.callback(environment, name).is_some())
+    }
+
+    fn note_wrong_return(&mut self, real_host: &mut Box<Host>, callback: &str, cause: &str) {
+        let environment = self.environments.get(&real_host.current_script);
+        let Some(function) = environment.and_then(|table| self.callback(table, callback)) else { return };
+        let fix = if cause.ends_with(" numbers") { "; return a vector, such as Vec3(1, 0, 0)" } else { "" };
+        std::mem::swap(real_host, &mut host(&self.lua));
+        slips::add_hint_at(&self.lua, &function, format!("what {callback} returns is ignored, since {cause}{fix}"));
+        std::mem::swap(real_host, &mut host(&self.lua));
     }
 
     fn used_bytes(&self) -> usize {

@@ -10,6 +10,7 @@ use super::budget::Budget;
 use super::errors::with_location;
 use super::pattern::{Capture, Pattern};
 use super::registry::host;
+use super::slips;
 use crate::script::host::{Host, HostResult, MatrixMembers, Object, TaskId, TweenSpec, Value};
 
 /// Creates the table that each of walld's Lua files receives as `native`.
@@ -20,6 +21,9 @@ pub fn create_table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::
     native.set("fail", lua.create_function(|lua, message: String| with_location::<()>(lua, Err(message)))?)?;
     native.set("currentScript", lua.create_function(|lua, ()| Ok(host(lua).current_script))?)?;
     native.set("log", lua.create_function(log)?)?;
+    native.set("noteClockRead", lua.create_function(note_clock_read)?)?;
+    native.set("tweenOptions", slips::TWEEN_OPTIONS)?;
+    native.set("noteTweenOption", lua.create_function(slips::note_tween_option)?)?;
     let load = move |lua: &Lua, (path, environment): (String, Table)| load_file(lua, &package, &path, environment);
     native.set("loadFile", lua.create_function(load)?)?;
 
@@ -50,6 +54,7 @@ fn add_budget_functions(lua: &Lua, native: &Table, budget: &Budget) -> mlua::Res
 pub fn load_file(lua: &Lua, package: &Package, path: &str, environment: Table) -> mlua::Result<Option<Function>> {
     let source = package.find(path).and_then(|blob| blob.map(|blob| blob.text()).transpose());
     let Some(source) = with_location(lua, source.map_err(|error| error.to_string()))? else { return Ok(None) };
+    slips::note_source(lua, path, &source);
     // Only source text is accepted, since a binary chunk can crash Lua.
     let chunk = lua.load(source).set_name(format!("@{path}")).set_mode(ChunkMode::Text);
     chunk.set_environment(environment).into_function().map(Some)
@@ -76,6 +81,11 @@ fn search(
         });
     }
     Ok(values)
+}
+
+fn note_clock_read(lua: &Lua, (): ()) -> mlua::Result<()> {
+    host(lua).note_clock_read();
+    Ok(())
 }
 
 fn log(lua: &Lua, text: BorrowedBytes) -> mlua::Result<()> {

@@ -5,6 +5,7 @@ use mlua::{AnyUserData, BorrowedStr, Function, IntoLua, Lua, MetaMethod, MultiVa
 use super::data::DataReader;
 use super::errors::with_location;
 use super::registry::{from_registry, host};
+use super::slips;
 use crate::script::host::{Arguments, Host, Object, Value};
 
 /// There is only one of each of these, so their methods work with a dot as well as with a colon.
@@ -48,6 +49,9 @@ fn get_member(lua: &Lua, (this, key): (AnyUserData, BorrowedStr)) -> mlua::Resul
     let object = from_userdata(lua, &this)?;
     let field = host(lua).get_field(object, &key);
     if let Some(field) = field {
+        if matches!(field, Value::Vector(..)) {
+            slips::check_vector_read(lua, &key);
+        }
         return field.into_lua(lua);
     }
     let script_field: mlua::Value = this.named_user_value(&key)?;
@@ -67,7 +71,13 @@ fn set_member(lua: &Lua, (this, key, value): (AnyUserData, BorrowedStr, mlua::Va
     let converted = lua.unpack(value.clone())?;
     let result = host(lua).set_field(object, &key, converted);
     let is_host_field = with_location(lua, result)?;
-    if is_host_field { Ok(()) } else { this.set_named_user_value(&key, value) }
+    if is_host_field {
+        return Ok(());
+    }
+    if this.named_user_value::<mlua::Value>(&key)?.is_nil() {
+        slips::check_new_field(lua, object, &key);
+    }
+    this.set_named_user_value(&key, value)
 }
 
 /// Returns the function of a method, which all objects share.

@@ -11,7 +11,12 @@ local checkLimits, hasOverrun, fail = native.checkLimits, native.hasOverrun, nat
 local error, rawget, rawset, select, tostring, type = error, rawget, rawset, select, tostring, type
 
 dofile, loadfile, warn, string.dump = nil, nil, nil, nil
-os = { time = os.time, date = os.date, clock = os.clock, difftime = os.difftime }
+local rawTime = os.time
+local function time(fields)
+  if fields == nil then native.noteClockRead() end
+  return rawTime(fields)
+end
+os = { time = time, date = os.date, clock = os.clock, difftime = os.difftime }
 if seed then math.randomseed(seed) end
 
 -- A script may run the collector, but may not stop or tune it.
@@ -126,11 +131,11 @@ local MAX_DATE_FORMAT = 1024
 local LARGE_COUNT = 4096
 local rep, concat, sort, date, tonumber = string.rep, table.concat, table.sort, os.date, tonumber
 
-function os.date(format, time)
+function os.date(format, moment)
   if type(format) == "string" and #format > MAX_DATE_FORMAT then
     fail("the format of a date is over the limit of " .. MAX_DATE_FORMAT .. " bytes")
   end
-  return date(format, time)
+  return date(format, moment or time())
 end
 
 -- These read all of a text.

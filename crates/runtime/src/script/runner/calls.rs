@@ -73,9 +73,10 @@ impl ScriptRunner {
         match self.tick_budget.measure(script, || engine.run(&mut self.host, job, time_limit)) {
             Ok(Value::Nil) => {}
             Ok(returned) => {
-                if let Some(slot) = result_slot {
-                    // A return value of the wrong type is not an error.
-                    self.host.write_slot(slot, returned).ok();
+                if let (Some(slot), Some(callback)) = (result_slot, callback)
+                    && let Err(cause) = self.host.write_slot(slot, returned)
+                {
+                    engine.note_wrong_return(&mut self.host, callback, &cause);
                 }
             }
             Err(ScriptError::Exception(message)) if !is_body => match callback {

@@ -32,8 +32,10 @@ impl ScriptRunner {
             });
         }
 
+        self.note_clock_reads_at_load(scripts);
         for &script in scripts {
             self.scripts[script].last_change = None;
+            self.has_resize_callback |= self.has_callback(script, "resizeScreen");
             self.has_cursor_callbacks |= cursor::CALLBACKS.iter().any(|name| self.has_callback(script, name));
             self.has_media_callbacks |= media::CALLBACKS.iter().any(|name| self.has_callback(script, name));
             self.has_media_timeline_callback |= self.has_callback(script, media::TIMELINE_CALLBACK);

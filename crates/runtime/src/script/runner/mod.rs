@@ -6,6 +6,7 @@ mod script;
 mod tick;
 mod tick_budget;
 mod wake;
+mod wall_clock;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -17,7 +18,7 @@ pub use wake::WakeRequirements;
 use walld_base::memory::Reservation;
 use walld_scene::{NodeId, NowPlaying, RuntimeImporter, SceneState};
 
-use super::environment::ScriptEnvironment;
+use super::environment::{ScreenUse, ScriptEnvironment};
 use super::events::cursor::{CursorTracker, PointerEvent};
 use super::events::media::MediaTracker;
 use super::host::{DueTask, Host, ScriptId, Storage, Value};
@@ -55,6 +56,7 @@ pub struct ScriptRunner {
     pointer_events: Vec<PointerEvent>,
     has_cursor_callbacks: bool,
     is_resize_pending: bool,
+    has_resize_callback: bool,
 
     media: MediaTracker,
     has_media_callbacks: bool,
@@ -97,6 +99,26 @@ impl ScriptRunner {
 
     pub fn problems(&self) -> &[String] {
         &self.problems
+    }
+
+    pub fn take_printed(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.host.printed)
+    }
+
+    pub fn screen_use(&self) -> ScreenUse {
+        match (self.has_resize_callback, self.host.has_read_screen_size) {
+            (true, _) => ScreenUse::Follows,
+            (false, true) => ScreenUse::Reads,
+            (false, false) => ScreenUse::None,
+        }
+    }
+
+    /// Forgets the real times of earlier ticks, so that the next may have any.
+    pub fn forget_real_time(&mut self) {
+        self.last_idle_update = f64::MIN;
+        for script in &mut self.scripts {
+            script.last_change = None;
+        }
     }
 
     pub fn has_media_callbacks(&self) -> bool {

@@ -16,6 +16,7 @@ pub struct Script {
     /// The callbacks that have thrown, and are not called again.
     pub failed_callbacks: Vec<&'static str>,
     pub has_update: bool,
+    pub read_clock_at_load: bool,
     /// The scene seconds since the script's last `update`.
     pub frametime: f64,
     /// The real time at which the script last changed something. `None` starts the count again at the next tick.
@@ -29,6 +30,7 @@ impl Script {
             is_stopped: false,
             failed_callbacks: Vec::new(),
             has_update: false,
+            read_clock_at_load: false,
             frametime: 0.0,
             last_change: None,
         }

@@ -7,6 +7,7 @@ mod media;
 mod members;
 mod sandbox;
 mod scene_script;
+mod slips;
 mod storage;
 mod support;
 mod tweens;

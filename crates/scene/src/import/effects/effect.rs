@@ -1,8 +1,8 @@
 //! Imports an effect file as an [`Effect`].
 
 use walld_base::limits;
-use walld_format::effect::{BufferDefinition, EffectFile, PassAction};
-use walld_format::material::MaterialPass;
+use walld_format::effect::{self, BufferDefinition, EffectFile, PassAction};
+use walld_format::material::{MATERIAL_SHAPE, MaterialPass};
 use walld_format::{Error, ErrorKind, InFile};
 use walld_shader::effect::Combos;
 
@@ -60,8 +60,10 @@ impl Importer {
         path: &str,
         instance: Option<EffectInstance>,
     ) -> Result<Option<Effect>, Error> {
-        let Some(file) = self.read_json(path)?.map(|value| EffectFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_unread_keys("effect", &file.unknown_keys);
+        let Some(file) = self.read_json(path, &effect::SHAPE)?.map(|value| EffectFile::read(&value)) else {
+            return Ok(None);
+        };
+        self.gaps.add_unread_keys("effect", &file.unknown_commands);
         if file.buffers.len() > limits::EFFECT_BUFFERS {
             return Err(ErrorKind::limit("its count of fbos", limits::EFFECT_BUFFERS)).in_file(path);
         }
@@ -113,7 +115,7 @@ impl Importer {
         instance: Option<EffectInstance>,
         scope: &PassScope,
     ) -> Result<Option<EffectPass>, Error> {
-        let json = self.read_json(material_path)?;
+        let json = self.read_json(material_path, &MATERIAL_SHAPE)?;
         let mut material = json.map(|json| MaterialPass::read_material(&json)).unwrap_or_default();
         let Some(instance) = instance else {
             return self.pass_without_slots(&material, Some(Scene::ROOT), scope);
@@ -125,7 +127,7 @@ impl Importer {
         if instance.draws_directly {
             material.combos.push(("DIRECTDRAW".into(), 1));
         }
-        self.gaps.add_unread_keys("material", &material.unknown_keys);
+
         let node = self.add_material_node(instance.node);
         self.add_pass(node, &material, scope)
     }

@@ -106,6 +106,8 @@ impl Importer {
         };
         pass.uniform_sources = scene.programs[pass.program].uniforms.iter().map(source_of).collect();
         self.scene.dependencies.uses_time |= pass.uniform_sources.iter().any(|source| source.uses_time());
+        self.scene.dependencies.uses_wall_clock |=
+            pass.uniform_sources.iter().any(|source| matches!(source, UniformSource::TimeOfDay));
         self.scene.dependencies.uses_pointer |= pass.uniform_sources.iter().any(|source| source.uses_pointer());
     }
 

@@ -42,7 +42,7 @@ impl Importer {
         let shader = match self.read_shader_sources(name) {
             Ok(sources) => Some(Arc::new(EffectShader { annotations: sources.annotations(), sources })),
             Err(error) => {
-                self.gaps.add(format!("shader: {error}"));
+                self.gaps.add_failure(format!("shader: {error}"));
                 None
             }
         };
@@ -78,7 +78,7 @@ impl Importer {
                 Some(self.scene.programs.len() - 1)
             }
             Err(error) => {
-                self.gaps.add(format!("shader: {error}"));
+                self.gaps.add_failure(format!("shader: {error}"));
                 None
             }
         };

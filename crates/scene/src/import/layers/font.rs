@@ -4,6 +4,7 @@ use walld_base::limits;
 use walld_format::{Error, InFile};
 
 use crate::import::Importer;
+use crate::import::gaps::missing_file;
 use crate::text::{Font, Fonts};
 
 /// A script can name missing fonts for ever, so only this many paths are remembered without a file behind them.
@@ -30,9 +31,9 @@ impl Importer {
         if font.is_none() {
             if blob.is_some() {
                 let limit = limits::FONT_BYTES / limits::MIB;
-                self.gaps.add(format!("{path} is no font, or is over the limit of {limit} MiB"));
+                self.gaps.add_failure(format!("{path} is no font, or is over the limit of {limit} MiB"));
             } else if !path.is_empty() && !Fonts::is_stock(path) {
-                self.gaps.add(format!("missing file: {path}"));
+                self.gaps.add_failure(missing_file(path));
             }
             font = fonts.substitute(path);
         }

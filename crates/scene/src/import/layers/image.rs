@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use walld_format::json::JsonExt;
-use walld_format::material::{MaterialPass, ModelFile};
+use walld_format::material::{MATERIAL_SHAPE, MODEL_SHAPE, MaterialPass, ModelFile};
 use walld_format::scene::Object;
 use walld_format::wallpaper::Entry;
 use walld_format::{Error, json};
@@ -44,8 +44,10 @@ impl Importer {
     }
 
     fn read_model(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
-        let Some(model) = self.read_json(path)?.map(|value| ModelFile::read(&value)) else { return Ok(None) };
-        self.gaps.add_unread_keys("model", &model.unknown_keys);
+        let Some(model) = self.read_json(path, &MODEL_SHAPE)?.map(|value| ModelFile::read(&value)) else {
+            return Ok(None);
+        };
+
         if model.puppet {
             self.gaps.add("puppets");
         }
@@ -70,7 +72,7 @@ impl Importer {
     }
 
     fn read_material(&mut self, path: &str, object: &Object) -> Result<Option<LayerContent>, Error> {
-        let Some(json) = self.read_json(path)? else { return Ok(None) };
+        let Some(json) = self.read_json(path, &MATERIAL_SHAPE)? else { return Ok(None) };
         let mut material = MaterialPass::read_material(&json);
         if let Some(overrides) = &object.instance {
             material.apply_overrides(overrides);
@@ -94,7 +96,6 @@ impl Importer {
     }
 
     fn report_unread_material_keys(&mut self, material: &MaterialPass) {
-        self.gaps.add_unread_keys("material", &material.unknown_keys);
         // A package's own shader may give a meaning to any combo or constant.
         if material.shader.as_deref().is_some_and(|shader| !is_image_shader(shader)) {
             return;

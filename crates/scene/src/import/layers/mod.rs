@@ -7,22 +7,17 @@ mod shader;
 mod sound;
 
 use glam::Vec2;
+use walld_format::Error;
 use walld_format::json::JsonExt;
 use walld_format::material::MaterialPass;
 use walld_format::scene::{Content, Member, Object};
-use walld_format::{Error, json};
 
 use super::Importer;
 use crate::render_state::{Blend, Sampling};
 use crate::scene::{
-    BuiltInField, Drawable, DrawableKind, Effect, LAYER_FIELDS, Layer, LayerField, NodeId, NodeKind, SOUND_FIELDS,
-    SlotId, SlotValue, TEXT_FIELDS, TextLayer, is_built_in,
+    Drawable, DrawableKind, Effect, LAYER_FIELDS, Layer, LayerField, NodeId, NodeKind, SOUND_FIELDS, SlotId, SlotValue,
+    TEXT_FIELDS, TextLayer,
 };
-
-/// These keys are read without a slot, are used only by the editor, or serve a feature that has a gap of its own.
-const IGNORED_KEYS: &str = "colorblendmode clampuvs nointerpolation perspective copybackground \
-    locktransforms depth particlesrc ledsource dependencies castshadow animationlayers depthtest msdf \
-    muteineditor spatialization attenuation mindistance";
 
 // The values of `colorBlendMode` that need no shader.
 const NORMAL_BLEND_MODE: i32 = 0;
@@ -57,7 +52,6 @@ impl Importer {
         let built_in = [&LAYER_FIELDS, content_fields].concat();
         let field_slots = self.add_slots(node, &built_in, object.fields());
         let mut layer = Layer::new(id, node, self.scene.nodes[node].slots.start);
-        self.report_unread_layer_keys(object, &built_in);
 
         // The size must be authored before timelines are bound, since a timeline may be relative to it.
         let states_size = object.field("size").is_some_and(|size| size.value.to_vector().is_some());
@@ -183,15 +177,6 @@ impl Importer {
         }
         layer.drawable = Some(drawable);
         Ok(())
-    }
-
-    fn report_unread_layer_keys(&mut self, object: &Object, built_in: &[BuiltInField]) {
-        // An unsupported object is one gap, and its keys would only add noise.
-        if matches!(object.content, Content::Other(_)) {
-            return;
-        }
-        let is_known = |key: &str| json::is_listed(key, IGNORED_KEYS) || is_built_in(built_in, key);
-        self.gaps.add_unread_keys("object", object.fields().map(|(key, _)| key).filter(|key| !is_known(key)));
     }
 }
 

@@ -4,18 +4,17 @@ use glam::Vec3;
 use walld_base::limits;
 use walld_format::bound::BoundValue;
 use walld_format::json::JsonExt;
-use walld_format::material::MaterialPass;
+use walld_format::material::{MATERIAL_SHAPE, MaterialPass};
 use walld_format::scene::{Member, Object};
+use walld_format::shape::Shape;
 use walld_format::{Error, InFile, json};
 
 use crate::import::Importer;
 use crate::import::material::{blend_of, enabled_combos, texture_name};
 use crate::particles::{Definition, EmissionMask, ParticleMaterial};
 use crate::render_state::Blend;
-use crate::scene::{DrawableKind, NUMBER_OVERRIDES, NodeId, NodeKind, ParticleLayer, override_fields};
+use crate::scene::{DrawableKind, NodeId, NodeKind, ParticleLayer, override_fields};
 
-/// The other known keys of `instanceoverride`, without the number of a control point at their end.
-const OVERRIDE_KEY_STEMS: &str = "id color colorn controlpoint controlpointangle";
 const PARTICLE_SHADERS: &str = "genericparticle genericropeparticle";
 /// Only `refract` and `cutout` are read. The texture and the renderer already say what the others would.
 const KNOWN_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
@@ -27,12 +26,7 @@ impl Importer {
     pub(super) fn add_particle_overrides(&mut self, layer_node: NodeId, fields: &[(String, BoundValue)]) -> NodeId {
         let node = self.add_child_node(layer_node, NodeKind::ParticleOverrides, "instanceoverride", "");
         self.add_fields(node, &override_fields(), fields);
-        let is_known = |key: &str| {
-            let stem = key.trim_end_matches(|character: char| character.is_ascii_digit());
-            NUMBER_OVERRIDES.contains(&key) || json::is_listed(stem, OVERRIDE_KEY_STEMS)
-        };
-        let keys = fields.iter().map(|(key, _)| key.to_ascii_lowercase());
-        self.gaps.add_unread_keys("instanceoverride", keys.filter(|key| !is_known(key)));
+
         node
     }
 
@@ -85,8 +79,7 @@ impl Importer {
         }
         // The file counts as missing while it is being read, which ends any cycle of children.
         self.cache.particle_definitions.insert(key.clone(), None);
-        let Some(json) = self.read_json(path)? else { return Ok(None) };
-
+        let Some(json) = self.read_json(path, &Shape::any())? else { return Ok(None) };
         let mut child_error = None;
         let (mut definition, gaps) = Definition::read(&json, |child_path| {
             self.particle_definition(child_path, depth + 1).unwrap_or_else(|error| {
@@ -114,7 +107,7 @@ impl Importer {
     }
 
     fn read_particle_material(&mut self, path: &str) -> Result<Option<ParticleMaterial>, Error> {
-        let Some(json) = self.read_json(path)? else { return Ok(None) };
+        let Some(json) = self.read_json(path, &MATERIAL_SHAPE)? else { return Ok(None) };
         let material = MaterialPass::read_material(&json);
         if let Some(shader) = &material.shader
             && !json::is_listed(shader, PARTICLE_SHADERS)

@@ -1,5 +1,6 @@
 //! The methods of `engine`.
 
+use glam::Vec2;
 use walld_base::anim::spectrum::StereoChannel;
 
 use crate::script::host::{Host, HostResult, Value};
@@ -12,8 +13,8 @@ impl Host {
         Ok(match method {
             "registerAudioBuffers" => self.register_audio_buffers(argument)?,
             "registerAsset" => argument.clone(),
-            "isPortrait" => Value::Bool(self.screen_size.y > self.screen_size.x),
-            "isLandscape" => Value::Bool(self.screen_size.y <= self.screen_size.x),
+            "isPortrait" => Value::Bool(is_portrait(self.read_screen_size())),
+            "isLandscape" => Value::Bool(!is_portrait(self.read_screen_size())),
             "isWallpaper" | "isDesktopDevice" => Value::Bool(true),
             "isScreensaver" | "isMobileDevice" | "isRunningInEditor" => Value::Bool(false),
             _ => self.call_stub(method),
@@ -41,4 +42,8 @@ impl Host {
             ("average", bands(StereoChannel::Average)),
         ]))
     }
+}
+
+fn is_portrait(size: Vec2) -> bool {
+    size.y > size.x
 }

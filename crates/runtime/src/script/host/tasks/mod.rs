@@ -143,6 +143,24 @@ impl Tasks {
         });
     }
 
+    pub fn has_timer_of(&self, script: ScriptId) -> bool {
+        self.timers.iter().any(|timer| timer.script == script)
+    }
+
+    /// Returns the timers of these scripts as if they were due.
+    pub fn take_timers_early(&mut self, scripts: &[ScriptId]) -> Vec<DueTask> {
+        let timers = self.timers.iter().filter(|timer| scripts.contains(&timer.script));
+        let to_due = |timer: &Timer| DueTask {
+            id: timer.id,
+            script: timer.script,
+            value: Value::Nil,
+            is_last: timer.interval.is_none(),
+        };
+        let due = timers.map(to_due).collect();
+        self.timers.retain(|timer| timer.interval.is_some() || !scripts.contains(&timer.script));
+        due
+    }
+
     pub fn start_timer(
         &mut self,
         state: &SceneState,

@@ -1,9 +1,15 @@
 //! Reads `project.json`, which says what a wallpaper is and which properties a user can set.
 
+mod shape;
+
 use std::cell::Cell;
 
+pub use shape::SHAPE;
+
 use super::extension::Extension;
-use crate::json::{JsonExt, Value};
+use crate::json::{JsonExt, LintedFile, Value};
+
+pub const FILE_NAME: &str = "project.json";
 
 /// Any number of labels can name one long translation. Past this total, labels stay as they are.
 const MAX_TRANSLATED_BYTES: usize = 4 << 20;
@@ -25,6 +31,8 @@ pub struct Project {
     /// For a preset, the property values that it sets.
     pub preset: Vec<(String, Value)>,
     pub extension: Extension,
+    /// The mistakes in the file. Only [`Wallpaper`](crate::wallpaper::Wallpaper) looks for them.
+    pub linted: LintedFile,
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +77,7 @@ impl Project {
             dependency: if value.field("preset").is_some() { text("dependency") } else { None },
             preset: preset.map(|(key, value)| (key.into(), value.clone())).collect(),
             extension: value.field("walld").map(Extension::read).unwrap_or_default(),
+            linted: LintedFile::default(),
         }
     }
 }
@@ -89,11 +98,13 @@ impl Translator<'_> {
 impl PropertyDefinition {
     fn read(key: &str, value: &Value, translator: &Translator) -> Self {
         let translate = |label: &str| translator.translate(label).unwrap_or(label).to_owned();
-        let option =
-            |option: &Value| Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone()));
+        let option = |option: &Value| match option.to_text() {
+            Some(label) => Some((label, option.clone())),
+            None => Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone())),
+        };
         Self {
             key: key.into(),
-            kind: value.text("type").unwrap_or("").to_ascii_lowercase(),
+            kind: value.text("type").unwrap_or("").trim().to_ascii_lowercase(),
             label: translate(value.text("text").unwrap_or(key)),
             value: value.field("value").cloned().unwrap_or_default(),
             min: value.number("min"),

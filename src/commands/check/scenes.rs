@@ -1,4 +1,4 @@
-//! `walld check`, which tells whether scenes can play, and which of their features walld does not draw.
+//! Tells whether scenes can play, which of their features walld does not draw, and where their authors have slipped.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,14 +10,16 @@ use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use serde::Serialize;
 use walld_base::options::Fit;
-use walld_base::text::{print_json, printable, printable_block};
+use walld_base::text::{print_json, printable};
+use walld_format::Blob;
+use walld_format::package::{Folder, Mount, Package};
 use walld_render::{Gpu, Viewport};
 
-use super::context::CommandContext;
-use crate::config::{Config, PLAYLIST_PREFIX};
-use crate::playlist::Playlist;
+use super::print::{counted, print_excerpt, print_with_excerpt};
+use crate::commands::context::CommandContext;
+use crate::library::Location;
+use crate::load;
 use crate::progress::Progress;
-use crate::{library, load, paths};
 
 /// Each scene plays for this many ticks, and is then drawn once.
 const TICKS: u32 = 30;
@@ -32,43 +34,16 @@ struct SceneReport {
     error: Option<String>,
     gaps: Vec<String>,
     animated: bool,
+    hints: Vec<String>,
+    #[serde(skip)]
+    location: Option<Location>,
 }
 
-/// Checks `scenes`, or if there are none the config and the scenes that it names. Fails if any cannot play.
-pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
-    if !scenes.is_empty() {
-        return check_scenes(&CommandContext::read(config_path), scenes, &std::env::current_dir()?, json);
-    }
-    let config = Config::read(config_path)?;
-    for warning in &config.warnings {
-        tracing::warn!("{warning}");
-    }
-    if !json {
-        writeln!(stdout(), "{}: ok", printable(&config_path.to_string_lossy()))?;
-    }
-    check_scenes(&CommandContext::new(&config), &scenes_named_by(&config)?, &paths::config_folder(), json)
-}
+pub type Find = fn(&CommandContext, &str) -> Result<Location>;
 
-/// Returns the scenes of the outputs and of the playlists, but not the contents of a playlist's folders.
-fn scenes_named_by(config: &Config) -> Result<Vec<String>> {
-    let mut scenes = BTreeSet::new();
-    let mut playlists: Vec<_> = config.playlists.values().cloned().collect();
-    let sections = [&config.default].into_iter().chain(config.outputs.iter().map(|(_, section)| section));
-    for scene in sections.filter_map(|section| section.scene.as_ref()) {
-        if let Some(name) = scene.strip_prefix(PLAYLIST_PREFIX) {
-            playlists.push(config.playlist(name).map_err(anyhow::Error::msg)?);
-        } else {
-            scenes.insert(scene.clone());
-        }
-    }
-    let entries = playlists.iter().flat_map(Playlist::entries);
-    scenes.extend(entries.filter(|entry| library::scenes_in(entry).is_none()).cloned());
-    Ok(scenes.into_iter().collect())
-}
-
-/// `folder` is where a relative path starts.
-fn check_scenes(context: &CommandContext, scenes: &[String], folder: &Path, json: bool) -> Result<()> {
-    let mut checker = Checker { context, folder, _gpu: None };
+/// Fails if any scene cannot play.
+pub fn check_scenes(context: &CommandContext, scenes: &[String], find: Find, json: bool) -> Result<()> {
+    let mut checker = Checker { context, find, _gpu: None };
     let mut reports = Vec::new();
     // Without `--json`, the reports themselves show the progress.
     let shows_progress = json && scenes.len() > 1 && stderr().is_terminal();
@@ -100,7 +75,7 @@ fn check_scenes(context: &CommandContext, scenes: &[String], folder: &Path, json
 
 struct Checker<'a> {
     context: &'a CommandContext,
-    folder: &'a Path,
+    find: Find,
     /// Keeps the device alive between scenes, since making one takes longer than checking most scenes.
     _gpu: Option<Arc<Gpu>>,
 }
@@ -118,9 +93,9 @@ impl Checker<'_> {
     /// Loads, plays and draws a scene. What it finds stays in the report even if the drawing fails.
     fn play(&mut self, report: &mut SceneReport) -> Result<()> {
         let CommandContext { import_options, devices, .. } = self.context;
-        let location = self.context.find_from(&report.scene, self.folder)?;
+        let location = report.location.insert((self.find)(self.context, &report.scene)?);
         let (mut instance, mut resources) =
-            load::instance_with_resources(&location, import_options, Default::default(), devices)?;
+            load::instance_with_resources(location, import_options, Default::default(), devices)?;
         self._gpu = devices.current();
         report.animated = instance.is_animated() || instance.state().uses_spectrum();
         for tick in 1..=TICKS {
@@ -132,20 +107,50 @@ impl Checker<'_> {
         report.gaps.extend(instance.scene().gaps.iter().cloned());
         report.gaps.extend(instance.problems());
         report.gaps.extend(resources.problems());
+        report.hints.extend(instance.scene().hints.iter().map(ToString::to_string));
         drawn.map(drop)
     }
 }
 
 fn print_report(report: &SceneReport) -> io::Result<()> {
-    let summary = match &report.error {
-        Some(error) => format!("cannot play: {}", printable_block(error)),
-        None => format!("ok, {}", if report.animated { "animated" } else { "still" }),
+    let summary = match (&report.error, report.hints.len()) {
+        (Some(error), _) => format!("cannot play: {}", printable(error.lines().next().unwrap_or_default())),
+        (None, count) => {
+            let motion = if report.animated { "animated" } else { "still" };
+            if count == 0 {
+                format!("ok, {motion}")
+            } else {
+                format!("plays, {motion}, with {}", counted(count, "hint"))
+            }
+        }
     };
     writeln!(stdout(), "{}: {summary}", printable(&report.scene))?;
+    let source_of = |file: &str| scene_file_text(report.location.as_ref()?, file);
+    for (index, line) in report.error.iter().flat_map(|error| error.lines()).enumerate() {
+        if index == 0 { print_excerpt(line, source_of)? } else { print_with_excerpt("hint", line, source_of)? }
+    }
     for gap in &report.gaps {
-        writeln!(stdout(), "  gap: {}", printable_block(gap))?;
+        print_with_excerpt("gap", gap, source_of)?;
+    }
+    for hint in &report.hints {
+        print_with_excerpt("hint", hint, source_of)?;
     }
     Ok(())
+}
+
+/// A message can name any file, so only the scene's own are read: by the longest end of the name that is one of them.
+fn scene_file_text(location: &Location, file: &str) -> Option<String> {
+    if let Some(path) = location.path().filter(|path| *path == Path::new(file)) {
+        return Blob::open(path).ok()?.text().ok();
+    }
+    let find = |package: &Package| {
+        let mut ends = [file].into_iter().chain(file.match_indices('/').map(|(index, _)| &file[index + 1..]));
+        ends.find_map(|end| package.find(end).ok()?)?.text().ok()
+    };
+    match location.open() {
+        Ok(wallpaper) => find(&wallpaper.package),
+        Err(_) => find(&Mount::Folder(Folder::open(location.path()?).ok()?).into()),
+    }
 }
 
 /// Prints each gap with the number of scenes that have it, the most common first.

@@ -1,0 +1,34 @@
+//! Decides whether a scene may look otherwise at its start than it does for the rest of its time.
+
+use walld_base::anim::PlaybackMode;
+
+use crate::scene::{SceneKind, Track};
+use crate::state::SceneState;
+
+/// A layer shows nothing while one of these is zero.
+const VANISHING_KEYS: [&str; 5] = ["alpha", "brightness", "color", "scale", "size"];
+
+impl SceneState {
+    /// Returns whether a timeline that plays once has yet to reach its end.
+    pub fn has_unfinished_timeline(&self) -> bool {
+        self.running_tracks().any(|track| self.scene.tracks[track.clock_track].timing.mode == PlaybackMode::Single)
+    }
+
+    /// Returns whether something may be building up that does not say when it is done: particles, a shader, a video,
+    /// or a loop that starts from nothing. Any other loop looks like itself from its first frame on.
+    pub fn may_be_building_up(&self) -> bool {
+        let scene = &self.scene;
+        let starts_from_nothing = |track: &Track| {
+            VANISHING_KEYS.contains(&&*scene.slot_infos[track.slot].key)
+                && track.timeline.sample(&track.timing, 0.0).value[..2] == [0.0; 2]
+        };
+        scene.kind == SceneKind::Video
+            || scene.uses_time()
+            || !scene.particle_definitions.is_empty()
+            || self.running_tracks().any(starts_from_nothing)
+    }
+
+    fn running_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.scene.tracks.iter().filter(|track| self.timelines.can_change(&self.scene.tracks, track))
+    }
+}
