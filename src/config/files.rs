@@ -14,7 +14,7 @@ use walld_format::{Blob, Error, ErrorKind, InFile};
 use super::references::{self, Reference};
 use super::shape::{A_SECTION, SHAPE};
 use super::source::{self, Source};
-use super::toml_file::TomlFile;
+use super::toml_file::{self, TomlFile};
 
 pub const MAX_PROBLEMS: usize = 50;
 /// Finding an earlier value takes a search of its section.
@@ -92,7 +92,7 @@ impl Reader<'_> {
         let earlier = Source::earlier_values(path, self.last_good);
         let source = match self.read_text(path, depth) {
             Ok(None) => return,
-            Ok(Some(text)) => self.parse(path, &text.into(), earlier),
+            Ok(Some(text)) => self.parse(path, text, earlier),
             Err(error) => {
                 self.report(Severity::Error, || error.to_diagnostic());
                 let mut values = json!({});
@@ -131,9 +131,12 @@ impl Reader<'_> {
         Ok(Some(text))
     }
 
-    fn parse(&mut self, path: &Path, text: &Arc<str>, earlier: &Value) -> Source {
-        let file = TomlFile::parse(path, text);
-        for error in &file.syntax_errors {
+    fn parse(&mut self, path: &Path, mut text: String, earlier: &Value) -> Source {
+        let mut syntax_errors = toml_file::comment_out_lone_keys(path, &mut text);
+        let text = Arc::from(text);
+        let file = TomlFile::parse(path, &text);
+        syntax_errors.extend_from_slice(&file.syntax_errors);
+        for error in &syntax_errors {
             self.report(Severity::Error, || error.clone());
         }
         let mut source = Source { file: path.into(), values: file.values() };
@@ -155,7 +158,7 @@ impl Reader<'_> {
                 file.place(&finding.path, finding.is_about_key()).diagnostic(message)
             });
         }
-        if !file.syntax_errors.is_empty() {
+        if !syntax_errors.is_empty() {
             source::fill_in(&mut source.values, earlier);
         }
         source

@@ -163,6 +163,9 @@ fn playlist() -> Shape {
         .mistaken_as("random")
         .key("at", Shape::either([timetable, Shape::one_or_list(time)]), "Times to step at, or a scene for each time")
         .advice(|path, key| match (path.last(), parse_time(key)) {
+            (Some(Step::Key(name)), Some(_)) if name == "at" => {
+                Some("a timetable needs a name, as in [playlist.day.at]".into())
+            }
             (Some(Step::Key(name)), Some(_)) => Some(format!("times belong in [playlist.{name}.at]")),
             _ => None,
         })

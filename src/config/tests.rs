@@ -150,7 +150,8 @@ fn a_right_key_in_the_wrong_place_is_told_where_it_belongs() {
 
 #[test]
 fn a_mistake_costs_only_its_own_value() {
-    for broken in ["gpu = 5", "gpu = radeon", "gpu = 'radeon", "gpu", "gpu = nan", "theme = 1", "rules.battery.fps = 0"]
+    for broken in
+        ["gpu = 5", "gpu = radeon", "gpu = 'radeon", "gpu", "memory_budget = nan", "theme = 1", "rules.battery.fps = 0"]
     {
         let (config, problems) = read_with_problems(&format!("fps = 10\n{broken}\n[default]\nfit = 'center'"));
         assert_eq!(config, read("fps = 10\ndefault.fit = 'center'").unwrap(), "{broken}");

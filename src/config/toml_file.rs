@@ -117,3 +117,29 @@ impl<'a> TomlFile<'a> {
         }
     }
 }
+
+/// Turns each key that has no `=` into a comment, and returns the errors for them. To recover from one, the parser
+/// would skip to the next `=`, past any heading.
+pub fn comment_out_lone_keys(file: &Path, text: &mut String) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    while errors.len() < MAX_SYNTAX_ERRORS
+        && let Some(line) = first_lone_key(text)
+    {
+        let message = format!("a value is missing; write {} = …", text[line.clone()].trim());
+        let position = Some(Position::of_offset(text, line.start));
+        errors.push(Diagnostic { position, ..Diagnostic::in_file(file.display(), message) });
+        text.replace_range(line.start..=line.start, "#");
+    }
+    errors
+}
+
+fn first_lone_key(text: &str) -> Option<Range<usize>> {
+    let (_, errors) = DeTable::parse_recoverable(text);
+    let offsets = errors.iter().take(MAX_SYNTAX_ERRORS).filter_map(|error| Some(error.span()?.start));
+    let lines = offsets.map(|offset| text.floor_char_boundary(offset)).map(|offset| {
+        let start = text[..offset].rfind('\n').map_or(0, |index| index + 1);
+        start..text[start..].find(['\n', '#']).map_or(text.len(), |len| start + len)
+    });
+    let is_key = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+    lines.filter(|line| is_key(text[line.clone()].trim_ascii())).min_by_key(|line| line.start)
+}

@@ -39,11 +39,11 @@ fn scenes_are_listed_with_whether_they_can_play() {
 fn a_scene_is_found_by_colour_path_name_id_title_or_file() {
     let (files, library) = library();
     let spec = |given| library.resolve(given, files.path()).unwrap().spec;
-    assert_eq!(
-        ["color:FF8000", "scenes/77/", "77", "1234", "night rain"].map(spec),
-        ["#ff8000", "77", "77", "77", "77"]
-    );
-    assert_eq!(["lighthouse", "twin.jpg", "Lanterns"].map(spec), ["lighthouse.png", "twin.JPG", "lanterns"]);
+    let path = |name: &str| files.path().join("scenes").join(name).to_str().unwrap().to_owned();
+    assert_eq!(spec("color:FF8000"), "#ff8000");
+    assert_eq!(["scenes/77/", "77", "1234", "night rain"].map(spec), ["77"; 4].map(path));
+    assert_eq!(["lighthouse", "twin.jpg"].map(spec), ["lighthouse.png", "twin.JPG"].map(path));
+    assert_eq!(["Lanterns", "bundled:lighthouse"].map(spec), ["bundled:lanterns", "bundled:lighthouse"]);
     assert_eq!(spec("here.png"), files.path().join("here.png").to_str().unwrap());
 }
 

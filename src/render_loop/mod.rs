@@ -24,6 +24,6 @@ mod thread;
 pub use clock::now;
 pub use messages::{Command, Event, LoadedScene};
 pub use plan::{OutputPlan, Plan, SceneId, ScenePlan};
-pub use report::{OutputReport, Report};
+pub use report::{OutputHealth, OutputReport, Report};
 pub use request::SceneCallback;
 pub use thread::{RenderThread, ThreadMessage};

@@ -30,7 +30,7 @@ fn a_wgsl_mistake_is_reported_on_its_own_line() {
     for newline in ["\n", "\r\n", "\r"] {
         let lines = |body| ["// é", BACKGROUND, "{", body, "}"].join(newline);
         assert_error(wgsl(&lines("  return colour;")), "a.wgsl:4:10: ", "`colour`");
-        assert_error(wgsl(&lines("return vec4f(props.sped);")), "a.wgsl:4:", "`sped`");
+        assert_error(wgsl(&lines("return vec4f(props.sped);")), "a.wgsl:4:", "\"sped\"");
         assert_error(wgsl(&lines("return vec4f(pos * vec3f(u.time), 0.0);")), "a.wgsl:4:", "");
         assert_error(wgsl(&lines("if true {")), "a.wgsl:3:1: ", "never closed");
     }

@@ -71,7 +71,7 @@ fn slips(root: &Value, rng: &mut TestRng) -> Vec<Slip> {
                 }
             };
             add(parent, misspell(key, rng), value.clone());
-            add(parent, key.clone(), if value.is_string() { json!([[true]]) } else { json!("wrong") });
+            add(parent, key.clone(), with_another_type(value));
             let outer = all.iter().map(|(other, _)| other).rfind(|other| parent.starts_with(&format!("{other}/")));
             let inner = all.iter().map(|(other, _)| other).find(|other| other.starts_with(&format!("{parent}/")));
             for other in outer.into_iter().chain(inner) {
@@ -80,6 +80,14 @@ fn slips(root: &Value, rng: &mut TestRng) -> Vec<Slip> {
         }
     }
     slips
+}
+
+fn with_another_type(value: &Value) -> Value {
+    match value {
+        Value::String(_) => json!([[true]]),
+        Value::Array(_) => json!(true),
+        _ => json!("wrong"),
+    }
 }
 
 fn misspell(key: &str, rng: &mut TestRng) -> String {
@@ -163,6 +171,15 @@ fn each_slip_in_a_scene_is_harmless_or_reported_with_its_line() {
     assert!(silent.is_empty() && count > 1000, "of {count} slips these are silent:\n{}", silent.join("\n"));
 }
 
+/// `fps` and `theme` mean the same in `[default]` as at the top.
+fn with_defaults_at_the_top(mut config: Config) -> Config {
+    config.fps = config.default.fps.take().unwrap_or(config.fps);
+    if config.theme == Default::default() {
+        config.theme = std::mem::take(&mut config.default.theme);
+    }
+    config
+}
+
 #[test]
 fn each_slip_in_the_config_is_harmless_or_reported_with_its_line() {
     let files = folder(&[("config.toml", uncommented_example().as_bytes())]);
@@ -180,10 +197,13 @@ fn each_slip_in_the_config_is_harmless_or_reported_with_its_line() {
             Audit::new(&read.references, &config, &library).run(&mut |_| {}).into_iter().map(|found| found.problem);
         let of_outputs = crate::audit::check_outputs(&read.references, &crate::config::tests::monitors());
         let problems: Vec<_> = read.problems.into_iter().chain(audited).chain(of_outputs).collect();
-        let is_reported = problems.iter().any(|problem| problem.diagnostic.position.unwrap().line == line);
+        // A section is its heading and the lines of its keys.
+        let lines =
+            line..=line + slip.root.pointer(&slip.parent).unwrap()[&slip.key].as_object().map_or(0, |keys| keys.len());
+        let is_reported = problems.iter().any(|problem| lines.contains(&problem.diagnostic.position.unwrap().line));
         // The user chooses a playlist's name, so a slip in it shows only where the playlist is used, if it is.
         let is_playlist_name = slip.parent == "/playlist" && config.playlists.len() == 2;
-        if !(is_reported || is_playlist_name || config == Config::build(&example)) {
+        if !(is_reported || is_playlist_name || with_defaults_at_the_top(config) == Config::build(&example)) {
             silent.push(format!("line {line}, {}/{}", slip.parent, slip.key));
         }
     }

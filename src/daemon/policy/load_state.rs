@@ -51,6 +51,8 @@ pub struct SceneInfo {
     pub screen_use: ScreenUse,
     /// What was broken in the scene's files when it loaded.
     failures: Vec<String>,
+    /// What has gone wrong while it played.
+    pub problems: Vec<String>,
     /// The property values that the scene was imported with.
     properties: Vec<PropertyValue>,
 }
@@ -146,6 +148,7 @@ impl LoadState {
             screen_size,
             screen_use: instance.screen_use().max(earlier_use),
             failures: instance.failures(),
+            problems: Vec::new(),
             properties: instance.properties().to_vec(),
         });
         Some(LoadedScene { id, instance, resources, replaces })
@@ -202,7 +205,7 @@ impl LoadState {
         // An edit above a failure that was there before moves it to another line.
         let cause_of = |failure: &String| failure.replace(|c: char| c.is_ascii_digit(), "");
         let mut failures = instance.failures();
-        for known in &old.failures {
+        for known in old.failures.iter().chain(old.problems.iter().filter(|problem| !old.failures.contains(problem))) {
             if let Some(index) = failures.iter().position(|failure| cause_of(failure) == cause_of(known)) {
                 failures.remove(index);
             }

@@ -62,7 +62,7 @@ impl Policy {
         let report = cx.system.render_report();
         let mut changes_plan = minutes::current(&report, cx.now.wall).is_some() != self.published.plan.minute.is_some();
         for output in report.outputs.values() {
-            changes_plan |= self.scenes.note_screen_use(output.health.scene, output.health.screen_use);
+            changes_plan |= self.scenes.note_health(&output.health);
         }
         if changes_plan { self.reconcile(cx) } else { self.sync_with_report(cx) }
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::UVec2;
-use walld_runtime::script::ScreenUse;
 use walld_scene::ImportOptions;
 
 use super::context::Context;
@@ -12,7 +11,7 @@ pub use super::load_state::SceneInfo;
 use super::messages::{Action, LoadRequest, LoadResult};
 use super::sized_copies::SizedCopies;
 use crate::library::{Location, SceneRef};
-use crate::render_loop::{LoadedScene, Plan, SceneId};
+use crate::render_loop::{LoadedScene, OutputHealth, Plan, SceneId};
 
 /// No load starts while this many cancelled ones are stopping, so flicking through a picker cannot fill the memory.
 const MAX_STOPPING_LOADS: usize = 2;
@@ -69,11 +68,14 @@ impl SceneStore {
         self.prune_copies(cx);
     }
 
-    /// Records what the scripts of a playing instance have done with the screen's size. Returns whether that is news.
-    pub fn note_screen_use(&mut self, id: SceneId, screen_use: ScreenUse) -> bool {
+    /// Records what an instance has done since it was loaded. Returns whether that bears on the plan.
+    pub fn note_health(&mut self, health: &OutputHealth) -> bool {
         let mut loaded = self.by_location.values_mut().filter_map(|state| state.loaded.as_mut());
-        let info = loaded.find(|info| info.id == id && info.screen_use < screen_use);
-        info.map(|info| info.screen_use = screen_use).is_some()
+        let Some(info) = loaded.find(|info| info.id == health.scene) else { return false };
+        info.problems.clone_from(&health.problems);
+        let is_news = info.screen_use < health.screen_use;
+        info.screen_use = info.screen_use.max(health.screen_use);
+        is_news
     }
 
     pub fn is_settled(&self, scene: &SceneRef) -> bool {

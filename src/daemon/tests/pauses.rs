@@ -69,11 +69,11 @@ fn rules_cap_and_mute_and_never_undo_the_users_pause() {
     let mut daemon = TestDaemon::start("default.scene = 'green'\nrules.locked = 'mute'");
     daemon.call(&[], Request::Volume { value: 100, relative: false }).unwrap();
     daemon.call(&[LEFT], pause("user", Some(PauseMode::Pause))).unwrap();
-    for (is_set, fps, gain) in [(true, 15.0, 0.0), (false, 30.0, 1.0)] {
+    for (is_set, fps, gain) in [(true, Some(15.0), 0.0), (false, None, 1.0)] {
         set_flag(&mut daemon, DesktopFlag::OnBattery, is_set);
         set_flag(&mut daemon, DesktopFlag::SessionLocked, is_set);
         let plan = &daemon.effects.plan;
-        assert_eq!((plan.outputs[RIGHT].fps, plan.gain), (fps, gain));
+        assert_eq!((plan.outputs[RIGHT].fps_cap, plan.gain), (fps, gain));
         assert_eq!([plan.outputs[LEFT].pause, plan.outputs[RIGHT].pause], [Some(PauseMode::Pause), None]);
     }
 }

@@ -258,7 +258,7 @@ impl Checker {
         let in_memory = daemon.effects.loaded_scenes.iter().filter(|scene| scene.strong_count() > 0).count();
         assert_eq!(in_memory, wanted.len(), "only the wanted scenes are in memory");
         assert!(
-            daemon.effects.suspects.otherwise.starting.iter().all(|spec| spec == "pulse" && is_pulse_kept),
+            daemon.effects.suspects.otherwise.starting.iter().all(|spec| spec.ends_with("/pulse") && is_pulse_kept),
             "no scene is still starting"
         );
 

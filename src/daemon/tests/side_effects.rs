@@ -90,7 +90,7 @@ fn on_change_runs_after_the_transition_and_only_for_its_output() {
 
 #[test]
 fn on_change_runs_one_at_a_time_and_skips_to_the_latest_scene() {
-    let mut daemon = TestDaemon::start("on_change = ['theme']\ndefault.scene = 'green'");
+    let mut daemon = TestDaemon::start("on_change = ['false']\ndefault.scene = 'green'");
     daemon.call(&[], set("cyan")).unwrap();
     daemon.call(&[], set("white")).unwrap();
     assert_eq!(take_on_change_scenes(&mut daemon), ["green"]);

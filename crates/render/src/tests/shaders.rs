@@ -140,7 +140,7 @@ fn a_channel_stands_upright_unless_told_not_to() {
     let mut scene = TestScene::load(&[("project.json", project), ("a.glsl", &shader), ("a.png", &image)], "");
     let frame = scene.draw(SIZE, Fit::Cover);
     assert_eq!([(9, 40), (9, 50), (99, 0), (99, 89)].map(|at| frame[at].0), [RED, BLUE, BLUE, RED]);
-    assert_eq!(scene.instance.scene().gaps, ["project.json: walld.idle must be \"freeze\" or \"fade\""]);
+    assert_eq!(scene.instance.scene().hints[0].message, "idle must be \"freeze\" or \"fade\", not \"never\"");
 }
 
 #[test]

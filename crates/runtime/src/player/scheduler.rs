@@ -148,7 +148,8 @@ impl Player {
         self.instance.tick(real_delta, self.last_tick_time);
 
         let has_changed = self.instance.update_draw_list();
-        self.consecutive_changes = match (has_changed, has_slept) {
+        // The ticks of a scene that stands still come from outside, however many of them change it.
+        self.consecutive_changes = match (has_changed && self.instance.is_running(), has_slept) {
             (false, _) => 0,
             (true, true) => 1,
             (true, false) => self.consecutive_changes.saturating_add(1),

@@ -2,7 +2,7 @@
 
 use walld_base::diagnostic::Diagnostic;
 use walld_base::text;
-use walld_format::json::{LintedFile, MAX_FINDINGS, Value};
+use walld_format::json::{LintedFile, MAX_FINDINGS, Value, is_listed};
 use walld_format::shape::{Fault, Finding, Reference, Report, Step, Target};
 
 use super::Importer;
@@ -13,6 +13,8 @@ use super::textures::tex_path;
 /// This is more than anyone reads, and few enough to send with every status.
 const MAX_HINTS: usize = 50;
 const MAX_HINT_CHARS: usize = 400;
+/// The objects in which Wallpaper Engine adds features. Its editor keeps data of its own in the others.
+const PLACES_OF_FEATURES: &str = "scene general object instanceoverride value timeline model material effect";
 /// Stands in for the file of a layer that a script has made.
 const CREATED_LAYER: &str = "createLayer";
 
@@ -108,7 +110,7 @@ impl Importer {
         for finding in &report.findings {
             if let (Fault::Unknown(object), Some(Step::Key(key))) = (&finding.fault, finding.path.last()) {
                 let context = if object.starts_with("bound.") { "value" } else { object };
-                self.gaps.add_unread_keys(context, [key]);
+                self.gaps.add_unread_keys(context, Some(key).filter(|_| is_listed(context, PLACES_OF_FEATURES)));
             }
         }
     }

@@ -63,7 +63,7 @@ pub static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
     let id =
         Shape::scalar("the number that is an object's id", json!({"type": "integer"}), |id| id.to_number().is_some());
     let switch = || bound::shape("bound.flag", Shape::flag(), Some(0));
-    let effect = Object::new("effect", "in an effect")
+    let effect = Object::new("appliedEffect", "in an effect")
         .key("file", file(), "The path of the effect.json")
         .required()
         .key("name", Shape::text(), "For scripts")

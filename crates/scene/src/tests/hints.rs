@@ -13,14 +13,14 @@ fn assert_hint(scene: &Scene, text: &str) {
     assert!(scene.hints[0].position.is_some() && scene.hints[0].message.contains(text), "{}", scene.hints[0]);
 }
 
-/// Returns a bound value with a timeline of ten frames in one second.
+/// Returns a bound value with a timeline of eight frames in one second.
 fn timeline(value: Value, animation: Value, options: Value) -> Value {
-    let options = merged(json!({"fps": 10, "length": 10}), options);
+    let options = merged(json!({"fps": 8, "length": 8}), options);
     json!({"value": value, "animation": merged(json!({"options": options}), animation)})
 }
 
 fn keys(values: [Value; 2]) -> Value {
-    json!([{"frame": 0, "value": values[0]}, {"frame": 10, "value": values[1]}])
+    json!([{"frame": 0, "value": values[0]}, {"frame": 8, "value": values[1]}])
 }
 
 /// Returns a field of a solid layer after half a second.

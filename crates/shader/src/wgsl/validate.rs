@@ -1,6 +1,9 @@
 //! Parses and validates WGSL with naga, and locates its errors in the shader's own text.
 
+use naga::Statement;
 use naga::compact::{KeepUnused, compact};
+use naga::valid::FunctionError;
+use naga::valid::ValidationError;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{Module, Span};
 
@@ -27,7 +30,8 @@ pub fn validate(text: &str, user_len: usize) -> Result<Module> {
     })?;
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).map_err(|error| {
         // The last span is the narrowest.
-        let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
+        let spans: Vec<_> =
+            error.spans().map(|(span, _)| *span).chain(assignment_span(&module, error.as_inner())).collect();
         Diagnostic {
             location: first_user_location(text, user_len, spans.into_iter().rev()),
             message: messages::describe_invalid(error.as_inner()),
@@ -39,6 +43,28 @@ pub fn validate(text: &str, user_len: usize) -> Result<Module> {
     complexity::check_module(&module)
         .map_err(|(span, message)| Diagnostic { location: first_user_location(text, user_len, [span]), message })?;
     Ok(module)
+}
+
+/// For a wrong assignment naga points only at the declarations of its two sides.
+fn assignment_span(module: &Module, error: &ValidationError) -> Option<Span> {
+    let ValidationError::Function { handle, source: FunctionError::InvalidStoreTypes { pointer, value }, .. } = error
+    else {
+        return None;
+    };
+    let mut blocks = vec![&module.functions[*handle].body];
+    while let Some(block) = blocks.pop() {
+        for (statement, span) in block.span_iter() {
+            match statement {
+                Statement::Store { pointer: to, value: from } if (to, from) == (pointer, value) => return Some(*span),
+                Statement::Block(inner) => blocks.push(inner),
+                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
+                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
+                Statement::Switch { cases, .. } => blocks.extend(cases.iter().map(|case| &case.body)),
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 /// Returns the start of the first span that is in the user's code, or else the end of `text`.

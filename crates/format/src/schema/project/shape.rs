@@ -23,7 +23,7 @@ pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("file", Shape::text(), "The scene, shader, picture or video to play")
         .key("type", Shape::label(), "The extension of `file` decides, unless this is \"web\" or \"application\"")
         .key("preview", Shape::text(), "A picture for the gallery")
-        .key("general", general.shape(), "")
+        .key("general", general.shape().check(check_stray_properties), "")
         .key("walld", extension::shape(), "walld's own settings")
         .key("workshopid", Shape::label(), "")
         .key("dependency", Shape::label(), "For a preset, the Workshop id of the wallpaper that it adjusts")
@@ -66,6 +66,13 @@ fn property_shape() -> Shape {
         .ignored("index precision editable fileType mode")
         .shape()
         .check(check_default)
+}
+
+fn check_stray_properties(general: &Value, lint: &mut Lint) {
+    let is_property = |value: &Value| value.text("type").is_some_and(|kind| is_listed(kind, VALUE_TYPES));
+    for (key, _) in general.members().filter(|(_, value)| is_property(value)) {
+        lint.remark_at([key.into()], "a property does nothing in \"general\"; it belongs in \"properties\"");
+    }
 }
 
 fn check_default(property: &Value, lint: &mut Lint) {

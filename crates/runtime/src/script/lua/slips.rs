@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Lua, Table, Value};
 use walld_base::diagnostic::Diagnostic;
 use walld_base::text;
 
@@ -56,7 +56,10 @@ pub fn check_callbacks(lua: &Lua, path: &str, environment: &Table, returned: Opt
         host(lua).add_hint(Diagnostic::at_line(path, line, message));
     }
 
-    let mut globals: Vec<_> = environment.pairs::<String, Function>().take(MAX_SUSPECTS).flatten().collect();
+    let defined = environment.pairs::<Value, Value>().take(MAX_SUSPECTS).flatten();
+    let mut globals: Vec<_> = defined
+        .filter_map(|(name, value)| Some((name.as_string()?.to_string_lossy(), value.as_function()?.clone())))
+        .collect();
     globals.sort_by_key(|(_, function)| function.info().line_defined);
     for (name, function) in globals.iter().filter(|(name, _)| all_callbacks().all(|callback| callback != name)) {
         if let Some(meant) = callback_meant_by(name).filter(is_missing) {
