@@ -105,6 +105,12 @@
       <arg name="path" type="s" direction="in"/>
     </method>
     <!--
+     The latest lines that scripts have printed, with the errors and hints among them.
+     -->
+    <method name="Log">
+      <arg name="entries" type="aa{sv}" direction="out"/>
+    </method>
+    <!--
      Reads the config, the library and the scenes on show again.
      -->
     <method name="Reload">
@@ -130,6 +136,12 @@
       <arg name="scene" type="s"/>
       <arg name="outputs" type="as"/>
       <arg name="event" type="a{sv}"/>
+    </signal>
+    <!--
+     A new entry of Log.
+     -->
+    <signal name="Logged">
+      <arg name="entry" type="a{sv}"/>
     </signal>
     <!--
      A config, scene or script could not be used.

@@ -114,6 +114,7 @@ install_files() {
   install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media"
   install -Dm644 -t "$3/man/man1" packaging/man/*.1
   install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
+  install -Dm644 -t "$3/walld/schemas" schemas/*.json
   install -Dm644 packaging/completions/walld.zsh "$3/zsh/vendor-completions/_walld"
   for name in walld wallctl; do
     install -Dm644 packaging/completions/walld.bash "$3/bash-completion/completions/$name"

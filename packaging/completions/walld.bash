@@ -27,7 +27,7 @@ _walld() {
   kept=${typed%"${2//\\/}"}
   if [[ ${COMP_WORDS[COMP_CWORD]} != \'* && $typed =~ ^(\$\{?([A-Za-z_][A-Za-z0-9_]*)\}?)/ ]]; then
     variable=${BASH_REMATCH[1]}
-    expanded=${!BASH_REMATCH[2]}
+    expanded=${!BASH_REMATCH[2]%/}
     words[-1]=$expanded${typed#"$variable"}
   fi
   COMPREPLY=()

@@ -2,12 +2,13 @@
 
 function __walld_complete
     set -l words (commandline --current-process --tokenize --cut-at-cursor)
-    set -l typed (commandline --current-token --cut-at-cursor | string unescape)
-    # Only the shell knows its variables, so it completes a path that starts with one.
+    set -l typed (commandline --current-token --cut-at-cursor)
+    # Only the shell knows its variables, so it completes a path that starts with one, as for an unknown command.
     if string match --quiet --regex '^\$\w+/' -- "$typed"
-        __fish_complete_path "$typed"
+        complete --do-complete "__walld_no_command $typed"
         return
     end
+    set typed (string unescape -- "$typed")
     WALLD_COMPLETE=fish $words[1] -- $words "$typed" 2>/dev/null
 end
 

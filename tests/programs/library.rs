@@ -60,9 +60,13 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
     assert!(desktop.ctl_error("set site").contains("\"web\" is not supported"));
 
     desktop.write(&[("scenes/111/scene.json", &flat_scene("1 0 0"))]);
-    desktop.wait_for_color(FIRST, RED);
+    desktop.wait_for_status(|status| status["outputs"][0]["hints"].to_string().contains("steam:111"));
+    for (name, color) in [("111", RED), ("steam:111", GREEN)] {
+        desktop.ctl(&format!("set {name}"));
+        desktop.wait_for_color(FIRST, color);
+    }
     desktop.configure("default.scene = '444'");
-    desktop.wait_for_status(|status| status["outputs"][0]["errors"].to_string().contains("444"));
+    desktop.wait_for_status(|status| status["errors"].to_string().contains("444"));
     write_files(&folder, &[("444/scene.json", &flat_scene("0 0 1"))]);
     desktop.wait_for_color(FIRST, BLUE);
 }

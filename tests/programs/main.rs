@@ -8,6 +8,7 @@ mod audio_server;
 mod browser;
 mod bundled_shaders;
 mod control;
+mod daily_use;
 #[path = "../support/desktop.rs"]
 mod desktop;
 mod effects;

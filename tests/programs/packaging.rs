@@ -1,10 +1,10 @@
-//! The man pages, the introspection file and the shell completions in `packaging`.
+//! The man pages and the introspection file in `packaging`.
 //! `scripts/test-installs` tests the packages themselves.
 
 use clap::CommandFactory;
 
-use crate::desktop::{Desktop, WALLD, succeeded};
-use crate::{RED, flat_png, manual};
+use crate::desktop::{Desktop, succeeded};
+use crate::manual;
 
 const PACKAGING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging");
 
@@ -34,39 +34,4 @@ fn the_introspection_file_matches_the_daemon() {
     let start = xml.find("<interface name=\"org.walld").unwrap();
     let interface = xml[start..].split_inclusive("</interface>").next().unwrap();
     assert_up_to_date("org.walld.Daemon1.xml", &format!("{doctype}<node>\n  {interface}\n</node>\n"));
-}
-
-/// Types `keys` into an interactive shell on a terminal of its own, once `set_up` has run there.
-fn type_into(desktop: &Desktop, shell: &str, set_up: &str, keys: &str) {
-    // The quotes in `is-'rea'dy` keep the echo of the typed line from matching the pattern.
-    let driver = r#"zmodload zsh/zpty
-        zpty shell "$1"
-        zpty -w shell "$2; echo is-'rea'dy"
-        zpty -r shell printed '*is-ready*'
-        zpty -w shell "$3"
-        zpty -w shell 'exit'
-        while zpty -r shell printed; do print -r -- $printed; done"#;
-    let programs = std::path::Path::new(WALLD).parent().unwrap().display();
-    let mut zsh = desktop.command("timeout");
-    zsh.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()))
-        .env("TERM", "dumb")
-        .env("LANG", "C.UTF-8");
-    succeeded(&zsh.args(["30", "zsh", "-fc", driver, "zsh", shell, set_up, keys]).output().unwrap());
-}
-
-#[test]
-fn each_shell_completes_the_names_of_scenes_and_outputs_and_quotes_them() {
-    let desktop = Desktop::with_daemon();
-    let name = "odd $(touch owned) it's: 1";
-    desktop.write(&[(&format!("scenes/{name}.png"), &flat_png(RED))]);
-    std::fs::copy(format!("{PACKAGING}/completions/walld.zsh"), desktop.path("_walld")).unwrap();
-    for (shell, set_up) in [
-        ("bash --norc", format!("source {PACKAGING}/completions/walld.bash")),
-        ("zsh -f", "fpath+=(~); autoload compinit; compinit -u".into()),
-        ("fish --no-config", format!("source {PACKAGING}/completions/walld.fish")),
-    ] {
-        desktop.ctl("reset");
-        type_into(&desktop, shell, &set_up, "wallctl se\to\t--outp\t\t");
-        assert!(desktop.output(0)["scene"] == name && !desktop.path("owned").exists(), "{shell}");
-    }
 }

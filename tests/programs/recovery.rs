@@ -63,6 +63,7 @@ fn a_kill_during_a_burst_of_commands_leaves_the_state_file_intact() {
     let mut desktop = Desktop::with_daemon();
     desktop.write(&[("scenes/red.png", &flat_png(RED))]);
     desktop.ctl("set red");
+    let red = desktop.path("config/walld/scenes/red.png");
     for round in 0..15 {
         let burst = format!("while {WALLCTL} volume +1 && {WALLCTL} volume -1; do :; done 2>/dev/null");
         let mut bursts = [0; 3].map(|_| Process::start(desktop.command("sh").args(["-c", &burst])));
@@ -71,7 +72,7 @@ fn a_kill_during_a_burst_of_commands_leaves_the_state_file_intact() {
         for burst in &mut bursts {
             assert!(burst.exit_code().is_some());
         }
-        assert_eq!(read_state(&desktop, "state.json")["scene"]["all"]["choice"]["value"], "red.png");
+        assert_eq!(read_state(&desktop, "state.json")["scene"]["all"]["choice"]["value"], json!(red));
         desktop.start_daemon();
         assert_eq!(desktop.output(0)["scene"], "red");
     }

@@ -73,10 +73,17 @@ fn a_saved_script_reloads_and_a_runaway_one_is_named_in_the_status() {
         &desktop,
         "\u{feff}function init() return Vec3(0, 0, 1) end\r\nfunction update() while true do end end",
     );
-    desktop.wait_for_color(FIRST, BLUE);
-    desktop.wait_for_status(|status| {
+    let names_the_line = |status: &Value| {
         status["outputs"][0]["errors"][0].as_str().is_some_and(|error| error.starts_with("tint.lua:2: "))
-    });
+    };
+    desktop.wait_for_status(names_the_line);
+    desktop.wait_for_color(FIRST, GREEN);
+
+    // With no earlier picture of the scene to keep, it plays without the script.
+    desktop.ctl("set #000000");
+    desktop.ctl("set wall");
+    desktop.wait_for_color(FIRST, BLUE);
+    desktop.wait_for_status(names_the_line);
     wait_until("the log", || desktop.log().contains("tint.lua:2: it ran past"));
     assert_eq!(desktop.wait_for_last_frame(0)["state"], "still");
 }

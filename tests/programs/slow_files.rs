@@ -64,7 +64,7 @@ fn wallctl_outwaits_a_long_load_but_not_a_daemon_that_hangs() {
 
     let hung = Desktop::with_daemon();
     hung.daemon.as_ref().unwrap().signal(Signal::STOP);
-    assert!(failed(&hung.try_ctl(&["pause"])).contains("has not answered for 10 s. Restart it"));
+    assert!(failed(&hung.try_ctl(&["pause"])).contains("has not answered for 10 s. End it"));
 
     assert!(long_load.0.try_wait().unwrap().is_none());
     drop(holder);

@@ -81,9 +81,9 @@ fn status_types(desktop: &Desktop) -> Value {
 
 /// Returns the types of the status while one output shows a colour, so that `gpu`, `path` and `playlist` are absent.
 fn plain_status_types() -> Value {
-    json!({"volume": "x", "muted": "b", "errors": "as", "outputs": [{
+    json!({"volume": "x", "muted": "b", "errors": "as", "hints": "as", "outputs": [{
         "name": "s", "description": "s", "scene": "s", "source": "s", "fit": "s", "span": "b", "state": "s",
-        "reasons": "as", "time": "d", "speed": "d", "frames": "x", "gaps": "as", "errors": "as",
+        "reasons": "as", "time": "d", "speed": "d", "frames": "x", "gaps": "as", "errors": "as", "hints": "as",
     }]})
 }
 
@@ -108,10 +108,10 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     let desktop = desktop_with_odd_scene();
     assert_eq!(status_types(&desktop), plain_status_types());
     let status = desktop.json("status");
-    assert_eq!(keys(&status), "gpu volume muted outputs errors");
+    assert_eq!(keys(&status), "gpu volume muted outputs errors hints");
     assert_eq!(
         keys(&status["outputs"][0]),
-        "name description scene path source playlist fit span state reasons time speed frames gaps errors"
+        "name description scene path source playlist fit span state reasons time speed frames gaps errors hints"
     );
 
     desktop.ctl("set --playlist config/walld/scenes");
@@ -199,6 +199,7 @@ fn signals_have_fixed_types() {
         ("SceneChanged", vec![json!(["s", "s"])]),
         ("TimelineEvent", vec![json!(["s", "as", layer_event]), json!(["s", "as", scene_event])]),
         ("Problem", vec![json!(["s"])]),
+        ("Logged", vec![json!([{"number": "x", "time": "d", "kind": "s", "outputs": "as", "message": "s"}])]),
     ]);
     let deadline = Instant::now() + Duration::from_secs(30);
     while awaited.values().any(|bodies| !bodies.is_empty()) {
@@ -230,7 +231,7 @@ fn watch_prints_each_signal_with_its_keys_in_a_fixed_order() {
     );
     desktop.ctl("volume 5");
     let changed = next("StatusChanged");
-    assert_eq!([keys(&changed), keys(&changed["status"])], ["signal status", "gpu volume muted outputs errors"]);
+    assert_eq!([keys(&changed), keys(&changed["status"])], ["signal status", "gpu volume muted outputs errors hints"]);
     desktop.write(&[("scenes/new/scene.json", b"{}")]);
     assert_eq!(keys(&next("LibraryChanged")), "signal");
     desktop.configure("default.scene = '#101010'\n\"l\\u0000m\" = 1");

@@ -1,11 +1,8 @@
 //! Parses and validates WGSL with naga, and locates its errors in the shader's own text.
 
-use naga::Statement;
 use naga::compact::{KeepUnused, compact};
-use naga::valid::FunctionError;
-use naga::valid::ValidationError;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{Module, Span};
+use naga::valid::{Capabilities, FunctionError, ValidationError, ValidationFlags, Validator};
+use naga::{Module, Span, Statement};
 
 use super::bindings::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 use super::{complexity, messages};
