@@ -86,7 +86,7 @@ impl Audit {
                     recheck_if_wrong(path, watch, || check_path(reference, path))?
                 }
                 (ReferenceKind::Folder, _) => {
-                    let path = Path::new(&reference.name);
+                    let path = &walld_base::text::to_path(&reference.name);
                     recheck_if_wrong(path, watch, || (!path.is_dir()).then(|| describe_missing("folder", path)))?
                 }
                 (ReferenceKind::Program, _) => check_program(&reference.name)?,
@@ -127,10 +127,10 @@ fn check_path(reference: &Reference, path: &Path) -> Option<String> {
         return Some(describe_missing("file or folder", path));
     }
     let takes_folder = reference.kind == ReferenceKind::PlaylistItem || reference.name.starts_with(PLAYLIST_PREFIX);
-    if !path.is_dir() || library::is_scene(path) {
+    if !path.is_dir() || library::is_wallpaper(path) {
         None
     } else if takes_folder {
-        let has_scene = library::children(path).any(|child| library::is_scene(&child));
+        let has_scene = library::children(path).any(|child| library::is_wallpaper(&child));
         (!has_scene).then(|| format!("{} holds nothing that walld can play", path.display()))
     } else {
         Some(format!("{} is a folder, and one scene is needed here; a playlist's `items` take folders", path.display()))

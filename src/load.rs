@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow};
 use walld_base::memory::MemoryBudget;
-use walld_format::wallpaper::Wallpaper;
+use walld_format::wallpaper::{Conditions, Wallpaper};
 use walld_render::{DeviceProvider, SceneResources};
 use walld_runtime::player::SceneInstance;
 use walld_runtime::script::ScriptEnvironment;
@@ -14,8 +14,14 @@ use crate::library::Location;
 
 /// Imports a scene and starts its scripts. This needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, environment: ScriptEnvironment) -> Result<SceneInstance> {
+    let conditions = Conditions {
+        memory: MemoryBudget::new(options.memory_budget),
+        screen_size: environment.screen_size,
+        prefers_dark: options.prefers_dark,
+        now: jiff::ZonedDateTime::now(),
+    };
     let wallpaper = match location.path() {
-        Some(path) => Wallpaper::open_within(path, &MemoryBudget::new(options.memory_budget))?,
+        Some(path) => Wallpaper::open_for(path, &conditions)?,
         None => location.open()?,
     };
     Ok(SceneInstance::load(wallpaper, options, Some(walld_av::probe_video), environment)?)

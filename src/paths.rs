@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use walld_base::text::to_path;
+
 const MAX_STORAGE_NAME_CHARS: usize = 40;
 
 pub fn config_folder() -> PathBuf {
@@ -38,8 +40,8 @@ pub fn cache_folder() -> PathBuf {
 /// Resolves a path that a person wrote. It starts in the home folder after `~/`, and in `base` if it is relative.
 pub fn expand(text: &str, base: &Path) -> PathBuf {
     let path = match (text.strip_prefix("~/"), dirs::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => base.join(text),
+        (Some(rest), Some(home)) => home.join(to_path(rest)),
+        _ => base.join(to_path(text)),
     };
     path.components().collect()
 }

@@ -3,7 +3,7 @@
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use walld_format::wallpaper::Entry;
+use walld_format::video::is_video;
 use walld_format::{Blob, Error, ErrorKind, InFile, image};
 use walld_scene::properties::{Properties, Property, PropertyValue};
 
@@ -31,16 +31,16 @@ pub fn check(location: &Location, property: &Property, value: &PropertyValue) ->
 pub fn check_texture(location: &Location, path: &str) -> Result<(), String> {
     let check = || -> Result<(), Error> {
         let blob = if Path::new(path).is_absolute() {
-            Blob::open(Path::new(path))?
+            Blob::open(&walld_base::text::to_path(path))?
         } else {
             let missing = || ErrorKind::invalid("the scene has no such file; give the whole path of a file outside it");
             location.open()?.package.find(path)?.ok_or_else(missing).in_file(path)?
         };
-        match Entry::from_file_name(path) {
-            Some(Entry::Video(_)) => walld_av::probe_video(&blob).map(drop),
-            _ => image::probe(&blob).and_then(|_| image::decode(&blob)).map(drop),
+        if is_video(path, &blob) {
+            return walld_av::probe_video(&blob).map(drop).in_file(path);
         }
-        .in_file(path)
+        let smallest = image::DecodeOptions { shown_scale: image::MIN_REDUCED_SCALE, ..Default::default() };
+        image::probe(&blob).and_then(|_| image::decode(&blob, smallest)).map(drop).in_file(path)
     };
     catch_unwind(check).map_err(|_| CRASHED)?.map_err(|error| error.to_string())
 }

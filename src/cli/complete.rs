@@ -20,7 +20,7 @@ struct Name {
 }
 
 pub fn scene_names() -> ArgValueCompleter {
-    names_and_paths(PathCompleter::any().filter(library::is_scene), || {
+    names_and_paths(PathCompleter::any().filter(library::is_wallpaper), || {
         let scenes = zbus::block_on(lookup::scenes()).into_iter().filter(|scene| scene.supported);
         scenes.map(|scene| Name { word: scene.name, help: scene.title }).collect()
     })

@@ -2,13 +2,14 @@
 
 use crate::config::{Config, ConfigFiles};
 use crate::dbus::{CallError, Client, OutputStatus, PropertyInfo, SceneAnimation};
-use crate::library::{Library, Listing, Steam};
+use crate::library::{Library, Listing, SearchRoots};
 use crate::paths;
 
 /// Returns the daemon's library, or without a daemon the library that it would have.
 pub async fn scenes() -> Vec<Listing> {
     let from_daemon = ask(Client::scenes).await;
-    from_daemon.unwrap_or_else(|| Library::scan(&user_config().scene_folders(), &Steam::find()).list())
+    from_daemon
+        .unwrap_or_else(|| Library::scan(&user_config().scene_folders(), &SearchRoots::of_user().search()).list())
 }
 
 pub fn playlist_names() -> impl Iterator<Item = String> {

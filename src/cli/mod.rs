@@ -6,3 +6,10 @@ mod gallery;
 mod lookup;
 pub mod wallctl;
 pub mod walld;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+
+/// Takes an argument that may be a path, and so need not be UTF-8.
+fn path_text() -> impl TypedValueParser<Value = String> {
+    OsStringValueParser::new().map(walld_base::text::of_path)
+}

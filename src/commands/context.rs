@@ -12,7 +12,7 @@ use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
 
 use crate::config::{Config, ConfigFiles};
-use crate::library::{Library, Location, Steam};
+use crate::library::{Library, Location, SearchRoots, Steam};
 use crate::{load, paths};
 
 /// What the commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
@@ -48,7 +48,7 @@ impl CommandContext {
     }
 
     pub fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::scan(&self.scene_folders, &Steam::find()))
+        self.library.get_or_init(|| Library::scan(&self.scene_folders, &SearchRoots::of_user().search()))
     }
 
     /// Finds a scene that the command line names.

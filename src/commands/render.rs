@@ -7,6 +7,7 @@ use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
 use walld_base::options::Fit;
+use walld_base::text;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
 use walld_scene::properties::Settings;
 
@@ -22,8 +23,8 @@ pub struct RenderOptions {
     /// The time at which the scene clock starts.
     pub start: f64,
     pub size: UVec2,
-    pub fit: Fit,
-    pub speed: f64,
+    pub fit: Option<Fit>,
+    pub speed: Option<f64>,
     /// How much of the scene shows, from 0 for the backdrop colour alone to 1.
     pub fade: f32,
     /// The keys and values of user properties.
@@ -42,10 +43,13 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
         tracing::warn!("{problem}");
     }
 
-    instance.start_at(options.start, options.speed);
     let scene = instance.scene().clone();
-    let viewport =
-        Viewport { theme: context.theme, fade: options.fade, ..Viewport::new(scene.size, options.size, options.fit) };
+    instance.start_at(options.start, options.speed.unwrap_or(scene.player.speed));
+    let viewport = Viewport {
+        theme: context.theme,
+        fade: options.fade,
+        ..Viewport::new(scene.size, options.size, scene.player.framing_with(options.fit))
+    };
     let reduced_viewport = viewport.reduced(scene.resolution_scale.unwrap_or(1.0));
     let mut renderer = OffscreenRenderer::new(&mut resources, &context.devices, reduced_viewport, options.reuse);
     match options.time {
@@ -79,8 +83,9 @@ fn read_settings(location: &Location, given: &[(String, String)]) -> Result<Sett
     let properties = property_files::read_properties(location)?;
     for (key, value) in given {
         let property = &properties.list()[properties.find(key)?];
-        let local_file = std::path::absolute(value).ok().filter(|path| property.takes_texture() && path.is_file());
-        let setting = local_file.map_or(value.as_str().into(), |path| path.to_string_lossy().into());
+        let local_file =
+            std::path::absolute(text::to_path(value)).ok().filter(|path| property.takes_texture() && path.is_file());
+        let setting = local_file.map_or(value.as_str().into(), |path| text::of_path(path).into());
         property_files::check(location, property, &property.validate(&setting)?)?;
         settings.insert(key.clone(), setting);
     }

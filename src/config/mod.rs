@@ -184,6 +184,7 @@ impl Config {
             memory_budget: self.memory_budget,
             assets,
             shader_cache: Some(paths::cache_folder().join("shaders")),
+            prefers_dark: false,
         }
     }
 

@@ -63,7 +63,7 @@ impl Collector<'_> {
         match key.to_ascii_lowercase().as_str() {
             "library" | "assets_dir" => {
                 self.add_texts(ReferenceKind::Folder, &[key], value, |path| {
-                    source.resolve_path(path).to_string_lossy().into()
+                    walld_base::text::of_path(source.resolve_path(path))
                 });
             }
             "on_change" => {

@@ -48,7 +48,7 @@ impl Source {
 
     /// Resolves `text` as a path if it has a `/`. Otherwise it is a name, and stays as it is.
     pub fn resolve_if_path(&self, text: &str) -> String {
-        if text.contains('/') { self.resolve_path(text).to_string_lossy().into() } else { text.into() }
+        if text.contains('/') { walld_base::text::of_path(self.resolve_path(text)) } else { text.into() }
     }
 
     /// No shell reads a word of a command, so `~/` is expanded here.

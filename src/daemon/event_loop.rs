@@ -18,6 +18,7 @@ use super::files::{Changes, ReadResult, Reader, Subject, Watcher};
 use super::io::{LiveSystem, StateFile, WallTimer, Workers, crash_guard, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
 use crate::dbus::{Call, Request, Server};
+use crate::library::SearchRoots;
 use crate::render_loop::{Command, RenderThread, ThreadMessage};
 use crate::state::State;
 use crate::{crash_site, desktop, logging, malloc, paths, render_loop};
@@ -121,7 +122,7 @@ impl Daemon {
             system: LiveSystem::new(render_thread, desktop_events),
             server,
             wall_timer,
-            reader: Arc::new(Reader { config_path, home: dirs::home_dir(), watcher }),
+            reader: Arc::new(Reader { config_path, search_roots: SearchRoots::of_user(), watcher }),
             changes: Changes::default(),
             workers: Workers::new("work"),
             state_file: StateFile::new(save_results),

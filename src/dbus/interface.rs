@@ -255,7 +255,7 @@ fn parse_reason(reason: String) -> Result<String, Error> {
 }
 
 fn require_absolute(text: &str) -> Result<PathBuf, Error> {
-    let path = PathBuf::from(text);
+    let path = walld_base::text::to_path(text);
     if !path.is_absolute() {
         return Err(Error::InvalidArgument(format!("\"{text}\" must be an absolute path")));
     }

@@ -95,11 +95,12 @@ async fn watch_session_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
     // A portal that is older than that key passes on GTK's switch.
     let animations_off =
         Setting { namespace: "org.gnome.desktop.interface", key: "enable-animations", value: json!(false) };
-    future::try_zip(
+    let motion = future::try_zip(
         watch(DesktopFlag::PrefersReducedMotion, reduced_motion),
         watch(DesktopFlag::AnimationsOff, animations_off),
-    )
-    .await?;
+    );
+    let dark = Setting { namespace: "org.freedesktop.appearance", key: "color-scheme", value: json!(1) };
+    future::try_zip(motion, watch(DesktopFlag::PrefersDark, dark)).await?;
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 use walld_format::lookups::{Lookups, NameHash};
-use walld_format::wallpaper::Wallpaper;
+use walld_format::wallpaper;
 
 /// A `scene.json` in the home folder makes all of that folder a scene, so the walk needs a limit.
 const MAX_FILES: usize = 50_000;
@@ -24,7 +24,7 @@ pub struct Fingerprint {
 impl Fingerprint {
     /// Calls `watch` with each folder before the files in it are looked at.
     pub fn of(path: &Path, mut watch: impl FnMut(&Path)) -> Self {
-        let root = Wallpaper::root(path);
+        let root = wallpaper::root(path);
         let entries: Vec<_> = walk(root)
             .inspect(|entry| {
                 if entry.file_type().is_dir() {

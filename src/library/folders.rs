@@ -1,52 +1,59 @@
-//! Lists folders, and recognises scenes by their file names alone. Nothing here opens a file.
+//! Lists the scenes in a folder, and names them.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walld_format::wallpaper;
+use walld_base::text;
+use walld_format::wallpaper::{children, is_scene_folder, is_wallpaper, is_wallpaper_file};
 
-/// A folder that holds one of these files is a scene.
-const SCENE_FILES: [&str; 5] = ["project.json", "scene.json", "scene.pkg", "gifscene.json", "image.glsl"];
+const MAX_NAMED_EXTENSIONS: usize = 8;
 
 /// Returns the paths of the scenes in a folder, or `None` if `folder` is no folder or is itself a scene.
 pub fn scenes_in(folder: &str) -> Option<Vec<String>> {
-    let folder = PathBuf::from(folder);
-    if !folder.is_absolute() || !folder.is_dir() || is_scene(&folder) {
-        return None;
-    }
-    let mut scenes: Vec<_> = children(&folder).filter(|path| is_scene(path)).collect();
-    scenes.sort_by_cached_key(|path| (scene_name(path).to_lowercase(), path.file_name().map(ToOwned::to_owned)));
-    Some(scenes.into_iter().filter_map(|path| path.into_os_string().into_string().ok()).collect())
+    let mut scenes: Vec<_> = children(&as_collection(folder)?).filter(|path| is_wallpaper(path)).collect();
+    scenes.sort_by_cached_key(|path| (natural_order(&scene_name(path)), path.file_name().map(ToOwned::to_owned)));
+    Some(scenes.into_iter().map(text::of_path).collect())
 }
 
-/// Returns what a folder holds, without hidden files.
-pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter(|entry| !is_hidden(&entry.file_name())).map(|entry| entry.path())
-}
-
-pub fn is_hidden(file_name: &OsStr) -> bool {
-    file_name.as_encoded_bytes().starts_with(b".")
-}
-
-pub fn is_scene(path: &Path) -> bool {
-    let lowercase_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    if path.is_dir() {
-        children(path).any(|child| SCENE_FILES.contains(&lowercase_name(&child).as_str()))
-    } else {
-        wallpaper::is_wallpaper_file(&lowercase_name(path))
-    }
+/// Says how much of a folder [`scenes_in`] leaves out, and why.
+pub fn describe_left_out(folder: &str) -> Option<String> {
+    let left_out = children(&as_collection(folder)?).filter(|path| !is_wallpaper(path));
+    let (subfolders, files): (Vec<_>, Vec<_>) = left_out.partition(|path| path.is_dir());
+    let extension_of = |path: &PathBuf| Some(format!(".{}", text::of_path(path.extension()?).to_lowercase()));
+    let extensions = BTreeSet::from_iter(files.iter().map(|path| extension_of(path).unwrap_or("no extension".into())));
+    let extensions = Vec::from_iter(extensions.into_iter().take(MAX_NAMED_EXTENSIONS)).join(", ");
+    let of_files = format!("{} that walld cannot play ({extensions})", text::counted(files.len(), "file"));
+    let of_subfolders =
+        format!("{}, since a playlist does not look into those", text::counted(subfolders.len(), "subfolder"));
+    let parts = [(files, of_files), (subfolders, of_subfolders)];
+    let parts: Vec<_> = parts.into_iter().filter(|(paths, _)| !paths.is_empty()).map(|(_, words)| words).collect();
+    (!parts.is_empty()).then(|| format!("left out of {folder}: {}", parts.join(", and ")))
 }
 
 /// Returns the name of a folder, or that of a file without its extension.
 pub(super) fn scene_name(path: &Path) -> String {
     let name = if path.is_dir() { path.file_name() } else { path.file_stem() };
-    name.unwrap_or(path.as_os_str()).to_string_lossy().into()
+    text::of_path(name.unwrap_or(path.as_os_str()))
 }
 
 /// Does the same without asking the disk, by the extension alone.
 pub(super) fn guess_scene_name(path: &Path) -> String {
-    let file_name = path.file_name().unwrap_or(path.as_os_str());
-    let stem = path.file_stem().filter(|_| wallpaper::is_wallpaper_file(&file_name.to_string_lossy()));
-    stem.unwrap_or(file_name).to_string_lossy().into()
+    let file_name = text::of_path(path.file_name().unwrap_or(path.as_os_str()));
+    let is_file = is_wallpaper_file(&file_name) || file_name.to_ascii_lowercase().ends_with(".xml");
+    path.file_stem().filter(|_| is_file).map_or(file_name, text::of_path)
+}
+
+fn as_collection(folder: &str) -> Option<PathBuf> {
+    Some(text::to_path(folder)).filter(|folder| folder.is_absolute() && folder.is_dir() && !is_scene_folder(folder))
+}
+
+/// Returns a key under which names sort without regard to case, and numbers by their value.
+fn natural_order(name: &str) -> Vec<(u8, usize, Vec<u8>)> {
+    let lowercase = name.to_lowercase();
+    let runs = lowercase.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    let to_key = |run: &[u8]| {
+        let digits = Vec::from_iter(run.iter().copied().skip_while(|&digit| digit == b'0'));
+        if run[0].is_ascii_digit() { (b'0', digits.len(), digits) } else { (run[0], 0, Vec::new()) }
+    };
+    runs.map(to_key).collect()
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use walld_base::noise::stable_hash;
+use walld_format::wallpaper::children;
 
-use super::folders::children;
 use super::item::{Condition, Item, Listing};
 use super::location::{BUNDLED, Location};
-use super::steam::Steam;
+use super::other_programs::OtherPrograms;
 
 /// The least of all locations, at which a search of the keys starts.
 const FIRST_LOCATION: Location = Location::Color([0; 3]);
@@ -19,6 +19,7 @@ pub(super) enum LibraryTier {
     User,
     Bundled,
     Steam,
+    Desktop,
 }
 
 /// The default library is empty. Only [`Library::scan`] and [`Library::resolve`] touch the disk.
@@ -40,10 +41,10 @@ impl Library {
         library
     }
 
-    /// Finds the scenes in the user's `folders`, the bundled ones and those of Steam, on the calling thread.
-    pub fn scan(folders: &[PathBuf], steam: &Steam) -> Self {
+    /// Finds the scenes in the user's `folders`, the bundled ones, and those of other programs, on the calling thread.
+    pub fn scan(folders: &[PathBuf], others: &OtherPrograms) -> Self {
         let mut library = Self::bundled();
-        library.set_folders(folders, steam);
+        library.set_folders(folders, others);
         let paths: Vec<_> = library.folders().flat_map(children).collect();
         for path in paths {
             library.replace(&path, Item::read(&path));
@@ -56,11 +57,13 @@ impl Library {
     }
 
     /// Replaces the list of folders. The caller removes the items of those that have left it.
-    pub fn set_folders(&mut self, user_folders: &[PathBuf], steam: &Steam) {
+    pub fn set_folders(&mut self, user_folders: &[PathBuf], others: &OtherPrograms) {
         let of_user = user_folders.iter().map(|folder| (folder.clone(), LibraryTier::User));
-        let of_steam = steam.scene_folders.iter().map(|folder| (folder.clone(), LibraryTier::Steam));
+        let of_steam = others.steam.scene_folders.iter().map(|folder| (folder.clone(), LibraryTier::Steam));
+        let of_desktops = others.desktop_folders.iter().map(|folder| (folder.clone(), LibraryTier::Desktop));
         let mut seen = HashSet::new();
-        self.folders = of_user.chain(of_steam).filter(|(folder, _)| seen.insert(folder.clone())).collect();
+        self.folders =
+            of_user.chain(of_steam).chain(of_desktops).filter(|(folder, _)| seen.insert(folder.clone())).collect();
     }
 
     pub fn get(&self, path: &Path) -> Option<&Item> {
@@ -69,10 +72,7 @@ impl Library {
 
     /// Adds, replaces or removes the item at a path. Returns whether that can change the list.
     pub fn replace(&mut self, path: &Path, item: Option<Item>) -> bool {
-        let old = self.items.remove(&Location::Path(path.into()));
-        for key in old.iter().flat_map(keys_of) {
-            self.keys.remove(&key);
-        }
+        let old = self.remove(&Location::Path(path.into()));
         let is_listed = |item: &&Item| item.condition != Condition::Unread;
         let has_changed = old.as_ref().filter(is_listed) != item.as_ref().filter(is_listed);
         if let Some(item) = item {
@@ -110,8 +110,9 @@ impl Library {
     pub(super) fn in_order<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Vec<(LibraryTier, &'a Item)> {
         let mut ranked = Vec::new();
         for item in items {
-            let parent = item.location.path().and_then(Path::parent);
-            let folder_index = self.folders().position(|folder| Some(folder) == parent);
+            // One of the further wallpapers of a list lies under that list's path.
+            let mut parents = item.location.path().into_iter().flat_map(|path| path.ancestors().skip(1).take(2));
+            let folder_index = parents.find_map(|parent| self.folders().position(|folder| folder == parent));
             let tier = folder_index.map_or(LibraryTier::Bundled, |index| self.folders[index].1);
             ranked.push(((tier, item.listing.name.to_lowercase(), &item.file_name, folder_index), item));
         }
@@ -124,7 +125,21 @@ impl Library {
         sorted
     }
 
+    fn remove(&mut self, location: &Location) -> Option<Item> {
+        let old = self.items.remove(location)?;
+        for key in keys_of(&old) {
+            self.keys.remove(&key);
+        }
+        for other in &old.others {
+            self.remove(&other.location);
+        }
+        Some(old)
+    }
+
     fn insert(&mut self, item: Item) {
+        for other in &item.others {
+            self.insert(other.clone());
+        }
         self.keys.extend(keys_of(&item));
         self.items.insert(item.location.clone(), item);
     }

@@ -2,14 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use walld_base::text;
-use walld_format::wallpaper::{Entry, Wallpaper};
+use walld_format::wallpaper::{Conditions, Entry, Wallpaper, is_wallpaper, nested_folders};
 
-use super::folders::{guess_scene_name, is_scene, scene_name};
+use super::folders::{guess_scene_name, scene_name};
 use super::location::{BUNDLED_PREFIX, Location, WORKSHOP_PREFIX};
 use super::steam::WORKSHOP_FOLDER;
 
@@ -40,6 +40,8 @@ pub struct Item {
     /// For a preset, the id of the wallpaper that it adjusts. The library takes its kind from that one.
     pub base_id: Option<String>,
     pub condition: Condition,
+    /// The further wallpapers that the same file lists.
+    pub others: Vec<Self>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,14 +59,19 @@ pub struct ItemVersion(u64);
 impl Item {
     /// Returns `None` for something that is no scene at all. A broken scene is listed, as unsupported.
     pub fn read(path: &Path) -> Option<Self> {
-        if path.is_file() && !is_scene(path) {
+        if path.is_file() && !is_wallpaper(path) {
             return None;
         }
-        let wallpaper = Wallpaper::open_alone(path).ok();
-        if wallpaper.is_none() && !is_scene(path) {
+        let wallpaper = Wallpaper::open_alone(path, &Conditions::default()).ok();
+        if wallpaper.is_none() && !is_wallpaper(path) {
             return None;
         }
-        Some(Self::new(Location::Path(path.into()), path, scene_name(path), wallpaper))
+        let to_item = |(path, wallpaper): (PathBuf, Result<_, _>)| {
+            let name = text::of_path(path.file_name().unwrap_or_default());
+            Self::new(Location::Path(path.clone()), &path, name, wallpaper.ok())
+        };
+        let others = Wallpaper::open_others(path).into_iter().map(to_item).collect();
+        Some(Self { others, ..Self::new(Location::Path(path.into()), path, scene_name(path), wallpaper) })
     }
 
     /// Stands in for an entry of a folder until it has been read. This does not touch the disk.
@@ -87,34 +94,30 @@ impl Item {
     /// See [`SceneRef::spec`](super::SceneRef::spec).
     pub fn spec(&self) -> String {
         let Some(path) = self.location.path() else { return format!("{BUNDLED_PREFIX}{}", self.file_name) };
-        match path.to_str() {
-            _ if path.with_file_name("").ends_with(WORKSHOP_FOLDER) => format!("{WORKSHOP_PREFIX}{}", self.file_name),
-            Some(path) => path.into(),
-            // A path that is not UTF-8 cannot be stored, but the library finds the item by its file name.
-            None => self.file_name.clone(),
-        }
+        let is_of_workshop = path.with_file_name("").ends_with(WORKSHOP_FOLDER);
+        if is_of_workshop { format!("{WORKSHOP_PREFIX}{}", self.file_name) } else { text::of_path(path) }
     }
 
     fn new(location: Location, path: &Path, name: String, wallpaper: Option<Wallpaper>) -> Self {
         let project = wallpaper.as_ref().map(|wallpaper| &wallpaper.project);
         let entry = wallpaper.as_ref().map(|wallpaper| &wallpaper.entry);
-        let to_string = |path: &Path| path.to_string_lossy().into_owned();
         let shorten = |text: &Option<String>| text.as_ref().map(|text| text::shorten(text, MAX_TEXT_CHARS));
         let listing = Listing {
             title: project.and_then(|project| shorten(&project.title)).unwrap_or(name.clone()),
             name,
             kind: entry.map_or("scene", Entry::type_name).into(),
-            path: location.path().map(to_string),
-            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(to_string),
+            path: location.path().map(text::of_path),
+            preview: wallpaper.as_ref().and_then(|wallpaper| wallpaper.preview.as_deref()).map(text::of_path),
             supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
         };
         Self {
             listing,
             location,
-            file_name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+            file_name: text::of_path(path.file_name().unwrap_or_default()),
             workshop_id: project.and_then(|project| shorten(&project.workshop_id)),
             base_id: project.and_then(|project| shorten(&project.dependency)),
             condition: if wallpaper.is_some() { Condition::Sound } else { Condition::Broken },
+            others: Vec::new(),
         }
     }
 }
@@ -124,8 +127,8 @@ impl ItemVersion {
     pub fn of(item: &Path) -> Option<Self> {
         let now = Timestamp::now();
         let mut hasher = DefaultHasher::new();
-        let files = [item.into(), item.join("project.json"), item.join("scene.pkg")];
-        for file in files.into_iter().flat_map(|file| file.metadata()) {
+        let files = nested_folders(item).flat_map(|root| [root.join("project.json"), root.join("scene.pkg"), root]);
+        for file in files.flat_map(|file| file.metadata()) {
             let changed_at = Timestamp::new(file.ctime(), file.ctime_nsec() as i32).ok()?;
             if now.duration_since(changed_at).abs() < FILE_TIME_RESOLUTION {
                 return None;

@@ -43,13 +43,13 @@ impl SceneRef {
     }
 
     pub fn new(name: String, spec: String, location: Location) -> Self {
-        let file_name = location.path().and_then(Path::file_name).map(|name| name.to_string_lossy().into());
+        let file_name = location.path().and_then(Path::file_name).map(text::of_path);
         Self { name, spec, other_names: Vec::from_iter(file_name), first_release_spec: None, location }
     }
 
     /// Returns how exactly `text` names this scene, if it does. The lowest rank is the most exact.
     pub fn match_rank(&self, text: &str) -> Option<usize> {
-        if text == self.spec || self.location.path() == Some(Path::new(text)) {
+        if text == self.spec || self.location.path() == Some(&text::to_path(text)) {
             return Some(0);
         }
         let names = || self.other_names.iter().take(1).chain([&self.name]).chain(self.other_names.iter().skip(1));

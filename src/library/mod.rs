@@ -5,18 +5,21 @@ mod folders;
 mod index;
 mod item;
 mod location;
+mod other_programs;
 mod resolve;
 mod steam;
 #[cfg(test)]
 mod tests;
 
 pub use fingerprint::Fingerprint;
-pub use folders::{children, is_hidden, is_scene, scenes_in};
+pub use folders::{describe_left_out, scenes_in};
 pub use index::Library;
 pub use item::{Condition, Item, ItemVersion, Listing};
 pub use location::{Location, SceneRef, is_name, without_prefix};
+pub use other_programs::{OtherPrograms, SearchRoots};
 pub use resolve::{PathFacts, ResolveError};
 pub use steam::Steam;
+pub use walld_format::wallpaper::{children, is_hidden, is_wallpaper};
 
 /// The scene that plays when neither the config nor `wallctl` names one.
 pub const DEFAULT_SCENE: &str = "bundled:starfield";

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use walld_base::text;
-use walld_format::wallpaper::Wallpaper;
+use walld_format::wallpaper::{self, is_wallpaper};
 
-use super::folders::{is_scene, scene_name};
+use super::folders::scene_name;
 use super::index::Library;
 use super::item::{Condition, Item};
 use super::location::{Location, SceneRef, without_prefix};
@@ -31,18 +31,18 @@ pub struct PathFacts {
     pub wins_over_library: bool,
     /// The folder or file that holds all of the wallpaper at the path.
     pub root: PathBuf,
-    name: String,
+    pub name: String,
 }
 
 impl PathFacts {
     pub fn read(path: &Path) -> Self {
-        let root = Wallpaper::root(path);
+        let root = wallpaper::root(path);
         Self {
             path: path.into(),
             exists: path.exists(),
             is_folder: path.is_dir(),
             wins_over_library: if path.is_dir() {
-                is_scene(path)
+                is_wallpaper(path)
             } else {
                 path.is_file() && path.extension().is_some()
             },
@@ -108,11 +108,7 @@ impl Library {
         }
         Some(match self.get(&facts.root) {
             Some(item) if facts.root == facts.path || !spec.ends_with(".json") => self.scene_ref(item),
-            _ => SceneRef::new(
-                facts.name.clone(),
-                facts.path.to_string_lossy().into(),
-                Location::Path(facts.path.clone()),
-            ),
+            _ => SceneRef::new(facts.name.clone(), text::of_path(&facts.path), Location::Path(facts.path.clone())),
         })
     }
 

@@ -17,7 +17,7 @@ fn library() -> (tempfile::TempDir, Library) {
         ("scenes/empty/notes.txt", b""),
         ("here.png", b""),
     ]);
-    let library = Library::scan(&[files.path().join("scenes")], &Steam::default());
+    let library = Library::scan(&[files.path().join("scenes")], &Default::default());
     (files, library)
 }
 
@@ -87,7 +87,7 @@ fn steam_is_found_in_each_kind_of_install_and_in_further_libraries() {
     );
     std::fs::write(home.path().join(".local/share/Steam/steamapps/libraryfolders.vdf"), list).unwrap();
     let steam = Steam::under(home.path());
-    let library = Library::scan(&[], &steam);
+    let library = Library::scan(&[], &OtherPrograms { steam: steam.clone(), desktop_folders: Vec::new() });
     let found = library.list().into_iter().filter(|scene| scene.path.is_some()).map(|scene| scene.name);
     assert_eq!(found.collect::<String>(), "12345");
     assert!(steam.assets.unwrap().ends_with("old/steamapps/common/wallpaper_engine/assets"));
@@ -121,7 +121,7 @@ fn a_preset_is_listed_as_its_base_is() {
         ("film/project.json", br#"{"file": "a.mp4", "workshopid": "43"}"#),
         ("film/a.mp4", b""),
     ]);
-    let listed = Library::scan(&[files.path().into()], &Steam::default()).list();
+    let listed = Library::scan(&[files.path().into()], &Default::default()).list();
     let presets: Vec<_> = listed[1..4].iter().map(|preset| (preset.kind.as_str(), preset.supported)).collect();
     assert_eq!(presets, [("scene", true), ("video", true), ("scene", false)]);
 }

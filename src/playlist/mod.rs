@@ -54,6 +54,8 @@ pub enum Direction {
 pub struct ResolvedPlaylist {
     playlist: Playlist,
     items: Vec<String>,
+    /// What was left out of its folders, in words.
+    pub notes: Vec<String>,
     /// The daemon asks for the position after every event, which must not sort a large folder each time.
     last_order: RefCell<Order>,
 }
@@ -75,11 +77,20 @@ impl Playlist {
     pub fn resolve(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<ResolvedPlaylist> {
         let listed = self.items.iter().flat_map(|item| contents(item).unwrap_or_else(|| vec![item.clone()]));
         let items: Vec<_> = listed.chain(self.timetable.values().cloned()).collect();
-        (!items.is_empty()).then_some(ResolvedPlaylist { playlist: self, items, last_order: RefCell::default() })
+        (!items.is_empty()).then_some(ResolvedPlaylist {
+            playlist: self,
+            items,
+            notes: Vec::new(),
+            last_order: RefCell::default(),
+        })
     }
 }
 
 impl ResolvedPlaylist {
+    pub fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
+    }
+
     pub fn count(&self) -> usize {
         self.items.len()
     }

@@ -51,6 +51,7 @@ pub enum DesktopFlag {
     Suspending,
     PrefersReducedMotion,
     AnimationsOff,
+    PrefersDark,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -75,7 +76,7 @@ impl DesktopState {
         self.without_source.insert(flag);
     }
 
-    fn has(&self, flag: DesktopFlag) -> bool {
+    pub fn has(&self, flag: DesktopFlag) -> bool {
         self.flags.contains(&flag)
     }
 }

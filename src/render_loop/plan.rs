@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
+use walld_base::options::{Framing, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
 use walld_render::Span;
 use walld_scene::properties::PropertyValue;
@@ -34,7 +34,7 @@ pub struct Plan {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct OutputPlan {
     pub scene: SceneId,
-    pub fit: Fit,
+    pub framing: Framing,
     pub span: Option<Span>,
     /// The rate that the config asks for.
     pub fps: f64,

@@ -81,13 +81,9 @@ fn play_scene(bytes: &[u8]) -> bool {
     let manifest = walld_format::json::read(&Blob::from_bytes("project.json", project_bytes));
     let texture = sprite_sheet(&[[255; 4], [0; 4]], 0.1).bytes();
     files.push(("materials/a.tex", &texture));
-    let wallpaper = Wallpaper {
-        package: Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &walld_fixtures::pkg(&files))).unwrap()).into(),
-        project: manifest.map(|value| Project::read(&value)).unwrap_or_default(),
-        entry: Entry::Scene("scene.json".into()),
-        preset: Vec::new(),
-        preview: None,
-    };
+    let package = Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &walld_fixtures::pkg(&files))).unwrap());
+    let project = manifest.map(|value| Project::read(&value)).unwrap_or_default();
+    let wallpaper = Wallpaper::new(package.into(), project, Entry::Scene("scene.json".into()));
     let options = ImportOptions { memory_budget: MEMORY_BUDGET, ..ImportOptions::default() };
     let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None, Default::default()) else {
         return false;

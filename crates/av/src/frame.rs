@@ -4,6 +4,7 @@ use glam::{UVec2, Vec4};
 use image::{Rgba, RgbaImage};
 use serde::{Deserialize, Serialize};
 use walld_base::rect::Rect;
+use walld_format::color::ColorConversion;
 
 /// A frame as a source delivers it. The pixels are borrowed for the length of the call.
 #[derive(Debug, Clone, Copy)]
@@ -27,7 +28,7 @@ pub enum FrameLayout {
 }
 
 /// The layout of an 8-bit YUV frame. Plane 0 holds luma. Plane 1 follows it directly, and holds pairs of blue and red
-/// chroma at half the width and height.
+/// chroma at half the width and height. If there is alpha, that follows as plane 2, which is laid out like plane 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Nv12Layout {
     pub size: [u32; 2],
@@ -36,6 +37,9 @@ pub struct Nv12Layout {
     /// Kr and Kb, the weights of red and blue in luma, which define the colour matrix.
     pub luma_weights: [f32; 2],
     pub is_full_range: bool,
+    pub has_alpha: bool,
+    /// What brings the colours to sRGB, if they are in another space.
+    pub conversion: Option<ColorConversion>,
 }
 
 impl SourceFrame<'_> {
@@ -68,24 +72,34 @@ impl FrameLayout {
 }
 
 impl Nv12Layout {
+    pub fn plane_count(&self) -> usize {
+        2 + usize::from(self.has_alpha)
+    }
+
+    pub(crate) fn stride(&self, plane: usize) -> u32 {
+        self.strides[plane % 2]
+    }
+
     /// Returns the size of a plane in texels. A texel of plane 1 is a pair of bytes.
     pub fn plane_size(&self, plane: usize) -> UVec2 {
-        UVec2::from(self.size).map(|side| if plane == 0 { side } else { side.div_ceil(2) })
+        UVec2::from(self.size).map(|side| if plane == 1 { side.div_ceil(2) } else { side })
     }
 
     /// Returns the length of a plane in bytes, with the padding of its rows.
     pub fn plane_len(&self, plane: usize) -> usize {
-        self.strides[plane] as usize * self.plane_size(plane).y as usize
+        self.stride(plane) as usize * self.plane_size(plane).y as usize
     }
 
     /// Returns the length of a row in bytes, without its padding.
     pub(crate) fn row_len(&self, plane: usize) -> u32 {
-        self.plane_size(plane).x * if plane == 0 { 1 } else { 2 }
+        self.plane_size(plane).x * if plane == 1 { 2 } else { 1 }
     }
 
-    /// Splits a frame's pixels into the luma plane and the chroma plane.
-    pub fn planes<'a>(&self, pixels: &'a [u8]) -> [&'a [u8]; 2] {
-        pixels.split_at(self.plane_len(0)).into()
+    /// Splits a frame's pixels into luma, chroma and alpha. The last may be empty.
+    pub fn planes<'a>(&self, pixels: &'a [u8]) -> [&'a [u8]; 3] {
+        let (luma, rest) = pixels.split_at(self.plane_len(0));
+        let (chroma, alpha) = rest.split_at(self.plane_len(1));
+        [luma, chroma, alpha]
     }
 
     /// Returns the rows of the matrix that takes `(Y, Cb, Cr, 1)`, as stored and scaled to 0..1, to red, green and blue.
@@ -101,10 +115,10 @@ impl Nv12Layout {
         [red, green, blue]
     }
 
-    /// Converts a frame to RGBA on the CPU. Each pixel takes its nearest chroma sample.
+    /// Converts an opaque frame in sRGB to RGBA on the CPU. Each pixel takes its nearest chroma sample.
     fn convert(&self, pixels: &[u8], image: &mut RgbaImage) {
         let matrix = self.rgb_matrix();
-        let [luma, chroma] = self.planes(pixels);
+        let [luma, chroma, _] = self.planes(pixels);
         for (x, y, pixel) in image.enumerate_pixels_mut() {
             let luma_at = (y * self.strides[0] + x) as usize;
             let chroma_at = (y / 2 * self.strides[1] + x / 2 * 2) as usize;
@@ -131,7 +145,14 @@ mod tests {
 
     #[test]
     fn a_padded_nv12_frame_of_odd_width_converts_to_rgba() {
-        let bt709 = Nv12Layout { size: [3, 2], strides: [4, 6], luma_weights: [0.2126, 0.0722], is_full_range: false };
+        let bt709 = Nv12Layout {
+            size: [3, 2],
+            strides: [4, 6],
+            luma_weights: [0.2126, 0.0722],
+            is_full_range: false,
+            has_alpha: false,
+            conversion: None,
+        };
         let luma = [16, 235, 63, 0, 235, 16, 63, 0];
         let chroma = [128, 128, 102, 240, 0, 0];
         let layout = FrameLayout::Nv12(bt709);

@@ -14,8 +14,13 @@ pub const NESTING: usize = 128;
 pub const INCLUDE_DEPTH: usize = 32;
 /// The objects in a `scene.json`.
 pub const OBJECTS: usize = 20_000;
-/// The width or height of an image, in pixels.
+/// The width or height of a texture, a video or an animation, in pixels.
 pub const IMAGE_SIDE: u32 = 16_384;
+/// The width or height of a still picture, which may be a panorama.
+pub const PICTURE_SIDE: u32 = 65_535;
+pub const PICTURE_PIXELS: u64 = 1_000_000_000;
+/// The time that the helper may take for one picture, or for one frame.
+pub const PICTURE_DECODING: Duration = Duration::from_secs(30);
 /// The default budget for all the memory that one scene causes.
 pub const MEMORY_BUDGET: u64 = 2048 * MIB;
 /// The heap of one script engine, if the scene's budget has that much left.

@@ -3,7 +3,30 @@
 //! The doc comments on the variants are the help text of the command lines.
 
 use clap::ValueEnum;
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
+
+/// How a scene is placed on an output.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Framing {
+    pub fit: Fit,
+    /// The point of the scene that lies on the same point of the output, as fractions from the top left.
+    pub position: Vec2,
+    /// Multiplies the size that the fit gives.
+    pub zoom: f32,
+}
+
+impl From<Fit> for Framing {
+    fn from(fit: Fit) -> Self {
+        Self { fit, position: Vec2::splat(0.5), zoom: 1.0 }
+    }
+}
+
+impl Default for Framing {
+    fn default() -> Self {
+        Fit::default().into()
+    }
+}
 
 /// How a scene is scaled to an output.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]

@@ -33,6 +33,10 @@ impl BinaryReader {
         Ok(bytes)
     }
 
+    pub fn u16(&mut self) -> Result<u16, ErrorKind> {
+        self.array().map(u16::from_le_bytes)
+    }
+
     pub fn u32(&mut self) -> Result<u32, ErrorKind> {
         self.array().map(u32::from_le_bytes)
     }

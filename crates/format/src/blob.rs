@@ -10,9 +10,10 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use walld_base::cancel::CancelToken;
 use walld_base::{limits, text};
 
+use crate::zip::Inflated;
 use crate::{Error, ErrorKind, InFile};
 
-/// A named range of bytes that is read on demand: a file, an entry of a `.pkg`, or bundled data.
+/// A named range of bytes that is read on demand: a file, an entry of an archive, or bundled data.
 #[derive(Debug, Clone)]
 pub struct Blob {
     name: Arc<str>,
@@ -28,6 +29,7 @@ enum Storage {
     File(Arc<File>),
     Static(&'static [u8]),
     Memory(Arc<[u8]>),
+    Inflated(Arc<Inflated>),
 }
 
 impl Blob {
@@ -37,11 +39,14 @@ impl Blob {
             if !path.metadata()?.is_file() {
                 return Err(ErrorKind::invalid("this is not a regular file"));
             }
-            let file = File::open(path)?;
-            let len = file.metadata()?.len();
-            Ok(Self::new(&path.to_string_lossy(), Storage::File(file.into()), len))
+            Ok(Self::from_file(&path.to_string_lossy(), File::open(path)?)?)
         };
         open().in_file(path.display())
+    }
+
+    pub fn from_file(name: &str, file: File) -> io::Result<Self> {
+        let len = file.metadata()?.len();
+        Ok(Self::new(name, Storage::File(file.into()), len))
     }
 
     pub fn from_static(name: &str, bytes: &'static [u8]) -> Self {
@@ -50,6 +55,11 @@ impl Blob {
 
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Self {
         Self::new(name, Storage::Memory(bytes.into()), bytes.len() as u64)
+    }
+
+    pub(crate) fn from_inflated(name: &str, inflated: Arc<Inflated>) -> Self {
+        let len = inflated.len;
+        Self::new(name, Storage::Inflated(inflated), len)
     }
 
     /// Copies the bytes to a memfd, which [`to_file`](Self::to_file) can then hand out without another copy.
@@ -66,6 +76,18 @@ impl Blob {
     /// Makes the reads of this blob, and of its slices and clones, fail once `cancel` is cancelled.
     pub fn with_cancel(self, cancel: CancelToken) -> Self {
         Self { cancel: Some(cancel), ..self }
+    }
+
+    pub(crate) fn check_cancelled(&self) -> io::Result<()> {
+        let is_cancelled = self.cancel.as_ref().is_some_and(CancelToken::is_cancelled);
+        if is_cancelled { Err(io::Error::other(ErrorKind::Cancelled)) } else { Ok(()) }
+    }
+
+    /// Returns a copy in memory, with more bytes at its end.
+    pub(crate) fn with_suffix(&self, suffix: &[u8]) -> Result<Self, ErrorKind> {
+        let mut bytes = self.bytes()?;
+        bytes.extend_from_slice(suffix);
+        Ok(Self { start: 0, len: bytes.len() as u64, storage: Storage::Memory(bytes.into()), ..self.clone() })
     }
 
     /// Returns the name that messages use for the file.
@@ -95,8 +117,10 @@ impl Blob {
 
     /// Returns a file that holds the bytes, and their offset in it. Bytes in memory are copied to a memfd.
     pub fn to_file(&self) -> io::Result<(Arc<File>, u64)> {
-        if let Storage::File(file) = &self.storage {
-            return Ok((file.clone(), self.start));
+        match &self.storage {
+            Storage::File(file) => return Ok((file.clone(), self.start)),
+            Storage::Inflated(inflated) => return Ok((inflated.file_up_to(self.start + self.len, self)?, self.start)),
+            Storage::Static(_) | Storage::Memory(_) => {}
         }
         let mut file = create_memfd()?;
         io::copy(&mut self.reader(), &mut file)?;
@@ -108,6 +132,10 @@ impl Blob {
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, ErrorKind> {
+        if let Storage::Inflated(inflated) = &self.storage {
+            // A compressed file can claim any length, so the budget is asked before that is allocated.
+            inflated.file_up_to(0, self)?;
+        }
         let mut bytes = vec![0; self.len as usize];
         self.reader().read_exact(&mut bytes)?;
         Ok(bytes)
@@ -124,11 +152,12 @@ impl Blob {
     }
 }
 
-fn create_memfd() -> io::Result<File> {
+pub(crate) fn create_memfd() -> io::Result<File> {
     Ok(memfd_create("walld-blob", MemfdFlags::CLOEXEC)?.into())
 }
 
 /// Reads a [`Blob`] at a position of its own, so that several readers can share one file.
+#[derive(Debug)]
 pub struct BlobReader {
     blob: Blob,
     position: u64,
@@ -136,15 +165,16 @@ pub struct BlobReader {
 
 impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.blob.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            return Err(io::Error::other(ErrorKind::Cancelled));
-        }
+        self.blob.check_cancelled()?;
         let position = self.position.min(self.blob.len);
         let wanted = (self.blob.len - position).min(buffer.len() as u64) as usize;
         let buffer = &mut buffer[..wanted];
         let offset = self.blob.start + position;
         let count = match &self.blob.storage {
             Storage::File(file) => file.read_at(buffer, offset)?,
+            Storage::Inflated(inflated) => {
+                inflated.file_up_to(offset + wanted as u64, &self.blob)?.read_at(buffer, offset)?
+            }
             Storage::Static(bytes) => (&bytes[offset as usize..]).read(buffer)?,
             Storage::Memory(bytes) => (&bytes[offset as usize..]).read(buffer)?,
         };

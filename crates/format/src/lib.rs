@@ -5,7 +5,9 @@
 
 mod binary;
 mod blob;
+pub mod color;
 mod error;
+pub mod file_type;
 pub mod image;
 pub mod json;
 pub mod lookups;
@@ -17,6 +19,7 @@ pub mod shape;
 pub mod tex;
 pub mod video;
 pub mod wallpaper;
+pub mod zip;
 
 pub use blob::{Blob, BlobReader};
 pub use error::{Error, ErrorKind, InFile};

@@ -10,6 +10,7 @@ use walld_base::text;
 
 use crate::lookups::Lookups;
 use crate::pkg::Pkg;
+use crate::zip::Zip;
 use crate::{Blob, Error, ErrorKind, InFile};
 
 const MAX_QUOTED_PATH_CHARS: usize = 200;
@@ -26,6 +27,7 @@ pub struct Package {
 #[derive(Debug)]
 pub enum Mount {
     Pkg(Pkg),
+    Zip(Box<Zip>),
     Folder(Folder),
     /// A folder that is built into the program. Its names must all be in lower case.
     Bundled(&'static Dir<'static>),
@@ -42,6 +44,10 @@ impl Package {
         self.mounts.push(mount);
     }
 
+    pub(crate) fn append(&mut self, other: Self) {
+        self.mounts.extend(other.mounts);
+    }
+
     /// Returns the file at `path`, relative to the package's root, from the first mount that has it.
     ///
     /// A path that leads outside the package is an error.
@@ -54,6 +60,7 @@ impl Package {
         for mount in &self.mounts {
             let found = match mount {
                 Mount::Pkg(pkg) => pkg.get(&path),
+                Mount::Zip(zip) => zip.get(&path)?,
                 Mount::Folder(folder) => {
                     self.lookups.record(&path);
                     folder.find(&parts)?

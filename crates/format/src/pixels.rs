@@ -102,6 +102,21 @@ pub fn premultiply(rgba: &mut [u8]) {
     }
 }
 
+/// Lays premultiplied pixels over a colour, which makes them opaque.
+pub fn flatten(rgba: &mut [u8], backdrop: [u8; 3]) {
+    for [color @ .., alpha] in rgba.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] != 255) {
+        let shown = u16::from(!std::mem::replace(alpha, u8::MAX));
+        for (channel, below) in color.iter_mut().zip(backdrop) {
+            *channel = channel.saturating_add(((u16::from(below) * shown + 127) / 255) as u8);
+        }
+    }
+}
+
+pub fn has_transparency(rgba: &[u8]) -> bool {
+    // With no early exit inside a block, the compiler can use vector instructions.
+    rgba.chunks(4096).any(|block| block.as_chunks::<4>().0.iter().fold(u8::MAX, |all, pixel| all & pixel[3]) != u8::MAX)
+}
+
 /// An image in any [`PixelFormat`], as tightly packed rows from the top.
 ///
 /// `bytes` has exactly the length that the other fields imply.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::binary::BinaryReader;
+use crate::file_type::FileType;
 use crate::{Blob, Error, ErrorKind, InFile};
 
 const NEWEST_VERSION: u32 = 24;
@@ -41,10 +42,11 @@ impl Pkg {
 fn read_table(blob: &Blob) -> Result<HashMap<String, Entry>, ErrorKind> {
     let mut reader = BinaryReader::new(blob);
     let magic = reader.array::<12>()?;
-    let version = magic
-        .strip_prefix(b"\x08\0\0\0PKGV")
-        .and_then(|digits| str::from_utf8(digits).ok()?.parse::<u32>().ok())
-        .ok_or_else(|| ErrorKind::invalid("this is not a scene package: it does not start with PKGV"))?;
+    // The tag is `PKGM` in a package for phones.
+    let digits = magic.strip_prefix(b"\x08\0\0\0PKG").filter(|rest| rest.starts_with(b"V") || rest.starts_with(b"M"));
+    let Some(version) = digits.and_then(|rest| str::from_utf8(&rest[1..]).ok()?.parse::<u32>().ok()) else {
+        return Err(FileType::of(blob)?.refusal("a scene package"));
+    };
     if version > NEWEST_VERSION {
         tracing::warn!("{}: package version {version} is newer than any known; trying anyway", blob.name());
     }

@@ -1,10 +1,10 @@
 //! Maps a scene's coordinates to the pixels of a buffer.
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
-use walld_base::options::Fit;
+use walld_base::options::{Fit, Framing};
 use walld_base::rect::Rect;
 use walld_base::theme::Theme;
-use walld_scene::{DrawItem, DrawList, Scene, SceneKind, ScreenAnchor};
+use walld_scene::{DrawItem, DrawList, Scene, ScreenAnchor};
 
 /// One output's part of a wallpaper that spans several outputs. The unit is a pixel of the densest output.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -48,26 +48,27 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// Fits a scene into a buffer of `size`. A scene that has no size is stretched, whatever `fit` says.
-    pub fn new(scene_size: Option<Vec2>, size: UVec2, fit: Fit) -> Self {
-        let fit = if scene_size.is_some() { fit } else { Fit::Stretch };
+    /// Fits a scene into a buffer of `size`. A scene that has no size is stretched, whatever its framing says.
+    pub fn new(scene_size: Option<Vec2>, size: UVec2, framing: impl Into<Framing>) -> Self {
+        let Framing { fit, position, zoom } = if scene_size.is_some() { framing.into() } else { Fit::Stretch.into() };
         let extent = scene_size.unwrap_or(Vec2::ONE);
         let stretched = size.as_vec2() / extent;
-        let scale = match fit {
-            Fit::Cover => Vec2::splat(stretched.max_element()),
-            Fit::Contain => Vec2::splat(stretched.min_element()),
-            Fit::Stretch => stretched,
-            Fit::Center => Vec2::ONE,
-        };
+        let scale = zoom
+            * match fit {
+                Fit::Cover => Vec2::splat(stretched.max_element()),
+                Fit::Contain => Vec2::splat(stretched.min_element()),
+                Fit::Stretch => stretched,
+                Fit::Center => Vec2::ONE,
+            };
         // An offset of whole pixels keeps an unscaled scene sharp.
-        let offset = ((size.as_vec2() - extent * scale) / 2.0).round();
+        let offset = ((size.as_vec2() - extent * scale) * position).round();
         let fit_area = [Vec2::ZERO, size.as_vec2()];
         Self { size, scale, offset, fit_area, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
     }
 
     /// Fits a scene to a whole span, and shows one output's part of it in a buffer of `size`.
-    pub fn for_span(scene_size: Option<Vec2>, size: UVec2, fit: Fit, span: Span) -> Self {
-        let spanned = Self::new(scene_size, span.total_size, fit);
+    pub fn for_span(scene_size: Option<Vec2>, size: UVec2, framing: impl Into<Framing>, span: Span) -> Self {
+        let spanned = Self::new(scene_size, span.total_size, framing);
         let density = size.as_vec2() / span.size;
         let to_buffer = |pixel: Vec2| ((pixel - span.corner) * density).round();
         Self {
@@ -90,7 +91,7 @@ impl Viewport {
 
     /// Returns the colour behind a scene's layers.
     pub fn background(&self, scene: &Scene, list: &DrawList) -> Vec3 {
-        if scene.kind == SceneKind::Shader { self.theme.backdrop.truncate() } else { list.clear_color }
+        if scene.lies_over_backdrop() { self.theme.backdrop.truncate() } else { list.clear_color }
     }
 
     /// Returns the transform from the coordinates of the draw list to pixels.

@@ -4,14 +4,20 @@ use walld_base::anim::PlaybackMode;
 
 use crate::scene::{SceneKind, Track};
 use crate::state::SceneState;
+use crate::texture::TextureData;
 
 /// A layer shows nothing while one of these is zero.
 const VANISHING_KEYS: [&str; 5] = ["alpha", "brightness", "color", "scale", "size"];
 
 impl SceneState {
-    /// Returns whether a timeline that plays once has yet to reach its end.
+    /// Returns whether a timeline or an animated picture that plays once has yet to reach its end.
     pub fn has_unfinished_timeline(&self) -> bool {
-        self.running_tracks().any(|track| self.scene.tracks[track.clock_track].timing.mode == PlaybackMode::Single)
+        let first_texture = self.scene.textures.first().map(|texture| &texture.data);
+        let is_single = matches!(first_texture, Some(TextureData::AnimatedImage { plays: Some(1), .. }));
+        (is_single && self.texture_clocks.can_change(&self.scene, 0))
+            || self
+                .running_tracks()
+                .any(|track| self.scene.tracks[track.clock_track].timing.mode == PlaybackMode::Single)
     }
 
     /// Returns whether something may be building up that does not say when it is done: particles, a shader, a video,

@@ -3,6 +3,7 @@
 use glam::{Affine2, UVec2, Vec2, Vec4};
 use walld_base::limits::MIB;
 use walld_base::memory::Reservation;
+use walld_format::image::{DecodeOptions, ImageInfo, MIN_REDUCED_SCALE, Scaling};
 use walld_format::tex::{Tex, Variant};
 use walld_format::video::VideoInfo;
 use walld_format::{Blob, ErrorKind, image};
@@ -19,6 +20,8 @@ const ANIMATION_CANVASES: u64 = 2;
 const MAX_ANIMATION_CACHE_BYTES: u64 = 32 * MIB;
 /// The least that one page takes in a driver, however small it is.
 const PAGE_BYTES: u64 = 4096;
+/// A drawing has no size of its own to keep, so it gets only this much of the side that a picture may have.
+const VECTOR_FRACTION: f32 = 0.125;
 /// A texture that is being loaded exists as its file, as decoded pixels, and in a staging buffer.
 const LOADING_COPIES: u64 = 3;
 
@@ -33,6 +36,10 @@ pub struct Texture {
     pub durations: Vec<f32>,
     /// If set, album art replaces the texture: that of the current song for 0, and of the previous song for 1.
     pub album_art_age: Option<usize>,
+    /// How a still picture file is decoded.
+    pub decoding: DecodeOptions,
+    /// The memory that its decoder needs for a while, beside the pixels.
+    pub(crate) decoder_bytes: u64,
     /// One region for each frame of a sprite sheet, or a single region for any other texture.
     regions: Vec<FrameRegion>,
     /// The memory that holds `blob`, if that is not on a disk.
@@ -53,8 +60,11 @@ pub enum TextureData {
         flipped: bool,
     },
     Fallback(FallbackTexture),
-    /// A GIF, APNG or WebP animation that lasts this many seconds.
-    AnimatedImage(f64),
+    /// An animated picture. After `plays` loops it stays on its last frame.
+    AnimatedImage {
+        seconds: f64,
+        plays: Option<u32>,
+    },
     Video(VideoInfo),
 }
 
@@ -73,19 +83,46 @@ impl FrameRegion {
 }
 
 impl Texture {
-    pub(crate) fn from_image(blob: Blob) -> Result<Self, ErrorKind> {
-        let info = image::probe(&blob)?;
-        let seconds = info.durations.iter().copied().map(f64::from).sum();
-        Ok(Self {
+    /// A picture that can be scaled as it is read gets at most `max_side` pixels a side, and `max_bytes` if it can.
+    pub(crate) fn from_image(blob: Blob, max_side: u32, max_bytes: u64) -> Result<Self, ErrorKind> {
+        let ImageInfo { size, durations, plays, scaling, decoder_bytes_per_pixel } = image::probe(&blob)?;
+        let size = UVec2::from(size);
+        let seconds = durations.iter().copied().map(f64::from).sum();
+        let data =
+            if durations.is_empty() { TextureData::Image } else { TextureData::AnimatedImage { seconds, plays } };
+        let decoder_bytes = size.as_u64vec2().element_product() * u64::from(decoder_bytes_per_pixel);
+        let mut texture = Self { durations, decoder_bytes, ..Self::new(blob, data, size.as_vec2()) };
+        let side_scale = max_side as f32 / texture.size.max_element();
+        let min_scale = match scaling {
+            Scaling::Fixed => 1.0,
+            Scaling::Reducible => MIN_REDUCED_SCALE,
+            Scaling::Vector => {
+                texture.decoding.max_scale = side_scale * VECTOR_FRACTION;
+                texture.decoding.max_scale * MIN_REDUCED_SCALE
+            }
+        };
+        while texture.decoding.max_scale > min_scale
+            && (texture.decoding.max_scale > side_scale || texture.bytes() + decoder_bytes > max_bytes)
+        {
+            texture.decoding.max_scale /= 2.0;
+        }
+        texture.decoding.shown_scale = texture.decoding.max_scale;
+        Ok(texture)
+    }
+
+    fn new(blob: Blob, data: TextureData, size: Vec2) -> Self {
+        Self {
             blob,
-            data: if info.durations.is_empty() { TextureData::Image } else { TextureData::AnimatedImage(seconds) },
-            size: UVec2::new(info.width, info.height).as_vec2(),
+            data,
+            size,
             sampling: Sampling::LINEAR_CLAMP,
-            durations: info.durations,
+            durations: Vec::new(),
             album_art_age: None,
+            decoding: DecodeOptions::default(),
+            decoder_bytes: 0,
             regions: vec![FrameRegion::whole_page(0)],
             _blob_memory: None,
-        })
+        }
     }
 
     pub(crate) fn from_tex(blob: Blob, tex: Tex, variants: Vec<Variant>) -> Self {
@@ -107,16 +144,7 @@ impl Texture {
         }
         let sampling = Sampling { nearest: tex.nearest, clamp: tex.clamp };
         let durations = tex.frames.iter().map(|frame| frame.seconds).collect();
-        Self {
-            blob,
-            data: TextureData::Tex { tex, variants },
-            size,
-            sampling,
-            durations,
-            album_art_age: None,
-            regions,
-            _blob_memory: None,
-        }
+        Self { sampling, durations, regions, ..Self::new(blob, TextureData::Tex { tex, variants }, size) }
     }
 
     /// A fallback with several frames plays them all in one second.
@@ -128,28 +156,15 @@ impl Texture {
             FrameRegion { page: 0, uv: Affine2::from_scale_angle_translation(cell_size, 0.0, corner) }
         };
         Self {
-            blob: Blob::from_static(name, &[]),
-            data: TextureData::Fallback(fallback),
-            size: fallback.size.as_vec2(),
             sampling: Sampling { nearest: false, clamp: !fallback.tiles },
             durations: if frame_count > 1 { vec![1.0 / frame_count as f32; frame_count as usize] } else { Vec::new() },
-            album_art_age: None,
             regions: (0..frame_count).map(region).collect(),
-            _blob_memory: None,
+            ..Self::new(Blob::from_static(name, &[]), TextureData::Fallback(fallback), fallback.size.as_vec2())
         }
     }
 
     pub(crate) fn from_video(blob: Blob, video: VideoInfo, sampling: Sampling) -> Self {
-        Self {
-            blob,
-            data: TextureData::Video(video),
-            size: video.display_size(),
-            sampling,
-            durations: Vec::new(),
-            album_art_age: None,
-            regions: vec![FrameRegion::whole_page(0)],
-            _blob_memory: None,
-        }
+        Self { sampling, ..Self::new(blob, TextureData::Video(video), video.display_size()) }
     }
 
     pub(crate) fn with_blob_memory(self, memory: Reservation) -> Self {
@@ -159,7 +174,7 @@ impl Texture {
     /// Makes the texture a placeholder, whose first frame is shown until there is album art of this age.
     pub(crate) fn into_album_art_placeholder(mut self, age: usize) -> Self {
         // An animated image needs one duration for its first frame to be decoded.
-        let frame_count = if matches!(self.data, TextureData::AnimatedImage(_)) { 1 } else { 0 };
+        let frame_count = if matches!(self.data, TextureData::AnimatedImage { .. }) { 1 } else { 0 };
         self.durations.truncate(frame_count);
         Self { album_art_age: Some(age), ..self }
     }
@@ -200,7 +215,7 @@ impl Texture {
     #[inline]
     pub(crate) fn frame_region(&self, frame: usize) -> FrameRegion {
         match self.data {
-            TextureData::AnimatedImage(_) => FrameRegion::whole_page(frame),
+            TextureData::AnimatedImage { .. } => FrameRegion::whole_page(frame),
             _ => *self.regions.get(frame).unwrap_or(&self.regions[0]),
         }
     }
@@ -217,7 +232,7 @@ impl Texture {
         let frame_table_bytes = (size_of_val(&self.regions[..]) + size_of_val(&self.durations[..])) as u64;
         let (other_bytes, read_bytes) = match &self.data {
             TextureData::Tex { tex, .. } => (tex.table_bytes() + PAGE_BYTES * tex.pages.len() as u64, tex.read_bytes()),
-            TextureData::AnimatedImage(_) => {
+            TextureData::AnimatedImage { .. } => {
                 let frame_bytes = 4 * self.size.as_u64vec2().element_product();
                 let cache_bytes = (frame_bytes * self.durations.len() as u64).min(MAX_ANIMATION_CACHE_BYTES);
                 (PAGE_BYTES + ANIMATION_CANVASES * frame_bytes + cache_bytes, 0)
@@ -232,7 +247,7 @@ impl Texture {
 
     /// Estimates the memory that is needed only while the texture is decoded and uploaded.
     pub fn loading_bytes(&self) -> u64 {
-        LOADING_COPIES * self.gpu_bytes()
+        LOADING_COPIES * self.gpu_bytes() + self.decoder_bytes
     }
 
     /// Estimates the bytes that the texture takes on a GPU, including its mip levels.
@@ -251,7 +266,10 @@ impl Texture {
             }
             TextureData::Video(video) => UVec2::from(video.size).as_u64vec2().element_product() * VIDEO_BYTES_PER_PIXEL,
             // A pixel takes four bytes, and the mip levels add a third.
-            _ => self.size.as_u64vec2().element_product() * self.regions.len() as u64 * 16 / 3,
+            _ => {
+                (self.size * self.decoding.max_scale).as_u64vec2().element_product() * self.regions.len() as u64 * 16
+                    / 3
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use walld_base::options::{Fit, TransitionKind};
 
 use crate::cli::complete::{output_names, playlist_names, property_keys, property_values, scene_names, timeline_names};
+use crate::cli::path_text;
 use crate::dbus::USER_REASON;
 
 /// Controls walld, the wallpaper daemon
@@ -26,6 +27,12 @@ pub enum Command {
     Daemon(DaemonCommand),
     /// Open a page with a picture of each scene
     Gallery(GalleryArgs),
+    /// Check wallpapers, and copy them into the library
+    Add {
+        /// A picture, a video, a shader, a scene's folder, a package or a zip file
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+    },
 }
 
 impl Command {
@@ -34,7 +41,9 @@ impl Command {
         use DaemonCommand::{List, Mute, Quit, Reload, Unmute, Volume};
         match self {
             Self::Daemon(Volume { .. } | Mute | Unmute) => Some("the volume is the same for every output"),
-            Self::Daemon(List(_)) | Self::Gallery(_) => Some("the library is the same for every output"),
+            Self::Daemon(List(_)) | Self::Gallery(_) | Self::Add { .. } => {
+                Some("the library is the same for every output")
+            }
             Self::Daemon(Reload) => Some("a reload is for every output"),
             Self::Daemon(Quit) => Some("`quit` ends the daemon for every output, while `stop` frees one"),
             Self::Daemon(_) => None,
@@ -89,10 +98,10 @@ pub enum DaemonCommand {
     Prop {
         #[arg(add = property_keys())]
         key: Option<String>,
-        #[arg(allow_negative_numbers = true, add = property_values())]
+        #[arg(allow_negative_numbers = true, value_parser = path_text(), add = property_values())]
         value: Option<String>,
         /// Read those of this scene, which need not be on show
-        #[arg(long, conflicts_with = "value", add = scene_names())]
+        #[arg(long, conflicts_with = "value", value_parser = path_text(), add = scene_names())]
         scene: Option<String>,
         #[command(flatten)]
         format: FormatArgs,
@@ -158,10 +167,10 @@ pub enum AnimCommand {
 #[derive(Args)]
 pub struct SetArgs {
     /// A name from `wallctl list`, a path, a Workshop id, a title or #rrggbb
-    #[arg(required_unless_present = "playlist", add = scene_names())]
+    #[arg(required_unless_present = "playlist", value_parser = path_text(), add = scene_names())]
     pub scene: Option<String>,
     /// A playlist of the config, or a folder
-    #[arg(long, value_name = "NAME", conflicts_with = "scene", add = playlist_names())]
+    #[arg(long, value_name = "NAME", conflicts_with = "scene", value_parser = path_text(), add = playlist_names())]
     pub playlist: Option<String>,
     /// How the scene fills the output. It is remembered for this scene
     #[arg(long, ignore_case = true)]

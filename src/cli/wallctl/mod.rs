@@ -1,5 +1,6 @@
 //! Runs `wallctl`, whose commands are for the most part one call to the daemon each.
 
+mod add;
 mod arguments;
 mod print;
 mod side_effects;
@@ -47,6 +48,7 @@ async fn run(cli: Cli) -> Result<()> {
                 Err(error) => Err(with_advice(error, &client).await),
             }
         }
+        Command::Add { paths } => add::add_all(&paths),
         Command::Gallery(args) => {
             let page = gallery::write(&lookup::scenes().await, args.folder)?;
             if args.no_open { Ok(()) } else { gallery::open(&page) }
@@ -110,7 +112,7 @@ async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
         fit: args.fit.as_ref().map(text::variant_name),
         span: (args.span || args.no_span).then_some(args.span),
         transition: args.transition.as_ref().map(text::variant_name),
-        folder: std::env::current_dir().ok().and_then(|folder| folder.to_str().map(String::from)),
+        folder: std::env::current_dir().ok().map(text::of_path),
     };
     match args.playlist {
         Some(playlist) => client.daemon.set_playlist(&playlist, outputs, &options).await?,
@@ -121,10 +123,10 @@ async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
 
 /// The path of a picture starts in the current folder, as it does for `set`. Failing that it is one of the scene's own.
 async fn set_property(client: &Client, outputs: &[String], key: &str, mut value: String) -> Result<()> {
-    if Path::new(&value).is_file() || value.starts_with('.') {
+    if text::to_path(&value).is_file() || value.starts_with('.') {
         let properties = client.properties(outputs, "").await?;
         if find_property(&properties, key)?.takes_file() {
-            value = absolute_path(value.as_ref())?;
+            value = absolute_path(&text::to_path(&value))?;
         }
     }
     Ok(client.daemon.set_property(outputs, key, &value.into()).await?)
@@ -132,8 +134,8 @@ async fn set_property(client: &Client, outputs: &[String], key: &str, mut value:
 
 async fn list_properties(client: &Client, outputs: &[String], scene: Option<String>) -> Result<Vec<PropertyInfo>> {
     let mut scene = scene.unwrap_or_default();
-    if scene.contains('/') || (!scene.is_empty() && PathFacts::read(scene.as_ref()).wins_over_library) {
-        scene = absolute_path(scene.as_ref())?;
+    if scene.contains('/') || (!scene.is_empty() && PathFacts::read(&text::to_path(&scene)).wins_over_library) {
+        scene = absolute_path(&text::to_path(&scene))?;
     }
     Ok(client.properties(outputs, &scene).await?)
 }
@@ -165,10 +167,10 @@ async fn screenshot(client: &Client, outputs: &[String], file: &Path) -> Result<
     if matching.len() <= 1 && outputs.len() <= 1 {
         return Ok(client.daemon.screenshot(outputs, &absolute_path(file)?).await?);
     }
-    let stem = file.file_stem().unwrap_or_default().display();
+    let stem = text::of_path(file.file_stem().unwrap_or_default());
     let extension = file.extension().unwrap_or("png".as_ref()).display();
     for output in matching.iter().map(|output| &output.name) {
-        let file = file.with_file_name(format!("{stem}-{}.{extension}", output.replace('/', "-")));
+        let file = file.with_file_name(text::to_path(&format!("{stem}-{}.{extension}", output.replace('/', "-"))));
         client.daemon.screenshot(std::slice::from_ref(output), &absolute_path(&file)?).await?;
     }
     Ok(())
@@ -176,6 +178,5 @@ async fn screenshot(client: &Client, outputs: &[String], file: &Path) -> Result<
 
 /// Makes a path fit for the daemon, which has another working folder.
 fn absolute_path(path: &Path) -> Result<String> {
-    let path = std::path::absolute(path)?;
-    path.to_str().map(String::from).context("D-Bus cannot carry a path that is not UTF-8; choose another")
+    Ok(text::of_path(std::path::absolute(path)?))
 }

@@ -9,6 +9,7 @@ use walld_render::Reuse;
 
 use super::parse::{number_within, parse_property, parse_scene_name, parse_seconds, parse_size, parse_speed};
 use crate::cli::complete::scene_names;
+use crate::cli::path_text;
 use crate::commands::{BenchOptions, RenderOptions, Starter, TraceOptions};
 
 /// Animated wallpapers for Wayland. With no command, runs the daemon
@@ -39,7 +40,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct RenderArgs {
     /// A name from `wallctl list`, a path, a Workshop id or a title
-    #[arg(add = scene_names())]
+    #[arg(value_parser = path_text(), add = scene_names())]
     scene: String,
     /// The picture to write
     #[arg(short, long, value_name = "FILE")]
@@ -53,11 +54,12 @@ pub struct RenderArgs {
     /// Of the picture
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     size: UVec2,
-    /// How the scene fills it
-    #[arg(long, default_value = "cover", ignore_case = true)]
-    fit: Fit,
-    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = parse_speed)]
-    speed: f64,
+    /// How the scene fills it. Without this it covers, unless the wallpaper has a fit of its own
+    #[arg(long, ignore_case = true)]
+    fit: Option<Fit>,
+    /// Without this it is 1, unless the wallpaper has a speed of its own
+    #[arg(long, value_name = "N", value_parser = parse_speed)]
+    speed: Option<f64>,
     /// How much of the scene shows, from 0 (the bare backdrop) to 1
     #[arg(long, value_name = "F", default_value_t = 1.0, value_parser = |text: &str| number_within(text, 0.0, 1.0))]
     fade: f64,
@@ -89,7 +91,7 @@ impl From<RenderArgs> for RenderOptions {
 #[derive(Args)]
 pub struct CheckArgs {
     /// With none, the config and the scenes that it names are checked
-    #[arg(add = scene_names())]
+    #[arg(value_parser = path_text(), add = scene_names())]
     pub scenes: Vec<String>,
     /// Print JSON
     #[arg(long)]
@@ -99,7 +101,7 @@ pub struct CheckArgs {
 #[derive(Args)]
 pub struct TraceArgs {
     /// A name from `wallctl list`, a path, a Workshop id or a title
-    #[arg(add = scene_names())]
+    #[arg(value_parser = path_text(), add = scene_names())]
     scene: String,
     #[arg(long, value_name = "N", default_value_t = 60)]
     ticks: u64,
@@ -119,7 +121,7 @@ impl From<TraceArgs> for TraceOptions {
 #[derive(Args)]
 pub struct BenchArgs {
     /// A name from `wallctl list`, a path, a Workshop id or a title
-    #[arg(add = scene_names())]
+    #[arg(value_parser = path_text(), add = scene_names())]
     scene: String,
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     size: UVec2,

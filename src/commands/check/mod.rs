@@ -8,9 +8,9 @@ use std::io::{Write, stdout};
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use print::{counted, print_with_excerpt};
+use print::print_with_excerpt;
 use scenes::check_scenes;
-use walld_base::text::printable;
+use walld_base::text::{counted, printable};
 use walld_display::Event;
 use walld_format::Blob;
 

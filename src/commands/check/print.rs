@@ -15,7 +15,3 @@ pub fn print_excerpt(message: &str, source_of: impl Fn(&str) -> Option<String>) 
     let excerpt = Diagnostic::parse(message).and_then(|diagnostic| diagnostic.excerpt(&source_of(&diagnostic.file)?));
     excerpt.iter().flat_map(|excerpt| excerpt.lines()).try_for_each(|line| writeln!(stdout(), "    {line}"))
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -10,12 +10,12 @@ use anyhow::{Result, bail, ensure};
 use glam::UVec2;
 use serde::Serialize;
 use walld_base::options::Fit;
-use walld_base::text::{print_json, printable};
+use walld_base::text::{counted, print_json, printable};
 use walld_format::Blob;
 use walld_format::package::{Folder, Mount, Package};
 use walld_render::{Gpu, Viewport};
 
-use super::print::{counted, print_excerpt, print_with_excerpt};
+use super::print::{print_excerpt, print_with_excerpt};
 use crate::commands::context::CommandContext;
 use crate::library::Location;
 use crate::load;

@@ -5,14 +5,16 @@ use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use walld_base::text;
 use walld_format::lookups::Lookups;
+use walld_format::wallpaper::nested_folders;
 use walld_scene::properties::Properties;
 
 use super::subject::Subject;
 use super::watcher::{Watch, Watcher};
 use crate::audit::{Audit, AuditFinding};
 use crate::config::{ConfigFiles, Source};
-use crate::library::{self, Fingerprint, Item, ItemVersion, Location, PathFacts, Steam};
+use crate::library::{self, Fingerprint, Item, ItemVersion, Location, OtherPrograms, PathFacts, SearchRoots};
 use crate::playlist::{Playlist, ResolvedPlaylist};
 use crate::property_files;
 use crate::render_loop::SceneId;
@@ -25,7 +27,7 @@ pub enum Read {
     /// Holds the last good config.
     Config(Vec<Source>),
     Audit(Audit),
-    Steam,
+    OtherPrograms,
     /// Finds the entries that have come, gone or changed.
     LibraryFolder(PathBuf, Arc<Entries>),
     Item(PathBuf),
@@ -55,7 +57,7 @@ pub struct ReadResult {
 pub enum Finding {
     Config(ConfigFiles),
     Audit(Vec<AuditFinding>),
-    Steam(Steam),
+    OtherPrograms(OtherPrograms),
     LibraryFolder {
         folder: PathBuf,
         changed: Vec<PathBuf>,
@@ -80,8 +82,7 @@ pub enum Finding {
 
 pub struct Reader {
     pub config_path: PathBuf,
-    /// The folder in which Steam is looked for.
-    pub home: Option<PathBuf>,
+    pub search_roots: SearchRoots,
     pub watcher: Arc<Watcher>,
 }
 
@@ -90,7 +91,7 @@ impl Read {
         match self {
             Self::Config(_) => Subject::Config,
             Self::Audit(_) => Subject::Audit,
-            Self::Steam => Subject::Steam,
+            Self::OtherPrograms => Subject::OtherPrograms,
             Self::LibraryFolder(folder, _) => Subject::LibraryFolder(folder.clone()),
             Self::Item(path) => Subject::Item(path.clone()),
             Self::Path(path) => Subject::Path(path.clone()),
@@ -112,7 +113,7 @@ impl Reader {
                 Finding::Config(ConfigFiles::read_watching(&self.config_path, &last_good, &mut |file| watch.add(file)))
             }
             Read::Audit(audit) => Finding::Audit(audit.run(&mut |path| watch.add(path))),
-            Read::Steam => Finding::Steam(self.home.as_deref().map(Steam::under).unwrap_or_default()),
+            Read::OtherPrograms => Finding::OtherPrograms(self.search_roots.search()),
             Read::LibraryFolder(folder, known) => {
                 watch.add(&folder);
                 Finding::LibraryFolder { changed: changed_entries(&folder, &known), folder }
@@ -157,7 +158,7 @@ fn read_item(path: PathBuf, watch: &mut Watch) -> Finding {
     // The watch of the library folder covers a plain file.
     match kind {
         Ok(kind) if kind.is_symlink() => watch.add(&path),
-        Ok(kind) if kind.is_dir() => watch.add_folder(&path),
+        Ok(kind) if kind.is_dir() => nested_folders(&path).for_each(|folder| watch.add_folder(&folder)),
         _ => {}
     }
     let version = ItemVersion::of(&path);
@@ -167,12 +168,16 @@ fn read_item(path: PathBuf, watch: &mut Watch) -> Finding {
 }
 
 fn read_playlist(name: &str, playlist: Playlist, watch: &mut Watch) -> Result<ResolvedPlaylist, String> {
-    if let Some(contents) = playlist.clone().resolve(library::scenes_in) {
-        return Ok(contents);
+    let left_out: Vec<_> = playlist.items.iter().filter_map(|folder| library::describe_left_out(folder)).collect();
+    let contents = playlist.clone().resolve(library::scenes_in).or_else(|| {
+        // Only an empty playlist is watched. Any other is read again at each step.
+        for folder in &playlist.items {
+            watch.add(&text::to_path(folder));
+        }
+        playlist.resolve(library::scenes_in)
+    });
+    match contents {
+        Some(contents) => Ok(contents.with_notes(left_out)),
+        None => Err([vec![format!("the playlist \"{name}\" is empty")], left_out].concat().join("; ")),
     }
-    // Only an empty playlist is watched. Any other is read again at each step.
-    for folder in &playlist.items {
-        watch.add(Path::new(folder));
-    }
-    playlist.resolve(library::scenes_in).ok_or_else(|| format!("the playlist \"{name}\" is empty"))
 }

@@ -10,7 +10,8 @@ pub enum Subject {
     Config,
     /// The folders, scenes and properties that the config names.
     Audit,
-    Steam,
+    /// The folders of Steam, GNOME and Plasma.
+    OtherPrograms,
     LibraryFolder(PathBuf),
     /// An entry of a library folder.
     Item(PathBuf),
@@ -30,7 +31,7 @@ impl fmt::Display for Subject {
             Self::Config => write!(f, "the config"),
             Self::Audit => write!(f, "a path in the config"),
             Self::Texture(_, path) => write!(f, "{path}"),
-            Self::Steam => write!(f, "Steam's folders"),
+            Self::OtherPrograms => write!(f, "the folders of Steam and the desktops"),
             Self::Playlist(name) => write!(f, "the playlist {name}"),
             Self::LibraryFolder(path)
             | Self::Item(path)

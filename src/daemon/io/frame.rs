@@ -49,8 +49,8 @@ pub fn save(frame: RgbaImage, request: &FrameRequest) -> Result<String> {
 
 fn viewport(FrameRequest { scene_size, plan, .. }: &FrameRequest, size: UVec2) -> Viewport {
     let placed = match plan.span {
-        Some(span) => Viewport::for_span(*scene_size, size, plan.fit, span),
-        None => Viewport::new(*scene_size, size, plan.fit),
+        Some(span) => Viewport::for_span(*scene_size, size, plan.framing, span),
+        None => Viewport::new(*scene_size, size, plan.framing),
     };
     Viewport { theme: plan.theme, ..placed }
 }

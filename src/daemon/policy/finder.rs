@@ -123,7 +123,7 @@ impl Finder {
         let is_local_file = is_read
             && lookup.folder.is_some()
             && self.facts(&lookup.path()).is_some_and(|facts| facts.wins_over_library);
-        let spec = if is_local_file { &lookup.path().to_string_lossy().into() } else { &lookup.name };
+        let spec = if is_local_file { &text::of_path(lookup.path()) } else { &lookup.name };
         let is_complete = self.scan.progress.is_settled || lookup.gives_up_at <= cx.now.steady;
         match self.find(spec, lookup.path(), is_complete) {
             Ok(scene) => Some(Ok(scene)),
@@ -175,13 +175,13 @@ impl Finder {
                 return result.map_err(Miss::Ambiguous);
             }
         } else {
-            self.check_candidates(&path.file_name().unwrap_or_default().to_string_lossy())?;
+            self.check_candidates(&text::of_path(path.file_name().unwrap_or_default()))?;
             if let Some(scene) = library.scene_at(&path) {
                 return Ok(scene);
             }
         }
         let facts = self.paths.get(&path).ok_or(Miss::AwaitsPath(path))?;
-        self.check_candidates(&facts.root.file_name().unwrap_or_default().to_string_lossy())?;
+        self.check_candidates(&text::of_path(facts.root.file_name().unwrap_or_default()))?;
         library.resolve_path(spec, facts).ok_or(Miss::Unknown)
     }
 

@@ -25,7 +25,7 @@ impl Policy {
                     state.note_change();
                 }
             }
-            Subject::Steam | Subject::Path(_) | Subject::Properties(_) | Subject::Texture(..) => {}
+            Subject::OtherPrograms | Subject::Path(_) | Subject::Properties(_) | Subject::Texture(..) => {}
         }
     }
 
@@ -40,7 +40,7 @@ impl Policy {
                 self.apply_config(config, cx);
             }
             Finding::Audit(findings) => self.preferences.config_state.finish_audit(findings, watch),
-            Finding::Steam(steam) => finder.scan.set_steam(steam, cx),
+            Finding::OtherPrograms(found) => finder.scan.set_other_programs(found, cx),
             Finding::LibraryFolder { folder, changed } => finder.scan.finish_listing(&folder, changed, watch),
             Finding::Item { path, exists, version, item } => {
                 finder.scan.finish_item(path, item.map(|item| *item), exists.then_some((version, watch)));

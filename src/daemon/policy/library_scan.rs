@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::context::Context;
 use crate::daemon::files::{Entries, Read, Subject, Watch};
 use crate::dbus::Signal;
-use crate::library::{Condition, Item, ItemVersion, Library, Steam};
+use crate::library::{Condition, Item, ItemVersion, Library, OtherPrograms};
 
 /// How many items of one folder are read at a time, not counting those whose reads have stalled.
 const MAX_EXPECTED_READS: usize = 2;
@@ -16,10 +16,10 @@ const MAX_READS: usize = 16;
 
 pub struct LibraryScan {
     pub library: Library,
-    pub steam: Steam,
+    pub other_programs: OtherPrograms,
     drop_folder: PathBuf,
     user_folders: Vec<PathBuf>,
-    has_read_steam: bool,
+    has_searched: bool,
     folders: BTreeMap<PathBuf, FolderScan>,
     /// The items whose reads have stalled.
     stalled: BTreeSet<PathBuf>,
@@ -31,7 +31,7 @@ pub struct LibraryScan {
 /// What has stalled counts as done in each of these.
 #[derive(Clone, Copy, Default)]
 pub struct Progress {
-    pub knows_steam: bool,
+    pub knows_other_programs: bool,
     /// Whether the file names in every folder are known.
     pub is_listed: bool,
     /// Whether every item has been read since the folders last changed.
@@ -54,10 +54,10 @@ impl LibraryScan {
     pub fn new(drop_folder: PathBuf) -> Self {
         Self {
             library: Library::bundled(),
-            steam: Steam::default(),
+            other_programs: OtherPrograms::default(),
             drop_folder,
             user_folders: Vec::new(),
-            has_read_steam: false,
+            has_searched: false,
             folders: BTreeMap::new(),
             stalled: BTreeSet::new(),
             has_changed: false,
@@ -65,22 +65,22 @@ impl LibraryScan {
         }
     }
 
-    /// Takes the config's `library`, and looks for Steam again.
+    /// Takes the config's `library`, and looks for the folders of other programs again.
     pub fn set_configured_folders(&mut self, folders: &[PathBuf], cx: &mut Context) {
         self.user_folders = [&self.drop_folder].into_iter().chain(folders).cloned().collect();
-        cx.read(Read::Steam);
+        cx.read(Read::OtherPrograms);
         self.update_folders(cx);
     }
 
-    pub fn set_steam(&mut self, steam: Steam, cx: &mut Context) {
-        self.steam = steam;
-        self.has_read_steam = true;
+    pub fn set_other_programs(&mut self, found: OtherPrograms, cx: &mut Context) {
+        self.other_programs = found;
+        self.has_searched = true;
         self.update_folders(cx);
     }
 
     /// Looks for the changes that no watch reports, such as those on a network share.
     pub fn refresh(&self, cx: &mut Context) {
-        cx.read(Read::Steam);
+        cx.read(Read::OtherPrograms);
         for folder in self.folders.keys() {
             self.list_folder(folder, cx);
         }
@@ -143,10 +143,10 @@ impl LibraryScan {
 
     /// Starts the next reads, and works out the [`Progress`]. Returns whether the list has changed.
     pub fn advance(&mut self, cx: &mut Context) -> bool {
-        let is_steam_done = !cx.expects(&Subject::Steam);
-        let knows_steam = self.has_read_steam || is_steam_done;
-        let mut is_listed = knows_steam;
-        let mut is_settled = is_steam_done;
+        let is_search_done = !cx.expects(&Subject::OtherPrograms);
+        let knows_other_programs = self.has_searched || is_search_done;
+        let mut is_listed = knows_other_programs;
+        let mut is_settled = is_search_done;
         self.stalled.clear();
         for (folder, scan) in &mut self.folders {
             scan.reading.retain(|path| cx.reads.is_running(&Subject::Item(path.clone())));
@@ -162,8 +162,12 @@ impl LibraryScan {
             is_settled &= !is_listing && scan.reading.len() == stalled.len();
             self.stalled.extend(stalled);
         }
-        self.progress =
-            Progress { knows_steam, is_listed, is_scanned: self.progress.is_scanned || is_settled, is_settled };
+        self.progress = Progress {
+            knows_other_programs,
+            is_listed,
+            is_scanned: self.progress.is_scanned || is_settled,
+            is_settled,
+        };
         let has_changed = is_settled && std::mem::take(&mut self.has_changed);
         if has_changed {
             cx.emit(Signal::LibraryChanged);
@@ -172,7 +176,7 @@ impl LibraryScan {
     }
 
     fn update_folders(&mut self, cx: &mut Context) {
-        self.library.set_folders(&self.user_folders, &self.steam);
+        self.library.set_folders(&self.user_folders, &self.other_programs);
         let wanted: BTreeSet<_> = self.library.folders().map(Path::to_owned).collect();
         for (_, scan) in self.folders.extract_if(.., |folder, _| !wanted.contains(folder)) {
             for path in scan.entries.keys() {

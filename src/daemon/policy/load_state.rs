@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::UVec2;
+use jiff::{SignedDuration, Timestamp};
 use walld_base::cancel::CancelToken;
 use walld_base::text;
 use walld_runtime::player::SceneInstance;
@@ -20,6 +21,7 @@ use crate::render_loop::{LoadedScene, SceneId};
 
 /// An error may quote a package, and goes into every status.
 const MAX_ERROR_CHARS: usize = 4000;
+const SLIDE_RETRY: SignedDuration = SignedDuration::from_mins(1);
 
 #[derive(Default)]
 pub struct LoadState {
@@ -32,6 +34,8 @@ pub struct LoadState {
     running: Option<(SceneId, CancelToken)>,
     /// The files of the last load that ended, and the watch on them.
     files: Option<(LoadedFiles, Watch)>,
+    /// When a slideshow has to be loaded again. This is `None` while a load is due or running.
+    pub expires_at: Option<Timestamp>,
     may_be_edited: bool,
     /// How many checks for edits a `Set` call still waits for.
     awaited_checks: u8,
@@ -79,8 +83,9 @@ impl LoadState {
     }
 
     /// Returns whether a load with `options` should start.
-    pub fn is_due(&mut self, options: &ImportOptions) -> bool {
-        if self.running.is_none() && self.is_outdated(options) {
+    pub fn is_due(&mut self, options: &ImportOptions, now: Timestamp) -> bool {
+        let has_expired = self.expires_at.take_if(|at| *at <= now).is_some();
+        if self.running.is_none() && (has_expired || self.is_outdated(options)) {
             self.attempt = None;
         }
         self.running.is_none() && self.attempt.is_none()
@@ -95,6 +100,7 @@ impl LoadState {
         };
         self.running = Some((id, environment.cancel.clone()));
         self.attempt = Some(options.clone());
+        self.expires_at = None;
         self.may_be_edited = false;
         self.awaited_checks = 0;
         LoadRequest {
@@ -129,6 +135,13 @@ impl LoadState {
         self.error = result.as_ref().err().map(|error| text::shorten(&format!("{error:#}"), MAX_ERROR_CHARS));
         let lookups = result.as_ref().ok().map(|parts| parts.0.scene().lookups.clone());
         self.files = Some((LoadedFiles { load: id, fingerprint: fingerprint.clone(), lookups }, watch));
+        self.expires_at = match &result {
+            Ok(parts) => parts.0.scene().depends_on.valid_until,
+            // One picture of a slideshow may be missing, and the next one not.
+            Err(_) => {
+                self.loaded.as_ref().and_then(|old| old.scene.depends_on.valid_until).map(|_| cx.now.wall + SLIDE_RETRY)
+            }
+        };
         let (mut instance, resources) = *result.ok()?;
 
         let scene = instance.scene().clone();
@@ -225,6 +238,7 @@ impl LoadState {
         let (values, _) = scene.properties.values(&options.settings);
         let mut structural = scene.structural_properties.iter().filter_map(|key| scene.properties.index_of(key));
         tried.memory_budget != options.memory_budget
+            || (tried.prefers_dark != options.prefers_dark && scene.depends_on.color_scheme)
             || tried.assets != options.assets
             || structural.any(|index| values[index] != properties[index])
     }

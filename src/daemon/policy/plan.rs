@@ -52,7 +52,7 @@ pub fn build_plan(
         let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
         let plan = OutputPlan {
             scene: info.id,
-            fit: snapshot.fit(monitor),
+            framing: snapshot.framing(monitor),
             span: snapshot.span_of(monitor).map(|(span, _)| span),
             fps,
             fps_cap: outcome.fps,
@@ -89,7 +89,7 @@ pub fn build_plan(
 fn scene_plan(Snapshot { preferences, .. }: Snapshot, scene: &SceneRef, info: &SceneInfo) -> ScenePlan {
     let (properties, _) = info.scene.properties.values(&preferences.property_settings(scene));
     let idle = preferences.config.scene(scene).idle.unwrap_or(info.scene.idle);
-    ScenePlan { speed: preferences.speed(scene), properties, idle, is_silent: false }
+    ScenePlan { speed: preferences.speed(scene, &info.scene.player), properties, idle, is_silent: false }
 }
 
 fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transition) -> Transition {

@@ -86,6 +86,10 @@ impl Playlists {
         })
     }
 
+    pub fn hints(&self) -> impl Iterator<Item = String> {
+        self.active.values().flat_map(|playlist| &playlist.contents).flat_map(|contents| contents.notes.clone())
+    }
+
     /// Returns the scene that a spec stands for now, or `None` while that waits for the disk. For a playlist, that is
     /// its current item.
     pub fn resolve(&self, spec: &str, preferences: &Preferences) -> Option<Result<SceneRef, String>> {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use walld_base::options::Fit;
+use walld_format::wallpaper::PlayerSettings;
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
 
@@ -77,10 +78,10 @@ impl Preferences {
         })
     }
 
-    pub fn speed(&self, scene: &SceneRef) -> f64 {
+    pub fn speed(&self, scene: &SceneRef, own: &PlayerSettings) -> f64 {
         let chosen =
             self.state.scenes.get(&scene.spec).and_then(|choices| choices.speed(&self.baseline().scene(scene)));
-        chosen.or_else(|| self.config.scene(scene).speed).unwrap_or(1.0)
+        chosen.or_else(|| self.config.scene(scene).speed).unwrap_or(own.speed)
     }
 
     pub fn choose_speed(&mut self, scene: &SceneRef, speed: f64) {
@@ -98,7 +99,7 @@ impl Preferences {
     }
 
     pub fn import_options(&self, scene: &SceneRef) -> ImportOptions {
-        self.config.import_options(self.property_settings(scene), &self.finder.scan.steam)
+        self.config.import_options(self.property_settings(scene), &self.finder.scan.other_programs.steam)
     }
 
     pub fn choose_property(&mut self, scene: &SceneRef, key: &str, value: Value) {
@@ -107,10 +108,10 @@ impl Preferences {
     }
 
     /// `spec` is the scene or the playlist that the monitor shows.
-    pub fn fit(&self, spec: Option<&str>, monitor: &Monitor, present: &[Monitor]) -> Fit {
+    pub fn fit(&self, spec: Option<&str>, monitor: &Monitor, present: &[Monitor]) -> Option<Fit> {
         let choices = spec.and_then(|spec| self.state.scenes.get(spec));
         let chosen = choices.and_then(|choices| choices.fit.get(monitor, present, self.baseline()).copied());
-        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit)).unwrap_or_default()
+        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit))
     }
 
     pub fn spans(&self, monitor: &Monitor, present: &[Monitor]) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use walld_base::options::TransitionKind;
 use walld_display::Capabilities;
+use walld_scene::ImportOptions;
 
 use super::assignments::Considered;
 use super::context::Context;
@@ -16,6 +17,7 @@ use super::{Policy, minutes, on_change};
 use crate::config::PLAYLIST_PREFIX;
 use crate::dbus::Status;
 use crate::library::SceneRef;
+use crate::power::DesktopFlag;
 use crate::render_loop::{Plan, Report};
 
 /// What the render loop, the bus and the crash guard were last given.
@@ -50,7 +52,9 @@ impl Policy {
         self.sync_with_report(cx);
         let next_step_at = self.playlists.next_step_at(&self.snapshot().timed_playlists(), &self.preferences, cx);
         let next_minute_at = self.published.plan.minute.and_then(minutes::end_of);
-        cx.push(Action::SetWallTimer(next_step_at.into_iter().chain(next_minute_at).min()));
+        cx.push(Action::SetWallTimer(
+            [next_step_at, next_minute_at, self.scenes.next_expiry()].into_iter().flatten().min(),
+        ));
         for (reply, answer) in property_answers {
             cx.reply(reply, answer);
         }
@@ -104,6 +108,7 @@ impl Policy {
         let mut hints =
             preferences.config.rules.describe_switched_off(&self.outputs.desktop, lacks_windows, tells_of_lock);
         hints.extend(preferences.config_state.hint());
+        hints.extend(self.playlists.hints());
         hints.extend(on_change::describe_stand_in(&preferences.config, monitors));
         let describe = |output| output_status(self.snapshot(), output, &self.published.plan, report, now);
         Status {
@@ -201,13 +206,15 @@ impl Policy {
         wanted.extend(self.assignments.kept_scenes().cloned());
         self.scenes.set_wanted(wanted, cx);
         // A scene may take textures from Steam's folders.
-        if !self.preferences.finder.scan.progress.knows_steam {
+        if !self.preferences.finder.scan.progress.knows_other_programs {
             return;
         }
 
         let size_of =
             |scene: &SceneRef| sizes.get(&scene.location).copied().unwrap_or_else(|| self.outputs.pixels(None));
-        let requests = self.scenes.start_loads(|scene| self.preferences.import_options(scene), size_of, cx);
+        let prefers_dark = self.outputs.desktop.has(DesktopFlag::PrefersDark);
+        let options_of = |scene: &SceneRef| ImportOptions { prefers_dark, ..self.preferences.import_options(scene) };
+        let requests = self.scenes.start_loads(options_of, size_of, cx);
         // The crash guard must know of a load before that can crash.
         self.publish_suspects(cx);
         cx.actions.extend(requests.into_iter().map(Action::Load));

@@ -142,11 +142,15 @@ impl Policy {
         if !is_relative && !(0.0..=limits::SPEED).contains(&value) {
             return Err(Error::InvalidArgument(format!("a speed must be from 0 to {}", limits::SPEED)));
         }
-        let scenes: Vec<_> =
-            self.snapshot().scenes_on(&targets.monitors)?.into_iter().map(|(scene, _)| scene).collect();
-        for scene in scenes {
+        let scenes: Vec<_> = self
+            .snapshot()
+            .scenes_on(&targets.monitors)?
+            .into_iter()
+            .map(|(scene, info)| (scene, info.scene.player))
+            .collect();
+        for (scene, own) in scenes {
             let speed = if is_relative {
-                let sum = self.preferences.speed(&scene) + value;
+                let sum = self.preferences.speed(&scene, &own) + value;
                 ((sum * SPEED_PRECISION).round() / SPEED_PRECISION).clamp(0.0, limits::SPEED)
             } else {
                 value

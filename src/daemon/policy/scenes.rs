@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::UVec2;
+use jiff::Timestamp;
 use walld_scene::ImportOptions;
 
 use super::context::Context;
@@ -95,6 +96,11 @@ impl SceneStore {
         })
     }
 
+    /// Returns when the first of the slideshows is due for its next picture.
+    pub fn next_expiry(&self) -> Option<Timestamp> {
+        self.by_location.values().filter_map(|state| state.expires_at).min()
+    }
+
     pub fn deadlines(&self) -> impl Iterator<Item = f64> {
         self.stopping.values().copied()
     }
@@ -145,7 +151,7 @@ impl SceneStore {
                 copy.follows = main.map(|(id, _)| id);
                 start(&mut copy.state, scene, options.clone(), copy.size);
             }
-            if !state.is_due(&options) {
+            if !state.is_due(&options, cx.now.wall) {
                 if let Some(path) = scene.location.path() {
                     state.check_for_edits(path, cx);
                 }

@@ -1,5 +1,7 @@
 //! What a `Set` call has asked for, from the name that the caller gave to a scene or a playlist.
 
+use walld_base::text;
+
 use super::context::Context;
 use super::finder::Lookup;
 use super::playlists::Playlists;
@@ -28,7 +30,7 @@ impl SetChoice {
             SetTarget::Playlist(name) => {
                 let lookup = Lookup::new(name, folder, cx);
                 if lookup.name.contains('/') {
-                    Self::read_playlist(lookup.path().to_string_lossy().into(), preferences, cx)
+                    Self::read_playlist(text::of_path(lookup.path()), preferences, cx)
                 } else if lookup.name.is_empty() || preferences.config.playlist(&lookup.name).is_ok() {
                     Self::read_playlist(lookup.name, preferences, cx)
                 } else {
@@ -54,7 +56,7 @@ impl SetChoice {
             },
             Self::FindingFolder(lookup) if !cx.reads.is_running(&Subject::Path(lookup.path())) => {
                 let is_folder = preferences.finder.facts(&lookup.path()).is_some_and(|facts| facts.is_folder);
-                let name = if is_folder { lookup.path().to_string_lossy().into() } else { lookup.name.clone() };
+                let name = if is_folder { text::of_path(lookup.path()) } else { lookup.name.clone() };
                 Self::read_playlist(name, preferences, cx)
             }
             Self::ReadingPlaylist(name) if !cx.reads.is_running(&Subject::Playlist(name.clone())) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::UVec2;
-use walld_base::options::Fit;
+use walld_base::options::Framing;
 use walld_display::{LogicalArea, Output};
 use walld_render::Span;
 use walld_scene::SceneKind;
@@ -63,11 +63,12 @@ impl<'a> Snapshot<'a> {
         Some((Span::across(&areas)[index], members[0]))
     }
 
-    /// The outputs of a span all take the fit of the first.
-    pub fn fit(self, monitor: &Monitor) -> Fit {
+    /// The outputs of a span all take the framing of the first.
+    pub fn framing(self, monitor: &Monitor) -> Framing {
         let monitor = self.span_of(monitor).map_or(monitor, |(_, first)| first);
         let spec = self.assignments.get(&monitor.connector).map(Assignment::spec);
-        self.preferences.fit(spec.as_deref(), monitor, self.outputs.monitors())
+        let own = self.scene_on(monitor).map(|(_, info)| info.scene.player).unwrap_or_default();
+        own.framing_with(self.preferences.fit(spec.as_deref(), monitor, self.outputs.monitors()))
     }
 
     /// Returns the scenes that these monitors show, each once. Having none is an error.

@@ -32,7 +32,8 @@ pub fn output_status(
     };
     let scene_report = any_report.filter(is_about_scene);
 
-    let speed = scene.map_or(1.0, |scene| preferences.speed(scene));
+    let speed =
+        scene.map_or(1.0, |scene| preferences.speed(scene, &info.map(|info| info.scene.player).unwrap_or_default()));
     let outcome = snapshot.rule_outcome(monitor);
     let is_still = match scene_report {
         Some(report) => report.health.is_still,
@@ -70,10 +71,10 @@ pub fn output_status(
         name: monitor.connector.clone(),
         description: output.description.clone(),
         scene: scene.map(|scene| scene.name.clone()),
-        path: scene.and_then(|scene| scene.location.path()).map(|path| path.to_string_lossy().into()),
+        path: scene.and_then(|scene| scene.location.path()).map(|path| walld_base::text::of_path(path)),
         source: assignment.map_or(Origin::Config, |assignment| assignment.origin),
         playlist: snapshot.playlist_on(monitor),
-        fit: snapshot.fit(monitor),
+        fit: snapshot.framing(monitor).fit,
         span: plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
         state,
         reasons: reasons.into_iter().map(String::from).collect(),

@@ -106,7 +106,11 @@ impl TestDaemon {
                 now_at(0.0),
             ),
             system: TestSystem(simulation.stage.report().clone()),
-            reader: Reader { config_path: files.path().join("config.toml"), home: None, watcher: Watcher::new() },
+            reader: Reader {
+                config_path: files.path().join("config.toml"),
+                search_roots: Default::default(),
+                watcher: Watcher::new(),
+            },
             files,
             slow_subjects: BTreeSet::new(),
             reads: VecDeque::new(),

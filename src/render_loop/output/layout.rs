@@ -1,7 +1,7 @@
 //! How a scene is placed on one output.
 
 use glam::{UVec2, Vec2};
-use walld_base::options::Fit;
+use walld_base::options::Framing;
 use walld_display::SurfaceSize;
 use walld_render::{Span, Viewport};
 use walld_runtime::script::PointerEvent;
@@ -12,20 +12,20 @@ use crate::render_loop::plan::OutputPlan;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Layout {
     size: SurfaceSize,
-    fit: Fit,
+    framing: Framing,
     span: Option<Span>,
     resolution_scale: f32,
 }
 
 impl Layout {
     pub fn new(size: SurfaceSize, plan: &OutputPlan) -> Self {
-        Self { size, fit: plan.fit, span: plan.span, resolution_scale: plan.resolution_scale }
+        Self { size, framing: plan.framing, span: plan.span, resolution_scale: plan.resolution_scale }
     }
 
     pub fn viewport(&self, scene_size: Option<Vec2>) -> Viewport {
         match self.span {
-            Some(span) => Viewport::for_span(scene_size, self.size.pixels, self.fit, span),
-            None => Viewport::new(scene_size, self.size.pixels, self.fit),
+            Some(span) => Viewport::for_span(scene_size, self.size.pixels, self.framing, span),
+            None => Viewport::new(scene_size, self.size.pixels, self.framing),
         }
     }
 

@@ -35,7 +35,7 @@ impl OutputState {
     pub fn draw(&mut self, scene: &mut ActiveScene, already_drawn: &[Self], context: &mut DrawContext) {
         let now = context.now;
         self.shared.surface.set_accepts_pointer(scene.player.instance().uses_pointer());
-        self.content.appearance.set_scene_uses_theme(scene.player.instance().scene().uses_theme());
+        self.content.appearance.set_scene_uses_theme(scene.resources.uses_theme());
         if self.frame_due_at().is_some_and(|at| at <= now) {
             self.content.is_dirty |= self.content.appearance.advance(now);
             // A driver that fails may make wgpu panic in any call. All that was on the GPU is then made again.
@@ -97,7 +97,7 @@ impl OutputState {
         let began_at = clock();
         let is_animated_image = resources.is_animated_image();
         let is_presented = if is_animated_image
-            && ShmAnimation::suits(&viewport)
+            && ShmAnimation::suits(resources.on_cpu(&viewport)?, &viewport)
             && ActiveTransition::advance(transition, clock()).is_none()
         {
             self.presenter.present_animation(surface, resources.on_cpu(&viewport)?, &viewport)?

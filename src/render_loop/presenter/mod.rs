@@ -100,7 +100,9 @@ impl Presenter {
         image: &SoftwareImage,
         viewport: &Viewport,
     ) -> Result<bool> {
-        if let Self::Animation { animation, is_valid: true } = self {
+        if let Self::Animation { animation, is_valid: true } = self
+            && animation.backdrop == viewport.theme.backdrop_rgb8()
+        {
             return animation.present(surface, image);
         }
         self.abandon_gpu();

@@ -3,9 +3,10 @@
 
 use anyhow::Result;
 use glam::{IVec2, UVec2, Vec2};
-use image::RgbaImage;
+use image::{GenericImageView, RgbaImage};
 use walld_base::rect::Rect;
 use walld_display::{Crop, PixelBuffer, Surface};
+use walld_format::pixels;
 use walld_render::{FilterType, SoftwareImage, Viewport, resize_part};
 
 /// Below this scale the compositor's filter flickers, and the buffers would be much larger than the output.
@@ -22,6 +23,7 @@ pub struct ShmAnimation {
     buffer_size: UVec2,
     crop: Crop,
     output_size: UVec2,
+    pub backdrop: [u8; 3],
 }
 
 struct FrameBuffer {
@@ -32,8 +34,8 @@ struct FrameBuffer {
 
 impl ShmAnimation {
     /// Returns whether the compositor alone can turn the image into what this viewport shows.
-    pub fn suits(viewport: &Viewport) -> bool {
-        viewport.fade == 1.0 && viewport.scale.min_element() >= MIN_SCALE
+    pub fn suits(image: &SoftwareImage, viewport: &Viewport) -> bool {
+        viewport.fade == 1.0 && viewport.scale.min_element() >= MIN_SCALE && !image.is_mirrored()
     }
 
     pub fn new(viewport: &Viewport) -> Self {
@@ -49,6 +51,7 @@ impl ShmAnimation {
             buffer_size: (max.ceil() - min.floor()).as_uvec2(),
             crop: Crop { corner: min - min.floor(), size: max - min },
             output_size: viewport.size,
+            backdrop: viewport.theme.backdrop_rgb8(),
         }
     }
 
@@ -66,8 +69,13 @@ impl ShmAnimation {
             None => FrameBuffer { pixels: surface.create_buffer(self.buffer_size)?, revision: None },
         };
         let stale = self.image_to_buffer(image.changed_since(buffer.revision));
-        if stale.area() > 0 {
-            buffer.pixels.write(image.image(), self.buffer_to_image(stale), stale)?;
+        let source = self.buffer_to_image(stale);
+        if stale.area() > 0 && image.has_transparency() {
+            let mut part = image.image().view(source.min.x, source.min.y, source.size().x, source.size().y).to_image();
+            pixels::flatten(&mut part, self.backdrop);
+            buffer.pixels.write(&part, Rect::from_size(source.size()), stale)?;
+        } else if stale.area() > 0 {
+            buffer.pixels.write(image.image(), source, stale)?;
         }
         buffer.revision = Some(image.revision());
         surface.request_frame();

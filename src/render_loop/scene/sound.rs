@@ -50,7 +50,7 @@ struct Soundtrack {
 impl SceneSound {
     /// Returns the voices that should be playing, or `None` if the scene has no place in the mix.
     pub fn update(&mut self, id: SceneId, player: &mut Player, gain: f32, now: f64) -> Option<VoiceGroup> {
-        let gain = if self.state == AudioState::Playing { gain } else { 0.0 };
+        let gain = if self.state == AudioState::Playing { gain * player.instance().scene().player.gain } else { 0.0 };
         let group = if player.instance().state().scene.kind == SceneKind::Video {
             self.soundtrack.sync(player, gain > 0.0, now)?;
             self.soundtrack.group(id, gain)

@@ -81,7 +81,7 @@ impl Rig {
         self.new_scenes.push(LoadedScene { id, instance, resources, replaces: None });
         let plan = OutputPlan {
             scene: id,
-            fit: Fit::Cover,
+            framing: Fit::Cover.into(),
             span: None,
             fps: 30.0,
             fps_cap: None,

@@ -1,4 +1,4 @@
-//! The frame source for GIF, APNG and WebP animations.
+//! The frame source for animated pictures.
 //!
 //! A thread decodes a little ahead, and reduces each frame to a patch: the part that differs from the previous frame.
 //! If the patches of a whole loop are small they are cached, and the thread ends. Otherwise the thread decodes the
@@ -14,7 +14,6 @@ use walld_base::limits::MIB;
 use walld_base::rect::Rect;
 use walld_format::{Blob, Error, ErrorKind, InFile, pixels};
 
-use super::animation_decoder::AnimationDecoder;
 use super::frame_source::{FrameSource, FrameStatus};
 use crate::frame::{FrameLayout, SourceFrame};
 
@@ -144,7 +143,7 @@ fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<DecoderMess
     let mut cache = Vec::new();
     let mut cache_bytes = 0;
     loop {
-        let mut decoder = AnimationDecoder::open(blob)?;
+        let mut decoder = walld_format::image::frames(blob)?;
         for index in 0..frame_count {
             let (frame, touched) = decoder.next_frame()?;
             let whole = Rect::from_size(frame.dimensions().into());

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{MemfdFlags, memfd_create};
 use walld_base::rect::Rect;
 use walld_base::retries::Retries;
-use walld_format::video::VideoInfo;
+use walld_format::video::{VideoInfo, mp4_orientation};
 use walld_format::{Blob, ErrorKind, image};
 
 use super::frame_source::{FrameSource, FrameStatus};
@@ -28,7 +28,8 @@ const MAX_ROW_PADDING: u32 = 4096;
 pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
     // A helper may have been killed for a reason that has nothing to do with the file.
     let second_attempt = |cause| if cause == HELPER_LOST { run_probe(blob) } else { Err(cause) };
-    let info = run_probe(blob).or_else(second_attempt).map_err(ErrorKind::invalid)?;
+    let mut info = run_probe(blob).or_else(second_attempt).map_err(ErrorKind::invalid)?;
+    info.orientation = mp4_orientation(blob).unwrap_or(info.orientation);
     image::check_size(info.size[0], info.size[1])?;
     let is_playable = info.frames > 0 && info.fps.is_normal() && info.fps > 0.0 && info.pixel_aspect > 0.0;
     if !is_playable {
@@ -178,14 +179,16 @@ impl Decoder {
 fn checked_frame_len(layout: &Nv12Layout) -> Option<usize> {
     image::check_size(layout.size[0], layout.size[1]).ok()?;
     // The renderer writes the matrix into a shader, which would not compile with an infinite number in it.
-    if !layout.rgb_matrix().iter().all(|row| row.is_finite()) {
+    if !layout.rgb_matrix().iter().all(|row| row.is_finite())
+        || layout.conversion.is_some_and(|conversion| !conversion.is_finite())
+    {
         return None;
     }
     let plane_len = |plane: usize| {
-        let padding = layout.strides[plane].checked_sub(layout.row_len(plane))?;
+        let padding = layout.stride(plane).checked_sub(layout.row_len(plane))?;
         (padding <= MAX_ROW_PADDING).then(|| layout.plane_len(plane))
     };
-    Some(plane_len(0)? + plane_len(1)?)
+    (0..layout.plane_count()).map(plane_len).sum()
 }
 
 #[cfg(test)]
@@ -194,7 +197,14 @@ mod tests {
 
     #[test]
     fn a_layout_from_the_helper_is_checked_before_anything_is_allocated() {
-        let good = Nv12Layout { size: [5, 3], strides: [8, 6], luma_weights: [0.2126, 0.0722], is_full_range: false };
+        let good = Nv12Layout {
+            size: [5, 3],
+            strides: [8, 6],
+            luma_weights: [0.2126, 0.0722],
+            is_full_range: false,
+            has_alpha: false,
+            conversion: None,
+        };
         assert_eq!(checked_frame_len(&good), Some(3 * 8 + 2 * 6));
         for bad in [
             Nv12Layout { size: [0, 3], ..good },

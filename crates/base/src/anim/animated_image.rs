@@ -7,6 +7,8 @@ use super::sprite::SpriteClock;
 pub struct AnimatedImageClock {
     frame: usize,
     elapsed: f64,
+    /// The seconds since the first frame, through all loops.
+    played: f64,
 }
 
 impl From<AnimatedImageClock> for SpriteClock {
@@ -21,9 +23,19 @@ impl AnimatedImageClock {
         self.frame
     }
 
+    /// Returns whether the animation has played `plays` times, and so stays on its last frame.
+    pub fn has_ended(&self, total: f64, plays: Option<u32>) -> bool {
+        plays.is_some_and(|plays| self.played + 1e-6 >= total * f64::from(plays))
+    }
+
     /// Advances by `delta` seconds. `durations` holds each frame's seconds, and `total` is their positive sum.
     #[inline]
-    pub fn step(&mut self, durations: &[f32], total: f64, delta: f64) {
+    pub fn step(&mut self, durations: &[f32], total: f64, plays: Option<u32>, delta: f64) {
+        self.played += delta;
+        if self.has_ended(total, plays) {
+            self.frame = durations.len() - 1;
+            return;
+        }
         self.elapsed += delta % total;
         // The margin keeps three ticks of 1/30 s from falling just short of a 0.1 s frame.
         while self.elapsed + 1e-6 >= f64::from(durations[self.frame]) {
@@ -40,9 +52,11 @@ mod tests {
     #[test]
     fn an_animated_image_skips_frames_to_keep_time() {
         let mut clock = AnimatedImageClock::default();
-        clock.step(&[0.02; 10], 0.2, 0.07);
+        clock.step(&[0.02; 10], 0.2, None, 0.07);
         assert_eq!(clock.index(), 3);
-        clock.step(&[0.02; 10], 0.2, 1000.0 + 0.02);
+        clock.step(&[0.02; 10], 0.2, None, 1000.0 + 0.02);
         assert_eq!(clock.index(), 4);
+        clock.step(&[0.02; 10], 0.2, Some(3), 0.02);
+        assert_eq!(clock.index(), 9);
     }
 }

@@ -4,7 +4,9 @@
 pub fn printable(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if needs_escape(c) {
+        if let Some(byte) = super::file_names::escaped_byte(c) {
+            escaped.push_str(&format!("\\x{byte:02x}"));
+        } else if needs_escape(c) {
             escaped.extend(c.escape_default());
         } else {
             escaped.push(c);

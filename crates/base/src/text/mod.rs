@@ -1,11 +1,13 @@
 //! Text that comes from files and users, and text that goes to a terminal.
 
 mod escape;
+mod file_names;
 mod hex_color;
 mod hints;
 mod json_output;
 
 pub use escape::{printable, printable_block};
+pub use file_names::{of_path, to_path};
 pub use hex_color::{format_color, parse_color};
 pub use hints::{alternatives, list_variants, near_miss, suggestion, variant_name};
 pub use json_output::{json_line, print_json};
@@ -21,4 +23,9 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }
+}
+
+/// Returns a number with its noun, as in `1 file` and `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -77,7 +77,8 @@ impl QuadRenderer {
                 let texture = &context.resources.textures[texture];
                 if let Some(frames) = texture.direct_frames() {
                     self.buffer.bind(pass);
-                    frames.draw_direct(pass, instances.start as u32);
+                    let shown_size = (context.viewport.item_to_pixels(item).matrix2 * glam::Vec2::ONE).abs();
+                    frames.draw_direct(&context.resources.gpu, pass, instances.start as u32, shown_size);
                     return;
                 }
                 Some((&texture.page(page).bind_group, sampling))

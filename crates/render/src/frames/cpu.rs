@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use image::RgbaImage;
 use walld_av::SourceFrame;
 use walld_base::rect::Rect;
+use walld_format::pixels;
 
 use crate::images::image_size;
 
@@ -15,6 +16,7 @@ const MAX_HISTORY: usize = 32;
 pub struct FrameImage {
     /// The pixels are premultiplied.
     image: RgbaImage,
+    has_transparency: bool,
     revision: usize,
     /// The damage of the latest frames, the newest first.
     history: VecDeque<Rect>,
@@ -22,11 +24,15 @@ pub struct FrameImage {
 
 impl FrameImage {
     pub fn new(image: RgbaImage) -> Self {
-        Self { image, ..Self::default() }
+        Self { has_transparency: pixels::has_transparency(&image), image, ..Self::default() }
     }
 
     pub fn image(&self) -> &RgbaImage {
         &self.image
+    }
+
+    pub fn has_transparency(&self) -> bool {
+        self.has_transparency
     }
 
     /// Returns the number of frames that have been received.
@@ -36,6 +42,7 @@ impl FrameImage {
 
     pub fn receive(&mut self, frame: SourceFrame) {
         frame.copy_to(&mut self.image);
+        self.has_transparency = self.has_transparency || pixels::has_transparency(frame.pixels);
         self.history.truncate(MAX_HISTORY - 1);
         self.history.push_front(frame.damage);
         self.revision += 1;

@@ -1,7 +1,8 @@
 //! Receives frames into textures.
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use walld_av::{FrameLayout, SourceFrame};
+use walld_format::video::Orientation;
 
 use super::nv12::{Nv12Planes, Nv12Target};
 use crate::gpu::format::{self, TargetFormat};
@@ -13,8 +14,8 @@ pub struct FrameTexture {
     rgba: Option<BoundTexture>,
     /// `None` unless the latest frame was NV12.
     planes: Option<Nv12Planes>,
-    /// The number of quarter turns that make an NV12 frame upright.
-    quarter_turns: u8,
+    /// This applies only to NV12 frames.
+    orientation: Orientation,
     frame_format: TargetFormat,
     has_frame: bool,
 }
@@ -22,9 +23,9 @@ pub struct FrameTexture {
 impl FrameTexture {
     /// With a `size`, the frames go into an RGBA texture that any shader can sample. Without one, NV12 frames are
     /// converted as they are drawn into an output's frame of `frame_format`, which saves a pass.
-    pub fn new(gpu: &Gpu, size: Option<UVec2>, quarter_turns: u8, frame_format: TargetFormat) -> Self {
+    pub fn new(gpu: &Gpu, size: Option<UVec2>, orientation: Orientation, frame_format: TargetFormat) -> Self {
         let rgba = size.map(|size| create_rgba(gpu, size));
-        Self { rgba, planes: None, quarter_turns, frame_format, has_frame: false }
+        Self { rgba, planes: None, orientation, frame_format, has_frame: false }
     }
 
     /// Returns `None` if the frames must be drawn with `draw_direct`.
@@ -53,13 +54,13 @@ impl FrameTexture {
                 let target =
                     if self.rgba.is_some() { Nv12Target::Texture } else { Nv12Target::Frame(self.frame_format) };
                 self.planes.take_if(|planes| planes.layout() != layout);
-                let planes =
-                    self.planes.get_or_insert_with(|| Nv12Planes::new(gpu, layout, self.quarter_turns, target));
+                let planes = self.planes.get_or_insert_with(|| Nv12Planes::new(gpu, layout, self.orientation, target));
                 planes.write(gpu, frame.pixels);
                 if let Some(rgba) = &self.rgba {
                     let mut encoder = gpu.create_encoder();
                     let load = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
-                    planes.draw(&mut begin_pass(&mut encoder, &default_view(&rgba.texture), load), 0);
+                    let size = texture_size(&rgba.texture).as_vec2();
+                    planes.draw(gpu, &mut begin_pass(&mut encoder, &default_view(&rgba.texture), load), 0, size);
                     gpu.submit(encoder);
                 }
             }
@@ -67,9 +68,9 @@ impl FrameTexture {
     }
 
     /// Draws the frame as the quad at `instance` in the pass's vertex buffer. Only for when `rgba` is `None`.
-    pub fn draw_direct(&self, pass: &mut wgpu::RenderPass, instance: u32) {
+    pub fn draw_direct(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, instance: u32, shown_size: Vec2) {
         if let Some(planes) = &self.planes {
-            planes.draw(pass, instance);
+            planes.draw(gpu, pass, instance, shown_size);
         }
     }
 }

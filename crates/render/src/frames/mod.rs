@@ -20,7 +20,7 @@ pub fn open_source(
     deliver: &mut dyn FnMut(SourceFrame<'_>),
 ) -> Result<Option<Box<dyn FrameSource>>, Error> {
     Ok(match texture.data {
-        TextureData::AnimatedImage(_) => {
+        TextureData::AnimatedImage { .. } => {
             Some(Box::new(AnimatedImage::open(&texture.blob, texture.durations.len(), deliver)?))
         }
         TextureData::Video(info) => Some(Box::new(Video::new(texture.blob.clone(), info))),

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec2;
 use walld_av::FrameStatus;
-use walld_base::options::Fit;
 use walld_scene::{DrawItem, DrawList, Scene, SceneKind};
 
 use super::gpu::GpuResources;
@@ -27,6 +26,8 @@ pub struct SceneResources {
     required_textures: usize,
     skipped_mips: SkippedMips,
     software: Option<SoftwareImage>,
+    /// This outlasts the release of `software`.
+    has_transparency: bool,
     uploaded: Option<GpuResources>,
 }
 
@@ -47,7 +48,7 @@ impl SceneResources {
         screen: Vec2,
         frame_format: TargetFormat,
     ) -> Result<Self> {
-        let viewport = Viewport::new(scene.size, screen.as_uvec2(), Fit::Cover);
+        let viewport = Viewport::new(scene.size, screen.as_uvec2(), scene.player.framing);
         let mut resources = Self {
             identity: Arc::default(),
             frame_format,
@@ -55,6 +56,7 @@ impl SceneResources {
             skipped_mips: SkippedMips::new(&scene, first, &viewport),
             scene,
             software: None,
+            has_transparency: false,
             uploaded: None,
         };
         if resources.is_software() {
@@ -75,6 +77,11 @@ impl SceneResources {
     /// Returns whether the scene is nothing but an animated image.
     pub fn is_animated_image(&self) -> bool {
         self.is_software() && self.scene.textures.iter().any(|texture| texture.is_animated())
+    }
+
+    /// Returns whether a change of the theme can change any pixel.
+    pub fn uses_theme(&self) -> bool {
+        self.scene.uses_theme() || self.has_transparency
     }
 
     pub fn holds_gpu(&self) -> bool {
@@ -122,8 +129,9 @@ impl SceneResources {
         let scale = viewport.scale.max_element();
         let image = match self.software.take().filter(|image| image.is_sharp_at(scale)) {
             Some(image) => image,
-            None => SoftwareImage::decode(self.scene.textures.first().map(Arc::as_ref), scale)?,
+            None => SoftwareImage::decode(&self.scene, scale)?,
         };
+        self.has_transparency |= image.has_transparency();
         Ok(self.software.insert(image))
     }
 

@@ -9,13 +9,16 @@ use image::{Rgba, RgbaImage};
 use walld_av::{FrameSource, FrameStatus};
 use walld_base::anim::Lerp;
 use walld_base::rect::Rect;
+use walld_format::image::DecodeOptions;
 use walld_format::{InFile, pixels};
-use walld_scene::{DrawList, Texture};
+use walld_scene::{DrawList, Scene, Texture};
 
 use crate::frames::{FrameImage, open_source};
 use crate::images::{image_size, resize_part};
 use crate::viewport::Viewport;
 
+/// A decoder rounds a reduced size to whole pixels, which may fall this far short.
+const SHARP_FRACTION: f32 = 0.99;
 const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 
 pub struct SoftwareImage {
@@ -23,26 +26,34 @@ pub struct SoftwareImage {
     current: FrameImage,
     /// The size of the image divided by that of its file, which may be larger.
     scale: Vec2,
+    /// The largest `scale` that the file can give.
+    max_scale: f32,
+    is_mirrored: bool,
     source: Option<Box<dyn FrameSource>>,
 }
 
 impl SoftwareImage {
-    /// Decodes the scene's only texture, if it has one, large enough to be sharp when it is shown at `scale`.
-    pub(super) fn decode(texture: Option<&Texture>, scale: f32) -> Result<Self> {
-        let Some(texture) = texture else {
-            return Ok(Self { current: FrameImage::default(), scale: Vec2::ONE, source: None });
-        };
+    /// Decodes the scene's picture, if it has one, large enough to be sharp when it is shown at `scale`.
+    pub(super) fn decode(scene: &Scene, scale: f32) -> Result<Self> {
+        let is_mirrored = scene.player.is_mirrored;
+        let flat = Self { current: FrameImage::default(), scale: Vec2::ONE, max_scale: 1.0, is_mirrored, source: None };
+        let Some(texture) = scene.textures.first() else { return Ok(flat) };
         let mut first_frame = RgbaImage::default();
         if let Some(source) = open_source(texture, &mut |frame| frame.copy_to(&mut first_frame))? {
-            return Ok(Self { current: FrameImage::new(first_frame), scale: Vec2::ONE, source: Some(source) });
+            return Ok(Self { current: FrameImage::new(first_frame), source: Some(source), ..flat });
         }
-        let mut image = walld_format::image::decode_reduced(&texture.blob, scale).in_file(texture.blob.name())?;
-        pixels::premultiply(&mut image);
-        Ok(Self { scale: image_size(&image).as_vec2() / texture.size, current: FrameImage::new(image), source: None })
+        let mut image = decode_still(texture, scale)?;
+        if let Some((overlay, opacity)) = scene.overlay {
+            let overlay = &scene.textures[overlay];
+            let overlay = decode_still(overlay, scale * (texture.size / overlay.size).max_element())?;
+            blend_over(&mut image, &overlay, opacity);
+        }
+        let scale = image_size(&image).as_vec2() / texture.size;
+        Ok(Self { scale, max_scale: texture.decoding.max_scale, current: FrameImage::new(image), ..flat })
     }
 
     pub(super) fn is_sharp_at(&self, scale: f32) -> bool {
-        self.scale.min_element() >= scale.min(1.0)
+        self.scale.min_element() >= scale.min(self.max_scale) * SHARP_FRACTION
     }
 
     /// Advances the frame source, if there is one, towards `frame`.
@@ -54,6 +65,15 @@ impl SoftwareImage {
     /// Returns the image at its own size. It is premultiplied, so its colours are those over black.
     pub fn image(&self) -> &RgbaImage {
         self.current.image()
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.is_mirrored
+    }
+
+    /// Returns whether any frame so far has been transparent anywhere.
+    pub fn has_transparency(&self) -> bool {
+        self.current.has_transparency()
     }
 
     /// Returns a number that rises with each change of the image.
@@ -73,9 +93,6 @@ impl SoftwareImage {
         } else {
             self.fit(list, viewport)
         };
-        for pixel in frame.pixels_mut() {
-            pixel[3] = u8::MAX;
-        }
         if viewport.fade < 1.0 {
             let [red, green, blue] = viewport.theme.backdrop_rgb8();
             for pixel in frame.pixels_mut() {
@@ -85,21 +102,47 @@ impl SoftwareImage {
         frame
     }
 
-    /// Scales and crops the image into the scene's area, with black bars around it.
+    /// Scales and crops the image into the scene's area, over the backdrop and with black bars around it.
     fn fit(&self, list: &DrawList, viewport: &Viewport) -> RgbaImage {
         let black_frame = || RgbaImage::from_pixel(viewport.size.x, viewport.size.y, BLACK);
         let area = viewport.scene_area(list);
         if area.area() == 0 {
             return black_frame();
         }
-        let to_image = |pixel: UVec2| viewport.to_pixels().inverse().transform_point2(pixel.as_vec2()) * self.scale;
+        let to_scene = |pixel: UVec2| viewport.to_pixels().inverse().transform_point2(pixel.as_vec2());
+        let (mut min, mut max) = (to_scene(area.min), to_scene(area.max));
+        if let (true, Some(size)) = (self.is_mirrored, list.size) {
+            (min.x, max.x) = (size.x - max.x, size.x - min.x);
+        }
         let image = self.current.image();
-        let part = resize_part(image, to_image(area.min), to_image(area.max), area.size(), FilterType::CatmullRom);
+        let mut part = resize_part(image, min * self.scale, max * self.scale, area.size(), FilterType::CatmullRom);
+        if self.is_mirrored {
+            image::imageops::flip_horizontal_in_place(&mut part);
+        }
+        pixels::flatten(&mut part, viewport.theme.backdrop_rgb8());
         if area == viewport.rect() {
             return part;
         }
         let mut frame = black_frame();
         image::imageops::replace(&mut frame, &part, area.min.x.into(), area.min.y.into());
         frame
+    }
+}
+
+/// The result is premultiplied.
+fn decode_still(texture: &Texture, shown_scale: f32) -> Result<RgbaImage> {
+    let options = DecodeOptions { shown_scale, ..texture.decoding };
+    let mut image = walld_format::image::decode(&texture.blob, options).in_file(texture.blob.name())?;
+    pixels::premultiply(&mut image);
+    Ok(image)
+}
+
+/// An overlay of another shape is cropped to cover the image.
+fn blend_over(image: &mut RgbaImage, overlay: &RgbaImage, opacity: f32) {
+    let (size, overlay_size) = (image_size(image), image_size(overlay).as_vec2());
+    let margin = (overlay_size - size.as_vec2() * (overlay_size / size.as_vec2()).min_element()) / 2.0;
+    let overlay = resize_part(overlay, margin, overlay_size - margin, size, FilterType::CatmullRom);
+    for (below, above) in image.pixels_mut().zip(overlay.pixels()) {
+        below.0 = below.0.mix(&above.0, opacity.into());
     }
 }

@@ -64,8 +64,8 @@ impl GpuTexture {
             TextureData::Fallback(fallback) => {
                 Self::new(gpu, ChannelLayout::Straight, [gpu.upload_image_with_mips(fallback.paint())])
             }
-            TextureData::AnimatedImage(_) | TextureData::Video(_) => {
-                Self::open_stream(gpu, scene, texture, frame_format)?
+            TextureData::AnimatedImage { .. } | TextureData::Video(_) => {
+                Self::open_stream(gpu, scene, texture, skip_mips, frame_format)?
             }
         };
         if texture.album_art_age.is_some() {
@@ -102,14 +102,22 @@ impl GpuTexture {
         let alpha_bounds = AlphaBounds::scan(&image, region);
         pixels::premultiply(&mut image);
         let skipped_mips = skip_mips.min(mip_count(image_size(&image)) - 1);
-        for _ in 0..skipped_mips {
+        // The levels count from the file's own size, below which a panorama has been decoded already.
+        let levels_done = texture.decoding.max_scale.recip().log2().ceil() as u32;
+        for _ in levels_done..skipped_mips {
             image = resize(&image, mip_size(image_size(&image), 1), FilterType::Hamming);
         }
         let page = gpu.upload_image_with_mips(image);
         Ok(Self { alpha_bounds, skipped_mips, ..Self::new(gpu, ChannelLayout::Premultiplied, [page]) })
     }
 
-    fn open_stream(gpu: &Gpu, scene: &Scene, texture: &Texture, frame_format: TargetFormat) -> Result<Self> {
+    fn open_stream(
+        gpu: &Gpu,
+        scene: &Scene,
+        texture: &Texture,
+        skip_mips: u32,
+        frame_format: TargetFormat,
+    ) -> Result<Self> {
         let video = texture.video();
         let size = video.map_or(texture.size.as_uvec2(), |video| video.upright_size());
         let limit = gpu.max_texture_side();
@@ -119,13 +127,18 @@ impl GpuTexture {
             texture.blob.name(),
             if video.is_some() { "videos" } else { "animations" },
         );
-        // No shader samples a video that is the whole wallpaper, so that needs no RGBA texture.
-        let is_direct = scene.kind == SceneKind::Video;
-        let quarter_turns = video.map_or(0, |video| video.quarter_turns);
-        let mut frames = FrameTexture::new(gpu, (!is_direct).then_some(size), quarter_turns, frame_format);
+        let is_opaque = video.is_some_and(|video| !video.has_alpha);
+        // No shader samples a video that is the whole wallpaper, so unless it blends it needs no RGBA texture.
+        let is_direct = scene.kind == SceneKind::Video && is_opaque;
+        // That texture has no mip levels, so a video is scaled down as it is converted.
+        let skipped_mips = if video.is_some() && !is_direct { skip_mips.min(mip_count(size) - 1) } else { 0 };
+        let orientation = video.map(|video| video.orientation).unwrap_or_default();
+        let mut frames =
+            FrameTexture::new(gpu, (!is_direct).then(|| mip_size(size, skipped_mips)), orientation, frame_format);
         let source = open_source(texture, &mut |frame| frames.receive(gpu, frame))?;
         Ok(Self {
-            alpha_bounds: if video.is_some() { AlphaBounds::OPAQUE } else { AlphaBounds::UNKNOWN },
+            alpha_bounds: if is_opaque { AlphaBounds::OPAQUE } else { AlphaBounds::UNKNOWN },
+            skipped_mips,
             stream: source.map(|source| Stream { source, frames }),
             ..Self::new(gpu, ChannelLayout::Premultiplied, is_direct.then(|| gpu.black_texture().clone()))
         })
@@ -184,5 +197,5 @@ impl GpuTexture {
 }
 
 fn decode(texture: &Texture) -> Result<RgbaImage> {
-    Ok(walld_format::image::decode(&texture.blob).in_file(texture.blob.name())?)
+    Ok(walld_format::image::decode(&texture.blob, texture.decoding).in_file(texture.blob.name())?)
 }

@@ -19,8 +19,14 @@ fn rgba(size: UVec2, damage: Rect, pixels: &[u8]) -> SourceFrame<'_> {
 
 #[test]
 fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
-    let bt709 =
-        Nv12Layout { size: SMALL.into(), strides: [4, 4], luma_weights: [0.2126, 0.0722], is_full_range: false };
+    let bt709 = Nv12Layout {
+        size: SMALL.into(),
+        strides: [4, 4],
+        luma_weights: [0.2126, 0.0722],
+        is_full_range: false,
+        has_alpha: false,
+        conversion: None,
+    };
     let planes = [16, 60, 120, 235, 200, 100, 50, 30, 110, 150, 110, 150];
     let [red, green, blue] = [RED.repeat(8), GREEN.repeat(2), BLUE.repeat(24)];
     let frames = [
@@ -36,7 +42,7 @@ fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
     // Without a size, the texture expects NV12 frames only, and has to adapt.
     for size in [Some(SMALL), None] {
         let mut on_cpu = FrameImage::default();
-        let mut on_gpu = FrameTexture::new(&gpu, size, 0, TargetFormat::DISPLAY);
+        let mut on_gpu = FrameTexture::new(&gpu, size, Default::default(), TargetFormat::DISPLAY);
         assert!(!on_gpu.has_frame());
         for frame in frames {
             on_cpu.receive(frame);

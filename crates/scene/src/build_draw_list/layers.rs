@@ -41,7 +41,7 @@ impl DrawListBuilder<'_> {
             DrawableKind::Text(text) => {
                 let text_image = layer_state.text_image.clone()?;
                 image_size = UVec2::from(text_image.image.dimensions()).as_vec2();
-                anchor = ScreenAnchor::Edge(text.anchor(self.values));
+                anchor = ScreenAnchor::Edge(text.anchor(self.values) * self.scene.mirror());
                 if text_image.baked_color.is_some() {
                     color = Vec3::ONE;
                 }
@@ -105,7 +105,13 @@ impl DrawListBuilder<'_> {
         if drawable.fullscreen {
             let copies_framebuffer = matches!(drawable.kind, DrawableKind::Framebuffer);
             let anchor = if copies_framebuffer { ScreenAnchor::Screen } else { ScreenAnchor::Scene };
-            return Geometry::Quad { transform: Affine2::from_scale(self.scene.extent()), anchor };
+            // What lies in the framebuffer has been mirrored already.
+            let extent = self.scene.extent();
+            let size = if copies_framebuffer { extent } else { extent * self.scene.mirror() };
+            return Geometry::Quad {
+                transform: Affine2::from_scale_angle_translation(size, 0.0, (extent - size) / 2.0),
+                anchor,
+            };
         }
         let flat = self.scene_to_list * to_affine2(self.state.layers[layer].to_scene) * rect.transform();
         // Perspective makes no difference to a quad that lies in the plane z = 0.

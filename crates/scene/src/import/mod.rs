@@ -60,11 +60,19 @@ pub struct ImportOptions {
     pub assets: Option<PathBuf>,
     /// The folder in which translated shaders are cached.
     pub shader_cache: Option<PathBuf>,
+    /// The desktop's colour scheme, for a wallpaper that has a light and a dark picture.
+    pub prefers_dark: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { settings: Settings::new(), memory_budget: limits::MEMORY_BUDGET, assets: None, shader_cache: None }
+        Self {
+            settings: Settings::new(),
+            memory_budget: limits::MEMORY_BUDGET,
+            assets: None,
+            shader_cache: None,
+            prefers_dark: false,
+        }
     }
 }
 
@@ -129,10 +137,10 @@ pub fn import(
     wallpaper.package.mount_last(Mount::Bundled(&files::STOCK));
     let properties = Properties::from_wallpaper(&wallpaper);
     let (property_values, _) = properties.values(&options.settings);
-    let memory = MemoryBudget::new(options.memory_budget);
+    let memory = wallpaper.memory.take().unwrap_or_else(|| MemoryBudget::new(options.memory_budget));
     memory.charge(properties.bytes()).in_file("project.json")?;
     let SceneSource { file, json, json_memory, linted } = entry::read_scene_file(&wallpaper, &memory, &cancel)?;
-    let Wallpaper { package, project, entry, preview, .. } = wallpaper;
+    let Wallpaper { package, project, entry, overlay, player, preview, depends_on, .. } = wallpaper;
     let lookups = package.lookups.clone();
     let assets = options.assets.as_ref().and_then(|path| Folder::open(path).ok());
 
@@ -148,6 +156,8 @@ pub fn import(
             idle: project.extension.idle.unwrap_or_default(),
             resolution_scale: project.extension.resolution_scale,
             kind: entry::scene_kind(&entry),
+            player,
+            depends_on,
             preview,
             lookups,
             particle_memory: memory.empty_reservation().into(),
@@ -167,6 +177,9 @@ pub fn import(
     }
     importer.report_other_files();
     result.map_err(|error| error.with_hints(importer.hints.to_list()))?;
+    if let Some((path, opacity)) = overlay {
+        importer.scene.overlay = importer.file_texture(&path)?.map(|texture| (texture, opacity));
+    }
     importer.charge_growth()?;
     importer.charge_effect_buffers(0)?;
     importer.share_text_memory();

@@ -6,7 +6,7 @@ use walld_base::limits;
 use walld_format::json::JsonExt;
 use walld_format::material::{MaterialPass, UserTexture};
 use walld_format::tex::{Tex, Variant};
-use walld_format::wallpaper::Entry;
+use walld_format::video::is_video;
 use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
@@ -34,7 +34,7 @@ impl Importer {
     pub fn channel_texture(&mut self, path: &str, flipped: bool) -> Result<Option<usize>, Error> {
         self.cached_texture(&format!("/channel/{flipped}/{path}"), |importer| {
             let Some(blob) = importer.find(path)? else { return Ok(None) };
-            let mut texture = read_image(blob)?;
+            let mut texture = importer.read_raw_image(blob)?;
             if texture.is_animated() {
                 texture.durations.clear();
                 importer.gaps.add(format!("as a channel, {path} shows only its first frame"));
@@ -130,11 +130,36 @@ impl Importer {
         Ok(self.scene.textures.len() - 1)
     }
 
+    /// The name of a file counts only if its first bytes do not tell what it is.
     fn read_image_or_video(&mut self, path: &str, blob: Blob) -> Result<Option<Texture>, Error> {
-        match Entry::from_file_name(path) {
-            Some(Entry::Video(_)) => self.read_video(blob, Sampling::LINEAR_CLAMP),
-            _ => read_image(blob).map(Some),
+        let blob = blob.with_cancel(self.scene.cancel.clone());
+        if is_video(path, &blob) {
+            self.read_video(blob, Sampling::LINEAR_CLAMP)
+        } else {
+            self.read_image(blob).map(Some)
         }
+    }
+
+    /// Only a picture that is the whole wallpaper stays off the GPU, may be larger than a texture, and gives way to the
+    /// budget. Only such an animation ends, since a scene decides by itself how long its layers play.
+    fn read_image(&self, blob: Blob) -> Result<Texture, Error> {
+        let is_alone = self.scene.kind == SceneKind::Image;
+        let memory = &self.scene.memory;
+        let (max_side, max_bytes) =
+            if is_alone { (limits::PICTURE_SIDE + 1, memory.available()) } else { (limits::IMAGE_SIDE, u64::MAX) };
+        let mut texture = Texture::from_image(blob.clone(), max_side, max_bytes).in_file(blob.name())?;
+        memory.reserve(texture.decoder_bytes).in_file(blob.name())?;
+        if let TextureData::AnimatedImage { plays, .. } = &mut texture.data {
+            plays.take_if(|_| !is_alone);
+        }
+        Ok(texture)
+    }
+
+    /// Reads a picture whose numbers a shader needs as they are stored, whatever its colour profile says.
+    fn read_raw_image(&self, blob: Blob) -> Result<Texture, Error> {
+        let mut texture = self.read_image(blob)?;
+        texture.decoding.converts_colors = false;
+        Ok(texture)
     }
 
     /// A video that cannot be played is a gap, unless it is the whole wallpaper.
@@ -183,7 +208,7 @@ impl Importer {
         let find = |extension: &str| self.package.find(&format!("materials/{name}.{extension}")).ok().flatten();
         let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
         let options = find("tex-json").map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
-        let mut texture = read_image(blob)?;
+        let mut texture = self.read_raw_image(blob)?;
         texture.sampling.nearest = options.is_some_and(|options| options.value.flag("nointerpolation") == Some(true));
         Ok(Some(texture))
     }
@@ -218,8 +243,4 @@ impl Importer {
 
 pub(super) fn tex_path(name: &str) -> String {
     format!("materials/{name}.tex")
-}
-
-fn read_image(blob: Blob) -> Result<Texture, Error> {
-    Texture::from_image(blob.clone()).in_file(blob.name())
 }

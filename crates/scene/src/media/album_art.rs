@@ -52,8 +52,8 @@ impl AlbumArt {
 
 fn decode(blob: &Blob) -> Result<RgbaImage, ErrorKind> {
     let info = walld_format::image::probe(blob)?;
-    if info.width.max(info.height) > MAX_FILE_SIDE {
+    if info.size.iter().any(|&side| side > MAX_FILE_SIDE) {
         return Err(ErrorKind::limit("as a cover, its size", format!("{MAX_FILE_SIDE} px a side")));
     }
-    walld_format::image::decode(blob)
+    walld_format::image::decode(blob, Default::default())
 }

@@ -33,7 +33,7 @@ impl EmissionMask {
                 tex.decode(&texture.blob, &tex.pages[region.page][0], variants)?.into_rgba()
             }
             TextureData::Fallback(fallback) => fallback.paint(),
-            _ => image::decode(&texture.blob)?,
+            _ => image::decode(&texture.blob, texture.decoding)?,
         };
         let page_size = UVec2::from(page.dimensions()).as_vec2();
         let grid = grid_of(texture);

@@ -31,7 +31,7 @@ impl Properties {
         for (key, setting) in settings {
             let Ok((property, value)) = self.validate(key, setting) else { continue };
             let property = &self.list()[property];
-            let path = PathBuf::from(value.to_text());
+            let path = walld_base::text::to_path(&value.to_text());
             // Of two keys that differ in case the later one wins, as it does for the value.
             paths.remove(&property.key);
             if setting.is_string() && property.is_users_file(&value) && path.is_absolute() && path.is_file() {

@@ -42,6 +42,7 @@ use walld_base::options::IdleBehavior;
 use walld_format::ErrorKind;
 use walld_format::bound::UserBinding;
 use walld_format::lookups::Lookups;
+use walld_format::wallpaper::{self, PlayerSettings};
 use walld_shader::effect::Program;
 
 use crate::particles::{Definition, EmissionMask};
@@ -61,6 +62,10 @@ pub struct Scene {
     pub size: Option<Vec2>,
     pub kind: SceneKind,
     pub idle: IdleBehavior,
+    pub player: PlayerSettings,
+    pub depends_on: wallpaper::Dependencies,
+    /// For a scene that is only a picture, the texture of a second one that lies over it, and its opacity.
+    pub overlay: Option<(usize, f32)>,
     /// A picture that can stand in for the scene where it cannot be drawn.
     pub preview: Option<PathBuf>,
     /// The files that the import and the scripts have looked for.
@@ -164,8 +169,22 @@ impl Scene {
         self.memory.available() + self.effect_bytes
     }
 
+    /// Returns the factors that mirror a direction, if the scene is mirrored.
+    pub(crate) fn mirror(&self) -> Vec2 {
+        Vec2::new(if self.player.is_mirrored { -1.0 } else { 1.0 }, 1.0)
+    }
+
+    /// Returns whether the scene has no background of its own, and so lies over the theme's backdrop.
+    pub fn lies_over_backdrop(&self) -> bool {
+        self.kind != SceneKind::Layers && !self.layers.is_empty()
+    }
+
+    /// Whether a picture is transparent anywhere is known only once it has been decoded.
     pub fn uses_theme(&self) -> bool {
-        self.kind == SceneKind::Shader || self.shaders.iter().any(|shader| shader.usage.theme)
+        let has_alpha = |texture: &Arc<Texture>| texture.video().is_some_and(|video| video.has_alpha);
+        (self.kind == SceneKind::Video && self.textures.iter().any(has_alpha))
+            || self.kind == SceneKind::Shader
+            || self.shaders.iter().any(|shader| shader.usage.theme)
     }
 
     /// Returns whether an effect or a shader layer reads the time.

@@ -102,7 +102,7 @@ impl<'a> CameraView<'a> {
     pub fn transform(self) -> Affine2 {
         let center = self.values.scene.extent() / 2.0;
         let zoom = self.values.setting(SceneSetting::Zoom);
-        let scale = FLIP_Y * if zoom > 0.0 { zoom } else { 1.0 };
+        let scale = FLIP_Y * self.values.scene.mirror() * if zoom > 0.0 { zoom } else { 1.0 };
         Affine2::from_scale_angle_translation(scale, 0.0, center - (center + self.shake()) * scale)
     }
 
@@ -142,7 +142,7 @@ impl<'a> CameraView<'a> {
     /// Returns the point that the parallax eases towards, relative to the middle of the scene.
     fn parallax_target(self, cursor: Vec2) -> Vec2 {
         let extent = self.values.scene.extent();
-        let from_middle = (cursor.clamp(Vec2::ZERO, extent) - extent / 2.0) * FLIP_Y;
+        let from_middle = (cursor.clamp(Vec2::ZERO, extent) - extent / 2.0) * FLIP_Y * self.values.scene.mirror();
         self.shake() + from_middle * self.values.setting(SceneSetting::ParallaxMouse)
     }
 }

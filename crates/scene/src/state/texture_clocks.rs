@@ -62,9 +62,9 @@ impl TextureClocks {
                 continue;
             }
             match texture.data {
-                TextureData::AnimatedImage(duration) => {
+                TextureData::AnimatedImage { seconds, plays } => {
                     let before = clock.animated_image.index();
-                    clock.animated_image.step(&texture.durations, duration, delta);
+                    clock.animated_image.step(&texture.durations, seconds, plays, delta);
                     changed |= before != clock.animated_image.index();
                 }
                 TextureData::Video(video) => {
@@ -103,6 +103,11 @@ impl TextureClocks {
     pub fn can_change(&self, scene: &Scene, texture: usize) -> bool {
         match scene.textures[texture].data {
             TextureData::Video(_) => self.shared[texture].video.is_moving(),
+            TextureData::AnimatedImage { seconds, plays }
+                if self.shared[texture].animated_image.has_ended(seconds, plays) =>
+            {
+                false
+            }
             _ => scene.textures[texture].durations.len() > 1,
         }
     }
@@ -117,7 +122,7 @@ impl TextureClocks {
     pub fn shared_clock(&self, scene: &Scene, texture: usize) -> SpriteClock {
         let clock = &self.shared[texture];
         match scene.textures[texture].data {
-            TextureData::AnimatedImage(_) => clock.animated_image.into(),
+            TextureData::AnimatedImage { .. } => clock.animated_image.into(),
             _ => clock.sprite_sheet,
         }
     }

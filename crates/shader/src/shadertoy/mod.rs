@@ -1,4 +1,6 @@
-//! Compiles a GLSL file that defines `mainImage`, with the inputs that Shadertoy provides.
+//! Compiles a GLSL file that defines `mainImage` or `main`, with the inputs that Shadertoy provides.
+
+mod plain_main;
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -41,17 +43,23 @@ pub fn compile_shadertoy(
         (COMMON_FILE, Some(common)) => common.to_error(diagnostic),
         (SOURCE_FILE, _) => source.to_error(diagnostic),
         (EPILOGUE_FILE, _) if diagnostic.message.contains("mainImage") => {
-            let message =
-                "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)`, as a Shadertoy shader must";
+            let message = "it has no `void mainImage(out vec4 fragColor, in vec2 fragCoord)` and no `void main()`";
             Error::new(&source.name, ErrorKind::invalid(message))
         }
         _ => Error::new(&source.name, ErrorKind::Invalid(diagnostic.message)),
     };
     run_isolated(&source.name, || {
-        let tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;
+        let mut tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;
+        let plain_epilogue = plain_main::epilogue_for(&tokens);
+        if let Some(epilogue) = &plain_epilogue {
+            let prologue = [PROLOGUE, plain_main::PROLOGUE].concat();
+            let texts = [glsl::LIBRARY, &prologue, texts[COMMON_FILE], texts[SOURCE_FILE], epilogue];
+            tokens = glsl::preprocess(&texts, &[]).map_err(to_error)?;
+        }
         let words: HashSet<_> = tokens.iter().map(|token| &*token.text).collect();
         let used: Vec<_> = properties.iter().filter(|property| words.contains(property.key)).cloned().collect();
-        let uniforms: Vec<_> = used.iter().map(property_input).collect();
+        let mut uniforms: Vec<_> = used.iter().map(property_input).collect();
+        uniforms.extend(plain_epilogue.iter().flat_map(|_| plain_main::uniforms()));
         let host = Host {
             inputs: &built_in_inputs(),
             variables: &[],

@@ -5,36 +5,54 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
+use gst_video::{VideoColorRange, VideoColorimetry};
 
 use super::plugins::{has_decoder_for, missing_decoder_message};
 
 /// No other container is opened, since a playlist such as HLS would reach the network.
 const CONTAINERS: &str = "video/quicktime audio/x-m4a application/x-3gp video/x-matroska audio/x-matroska video/webm \
     audio/webm video/x-msvideo video/x-ms-asf video/mpegts application/ogg audio/ogg video/ogg application/x-id3 \
-    application/x-apetag";
+    application/x-apetag application/mxf application/x-yuv4mpeg application/vnd.rn-realmedia \
+    application/x-gst-av-nut video/x-flv";
 /// The arguments of decodebin's autoplug signals are the bin, the pad and the caps.
 const CAPS_ARGUMENT: usize = 2;
+
+/// The stream that is wanted of a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Sound,
+    Video,
+    /// The video as it is stored, which gives the times of its frames at little cost.
+    UndecodedVideo,
+}
 
 /// What decodebin's streaming threads find out about a file.
 #[derive(Default)]
 pub struct StreamInfo {
     pub has_sound: AtomicBool,
+    pub is_quicktime: AtomicBool,
     /// The error message for the first stream that has no decoder.
     pub missing_decoder: OnceLock<String>,
 }
 
-/// Makes `decodebin` link its first raw stream of `kind`, which is `"video"` or `"audio"`, to `target`.
-pub fn connect(decodebin: &gst::Element, kind: &'static str, target: gst::Pad) -> Arc<StreamInfo> {
+/// Makes `decodebin` link its first stream of the wanted kind to `target`.
+pub fn connect(decodebin: &gst::Element, wanted: Wanted, target: gst::Pad) -> Arc<StreamInfo> {
+    // The frames of a video may be pictures, such as JPEG or PNG.
+    let prefixes = if wanted == Wanted::Sound { &["audio/"][..] } else { &["video/", "image/"] };
+    let is_of_kind = move |format: &str| prefixes.iter().any(|prefix| format.starts_with(prefix));
     let stream_info = Arc::<StreamInfo>::default();
 
     let info = stream_info.clone();
     decodebin.connect("autoplug-continue", false, move |arguments| {
         let caps = arguments[CAPS_ARGUMENT].get::<gst::Caps>().ok();
-        let format = caps.as_ref().and_then(|caps| caps.structure(0)).map_or("", |format| format.name());
-        let is_container = CONTAINERS.split(' ').any(|container| container == format);
+        let structure = caps.as_ref().and_then(|caps| caps.structure(0));
+        let format = structure.map_or("", |format| format.name());
+        let is_container = CONTAINERS.split_whitespace().any(|container| container == format)
+            || structure.is_some_and(|format| format.get("systemstream") == Ok(true));
         info.has_sound.fetch_or(format.starts_with("audio/") && !is_container, Relaxed);
-        let is_wanted = format.starts_with(kind) || (kind == "video" && format == "image/jpeg");
-        Some((is_container || (is_wanted && !format.ends_with("/x-raw"))).to_value())
+        info.is_quicktime.fetch_or(format == "video/quicktime", Relaxed);
+        let needs_decoder = is_of_kind(format) && !format.ends_with("/x-raw") && wanted != Wanted::UndecodedVideo;
+        Some((is_container || needs_decoder).to_value())
     });
 
     let info = stream_info.clone();
@@ -47,19 +65,57 @@ pub fn connect(decodebin: &gst::Element, kind: &'static str, target: gst::Pad) -
         None
     });
 
-    let raw_format = format!("{kind}/x-raw");
+    decodebin.connect("element-added", false, |arguments| {
+        let element = arguments[1].get::<gst::Element>().ok()?;
+        let is_decoder = element.factory()?.has_type(gst::ElementFactoryType::DECODER);
+        element
+            .static_pad("sink")
+            .filter(|_| is_decoder)?
+            .add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, leave_range_to_decoder);
+        None
+    });
+
     decodebin.connect_pad_added(move |_, pad| {
-        let is_raw = |caps: gst::Caps| caps.structure(0).is_some_and(|format| *format.name() == raw_format);
-        if pad.current_caps().is_some_and(is_raw) && !target.is_linked() {
+        let is_wanted =
+            |format: &str| is_of_kind(format) && (format.ends_with("/x-raw") || wanted == Wanted::UndecodedVideo);
+        if pad.current_caps().is_some_and(|caps| caps.structure(0).is_some_and(|format| is_wanted(format.name())))
+            && !target.is_linked()
+        {
             pad.link(&target).ok();
         }
     });
 
-    decodebin.connect_no_more_pads(|decodebin| {
+    decodebin.connect_no_more_pads(move |decodebin| {
         if !decodebin.src_pads().iter().any(PadExt::is_linked) {
-            gst::element_error!(decodebin, gst::StreamError::WrongType, ("it holds no stream of the right kind"));
+            gst::element_error!(
+                decodebin,
+                gst::StreamError::WrongType,
+                ("it holds no {}", if wanted == Wanted::Sound { "sound" } else { "video" })
+            );
         }
     });
 
     stream_info
+}
+
+/// The MP4 demuxer calls every video limited in range, and a decoder believes that over the stream's own flag. So that
+/// claim is taken out of the caps.
+fn leave_range_to_decoder(_: &gst::Pad, probe: &mut gst::PadProbeInfo) -> gst::PadProbeReturn {
+    let without_range = |event: &gst::Event| {
+        let gst::EventView::Caps(event) = event.view() else { return None };
+        let format = event
+            .caps()
+            .structure(0)
+            .filter(|format| ["video/x-h264", "video/x-h265"].contains(&format.name().as_str()))?;
+        let stated: VideoColorimetry = format.get::<&str>("colorimetry").ok()?.parse().ok()?;
+        let open =
+            VideoColorimetry::new(VideoColorRange::Unknown, stated.matrix(), stated.transfer(), stated.primaries());
+        let mut caps = event.caps_owned();
+        caps.make_mut().set("colorimetry", open.to_string());
+        (stated.range() == VideoColorRange::Range16_235).then(|| gst::event::Caps::new(&caps))
+    };
+    if let Some(event) = probe.event().and_then(without_range) {
+        probe.data = Some(gst::PadProbeData::Event(event));
+    }
+    gst::PadProbeReturn::Ok
 }

@@ -11,10 +11,10 @@ const PACKAGES: [(&str, &str); 4] = [
     ("plugins-base", "application/ogg audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora"),
     (
         "plugins-good",
-        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-vp audio/x-flac audio/x-wav \
+        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-flv video/x-vp audio/x-flac audio/x-wav \
          application/x-id3",
     ),
-    ("plugins-bad", "video/x-av1 video/mpegts"),
+    ("plugins-bad", "video/x-av1 video/mpegts video/x-ivf"),
     ("plugins-ugly", "video/x-ms-asf"),
 ];
 
@@ -52,6 +52,7 @@ pub fn missing_decoder_message(format: &gst::StructureRef) -> String {
     let package = match PACKAGES.iter().find(|(_, prefixes)| matches_format(prefixes)) {
         Some((package, _)) => package,
         None if is_mp3 => "plugins-good",
+        None if format.get("systemstream") == Ok(true) => "plugins-bad",
         None => "libav",
     };
     missing_message(&format!("decoder for {}", format.name()), package)

@@ -10,7 +10,7 @@ use gst::{ClockTime, MessageView, SeekFlags};
 use gst_app::AppSink;
 use walld_av::protocol::MediaResult;
 
-use super::autoplug::{self, StreamInfo};
+use super::autoplug::{self, StreamInfo, Wanted};
 use super::media_file::MediaFile;
 use super::plugins::make_base_element;
 use crate::error::StringError;
@@ -18,6 +18,7 @@ use crate::error::StringError;
 /// The timeout of each attempt to open a file. decodebin loses the error of a demuxer that fails while it is still
 /// being plugged in, and then waits for ever. That is a race, so a second attempt mostly reports the cause.
 const PREROLL_TIMEOUTS: [ClockTime; 2] = [ClockTime::from_seconds(3), ClockTime::from_seconds(12)];
+const MAX_QUEUED_PACKETS: u32 = 64;
 /// How often the bus is read during the wait for a sample.
 const BUS_POLL_INTERVAL: ClockTime = ClockTime::from_mseconds(10);
 
@@ -56,6 +57,11 @@ impl Stream {
         Err("it is damaged, or its decoder hangs".into())
     }
 
+    /// Gives the frames of the video as they are stored.
+    pub fn open_undecoded(file: &MediaFile) -> MediaResult<Self> {
+        Self::open(file, &["identity"], "ANY", MAX_QUEUED_PACKETS)
+    }
+
     fn build(file: &MediaFile, converters: &[&str], caps: &str, max_queued: u32) -> MediaResult<Self> {
         gst::init().string_err()?;
         let decodebin = make_base_element("decodebin")?;
@@ -74,9 +80,13 @@ impl Stream {
         gst::Element::link_many(downstream()).string_err()?;
         source.link(&decodebin).string_err()?;
 
-        let kind = if caps.starts_with("video/") { "video" } else { "audio" };
+        let wanted = match caps.split_once('/') {
+            Some(("audio", _)) => Wanted::Sound,
+            Some(_) => Wanted::Video,
+            None => Wanted::UndecodedVideo,
+        };
         let converter_pad = converters[0].static_pad("sink").ok_or("a converter has no input")?;
-        let info = autoplug::connect(&decodebin, kind, converter_pad);
+        let info = autoplug::connect(&decodebin, wanted, converter_pad);
         Ok(Self {
             pipeline,
             sink,
@@ -102,6 +112,10 @@ impl Stream {
         self.info.has_sound.load(Relaxed)
     }
 
+    pub fn is_quicktime(&self) -> bool {
+        self.info.is_quicktime.load(Relaxed)
+    }
+
     /// Returns the file's orientation tag, such as `rotate-90`.
     pub fn orientation(&self) -> Option<&str> {
         self.orientation.as_deref()
@@ -119,10 +133,19 @@ impl Stream {
 
     /// Seeks accurately, and drops what has been decoded ahead.
     pub fn seek(&mut self, seconds: f64) -> MediaResult<()> {
+        self.flush_and_seek(SeekFlags::ACCURATE, seconds)
+    }
+
+    /// Does the same, but gives every frame from the last keyframe on.
+    pub fn seek_to_keyframe(&mut self, seconds: f64) -> MediaResult<()> {
+        self.flush_and_seek(SeekFlags::KEY_UNIT | SeekFlags::SNAP_BEFORE, seconds)
+    }
+
+    fn flush_and_seek(&mut self, flags: SeekFlags, seconds: f64) -> MediaResult<()> {
         while self.rewind_thread.as_ref().is_some_and(|thread| !thread.is_finished()) {
             self.sink.try_pull_sample(BUS_POLL_INTERVAL);
         }
-        let send_seek = self.prepare_seek(SeekFlags::FLUSH | SeekFlags::ACCURATE, seconds)?;
+        let send_seek = self.prepare_seek(SeekFlags::FLUSH | flags, seconds)?;
         if send_seek() { Ok(()) } else { Err("it cannot be rewound".into()) }
     }
 
@@ -158,6 +181,12 @@ impl Stream {
     fn read_bus(&mut self, timeout: ClockTime) -> MediaResult<bool> {
         while let Some(message) = self.pipeline.bus().and_then(|bus| bus.timed_pop(timeout)) {
             match message.view() {
+                MessageView::Error(error) if error.error().matches(gst::StreamError::TypeNotFound) => {
+                    return Err(
+                        "its bytes are of no kind of picture, video or sound that walld knows; it may be damaged"
+                            .into(),
+                    );
+                }
                 MessageView::Error(error) => {
                     return Err(self.info.missing_decoder.get().cloned().unwrap_or_else(|| error.error().to_string()));
                 }

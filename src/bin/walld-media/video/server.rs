@@ -33,7 +33,8 @@ pub fn serve(socket: &HelperSocket, file: &MediaFile, info: VideoInfo, memfd: Fi
 }
 
 /// A frame's *index* wraps at the end of the video. Its *position* keeps counting through the loops.
-struct VideoServer {
+struct VideoServer<'a> {
+    file: &'a MediaFile,
     stream: Stream,
     info: VideoInfo,
     memfd: File,
@@ -45,17 +46,24 @@ struct VideoServer {
     pulled_position: Option<usize>,
     /// The sample that was pulled last, if it is not due yet.
     early_sample: Option<gst::Sample>,
+    /// The latest sample that is due, if no reply has had it yet.
+    unsent_sample: Option<gst::Sample>,
+    /// The position that the last seek was for. The frames on the way there are not shown.
+    seek_position: usize,
+    /// Whether the last seek was an accurate one, which drops the frames before its time.
+    may_have_overshot: bool,
     /// The time spent waiting for the decoder since its last sample.
     stall_time: Duration,
 }
 
-impl VideoServer {
-    fn new(file: &MediaFile, info: VideoInfo, memfd: File) -> MediaResult<Self> {
+impl<'a> VideoServer<'a> {
+    fn new(file: &'a MediaFile, info: VideoInfo, memfd: File) -> MediaResult<Self> {
         let mut stream = open_video(file)?;
         let start_time = time_of(&stream.first_sample()?).unwrap_or(0.0);
         stream.enable_looping();
         stream.play()?;
         Ok(Self {
+            file,
             stream,
             info,
             memfd,
@@ -63,6 +71,9 @@ impl VideoServer {
             served_position: None,
             pulled_position: None,
             early_sample: None,
+            unsent_sample: None,
+            seek_position: 0,
+            may_have_overshot: false,
             stall_time: Duration::ZERO,
         })
     }
@@ -72,13 +83,13 @@ impl VideoServer {
         let target = match self.nearby_position(index) {
             Some(position) => position,
             None => {
-                self.seek(index)?;
+                self.seek(index, Stream::seek)?;
+                self.may_have_overshot = index > 0;
                 index
             }
         };
 
         let mut deadline = Instant::now() + REPLY_INTERVAL;
-        let mut latest = None;
         let is_current = loop {
             let is_first_since_seek = self.pulled_position.is_none();
             let Some(sample) = self.next_sample(deadline)? else {
@@ -90,12 +101,17 @@ impl VideoServer {
                 break false;
             };
             let position = self.pulled_position.unwrap_or(target);
+            if std::mem::take(&mut self.may_have_overshot) && position > target {
+                // The frame that is held at that time has an earlier timestamp, and so was dropped.
+                self.seek(index, Stream::seek_to_keyframe)?;
+                continue;
+            }
             if position > target && !is_first_since_seek {
                 self.early_sample = Some(sample);
                 break true;
             }
-            latest = Some(sample);
-            self.served_position = Some(position.min(target));
+            self.unsent_sample = Some(sample);
+            self.served_position = self.served_position.max(Some(position.min(target)));
             if position >= target || Instant::now() > deadline {
                 break position >= target;
             }
@@ -103,7 +119,9 @@ impl VideoServer {
         if is_current {
             self.served_position = self.served_position.max(Some(target));
         }
-        let layout = latest.map(|sample| write_nv12(&sample, &self.memfd)).transpose()?;
+        let has_arrived = is_current || self.pulled_position >= Some(self.seek_position);
+        let layout =
+            self.unsent_sample.take_if(|_| has_arrived).map(|sample| write_nv12(&sample, &self.memfd)).transpose()?;
         Ok(FrameReply { layout, is_current })
     }
 
@@ -116,12 +134,21 @@ impl VideoServer {
     }
 
     /// Seeks to the middle of frame `index`, where rounding cannot select a neighbour. Positions restart at `index`.
-    fn seek(&mut self, index: usize) -> MediaResult<()> {
-        self.stream.seek(if index == 0 { 0.0 } else { self.start_time + (index as f64 + 0.5) / self.info.fps })?;
+    fn seek(&mut self, index: usize, seek: fn(&mut Stream, f64) -> MediaResult<()>) -> MediaResult<()> {
+        let seconds = if index == 0 { 0.0 } else { self.start_time + (index as f64 + 0.5) / self.info.fps };
+        seek(&mut self.stream, seconds).or_else(|_| self.reopen())?;
+        self.seek_position = index;
+        self.unsent_sample = None;
         self.served_position = Some(index);
         self.pulled_position = None;
         self.early_sample = None;
         Ok(())
+    }
+
+    /// A file that cannot be sought in is decoded from its start again.
+    fn reopen(&mut self) -> MediaResult<()> {
+        self.stream = open_video(self.file)?;
+        self.stream.play()
     }
 
     /// Returns the next sample, if one comes by `deadline`, and leaves its position in `pulled_position`.
@@ -143,7 +170,7 @@ impl VideoServer {
             }
             Pulled::TimedOut => Ok(None),
             // Some containers cannot be played in segments, and so do not loop by themselves.
-            Pulled::End => self.stream.seek(0.0).map(|()| None),
+            Pulled::End => self.stream.seek(0.0).or_else(|_| self.reopen()).map(|()| None),
         }
     }
 
@@ -157,6 +184,8 @@ impl VideoServer {
             None => previous % count + 1,
         };
         let position = previous - previous % count + index.min(count - 1);
-        if position < previous { position + count } else { position }
+        // A small step back is an odd timestamp, and no new loop.
+        let has_looped = position < previous && (index == 0 || 2 * (previous - position) > count);
+        if has_looped { position + count } else { position.max(previous) }
     }
 }

@@ -38,7 +38,8 @@ impl SceneInstance {
     }
 
     pub fn screen_use(&self) -> ScreenUse {
-        self.scripts.as_ref().map(ScriptRunner::screen_use).unwrap_or_default()
+        let of_files = if self.scene().depends_on.screen_size { ScreenUse::Reads } else { ScreenUse::None };
+        self.scripts.as_ref().map_or(of_files, ScriptRunner::screen_use)
     }
 
     /// Sets the screen size that scripts see, in pixels.

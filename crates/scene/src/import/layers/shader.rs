@@ -30,7 +30,7 @@ impl Importer {
             return Err(ErrorKind::limit("with it the count of shaders", limits::SHADERS)).in_file(&source.name);
         }
 
-        let is_shadertoy = key.ends_with(".glsl");
+        let is_shadertoy = walld_format::wallpaper::is_glsl_file(&key);
         let passes = if is_shadertoy {
             let folder =
                 key.strip_suffix("image.glsl").filter(|folder| folder.is_empty() || folder.ends_with(['/', '\\']));

@@ -1,0 +1,60 @@
+//! Builds up the frames of a GIF or an APNG, so that a frame costs no more than the rectangle that the file stores.
+
+use glam::UVec2;
+use image::{GenericImageView, Pixel, Rgba, RgbaImage, imageops};
+use walld_base::rect::Rect;
+
+pub struct Canvas {
+    pub image: RgbaImage,
+    /// The pixels that are put back before the next frame is drawn, and their corner.
+    restored: Option<(UVec2, RgbaImage)>,
+}
+
+/// What becomes of a frame's rectangle before the next frame is drawn.
+#[derive(Clone, Copy)]
+pub enum Disposal {
+    Keep,
+    Clear,
+    Restore,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blend {
+    Replace,
+    Over,
+}
+
+impl Canvas {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { image: RgbaImage::new(width, height), restored: None }
+    }
+
+    /// Turns the image into the next frame, and returns the part that was written to.
+    pub fn draw(&mut self, origin: UVec2, pixels: &RgbaImage, blend: Blend, disposal: Disposal) -> Rect {
+        let Self { image, restored } = self;
+        let mut disposed = Rect::default();
+        if let Some((origin, pixels)) = restored.take() {
+            imageops::replace(image, &pixels, origin.x.into(), origin.y.into());
+            disposed = Rect { min: origin, max: origin + UVec2::from(pixels.dimensions()) };
+        }
+        let stored = Rect { min: origin, max: origin.saturating_add(pixels.dimensions().into()) };
+        let Some(area) = stored.intersection(Rect::from_size(image.dimensions().into())) else { return disposed };
+        let size = area.size();
+        *restored = match disposal {
+            Disposal::Keep => None,
+            Disposal::Clear => Some((origin, RgbaImage::new(size.x, size.y))),
+            Disposal::Restore => Some((origin, image.view(origin.x, origin.y, size.x, size.y).to_image())),
+        };
+        let new_rows = pixels.as_chunks::<4>().0.chunks_exact(pixels.width() as usize);
+        for (range, new_row) in area.row_byte_ranges(image.width()).zip(new_rows) {
+            for (old, new) in (**image)[range].as_chunks_mut::<4>().0.iter_mut().zip(new_row) {
+                if new[3] == u8::MAX || blend == Blend::Replace {
+                    *old = *new;
+                } else if new[3] > 0 {
+                    Rgba::from_slice_mut(old).blend(&Rgba(*new));
+                }
+            }
+        }
+        area.union(disposed)
+    }
+}
