@@ -21,13 +21,14 @@ has_library() {
   PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -F "$1" >/dev/null
 }
 
-# Each need is "what to look for=Debian package": a library, its headers, a GStreamer plugin, a Vulkan or GL driver,
-# a font or a program.
+# Each need is "what to look for=Debian package": a library, its headers, a plugin of GStreamer or libheif,
+# a Vulkan or GL driver, a font or a program.
 is_present() {
   case $1 in
     font:*) fc-list -q "${1#font:}" 2>/dev/null ;;
     headers:*) pkg-config --exists "${1#headers:}" 2>/dev/null ;;
     plugin:*) [[ -e $(pkg-config --variable=pluginsdir gstreamer-1.0 2>/dev/null)/libgst${1#plugin:}.so ]] ;;
+    heif:*) [[ -n $(find /usr/lib* -maxdepth 4 -name "libheif-${1#heif:}.so" -print -quit) ]] ;;
     driver:*) [[ -n $(find /usr/lib* -maxdepth 3 -name "${1#driver:}_dri.so" -print -quit) ]] ;;
     lib*) has_library "$1" ;;
     *_icd) compgen -G "/usr/share/vulkan/icd.d/${1/any/*}*.json" >/dev/null ;;
@@ -53,10 +54,11 @@ install_missing() {
 }
 
 set_up_build() {
-  install_missing cc=build-essential libwayland-client.so.0=libwayland-client0 libvulkan.so.1=libvulkan1 \
+  install_missing cc=build-essential cmake=cmake libwayland-client.so.0=libwayland-client0 libvulkan.so.1=libvulkan1 \
     any_icd=mesa-vulkan-drivers pkg-config=pkg-config headers:gstreamer-video-1.0=libgstreamer-plugins-base1.0-dev \
     headers:libpulse-simple=libpulse-dev plugin:playback=gstreamer1.0-plugins-base \
     plugin:isomp4=gstreamer1.0-plugins-good plugin:libav=gstreamer1.0-libav
+  set_up_picture_libraries
   PATH=$PATH:$HOME/.cargo/bin
   if ! command -v cargo >/dev/null; then
     apt-cache show rustup >/dev/null 2>&1 || die "Install Rust with rustup, then run this again."
@@ -66,6 +68,19 @@ set_up_build() {
     echo "Installing with rustup: the stable Rust toolchain"
     rustup default stable
   fi
+}
+
+# walld loads these when a file needs them. Their packages have other names in each release.
+set_up_picture_libraries() {
+  command -v apt-cache >/dev/null || return 0
+  local package needs=(libheif.so.1=libheif1)
+  for package in libavif16 libavif15; do
+    if apt-cache show "$package" >/dev/null 2>&1; then
+      needs+=("libavif.so.${package#libavif}=$package")
+      break
+    fi
+  done
+  install_missing "${needs[@]}"
 }
 
 # Before 1.10, sway cannot unplug a headless output or scale by a fraction.
@@ -111,7 +126,7 @@ set_up_labwc() {
 # Takes the folder with the built programs, and the folders for programs and for data. Leaves out the services.
 install_files() {
   local name
-  install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media"
+  install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media" "$1/walld-picture"
   install -Dm644 -t "$3/man/man1" packaging/man/*.1
   install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
   install -Dm644 -t "$3/walld/schemas" schemas/*.json

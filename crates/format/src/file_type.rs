@@ -158,6 +158,9 @@ fn as_foreign(head: &[u8]) -> Option<FileType> {
         (Video, _) | (_, "ogg") => return Some(FileType::Video),
         (_, "pdf" | "ps" | "rtf") => format!("this is a document ({name}); export its page as a picture"),
         (Archive, _) => format!("this is an archive ({name}); unpack it first, since walld opens only zip files"),
+        (_, "png" | "jpg" | "gif" | "webp" | "bmp") => {
+            format!("this picture ({name}) has a damaged header; copy it again")
+        }
         (Image, _) => format!("walld cannot read this kind of picture ({name}); export it as JPEG or PNG"),
         (Audio, _) => format!("this is a sound file ({name}), which has no picture"),
         (Font, _) => format!("this is a font ({name}), and not a wallpaper"),

@@ -160,7 +160,9 @@ impl Outcome {
             (PLUGIN_ERROR, _) | (_, UNSUPPORTED_CODEC) => Err(ErrorKind::invalid(MISSING_CODEC)),
             (_, END_OF_DATA) => Err(ErrorKind::truncated()),
             // SAFETY: libheif's message lasts until the next call on its object.
-            _ => Err(ErrorKind::invalid(format!("libheif cannot decode it: {}", unsafe { c_text(self.message) }))),
+            _ => Err(ErrorKind::invalid(format!("it may be damaged or cut short; libheif says: {}", unsafe {
+                c_text(self.message)
+            }))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The inside of `walld-picture`, the helper that decodes AVIF, HEIF, JPEG XL, SVG and the rare kinds of JPEG.
+//! The inside of `walld-picture`, the helper that decodes AVIF, HEIF, JPEG XL, SVG and the rare kinds of JPEG and TIFF.
 //!
 //! [`walld_format::image::helper`] has the protocol, and starts it. The process ends with its one file, so what a C
 //! library allocates is left to that end.
@@ -9,6 +9,7 @@ mod jpeg;
 mod jpeg_xl;
 mod library;
 mod svg;
+mod tiff;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -78,6 +79,7 @@ fn open(blob: &Blob, format: PictureFormat) -> Result<Box<dyn Picture>> {
         PictureFormat::Jpeg => Box::new(jpeg::Jpeg::open(blob)?),
         PictureFormat::JpegXl => Box::new(jpeg_xl::JpegXl::open(blob)?),
         PictureFormat::Svg => Box::new(svg::Svg::open(blob)?),
+        PictureFormat::Tiff => Box::new(tiff::Tiff::open(blob)?),
         other => return Err(ErrorKind::invalid(format!("the helper has no decoder for {other:?}"))),
     })
 }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use image::RgbaImage;
 use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::fontdb::{Database, Family};
 use resvg::usvg::{FontdbResolver, ImageHrefResolver, Options, Resolvers, Tree};
 use walld_format::image::{DecodeOptions, ImageInfo, Scaling};
 use walld_format::{Blob, ErrorKind};
@@ -20,7 +21,7 @@ impl Svg {
     pub fn open(blob: &Blob) -> Result<Self> {
         // A drawing may hold pictures, but it may not name a file.
         let image_href = ImageHrefResolver { resolve_string: Box::new(|_, _, _| None), ..ImageHrefResolver::default() };
-        let resolvers = Resolvers { image_href, font: &FontdbResolver::system() };
+        let resolvers = Resolvers { image_href, font: &FontdbResolver::new(system_fonts) };
         let tree = Tree::from_data(&blob.bytes()?, &Options::default(), &resolvers);
         tree.map(Self).map_err(|cause| ErrorKind::invalid(format!("this SVG is damaged, or cut short: {cause}")))
     }
@@ -49,4 +50,22 @@ impl Picture for Svg {
         resvg::render(&self.0, Transform::from_scale(scale.x, scale.y), &mut pixmap.as_mut());
         RgbaImage::from_raw(pixmap.width(), pixmap.height(), pixmap.take_demultiplied()).ok_or_else(no_room)
     }
+}
+
+/// The database takes one name for each generic family, whether or not that is installed. Text in it would be left out.
+fn system_fonts() -> Database {
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    let installed = Vec::from_iter(fonts.faces().filter_map(|face| Some(face.families.first()?.0.clone())));
+    let choose = |family: Family, word: &str| {
+        let named = installed.iter().find(|name| *name == fonts.family_name(&family));
+        let similar = installed.iter().filter(|name| name.contains(word)).min_by_key(|name| name.len());
+        named.or(similar).or(installed.first()).cloned().unwrap_or_default()
+    };
+    let [serif, sans, mono] =
+        [choose(Family::Serif, "Serif"), choose(Family::SansSerif, "Sans"), choose(Family::Monospace, "Mono")];
+    fonts.set_serif_family(serif);
+    fonts.set_sans_serif_family(sans);
+    fonts.set_monospace_family(mono);
+    fonts
 }

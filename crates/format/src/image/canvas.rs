@@ -1,7 +1,7 @@
 //! Builds up the frames of a GIF or an APNG, so that a frame costs no more than the rectangle that the file stores.
 
 use glam::UVec2;
-use image::{GenericImageView, Pixel, Rgba, RgbaImage, imageops};
+use image::{GenericImageView, RgbaImage, imageops};
 use walld_base::rect::Rect;
 
 pub struct Canvas {
@@ -51,10 +51,21 @@ impl Canvas {
                 if new[3] == u8::MAX || blend == Blend::Replace {
                     *old = *new;
                 } else if new[3] > 0 {
-                    Rgba::from_slice_mut(old).blend(&Rgba(*new));
+                    *old = over(*new, *old);
                 }
             }
         }
         area.union(disposed)
     }
+}
+
+/// Both have straight alpha. The library's own blend rounds down, which darkens a picture frame by frame.
+fn over(above: [u8; 4], below: [u8; 4]) -> [u8; 4] {
+    let above_weight = u32::from(above[3]) * 255;
+    let below_weight = u32::from(below[3]) * u32::from(!above[3]);
+    let total = above_weight + below_weight;
+    let mix = |index: usize| {
+        (u32::from(above[index]) * above_weight + u32::from(below[index]) * below_weight + total / 2) / total
+    };
+    [mix(0), mix(1), mix(2), (total + 127) / 255].map(|level| level as u8)
 }

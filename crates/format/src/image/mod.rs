@@ -95,7 +95,8 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, ErrorKind> {
         Jpeg => jpeg::Header::read(blob)?.info(),
         Png => png::probe(blob)?,
         WebP => webp::probe(blob)?,
-        format @ (Bmp | Pnm | Qoi | Tga | Tiff) => plain::probe(blob, format)?,
+        Tiff => plain::probe(blob, Tiff).or_else(|error| if_unsupported(error, || helper::probe(blob, Tiff)))?,
+        format @ (Bmp | Pnm | Qoi | Tga) => plain::probe(blob, format)?,
         format @ (Avif | Heif | JpegXl | Svg) => helper::probe(blob, format)?,
     };
     let [width, height] = info.size;
@@ -118,7 +119,9 @@ pub fn decode(blob: &Blob, options: DecodeOptions) -> Result<RgbaImage, ErrorKin
         Gif => gif::decode(blob),
         Jpeg => jpeg::decode(blob, options),
         Png => png::decode(blob, options),
-        format @ (Bmp | Pnm | Qoi | Tga | Tiff | WebP) => plain::decode(blob, format, options),
+        Tiff => plain::decode(blob, Tiff, options)
+            .or_else(|error| if_unsupported(error, || helper::decode(blob, Tiff, options))),
+        format @ (Bmp | Pnm | Qoi | Tga | WebP) => plain::decode(blob, format, options),
         format @ (Avif | Heif | JpegXl | Svg) => helper::decode(blob, format, options),
     }
 }
@@ -131,6 +134,10 @@ pub fn frames(blob: &Blob) -> Result<Box<dyn Frames>, ErrorKind> {
         PictureFormat::WebP => Box::new(webp::WebPFrames::open(blob)?),
         format => Box::new(helper::HelperFrames::open(blob, format)?),
     })
+}
+
+fn if_unsupported<T>(error: ErrorKind, other_way: impl FnOnce() -> Result<T, ErrorKind>) -> Result<T, ErrorKind> {
+    if let ErrorKind::Unsupported(_) = error { other_way() } else { Err(error) }
 }
 
 fn format_of(blob: &Blob) -> Result<PictureFormat, ErrorKind> {

@@ -16,6 +16,7 @@ pub const MAX_PNG_BUFFER_BYTES: u64 = 32 * MIB;
 /// What any other decoder may take beyond two copies of its pixels.
 const SPARE_BYTES: u64 = 64 * MIB;
 
+const QOI_END: &[u8] = &[0, 0, 0, 0, 0, 0, 0, 1];
 pub fn probe(blob: &Blob, format: PictureFormat) -> Result<ImageInfo, ErrorKind> {
     let mut decoder = open(blob, format)?;
     Ok(ImageInfo {
@@ -69,6 +70,9 @@ pub fn make_upright(image: RgbaImage, orientation: Orientation) -> RgbaImage {
 fn open(blob: &Blob, format: PictureFormat) -> Result<impl ImageDecoder, ErrorKind> {
     checked_decoder(match format {
         PictureFormat::Tga => ImageReader::with_format(blob.reader(), ImageFormat::Tga),
+        PictureFormat::Qoi if blob.slice(blob.len().saturating_sub(8), 8)?.bytes()? != QOI_END => {
+            ImageReader::with_format(blob.with_suffix(QOI_END)?.reader(), ImageFormat::Qoi)
+        }
         _ => ImageReader::new(blob.reader()).with_guessed_format()?,
     })
 }
@@ -84,6 +88,12 @@ impl From<ImageError> for ErrorKind {
     fn from(error: ImageError) -> Self {
         match error {
             ImageError::IoError(error) => error.into(),
+            ImageError::Unsupported(error) if error.format_hint() == ImageFormat::Tiff.into() => {
+                Self::Unsupported("this kind of TIFF".into())
+            }
+            ImageError::Decoding(error) => {
+                Self::invalid(format!("it is damaged, or cut short: {}", error.to_string().trim_end()))
+            }
             other => Self::invalid(other.to_string().trim_end()),
         }
     }

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use gst::glib::translate::IntoGlib;
 use gst::prelude::*;
 use gst_video::{VideoColorRange, VideoColorimetry};
 
@@ -13,7 +14,7 @@ use super::plugins::{has_decoder_for, missing_decoder_message};
 const CONTAINERS: &str = "video/quicktime audio/x-m4a application/x-3gp video/x-matroska audio/x-matroska video/webm \
     audio/webm video/x-msvideo video/x-ms-asf video/mpegts application/ogg audio/ogg video/ogg application/x-id3 \
     application/x-apetag application/mxf application/x-yuv4mpeg application/vnd.rn-realmedia \
-    application/x-gst-av-nut video/x-flv";
+    video/x-flv";
 /// The arguments of decodebin's autoplug signals are the bin, the pad and the caps.
 const CAPS_ARGUMENT: usize = 2;
 
@@ -75,6 +76,12 @@ pub fn connect(decodebin: &gst::Element, wanted: Wanted, target: gst::Pad) -> Ar
         None
     });
 
+    // The gap before a video that starts late would count as its first frame.
+    target.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, move |_, probe| {
+        let is_gap = probe.event().is_some_and(|event| event.type_() == gst::EventType::Gap);
+        if is_gap && wanted != Wanted::Sound { gst::PadProbeReturn::Drop } else { gst::PadProbeReturn::Ok }
+    });
+
     decodebin.connect_pad_added(move |_, pad| {
         let is_wanted =
             |format: &str| is_of_kind(format) && (format.ends_with("/x-raw") || wanted == Wanted::UndecodedVideo);
@@ -108,10 +115,15 @@ fn leave_range_to_decoder(_: &gst::Pad, probe: &mut gst::PadProbeInfo) -> gst::P
             .structure(0)
             .filter(|format| ["video/x-h264", "video/x-h265"].contains(&format.name().as_str()))?;
         let stated: VideoColorimetry = format.get::<&str>("colorimetry").ok()?.parse().ok()?;
-        let open =
-            VideoColorimetry::new(VideoColorRange::Unknown, stated.matrix(), stated.transfer(), stated.primaries());
+        // The library cannot write a colorimetry of which nothing is known.
+        let open = format!(
+            "0:{}:{}:{}",
+            stated.matrix().into_glib(),
+            stated.transfer().into_glib(),
+            stated.primaries().into_glib()
+        );
         let mut caps = event.caps_owned();
-        caps.make_mut().set("colorimetry", open.to_string());
+        caps.make_mut().set("colorimetry", open);
         (stated.range() == VideoColorRange::Range16_235).then(|| gst::event::Caps::new(&caps))
     };
     if let Some(event) = probe.event().and_then(without_range) {

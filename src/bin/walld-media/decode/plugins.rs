@@ -51,6 +51,10 @@ pub fn missing_decoder_message(format: &gst::StructureRef) -> String {
     let matches_format = |prefixes: &str| prefixes.split(' ').any(|prefix| format.name().starts_with(prefix));
     let package = match PACKAGES.iter().find(|(_, prefixes)| matches_format(prefixes)) {
         Some((package, _)) => package,
+        // With the decoder installed, what is missing is the parser that some containers need before it.
+        None if format.name().starts_with("video/x-h26") && ElementFactory::find("avdec_h264").is_some() => {
+            "plugins-bad"
+        }
         None if is_mp3 => "plugins-good",
         None if format.get("systemstream") == Ok(true) => "plugins-bad",
         None => "libav",

@@ -25,8 +25,11 @@ pub fn probe(file: &MediaFile) -> MediaResult<VideoInfo> {
     // reordered frames start late all the time, and its own time makes up for that.
     let stamp = first.buffer().and_then(|buffer| buffer.pts()).filter(|_| !stream.is_quicktime());
     let starts_late = stamp.map_or(start, |stamp| stamp.seconds_f64().max(start)) * fps > 0.5;
+    // Without a stated length, a demuxer gives the time that it has read up to, which at first is next to none.
+    let first_estimate = first.segment().and_then(|segment| segment.downcast_ref::<gst::ClockTime>()?.duration());
+    let is_estimate = first_estimate.is_some_and(|length| length < gst::ClockTime::SECOND);
     let duration = match stream.duration().filter(|seconds| *seconds > 0.0) {
-        Some(stated) if !starts_late => stated,
+        Some(stated) if !starts_late && !is_estimate => stated,
         stated => measure_end(file, fps).map(|end| end - start).or_else(|error| stated.ok_or(error))?,
     };
     Ok(VideoInfo {

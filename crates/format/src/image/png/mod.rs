@@ -29,7 +29,10 @@ type Reader = png::Reader<BufReader<BlobReader>>;
 pub struct ApngFrames {
     reader: Reader,
     color_space: ColorSpace,
+    /// Browsers blend the frames as they are stored, and convert the result.
     canvas: Canvas,
+    /// This stays empty for a file in sRGB.
+    converted: RgbaImage,
 }
 
 pub fn probe(blob: &Blob) -> Result<ImageInfo, ErrorKind> {
@@ -50,9 +53,7 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, ErrorKind> {
 pub fn decode(blob: &Blob, options: DecodeOptions) -> Result<RgbaImage, ErrorKind> {
     let chunks = Chunks::read(blob)?;
     if !chunks.durations.is_empty() {
-        let mut frames = ApngFrames::open(blob)?;
-        frames.next_frame()?;
-        return Ok(frames.canvas.image);
+        return Ok(ApngFrames::open(blob)?.next_frame()?.0.clone());
     }
     let mut reader = open(blob, &chunks, Transformations::EXPAND)?;
     let color_space = if options.converts_colors { color_space(reader.info()) } else { ColorSpace::Srgb };
@@ -75,13 +76,18 @@ impl ApngFrames {
             read_image(&mut reader)?;
         }
         let info = reader.info();
-        Ok(Self { color_space: color_space(info), canvas: Canvas::new(info.width, info.height), reader })
+        Ok(Self {
+            color_space: color_space(info),
+            canvas: Canvas::new(info.width, info.height),
+            converted: RgbaImage::default(),
+            reader,
+        })
     }
 }
 
 impl Frames for ApngFrames {
     fn next_frame(&mut self) -> Result<(&RgbaImage, Rect), ErrorKind> {
-        let pixels = self.color_space.to_srgb(read_image(&mut self.reader)?);
+        let pixels = ColorSpace::Srgb.to_srgb(read_image(&mut self.reader)?);
         let control = self.reader.info().frame_control.unwrap_or_default();
         let blend = if control.blend_op == BlendOp::Over { Blend::Over } else { Blend::Replace };
         let disposal = match control.dispose_op {
@@ -90,7 +96,11 @@ impl Frames for ApngFrames {
             DisposeOp::Previous => Disposal::Restore,
         };
         let touched = self.canvas.draw(UVec2::new(control.x_offset, control.y_offset), &pixels, blend, disposal);
-        Ok((&self.canvas.image, touched))
+        if matches!(self.color_space, ColorSpace::Srgb) {
+            return Ok((&self.canvas.image, touched));
+        }
+        self.converted = self.color_space.to_srgb(self.canvas.image.clone().into());
+        Ok((&self.converted, touched))
     }
 }
 
