@@ -72,15 +72,10 @@ set_up_build() {
 
 # walld loads these when a file needs them. Their packages have other names in each release.
 set_up_picture_libraries() {
-  command -v apt-cache >/dev/null || return 0
-  local package needs=(libheif.so.1=libheif1)
-  for package in libavif16 libavif15; do
-    if apt-cache show "$package" >/dev/null 2>&1; then
-      needs+=("libavif.so.${package#libavif}=$package")
-      break
-    fi
-  done
-  install_missing "${needs[@]}"
+  command -v apt-get >/dev/null || return 0
+  install_missing libheif.so.1=libheif1
+  has_library libavif.so.16 || has_library libavif.so.15 ||
+    install_missing libavif.so="$(apt-cache pkgnames libavif1 | sort | tail -n 1)"
 }
 
 # Before 1.10, sway cannot unplug a headless output or scale by a fraction.

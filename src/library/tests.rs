@@ -8,14 +8,14 @@ fn library() -> (tempfile::TempDir, Library) {
     let files = folder(&[
         ("scenes/77/project.json", br#"{"title": "Night Rain", "workshopid": 1234, "file": "scene.json"}"#),
         ("scenes/77/scene.json", b"{}"),
-        ("scenes/lighthouse.png", b""),
-        ("scenes/twin.png", b""),
-        ("scenes/twin.JPG", b""),
+        ("scenes/lighthouse.png", b"GIF89a"),
+        ("scenes/twin.png", b"GIF89a"),
+        ("scenes/twin.JPG", b"GIF89a"),
         ("scenes/site/project.json", br#"{"type": "web", "file": "index.html"}"#),
         ("scenes/half.pkg", b"\x08\0\0\0PKGV"),
         ("scenes/notes.txt", b""),
         ("scenes/empty/notes.txt", b""),
-        ("here.png", b""),
+        ("here.png", b"GIF89a"),
     ]);
     let library = Library::scan(&[files.path().join("scenes")], &Default::default());
     (files, library)
@@ -124,4 +124,18 @@ fn a_preset_is_listed_as_its_base_is() {
     let listed = Library::scan(&[files.path().into()], &Default::default()).list();
     let presets: Vec<_> = listed[1..4].iter().map(|preset| (preset.kind.as_str(), preset.supported)).collect();
     assert_eq!(presets, [("scene", true), ("video", true), ("scene", false)]);
+}
+
+#[test]
+fn a_playlists_folder_is_in_the_order_of_its_numbers_and_says_what_it_leaves_out() {
+    let names = ["10.avif", "2.bmp", "1.svg", "a02.png", "A1.png", "notes.txt", "scan.PDF", "more/a.png", "more/b.png"];
+    let files = walld_fixtures::folder(&names.map(|name| (name, &b"x"[..])));
+    let folder = files.path().to_str().unwrap();
+    let scenes = scenes_in(folder).unwrap();
+    assert_eq!(
+        Vec::from_iter(scenes.iter().map(|path| &path[folder.len() + 1..])),
+        ["1.svg", "2.bmp", "10.avif", "A1.png", "a02.png"]
+    );
+    let note = describe_left_out(folder).unwrap();
+    assert!(note.contains("2 files that walld cannot play (.pdf, .txt), and 1 subfolder"), "{note}");
 }

@@ -8,21 +8,25 @@ use serde_json::Value;
 use crate::desktop::succeeded;
 
 /// Each package, with the crates of the workspace that it may depend on.
-const CRATES: [(&str, &[&str]); 10] = [
+const CRATES: [(&str, &[&str]); 11] = [
     ("walld-fixtures", &[]),
     ("walld-base", &[]),
     ("walld-format", &["base"]),
+    ("walld-picture", &["base", "format"]),
     ("walld-shader", &["base", "format"]),
     ("walld-scene", &["base", "format", "shader"]),
     ("walld-runtime", &["base", "format", "shader", "scene"]),
     ("walld-av", &["base", "format"]),
     ("walld-render", &["base", "format", "shader", "scene", "av"]),
     ("walld-display", &["base"]),
-    ("walld", &["base", "format", "shader", "scene", "runtime", "av", "render", "display"]),
+    ("walld", &["base", "format", "picture", "shader", "scene", "runtime", "av", "render", "display"]),
 ];
 
 /// Libraries, by the start of their names, each with the one package that may depend on it.
-const CONFINED_LIBRARIES: [(&str, &str); 9] = [
+const CONFINED_LIBRARIES: [(&str, &str); 12] = [
+    ("jxl", "walld-picture"),
+    ("resvg", "walld-picture"),
+    ("turbojpeg", "walld-picture"),
     ("wgpu", "walld-render"),
     ("wayland", "walld-display"),
     ("smithay", "walld-display"),

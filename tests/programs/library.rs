@@ -39,7 +39,8 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
     let desktop = with_steam();
     let listed = desktop.json("list");
     let folder = desktop.path(WORKSHOP).canonicalize().unwrap();
-    let [hills, site, game] = listed.as_array().unwrap().last_chunk().unwrap();
+    let [hills, site, game] = ["111", "222", "333"]
+        .map(|name| listed.as_array().unwrap().iter().find(|scene| scene["name"] == name).unwrap());
     let path = folder.join("111");
     let preview = folder.join("111/preview.png");
     assert_eq!(

@@ -16,6 +16,7 @@ mod endurance;
 #[path = "../support/faulty_vulkan.rs"]
 mod faulty_vulkan;
 mod files;
+mod formats;
 #[path = "../support/fuzz_targets.rs"]
 mod fuzz_targets;
 mod golden;

@@ -27,7 +27,7 @@ pub enum FrameLayout {
     Nv12(Nv12Layout),
 }
 
-/// The layout of an 8-bit YUV frame. Plane 0 holds luma. Plane 1 follows it directly, and holds pairs of blue and red
+/// The layout of a YUV frame. Plane 0 holds luma. Plane 1 follows it directly, and holds pairs of blue and red
 /// chroma at half the width and height. If there is alpha, that follows as plane 2, which is laid out like plane 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Nv12Layout {
@@ -37,6 +37,8 @@ pub struct Nv12Layout {
     /// Kr and Kb, the weights of red and blue in luma, which define the colour matrix.
     pub luma_weights: [f32; 2],
     pub is_full_range: bool,
+    /// Whether each sample is a 16-bit float from 0 to 1, in place of a byte from 0 to 255.
+    pub is_deep: bool,
     pub has_alpha: bool,
     /// What brings the colours to sRGB, if they are in another space.
     pub conversion: Option<ColorConversion>,
@@ -80,7 +82,7 @@ impl Nv12Layout {
         self.strides[plane % 2]
     }
 
-    /// Returns the size of a plane in texels. A texel of plane 1 is a pair of bytes.
+    /// Returns the size of a plane in texels. A texel of plane 1 is a pair of samples.
     pub fn plane_size(&self, plane: usize) -> UVec2 {
         UVec2::from(self.size).map(|side| if plane == 1 { side.div_ceil(2) } else { side })
     }
@@ -92,7 +94,7 @@ impl Nv12Layout {
 
     /// Returns the length of a row in bytes, without its padding.
     pub(crate) fn row_len(&self, plane: usize) -> u32 {
-        self.plane_size(plane).x * if plane == 1 { 2 } else { 1 }
+        self.plane_size(plane).x * if plane == 1 { 2 } else { 1 } * if self.is_deep { 2 } else { 1 }
     }
 
     /// Splits a frame's pixels into luma, chroma and alpha. The last may be empty.
@@ -115,7 +117,7 @@ impl Nv12Layout {
         [red, green, blue]
     }
 
-    /// Converts an opaque frame in sRGB to RGBA on the CPU. Each pixel takes its nearest chroma sample.
+    /// Converts an opaque 8-bit frame in sRGB to RGBA on the CPU. Each pixel takes its nearest chroma sample.
     fn convert(&self, pixels: &[u8], image: &mut RgbaImage) {
         let matrix = self.rgb_matrix();
         let [luma, chroma, _] = self.planes(pixels);
@@ -150,6 +152,7 @@ mod tests {
             strides: [4, 6],
             luma_weights: [0.2126, 0.0722],
             is_full_range: false,
+            is_deep: false,
             has_alpha: false,
             conversion: None,
         };

@@ -28,6 +28,10 @@ impl Jpeg {
     pub fn open(blob: &Blob) -> Result<Self> {
         let (header, mut bytes) = (Header::read(blob)?, blob.bytes()?);
         let lacked_end = !header.has_end_marker(&bytes);
+        if lacked_end && header.is_arithmetic() {
+            // Such data may end anywhere, so nothing tells a whole file from half of one.
+            return Err(ErrorKind::truncated());
+        }
         bytes.extend(END_OF_IMAGE);
         // SAFETY: this takes no pointer.
         let handle = unsafe { tj::tj3Init(tj::TJINIT_TJINIT_DECOMPRESS as c_int) };

@@ -58,7 +58,7 @@ fn a_glsl_mistake_is_reported_on_its_own_line() {
         assert_error(glsl(&format!("#define BROKEN nowhere\r\n{MAIN} {{\r\n{body}\r\n}}")), "a.glsl:3:", part);
     }
     assert_error(glsl(&format!("{MAIN} {{\n")), "a.glsl:1:", "never closed");
-    assert_error(glsl("void main() {}"), "a.glsl: ", "it has no `void mainImage");
+    assert_error(glsl("void other() {}"), "a.glsl: ", "it has no `void mainImage");
     assert_error(glsl(&format!("\nfloat f() {{ return f(); }}\n{MAIN} {{}}")), "a.glsl:2:", "recursive");
 }
 

@@ -202,6 +202,7 @@ mod tests {
             strides: [8, 6],
             luma_weights: [0.2126, 0.0722],
             is_full_range: false,
+            is_deep: false,
             has_alpha: false,
             conversion: None,
         };

@@ -26,7 +26,8 @@ struct Blocks {
     reader: BinaryReader,
     screen: UVec2,
     global_palette: Option<Vec<u8>>,
-    plays: Option<u32>,
+    /// How often the file says to play again, with 0 for ever.
+    repeats: Option<u16>,
 }
 
 pub struct GifFrames {
@@ -42,8 +43,12 @@ pub fn probe(blob: &Blob) -> Result<ImageInfo, ErrorKind> {
     while let Some(frame) = blocks.next_image(0)? {
         durations.push(f32::from(frame.delay) / 100.0);
     }
-    let Blocks { screen, plays, .. } = blocks;
-    Ok(ImageInfo { size: screen.into(), durations, plays, decoder_bytes_per_pixel: 4, ..ImageInfo::default() })
+    let plays = match blocks.repeats {
+        Some(repeats) => (repeats > 0).then_some(u32::from(repeats) + 1),
+        // Images with no delays and no loop are the parts of one picture. With delays, a wallpaper is meant to go on.
+        None => durations.iter().all(|&seconds| seconds == 0.0).then_some(1),
+    };
+    Ok(ImageInfo { size: blocks.screen.into(), durations, plays, decoder_bytes_per_pixel: 4, ..ImageInfo::default() })
 }
 
 /// A file with no image at all is transparent.
@@ -107,7 +112,7 @@ impl Blocks {
         reader.skip(SIGNATURE_BYTES)?;
         let screen = UVec2::new(reader.u16()?.into(), reader.u16()?.into());
         let [flags, _background, _aspect] = reader.array()?;
-        Ok(Self { global_palette: read_palette(&mut reader, flags)?, reader, screen, plays: Some(1) })
+        Ok(Self { global_palette: read_palette(&mut reader, flags)?, reader, screen, repeats: None })
     }
 
     /// Returns the next image, with up to `max_data_bytes` of its compressed pixels.
@@ -135,8 +140,7 @@ impl Blocks {
                 frame.dispose = gif::DisposalMethod::from_u8((flags >> 2 & 7).min(3)).unwrap_or(frame.dispose);
             }
             (APPLICATION, [name @ .., 1, low, high]) if name == b"NETSCAPE2.0" || name == b"ANIMEXTS1.0" => {
-                let repeats = u16::from_le_bytes([*low, *high]);
-                self.plays = (repeats > 0).then_some(u32::from(repeats) + 1);
+                self.repeats = Some(u16::from_le_bytes([*low, *high]));
             }
             _ => {}
         }

@@ -125,6 +125,10 @@ impl Header {
         bytes.get(self.scan_start..).is_some_and(|scans| scans.windows(2).rev().any(|pair| pair == END_OF_IMAGE))
     }
 
+    pub fn is_arithmetic(&self) -> bool {
+        self.frame_marker & 8 != 0
+    }
+
     pub fn is_lossless(&self) -> bool {
         self.frame_marker & 3 == 3
     }

@@ -39,8 +39,9 @@ pub struct Nv12Planes {
 
 impl Nv12Planes {
     pub fn new(gpu: &Gpu, layout: Nv12Layout, orientation: Orientation, target: Nv12Target) -> Self {
+        let formats = if layout.is_deep { format::DEEP_NV12_PLANES } else { format::NV12_PLANES };
         let create_plane = |index: usize| {
-            BoundTexture::new(gpu, gpu.create_mipmapped(format::NV12_PLANES[index % 2], layout.plane_size(index), 1))
+            BoundTexture::new(gpu, gpu.create_mipmapped(formats[index % 2], layout.plane_size(index), 1))
         };
         let planes = (0..layout.plane_count()).map(create_plane).collect();
         Self { layout, orientation, target, planes, pipelines: Box::default() }

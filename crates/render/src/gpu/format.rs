@@ -17,6 +17,8 @@ pub const SWAPCHAIN: [TextureFormat; 2] = [DISPLAY, TextureFormat::Rgba8Unorm];
 pub const RGBA_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;
 /// The formats of the luma plane and the chroma plane of an NV12 frame.
 pub const NV12_PLANES: [TextureFormat; 2] = [TextureFormat::R8Unorm, TextureFormat::Rg8Unorm];
+/// The same for a video of more than 8 bits. Unlike 16-bit integers, these can be filtered on every GPU.
+pub const DEEP_NV12_PLANES: [TextureFormat; 2] = [TextureFormat::R16Float, TextureFormat::Rg16Float];
 /// The format of the image that a layer's effects work on. With BGRA, Mesa 22's software driver would drop the
 /// swizzles of simple shaders.
 pub const EFFECT_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;

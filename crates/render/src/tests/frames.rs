@@ -24,6 +24,7 @@ fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
         strides: [4, 4],
         luma_weights: [0.2126, 0.0722],
         is_full_range: false,
+        is_deep: false,
         has_alpha: false,
         conversion: None,
     };

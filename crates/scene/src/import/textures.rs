@@ -140,13 +140,13 @@ impl Importer {
         }
     }
 
-    /// Only a picture that is the whole wallpaper stays off the GPU, may be larger than a texture, and gives way to the
-    /// budget. Only such an animation ends, since a scene decides by itself how long its layers play.
+    /// Only a picture that is the whole wallpaper stays off the GPU, may be larger than a texture, and is scaled down to half
+    /// of the budget. Only such an animation ends, since a scene decides by itself how long its layers play.
     fn read_image(&self, blob: Blob) -> Result<Texture, Error> {
         let is_alone = self.scene.kind == SceneKind::Image;
         let memory = &self.scene.memory;
         let (max_side, max_bytes) =
-            if is_alone { (limits::PICTURE_SIDE + 1, memory.available()) } else { (limits::IMAGE_SIDE, u64::MAX) };
+            if is_alone { (limits::PICTURE_SIDE + 1, memory.available() / 2) } else { (limits::IMAGE_SIDE, u64::MAX) };
         let mut texture = Texture::from_image(blob.clone(), max_side, max_bytes).in_file(blob.name())?;
         memory.reserve(texture.decoder_bytes).in_file(blob.name())?;
         if let TextureData::AnimatedImage { plays, .. } = &mut texture.data {

@@ -4,7 +4,7 @@ use walld_av::protocol::MediaResult;
 
 use crate::decode::{MediaFile, Stream, set_hardware_preferred};
 
-const CAPS: &str = "video/x-raw, format={ NV12, I420, A420 }";
+const CAPS: &str = "video/x-raw, format={ NV12, I420, A420, P010_10LE, I420_10LE }";
 const MAX_QUEUED_FRAMES: u32 = 2;
 
 pub fn open_video(file: &MediaFile) -> MediaResult<Stream> {

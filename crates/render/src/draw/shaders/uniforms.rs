@@ -42,7 +42,10 @@ impl Uniforms {
     /// Leaves `date`, `channel_sizes` and `time_delta` for the layer to fill in.
     pub fn new(item: &DrawItem, inputs: &ShaderInputs, list: &DrawList, viewport: &Viewport) -> Self {
         let to_pixels = if inputs.is_fullscreen {
-            let [min, max] = viewport.visible_corners(list);
+            let [mut min, mut max] = viewport.visible_corners(list);
+            if item.geometry.footprint().matrix2.x_axis.x < 0.0 {
+                std::mem::swap(&mut min.x, &mut max.x);
+            }
             Affine2::from_scale_angle_translation(max - min, 0.0, min)
         } else {
             viewport.to_pixels() * item.geometry.footprint()
