@@ -163,7 +163,8 @@ impl Library {
 
 fn keys_of(item: &Item) -> impl Iterator<Item = (u64, Location)> {
     let texts = [&item.listing.name, &item.file_name, &item.listing.title].into_iter().chain(&item.workshop_id);
-    texts.map(|text| (hash_of(text), item.location.clone()))
+    let hashes = texts.map(|text| hash_of(text)).chain([hash_of(&item.first_release_file_name())]);
+    hashes.map(|hash| (hash, item.location.clone()))
 }
 
 fn hash_of(text: &str) -> u64 {

@@ -91,6 +91,11 @@ impl Item {
         self.listing.path.clone().unwrap_or(self.listing.name.clone())
     }
 
+    /// The first release remembered a scene by its file name, with a replacement character for what is not UTF-8.
+    pub fn first_release_file_name(&self) -> String {
+        text::to_path(&self.file_name).to_string_lossy().into()
+    }
+
     /// See [`SceneRef::spec`](super::SceneRef::spec).
     pub fn spec(&self) -> String {
         let Some(path) = self.location.path() else { return format!("{BUNDLED_PREFIX}{}", self.file_name) };

@@ -140,7 +140,7 @@ impl Library {
         let lowercase = spec.to_lowercase();
         let rules: [&dyn Fn(&Item) -> bool; 6] = [
             &|item| item.listing.name == spec,
-            &|item| item.file_name == spec,
+            &|item| item.file_name == spec || item.first_release_file_name() == spec,
             &|item| item.listing.name.to_lowercase() == lowercase,
             &|item| item.file_name.to_lowercase() == lowercase,
             &|item| item.workshop_id.as_deref() == Some(spec),
@@ -168,7 +168,11 @@ impl Library {
         let other_names = [&item.file_name].into_iter().chain(&item.workshop_id).chain([&item.listing.title]);
         SceneRef {
             other_names: other_names.cloned().collect(),
-            first_release_spec: if is_unambiguous { Some(item.file_name.clone()) } else { item.listing.path.clone() },
+            first_release_spec: if is_unambiguous {
+                Some(item.first_release_file_name())
+            } else {
+                item.listing.path.clone()
+            },
             ..SceneRef::new(item.listing.name.clone(), item.spec(), item.location.clone())
         }
     }

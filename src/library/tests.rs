@@ -139,3 +139,12 @@ fn a_playlists_folder_is_in_the_order_of_its_numbers_and_says_what_it_leaves_out
     let note = describe_left_out(folder).unwrap();
     assert!(note.contains("2 files that walld cannot play (.pdf, .txt), and 1 subfolder"), "{note}");
 }
+
+#[test]
+fn a_name_that_is_not_utf_8_is_found_as_the_first_release_stored_it() {
+    let files = folder(&[]);
+    let path = files.path().join(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"b\xe9.png"));
+    std::fs::write(&path, "GIF89a").unwrap();
+    let library = Library::scan(&[files.path().into()], &Default::default());
+    assert_eq!(library.resolve_name("b\u{fffd}.png").unwrap().unwrap().location, Location::Path(path));
+}

@@ -56,7 +56,13 @@ impl FileType {
             (None, "tga", [_, 0 | 1, 1..=3 | 9..=11, ..]) => Self::Picture(PictureFormat::Tga),
             (None, "svgz" | "svg", [0x1f, 0x8b, ..]) => Self::Picture(PictureFormat::Svg),
             (None, _, []) => Self::Unplayable("this file is empty; copy or download it again".into()),
-            _ => as_text(&head).or_else(|| as_foreign(&head)).unwrap_or(Self::Other),
+            _ => match as_text(&head).or_else(|| as_foreign(&head)) {
+                // The first tag may come after a comment of any length.
+                Some(Self::Text) if extension == "svg" && head.len() as u64 == HEAD_BYTES => {
+                    Self::Picture(PictureFormat::Svg)
+                }
+                found => found.unwrap_or(Self::Other),
+            },
         })
     }
 

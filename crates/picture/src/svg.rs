@@ -10,6 +10,7 @@ use walld_format::{Blob, ErrorKind};
 
 use crate::{Picture, Result};
 
+const GZIP_SIGNATURE: &[u8] = &[0x1f, 0x8b];
 /// A drawing that claims a larger size counts as this large. Its size decides only its shape, and the fit `center`.
 const MAX_OWN_SIDE: f32 = 16_384.0;
 /// A smaller one counts as this large, so that its shape survives the rounding to whole pixels.
@@ -22,7 +23,12 @@ impl Svg {
         // A drawing may hold pictures, but it may not name a file.
         let image_href = ImageHrefResolver { resolve_string: Box::new(|_, _, _| None), ..ImageHrefResolver::default() };
         let resolvers = Resolvers { image_href, font: &FontdbResolver::new(system_fonts) };
-        let tree = Tree::from_data(&blob.bytes()?, &Options::default(), &resolvers);
+        let bytes = blob.bytes()?;
+        let tree = if bytes.starts_with(GZIP_SIGNATURE) {
+            Tree::from_data(&bytes, &Options::default(), &resolvers)
+        } else {
+            Tree::from_str(&walld_base::text::decode(&bytes), &Options::default(), &resolvers)
+        };
         tree.map(Self).map_err(|cause| ErrorKind::invalid(format!("this SVG is damaged, or cut short: {cause}")))
     }
 

@@ -53,6 +53,7 @@ fn add(path: &Path) -> Result<String> {
     let result = copy(&real_source, &staged).map_err(anyhow::Error::from).and_then(|()| {
         // A preset needs its base beside it, and a link may lead nowhere from here.
         Wallpaper::open(&staged).map_err(|error| error.kind).context("it would not play from the library")?;
+        ensure!(wallpaper::is_wallpaper(&staged), "give it the usual extension for its kind first");
         Ok(publish(&staged, &name, &extension)?)
     });
     if result.is_err() {

@@ -71,7 +71,7 @@ pub fn output_status(
         name: monitor.connector.clone(),
         description: output.description.clone(),
         scene: scene.map(|scene| scene.name.clone()),
-        path: scene.and_then(|scene| scene.location.path()).map(|path| walld_base::text::of_path(path)),
+        path: scene.and_then(|scene| scene.location.path()).map(walld_base::text::of_path),
         source: assignment.map_or(Origin::Config, |assignment| assignment.origin),
         playlist: snapshot.playlist_on(monitor),
         fit: snapshot.framing(monitor).fit,

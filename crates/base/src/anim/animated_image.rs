@@ -2,7 +2,7 @@
 
 use super::sprite::SpriteClock;
 
-/// The clock of a GIF, APNG or WebP file. Unlike a sprite sheet's clock, it skips frames to keep time.
+/// The clock of an animated picture. Unlike a sprite sheet's clock, it skips frames to keep time.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct AnimatedImageClock {
     frame: usize,

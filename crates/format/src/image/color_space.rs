@@ -89,8 +89,10 @@ fn apply_profile(profile: &ColorProfile, image: &mut RgbaImage) -> Result<(), Cm
         let mut results = samples.clone();
         transform.transform(&samples, &mut results)?;
         if samples.iter().zip(results).any(|(sample, result)| sample.abs_diff(result) > 2) {
+            let mut stored = Vec::new();
             for batch in image.chunks_mut(4 * BATCH_PIXELS) {
-                transform.transform(&batch.to_vec(), batch)?;
+                batch.clone_into(&mut stored);
+                transform.transform(&stored, batch)?;
             }
         }
     }
