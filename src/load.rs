@@ -18,7 +18,8 @@ pub fn instance(location: &Location, options: &ImportOptions, environment: Scrip
         memory: MemoryBudget::new(options.memory_budget),
         screen_size: environment.screen_size,
         prefers_dark: options.prefers_dark,
-        now: jiff::ZonedDateTime::now(),
+        now: jiff::Timestamp::now(),
+        time_zone: None,
     };
     let wallpaper = match location.path() {
         Some(path) => Wallpaper::open_for(path, &conditions)?,

@@ -12,7 +12,7 @@ use walld_format::shape::{Fault, Finding, Step};
 use walld_format::{Blob, Error, ErrorKind, InFile};
 
 use super::references::{self, Reference};
-use super::shape::{A_SECTION, SHAPE};
+use super::shape::{A_SECTION, shape};
 use super::source::{self, Source};
 use super::toml_file::{self, TomlFile};
 
@@ -140,7 +140,7 @@ impl Reader<'_> {
             self.report(Severity::Error, || error.clone());
         }
         let mut source = Source { file: path.into(), values: file.values() };
-        let mut findings = SHAPE.lint(&source.values, usize::MAX).findings;
+        let mut findings = shape().lint(&source.values, usize::MAX).findings;
         findings.extend(self.excess_outputs(&source.values));
         for finding in &findings {
             if finding.fault != Fault::Doubtful {

@@ -22,7 +22,7 @@ use glam::Vec4;
 pub use monitor::{Monitor, describe_near_miss};
 pub use references::{Reference, ReferenceKind};
 #[cfg(test)]
-pub use shape::SHAPE;
+pub use shape::shape;
 pub use source::Source;
 use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;

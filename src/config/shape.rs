@@ -1,7 +1,5 @@
 //! What a config file may hold. `build` reads each of these keys.
 
-use std::sync::LazyLock;
-
 use serde_json::json;
 use walld_base::limits;
 use walld_base::options::{Fit, IdleBehavior, StackingLayer, TransitionKind};
@@ -14,7 +12,8 @@ use super::values::{parse_interval, parse_rgba, parse_time};
 const SECONDS_PER_DAY: f64 = 86_400.0;
 pub const A_SECTION: &str = "a section, in [ ]";
 
-pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+/// This is built for each read, so that the daemon does not keep it.
+pub fn shape() -> Shape {
     let texts = || Shape::one_or_list(text());
     let flag_or_auto = Shape::scalar(r#"true, false or "auto""#, json!({"enum": [true, false, "auto"]}), |value| {
         value.is_boolean() || value.as_str().is_some_and(|word| is_listed(word, "auto"))
@@ -53,7 +52,7 @@ pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("scene", named_sections(scene()), "By anything that names a scene")
         .key("playlist", named_sections(playlist()), "By name")
         .shape()
-});
+}
 
 fn text() -> Shape {
     Shape::text().check(|value, lint| {

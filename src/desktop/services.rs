@@ -55,7 +55,9 @@ struct Setting {
 /// Starts the thread that watches the services. It runs until both buses are gone.
 pub fn watch_services(sender: Sender<DesktopEvent>) -> std::io::Result<()> {
     let watch = async move {
-        let (system, session) = future::zip(watch_system_bus(&sender), watch_session_bus(&sender)).await;
+        // These futures are large, and each frame of the stack that they are moved through would keep a copy.
+        let (system, session) =
+            future::zip(Box::pin(watch_system_bus(&sender)), Box::pin(watch_session_bus(&sender))).await;
         for error in [system.err(), session.err()].into_iter().flatten() {
             tracing::debug!("a bus is missing: {error}");
         }
@@ -88,7 +90,7 @@ async fn watch_session_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
     let portal = PortalSettingsProxy::new(&connection).await?;
     let watch = async |flag, setting| {
         let reporter = FlagReporter { flag, sender };
-        supervise(portal.inner(), reporter, || watch_setting(&portal, &setting, reporter)).await
+        Box::pin(supervise(portal.inner(), reporter, || watch_setting(&portal, &setting, reporter))).await
     };
 
     let reduced_motion = Setting { namespace: "org.freedesktop.appearance", key: "reduced-motion", value: json!(1) };
@@ -136,7 +138,7 @@ async fn supervise<F: Future<Output = zbus::Result<()>>>(
     let mut may_call = true;
     loop {
         let watching = async {
-            if may_call && let Err(error) = watch().await {
+            if may_call && let Err(error) = Box::pin(watch()).await {
                 tracing::debug!("{} does not tell of {:?}: {error}", service.destination(), reporter.flag);
             }
             reporter.report_no_source();

@@ -57,7 +57,7 @@ fn the_schema_of_a_project_takes_the_examples_and_no_slip() {
 
 #[test]
 fn the_schema_of_the_config_takes_the_example_and_no_slip() {
-    let validate = validator("config", "The config of walld", &config::SHAPE);
+    let validate = validator("config", "The config of walld", &config::shape());
     let files = folder(&[("config.toml", uncommented_example().as_bytes())]);
     assert_eq!(validate(&ConfigFiles::read(&files.path().join("config.toml")).sources[0].values), Ok(()));
     for config in [json!({"fit": "cover"}), json!({"scene": "a"}), json!({"theme": {"ink": "#ff00"}})] {

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 pub use entry::{Entry, is_glsl_file, is_wallpaper_file};
 use glam::Vec2;
 use include_dir::Dir;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use layout::file_name;
 pub use layout::{children, is_hidden, is_scene_folder, is_wallpaper, nested_folders, root};
 use manifest::read_manifest;
@@ -52,7 +53,9 @@ pub struct Conditions {
     pub memory: MemoryBudget,
     pub screen_size: Vec2,
     pub prefers_dark: bool,
-    pub now: ZonedDateTime,
+    pub now: Timestamp,
+    /// `None` is the system's, which is looked up only if it is needed, since its database then stays in memory.
+    pub time_zone: Option<TimeZone>,
 }
 
 /// The [`Conditions`] under which the wallpaper would have another picture, and so has to be opened again.
@@ -67,7 +70,13 @@ impl Default for Conditions {
     /// These are fixed, so that a listing does not change with the time.
     fn default() -> Self {
         let screen_size = Vec2::new(1920.0, 1080.0);
-        Self { memory: MemoryBudget::default(), screen_size, prefers_dark: false, now: ZonedDateTime::default() }
+        Self {
+            memory: MemoryBudget::default(),
+            screen_size,
+            prefers_dark: false,
+            now: Timestamp::UNIX_EPOCH,
+            time_zone: Some(TimeZone::UTC),
+        }
     }
 }
 

@@ -91,10 +91,11 @@ fn a_slideshow_shows_what_is_due_by_the_local_time_and_says_when_that_ends() {
         ("16:26:40", "day.png", Some(0.25), 100),
         ("05:59:00", "night.png", None, 60),
     ] {
-        let now = format!("2026-01-15T{time}[+02:00]").parse().unwrap();
-        let conditions = Conditions { now, ..Conditions::default() };
+        let now = format!("2026-01-15T{time}+02:00").parse().unwrap();
+        let conditions =
+            Conditions { now, time_zone: Some(TimeZone::fixed(jiff::tz::offset(2))), ..Conditions::default() };
         let wallpaper = Wallpaper::open_for(&files.path().join("day.xml"), &conditions).unwrap();
-        let time_left = wallpaper.depends_on.valid_until.unwrap().duration_since(conditions.now.timestamp());
+        let time_left = wallpaper.depends_on.valid_until.unwrap().duration_since(now);
         let shown = (picture(&wallpaper), wallpaper.overlay.as_ref().map(|(_, opacity)| *opacity), time_left.as_secs());
         assert_eq!(shown, (name, opacity, seconds_left));
     }

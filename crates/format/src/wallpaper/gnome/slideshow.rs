@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use glam::Vec2;
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use roxmltree::Node;
 
 use super::{elements, own_text, resolve, text_in};
@@ -31,7 +33,8 @@ pub fn open(root: Node, path: &Path, conditions: &Conditions) -> Result<Wallpape
     let slides: Vec<_> = root.children().filter_map(read_slide).collect();
     let no_picture = || Error::new(path.display(), ErrorKind::invalid("it names no picture"));
     let total: f64 = slides.iter().map(|slide| slide.seconds).sum();
-    let mut elapsed = seconds_since_start(root, &conditions.now).rem_euclid(total.max(f64::MIN_POSITIVE));
+    let local_time = conditions.time_zone.clone().unwrap_or_else(TimeZone::system).to_datetime(conditions.now);
+    let mut elapsed = seconds_since_start(root, local_time).rem_euclid(total.max(f64::MIN_POSITIVE));
     let mut later = slides.iter().skip_while(|slide| {
         let is_over = elapsed >= slide.seconds;
         elapsed -= if is_over { slide.seconds } else { 0.0 };
@@ -54,7 +57,7 @@ pub fn open(root: Node, path: &Path, conditions: &Conditions) -> Result<Wallpape
     };
     let time_left = SignedDuration::from_secs_f64(seconds_left.max(MIN_SLIDE_SECONDS));
     let is_endless = slides.len() == 1 && slide.to.is_none();
-    let valid_until = (!is_endless).then(|| conditions.now.timestamp().checked_add(time_left)).transpose();
+    let valid_until = (!is_endless).then(|| conditions.now.checked_add(time_left)).transpose();
     wallpaper.depends_on = Dependencies {
         screen_size: root.descendants().any(|node| node.has_tag_name("size")),
         valid_until: valid_until.map_err(ErrorKind::invalid).in_file(path.display())?,
@@ -70,14 +73,13 @@ fn read_slide<'a, 'input>(element: Node<'a, 'input>) -> Option<Slide<'a, 'input>
 }
 
 /// The start is a local time. Counting in local time keeps a day's slideshow in step across a change of the clocks.
-fn seconds_since_start(root: Node, now: &ZonedDateTime) -> f64 {
+fn seconds_since_start(root: Node, now: DateTime) -> f64 {
     let start = elements(root, "starttime").next();
     let field = |tag, default| start.and_then(|start| text_in(start, tag)?.parse().ok()).unwrap_or(default);
     let [month, day, hour, minute, second] = [("month", 1), ("day", 1), ("hour", 0), ("minute", 0), ("second", 0)]
         .map(|(tag, default)| field(tag, default) as i8);
-    let start =
-        jiff::civil::DateTime::new(field("year", 1970_i16), month, day, hour, minute, second, 0).unwrap_or_default();
-    now.datetime().duration_since(start).as_secs_f64()
+    let start = DateTime::new(field("year", 1970_i16), month, day, hour, minute, second, 0).unwrap_or_default();
+    now.duration_since(start).as_secs_f64()
 }
 
 /// An element holds a path, or a `size` for each of several.
