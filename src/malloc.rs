@@ -10,6 +10,8 @@ pub fn configure() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
         // Scenes and drivers start and end threads all the time, and each arena that they touch keeps some pages.
         libc::mallopt(libc::M_ARENA_MAX, 2);
+        // Each arena keeps this much free memory at its end, and `malloc_trim` takes it only from the main one.
+        libc::mallopt(libc::M_TOP_PAD, 16 << 10);
     }
 }
 

@@ -66,7 +66,7 @@ fn each_limit_on_images_particles_and_scripts_is_named_within_a_cap_on_memory_an
     let wide = TexFile::new([16_385, 16_385], &[0; 4]).bytes();
     assert_refused(&[("scene.json", &textured), MODEL, MATERIAL, ("materials/a.tex", &wide)], "limit of 16384");
     let two_gifs = scene(json!([{"image": "a.gif"}, {"image": "b.gif"}]));
-    assert_refused(&[("scene.json", &two_gifs), ("a.gif", &square_gif(60_000))], "limit of 16384");
+    assert_refused(&[("scene.json", &two_gifs), ("a.gif", &square_gif(60_000))], "limit of 1000 million pixels");
     assert_refused(
         &[("scene.json", &two_gifs), ("a.gif", &square_gif(16_384)), ("b.gif", &square_gif(16_384))],
         "limit of 2048 MiB",

@@ -11,8 +11,8 @@ const PACKAGES: [(&str, &str); 4] = [
     ("plugins-base", "application/ogg audio/ogg video/ogg audio/x-vorbis audio/x-opus video/x-theora"),
     (
         "plugins-good",
-        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-flv video/x-vp audio/x-flac audio/x-wav \
-         application/x-id3",
+        "video/quicktime audio/x-m4a video/x-matroska video/webm video/x-msvideo video/x-flv video/x-vp \
+         audio/x-flac audio/x-wav application/x-id3",
     ),
     ("plugins-bad", "video/x-av1 video/mpegts video/x-ivf"),
     ("plugins-ugly", "video/x-ms-asf"),
@@ -49,12 +49,11 @@ pub fn has_decoder_for(caps: &gst::Caps) -> bool {
 pub fn missing_decoder_message(format: &gst::StructureRef) -> String {
     let is_mp3 = format.name() == "audio/mpeg" && format.get("mpegversion") == Ok(1);
     let matches_format = |prefixes: &str| prefixes.split(' ').any(|prefix| format.name().starts_with(prefix));
+    let has_libav = ElementFactory::find("avdec_h264").is_some_and(|decoder| decoder.rank() > Rank::NONE);
     let package = match PACKAGES.iter().find(|(_, prefixes)| matches_format(prefixes)) {
         Some((package, _)) => package,
         // With the decoder installed, what is missing is the parser that some containers need before it.
-        None if format.name().starts_with("video/x-h26") && ElementFactory::find("avdec_h264").is_some() => {
-            "plugins-bad"
-        }
+        None if format.name().starts_with("video/x-h26") && has_libav => "plugins-bad",
         None if is_mp3 => "plugins-good",
         None if format.get("systemstream") == Ok(true) => "plugins-bad",
         None => "libav",
