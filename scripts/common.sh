@@ -85,18 +85,25 @@ sway_is_recent() {
   [[ $(printf '%s\n' 1.10 "$version" | sort -V | head -n 1) == 1.10 ]]
 }
 
-# Unpacks Debian 13's sway and labwc into the cache, where they run on their own libraries.
-unpack_compositors() {
-  local tree=$cache/sway-trixie mirror libraries loader name
-  command -v debootstrap >/dev/null || install_missing debootstrap=debootstrap
+# Takes a release of Debian, a folder, and packages with commas between them. Replaces the folder with a small system.
+unpack_debian() {
+  local mirror
+  install_missing debootstrap=debootstrap
   # shellcheck disable=SC2016 # apt-get expands these fields itself.
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
-  [[ -n $mirror ]] || die "Install sway 1.10 or later, and labwc, then run this again."
-  echo "Unpacking sway 1.10 and labwc from Debian 13 into $tree"
-  mkdir -p "$cache/bin"
-  as_root rm -rf "$tree"
-  as_root debootstrap --variant=minbase --include=sway,labwc trixie "$tree" "$mirror" >"$cache/debootstrap.log" ||
+  [[ -n $mirror ]] || die "apt knows no mirror of Debian, from which to unpack: $3"
+  mkdir -p "$cache"
+  as_root rm -rf "$2"
+  as_root debootstrap --variant=minbase --include="$3" "$1" "$2" "$mirror" >"$cache/debootstrap.log" ||
     die "debootstrap failed; see $cache/debootstrap.log"
+}
+
+# Unpacks Debian 13's sway and labwc into the cache, where they run on their own libraries.
+unpack_compositors() {
+  local tree=$cache/sway-trixie libraries loader name
+  echo "Unpacking sway 1.10 and labwc from Debian 13 into $tree"
+  unpack_debian trixie "$tree" sway,labwc
+  mkdir -p "$cache/bin"
   libraries=$tree/usr/lib/$(cc -dumpmachine)
   loader=$(compgen -G "$libraries/ld-linux*")
   for name in sway labwc; do
@@ -126,6 +133,9 @@ install_files() {
   install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
   install -Dm644 -t "$3/walld/schemas" schemas/*.json
   install -Dm644 packaging/completions/walld.zsh "$3/zsh/vendor-completions/_walld"
+  mkdir -p "$3/gnome-shell/extensions" "$3/plasma/wallpapers"
+  cp -r packaging/desktops/gnome/walld@walld.org "$3/gnome-shell/extensions"
+  cp -r packaging/desktops/plasma/org.walld.wallpaper "$3/plasma/wallpapers"
   for name in walld wallctl; do
     install -Dm644 packaging/completions/walld.bash "$3/bash-completion/completions/$name"
     install -Dm644 packaging/completions/walld.fish "$3/fish/vendor_completions.d/$name.fish"

@@ -4,8 +4,8 @@
 //!
 //! 1. `cli`
 //! 2. `daemon` and `commands`
-//! 3. `audit` and `render_loop`
-//! 4. `dbus`, `desktop`, `load`, `property_files` and `still`
+//! 3. `audit`, `render_loop` and `setup`
+//! 4. `dbus`, `desktop`, `load`, `property_files`, `still` and `systemd`
 //! 5. `state`
 //! 6. `config`
 //! 7. `library`, `playlist` and `power`
@@ -29,5 +29,7 @@ mod power;
 mod progress;
 mod property_files;
 mod render_loop;
+mod setup;
 mod state;
 mod still;
+mod systemd;

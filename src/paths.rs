@@ -23,6 +23,10 @@ pub fn state_file() -> PathBuf {
     dirs::state_dir().unwrap_or_default().join("walld/state.json")
 }
 
+pub fn storage_folder() -> PathBuf {
+    state_file().with_file_name("storage")
+}
+
 /// Returns the file behind a scene's `localStorage`. `spec` is the text under which it is remembered.
 pub fn storage_file(spec: &str) -> PathBuf {
     let hash = walld_base::noise::stable_hash(spec);
@@ -30,7 +34,7 @@ pub fn storage_file(spec: &str) -> PathBuf {
     let file_name = spec.rsplit('/').next().unwrap_or(spec);
     let plain_chars = file_name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-');
     let name: String = plain_chars.take(MAX_STORAGE_NAME_CHARS).collect();
-    state_file().with_file_name(format!("storage/{name}-{hash:016x}.json"))
+    storage_folder().join(format!("{name}-{hash:016x}.json"))
 }
 
 pub fn cache_folder() -> PathBuf {

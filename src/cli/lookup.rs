@@ -35,6 +35,6 @@ async fn ask<T>(call: impl AsyncFnOnce(&Client) -> Result<T, CallError>) -> Opti
     client.while_responsive(call(&client)).await.ok()
 }
 
-fn user_config() -> Config {
+pub fn user_config() -> Config {
     Config::build(&ConfigFiles::read(&paths::config_file()).sources)
 }

@@ -99,6 +99,7 @@ fn read_rules(rules: &mut Rules, section: &Value) {
     set(&mut rules.maximized, action("maximized"));
     set(&mut rules.locked, action("locked"));
     set(&mut rules.battery, action("battery"));
+    set(&mut rules.hides_covered, section.text("covered").map(|word| word.eq_ignore_ascii_case("hide")));
     set(&mut rules.ignore_apps, section.field("ignore_apps").map(|apps| texts(apps).map(Into::into).collect()));
 }
 

@@ -11,11 +11,25 @@ const CONNECTOR_KINDS: &str =
 
 /// An output, as the config and the saved state know it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredMonitor")]
 pub struct Monitor {
     pub connector: String,
     /// The make, model and serial number. The connector that some compositors append is left out, so that the
     /// description stays the same when the monitor is plugged in elsewhere.
     pub description: String,
+}
+
+/// The first release stored the descriptions of niri and COSMIC with their connector.
+#[derive(Deserialize)]
+struct StoredMonitor {
+    connector: String,
+    description: String,
+}
+
+impl From<StoredMonitor> for Monitor {
+    fn from(stored: StoredMonitor) -> Self {
+        Self::new(&stored.connector, &stored.description)
+    }
 }
 
 /// The ways in which a pattern can match a monitor, the best first.
@@ -28,7 +42,9 @@ pub enum MatchRank {
 
 impl Monitor {
     pub fn new(connector: &str, description: &str) -> Self {
-        let description = description.strip_suffix(&format!(" ({connector})")).unwrap_or(description);
+        // wlroots has the first ending, and Smithay the second.
+        let endings = [format!(" ({connector})"), format!(" - {connector}")];
+        let description = endings.iter().find_map(|ending| description.strip_suffix(ending)).unwrap_or(description);
         Self { connector: connector.into(), description: description.into() }
     }
 

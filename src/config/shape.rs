@@ -104,17 +104,22 @@ fn theme() -> Shape {
 }
 
 fn rules() -> Shape {
-    let words = ["run", "mute", "pause", "stop"];
-    let expected = r#""run", "mute", "pause", "stop" or a cap such as { fps = 15 }"#;
-    let word = Shape::scalar(expected, json!({"enum": words}), move |value| {
-        value.as_str().is_some_and(|word| is_listed(word, &words.join(" ")))
-    });
+    let one_of = |expected, words: &'static [&str]| {
+        Shape::scalar(expected, json!({"enum": words}), move |value| {
+            value.as_str().is_some_and(|word| is_listed(word, &words.join(" ")))
+        })
+    };
+    let word =
+        one_of(r#""run", "mute", "pause", "stop" or a cap such as { fps = 15 }"#, &["run", "mute", "pause", "stop"]);
     let action = Shape::either([Object::new("cap", "in a cap").key("fps", fps(), "").required().shape(), word]);
     let mut rules = Object::new("rules", "in [rules]");
     for key in ["fullscreen", "maximized", "locked", "battery"] {
         rules = rules.key(key, action.clone(), "");
     }
-    rules.key("ignore_apps", Shape::one_or_list(text()), "App ids or globs, whose windows set off no rule").shape()
+    rules
+        .key("covered", one_of(r#""hide" or "run""#, &["hide", "run"]), "Under windows that leave no gap")
+        .key("ignore_apps", Shape::one_or_list(text()), "App ids or globs, whose windows set off no rule")
+        .shape()
 }
 
 fn idle() -> Shape {

@@ -5,22 +5,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use calloop::channel::{self, Sender};
-use calloop::generic::Generic;
+use calloop::generic::{Generic, NoIoDrop};
 use calloop::signals::{Signal, Signals};
 use calloop::{EventLoop, Interest, LoopHandle, Mode, PostAction};
 use jiff::Timestamp;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use sd_notify::NotifyState;
+use jiff::tz::TimeZone;
+use walld_runtime::script;
 
-use super::files::{Changes, ReadResult, Reader, Subject, Watcher};
+use super::files::{Changes, MountTable, ReadResult, Reader, Subject, Watcher};
 use super::io::{LiveSystem, StateFile, WallTimer, Workers, crash_guard, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
-use crate::dbus::{Call, Request, Server};
+use crate::dbus::{Call, Reply, Request, Server};
+use crate::desktop::DesktopEvent;
 use crate::library::SearchRoots;
 use crate::render_loop::{Command, RenderThread, ThreadMessage};
 use crate::state::State;
+use crate::systemd::notify;
 use crate::{crash_site, desktop, logging, malloc, paths, render_loop};
 
 struct Daemon {
@@ -35,6 +37,7 @@ struct Daemon {
     read_results: Sender<Box<ReadResult>>,
     load_results: Sender<LoadResult>,
     on_change_results: Sender<Result<()>>,
+    storage_results: Sender<(Reply, Result<bool, String>)>,
     /// The idle trace's labels for what has woken the loop this time.
     wake_causes: Vec<&'static str>,
     /// The daemon's result, once it should exit.
@@ -46,8 +49,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     // This comes before any thread starts, so that each thread inherits the blocked signals.
     let signals = Signals::new(&[Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP])?;
     // A scene keeps each of its texture files open, to read it again after the GPU was released.
-    let open_files = getrlimit(Resource::Nofile);
-    setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files }).ok();
+    walld_base::process::raise_file_limit();
     malloc::configure();
     crash_site::mark_thread(crash_site::NO_SCENE);
 
@@ -60,7 +62,7 @@ pub fn run(config_path: PathBuf) -> Result<()> {
     handle.insert_source(signals, quit).map_err(|error| error.error)?;
 
     let mut daemon = Daemon::start(config_path, &handle)?;
-    sd_notify::notify(&[NotifyState::Ready]).context("cannot tell systemd that walld is ready")?;
+    notify::ready();
     loop {
         if let Some(result) = daemon.exit.take() {
             daemon.shut_down();
@@ -90,11 +92,16 @@ impl Daemon {
         })?;
         let server = Server::start(calls)?;
         let load_results = add_event_channel(handle, "a finished load", Event::LoadFinished)?;
-        let desktop_events = add_event_channel(handle, "news of the desktop", Event::Desktop)?;
+        let desktop_events = add_channel(handle, "news of the desktop", |daemon, event| {
+            if let Some(DesktopEvent::TimeZone(name)) = &event {
+                daemon.system.new_time_zone = TimeZone::get(name).ok();
+            }
+            event.into_iter().for_each(|event| daemon.handle(Event::Desktop(event)));
+        })?;
         let read_results = add_event_channel(handle, "a finished read", Event::ReadFinished)?;
         let save_results = add_event_channel(handle, "a finished save", Event::StateSaved)?;
         let storage_errors = add_event_channel(handle, "a finished save", Event::StorageErrors)?;
-        walld_runtime::script::watch_storage_errors(move |errors| drop(storage_errors.send(errors)));
+        script::watch_storage_errors(move |errors| drop(storage_errors.send(errors)));
         let watcher = Watcher::new();
         if let Some(descriptor) = watcher.descriptor() {
             let note_changes = |_, _: &mut _, daemon: &mut Self| {
@@ -105,6 +112,18 @@ impl Daemon {
             let source = Generic::new(descriptor, Interest::READ, Mode::Level);
             handle.insert_source(source, note_changes).map_err(|error| error.error)?;
         }
+        if let Ok(mounts) = MountTable::open() {
+            let note_mounts = |_, mounts: &mut NoIoDrop<MountTable>, daemon: &mut Self| {
+                daemon.wake_causes.push("a changed mount");
+                daemon.note_mounts(&mounts.take_changes());
+                Ok(PostAction::Continue)
+            };
+            handle
+                .insert_source(Generic::new(mounts, Interest::READ, Mode::Edge), note_mounts)
+                .map_err(|error| error.error)?;
+        }
+        let storage_results =
+            add_event_channel(handle, "cleared storage", |(reply, result)| Event::StorageCleared(reply, result))?;
         let on_change_results = add_event_channel(handle, "the end of on_change", Event::OnChangeFinished)?;
         let wall_timer = WallTimer::new(handle, |daemon| {
             daemon.wake_causes.push("a playlist's step");
@@ -116,10 +135,10 @@ impl Daemon {
         let state = State::load(&paths::state_file());
         let crashed_scenes = crash_guard::take_crashed_scenes();
         crash_guard::install_signal_handlers();
-        desktop::watch_services(desktop_events.clone())?;
+        desktop::watch_services(desktop_events)?;
         let mut daemon = Self {
             policy: Policy::new(state, &crashed_scenes, outputs, paths::drop_folder(), now()),
-            system: LiveSystem::new(render_thread, desktop_events),
+            system: LiveSystem { render_thread, new_time_zone: None },
             server,
             wall_timer,
             reader: Arc::new(Reader { config_path, search_roots: SearchRoots::of_user(), watcher }),
@@ -129,6 +148,7 @@ impl Daemon {
             read_results,
             load_results,
             on_change_results,
+            storage_results,
             wake_causes: Vec::new(),
             exit: None,
         };
@@ -154,6 +174,14 @@ impl Daemon {
 
     fn note_changes(&mut self) {
         self.changes.add(self.reader.watcher.take_changes(), render_loop::now());
+    }
+
+    fn note_mounts(&mut self, mount_points: &[PathBuf]) {
+        if !mount_points.is_empty() {
+            // Steam may have a library on the disk, and the search for those watches nothing.
+            let subjects = self.reader.watcher.subjects_under(mount_points).into_iter().chain([Subject::OtherPrograms]);
+            self.changes.add(subjects.collect(), render_loop::now());
+        }
     }
 
     fn handle_changes(&mut self, subjects: BTreeSet<Subject>) {
@@ -201,6 +229,11 @@ impl Daemon {
                 malloc::trim_heap();
             }),
             Action::RunOnChange(command) => on_change::spawn(*command, render_thread, self.on_change_results.clone()),
+            Action::ClearStorage(reply) => {
+                let results = self.storage_results.clone();
+                self.workers
+                    .run(move || drop(results.send((reply, script::clear_screen_storage(&paths::storage_folder())))));
+            }
             Action::SaveState(state) => self.state_file.save(*state),
             Action::SetSuspects(suspects) => crash_guard::set_suspects(suspects),
             Action::SetWallTimer(time) => self.wall_timer.set(time),
@@ -209,7 +242,7 @@ impl Daemon {
     }
 
     fn shut_down(mut self) {
-        sd_notify::notify(&[NotifyState::Stopping]).ok();
+        notify::stopping();
         // A driver may crash as it disconnects from a compositor that is gone, and no scene is to blame for that.
         crash_guard::set_suspects(Default::default());
         if let Some(unsaved) = self.policy.shut_down() {

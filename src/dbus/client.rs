@@ -12,6 +12,7 @@ use zbus::{Connection, MatchRule, Message, MessageStream};
 
 use super::dicts::convert_all;
 use super::error::CallError;
+use super::helpers::{has_owner, sleep};
 use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
 use super::proxy::{self, DaemonProxy, StatusPropertyProxy};
 use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
@@ -71,6 +72,14 @@ impl Client {
         })
     }
 
+    pub fn connection(&self) -> &Connection {
+        self.daemon.inner().connection()
+    }
+
+    pub async fn is_daemon_running(&self) -> bool {
+        has_owner(self.connection(), BUS_NAME).await
+    }
+
     pub async fn status(&self) -> Result<Status, CallError> {
         let answer = or_timeout(self.status_property.get(BUS_NAME, "Status")).await;
         Ok(answer.ok_or(CallError::Unresponsive(ANSWER_TIMEOUT.as_secs()))??.0.into())
@@ -112,8 +121,7 @@ impl Client {
 
     /// Returns whether the bus can start the daemon, as it can wherever the service is installed too.
     pub async fn is_service_installed(&self) -> bool {
-        let names =
-            async { DBusProxy::new(self.daemon.inner().connection()).await.ok()?.list_activatable_names().await.ok() };
+        let names = async { DBusProxy::new(self.connection()).await.ok()?.list_activatable_names().await.ok() };
         or_timeout(names).await.flatten().is_some_and(|names| names.iter().any(|name| name.as_str() == BUS_NAME))
     }
 
@@ -135,14 +143,6 @@ async fn or_timeout<T>(answer: impl Future<Output = T>) -> Option<T> {
         None
     };
     async { Some(answer.await) }.or(timeout).await
-}
-
-/// zbus does not offer the timers of its executor. The thread ends early if the future is dropped.
-async fn sleep(duration: Duration) {
-    let (_is_wanted, abandoned) = std::sync::mpsc::channel::<()>();
-    let (done, elapsed) = async_channel::bounded(1);
-    std::thread::spawn(move || done.try_send(abandoned.recv_timeout(duration)));
-    elapsed.recv().await.ok();
 }
 
 /// Returns `None` for a signal whose arguments have other types than the interface gives.

@@ -6,6 +6,7 @@
 mod client;
 mod dicts;
 mod error;
+mod helpers;
 mod info;
 mod interface;
 mod proxy;
@@ -16,6 +17,7 @@ mod variant;
 pub use client::{Client, ReceivedSignal};
 pub use dicts::SetOptionsDict;
 pub use error::{CallError, Error};
+pub use helpers::{has_owner, sleep};
 pub use info::{Activity, LogEntry, LogKind, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
 pub use request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
 pub use server::{AlreadyRunning, Server, Signal};

@@ -34,7 +34,10 @@ pub enum Signal {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("walld is already running on this session bus. Control it with wallctl, or end it with `wallctl quit`")]
+#[error(
+    "walld is already running on this session bus. Control it with wallctl, or end it with `wallctl quit`. A second \
+     compositor needs a bus of its own, which `dbus-run-session` gives it"
+)]
 pub struct AlreadyRunning;
 
 pub struct Server {

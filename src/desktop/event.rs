@@ -10,6 +10,8 @@ pub enum DesktopEvent {
     Flag(DesktopFlag, bool),
     /// Says that nothing tells of a flag, which is therefore clear.
     NoSource(DesktopFlag),
+    /// Names the time zone that the system has been set to.
+    TimeZone(String),
     /// Lists every window that covers an output, and so replaces the previous list.
     CoveringWindows(Vec<CoveringWindow>),
 }

@@ -1,4 +1,4 @@
-//! Watches UPower, logind and the settings portal, and reports each [`DesktopFlag`] that they decide.
+//! Watches UPower, logind and the settings portal for each [`DesktopFlag`] that they decide, and timedated for the zone.
 
 use calloop::channel::Sender;
 use futures_lite::{StreamExt, future};
@@ -8,6 +8,7 @@ use zbus::names::InterfaceName;
 use zbus::{Connection, OwnedObjectPath, OwnedVariant, Proxy, Variant};
 
 use super::event::DesktopEvent;
+use super::kind::DesktopKind;
 use crate::dbus::to_json;
 use crate::logging;
 use crate::power::DesktopFlag;
@@ -15,6 +16,8 @@ use crate::power::DesktopFlag;
 /// UPower's service and its interface have the same name.
 const UPOWER: &str = "org.freedesktop.UPower";
 const UPOWER_PATH: &str = "/org/freedesktop/UPower";
+const TIMEDATED: &str = "org.freedesktop.timedate1";
+const TIMEDATED_PATH: &str = "/org/freedesktop/timedate1";
 const LOGIN_SESSION_INTERFACE: &str = "org.freedesktop.login1.Session";
 
 #[zbus::proxy(
@@ -29,6 +32,7 @@ trait LoginManager {
     fn prepare_for_sleep(&self, start: bool);
 }
 
+/// No call starts the portal. It picks its back ends once, and early in a login it would pick the wrong ones.
 #[zbus::proxy(
     interface = "org.freedesktop.portal.Settings",
     default_service = "org.freedesktop.portal.Desktop",
@@ -36,9 +40,11 @@ trait LoginManager {
 )]
 trait PortalSettings {
     /// Exists since version 2 of the interface.
+    #[zbus(no_autostart)]
     fn read_one(&self, namespace: &str, key: &str) -> zbus::Result<OwnedVariant>;
 
     /// Wraps the value in a second variant.
+    #[zbus(no_autostart)]
     fn read(&self, namespace: &str, key: &str) -> zbus::Result<OwnedVariant>;
 
     #[zbus(signal)]
@@ -78,10 +84,28 @@ async fn watch_system_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
     let on_battery = FlagReporter { flag: DesktopFlag::OnBattery, sender };
     let suspending = FlagReporter { flag: DesktopFlag::Suspending, sender };
     let locked = FlagReporter { flag: DesktopFlag::SessionLocked, sender };
-    let battery = supervise(upower.inner(), on_battery, || watch_property(&upower, UPOWER, "OnBattery", on_battery));
+    let battery = supervise(upower.inner(), on_battery, || {
+        watch_property(&upower, UPOWER, "OnBattery", move |is_set| on_battery.report(is_set))
+    });
     let suspend = supervise(logind.inner(), suspending, || watch_suspend(&logind, suspending));
     let lock = supervise(logind.inner(), locked, || watch_lock(&logind, locked));
-    future::try_zip(battery, future::try_zip(suspend, lock)).await?;
+    let time_zone = watch_time_zone(&connection, sender);
+    future::try_zip(future::try_zip(battery, time_zone), future::try_zip(suspend, lock)).await?;
+    Ok(())
+}
+
+/// timedated runs only while it is being used, so this listens and never asks.
+async fn watch_time_zone(connection: &Connection, sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
+    let timedated = PropertiesProxy::new(connection, TIMEDATED, TIMEDATED_PATH).await?;
+    let mut changes = timedated.receive_properties_changed_with_args(&[(0, TIMEDATED)]).await?;
+    while let Some(change) = changes.next().await {
+        // The variable wins over the system's setting.
+        if let Some(Value::String(name)) = change.args()?.changed_properties.get("Timezone").map(to_json)
+            && std::env::var_os("TZ").is_none()
+        {
+            sender.send(DesktopEvent::TimeZone(name)).ok();
+        }
+    }
     Ok(())
 }
 
@@ -165,7 +189,13 @@ async fn watch_lock(logind: &LoginManagerProxy<'_>, reporter: FlagReporter<'_>) 
     // For a user service, which is in no session, "auto" is the user's graphical session.
     let path = logind.get_session("auto").await?;
     let session = PropertiesProxy::new(logind.inner().connection(), logind.inner().destination(), path).await?;
-    watch_property(&session, LOGIN_SESSION_INTERFACE, "LockedHint", reporter).await
+    // With most lockers the hint never changes, so it counts as a source only once it is known to.
+    let mut is_source = DesktopKind::detect().sets_locked_hint();
+    let report = |is_locked| {
+        is_source |= is_locked;
+        if is_source { reporter.report(is_locked) } else { reporter.report_no_source() }
+    };
+    watch_property(&session, LOGIN_SESSION_INTERFACE, "LockedHint", report).await
 }
 
 /// Reports a boolean property. This avoids zbus's property cache, which fetches every property of the interface and
@@ -174,7 +204,7 @@ async fn watch_property(
     object: &PropertiesProxy<'_>,
     interface: &str,
     name: &str,
-    reporter: FlagReporter<'_>,
+    mut report: impl FnMut(bool),
 ) -> zbus::Result<()> {
     let mut changes = object.receive_properties_changed_with_args(&[(0, interface)]).await?;
     let mut signalled_value = None;
@@ -183,7 +213,7 @@ async fn watch_property(
             Some(value) => value,
             None => to_json(&*object.get(InterfaceName::try_from(interface)?, name).await?),
         };
-        reporter.report(value == true);
+        report(value == true);
         let Some(change) = changes.next().await else { return Ok(()) };
         // A signal may say that a property has changed without giving its value.
         signalled_value = change.args().ok().and_then(|args| args.changed_properties.get(name).map(to_json));

@@ -23,6 +23,8 @@ pub struct Rules {
     pub maximized: RuleAction,
     pub locked: RuleAction,
     pub battery: RuleAction,
+    /// Whether an output stops drawing under windows that leave no gap.
+    pub hides_covered: bool,
     /// The app ids or globs whose windows trigger no rule.
     pub ignore_apps: Vec<String>,
     /// With `None`, the desktop's own setting decides.
@@ -36,6 +38,7 @@ impl Default for Rules {
             maximized: RuleAction::Run,
             locked: RuleAction::Pause,
             battery: RuleAction::Cap(15.0),
+            hides_covered: true,
             ignore_apps: Vec::new(),
             reduced_motion: None,
         }
@@ -79,6 +82,11 @@ impl DesktopState {
     pub fn has(&self, flag: DesktopFlag) -> bool {
         self.flags.contains(&flag)
     }
+
+    /// A flag that nothing has been heard of yet counts as having one.
+    pub fn has_source(&self, flag: DesktopFlag) -> bool {
+        !self.without_source.contains(&flag)
+    }
 }
 
 /// The combined effect of the rules on one output.
@@ -102,30 +110,8 @@ impl Rules {
             .unwrap_or(desktop.has(DesktopFlag::PrefersReducedMotion) || desktop.has(DesktopFlag::AnimationsOff))
     }
 
-    /// Names each rule that should do something, but has no source. `lacks_windows` says so for the two about windows.
-    pub fn describe_switched_off(
-        &self,
-        desktop: &DesktopState,
-        lacks_windows: bool,
-        compositor_tells_of_lock: bool,
-    ) -> Vec<String> {
-        let lacks = |flag| desktop.without_source.contains(&flag);
-        let no_windows = "the compositor does not tell of windows";
-        let no_lock = "neither logind nor the compositor tells of a locked screen";
-        let rules = [
-            ("fullscreen", self.fullscreen, lacks_windows, no_windows),
-            ("maximized", self.maximized, lacks_windows, no_windows),
-            ("locked", self.locked, lacks(DesktopFlag::SessionLocked) && !compositor_tells_of_lock, no_lock),
-            ("battery", self.battery, lacks(DesktopFlag::OnBattery), "UPower is not running"),
-        ];
-        let switched_off = rules.into_iter().filter(|&(_, action, is_off, _)| is_off && action != RuleAction::Run);
-        switched_off.map(|(name, .., cause)| format!("the rule \"{name}\" is off, since {cause}")).collect()
-    }
-
     pub fn evaluate(&self, desktop: &DesktopState, output: &str) -> RuleOutcome {
-        let is_ignored = |window: &CoveringWindow| {
-            self.ignore_apps.iter().any(|app| wildmatch::WildMatch::new_case_insensitive(app).matches(&window.app_id))
-        };
+        let is_ignored = |window: &CoveringWindow| is_ignored_app(&self.ignore_apps, &window.app_id);
         let is_covered = |is_fullscreen| {
             desktop
                 .covering_windows
@@ -159,6 +145,10 @@ impl Rules {
         }
         outcome
     }
+}
+
+pub fn is_ignored_app(patterns: &[String], app_id: &str) -> bool {
+    patterns.iter().any(|pattern| wildmatch::WildMatch::new_case_insensitive(pattern).matches(app_id))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use calloop::channel::Sender;
 use parking_lot::{Condvar, Mutex};
 use walld_av::{AudioEvent, LoopMode, SpectrumCapture, VoiceGroup};
-use walld_display::{Output, SurfaceId};
+use walld_display::{Output, OutputId, SurfaceId};
 use walld_format::Blob;
 use walld_render::DeviceProvider;
 use walld_runtime::player::TimelineEvent;
@@ -23,6 +23,8 @@ use crate::power::IdleRamp;
 pub struct Conditions {
     pub plan: Plan,
     pub outputs: Vec<Output>,
+    /// The outputs that windows hide, where the window system goes on answering their frame callbacks.
+    pub covered_outputs: Vec<OutputId>,
     pub idle_ramp: IdleRamp,
     pub now_playing: NowPlaying,
     /// This is weak, so that a scene that has stalled cannot keep the capture running.

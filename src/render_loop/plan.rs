@@ -24,6 +24,9 @@ pub struct Plan {
     pub reduced_motion: bool,
     /// Whether to tell the daemon which windows cover an output.
     pub watches_windows: bool,
+    /// Whether an output counts as hidden under windows that leave no gap, other than those of `ignored_apps`.
+    pub hides_covered: bool,
+    pub ignored_apps: Vec<String>,
     /// The gain of all sound, from 0 to 1.
     pub gain: f32,
     pub audio_capture: bool,

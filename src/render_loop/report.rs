@@ -18,6 +18,8 @@ pub struct Report {
     pub capabilities: Capabilities,
     /// The problems that belong to no scene on screen, such as those of audio output and capture.
     pub problems: Vec<String>,
+    /// What works less well on this desktop than it could.
+    pub hint: Option<String>,
     /// Indexed by connector.
     pub outputs: BTreeMap<String, OutputReport>,
 }
@@ -46,6 +48,7 @@ pub struct OutputHealth {
     pub follows_minutes: bool,
     pub screen_use: ScreenUse,
     pub uses_spectrum: bool,
+    pub uses_pointer: bool,
 }
 
 impl Report {

@@ -20,7 +20,7 @@ use super::messages::{Command, Event};
 use super::report::Report;
 use super::scene::{SceneLoop, SceneStart};
 use super::stage::{Inbox, Stage};
-use crate::{crash_site, logging, malloc};
+use crate::{crash_site, desktop, logging, malloc};
 use walld_base::retries::Retries;
 
 /// The names of the threads, and their labels in the idle trace.
@@ -53,7 +53,7 @@ impl RenderThread {
         let (commands, command_channel) = channel::channel();
         let (notices, notice_channel) = channel::channel();
         let (running, all_ended) = mpsc::channel();
-        let mut stage = Stage::new(walld_display::connect()?, notices, now());
+        let mut stage = Stage::new(desktop::connect()?, notices, now());
         send_events(&daemon, stage.take_events());
         let devices = stage.devices().clone();
         let report = stage.report().clone();

@@ -34,6 +34,16 @@ fn a_choice_follows_its_monitor_but_not_to_an_identical_one() {
     assert!(state.scene.get(&moved, &[monitors()[0].clone(), moved.clone()], &config).is_none());
 }
 
+#[test]
+fn a_choice_that_the_first_release_stored_on_niri_follows_its_monitor() {
+    let stored = br#"{"version": 1, "scene": {"all": null, "outputs": [
+        [{"connector": "DP-1", "description": "Acme - Wide - DP-1"}, {"value": "own", "over": null}]]}}"#;
+    let state = State::load(&folder(&[("state.json", stored)]).path().join("state.json"));
+    let present = [Monitor::new("DP-1", "Other - Small - DP-1"), Monitor::new("DP-2", "Acme - Wide - DP-2")];
+    let chosen = present.each_ref().map(|monitor| state.scene.get(monitor, &present, &Config::default()).is_some());
+    assert_eq!(chosen, [false, true]);
+}
+
 fn properties(choices: &SceneChoices, section: &SceneConfig) -> serde_json::Value {
     let mut settings = section.properties.clone();
     choices.apply_properties(&mut settings, section);

@@ -23,13 +23,14 @@ const CRATES: [(&str, &[&str]); 11] = [
 ];
 
 /// Libraries, by the start of their names, each with the one package that may depend on it.
-const CONFINED_LIBRARIES: [(&str, &str); 12] = [
+const CONFINED_LIBRARIES: [(&str, &str); 13] = [
     ("jxl", "walld-picture"),
     ("resvg", "walld-picture"),
     ("turbojpeg", "walld-picture"),
     ("wgpu", "walld-render"),
     ("wayland", "walld-display"),
     ("smithay", "walld-display"),
+    ("x11rb", "walld-display"),
     ("mlua", "walld-runtime"),
     ("rquickjs", "walld-runtime"),
     ("zbus", "walld"),
@@ -45,8 +46,8 @@ const ROOT_MODULES: [&[&str]; 9] = [
     &["config", "load", "property_files", "still"],
     &["state"],
     &["dbus"],
-    &["desktop"],
-    &["audit", "render_loop"],
+    &["desktop", "systemd"],
+    &["audit", "render_loop", "setup"],
     &["commands", "daemon"],
     &["cli"],
 ];

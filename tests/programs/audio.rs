@@ -178,3 +178,18 @@ fn a_tone_peaks_in_its_band_and_only_the_monitor_is_recorded_while_it_is_wanted(
         .and_then(|line| field(line, 0));
     assert_eq!(wait_for("a recording", || field(&server.ctl("list short source-outputs"), 1)), monitor.unwrap());
 }
+
+#[test]
+fn a_loopback_alone_keeps_no_recording_open() {
+    let desktop = Desktop::with_daemon();
+    let server = AudioServer::start(&desktop);
+    server.ctl("load-module module-null-sink sink_name=equaliser");
+    server.ctl("load-module module-loopback source=equaliser.monitor sink=first");
+    write_spectrum_scene(&desktop);
+    desktop.configure("audio_capture = true\ndefault.scene = 'bars'");
+    let tone = server.play(1011.0);
+    // One of them is the loopback's own.
+    server.wait_for_streams("source-outputs", 2);
+    drop(tone);
+    server.wait_for_streams("source-outputs", 1);
+}

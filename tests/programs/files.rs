@@ -97,3 +97,23 @@ fn a_chosen_scene_that_is_missing_at_startup_falls_back_to_the_config_until_it_r
     desktop.write(&[("scenes/sky.png", &flat_png(GREEN))]);
     desktop.wait_for_color(FIRST, GREEN);
 }
+
+#[test]
+fn a_disk_that_is_mounted_later_brings_its_wallpaper_and_its_library() {
+    let mut desktop = Desktop::new();
+    walld_fixtures::write_files(
+        &desktop.path("device"),
+        &[("a.png", &flat_png(GREEN)), ("scenes/b.png", &flat_png(RED))],
+    );
+    std::fs::create_dir(desktop.path("my disk")).unwrap();
+    desktop.configure("default.scene = '~/my disk/a.png'\nlibrary = ['~/my disk/scenes']");
+    let mount_on_cue =
+        format!("mkfifo cue; (read _ < cue; mount --bind device 'my disk') & exec {}", crate::desktop::WALLD);
+    let mut unshare = desktop.command("unshare");
+    desktop.start_daemon_by(unshare.args(["--map-current-user", "--keep-caps", "--mount", "sh", "-c", &mount_on_cue]));
+    desktop.assert_fully_idle();
+    std::fs::write(desktop.path("cue"), "\n").unwrap();
+    desktop.wait_for_color(FIRST, GREEN);
+    desktop.ctl("set b");
+    desktop.wait_for_color(FIRST, RED);
+}

@@ -38,6 +38,8 @@ mod offline;
 mod outputs;
 mod packaging;
 mod playlists;
+#[path = "../support/proxy.rs"]
+mod proxy;
 mod recovery;
 mod rest;
 mod rules;
@@ -45,6 +47,7 @@ mod scripts;
 mod service;
 #[path = "../support/services.rs"]
 mod services;
+mod setup;
 mod shaders;
 mod slow_files;
 mod span;
@@ -52,6 +55,9 @@ mod theming;
 mod video;
 #[path = "../support/wire.rs"]
 mod wire;
+mod x11;
+#[path = "../support/x_server.rs"]
+mod x_server;
 
 use serde_json::json;
 

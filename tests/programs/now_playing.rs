@@ -74,4 +74,12 @@ fn the_album_art_is_a_texture_with_colours_and_the_position_moves() {
     player.change(Track { status: "Playing", title: "C", art_url: "https://example.invalid/a.png" });
     expect([BLUE, GREEN, [255; 3]]);
     assert_eq!(desktop.output(0)["gaps"], json!([]));
+
+    let embedded = desktop.run("base64 -w0 config/walld/green.png");
+    player.change(Track { status: "Playing", title: "D", art_url: &format!("data:image/png;base64,{embedded}") });
+    expect([GREEN, GREEN, GREEN]);
+    player.change(Track { status: "Playing", title: "E", art_url: &url("late.png") });
+    expect([BLUE, GREEN, [255; 3]]);
+    desktop.write(&[("late.png", &flat_png(RED))]);
+    expect([RED, GREEN, RED]);
 }

@@ -84,6 +84,22 @@ fn a_timetable_of_the_config_shows_the_scene_of_the_hour() {
 }
 
 #[test]
+fn a_timetable_follows_a_change_of_the_time_zone() {
+    let desktop = desktop_with_album("");
+    let now = jiff::Timestamp::now();
+    let own_zone = jiff::tz::TimeZone::system();
+    let other = if own_zone.to_offset(now).seconds().abs() < 4 * 3600 { "Asia/Tokyo" } else { "UTC" };
+    let [here, there] = [own_zone, jiff::tz::TimeZone::get(other).unwrap()]
+        .map(|zone| (now - SignedDuration::from_hours(1)).to_zoned_datetime(zone).strftime("%H:%M").to_string());
+    desktop.configure(&format!(
+        "default.playlist = 'day'\n[playlist.day.at]\n'{here}' = '#ff0000'\n'{there}' = '#00ff00'"
+    ));
+    desktop.wait_for_color(FIRST, RED);
+    let _timedated = crate::services::Service::set_time_zone(&desktop, other);
+    desktop.wait_for_color(FIRST, GREEN);
+}
+
+#[test]
 fn a_playlist_that_cannot_play_says_why_and_an_empty_one_starts_once_it_is_filled() {
     let desktop =
         desktop_with_album("playlist.bad.items = ['./album/b.png', 'nowhere']\nplaylist.later.items = './later'");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desktop::{Desktop, FIRST, SECOND};
+use crate::desktop::{Desktop, FIRST, Process, SECOND, wait_until};
 use crate::hyprland::{Hyprland, WindowMode};
 use crate::services::Service;
 use crate::{moving_desktop, moving_scene};
@@ -13,6 +13,13 @@ fn wait_for_state(desktop: &Desktop, index: usize, state: &str, reasons: &[&str]
     desktop.wait_for_status(|status| {
         status["outputs"][index]["state"] == state && status["outputs"][index]["reasons"] == json!(reasons)
     });
+}
+
+fn moving_scene_without_daemon(config: &str) -> Desktop {
+    let desktop = Desktop::new();
+    desktop.write(&[("scenes/bar/scene.json", &moving_scene())]);
+    desktop.configure(&format!("default.scene = 'bar'\n{config}"));
+    desktop
 }
 
 #[test]
@@ -91,9 +98,7 @@ fn the_portal_asks_for_reduced_motion_by_either_key() {
 
 #[test]
 fn on_hyprland_its_own_events_report_windows_and_the_lock_screen() {
-    let mut desktop = Desktop::new();
-    desktop.write(&[("scenes/bar/scene.json", &moving_scene())]);
-    desktop.configure("default.scene = 'bar'\nrules.maximized = 'stop'");
+    let mut desktop = moving_scene_without_daemon("rules.maximized = 'stop'");
     let hyprland = Hyprland::start(&mut desktop);
     desktop.wait_for_motion(FIRST);
     hyprland.set_window(1, WindowMode::Fullscreen);
@@ -109,4 +114,89 @@ fn on_hyprland_its_own_events_report_windows_and_the_lock_screen() {
     wait_for_state(&desktop, 0, "paused", &["locked"]);
     hyprland.set_locked(false);
     desktop.wait_for_motion(FIRST);
+}
+
+#[test]
+fn on_hyprland_tiled_windows_hide_the_wallpaper_and_one_that_is_scrolled_away_pauses_nothing() {
+    let mut desktop = moving_scene_without_daemon("");
+    let hyprland = Hyprland::start(&mut desktop);
+    desktop.wait_for_motion(FIRST);
+    hyprland.lay_out(WindowMode::Normal, &[[0, 0, 160, 180], [160, 0, 160, 180]], "changefloatingmode>>a,0");
+    wait_for_state(&desktop, 0, "hidden", &[]);
+    desktop.assert_fully_idle();
+    for (rule, state) in
+        [("covered = 'run'", "playing"), ("covered = 'hide'", "hidden"), ("ignore_apps = 'mpv'", "playing")]
+    {
+        desktop.configure(&format!("default.scene = 'bar'\nrules.{rule}"));
+        wait_for_state(&desktop, 0, state, &[]);
+    }
+    desktop.configure("default.scene = 'bar'");
+
+    hyprland.lay_out(WindowMode::Fullscreen, &[[0, 0, 320, 180]], "activewindowv2>>a");
+    wait_for_state(&desktop, 0, "paused", &["fullscreen"]);
+    hyprland.lay_out(WindowMode::Fullscreen, &[[-320, 0, 320, 180]], "activewindowv2>>b");
+    wait_for_state(&desktop, 0, "playing", &[]);
+    desktop.wait_for_motion(FIRST);
+
+    hyprland.drop_subscribers();
+    hyprland.set_window(1, WindowMode::Fullscreen);
+    wait_for_state(&desktop, 0, "paused", &["fullscreen"]);
+}
+
+#[test]
+fn cosmics_toplevel_info_reports_a_fullscreen_window() {
+    let mut desktop = moving_scene_without_daemon("");
+    desktop.start_daemon_as_on_cosmic();
+    // A still ends the subscription, and the next scene makes another.
+    for _ in 0..2 {
+        desktop.ctl("set bar");
+        let window = desktop.open_fullscreen_window();
+        wait_for_state(&desktop, 0, "paused", &["fullscreen"]);
+        drop(window);
+        wait_for_state(&desktop, 0, "playing", &[]);
+        desktop.ctl("set #000000");
+    }
+    assert!(!desktop.log().contains("connected again") && !desktop.ctl("status").contains("\"fullscreen\" is off"));
+}
+
+#[test]
+fn on_niri_a_fullscreen_window_counts_only_while_it_hides_the_wallpaper() {
+    let mut desktop = moving_scene_without_daemon("");
+    desktop.start_daemon_as_on_niri();
+    desktop.sway("gaps outer all set 40");
+    let _window = Process::start(desktop.command("foot").args(["sleep", "600"]).stderr(std::process::Stdio::null()));
+    wait_until("the window", || desktop.run("swaymsg -t get_tree").contains("\"foot\""));
+    desktop.sway("fullscreen enable");
+    wait_for_state(&desktop, 0, "paused", &["fullscreen"]);
+    desktop.sway("fullscreen disable");
+    wait_for_state(&desktop, 0, "playing", &[]);
+    desktop.wait_for_motion(FIRST);
+}
+
+#[test]
+fn the_lock_rule_is_called_off_until_a_locker_is_seen_to_tell_logind() {
+    let mut desktop = Desktop::new();
+    let _upower = Service::upower(&desktop, false);
+    let logind = Service::logind(&desktop, false);
+    desktop.start_daemon();
+    desktop.wait_for_status(|status| status["hints"].to_string().contains(r#"\"locked\" is off"#));
+    assert!(desktop.ctl("doctor").contains("wallctl pause --reason lock"));
+    logind.set_locked(true);
+    logind.set_locked(false);
+    desktop.wait_for_status(|status| status["hints"] == json!([]) && status["outputs"][0]["reasons"] == json!([]));
+}
+
+#[test]
+fn the_portal_is_never_started() {
+    let mut desktop = Desktop::new();
+    let service = format!(
+        "[D-BUS Service]\nName=org.freedesktop.portal.Desktop\nExec=/usr/bin/touch {:?}\n",
+        desktop.path("started")
+    );
+    std::fs::write(desktop.path("data/dbus-1/services/org.freedesktop.portal.Desktop.service"), service).unwrap();
+    desktop.run("busctl --user call org.freedesktop.DBus / org.freedesktop.DBus ReloadConfig");
+    desktop.start_daemon();
+    desktop.ctl("doctor");
+    desktop.assert_fully_idle();
+    assert!(!desktop.path("started").exists());
 }

@@ -121,3 +121,26 @@ fn the_tutorial_plays_after_each_of_its_steps() {
     }
     assert!(home.path().join("dusk/sun.lua").exists());
 }
+
+#[test]
+fn a_reset_clears_what_a_script_has_stored_for_the_screen_even_if_it_stores_that_again() {
+    let mut desktop = Desktop::new();
+    let script = "local red, green
+        function init() red, green = localStorage:get('red') or 0, localStorage:get('green', 'global') or 0 end
+        function update() localStorage:set('red', red) return Vec3(red, green, 1) end
+        function destroy() localStorage:set('red', red) end";
+    write_scripted_scene(
+        &desktop,
+        "function init() localStorage:set('red', 1) localStorage:set('green', 1, 'global') end",
+    );
+    desktop.configure("default.scene = 'wall'");
+    desktop.start_daemon();
+    desktop.wait_for_color(FIRST, [255, 0, 0]);
+    write_scripted_scene(&desktop, script);
+    desktop.wait_for_color(FIRST, [255; 3]);
+    desktop.ctl("reset");
+    desktop.wait_for_color(FIRST, [0, 255, 255]);
+    desktop.stop_daemon();
+    desktop.start_daemon();
+    desktop.wait_for_color(FIRST, [0, 255, 255]);
+}

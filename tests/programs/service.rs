@@ -1,6 +1,7 @@
 //! How the daemon starts and ends, under systemd, D-Bus activation or a compositor.
 
 use std::os::unix::net::{UnixDatagram, UnixListener};
+use std::process::Command;
 use std::time::Duration;
 
 use walld_fixtures::folder;
@@ -8,6 +9,23 @@ use wayland_backend::server::Backend;
 
 use crate::GREEN;
 use crate::desktop::{Desktop, FIRST, Process, WALLCTL, WALLD, command_in, failed, succeeded, wait_for, wait_until};
+
+/// Makes `sh` become the daemon, with the variable by which systemd marks the process that it has started.
+fn as_service(mut sh: Command) -> Command {
+    sh.args(["-c", "SYSTEMD_EXEC_PID=$$ exec \"$0\"", WALLD]);
+    sh
+}
+
+#[test]
+fn the_socket_of_another_service_gets_no_notice() {
+    let mut desktop = Desktop::new();
+    let socket = UnixDatagram::bind(desktop.path("notify")).unwrap();
+    socket.set_nonblocking(true).unwrap();
+    let path = desktop.path("notify");
+    desktop.start_daemon_with(&[("NOTIFY_SOCKET", path.to_str().unwrap()), ("SYSTEMD_EXEC_PID", "1")]);
+    desktop.stop_daemon();
+    assert_eq!(socket.recv(&mut [0; 64]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+}
 
 #[test]
 fn systemd_is_notified_when_the_daemon_is_ready_and_when_it_stops() {
@@ -19,7 +37,8 @@ fn systemd_is_notified_when_the_daemon_is_ready_and_when_it_stops() {
         let len = socket.recv(&mut message).unwrap();
         String::from_utf8_lossy(&message[..len]).trim().to_owned()
     };
-    desktop.daemon = Some(Process::start(desktop.command(WALLD).env("NOTIFY_SOCKET", desktop.path("notify"))));
+    desktop.daemon =
+        Some(Process::start(as_service(desktop.command("sh")).env("NOTIFY_SOCKET", desktop.path("notify"))));
     assert_eq!(receive(), "READY=1");
     desktop.ctl("set lighthouse");
     desktop.wait_for_motion(FIRST);
@@ -37,6 +56,12 @@ fn the_installed_files_let_set_and_nothing_else_start_the_daemon() {
     verify.args(["--user", "verify", "data/systemd/user/walld.service"]);
     let verified = verify.output().expect("scripts/test installs it");
     assert_eq!(succeeded(&verified) + &String::from_utf8_lossy(&verified.stderr), "");
+    for file in [
+        "gnome-shell/extensions/walld@walld.org/extension.js",
+        "plasma/wallpapers/org.walld.wallpaper/contents/ui/main.qml",
+    ] {
+        assert!(desktop.path("data").join(file).exists(), "{file}");
+    }
 
     let error = desktop.ctl_error("status");
     assert!(error.contains("walld is not running"), "{error}");
@@ -98,7 +123,7 @@ fn a_missing_compositor_or_bus_is_named() {
 fn a_compositor_without_layer_shell_is_named_and_not_retried() {
     let home = folder(&[]);
     let listener = UnixListener::bind(home.path().join("wayland-1")).unwrap();
-    let mut command = command_in(&home, WALLD);
+    let mut command = as_service(command_in(&home, "sh"));
     let mut daemon = Process::start(command.env("NOTIFY_SOCKET", "unused").stderr(std::process::Stdio::piped()));
     // This compositor offers no globals at all.
     let mut compositor = Backend::<()>::new().unwrap();

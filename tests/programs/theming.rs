@@ -92,9 +92,21 @@ fn neither_another_output_nor_a_hotplug_nor_a_restart_runs_on_change() {
 fn a_command_that_fails_is_named_and_gets_no_blocked_signals() {
     let desktop = Desktop::with_daemon();
     desktop.configure("on_change = ['no-such-tool']");
-    desktop.wait_for_status(|status| status["errors"].to_string().contains("on_change: no-such-tool: No such file"));
+    desktop.wait_for_status(|status| {
+        status["errors"].to_string().contains("on_change: no-such-tool: it is in no folder of /")
+    });
     desktop.configure("on_change = ['grep', '-v', '-q', '-z', 'SigBlk:.0000000000000000', '/proc/self/status']");
     desktop.wait_for_status(|status| status["errors"].to_string().contains("grep failed (exit status: 1)"));
     desktop.configure("on_change = 'wal -i {frame}'");
     desktop.wait_for_status(|status| status["errors"].to_string().contains("must be a list of words"));
+}
+
+#[test]
+fn a_command_is_found_in_the_users_folders_and_gets_the_usual_limit_on_open_files() {
+    let mut desktop = Desktop::new();
+    walld_fixtures::write_files(&desktop.path(".local/bin"), &[("own-tool", b"#!/bin/sh\nulimit -Sn > limit")]);
+    desktop.run("chmod +x .local/bin/own-tool");
+    desktop.configure("on_change = ['own-tool']\ndefault.scene = '#ff0000'");
+    desktop.start_daemon_by(desktop.command("sh").args(["-c", "ulimit -Sn 500; exec \"$0\"", crate::desktop::WALLD]));
+    wait_until("the limit", || std::fs::read(desktop.path("limit")).is_ok_and(|limit| limit == b"500\n"));
 }

@@ -1,4 +1,4 @@
-//! A private desktop for one test: a home folder, a bus and a headless compositor.
+//! A private desktop for one test: a home folder, a bus and a headless compositor or X server.
 
 #[path = "desktop/daemon.rs"]
 mod daemon;
@@ -12,6 +12,7 @@ mod screen;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use image::RgbImage;
 pub use measure::footprint;
 pub use process::{Process, command_in, failed, succeeded, wait_for, wait_until};
 use tempfile::TempDir;
@@ -34,6 +35,10 @@ pub struct Desktop {
     pub daemon: Option<Process>,
     pub compositor: Process,
     pub bus: Process,
+    /// What each command gets beyond the variables of [`command_in`].
+    pub variables: Vec<(&'static str, String)>,
+    /// Returns the pixels of an output.
+    pub camera: fn(&Self, &str) -> RgbImage,
     has_cursor: bool,
     home: TempDir,
 }
@@ -51,13 +56,30 @@ impl Desktop {
 
     /// Starts any compositor, but no daemon. The names of `files` are relative to the home folder.
     pub fn with_compositor(program: &str, arguments: &[&str], files: &[(&str, &[u8])], output_count: u32) -> Self {
+        let mut desktop = Self::with_server(&[], |home| {
+            write_files(home.path(), &[("sway.conf", SWAY_CONFIG.as_bytes())]);
+            write_files(home.path(), files);
+            start_compositor(home, program, arguments, output_count)
+        });
+        desktop.has_cursor = program == "labwc";
+        desktop
+    }
+
+    /// Starts a bus that can also start the services in `service_folders`, and then any display server.
+    pub fn with_server(service_folders: &[&str], start: impl FnOnce(&TempDir) -> Process) -> Self {
         let home = TempDir::new().unwrap();
-        write_files(home.path(), &[("sway.conf", SWAY_CONFIG.as_bytes())]);
         write_files(home.path(), &[("config/walld/config.toml", DEFAULT_CONFIG.as_bytes())]);
-        write_files(home.path(), files);
-        let bus = start_bus(&home);
-        let compositor = start_compositor(&home, program, arguments, output_count);
-        Self { daemon: None, compositor, bus, has_cursor: program == "labwc", home }
+        let bus = start_bus(&home, service_folders);
+        let compositor = start(&home);
+        Self {
+            daemon: None,
+            compositor,
+            bus,
+            variables: Vec::new(),
+            camera: screen::with_grim,
+            has_cursor: false,
+            home,
+        }
     }
 
     pub fn with_daemon() -> Self {
@@ -80,7 +102,16 @@ impl Desktop {
 
     /// Returns a command that runs on this desktop.
     pub fn command(&self, program: &str) -> Command {
-        command_in(&self.home, program)
+        let mut command = command_in(&self.home, program);
+        command.envs(self.variables.iter().cloned());
+        command
+    }
+
+    /// Runs a program with the words of `line`, and returns what it printed. It must succeed.
+    #[track_caller]
+    pub fn run(&self, line: &str) -> String {
+        let mut words = line.split(' ');
+        succeeded(&self.command(words.next().unwrap()).args(words).output().expect("the test script installs it"))
     }
 
     /// Writes files whose names are relative to walld's config folder.
@@ -118,9 +149,10 @@ impl Drop for Desktop {
 }
 
 /// Starts one bus that serves as both the session bus and the system bus.
-fn start_bus(home: &TempDir) -> Process {
+fn start_bus(home: &TempDir, service_folders: &[&str]) -> Process {
+    let more: String = service_folders.iter().map(|folder| format!("<servicedir>{folder}</servicedir>")).collect();
     let config = format!(
-        "<busconfig><listen>unix:path={0}/bus</listen><servicedir>{0}/data/dbus-1/services</servicedir>\
+        "<busconfig><listen>unix:path={0}/bus</listen><servicedir>{0}/data/dbus-1/services</servicedir>{more}\
          <policy context='default'><allow send_destination='*'/><allow receive_sender='*'/><allow own='*'/></policy>\
          </busconfig>",
         home.path().display()

@@ -48,13 +48,22 @@ impl Hyprland {
         Self { state, proxy }
     }
 
-    /// Replaces the only window.
+    /// Replaces all windows with one that leaves a gap around itself, unless it is fullscreen.
     pub fn set_window(&self, workspace: i64, mode: WindowMode) {
-        let workspace = json!({"id": workspace, "name": workspace.to_string()});
-        let window =
-            json!({"mapped": true, "hidden": false, "workspace": workspace, "class": "mpv", "fullscreen": mode as u8});
-        self.state.lock().windows = vec![window];
+        let area = if mode == WindowMode::Fullscreen { [0, 0, 320, 180] } else { [10, 10, 300, 160] };
+        self.state.lock().windows = vec![window(workspace, mode, area)];
         self.send_events(&format!("fullscreen>>{}", u8::from(mode != WindowMode::Normal)));
+    }
+
+    /// Replaces all windows with some on the first workspace, and sends only `event`.
+    pub fn lay_out(&self, mode: WindowMode, areas: &[[i32; 4]], event: &str) {
+        self.state.lock().windows = areas.iter().map(|&area| window(1, mode, area)).collect();
+        self.send_events(event);
+    }
+
+    /// Closes the event sockets, as Hyprland does to a reader that has fallen behind.
+    pub fn drop_subscribers(&self) {
+        self.state.lock().subscribers.clear();
     }
 
     pub fn switch_to_workspace(&self, workspace: i64) {
@@ -69,6 +78,13 @@ impl Hyprland {
     fn send_events(&self, lines: &str) {
         self.state.lock().subscribers.retain_mut(|subscriber| writeln!(subscriber, "{lines}").is_ok());
     }
+}
+
+fn window(workspace: i64, mode: WindowMode, [x, y, width, height]: [i32; 4]) -> Value {
+    json!({
+        "mapped": true, "hidden": false, "floating": false, "workspace": {"id": workspace}, "class": "mpv",
+        "fullscreen": mode as u8, "at": [x, y], "size": [width, height],
+    })
 }
 
 /// Passes each client of a socket to `handle`, on a thread of the socket's own.

@@ -1,4 +1,4 @@
-//! Mocks of UPower, logind, the settings portal and a media player, on the test's own bus.
+//! Mocks of UPower, logind, timedated, the settings portal and a media player, on the test's own bus.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -35,6 +35,13 @@ impl Service {
         )
     }
 
+    /// Does what timedated does on `timedatectl set-timezone`.
+    pub fn set_time_zone(desktop: &Desktop, name: &str) -> Self {
+        let service = Self::start(builder(desktop).name("org.freedesktop.timedate1"));
+        service.signal_property("/org/freedesktop/timedate1", "org.freedesktop.timedate1", "Timezone", name);
+        service
+    }
+
     pub fn set_on_battery(&self, on_battery: bool) {
         self.signal_property(UPOWER_PATH, "org.freedesktop.UPower", "OnBattery", on_battery);
     }
@@ -55,8 +62,8 @@ impl Service {
         Self(block_on(builder.build()).unwrap())
     }
 
-    fn signal_property(&self, path: &str, interface: &str, name: &str, value: bool) {
-        let change = (interface, HashMap::from([(name, Variant::from(value))]), Vec::<String>::new());
+    fn signal_property<'a>(&self, path: &str, interface: &str, name: &str, value: impl Into<Variant<'a>>) {
+        let change = (interface, HashMap::from([(name, value.into())]), Vec::<String>::new());
         self.emit(path, "org.freedesktop.DBus.Properties", "PropertiesChanged", &change);
     }
 

@@ -6,8 +6,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
+use walld_fixtures::le_bytes;
 
 const ANCILLARY_LEN: usize = 256;
+const HEADER_LEN: u32 = 8;
 
 /// Reads whole messages until the socket closes.
 ///
@@ -44,4 +46,9 @@ pub fn send(socket: &UnixStream, message: &[u8], fds: &[OwnedFd]) {
     let mut ancillary = SendAncillaryBuffer::new(&mut space);
     ancillary.push(SendAncillaryMessage::ScmRights(&fds));
     net::sendmsg(socket, &[IoSlice::new(message)], &mut ancillary, net::SendFlags::NOSIGNAL).ok();
+}
+
+pub fn encode(object: u32, opcode: u32, arguments: &[u8]) -> Vec<u8> {
+    let len = HEADER_LEN + arguments.len() as u32;
+    [&le_bytes(&[object, (len << 16) | opcode]), arguments].concat()
 }

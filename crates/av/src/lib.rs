@@ -4,6 +4,7 @@
 //! library and survives a codec's crash. [`protocol`] has what the two programs share.
 
 mod audio;
+mod decoders;
 mod frame;
 mod helper;
 pub mod protocol;
@@ -13,6 +14,7 @@ mod sources;
 pub use audio::capture::SpectrumCapture;
 pub use audio::output::AudioOutput;
 pub use audio::supervisor::AudioEvent;
+pub use decoders::{list_decoders, set_video_gpu};
 pub use frame::{FrameLayout, Nv12Layout, SourceFrame};
 pub use protocol::{LoopMode, MediaResult, Voice, VoiceGroup};
 pub use socket::HelperSocket;

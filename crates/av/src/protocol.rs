@@ -17,14 +17,27 @@ pub type MediaResult<T> = Result<T, String>;
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
     /// Comes with the video's file. The helper replies with a `MediaResult<VideoInfo>`.
-    Probe(FileRange),
+    Probe { range: FileRange, gpu: CompositorGpu },
     /// Comes with the video's file, and then a memfd for the pixels. The daemon sends frame indices, and the helper
     /// replies to each with a `MediaResult<FrameReply>`.
-    Video { range: FileRange, info: VideoInfo },
+    Video { range: FileRange, info: VideoInfo, gpu: CompositorGpu },
     /// The daemon sends [`AudioCommand`]s, and the helper sends [`PlaybackEvent`]s.
     Playback,
     /// The helper sends [`SpectrumMessage`]s.
     Capture,
+    /// The helper replies with a `MediaResult<Vec<CodecSupport>>`.
+    ListDecoders { gpu: CompositorGpu },
+}
+
+/// The PCI address of the compositor's GPU, if it has told. No other GPU may decode.
+pub type CompositorGpu = Option<String>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CodecSupport {
+    pub codec: String,
+    /// The name of the decoder that would be tried first, or else what to install.
+    pub decoder: MediaResult<String>,
+    pub is_hardware: bool,
 }
 
 /// The part of a passed file that holds the media, since the file may be a whole package.

@@ -1,5 +1,6 @@
 //! The interface of a connection to a window system.
 
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -26,7 +27,20 @@ pub trait Backend: Send {
     fn capabilities(&self) -> Capabilities;
 
     /// Creates an opaque surface that fills an output and lets clicks through. The owner must close it.
-    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>>;
+    ///
+    /// Returns `None` while the back end [needs a trusted connection](Self::needs_trusted_connection).
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Option<Arc<dyn Surface>>>;
+
+    /// Returns whether a surface waits for [`set_trusted_connection`](Self::set_trusted_connection).
+    fn needs_trusted_connection(&self) -> bool {
+        false
+    }
+
+    /// Takes a Wayland socket whose windows GNOME Shell treats as wallpapers. `None` withdraws the earlier ones, and
+    /// closes their surfaces. No other window system needs this.
+    fn set_trusted_connection(&mut self, _socket: Option<OwnedFd>) -> Result<()> {
+        Ok(())
+    }
 
     /// Connects again after a dispatch has failed. The events that follow close every surface, and list the outputs.
     fn reconnect(&mut self, event_loop: &LoopHandle<()>) -> Reconnection;
@@ -39,11 +53,24 @@ pub enum Reconnection {
     Gone,
 }
 
-/// Which of the optional events the window system can give at all.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum WindowSystem {
+    #[default]
+    LayerShell,
+    /// It has layer-shell too, but Plasma's own desktop lies over the wallpaper and takes all input.
+    KWin,
+    /// It has no layer-shell, so the wallpaper is an ordinary window that GNOME Shell keeps in place.
+    Mutter,
+    X11,
+}
+
+/// Which of the optional events the window system can give at all. Each source is a name for the user.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Capabilities {
-    pub tells_of_windows: bool,
-    pub tells_of_lock: bool,
+    pub window_system: WindowSystem,
+    pub windows_source: Option<&'static str>,
+    pub lock_source: Option<&'static str>,
+    pub idle_source: Option<&'static str>,
 }
 
 /// The optional events that a back end should report. Each kind costs wake-ups.
@@ -51,6 +78,10 @@ pub struct Capabilities {
 pub struct Subscription<'a> {
     /// Whether to report [`Event::CoveringWindows`].
     pub covering_windows: bool,
+    /// Whether to report [`Event::Windows`].
+    pub windows: bool,
+    /// Whether to report [`Event::Pointer`].
+    pub pointer: bool,
     /// The seconds without input before [`Event::Idle`], counted from the first subscription with this value.
     /// Zero means never.
     pub idle_after: f64,
@@ -58,9 +89,7 @@ pub struct Subscription<'a> {
     pub hidden_outputs: &'a [&'a str],
 }
 
-/// The compositor lacks a protocol that walld needs, so a restart cannot help.
+/// The window system lacks a protocol that walld needs, so a restart cannot help.
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "this compositor does not offer {0}, so walld cannot draw a wallpaper on it. GNOME is one such; sway, Hyprland, niri and KDE have it"
-)]
-pub struct MissingProtocol(pub(crate) &'static str);
+#[error("this display server does not offer {0}, so walld cannot draw a wallpaper on it")]
+pub struct MissingProtocol(pub &'static str);

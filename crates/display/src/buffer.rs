@@ -38,13 +38,17 @@ impl PixelBuffer {
     /// Allocates black pixels. `share` gets their descriptor and length in bytes, and returns the back end's handle.
     pub(crate) fn new(
         size: UVec2,
-        share: impl FnOnce(BorrowedFd, i32, BusyFlag) -> Box<dyn Any + Send>,
+        share: impl FnOnce(BorrowedFd, i32, BusyFlag) -> io::Result<Box<dyn Any + Send>>,
     ) -> io::Result<Self> {
         let len = i32::try_from(BYTES_PER_PIXEL * size.as_u64vec2().element_product()).map_err(io::Error::other)?;
         let file = File::from(memfd_create("walld-frame", MemfdFlags::CLOEXEC)?);
         file.set_len(len as u64)?;
         let busy = BusyFlag::default();
-        Ok(Self { handle: share(file.as_fd(), len, busy.clone()), file, size, busy })
+        Ok(Self { handle: share(file.as_fd(), len, busy.clone())?, file, size, busy })
+    }
+
+    pub(crate) fn size(&self) -> UVec2 {
+        self.size
     }
 
     /// Returns whether the window system may still read the buffer, in which case it must not be written.
@@ -100,7 +104,7 @@ impl PixelBuffer {
     }
 }
 
-fn swap_red_and_blue(pixels: &mut [u8]) {
+pub(crate) fn swap_red_and_blue(pixels: &mut [u8]) {
     for pixel in pixels.as_chunks_mut().0 {
         *pixel = u32::from_be_bytes(*pixel).rotate_right(8).to_le_bytes();
     }

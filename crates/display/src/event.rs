@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use crate::output::{Output, OutputId};
 use crate::surface::SurfaceId;
+use crate::window::{CoveringWindow, Window};
 
 #[derive(Debug)]
 pub enum Event {
@@ -17,8 +18,16 @@ pub enum Event {
     Locked(bool),
     /// Whether the user has been away for the subscribed time.
     Idle(bool),
-    /// The complete list of covering windows, which replaces the last one.
+    /// The complete list of covering windows, from a compositor that does not tell where windows are.
     CoveringWindows(Vec<CoveringWindow>),
+    /// The complete list of the windows in view.
+    Windows(Vec<Window>),
+    /// The pointer, where the surfaces get no input. Its positions are in the desktop's layout.
+    Pointer(PointerEvent),
+    /// What keeps the wallpaper from being seen, if anything does.
+    Problem(Option<String>),
+    /// What works less well on this desktop than it could, if anything does.
+    Hint(Option<String>),
 }
 
 impl Event {
@@ -27,12 +36,13 @@ impl Event {
         match self {
             Self::Output(_) | Self::OutputRemoved(_) => "a change of outputs",
             Self::Surface(_, SurfaceEvent::FrameDone) => "a frame callback",
-            Self::Surface(_, SurfaceEvent::Pointer(_)) => "the pointer",
+            Self::Surface(_, SurfaceEvent::Pointer(_)) | Self::Pointer(_) => "the pointer",
             Self::Surface(..) => "a change of the surface",
             Self::Gpu(_) => "the compositor's GPU",
             Self::Locked(_) => "the lock screen",
             Self::Idle(_) => "the user left or came back",
-            Self::CoveringWindows(_) => "word of a window or a buffer",
+            Self::CoveringWindows(_) | Self::Windows(_) => "word of a window or a buffer",
+            Self::Problem(_) | Self::Hint(_) => "news of the desktop",
         }
     }
 }
@@ -43,12 +53,14 @@ pub enum SurfaceEvent {
     Configured,
     /// The frame callback has arrived.
     FrameDone,
+    /// The window system has lost part of the picture, and needs a whole frame.
+    Exposed,
     /// The window system has withdrawn the surface, and its owner should close it.
     Closed,
     Pointer(PointerEvent),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PointerEvent {
     /// The pointer is at this logical position on the surface.
     Moved(Vec2),
@@ -58,14 +70,4 @@ pub enum PointerEvent {
     Released,
     /// The pointer has left the surface.
     Left,
-}
-
-/// A window that fills an output, on the workspace in view.
-#[derive(Debug, Clone, PartialEq)]
-pub struct CoveringWindow {
-    /// The name of the output's connector.
-    pub output: String,
-    pub app_id: String,
-    /// A covering window that is not fullscreen is maximized.
-    pub is_fullscreen: bool,
 }

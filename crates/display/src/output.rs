@@ -24,3 +24,24 @@ pub struct LogicalArea {
     pub corner: IVec2,
     pub size: IVec2,
 }
+
+impl LogicalArea {
+    pub fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
+        Self { corner: IVec2::new(x, y), size: IVec2::new(width, height) }
+    }
+
+    /// Returns the corner that lies opposite `corner`, just outside the area.
+    pub fn far_corner(self) -> IVec2 {
+        self.corner.saturating_add(self.size)
+    }
+
+    pub fn contains(self, point: IVec2) -> bool {
+        point.cmpge(self.corner).all() && point.cmplt(self.far_corner()).all()
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let corner = self.corner.max(other.corner);
+        let size = self.far_corner().min(other.far_corner()).saturating_sub(corner);
+        (size.min_element() > 0).then_some(Self { corner, size })
+    }
+}

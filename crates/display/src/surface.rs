@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
+use image::RgbaImage;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use walld_base::rect::Rect;
 
@@ -56,14 +57,25 @@ pub trait Surface: Send + Sync {
     /// The surface must have no swapchain, because a driver's explicit sync forbids any other buffer.
     fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect);
 
-    /// Returns what one swapchain needs. With `None`, the caller reads GPU frames back and calls [`Self::present`].
-    fn window_handle(&self) -> Option<SharedWindowHandle>;
+    /// Returns what one swapchain of this size needs. With `None`, the caller reads GPU frames back and calls
+    /// [`Self::present`].
+    fn window_handle(&self, size: UVec2) -> Option<SharedWindowHandle>;
 
-    /// Returns whether this surface has refused a window handle that a new surface would give.
+    /// Returns whether a new surface would serve the output better, as when this one has refused a window handle.
     fn needs_replacing(&self) -> bool;
 
     /// Stretches the whole of the swapchain's next image over the output.
     fn prepare_swapchain_present(&self);
+
+    /// Returns whether other programs expect a copy of the wallpaper from the window system, as they do on X11.
+    fn takes_copy(&self) -> bool {
+        false
+    }
+
+    /// Replaces that copy. The image must have the surface's size in pixels.
+    fn set_copy(&self, _image: RgbaImage) -> anyhow::Result<()> {
+        Ok(())
+    }
 }
 
 /// A handle that keeps its window alive.

@@ -29,7 +29,7 @@ mod viewport;
 
 pub use draw::Reuse;
 pub use fast_image_resize::FilterType;
-pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, render_pass_count};
+pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, VideoCard, card_for_video, render_pass_count};
 pub use images::{enlarge, resize_part};
 pub use output::{OffscreenRenderer, OutputRenderer, StagingBuffer, Swapchain};
 pub use resources::{GpuResources, SceneResources, SoftwareImage};

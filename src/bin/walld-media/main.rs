@@ -31,12 +31,16 @@ fn run() -> io::Result<()> {
     let (task, fds) = socket.receive_with_fds()?;
     // A decoder that hangs would never see the socket close.
     set_parent_process_death_signal(Some(Signal::KILL)).ok();
+    if let Task::Probe { gpu, .. } | Task::Video { gpu, .. } | Task::ListDecoders { gpu } = &task {
+        decode::set_compositor_gpu(gpu);
+    }
     match task {
-        Task::Probe(range) => {
+        Task::ListDecoders { .. } => drop(socket.send(&decode::list_decoders(), &[])),
+        Task::Probe { range, .. } => {
             let [file] = exact_fds(fds)?;
             socket.send(&video::probe(&MediaFile::new(file, range)), &[]).ok();
         }
-        Task::Video { range, info } => {
+        Task::Video { range, info, .. } => {
             let [file, memfd] = exact_fds(fds)?;
             video::serve(&socket, &MediaFile::new(file, range), info, File::from(memfd));
         }

@@ -33,6 +33,17 @@ pub enum Command {
         #[arg(value_name = "PATH", required = true)]
         paths: Vec<PathBuf>,
     },
+    /// Prepare this desktop for walld, and arrange its start at login
+    Setup {
+        /// Only print what would be done
+        #[arg(long)]
+        dry_run: bool,
+        /// Restore the earlier wallpaper settings, and end the daemon
+        #[arg(long)]
+        undo: bool,
+    },
+    /// Tell what walld finds on this machine, and the remedy for whatever is off
+    Doctor,
 }
 
 impl Command {
@@ -44,6 +55,7 @@ impl Command {
             Self::Daemon(List(_)) | Self::Gallery(_) | Self::Add { .. } => {
                 Some("the library is the same for every output")
             }
+            Self::Setup { .. } | Self::Doctor => Some("this is about the whole desktop"),
             Self::Daemon(Reload) => Some("a reload is for every output"),
             Self::Daemon(Quit) => Some("`quit` ends the daemon for every output, while `stop` frees one"),
             Self::Daemon(_) => None,

@@ -20,6 +20,8 @@ use walld_base::text;
 use super::{complete, exit, gallery, lookup};
 use crate::dbus::{CallError, Client, PropertyInfo, SetOptionsDict};
 use crate::library::PathFacts;
+use crate::setup;
+use crate::systemd::Manager;
 
 pub fn main() -> ExitCode {
     CompleteEnv::with_factory(Cli::command).var(complete::ENV_VAR).complete();
@@ -48,6 +50,9 @@ async fn run(cli: Cli) -> Result<()> {
                 Err(error) => Err(with_advice(error, &client).await),
             }
         }
+        Command::Setup { dry_run, undo: false } => setup::set_up(&Client::connect().await?, dry_run).await,
+        Command::Setup { dry_run, undo: true } => setup::undo(&Client::connect().await?, dry_run).await,
+        Command::Doctor => setup::doctor(&lookup::user_config()).await,
         Command::Add { paths } => add::add_all(&paths),
         Command::Gallery(args) => {
             let page = gallery::write(&lookup::scenes().await, args.folder)?;
@@ -114,9 +119,18 @@ async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
         transition: args.transition.as_ref().map(text::variant_name),
         folder: std::env::current_dir().ok().map(text::of_path),
     };
+    if !client.is_daemon_running().await
+        && let Some(manager) = Manager::find(client.connection()).await
+        && manager.has_unit().await
+    {
+        manager.start().await?;
+    }
     match args.playlist {
         Some(playlist) => client.daemon.set_playlist(&playlist, outputs, &options).await?,
         None => client.daemon.set(&args.scene.unwrap_or_default(), outputs, &options).await?,
+    }
+    if let Some(problem) = setup::describe_missing(client.connection()).await {
+        eprintln!("wallctl: the choice is saved, but {problem}");
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use walld_display::MissingProtocol;
 
 use super::{complete, exit};
 use crate::dbus::AlreadyRunning;
+use crate::systemd::notify;
 use crate::{commands, daemon, logging, paths};
 
 /// The exit code `EX_CONFIG`. The service's `RestartPreventExitStatus` has the same number.
@@ -30,9 +31,11 @@ pub fn main() -> ExitCode {
     if !is_daemon {
         return code;
     }
+    if let Err(error) = &result {
+        notify::failure(error);
+    }
     let is_permanent = result.is_err_and(|error| error.is::<MissingProtocol>() || error.is::<AlreadyRunning>());
-    let is_service = std::env::var_os("NOTIFY_SOCKET").is_some();
-    let status = if is_permanent && is_service { DO_NOT_RESTART } else { (code != ExitCode::SUCCESS).into() };
+    let status = if is_permanent && notify::is_service() { DO_NOT_RESTART } else { (code != ExitCode::SUCCESS).into() };
     // SAFETY: the call only ends the process. It skips the exit handlers of a driver, which would crash a thread that
     // is still in that driver. The daemon has saved everything, and buffers no output.
     unsafe { libc::_exit(status) }

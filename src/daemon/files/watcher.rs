@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use parking_lot::Mutex;
@@ -41,6 +41,8 @@ pub struct Watcher {
 #[derive(Default)]
 struct Table {
     interests: BTreeMap<Interest, Arc<Subject>>,
+    /// The path of each watched folder, by the kernel's watch descriptor.
+    paths: BTreeMap<i32, PathBuf>,
     last_number: u64,
     /// How many folders the kernel has been told to stop watching.
     removals: u64,
@@ -78,6 +80,13 @@ impl Watcher {
 
     pub fn watch(self: &Arc<Self>, subject: Subject) -> Watch {
         Watch { watcher: self.clone(), subject: subject.into(), interests: Vec::new() }
+    }
+
+    /// Returns the subjects that watch a folder in or below any of these.
+    pub fn subjects_under(&self, roots: &[PathBuf]) -> BTreeSet<Subject> {
+        let table = self.table.lock();
+        let folders = table.paths.iter().filter(|(_, path)| roots.iter().any(|root| path.starts_with(root)));
+        folders.flat_map(|(&folder, _)| table.of_folder(folder)).cloned().collect()
     }
 
     /// Returns what has changed since the last call. This never waits.
@@ -185,6 +194,7 @@ impl Watch {
                 break (folder, table);
             }
         };
+        table.paths.insert(folder, path.into());
         table.last_number += 1;
         let interest = Interest { folder, entry: entry.map(Into::into), number: table.last_number };
         table.interests.insert(interest.clone(), self.subject.clone());
@@ -200,6 +210,7 @@ impl Drop for Watch {
             table.interests.remove(interest);
             if table.of_folder(interest.folder).next().is_none() {
                 table.removals += 1;
+                table.paths.remove(&interest.folder);
                 inotify::remove_watch(inotify, interest.folder).ok();
             }
         }

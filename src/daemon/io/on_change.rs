@@ -5,9 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use calloop::channel::Sender;
 use image::RgbaImage;
-use walld_base::process;
 
-use super::{Workers, frame};
+use super::{Workers, frame, user_program};
 use crate::daemon::policy::OnChangeCommand;
 use crate::render_loop::{Command, RenderThread};
 use crate::{crash_site, malloc};
@@ -51,10 +50,8 @@ fn run(
     };
     let values = [(FRAME_PLACEHOLDER, frame_path.as_str()), ("{scene}", scene), ("{output}", output)];
     let program = &words[0];
-    let mut command = process::command(program);
-    command.args(words[1..].iter().map(|word| fill_placeholders(word, &values)));
-    let status = command.spawn().and_then(|mut child| process::wait_with_timeout(&mut child, TIMEOUT));
-    let status = status.with_context(|| program.clone())?;
+    let arguments = words[1..].iter().map(|word| fill_placeholders(word, &values));
+    let status = user_program::run(program, arguments, TIMEOUT).with_context(|| program.clone())?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
 }

@@ -20,9 +20,6 @@ pub struct Now {
 /// The operations that the policy cannot leave to an action, because the rest of a decision depends on them.
 /// None of them waits.
 pub trait System {
-    /// Starts or stops asking the desktop's own services for covering windows. Returns whether one of them answers.
-    fn watch_windows(&mut self, is_wanted: bool) -> bool;
-
     /// Returns the render loop's latest report. This never waits for the render thread.
     fn render_report(&self) -> Report;
 

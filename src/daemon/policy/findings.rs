@@ -6,7 +6,7 @@ use super::messages::Action;
 use super::playlists::Playlists;
 use super::preferences::Preferences;
 use crate::config::ConfigFiles;
-use crate::daemon::files::{Finding, ReadResult, Subject};
+use crate::daemon::files::{Finding, Read, ReadResult, Subject};
 use crate::library::Location;
 
 impl Policy {
@@ -25,7 +25,8 @@ impl Policy {
                     state.note_change();
                 }
             }
-            Subject::OtherPrograms | Subject::Path(_) | Subject::Properties(_) | Subject::Texture(..) => {}
+            Subject::OtherPrograms => cx.read(Read::OtherPrograms),
+            Subject::Path(_) | Subject::Properties(_) | Subject::Texture(..) => {}
         }
     }
 

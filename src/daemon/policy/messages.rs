@@ -19,6 +19,8 @@ use crate::render_loop::{self, LoadedScene, OutputPlan, Plan, SceneId};
 use crate::state::State;
 
 pub enum Event {
+    /// Carries the reply to the `Reset`, and whether there was anything to clear.
+    StorageCleared(Reply, Result<bool, String>),
     Call(Call),
     RenderLoop(render_loop::Event),
     Desktop(DesktopEvent),
@@ -59,6 +61,8 @@ pub enum Action {
     RunOnChange(Box<OnChangeCommand>),
     /// Must be answered with [`Event::StateSaved`].
     SaveState(Box<State>),
+    /// Clears what scripts have stored for the screen. Must be answered with [`Event::StorageCleared`].
+    ClearStorage(Reply),
     SetSuspects(Suspects),
     /// Replaces the time of the next [`Event::WallTimer`].
     SetWallTimer(Option<Timestamp>),

@@ -162,6 +162,7 @@ impl Policy {
                 self.on_change.finish(result);
                 self.sync_with_report(cx);
             }
+            Event::StorageCleared(reply, result) => self.finish_reset(reply, result, cx),
             Event::StorageErrors(errors) => {
                 self.storage_errors = errors;
                 self.sync_with_report(cx);

@@ -67,6 +67,7 @@ impl Outputs {
         match event {
             DesktopEvent::Flag(flag, is_set) => self.desktop.set(flag, is_set),
             DesktopEvent::NoSource(flag) => self.desktop.lose_source(flag),
+            DesktopEvent::TimeZone(_) => return true,
             DesktopEvent::CoveringWindows(windows) => self.desktop.covering_windows = windows,
         }
         self.desktop != before

@@ -15,7 +15,6 @@ pub fn build_plan(
     snapshot: Snapshot,
     previous: &Plan,
     requested_transition: Option<TransitionKind>,
-    watches_windows: bool,
     minute: Option<i64>,
 ) -> Plan {
     let preferences = snapshot.preferences;
@@ -82,7 +81,9 @@ pub fn build_plan(
         gain: if is_muted_by_rule { 0.0 } else { preferences.state.volume.gain() },
         audio_capture: config.audio_capture,
         minute,
-        watches_windows,
+        watches_windows: config.rules.depend_on_windows() && snapshot.can_move(),
+        hides_covered: config.rules.hides_covered && snapshot.can_move(),
+        ignored_apps: config.rules.ignore_apps.clone(),
     }
 }
 

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use walld_base::options::TransitionKind;
-use walld_display::Capabilities;
 use walld_scene::ImportOptions;
 
 use super::assignments::Considered;
@@ -17,7 +16,7 @@ use super::{Policy, minutes, on_change};
 use crate::config::PLAYLIST_PREFIX;
 use crate::dbus::Status;
 use crate::library::SceneRef;
-use crate::power::DesktopFlag;
+use crate::power::{DesktopFlag, RuleSource};
 use crate::render_loop::{Plan, Report};
 
 /// What the render loop, the bus and the crash guard were last given.
@@ -103,10 +102,11 @@ impl Policy {
         errors.extend(self.on_change.error().cloned());
         errors.extend_from_slice(&report.problems);
         errors.extend(self.playlists.errors());
-        let Capabilities { tells_of_windows, tells_of_lock } = report.capabilities;
-        let lacks_windows = self.published.plan.watches_windows && !tells_of_windows;
-        let mut hints =
-            preferences.config.rules.describe_switched_off(&self.outputs.desktop, lacks_windows, tells_of_lock);
+        let config = &preferences.config;
+        let sources =
+            RuleSource::list(&config.rules, config.idle.after > 0.0, &self.outputs.desktop, &report.capabilities);
+        let mut hints: Vec<_> = sources.iter().filter_map(RuleSource::describe_if_off).collect();
+        hints.extend(report.hint.clone());
         hints.extend(preferences.config_state.hint());
         hints.extend(self.playlists.hints());
         hints.extend(on_change::describe_stand_in(&preferences.config, monitors));
@@ -179,11 +179,8 @@ impl Policy {
     }
 
     fn send_plan(&mut self, transition: Option<TransitionKind>, cx: &mut Context) {
-        let needs_windows = self.preferences.config.rules.depend_on_windows() && self.snapshot().can_move();
-        let desktop_reports_windows = cx.system.watch_windows(needs_windows);
-        let watches_windows = needs_windows && !desktop_reports_windows;
         let minute = minutes::current(&cx.system.render_report(), cx.now.wall);
-        let plan = build_plan(self.snapshot(), &self.published.plan, transition, watches_windows, minute);
+        let plan = build_plan(self.snapshot(), &self.published.plan, transition, minute);
         if plan != self.published.plan {
             self.published.plan = plan.clone();
             let new_scenes = self.scenes.hand_over(&plan, cx);

@@ -106,13 +106,21 @@ impl Policy {
             }
             Request::Reset => {
                 self.reset(&targets);
-                self.reconcile_and_reply(reply, Ok(()), cx);
+                self.reconcile(cx);
+                if targets.is_all { cx.push(Action::ClearStorage(reply)) } else { cx.reply(reply, Ok(Response::Done)) }
             }
             Request::Quit => {
                 cx.push(Action::Quit);
                 self.reconcile_and_reply(reply, Ok(()), cx);
             }
         }
+    }
+
+    pub(super) fn finish_reset(&mut self, reply: Reply, has_cleared_storage: Result<bool, String>, cx: &mut Context) {
+        if has_cleared_storage != Ok(false) {
+            self.scenes.reload_all(cx.now.steady);
+        }
+        self.reconcile_and_reply(reply, has_cleared_storage.map(drop).map_err(Error::Failed), cx);
     }
 
     fn reconcile_and_reply(&mut self, reply: Reply, result: Result<(), Error>, cx: &mut Context) {

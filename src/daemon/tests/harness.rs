@@ -320,6 +320,7 @@ impl TestDaemon {
             }
             Action::RunOnChange(command) => self.effects.on_change_runs.push(*command),
             Action::SaveState(state) => assert!(self.running_save.replace(*state).is_none(), "one save runs at a time"),
+            Action::ClearStorage(reply) => self.update(Event::StorageCleared(reply, Ok(false))),
             Action::SetSuspects(suspects) => self.effects.suspects = suspects,
             Action::SetWallTimer(time) => self.effects.wall_timer = time,
             Action::ChooseGpu(_) | Action::Discard(_) | Action::Quit => {}
@@ -354,10 +355,6 @@ pub fn pause(reason: &str, mode: Option<PauseMode>) -> Request {
 struct TestSystem(Arc<Mutex<Report>>);
 
 impl System for TestSystem {
-    fn watch_windows(&mut self, _: bool) -> bool {
-        false
-    }
-
     fn render_report(&self) -> Report {
         self.0.lock().clone()
     }

@@ -4,11 +4,9 @@
 //! string. So each value is converted loosely, and one that makes no sense counts as missing.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
-use walld_scene::{AlbumArt, NowPlaying, PlaybackStatus, Song};
+use walld_scene::{NowPlaying, PlaybackStatus, Song};
 use zbus::OwnedVariant;
 
 use crate::dbus::to_json;
@@ -61,26 +59,6 @@ fn text(value: &Value) -> String {
 
 fn seconds(microseconds: &Value) -> f64 {
     microseconds.as_f64().unwrap_or(0.0).max(0.0) / 1e6
-}
-
-/// Loads the art at `url`. If its pixels differ from those of the current art, that becomes the previous art.
-pub fn update_album_art(playing: &mut NowPlaying, url: &str) {
-    let [current, previous] = &mut playing.album_art;
-    let new = load_album_art(url);
-    if new.as_ref().map(|art| &art.image) == current.as_ref().map(|art| &art.image) {
-        return;
-    }
-    if let Some(replaced) = std::mem::replace(current, new.map(Arc::new)) {
-        *previous = Some(replaced);
-    }
-}
-
-/// Reads only a `file:` URL, since walld never goes to the network.
-fn load_album_art(url: &str) -> Option<AlbumArt> {
-    static NEXT_SERIAL: AtomicUsize = AtomicUsize::new(1);
-    let url = url::Url::parse(url).ok().filter(|url| url.scheme() == "file")?;
-    let art = AlbumArt::read(&url.to_file_path().ok()?, NEXT_SERIAL.fetch_add(1, Ordering::Relaxed));
-    art.inspect_err(|error| tracing::debug!("no cover: {error}")).ok()
 }
 
 #[cfg(test)]

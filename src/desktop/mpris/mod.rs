@@ -1,23 +1,27 @@
 //! Watches the MPRIS media players on the session bus, and reports the one that last began to play.
 
+mod art;
 mod metadata;
 mod players;
 
 use std::num::NonZero;
 use std::time::Duration;
 
+use art::update_album_art;
 use futures_lite::{Stream, StreamExt, future};
-use metadata::update_album_art;
 use players::{NAME_PREFIX, OBJECT_PATH, PLAYER_INTERFACE, Players};
 use walld_scene::{NowPlaying, Song};
 use zbus::message::Type;
 use zbus::{Connection, MatchRule, Message, MessageStream, fdo};
 
-use crate::logging;
+use crate::{dbus, logging};
 
 const BUS_NAME: &str = "org.freedesktop.DBus";
 /// A player that hangs must not hide the others for long.
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
+/// Some players name the file of a cover before they have written it.
+const ART_ATTEMPTS: u32 = 6;
+const ART_RETRY_DELAY: Duration = Duration::from_secs(1);
 const MAX_QUEUED_SIGNALS: Option<NonZero<usize>> = NonZero::new(1024);
 
 /// Watches the players from a thread of its own, until it is dropped.
@@ -55,22 +59,35 @@ async fn watch_players(clock: fn() -> f64, on_change: impl Fn(NowPlaying)) -> zb
 
     let mut reported = NowPlaying::default();
     let mut reported_art = ArtSource::default();
+    let mut attempts_left = 0;
     loop {
         let player = players.current();
         let mut playing = player.map(|player| player.playing.clone()).unwrap_or_default();
         playing.album_art = reported.album_art.clone();
         let url = player.map(|player| player.art_url.clone()).unwrap_or_default();
         let art = ArtSource { url, song: playing.song.clone() };
-        if art != reported_art {
-            update_album_art(&mut playing, &art.url);
-            reported_art = art;
+        if std::mem::replace(&mut reported_art, art) != reported_art {
+            attempts_left = ART_ATTEMPTS;
+        }
+        if attempts_left > 0 {
+            let has_loaded = update_album_art(&mut playing, &reported_art.url, player.and_then(|player| player.pid));
+            attempts_left = if has_loaded || !reported_art.url.starts_with("file:") { 0 } else { attempts_left - 1 };
         }
         if playing != reported {
             on_change(playing.clone());
             reported = playing;
         }
 
-        let Some(signal) = signals.try_next().await? else { return Ok(()) };
+        let next_attempt = async {
+            if attempts_left > 0 {
+                dbus::sleep(ART_RETRY_DELAY).await
+            } else {
+                future::pending().await
+            }
+            None
+        };
+        let Some(signal) = future::or(async { Some(signals.try_next().await) }, next_attempt).await else { continue };
+        let Some(signal) = signal? else { return Ok(()) };
         logging::trace_wakeup("players", || "word from a player".into());
         handle_signal(&mut players, signal).await;
     }

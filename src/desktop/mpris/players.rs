@@ -15,6 +15,7 @@ pub struct Player {
     name: BusName<'static>,
     /// The unique name that the player's signals come from.
     owner: UniqueName<'static>,
+    pub pid: Option<u32>,
     pub playing: NowPlaying,
     pub art_url: String,
 }
@@ -77,7 +78,8 @@ impl Players {
         // A call to the unique name cannot make the bus start a player that has just quit.
         let object = PropertiesProxy::new(self.bus.inner().connection(), owner.clone(), OBJECT_PATH).await?;
         let properties = PlayerProperties(object.get_all(InterfaceName::try_from(PLAYER_INTERFACE)?).await?);
-        Ok(Player { name, owner, playing: properties.now_playing((self.clock)()), art_url: properties.art_url() })
+        let pid = self.bus.get_connection_unix_process_id(owner.clone().into()).await.ok();
+        Ok(Player { name, owner, pid, playing: properties.now_playing((self.clock)()), art_url: properties.art_url() })
     }
 
     async fn list_names(&self) -> zbus::Result<Vec<BusName<'static>>> {

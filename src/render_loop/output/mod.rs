@@ -5,6 +5,7 @@
 
 mod appearance;
 mod content;
+mod copy;
 mod layout;
 mod present;
 mod recovery;
@@ -15,6 +16,7 @@ mod transition;
 use std::sync::Arc;
 
 use content::Content;
+use copy::CopySchedule;
 use glam::Vec2;
 use layout::Layout;
 pub use present::DrawContext;
@@ -34,6 +36,8 @@ use crate::power::PauseMode;
 
 pub struct OutputState {
     pub output: Output,
+    /// Whether windows hide the output, whatever its frame callbacks say.
+    pub is_covered: bool,
     shared: Arc<SharedSurface>,
     /// The surface's size at the start of the step, since another thread may change it at any time.
     size: Option<SurfaceSize>,
@@ -43,6 +47,7 @@ pub struct OutputState {
     swapchain_policy: SwapchainPolicy,
     content: Content,
     schedule: Schedule,
+    copy: CopySchedule,
     recovery: Recovery,
     pointer_events: Vec<walld_display::PointerEvent>,
 }
@@ -52,6 +57,7 @@ impl OutputState {
     pub fn new(output: Output, shared: Arc<SharedSurface>, frame_count: u64) -> Self {
         Self {
             output,
+            is_covered: false,
             shared,
             size: None,
             plan: None,
@@ -59,6 +65,7 @@ impl OutputState {
             swapchain_policy: SwapchainPolicy::default(),
             content: Content::default(),
             schedule: Schedule::new(frame_count),
+            copy: CopySchedule::default(),
             recovery: Recovery::default(),
             pointer_events: Vec::new(),
         }
@@ -78,6 +85,7 @@ impl OutputState {
         self.presenter.invalidate();
         self.content.change_scene(None);
         self.swapchain_policy = SwapchainPolicy::default();
+        self.copy = CopySchedule::default();
         self.recovery = Recovery::default();
         self.pointer_events.clear();
     }
@@ -109,7 +117,7 @@ impl OutputState {
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.schedule.pacer.is_hidden()
+        self.is_covered || self.schedule.pacer.is_hidden()
     }
 
     /// Returns whether someone can see the scene move on this output.
@@ -127,6 +135,7 @@ impl OutputState {
                     }
                 }
                 SurfaceEvent::Pointer(event) => self.pointer_events.push(event),
+                SurfaceEvent::Exposed => self.redraw_whole_frame(),
                 SurfaceEvent::Configured | SurfaceEvent::Closed => {}
             }
         }
@@ -182,15 +191,19 @@ impl OutputState {
         Some(ActiveTransition::new(on_screen, transition))
     }
 
+    fn redraw_whole_frame(&mut self) {
+        self.presenter.invalidate();
+        self.content.is_dirty = true;
+    }
+
     fn update_visibility(&mut self, now: f64) {
-        let was_hidden = self.is_hidden();
+        let was_hidden = self.schedule.pacer.is_hidden();
         self.schedule.pacer.update_visibility(now, || self.presenter.is_gpu_busy());
-        if self.is_hidden() && !was_hidden && self.presenter.has_swapchain() {
+        if self.schedule.pacer.is_hidden() && !was_hidden && self.presenter.has_swapchain() {
             // A present that fails in silence leaves the request for its callback unsent, and so looks like a hidden
             // output. This commit sends it. If the callback then comes, the frame is drawn again.
             self.shared.surface.commit();
-            self.presenter.invalidate();
-            self.content.is_dirty = true;
+            self.redraw_whole_frame();
         }
         if self.is_hidden() && self.content.transition.is_some() {
             self.content.forget_frame();

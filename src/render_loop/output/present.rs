@@ -50,6 +50,7 @@ impl OutputState {
                 context.gpu_fault = error.downcast().ok();
             }
         }
+        self.renew_copy_if_due(now);
         if self.schedule.pacer.wants_probe() {
             self.shared.surface.request_frame();
             self.shared.surface.commit();
@@ -125,6 +126,7 @@ impl OutputState {
         self.recovery.record_success(context.now);
         if is_presented {
             self.shared.mark_has_picture();
+            self.copy.is_stale = surface.takes_copy();
             self.schedule.record_frame(context.now, began_at, clock(), self.fps());
         }
         Ok(())

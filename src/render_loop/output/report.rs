@@ -29,6 +29,7 @@ impl OutputState {
                 hints: instance.scene().hints.clone(),
                 follows_minutes: scene.follows_minutes,
                 screen_use: instance.screen_use(),
+                uses_pointer: instance.uses_pointer() && self.is_visible_and_playing() && !self.schedule.is_parked,
                 uses_spectrum: instance.state().uses_spectrum(),
             },
             frames: self.schedule.frame_count,

@@ -41,11 +41,12 @@ impl Schedule {
 }
 
 impl OutputState {
-    pub fn deadlines(&self, release_gpu: f64) -> [Option<Deadline>; 3] {
+    pub fn deadlines(&self, release_gpu: f64) -> [Option<Deadline>; 4] {
         [
             Deadline::maybe(self.frame_due_at(), "a frame is due"),
             Deadline::maybe(self.schedule.pacer.hides_at(), "a frame callback is late"),
             Deadline::maybe(self.gpu_release_due_at(release_gpu), "time to give the GPU back"),
+            Deadline::maybe(self.copy_due_at(), "time to copy the wallpaper for other programs"),
         ]
     }
 
@@ -70,7 +71,8 @@ impl OutputState {
             return true;
         }
         let will_draw = self.needs_frame() || self.layout().is_none();
-        self.presenter.is_on_gpu() || (will_draw && !self.is_hidden() && !self.recovery.is_failing())
+        let may_draw = !self.is_hidden() || self.frame_due_at().is_some();
+        self.presenter.is_on_gpu() || (will_draw && may_draw && !self.recovery.is_failing())
     }
 
     pub fn awaits_first_frame(&self) -> bool {

@@ -112,7 +112,7 @@ impl GpuPresenter {
     fn present_by_swapchain(&mut self, surface: &dyn Surface, may_create: bool) -> Result<bool> {
         if self.swapchain.is_none()
             && may_create
-            && let Some(window) = surface.window_handle()
+            && let Some(window) = surface.window_handle(self.renderer.size())
         {
             self.swapchain = Some(Swapchain::new(&self.renderer, window)?);
         }

@@ -158,6 +158,7 @@ impl SceneLoop {
                 output.output = latest.clone();
             }
             output.handle_events();
+            output.is_covered = conditions.covered_outputs.contains(&output.output.id);
             output.apply_plan(*own_plan, plan.reduced_motion, now);
             self.outputs.push(output);
         }

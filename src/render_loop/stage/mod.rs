@@ -3,9 +3,11 @@
 //! Nothing here waits for a scene, a disk or a driver, so a scene that has stalled can always be replaced.
 
 mod media;
+mod pointer;
 mod requests;
 mod scenes;
 mod slot;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,11 +15,13 @@ use std::sync::Arc;
 use calloop::channel::Sender;
 use media::Media;
 use parking_lot::Mutex;
+use pointer::DesktopPointer;
 use requests::Requests;
 use scenes::Scenes;
 use slot::OutputSlot;
 use walld_display::{Backend, Event as DisplayEvent, Output, OutputId, Subscription};
 use walld_render::DeviceProvider;
+use windows::Windows;
 
 use super::clock::Deadline;
 use super::mailbox::{Conditions, Notice, Shared};
@@ -45,6 +49,10 @@ pub struct Stage {
     media: Media,
     shared: Shared,
     plan: Plan,
+    windows: Windows,
+    pointer: DesktopPointer,
+    /// What keeps the wallpaper from being seen on this desktop.
+    desktop_problem: Option<String>,
     is_user_idle: bool,
     idle_ramp: IdleRamp,
     /// Whether the scenes have yet to hear of a change to the [`Conditions`].
@@ -66,6 +74,9 @@ impl Stage {
             media: Media::new(notices.clone()),
             shared: Shared { devices: Arc::new(DeviceProvider::one_for_each_scene()), report: Arc::default(), notices },
             plan: Plan::default(),
+            windows: Windows::default(),
+            pointer: DesktopPointer::default(),
+            desktop_problem: None,
             is_user_idle: false,
             idle_ramp: IdleRamp::default(),
             have_conditions_changed: false,
@@ -172,7 +183,17 @@ impl Stage {
                     slot.handle_event(surface, event, &self.scenes, now);
                 }
             }
-            DisplayEvent::Gpu(address) => self.shared.devices.choose(|choice| choice.compositor = Some(address)),
+            DisplayEvent::Gpu(address) => {
+                walld_av::set_video_gpu(&address);
+                self.shared.devices.choose(|choice| choice.compositor = Some(address));
+            }
+            DisplayEvent::Pointer(event) => self.pointer.handle(event, &mut self.slots, &self.scenes, now),
+            DisplayEvent::Windows(windows) => (self.windows.in_view, self.windows.is_stale) = (windows, true),
+            DisplayEvent::Problem(problem) => self.desktop_problem = problem,
+            DisplayEvent::Hint(hint) => {
+                self.shared.report.lock().hint = hint;
+                self.has_report_changed = true;
+            }
             DisplayEvent::Idle(is_idle) => self.is_user_idle = is_idle,
             DisplayEvent::Locked(is_locked) => {
                 self.events.push(Event::Desktop(DesktopEvent::Flag(DesktopFlag::CompositorLocked, is_locked)));
@@ -218,20 +239,28 @@ impl Stage {
         }
     }
 
-    /// Watches for covering windows and for the user leaving, as far as the plan asks.
+    /// Watches for windows, for the pointer and for the user leaving, as far as the plan asks.
     fn poll_desktop(&mut self, now: f64) {
         let report = self.shared.report.lock();
         let is_hidden = |name: &&str| report.outputs.get(*name).is_some_and(|output| output.health.is_hidden);
         let hidden_outputs: Vec<_> =
             self.slots.values().map(|slot| slot.output.name.as_str()).filter(is_hidden).collect();
+        let uses_pointer = report.outputs.values().any(|output| output.health.uses_pointer);
         drop(report);
         self.backend.subscribe(&Subscription {
             covering_windows: self.plan.watches_windows,
+            windows: self.plan.watches_windows || self.plan.hides_covered,
+            pointer: uses_pointer,
             idle_after: self.plan.idle.after,
             hidden_outputs: &hidden_outputs,
         });
         let events = self.backend.take_events();
         self.handle_display_events(events, now);
+        if self.windows.is_stale || self.have_conditions_changed {
+            let changes = self.windows.update(&self.outputs(), &self.plan);
+            self.have_conditions_changed |= changes.covered_outputs;
+            self.events.extend(changes.covering.map(|windows| Event::Desktop(DesktopEvent::CoveringWindows(windows))));
+        }
 
         let before = self.idle_ramp;
         self.idle_ramp.set_idle(self.is_user_idle, &self.plan.idle, now);
@@ -246,6 +275,7 @@ impl Stage {
             self.scenes.send_conditions(&Arc::new(Conditions {
                 plan: self.plan.clone(),
                 outputs: self.outputs(),
+                covered_outputs: self.windows.covered_outputs.clone(),
                 idle_ramp: self.idle_ramp,
                 now_playing: self.media.now_playing().clone(),
                 capture: self.media.capture(),
@@ -255,6 +285,7 @@ impl Stage {
 
     fn publish_report(&mut self) {
         let mut problems = self.media.problems();
+        problems.extend(self.desktop_problem.clone());
         problems.extend(self.slots.values().filter_map(|slot| slot.problem(&self.plan, &self.scenes)));
 
         let mut report = self.shared.report.lock();

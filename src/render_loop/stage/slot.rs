@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use walld_base::backoff::Backoff;
 use walld_base::options::StackingLayer;
-use walld_display::{Backend, Event as DisplayEvent, Output, SurfaceEvent, SurfaceId};
+use walld_display::{Backend, Event as DisplayEvent, Output, PointerEvent, SurfaceEvent, SurfaceId};
 
 use super::scenes::Scenes;
 use crate::render_loop::clock::Deadline;
@@ -29,6 +29,8 @@ pub struct OutputSlot {
     close_replaced_at: Option<f64>,
     /// Delays the next surface after one was closed or could not be created.
     retries: Backoff,
+    /// Whether the back end cannot make a surface yet. It wakes the stage once it can.
+    awaits_backend: bool,
     error: Option<String>,
 }
 
@@ -55,6 +57,7 @@ impl OutputSlot {
             replaced: None,
             close_replaced_at: None,
             retries: Backoff::default(),
+            awaits_backend: false,
             error: None,
         }
     }
@@ -80,7 +83,8 @@ impl OutputSlot {
     }
 
     pub fn deadlines(&self, plan: &Plan) -> [Option<Deadline>; 3] {
-        let lacks_surface = self.current.is_none() && plan.outputs.contains_key(&self.output.name);
+        let lacks_surface =
+            self.current.is_none() && !self.awaits_backend && plan.outputs.contains_key(&self.output.name);
         [
             Deadline::maybe(lacks_surface.then(|| self.retries.retry_at()), "time to retry the surface"),
             Deadline::maybe(self.current.as_ref().and_then(CurrentSurface::hand_back_by), "a scene has stalled"),
@@ -101,12 +105,25 @@ impl OutputSlot {
                 return;
             }
             SurfaceEvent::FrameDone => self.retries = Backoff::default(),
-            SurfaceEvent::Configured | SurfaceEvent::Pointer(_) => {}
+            SurfaceEvent::Configured | SurfaceEvent::Exposed | SurfaceEvent::Pointer(_) => {}
         }
         current.shared.push_event(event, now);
         if let Some(scene) = current.scene() {
             scenes.post(scene, DisplayEvent::Surface(surface, event).trace_label(), |_| {});
         }
+    }
+
+    /// Takes an event of the pointer whose position is in the desktop's layout.
+    pub fn handle_desktop_pointer(&mut self, event: PointerEvent, scenes: &Scenes, now: f64) {
+        let Some(surface) = self.current.as_ref().map(|current| &current.shared.surface) else { return };
+        let (Some(size), Some(area)) = (surface.size(), self.output.logical) else { return };
+        let event = match event {
+            PointerEvent::Moved(position) => {
+                PointerEvent::Moved((position - area.corner.as_vec2()) * size.logical.as_vec2() / area.size.as_vec2())
+            }
+            other => other,
+        };
+        self.handle_event(surface.id(), SurfaceEvent::Pointer(event), scenes, now);
     }
 
     /// Drops an output that comes back too late, when its surface has been replaced.
@@ -152,8 +169,11 @@ impl OutputSlot {
     }
 
     fn open(&mut self, layer: StackingLayer, backend: &mut dyn Backend, shared: &Shared, now: f64) {
-        match backend.create_surface(self.output.id, layer) {
-            Ok(surface) => {
+        let result = backend.create_surface(self.output.id, layer);
+        self.awaits_backend = matches!(result, Ok(None));
+        match result {
+            Ok(None) => {}
+            Ok(Some(surface)) => {
                 let frames = shared.report.lock().outputs.get(&self.output.name).map_or(0, |report| report.frames);
                 let shared = Arc::new(SharedSurface::new(surface));
                 let holder = Holder::Stage(Box::new(OutputState::new(self.output.clone(), shared.clone(), frames)));

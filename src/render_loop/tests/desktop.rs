@@ -1,6 +1,6 @@
 //! Parking, and what the loop passes on about the desktop.
 
-use walld_display::CoveringWindow;
+use walld_display::{CoveringWindow, Window, WindowMode};
 
 use super::*;
 use crate::desktop::DesktopEvent;
@@ -74,6 +74,40 @@ fn covering_windows_are_reported_only_while_the_plan_asks() {
         let events = take_desktop_events(&mut rig);
         assert!(matches!(&events[..], [DesktopEvent::CoveringWindows(found)] if *found == expected), "{events:?}");
     }
+}
+
+#[test]
+fn an_output_under_windows_takes_a_new_scene_and_otherwise_stands_still() {
+    let mut rig = Rig::pulsing(&[LEFT]);
+    let area = walld_display::LogicalArea::new(0, 0, 9999, 9999);
+    let window = Window { app_id: "foot".into(), area, mode: WindowMode::Normal, is_opaque: true, output: None };
+    rig.simulation.display.set_windows(vec![window]);
+    rig.plan.hides_covered = true;
+    rig.run(0.2);
+    let covered_at = rig.scene_time(LEFT);
+    assert!(rig.run(60.0).is_empty() && rig.health(LEFT).is_hidden);
+    assert_eq!((rig.scene_time(LEFT), rig.waits_for()), (covered_at, None));
+
+    rig.plan.ignored_apps = vec!["foot".into()];
+    assert!(rig.run(1.0).len() > 15);
+    rig.plan.ignored_apps.clear();
+    rig.run(0.2);
+    rig.show_color(RED, &[LEFT]);
+    rig.run(0.2);
+    assert_eq!((rig.color(LEFT), rig.waits_for()), (Some(RED), None));
+}
+
+#[test]
+fn the_copy_for_other_programs_is_renewed_seldom_and_ends_on_the_last_frame() {
+    let mut rig = Rig::pulsing(&[LEFT]);
+    rig.simulation.display.take_copies();
+    rig.run(25.0);
+    assert_eq!(rig.simulation.display.take_copies().len(), 3);
+    rig.output_plan(LEFT).pause = Some(PauseMode::Pause);
+    rig.run(60.0);
+    let copies = rig.simulation.display.take_copies();
+    assert_eq!(copies, [(*rig.simulation.display.surface(LEFT).unwrap().image.unwrap()).clone()]);
+    assert_eq!(rig.waits_for(), None);
 }
 
 #[test]

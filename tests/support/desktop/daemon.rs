@@ -92,6 +92,12 @@ impl Desktop {
         self.json("status")["outputs"][index].clone()
     }
 
+    /// Waits until the outputs have these states, in the order of their names.
+    #[track_caller]
+    pub fn wait_for_states(&self, states: &[&str]) {
+        self.wait_for_status(|status| status["outputs"].as_array().unwrap().iter().map(|it| &it["state"]).eq(states));
+    }
+
     /// Waits for a status that matches, and returns it.
     #[track_caller]
     pub fn wait_for_status(&self, matches: impl Fn(&Value) -> bool) -> Value {

@@ -10,15 +10,19 @@ use super::process::wait_for;
 /// The coordinates, on both axes, within which labwc draws its cursor.
 const CURSOR_AREA: Range<u32> = 90..130;
 
+pub fn with_grim(desktop: &Desktop, output: &str) -> RgbImage {
+    let grim =
+        desktop.command("grim").args(["-l", "0", "-o", output, "-"]).output().expect("scripts/test installs grim");
+    match image::load_from_memory(&grim.stdout) {
+        Ok(image) => image.into_rgb8(),
+        Err(_) => panic!("grim: {}", String::from_utf8_lossy(&grim.stderr)),
+    }
+}
+
 impl Desktop {
     /// Returns the pixels of an output, as the compositor has them.
     pub fn screenshot(&self, output: &str) -> RgbImage {
-        let grim =
-            self.command("grim").args(["-l", "0", "-o", output, "-"]).output().expect("scripts/test installs grim");
-        match image::load_from_memory(&grim.stdout) {
-            Ok(image) => image.into_rgb8(),
-            Err(_) => panic!("grim: {}", String::from_utf8_lossy(&grim.stderr)),
-        }
+        (self.camera)(self, output)
     }
 
     /// Waits for a screenshot that matches, and returns it.

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use walld_fixtures::le_bytes;
 
 use crate::desktop::wait_for;
-use crate::wire::{for_each_message, send};
+use crate::wire::{encode, for_each_message, send};
 
 const DISPLAY_ID: u32 = 1;
 /// The numeric name under which the registry lists the added global.
@@ -19,7 +19,6 @@ const NOTIFIER_VERSION: u32 = 1;
 /// A Wayland string is padded to whole words, and its length counts the first NUL.
 const NOTIFIER_INTERFACE: &[u8; 28] = b"hyprland_lock_notifier_v1\0\0\0";
 const NOTIFIER_INTERFACE_LEN: u32 = 26;
-const HEADER_LEN: u32 = 8;
 
 /// Opcodes, each named after its interface and its request or event.
 mod opcode {
@@ -111,9 +110,4 @@ fn announce_notifier(registry_id: u32) -> Vec<u8> {
     let arguments =
         [&le_bytes(&[NOTIFIER_NAME, NOTIFIER_INTERFACE_LEN])[..], NOTIFIER_INTERFACE, &le_bytes(&[NOTIFIER_VERSION])];
     encode(registry_id, opcode::REGISTRY_GLOBAL, &arguments.concat())
-}
-
-fn encode(object: u32, opcode: u32, arguments: &[u8]) -> Vec<u8> {
-    let len = HEADER_LEN + arguments.len() as u32;
-    [&le_bytes(&[object, (len << 16) | opcode]), arguments].concat()
 }

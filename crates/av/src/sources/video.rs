@@ -12,6 +12,7 @@ use walld_format::video::{VideoInfo, mp4_orientation};
 use walld_format::{Blob, ErrorKind, image};
 
 use super::frame_source::{FrameSource, FrameStatus};
+use crate::decoders::video_gpu;
 use crate::frame::{FrameLayout, Nv12Layout, SourceFrame};
 use crate::helper::{HELPER_LOST, Helper, file_to_pass};
 use crate::protocol::{FrameReply, MediaResult, Task};
@@ -40,7 +41,7 @@ pub fn probe_video(blob: &Blob) -> Result<VideoInfo, ErrorKind> {
 
 fn run_probe(blob: &Blob) -> MediaResult<VideoInfo> {
     let (file, range) = file_to_pass(blob)?;
-    let helper = Helper::start(&Task::Probe(range), &[file.as_fd()])?;
+    let helper = Helper::start(&Task::Probe { range, gpu: video_gpu() }, &[file.as_fd()])?;
     helper.socket().receive_within(FIRST_REPLY_TIMEOUT).map_err(|_| HELPER_LOST)?.ok_or(NO_REPLY)?
 }
 
@@ -123,7 +124,7 @@ impl Decoder {
     fn start(blob: &Blob, info: VideoInfo) -> MediaResult<Self> {
         let memfd = File::from(memfd_create("walld-video", MemfdFlags::CLOEXEC).map_err(|error| error.to_string())?);
         let (file, range) = file_to_pass(blob)?;
-        let helper = Helper::start(&Task::Video { range, info }, &[file.as_fd(), memfd.as_fd()])?;
+        let helper = Helper::start(&Task::Video { range, info, gpu: video_gpu() }, &[file.as_fd(), memfd.as_fd()])?;
         Ok(Self { helper, memfd, pixels: Vec::new(), current: None, pending: None, reply_timeout: FIRST_REPLY_TIMEOUT })
     }
 

@@ -42,10 +42,14 @@ impl Backend for MemoryBackend {
         let State { actual, reported, events, .. } = &mut *self.state.lock();
         let visible = UserActivity {
             covering_windows: if subscription.covering_windows { actual.covering_windows.clone() } else { Vec::new() },
+            windows: if subscription.windows { actual.windows.clone() } else { Vec::new() },
             is_idle: subscription.idle_after > 0.0 && actual.is_idle,
         };
         if visible.covering_windows != reported.covering_windows {
             events.push(Event::CoveringWindows(visible.covering_windows.clone()));
+        }
+        if visible.windows != reported.windows {
+            events.push(Event::Windows(visible.windows.clone()));
         }
         if visible.is_idle != reported.is_idle {
             events.push(Event::Idle(visible.is_idle));
@@ -54,10 +58,11 @@ impl Backend for MemoryBackend {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { tells_of_windows: true, tells_of_lock: true }
+        let source = Some("the test");
+        Capabilities { windows_source: source, lock_source: source, idle_source: source, ..Capabilities::default() }
     }
 
-    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>> {
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Option<Arc<dyn Surface>>> {
         let mut state = self.state.lock();
         let output = state.outputs.iter().find(|known| known.id == output).context("the output is gone")?;
         let surface = SurfaceState {
@@ -75,7 +80,7 @@ impl Backend for MemoryBackend {
         state.last_surface_id += 1;
         let id = SurfaceId(state.last_surface_id);
         state.surfaces.insert(id, surface);
-        Ok(Arc::new(MemorySurface { id, state: self.state.clone() }))
+        Ok(Some(Arc::new(MemorySurface { id, state: self.state.clone() })))
     }
 
     fn reconnect(&mut self, _: &LoopHandle<()>) -> Reconnection {
@@ -114,7 +119,7 @@ impl Surface for MemorySurface {
     }
 
     fn create_buffer(&self, size: UVec2) -> io::Result<PixelBuffer> {
-        PixelBuffer::new(size, |_, _, busy| Box::new(busy))
+        PixelBuffer::new(size, |_, _, busy| Ok(Box::new(busy)))
     }
 
     fn request_frame(&self) {
@@ -140,7 +145,7 @@ impl Surface for MemorySurface {
         self.state.lock().presents.extend(present);
     }
 
-    fn window_handle(&self) -> Option<SharedWindowHandle> {
+    fn window_handle(&self, _: UVec2) -> Option<SharedWindowHandle> {
         None
     }
 
@@ -150,6 +155,15 @@ impl Surface for MemorySurface {
 
     fn prepare_swapchain_present(&self) {
         unreachable!("a surface without a window handle has no swapchain");
+    }
+
+    fn takes_copy(&self) -> bool {
+        self.state.lock().copies.is_some()
+    }
+
+    fn set_copy(&self, image: RgbaImage) -> Result<()> {
+        self.state.lock().copies.as_mut().context("no copy was asked for")?.push(image);
+        Ok(())
     }
 }
 

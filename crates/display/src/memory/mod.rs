@@ -11,13 +11,15 @@ use std::sync::Arc;
 
 use backend::MemoryBackend;
 use glam::{IVec2, UVec2};
+use image::RgbaImage;
 use parking_lot::Mutex;
 use state::State;
 pub use state::{Present, SurfaceState};
 
 use crate::backend::Backend;
-use crate::event::{CoveringWindow, Event, SurfaceEvent};
+use crate::event::{Event, SurfaceEvent};
 use crate::output::{LogicalArea, Output, OutputId};
+use crate::window::{CoveringWindow, Window};
 
 const REFRESH_HZ: f64 = 60.0;
 
@@ -89,6 +91,16 @@ impl MemoryDisplay {
     /// Sets the covering windows. The client learns of them only while it subscribes to them.
     pub fn set_covering_windows(&self, windows: Vec<CoveringWindow>) {
         self.state.lock().actual.covering_windows = windows;
+    }
+
+    /// Sets the windows in view. The client learns of them only while it subscribes to them.
+    pub fn set_windows(&self, windows: Vec<Window>) {
+        self.state.lock().actual.windows = windows;
+    }
+
+    /// Returns the copies of their picture that the surfaces have been given. They take some after the first call.
+    pub fn take_copies(&self) -> Vec<RgbaImage> {
+        std::mem::take(self.state.lock().copies.get_or_insert_default())
     }
 
     /// Sets whether the user is away. The client learns of it only while it subscribes with an idle time.

@@ -9,9 +9,10 @@ use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
 
 use crate::buffer::BusyFlag;
-use crate::event::{CoveringWindow, Event};
+use crate::event::Event;
 use crate::output::Output;
 use crate::surface::SurfaceId;
+use crate::window::{CoveringWindow, Window};
 
 #[derive(Default)]
 pub struct State {
@@ -19,6 +20,8 @@ pub struct State {
     pub surfaces: BTreeMap<SurfaceId, SurfaceState>,
     pub events: Vec<Event>,
     pub presents: Vec<Present>,
+    /// This is `None` while the surfaces take no copy of their picture.
+    pub copies: Option<Vec<RgbaImage>>,
     /// The activity that the test has set.
     pub actual: UserActivity,
     /// The activity that the client last heard of.
@@ -31,6 +34,7 @@ pub struct State {
 #[derive(Default)]
 pub struct UserActivity {
     pub covering_windows: Vec<CoveringWindow>,
+    pub windows: Vec<Window>,
     pub is_idle: bool,
 }
 

@@ -10,6 +10,7 @@ use wayland_client::globals::{GlobalList, registry_queue_init};
 use wayland_client::{Connection, EventQueue};
 
 use super::state::State;
+use crate::event::{Event, SurfaceEvent};
 
 pub struct Client {
     /// The event source and the surfaces share the state. Nobody waits for anything else while holding the lock.
@@ -21,17 +22,22 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects, and waits for the outputs and for the answers to whatever `subscribe` asks.
-    pub fn connect(subscribe: impl FnOnce(&GlobalList, &State)) -> Result<Self> {
-        let connection = Connection::connect_to_env().context(
-            "cannot reach a Wayland compositor. Start walld inside one; for the service, run \
-             `systemctl --user import-environment WAYLAND_DISPLAY` there first",
-        )?;
+    /// Waits for the outputs, and for the answers to whatever `subscribe` asks.
+    pub fn new(connection: Connection, subscribe: impl FnOnce(&GlobalList, &State)) -> Result<Self> {
         let (globals, mut event_queue) = registry_queue_init(&connection).context("the compositor did not answer")?;
         let mut state = State::bind(&globals, event_queue.handle())?;
         subscribe(&globals, &state);
         event_queue.roundtrip(&mut state).context("the compositor did not answer")?;
         Ok(Self { state: Arc::new(Mutex::new(state)), connection, event_queue: Some(event_queue), registration: None })
+    }
+
+    /// Returns the events that close each of its surfaces.
+    pub fn close_events(&self) -> Vec<Event> {
+        self.state.lock().surface_records.keys().map(|&id| Event::Surface(id, SurfaceEvent::Closed)).collect()
+    }
+
+    pub fn is_used_up(&self) -> bool {
+        self.state.lock().swapchains_left == 0
     }
 
     /// Inserts the event source, unless that has been done.

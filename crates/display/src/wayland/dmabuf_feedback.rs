@@ -1,6 +1,5 @@
 //! Finds out which GPU the compositor draws with, from its dmabuf feedback.
 
-use rustix::fs::{Dev, major, minor};
 use smithay_client_toolkit::dmabuf::{DmabufFeedback, DmabufHandler, DmabufState};
 use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::{Connection, QueueHandle};
@@ -9,6 +8,7 @@ use wayland_protocols::wp::linux_dmabuf::zv1::client::zwp_linux_dmabuf_feedback_
 
 use super::state::State;
 use crate::event::Event;
+use crate::gpu::pci_address;
 
 /// Asks for the feedback. A compositor without version 4 of linux-dmabuf never names its GPU.
 pub fn subscribe(state: &State) {
@@ -34,10 +34,4 @@ impl DmabufHandler for State {
     fn created(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &ZwpLinuxBufferParamsV1, _: WlBuffer) {}
     fn failed(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &ZwpLinuxBufferParamsV1) {}
     fn released(&mut self, _: &Connection, _: &QueueHandle<Self>, _: &WlBuffer) {}
-}
-
-/// Returns an address such as `0000:03:00.0`.
-fn pci_address(device: Dev) -> Option<String> {
-    let link = format!("/sys/dev/char/{}:{}/device", major(device), minor(device));
-    Some(std::fs::read_link(link).ok()?.file_name()?.to_str()?.into())
 }

@@ -1,22 +1,25 @@
-//! The back end for Wayland compositors that have wlr-layer-shell.
+//! The back end for Wayland compositors: those that have wlr-layer-shell, and GNOME's.
 //!
 //! Mesa 22.3 leaves several `wl_registry` objects behind with each swapchain. Only the end of their connection frees
 //! them, and until then each receives every hotplug, so a compositor would in time drop walld for overflowing its
 //! socket. A connection therefore serves a limited number of swapchains. Once the main one has reached that limit, each
-//! new surface gets a connection of its own, which ends with it.
+//! new surface gets a connection of its own, which ends with it. On GNOME no surface is on the main connection, and
+//! the shell hands over another whenever the last is used up.
 
 mod client;
 mod dmabuf_feedback;
 mod idle;
-mod layer;
 mod lock;
 mod outputs;
 mod pointer;
+mod record;
+mod role;
 mod shm;
 mod state;
 mod surface;
 mod toplevels;
 
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -25,37 +28,43 @@ use client::Client;
 use state::State;
 use surface::WallpaperSurface;
 use walld_base::options::StackingLayer;
+use wayland_client::Connection;
 
-use crate::backend::{Backend, Capabilities, Reconnection, Subscription};
-use crate::event::{Event, SurfaceEvent};
+use crate::backend::{Backend, Capabilities, Reconnection, Subscription, WindowSystem};
+use crate::event::Event;
 use crate::output::OutputId;
 use crate::surface::{Surface, SurfaceId};
 
-pub struct LayerShellBackend {
+pub struct WaylandBackend {
     /// All events but those of surfaces come from this connection.
     main: Client,
-    /// The connections that serve one surface each.
+    /// The connection for new surfaces on GNOME.
+    trusted: Option<Client>,
+    needs_trusted_connection: bool,
+    /// The connections that get no new surface, and end with the last one that they have.
     dedicated: Vec<Client>,
     last_surface_id: u64,
 }
 
-impl LayerShellBackend {
-    pub fn connect() -> Result<Self> {
-        Ok(Self { main: connect_main()?, dedicated: Vec::new(), last_surface_id: 0 })
+impl WaylandBackend {
+    pub fn new(connection: Connection) -> Result<Self> {
+        let main = new_main_client(connection)?;
+        Ok(Self { main, trusted: None, needs_trusted_connection: false, dedicated: Vec::new(), last_surface_id: 0 })
     }
 }
 
-impl Backend for LayerShellBackend {
+impl Backend for WaylandBackend {
     fn sync_event_sources(&mut self, event_loop: &LoopHandle<()>) -> Result<()> {
         for unused in self.dedicated.extract_if(.., |client| client.state.lock().surface_records.is_empty()) {
             unused.unregister(event_loop);
         }
-        self.dedicated.iter_mut().chain([&mut self.main]).try_for_each(|client| client.register(event_loop))
+        let mut clients = self.dedicated.iter_mut().chain(&mut self.trusted).chain([&mut self.main]);
+        clients.try_for_each(|client| client.register(event_loop))
     }
 
     fn take_events(&mut self) -> Vec<Event> {
         let mut events = std::mem::take(&mut self.main.state.lock().events);
-        for client in &self.dedicated {
+        for client in self.dedicated.iter().chain(&self.trusted) {
             events.extend(client.state.lock().events.drain(..).filter(|event| matches!(event, Event::Surface(..))));
         }
         events
@@ -74,28 +83,58 @@ impl Backend for LayerShellBackend {
 
     fn capabilities(&self) -> Capabilities {
         let state = self.main.state.lock();
-        let offers = |interface| state.registry.globals_by_interface(interface).next().is_some();
+        let if_offered = |interface, name| state.registry.globals_by_interface(interface).next().map(|_| name);
         Capabilities {
-            tells_of_windows: offers("zwlr_foreign_toplevel_manager_v1"),
-            tells_of_lock: offers("hyprland_lock_notifier_v1"),
+            window_system: state.window_system,
+            windows_source: if_offered("zwlr_foreign_toplevel_manager_v1", "wlr-foreign-toplevel")
+                .or(if_offered("zcosmic_toplevel_info_v1", "COSMIC's toplevel info")),
+            lock_source: if_offered("hyprland_lock_notifier_v1", "Hyprland's lock notifier"),
+            idle_source: if_offered("ext_idle_notifier_v1", "ext-idle-notify"),
         }
     }
 
-    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Arc<dyn Surface>> {
+    fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Option<Arc<dyn Surface>>> {
         self.last_surface_id += 1;
         let id = SurfaceId(self.last_surface_id);
-        let is_main_used_up = self.main.state.lock().swapchains_left == 0;
-        // Without a second connection the surface still works, through shared memory.
-        if is_main_used_up && let Ok(client) = Client::connect(|_, _| {}) {
-            let surface = WallpaperSurface::new(&client, id, output, layer)?;
-            self.dedicated.push(client);
-            return Ok(Arc::new(surface));
+        let create = |client| Ok(Some(Arc::new(WallpaperSurface::new(client, id, output, layer)?) as _));
+        if self.main.state.lock().window_system == WindowSystem::Mutter {
+            self.dedicated.extend(self.trusted.take_if(|client| client.is_used_up()));
+            self.needs_trusted_connection = self.trusted.is_none();
+            // A new output may reach this connection a moment after the main one.
+            let client =
+                self.trusted.as_ref().filter(|client| client.state.lock().output_records.contains_key(&output));
+            return client.map_or(Ok(None), create);
         }
-        Ok(Arc::new(WallpaperSurface::new(&self.main, id, output, layer)?))
+        // Without a second connection the surface still works, through shared memory.
+        if self.main.is_used_up()
+            && let Ok(connection) = Connection::connect_to_env()
+            && let Ok(client) = Client::new(connection, |_, _| {})
+        {
+            self.dedicated.push(client);
+            return create(&self.dedicated[self.dedicated.len() - 1]);
+        }
+        create(&self.main)
+    }
+
+    fn needs_trusted_connection(&self) -> bool {
+        self.needs_trusted_connection
+    }
+
+    fn set_trusted_connection(&mut self, socket: Option<OwnedFd>) -> Result<()> {
+        self.needs_trusted_connection = false;
+        self.dedicated.extend(self.trusted.take());
+        match socket {
+            Some(socket) => self.trusted = Some(Client::new(Connection::from_socket(socket.into())?, |_, _| {})?),
+            None => self.main.state.lock().events.extend(self.dedicated.iter().flat_map(Client::close_events)),
+        }
+        Ok(())
     }
 
     fn reconnect(&mut self, event_loop: &LoopHandle<()>) -> Reconnection {
-        let Ok(new) = connect_main() else { return Reconnection::Gone };
+        let Some(new) = Connection::connect_to_env().ok().and_then(|connection| new_main_client(connection).ok())
+        else {
+            return Reconnection::Gone;
+        };
         let old_main = std::mem::replace(&mut self.main, new);
         let mut state = self.main.state.lock();
 
@@ -107,9 +146,9 @@ impl Backend for LayerShellBackend {
         events.extend(unplugged.map(Event::OutputRemoved));
 
         let mut protocol_error = None;
-        for old in self.dedicated.drain(..).chain([old_main]) {
+        for old in self.dedicated.drain(..).chain(self.trusted.take()).chain([old_main]) {
             protocol_error = protocol_error.or(old.connection.protocol_error());
-            events.extend(old.state.lock().surface_records.keys().map(|&id| Event::Surface(id, SurfaceEvent::Closed)));
+            events.extend(old.close_events());
             old.unregister(event_loop);
         }
         state.events.splice(..0, events);
@@ -120,8 +159,8 @@ impl Backend for LayerShellBackend {
     }
 }
 
-fn connect_main() -> Result<Client> {
-    Client::connect(|globals, state| {
+fn new_main_client(connection: Connection) -> Result<Client> {
+    Client::new(connection, |globals, state| {
         dmabuf_feedback::subscribe(state);
         lock::subscribe(globals, &state.queue);
     })

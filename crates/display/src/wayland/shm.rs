@@ -34,7 +34,7 @@ pub fn create_buffer(state: &State, connection: &Connection, size: UVec2) -> io:
         let pool = state.shm.wl_shm().create_pool(memfd, len, &state.queue, IgnoreEvents);
         let proxy = pool.create_buffer(0, width, height, stride, Format::Xrgb8888, &state.queue, busy);
         pool.destroy();
-        Box::new(ShmBuffer { proxy, connection: connection.clone() })
+        Ok(Box::new(ShmBuffer { proxy, connection: connection.clone() }))
     })
 }
 

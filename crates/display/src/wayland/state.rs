@@ -7,7 +7,6 @@ use smithay_client_toolkit::compositor::CompositorState;
 use smithay_client_toolkit::dispatch2::Dispatch2;
 use smithay_client_toolkit::dmabuf::DmabufState;
 use smithay_client_toolkit::output::OutputState;
-use smithay_client_toolkit::reexports::protocols_wlr::layer_shell::v1::client::zwlr_layer_shell_v1::ZwlrLayerShellV1;
 use smithay_client_toolkit::registry::{ProvidesRegistryState, RegistryState};
 use smithay_client_toolkit::seat::SeatState;
 use smithay_client_toolkit::seat::pointer::ThemedPointer;
@@ -22,9 +21,10 @@ use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_man
 use wayland_protocols::wp::viewporter::client::wp_viewporter::WpViewporter;
 
 use super::idle::IdleMonitor;
-use super::layer::SurfaceRecord;
+use super::record::SurfaceRecord;
+use super::role::Shell;
 use super::toplevels::Toplevels;
-use crate::backend::MissingProtocol;
+use crate::backend::{MissingProtocol, WindowSystem};
 use crate::event::{Event, SurfaceEvent};
 use crate::output::OutputId;
 use crate::surface::SurfaceId;
@@ -42,7 +42,8 @@ pub struct State {
     pub output_records: BTreeMap<OutputId, OutputRecord>,
     pub surface_records: BTreeMap<SurfaceId, SurfaceRecord>,
     pub swapchains_left: u32,
-    pub layer_shell: ZwlrLayerShellV1,
+    pub shell: Shell,
+    pub window_system: WindowSystem,
     pub compositor: CompositorState,
     pub shm: Shm,
     pub viewporter: WpViewporter,
@@ -54,13 +55,18 @@ pub struct State {
 
 /// What a surface needs to know of its output.
 pub struct OutputRecord {
+    pub id: OutputId,
+    pub name: String,
     pub proxy: WlOutput,
     pub integer_scale: u32,
     pub pixels: Option<UVec2>,
+    /// The logical size of an ordinary window that fills the output.
+    pub window_size: Option<UVec2>,
 }
 
 impl State {
     pub fn bind(globals: &GlobalList, queue: QueueHandle<Self>) -> Result<Self, MissingProtocol> {
+        let (shell, window_system) = Shell::bind(globals, &queue)?;
         Ok(Self {
             events: Vec::new(),
             registry: RegistryState::new(globals),
@@ -70,14 +76,15 @@ impl State {
             output_records: BTreeMap::new(),
             surface_records: BTreeMap::new(),
             swapchains_left: SWAPCHAINS_PER_CONNECTION,
-            layer_shell: globals.bind(&queue, 1..=4, IgnoreEvents).map_err(|_| MissingProtocol("wlr-layer-shell"))?,
+            shell,
+            window_system,
             compositor: CompositorState::bind(globals, &queue).map_err(|_| MissingProtocol("wl_compositor"))?,
             shm: Shm::bind(globals, &queue).map_err(|_| MissingProtocol("wl_shm"))?,
             viewporter: globals.bind(&queue, 1..=1, IgnoreEvents).map_err(|_| MissingProtocol("wp_viewporter"))?,
             fractional_scale: globals.bind(&queue, 1..=1, IgnoreEvents).ok(),
             idle: IdleMonitor::new(globals.bind(&queue, 1..=2, IgnoreEvents).ok()),
             dmabuf: DmabufState::new(globals, &queue),
-            toplevels: Toplevels::default(),
+            toplevels: Toplevels::new(),
             queue,
         })
     }

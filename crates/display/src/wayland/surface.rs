@@ -1,4 +1,4 @@
-//! The layer surface that covers one output.
+//! The surface that covers one output.
 
 use std::io;
 use std::ptr::NonNull;
@@ -19,9 +19,10 @@ use wayland_client::protocol::wl_surface::WlSurface;
 use wayland_client::{Connection, Proxy};
 
 use super::client::Client;
-use super::layer::SurfaceRecord;
+use super::record::SurfaceRecord;
 use super::shm::{self, ShmBuffer};
 use super::state::{IgnoreEvents, State};
+use crate::backend::WindowSystem;
 use crate::buffer::PixelBuffer;
 use crate::output::OutputId;
 use crate::surface::{Crop, SharedWindowHandle, Surface, SurfaceId, SurfaceSize};
@@ -33,7 +34,6 @@ const NO_CROP: Crop = Crop { corner: Vec2::NEG_ONE, size: Vec2::NEG_ONE };
 
 pub struct WallpaperSurface {
     id: SurfaceId,
-    output: OutputId,
     window: Arc<Window>,
     /// False if the connection was used up already when the surface was made. A new one would then be no better.
     began_with_swapchains_left: bool,
@@ -45,14 +45,13 @@ pub struct WallpaperSurface {
 impl WallpaperSurface {
     pub fn new(client: &Client, id: SurfaceId, output: OutputId, layer: StackingLayer) -> Result<Self> {
         let state = &mut *client.state.lock();
-        let wl_output = &state.output_records.get(&output).context("the output is gone")?.proxy;
+        let output = state.output_records.get(&output).context("the output is gone")?;
         let proxy = state.compositor.create_surface(&state.queue);
-        let record = SurfaceRecord::new(state, proxy.clone(), wl_output, layer);
+        let record = SurfaceRecord::new(state, proxy.clone(), output, layer);
         commit_input_region(&record, state);
         state.surface_records.insert(id, record);
         Ok(Self {
             id,
-            output,
             window: Arc::new(Window { proxy, display: client.connection.backend() }),
             began_with_swapchains_left: state.swapchains_left > 0,
             has_refused_swapchain: AtomicBool::new(false),
@@ -85,7 +84,7 @@ impl Surface for WallpaperSurface {
     fn size(&self) -> Option<SurfaceSize> {
         let state = self.state.lock();
         let record = state.surface_records.get(&self.id)?;
-        let output = state.output_records.get(&self.output)?;
+        let output = state.output_records.get(&record.output)?;
         let logical = record.logical_size?;
         let scale_120ths = record.scale_120ths.unwrap_or(output.integer_scale * SCALE_DENOMINATOR);
         Some(SurfaceSize { logical, pixels: buffer_size(logical, scale_120ths, output.pixels) })
@@ -135,7 +134,7 @@ impl Surface for WallpaperSurface {
         });
     }
 
-    fn window_handle(&self) -> Option<SharedWindowHandle> {
+    fn window_handle(&self, _: UVec2) -> Option<SharedWindowHandle> {
         let mut state = self.state.lock();
         if state.swapchains_left == 0 {
             self.has_refused_swapchain.store(true, Relaxed);
@@ -168,9 +167,8 @@ fn set_viewport_destination(record: &SurfaceRecord) {
 }
 
 fn commit_input_region(record: &SurfaceRecord, state: &State) {
-    // On KDE, a background that takes no input drops behind Plasma's own.
-    let takes_input =
-        record.accepts_pointer || std::env::var("XDG_CURRENT_DESKTOP").is_ok_and(|desktops| desktops.contains("KDE"));
+    // Plasma and GNOME need the clicks for their own desktop, and tell of the pointer in another way.
+    let takes_input = record.accepts_pointer && state.window_system == WindowSystem::LayerShell;
     let nothing = state.compositor.wl_compositor().create_region(&state.queue, IgnoreEvents);
     record.proxy.set_input_region(if takes_input { None } else { Some(&nothing) });
     nothing.destroy();

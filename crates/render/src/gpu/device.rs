@@ -62,6 +62,10 @@ impl Gpu {
         &self.info.name
     }
 
+    pub fn is_software(&self) -> bool {
+        is_software(&self.info)
+    }
+
     /// Returns false once the device is lost or abandoned. Everything that was made on it must then be made again.
     pub fn is_usable(&self) -> bool {
         self.check().is_ok()
@@ -74,7 +78,7 @@ impl Gpu {
 
     /// Returns whether a swapchain saves copying each frame. A software driver's does not, and GL has none here.
     pub fn gains_from_swapchain(&self) -> bool {
-        self.info.backend == wgpu::Backend::Vulkan && !is_software(&self.info)
+        self.info.backend == wgpu::Backend::Vulkan && !self.is_software()
     }
 
     /// Returns whether submitted work is still running. A device that has failed runs none.

@@ -14,7 +14,7 @@ mod target;
 mod textures;
 mod timer;
 
-pub use adapter::GpuChoice;
+pub use adapter::{GpuChoice, VideoCard, card_for_video};
 pub use bindings::{PassBindings, SAMPLER_BINDING, SlotInput, TEXTURE_BINDING, UNIFORM_BINDING};
 pub use buffers::VertexBuffer;
 pub use device::Gpu;

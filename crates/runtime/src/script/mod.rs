@@ -21,5 +21,5 @@ mod time_limit;
 
 pub use environment::{ScreenUse, ScriptEnvironment};
 pub use events::cursor::PointerEvent;
-pub use host::{save_all_storage, watch_storage_errors};
+pub use host::{clear_screen_storage, save_all_storage, watch_storage_errors};
 pub(crate) use runner::{ScriptRunner, WakeRequirements};

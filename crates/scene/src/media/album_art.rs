@@ -1,6 +1,5 @@
 //! Loads the album art of the song that is playing.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -33,10 +32,8 @@ impl PartialEq for AlbumArt {
 }
 
 impl AlbumArt {
-    pub fn read(path: &Path, serial: usize) -> Result<Self, Error> {
-        #[expect(clippy::disallowed_methods, reason = "the user's media player names this file, and no package does")]
-        let blob = Blob::open(path)?;
-        let mut image = decode(&blob).in_file(path.display())?;
+    pub fn decode(blob: &Blob, serial: usize) -> Result<Self, Error> {
+        let mut image = decode(blob).in_file(blob.name())?;
         let size = UVec2::from(image.dimensions());
         if size.max_element() > MAX_IMAGE_SIDE {
             let size = (size * MAX_IMAGE_SIDE / size.max_element()).max(UVec2::ONE);

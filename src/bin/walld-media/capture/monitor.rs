@@ -7,11 +7,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pulse::callbacks::ListResult;
+use pulse::context::introspect::SinkInputInfo;
 use pulse::context::subscribe::InterestMaskSet;
 use pulse::context::{self, Context};
 use pulse::def::BufferAttr;
 use pulse::mainloop::standard::Mainloop;
 use pulse::operation::{self, Operation};
+use pulse::proplist::Proplist;
 use pulse::sample::{Format, Spec};
 use pulse::stream::{self, PeekResult, Stream};
 use pulse::time::MicroSeconds;
@@ -106,7 +108,7 @@ impl Connection {
         let is_playing = Rc::new(Cell::new(false));
         let result = is_playing.clone();
         self.wait_for(introspector.get_sink_input_info_list(move |item| {
-            if matches!(item, ListResult::Item(input) if !input.corked) {
+            if matches!(item, ListResult::Item(input) if !input.corked && !is_relay(input)) {
                 result.set(true);
             }
         }))?;
@@ -131,7 +133,13 @@ impl Connection {
             && let Some(source_name) = source_name
         {
             let spec = Spec { format: Format::FLOAT32NE, channels: 2, rate: SAMPLE_RATE };
-            let mut stream = Stream::new(&mut self.context, "Spectrum", &spec, None).ok_or("it refuses a stream")?;
+            let mut properties = Proplist::new().ok_or("libpulse does not start")?;
+            // By these, PipeWire and the bars that ask it tell a level meter from a program that records.
+            for key in ["stream.monitor", "node.passive"] {
+                properties.set_str(key, "true").ok();
+            }
+            let stream = Stream::new_with_proplist(&mut self.context, "Spectrum", &spec, None, &mut properties);
+            let mut stream = stream.ok_or("it refuses a stream")?;
             let fragsize = BLOCK_BYTES as u32;
             // The maximum leaves a value to the server.
             let buffer =
@@ -163,6 +171,11 @@ impl Connection {
     fn check_state(&self) -> MediaResult<()> {
         if self.context.get_state().is_good() { Ok(()) } else { Err(self.context.errno()).string_err() }
     }
+}
+
+/// Returns whether a stream only passes sound on, as that of an equaliser or a loopback does. It is never corked.
+fn is_relay(input: &SinkInputInfo) -> bool {
+    input.client.is_none() || input.proplist.get_str("node.virtual").is_some_and(|value| value == "true")
 }
 
 fn read_available(stream: &mut Stream, bytes: &mut Vec<u8>) -> MediaResult<()> {

@@ -2,9 +2,9 @@
 
 use gst::prelude::*;
 use gst::{ElementFactory, ElementFactoryType, Rank};
-use walld_av::protocol::MediaResult;
+use walld_av::protocol::{CodecSupport, MediaResult};
 
-use crate::error::StringError;
+use super::hardware::set_hardware_preferred;
 
 /// Each GStreamer package, with the prefixes of the media types that it decodes. `libav` has the rest.
 const PACKAGES: [(&str, &str); 4] = [
@@ -18,21 +18,25 @@ const PACKAGES: [(&str, &str); 4] = [
     ("plugins-ugly", "video/x-ms-asf"),
 ];
 
-/// Ranks the VA-API decoders first, or disables all hardware decoders. Returns whether there are any.
-///
-/// Before GStreamer 1.24 the VA-API decoders have no rank, and so would never be picked.
-pub fn set_hardware_preferred(is_preferred: bool) -> MediaResult<bool> {
-    gst::init().string_err()?;
-    let kind = ElementFactoryType::DECODER | ElementFactoryType::HARDWARE;
-    let decoders = ElementFactory::factories_with_type(kind, Rank::NONE);
-    for decoder in &decoders {
-        if !is_preferred {
-            decoder.set_rank(Rank::NONE);
-        } else if decoder.plugin_name().is_some_and(|plugin| plugin == "va") {
-            decoder.set_rank(decoder.rank().max(Rank::PRIMARY + 1));
+const COMMON_CODECS: [(&str, &str); 4] =
+    [("H.264", "video/x-h264"), ("H.265", "video/x-h265"), ("VP9", "video/x-vp9"), ("AV1", "video/x-av1")];
+
+/// Lists the decoder that would be tried first for each common codec.
+pub fn list_decoders() -> MediaResult<Vec<CodecSupport>> {
+    set_hardware_preferred(true)?;
+    let decoders = ElementFactory::factories_with_type(ElementFactoryType::DECODER, Rank::MARGINAL);
+    let describe = |(codec, media_type): (&str, &str)| {
+        let format = gst::Structure::new_empty(media_type);
+        let caps = gst::Caps::from(format.clone());
+        let best =
+            decoders.iter().filter(|decoder| decoder.can_sink_any_caps(&caps)).max_by_key(|decoder| decoder.rank());
+        CodecSupport {
+            codec: codec.into(),
+            decoder: best.map(|decoder| decoder.name().into()).ok_or_else(|| missing_decoder_message(&format)),
+            is_hardware: best.is_some_and(|decoder| decoder.has_type(ElementFactoryType::HARDWARE)),
         }
-    }
-    Ok(!decoders.is_empty())
+    };
+    Ok(COMMON_CODECS.map(describe).into())
 }
 
 /// Creates an element of the base plugins.
@@ -62,7 +66,12 @@ pub fn missing_decoder_message(format: &gst::StructureRef) -> String {
 }
 
 fn missing_message(what: &str, package: &str) -> String {
-    let on_fedora = if package == "libav" { "plugin-libav" } else { package };
+    let on_fedora = match package {
+        "libav" => "plugin-libav",
+        "plugins-bad" => "plugins-bad-free",
+        "plugins-ugly" => "plugins-ugly-free",
+        other => other,
+    };
     format!(
         "GStreamer has no {what}; install gstreamer1.0-{package} (gst-{package} on Arch, gstreamer1-{on_fedora} on Fedora)"
     )

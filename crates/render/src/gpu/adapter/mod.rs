@@ -13,6 +13,7 @@ mod steps;
 mod vendors;
 
 use anyhow::{Context, Result};
+pub use cards::{VideoCard, card_for_video};
 use choice::Shortfall;
 pub use choice::{GpuChoice, is_software};
 use futures_lite::future::block_on;

@@ -131,6 +131,7 @@ mod tests {
             address: address.into(),
             vendor: Vendor::of_kernel_driver(driver),
             is_primary: address == CHIP,
+            ..Card::default()
         };
         let manifests = |names: &str| {
             names.split(' ').map(|name| Manifest { path: name.into(), vendor: Vendor::of_library(name) }).collect()

@@ -23,7 +23,7 @@ use glam::Vec2;
 pub use matrix::MatrixMembers;
 pub use methods::Arguments;
 pub use object::Object;
-pub use storage::{Storage, save_all_storage, watch_storage_errors};
+pub use storage::{Storage, clear_screen_storage, save_all_storage, watch_storage_errors};
 pub use tasks::{DueTask, TaskId, Tasks, TweenSpec};
 pub use value::{AXES, MAT3_LEN, MAT4_LEN, MAX_DATA_DEPTH, MAX_DATA_SIZE, Value, data_limit_message};
 use walld_base::diagnostic::Diagnostic;

@@ -5,6 +5,7 @@ use std::time::Instant;
 use walld_base::limits;
 
 use super::ScriptRunner;
+use super::locale;
 use super::script::Script;
 use crate::script::engine::Job;
 use crate::script::events::{cursor, media};
@@ -22,7 +23,7 @@ impl ScriptRunner {
             self.scripts[script] = Script::new(self.scripts[script].language);
         }
         let properties = self.host.user_properties(|_| true);
-        let settings = Value::record([("language", Value::Text(language_tag()))]);
+        let settings = Value::record([("language", Value::Text(locale::language_code().into()))]);
 
         self.run_start_phase(scripts, start_time, Self::run_body);
         self.run_start_phase(scripts, start_time, Self::run_init);
@@ -131,13 +132,4 @@ impl ScriptRunner {
         host.pending_destroy.remove(&layer);
         host.importer.destroy_layer(&mut host.state, layer);
     }
-}
-
-/// Returns the user's language as SceneScript writes it, such as `en-us`.
-fn language_tag() -> String {
-    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
-        .iter()
-        .find_map(|variable| std::env::var(variable).ok().filter(|value| !value.is_empty()));
-    let name = locale.as_deref().and_then(|locale| locale.split(['.', '@']).next()).filter(|name| name.contains('_'));
-    name.unwrap_or("en_US").replace('_', "-").to_ascii_lowercase()
 }

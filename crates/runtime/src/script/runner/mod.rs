@@ -2,6 +2,7 @@
 
 mod calls;
 mod lifecycle;
+mod locale;
 mod script;
 mod tick;
 mod tick_budget;

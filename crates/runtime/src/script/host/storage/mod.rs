@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use store::Store;
-pub use store::{save_all_storage, watch_storage_errors};
+pub use store::{clear_screen_storage, save_all_storage, watch_storage_errors};
 
 use super::HostResult;
 use super::methods::Arguments;

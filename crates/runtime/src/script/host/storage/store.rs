@@ -1,7 +1,7 @@
 //! Saves a scene's storage soon after each change, and keeps trying while the disk refuses.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock, Weak};
@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use walld_base::json_store;
 
 use super::contents::Contents;
+use crate::script::host::Value;
 
 /// Saving is delayed because a script may store something in every tick.
 const SAVE_DELAY: Duration = Duration::from_secs(3);
@@ -29,6 +30,8 @@ pub struct Store {
     /// Why the last save failed.
     error: Mutex<Option<String>>,
     is_save_planned: AtomicBool,
+    /// Whether a reset has handed the file to another store.
+    is_detached: AtomicBool,
 }
 
 /// Calls `listener` with the errors of all storage that cannot be saved, whenever those change. A store outlives its
@@ -42,6 +45,29 @@ pub fn save_all_storage() {
     for store in open_stores() {
         store.save();
     }
+}
+
+/// Clears the default location of every scene whose file is in this folder, and returns whether any had something
+/// there. The scenes must then be loaded again, and what they store until then is dropped.
+pub fn clear_screen_storage(folder: &Path) -> Result<bool, String> {
+    save_all_storage();
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut has_cleared = false;
+    for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "json")) {
+        let mut contents = Contents::load(Some(&path));
+        contents.clear(&Value::Nil);
+        if !contents.is_dirty {
+            continue;
+        }
+        // A script that still runs would store the values again from its own variables.
+        let running = OPEN_STORES.lock().get(&path).and_then(Weak::upgrade);
+        let _guard = running.as_ref().map(|store| store.save_lock.lock());
+        json_store::save(&path, &contents.file).map_err(|error| format!("{}: {error}", path.display()))?;
+        running.as_ref().inspect(|store| store.is_detached.store(true, SeqCst));
+        OPEN_STORES.lock().remove(&path);
+        has_cleared = true;
+    }
+    Ok(has_cleared)
 }
 
 fn open_stores() -> Vec<Arc<Store>> {
@@ -76,6 +102,9 @@ impl Store {
 
     fn save_or_retry_after(self: &Arc<Self>, retry_delay: Duration) {
         let _guard = self.save_lock.lock();
+        if self.is_detached.load(SeqCst) {
+            return;
+        }
         let take_unsaved =
             |contents: &mut Contents| std::mem::take(&mut contents.is_dirty).then(|| contents.file.clone());
         let (Some(path), Some(file)) = (&self.path, self.contents.lock().as_mut().and_then(take_unsaved)) else {

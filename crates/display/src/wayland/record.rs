@@ -3,10 +3,6 @@
 use glam::UVec2;
 use smithay_client_toolkit::compositor::CompositorHandler;
 use smithay_client_toolkit::dispatch2::Dispatch2;
-use smithay_client_toolkit::reexports::protocols_wlr::layer_shell::v1::client::zwlr_layer_shell_v1::Layer;
-use smithay_client_toolkit::reexports::protocols_wlr::layer_shell::v1::client::zwlr_layer_surface_v1::{
-    self, Anchor, ZwlrLayerSurfaceV1,
-};
 use walld_base::options::StackingLayer;
 use wayland_client::protocol::wl_callback::WlCallback;
 use wayland_client::protocol::wl_output::{Transform, WlOutput};
@@ -15,39 +11,35 @@ use wayland_client::{Connection, Proxy, QueueHandle};
 use wayland_protocols::wp::fractional_scale::v1::client::wp_fractional_scale_v1::{self, WpFractionalScaleV1};
 use wayland_protocols::wp::viewporter::client::wp_viewport::WpViewport;
 
-use super::state::{IgnoreEvents, State};
+use super::role::Role;
+use super::state::{IgnoreEvents, OutputRecord, State};
 use crate::event::SurfaceEvent;
+use crate::output::OutputId;
 
 /// Exists for as long as its surface is open. The `wl_surface` itself may live longer, since a driver may hold it.
 pub struct SurfaceRecord {
     pub proxy: WlSurface,
     pub viewport: WpViewport,
+    pub output: OutputId,
+    /// This is `None` until the surface is configured.
     pub logical_size: Option<UVec2>,
     pub scale_120ths: Option<u32>,
     pub accepts_pointer: bool,
     /// The frame callback that was requested last.
     pub frame_callback: Option<WlCallback>,
-    layer_surface: ZwlrLayerSurfaceV1,
+    role: Role,
     fractional_scale: Option<WpFractionalScaleV1>,
 }
 
 impl SurfaceRecord {
     /// Gives a surface its role. The compositor configures it after the first commit.
-    pub fn new(state: &State, proxy: WlSurface, output: &WlOutput, layer: StackingLayer) -> Self {
+    pub fn new(state: &State, proxy: WlSurface, output: &OutputRecord, layer: StackingLayer) -> Self {
         let queue = &state.queue;
-        let listener = || SurfaceListener(proxy.clone());
+        let listener = SurfaceListener(proxy.clone());
         let viewport = state.viewporter.get_viewport(&proxy, queue, IgnoreEvents);
         let fractional_scale =
-            state.fractional_scale.as_ref().map(|manager| manager.get_fractional_scale(&proxy, queue, listener()));
-        let layer = match layer {
-            StackingLayer::Background => Layer::Background,
-            StackingLayer::Bottom => Layer::Bottom,
-        };
-        let layer_surface =
-            state.layer_shell.get_layer_surface(&proxy, Some(output), layer, "walld".into(), queue, listener());
-        layer_surface.set_anchor(Anchor::all());
-        // This makes the surface reach under bars, and lets niri use it as its backdrop.
-        layer_surface.set_exclusive_zone(-1);
+            state.fractional_scale.as_ref().map(|manager| manager.get_fractional_scale(&proxy, queue, listener));
+        let role = Role::new(state, &proxy, output, layer);
 
         let everything = state.compositor.wl_compositor().create_region(queue, IgnoreEvents);
         everything.add(0, 0, i32::MAX, i32::MAX);
@@ -56,18 +48,19 @@ impl SurfaceRecord {
         Self {
             proxy,
             viewport,
+            output: output.id,
             logical_size: None,
             scale_120ths: None,
             accepts_pointer: false,
             frame_callback: None,
-            layer_surface,
+            role,
             fractional_scale,
         }
     }
 
     /// Takes the surface off the screen.
     pub fn destroy(self, connection: &Connection) {
-        self.layer_surface.destroy();
+        self.role.destroy();
         self.viewport.destroy();
         if let Some(fractional_scale) = self.fractional_scale {
             fractional_scale.destroy();
@@ -80,31 +73,7 @@ impl SurfaceRecord {
 }
 
 /// The user data of the objects that extend one surface.
-struct SurfaceListener(WlSurface);
-
-impl Dispatch2<ZwlrLayerSurfaceV1, State> for SurfaceListener {
-    fn event(
-        &self,
-        state: &mut State,
-        layer_surface: &ZwlrLayerSurfaceV1,
-        event: zwlr_layer_surface_v1::Event,
-        _: &Connection,
-        _: &QueueHandle<State>,
-    ) {
-        match event {
-            zwlr_layer_surface_v1::Event::Configure { serial, width, height } => {
-                if let Some(record) = state.queue_surface_event(&self.0, SurfaceEvent::Configured) {
-                    layer_surface.ack_configure(serial);
-                    record.logical_size = (width > 0 && height > 0).then_some(UVec2::new(width, height));
-                }
-            }
-            zwlr_layer_surface_v1::Event::Closed => {
-                state.queue_surface_event(&self.0, SurfaceEvent::Closed);
-            }
-            _ => {}
-        }
-    }
-}
+pub struct SurfaceListener(pub WlSurface);
 
 impl Dispatch2<WpFractionalScaleV1, State> for SurfaceListener {
     fn event(
