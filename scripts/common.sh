@@ -22,13 +22,14 @@ has_library() {
 }
 
 # Each need is "what to look for=Debian package": a library, its headers, a plugin of GStreamer or libheif,
-# a Vulkan or GL driver, a font or a program.
+# a module of QML, a Vulkan or GL driver, a font or a program.
 is_present() {
   case $1 in
     font:*) fc-list -q "${1#font:}" 2>/dev/null ;;
     headers:*) pkg-config --exists "${1#headers:}" 2>/dev/null ;;
     plugin:*) [[ -e $(pkg-config --variable=pluginsdir gstreamer-1.0 2>/dev/null)/libgst${1#plugin:}.so ]] ;;
     heif:*) [[ -n $(find /usr/lib* -maxdepth 4 -name "libheif-${1#heif:}.so" -print -quit) ]] ;;
+    qml:*) [[ -n $(find /usr/lib* -maxdepth 5 -path "*/qt6/qml/${1#qml:}" -print -quit) ]] ;;
     driver:*) [[ -n $(find /usr/lib* -maxdepth 3 -name "${1#driver:}_dri.so" -print -quit) ]] ;;
     lib*) has_library "$1" ;;
     *_icd) compgen -G "/usr/share/vulkan/icd.d/${1/any/*}*.json" >/dev/null ;;

@@ -20,8 +20,8 @@ const SETTINGS: [&str; 7] = [
     "org.gnome.desktop.background picture-uri ''",
     "org.gnome.desktop.background picture-options none",
     "org.gnome.desktop.background primary-color '#806000'",
+    "org.gnome.desktop.interface enable-hot-corners false",
     "org.gnome.mutter dynamic-workspaces false",
-    "org.gnome.mutter experimental-features ['scale-monitor-framebuffer']",
 ];
 
 fn log_in_without_setup() -> Desktop {
@@ -33,6 +33,9 @@ fn log_in_without_setup() -> Desktop {
     for setting in SETTINGS {
         desktop.run(&format!("gsettings set {setting}"));
     }
+    // Fractional scaling needs this up to GNOME 49, and GNOME 51 has no such key.
+    let experiment = "set org.gnome.mutter experimental-features ['scale-monitor-framebuffer']";
+    desktop.command("gsettings").args(experiment.split(' ')).output().unwrap();
     log_in_again(&mut desktop);
     desktop
 }
@@ -45,7 +48,7 @@ fn log_in_again(desktop: &mut Desktop) {
     let log = desktop.path("shell.log");
     let mut shell = desktop.command("gnome-shell");
     shell.args(["--headless", "--unsafe-mode", "--no-x11", "--wayland-display=wayland-1"]);
-    shell.args(["--virtual-monitor=1024x576", "--virtual-monitor=1200x800"]).env_remove("WAYLAND_DISPLAY");
+    shell.args(["--virtual-monitor=1280x720", "--virtual-monitor=1000x600"]).env_remove("WAYLAND_DISPLAY");
     desktop.compositor = Process::start(shell.stdout(std::process::Stdio::null()).stderr(File::create(&log).unwrap()));
     wait_until("GNOME Shell", || std::fs::read_to_string(&log).unwrap().contains("GNOME Shell started"));
     show_overview(desktop, false);
@@ -188,7 +191,7 @@ fn windows_the_pointer_the_lock_and_idleness_reach_the_daemon() {
         desktop.wait_for_states(&["playing", "playing"]);
     }
     desktop.configure("");
-    scenarios::the_pointer_reaches_a_scene(&desktop, OUTPUTS[1], |x, y| move_pointer(&desktop, 1024 + x, y));
+    scenarios::the_pointer_reaches_a_scene(&desktop, OUTPUTS[1], |x, y| move_pointer(&desktop, 1280 + x, y));
     assert_shell_has_logged_no_error(&desktop);
 }
 
@@ -203,7 +206,7 @@ fn the_wallpaper_follows_a_hotplug_and_a_fractional_scale() {
     )]);
     desktop.ctl("set size");
     desktop.run("gdctl set -L -M Meta-1 -s 1.25 -L -p -M Meta-0 --right-of Meta-1");
-    for (output, size) in OUTPUTS.into_iter().zip([[128, 72, 0], [150, 100, 0]]) {
+    for (output, size) in OUTPUTS.into_iter().zip([[160, 90, 0], [125, 75, 0]]) {
         desktop.wait_for_image(output, |image| share(image, size) > 0.9 && share(image, OWN) == 0.0);
     }
     assert_shell_has_logged_no_error(&desktop);

@@ -104,7 +104,10 @@ fn log_in() -> Plasma {
     desktop.start_daemon();
     desktop.ctl("set #2040e0");
     wait_for_wallpaper(desktop, OUTPUTS[0]);
-    desktop.run(&format!("kscreen-doctor output.{0}.enable output.{0}.position.{WIDTH},0", OUTPUTS[1]));
+    let [first, second] = OUTPUTS.map(|name| format!("output.{name}"));
+    desktop.run(&format!(
+        "kscreen-doctor {second}.enable {second}.position.{WIDTH},0 {first}.priority.1 {second}.priority.2"
+    ));
     // The wallpaper would also fill an output that has no desktop window yet.
     wait_until("a second desktop", || plugins(desktop).matches("org.walld.wallpaper").count() == 2);
     wait_for_wallpaper(desktop, OUTPUTS[1]);

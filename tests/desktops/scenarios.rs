@@ -1,6 +1,6 @@
 //! What must hold on either shell, and the scenes that show it.
 
-use std::process::Stdio;
+use std::fs::File;
 
 use image::RgbImage;
 
@@ -14,9 +14,10 @@ const MOVING: &[u8] = b"fn background(pos: vec2f) -> vec4f { return vec4f(0.6 * 
 const POINTER: &[u8] =
     b"fn background(pos: vec2f) -> vec4f { return vec4f(floor(u.pointer / 4.0), 0.0, 255.0) / 255.0; }";
 
-/// Returns the share of the pixels that have this colour.
+/// Returns the share of the pixels that have this colour. KWin may round what lies on Plasma's desktop by a level.
 pub fn share(image: &RgbImage, color: [u8; 3]) -> f64 {
-    image.pixels().filter(|pixel| pixel.0 == color).count() as f64 / f64::from(image.width() * image.height())
+    let is_near = |pixel: [u8; 3]| pixel.iter().zip(color).all(|(level, wanted)| level.abs_diff(wanted) <= 1);
+    image.pixels().filter(|pixel| is_near(pixel.0)).count() as f64 / f64::from(image.width() * image.height())
 }
 
 #[track_caller]
@@ -39,7 +40,12 @@ pub fn open_window(desktop: &Desktop, size: &str) -> Process {
     let colors = ["colors", "colors-dark"].map(|section| format!("--override={section}.background=ff00ff"));
     let version = desktop.run("foot --version");
     let color = &colors[usize::from(version.as_str() >= "foot version: 1.26")];
-    Process::start(desktop.command("foot").args([size, color, "sleep", "600"]).stderr(Stdio::null()))
+    Process::start(
+        desktop
+            .command("foot")
+            .args([size, color, "sleep", "600"])
+            .stderr(File::create(desktop.path("window.log")).unwrap()),
+    )
 }
 
 pub fn play(desktop: &Desktop) {

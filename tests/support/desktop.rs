@@ -27,7 +27,7 @@ pub const SECOND: &str = "HEADLESS-2";
 
 const SWAY_CONFIG: &str = "xwayland disable\nswaybg_command -\noutput * mode 320x180\n";
 const DEFAULT_CONFIG: &str = "transition.kind = 'none'\ndefault.scene = '#101010'";
-/// How much of the daemon's log a failing test prints.
+/// How much of each log a failing test prints.
 const LOG_TAIL_LINES: usize = 20;
 
 /// The fields are dropped in order, so the daemon ends first and the home folder is removed last.
@@ -139,11 +139,14 @@ impl Desktop {
 impl Drop for Desktop {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let status = self.try_ctl(&["status"]).stdout;
-            let log = self.log();
-            let lines: Vec<_> = log.lines().collect();
-            let tail = lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n");
-            eprintln!("the end of walld's log:\n{tail}\nits status:\n{}", String::from_utf8_lossy(&status));
+            let files = std::fs::read_dir(self.home.path()).into_iter().flatten().flatten().map(|entry| entry.path());
+            for path in files.filter(|path| path.extension().is_some_and(|extension| extension == "log")) {
+                let log = std::fs::read_to_string(&path).unwrap_or_default();
+                let lines: Vec<_> = log.lines().collect();
+                let tail = lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n");
+                eprintln!("the end of {}:\n{tail}", path.display());
+            }
+            eprintln!("walld's status:\n{}", String::from_utf8_lossy(&self.try_ctl(&["status"]).stdout));
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use image::RgbImage;
 use x11rb::connection::Connection;
@@ -47,6 +49,11 @@ impl XClient {
     pub fn new(desktop: &Desktop) -> Self {
         let (_, display) = desktop.variables.iter().find(|(name, _)| *name == "DISPLAY").unwrap();
         let (connection, screen) = RustConnection::connect(Some(display)).unwrap();
+        // A client gets the ids of one that has just left, and a window manager may mistake its windows for those.
+        static CLIENT_COUNT: AtomicUsize = AtomicUsize::new(0);
+        for _ in 0..16 * (CLIENT_COUNT.fetch_add(1, Relaxed) % 1024) {
+            connection.generate_id().unwrap();
+        }
         Self { root: connection.setup().roots[screen].root, connection }
     }
 

@@ -6,6 +6,9 @@ const WINDOWS_DELAY_MILLISECONDS = 100;
 const POINTER_DELAY_MILLISECONDS = 15;
 // The daemon closes its windows a moment before it leaves the bus.
 const EXIT_DELAY_MILLISECONDS = 3000;
+// Qt has declared the desktop window opaque before the plugin loads, and its later versions never take that back.
+// KWin would draw nothing below it, but believes no such claim of a window that has less than full opacity.
+const NEARLY_OPAQUE = 0.9999;
 const WINDOW_SIGNALS = [
   'activitiesChanged',
   'desktopsChanged',
@@ -34,9 +37,11 @@ function isOwn(window) {
 }
 
 // Of two desktop windows, KWin puts the one on top that came last.
-function raisePlasmaDesktops() {
-  const desktops = workspace.stackingOrder.filter((window) => window.desktopWindow && !isOwn(window));
-  desktops.forEach((window) => workspace.raiseWindow(window));
+function layPlasmaOverWallpaper() {
+  for (const desktop of workspace.stackingOrder.filter((window) => window.desktopWindow && !isOwn(window))) {
+    workspace.raiseWindow(desktop);
+    desktop.opacity = NEARLY_OPAQUE;
+  }
 }
 
 function isInView(window) {
@@ -44,7 +49,7 @@ function isInView(window) {
   const current = workspace.currentDesktopForScreen?.(window.output) ?? workspace.currentDesktop;
   const isOnDesktop = window.onAllDesktops || window.desktops.includes(current);
   const isOnActivity = window.activities.length === 0 || window.activities.includes(workspace.currentActivity);
-  const isShown = !window.minimized && !window.hidden && !window.hiddenByShowDesktop && !window.deleted;
+  const isShown = !window.minimized && !window.hidden && !window.deleted;
   // What stays out of the task list is a popup, or an overlay that is likely transparent.
   const counts = window.dock || (window.normalWindow && !window.skipTaskbar && !isOwn(window));
   return counts && isShown && isOnDesktop && isOnActivity;
@@ -85,19 +90,18 @@ function watchDesktops() {
   const checkDaemon = throttled(EXIT_DELAY_MILLISECONDS, unloadIfDaemonIsGone);
   workspace.windowAdded.connect((window) => {
     if (!window.desktopWindow) return;
-    raisePlasmaDesktops();
+    layPlasmaOverWallpaper();
     callDaemon('NoteDesktopChange');
   });
   workspace.windowRemoved.connect((window) => window.desktopWindow && checkDaemon());
   workspace.currentActivityChanged.connect(() => callDaemon('NoteDesktopChange'));
-  raisePlasmaDesktops();
+  layPlasmaOverWallpaper();
 }
 
 function watchWindows() {
   const report = throttled(WINDOWS_DELAY_MILLISECONDS, reportWindows);
   const follow = (window) => {
-    WINDOW_SIGNALS.forEach((signal) => window[signal]?.connect(report));
-    window.hiddenByShowDesktopChanged?.connect(report);
+    WINDOW_SIGNALS.forEach((signal) => window[signal].connect(report));
     report();
   };
   workspace.stackingOrder.forEach(follow);

@@ -12,7 +12,7 @@ use crate::cli::complete::scene_names;
 use crate::cli::path_text;
 use crate::commands::{BenchOptions, RenderOptions, Starter, TraceOptions};
 
-/// Animated wallpapers for Wayland. With no command, runs the daemon
+/// Animated wallpapers for Linux desktops. With no command, runs the daemon
 #[derive(Parser)]
 #[command(name = "walld", version)]
 pub struct Cli {

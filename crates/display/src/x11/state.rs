@@ -82,6 +82,7 @@ impl State {
             self.list_windows_at = Some(Instant::now());
         }
         if std::mem::replace(&mut self.watches_pointer, subscription.pointer) != subscription.pointer {
+            self.select_root_events()?;
             pointer::set_enabled(&self.server, subscription.pointer);
             self.stale.pointer = subscription.pointer;
         }
@@ -158,7 +159,7 @@ impl State {
                 }
             }
 
-            XEvent::XinputRawMotion(_) => self.stale.pointer = true,
+            XEvent::XinputRawMotion(_) | XEvent::MotionNotify(_) => self.stale.pointer = true,
             XEvent::XinputRawButtonPress(press) if press.detail == pointer::LEFT_BUTTON => self.handle_press()?,
             XEvent::XinputRawButtonRelease(release) if release.detail == pointer::LEFT_BUTTON => {
                 self.events.push(Event::Pointer(PointerEvent::Released));
@@ -238,7 +239,9 @@ impl State {
 
     fn select_root_events(&self) -> Result<()> {
         let of_windows = if self.watches_windows { EventMask::SUBSTRUCTURE_NOTIFY } else { EventMask::NO_EVENT };
-        let mask = EventMask::STRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE | of_windows;
+        // A program that moves the pointer causes no raw event.
+        let of_pointer = if self.watches_pointer { EventMask::POINTER_MOTION } else { EventMask::NO_EVENT };
+        let mask = EventMask::STRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE | of_windows | of_pointer;
         self.server
             .connection
             .change_window_attributes(self.server.root, &ChangeWindowAttributesAux::new().event_mask(mask))?;

@@ -10,14 +10,16 @@ WallpaperItem {
     // Nothing of walld's lies below the lock screen, which can load this plugin too.
     readonly property bool isDesktop: Qt.application.name === "plasmashell"
     // Plasma 6.0 cannot watch the bus, and the daemon is taken to run there.
-    readonly property bool showsWalld: isDesktop && (daemon.status === Loader.Error || daemon.item?.registered === true)
+    readonly property bool isDaemonRunning: daemon.status === Loader.Error || daemon.item?.registered === true
+    // The miniature desktop of edit mode has a blank sheet below it.
+    readonly property bool showsWalld: isDesktop && isDaemonRunning && !Plasmoid.containment?.corona?.editMode
 
     function makeTransparent(): void {
         if (!view || !isDesktop || view.color.a === 0) {
             return;
         }
         view.color = "transparent";
-        // Qt has told the compositor that the window is opaque, and takes that back only with a new surface.
+        // A window gets an alpha channel only as it is shown.
         if (view.visible) {
             view.visible = false;
             view.visible = true;
