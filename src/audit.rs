@@ -12,7 +12,7 @@ use crate::config::{
     Config, MAX_PROBLEMS, Monitor, PLAYLIST_PREFIX, Problem, Reference, ReferenceKind, Severity, describe_near_miss,
 };
 use crate::library::{self, Library, Location};
-use crate::{paths, property_files};
+use crate::{paths, property_files, user_program};
 
 /// The references of a config, each with what the library says about it.
 #[derive(Clone)]
@@ -154,14 +154,8 @@ fn describe_missing(what: &str, path: &Path) -> String {
 }
 
 fn check_program(name: &str) -> Option<String> {
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let is_found = if name.contains('/') {
-        Path::new(name).is_file()
-    } else {
-        std::env::split_paths(&search_path).any(|folder| folder.join(name).is_file())
-    };
     let hint = if name.contains(' ') { "; give each word as an item of the list" } else { "" };
-    (!is_found).then(|| format!("there is no program \"{name}\"{hint}"))
+    (!user_program::exists(name)).then(|| format!("there is no program \"{name}\"{hint}"))
 }
 
 /// A scene that cannot be opened gives `None`. That is reported once it is wanted.

@@ -5,7 +5,7 @@
 //! 1. `cli`
 //! 2. `daemon` and `commands`
 //! 3. `audit`, `render_loop` and `setup`
-//! 4. `dbus`, `desktop`, `load`, `property_files`, `still` and `systemd`
+//! 4. `dbus`, `desktop`, `load`, `property_files`, `still`, `systemd` and `user_program`
 //! 5. `state`
 //! 6. `config`
 //! 7. `library`, `playlist` and `power`
@@ -33,3 +33,4 @@ mod setup;
 mod state;
 mod still;
 mod systemd;
+mod user_program;

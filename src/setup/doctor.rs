@@ -125,7 +125,7 @@ async fn check_service(client: &Client, findings: &mut Findings) {
             let state = manager.state().await;
             let finding = format!("{UNIT} is {state}");
             let journal = || (state == "failed").then(|| "`journalctl --user -u walld` says why".into());
-            match manager.describe_missing_display().await.or_else(journal) {
+            match manager.describe_obstacle().await.or_else(journal) {
                 Some(remedy) => findings.add_with_remedy("Unit", finding, &remedy),
                 None => findings.add("Unit", finding),
             }

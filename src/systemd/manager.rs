@@ -96,8 +96,15 @@ impl Manager {
             && self.describe_missing_display().await.is_none()
     }
 
+    /// Says why the unit cannot start, if that is known.
+    pub async fn describe_obstacle(&self) -> Option<String> {
+        let last_words = self.property(UNIT, "Service", "StatusText").await;
+        let last_words = last_words.as_str().filter(|text| !text.is_empty()).map(String::from);
+        self.describe_missing_display().await.or(last_words)
+    }
+
     /// Says which variable of this session the unit would lack, and how to pass it on.
-    pub async fn describe_missing_display(&self) -> Option<String> {
+    async fn describe_missing_display(&self) -> Option<String> {
         let environment = self.0.environment().await.ok()?;
         let is_known = |name: &&str| environment.iter().any(|entry| entry.split('=').next() == Some(name));
         let missing = match DISPLAY_VARIABLES.into_iter().find(|name| std::env::var_os(name).is_some()) {
@@ -118,9 +125,7 @@ impl Manager {
         if self.state().await == "active" {
             return Ok(());
         }
-        let own_words = self.property(UNIT, "Service", "StatusText").await;
-        let own_words = own_words.as_str().filter(|text| !text.is_empty()).map(String::from);
-        let reason = self.describe_missing_display().await.or(own_words);
+        let reason = self.describe_obstacle().await;
         let fallback = || format!("its start ended as \"{result}\"; `journalctl --user -u walld` may say why");
         bail!("walld's service cannot start: {}", reason.unwrap_or_else(fallback))
     }

@@ -40,13 +40,14 @@ const CONFINED_LIBRARIES: [(&str, &str); 13] = [
 ];
 
 /// The modules of the root package from the bottom up. A module may use only those in the rows before its own.
-const ROOT_MODULES: [&[&str]; 9] = [
+const ROOT_MODULES: [&[&str]; 10] = [
     &["crash_site", "logging", "malloc", "paths", "progress"],
     &["library", "playlist", "power"],
     &["config", "load", "property_files", "still"],
     &["state"],
     &["dbus"],
     &["desktop", "systemd"],
+    &["user_program"],
     &["audit", "render_loop", "setup"],
     &["commands", "daemon"],
     &["cli"],

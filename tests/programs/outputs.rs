@@ -164,6 +164,16 @@ fn at_any_scale_each_pixel_of_the_buffer_is_one_of_the_output() {
     }
 }
 
+/// grim itself resamples an output whose logical size is rounded, so this reads the requests.
+#[test]
+fn where_the_logical_size_is_rounded_down_the_buffer_is_cut_and_not_squeezed() {
+    let desktop = crate::moving_desktop("");
+    desktop.sway("output * mode 1024x576 scale 1.5");
+    crate::desktop::wait_until("the source rectangle", || {
+        desktop.log().replace(".00000000", "").replace(".000000", "").contains("set_source(0, 0, 1023, 576)")
+    });
+}
+
 #[test]
 fn an_output_with_a_lower_cap_draws_fewer_frames_of_the_same_instance() {
     let desktop = Desktop::with_two_outputs();

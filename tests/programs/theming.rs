@@ -109,4 +109,5 @@ fn a_command_is_found_in_the_users_folders_and_gets_the_usual_limit_on_open_file
     desktop.configure("on_change = ['own-tool']\ndefault.scene = '#ff0000'");
     desktop.start_daemon_by(desktop.command("sh").args(["-c", "ulimit -Sn 500; exec \"$0\"", crate::desktop::WALLD]));
     wait_until("the limit", || std::fs::read(desktop.path("limit")).is_ok_and(|limit| limit == b"500\n"));
+    assert_eq!(desktop.json("status")["errors"], serde_json::json!([]));
 }

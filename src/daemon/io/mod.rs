@@ -7,7 +7,6 @@ pub mod on_change;
 pub mod render_requests;
 mod state_file;
 mod system;
-mod user_program;
 mod wall_timer;
 mod worker;
 

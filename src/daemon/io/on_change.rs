@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use calloop::channel::Sender;
 use image::RgbaImage;
 
-use super::{Workers, frame, user_program};
+use super::{Workers, frame};
 use crate::daemon::policy::OnChangeCommand;
 use crate::render_loop::{Command, RenderThread};
-use crate::{crash_site, malloc};
+use crate::{crash_site, malloc, user_program};
 
 /// A command that hangs must not keep every later one from running.
 const TIMEOUT: Duration = Duration::from_secs(120);

@@ -18,6 +18,7 @@ mod shm;
 mod state;
 mod surface;
 mod toplevels;
+mod window;
 
 use std::os::fd::OwnedFd;
 use std::sync::Arc;

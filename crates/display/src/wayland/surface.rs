@@ -1,7 +1,6 @@
 //! The surface that covers one output.
 
 use std::io;
-use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,19 +8,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Context, Result};
 use glam::{UVec2, Vec2};
 use parking_lot::Mutex;
-use raw_window_handle::{
-    DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WaylandWindowHandle, WindowHandle,
-};
 use smithay_client_toolkit::compositor::FrameCallbackData;
 use walld_base::options::StackingLayer;
 use walld_base::rect::Rect;
-use wayland_client::protocol::wl_surface::WlSurface;
-use wayland_client::{Connection, Proxy};
+use wayland_client::Connection;
 
 use super::client::Client;
 use super::record::SurfaceRecord;
 use super::shm::{self, ShmBuffer};
 use super::state::{IgnoreEvents, State};
+use super::window::Window;
 use crate::backend::WindowSystem;
 use crate::buffer::PixelBuffer;
 use crate::output::OutputId;
@@ -38,6 +34,7 @@ pub struct WallpaperSurface {
     /// False if the connection was used up already when the surface was made. A new one would then be no better.
     began_with_swapchains_left: bool,
     has_refused_swapchain: AtomicBool,
+    swapchain_size: Mutex<UVec2>,
     state: Arc<Mutex<State>>,
     connection: Connection,
 }
@@ -55,9 +52,32 @@ impl WallpaperSurface {
             window: Arc::new(Window { proxy, display: client.connection.backend() }),
             began_with_swapchains_left: state.swapchains_left > 0,
             has_refused_swapchain: AtomicBool::new(false),
+            swapchain_size: Mutex::default(),
             state: client.state.clone(),
             connection: client.connection.clone(),
         })
+    }
+
+    /// Returns the size, and how many pixels of the output the compositor gives to the surface.
+    fn geometry(&self) -> Option<(SurfaceSize, UVec2)> {
+        let state = self.state.lock();
+        let record = state.surface_records.get(&self.id)?;
+        let output = state.output_records.get(&record.output)?;
+        let logical = record.logical_size?;
+        let scale_120ths = record.scale_120ths.unwrap_or(output.integer_scale * SCALE_DENOMINATOR);
+        let size = SurfaceSize { logical, pixels: buffer_size(logical, scale_120ths, output.pixels) };
+        Some((size, scaled_size(logical, scale_120ths)))
+    }
+
+    /// Returns the source rectangle for a whole buffer. sway rounds a logical size down, and so may give the surface a
+    /// pixel less than the panel has. Squeezing the buffer into that would blur all of it.
+    fn whole(&self, buffer_size: UVec2) -> Crop {
+        match self.geometry() {
+            Some((size, shown)) if size.pixels == buffer_size && shown.cmplt(buffer_size).any() => {
+                Crop { corner: Vec2::ZERO, size: shown.min(buffer_size).as_vec2() }
+            }
+            _ => NO_CROP,
+        }
     }
 
     /// Commits what `prepare` requests, unless the surface is closed.
@@ -82,12 +102,7 @@ impl Surface for WallpaperSurface {
     }
 
     fn size(&self) -> Option<SurfaceSize> {
-        let state = self.state.lock();
-        let record = state.surface_records.get(&self.id)?;
-        let output = state.output_records.get(&record.output)?;
-        let logical = record.logical_size?;
-        let scale_120ths = record.scale_120ths.unwrap_or(output.integer_scale * SCALE_DENOMINATOR);
-        Some(SurfaceSize { logical, pixels: buffer_size(logical, scale_120ths, output.pixels) })
+        self.geometry().map(|(size, _)| size)
     }
 
     fn close(&self) {
@@ -125,8 +140,9 @@ impl Surface for WallpaperSurface {
     }
 
     fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+        let crop = crop.unwrap_or_else(|| self.whole(buffer.size()));
         self.commit_with(|record| {
-            set_viewport_source(record, crop.unwrap_or(NO_CROP));
+            set_viewport_source(record, crop);
             record.proxy.attach(Some(&buffer.mark_busy::<ShmBuffer>().proxy), 0, 0);
             let corner = damage.min.as_ivec2();
             let size = damage.size().as_ivec2();
@@ -134,7 +150,8 @@ impl Surface for WallpaperSurface {
         });
     }
 
-    fn window_handle(&self, _: UVec2) -> Option<SharedWindowHandle> {
+    fn window_handle(&self, size: UVec2) -> Option<SharedWindowHandle> {
+        *self.swapchain_size.lock() = size;
         let mut state = self.state.lock();
         if state.swapchains_left == 0 {
             self.has_refused_swapchain.store(true, Relaxed);
@@ -149,8 +166,9 @@ impl Surface for WallpaperSurface {
     }
 
     fn prepare_swapchain_present(&self) {
+        let crop = self.whole(*self.swapchain_size.lock());
         if let Some(record) = self.state.lock().surface_records.get(&self.id) {
-            set_viewport_source(record, NO_CROP);
+            set_viewport_source(record, crop);
             set_viewport_destination(record);
         }
     }
@@ -175,39 +193,16 @@ fn commit_input_region(record: &SurfaceRecord, state: &State) {
     record.proxy.commit();
 }
 
+fn scaled_size(logical: UVec2, scale_120ths: u32) -> UVec2 {
+    let exact = logical.as_dvec2() * f64::from(scale_120ths) / f64::from(SCALE_DENOMINATOR);
+    exact.round().as_uvec2().max(UVec2::ONE)
+}
+
 /// Returns the panel's size if the scaled size is close to it, since the logical size was rounded.
 fn buffer_size(logical: UVec2, scale_120ths: u32, panel: Option<UVec2>) -> UVec2 {
-    let exact = logical.as_dvec2() * f64::from(scale_120ths) / f64::from(SCALE_DENOMINATOR);
-    let scaled = exact.round().as_uvec2().max(UVec2::ONE);
+    let scaled = scaled_size(logical, scale_120ths);
     let tolerance = scale_120ths.div_ceil(SCALE_DENOMINATOR);
     panel.filter(|panel| panel.chebyshev_distance(scaled) <= tolerance).unwrap_or(scaled)
-}
-
-/// Owns the `wl_surface`, and gives a swapchain its raw handles.
-struct Window {
-    proxy: WlSurface,
-    display: wayland_backend::client::Backend,
-}
-
-impl Drop for Window {
-    fn drop(&mut self) {
-        self.proxy.destroy();
-        self.display.flush().ok();
-    }
-}
-
-impl HasWindowHandle for Window {
-    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
-        let pointer = NonNull::new(self.proxy.id().as_ptr()).ok_or(HandleError::Unavailable)?;
-        // SAFETY: the `wl_surface` is destroyed only when `self` is dropped.
-        Ok(unsafe { WindowHandle::borrow_raw(WaylandWindowHandle::new(pointer.cast()).into()) })
-    }
-}
-
-impl HasDisplayHandle for Window {
-    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
-        self.display.display_handle()
-    }
 }
 
 #[cfg(test)]

@@ -29,6 +29,10 @@ pub fn run(program: &str, arguments: impl Iterator<Item = String>, timeout: Dura
     Ok(process::wait_with_timeout(&mut child, timeout)?)
 }
 
+pub fn exists(program: &str) -> bool {
+    search_path().and_then(|path| find(program, &path)).is_ok()
+}
+
 fn search_path() -> Result<OsString> {
     let mut folders: Vec<_> =
         std::env::split_paths(&std::env::var_os("PATH").unwrap_or("/usr/bin:/bin".into())).collect();
