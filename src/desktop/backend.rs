@@ -22,6 +22,7 @@ pub struct Wanted {
     /// The seconds without input after which the user is away. Zero means never.
     pub idle_after: f64,
     pub trusted_connection: bool,
+    pub layer: StackingLayer,
 }
 
 /// Talks to a desktop until `wanted` closes. It runs on a thread of its own.
@@ -49,6 +50,10 @@ impl Reporter {
         self.send(Message::TrustedConnection(socket));
     }
 
+    fn report_failure(&self, error: &anyhow::Error) {
+        self.report(Event::Problem(Some(format!("cannot talk to the desktop: {error:#}"))));
+    }
+
     fn send(&self, message: Message) {
         self.messages.lock().push(message);
         self.ping.ping();
@@ -73,9 +78,7 @@ pub fn connect() -> Result<Box<dyn Backend>> {
         }
         // The compositors of Cinnamon and Pantheon descend from GNOME's, but cannot run its extensions.
         (WindowSystem::Mutter, _) => return Err(MissingProtocol("wlr-layer-shell").into()),
-        (WindowSystem::KWin, _) | (WindowSystem::X11, DesktopKind::Plasma) => {
-            (plasma::watch, with_windows_from("walld's script in KWin"))
-        }
+        (WindowSystem::KWin, _) => (plasma::watch, with_windows_from("walld's script in KWin")),
         (WindowSystem::LayerShell, _) if hyprland::is_running() => {
             (hyprland::watch, with_windows_from("Hyprland's IPC"))
         }
@@ -99,16 +102,14 @@ struct DesktopBackend {
 }
 
 impl DesktopBackend {
-    fn start_watcher(&mut self) -> Result<()> {
+    fn start_watcher(&mut self) {
         let (sender, receiver) = async_channel::unbounded();
         let (watch, reporter) = (self.watch, self.reporter.clone());
-        std::thread::Builder::new().name("desktop".into()).spawn(move || {
-            if let Err(error) = watch(receiver, reporter.clone()) {
-                reporter.report(Event::Problem(Some(format!("cannot talk to the desktop: {error:#}"))));
-            }
-        })?;
+        let main = move || watch(receiver, reporter.clone()).inspect_err(|error| reporter.report_failure(error));
+        if let Err(error) = std::thread::Builder::new().name("desktop".into()).spawn(main) {
+            self.reporter.report_failure(&error.into());
+        }
         self.watcher.insert(sender).try_send(self.wanted).ok();
-        Ok(())
     }
 
     fn set_wanted(&mut self, wanted: Wanted) {
@@ -151,7 +152,7 @@ impl Backend for DesktopBackend {
         let system = self.capabilities.window_system;
         self.set_wanted(Wanted {
             windows: subscription.windows,
-            pointer: subscription.pointer && matches!(system, WindowSystem::KWin | WindowSystem::Mutter),
+            pointer: subscription.pointer && system != WindowSystem::LayerShell,
             idle_after: if system == WindowSystem::Mutter { subscription.idle_after } else { 0.0 },
             ..self.wanted
         });
@@ -162,11 +163,11 @@ impl Backend for DesktopBackend {
     }
 
     fn create_surface(&mut self, output: OutputId, layer: StackingLayer) -> Result<Option<Arc<dyn Surface>>> {
-        if self.watcher.is_none() {
-            self.start_watcher()?;
-        }
         let surface = self.display.create_surface(output, layer);
-        self.set_wanted(Wanted { trusted_connection: self.display.needs_trusted_connection(), ..self.wanted });
+        self.set_wanted(Wanted { trusted_connection: self.display.needs_trusted_connection(), layer, ..self.wanted });
+        if self.watcher.is_none() {
+            self.start_watcher();
+        }
         surface
     }
 

@@ -10,7 +10,6 @@ pub enum DesktopKind {
     River,
     Labwc,
     I3,
-    Xfce,
     /// Another desktop whose session manager runs autostart entries, such as Cinnamon or COSMIC.
     WithAutostart,
     Unknown,
@@ -46,15 +45,14 @@ impl DesktopKind {
             "river" => Self::River,
             "labwc" => Self::Labwc,
             "i3" => Self::I3,
-            "xfce" => Self::Xfce,
             "budgie" | "cinnamon" | "x-cinnamon" | "cosmic" | "deepin" | "gnome-flashback" | "lxde" | "lxqt"
-            | "mate" | "pantheon" | "unity" => Self::WithAutostart,
+            | "mate" | "pantheon" | "unity" | "xfce" => Self::WithAutostart,
             _ => return None,
         })
     }
 
     pub fn runs_autostart_entries(self) -> bool {
-        matches!(self, Self::Gnome | Self::Plasma | Self::Xfce | Self::WithAutostart)
+        matches!(self, Self::Gnome | Self::Plasma | Self::WithAutostart)
     }
 
     /// Returns whether the desktop is known to tell logind of its lock screen. swaylock and i3lock do not.

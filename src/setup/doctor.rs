@@ -8,7 +8,7 @@ use walld_base::text::printable;
 use walld_display::{Capabilities, Event, WindowSystem};
 use walld_render::DeviceProvider;
 
-use super::{XFCE_ADVICE, describe_missing, gnome, login, plasma};
+use super::{describe_missing, gnome, login, plasma, shell_to_extend};
 use crate::config::Config;
 use crate::dbus::{self, Client};
 use crate::desktop::{self, DesktopEvent, DesktopKind};
@@ -49,7 +49,7 @@ pub async fn doctor(config: &Config) -> Result<()> {
     let capabilities = check_display(&devices, &mut findings);
     match Client::connect().await {
         Ok(client) => {
-            check_integration(&client, &mut findings).await;
+            check_integration(&client, config, &mut findings).await;
             check_service(&client, &mut findings).await;
             check_portal(&client, &mut findings).await;
         }
@@ -92,14 +92,13 @@ fn check_display(devices: &DeviceProvider, findings: &mut Findings) -> Option<Ca
     Some(capabilities)
 }
 
-async fn check_integration(client: &Client, findings: &mut Findings) {
-    let (subject, bundle) = match DesktopKind::detect() {
-        kind if super::needs_gnome_extension(kind) => ("Extension", &gnome::EXTENSION),
-        DesktopKind::Plasma => ("Plugin", &plasma::PLUGIN),
-        DesktopKind::Xfce => return findings.add("Desktop icons", XFCE_ADVICE),
+async fn check_integration(client: &Client, config: &Config, findings: &mut Findings) {
+    let (subject, bundle) = match shell_to_extend() {
+        Some(DesktopKind::Gnome) => ("Extension", &gnome::EXTENSION),
+        Some(DesktopKind::Plasma) => ("Plugin", &plasma::PLUGIN),
         _ => return,
     };
-    match (describe_missing(client.connection()).await, bundle.installed()) {
+    match (describe_missing(client.connection(), || config.layer).await, bundle.installed()) {
         (Some(problem), _) => findings.add_fatal(subject, problem),
         (None, Some(folder)) if bundle.is_current() => findings.add(subject, folder.display().to_string()),
         (None, _) => findings.add_with_remedy(subject, "missing, or of another version of walld", RUN_SETUP),
@@ -111,6 +110,12 @@ async fn check_service(client: &Client, findings: &mut Findings) {
         Ok(status) => {
             findings.add("Daemon", "running");
             status.errors.iter().for_each(|error| findings.add("  error", error));
+            // The rules have lines of their own.
+            status
+                .hints
+                .iter()
+                .filter(|hint| !hint.starts_with("the rule "))
+                .for_each(|hint| findings.add("  hint", hint));
         }
         Err(error) => {
             let advice = error.advice(client.is_service_installed().await).unwrap_or("Start it by running `walld`");

@@ -13,28 +13,25 @@ mod progress;
 use anyhow::Result;
 pub use doctor::doctor;
 use progress::Progress;
+use walld_base::options::StackingLayer;
 use zbus::Connection;
 
 use crate::dbus::Client;
 use crate::desktop::{self, DesktopKind};
 
-/// xfdesktop has an alpha channel whatever it paints, so walld cannot tell that it is hidden.
-const XFCE_ADVICE: &str = "In Xfce's desktop settings, set the style to \"None\" and the colour to \"Transparent\", \
-    and leave the window manager's compositor on. Xfce's own wallpaper hides walld's otherwise.";
-
-/// GNOME on X11 takes a desktop window as any window manager does, and needs no extension.
-fn needs_gnome_extension(kind: DesktopKind) -> bool {
-    kind == DesktopKind::Gnome && std::env::var_os("WAYLAND_DISPLAY").is_some()
+/// Returns the desktop, if it needs something of walld's installed in its shell. On X11 none does.
+fn shell_to_extend() -> Option<DesktopKind> {
+    let is_wayland = std::env::var_os("WAYLAND_DISPLAY").is_some();
+    Some(DesktopKind::detect()).filter(|kind| is_wayland && matches!(kind, DesktopKind::Gnome | DesktopKind::Plasma))
 }
 
 pub async fn set_up(client: &Client, is_dry_run: bool) -> Result<()> {
     let connection = client.connection();
     let kind = DesktopKind::detect();
     let mut progress = Progress::new(is_dry_run);
-    match kind {
-        _ if needs_gnome_extension(kind) => gnome::set_up(connection, &mut progress).await?,
-        DesktopKind::Plasma => plasma::set_up(connection, &mut progress).await?,
-        DesktopKind::Xfce => progress.leave_to_user(XFCE_ADVICE),
+    match shell_to_extend() {
+        Some(DesktopKind::Gnome) => gnome::set_up(connection, &mut progress).await?,
+        Some(DesktopKind::Plasma) => plasma::set_up(connection, &mut progress).await?,
         _ => {}
     }
     login::set_up(connection, kind, &mut progress).await?;
@@ -57,13 +54,15 @@ pub async fn undo(client: &Client, is_dry_run: bool) -> Result<()> {
     progress.finish("There is nothing to undo.")
 }
 
-/// Says why the wallpaper cannot be seen, if that is for want of `wallctl setup`.
-pub async fn describe_missing(connection: &Connection) -> Option<&'static str> {
-    match DesktopKind::detect() {
-        kind if needs_gnome_extension(kind) => {
+/// Says why the wallpaper cannot be seen, if that is for want of `wallctl setup`. `layer` gives the config's.
+pub async fn describe_missing(connection: &Connection, layer: impl FnOnce() -> StackingLayer) -> Option<&'static str> {
+    match shell_to_extend()? {
+        DesktopKind::Gnome => {
             (!desktop::gnome::is_extension_running(connection).await).then_some(desktop::gnome::NO_EXTENSION)
         }
-        DesktopKind::Plasma => plasma::lacks_plugin(connection).await.then_some(desktop::plasma::NO_PLUGIN),
+        DesktopKind::Plasma if layer() == StackingLayer::Background => {
+            plasma::lacks_plugin(connection).await.then_some(desktop::plasma::NO_PLUGIN)
+        }
         _ => None,
     }
 }

@@ -237,6 +237,8 @@ fn the_pointer_reaches_a_scene_and_a_click_on_a_window_does_not() {
     wait_for([200, 0, 0]);
     desktop.run("xdotool click 1");
     wait_for([200, 1, 0]);
+    let under_pointer = client.connection.query_pointer(client.root).unwrap().reply().unwrap().child;
+    assert_eq!(under_pointer, x11rb::NONE, "the desktop's menu must get the click too");
 }
 
 #[test]

@@ -129,7 +129,7 @@ async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
         Some(playlist) => client.daemon.set_playlist(&playlist, outputs, &options).await?,
         None => client.daemon.set(&args.scene.unwrap_or_default(), outputs, &options).await?,
     }
-    if let Some(problem) = setup::describe_missing(client.connection()).await {
+    if let Some(problem) = setup::describe_missing(client.connection(), || lookup::user_config().layer).await {
         eprintln!("wallctl: the choice is saved, but {problem}");
     }
     Ok(())

@@ -8,6 +8,7 @@ use anyhow::Result;
 use futures_lite::{StreamExt, stream};
 use kwin_script::KWinScript;
 pub use plugin::{PluginCommand, run_plugin_command};
+use walld_base::options::StackingLayer;
 use walld_display::{Event, Window, WindowMode};
 
 use super::backend::{Reporter, Wanted};
@@ -62,6 +63,8 @@ async fn follow_plasma(wishes: async_channel::Receiver<Wanted>, reporter: Report
                 desktops = run_plugin_command(&connection, PluginCommand::AdoptNew).await.ok();
             }
         }
+        // The bottom layer lies above Plasma's desktop.
+        let desktops = desktops.as_ref().filter(|_| wanted.layer == StackingLayer::Background);
         let opaque_desktops = desktops.iter().flat_map(|desktops| &desktops.opaque).map(|&area| Window {
             app_id: "plasmashell".into(),
             area: shell_service::to_area(area),
@@ -71,7 +74,7 @@ async fn follow_plasma(wishes: async_channel::Receiver<Wanted>, reporter: Report
         });
         reporter
             .report(Event::Windows(windows.iter().filter(|_| !is_peeking).cloned().chain(opaque_desktops).collect()));
-        let is_hidden = desktops.as_ref().is_some_and(|desktops| !desktops.is_set_up);
+        let is_hidden = desktops.is_some_and(|desktops| !desktops.is_set_up);
         let script_problem = script_error.as_ref().map(|error| format!("cannot run walld's script in KWin: {error:#}"));
         reporter.report(Event::Problem(script_problem.or(is_hidden.then(|| NO_PLUGIN.into()))));
     }

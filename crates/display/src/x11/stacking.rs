@@ -12,8 +12,9 @@ const FROM_PAGER: u32 = 2;
 
 #[derive(Default)]
 pub struct Stacking {
-    /// The order of the desktop windows at the last look. A window manager that refuses a request is not asked again.
-    last_order: Vec<Window>,
+    /// The order of the desktop windows at the last look, and whether there was a compositor. A window manager that
+    /// refuses a request is not asked again.
+    last_seen: (Vec<Window>, bool),
     /// The class of the desktop window that the wallpaper hides although it is meant to lie below.
     pub hidden_desktop: Option<String>,
 }
@@ -22,10 +23,10 @@ impl Stacking {
     /// Asks the window manager to move each of walld's windows that is out of place.
     pub fn update(&mut self, server: &Server, own: &[(Window, StackingLayer)]) -> Result<()> {
         let order = desktop_windows(server)?;
-        if std::mem::replace(&mut self.last_order, order.clone()) == order {
+        let has_compositor = server.has_compositor()?;
+        if std::mem::replace(&mut self.last_seen, (order.clone(), has_compositor)) == self.last_seen {
             return Ok(());
         }
-        let has_compositor = server.has_compositor()?;
         let is_opaque = |&window: &Window| {
             let geometry = server.connection.get_geometry(window).ok().and_then(|request| request.reply().ok());
             geometry.is_some_and(|geometry| geometry.depth != ALPHA_DEPTH || !has_compositor)

@@ -126,6 +126,9 @@ impl State {
             XEvent::ClientMessage(message) if message.type_ == atoms._WALLD_FRAME_DONE => {
                 self.surface(message.window).inspect(|surface| surface.finish_commit());
             }
+            XEvent::MapNotify(map) if self.surface(map.event).is_some() => {
+                window::let_input_through(&self.server, map.window)?
+            }
             XEvent::VisibilityNotify(change) => {
                 self.surface(change.window).inspect(|it| it.set_obscured(change.state == Visibility::FULLY_OBSCURED));
             }

@@ -31,7 +31,7 @@ pub fn create(server: &Server, area: LogicalArea, is_managed: bool) -> Result<Wi
     let window = connection.generate_id()?;
     let attributes = CreateWindowAux::new()
         .override_redirect(u32::from(!is_managed))
-        .event_mask(EventMask::VISIBILITY_CHANGE | EventMask::EXPOSURE);
+        .event_mask(EventMask::VISIBILITY_CHANGE | EventMask::EXPOSURE | EventMask::STRUCTURE_NOTIFY);
     let (corner, size) = (area.corner.as_i16vec2(), area.size.as_u16vec2());
     connection.create_window(
         x11rb::COPY_DEPTH_FROM_PARENT,
@@ -46,12 +46,18 @@ pub fn create(server: &Server, area: LogicalArea, is_managed: bool) -> Result<Wi
         x11rb::COPY_FROM_PARENT,
         &attributes,
     )?;
-    connection.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[])?;
+    let_input_through(server, window)?;
     set_hints(server, window, area)?;
     if !is_managed {
         connection.configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::BELOW))?;
     }
     Ok(window)
+}
+
+/// Openbox passes this on to the frame that it puts around a window, but only if it is set after the frame is made.
+pub fn let_input_through(server: &Server, window: Window) -> Result<()> {
+    server.connection.shape_rectangles(SO::SET, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[])?;
+    Ok(())
 }
 
 /// Compositors read these too, to spare the window their shadows and fades.
@@ -65,6 +71,7 @@ fn set_hints(server: &Server, window: Window, area: LogicalArea) -> Result<()> {
         (atoms._NET_WM_STATE, AtomEnum::ATOM.into(), &states),
         (atoms._NET_WM_DESKTOP, AtomEnum::CARDINAL.into(), &[ALL_DESKTOPS]),
         (atoms._NET_WM_PID, AtomEnum::CARDINAL.into(), &[std::process::id()]),
+        (atoms._GTK_FRAME_EXTENTS, AtomEnum::CARDINAL.into(), &[0; 4]),
         (atoms._MOTIF_WM_HINTS, atoms._MOTIF_WM_HINTS, &NO_DECORATIONS),
     ] {
         connection.change_property32(PropMode::REPLACE, window, name, kind, words)?;

@@ -116,6 +116,8 @@ export class Wallpapers {
   }
 
   _place(window) {
+    // GNOME 45 takes it for an ordinary window, and maximizes it for its size.
+    if (window.maximized_horizontally) window.unmaximize(Meta.MaximizeFlags.BOTH);
     const monitor = Main.layoutManager.monitors[monitorOf(window)];
     const { x, y } = window.get_frame_rect();
     // As a move by the user, it may reach under the top bar.
