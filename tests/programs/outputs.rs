@@ -222,16 +222,15 @@ fn a_powered_off_output_blocks_neither_the_other_nor_wallctl() {
 }
 
 #[test]
-fn the_surface_is_click_through_except_on_kde_and_never_inhibits_idle() {
-    for (desktop_name, layer, layer_code, takes_input) in [("sway", "background", 0, false), ("KDE", "bottom", 1, true)]
-    {
+fn the_surface_is_click_through_and_never_inhibits_idle() {
+    for (layer, layer_code) in [("background", 0), ("bottom", 1)] {
         let mut desktop = Desktop::new();
         desktop.configure(&format!("layer = '{layer}'"));
-        desktop.start_daemon_with(&[("WAYLAND_DEBUG", "client"), ("XDG_CURRENT_DESKTOP", desktop_name)]);
+        desktop.start_daemon_with(&[("WAYLAND_DEBUG", "client")]);
         desktop.wait_for_motion(FIRST);
         let log = desktop.log();
         assert!(log.contains(&format!(", {layer_code}, \"walld\")")) && log.contains(".set_exclusive_zone(-1)"));
-        assert_eq!(log.contains(".set_input_region(nil)"), takes_input);
+        assert!(log.contains(".set_input_region(wl_region") && !log.contains(".set_input_region(nil)"));
         assert!(!log.contains("create_inhibitor"));
     }
 }

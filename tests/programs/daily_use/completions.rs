@@ -44,7 +44,7 @@ fn each_shell_completes_the_names_of_scenes_and_outputs_and_quotes_them() {
     desktop.write(&[(&format!("scenes/{name}.png"), &flat_png(RED))]);
     for (shell, set_up) in shells(&desktop) {
         desktop.ctl("reset");
-        type_into(&desktop, shell, &set_up, "wallctl se\to\t--outp\t\t");
+        type_into(&desktop, shell, &set_up, "wallctl set o\t--outp\t\t");
         assert!(desktop.output(0)["scene"] == name && !desktop.path("owned").exists(), "{shell}");
     }
 }
