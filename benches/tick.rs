@@ -1,8 +1,10 @@
-//! Measures one tick of particles, scripts and timelines. Run it with `cargo bench`.
+//! Measures one tick of particles, puppets, scripts and timelines. Run it with `cargo bench`.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use serde_json::{Value, json};
-use walld_fixtures::{PARTICLE_MATERIAL, animated, folder, particles, scene, solid};
+use walld_fixtures::{
+    MATERIAL, PARTICLE_MATERIAL, PUPPET_MODEL, TexFile, animated, bone_chain, folder, particles, scene, solid,
+};
 use walld_format::wallpaper::Wallpaper;
 use walld_runtime::player::SceneInstance;
 use walld_scene::DrawList;
@@ -38,12 +40,30 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| state.build_draw_list(&mut draw_list)));
 }
 
+/// Measures a puppet whose four animation layers each move every bone. Two of them mix, and two add.
+fn bench_puppet(criterion: &mut Criterion) {
+    let layers: Vec<_> = (1..=4).map(|clip| json!({"animation": clip, "blend": 0.5, "additive": clip > 2})).collect();
+    let files = folder(&[
+        ("scene.json", &scene(json!([{"image": PUPPET_MODEL.0, "animationlayers": layers}]))),
+        PUPPET_MODEL,
+        MATERIAL,
+        ("materials/a.tex", &TexFile::new([1, 1], &[255; 4]).bytes()),
+        ("models/a.mdl", &bone_chain(128).bytes()),
+    ]);
+    let mut state = load(&files).state().clone();
+    let mut draw_list = DrawList::default();
+    let mut group = criterion.benchmark_group("a puppet of 128 bones");
+    group.bench_function("pose", |bencher| bencher.iter(|| state.tick(TICK_SECONDS, 1.0)));
+    group.bench_function("draw list", |bencher| bencher.iter(|| state.build_draw_list(&mut draw_list)));
+}
+
 fn load(files: &tempfile::TempDir) -> SceneInstance {
     let wallpaper = Wallpaper::open(files.path()).unwrap();
     SceneInstance::load(wallpaper, &Default::default(), None, Default::default()).unwrap()
 }
 
 fn bench_all(criterion: &mut Criterion) {
+    bench_puppet(criterion);
     let common_operators = ["movement", "alphafade", "sizechange", "angularmovement", "colorchange"];
     bench_particles(criterion, "usual", &common_operators);
     bench_particles(criterion, "turbulent", &[&common_operators[..], &["oscillatealpha", "turbulence"]].concat());

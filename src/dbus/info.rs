@@ -60,6 +60,8 @@ pub struct OutputStatus {
     pub errors: Vec<String>,
     /// Where the scene's author has slipped, and what the scene would need.
     pub hints: Vec<String>,
+    /// What walld draws, but otherwise than Wallpaper Engine does.
+    pub approximated: Vec<String>,
 }
 
 /// What an output is doing. `docs/usage.md` explains each word.

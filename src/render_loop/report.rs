@@ -43,6 +43,7 @@ pub struct OutputHealth {
     pub problems: Vec<String>,
     /// The unsupported features that the scene's scripts have asked for since it was loaded.
     pub new_gaps: Vec<String>,
+    pub approximated: Vec<String>,
     pub hints: Vec<Diagnostic>,
     /// Whether the scene needs the plan's `minute`.
     pub follows_minutes: bool,

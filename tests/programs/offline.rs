@@ -80,7 +80,7 @@ fn every_bundled_scene_plays_without_a_gap() {
     let reports = json_lines(&succeeded(&run_walld(&folder(&[]), &format!("check --json {}", names.join(" ")))));
     let expected: Value = names
         .iter()
-        .map(|name| json!({"scene": name, "ok": true, "error": null, "gaps": [], "animated": true, "hints": []}))
+        .map(|name| json!({"scene": name, "ok": true, "error": null, "gaps": [], "animated": true, "hints": [], "approximated": []}))
         .collect();
     assert_eq!(reports, [expected]);
 }

@@ -2,9 +2,11 @@
 //!
 //! Each must accept or reject its input, and must never panic.
 
+use glam::Vec2;
 use serde_json::json;
 use walld_fixtures::{
-    MATERIAL, MODEL, PARTICLE_MATERIAL, PASSTHROUGH_VERTEX, TexFile, animated, particles, solid, sprite_sheet,
+    MATERIAL, MODEL, MaskFile, MdlFile, PARTICLE_MATERIAL, PASSTHROUGH_VERTEX, PUPPET_MODEL, TexFile, animated, arm,
+    particles, solid, sprite_sheet,
 };
 use walld_format::Blob;
 use walld_format::package::Mount;
@@ -24,13 +26,14 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub static TARGETS: [Target; 4] = [
+pub static TARGETS: [Target; 5] = [
     Target {
         name: "pkg",
         run: read_pkg,
         seeds: || vec![walld_fixtures::pkg(&[("scene.json", b"{}"), MODEL, MATERIAL])],
     },
     Target { name: "tex", run: read_tex, seeds: tex_seeds },
+    Target { name: "mdl", run: play_model, seeds: model_seeds },
     Target { name: "scene", run: play_scene, seeds: scene_seeds },
     Target { name: "shader", run: compile_shader, seeds: shader_seeds },
 ];
@@ -38,6 +41,7 @@ pub static TARGETS: [Target; 4] = [
 /// A small `memory_budget`, which keeps a run quick.
 const MEMORY_BUDGET: u64 = 16 << 20;
 const MAX_DECODED_LEVELS: usize = 4;
+const SCREEN_SIZE: Vec2 = Vec2::new(160.0, 90.0);
 /// A form feed separates the files within one input.
 const FILE_SEPARATOR: u8 = 0x0c;
 /// The names of the files in a scene's input, in order.
@@ -75,17 +79,44 @@ fn tex_seeds() -> Vec<Vec<u8>> {
     layouts.chain(sheets).chain([embedded]).chain(formats).map(|file| file.bytes()).collect()
 }
 
+/// Plays the file both as a puppet and as a 3D model, since posing trusts what the reader has let through.
+fn play_model(bytes: &[u8]) -> bool {
+    let layers =
+        json!([{"animation": 1, "blend": 0.5}, {"animation": 3, "additive": true}, {"animation": 4, "rate": -3}]);
+    let objects = json!([
+        {"id": 1, "image": PUPPET_MODEL.0, "animationlayers": layers},
+        {"parent": 1, "attachment": "hand", "model": "models/a.mdl", "animationlayers": layers},
+    ]);
+    play(&[("scene.json", &walld_fixtures::scene(objects)), PUPPET_MODEL, MATERIAL, ("models/a.mdl", bytes)], b"")
+}
+
+fn model_seeds() -> Vec<Vec<u8>> {
+    let mut elaborate = arm();
+    elaborate.bones[1].settings = json!({"r": true, "t": true, "se": true, "ge": true, "la": true, "lamax": "0 0 1"});
+    elaborate.clips[0].depths = vec![elaborate.clips[0].ramp(0.0, 4.0); 2];
+    let mesh = &mut elaborate.meshes[0];
+    *mesh = mesh.clone().with_rect(1, [0.0; 2], [9.0; 2], [[0.0; 2]; 2]);
+    let animated_order = 0x8;
+    mesh.flags |= animated_order;
+    mesh.masks = vec![MaskFile { texture: "a", flags: 0, clipped_parts: vec![1], masking_parts: vec![0] }];
+    let versions = [[4, 1, 1], [13, 2, 3], [17, 3, 5], [21, 4, 6], [23, 4, 6]];
+    versions.map(|versions| MdlFile { versions, ..elaborate.clone() }.bytes()).into()
+}
+
 fn play_scene(bytes: &[u8]) -> bool {
-    let mut files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FILE_SEPARATOR)).collect();
-    let project_bytes = files.get(1).map_or(&[][..], |&(_, bytes)| bytes);
+    let files: Vec<_> = SCENE_FILES.into_iter().zip(bytes.split(|&byte| byte == FILE_SEPARATOR)).collect();
+    play(&files, files.get(1).map_or(&[], |&(_, project)| project))
+}
+
+fn play(files: &[(&str, &[u8])], project_bytes: &[u8]) -> bool {
     let manifest = walld_format::json::read(&Blob::from_bytes("project.json", project_bytes));
     let texture = sprite_sheet(&[[255; 4], [0; 4]], 0.1).bytes();
-    files.push(("materials/a.tex", &texture));
+    let files = [files, &[("materials/a.tex", &texture)]].concat();
     let package = Mount::Pkg(Pkg::open(Blob::from_bytes("a.pkg", &walld_fixtures::pkg(&files))).unwrap());
     let project = manifest.map(|value| Project::read(&value)).unwrap_or_default();
     let wallpaper = Wallpaper::new(package.into(), project, Entry::Scene("scene.json".into()));
     let options = ImportOptions { memory_budget: MEMORY_BUDGET, ..ImportOptions::default() };
-    let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None, Default::default()) else {
+    let Ok((scene, importer)) = walld_scene::import(wallpaper, &options, None, SCREEN_SIZE, Default::default()) else {
         return false;
     };
     let (properties, _) = scene.properties.values(&options.settings);
@@ -140,7 +171,10 @@ fn compile_shader(bytes: &[u8]) -> bool {
             let sources = effect::ProgramSources::with_headers([vertex.clone(), fragment.clone()], |_| {
                 Ok(header.first().cloned())
             });
-            sources.is_ok_and(|sources| effect::compile(&sources, &sources.annotations().combos, None).is_ok())
+            sources.is_ok_and(|sources| {
+                let variant = effect::Variant { combos: sources.annotations().combos, ..Default::default() };
+                effect::compile(&sources, &variant, None).is_ok()
+            })
         }
         parts => {
             walld_shader::compile_shadertoy(&parts[0], None, walld_shader::ShadertoyTarget::Image, &[]).is_ok()

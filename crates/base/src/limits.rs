@@ -70,6 +70,25 @@ pub const PARTICLE_SYSTEMS: usize = 20_000;
 pub const PARTICLE_DEPTH: usize = 8;
 /// The emitters, initializers, operators, renderers or children of one system.
 pub const PARTICLE_ELEMENTS: usize = 64;
+/// The meshes in one model, and the materials that each may choose from.
+pub const MESHES: usize = 1024;
+/// The vertices of one mesh. They fit in the smallest buffer that a GPU must offer.
+pub const MESH_VERTICES: usize = 2_000_000;
+pub const MESH_INDICES: usize = 24_000_000;
+/// The parts of one mesh, which a puppet reorders and clips.
+pub const MESH_PARTS: usize = 4096;
+pub const CLIPPING_MASKS: usize = 64;
+/// The bones of one model, or the texture channels of a puppet. They fit in the smallest uniform buffer.
+pub const BONES: usize = 192;
+/// The blend shapes of one model.
+pub const BLEND_SHAPES: usize = 1024;
+/// The clips of one model, and its attachments.
+pub const CLIPS: usize = 4096;
+/// The lights of one kind that shine at once. Those nearest to the camera are chosen.
+pub const LIGHTS: usize = 15;
+/// The animation layers of one puppet or model.
+pub const ANIMATION_LAYERS: usize = 256;
+
 pub const FONT_BYTES: u64 = 64 * MIB;
 /// The pixels in the image of one text layer. A larger text is rasterised at a lower resolution.
 pub const TEXT_PIXELS: u64 = 4 << 20;

@@ -1,6 +1,6 @@
 //! Seeded random numbers and noise. The same seed always gives the same scene.
 
-use glam::{IVec3, Mat4, Vec3, Vec3A, Vec4};
+use glam::{IVec3, Mat4, Vec2, Vec3, Vec3A, Vec4};
 
 /// A small, fast generator: a Weyl sequence, passed through an integer hash.
 #[derive(Debug, Clone, Default)]
@@ -62,16 +62,56 @@ fn cell_key(cell: IVec3) -> u32 {
     x.wrapping_add(y).wrapping_add(z)
 }
 
+/// Ken Perlin's table from his reference implementation. Wallpaper Engine's particles use it, and with another table a
+/// stream would swing to other sides at other times.
+const PERMUTATION: [u8; 256] = [
+    151, 160, 137, 91, 90, 15, 131, 13, 201, 95, 96, 53, 194, 233, 7, 225, 140, 36, 103, 30, 69, 142, 8, 99, 37, 240,
+    21, 10, 23, 190, 6, 148, 247, 120, 234, 75, 0, 26, 197, 62, 94, 252, 219, 203, 117, 35, 11, 32, 57, 177, 33, 88,
+    237, 149, 56, 87, 174, 20, 125, 136, 171, 168, 68, 175, 74, 165, 71, 134, 139, 48, 27, 166, 77, 146, 158, 231, 83,
+    111, 229, 122, 60, 211, 133, 230, 220, 105, 92, 41, 55, 46, 245, 40, 244, 102, 143, 54, 65, 25, 63, 161, 1, 216,
+    80, 73, 209, 76, 132, 187, 208, 89, 18, 169, 200, 196, 135, 130, 116, 188, 159, 86, 164, 100, 109, 198, 173, 186,
+    3, 64, 52, 217, 226, 250, 124, 123, 5, 202, 38, 147, 118, 126, 255, 82, 85, 212, 207, 206, 59, 227, 47, 16, 58, 17,
+    182, 189, 28, 42, 223, 183, 170, 213, 119, 248, 152, 2, 44, 154, 163, 70, 221, 153, 101, 155, 167, 43, 172, 9, 129,
+    22, 39, 253, 19, 98, 108, 110, 79, 113, 224, 232, 178, 185, 112, 104, 218, 246, 97, 228, 251, 34, 242, 193, 238,
+    210, 144, 12, 191, 179, 162, 241, 81, 51, 145, 235, 249, 14, 239, 107, 49, 192, 214, 31, 181, 199, 106, 157, 184,
+    84, 204, 176, 115, 121, 50, 45, 127, 4, 150, 254, 138, 236, 205, 93, 222, 114, 67, 29, 24, 72, 243, 141, 128, 195,
+    78, 66, 215, 61, 156, 180,
+];
+
+#[inline]
+fn permuted(index: i32) -> i32 {
+    PERMUTATION[index as u8 as usize].into()
+}
+
 /// Returns one-dimensional simplex noise, from -1 to 1.
 #[inline]
 pub fn simplex1(x: f32) -> f32 {
     let corner = |cell: f32| {
-        let bits = hash_cell(IVec3::X * cell as i32);
+        let bits = permuted(cell as i32);
         let distance = x - cell;
         let slope = (1 + (bits & 7)) as f32 * if bits & 8 == 0 { 1.0 } else { -1.0 };
         (1.0 - distance * distance).powi(4) * slope * distance
     };
     0.395 * (corner(x.floor()) + corner(x.floor() + 1.0))
+}
+
+/// Returns two-dimensional simplex noise, from about -1 to 1. As in Wallpaper Engine, nearly all its gradients are
+/// steeper along x.
+pub fn simplex2(point: Vec2) -> f32 {
+    const SKEW: f32 = 0.366_025_4;
+    const UNSKEW: f32 = 0.211_324_87;
+    let cell = (point + point.element_sum() * SKEW).floor();
+    let inside = point - cell + cell.element_sum() * UNSKEW;
+    let corner = |step: Vec2| {
+        let [column, row] = (cell + step).as_ivec2().to_array();
+        let bits = permuted(column.wrapping_add(permuted(row)));
+        let sign = |bit: i32| if bits & bit == 0 { 1.0 } else { -1.0 };
+        let gradient =
+            if bits & 0x3c == 0 { Vec2::new(sign(1), 2.0 * sign(2)) } else { Vec2::new(2.0 * sign(2), sign(1)) };
+        let offset = inside - step + step.element_sum() * UNSKEW;
+        (0.5 - offset.length_squared()).max(0.0).powi(4) * gradient.dot(offset)
+    };
+    45.230_65 * (corner(Vec2::ZERO) + corner(if inside.x > inside.y { Vec2::X } else { Vec2::Y }) + corner(Vec2::ONE))
 }
 
 /// Returns three-dimensional simplex noise, from about -1 to 1.

@@ -33,12 +33,20 @@ impl BinaryReader {
         Ok(bytes)
     }
 
+    pub fn u8(&mut self) -> Result<u8, ErrorKind> {
+        self.array().map(u8::from_le_bytes)
+    }
+
     pub fn u16(&mut self) -> Result<u16, ErrorKind> {
         self.array().map(u16::from_le_bytes)
     }
 
     pub fn u32(&mut self) -> Result<u32, ErrorKind> {
         self.array().map(u32::from_le_bytes)
+    }
+
+    pub fn u64(&mut self) -> Result<u64, ErrorKind> {
+        self.array().map(u64::from_le_bytes)
     }
 
     pub fn i32(&mut self) -> Result<i32, ErrorKind> {

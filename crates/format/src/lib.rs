@@ -11,6 +11,7 @@ pub mod file_type;
 pub mod image;
 pub mod json;
 pub mod lookups;
+pub mod mdl;
 pub mod package;
 pub mod pixels;
 pub mod pkg;
@@ -23,4 +24,4 @@ pub mod zip;
 
 pub use blob::{Blob, BlobReader};
 pub use error::{Error, ErrorKind, InFile};
-pub use schema::{animation, bound, effect, extension, material, project, scene};
+pub use schema::{animation, bound, camera, effect, extension, material, project, scene};

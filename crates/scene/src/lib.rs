@@ -7,7 +7,8 @@
 //!
 //! 1. `render_state`, `transform`, `wall_clock`, `media`, `properties`, `fallback_textures` and `texture` hold plain
 //!    values.
-//! 2. `particles` simulates particle systems and `text` rasterizes text. Neither knows what a scene is.
+//! 2. `model` poses puppets and 3D models, `particles` simulates particle systems and `text` rasterizes text. None of
+//!    them knows what a scene is.
 //! 3. `scene` is the imported data, and `draw_list` is the data that a renderer consumes.
 //! 4. `state` holds what changes during playback, and runs a tick.
 //! 5. `build_draw_list` reads a state, and `activity` decides whether time alone can still change its draw list.
@@ -21,6 +22,7 @@ mod fallback_textures;
 mod import;
 mod intro;
 mod media;
+mod model;
 mod particles;
 pub mod properties;
 mod render_state;
@@ -34,20 +36,21 @@ mod transform;
 mod wall_clock;
 
 pub use draw_list::{
-    DrawItem, DrawList, EffectDraw, Fill, Geometry, ItemId, Pointer, SceneVersion, ScreenAnchor, ShaderInputs,
-    StepDraw, bounds_of,
+    DrawItem, DrawList, EffectDraw, Fill, Geometry, ItemId, Pointer, Projection, SceneVersion, ScreenAnchor,
+    ShaderInputs, StepDraw, StepGeometry, bounds_of,
 };
 pub use fallback_textures::FallbackTexture;
 pub use import::{ImportOptions, RuntimeImporter, SCENE_SHAPE, VideoProbe, import};
 pub use media::{AlbumArt, AlbumArtHistory, NowPlaying, PlaybackStatus, Song};
-pub use particles::{ParticleMaterial, Sprite, SpriteBatch};
-pub use render_state::{Blend, RenderState, Sampling};
+pub use model::{AnimationControls, AnimationLayer, AnimationLayerId, AnimationOptions, Clip, Model, Rig};
+pub use particles::{ParticleMaterial, SceneSprite, Sprite, SpriteBatch};
+pub use render_state::{Blend, Cull, Depth, RenderState, Sampling};
 pub use scene::{
     Channel, Drawable, DrawableKind, Effect, EffectChain, EffectPass, EffectStep, Layer, LayerField, MatrixKind,
-    NodeId, NodeKind, PassInput, Scene, SceneKind, SceneNode, SceneSetting, ScriptBinding, Shader, ShaderPass, SlotId,
-    SlotInfo, SlotKind, SlotValue, Slots, SoundLayer, Track, UniformSource,
+    NodeId, NodeKind, PassInput, PassShape, Scene, SceneKind, SceneNode, SceneSetting, ScriptBinding, Shader,
+    ShaderPass, SlotId, SlotInfo, SlotKind, SlotValue, Slots, SoundLayer, Track, UniformSource,
 };
-pub use state::{FiredEvent, PlaybackCommand, SceneState, SoundInstance};
+pub use state::{FiredClipEvent, FiredEvent, PlaybackCommand, SceneState, SoundInstance};
 pub use text::TextImage;
 pub use texture::{Texture, TextureData};
 pub use transform::to_mat4;

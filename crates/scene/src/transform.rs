@@ -1,6 +1,6 @@
 //! Transforms and rectangles in the space of a layer, where y points up.
 
-use glam::{Affine2, Affine3A, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Affine2, Affine3A, BVec3, Mat3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 /// A rectangle relative to a layer's origin.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -17,6 +17,48 @@ impl LocalRect {
     }
 }
 
+/// A box whose sides lie along the axes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Aabb {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self { min: Vec3::MAX, max: Vec3::MIN };
+    /// The square that every quad is made from.
+    pub const UNIT_SQUARE: Self = Self { min: Vec3::ZERO, max: Vec3::new(1.0, 1.0, 0.0) };
+
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, Self::including)
+    }
+
+    pub fn including(self, point: Vec3) -> Self {
+        Self { min: self.min.min(point), max: self.max.max(point) }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub fn grown(self, margin: f32) -> Self {
+        if self.is_empty() { self } else { Self { min: self.min - margin, max: self.max + margin } }
+    }
+
+    /// An empty box has no corners.
+    pub fn corners(self) -> impl Iterator<Item = Vec3> + Clone {
+        let corner =
+            move |bits: u8| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), self.max, self.min);
+        (0..if self.is_empty() { 0 } else { 8 }).map(corner)
+    }
+
+    /// Returns whether the line through `origin` along `direction` passes through the box.
+    pub fn is_crossed_by(self, origin: Vec3, direction: Vec3) -> bool {
+        let [a, b] = [self.min, self.max].map(|side| (side - origin) / direction);
+        !self.is_empty() && a.min(b).max_element() <= a.max(b).min_element()
+    }
+}
+
 /// Scales, then rotates about x, y and z in that order, then translates. The angles are in radians.
 #[inline]
 pub(crate) fn local_transform(origin: Vec3, angles: Vec3, scale: Vec3) -> Affine3A {
@@ -28,6 +70,19 @@ pub(crate) fn local_transform(origin: Vec3, angles: Vec3, scale: Vec3) -> Affine
             * matrix;
     }
     Affine3A::from_mat3_translation(matrix, origin)
+}
+
+/// Returns the transform of something at `eye` whose -z points at `center`. It is finite even if the two coincide.
+pub(crate) fn looking_at(eye: Vec3, center: Vec3, up: Vec3) -> Affine3A {
+    let back = (eye - center).normalize_or(Vec3::Z);
+    let right = up.cross(back).normalize_or(back.any_orthonormal_vector());
+    Affine3A::from_mat3_translation(Mat3::from_cols(right, back.cross(right), back), eye)
+}
+
+/// Returns the axes of a transform, each with a length of 1.
+pub(crate) fn unit_axes(Affine3A { matrix3, .. }: Affine3A) -> Mat3 {
+    let [x, y, z] = [matrix3.x_axis, matrix3.y_axis, matrix3.z_axis].map(Vec3::from);
+    Mat3::from_cols(x.normalize_or(Vec3::X), y.normalize_or(Vec3::Y), z.normalize_or(Vec3::Z))
 }
 
 /// Drops the z axis of a transform.

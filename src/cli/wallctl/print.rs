@@ -37,6 +37,9 @@ pub fn status(status: &Status, json: bool) -> Result<()> {
         for gap in &output.gaps {
             writeln!(out, "  not drawn: {}", printable(gap))?;
         }
+        for difference in &output.approximated {
+            writeln!(out, "  approximated: {}", printable(difference))?;
+        }
         for error in &output.errors {
             writeln!(out, "  error: {}", printable_block(error))?;
         }

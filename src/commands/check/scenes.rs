@@ -35,6 +35,7 @@ struct SceneReport {
     gaps: Vec<String>,
     animated: bool,
     hints: Vec<String>,
+    approximated: Vec<String>,
     #[serde(skip)]
     location: Option<Location>,
 }
@@ -107,6 +108,7 @@ impl Checker<'_> {
         report.gaps.extend(instance.scene().gaps.iter().cloned());
         report.gaps.extend(instance.problems());
         report.gaps.extend(resources.problems());
+        report.approximated.clone_from(&instance.scene().approximated);
         report.hints.extend(instance.scene().hints.iter().map(ToString::to_string));
         drawn.map(drop)
     }
@@ -131,6 +133,9 @@ fn print_report(report: &SceneReport) -> io::Result<()> {
     }
     for gap in &report.gaps {
         print_with_excerpt("gap", gap, source_of)?;
+    }
+    for difference in &report.approximated {
+        print_with_excerpt("approximated", difference, source_of)?;
     }
     for hint in &report.hints {
         print_with_excerpt("hint", hint, source_of)?;

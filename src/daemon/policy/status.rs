@@ -61,6 +61,8 @@ pub fn output_status(
         let (_, setting_errors) = info.scene.properties.values(&preferences.config.scene(scene).properties);
         errors.extend(setting_errors);
     }
+    let approximated =
+        scene_report.map(|report| &report.health.approximated).or(info.map(|info| &info.scene.approximated));
     let scene_hints = scene_report.map(|report| &report.health.hints).or(info.map(|info| &info.scene.hints));
     let mut hints: Vec<_> = scene_hints.into_iter().flatten().map(ToString::to_string).collect();
     if !preferences.config.audio_capture && scene_report.is_some_and(|report| report.health.uses_spectrum) {
@@ -84,6 +86,7 @@ pub fn output_status(
         gaps,
         errors,
         hints,
+        approximated: approximated.cloned().unwrap_or_default(),
     }
 }
 

@@ -75,6 +75,7 @@ struct OutputDict {
     speed: f64,
     frames: i64,
     gaps: Vec<Text>,
+    approximated: Vec<Text>,
     errors: Vec<Text>,
     hints: Vec<Text>,
 }
@@ -96,6 +97,7 @@ impl From<OutputStatus> for OutputDict {
             speed: output.speed,
             frames: output.frames as i64,
             gaps: convert_all(output.gaps),
+            approximated: convert_all(output.approximated),
             errors: convert_all(output.errors),
             hints: convert_all(output.hints),
         }
@@ -119,6 +121,7 @@ impl From<OutputDict> for OutputStatus {
             speed: dict.speed,
             frames: dict.frames as u64,
             gaps: convert_all(dict.gaps),
+            approximated: convert_all(dict.approximated),
             errors: convert_all(dict.errors),
             hints: convert_all(dict.hints),
         }

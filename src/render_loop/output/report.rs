@@ -26,6 +26,7 @@ impl OutputState {
                 is_parked: (self.schedule.is_parked && is_at_rest) || self.has_given_up(),
                 problems,
                 new_gaps: scene.gaps_since_load().to_vec(),
+                approximated: instance.scene().approximated.clone(),
                 hints: instance.scene().hints.clone(),
                 follows_minutes: scene.follows_minutes,
                 screen_use: instance.screen_use(),

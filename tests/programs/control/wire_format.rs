@@ -83,7 +83,7 @@ fn status_types(desktop: &Desktop) -> Value {
 fn plain_status_types() -> Value {
     json!({"volume": "x", "muted": "b", "errors": "as", "hints": "as", "outputs": [{
         "name": "s", "description": "s", "scene": "s", "source": "s", "fit": "s", "span": "b", "state": "s",
-        "reasons": "as", "time": "d", "speed": "d", "frames": "x", "gaps": "as", "errors": "as", "hints": "as",
+        "reasons": "as", "time": "d", "speed": "d", "frames": "x", "gaps": "as", "approximated": "as", "errors": "as", "hints": "as",
     }]})
 }
 

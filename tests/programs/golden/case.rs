@@ -61,9 +61,10 @@ impl Case {
         Ok(Self { name: folder.file_name().unwrap().to_string_lossy().into(), ..case })
     }
 
-    /// Copies the shared files and then the case's own into `target`, since a scene can read nothing outside its
-    /// folder. Returns the path to play.
+    /// Puts the built models, the shared files and then the case's own into `target`, since a scene can read nothing
+    /// outside its folder. Returns the path to play.
     pub fn assemble(&self, target: &Path) -> Result<PathBuf> {
+        super::models::write_all(target);
         for source in [SHARED, &self.name].map(|name| Path::new(CASES).join(name)) {
             for entry in WalkDir::new(&source) {
                 let entry = entry?;

@@ -2,6 +2,7 @@
 
 mod case;
 mod compare;
+mod models;
 mod transition;
 
 use std::fs;

@@ -122,9 +122,11 @@ impl Playhead {
     }
 
     /// Moves by `delta` scene seconds, and calls `on_event` with the index of each event passed.
-    pub fn advance(&mut self, timing: &Timing, delta: f32, mut on_event: impl FnMut(usize)) {
+    ///
+    /// Returns whether the playhead has finished, wrapped or turned.
+    pub fn advance(&mut self, timing: &Timing, delta: f32, mut on_event: impl FnMut(usize)) -> bool {
         if !self.can_advance(timing) {
-            return;
+            return false;
         }
         let step = if self.returning { -(delta * self.rate) } else { delta * self.rate };
         let old = self.time;
@@ -162,8 +164,9 @@ impl Playhead {
                 self.time = wrapped;
                 timing.fire_events(|at| 0.0 <= at && at < wrapped, &mut on_event);
             }
-            _ => {}
+            _ => return false,
         }
+        true
     }
 }
 

@@ -12,7 +12,9 @@ use crate::shape::{Object, Shape, Target};
 pub struct EffectFile {
     pub passes: Vec<PassDefinition>,
     pub buffers: Vec<BufferDefinition>,
-    /// The command of each pass that cannot be read.
+    /// The functions that scripts can call, each with the names of the buffers that it clears.
+    pub functions: Vec<(String, Vec<String>)>,
+    /// The command of each pass, and the action of each function, that cannot be read.
     pub unknown_commands: Vec<String>,
 }
 
@@ -49,6 +51,8 @@ pub struct BufferDefinition {
     pub name: String,
     pub size: BufferSize,
     pub format: BufferFormat,
+    /// Whether the format is meant to be that of the frame.
+    pub follows_frame: bool,
     pub clear: [f32; 4],
     /// Whether sampling wraps around instead of clamping to the edge.
     pub repeats: bool,
@@ -87,21 +91,31 @@ struct Condition {
 }
 
 pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let conditions = || Shape::list(Shape::any());
+    let bind = Object::new("bind", "in a bind").key("name", Shape::text(), "").key("index", Shape::number(), "").key(
+        "conditions",
+        conditions(),
+        "",
+    );
+    // Every buffer keeps its contents, which is what `unique` asks for. One whose conditions fail is never made.
+    let buffer = Object::new("fbo", "in an fbo")
+        .key("name", Shape::text(), "")
+        .ignored("scale fit width height format clear uvs unique conditions");
+    // A pass without a target feeds the next one, whatever `compose` says.
     let pass = Object::new("effect", "in a pass of an effect")
         .key("material", Shape::text().naming(Target::File), "")
         .key("target", Shape::text(), "")
         .key("command", Shape::text(), "")
         .key("source", Shape::text(), "")
-        .key("bind", Shape::list(Shape::any()), "")
-        .key("conditions", Shape::list(Shape::any()), "")
+        .key("bind", Shape::list(bind.shape()), "")
+        .key("conditions", conditions(), "")
         .ignored("compose id");
     Object::new("effect", "at the top of an effect")
         .key("passes", Shape::list(pass.shape()), "")
         .required()
-        .key("fbos", Shape::list(Shape::any()), "")
-        .ignored(
-            "name description group preview version dependencies replacementkey performance editable gizmos functions",
-        )
+        .key("fbos", Shape::list(buffer.shape()), "")
+        .key("functions", Shape::map(Shape::any()), "")
+        .ignored("name description group preview version dependencies replacementkey performance editable gizmos")
         .shape()
 });
 
@@ -115,7 +129,22 @@ impl EffectFile {
                 None => unknown_commands.push(entry.text("command").unwrap_or("passes").into()),
             }
         }
-        Self { passes, buffers: value.list("fbos").iter().map(BufferDefinition::read).collect(), unknown_commands }
+        let mut functions = Vec::new();
+        for (name, function) in value.field("functions").into_iter().flat_map(JsonExt::members) {
+            match function.text("action").unwrap_or("functions") {
+                action if action.eq_ignore_ascii_case("clear") => {
+                    let buffers = function.list("fbos").iter().filter_map(Value::as_str);
+                    functions.push((name.into(), buffers.map(Into::into).collect()));
+                }
+                action => unknown_commands.push(action.into()),
+            }
+        }
+        Self {
+            passes,
+            buffers: value.list("fbos").iter().map(BufferDefinition::read).collect(),
+            functions,
+            unknown_commands,
+        }
     }
 }
 
@@ -138,6 +167,11 @@ impl PassDefinition {
 }
 
 impl BufferDefinition {
+    /// Returns a buffer that starts transparent, and has the layer's size divided by `divisor`.
+    pub fn new(name: String, divisor: f32, format: BufferFormat) -> Self {
+        Self { name, size: BufferSize::Divided(divisor), format, follows_frame: false, clear: [0.0; 4], repeats: false }
+    }
+
     fn read(value: &Value) -> Self {
         let positive = |key| value.number(key).filter(|&number| number > 0.0).map(|number| number as f32);
         let size = match (positive("width").zip(positive("height")), positive("fit")) {
@@ -157,6 +191,7 @@ impl BufferDefinition {
             name: value.text("name").unwrap_or_default().into(),
             size,
             format,
+            follows_frame: value.text("format").is_some_and(|name| name.to_ascii_lowercase().ends_with("_backbuffer")),
             clear: value.field("clear").and_then(JsonExt::to_vector).unwrap_or_default().0,
             repeats: value.text("uvs").is_some_and(|uvs| uvs.eq_ignore_ascii_case("repeat")),
         }

@@ -4,10 +4,14 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde_json::json;
+use walld_base::text;
 
 use super::bound::{self, BoundValue};
 use crate::json::{JsonExt, Value};
-use crate::shape::{Object, Shape, Target};
+use crate::shape::{Lint, Object, Shape, Target};
+
+/// The combos of the stock shaders that people write themselves.
+const COMMON_COMBOS: [&str; 4] = ["LIGHTING", "REFLECTION", "REFRACT", "CUTOUT"];
 
 #[derive(Debug, Clone, Default)]
 pub struct ModelFile {
@@ -18,18 +22,22 @@ pub struct ModelFile {
     /// Whether the layer's image is the part of the scene behind the layer.
     pub passthrough: bool,
     pub solid: bool,
-    pub puppet: bool,
+    /// Whether a layer without a material is hidden by what lies in front of it.
+    pub tests_depth: bool,
+    /// The path of the `.mdl` file that the image is drawn on.
+    pub puppet: Option<String>,
 }
 
 pub static MODEL_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
     let mut model = Object::new("model", "in a model")
         .key("material", Shape::text().naming(Target::File), "")
+        .key("puppet", Shape::text().naming(Target::File), "A .mdl file with a mesh and bones")
         .key("width", Shape::number(), "")
         .key("height", Shape::number(), "");
-    for key in ["nopadding", "fullscreen", "passthrough", "solidlayer"] {
+    for key in ["nopadding", "fullscreen", "passthrough", "solidlayer", "depthtest"] {
         model = model.key(key, Shape::flag(), "");
     }
-    model.ignored("puppet autosize instanced projectlayer cropoffset").shape()
+    model.ignored("autosize instanced projectlayer cropoffset").shape()
 });
 
 impl ModelFile {
@@ -42,7 +50,8 @@ impl ModelFile {
             fullscreen: flag("fullscreen"),
             passthrough: flag("passthrough"),
             solid: flag("solidlayer"),
-            puppet: value.field("puppet").is_some(),
+            tests_depth: flag("depthtest"),
+            puppet: value.text("puppet").map(Into::into),
         }
     }
 }
@@ -61,6 +70,11 @@ pub struct MaterialPass {
     /// Pairs of a user property's key and the constant that the property sets.
     pub user_constants: Vec<(String, String)>,
     pub blending: Option<String>,
+    /// This and the next three are `None` if the file does not say.
+    pub tests_depth: Option<bool>,
+    pub writes_depth: Option<bool>,
+    pub writes_alpha: Option<bool>,
+    pub culls_back_faces: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -82,6 +96,7 @@ pub static PASS_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
     let constant =
         Shape::scalar("a number or a vector", json!({"not": {"type": "object"}}), |value| !value.is_object());
     let blending = Shape::one_of("normal translucent additive alphatocoverage disabled", &[("alpha", "translucent")]);
+    let switch = || Shape::one_of("enabled disabled", &[]);
     Object::new("material", "in a pass")
         .key("shader", Shape::text(), "")
         .key("textures", Shape::list(texture.naming(Target::Texture)), "")
@@ -90,10 +105,33 @@ pub static PASS_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("constantshadervalues", Shape::map(bound::shape("bound.constant", constant, None)), "")
         .key("usershadervalues", Shape::map(Shape::text()), "")
         .key("blending", blending, "")
-        // These rarely matter to a flat quad that is drawn straight into the scene.
-        .ignored("id depthtest depthwrite cullmode alphawriting")
+        .key("depthtest", switch(), "")
+        .key("depthwrite", switch(), "")
+        .key("alphawriting", Shape::one_of("default enabled disabled", &[]), "")
+        .key(
+            "cullmode",
+            Shape::one_of("normal nocull", &[("none", "nocull")]),
+            "With normal, only the front of a face shows",
+        )
+        .ignored("id")
         .shape()
+        .check(check_combos)
 });
+
+/// A package's own shader may have any combo, so only those of a stock shader are checked.
+fn check_combos(pass: &Value, lint: &mut Lint) {
+    if !pass.text("shader").is_some_and(|shader| shader.starts_with("generic")) {
+        return;
+    }
+    for (name, _) in pass.field("combos").into_iter().flat_map(JsonExt::members) {
+        if let Some(meant) = text::near_miss(name, COMMON_COMBOS).filter(|meant| !meant.eq_ignore_ascii_case(name)) {
+            lint.remark_at(
+                ["combos".into(), name.into()],
+                format!("unknown combo \"{name}\"; did you mean \"{meant}\"?"),
+            );
+        }
+    }
+}
 
 impl MaterialPass {
     pub fn read(value: &Value) -> Self {
@@ -105,6 +143,7 @@ impl MaterialPass {
             }
             None => slot.text("name").map(|key| UserTexture::Property(key.into())),
         };
+        let is_other_than = |key, off: &str| value.text(key).map(|word| !word.trim().eq_ignore_ascii_case(off));
         Self {
             shader: value.text("shader").map(str::to_ascii_lowercase),
             textures: value.list("textures").iter().map(|name| name.as_str().map(Into::into)).collect(),
@@ -117,12 +156,26 @@ impl MaterialPass {
                 .filter_map(|(key, constant)| Some((key.into(), constant.as_str()?.into())))
                 .collect(),
             blending: value.text("blending").map(|word| word.trim().to_ascii_lowercase()),
+            tests_depth: is_other_than("depthtest", "disabled"),
+            writes_depth: is_other_than("depthwrite", "disabled"),
+            writes_alpha: is_other_than("alphawriting", "disabled"),
+            culls_back_faces: is_other_than("cullmode", "nocull"),
         }
     }
 
     /// Reads the first pass of a material file. No real material has a second.
     pub fn read_material(value: &Value) -> Self {
         value.list("passes").first().map(Self::read).unwrap_or_default()
+    }
+
+    /// Returns the value that the material gives a combo, whose name is in upper case.
+    pub fn combo(&self, name: &str) -> Option<i32> {
+        self.combos.iter().rfind(|(known, _)| known == name).map(|&(_, value)| value)
+    }
+
+    /// Returns whether the material is opaque where it is at least half so, and has holes elsewhere.
+    pub fn cuts_out(&self) -> bool {
+        self.blending.as_deref() == Some("alphatocoverage")
     }
 
     /// Replaces the textures, combos and constants that `overrides` sets.

@@ -5,6 +5,7 @@
 
 pub mod animation;
 pub mod bound;
+pub mod camera;
 pub mod effect;
 pub mod extension;
 pub mod material;

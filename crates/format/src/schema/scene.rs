@@ -3,6 +3,7 @@
 use walld_base::limits;
 
 use super::bound::{self, BoundValue};
+use super::camera::SceneCamera;
 use super::material::MaterialPass;
 use crate::ErrorKind;
 use crate::json::{self, JsonExt, Value};
@@ -10,13 +11,15 @@ use crate::json::{self, JsonExt, Value};
 #[derive(Debug, Default)]
 pub struct SceneFile {
     pub projection: Projection,
-    /// The members of `general`, apart from the projection.
+    /// The members of `general`, apart from the projection and the light budget.
     pub general: Vec<(String, BoundValue)>,
-    pub has_camera_paths: bool,
+
     pub version: f64,
+    /// How many point, spot, tube and directional lights may shine at once.
+    pub light_budget: [usize; 4],
     pub objects: Vec<Object>,
-    /// Whether the file has a camera, as all do that come from the editor.
-    pub has_camera: bool,
+    /// Every file that comes from the editor has a camera.
+    pub camera: Option<SceneCamera>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -58,8 +61,11 @@ pub enum Content {
     Sound(Vec<String>),
     /// An empty square for effects to draw on.
     Shape,
-    /// Any other kind of object, named by its key, such as `light`.
-    Other(&'static str),
+    /// The path of a `.mdl` file. `None` for geometry that a script makes.
+    Model(Option<String>),
+    /// The kind of light, in lower case.
+    Light(String),
+    Camera,
 }
 
 #[derive(Debug)]
@@ -67,6 +73,7 @@ pub enum Member {
     Field(String, Box<BoundValue>),
     ParticleOverrides(Vec<(String, BoundValue)>),
     Effects(Vec<ObjectEffect>),
+    AnimationLayers(Vec<AnimationLayerEntry>),
 }
 
 /// One use of an effect by an object.
@@ -78,6 +85,14 @@ pub struct ObjectEffect {
     pub fields: Vec<(String, BoundValue)>,
     /// Overrides for the effect's passes, in their order.
     pub passes: Vec<MaterialPass>,
+}
+
+/// One clip that a puppet or a model plays.
+#[derive(Debug)]
+pub struct AnimationLayerEntry {
+    pub clip_id: Option<u64>,
+    pub name: String,
+    pub fields: Vec<(String, BoundValue)>,
 }
 
 impl SceneFile {
@@ -95,14 +110,17 @@ impl SceneFile {
         }
         let general = value.field("general");
         let mut settings = bound::read_all(general);
-        settings.retain(|(key, _)| !key.eq_ignore_ascii_case("orthogonalprojection"));
+        settings.retain(|(key, _)| !json::is_listed(key, "orthogonalprojection lightconfig"));
+        let light_count = |kind| Some(general?.field("lightconfig")?.number(kind)? as usize);
         Ok(Self {
             projection: read_projection(general.and_then(|general| general.field("orthogonalprojection"))),
             general: settings,
-            has_camera_paths: value.field("camera").is_some_and(|camera| !camera.list("paths").is_empty()),
+            light_budget: ["point", "spot", "tube", "directional"]
+                .map(|kind| light_count(kind).unwrap_or(0).min(limits::LIGHTS)),
+
             version: value.number("version").unwrap_or(0.0),
             objects: objects.iter().map(Object::read).collect(),
-            has_camera: value.field("camera").is_some(),
+            camera: value.field("camera").map(SceneCamera::read),
         })
     }
 }
@@ -132,6 +150,16 @@ impl Object {
         self.field(key).and_then(|bound| bound.value.to_flag()).unwrap_or(false)
     }
 
+    /// Returns whether a flag is on, or is bound to something that can switch it on.
+    pub fn may_be_on(&self, key: &str) -> bool {
+        self.flag(key) || self.field(key).is_some_and(BoundValue::is_dynamic)
+    }
+
+    /// Returns the saved value of a field that holds text, unless that is empty.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.field(key)?.value.as_str().filter(|text| !text.is_empty())
+    }
+
     pub fn read(value: &Value) -> Self {
         let mut object = Self { content: read_content(value), ..Self::default() };
         for (key, member) in value.members() {
@@ -140,7 +168,7 @@ impl Object {
                 ("parent", Some(id)) => object.parent = Some(id as i64),
                 ("name", _) => object.name = member.to_text().unwrap_or_default(),
                 ("image" | "shader" | "particle" | "shape", _) if member.is_string() => {}
-                ("sound", _) => {}
+                ("sound" | "model" | "light" | "camera", _) => {}
                 // This holds the editor's settings, and is the only object here that is not a bound value.
                 ("config", _) => {}
                 ("instance", _) => object.instance = Some(MaterialPass::read(member)),
@@ -149,6 +177,10 @@ impl Object {
                 }
                 ("effects", _) if member.is_array() => {
                     object.members.push(Member::Effects(value.list(key).iter().map(ObjectEffect::read).collect()));
+                }
+                ("animationlayers", _) => {
+                    let entries = value.list(key).iter().map(AnimationLayerEntry::read);
+                    object.members.push(Member::AnimationLayers(entries.collect()));
                 }
                 _ => object.members.push(Member::Field(key.into(), BoundValue::read(member).into())),
             }
@@ -159,15 +191,16 @@ impl Object {
 
 /// An object may have the keys of several kinds, so the order of these checks matters.
 fn read_content(object: &Value) -> Content {
-    let other =
-        |keys: &[&'static str]| keys.iter().find(|key| object.field(key).is_some()).map(|key| Content::Other(key));
-    other(&["model"])
+    object
+        .field("model")
+        .map(|path| Content::Model(path.as_str().map(Into::into)))
         .or_else(|| object.text("particle").map(|path| Content::Particles(path.into())))
         .or_else(|| object.text("image").map(|path| Content::Image(path.into())))
         .or_else(|| object.text("shader").map(|path| Content::Shader(path.into())))
         .or_else(|| object.field("text").map(|_| Content::Text))
         .or_else(|| object.field("sound").map(read_sound))
-        .or_else(|| other(&["light", "camera"]))
+        .or_else(|| object.text("light").map(|kind| Content::Light(kind.trim().to_ascii_lowercase())))
+        .or_else(|| object.text("camera").map(|_| Content::Camera))
         .or_else(|| object.field("shape").map(|_| Content::Shape))
         .unwrap_or_default()
 }
@@ -186,6 +219,18 @@ impl ObjectEffect {
             name: value.text("name").or(value.text("username")).unwrap_or_default().into(),
             fields,
             passes: value.list("passes").iter().map(MaterialPass::read).collect(),
+        }
+    }
+}
+
+impl AnimationLayerEntry {
+    pub fn read(value: &Value) -> Self {
+        let mut fields = bound::read_all(Some(value));
+        fields.retain(|(key, _)| !json::is_listed(key, "animation id name"));
+        Self {
+            clip_id: value.number("animation").map(|id| id as u64),
+            name: value.text("name").unwrap_or_default().into(),
+            fields,
         }
     }
 }

@@ -22,6 +22,8 @@ const CLAMP: u32 = 0x2;
 const ANIMATED: u32 = 0x4;
 const VIDEO: u32 = 0x20;
 const VOLUME: u32 = 0x40;
+/// This bit and the next three say which channels of a mask have been painted.
+const FIRST_PAINTED_CHANNEL: u32 = 0x10_0000;
 
 // The smallest size of each kind of record, which bounds how many a file can hold.
 const MIN_PAGE_BYTES: u64 = 4;
@@ -38,6 +40,8 @@ pub struct Tex {
     pub format_number: u32,
     pub nearest: bool,
     pub clamp: bool,
+    /// Whether the red, green, blue and alpha of a mask are in use.
+    pub painted_channels: [bool; 4],
     /// Whether the first level is a whole MP4 file.
     pub is_video: bool,
     /// The size of the image without its padding.
@@ -104,6 +108,7 @@ impl Tex {
             format_number: format,
             nearest: flags & NEAREST != 0,
             clamp: flags & CLAMP != 0,
+            painted_channels: std::array::from_fn(|channel| flags & (FIRST_PAINTED_CHANNEL << channel) != 0),
             is_video: flags & VIDEO != 0,
             image_size,
             variants,

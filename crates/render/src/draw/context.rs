@@ -25,10 +25,18 @@ pub struct FrameContext<'a> {
     /// The old frame of a transition, which has been uploaded.
     pub outgoing: Option<&'a OutgoingFrame>,
     pub reuse: Reuse,
+    pub reflections: ReflectionTextures<'a>,
     /// Whether the targets still hold the previous frame, so that only the damage needs drawing.
     pub is_incremental: bool,
     /// `None` in the first segment.
     pub below: Option<SceneBelow<'a>>,
+}
+
+/// Each is `None` while that reflection is itself being drawn, and if no item reads it.
+#[derive(Clone, Copy, Default)]
+pub struct ReflectionTextures<'a> {
+    pub planar: Option<&'a wgpu::Texture>,
+    pub mipmapped: Option<&'a wgpu::Texture>,
 }
 
 /// Everything that lies under the segment that is being drawn.

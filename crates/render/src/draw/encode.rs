@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 use walld_base::rect::Rect;
-use walld_scene::Fill;
+use walld_scene::{Depth, DrawList, Fill};
 use wgpu::LoadOp;
 
 use super::context::{FrameContext, Reuse, SceneBelow};
@@ -28,6 +28,14 @@ pub struct FrameEncoder {
     particles: ParticleRenderer,
 }
 
+#[derive(Clone, Copy)]
+struct SegmentJob<'a> {
+    segment: &'a Segment,
+    target: &'a RenderTarget,
+    damage: &'a Damage,
+    clears_depth: bool,
+}
+
 /// A damaged rectangle within the scene's area.
 struct Region {
     rect: Rect,
@@ -44,21 +52,29 @@ impl FrameEncoder {
         segments: &[Segment],
         frame: &RenderTarget,
     ) -> Result<()> {
-        let Some((last, lower)) = segments.split_last() else { return Ok(()) };
+        let Some((_, lower)) = segments.split_last() else { return Ok(()) };
         self.quads.upload(context);
         self.layer_cache.begin_frame(context);
         self.particles.begin_frame(context);
         self.shaders.prepare(encoder, context, self.effects.bytes())?;
         self.effects.begin_frame(encoder, context, &self.quads, self.shaders.bytes())?;
 
-        let targets = self.targets.assign(context, lower);
+        let targets = self.targets.assign(context, lower, frame);
         let everything = Damage::of(context.viewport.rect());
-        let mut below = None;
         let lower_targets = targets.iter().map(|assigned| (&assigned.target, assigned.is_cached));
-        for (segment, (target, is_cached)) in lower.iter().zip(lower_targets).chain([(last, (frame, true))]) {
-            let damage = if is_cached && context.is_incremental { &segment.damage } else { &everything };
-            self.encode_segment(encoder, FrameContext { below, ..context }, segment, target, damage)?;
-            below = Some(SceneBelow { target, has_changed: !segment.damage.is_empty() });
+        let mut jobs: Vec<_> = segments
+            .iter()
+            .zip(lower_targets.chain([(frame, true)]))
+            .map(|(segment, (target, is_cached))| {
+                let damage = if is_cached && context.is_incremental { &segment.damage } else { &everything };
+                SegmentJob { segment, target, damage, clears_depth: false }
+            })
+            .collect();
+        share_depth(&mut jobs, context.list);
+        let mut below = None;
+        for job in jobs {
+            self.encode_segment(encoder, FrameContext { below, ..context }, job)?;
+            below = Some(SceneBelow { target: job.target, has_changed: !job.segment.damage.is_empty() });
         }
         Ok(())
     }
@@ -78,9 +94,7 @@ impl FrameEncoder {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         context: FrameContext,
-        segment: &Segment,
-        target: &RenderTarget,
-        damage: &Damage,
+        SegmentJob { segment, target, damage, clears_depth }: SegmentJob,
     ) -> Result<()> {
         let groups = if context.reuse == Reuse::On && !damage.is_empty() {
             self.layer_cache.find_groups(context, segment)
@@ -92,7 +106,7 @@ impl FrameEncoder {
             return Ok(());
         }
         for group in groups.iter().filter(|group| !group.is_cached) {
-            let pass = &mut group.target.begin_pass(encoder, CLEAR_TRANSPARENT);
+            let pass = &mut group.target.begin_pass(encoder, CLEAR_TRANSPARENT, false);
             self.draw_items(pass, context, group.items.clone(), context.viewport.rect());
         }
 
@@ -115,7 +129,7 @@ impl FrameEncoder {
             load = LoadOp::Clear(wgpu::Color::BLACK);
         }
 
-        let pass = &mut target.begin_pass(encoder, load);
+        let pass = &mut target.begin_pass(encoder, load, clears_depth);
         for Region { rect, occluder } in regions {
             set_scissor(pass, rect);
             if needs_background && occluder.is_none() {
@@ -190,13 +204,26 @@ impl FrameEncoder {
             }
             self.quads.draw_batch(pass, context, std::mem::take(&mut batch));
             match (&item.effects, &item.fill) {
-                (Some(draw), _) => self.effects.draw(pass, draw),
+                (Some(draw), _) => self.effects.draw(pass, resources, draw),
                 (None, Fill::Shader(inputs)) => self.shaders.draw(pass, &resources.shaders[inputs.shader], item),
                 (None, Fill::Materials) => self.particles.draw(pass, resources, item),
                 (None, _) => batch = index..index + 1,
             }
         }
         self.quads.draw_batch(pass, context, batch);
+    }
+}
+
+/// The depth buffer is not cached, so all segments from the first that uses it to the last must redraw the same pixels.
+fn share_depth(jobs: &mut [SegmentJob], list: &DrawList) {
+    let uses_depth =
+        |job: &SegmentJob| list.items[job.segment.items.clone()].iter().any(|item| item.state.depth != Depth::Off);
+    let Some((first, last)) = jobs.iter().position(uses_depth).zip(jobs.iter().rposition(uses_depth)) else { return };
+    // The damage of a segment holds that of all below it.
+    let widest = jobs[first..=last].iter().map(|job| job.damage).max_by_key(|damage| damage.area());
+    jobs[first].clears_depth = true;
+    for job in &mut jobs[first..=last] {
+        job.damage = widest.unwrap_or(job.damage);
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 use walld_base::rect::Rect;
-use walld_scene::{Blend, DrawItem, ItemId, SpriteBatch};
+use walld_scene::{Blend, Depth, DrawItem, ItemId, SpriteBatch};
 
 use super::context::FrameContext;
 use crate::gpu::RenderTarget;
@@ -130,9 +130,13 @@ impl LayerCache {
 }
 
 fn candidate(context: FrameContext, item: &DrawItem, may_cache: bool) -> Option<Candidate> {
-    // An opaque effect chain writes no alpha, so it would leave a hole in the group's image.
-    let chains = &context.resources.scene.chains;
-    if item.reads_framebuffer() || item.effects.as_ref().is_some_and(|draw| chains[draw.chain].blend == Blend::Opaque) {
+    // An opaque pass writes no alpha, so it would leave a hole in the group's image.
+    let has_opaque_pass = item
+        .effects
+        .as_ref()
+        .map(|draw| &context.resources.scene.chains[draw.chain])
+        .is_some_and(|chain| chain.frame_passes().any(|pass| chain.frame_state(pass).blend == Blend::Opaque));
+    if item.reads_framebuffer() || has_opaque_pass || item.state.depth != Depth::Off {
         return None;
     }
     if let Some(batches) = item.geometry.sprites() {

@@ -12,7 +12,7 @@ mod quads;
 mod shaders;
 mod targets;
 
-pub use context::{FrameContext, Reuse};
+pub use context::{FrameContext, ReflectionTextures, Reuse};
 #[cfg(test)]
 pub use effects::EffectRenderer;
 pub use encode::FrameEncoder;

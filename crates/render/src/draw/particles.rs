@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 use walld_scene::{DrawItem, ItemId, ParticleMaterial, Sampling, SpriteBatch};
 
 use super::context::FrameContext;
-use crate::gpu::{ChannelLayout, PassBindings, SlotInput, VertexBuffer};
+use crate::gpu::{ChannelLayout, PassBindings, QUAD_VERTICES, SlotInput, VertexBuffer, range_flag};
 use crate::resources::GpuResources;
 use crate::viewport::pixels_to_clip;
 
@@ -80,7 +80,8 @@ impl ParticleRenderer {
         let Some(batches) = item.geometry.sprites() else { return };
         for (SpriteBatch { material, sprites }, batch) in batches.iter().zip(&layer.batches) {
             batch.sprites.bind(pass);
-            batch.bindings.draw(pass, pipelines.get(material, &resources.scene), 0..sprites.len() as u32);
+            batch.bindings.bind(pass, pipelines.get(material, &resources.scene));
+            pass.draw(QUAD_VERTICES, 0..sprites.len() as u32);
         }
     }
 }
@@ -104,7 +105,12 @@ fn uniforms(FrameContext { resources, viewport, .. }: FrameContext, material: &P
     [
         (to_clip.matrix2.diagonal(), to_clip.translation).into(),
         (first_frame.translation, frame_size).into(),
-        Vec4::new(columns, material.overbright, (material.blend as u8).into(), (channels as u8).into()),
+        Vec4::new(
+            columns,
+            material.overbright,
+            (material.blend as u32 + range_flag(&resources.scene)) as f32,
+            (channels as u8).into(),
+        ),
         material.cutout.map_or(NO_CUTOUT, |cutout| cutout.extend(1.0)),
         (normal_channels, refraction, 0.0).into(),
     ]

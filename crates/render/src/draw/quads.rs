@@ -8,7 +8,9 @@ use glam::{Affine2, UVec2};
 use walld_scene::{Blend, DrawItem, Fill, ItemId, Sampling, TextImage};
 
 use super::context::FrameContext;
-use crate::gpu::{BoundTexture, ChannelLayout, QUAD_VERTICES, QuadInstance, QuadShader, UNBLENDED, VertexBuffer};
+use crate::gpu::{
+    BoundTexture, ChannelLayout, QUAD_VERTICES, QuadInstance, QuadShader, UNBLENDED, VertexBuffer, range_flag,
+};
 use crate::viewport::pixels_to_clip;
 
 /// The instance that covers the target with the background colour.
@@ -157,9 +159,10 @@ fn instance(FrameContext { resources, viewport, .. }: FrameContext, item: &DrawI
         }
         _ => (Affine2::IDENTITY, ChannelLayout::Straight),
     };
+    let range = range_flag(&resources.scene);
     if item.effects.is_some() {
-        return QuadInstance::new(pixels_to_clip(UVec2::ONE), uv, item.tint, UNBLENDED, channels);
+        return QuadInstance::new(pixels_to_clip(UVec2::ONE), uv, item.tint, UNBLENDED + range, channels);
     }
     let to_clip = pixels_to_clip(viewport.size) * viewport.item_to_pixels(item);
-    QuadInstance::new(to_clip, uv, item.tint, item.state.blend as u32, channels)
+    QuadInstance::new(to_clip, uv, item.tint, item.state.blend as u32 + range, channels)
 }

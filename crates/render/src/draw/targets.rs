@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use walld_scene::ItemId;
 
 use super::context::{FrameContext, Reuse};
-use crate::gpu::RenderTarget;
+use crate::gpu::{RenderTarget, format};
 use crate::plan::Segment;
 
 /// The memory that the cached targets of one output may take. One target is cached in any case.
@@ -27,12 +27,12 @@ pub struct AssignedTarget {
 
 impl SegmentTargets {
     /// Returns a target for each of `segments`. The lowest segments are the ones that are cached.
-    pub fn assign(&mut self, context: FrameContext, segments: &[Segment]) -> Vec<AssignedTarget> {
+    pub fn assign(&mut self, context: FrameContext, segments: &[Segment], frame: &RenderTarget) -> Vec<AssignedTarget> {
         let format = context.resources.frame_format;
         let size = context.viewport.size;
-        let create = || RenderTarget::new(&context.resources.gpu, format, size);
+        let create = || frame.sibling(&context.resources.gpu);
         let max_cached = match context.reuse {
-            Reuse::On => (MAX_CACHED_BYTES / format.bytes(size)).max(1) as usize,
+            Reuse::On => (MAX_CACHED_BYTES / format::texture_bytes(format.color, size)).max(1) as usize,
             Reuse::Off => 0,
         };
         let is_wanted = |end_id: ItemId| segments.iter().take(max_cached).any(|segment| segment.end_id == end_id);

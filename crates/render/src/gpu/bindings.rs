@@ -1,12 +1,10 @@
 //! Bind groups and their layouts.
 
-use std::ops::Range;
-
 use glam::Vec4;
 use walld_scene::Sampling;
 
 use super::device::Gpu;
-use super::pass::QUAD_VERTICES;
+
 use super::textures::default_view;
 
 pub const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
@@ -57,8 +55,11 @@ impl SharedBindings {
 impl Gpu {
     /// Returns a bind group of `SharedBindings::texture_layout`.
     pub(crate) fn bind_texture(&self, texture: &wgpu::Texture) -> wgpu::BindGroup {
-        let view = default_view(texture);
-        bind_one(&self.device, &self.bindings.texture_layout, wgpu::BindingResource::TextureView(&view))
+        self.bind_view(&default_view(texture))
+    }
+
+    pub(crate) fn bind_view(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
+        bind_one(&self.device, &self.bindings.texture_layout, wgpu::BindingResource::TextureView(view))
     }
 
     pub(crate) fn sampler(&self, sampling: Sampling) -> &BoundSampler {
@@ -147,11 +148,9 @@ impl PassBindings {
             Some(gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }));
     }
 
-    /// Draws one quad for each of `instances`.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, instances: Range<u32>) {
+    pub fn bind(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.draw(QUAD_VERTICES, instances);
     }
 }
 

@@ -6,6 +6,8 @@ const OPAQUE = 0u;
 const ADDITIVE = 2u;
 // Leaves the colour straight, for the image that an effect chain starts from.
 const UNBLENDED = 3u;
+// This is added to any of those in an HDR scene.
+const EXCEEDS_WHITE = 4u;
 
 // The numbers of `ChannelLayout`.
 const PREMULTIPLIED = 1u;
@@ -18,8 +20,11 @@ fn to_straight(texel: vec4f, channels: u32) -> vec4f {
     return select(color, texel.rrrg, channels == GREY_AND_ALPHA);
 }
 
-fn to_blend_source(unclamped: vec4f, blend: u32) -> vec4f {
-    let color = saturate(unclamped);
+fn to_blend_source(unclamped: vec4f, blend_and_range: u32) -> vec4f {
+    let blend = blend_and_range % EXCEEDS_WHITE;
+    // This is the largest number that a half float holds.
+    let brightest = select(1.0, 65504.0, blend_and_range >= EXCEEDS_WHITE);
+    let color = clamp(unclamped, vec4f(0.0), vec4f(vec3f(brightest), 1.0));
     let alpha = select(color.a, 1.0, blend == OPAQUE);
     return select(vec4f(color.rgb * alpha, select(alpha, 0.0, blend == ADDITIVE)), color, blend == UNBLENDED);
 }

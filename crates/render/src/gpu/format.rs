@@ -21,7 +21,10 @@ pub const NV12_PLANES: [TextureFormat; 2] = [TextureFormat::R8Unorm, TextureForm
 pub const DEEP_NV12_PLANES: [TextureFormat; 2] = [TextureFormat::R16Float, TextureFormat::Rg16Float];
 /// The format of the image that a layer's effects work on. With BGRA, Mesa 22's software driver would drop the
 /// swizzles of simple shaders.
-pub const EFFECT_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;
+const EFFECT_IMAGE: TextureFormat = TextureFormat::Rgba8Unorm;
+/// The format of the frames and the images of an HDR scene.
+const HDR: TextureFormat = TextureFormat::Rgba16Float;
+const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 
 /// The formats of a render target's attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,14 +42,14 @@ impl TargetFormat {
     }
 
     /// Chooses the format that a scene's frames are drawn in. Every target of an output, and every pipeline that
-    /// draws into one, follows this choice. No scene needs a depth buffer or more than 8 bits yet.
-    pub fn for_scene(_scene: &Scene) -> Self {
-        Self::DISPLAY
+    /// draws into one, follows this choice.
+    pub fn for_scene(scene: &Scene) -> Self {
+        Self { color: if scene.lighting.is_hdr { HDR } else { DISPLAY }, depth: scene.has_depth.then_some(DEPTH) }
     }
 
-    /// Returns the memory that a target of `size` takes.
-    pub fn bytes(self, size: UVec2) -> u64 {
-        texture_bytes(self.color, size) + self.depth.map_or(0, |depth| texture_bytes(depth, size))
+    /// Returns the format of the images that effects work on, for frames of this format.
+    pub fn effect_image(self) -> TextureFormat {
+        if self.color == HDR { HDR } else { EFFECT_IMAGE }
     }
 }
 

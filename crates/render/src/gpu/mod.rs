@@ -22,7 +22,7 @@ pub use fault::GpuFault;
 pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, render_pass_count, set_scissor};
 pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 pub use provider::DeviceProvider;
-pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED};
+pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED, range_flag};
 pub use target::RenderTarget;
 pub use textures::{BoundTexture, default_view, mip_count, mip_size, texture_size};
 pub use timer::GpuTimer;

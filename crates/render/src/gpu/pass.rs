@@ -10,7 +10,7 @@ use wgpu::LoadOp;
 /// The corners of a quad that is drawn as a triangle strip.
 pub const QUAD_VERTICES: Range<u32> = 0..4;
 pub const CLEAR_TRANSPARENT: LoadOp<wgpu::Color> = LoadOp::Clear(wgpu::Color::TRANSPARENT);
-const FAR_DEPTH: f32 = 1.0;
+const FAR_DEPTH: f32 = 0.0;
 
 static PASS_COUNT: AtomicU64 = AtomicU64::new(0);
 
@@ -25,19 +25,19 @@ pub fn begin_pass<'a>(
     color: &wgpu::TextureView,
     load: LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
-    begin_pass_with_depth(encoder, color, None, load)
+    begin_pass_with_depth(encoder, color, None, load, false)
 }
 
-/// Begins a pass. The depth attachment is cleared whenever the colour attachment is.
 pub(super) fn begin_pass_with_depth<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: &wgpu::TextureView,
     depth: Option<&wgpu::TextureView>,
     load: LoadOp<wgpu::Color>,
+    clears_depth: bool,
 ) -> wgpu::RenderPass<'a> {
     PASS_COUNT.fetch_add(1, Relaxed);
     let store = wgpu::StoreOp::Store;
-    let depth_load = if matches!(load, LoadOp::Load) { LoadOp::Load } else { LoadOp::Clear(FAR_DEPTH) };
+    let depth_load = if clears_depth { LoadOp::Clear(FAR_DEPTH) } else { LoadOp::Load };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: color,

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
-use walld_scene::{Blend, RenderState};
+use walld_scene::{Blend, Cull, Depth, RenderState};
 use wgpu::{BlendComponent, BlendFactor, BlendState, ColorWrites};
 
 use super::format::TargetFormat;
@@ -175,7 +175,11 @@ impl PipelineCache {
                 compilation_options: Default::default(),
                 targets: &[Some(key.color_target())],
             }),
-            primitive: wgpu::PrimitiveState { topology: key.vertices.topology, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                topology: key.vertices.topology,
+                cull_mode: key.culled_face(),
+                ..Default::default()
+            },
             depth_stencil: key.depth_stencil(),
             multisample: wgpu::MultisampleState::default(),
             multiview_mask: None,
@@ -190,7 +194,7 @@ impl PipelineKey {
         Self {
             shader: shader.id(),
             vertices: VertexLayout::GENERATED_STRIP,
-            state: RenderState { blend: Blend::Opaque },
+            state: Blend::Opaque.into(),
             alpha: AlphaMode::Premultiplied,
             target,
         }
@@ -198,12 +202,13 @@ impl PipelineKey {
 
     /// Returns the key of a pipeline that draws a generated strip, and blends premultiplied colours into its target.
     pub fn blending(shader: &ShaderHandle, target: TargetFormat) -> Self {
-        Self { state: RenderState { blend: Blend::Translucent }, ..Self::overwriting(shader, target) }
+        Self { state: Blend::Translucent.into(), ..Self::overwriting(shader, target) }
     }
 
     fn color_target(&self) -> wgpu::ColorTargetState {
         // The alpha that an opaque effect writes says nothing about coverage, so the target keeps its own.
-        let keeps_alpha = self.state.blend == Blend::Opaque && self.alpha == AlphaMode::StraightWithCoverage;
+        let keeps_alpha = self.state.keeps_alpha
+            || (self.state.blend == Blend::Opaque && self.alpha == AlphaMode::StraightWithCoverage);
         wgpu::ColorTargetState {
             format: self.target.color,
             blend: self.blend_state(),
@@ -229,12 +234,25 @@ impl PipelineKey {
         })
     }
 
-    /// A pipeline must name its target's depth format, even though no `RenderState` tests or writes depth.
+    /// For wgpu, the front of a triangle winds counter-clockwise.
+    fn culled_face(&self) -> Option<wgpu::Face> {
+        match self.state.cull {
+            Cull::None => None,
+            Cull::Clockwise => Some(wgpu::Face::Back),
+            Cull::CounterClockwise => Some(wgpu::Face::Front),
+        }
+    }
+
+    /// A pipeline must name its target's depth format, even if it neither tests nor writes depth.
     fn depth_stencil(&self) -> Option<wgpu::DepthStencilState> {
         self.target.depth.map(|format| wgpu::DepthStencilState {
             format,
-            depth_write_enabled: Some(false),
-            depth_compare: Some(wgpu::CompareFunction::Always),
+            depth_write_enabled: Some(self.state.depth == Depth::TestAndWrite),
+            depth_compare: Some(if self.state.depth == Depth::Off {
+                wgpu::CompareFunction::Always
+            } else {
+                wgpu::CompareFunction::Greater
+            }),
             stencil: wgpu::StencilState::default(),
             bias: wgpu::DepthBiasState::default(),
         })

@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine2, UVec2, Vec4};
+use walld_scene::Scene;
 
 use super::bindings::SharedBindings;
 use super::device::Gpu;
-use super::format::{self, TargetFormat};
+use super::format::TargetFormat;
 use super::pipelines::{PipelineCache, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 use crate::viewport::pixels_to_clip;
 
@@ -16,6 +17,11 @@ pub const COLOR_WGSL: &str = include_str!("color.wgsl");
 
 /// The number that follows those of `Blend` in `color.wgsl`. It leaves the colour straight, as effects expect it.
 pub const UNBLENDED: u32 = 3;
+
+/// Returns what is added to the number of a blend mode. In an HDR scene, it lets colours be brighter than white.
+pub fn range_flag(scene: &Scene) -> u32 {
+    if scene.lighting.is_hdr { 4 } else { 0 }
+}
 
 /// How the channels of a texture make a colour. `color.wgsl` has the same numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -140,7 +146,7 @@ impl QuadShaders {
         let handle = &self.handles[shader as usize];
         let key = match shader {
             QuadShader::SolidEffectInput | QuadShader::TexturedEffectInput => {
-                PipelineKey::overwriting(handle, TargetFormat::color_only(format::EFFECT_IMAGE))
+                PipelineKey::overwriting(handle, TargetFormat::color_only(frame_format.effect_image()))
             }
             QuadShader::SolidOpaque | QuadShader::TexturedOpaque => PipelineKey::overwriting(handle, frame_format),
             QuadShader::Solid | QuadShader::Textured | QuadShader::Composite | QuadShader::Outgoing => {

@@ -20,15 +20,19 @@ pub struct RenderTarget {
 
 impl RenderTarget {
     pub fn new(gpu: &Gpu, format: TargetFormat, size: UVec2) -> Self {
+        let depth = format.depth.map(|depth| gpu.create_texture(depth, size, TextureUsages::RENDER_ATTACHMENT));
+        Self::with_depth(gpu, format, size, depth.as_ref().map(default_view))
+    }
+
+    /// Returns another target of the same format and size, which shares this one's depth buffer.
+    pub fn sibling(&self, gpu: &Gpu) -> Self {
+        Self::with_depth(gpu, self.format, self.size(), self.depth_view.clone())
+    }
+
+    fn with_depth(gpu: &Gpu, format: TargetFormat, size: UVec2, depth_view: Option<wgpu::TextureView>) -> Self {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let color = gpu.create_texture(format.color, size, usage);
-        let depth = format.depth.map(|depth| gpu.create_texture(depth, size, TextureUsages::RENDER_ATTACHMENT));
-        Self {
-            format,
-            color_view: default_view(&color),
-            color: BoundTexture::new(gpu, color),
-            depth_view: depth.as_ref().map(default_view),
-        }
+        Self { format, color_view: default_view(&color), color: BoundTexture::new(gpu, color), depth_view }
     }
 
     pub fn format(&self) -> TargetFormat {
@@ -47,8 +51,9 @@ impl RenderTarget {
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         load: wgpu::LoadOp<wgpu::Color>,
+        clears_depth: bool,
     ) -> wgpu::RenderPass<'a> {
-        begin_pass_with_depth(encoder, &self.color_view, self.depth_view.as_ref(), load)
+        begin_pass_with_depth(encoder, &self.color_view, self.depth_view.as_ref(), load, clears_depth)
     }
 
     /// Copies a rectangle of colour from a target of the same format. Depth is not copied.

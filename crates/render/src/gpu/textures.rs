@@ -35,6 +35,17 @@ impl Gpu {
         self.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..descriptor })
     }
 
+    /// Creates a texture whose mip levels are drawn into.
+    pub(crate) fn create_mipmapped_target(
+        &self,
+        format: TextureFormat,
+        size: UVec2,
+        mip_level_count: u32,
+    ) -> wgpu::Texture {
+        let descriptor = descriptor(format, size, TextureUsages::RENDER_ATTACHMENT);
+        self.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..descriptor })
+    }
+
     /// Writes `area` of a mip level. The rows in `bytes` may be padded, all to the same length.
     pub(crate) fn write_texture(&self, texture: &wgpu::Texture, mip_level: u32, area: Rect, bytes: &[u8]) {
         if bytes.is_empty() {

@@ -1,7 +1,10 @@
 //! Keeps the frame of one output, and presents it or reads it back.
 
 mod convert;
+mod kept_frame;
+mod mip_chain;
 mod offscreen;
+mod reflections;
 mod renderer;
 mod swapchain;
 

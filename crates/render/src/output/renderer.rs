@@ -1,4 +1,4 @@
-//! Keeps the frame of one output, and redraws only what has changed in it.
+//! Draws the frames of one output, and hands them on.
 
 use std::sync::{Arc, Weak};
 
@@ -9,39 +9,27 @@ use walld_base::rect::Rect;
 use walld_scene::DrawList;
 
 use super::convert::{FrameConverter, StagingBuffer};
-use crate::draw::{FrameContext, FrameEncoder, Reuse};
+use super::kept_frame::{DrawSettings, KeptFrame, Recording};
+use super::reflections::Reflections;
+use crate::draw::{ReflectionTextures, Reuse};
 use crate::gpu::format::TargetFormat;
-use crate::gpu::{Gpu, GpuTimer, RenderTarget};
-use crate::plan::{Damage, DamageTracker, cull};
+use crate::gpu::{Gpu, GpuTimer};
+use crate::plan::Damage;
 use crate::resources::GpuResources;
 use crate::transition::OutgoingFrame;
 use crate::viewport::Viewport;
 
 pub struct OutputRenderer {
-    frame: RenderTarget,
+    frame: KeptFrame,
+    reflections: Reflections,
     converter: FrameConverter,
-    scene: SceneCaches,
-    pub(super) timer: Option<GpuTimer>,
-    reuse: Reuse,
-    /// The culled draw list that the frame shows.
-    list: DrawList,
-    /// The viewport that `list` was drawn with. `None` forces a full redraw.
-    viewport: Option<Viewport>,
-    /// The list before `list`. The two are swapped for each frame, which reuses their memory.
-    previous_list: DrawList,
-    damage: Damage,
-    gpu: Arc<Gpu>,
-}
-
-/// What an output keeps from frame to frame for one scene.
-#[derive(Default)]
-struct SceneCaches {
-    /// Points to `GpuResources::identity`.
-    identity: Weak<()>,
+    /// Points to the `GpuResources::identity` of the scene that the frames were last drawn for.
+    scene_identity: Weak<()>,
     /// The value that `GpuResources::late_frames` had in the previous frame.
     late_frames: u64,
-    tracker: DamageTracker,
-    encoder: FrameEncoder,
+    pub(super) timer: Option<GpuTimer>,
+    reuse: Reuse,
+    gpu: Arc<Gpu>,
 }
 
 impl OutputRenderer {
@@ -49,15 +37,13 @@ impl OutputRenderer {
         let limit = gpu.max_texture_side();
         ensure!(size.max_element() <= limit, "{}×{} is over this GPU's limit of {limit} px a side", size.x, size.y);
         Ok(Self {
-            frame: RenderTarget::new(&gpu, TargetFormat::DISPLAY, size),
+            frame: KeptFrame::new(&gpu, TargetFormat::DISPLAY, size),
+            reflections: Reflections::default(),
             converter: FrameConverter::default(),
-            scene: SceneCaches::default(),
+            scene_identity: Weak::new(),
+            late_frames: 0,
             timer: None,
             reuse,
-            list: DrawList::default(),
-            viewport: None,
-            previous_list: DrawList::default(),
-            damage: Damage::default(),
             gpu,
         })
     }
@@ -67,17 +53,17 @@ impl OutputRenderer {
     }
 
     pub fn size(&self) -> UVec2 {
-        self.frame.size()
+        self.frame.target.size()
     }
 
     /// Makes the next draw a full redraw.
     pub fn invalidate(&mut self) {
-        self.viewport = None;
+        self.frame.viewport = None;
     }
 
     /// Returns the pixels that the last draw touched.
     pub fn damage(&self) -> &[Rect] {
-        self.damage.rects()
+        self.frame.damage.rects()
     }
 
     /// Brings the frame up to `list`, with `outgoing` over it during a transition.
@@ -91,49 +77,33 @@ impl OutputRenderer {
         mut outgoing: Option<&mut OutgoingFrame>,
     ) -> Result<bool> {
         self.drop_stale_caches(resources);
-        std::mem::swap(&mut self.list, &mut self.previous_list);
-        self.list.copy_from(list);
-        if self.reuse == Reuse::On {
-            cull(&mut self.list, resources, viewport);
+        if let Some(outgoing) = &mut outgoing {
+            outgoing.upload(&self.gpu);
         }
-        // The viewport is taken, so that a draw that fails is followed by a full redraw.
-        let is_incremental = self.viewport.take() == Some(*viewport) && outgoing.is_none();
-        let SceneCaches { tracker, encoder: frame_encoder, .. } = &mut self.scene;
-        let previous_list = is_incremental.then_some(&self.previous_list);
-        let segments = tracker.plan(&resources.scene, viewport, previous_list, &self.list);
-        self.damage = match segments.last() {
-            Some(last) if is_incremental => last.damage.clone(),
-            _ => Damage::of(viewport.rect()),
-        };
+        let reflections = ReflectionTextures::default();
+        let settings =
+            DrawSettings { resources, viewport, reuse: self.reuse, reflections, outgoing: outgoing.as_deref() };
+        let result = self.record_and_submit(settings, list);
+        // The frames believe that they hold what has been recorded.
+        if result.is_err() {
+            self.invalidate_effects();
+        }
+        result
+    }
 
-        if !self.damage.is_empty() {
-            if let Some(outgoing) = &mut outgoing {
-                outgoing.upload(&self.gpu);
-            }
-            let context = FrameContext {
-                resources,
-                list: &self.list,
-                viewport,
-                tracker,
-                outgoing: outgoing.as_deref(),
-                reuse: self.reuse,
-                is_incremental,
-                below: None,
-            };
-            let mut encoder = self.gpu.create_encoder();
-            if let Some(timer) = &self.timer {
-                timer.start(&mut encoder);
-            }
-            frame_encoder.encode(&mut encoder, context, &segments, &self.frame)?;
-            if let Some(timer) = &self.timer {
-                timer.stop(&mut encoder);
-            }
-            self.gpu.submit(encoder);
-            self.gpu.check()?;
-        }
-        // A transition is no part of the list, so the next frame cannot build on one that shows it.
-        self.viewport = outgoing.is_none().then_some(*viewport);
-        Ok(!self.damage.is_empty())
+    fn record_and_submit(&mut self, settings: DrawSettings, list: &DrawList) -> Result<bool> {
+        let mut recording = Recording::new(&self.gpu, self.timer.as_ref());
+        self.reflections.draw(&mut recording, settings, list)?;
+        let has_changed = self.frame.draw(
+            &mut recording,
+            DrawSettings { reflections: self.reflections.textures(), ..settings },
+            |own| {
+                own.copy_from(list);
+                self.reflections.mark_changes(own);
+            },
+        )?;
+        recording.submit()?;
+        Ok(has_changed)
     }
 
     /// Copies the frame of another output that has just drawn the same list, and returns whether it did.
@@ -141,22 +111,22 @@ impl OutputRenderer {
     /// It does so only if that frame has the same viewport and was mostly redrawn. A small change is cheaper to draw
     /// twice, because the frame after a copy must be a full redraw.
     pub fn copy_from_mirror(&mut self, mirror: &Self, viewport: &Viewport) -> bool {
-        let was_mostly_redrawn = 2 * mirror.damage.area() > viewport.rect().area();
-        if !was_mostly_redrawn || mirror.viewport != Some(*viewport) || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
+        let was_mostly_redrawn = 2 * mirror.frame.damage.area() > viewport.rect().area();
+        if !was_mostly_redrawn || mirror.frame.viewport != Some(*viewport) || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
             return false;
         }
-        self.set_format(mirror.frame.format());
+        self.set_format(mirror.frame.target.format());
         let mut encoder = self.gpu.create_encoder();
-        self.frame.copy_from(&mut encoder, &mirror.frame, viewport.rect());
+        self.frame.target.copy_from(&mut encoder, &mirror.frame.target, viewport.rect());
         self.gpu.submit(encoder);
-        self.damage = Damage::of(viewport.rect());
+        self.frame.damage = Damage::of(viewport.rect());
         self.invalidate();
         true
     }
 
     /// Waits for the GPU, and copies the frame from it.
     pub fn read(&self) -> Result<RgbaImage> {
-        self.converter.read_back(&self.gpu, self.frame.color())
+        self.converter.read_back(&self.gpu, self.frame.target.color())
     }
 
     /// Waits for the GPU, and passes `consume` a part of the frame as BGRA, and the bytes from one row to the next.
@@ -166,44 +136,49 @@ impl OutputRenderer {
         staging: &mut StagingBuffer,
         consume: impl FnOnce(&[u8], usize) -> T,
     ) -> Result<T> {
-        self.converter.read_area(&self.gpu, self.frame.color(), area, staging, consume)
+        self.converter.read_area(&self.gpu, self.frame.target.color(), area, staging, consume)
     }
 
     /// Submits the commands that fill `destination` with the frame. The two must have the same size.
     pub(super) fn write_to(&self, destination: &wgpu::Texture) {
         let mut encoder = self.gpu.create_encoder();
-        self.converter.convert(&self.gpu, &mut encoder, self.frame.color(), destination);
+        self.converter.convert(&self.gpu, &mut encoder, self.frame.target.color(), destination);
         self.gpu.submit(encoder);
     }
 
     #[cfg(test)]
     pub(crate) fn format(&self) -> TargetFormat {
-        self.frame.format()
+        self.frame.target.format()
     }
 
     #[cfg(test)]
     pub(crate) fn effects(&self) -> &crate::draw::EffectRenderer {
-        self.scene.encoder.effects()
+        self.frame.encoder.effects()
     }
 
     /// Drops whatever the previous frame left that the next cannot build on.
     fn drop_stale_caches(&mut self, resources: &GpuResources) {
-        if self.scene.identity.as_ptr() != Arc::as_ptr(&resources.identity) {
-            self.scene = SceneCaches { identity: Arc::downgrade(&resources.identity), ..SceneCaches::default() };
-            self.invalidate();
+        if self.scene_identity.as_ptr() != Arc::as_ptr(&resources.identity) {
+            self.scene_identity = Arc::downgrade(&resources.identity);
+            self.frame = KeptFrame::with_target(self.frame.target.clone());
+            self.reflections = Reflections::default();
         }
         self.set_format(resources.frame_format);
-        if self.scene.late_frames != resources.late_frames || self.reuse == Reuse::Off {
-            self.scene.late_frames = resources.late_frames;
-            self.scene.encoder.invalidate_effects();
-            self.invalidate();
+        if std::mem::replace(&mut self.late_frames, resources.late_frames) != resources.late_frames
+            || self.reuse == Reuse::Off
+        {
+            self.invalidate_effects();
         }
     }
 
+    fn invalidate_effects(&mut self) {
+        self.frame.invalidate_effects();
+        self.reflections.invalidate_effects();
+    }
+
     fn set_format(&mut self, format: TargetFormat) {
-        if self.frame.format() != format {
-            self.frame = RenderTarget::new(&self.gpu, format, self.size());
-            self.invalidate();
+        if self.frame.target.format() != format {
+            self.frame = KeptFrame::new(&self.gpu, format, self.size());
         }
     }
 }

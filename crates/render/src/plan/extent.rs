@@ -36,7 +36,10 @@ impl ItemExtent for DrawItem {
         if self.is_unbounded() {
             return viewport.rect();
         }
-        let (min, max) = bounds_of(viewport.item_to_pixels(self));
+        let (min, max) = bounds_of(match &self.geometry {
+            Geometry::Projected(projection) => viewport.to_pixels() * projection.bounds,
+            Geometry::Quad { .. } | Geometry::Sprites { .. } => viewport.item_to_pixels(self),
+        });
         Rect { min: min.floor().as_uvec2().min(viewport.size), max: max.ceil().as_uvec2().min(viewport.size) }
     }
 
@@ -53,6 +56,10 @@ impl ItemExtent for DrawItem {
 
     fn covers(&self, rect: Rect, viewport: &Viewport, resources: &GpuResources) -> bool {
         let scene = &resources.scene;
+        // What it covers may still hide later items, through the depth buffer.
+        if scene.has_depth {
+            return false;
+        }
         let is_opaque = self.state.blend == Blend::Opaque;
         let overwrites = match (&self.effects, &self.fill) {
             (Some(draw), _) => draw.is_shown && !self.is_unbounded() && scene.chains[draw.chain].is_opaque,

@@ -10,6 +10,7 @@ use walld_format::Error;
 use walld_scene::{DrawItem, DrawList, Scene};
 
 use super::effects::GpuProgram;
+use super::meshes::GpuMesh;
 use super::mips::SkippedMips;
 use super::particles::ParticlePipelines;
 use super::shaders::GpuShader;
@@ -26,6 +27,8 @@ pub struct GpuResources {
     /// The format of the targets that the pipelines were built for.
     pub(crate) frame_format: TargetFormat,
     pub(crate) textures: Vec<GpuTexture>,
+    /// Indexed by model, and then by mesh.
+    pub(crate) meshes: Vec<Vec<Option<GpuMesh>>>,
     pub(crate) shaders: Vec<GpuShader>,
     pub(crate) programs: Vec<Result<GpuProgram, Error>>,
     /// `None` for a scene without particles.
@@ -48,6 +51,7 @@ impl GpuResources {
             identity,
             frame_format,
             textures: Vec::new(),
+            meshes: Vec::new(),
             shaders: Vec::new(),
             programs: Vec::new(),
             particles: None,
@@ -72,6 +76,9 @@ impl GpuResources {
     /// A texture that fails is an error if it is among the first `required_textures`. Any other is left transparent.
     pub(super) fn sync(&mut self, scene: &Arc<Scene>, required_textures: usize, mips: &SkippedMips) -> Result<()> {
         self.upload_textures(scene, required_textures, mips)?;
+        for model in &scene.models[self.meshes.len()..] {
+            self.meshes.push(model.meshes.iter().map(|mesh| GpuMesh::upload(&self.gpu, mesh)).collect());
+        }
         self.build_pipelines(scene)?;
         self.scene = scene.clone();
         Ok(())
@@ -140,7 +147,7 @@ impl GpuResources {
     /// Brings each texture that changes towards the frame or the album art that `list` shows.
     pub(super) fn advance_textures(&mut self, list: &DrawList, timeout: Duration) -> FrameStatus {
         let mut status = FrameStatus::Current;
-        for (index, page) in list.items.iter().flat_map(DrawItem::pages) {
+        for (index, page) in list.items.iter().chain(&list.reflected_items).flat_map(DrawItem::pages) {
             let texture = &mut self.textures[index];
             match self.scene.textures[index].album_art_age {
                 Some(age) => texture.set_album_art(&self.gpu, list.album_art[age].as_deref()),

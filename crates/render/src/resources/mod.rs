@@ -4,6 +4,7 @@
 
 mod effects;
 mod gpu;
+mod meshes;
 mod mips;
 mod particles;
 mod scene;

@@ -72,6 +72,16 @@ fn visible_effects_run_in_order_on_the_tinted_layer() {
 }
 
 #[test]
+fn what_hlsl_takes_for_a_constant_or_a_condition_is_taken() {
+    assert_eq!(evaluate("const float FAR = 1.0 / 0.0;", "min(FAR, 1.0), 0, 0").0, RED);
+    assert_eq!(
+        evaluate("uniform vec2 g_Size;\n#if g_Size.x > 1\n#define A 0\n#else\n#define A 1\n#endif", "0, A, 0").0,
+        GREEN
+    );
+    assert_eq!(evaluate("", "vec3(0, 0, 1) > 0.5 ? 1.0 : 0.0").0, BLUE);
+}
+
+#[test]
 fn constants_and_combos_come_from_the_annotation_the_material_and_the_scene_in_turn() {
     let code = r#"// [COMBO] {"combo": "HALF", "default": 1}
         uniform vec3 g_A; // {"material": "a", "default": "0.2 0.2 0.2"}

@@ -4,6 +4,8 @@ mod basics;
 mod effects;
 mod formats;
 mod frames;
+mod lighting;
+mod models;
 mod reuse;
 mod shaders;
 pub mod support;

@@ -1,10 +1,10 @@
-//! Checks that a tick of timelines allocates nothing, with an allocator that counts.
+//! Checks that a tick of timelines or of a puppet allocates nothing, with an allocator that counts.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use serde_json::json;
-use walld_fixtures::{animated, folder, scene, solid};
+use walld_fixtures::{MATERIAL, PUPPET_MODEL, TexFile, animated, bone_chain, folder, scene, solid};
 use walld_format::wallpaper::Wallpaper;
 
 use super::SceneInstance;
@@ -49,4 +49,27 @@ fn a_tick_of_timelines_and_its_draw_list_allocate_nothing() {
     };
     assert!(allocations_in(1) > 0, "the first tick makes the second draw list");
     assert_eq!(allocations_in(200), 0);
+}
+
+#[test]
+fn posing_a_puppet_allocates_nothing() {
+    let mut model = bone_chain(128);
+    model.bones[9].settings = json!({"r": true, "se": true});
+    let layers: Vec<_> = (1..=4).map(|clip| json!({"animation": clip, "blend": 0.5, "additive": clip > 2})).collect();
+    let files = folder(&[
+        ("scene.json", &scene(json!([{"image": PUPPET_MODEL.0, "animationlayers": layers}]))),
+        PUPPET_MODEL,
+        MATERIAL,
+        ("materials/a.tex", &TexFile::new([1, 1], &[255; 4]).bytes()),
+        ("models/a.mdl", &model.bytes()),
+    ]);
+    let wallpaper = Wallpaper::open(files.path()).unwrap();
+    let mut instance = SceneInstance::load(wallpaper, &Default::default(), None, Default::default()).unwrap();
+    let before = ALLOCATIONS.get();
+    for _ in 0..500 {
+        let last_bone = instance.state().rig(0).unwrap().bone(127);
+        instance.tick(1.0 / 30.0, 0.0);
+        assert_ne!(instance.state().rig(0).unwrap().bone(127), last_bone);
+    }
+    assert_eq!(ALLOCATIONS.get() - before, 0);
 }

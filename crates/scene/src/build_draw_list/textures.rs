@@ -1,6 +1,7 @@
 //! Chooses the page of a texture, and the part of that page, that the current frame shows.
 
 use super::DrawListBuilder;
+use super::effects::PassContext;
 use crate::draw_list::Fill;
 use crate::scene::Drawable;
 use crate::texture::{FrameRegion, TextureData};
@@ -20,8 +21,15 @@ impl DrawListBuilder<'_> {
         Fill::Texture { texture: texture_index, page, uv, sampling: drawable.sampling }
     }
 
-    /// Returns the frame that a texture's shared clock chooses, which is the one that effects sample.
-    pub(super) fn shared_region(&self, texture_index: usize) -> FrameRegion {
+    /// A layer's material samples the layer's own frame, and any other pass the one that the shared clock chooses.
+    pub(super) fn sampled_region(&self, texture_index: usize, context: PassContext) -> FrameRegion {
+        if let Some((own_texture, region)) = context.input.own_frame
+            && own_texture == texture_index
+            && context.effect.is_material
+        {
+            return region;
+        }
+
         if let Some(page) = self.external_page(texture_index) {
             return FrameRegion::whole_page(page);
         }

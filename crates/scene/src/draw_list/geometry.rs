@@ -11,10 +11,20 @@ use crate::particles::SpriteBatch;
 pub enum Geometry {
     /// A parallelogram in the plane of the scene.
     Quad { transform: Affine2, anchor: ScreenAnchor },
-    /// A rectangle in perspective. `flat` is where it would lie without the perspective.
-    Projected { transform: Box<Mat4>, flat: Affine2 },
+    /// A rectangle in perspective, a mesh, or sprites in space. Only effect passes can draw these.
+    Projected(Box<Projection>),
     /// The sprites of a particle layer. `bounds` is the box around them all.
     Sprites { bounds: Affine2, batches: Arc<Vec<SpriteBatch>> },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Projection {
+    /// This leads to homogeneous coordinates, whose z is the depth.
+    pub transform: Mat4,
+    /// Where the layer's rectangle would lie without the perspective.
+    pub flat: Affine2,
+    /// The box around all that the item draws.
+    pub bounds: Affine2,
 }
 
 /// How a quad moves on an output that shows only a part of the scene.
@@ -41,9 +51,15 @@ impl Geometry {
     pub fn footprint(&self) -> Affine2 {
         match *self {
             Self::Quad { transform, .. } => transform,
-            Self::Projected { flat, .. } => flat,
+            Self::Projected(ref projection) => projection.flat,
             Self::Sprites { bounds, .. } => bounds,
         }
+    }
+
+    /// Returns the parallelogram that holds all that the item draws.
+    #[inline]
+    pub fn outline(&self) -> Affine2 {
+        if let Self::Projected(projection) = self { projection.bounds } else { self.footprint() }
     }
 
     #[inline]
@@ -53,7 +69,7 @@ impl Geometry {
 
     #[inline]
     pub fn projection(&self) -> Option<Mat4> {
-        if let Self::Projected { transform, .. } = self { Some(**transform) } else { None }
+        if let Self::Projected(projection) = self { Some(projection.transform) } else { None }
     }
 
     #[inline]
@@ -61,9 +77,9 @@ impl Geometry {
         if let Self::Sprites { batches, .. } = self { Some(batches) } else { None }
     }
 
-    /// Returns whether the two are the same, except that the corners of their footprints may be `distance` apart.
+    /// Returns whether the two are the same, except that the corners of their outlines may be `distance` apart.
     pub(super) fn is_near(&self, other: &Self, distance: f32) -> bool {
-        let mut corners = corners_of(self.footprint()).into_iter().zip(corners_of(other.footprint()));
+        let mut corners = corners_of(self.outline()).into_iter().zip(corners_of(other.outline()));
         corners.all(|(a, b)| a.abs_diff_eq(b, distance))
             && self.anchor() == other.anchor()
             && self.projection() == other.projection()

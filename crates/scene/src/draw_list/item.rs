@@ -43,7 +43,7 @@ pub enum Fill {
     /// A copy of what has been drawn behind the item.
     Framebuffer,
     Text(Arc<TextImage>),
-    /// Each part of the geometry has a material of its own.
+    /// Each mesh or batch of sprites has a material of its own.
     Materials,
 }
 
@@ -54,10 +54,10 @@ impl DrawItem {
         self.tint.w > 0.0 || self.effects.is_some() || self.state.blend == Blend::Opaque
     }
 
-    /// Returns whether the item may draw outside the footprint of its geometry.
+    /// Returns whether the item may draw outside the outline of its geometry.
     #[inline]
     pub fn is_unbounded(&self) -> bool {
-        self.geometry.projection().is_some() || self.effects.as_ref().is_some_and(|effects| effects.moves_vertices)
+        self.effects.as_ref().is_some_and(|effects| effects.moves_vertices)
     }
 
     /// Returns whether the item samples what has been drawn behind it.
@@ -68,6 +68,16 @@ impl DrawItem {
         matches!(self.fill, Fill::Framebuffer)
             || self.geometry.sprites().is_some_and(refracts)
             || self.effects.as_ref().is_some_and(|effects| effects.reads_framebuffer)
+    }
+
+    #[inline]
+    pub fn reads_planar_reflection(&self) -> bool {
+        self.effects.as_ref().is_some_and(|effects| effects.reads_planar_reflection)
+    }
+
+    #[inline]
+    pub fn reads_mipmapped_frame(&self) -> bool {
+        self.effects.as_ref().is_some_and(|effects| effects.reads_mipmapped_frame)
     }
 
     /// Returns `(texture, page)` for the item's fill, and for each changing texture that its effects sample.

@@ -7,10 +7,10 @@ mod shader_inputs;
 
 use std::sync::Arc;
 
-pub use effect_draw::{EffectDraw, StepDraw};
+pub use effect_draw::{EffectDraw, StepDraw, StepGeometry};
 #[cfg(test)]
 pub(crate) use geometry::corners_of;
-pub use geometry::{Geometry, ScreenAnchor, bounds_of};
+pub use geometry::{Geometry, Projection, ScreenAnchor, bounds_of};
 use glam::{Vec2, Vec3, Vec4};
 pub use item::{DrawItem, Fill, ItemId};
 pub use shader_inputs::{Pointer, ShaderInputs};
@@ -32,6 +32,10 @@ pub struct DrawList {
     pub clear_color: Vec3,
     /// The items from back to front. Layers that are hidden, transparent or off screen have no item.
     pub items: Vec<DrawItem>,
+    /// The items of the scene as [`PassInput::PlanarReflection`](crate::PassInput) shows it, if any item reads that.
+    pub reflected_items: Vec<DrawItem>,
+    /// The items with this id or a higher one, such as the bloom, work on the finished frame.
+    pub first_overlay: ItemId,
     /// The user properties as numbers. Empty unless the scene has shader layers.
     pub properties: Vec<Vec4>,
     /// The left and right level of each band. Empty unless a shader layer reads the spectrum.
@@ -58,6 +62,8 @@ impl DrawList {
         self.size = other.size;
         self.clear_color = other.clear_color;
         self.items.clone_from(&other.items);
+        self.reflected_items.clone_from(&other.reflected_items);
+        self.first_overlay = other.first_overlay;
         self.properties.clone_from(&other.properties);
         self.spectrum.clone_from(&other.spectrum);
         self.album_art.clone_from(&other.album_art);
@@ -69,6 +75,7 @@ impl DrawList {
         let max_distance = MIN_VISIBLE_PIXELS / pixels_per_unit;
         self.clear_color.abs_diff_eq(other.clear_color, MIN_VISIBLE_LEVEL)
             && self.items.len() == other.items.len()
+            && self.reflected_items == other.reflected_items
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_near(b, MIN_VISIBLE_LEVEL, max_distance))
     }
 

@@ -59,7 +59,7 @@ impl FallbackTexture {
         let name = name.to_ascii_lowercase().replace('\\', "/");
         let mut found = match name.split_once('/')? {
             ("particle", path) => particles::find(path),
-            ("util" | "gradient" | "pattern", _) => patterns::find(&name),
+            ("util" | "gradient" | "pattern" | "cookie", _) => patterns::find(&name),
             _ => return None,
         };
         let number = &name[without_number(&name).len()..];
@@ -69,6 +69,11 @@ impl FallbackTexture {
 
     const fn new([width, height]: [u32; 2], [columns, rows]: [u32; 2], painter: Painter) -> Self {
         Self { size: UVec2::new(width, height), grid: UVec2::new(columns, rows), tiles: false, painter, variant: 0 }
+    }
+
+    /// Returns whether the texture is one colour, and so the same as the original.
+    pub(crate) fn is_flat_color(&self) -> bool {
+        self.size.x == patterns::FLAT_SIDE
     }
 
     /// Paints all frames into one image. Its alpha is not premultiplied.

@@ -1,14 +1,14 @@
 //! The flat colours, noises and gradients that effects sample.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{SQRT_2, TAU};
 
 use glam::{IVec2, Vec2, Vec3, Vec4};
 use walld_base::noise::{Random, fractal, hash_cell};
 
-use super::{FallbackMatch, FallbackTexture, Painter, Pixel, falloff};
+use super::{FallbackMatch, FallbackTexture, Painter, Pixel, falloff, gaussian};
 
 // The width and height of each kind of texture, in pixels.
-const FLAT_SIDE: u32 = 4;
+pub const FLAT_SIDE: u32 = 4;
 const GRADIENT_SIDE: u32 = 64;
 const NOISE_SIDE: u32 = 256;
 
@@ -21,6 +21,10 @@ pub fn find(name: &str) -> FallbackMatch {
         let texture = FallbackTexture { tiles: true, ..FallbackTexture::new([side; 2], [1; 2], Painter::Color(color)) };
         FallbackMatch { texture, is_exact }
     };
+    let clamped = |side, color: fn(Pixel) -> Vec4, is_exact| FallbackMatch {
+        texture: FallbackTexture::new([side; 2], [1; 2], Painter::Color(color)),
+        is_exact,
+    };
     let exact = |side, color| tiling(side, color, true);
     match name {
         "util/white" => exact(FLAT_SIDE, |_| Vec4::ONE),
@@ -30,10 +34,11 @@ pub fn find(name: &str) -> FallbackMatch {
         "util/noise" | "util/uniform_256" => exact(NOISE_SIDE, white_noise),
         "util/perlin_256" => exact(NOISE_SIDE, perlin_noise),
         "util/clouds_256" => exact(NOISE_SIDE, clouds),
-        _ if name.starts_with("gradient/") => {
-            let texture = FallbackTexture::new([GRADIENT_SIDE; 2], [1; 2], Painter::Color(heat_gradient));
-            FallbackMatch { texture, is_exact: true }
-        }
+        "gradient/gradient_toon_smooth" => clamped(GRADIENT_SIDE, toon_ramp, true),
+        "gradient/blend_gradient" => clamped(NOISE_SIDE, |pixel| grey(radial_gradient(pixel)), true),
+        "gradient/blend_gradient_reverse" => clamped(NOISE_SIDE, |pixel| grey(1.0 - radial_gradient(pixel)), true),
+        _ if name.starts_with("cookie/") => clamped(NOISE_SIDE, flashlight, name.starts_with("cookie/flashlight")),
+        _ if name.starts_with("gradient/") => clamped(GRADIENT_SIDE, heat_gradient, true),
         _ if name.starts_with("pattern/") => tiling(NOISE_SIDE, voronoi, name.starts_with("pattern/voronoi")),
         _ => tiling(NOISE_SIDE, clouds, false),
     }
@@ -51,7 +56,7 @@ fn perlin_noise(pixel: Pixel) -> Vec4 {
 
 fn clouds(pixel: Pixel) -> Vec4 {
     let noise = fractal(5, |frequency| tiling_noise(pixel.position, 4.0 * frequency, 9));
-    Vec3::splat(0.5 + 1.65 * noise).extend(1.0)
+    grey(0.5 + 1.65 * noise)
 }
 
 /// Gradient noise with `cell_count` cells across the frame, after which it repeats.
@@ -77,11 +82,34 @@ fn voronoi(pixel: Pixel) -> Vec4 {
             nearest = nearest.min(point.distance(cell.as_vec2() + rng.next_vec3().truncate()));
         }
     }
-    Vec3::splat(nearest).extend(1.0)
+    grey(nearest)
+}
+
+/// Rises from 0 in the centre to 1 in the corners.
+fn radial_gradient(pixel: Pixel) -> f32 {
+    let fraction = pixel.position.length() / SQRT_2;
+    0.4 * fraction + 0.6 * (1.0 - falloff(0.0, 1.0, fraction))
+}
+
+fn grey(level: f32) -> Vec4 {
+    Vec3::splat(level).extend(1.0)
 }
 
 /// Runs from black on the left, through red and yellow, to white on the right.
 fn heat_gradient(pixel: Pixel) -> Vec4 {
     let fraction = pixel.position.x / 2.0 + 0.5;
     (3.0 * fraction - Vec3::new(0.0, 1.0, 2.0)).extend(1.0)
+}
+
+/// Stays dark on the side that is turned from the light, and jumps to bright a little past the middle.
+fn toon_ramp(pixel: Pixel) -> Vec4 {
+    let fraction = pixel.position.x / 2.0 + 0.5;
+    let rise = |from: f32, to: f32| ((fraction - from) / (to - from)).clamp(0.0, 1.0);
+    grey(0.13 * rise(0.25, 0.6) + 0.52 * rise(0.6, 0.63) + 0.35 * rise(0.63, 1.0))
+}
+
+/// A bright spot inside a dimmer disc with a faint rim.
+fn flashlight(pixel: Pixel) -> Vec4 {
+    let radius = pixel.position.length();
+    grey(falloff(0.75, 0.95, radius) * (0.4 + 0.6 * gaussian(radius, 0.35) + 0.15 * gaussian(radius - 0.65, 0.08)))
 }

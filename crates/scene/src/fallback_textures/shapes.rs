@@ -59,10 +59,47 @@ pub fn cross_flare(pixel: Pixel) -> f32 {
     glow(pixel, 0.1, 0.25) + 0.8 * (spike(x, y) + spike(y, x))
 }
 
-/// A cross flare, with a smaller and fainter one along the diagonals.
+/// A solid core with ten thick rays, of which every other one is shorter.
 pub fn star(pixel: Pixel) -> f32 {
-    let diagonal = Pixel { position: pixel.position.rotate(Vec2::ONE), ..pixel };
-    cross_flare(pixel).max(0.6 * cross_flare(diagonal))
+    let radius = pixel.position.length();
+    let turns = pixel.position.x.atan2(pixel.position.y) / TAU * 10.0;
+    let reach = if turns.round() % 2.0 == 0.0 { 0.95 } else { 0.7 };
+    let across = (turns - turns.round()) * TAU / 10.0 * radius;
+    let ray = gaussian(across, 0.075 * (1.0 - radius).max(0.01)) * falloff(0.2, reach, radius);
+    disc(pixel, 0.18, 0.32).max(ray).max(glow(pixel, 0.28, 0.2))
+}
+
+/// A star with four points, whose shape differs from frame to frame.
+pub fn spark(pixel: Pixel) -> f32 {
+    let reach = Vec2::new(0.95 - 0.15 * (pixel.frame % 2) as f32, 0.95 - 0.25 * (pixel.frame / 2) as f32);
+    falloff(0.6, 1.0, (pixel.position.abs() / reach).map(f32::sqrt).element_sum()).max(glow(pixel, 0.12, 0.15))
+}
+
+pub fn five_pointed_star(pixel: Pixel) -> f32 {
+    // The star is the part of the plane that lies behind at least four of its five edges.
+    let mut outside = [0.0, 1.0, 2.0, 3.0, 4.0]
+        .map(|edge| Vec2::from_angle(TAU * edge / 5.0).rotate(Vec2::NEG_Y).dot(pixel.position));
+    outside.sort_by(f32::total_cmp);
+    falloff(0.25, 0.3, outside[3])
+}
+
+/// A crescent whose back is at the top.
+pub fn sickle(pixel: Pixel) -> f32 {
+    let hollow = Pixel { position: pixel.position - 0.25 * Vec2::Y, ..pixel };
+    disc(pixel, 0.78, 0.9) * (1.0 - disc(hollow, 0.72, 0.95))
+}
+
+/// Droplets that leap up from the bottom of the frame, spread and fall back in the course of the sheet.
+pub fn splash(pixel: Pixel) -> f32 {
+    let mut rng = Random::new(pixel.variant);
+    let time = 0.08 + 0.92 * pixel.time;
+    let droplet = |_| {
+        let Vec3 { x: sideways, y: height, z: size } = rng.next_vec3();
+        let rise = (0.4 + 1.2 * height) * time * (1.3 - time) / 0.65_f32.powi(2);
+        let center = Vec2::new((1.6 * sideways - 0.8) * time, 0.75 - rise);
+        falloff(0.5, 1.0, pixel.position.distance(center) / ((0.05 + 0.1 * size) * (1.0 - 0.6 * time)))
+    };
+    (0..24).map(droplet).fold(0.0, f32::max) * falloff(0.7, 1.0, pixel.time)
 }
 
 pub fn snowflake(pixel: Pixel) -> f32 {
@@ -78,6 +115,12 @@ fn looping_noise(pixel: Pixel, scale: Vec2, speed: f32) -> f32 {
 
 pub fn smoke(pixel: Pixel) -> f32 {
     disc(pixel, 0.0, 0.97) * (0.5 + 1.1 * looping_noise(pixel, Vec2::splat(1.2), 0.35)).max(0.0)
+}
+
+/// Unlike the other fogs, this one is grey and has fine strands.
+pub fn grey_wisps(pixel: Pixel) -> Vec4 {
+    let strands = gaussian(looping_noise(pixel, Vec2::splat(0.9), 0.3), 0.25);
+    Vec3::splat(0.5).extend(smoke(pixel) * (0.25 + 0.55 * strands))
 }
 
 /// A faint glow, with thin tongues of flame where the noise crosses zero.
@@ -124,6 +167,25 @@ pub fn radial_light_shafts(pixel: Pixel) -> f32 {
 pub fn wide_beam(pixel: Pixel) -> f32 {
     let Vec2 { x, y } = pixel.position;
     0.9 * gaussian(x, 0.45) * falloff(0.2, 1.0, y.abs()) * falloff(0.7, 1.0, x.abs())
+}
+
+/// A bar with soft sides that is the same along its whole length.
+pub fn even_beam(pixel: Pixel) -> f32 {
+    falloff(0.2, 1.0, pixel.position.x.abs())
+}
+
+/// A wavy jet from the top to the bottom, which repeats without a seam.
+pub fn narrow_stream(pixel: Pixel) -> f32 {
+    let Vec2 { x, y } = pixel.position;
+    let across = x - 0.12 * (TAU * y).sin() - 0.06 * (3.0 * PI * y + 1.0).sin();
+    gaussian(across, 0.3) * (0.75 + 0.25 * simplex1(9.0 * across)) * falloff(0.7, 1.0, x.abs())
+}
+
+/// A broad band of strands from the top to the bottom, which repeats without a seam.
+pub fn wide_stream(pixel: Pixel) -> f32 {
+    let around = Vec2::from_angle(PI * pixel.position.y) * 0.25;
+    let strands = fractal(3, |frequency| simplex3(around.extend(3.0 * pixel.position.x) * frequency));
+    falloff(0.35, 0.95, pixel.position.x.abs()) * (0.7 + 0.6 * strands)
 }
 
 pub fn narrow_beam(pixel: Pixel) -> f32 {
@@ -190,12 +252,26 @@ pub fn ripple(pixel: Pixel) -> f32 {
     ring(pixel, 0.1 + 0.75 * pixel.time, 0.06) * (1.0 - pixel.time)
 }
 
-pub fn bubble(pixel: Pixel) -> f32 {
-    let wobble = 0.04 * (TAU * pixel.time).sin();
-    let radius = (pixel.position * Vec2::new(1.0 + wobble, 1.0 - wobble)).length();
-    let film = (0.1 + 0.8 * (radius / 0.8).powi(6)) * falloff(0.78, 0.85, radius);
-    let highlight = 0.8 * gaussian((pixel.position + 0.35).length(), 0.13);
-    film + highlight
+/// A soap bubble that wobbles. It is round in a frame whose sides have these proportions.
+pub fn bubble(pixel: Pixel, proportions: [f32; 2]) -> Vec4 {
+    let wobble = 0.05 * (TAU * pixel.time).sin();
+    let position = pixel.position * Vec2::from(proportions) * Vec2::new(1.0 + wobble, 1.0 - wobble);
+    let radius = position.length();
+    let film = (0.06 + 0.7 * (radius / 0.88).powi(7)) * falloff(0.86, 0.92, radius);
+    let highlight = 0.85 * gaussian((position + 0.42).length(), 0.12) + 0.3 * gaussian((position - 0.5).length(), 0.15);
+    let hue = position.to_angle() + 4.0 * radius + TAU * pixel.time;
+    let tint = Vec3::new(0.0, 1.0, 2.0).map(|channel| 0.84 + 0.16 * (hue + channel * TAU / 3.0).cos());
+    tint.lerp(Vec3::ONE, highlight.min(1.0)).extend(film + highlight)
+}
+
+/// A bubble that grows in the course of the sheet, and breaks into droplets at its end.
+pub fn bursting_bubble(pixel: Pixel) -> Vec4 {
+    let size = 1.0 - 0.75 * falloff(0.0, 0.6, pixel.time);
+    let color = bubble(Pixel { position: pixel.position / size, ..pixel }, [1.0; 2]);
+    let intact = falloff(0.82, 0.86, pixel.time);
+    let droplets =
+        falloff(0.3, 0.45, ray_noise(Pixel { frame: 0, ..pixel }, 5.0)) * ring(pixel, 0.9 * pixel.time, 0.04);
+    color.with_w(color.w * intact + droplets * (1.0 - intact) * falloff(0.88, 1.0, pixel.time))
 }
 
 /// Two rings with marks between them, around the outline of a polygon.

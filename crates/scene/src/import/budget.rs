@@ -6,14 +6,13 @@
 
 use glam::{UVec2, Vec2};
 use walld_base::limits;
-use walld_format::effect::round_target_size;
+use walld_format::effect::{BufferFormat, round_target_size};
 use walld_format::{Error, InFile};
 
 use super::Importer;
 use crate::scene::{DrawableKind, Layer, LayerField, Scene};
 use crate::text::BYTES_PER_TEXT_PIXEL;
 
-const BYTES_PER_IMAGE_PIXEL: u64 = 4;
 /// The passes of a chain alternate between at most this many images.
 const MAX_IMAGES_PER_CHAIN: u64 = 2;
 /// A layer, with its state and its items in the draw lists.
@@ -72,6 +71,7 @@ fn effect_bytes(scene: &Scene, layer: &Layer) -> u64 {
     }
     let size = round_target_size(match layer.texture() {
         Some(texture) => scene.textures[texture].size,
+        None if matches!(layer.drawable_kind(), Some(DrawableKind::Particles(_))) => scene.extent(),
         None => Vec2::from_slice(&scene.authored.numbers(layer.slot(LayerField::Size))),
     });
     let pixels = |size: UVec2| size.as_u64vec2().element_product();
@@ -81,5 +81,6 @@ fn effect_bytes(scene: &Scene, layer: &Layer) -> u64 {
     let image_count = (effects().count() as u64 - 1).min(MAX_IMAGES_PER_CHAIN);
     let buffers = effects().flat_map(|effect| &effect.buffers);
     let buffer_bytes: u64 = buffers.map(|buffer| buffer.format.texel_bytes() * pixels(buffer.size_for(size))).sum();
-    BYTES_PER_IMAGE_PIXEL * image_count * pixels(size) + buffer_bytes
+    let image_format = if scene.lighting.is_hdr { BufferFormat::Rgba16Float } else { BufferFormat::Rgba8 };
+    image_format.texel_bytes() * image_count * pixels(size) + buffer_bytes
 }

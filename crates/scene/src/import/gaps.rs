@@ -83,3 +83,8 @@ impl Gaps {
 pub fn missing_file(path: &str) -> String {
     format!("missing file: {path}")
 }
+
+/// Describes a file of Wallpaper Engine's own that is drawn from a substitute.
+pub fn substituted_file(path: &str) -> String {
+    format!("{path} is a stand-in; with Wallpaper Engine installed through Steam, walld uses the original")
+}

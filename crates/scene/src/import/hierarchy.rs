@@ -30,10 +30,16 @@ impl Importer {
     }
 
     pub fn resolve_parent(&mut self, layer_index: usize, object: &Object) {
-        let layer = &mut self.scene.layers[layer_index];
-        layer.parent = object.parent.and_then(|id| self.layers_by_id.get(&id).copied());
+        let parent = object.parent.and_then(|id| self.layers_by_id.get(&id).copied());
+        // Wallpaper Engine looks for the attachment while it loads the child, and so only on a parent that came before.
+        let earlier_parent = parent.filter(|&parent| parent < layer_index || self.scene.revision > 0);
+        let attachment = earlier_parent
+            .zip(object.text("attachment"))
+            .and_then(|(parent, name)| self.scene.find_attachment(parent, name));
+        self.scene.layers[layer_index].parent = parent;
+        self.scene.layers[layer_index].attachment = attachment;
         if let Some(id) = object.parent
-            && layer.parent.is_none()
+            && parent.is_none()
         {
             self.hints.add_about_layer(layer_index, "parent", format!("its parent is {id}, but no object has that id"));
         }

@@ -14,7 +14,8 @@ use super::textures::tex_path;
 const MAX_HINTS: usize = 50;
 const MAX_HINT_CHARS: usize = 400;
 /// The objects in which Wallpaper Engine adds features. Its editor keeps data of its own in the others.
-const PLACES_OF_FEATURES: &str = "scene general object instanceoverride value timeline model material effect";
+const PLACES_OF_FEATURES: &str = "scene general object instanceoverride value timeline model material effect \
+    appliedEffect bind fbo animationLayer";
 /// Stands in for the file of a layer that a script has made.
 const CREATED_LAYER: &str = "createLayer";
 

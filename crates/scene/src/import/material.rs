@@ -3,7 +3,8 @@
 use walld_format::json;
 use walld_format::material::MaterialPass;
 
-use crate::render_state::Blend;
+use crate::render_state::{Blend, Cull, Depth, RenderState};
+use crate::scene::Scene;
 
 /// Returns whether a shader is one of Wallpaper Engine's for plain images. One stock shader stands for them all.
 pub fn is_image_shader(name: &str) -> bool {
@@ -18,10 +19,24 @@ pub fn is_render_target(name: &str) -> bool {
 /// Returns the blend mode that a material asks for, or `default` if it does not say.
 pub fn blend_of(material: &MaterialPass, default: Blend) -> Blend {
     match material.blending.as_deref() {
-        Some("translucent" | "alphatocoverage") => Blend::Translucent,
+        Some("translucent") => Blend::Translucent,
         Some("additive") => Blend::Additive,
         Some(_) => Blend::Opaque,
         None => default,
+    }
+}
+
+/// Returns the state that a material asks for. Only one that `is_spatial` tests depth and culls without saying so.
+pub fn state_of(material: &MaterialPass, default_blend: Blend, is_spatial: bool, scene: &Scene) -> RenderState {
+    let blend = blend_of(material, default_blend);
+    let writes_depth = material.writes_depth != Some(false) && blend == Blend::Opaque;
+    let depth = if writes_depth { Depth::TestAndWrite } else { Depth::Test };
+    let back_faces = if scene.player.is_mirrored { Cull::CounterClockwise } else { Cull::Clockwise };
+    RenderState {
+        blend,
+        depth: if material.tests_depth.unwrap_or(is_spatial) { depth } else { Depth::Off },
+        cull: if material.culls_back_faces.unwrap_or(is_spatial) { back_faces } else { Cull::None },
+        keeps_alpha: material.writes_alpha == Some(false),
     }
 }
 
@@ -33,4 +48,8 @@ pub fn texture_name(material: &MaterialPass, texture_slot: usize) -> Option<&str
 /// Returns the names of the combos that a material switches on.
 pub fn enabled_combos(material: &MaterialPass) -> impl Iterator<Item = &str> {
     material.combos.iter().filter(|(_, value)| *value != 0).map(|(name, _)| name.as_str())
+}
+
+pub fn is_combo_on(material: &MaterialPass, name: &str) -> bool {
+    material.combo(name).is_some_and(|value| value != 0)
 }

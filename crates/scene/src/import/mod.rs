@@ -7,6 +7,7 @@
 //! which they run decides the order of slots, tracks, scripts and gaps, which users can observe.
 
 mod budget;
+mod camera;
 mod effects;
 mod entry;
 mod files;
@@ -14,6 +15,7 @@ mod gaps;
 mod hierarchy;
 mod hints;
 mod layers;
+mod lighting;
 mod material;
 mod nodes;
 mod runtime;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 use effects::ProgramCache;
 use entry::SceneSource;
 use gaps::Gaps;
+use glam::Vec2;
 use hints::Hints;
 pub use runtime::RuntimeImporter;
 pub use shape::SCENE_SHAPE;
@@ -38,6 +41,7 @@ use walld_base::memory::{MemoryBudget, Reservation};
 use walld_base::{limits, text};
 use walld_format::extension::Extension;
 use walld_format::json::Value;
+use walld_format::material::MaterialPass;
 use walld_format::package::{Folder, Mount, Package};
 use walld_format::scene::Object;
 use walld_format::video::VideoInfo;
@@ -84,6 +88,8 @@ pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, ErrorKind>;
 struct Importer {
     scene: Scene,
     gaps: Gaps,
+    /// What is drawn, but otherwise than Wallpaper Engine draws it.
+    approximations: Gaps,
     hints: Hints,
 
     options: ImportOptions,
@@ -110,6 +116,8 @@ struct Importer {
     /// Memory that the scene will need, noted where no error can be returned. The next `charge_growth` counts it.
     uncharged_bytes: u64,
     video_count: usize,
+    /// Whether the scene file has a 3D model, which particles may pass behind.
+    has_models: bool,
     /// How many more solved frames the curves of timelines may cache.
     curve_cache_budget: usize,
 }
@@ -120,18 +128,23 @@ struct FileCache {
     json: HashMap<String, Option<(Arc<Value>, Reservation)>>,
     textures: HashMap<String, Option<usize>>,
     shaders: HashMap<String, usize>,
+    /// Keyed by the path, and by whether the model is a puppet.
+    models: HashMap<(String, bool), Option<usize>>,
     particle_definitions: HashMap<String, Option<usize>>,
+    /// Keyed by definition.
+    particle_materials: HashMap<usize, Arc<MaterialPass>>,
     fonts: HashMap<String, Option<Font>>,
     sounds: HashMap<String, Option<Blob>>,
 }
 
-/// Imports a wallpaper. Without a `video_probe`, videos are gaps.
+/// Imports a wallpaper. Without a `video_probe`, videos are gaps. A 3D scene takes the `screen_size` as its own.
 ///
 /// A scene with scripts is returned with a [`RuntimeImporter`], through which the scripts can add to it.
 pub fn import(
     mut wallpaper: Wallpaper,
     options: &ImportOptions,
     video_probe: Option<VideoProbe>,
+    screen_size: Vec2,
     cancel: CancelToken,
 ) -> Result<(Scene, Option<RuntimeImporter>), Error> {
     wallpaper.package.mount_last(Mount::Bundled(&files::STOCK));
@@ -171,7 +184,7 @@ pub fn import(
     };
     let scene_path = if let Entry::Scene(path) = &entry { Some(path.as_str()) } else { None };
     importer.hints.add_file(project::FILE_NAME, project.linted);
-    let result = importer.add_scene_file(&file, scene_path);
+    let result = importer.add_scene_file(&file, scene_path, screen_size);
     if let Some(path) = scene_path {
         importer.report_scene_file(path, linted, |layer| describe_object(file.objects.get(layer)?));
     }
@@ -192,10 +205,11 @@ pub fn import(
 }
 
 impl Importer {
-    /// Copies the gaps and the hints that have been found so far into the scene.
+    /// Copies the gaps, approximations and hints that have been found so far into the scene.
     fn publish_reports(&mut self) {
         self.scene.gaps = self.gaps.to_list();
         self.scene.failures = self.gaps.failures();
+        self.scene.approximated = self.approximations.to_list();
         self.scene.hints = self.hints.to_list();
     }
 }

@@ -17,6 +17,7 @@ use super::Importer;
 use super::budget::SCENE_VERSIONS;
 use super::hints::Hints;
 use super::signature::signature_of;
+use crate::render_state::Depth;
 use crate::scene::{DrawableKind, Layer, NodeId, NodeKind, Scene, SlotId};
 use crate::state::SceneState;
 
@@ -122,16 +123,23 @@ impl RuntimeImporter {
         }
     }
 
-    /// Returns false, and changes nothing, if the layer would become its own ancestor.
-    pub fn set_parent(&mut self, state: &mut SceneState, layer: usize, parent: Option<usize>) -> bool {
+    /// `attachment` is one of the parent's. Returns false, and changes nothing, if the layer would become its own ancestor.
+    pub fn set_parent(
+        &mut self,
+        state: &mut SceneState,
+        layer: usize,
+        parent: Option<usize>,
+        attachment: Option<usize>,
+    ) -> bool {
         let layers = &state.scene.layers;
         let mut ancestors = std::iter::successors(parent, |&ancestor| layers[ancestor].parent);
         if ancestors.any(|ancestor| ancestor == layer) {
             return false;
         }
-        if layers[layer].parent != parent {
+        if (layers[layer].parent, layers[layer].attachment) != (parent, attachment) {
             self.edit(state, |importer| {
                 importer.scene.layers[layer].parent = parent;
+                importer.scene.layers[layer].attachment = attachment;
                 importer.order_parents_first();
             });
         }
@@ -241,6 +249,14 @@ impl Importer {
             self.link_sampled_layers()?;
         }
         self.add_emission_masks()?;
+        let writes_depth = self.scene.layers[layer]
+            .drawable
+            .as_ref()
+            .is_some_and(|drawable| drawable.state.depth == Depth::TestAndWrite);
+        if writes_depth && !self.scene.has_depth {
+            self.approximations
+                .add("a created layer has no depth, since no layer of the 2D scene's file asks for that");
+        }
         self.charge_growth()?;
         self.charge_effect_buffers(layer)?;
         if matches!(self.scene.layers[layer].drawable_kind(), Some(DrawableKind::Text(_))) {

@@ -1,10 +1,11 @@
 //! Imports the scene file as a whole: its settings, its objects and its size.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use walld_format::scene::{Projection, SceneFile};
 use walld_format::{Error, ErrorKind, InFile};
 
 use super::Importer;
+use crate::render_state::Depth;
 use crate::scene::{Drawable, DrawableKind, LayerField, NodeKind, SCENE_FIELDS, Scene, SlotValue};
 
 const NO_SIZE: &str =
@@ -12,13 +13,12 @@ const NO_SIZE: &str =
 
 impl Importer {
     /// `path` is `None` for a scene file that was made up for a colour, an image, a video or a shader.
-    pub fn add_scene_file(&mut self, file: &SceneFile, path: Option<&str>) -> Result<(), Error> {
+    pub fn add_scene_file(&mut self, file: &SceneFile, path: Option<&str>, screen_size: Vec2) -> Result<(), Error> {
         let root = self.add_node(NodeKind::Scene, None, "general".into(), "");
         let settings = file.general.iter().map(|(key, bound)| (key.as_str(), bound));
         let setting_slots = self.add_slots(root, &SCENE_FIELDS, settings);
-        if let Projection::Orthographic(size) = file.projection {
-            self.scene.size = Some(size.into());
-        }
+        self.add_scene_camera(file, screen_size)?;
+        self.decide_lighting(file);
         self.scene.file_version = file.version;
 
         // A layer may refer to a later one, so all ids are collected first.
@@ -51,9 +51,10 @@ impl Importer {
         if self.is_setting_on("bloom") || is_bloom_bound || !self.scene.scripts.is_empty() {
             self.add_bloom()?;
         }
-        if file.has_camera_paths {
-            self.gaps.add("camera paths");
-        }
+        let writes_depth = |drawable: &Drawable| drawable.state.depth == Depth::TestAndWrite;
+        self.scene.has_depth =
+            self.scene.is_3d || self.scene.layers.iter().filter_map(|layer| layer.drawable.as_ref()).any(writes_depth);
+        self.report_unsupported_settings();
         Ok(())
     }
 
@@ -61,7 +62,7 @@ impl Importer {
         let scene = &mut self.scene;
         let first_image_layer = scene.layers.iter().find(|layer| layer.texture().is_some());
         match (file.projection, first_image_layer) {
-            (Projection::Orthographic(_), _) => {}
+            _ if scene.size.is_some() => {}
             (Projection::Auto, Some(layer)) => {
                 let size = Vec2::from_slice(&scene.authored.numbers(layer.slot(LayerField::Size))).max(Vec2::ONE);
                 scene.authored.set(layer.slot(LayerField::Origin), SlotValue::from_vec2(size / 2.0));
@@ -80,14 +81,36 @@ impl Importer {
                 let Some(path) = path.filter(|_| file.projection == Projection::Perspective && !is_all_shaders) else {
                     return Ok(());
                 };
-                // Every 3D scene has a camera. Without one the author meant a 2D scene, which would show nothing.
-                if has_lost_layer && !file.has_camera && scene.layers.iter().all(|layer| layer.drawable.is_none()) {
+                // Every 3D scene has a camera, so the author meant a 2D scene.
+                if has_lost_layer && scene.layers.iter().all(|layer| layer.drawable.is_none()) {
                     return Err(ErrorKind::invalid(NO_SIZE)).in_file(path);
                 }
-                self.gaps.add("3D scene (a 2D one gives its size in general.orthogonalprojection)");
+                self.gaps.add(NO_SIZE);
             }
         }
         Ok(())
+    }
+
+    fn report_unsupported_settings(&mut self) {
+        let is_other_than = |key, usual: Vec3| {
+            self.scene
+                .find_slot(Scene::ROOT, key)
+                .is_some_and(|slot| Vec3::from_slice(&self.scene.authored.numbers(slot)) != usual)
+        };
+        let is_gravity_changed =
+            is_other_than("gravitydirection", Vec3::NEG_Y) || is_other_than("gravitystrength", Vec3::X);
+        if is_gravity_changed {
+            self.gaps.add("the scene's own gravity");
+        }
+        if self.is_setting_on("windenabled") {
+            self.gaps.add("wind");
+        }
+        if !self.is_setting_on("clearenabled") {
+            self.gaps.add("a frame that is never cleared (clearenabled)");
+        }
+        if self.is_setting_on("spritesheetrefreshsync") {
+            self.approximations.add("sprite sheets keep their own time, and do not follow the refresh rate");
+        }
     }
 
     pub fn set_authored_size(&mut self, layer: usize, size: Vec2) {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde_json::json;
+use walld_base::limits;
 use walld_format::bound;
 use walld_format::json::{JsonExt, Value, is_listed};
 use walld_format::material::PASS_SHAPE;
@@ -11,20 +12,19 @@ use walld_format::shape::{Lint, Object, Shape, Step, Target};
 
 use crate::particles::CONTROL_POINTS;
 use crate::scene::{
-    BuiltInField, EFFECT_FIELDS, LAYER_FIELDS, SCENE_FIELDS, SOUND_FIELDS, SlotKind, TEXT_FIELDS, is_built_in,
-    override_fields,
+    ANIMATION_LAYER_FIELDS, BuiltInField, CAMERA_FIELDS, EFFECT_FIELDS, LAYER_FIELDS, LIGHT_FIELDS, SCENE_FIELDS,
+    SOUND_FIELDS, SlotKind, TEXT_FIELDS, is_built_in, override_fields,
 };
 
-/// These have no bearing on a flat, unlit scene, or are details of a feature that has a gap of its own.
-const IGNORED_SETTINGS: &str = "camerapreview hdr lightconfig norecompile spritesheetrefreshsync bloomhdrfeather \
-    bloomhdriterations bloomhdrscatter bloomhdrstrength bloomhdrthreshold gravitydirection gravitystrength windenabled \
-    winddirection windstrength fogdistance fogdistancecolor fogdistancestart fogdistanceend fogdistancestartdensity \
-    fogdistanceenddensity fogheight fogheightcolor fogheightstart fogheightend fogheightstartdensity fogheightenddensity";
-/// These are used only by the editor, or serve a feature that has a gap of its own.
-const IGNORED_OBJECT_KEYS: &str = "locktransforms depth particlesrc ledsource dependencies castshadow animationlayers \
-    depthtest msdf muteineditor spatialization attenuation mindistance config shape model light camera";
+/// These are used only by the editor, or are reported as a gap where they matter.
+const IGNORED_SETTINGS: &str = "camerapreview norecompile spritesheetrefreshsync gravitydirection gravitystrength \
+    windenabled winddirection windstrength";
+/// These are used only by the editor, or serve a feature that is reported where it matters.
+const IGNORED_OBJECT_KEYS: &str = "locktransforms depth particlesrc ledsource dependencies depthtest msdf muteineditor \
+    spatialization attenuation mindistance config shape cascadedistance0 cascadedistance1 cascadedistance2 lightsourcesize";
+
 /// The keys that give an object its content. Of several, the first in this list counts.
-const CONTENT_KEYS: [&str; 5] = ["particle", "image", "shader", "text", "sound"];
+const CONTENT_KEYS: [&str; 8] = ["model", "particle", "image", "shader", "text", "sound", "light", "camera"];
 const SIDES: &str = "center left right top bottom topleft topright bottomleft bottomright";
 /// Nobody turns a layer by a round number of radians from this on.
 const SMALLEST_ROUND_ANGLE: f32 = 15.0;
@@ -32,7 +32,7 @@ const SMALLEST_ROUND_ANGLE: f32 = 15.0;
 const SMALLEST_PERCENTAGE: f64 = 10.0;
 
 /// The description and the mistaken keys of the built-in fields that need them.
-const FIELD_NOTES: [(&str, &str, &str); 14] = [
+const FIELD_NOTES: [(&str, &str, &str); 18] = [
     ("origin", "From the bottom left of the scene, or from the parent", "position pos x y"),
     ("angles", "Radians, counter-clockwise", "rotation rotate angle"),
     ("size", "By default the image's, else the scene's", "width height"),
@@ -45,6 +45,10 @@ const FIELD_NOTES: [(&str, &str, &str); 14] = [
     ("clearcolor", "The background", "background backgroundcolor"),
     ("bloom", "Bright parts glow. It is on unless you write false.", ""),
     ("cameraparallax", "Layers follow the pointer, by their parallaxDepth", "parallax"),
+    ("hdr", "With bloom, colours may be brighter than white, and only those glow", ""),
+    ("brightness", "Multiplies the colour, in a scene with hdr and bloom", ""),
+    ("intensity", "Multiplies a light's colour", ""),
+    ("radius", "How far a light reaches", "range"),
     ("pointsize", "24 is 100 units", "fontsize"),
     ("font", "A file of the scene, or a name such as systemfont_arial", ""),
 ];
@@ -69,6 +73,11 @@ pub static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("name", Shape::text(), "For scripts")
         .key("passes", Shape::list(PASS_SHAPE.clone()), "Overrides for the effect's passes")
         .ignored("id username");
+    let animation_layer = Object::new("animationLayer", "in an animation layer")
+        .key("animation", Shape::number(), "The id of a clip in the model")
+        .required()
+        .key("name", Shape::label(), "For scripts")
+        .ignored("id autosort");
     let object = Object::new("object", "in an object")
         .key("id", id.clone(), "")
         .key("name", Shape::label(), "For scripts")
@@ -78,6 +87,27 @@ pub static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("shader", file(), "A WGSL or Shadertoy file")
         .key("particle", file(), "A particle file")
         .key("sound", Shape::one_or_list(file()), "Sound files")
+        .key("model", Shape::either([file(), Shape::bare_number()]), "A .mdl file")
+        .key("skin", Shape::number(), "Which of its materials each mesh of the model uses")
+        .key("reflected", switch(), "Whether the layer shows in a planar reflection")
+        .key(
+            "animationlayers",
+            Shape::list(with_fields(animation_layer, &ANIMATION_LAYER_FIELDS).shape()),
+            "The clips that a puppet or a model plays",
+        )
+        .key("attachment", Shape::label(), "The attachment of the parent's model that the object moves with")
+        .key(
+            "light",
+            Shape::one_of(
+                "lpoint lspot ltube ldirectional point",
+                &[("spot", "lspot"), ("tube", "ltube"), ("directional", "ldirectional")],
+            ),
+            "The kind of light. All but point need a place in general.lightconfig.",
+        )
+        .key("cookie", Shape::text().naming(Target::Texture), "The texture that a spot light projects")
+        .key("camera", Shape::text(), "Write default to see the scene from this object")
+        .key("path", file(), "The file of a camera's paths")
+        .key("queuemode", Shape::one_of("random sequential", &[]), "The order of a camera's paths")
         .key("effects", Shape::list(with_fields(effect, &EFFECT_FIELDS).shape()), "")
         .key("instance", PASS_SHAPE.clone(), "Overrides for the image's material")
         .key("instanceoverride", overrides_shape(), "Overrides for the particle file")
@@ -91,10 +121,10 @@ pub static OBJECT_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
         .key("nointerpolation", switch(), "")
         .key("perspective", switch(), "")
         .key("copybackground", switch(), "")
-        .ignored(IGNORED_OBJECT_KEYS)
-        // An unsupported object is one gap, and its keys would only add noise.
-        .open_if(is_unsupported);
-    with_fields(object, &[&LAYER_FIELDS[..], &TEXT_FIELDS, &SOUND_FIELDS].concat()).shape().check(check_object)
+        .ignored(IGNORED_OBJECT_KEYS);
+    with_fields(object, &[&LAYER_FIELDS[..], &TEXT_FIELDS, &SOUND_FIELDS, &LIGHT_FIELDS, &CAMERA_FIELDS].concat())
+        .shape()
+        .check(check_object)
 });
 
 fn general_shape() -> Shape {
@@ -103,9 +133,15 @@ fn general_shape() -> Shape {
         .key("width", side(), "")
         .key("height", side(), "")
         .key("auto", Shape::flag(), "Take the size of the first image");
+    let mut light_budget = Object::new("lightconfig", "in \"lightconfig\"")
+        .ignored("pointshadow spotshadow spotcookie spotshadowcookie directionalshadow");
+    for kind in ["point", "spot", "tube", "directional"] {
+        light_budget = light_budget.key(kind, Shape::number_in(0.0..=limits::LIGHTS as f64), "");
+    }
     let general = Object::new("general", "in \"general\"")
         .key("orthogonalprojection", projection.shape(), "The size of the scene")
         .mistaken_as("size projection")
+        .key("lightconfig", light_budget.shape(), "How many lights of each kind shine at once")
         .ignored(IGNORED_SETTINGS);
     with_fields(general, &SCENE_FIELDS).shape().check(check_links)
 }
@@ -148,10 +184,6 @@ fn field_shape(&BuiltInField { key, kind, .. }: &BuiltInField) -> Shape {
     bound::shape(&format!("bound.{id}"), plain, Some(components))
 }
 
-fn is_unsupported(object: &Value) -> bool {
-    ["model", "light", "camera"].iter().any(|key| object.field(key).is_some())
-}
-
 fn check_angles(angles: &Value, lint: &mut Lint) {
     if let Some(([_, _, turn, _], _)) = angles.to_vector()
         && turn != 0.0
@@ -168,9 +200,6 @@ fn check_alpha(alpha: &Value, lint: &mut Lint) {
 }
 
 fn check_object(object: &Value, lint: &mut Lint) {
-    if is_unsupported(object) {
-        return;
-    }
     let content = CONTENT_KEYS.into_iter().find(|key| object.field(key).is_some());
     for (key, _) in object.members() {
         let owner = match CONTENT_KEYS.into_iter().find(|content_key| is_listed(key, content_key)) {

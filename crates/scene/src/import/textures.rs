@@ -10,7 +10,7 @@ use walld_format::video::is_video;
 use walld_format::{Blob, Error, ErrorKind, InFile, json};
 
 use super::Importer;
-use super::gaps::missing_file;
+use super::gaps::{missing_file, substituted_file};
 use super::material::{is_render_target, texture_name};
 use crate::fallback_textures::FallbackTexture;
 use crate::render_state::Sampling;
@@ -87,7 +87,7 @@ impl Importer {
         if path.is_empty() { Ok(None) } else { self.file_texture(&path) }
     }
 
-    fn add_structural_property(&mut self, key: &str) {
+    pub fn add_structural_property(&mut self, key: &str) {
         if self.structural_keys.insert(key.into()) {
             self.scene.structural_properties.push(key.into());
         }
@@ -209,7 +209,10 @@ impl Importer {
         let Some(blob) = ["png", "jpg", "gif"].into_iter().find_map(find) else { return Ok(None) };
         let options = find("tex-json").map(|blob| json::read_within(&blob, &self.scene.memory)).transpose()?;
         let mut texture = self.read_raw_image(blob)?;
-        texture.sampling.nearest = options.is_some_and(|options| options.value.flag("nointerpolation") == Some(true));
+        if let Some(options) = options {
+            let is_on = |key| options.value.flag(key) == Some(true);
+            texture.sampling = Sampling { nearest: is_on("nointerpolation"), clamp: is_on("clampuvs") };
+        }
         Ok(Some(texture))
     }
 
@@ -223,6 +226,14 @@ impl Importer {
             self.gaps.add(format!("unknown stock texture: {name}"));
         }
         Some(Texture::from_fallback(&path, found.texture))
+    }
+
+    /// Call this for each texture that is really drawn. A shader's defaults name many that it never samples.
+    pub fn report_if_substituted(&mut self, texture: usize) {
+        let texture = &self.scene.textures[texture];
+        if matches!(texture.data, TextureData::Fallback(fallback) if !fallback.is_flat_color()) {
+            self.approximations.add(substituted_file(texture.blob.name()));
+        }
     }
 
     /// Returns the first variant of each group whose condition the user properties meet.

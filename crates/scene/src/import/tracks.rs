@@ -30,19 +30,7 @@ impl Importer {
 
         let authored = self.scene.authored.numbers(slot);
         let component_count = if let SlotKind::Numbers(count) = self.scene.slot_infos[slot].kind { count } else { 0 };
-        let wrap_at = animation.wrap_loop.then_some(animation.length as i32);
-        let channels = std::array::from_fn(|component| {
-            if component >= component_count {
-                return None;
-            }
-            let keyframes = animation.channels[component].as_ref()?;
-            // The fourth component is never relative.
-            let offset = (animation.relative && is_vector && component < 3).then_some(authored[component]);
-            let keys = keyframes.iter().map(|keyframe| convert_keyframe(keyframe, offset)).collect();
-            Some(Curve::new(keys, wrap_at, self.reserve_curve_cache(animation)))
-        });
-        let timeline = Timeline { channels, base_value: authored };
-
+        let timeline = self.convert_timeline(animation, authored, component_count, animation.relative && is_vector);
         let track = self.scene.tracks.len();
         let node = self.scene.slot_infos[slot].node;
         self.scene.nodes[node].tracks.push(track);
@@ -58,6 +46,25 @@ impl Importer {
             is_clock: false,
         });
         Some(track)
+    }
+
+    /// A component without a curve keeps `base_value`, and the curves of a relative timeline add to that.
+    pub fn convert_timeline(
+        &mut self,
+        animation: &Animation,
+        base_value: [f32; 4],
+        component_count: usize,
+        is_relative: bool,
+    ) -> Timeline {
+        let wrap_at = animation.wrap_loop.then_some(animation.length as i32);
+        let channels = std::array::from_fn(|component| {
+            let keyframes = animation.channels[component].as_ref().filter(|_| component < component_count)?;
+            // The fourth component is never relative.
+            let offset = (is_relative && component < 3).then_some(base_value[component]);
+            let keys = keyframes.iter().map(|keyframe| convert_keyframe(keyframe, offset)).collect();
+            Some(Curve::new(keys, wrap_at, self.reserve_curve_cache(animation)))
+        });
+        Timeline { channels, base_value }
     }
 
     /// Returns how many solved frames one curve of the animation may cache.
@@ -85,7 +92,7 @@ impl Importer {
     }
 }
 
-fn convert_timing(animation: &Animation) -> Option<Timing> {
+pub fn convert_timing(animation: &Animation) -> Option<Timing> {
     let mode = match animation.mode.as_str() {
         "single" => PlaybackMode::Single,
         "mirror" => PlaybackMode::Mirror,

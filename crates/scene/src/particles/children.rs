@@ -76,7 +76,7 @@ impl Child {
             ),
             max_instances: params.number("maxcount", 10.0) as usize,
             probability: params.number("probability", 1.0),
-            flags: params.flags(0),
+            flags: params.flags(0, PARTICLES_DRIVE_POINTS | RESTARTS_WITH_PERIOD),
             first_driven_point: params.point("controlpointstartindex", 0),
         }
     }

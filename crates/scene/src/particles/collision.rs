@@ -3,8 +3,10 @@
 use glam::{Vec2, Vec3};
 
 use super::context::SystemStep;
+use super::math::fraction_along;
 use super::params::{Flags, Params};
 use super::particle::Particle;
+use crate::model::Capsule;
 
 // The flags of a collision operator.
 const FOLLOWS_CONTROL_POINT: u32 = 1;
@@ -40,6 +42,8 @@ enum Shape {
         size: Vec3,
     },
     SceneBounds,
+    /// The capsules around the bones of the models that the layer depends on.
+    Models,
     /// `collisionbox` is accepted, and nothing collides with it.
     Box,
 }
@@ -48,17 +52,22 @@ impl Collision {
     /// `shape` is the rest of the operator's name after `collision`.
     pub fn read(shape: &str, params: &Params) -> Option<Self> {
         let normal = || params.vector("plane", Vec3::Y).normalize_or(Vec3::Y);
-        let center = |default_y: f32| params.vector("origin", Vec3::Y * default_y);
+        let center = |default_y: f32| params.vector("origin", Vec3::Y * params.by_scene(default_y, 0.0));
         let shape = match shape {
-            "plane" => Shape::Plane { normal: normal(), distance: params.number("distance", -150.0) },
-            "sphere" => Shape::Sphere { center: center(-200.0), radius: params.number("radius", 50.0) },
+            "plane" => {
+                Shape::Plane { normal: normal(), distance: params.number("distance", params.by_scene(-150.0, 0.0)) }
+            }
+            "sphere" => {
+                Shape::Sphere { center: center(-200.0), radius: params.number("radius", params.by_scene(50.0, 1.0)) }
+            }
             "quad" => Shape::Quad {
                 center: center(-150.0),
                 normal: normal(),
                 forward: params.vector("forward", Vec3::Z).normalize_or(Vec3::Z),
-                size: params.vector("size", Vec3::splat(200.0)),
+                size: params.vector("size", Vec3::splat(params.by_scene(200.0, 1.0))),
             },
             "bounds" => Shape::SceneBounds,
+            "model" => Shape::Models,
             "box" => Shape::Box,
             _ => return None,
         };
@@ -73,7 +82,7 @@ impl Collision {
             },
             kills: behavior == "delete",
             point: params.point("controlpoint", 0),
-            flags: params.flags(0),
+            flags: params.flags(0, FOLLOWS_CONTROL_POINT | STOPS_ROTATION),
         })
     }
 
@@ -115,12 +124,24 @@ impl Collision {
                 (normal, if is_within_edges && has_just_crossed { depth } else { 0.0 })
             }
             Shape::SceneBounds => {
-                let in_scene = step.from_scene.inverse().transform_point3(particle.position).truncate();
+                let in_scene = step.to_scene.transform_point3(particle.position).truncate();
                 let to_inside = in_scene.max(Vec2::ZERO).min(step.context.scene_size) - in_scene;
                 step.from_scene.transform_vector3(to_inside.extend(0.0)).normalize_and_length()
+            }
+            Shape::Models => {
+                let in_scene = step.to_scene.transform_point3(particle.position);
+                let to_outside = step.context.capsules.iter().find_map(|capsule| way_out_of(capsule, in_scene))?;
+                step.from_scene.transform_vector3(to_outside).normalize_and_length()
             }
             Shape::Box => return None,
         };
         (depth > 0.0).then_some(normal * depth)
     }
+}
+
+/// Returns the shortest move that takes a point out of a capsule, or `None` if it is not in there.
+fn way_out_of(&Capsule { ends, radius }: &Capsule, point: Vec3) -> Option<Vec3> {
+    let offset = point - ends[0].lerp(ends[1], fraction_along(point, ends));
+    let depth = radius - offset.length();
+    (depth > 0.0).then(|| offset.normalize_or(Vec3::Y) * depth)
 }

@@ -9,6 +9,7 @@ use super::control_points::{CONTROL_POINTS, ControlPoint};
 use super::definition::Definition;
 use super::emission_mask::EmissionMask;
 use super::particle::Particle;
+use crate::model::Capsule;
 
 /// The values of a layer's `instanceoverride`. The numbers are factors.
 #[derive(Debug, Clone, Copy)]
@@ -41,6 +42,8 @@ pub struct PlacedMask<'a> {
     pub mask: &'a EmissionMask,
     /// The transform from the mask's unit square to the scene.
     pub to_scene: Mat4,
+    /// The same transform one step earlier.
+    pub previous_to_scene: Mat4,
 }
 
 /// What all the systems of one layer share in one step.
@@ -57,6 +60,8 @@ pub struct StepContext<'a> {
     /// The pointer's position in the scene.
     pub cursor: Vec3,
     pub emission_mask: Option<PlacedMask<'a>>,
+    /// What a `collisionmodel` operator collides with, in the scene.
+    pub capsules: &'a [Capsule],
     /// Whether the colour override multiplies the colour at birth even when the definition sets a colour.
     pub tints_at_birth: bool,
     /// Whether the step is part of the warm-up before the first frame.
@@ -80,6 +85,8 @@ pub(super) struct SystemStep<'a> {
     pub from_local: Affine3A,
     /// The transform from the scene to particle space.
     pub from_scene: Affine3A,
+    /// The transform from particle space to the scene.
+    pub to_scene: Affine3A,
     /// What the colour override adds to hue, saturation and value.
     pub color_shift: Option<Vec3>,
     /// The particle of the parent system that started this system.

@@ -16,6 +16,7 @@ const IN_SCENE_SPACE: u32 = 2;
 const COPIES_PARENT_POINT: u32 = 4;
 /// The parent's point is copied as it is, without converting it to this system's space.
 const SKIPS_CONVERSION: u32 = 8;
+const HIDDEN_IN_EDITOR: u32 = 16;
 
 /// A control point during one step, in particle space.
 #[derive(Debug, Clone, Copy, Default)]
@@ -48,9 +49,12 @@ pub(super) struct PointInputs<'a> {
 
 impl PointDefinition {
     pub fn read(params: &Params) -> Self {
+        // Wallpaper Engine no longer reads this key, which older files have beside the flag.
+        params.mark_read(&["locktopointer"]);
         Self {
             offset: params.vector("offset", Vec3::ZERO),
-            flags: params.flags(0),
+            flags: params
+                .flags(0, FOLLOWS_CURSOR | IN_SCENE_SPACE | COPIES_PARENT_POINT | SKIPS_CONVERSION | HIDDEN_IN_EDITOR),
             parent_point: params.point("parentcontrolpoint", 0),
         }
     }

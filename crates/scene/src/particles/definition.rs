@@ -20,12 +20,13 @@ use super::renderer::Renderer;
 /// The layer's transform places a particle at its birth, and does not move it afterwards.
 pub(super) const WORLD_SPACE: u32 = 1;
 pub(super) const NO_FRAME_BLENDING: u32 = 2;
-pub(super) const PERSPECTIVE: u32 = 4;
+const PERSPECTIVE: u32 = 4;
 const IGNORES_COLOR_OVERRIDE: u32 = 8;
 const IGNORES_SPEED_OVERRIDE: u32 = 16;
 const IGNORES_COUNT_OVERRIDE: u32 = 32;
 const IGNORES_LIFETIME_OVERRIDE: u32 = 64;
 const IGNORES_SIZE_OVERRIDE: u32 = 128;
+const ALL_FLAGS: u32 = 2 * IGNORES_SIZE_OVERRIDE - 1;
 
 #[derive(Debug)]
 pub struct Definition {
@@ -60,13 +61,17 @@ impl Definition {
     /// Parses a particle file, and returns it with its gaps. The caller adds the material.
     ///
     /// `import_child` imports the file of a child system, and returns the index of its definition.
-    pub(crate) fn read(value: &Value, mut import_child: impl FnMut(&str) -> Option<usize>) -> (Self, Vec<String>) {
-        let file = Params::new(value);
+    pub(crate) fn read(
+        value: &Value,
+        is_3d: bool,
+        mut import_child: impl FnMut(&str) -> Option<usize>,
+    ) -> (Self, Vec<String>) {
+        let file = Params::new(value, is_3d);
         let mut gaps = Vec::new();
 
         let mut renderers = read_elements(&file, "renderer", &mut gaps, Renderer::read);
         if renderers.is_empty() {
-            renderers.extend(Renderer::read("sprite", &Params::new(&Value::Null)));
+            renderers.extend(Renderer::read("sprite", &file.nested(&Value::Null)));
         }
         let mut children = read_elements(&file, "children", &mut gaps, |_, params| {
             let definition = import_child(params.field("name")?.as_str()?)?;
@@ -80,7 +85,10 @@ impl Definition {
         let listed_points = file.field("controlpoint");
         let points = std::array::from_fn(|point| {
             let value = listed_points.and_then(|points| points.get(point)).unwrap_or(&Value::Null);
-            PointDefinition::read(&Params::new(value))
+            let params = file.nested(value);
+            let point = PointDefinition::read(&params);
+            gaps.extend(params.gaps("particle controlpoint"));
+            point
         });
         let plays = file.number("sequencemultiplier", 1.0);
         let is_random = file.word("animationmode", "") == "randomframe";
@@ -89,7 +97,7 @@ impl Definition {
             uses_spectrum: file.uses_spectrum.get(),
             max_count: file.number("maxcount", 0.0),
             warm_up_seconds: file.number("starttime", 0.0),
-            flags: file.flags(0),
+            flags: file.flags(0, ALL_FLAGS),
             frame_mode: if is_random { FrameMode::Random } else { FrameMode::Sequence { plays } },
             emitters,
             initializers,
@@ -99,13 +107,38 @@ impl Definition {
             children,
         };
         file.mark_read(&["material"]);
-        gaps.extend(file.unread_keys().map(|key| format!("particle key: {key}")));
+        gaps.extend(file.gaps("particle"));
         (definition, gaps)
     }
 
     /// Sets `uses_spectrum` if it is set for any child.
     pub(crate) fn inherit_spectrum_use(&mut self, definitions: &[Arc<Self>]) {
         self.uses_spectrum |= self.children.iter().any(|child| definitions[child.definition].uses_spectrum);
+    }
+
+    /// Returns the definition at `root` and those of all its descendants, each once, in the order that they are drawn.
+    pub(crate) fn family(definitions: &[Arc<Self>], root: usize) -> Vec<usize> {
+        let mut family = Vec::new();
+        let mut is_listed = vec![false; definitions.len()];
+        let mut pending = vec![root];
+        while let Some(definition) = pending.pop() {
+            if !std::mem::replace(&mut is_listed[definition], true) {
+                family.push(definition);
+                pending.extend(definitions[definition].children.iter().rev().map(|child| child.definition));
+            }
+        }
+        family
+    }
+
+    /// Returns whether the system is seen in perspective even in a 2D scene.
+    pub(crate) fn is_perspective(&self) -> bool {
+        self.flags.has(PERSPECTIVE)
+    }
+
+    /// Gives the system its material. The renderers have the last word on how its texture is sampled.
+    pub(crate) fn set_material(&mut self, mut material: ParticleMaterial) {
+        material.sampling.clamp &= !self.renderers.iter().any(Renderer::repeats_texture);
+        self.material = Some(material);
     }
 
     pub(crate) fn has_trails(&self) -> bool {
@@ -148,14 +181,16 @@ fn read_elements<T>(
         gaps.push(format!("a particle system's \"{key}\" is over the limit of {}", limits::PARTICLE_ELEMENTS));
     }
     let mut elements = Vec::new();
-    for params in listed.iter().take(limits::PARTICLE_ELEMENTS).filter(|value| value.is_object()).map(Params::new) {
+    for params in
+        listed.iter().take(limits::PARTICLE_ELEMENTS).filter(|value| value.is_object()).map(|value| file.nested(value))
+    {
         let name = params.word("name", "");
         let Some(element) = read(&name, &params) else {
             gaps.push(format!("particle {key}: {name}"));
             continue;
         };
         elements.push(element);
-        gaps.extend(params.unread_keys().map(|field| format!("particle {key} key: {field}")));
+        gaps.extend(params.gaps(&format!("particle {key}")));
         if params.uses_spectrum.get() {
             file.uses_spectrum.set(true);
         }

@@ -15,6 +15,8 @@ const MAX_SAMPLES_PER_SIDE: u32 = 1024;
 #[derive(Debug)]
 pub struct EmissionMask {
     samples: Vec<Sample>,
+    /// The size of the texture, in texels.
+    pub(super) size: Vec2,
 }
 
 #[derive(Debug)]
@@ -50,7 +52,7 @@ impl EmissionMask {
                 }
             }
         }
-        Ok(Self { samples })
+        Ok(Self { samples, size: texture.size })
     }
 
     /// Returns the memory that a mask takes if the whole texture is opaque.

@@ -2,19 +2,24 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use walld_base::anim::Spectrum;
 use walld_base::noise::Random;
 
 use super::audio_response::AudioResponse;
 use super::context::{PlacedMask, SystemStep};
-use super::math::{lerp, lerp_range, with_signs};
+use super::math::{XY, lerp, lerp_range, with_signs};
 use super::params::Params;
 
-// The flags of an emitter. The last two apply only to `layerimage`.
+// The flags of an emitter. The last four apply only to `layerimage`.
+/// The editor sets this whenever `sign` is in use.
+const HAS_SIGN: u32 = 1;
 const ONE_PER_STEP: u32 = 2;
 const PERIODIC: u32 = 4;
 const USES_IMAGE_COLOR: u32 = 0x10000;
+/// The image is meant to be sampled anew each second.
+const FOLLOWS_IMAGE: u32 = 0x20000;
+const INHERITS_MOTION: u32 = 0x40000;
 const ADDS_RANDOM_OFFSET: u32 = 0x80000;
 
 #[derive(Debug)]
@@ -53,7 +58,7 @@ struct Period {
 enum Shape {
     Sphere { distance: [f32; 2], sign: Vec3, cone: f32 },
     Box { distance: [Vec3; 2] },
-    Image { uses_color: bool, offset: [Vec3; 2] },
+    Image { uses_color: bool, inherits_motion: bool, offset: [Vec3; 2] },
 }
 
 /// The state of one emitter of a running system.
@@ -74,8 +79,10 @@ pub struct EmitterState {
 pub(super) struct Spawn {
     /// The position in particle space.
     pub position: Vec3,
-    /// The velocity in the system's local space.
+    /// The velocity in particle space.
     pub velocity: Vec3,
+    /// The rotation of the emitter's control point, which also turns the velocities that initializers add.
+    pub rotation: Quat,
     pub color: Vec3,
 }
 
@@ -83,18 +90,20 @@ impl Emitter {
     pub fn read(name: &str, params: &Params) -> Option<Self> {
         let shape = match name {
             "sphererandom" => Shape::Sphere {
-                distance: params.range("distance", [0.0, 256.0]),
+                distance: params.range("distance", [0.0, params.by_scene(256.0, 1.0)]),
                 sign: params.vector("sign", Vec3::ZERO),
                 cone: params.number("cone", 0.0),
             },
-            "boxrandom" => {
-                Shape::Box { distance: params.vector_range("distance", [Vec3::ZERO, Vec3::new(256.0, 256.0, 0.0)]) }
-            }
+            "boxrandom" => Shape::Box {
+                distance: params.vector_range("distance", [Vec3::ZERO, params.by_scene(256.0 * XY, Vec3::ONE)]),
+            },
             "layerimage" => {
-                let flags = params.flags(USES_IMAGE_COLOR);
-                let offset = params.vector_range("offset", [Vec3::splat(-5.0), Vec3::splat(5.0)]);
+                let flags = params
+                    .flags(USES_IMAGE_COLOR, USES_IMAGE_COLOR | FOLLOWS_IMAGE | INHERITS_MOTION | ADDS_RANDOM_OFFSET);
+                let offset = params.vector_range("offset", [-5.0 * XY, 5.0 * XY]);
                 Shape::Image {
                     uses_color: flags.has(USES_IMAGE_COLOR),
+                    inherits_motion: flags.has(INHERITS_MOTION),
                     offset: offset.map(|end| end * f32::from(flags.has(ADDS_RANDOM_OFFSET))),
                 }
             }
@@ -106,7 +115,7 @@ impl Emitter {
             resting_seconds: params.pair(["minperiodicdelay", "maxperiodicdelay"], [1.0, 2.0]),
             max_particles: params.number("maxtoemitperperiod", 0.0),
         };
-        let flags = params.flags(0);
+        let flags = params.flags(0, HAS_SIGN | ONE_PER_STEP | PERIODIC);
         Some(Self {
             rate: params.number("rate", 10.0).max(0.0),
             audio_response: AudioResponse::read(params),
@@ -118,7 +127,8 @@ impl Emitter {
             point: params.point("controlpoint", 0),
             origin: params.vector("origin", Vec3::ZERO),
             speed: params.range("speed", [0.0; 2]),
-            directions: params.vector("directions", [1.0, 1.0, 0.0]),
+            directions: params
+                .vector("directions", if name == "boxrandom" { params.by_scene(XY, Vec3::ONE) } else { XY }),
             shape,
         })
     }
@@ -186,13 +196,18 @@ impl Emitter {
     /// Chooses where a new particle starts. Returns `None` if an image emitter has nothing to emit from.
     pub(super) fn spawn(&self, step: &SystemStep, rng: &mut Random) -> Option<Spawn> {
         let offset = match self.shape {
-            Shape::Image { uses_color, offset: [min, max] } => {
-                let PlacedMask { mask, to_scene } = step.context.emission_mask?;
+            Shape::Image { uses_color, inherits_motion, offset: [min, max] } => {
+                let PlacedMask { mask, to_scene, previous_to_scene } = step.context.emission_mask?;
                 let sample = mask.pick(rng)?;
-                let in_scene = to_scene.transform_point3(sample.position.extend(0.0));
+                let in_texels = min + (max - min) * rng.next_vec3();
+                let on_layer = sample.position.extend(0.0) + in_texels / Vec3::new(mask.size.x, -mask.size.y, 1.0);
+                let [position, previous] = [to_scene, previous_to_scene]
+                    .map(|to_scene| step.from_scene.transform_point3(to_scene.transform_point3(on_layer)));
+                let share = if inherits_motion { lerp_range(self.speed, rng.next_f32()) } else { 0.0 };
                 return Some(Spawn {
-                    position: step.from_scene.transform_point3(in_scene) + min + (max - min) * rng.next_vec3(),
-                    velocity: Vec3::ZERO,
+                    position,
+                    velocity: (position - previous) / step.context.frame_time * share,
+                    rotation: Quat::IDENTITY,
                     color: if uses_color { sample.color() } else { Vec3::ONE },
                 });
             }
@@ -216,7 +231,8 @@ impl Emitter {
         let point = &step.points[self.point];
         Some(Spawn {
             position: point.position + step.from_local.transform_vector3(self.origin + point.rotation * offset),
-            velocity: point.rotation * direction * speed,
+            velocity: step.from_local.transform_vector3(point.rotation * direction * speed),
+            rotation: point.rotation,
             color: Vec3::ONE,
         })
     }

@@ -109,64 +109,65 @@ pub struct Boids {
 impl Force {
     pub fn read(name: &str, params: &Params) -> Option<Self> {
         let point = || params.point("controlpoint", 0);
-        let distances = |defaults| params.pair(["distanceinner", "distanceouter"], defaults);
+        let length = |key, in_2d, in_3d| params.number(key, params.by_scene(in_2d, in_3d));
+        let distances = |in_2d, in_3d| params.pair(["distanceinner", "distanceouter"], params.by_scene(in_2d, in_3d));
         Some(match name {
             "turbulence" => Self::Turbulence(Turbulence {
-                mask: params.vector("mask", [1.0, 1.0, 0.0]),
+                mask: params.vector("mask", [1.0, 1.0, params.by_scene(0.0, 1.0)]),
                 audio_response: AudioResponse::read(params),
-                speed: params.range("speed", [500.0, 1000.0]),
+                speed: params.range("speed", params.by_scene([500.0, 1000.0], [1.0, 5.0])),
                 phase_spread: params.number("phasemax", 0.0) - params.number("phasemin", 0.0),
-                noise_scale: params.number("scale", 0.01),
-                time_scale: params.number("timescale", 20.0),
+                noise_scale: length("scale", 0.01, 0.5),
+                time_scale: length("timescale", 20.0, 1.0),
             }),
             "controlpointattract" => {
                 // Files have these keys, but Wallpaper Engine does not use them.
                 params.mark_read(&["origin", "offset"]);
                 Self::Attraction(Attraction {
                     point: point(),
-                    strength: params.number("scale", 512.0),
-                    radius: params.number("threshold", 512.0),
-                    kill_radius: params.number("deletethreshold", 15.0),
-                    flags: params.flags(CAPS_GAIN_AT_DISTANCE),
+                    strength: length("scale", 512.0, 20.0),
+                    radius: length("threshold", 512.0, 5.0),
+                    kill_radius: length("deletethreshold", 15.0, 0.5),
+                    flags: params.flags(CAPS_GAIN_AT_DISTANCE, KILLS_NEAR_POINT | CAPS_GAIN_AT_DISTANCE),
                 })
             }
             "vortex" | "vortex_v2" => Self::Vortex(Vortex {
                 point: point(),
                 offset: params.vector("offset", Vec3::ZERO),
                 axis: params.vector("axis", Vec3::Z).normalize_or(Vec3::Z),
-                distances: distances([500.0, 650.0]),
-                speeds: params.pair(["speedinner", "speedouter"], [2500.0, 0.0]),
+                distances: distances([500.0, 650.0], [1.0, 2.0]),
+                speeds: params.pair(["speedinner", "speedouter"], [params.by_scene(2500.0, 1.0), 0.0]),
                 audio_response: AudioResponse::read(params),
-                flags: params.flags(0),
+                flags: params.flags(0, MEASURES_FROM_AXIS | CANCELS_RADIAL_DRIFT | PULLS_TO_RING),
                 center_force: params.number("centerforce", 1.0),
-                ring_radius: params.number("ringradius", 300.0),
-                ring_width: params.number("ringwidth", 50.0),
-                ring_pull_distance: params.number("ringpulldistance", 50.0),
-                ring_pull_force: params.number("ringpullforce", 10.0),
+                ring_radius: length("ringradius", 300.0, 1.0),
+                ring_width: length("ringwidth", 50.0, 0.2),
+                ring_pull_distance: length("ringpulldistance", 50.0, 0.25),
+                ring_pull_force: length("ringpullforce", 10.0, 0.05),
             }),
             "reducemovementnearcontrolpoint" => Self::ReduceMovementNearPoint {
                 point: point(),
-                distances: distances([100.0, 350.0]),
+                distances: distances([100.0, 350.0], [0.5, 1.0]),
                 reductions: params.pair(["reductioninner", "reductionouter"], [100.0, 0.0]),
             },
-            "capvelocity" => Self::CapVelocity { max_speed: params.number("maxspeed", 100.0).max(0.0) },
+            "capvelocity" => Self::CapVelocity { max_speed: length("maxspeed", 100.0, 1.0).max(0.0) },
             "maintaindistancetocontrolpoint" => Self::MaintainDistanceToPoint {
                 point: point(),
-                distance: params.number("distance", 200.0),
+                distance: length("distance", 200.0, 1.0),
                 strength: params.number("variablestrength", 0.0),
             },
             "maintaindistancebetweencontrolpoints" => {
                 Self::MaintainDistanceBetweenPoints { points: params.end_points() }
             }
             "boids" => {
-                let max_speed = params.number("maxspeed", 500.0).max(0.0);
+                let max_speed = length("maxspeed", 500.0, 1.0).max(0.0);
                 Self::Boids(Boids {
                     separation_factor: params.number("separationfactor", 15.0),
                     alignment_factor: params.number("alignmentfactor", 1.0),
                     cohesion_factor: params.number("cohesionfactor", 2.0),
-                    separation_distance: params.number("separationthreshold", 20.0),
-                    neighbor_distance: params.number("neighborthreshold", 50.0),
-                    max_speed: if params.flags(CAPS_SPEED).has(CAPS_SPEED) { max_speed } else { f32::MAX },
+                    separation_distance: length("separationthreshold", 20.0, 0.02),
+                    neighbor_distance: length("neighborthreshold", 50.0, 0.2),
+                    max_speed: if params.flags(CAPS_SPEED, CAPS_SPEED).has(CAPS_SPEED) { max_speed } else { f32::MAX },
                 })
             }
             _ => return None,

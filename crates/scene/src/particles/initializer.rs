@@ -1,24 +1,21 @@
 //! Initializers, which set the values that a particle is born with.
-//!
-//! A new particle's velocity is in the system's local space until all initializers have run.
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 use walld_base::color::{from_hsv, shift_hsv, to_hsv};
-use walld_base::noise::{Random, fractal, simplex1, simplex3};
+use walld_base::noise::{Random, fractal, simplex1, simplex2};
 use walld_format::json::{JsonExt, Value};
 
 use super::audio_response::AudioResponse;
 use super::context::SystemStep;
-use super::math::{lerp_range, with_signs};
+use super::math::{XY, lerp_range};
 use super::params::Params;
 use super::particle::Particle;
 use super::remap::{Inheritance, Remap};
 use super::sequence::{BirthCounts, SequenceAroundPoint, SequenceBetweenPoints};
 
-/// The distance between the places at which each axis samples the noise, so that the axes are unrelated.
-const AXIS_NOISE_SPACING: f32 = 31.7;
+const MAX_OFFSET_OCTAVES: u32 = 8;
 
 #[derive(Debug)]
 pub enum Initializer {
@@ -96,17 +93,17 @@ impl Initializer {
             exponent: params.number("exponent", 1.0),
         };
         let numbers = |min, max| vectors(Vec3::splat(min), Vec3::splat(max), Vec3::ONE);
-        let xy = Vec3::new(1.0, 1.0, 0.0);
+        let max_velocity = params.by_scene(32.0 * XY, Vec3::ONE);
         Some(match name {
             "lifetimerandom" => Self::Lifetime(numbers(0.0, 1.0)),
-            "sizerandom" => Self::Size(numbers(5.0, 50.0)),
+            "sizerandom" => Self::Size(numbers(params.by_scene(5.0, 0.001), params.by_scene(50.0, 1.0))),
             "colorrandom" => Self::Color(numbers(0.0, 255.0)),
             "alpharandom" => Self::Alpha(numbers(0.05, 1.0)),
-            "velocityrandom" => Self::Velocity(vectors(-32.0 * xy, 32.0 * xy, Vec3::ONE)),
+            "velocityrandom" => Self::Velocity(vectors(-max_velocity, max_velocity, Vec3::ONE)),
             "rotationrandom" => Self::Rotation(vectors(Vec3::ZERO, TAU * Vec3::Z, Vec3::Z)),
             "angularvelocityrandom" => Self::AngularVelocity(vectors(-5.0 * Vec3::Z, 5.0 * Vec3::Z, Vec3::Z)),
             "turbulentvelocityrandom" => Self::TurbulentVelocity(TurbulentVelocity {
-                speed: params.range("speed", [100.0, 250.0]),
+                speed: params.range("speed", params.by_scene([100.0, 250.0], [0.5, 1.0])),
                 phase: params.range("phase", [0.0, 0.1]),
                 audio_response: AudioResponse::read(params),
                 forward: params.vector("forward", Vec3::Y),
@@ -134,11 +131,12 @@ impl Initializer {
                 }
             }
             "positionoffsetrandom" => Self::PositionOffset(PositionOffset {
-                amplitude: params.number("distance", 100.0) * params.vector("directions", xy),
+                amplitude: params.number("distance", params.by_scene(100.0, 0.1))
+                    * params.vector("directions", params.by_scene(XY, Vec3::ONE)),
                 sign: params.vector("sign", Vec3::ZERO),
-                noise_scale: params.number("scale", 0.001),
+                noise_scale: params.number("scale", params.by_scene(0.001, 1.0)),
                 time_scale: params.number("timescale", 1.0),
-                octaves: params.number("octaves", 6.0) as u32,
+                octaves: (params.number("octaves", 6.0) as u32).min(MAX_OFFSET_OCTAVES),
             }),
             "inheritcontrolpointvelocity" => Self::ControlPointVelocity {
                 point: params.point("controlpoint", 0),
@@ -157,7 +155,16 @@ impl Initializer {
         if let Self::Color(range) = self { Some(range.min.midpoint(range.max) / 255.0) } else { None }
     }
 
-    pub(super) fn apply(&self, particle: &mut Particle, step: &SystemStep, births: BirthCounts, rng: &mut Random) {
+    /// `rotation` is that of the emitter's control point.
+    pub(super) fn apply(
+        &self,
+        particle: &mut Particle,
+        step: &SystemStep,
+        rotation: Quat,
+        births: BirthCounts,
+        rng: &mut Random,
+    ) {
+        let from_emitter = |velocity| step.from_local.transform_vector3(rotation * velocity);
         match self {
             Self::Lifetime(range) => particle.lifetime = range.sample_line(rng).x,
             Self::Size(range) => particle.attributes.size *= range.sample_line(rng).x * step.overrides.size,
@@ -166,10 +173,10 @@ impl Initializer {
                 let [min, max] = [range.min, range.max].map(|end| shift_hsv(end / 255.0, step.color_shift));
                 particle.attributes.color *= RandomRange { min, max, ..*range }.sample_line(rng);
             }
-            Self::Velocity(range) => particle.velocity += range.sample_box(rng) * step.overrides.speed,
+            Self::Velocity(range) => particle.velocity += from_emitter(range.sample_box(rng) * step.overrides.speed),
             Self::Rotation(range) => particle.rotation += range.sample_box(rng),
             Self::AngularVelocity(range) => particle.angular_velocity += range.sample_box(rng) * step.overrides.speed,
-            Self::TurbulentVelocity(turbulence) => particle.velocity += turbulence.sample(step, rng),
+            Self::TurbulentVelocity(turbulence) => particle.velocity += from_emitter(turbulence.sample(step, rng)),
             &Self::HsvColor { min, max, hue_steps } => {
                 let mut fractions = rng.next_vec3();
                 fractions.x = (fractions.x * hue_steps).floor() / hue_steps;
@@ -182,8 +189,7 @@ impl Initializer {
             }
             Self::PositionOffset(offset) => particle.position += offset.at(particle.position, step.context.scene_time),
             &Self::ControlPointVelocity { point, fraction } => {
-                let local_movement = step.from_local.inverse().transform_vector3(step.points[point].movement);
-                particle.velocity += local_movement / step.seconds * lerp_range(fraction, rng.next_f32());
+                particle.velocity += step.points[point].movement / step.seconds * lerp_range(fraction, rng.next_f32());
             }
             Self::AroundPoint(sequence) => sequence.apply(particle, step, births, rng),
             Self::BetweenPoints(sequence) => sequence.apply(particle, step, births),
@@ -222,10 +228,11 @@ impl TurbulentVelocity {
 
 impl PositionOffset {
     fn at(&self, position: Vec3, time: f32) -> Vec3 {
-        let noise = Vec3::new(0.0, 1.0, 2.0).map(|axis| {
-            let point = position * self.noise_scale + Vec3::new(AXIS_NOISE_SPACING * axis, 0.0, time * self.time_scale);
-            fractal(self.octaves, |frequency| simplex3(point * frequency))
-        });
-        self.amplitude * with_signs(noise, self.sign)
+        let Vec3 { x, y, z } = position * self.noise_scale;
+        let time = time * self.time_scale;
+        let noise = |point: Vec2| fractal(self.octaves, |frequency| simplex2(point * frequency));
+        let offset =
+            self.amplitude * Vec3::from([Vec2::new(x, time), Vec2::new(time, y), Vec2::new(z, -time)].map(noise));
+        offset.abs() * self.sign + offset * (1.0 - self.sign.abs())
     }
 }

@@ -2,6 +2,9 @@
 
 use glam::Vec3;
 
+/// The axes along which things move in a 2D scene.
+pub const XY: Vec3 = Vec3::new(1.0, 1.0, 0.0);
+
 #[inline]
 pub fn lerp(from: f32, to: f32, fraction: f32) -> f32 {
     from + (to - from) * fraction

@@ -20,6 +20,7 @@ mod initializer;
 mod material;
 mod math;
 mod operator;
+mod orientation;
 mod params;
 mod particle;
 mod remap;
@@ -37,5 +38,5 @@ pub use emission_mask::EmissionMask;
 pub use material::ParticleMaterial;
 #[cfg(test)]
 pub use particle::Particle;
-pub use sprites::{Sprite, SpriteBatch, SpriteContext};
+pub use sprites::{SceneSprite, Sprite, SpriteBatch, SpriteContext};
 pub use system::System;

@@ -147,7 +147,7 @@ impl Operation {
             "movement" => Self::Movement {
                 gravity: params.vector("gravity", Vec3::ZERO),
                 drag: params.number("drag", 0.0),
-                is_gravity_in_scene_space: params.flags(0).has(GRAVITY_IN_SCENE_SPACE),
+                is_gravity_in_scene_space: params.flags(0, GRAVITY_IN_SCENE_SPACE).has(GRAVITY_IN_SCENE_SPACE),
             },
             "angularmovement" => {
                 Self::AngularMovement { force: params.vector("force", Vec3::ZERO), drag: params.number("drag", 0.0) }
@@ -162,7 +162,7 @@ impl Operation {
             "oscillatealpha" => Self::OscillateAlpha(oscillation([1.0, 10.0], [0.0, 1.0])),
             "oscillatesize" => Self::OscillateSize(oscillation([1.0, 10.0], [0.8, 1.2])),
             "oscillateposition" => Self::OscillatePosition {
-                oscillation: oscillation([1.0, 5.0], [0.0, 10.0]),
+                oscillation: oscillation([1.0, 5.0], [0.0, params.by_scene(10.0, 0.5)]),
                 mask: params.vector("mask", [1.0, 1.0, 0.0]),
             },
             "remapvalue" => Self::Remap(Remap::read(params, "lifetimefraction")?),

@@ -15,11 +15,25 @@ pub struct Params<'a> {
     read_keys: RefCell<Vec<String>>,
     /// Whether an audio response that is switched on has been read.
     pub uses_spectrum: Cell<bool>,
+    /// The bits of `flags` that have a meaning.
+    known_flags: Cell<u32>,
+    is_3d: bool,
 }
 
 impl<'a> Params<'a> {
-    pub fn new(value: &'a Value) -> Self {
-        Self { value, read_keys: RefCell::new(COMMON_KEYS.map(String::from).into()), uses_spectrum: Cell::new(false) }
+    pub fn new(value: &'a Value, is_3d: bool) -> Self {
+        let read_keys = RefCell::new(COMMON_KEYS.map(String::from).into());
+        Self { value, read_keys, uses_spectrum: Cell::new(false), known_flags: Cell::new(0), is_3d }
+    }
+
+    /// Returns a reader for an object inside this one.
+    pub fn nested(&self, value: &'a Value) -> Self {
+        Self::new(value, self.is_3d)
+    }
+
+    /// Chooses a default. Lengths are pixels in a 2D scene, and far smaller numbers in a 3D one.
+    pub fn by_scene<T>(&self, in_2d: T, in_3d: T) -> T {
+        if self.is_3d { in_3d } else { in_2d }
     }
 
     pub fn field(&self, key: &str) -> Option<&'a Value> {
@@ -31,9 +45,13 @@ impl<'a> Params<'a> {
         self.read_keys.borrow_mut().extend(keys.iter().map(|&key| key.into()));
     }
 
-    pub fn unread_keys(&self) -> impl Iterator<Item = &'a str> {
+    /// Returns a gap for each key and each flag that nothing has read. `context` says what has them.
+    pub fn gaps(&self, context: &str) -> Vec<String> {
         let is_read = |key: &str| self.read_keys.borrow().iter().any(|read| read.eq_ignore_ascii_case(key));
-        self.value.members().map(|(key, _)| key).filter(move |key| !is_read(key))
+        let unread_keys = self.value.members().map(|(key, _)| key).filter(|key| !is_read(key));
+        let unknown_flags = self.flags(0, 0).0 & !self.known_flags.get();
+        let flag_gap = (unknown_flags != 0).then(|| format!("{context} flags: {unknown_flags:#x}"));
+        unread_keys.map(|key| format!("{context} key: {key}")).chain(flag_gap).collect()
     }
 
     /// Reads a string, trimmed and in lower case.
@@ -77,7 +95,9 @@ impl<'a> Params<'a> {
         [self.number(keys[0], defaults[0]), self.number(keys[1], defaults[1])]
     }
 
-    pub fn flags(&self, default: u32) -> Flags {
+    /// `known` has the bits that the caller gives a meaning.
+    pub fn flags(&self, default: u32, known: u32) -> Flags {
+        self.known_flags.update(|so_far| so_far | known);
         Flags(self.value.number("flags").map_or(default, |flags| flags as u32))
     }
 

@@ -103,7 +103,7 @@ impl Remap {
                 _ => Vec3::ONE,
             },
             operation,
-            flags: params.flags(CLAMPS_INPUT),
+            flags: params.flags(CLAMPS_INPUT, CLAMPS_INPUT | CLAMPS_OUTPUT),
         })
     }
 
@@ -142,7 +142,7 @@ fn parse_input(name: &str) -> Option<InputFn> {
         "runtime" => |_, step, _| Vec3::splat(step.context.scene_time),
         "timeofday" => |_, _, _| Vec3::splat(time_of_day() as f32),
         "particlesystemtime" | "layertime" => |_, step, _| Vec3::splat(step.system_age),
-        "layerorigin" => |_, step, _| (step.from_scene.inverse() * step.from_local).translation.into(),
+        "layerorigin" => |_, step, _| (step.to_scene * step.from_local).translation.into(),
         "controlpoint" => |_, _, [point, _]| point,
         "deltatocontrolpoint" => |particle, _, [point, _]| point - particle.position,
         "directiontocontrolpoint" => |particle, _, [point, _]| (point - particle.position).normalize_or_zero(),

@@ -2,6 +2,7 @@
 
 use glam::{Mat3, Vec2, Vec3};
 
+use super::orientation::Orientation;
 use super::params::Params;
 use super::particle::Particle;
 use super::sprites::{RibbonPoint, SpriteBuilder};
@@ -16,8 +17,7 @@ const SCROLL_ID_PERIOD: u64 = 1 << 16;
 #[derive(Debug)]
 pub struct Renderer {
     kind: RendererKind,
-    /// The columns are the right, up and normal directions of a particle that is not rotated.
-    orientation: Mat3,
+    orientation: Orientation,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -73,16 +73,7 @@ impl Renderer {
             }
             _ => return None,
         };
-        let axis = params.vector("axis", Vec3::ZERO);
-        let (up, normal) = match params.word("orientation", "").as_str() {
-            "upright" => (axis.normalize_or(Vec3::Y), Vec3::Z),
-            "fixed" => {
-                let normal = axis.normalize_or(Vec3::Z);
-                (Vec3::Y.reject_from(normal).normalize_or(Vec3::NEG_Z), normal)
-            }
-            _ => (Vec3::Y, Vec3::Z),
-        };
-        Some(Self { kind, orientation: Mat3::from_cols(up.cross(normal).normalize_or(Vec3::X), up, normal) })
+        Some(Self { kind, orientation: Orientation::read(params) })
     }
 
     pub fn trail_length(&self) -> Option<TrailLength> {
@@ -101,15 +92,16 @@ impl Renderer {
 
     pub(super) fn draw(&self, system: &System, builder: &mut SpriteBuilder) {
         let particles = &system.particles[..system.particles.len().min(builder.budget)];
-        let normal = self.orientation.z_axis;
+        let axes = self.orientation.axes(builder.to_scene.matrix3.into(), builder.camera_axes);
+        let normal = axes.z_axis;
         match self.kind {
             RendererKind::Sprite => {
                 for particle in particles {
                     let Vec3 { x, y, z } = particle.rotation;
                     let basis = if x == 0.0 && y == 0.0 {
-                        self.orientation
+                        axes
                     } else {
-                        self.orientation * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x)
+                        axes * Mat3::from_rotation_y(y) * Mat3::from_rotation_x(x)
                     };
                     let right = Vec2::from_angle(-z);
                     builder.add_particle(particle, basis * right.extend(0.0), basis * right.perp().extend(0.0));

@@ -17,6 +17,11 @@ const TAPERS_SIZE: u32 = 4;
 const ADDS_ARC: u32 = 8;
 const USES_COUNT_OVERRIDE: u32 = 16;
 const RESTARTS_EACH_PERIOD: u32 = 32;
+const ALL_FLAGS: u32 = 2 * RESTARTS_EACH_PERIOD - 1;
+
+// The flags of `mapsequencearoundcontrolpoint`.
+const CIRCLE_USES_COUNT_OVERRIDE: u32 = 1;
+const CIRCLE_RESTARTS_EACH_PERIOD: u32 = 2;
 
 /// How many particles a system has emitted before the one that is being initialized.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,6 +49,7 @@ pub struct SequenceAroundPoint {
     axis: Vec3,
     /// The range of the speed along the circle in x, away from the axis in y, and along the axis in z.
     speed: [Vec3; 2],
+    flags: Flags,
 }
 
 #[derive(Debug)]
@@ -90,6 +96,7 @@ impl SequenceAroundPoint {
             point: params.point("controlpoint", 0),
             axis: params.vector("axis", Vec3::Z).normalize_or(Vec3::Z),
             speed: params.vector_range("speed", [Vec3::ZERO; 2]),
+            flags: params.flags(0, CIRCLE_USES_COUNT_OVERRIDE | CIRCLE_RESTARTS_EACH_PERIOD),
         }
     }
 
@@ -98,7 +105,10 @@ impl SequenceAroundPoint {
         let center = step.points[self.point].position;
         let axis = step.points[self.point].rotation * self.axis;
         let up = Vec3::Y.reject_from_normalized(axis).normalize_or(Vec3::Z);
-        let angle = -TAU * self.sequence.fraction(births.total, self.sequence.count);
+        let count =
+            self.sequence.count * if self.flags.has(CIRCLE_USES_COUNT_OVERRIDE) { step.overrides.count } else { 1.0 };
+        let birth_number = if self.flags.has(CIRCLE_RESTARTS_EACH_PERIOD) { births.in_period } else { births.total };
+        let angle = -TAU * self.sequence.fraction(birth_number, count);
         let outward = Quat::from_axis_angle(axis, angle) * up;
         let offset = particle.position - center;
         let radius = offset.reject_from_normalized(axis).length();
@@ -106,7 +116,8 @@ impl SequenceAroundPoint {
 
         let [min, max] = self.speed;
         let speed = (min + (max - min) * rng.next_vec3()) * step.overrides.speed;
-        particle.velocity += outward.cross(axis) * speed.x + outward * speed.y + axis * speed.z;
+        particle.velocity +=
+            step.from_local.transform_vector3(outward.cross(axis) * speed.x + outward * speed.y + axis * speed.z);
     }
 }
 
@@ -117,7 +128,7 @@ impl SequenceBetweenPoints {
             points: params.end_points(),
             arc: params.vector("arcdirection", Vec3::Y) * params.number("arcamount", 0.3),
             size_reduction: params.number("sizereductionamount", 0.9),
-            flags: params.flags(0),
+            flags: params.flags(0, ALL_FLAGS),
         }
     }
 

@@ -1,15 +1,16 @@
 //! Turns particles into sprites. Every renderer makes quadrilaterals, so one instanced draw call can draw a batch.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine3A, Mat3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::definition::{Definition, FrameMode, NO_FRAME_BLENDING, PERSPECTIVE, WORLD_SPACE};
+use super::definition::{Definition, FrameMode, NO_FRAME_BLENDING, WORLD_SPACE};
 use super::material::ParticleMaterial;
 use super::math::lerp;
 use super::particle::Particle;
-use super::renderer::{Renderer, Ribbon};
+use super::renderer::Ribbon;
 use super::system::System;
 use crate::texture::Texture;
 
@@ -29,6 +30,18 @@ pub struct Sprite {
     pub frame: f32,
 }
 
+/// A sprite for an effect pass to draw. It differs from a [`Sprite`] in two members.
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct SceneSprite {
+    /// These are in the scene.
+    pub corners: [Vec3; 4],
+    pub colors: [[f32; 4]; 2],
+    pub v_range: Vec2,
+    /// The frame divided by the number of frames.
+    pub sheet_fraction: f32,
+}
+
 /// Consecutive sprites that share a material.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SpriteBatch {
@@ -44,6 +57,8 @@ pub struct SpriteContext<'a> {
     pub orthographic: Mat4,
     /// The same transform with perspective.
     pub perspective: Mat4,
+    /// The directions in the scene of the camera's own axes.
+    pub camera_axes: Mat3,
     pub scene_size: Vec2,
     /// Shares the limit on sprites fairly among the systems, since a ribbon makes many sprites from each particle.
     pub max_sprites_per_particle: usize,
@@ -53,48 +68,66 @@ impl System {
     /// Returns the visible sprites of the system and all its descendants, in draw order. No batch is empty.
     pub fn sprite_batches(&self, context: &SpriteContext) -> Vec<SpriteBatch> {
         let mut batches = Vec::new();
-        self.visit(&mut |system| system.append_sprites(context, &mut batches));
+        self.visit(&mut |system| {
+            let Some(material) = context.definitions[system.definition].material else { return };
+            if system.particles.is_empty() {
+                return;
+            }
+            let mut batch = batches
+                .pop_if(|last: &mut SpriteBatch| last.material == material)
+                .unwrap_or(SpriteBatch { material, sprites: Vec::new() });
+            batch.sprites.reserve(system.particles.len());
+            system.append_sprites(context, Output::Projected(&mut batch.sprites));
+            if !batch.sprites.is_empty() {
+                batches.push(batch);
+            }
+        });
         batches
     }
 
-    fn append_sprites(&self, context: &SpriteContext, batches: &mut Vec<SpriteBatch>) {
-        let definition = &context.definitions[self.definition];
-        let Some(mut material) = definition.material else { return };
-        if self.particles.is_empty() {
-            return;
-        }
-        if definition.renderers.iter().any(Renderer::repeats_texture) {
-            material.sampling.clamp = false;
-        }
-        let mut batch =
-            batches.pop_if(|last| last.material == material).unwrap_or(SpriteBatch { material, sprites: Vec::new() });
-        batch.sprites.reserve(self.particles.len());
+    /// Returns the visible sprites of the system and all its descendants, keyed by their definition.
+    pub fn scene_sprites(&self, context: &SpriteContext) -> BTreeMap<usize, Vec<SceneSprite>> {
+        let mut sprites = BTreeMap::new();
+        self.visit(&mut |system| {
+            system.append_sprites(context, Output::InScene(sprites.entry(system.definition).or_default()))
+        });
+        sprites.retain(|_, sprites| !sprites.is_empty());
+        sprites
+    }
 
+    fn append_sprites<'a>(&self, context: &SpriteContext<'a>, output: Output<'a>) {
+        let definition = &context.definitions[self.definition];
+        let Some(material) = definition.material else { return };
         let texture = &context.textures[material.texture];
-        let camera = if definition.flags.has(PERSPECTIVE) { context.perspective } else { context.orthographic };
+        let camera = if definition.is_perspective() { context.perspective } else { context.orthographic };
         // In world space the layer's scale does not apply to positions, but it still applies to sizes.
         let size_scale = if definition.flags.has(WORLD_SPACE) {
             (self.to_scene.matrix3.x_axis.length() + self.to_scene.matrix3.y_axis.length()) / 2.0
         } else {
             1.0
         };
+        let to_scene = self.particles_to_scene(context.definitions);
         let mut builder = SpriteBuilder {
             definition,
-            projection: camera * Mat4::from(self.particles_to_scene(context.definitions)),
+            to_scene,
+            camera_axes: context.camera_axes,
+            projection: camera * to_scene,
             size_scale,
             frame_aspect: texture.size.y / texture.size.x,
             frame_count: texture.durations.len(),
             scene_size: context.scene_size,
             budget: self.particles.len() * context.max_sprites_per_particle,
-            sprites: &mut batch.sprites,
+            output,
         };
         for renderer in &definition.renderers {
             renderer.draw(self, &mut builder);
         }
-        if !batch.sprites.is_empty() {
-            batches.push(batch);
-        }
     }
+}
+
+enum Output<'a> {
+    Projected(&'a mut Vec<Sprite>),
+    InScene(&'a mut Vec<SceneSprite>),
 }
 
 /// A point that a ribbon passes through.
@@ -127,6 +160,9 @@ struct Edge {
 /// Projects the sprites of one system, and collects those that can be seen.
 pub(super) struct SpriteBuilder<'a> {
     definition: &'a Definition,
+    /// The transform from particle space to the scene.
+    pub to_scene: Affine3A,
+    pub camera_axes: Mat3,
     /// The transform from particle space to the draw list.
     projection: Mat4,
     size_scale: f32,
@@ -136,7 +172,7 @@ pub(super) struct SpriteBuilder<'a> {
     scene_size: Vec2,
     /// How many more sprites may be made. Those that cannot be seen count too.
     pub budget: usize,
-    sprites: &'a mut Vec<Sprite>,
+    output: Output<'a>,
 }
 
 impl SpriteBuilder<'_> {
@@ -206,7 +242,8 @@ impl SpriteBuilder<'_> {
     #[inline]
     fn add_sprite(&mut self, top: Edge, bottom: Edge, frame: f32) {
         self.budget = self.budget.saturating_sub(1);
-        let clip = [top.left, top.right, bottom.left, bottom.right].map(|corner| self.projection * corner.extend(1.0));
+        let own_corners = [top.left, top.right, bottom.left, bottom.right];
+        let clip = own_corners.map(|corner| self.projection * corner.extend(1.0));
         let corners = clip.map(|corner| corner.xy() / corner.w);
         let v_range = Vec2::new(top.v, bottom.v);
 
@@ -218,8 +255,18 @@ impl SpriteBuilder<'_> {
         let is_valid = clip.iter().all(|corner| corner.w > MIN_CLIP_W)
             && (a + b + c + d + v_range + frame).is_finite()
             && (top.color + bottom.color).is_finite();
-        if is_in_view && is_valid && top.color.w.max(bottom.color.w) > 0.0 {
-            self.sprites.push(Sprite { corners, colors: [top.color.into(), bottom.color.into()], v_range, frame });
+        if !(is_in_view && is_valid && top.color.w.max(bottom.color.w) > 0.0) {
+            return;
+        }
+        let colors = [top.color.into(), bottom.color.into()];
+        match &mut self.output {
+            Output::Projected(sprites) => sprites.push(Sprite { corners, colors, v_range, frame }),
+            Output::InScene(sprites) => sprites.push(SceneSprite {
+                corners: own_corners.map(|corner| self.to_scene.transform_point3(corner)),
+                colors,
+                v_range,
+                sheet_fraction: frame / self.frame_count.max(1) as f32,
+            }),
         }
     }
 }

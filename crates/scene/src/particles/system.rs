@@ -159,6 +159,7 @@ impl System {
             points: &points,
             from_local,
             from_scene,
+            to_scene: self.particles_to_scene(context.definitions),
             color_shift,
             parent_particle: parent.and_then(|parent| parent.particle),
         };
@@ -302,7 +303,7 @@ fn new_particle(
         id: births.total,
     };
     for initializer in &definition.initializers {
-        initializer.apply(&mut particle, step, births, rng);
+        initializer.apply(&mut particle, step, spawn.rotation, births, rng);
     }
     particle.initial_attributes = ParticleAttributes {
         color: particle.attributes.color * overrides.brightness,
@@ -310,6 +311,6 @@ fn new_particle(
         size: particle.attributes.size,
     };
     particle.lifetime *= overrides.lifetime;
-    particle.velocity = step.from_local.transform_vector3(particle.velocity);
+
     particle
 }

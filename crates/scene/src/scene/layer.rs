@@ -1,10 +1,11 @@
 //! Layers, and what each of them draws.
 
+use super::model_layer::ModelLayer;
 use super::node::NodeId;
 use super::particle_layer::ParticleLayer;
 use super::slots::{BuiltInField, SlotId};
 use super::text_layer::TextLayer;
-use crate::render_state::{Blend, Sampling};
+use crate::render_state::{RenderState, Sampling};
 
 /// The fields that every layer has. They are the first slots of a layer, in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub enum LayerField {
     ParallaxDepth,
 }
 
-/// The entries are in the order of [`Field`].
+/// The entries are in the order of [`LayerField`].
 pub(crate) const LAYER_FIELDS: [BuiltInField; 13] = [
     BuiltInField::vec3("origin", 0.0),
     BuiltInField::vec3("angles", 0.0),
@@ -48,11 +49,17 @@ pub struct Layer {
     pub id: i64,
     pub node: NodeId,
     pub parent: Option<usize>,
+    /// The attachment of the parent's model that the layer moves with.
+    pub attachment: Option<usize>,
     pub first_slot: SlotId,
     /// `None` if the layer draws nothing.
     pub drawable: Option<Drawable>,
     /// The index of the layer's effect chain.
     pub chain: Option<usize>,
+    /// Set for a puppet and for a 3D model.
+    pub model: Option<ModelLayer>,
+    /// Whether the layer shows in a planar reflection.
+    pub is_reflected: bool,
     pub is_destroyed: bool,
     /// How many times a new layer has taken over this one's slots after it was destroyed.
     pub generation: u32,
@@ -61,7 +68,19 @@ pub struct Layer {
 impl Layer {
     /// Makes a layer that draws nothing.
     pub(crate) fn new(id: i64, node: NodeId, first_slot: SlotId) -> Self {
-        Self { id, node, parent: None, first_slot, drawable: None, chain: None, is_destroyed: false, generation: 0 }
+        Self {
+            id,
+            node,
+            parent: None,
+            attachment: None,
+            model: None,
+            is_reflected: true,
+            first_slot,
+            drawable: None,
+            chain: None,
+            is_destroyed: false,
+            generation: 0,
+        }
     }
 
     #[inline]
@@ -69,7 +88,7 @@ impl Layer {
         self.first_slot + field as usize
     }
 
-    /// Returns the first slot after the common fields, where those of a text or a sound begin.
+    /// Returns the first slot after the common fields, where those of its kind begin.
     pub(crate) fn first_content_slot(&self) -> SlotId {
         self.first_slot + LAYER_FIELDS.len()
     }
@@ -93,7 +112,7 @@ pub struct Drawable {
     pub sampling: Sampling,
     /// Whether the whole texture is shown, including its padding.
     pub uncropped: bool,
-    pub blend: Blend,
+    pub state: RenderState,
     /// Whether the layer covers the scene regardless of its transform.
     pub fullscreen: bool,
     pub is_perspective: bool,
@@ -116,4 +135,15 @@ pub enum DrawableKind {
     Framebuffer,
     Text(Box<TextLayer>),
     Particles(Box<ParticleLayer>),
+    /// The meshes of the layer's model.
+    Model,
+    /// The glow in the air around the light with this index.
+    LightVolume(usize),
+}
+
+impl DrawableKind {
+    /// Returns whether the layer is a rectangular picture, which effects can start from.
+    pub fn has_image(&self) -> bool {
+        matches!(self, Self::Solid | Self::Texture(_) | Self::Framebuffer | Self::Text(_))
+    }
 }

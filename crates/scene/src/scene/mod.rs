@@ -1,7 +1,10 @@
 //! The imported scene: data in which every name has been resolved to an index.
 
+mod camera_layer;
 mod effects;
 mod layer;
+mod light_layer;
+mod model_layer;
 mod node;
 mod particle_layer;
 mod settings;
@@ -17,11 +20,14 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use camera_layer::{CAMERA_FIELDS, CameraLayer, CameraPath};
 pub(crate) use effects::EFFECT_FIELDS;
-pub use effects::{Effect, EffectChain, EffectPass, EffectStep, PassInput};
+pub use effects::{Effect, EffectChain, EffectPass, EffectStep, Parts, PassInput, PassShape};
 use glam::Vec2;
 pub(crate) use layer::LAYER_FIELDS;
 pub use layer::{Drawable, DrawableKind, Layer, LayerField};
+pub(crate) use light_layer::{LIGHT_FIELDS, LightField, LightKind, LightLayer, Lighting};
+pub(crate) use model_layer::{ANIMATION_LAYER_FIELDS, ModelLayer};
 pub use node::{NodeId, NodeKind, SceneNode, ScriptBinding};
 pub(crate) use particle_layer::{ParticleLayer, override_fields};
 pub(crate) use settings::SCENE_FIELDS;
@@ -33,6 +39,7 @@ pub use sound_layer::SoundLayer;
 pub(crate) use sound_layer::{SOUND_FIELDS, SoundField, SoundMode};
 pub(crate) use text_layer::{TEXT_FIELDS, TextLayer};
 pub use track::Track;
+pub(crate) use uniform_source::{CameraVector, LightArray};
 pub use uniform_source::{MatrixKind, UniformSource};
 pub(crate) use values::SceneValues;
 use walld_base::cancel::CancelToken;
@@ -41,10 +48,12 @@ use walld_base::memory::{MemoryBudget, Reservation};
 use walld_base::options::IdleBehavior;
 use walld_format::ErrorKind;
 use walld_format::bound::UserBinding;
+use walld_format::camera::{CameraPose, KeyedPath};
 use walld_format::lookups::Lookups;
 use walld_format::wallpaper::{self, PlayerSettings};
 use walld_shader::effect::Program;
 
+use crate::model::Model;
 use crate::particles::{Definition, EmissionMask};
 use crate::properties::Properties;
 use crate::text::Fonts;
@@ -60,6 +69,11 @@ pub struct Scene {
     pub revision: u64,
     /// The size in scene units, or `None` if the scene takes the shape of its output.
     pub size: Option<Vec2>,
+    /// Whether a camera looks into the scene in perspective. The size is then that of the screen.
+    pub is_3d: bool,
+    /// Whether the scene's frames need a depth buffer.
+    pub has_depth: bool,
+    pub lighting: Lighting,
     pub kind: SceneKind,
     pub idle: IdleBehavior,
     pub player: PlayerSettings,
@@ -87,6 +101,12 @@ pub struct Scene {
     /// All layers, ordered so that each comes after its parent.
     pub(crate) parents_first: Vec<usize>,
     pub sounds: Vec<SoundLayer>,
+    pub(crate) lights: Vec<LightLayer>,
+    pub(crate) cameras: Vec<CameraLayer>,
+    /// The pose of the scene's own camera, which a 2D scene ignores.
+    pub(crate) camera_pose: CameraPose,
+    /// These move the scene's own camera, one after the other.
+    pub(crate) camera_paths: Arc<[KeyedPath]>,
     /// Indexed by [`NodeId`]. The first node is the scene itself.
     pub nodes: Vec<SceneNode>,
     /// Indexed by [`SlotId`].
@@ -96,6 +116,7 @@ pub struct Scene {
     pub tracks: Vec<Track>,
     pub textures: Vec<Arc<Texture>>,
     pub shaders: Vec<Arc<Shader>>,
+    pub models: Vec<Arc<Model>>,
     pub chains: Vec<EffectChain>,
     pub programs: Vec<Arc<Program>>,
     /// The layers whose image the effects of other layers sample. Each comes after the layers that it samples itself.
@@ -121,6 +142,8 @@ pub struct Scene {
     pub gaps: Vec<String>,
     /// Those of the gaps that come from a missing or broken file.
     pub failures: Vec<String>,
+    /// Describes what walld draws, but otherwise than Wallpaper Engine does.
+    pub approximated: Vec<String>,
     /// The places at which the author has slipped.
     pub hints: Vec<Diagnostic>,
 }
@@ -147,6 +170,7 @@ pub(crate) struct Dependencies {
     pub uses_pointer: bool,
     pub has_feedback: bool,
     pub has_trails: bool,
+    pub has_planar_reflection: bool,
 }
 
 impl Scene {
@@ -225,6 +249,16 @@ impl Scene {
     /// Finds a node's slot by its key, ignoring case.
     pub fn find_slot(&self, node: NodeId, key: &str) -> Option<SlotId> {
         self.nodes[node].slots.clone().find(|&slot| self.slot_infos[slot].key.eq_ignore_ascii_case(key))
+    }
+
+    /// Returns the model of a puppet or of a 3D object.
+    pub fn model_of(&self, layer: usize) -> Option<&Model> {
+        Some(&self.models[self.layers[layer].model.as_ref()?.model])
+    }
+
+    /// Returns the index of the first of a layer's attachments that has exactly this name.
+    pub fn find_attachment(&self, layer: usize, name: &str) -> Option<usize> {
+        self.model_of(layer)?.attachments.iter().position(|attachment| attachment.name == name)
     }
 
     /// Returns the track's own name, or else the key of its slot.

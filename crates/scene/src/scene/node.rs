@@ -19,7 +19,7 @@ pub struct SceneNode {
     pub path: String,
     pub name: String,
     pub slots: Range<SlotId>,
-    /// A layer's effects, material and particle overrides, or an effect's materials.
+    /// A layer's effects, materials, animation layers and particle overrides, or an effect's materials.
     pub children: Vec<NodeId>,
     /// The tracks that animate the node's slots.
     pub tracks: Vec<usize>,
@@ -32,6 +32,7 @@ pub enum NodeKind {
     ParticleOverrides,
     Effect,
     Material,
+    AnimationLayer,
 }
 
 /// A script that is attached to a slot.

@@ -37,6 +37,8 @@ pub struct ParticleLayer {
     pub(crate) definition: usize,
     /// The layer whose texture a `layerimage` emitter emits from.
     pub(crate) image_layer: Option<usize>,
+    /// The layers whose models a `collisionmodel` operator collides with.
+    pub(crate) collision_layers: Vec<usize>,
     /// The slot of the first of [`override_fields`].
     first_override: SlotId,
     /// Whether the file sets `colorn`. If it does, even the default of white is an override.
@@ -54,6 +56,7 @@ impl ParticleLayer {
         Self {
             definition,
             image_layer: None,
+            collision_layers: Vec::new(),
             first_override: scene.nodes[overrides].slots.start,
             has_authored_color: is_authored(COLOR_OVERRIDE),
             legacy_color: scene.find_slot(overrides, "color"),

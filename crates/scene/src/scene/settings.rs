@@ -7,7 +7,7 @@ use super::slots::{BuiltInField, SlotId};
 pub enum SceneSetting {
     ClearColor,
     Zoom,
-    Fov,
+    PerspectiveFov,
     Bloom,
     Parallax,
     ParallaxAmount,
@@ -19,6 +19,16 @@ pub enum SceneSetting {
     ShakeRoughness,
     AmbientColor,
     SkylightColor,
+    Fov,
+    Near,
+    Far,
+    CameraFade,
+    SortsByDistance,
+    DistanceFogColor,
+    /// This and the three slots after it are the start, the end and the density at each.
+    DistanceFogStart,
+    HeightFogColor = Self::DistanceFogStart as isize + 4,
+    HeightFogStart,
 }
 
 impl SceneSetting {
@@ -28,8 +38,8 @@ impl SceneSetting {
     }
 }
 
-/// The first entries are in the order of [`Setting`].
-pub(crate) const SCENE_FIELDS: [BuiltInField; 24] = [
+/// The first entries are in the order of [`SceneSetting`].
+pub(crate) const SCENE_FIELDS: [BuiltInField; 42] = [
     BuiltInField::vec3("clearcolor", 0.0),
     BuiltInField::number("zoom", 1.0),
     BuiltInField::number("perspectiveoverridefov", 95.0),
@@ -44,16 +54,33 @@ pub(crate) const SCENE_FIELDS: [BuiltInField; 24] = [
     BuiltInField::number("camerashakeroughness", 1.0),
     BuiltInField::vec3("ambientcolor", 0.0),
     BuiltInField::vec3("skylightcolor", 0.0),
-    // The bloom effect and the importer find these by their keys.
-    BuiltInField::number("bloomstrength", 2.0),
-    BuiltInField::number("bloomthreshold", 0.65),
-    BuiltInField::vec3("bloomtint", 1.0),
-    BuiltInField::flag("customsortorder", false),
-    BuiltInField::flag("transparentsorting", false),
-    // Only scripts read the rest.
-    BuiltInField::flag("clearenabled", true),
-    BuiltInField::flag("camerafade", true),
     BuiltInField::number("fov", 50.0),
     BuiltInField::number("nearz", 0.1),
     BuiltInField::number("farz", 10_000.0),
+    BuiltInField::flag("camerafade", true),
+    BuiltInField::flag("transparentsorting", false),
+    BuiltInField::vec3("fogdistancecolor", 0.0),
+    BuiltInField::number("fogdistancestart", 1.0),
+    BuiltInField::number("fogdistanceend", 5.0),
+    BuiltInField::number("fogdistancestartdensity", 0.0),
+    BuiltInField::number("fogdistanceenddensity", 1.0),
+    BuiltInField::vec3("fogheightcolor", 0.0),
+    BuiltInField::number("fogheightstart", 1.0),
+    BuiltInField::number("fogheightend", -3.0),
+    BuiltInField::number("fogheightstartdensity", 0.0),
+    BuiltInField::number("fogheightenddensity", 1.0),
+    // The bloom effects and the importer find the rest by their keys.
+    BuiltInField::number("bloomstrength", 2.0),
+    BuiltInField::number("bloomthreshold", 0.65),
+    BuiltInField::vec3("bloomtint", 1.0),
+    BuiltInField::flag("hdr", false),
+    BuiltInField::number("bloomhdrstrength", 2.0),
+    BuiltInField::number("bloomhdrthreshold", 1.0),
+    BuiltInField::number("bloomhdrfeather", 0.1),
+    BuiltInField::number("bloomhdrscatter", 1.619),
+    BuiltInField::number("bloomhdriterations", 8.0),
+    BuiltInField::flag("fogdistance", false),
+    BuiltInField::flag("fogheight", false),
+    BuiltInField::flag("customsortorder", false),
+    BuiltInField::flag("clearenabled", true),
 ];

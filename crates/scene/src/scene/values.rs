@@ -42,6 +42,11 @@ impl<'a> SceneValues<'a> {
         self.slots.flag(setting.slot())
     }
 
+    #[inline]
+    pub fn has_parallax(self) -> bool {
+        self.is_enabled(SceneSetting::Parallax) && !self.scene.is_3d
+    }
+
     /// Returns the index of the bloom chain, if bloom is enabled.
     pub fn active_bloom_chain(self) -> Option<usize> {
         if self.is_enabled(SceneSetting::Bloom) { self.scene.bloom_chain } else { None }

@@ -1,14 +1,16 @@
 //! The methods through which the player and scripts read and control the parts of a [`SceneState`].
 
-use glam::Vec2;
+use glam::{Affine2, Affine3A, Vec2, Vec3, Vec3Swizzles};
 use walld_base::anim::spectrum::Bands;
 use walld_base::anim::{Playhead, Spectrum, SpriteClock, SpriteOverride, VideoClock};
+use walld_format::camera::CameraPose;
 
 use super::sounds::SoundInstance;
 use super::{PlaybackCommand, SceneState};
 use crate::draw_list::Pointer;
 use crate::media::AlbumArtHistory;
-use crate::scene::{DrawableKind, SceneKind, SceneValues};
+use crate::model::{AnimationControls, AnimationLayer, AnimationLayerId, AnimationOptions, Rig};
+use crate::scene::{DrawableKind, SceneKind, SceneValues, SlotValue};
 
 /// Time and timelines.
 impl SceneState {
@@ -50,15 +52,37 @@ impl SceneState {
             || self.scene.shaders.iter().any(|shader| shader.usage.pointer)
     }
 
-    /// Converts a point of the draw list to a point of the scene, whose y points up.
+    /// Converts a point of the draw list to the point that it shows of the scene's plane z = 0, whose y points up.
     pub fn unproject(&self, point: Vec2) -> Vec2 {
-        self.camera_view().transform().inverse().transform_point2(point)
+        let (origin, direction) = self.camera_view().ray(point);
+        Some((origin - direction * origin.z / direction.z).xy())
+            .filter(|point| point.is_finite())
+            .unwrap_or(origin.xy())
     }
 
     /// Returns where a point of the scene lies on a layer, measured from the layer's top left, and whether it is inside
     /// the layer. The answer holds as of the last `update_layers`.
     pub fn hit_test(&self, layer: usize, point: Vec2) -> (Vec2, bool) {
-        self.layers.hit_test(layer, point, self.values())
+        let view = self.camera_view();
+        let origin = point.extend(0.0);
+        let direction = if self.scene.is_3d { origin - view.eye() } else { view.direction(Vec3::NEG_Z) };
+        match (self.scene.layers[layer].drawable_kind(), self.rigs.get(layer)) {
+            (Some(DrawableKind::Model), Some(rig)) => {
+                let from_scene = self.layers[layer].to_scene.inverse();
+                let origin = from_scene.transform_point3(origin);
+                (
+                    origin.xy(),
+                    from_scene.is_finite()
+                        && rig.bounds().is_crossed_by(origin, from_scene.transform_vector3(direction)),
+                )
+            }
+            _ => self.layers.hit_test(layer, [origin, direction], self.values()),
+        }
+    }
+
+    /// Returns the transform from the unit square of a layer's picture to the layer's own space.
+    pub fn picture_to_layer(&self, layer: usize) -> Affine2 {
+        self.layers.quad_rect(layer, self.values()).transform()
     }
 
     /// Returns whether the layer and all its ancestors are visible, as of the last tick or `update_layers`.
@@ -70,6 +94,87 @@ impl SceneState {
     /// Rasterizes a text layer again if its style has changed, and stores its new size in its slot.
     pub fn update_text(&mut self, layer: usize) {
         self.layers.update_text(layer, &self.scene, &mut self.slots);
+    }
+}
+
+/// The camera, puppets and 3D models.
+impl SceneState {
+    /// Returns the pose of the scene's own camera.
+    pub fn camera_pose(&self) -> CameraPose {
+        self.camera.pose.unwrap_or(self.scene.camera_pose)
+    }
+
+    pub fn set_camera_pose(&mut self, pose: CameraPose) {
+        self.mark_changed_if(self.scene.is_3d && pose != self.camera_pose());
+        self.camera.pose = Some(pose);
+    }
+
+    pub fn rig(&self, layer: usize) -> Option<&Rig> {
+        self.rigs.get(layer)
+    }
+
+    /// Returns each puppet and model with its rig.
+    pub fn rigs(&self) -> impl Iterator<Item = (usize, &Rig)> {
+        self.rigs.iter()
+    }
+
+    pub fn rig_mut(&mut self, layer: usize) -> Option<&mut Rig> {
+        self.revision += 1;
+        self.rigs.get_mut(layer)
+    }
+
+    /// Returns the transform from the attachment that a layer moves with to the layer's parent.
+    pub fn attachment_of(&self, layer: usize) -> Option<Affine3A> {
+        let layer = &self.scene.layers[layer];
+        Some(self.rigs.get(layer.parent?)?.attachment(layer.attachment?))
+    }
+
+    /// Returns the rig that has an animation layer, with the index of its puppet or model, and the animation layer.
+    pub fn find_animation_layer(
+        &self,
+        is_wanted: impl Fn(&AnimationLayer) -> bool,
+    ) -> Option<(usize, &Rig, &AnimationLayer)> {
+        self.rigs()
+            .find_map(|(layer, rig)| Some((layer, rig, rig.layers().iter().find(|animation| is_wanted(animation))?)))
+    }
+
+    /// The pose follows in the next tick.
+    pub fn animation_layer_mut(&mut self, id: AnimationLayerId) -> Option<&mut AnimationLayer> {
+        let (layer, ..) = self.find_animation_layer(|animation| animation.id == id)?;
+        self.rig_mut(layer)?.layers_mut().iter_mut().find(|animation| animation.id == id)
+    }
+
+    /// An animation layer of the file keeps its controls in slots, where timelines and properties reach them too.
+    pub fn animation_controls(&self, animation: &AnimationLayer) -> AnimationControls {
+        animation.node.map_or(animation.controls, |node| self.values().animation_controls(node))
+    }
+
+    pub fn set_animation_controls(&mut self, id: AnimationLayerId, controls: AnimationControls) {
+        let Some(animation) = self.animation_layer_mut(id) else { return };
+        animation.controls = controls;
+        let Some(node) = animation.node else { return };
+        for (slot, value) in
+            self.scene.nodes[node].slots.clone().zip([controls.is_visible.into(), controls.rate, controls.blend])
+        {
+            self.set_slot(slot, SlotValue::Numbers([value, 0.0, 0.0, 0.0]));
+        }
+    }
+
+    /// With `precedes_additive`, it goes before the additive layers at the end. Returns `None` at the limit.
+    pub fn add_animation_layer(
+        &mut self,
+        layer: usize,
+        clip: usize,
+        options: AnimationOptions,
+        precedes_additive: bool,
+    ) -> Option<&mut AnimationLayer> {
+        self.revision += 1;
+        self.rigs.add_animation_layer(layer, clip, options, precedes_additive)
+    }
+
+    /// Estimates the cost of posing all rigs once, in units of the cost of one timeline.
+    pub fn rig_cost(&self) -> usize {
+        self.rigs().map(|(_, rig)| rig.model().bones.len() * (1 + rig.layers().len())).sum()
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::SceneState;
-use crate::scene::{NodeId, Scene, SlotId};
+use crate::scene::{NodeId, Scene, SceneValues, SlotId};
 
 impl SceneState {
     /// Returns the scene for editing. It is copied first if anything else refers to it, so older draw lists stay valid.
@@ -25,6 +25,7 @@ impl SceneState {
         self.sounds.grow(scene.layers.len());
         self.layers.grow(scene.layers.len());
         self.particles.grow(scene.layers.len());
+        self.camera_paths.grow(scene);
     }
 
     /// Starts a created layer from its authored values. `slots` and `tracks` are those that belong to the layer.
@@ -33,6 +34,7 @@ impl SceneState {
         self.slots.copy_from(&self.scene.authored, slots.clone());
         self.timelines.restart(&self.scene.tracks, tracks);
         self.apply_property_bindings(|slot, _| slots.contains(&slot));
+        self.rigs.start_layer(layer, SceneValues::new(&self.scene, &self.slots));
         for sound in self.scene.sounds.iter().filter(|sound| sound.layer == layer) {
             self.sounds.autoplay(sound, &self.slots);
         }
@@ -53,6 +55,7 @@ impl SceneState {
         self.sounds.reset_layer(layer);
         self.layers.reset_layer(layer);
         self.particles.reset_layer(layer);
+        self.rigs.remove_layer(layer);
     }
 
     /// Moves a layer from one position in the draw order to another. A position past the end means the last one.

@@ -3,12 +3,13 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Vec2, Vec3Swizzles, Vec4Swizzles};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
 use super::camera::Camera;
+use super::rigs::Rigs;
 use crate::scene::{DrawableKind, LayerField, PassInput, Scene, SceneValues, SlotValue, Slots};
 use crate::text::TextImage;
-use crate::transform::{LocalRect, local_transform, parse_alignment, to_affine2, to_mat4};
+use crate::transform::{LocalRect, local_transform, parse_alignment, to_mat4};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Layers {
@@ -25,6 +26,8 @@ pub(crate) struct LayerState {
     pub is_sampled: bool,
     /// The transform from the layer's own space to the scene.
     pub to_scene: Affine3A,
+    /// The part of `to_scene` that comes from the parallax.
+    parallax: Vec2,
     pub text_image: Option<Arc<TextImage>>,
 }
 
@@ -40,6 +43,11 @@ impl LayerState {
     /// Returns whether the layer is drawn, either into the frame or for another layer to sample.
     pub fn is_drawn(&self) -> bool {
         self.is_visible || self.is_sampled
+    }
+
+    /// Returns the transform to the scene as scripts and physics see it.
+    pub fn without_parallax(&self) -> Affine3A {
+        Affine3A::from_translation(-self.parallax.extend(0.0)) * self.to_scene
     }
 }
 
@@ -115,18 +123,25 @@ impl Layers {
         usage
     }
 
-    pub fn update_transforms(&mut self, values: SceneValues, camera: Camera) {
+    pub fn update_transforms(&mut self, values: SceneValues, camera: Camera, rigs: &Rigs) {
         for &layer_index in &values.scene.parents_first {
             let layer = &values.scene.layers[layer_index];
             let field = |field| values.vector(layer.slot(field)).xyz();
             let mut transform =
                 local_transform(field(LayerField::Origin), field(LayerField::Angles), field(LayerField::Scale));
             if let Some(parent) = layer.parent {
+                if let Some(attachment) = layer.attachment
+                    && let Some(rig) = rigs.get(parent)
+                {
+                    transform = rig.attachment(attachment) * transform;
+                }
                 transform = self.states[parent].to_scene * transform;
+                self.states[layer_index].parallax = self.states[parent].parallax;
             } else {
                 let offset =
                     camera.parallax_offset(values, transform.translation.xy(), field(LayerField::ParallaxDepth).xy());
                 transform.translation += offset.extend(0.0).to_vec3a();
+                self.states[layer_index].parallax = offset;
             }
             self.states[layer_index].to_scene = transform;
         }
@@ -165,14 +180,16 @@ impl Layers {
         Mat4::from(self.states[layer].to_scene) * to_mat4(self.quad_rect(layer, values).transform())
     }
 
-    /// Returns a point of the scene relative to a layer's top left corner, and whether it is inside the layer.
-    pub fn hit_test(&self, layer: usize, point: Vec2, values: SceneValues) -> (Vec2, bool) {
+    /// Returns where a line meets a layer, from the layer's top left corner, and whether that is inside the layer.
+    pub fn hit_test(&self, layer: usize, [origin, direction]: [Vec3; 2], values: SceneValues) -> (Vec2, bool) {
         let state = &self.states[layer];
         let rect = match &state.text_image {
             Some(text_image) => text_image.bounds,
             None => self.quad_rect(layer, values),
         };
-        let in_unit_square = (to_affine2(state.to_scene) * rect.transform()).inverse().transform_point2(point);
+        let quad = Mat4::from(state.to_scene) * to_mat4(rect.transform());
+        let from_scene = Mat4::from_cols(quad.x_axis, quad.y_axis, direction.extend(0.0), quad.w_axis).inverse();
+        let in_unit_square = from_scene.transform_point3(origin).xy();
         let is_inside = in_unit_square.cmpge(Vec2::ZERO).all() && in_unit_square.cmple(Vec2::ONE).all();
         (in_unit_square * rect.size, is_inside)
     }

@@ -6,6 +6,8 @@
 
 mod access;
 mod camera;
+mod camera_paths;
+mod camera_view;
 mod edit;
 mod feedback;
 mod layers;
@@ -13,6 +15,7 @@ mod media_inputs;
 mod particle_memory;
 mod particle_systems;
 mod pointer;
+mod rigs;
 mod sounds;
 mod texture_clocks;
 mod timelines;
@@ -20,13 +23,17 @@ mod timelines;
 use std::sync::Arc;
 
 use camera::Camera;
-pub(crate) use camera::CameraView;
+use camera_paths::CameraPaths;
+pub(crate) use camera_view::CameraView;
+use camera_view::Viewpoint;
 use feedback::FeedbackCountdown;
-use glam::Vec2;
+use glam::{Affine3A, Vec2};
 use layers::Layers;
 use media_inputs::MediaInputs;
 use particle_systems::{ParticleInputs, ParticleSystems};
 use pointer::PointerHistory;
+pub use rigs::FiredClipEvent;
+use rigs::Rigs;
 pub use sounds::SoundInstance;
 use sounds::Sounds;
 use texture_clocks::TextureClocks;
@@ -35,8 +42,10 @@ use timelines::Timelines;
 use walld_base::anim::SceneClock;
 
 use crate::draw_list::Pointer;
+use crate::model::AnimationLayerId;
 use crate::properties::PropertyValue;
-use crate::scene::{Scene, SceneValues, SlotId, SlotKind, SlotValue, Slots};
+use crate::scene::{CameraLayer, Scene, SceneSetting, SceneValues, SlotId, SlotKind, SlotValue, Slots};
+use crate::transform::{looking_at, unit_axes};
 
 /// What a script can ask of a sound or a particle layer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +63,10 @@ pub struct SceneState {
     pub elapsed: f64,
     /// The timeline events of the last tick, in the order that they fired.
     pub fired_events: Vec<FiredEvent>,
+    /// The same for the events of clips.
+    pub fired_clip_events: Vec<FiredClipEvent>,
+    /// The animation layers that passed their end in the last tick, if a script waits for that.
+    pub ended_animation_layers: Vec<AnimationLayerId>,
     /// The textures whose videos passed their end in the last tick.
     pub ended_videos: Vec<usize>,
     /// Whether a script has asked for the spectrum.
@@ -82,6 +95,8 @@ pub struct SceneState {
     pub(crate) pointer: Pointer,
     pub(crate) pointer_history: PointerHistory,
     pub(crate) camera: Camera,
+    pub(crate) camera_paths: CameraPaths,
+    pub(crate) rigs: Rigs,
     pub(crate) layers: Layers,
     pub(crate) particles: ParticleSystems,
     pub(crate) feedback: FeedbackCountdown,
@@ -99,6 +114,9 @@ impl SceneState {
         state.layers.invalidate_visibility();
         state.grow_to_scene();
         state.apply_property_bindings(|_, _| true);
+        for layer in 0..state.scene.layers.len() {
+            state.rigs.start_layer(layer, SceneValues::new(&state.scene, &state.slots));
+        }
         for sound in &state.scene.sounds {
             state.sounds.autoplay(sound, &state.slots);
         }
@@ -121,6 +139,8 @@ impl SceneState {
         // Scripts start again from the beginning, and expect the timelines to do so too.
         if self.scene.scripts.is_empty() {
             self.timelines.continue_from(&self.scene, &old.timelines, &old.scene);
+            self.rigs.continue_from(&self.scene, &old.rigs, &old.scene);
+            self.pose_rigs(0.0);
             self.apply_timelines();
         }
     }
@@ -128,14 +148,18 @@ impl SceneState {
     /// Runs one tick of `wall_seconds` real seconds, and returns its length in scene seconds.
     ///
     /// The parts run in this order: the scene clock, the playheads, the texture clocks, the sounds, the spectrum, the
-    /// timelines' values, the camera, the particles and the feedback countdown. The caller runs scripts afterwards.
+    /// poses, the timelines' values, the camera, the particles and the feedback countdown. The caller runs scripts
+    /// afterwards.
     pub fn tick(&mut self, wall_seconds: f64, time_scale: f64) -> f64 {
         self.fired_events.clear();
         self.ended_videos.clear();
+        self.fired_clip_events.clear();
+        self.ended_animation_layers.clear();
         let delta = self.clock.tick(wall_seconds, time_scale);
         if delta > 0.0 {
             self.advance_clocks(wall_seconds, delta);
         }
+        self.pose_rigs(delta as f32);
         self.apply_timelines();
         if delta > 0.0 {
             self.simulate(delta as f32);
@@ -148,6 +172,8 @@ impl SceneState {
         self.clock.skip(seconds);
         self.elapsed += seconds;
         self.timelines.skip(&self.scene.tracks, seconds);
+        self.rigs.skip(&self.layers, seconds);
+        self.camera_paths.advance(&self.scene, &self.layers, seconds);
     }
 
     /// Makes the shaders and effects that read the time of day draw again, though no scene time has passed.
@@ -165,6 +191,7 @@ impl SceneState {
         let mut changed = self.scene.uses_time();
         self.timelines.advance(&self.scene.tracks, delta as f32, &mut self.fired_events);
         changed |= self.texture_clocks.step(&self.scene, delta, &mut self.ended_videos);
+        changed |= self.camera_paths.advance(&self.scene, &self.layers, delta);
         self.sounds.step(&self.scene.sounds, self.elapsed, delta);
         if self.uses_spectrum() {
             changed |= self.media.step(wall_seconds as f32, delta as f32);
@@ -172,8 +199,19 @@ impl SceneState {
         self.mark_changed_if(changed);
     }
 
+    fn pose_rigs(&mut self, delta: f32) {
+        let values = SceneValues::new(&self.scene, &self.slots);
+        if self.rigs.have_physics() {
+            self.layers.update_transforms(values, self.camera, &self.rigs);
+        }
+        let changed =
+            self.rigs.step(values, &self.layers, delta, &mut self.fired_clip_events, &mut self.ended_animation_layers);
+        self.mark_changed_if(changed);
+    }
+
     fn apply_timelines(&mut self) {
-        let changed = self.timelines.apply(&self.scene.tracks, &mut self.slots, &mut self.first_non_finite_slot);
+        let mut changed = self.timelines.apply(&self.scene.tracks, &mut self.slots, &mut self.first_non_finite_slot);
+        changed |= self.camera_paths.apply(&self.scene, &mut self.slots);
         self.mark_changed_if(changed);
     }
 
@@ -183,7 +221,7 @@ impl SceneState {
         let cursor = self.cursor();
         let mut changed = self.pointer_history.step(cursor) && self.scene.dependencies.uses_pointer;
 
-        let view = CameraView::new(SceneValues::new(&self.scene, &self.slots), self.clock.time());
+        let view = CameraView::new(SceneValues::new(&self.scene, &self.slots), self.clock.time(), self.viewpoint());
         changed |= self.camera.step(view, cursor, delta);
 
         if !self.scene.particle_definitions.is_empty() {
@@ -205,6 +243,7 @@ impl SceneState {
         let inputs = ParticleInputs {
             values: SceneValues::new(&self.scene, &self.slots),
             layers: &self.layers,
+            rigs: &self.rigs,
             spectrum: self.media.spectrum(),
             time: self.clock.time(),
             cursor,
@@ -215,7 +254,7 @@ impl SceneState {
     /// Brings the visibility, the transform and the text image of every layer up to date.
     pub fn update_layers(&mut self) {
         self.update_visibility();
-        self.layers.update_transforms(SceneValues::new(&self.scene, &self.slots), self.camera);
+        self.layers.update_transforms(SceneValues::new(&self.scene, &self.slots), self.camera, &self.rigs);
         if self.scene.fonts.is_some() {
             for &layer in &self.scene.parents_first {
                 if self.layers[layer].is_drawn() {
@@ -301,7 +340,29 @@ impl SceneState {
 
     #[inline]
     pub(crate) fn camera_view(&self) -> CameraView<'_> {
-        CameraView::new(self.values(), self.clock.time())
+        CameraView::new(self.values(), self.clock.time(), self.viewpoint())
+    }
+
+    /// Returns the camera object that the scene is seen through, as of the last `update_layers`.
+    pub(crate) fn active_camera(&self) -> Option<&CameraLayer> {
+        self.scene.cameras.iter().rfind(|camera| self.layers[camera.layer].is_visible)
+    }
+
+    /// A camera object overrules the scene's paths, and those overrule the scene's own pose.
+    fn viewpoint(&self) -> Option<Viewpoint> {
+        let values = self.values();
+        if let Some(camera) = self.active_camera() {
+            let placed = self.layers[camera.layer].without_parallax();
+            let to_scene = Affine3A::from_mat3_translation(unit_axes(placed), placed.translation.into());
+            return Some(Viewpoint { to_scene, fov: values.number(camera.fov), zoom: values.number(camera.zoom) });
+        }
+        let (pose, zoom) =
+            self.camera_paths.sample(&self.scene).or(self.scene.is_3d.then(|| (self.camera_pose(), 1.0)))?;
+        Some(Viewpoint {
+            to_scene: looking_at(pose.eye, pose.center, pose.up),
+            fov: values.setting(SceneSetting::Fov),
+            zoom,
+        })
     }
 
     /// Returns the pointer's position in the draw list. It is in the middle of the scene until it first moves.

@@ -1,12 +1,14 @@
 //! Runs the particle system of each particle layer, and holds them all to the scene's limits.
 
-use glam::Vec2;
+use glam::{Mat4, Vec2};
 use walld_base::anim::Spectrum;
 use walld_base::limits;
 
 use super::PlaybackCommand;
 use super::layers::Layers;
 use super::particle_memory::{max_particles, record_particles};
+use super::rigs::Rigs;
+use crate::model::Capsule;
 use crate::particles::{Capacity, EmitterControl, PlacedMask, Population, StepContext, System};
 use crate::scene::{ParticleLayer, Scene, SceneValues};
 
@@ -37,12 +39,15 @@ struct LayerParticles {
     /// `None` until the layer's first step, and again after the layer is hidden or stopped.
     system: Option<System>,
     control: EmitterControl,
+    /// Where the emission mask lay in the last step.
+    mask_to_scene: Option<Mat4>,
 }
 
 /// What the particles read from the rest of the state.
 pub(super) struct ParticleInputs<'a> {
     pub values: SceneValues<'a>,
     pub layers: &'a Layers,
+    pub rigs: &'a Rigs,
     pub spectrum: &'a Spectrum,
     pub time: f64,
     /// The pointer's position in the scene.
@@ -63,6 +68,7 @@ impl ParticleSystems {
         for (layer, particles) in self.layers.iter_mut().enumerate() {
             if !layers[layer].is_visible {
                 particles.system = None;
+                particles.mask_to_scene = None;
             }
         }
     }
@@ -128,7 +134,16 @@ impl ParticleSystems {
             let system = particles
                 .system
                 .get_or_insert_with(|| System::new(layer.definition, &scene.particle_definitions, seed));
-            system.step(context, inputs.layers[layer_index].to_scene, capacity);
+            let capsules = inputs.capsules(layer);
+            let emission_mask = context.emission_mask.map(|mask| PlacedMask {
+                previous_to_scene: particles.mask_to_scene.replace(mask.to_scene).unwrap_or(mask.to_scene),
+                ..mask
+            });
+            system.step(
+                &StepContext { capsules: &capsules, emission_mask, ..*context },
+                inputs.layers[layer_index].to_scene,
+                capacity,
+            );
         }
     }
 
@@ -140,7 +155,7 @@ impl ParticleSystems {
         values: SceneValues,
         spectrum: &Spectrum,
     ) -> bool {
-        let LayerParticles { system, control } = &self.layers[layer_index];
+        let LayerParticles { system, control, .. } = &self.layers[layer_index];
         let Some(system) = system else { return true };
         control.extra_particles > 0
             || !system.is_exhausted(
@@ -153,7 +168,7 @@ impl ParticleSystems {
 
     /// Carries out a script's command, and returns whether that changed anything.
     pub fn control(&mut self, layer: usize, command: PlaybackCommand, scene: &Scene) -> bool {
-        let LayerParticles { system, control } = &mut self.layers[layer];
+        let LayerParticles { system, control, .. } = &mut self.layers[layer];
         let was_paused = std::mem::replace(&mut control.is_paused, command != PlaybackCommand::Play);
         let dropped = system.take_if(|system| match command {
             // Dropping a finished system makes the next step start it again.
@@ -165,7 +180,7 @@ impl ParticleSystems {
     }
 
     pub fn is_emitting(&self, layer: usize, scene: &Scene) -> bool {
-        let LayerParticles { system, control } = &self.layers[layer];
+        let LayerParticles { system, control, .. } = &self.layers[layer];
         !control.is_paused
             && system.as_ref().is_none_or(|system| !system.have_emitters_ended(&scene.particle_definitions))
     }
@@ -240,13 +255,23 @@ impl<'a> ParticleInputs<'a> {
             emission_mask: layer.image_layer.and_then(|image_layer| self.emission_mask(image_layer)),
             tints_at_birth: scene.file_version < FIRST_VERSION_WITHOUT_BIRTH_TINT,
             is_warming_up: false,
+            capsules: &[],
         }
+    }
+
+    fn capsules(&self, layer: &ParticleLayer) -> Vec<Capsule> {
+        let rigs = layer
+            .collision_layers
+            .iter()
+            .filter_map(|&other| Some((self.rigs.get(other)?, self.layers[other].to_scene)));
+        rigs.flat_map(|(rig, to_scene)| rig.capsules(to_scene)).collect()
     }
 
     fn emission_mask(&self, image_layer: usize) -> Option<PlacedMask<'a>> {
         let scene = self.values.scene;
         let mask = scene.emission_masks.get(&scene.layers[image_layer].texture()?)?;
-        Some(PlacedMask { mask, to_scene: self.layers.quad_to_scene(image_layer, self.values) })
+        let to_scene = self.layers.quad_to_scene(image_layer, self.values);
+        Some(PlacedMask { mask, to_scene, previous_to_scene: to_scene })
     }
 }
 

@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde_json::json;
 use walld_fixtures::{MATERIAL, MODEL, TexFile, folder, scene, solid};
 
-use super::{draw_items, import_files, load_files, load_objects};
+use super::{draw_items, import_files, load_files, load_objects, load_with_settings};
 use crate::ImportOptions;
 
 #[test]
@@ -20,7 +20,6 @@ fn what_is_not_understood_is_a_gap_and_the_rest_is_drawn() {
     let expected = [
         "missing file: models/gone.json",
         "../secret.png: a file outside the scene's own folder is not supported",
-        "lights",
         "object key: wobble",
     ];
     assert_eq!(state.scene.gaps, expected);
@@ -67,4 +66,28 @@ fn a_stock_texture_in_the_assets_folder_is_preferred_to_a_fallback() {
     let size = |assets| import_files(&files, &ImportOptions { assets, ..Default::default() }).unwrap().textures[0].size;
     assert_eq!(size(None), Vec2::splat(128.0));
     assert_eq!(size(Some(assets.path().into())), Vec2::ONE);
+}
+
+#[test]
+fn a_stand_in_is_approximated_and_no_gap_unless_the_original_is_at_hand() {
+    let material = String::from_utf8_lossy(MATERIAL.1).replace("\"a\"", "\"particle/sickle\"");
+    let files =
+        [("scene.json", &scene(json!([{"image": "models/a.json"}]))[..]), MODEL, (MATERIAL.0, material.as_bytes())];
+    let scene = import_files(&files, &ImportOptions::default()).unwrap();
+    assert_eq!(scene.gaps, [""; 0]);
+    assert!(matches!(&scene.approximated[..], [one] if one.contains("particle/sickle") && one.contains("Steam")));
+
+    let assets = folder(&[("materials/particle/sickle.tex", &TexFile::new([1, 1], &[255; 4]).bytes())]);
+    let options = ImportOptions { assets: Some(assets.path().into()), ..Default::default() };
+    assert_eq!(import_files(&files, &options).unwrap().approximated, [""; 0]);
+}
+
+#[test]
+fn a_setting_that_is_not_drawn_is_a_gap_only_where_it_asks_for_something() {
+    let gaps = |settings| load_with_settings(settings, json!([]), &[]).scene.gaps.clone();
+    assert_eq!(gaps(json!({"windenabled": false, "gravitystrength": 1, "clearenabled": true})), [""; 0]);
+    assert_eq!(
+        gaps(json!({"windenabled": true, "gravitystrength": 2, "clearenabled": false})),
+        ["the scene's own gravity", "wind", "a frame that is never cleared (clearenabled)"]
+    );
 }

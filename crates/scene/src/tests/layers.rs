@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 use serde_json::{Value, json};
 use walld_fixtures::solid;
 
-use super::{draw_items, load_objects};
+use super::{draw_items, load_objects, load_with_settings};
 use crate::draw_list::corners_of;
 use crate::{LayerField, SlotValue};
 
@@ -40,10 +40,19 @@ fn hidden_transparent_and_off_screen_layers_are_left_out() {
         solid(json!({"parent": 9})),
         solid(json!({"alpha": 0})),
         solid(json!({"origin": "400 0 0"})),
-        solid(json!({"color": "1 0.5 0", "brightness": 0.5})),
+        solid(json!({"color": "1 0.5 0"})),
     ]);
     let tints: Vec<_> = draw_items(&mut load_objects(objects)).iter().map(|item| item.tint.to_array()).collect();
-    assert_eq!(tints, [[0.5, 0.25, 0.0, 1.0]]);
+    assert_eq!(tints, [[1.0, 0.5, 0.0, 1.0]]);
+}
+
+#[test]
+fn brightness_counts_only_with_both_hdr_and_bloom() {
+    let red = |hdr, bloom| {
+        let objects = json!([solid(json!({"brightness": 3}))]);
+        draw_items(&mut load_with_settings(json!({"hdr": hdr, "bloom": bloom}), objects, &[]))[0].tint.x
+    };
+    assert_eq!([red(true, true), red(true, false), red(false, true)], [3.0, 1.0, 1.0]);
 }
 
 #[test]

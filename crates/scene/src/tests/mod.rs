@@ -4,20 +4,25 @@ mod camera;
 mod hints;
 mod import;
 mod layers;
+mod lights;
 mod particles;
+mod puppets;
 mod text;
 mod timelines;
 
-use serde_json::Value;
+use glam::Vec2;
+use serde_json::{Value, json};
 use walld_fixtures::{folder, scene};
 use walld_format::wallpaper::Wallpaper;
 
 use crate::{DrawItem, DrawList, ImportOptions, Scene, SceneState};
 
+const SCREEN_SIZE: Vec2 = Vec2::new(160.0, 90.0);
+
 fn import_files(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Scene, String> {
     let folder = folder(files);
     let result = Wallpaper::open(folder.path())
-        .and_then(|wallpaper| crate::import(wallpaper, options, None, Default::default()));
+        .and_then(|wallpaper| crate::import(wallpaper, options, None, SCREEN_SIZE, Default::default()));
     result.map(|(scene, _)| scene).map_err(|error| error.to_string())
 }
 
@@ -29,6 +34,13 @@ fn load_files(files: &[(&str, &[u8])]) -> SceneState {
 
 fn load_objects(objects: Value) -> SceneState {
     load_files(&[("scene.json", &scene(objects))])
+}
+
+/// Loads a scene of 1920×1080 with further files.
+fn load_with_settings(settings: Value, objects: Value, files: &[(&str, &[u8])]) -> SceneState {
+    let general = merged(json!({"orthogonalprojection": {"width": 1920, "height": 1080}, "bloom": false}), settings);
+    let file = json!({"general": general, "objects": objects}).to_string();
+    load_files(&[&[("scene.json", file.as_bytes())], files].concat())
 }
 
 fn draw_items(state: &mut SceneState) -> Vec<DrawItem> {

@@ -68,6 +68,13 @@ impl Fonts {
         substitute_families(path).is_some()
     }
 
+    /// Returns whether the very font that a stock name stands for is installed.
+    pub fn has_original(&self, path: &str) -> bool {
+        let families: Vec<_> =
+            substitute_families(path).into_iter().flatten().take(1).map(|name| Family::Name(name)).collect();
+        self.0.lock().db().query(&Query { families: &families, ..Query::default() }).is_some()
+    }
+
     /// Chooses an installed font in place of a missing one. Returns `None` only if the system has no font at all.
     pub fn substitute(&self, path: &str) -> Option<Font> {
         let names = substitute_families(path).unwrap_or(SANS).iter().chain(SANS);

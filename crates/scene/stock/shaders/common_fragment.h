@@ -1,4 +1,7 @@
 // Decodes texels according to the format of their `.tex` file. The importer passes each format's number as a combo.
+// It also has the functions of the legacy lights.
+
+#include "walld/blinn_phong.h"
 
 #define FORMAT_RGBA8888 0
 #define FORMAT_RGB888 1
@@ -54,4 +57,24 @@ vec4 ConvertTexture0Format(vec4 texel) {
 
 float ConvertSampleR8(vec4 texel) {
     return texel.r;
+}
+
+float ComputeMaterialSpecularPower(float roughness, float metallic) {
+    return walld_specular_power(roughness, metallic);
+}
+
+float ComputeMaterialSpecularStrength(float roughness, float metallic) {
+    return walld_specular_strength(roughness, metallic);
+}
+
+vec3 ComputeLightSpecular(
+    vec3 normal, vec3 offset, vec3 color, float radius, vec3 to_eye, float power, float strength, float wrapping,
+    float metallic, inout vec3 specular
+) {
+    return walld_blinn_phong(normal, offset, color, radius, to_eye, power, strength, wrapping, metallic, specular);
+}
+
+vec3 ComputeLight(vec3 normal, vec3 offset, vec3 color, float radius) {
+    vec3 unused = vec3(0.0);
+    return walld_blinn_phong(normal, offset, color, radius, normal, 1.0, 0.0, 0.0, 0.0, unused);
 }

@@ -1,7 +1,8 @@
 // Draws a tinted texture that can scroll, and can be multiplied by a second texture. This shader also stands for
-// genericimage2, 3 and 4. A layer that needs only a tint is drawn as a plain quad, without it.
+// genericimage2, 3 and 4 without light. A layer that needs only a tint is drawn as a plain quad, without it.
 
 #include "common_fragment.h"
+#include "walld/fog.h"
 
 uniform float g_Time;
 uniform vec4 g_Color4;
@@ -17,6 +18,7 @@ uniform sampler2D g_Texture1;
 uniform sampler2D g_Texture0;
 
 varying vec2 v_TexCoord;
+varying float v_Opacity;
 
 vec2 scrolled(vec2 speed) {
 #if WALLD_SCROLLS
@@ -32,5 +34,9 @@ void main() {
     color *= texSample2D(g_Texture1, scrolled(vec2(g_SecondScrollX, g_SecondScrollY)));
 #endif
     color *= g_Color4 * vec4(CAST3(g_Brightness * g_Bright), g_Opacity);
-    gl_FragColor = vec4(pow(max(color.rgb, 1e-10), CAST3(g_Power)), color.a);
+#if WALLD_MESH
+    color.a *= v_Opacity;
+#endif
+    if (g_Power != 1.0) color.rgb = pow(max(color.rgb, 1e-10), CAST3(g_Power));
+    gl_FragColor = walld_fogged(color);
 }

@@ -20,6 +20,8 @@ pub struct SlotAnnotation {
     pub default: Option<String>,
     /// The combo that is 1 when the slot has a texture other than the default.
     pub combo: Option<String>,
+    /// The combos that are 1 when the red, green, blue and alpha of the texture are in use.
+    pub channel_combos: Vec<Option<String>>,
 }
 
 impl Annotations {
@@ -40,6 +42,10 @@ impl Annotations {
             }
             if slot.combo.is_none() {
                 slot.combo = annotation.text("combo").map(str::to_ascii_uppercase);
+            }
+            if slot.channel_combos.is_empty() {
+                let combo_of = |channel: &Value| channel.text("combo").map(str::to_ascii_uppercase);
+                slot.channel_combos = annotation.list("components").iter().map(combo_of).collect();
             }
         }
     }

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use walld_base::limits;
 use walld_format::json::{JsonExt, Value};
 
-use super::program::{Program, Stage, TEXTURE_SLOTS, Uniform, parse_spectrum_name};
+use super::program::{Program, Stage, TEXTURE_SLOTS, Uniform, Variant};
 use super::top_level::{Declaration, Qualifier};
+use super::uniform_arrays::UniformArray;
+use super::vertices::{DEPTH_ROW, VERTEX_STRUCT, VertexSource};
 use crate::diagnostic::{Result, SourceLocation};
-use crate::glsl::{ITEM_SUFFIX, Input, Type, WHOLE_SUFFIX};
+use crate::glsl::{Input, Type, WHOLE_SUFFIX};
 use crate::wgsl::{FRAGMENT_ENTRY_POINT, VERTEX_ENTRY_POINT};
 
 /// The scalars that pass between the stages, four to a location. Each is a varying's name and the indices into it.
@@ -68,13 +70,10 @@ impl Interface {
                         limits::SHADER_VALUE_NUMBERS,
                     )?;
                 }
-                (Qualifier::Uniform, Type::Array(band, count))
-                    if **band == Type::FLOAT && parse_spectrum_name(&item.name).is_some() =>
-                {
-                    interface.add_spectrum(item, *count, &name, program)?;
-                }
-                // The remaining uniforms are arrays for lights and bones, which stay zero.
-                (Qualifier::Uniform, _) => interface.add_variable(&item.name, &item.ty, &name),
+                (Qualifier::Uniform, ty) => match UniformArray::find(&item.name, ty) {
+                    Some(array) => interface.add_array(item, &array, &name, program)?,
+                    None => interface.add_variable(&item.name, ty, &name),
+                },
                 (_, ty) if ty.components() == 0 => return item.location.fail(format!("this cannot be a `{ty}`")),
                 (qualifier, ty) => {
                     varying_components = varying_components.saturating_add(ty.components());
@@ -85,7 +84,7 @@ impl Interface {
                     )?;
                     interface.add_variable(&item.name, ty, &name);
                     match qualifier {
-                        Qualifier::Attribute => interface.add_attribute(item, &name),
+                        Qualifier::Attribute => interface.add_attribute(item, &name, program.vertices),
                         _ => interface.add_varying(item, &name, varyings),
                     }
                 }
@@ -95,26 +94,29 @@ impl Interface {
     }
 
     /// Returns the bindings and the entry point, which follow the translation of the shader's own code.
-    pub fn wgsl(&self, main: &str, varyings: &Varyings, row_count: usize) -> String {
+    pub fn wgsl(&self, main: &str, variant: &Variant, varyings: &Varyings, row_count: usize) -> String {
         let Self { globals, before_main, after_main, .. } = self;
         let members: String =
             (0..varyings.0.len().div_ceil(4)).map(|index| format!("@location({index}) v{index}: vec4f, ")).collect();
+        let (parameters, make_vertex) = variant.vertices.wgsl();
+        let cut_out = if variant.cuts_out { "if walld_gl_FragColor.a < 0.5 { discard; }" } else { "" };
         let entry_point = match self.stage {
             Stage::Vertex => format!(
-                "@vertex fn {VERTEX_ENTRY_POINT}(@builtin(vertex_index) index: u32) -> walld_Varyings {{
-                    let corner = vec2f(f32(index & 1u), f32(index >> 1u));
-                    let position = vec4f((corner * vec2f(2, -2) + vec2f(-1, 1)) * walld_rows[0].xy, 0, 1);
-                    let uv = vec4f(corner * walld_rows[0].zw, 0, 0);
+                "{VERTEX_STRUCT}
+                @vertex fn {VERTEX_ENTRY_POINT}({parameters}) -> walld_Varyings {{
+                    var vertex: walld_Vertex;
+                    {make_vertex}
                     var passed: walld_Varyings;
                     {before_main} glsl_start(); {main}(); {after_main}
-                    passed.position = vec4f(walld_gl_Position.xy, 0, walld_gl_Position.w);
+                    let depth = select(0.0, walld_gl_Position.z, walld_rows[{DEPTH_ROW}].x != 0);
+                    passed.position = vec4f(walld_gl_Position.xy, depth, walld_gl_Position.w);
                     return passed;
                 }}"
             ),
             Stage::Fragment => format!(
                 "@fragment fn {FRAGMENT_ENTRY_POINT}(passed: walld_Varyings) -> @location(0) vec4f {{
                     walld_gl_FragCoord = passed.position;
-                    {before_main} glsl_start(); {main}();
+                    {before_main} glsl_start(); {main}(); {cut_out}
                     return walld_gl_FragColor;
                 }}"
             ),
@@ -166,42 +168,25 @@ impl Interface {
         Ok(())
     }
 
-    /// An array of floats cannot be tightly packed in a uniform buffer, and copying it for each pixel would be slow.
-    /// So one function reads a single band, and another builds the whole array for the rare shader that passes it on.
-    fn add_spectrum(&mut self, item: &Declaration, count: usize, name: &str, program: &mut Program) -> Result<()> {
-        let rows = program.row_count..program.row_count + count.div_ceil(4);
+    fn add_array(&mut self, item: &Declaration, array: &UniformArray, name: &str, program: &mut Program) -> Result<()> {
+        let rows = program.row_count..program.row_count + array.row_count;
         item.location.check_limit("the count of uniforms", rows.end, limits::SHADER_PROPERTIES)?;
-        let first = rows.start;
-        let last = count - 1;
-        let ty = item.ty.wgsl();
-        let code = format!(
-            "fn {name}{ITEM_SUFFIX}(index: i32) -> f32 {{
-                let band = clamp(index, 0, {last});
-                return walld_rows[{first} + band / 4][band % 4];
-            }}
-            fn {name}{WHOLE_SUFFIX} -> {ty} {{
-                var bands: {ty};
-                for (var band = 0; band <= {last}; band++) {{ bands[band] = {name}{ITEM_SUFFIX}(band); }}
-                return bands;
-            }}\n"
-        );
-        self.globals.push_str(&code);
+        self.globals.push_str(&array.wgsl(name, rows.start));
         let wgsl = format!("{name}{WHOLE_SUFFIX}");
         self.inputs.push(Input { name: item.name.to_string(), ty: item.ty.clone(), wgsl });
         program.row_count = rows.end;
-        let name = item.name.to_string();
-        program.uniforms.push(Uniform { name, rows, constant: None, default: Value::Null, is_angle: false });
+        if !rows.is_empty() {
+            let name = item.name.to_string();
+            program.uniforms.push(Uniform { name, rows, constant: None, default: Value::Null, is_angle: false });
+        }
         Ok(())
     }
 
-    fn add_attribute(&mut self, item: &Declaration, name: &str) {
-        let source = match &*item.name {
-            "a_Position" | "a_PositionVec4" => "position",
-            "a_TexCoord" | "a_TexCoordVec3" | "a_TexCoordVec4" => "uv",
-            _ => return,
-        };
-        if let Type::Vector(_, width) = item.ty {
-            write!(self.before_main, "{name} = {}({source}.{}); ", item.ty.wgsl(), &"xyzw"[..width]).ok();
+    fn add_attribute(&mut self, item: &Declaration, name: &str, vertices: VertexSource) {
+        if let Some(member) = vertices.member_for(&item.name)
+            && let Type::Vector(_, width) = item.ty
+        {
+            write!(self.before_main, "{name} = {}(vertex.{member}.{}); ", item.ty.wgsl(), &"xyzw"[..width]).ok();
         }
     }
 

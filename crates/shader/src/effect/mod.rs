@@ -1,7 +1,7 @@
 //! Translates a `.vert` and a `.frag` in Wallpaper Engine's dialect to a pair of WGSL modules.
 //!
-//! Binding 0 holds every uniform, as rows of four floats. Row 0 describes the quad: half its size, then
-//! its maximum UV. Texture slot N has its texture at binding 1 + 2N, and its sampler at 2 + 2N.
+//! Binding 0 holds every uniform, as rows of four floats. Texture slot N has its texture at binding 1 + 2N, and its
+//! sampler at 2 + 2N. The first rows are for the entry point, which makes the attributes before `main` runs.
 
 mod annotations;
 mod cache;
@@ -12,8 +12,11 @@ mod sources;
 mod tests;
 mod top_level;
 mod translate;
+mod uniform_arrays;
+mod vertices;
 
 pub use annotations::Annotations;
-pub use program::{Combos, Program, TEXTURE_SLOTS, Uniform, parse_spectrum_name};
+pub use program::{Combos, Program, TEXTURE_SLOTS, Uniform, Variant, parse_spectrum_name};
 pub use sources::ProgramSources;
 pub use translate::compile;
+pub use vertices::{DEPTH_ROW, FIRST_BONE_ROW, QUAD_ROW, ROWS_PER_BONE, VertexSource};

@@ -6,10 +6,21 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use walld_format::json::Value;
 
+use super::vertices::VertexSource;
+
 pub const TEXTURE_SLOTS: usize = 10;
 
 /// The value of each combo, which is a macro that selects a variant of a shader.
 pub type Combos = BTreeMap<String, i32>;
+
+/// Everything but its sources that decides how a shader is translated.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub combos: Combos,
+    pub vertices: VertexSource,
+    /// Whether fragments that are less than half opaque are discarded.
+    pub cuts_out: bool,
+}
 
 /// The discriminant is the stage's index in arrays such as [`Program::wgsl`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,6 +34,7 @@ pub struct Program {
     pub name: String,
     /// The vertex stage, then the fragment stage.
     pub wgsl: [String; 2],
+    pub vertices: VertexSource,
     /// The uniforms that the shader reads. One that both stages read is listed twice.
     pub uniforms: Vec<Uniform>,
     /// The number of `vec4` rows in the uniform buffer.

@@ -6,6 +6,7 @@ use walld_format::{Error, ErrorKind, InFile};
 
 use super::annotations::{Annotations, parse_annotation};
 use super::program::Stage;
+use crate::glsl::required_header;
 use crate::source::SourceFile;
 
 #[derive(Debug, Hash)]
@@ -74,8 +75,11 @@ impl ProgramSources {
 
 fn included_names(source: &SourceFile) -> Vec<String> {
     let name = |line: &str| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        Some(rest.split('"').nth(1)?.to_owned())
+        let directive = line.trim_start().strip_prefix('#')?.trim_start();
+        match directive.strip_prefix("require") {
+            Some(module) => module.split_whitespace().next().map(required_header),
+            None => Some(directive.strip_prefix("include")?.split('"').nth(1)?.to_owned()),
+        }
     };
     source.text.lines().filter_map(name).collect()
 }

@@ -15,7 +15,7 @@ fn sources(vertex: &str, fragment: &str) -> ProgramSources {
 }
 
 fn compiled(vertex: &str, fragment: &str) -> Result<Program, Error> {
-    compile(&sources(vertex, fragment), &Combos::new(), None)
+    compile(&sources(vertex, fragment), &Variant::default(), None)
 }
 
 #[test]
@@ -65,7 +65,14 @@ fn only_a_vertex_stage_that_changes_positions_moves_vertices() {
 fn a_translation_is_cached_on_disk_and_a_damaged_one_is_made_again() {
     let cache = folder(&[]);
     let sources = sources(PASSTHROUGH_VERTEX, "void main() { gl_FragColor = CAST4(LEVEL); }");
-    let compile = |level| compile(&sources, &[("LEVEL".into(), level)].into(), Some(cache.path())).unwrap();
+    let compile = |level| {
+        compile(
+            &sources,
+            &Variant { combos: [("LEVEL".into(), level)].into(), ..Variant::default() },
+            Some(cache.path()),
+        )
+        .unwrap()
+    };
     let first = compile(1);
     let file = cache.path().read_dir().unwrap().next().unwrap().unwrap().path();
     std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("a.frag", "kept")).unwrap();

@@ -6,7 +6,7 @@ use walld_format::{Error, ErrorKind};
 
 use super::cache;
 use super::interface::{Interface, Varyings};
-use super::program::{Combos, Program, Stage};
+use super::program::{Program, Stage, Variant};
 use super::sources::ProgramSources;
 use super::top_level::TopLevel;
 use crate::diagnostic::{self, Diagnostic, SourceLocation};
@@ -17,17 +17,18 @@ use crate::wgsl;
 /// The number of walld's own texts that are compiled before the shader's file.
 const PRELUDE_FILES: usize = 3;
 
-/// Translates a shader for one set of combos. With a `cache` folder, the result is stored there for the next time.
-pub fn compile(sources: &ProgramSources, combos: &Combos, cache: Option<&Path>) -> Result<Program, Error> {
+/// Translates a shader for one variant. With a `cache` folder, the result is stored there for the next time.
+pub fn compile(sources: &ProgramSources, variant: &Variant, cache: Option<&Path>) -> Result<Program, Error> {
     let name = &sources.stage(Stage::Fragment).name;
-    cache::cached(cache, &(sources, combos), || {
+    cache::cached(cache, &(sources, variant), || {
         run_isolated(name, || {
-            // Row 0 describes the quad, so uniforms start at row 1.
-            let mut program = Program { name: name.clone(), row_count: 1, ..Program::default() };
+            let vertices = variant.vertices;
+            let mut program =
+                Program { name: name.clone(), vertices, row_count: vertices.first_free_row(), ..Program::default() };
             let mut varyings = Varyings::default();
             // The fragment stage goes first, since it decides which varyings are needed.
             for stage in [Stage::Fragment, Stage::Vertex] {
-                program.wgsl[stage as usize] = translate_stage(sources, combos, stage, &mut program, &mut varyings)
+                program.wgsl[stage as usize] = translate_stage(sources, variant, stage, &mut program, &mut varyings)
                     .map_err(|diagnostic| to_error(sources, stage, diagnostic))?;
             }
             program.slots.sort_unstable();
@@ -39,13 +40,13 @@ pub fn compile(sources: &ProgramSources, combos: &Combos, cache: Option<&Path>) 
 
 fn translate_stage(
     sources: &ProgramSources,
-    combos: &Combos,
+    variant: &Variant,
     stage: Stage,
     program: &mut Program,
     varyings: &mut Varyings,
 ) -> diagnostic::Result<String> {
     let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    let defined = combos.iter().filter(|(name, _)| is_name(name)).map(|(name, value)| (name.as_str(), *value));
+    let defined = variant.combos.iter().filter(|(name, _)| is_name(name)).map(|(name, value)| (name.as_str(), *value));
     let defined = defined.chain([("WALLD_VERTEX", (stage == Stage::Vertex).into())]);
     let defines: String = defined.map(|(name, value)| format!("#define {name} {value}\n")).collect();
     let files: [_; PRELUDE_FILES + 1] =
@@ -58,13 +59,26 @@ fn translate_stage(
     let interface = Interface::new(stage, &top_level.declarations, program, varyings, |location| {
         annotation_at(location.file.saturating_sub(PRELUDE_FILES), location.line)
     })?;
-    let host = Host { inputs: &interface.inputs, variables: &interface.variables, uniforms: &[], flips_y: false };
-    let translation = glsl::translate(&top_level.code, &host)?;
-    let Some(main) = translation.function("main") else { return SourceLocation::default().fail("it has no `main`") };
-
-    program.reads_pixel_position |= translation.wgsl.contains("walld_gl_FragCoord");
-    let text = format!("{}\n{}", translation.wgsl, interface.wgsl(main, varyings, program.row_count));
-    wgsl::validate(&text, translation.wgsl.len()).map_err(|diagnostic| translation.map_to_source(diagnostic))?;
+    let to_wgsl = |hides_literals| {
+        let host = Host {
+            inputs: &interface.inputs,
+            variables: &interface.variables,
+            uniforms: &[],
+            flips_y: false,
+            hides_literals,
+        };
+        let translation = glsl::translate(&top_level.code, &host)?;
+        let Some(main) = translation.function("main") else {
+            return SourceLocation::default().fail("it has no `main`");
+        };
+        let text = format!("{}\n{}", translation.wgsl, interface.wgsl(main, variant, varyings, program.row_count));
+        let validated =
+            wgsl::validate(&text, translation.wgsl.len()).map_err(|diagnostic| translation.map_to_source(diagnostic));
+        Ok(validated.map(|_| (text, translation.wgsl.contains("walld_gl_FragCoord"))))
+    };
+    // HLSL accepts constants such as `1.0 / 0.0`. WGSL does so only if it cannot see that they are constant.
+    let (text, reads_pixel_position) = to_wgsl(false)?.or_else(|_| to_wgsl(true)?)?;
+    program.reads_pixel_position |= reads_pixel_position;
     Ok(text)
 }
 

@@ -50,7 +50,21 @@ impl Constant {
 /// Returns the value of a constant scalar expression, or `None` for any other. `lookup` gives the values of names.
 pub fn fold(expression: &Expression, lookup: &dyn Fn(&str) -> Option<Constant>) -> Option<Constant> {
     let operands: Vec<_> = expression.node.children().iter().map(|child| fold(child, lookup)).collect::<Option<_>>()?;
-    match (&expression.node, &operands[..]) {
+    evaluate(expression, &operands, lookup)
+}
+
+/// Returns the value of the condition of an `#if`. As in HLSL, any part that is no constant counts as 0.
+pub fn fold_condition(expression: &Expression) -> Constant {
+    let operands: Vec<_> = expression.node.children().iter().map(fold_condition).collect();
+    evaluate(expression, &operands, &|_| None).unwrap_or(Constant::ZERO)
+}
+
+fn evaluate(
+    expression: &Expression,
+    operands: &[Constant],
+    lookup: &dyn Fn(&str) -> Option<Constant>,
+) -> Option<Constant> {
+    match (&expression.node, operands) {
         (Node::Literal(constant), _) => Some(*constant),
         (Node::Name(name), _) => lookup(name),
         (Node::Unary("!", _), &[operand]) => apply("==", operand, Constant::ZERO),

@@ -12,7 +12,7 @@ mod syntax;
 mod types;
 
 pub use emit::{Host, ITEM_SUFFIX, Input, Translation, WHOLE_SUFFIX};
-pub use preprocess::preprocess;
+pub use preprocess::{preprocess, required_header};
 use syntax::{Name, Statement};
 pub use types::Type;
 

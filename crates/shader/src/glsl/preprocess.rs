@@ -24,6 +24,11 @@ pub fn preprocess(files: &[&str], headers: &[(&str, &str)]) -> Result<Vec<Token>
     Ok(preprocessor.output)
 }
 
+/// Returns the name of the header that `#require` includes for a module such as `LightingV1`.
+pub fn required_header(module: &str) -> String {
+    format!("walld/modules/{module}.h")
+}
+
 #[derive(Default)]
 struct Preprocessor<'a> {
     /// Each header's file index and text, by name. A header is included only once, and is `None` after that.
@@ -113,7 +118,15 @@ impl Preprocessor<'_> {
                     self.macros.remove(&name.text);
                 }
             }
-            "include" => self.include(rest, location)?,
+            "include" => {
+                let with_space =
+                    |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
+                let line: String = rest.iter().map(with_space).collect();
+                self.include(line.split('"').nth(1).unwrap_or(line.trim()), location)?;
+            }
+            "require" if rest.first().is_some_and(|name| self.headers.contains_key(&*required_header(&name.text))) => {
+                self.include(&required_header(&rest[0].text), location)?;
+            }
             "version" | "extension" | "pragma" | "line" | "require" => {}
             "error" => {
                 return location
@@ -124,10 +137,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn include(&mut self, quoted: &[Token], location: SourceLocation) -> Result<()> {
-        let with_space = |token: &Token| format!("{}{}", if token.follows_space { " " } else { "" }, token.text);
-        let line: String = quoted.iter().map(with_space).collect();
-        let name = line.split('"').nth(1).unwrap_or(line.trim());
+    fn include(&mut self, name: &str, location: SourceLocation) -> Result<()> {
         let Some(header) = self.headers.get_mut(name) else {
             return location.fail(format!("there is no {name} to include"));
         };
@@ -163,10 +173,7 @@ impl Preprocessor<'_> {
             tokens.push(Token { text: replacement.unwrap_or(token.text.clone()), ..token.clone() });
         }
         let condition = parse::expression(&self.expand(tokens, 0)?, directive.location)?;
-        match constant::fold(&condition, &|_| Some(constant::Constant::ZERO)) {
-            Some(constant) => Ok(constant.value != 0.0),
-            None => directive.location.fail("this condition is not a constant"),
-        }
+        Ok(constant::fold_condition(&condition).value != 0.0)
     }
 
     fn flush(&mut self) -> Result<()> {

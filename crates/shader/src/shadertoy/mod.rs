@@ -61,6 +61,7 @@ pub fn compile_shadertoy(
         let mut uniforms: Vec<_> = used.iter().map(property_input).collect();
         uniforms.extend(plain_epilogue.iter().flat_map(|_| plain_main::uniforms()));
         let host = Host {
+            hides_literals: false,
             inputs: &built_in_inputs(),
             variables: &[],
             uniforms: &uniforms,

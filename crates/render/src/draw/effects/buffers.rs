@@ -8,7 +8,8 @@ use glam::UVec2;
 use walld_format::effect::BufferSize;
 use walld_scene::EffectChain;
 
-use crate::gpu::{Gpu, begin_pass, default_view, format, texture_size};
+use crate::gpu::{begin_pass, default_view, format, texture_size};
+use crate::resources::GpuResources;
 
 /// An image is drawn at its authored size unless it is shown at less than this fraction of that.
 const SHRINK_THRESHOLD: f32 = 0.85;
@@ -29,10 +30,7 @@ pub struct TexturePool(HashMap<UVec2, Vec<wgpu::Texture>>);
 
 impl TexturePool {
     pub fn bytes(&self) -> u64 {
-        self.0
-            .iter()
-            .map(|(&size, images)| format::texture_bytes(format::EFFECT_IMAGE, size) * images.len() as u64)
-            .sum()
+        self.0.values().flatten().map(bytes_of).sum()
     }
 
     pub fn retain_sizes(&mut self, sizes: &HashSet<UVec2>) {
@@ -105,11 +103,12 @@ impl ChainBuffers {
 
     pub fn get_or_create(
         &mut self,
-        gpu: &Gpu,
+        resources: &GpuResources,
         encoder: &mut wgpu::CommandEncoder,
         chain: &EffectChain,
         id: BufferId,
     ) -> Result<&wgpu::Texture> {
+        let gpu = &resources.gpu;
         let authored = self.authored_size(chain, id);
         let vacant = match self.textures.entry(id) {
             Entry::Occupied(existing) => return Ok(existing.into_mut()),
@@ -118,7 +117,7 @@ impl ChainBuffers {
         let (size, texture_format, clear) = match id {
             BufferId::Image(_) => match self.borrowed.pop() {
                 Some(image) => return Ok(vacant.insert(image)),
-                None => (self.image_size, format::EFFECT_IMAGE, [0.0; 4]),
+                None => (self.image_size, resources.frame_format.effect_image(), [0.0; 4]),
             },
             BufferId::Effect { effect, buffer } => {
                 let buffer = &chain.effects[effect].buffers[buffer];
@@ -132,8 +131,7 @@ impl ChainBuffers {
         ensure!(self.bytes <= self.max_bytes, "the buffers of its effects are over the limit of memory_budget");
         let texture = gpu.create_texture(texture_format, size, wgpu::TextureUsages::RENDER_ATTACHMENT);
         if clear != [0.0; 4] {
-            let [r, g, b, a] = clear.map(f64::from);
-            begin_pass(encoder, &default_view(&texture), wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
+            fill(encoder, &texture, clear);
         }
         Ok(vacant.insert(texture))
     }
@@ -141,13 +139,13 @@ impl ChainBuffers {
     /// Swaps two buffers, unless their formats differ: each pass's pipeline is built for the format of its target.
     pub fn swap(
         &mut self,
-        gpu: &Gpu,
+        resources: &GpuResources,
         encoder: &mut wgpu::CommandEncoder,
         chain: &EffectChain,
         [a, b]: [BufferId; 2],
     ) -> Result<()> {
-        let first = self.get_or_create(gpu, encoder, chain, a)?.clone();
-        let second = self.get_or_create(gpu, encoder, chain, b)?.clone();
+        let first = self.get_or_create(resources, encoder, chain, a)?.clone();
+        let second = self.get_or_create(resources, encoder, chain, b)?.clone();
         if first.format() == second.format() {
             self.textures.extend([(a, second), (b, first)]);
         }
@@ -157,4 +155,9 @@ impl ChainBuffers {
 
 fn bytes_of(texture: &wgpu::Texture) -> u64 {
     format::texture_bytes(texture.format(), texture_size(texture))
+}
+
+pub fn fill(encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture, color: [f32; 4]) {
+    let [r, g, b, a] = color.map(f64::from);
+    begin_pass(encoder, &default_view(texture), wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
 }

@@ -13,6 +13,8 @@ pub struct CacheKey {
     steps: Vec<StepDraw>,
     /// Changes for as long as a feedback effect is settling.
     feedback_count: u32,
+    /// Changes with the reflections that the chain reads.
+    reflection_count: u32,
     placement: Placement,
     /// The sum of the runs of the chains whose images this one reads.
     source_runs: u64,
@@ -38,6 +40,7 @@ impl CacheKey {
             },
             steps: offscreen_steps.iter().copied().cloned().collect(),
             feedback_count: job.draw.feedback_frame,
+            reflection_count: job.draw.reflection_frame,
             placement: job.placement,
             source_runs: inputs.filter_map(|input| job.source_chain(input)).map(|source| source.runs).sum(),
         }
@@ -54,6 +57,7 @@ impl CacheKey {
         let has_input_changed = |input: &PassInput| match input {
             PassInput::Framebuffer => has_scene_changed,
             PassInput::Layer(_) => old.source_runs != self.source_runs,
+            PassInput::PlanarReflection | PassInput::MipmappedFrame => old.reflection_count != self.reflection_count,
             _ => false,
         };
         let is_stale = |pass: &EffectPass| {

@@ -2,15 +2,16 @@
 
 use anyhow::Result;
 use glam::Vec4;
-use walld_scene::{EffectPass, EffectStep, Fill, PassInput, Sampling, StepDraw};
+use walld_scene::{Depth, EffectPass, EffectStep, Fill, PassInput, Sampling, StepDraw};
+use walld_shader::effect::DEPTH_ROW;
 
-use super::buffers::BufferId;
+use super::buffers::{BufferId, fill};
 use super::job::ChainJob;
-use super::state::{ChainState, Checkpoint, ImageRef, StepId};
+use super::state::{ChainState, Checkpoint, FrameDraw, ImageRef, StepId};
 use super::uniforms::SlotSize;
 use crate::draw::context::Reuse;
 use crate::gpu::{CLEAR_TRANSPARENT, SlotInput, begin_pass, default_view, texture_size};
-use crate::resources::Destination;
+use crate::resources::{Destination, GpuResources};
 
 impl ChainState {
     /// Runs all of `steps` but the last. The chain resumes at its checkpoint if that lies within the `unchanged` steps.
@@ -45,19 +46,30 @@ impl ChainState {
         Ok(())
     }
 
-    pub fn prepare_last_pass(
+    pub fn prepare_frame_draws(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         job: ChainJob,
-        step: &StepDraw,
+        steps: &[&StepDraw],
     ) -> Result<()> {
-        self.last_pass = self.bind(encoder, job, step, None)?.map(|pipeline| (StepId::of(step), pipeline));
+        self.frame_draws.clear();
+        for step in steps {
+            if let Some((pass, pipeline)) = job.step(step).pass().zip(self.bind(encoder, job, step, None)?) {
+                self.frame_draws.push(FrameDraw {
+                    step: StepId::of(step),
+                    pipeline,
+                    shape: pass.shape,
+                    geometry: step.geometry.clone(),
+                });
+            }
+        }
         Ok(())
     }
 
-    pub fn draw_last_pass(&self, pass: &mut wgpu::RenderPass) {
-        if let Some((step, pipeline)) = &self.last_pass {
-            self.bindings[step].draw(pass, pipeline, 0..1);
+    pub fn draw_into_frame(&self, pass: &mut wgpu::RenderPass, resources: &GpuResources) {
+        for FrameDraw { step, pipeline, shape, geometry } in &self.frame_draws {
+            self.bindings[step].bind(pass, pipeline);
+            self.geometry.draw(pass, resources, *shape, geometry);
         }
     }
 
@@ -68,22 +80,23 @@ impl ChainState {
         job: ChainJob,
         first_step: &StepDraw,
     ) -> Result<ImageRef> {
-        // A layer's own material reads the layer's texture, and no image.
-        if job.chain.effects[first_step.effect].is_material {
+        // A layer's own material reads the layer's texture, and no image. If it makes none either, other layers need one.
+        let is_needed_by_others = job.chain.is_sampled && job.chain.effects.len() == 1;
+        if job.chain.effects[first_step.effect].is_material && !is_needed_by_others {
             return Ok(ImageRef::Own(0));
         }
         let is_whole_scene = job.item.fill == Fill::Framebuffer && job.is_fullscreen() && job.item.tint == Vec4::ONE;
         if is_whole_scene && self.buffers.image_size() == job.context.viewport.size && !job.chain.is_sampled {
             return Ok(ImageRef::Scene);
         }
-        let image = self.buffers.get_or_create(&job.context.resources.gpu, encoder, job.chain, BufferId::Image(0))?;
+        let image = self.buffers.get_or_create(job.context.resources, encoder, job.chain, BufferId::Image(0))?;
         let pass = &mut begin_pass(encoder, &default_view(image), CLEAR_TRANSPARENT);
         job.quads.draw_batch(pass, job.context, job.index..job.index + 1);
         Ok(ImageRef::Own(0))
     }
 
     fn run_step(&mut self, encoder: &mut wgpu::CommandEncoder, job: ChainJob, step: &StepDraw) -> Result<()> {
-        let gpu = &job.context.resources.gpu;
+        let resources = job.context.resources;
         if step.step == 0 {
             self.previous = self.current;
         }
@@ -91,7 +104,24 @@ impl ChainState {
             EffectStep::Draw(pass) => pass,
             &EffectStep::Swap(a, b) => {
                 let pair = [a, b].map(|buffer| BufferId::Effect { effect: step.effect, buffer });
-                return self.buffers.swap(gpu, encoder, job.chain, pair);
+                return self.buffers.swap(resources, encoder, job.chain, pair);
+            }
+            &EffectStep::Clear { buffer, .. } => {
+                // Only a step with a trigger has a uniform, which is the trigger's value.
+                let is_due = step
+                    .uniforms
+                    .first()
+                    .is_none_or(|&value| self.triggers.insert(StepId::of(step), value) != Some(value));
+                if is_due {
+                    let texture = self.buffers.get_or_create(
+                        resources,
+                        encoder,
+                        job.chain,
+                        BufferId::Effect { effect: step.effect, buffer },
+                    )?;
+                    fill(encoder, texture, job.chain.effects[step.effect].buffers[buffer].clear);
+                }
+                return Ok(());
             }
         };
         let in_use = self.images_in_use();
@@ -100,10 +130,11 @@ impl ChainState {
             Some(buffer) => (BufferId::Effect { effect: step.effect, buffer }, wgpu::LoadOp::Load),
             None => (BufferId::Image(free_image), CLEAR_TRANSPARENT),
         };
-        let target = self.buffers.get_or_create(gpu, encoder, job.chain, target)?.clone();
+        let target = self.buffers.get_or_create(resources, encoder, job.chain, target)?.clone();
         if let Some(pipeline) = self.bind(encoder, job, step, Some(&target))? {
             let render_pass = &mut begin_pass(encoder, &default_view(&target), load);
-            self.bindings[&StepId::of(step)].draw(render_pass, &pipeline, 0..1);
+            self.bindings[&StepId::of(step)].bind(render_pass, &pipeline);
+            self.geometry.draw(render_pass, resources, pass.shape, &step.geometry);
         }
         if pass.target.is_none() {
             self.current = ImageRef::Own(free_image);
@@ -127,7 +158,7 @@ impl ChainState {
         for input in pass.inputs {
             if let PassInput::Buffer(buffer) = input {
                 self.buffers.get_or_create(
-                    gpu,
+                    resources,
                     encoder,
                     job.chain,
                     BufferId::Effect { effect: step.effect, buffer },
@@ -140,18 +171,26 @@ impl ChainState {
             let (texture, sampling) = self.find_input(job, step, pass.inputs[slot]);
             // No texture may be read while it is drawn into.
             let texture = texture.filter(|&texture| Some(texture) != target);
-            SlotInput { slot, texture: texture.unwrap_or_else(|| gpu.black_texture()), sampling }
+            SlotInput {
+                slot,
+                texture: texture.unwrap_or_else(|| gpu.black_texture()),
+                sampling: pass.sampling.filter(|_| slot == 0).unwrap_or(sampling),
+            }
         };
+        let frame_state = job.chain.frame_state(pass);
         let mut uniforms = step.uniforms.clone();
+        uniforms[DEPTH_ROW].x =
+            (target.is_none() && resources.frame_format.depth.is_some() && frame_state.depth != Depth::Off).into();
         let slot_size = |slot| self.slot_size(job, step, pass, slot_input(slot));
         job.placement.complete_uniforms(&mut uniforms, program, pass, target.is_none(), slot_size);
         let inputs: Vec<_> = program.slots.iter().copied().map(slot_input).collect();
         bindings.update(gpu, &gpu_program.layout, &uniforms, &inputs);
         self.bindings.insert(StepId::of(step), bindings);
+        self.geometry.upload(resources, pass.shape, &step.geometry);
 
         let destination = match target {
-            Some(_) => Destination::offscreen(&job.chain.effects[step.effect], pass),
-            None => Destination::Frame(job.chain.blend),
+            Some(_) => Destination::offscreen(&job.chain.effects[step.effect], pass, resources.frame_format),
+            None => Destination::Frame(frame_state),
         };
         Ok(gpu_program.pipeline(gpu, destination))
     }
@@ -195,6 +234,8 @@ impl ChainState {
                 (Some(&resources.textures[texture].page(page).texture), scene.textures[texture].sampling)
             }
             PassInput::Framebuffer => (scene_texture, Sampling::LINEAR_CLAMP),
+            PassInput::PlanarReflection => (job.context.reflections.planar, Sampling::LINEAR_CLAMP),
+            PassInput::MipmappedFrame => (job.context.reflections.mipmapped, Sampling::LINEAR_CLAMP),
             PassInput::Layer(layer) => {
                 let texture = job.source_chain(input).and_then(|source| source.buffers.get(source.current.buffer()?));
                 (

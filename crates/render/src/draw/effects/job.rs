@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 use walld_scene::{DrawItem, EffectChain, EffectDraw, EffectStep, PassInput, ScreenAnchor, StepDraw};
 
 use super::state::ChainState;
@@ -12,6 +12,8 @@ use crate::draw::quads::QuadRenderer;
 
 /// In pixels. It keeps rounding from adding a row or a column to the size that a layer is shown at.
 const SIZE_TOLERANCE: f32 = 0.01;
+/// The pixels of an image on a mesh do not fall on those of the output, so it needs more of them to stay as sharp.
+const MESH_OVERSAMPLING: f32 = 1.5;
 
 #[derive(Clone, Copy)]
 pub struct ChainJob<'a> {
@@ -65,6 +67,14 @@ impl<'a> ChainJob<'a> {
         steps
     }
 
+    /// Returns how many of the runnable `steps` come before those that draw into the frame.
+    pub fn offscreen_count(&self, steps: &[&StepDraw]) -> usize {
+        let draws_image = |step: &StepDraw| self.step(step).pass().is_some_and(|pass| pass.target.is_none());
+        let is_in_last_effect = |step: &StepDraw| step.effect + 1 == self.chain.effects.len();
+        let of_last_effect = steps.iter().rev().take_while(|step| is_in_last_effect(step) && draws_image(step)).count();
+        steps.len() - of_last_effect.max(steps.last().is_some_and(|step| draws_image(step)).into())
+    }
+
     /// Returns the size that the shaders are told the layer's image has.
     pub fn authored_size(&self) -> UVec2 {
         if self.is_fullscreen() {
@@ -79,12 +89,13 @@ impl<'a> ChainJob<'a> {
         let may_shrink = self.context.reuse == Reuse::On
             && self.chain.can_downscale
             && !self.chain.is_sampled
-            && self.item.geometry.projection().is_none();
+            && self.item.geometry.projection().is_none_or(|projection| projection.row(3) == Vec4::W);
         if !may_shrink {
             return self.authored_size();
         }
         let axes = self.context.viewport.item_to_pixels(self.item).matrix2;
-        (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) - SIZE_TOLERANCE).ceil().as_uvec2()
+        let margin = if self.item.geometry.projection().is_some() { MESH_OVERSAMPLING } else { 1.0 };
+        (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) * margin - SIZE_TOLERANCE).ceil().as_uvec2()
     }
 
     pub fn is_fullscreen(&self) -> bool {

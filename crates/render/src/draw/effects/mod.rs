@@ -6,6 +6,7 @@
 mod buffers;
 mod cache;
 mod encode;
+mod geometry;
 mod job;
 mod state;
 mod uniforms;
@@ -21,6 +22,7 @@ use walld_scene::EffectDraw;
 
 use super::context::FrameContext;
 use super::quads::QuadRenderer;
+use crate::resources::GpuResources;
 
 #[derive(Default)]
 pub struct EffectRenderer {
@@ -62,7 +64,7 @@ impl EffectRenderer {
         Ok(())
     }
 
-    /// Runs all but the last pass of the item at `index`, as far as they are stale, and readies the last for `draw`.
+    /// Runs the offscreen passes of the item at `index`, as far as they are stale, and readies the others for `draw`.
     /// Does nothing for an item without effects.
     pub fn prepare(
         &mut self,
@@ -75,7 +77,11 @@ impl EffectRenderer {
         let mut state = self.chains.remove(&draw.chain).unwrap_or_default();
         let job = ChainJob::new(context, quads, index, draw, &self.chains);
         let steps = job.runnable_steps();
-        let Some((last, offscreen_steps)) = steps.split_last() else { return Ok(()) };
+        let (offscreen_steps, frame_steps) = steps.split_at(job.offscreen_count(&steps));
+        let Some(first_in_frame) = frame_steps.first() else {
+            self.bytes -= state.buffers.bytes();
+            return Ok(());
+        };
 
         let others_bytes = self.bytes - state.buffers.bytes();
         let max_bytes = context
@@ -91,23 +97,23 @@ impl EffectRenderer {
         let is_current = unchanged == Some(offscreen_steps.len()) && state.checkpoint.is_some();
         if !is_current {
             state.buffers.borrow_from(&mut self.pool);
-            state.run_offscreen_steps(encoder, job, &steps, unchanged)?;
-            let needed = state.images_needed_after(last);
+            state.run_offscreen_steps(encoder, job, &steps[..=offscreen_steps.len()], unchanged)?;
+            let needed = state.images_needed_after(first_in_frame);
             state.buffers.return_to(&mut self.pool, &needed);
         }
         state.cache_key = Some(key);
-        state.prepare_last_pass(encoder, job, last)?;
+        state.prepare_frame_draws(encoder, job, frame_steps)?;
         self.bytes = others_bytes + state.buffers.bytes();
         self.chains.insert(draw.chain, state);
         Ok(())
     }
 
-    /// Draws a chain's last pass into the frame.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, draw: &EffectDraw) {
+    /// Draws a chain's last passes into the frame.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, resources: &GpuResources, draw: &EffectDraw) {
         if draw.is_shown
             && let Some(state) = self.chains.get(&draw.chain)
         {
-            state.draw_last_pass(pass);
+            state.draw_into_frame(pass, resources);
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use walld_scene::StepDraw;
+use glam::Vec4;
+use walld_scene::{PassShape, StepDraw, StepGeometry};
 
 use super::buffers::{BufferId, ChainBuffers};
 use super::cache::CacheKey;
+use super::geometry::GeometryBuffers;
 use crate::gpu::PassBindings;
 
 #[derive(Default)]
@@ -21,8 +23,18 @@ pub struct ChainState {
     pub cache_key: Option<CacheKey>,
     /// How often the offscreen passes have run. By this, the layers that read this one notice a change.
     pub runs: u64,
-    /// The pass that draws into the frame.
-    pub last_pass: Option<(StepId, wgpu::RenderPipeline)>,
+    /// The passes that draw into the frame.
+    pub frame_draws: Vec<FrameDraw>,
+    pub geometry: GeometryBuffers,
+    /// The value of its trigger that each step which clears a buffer has last seen.
+    pub triggers: HashMap<StepId, Vec4>,
+}
+
+pub struct FrameDraw {
+    pub step: StepId,
+    pub pipeline: wgpu::RenderPipeline,
+    pub shape: PassShape,
+    pub geometry: StepGeometry,
 }
 
 /// Names a step within its chain.

@@ -34,8 +34,12 @@ impl SceneInstance {
     /// Estimates the work of one tick. The unit is about one timeline's update.
     pub(crate) fn tick_cost(&self) -> u64 {
         let scene = self.scene();
-        (BASE_TICK_COST + scene.tracks.len() + scene.textures.len() + scene.scripts.len() + self.state.particle_cost())
-            as u64
+        (BASE_TICK_COST
+            + scene.tracks.len()
+            + scene.textures.len()
+            + scene.scripts.len()
+            + self.state.particle_cost()
+            + self.state.rig_cost()) as u64
     }
 
     /// Returns the first tick in which a script or a sound is due.
@@ -74,7 +78,10 @@ impl SceneInstance {
             }
 
             let threshold = threshold_after_tick(&state, revision);
-            let has_events = !state.fired_events.is_empty() || !state.ended_videos.is_empty();
+            let has_events = !(state.fired_events.is_empty()
+                && state.fired_clip_events.is_empty()
+                && state.ended_videos.is_empty()
+                && state.ended_animation_layers.is_empty());
             if timer_tick == Some(ticks) || has_events || cache.update(&mut state, threshold) {
                 return Some(ticks);
             }

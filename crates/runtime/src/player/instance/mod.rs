@@ -49,7 +49,8 @@ impl SceneInstance {
         video_probe: Option<VideoProbe>,
         environment: ScriptEnvironment,
     ) -> Result<Self, Error> {
-        let (scene, importer) = walld_scene::import(wallpaper, options, video_probe, environment.cancel.clone())?;
+        let (scene, importer) =
+            walld_scene::import(wallpaper, options, video_probe, environment.screen_size, environment.cancel.clone())?;
         let (properties, _) = scene.properties.values(&options.settings);
         Ok(Self::new(scene, importer, properties, environment))
     }

@@ -1,5 +1,6 @@
 //! Reads and writes the fields of each kind of object.
 
+use walld_base::anim::Timing;
 use walld_base::limits;
 use walld_scene::{NodeId, NodeKind, Scene, time_of_day};
 
@@ -21,6 +22,7 @@ impl Host {
             Object::Animation { track } => self.animation_field(track, key),
             Object::TextureAnimation { layer } => self.texture_animation_field(layer, key),
             Object::Video { texture } => self.video_field(texture, key),
+            Object::AnimationLayer { .. } => self.animation_layer_field(object, key),
         }
     }
 
@@ -43,6 +45,9 @@ impl Host {
             }
             (Object::Video { texture }, "loop") => {
                 self.state.update_video_clock(texture, |clock| clock.loops = value == Value::Bool(true));
+            }
+            (Object::AnimationLayer { id }, "rate" | "blend" | "visible") => {
+                self.set_animation_control(id, key, &value)?
             }
             _ => return self.refuse_if_read_only(object, key),
         }
@@ -116,20 +121,20 @@ impl Host {
             (NodeKind::Layer, "perspective") => {
                 Value::Bool(scene.layers[layer?].drawable.as_ref().is_some_and(|drawable| drawable.is_perspective))
             }
+            (NodeKind::AnimationLayer, _) if scene.find_slot(node, key).is_none() => {
+                self.animation_layer_field(Object::Node(node), key)?
+            }
             _ => self.read_slot(scene.find_slot(node, key)?),
         })
     }
 
     fn animation_field(&self, track: usize, key: &str) -> Option<Value> {
         let info = &self.state.scene.tracks[track];
-        Some(match key {
-            "fps" => Value::Number(info.timing.frame_duration.recip().into()),
-            "frameCount" => Value::Integer(info.timing.frame_count as i64),
-            "duration" => Value::Number(info.timing.duration.into()),
-            "name" => Value::Text(info.name.clone().unwrap_or_default()),
-            "rate" => Value::Number(self.state.playhead(track).rate.into()),
-            _ => return None,
-        })
+        match key {
+            "name" => Some(Value::Text(info.name.clone().unwrap_or_default())),
+            "rate" => Some(Value::Number(self.state.playhead(track).rate.into())),
+            _ => timing_field(&info.timing, key),
+        }
     }
 
     fn texture_animation_field(&self, layer: usize, key: &str) -> Option<Value> {
@@ -151,6 +156,15 @@ impl Host {
             _ => return None,
         })
     }
+}
+
+pub(super) fn timing_field(timing: &Timing, key: &str) -> Option<Value> {
+    Some(match key {
+        "fps" => Value::Number(timing.frame_duration.recip().into()),
+        "frameCount" => Value::Integer(timing.frame_count as i64),
+        "duration" => Value::Number(timing.duration.into()),
+        _ => return None,
+    })
 }
 
 fn storage_field(key: &str) -> Option<Value> {

@@ -3,7 +3,7 @@
 //! A handle is `tag + TAG_COUNT * index + KEY_COUNT * generation`. The first two terms are the object's *key*. A new
 //! layer can reuse the index of a destroyed one, and the generation tells the two apart.
 
-use walld_scene::NodeId;
+use walld_scene::{AnimationLayerId, NodeId};
 
 use super::Host;
 
@@ -13,9 +13,9 @@ pub enum Object {
     Engine,
     Input,
     Storage,
-    /// Something that walld does not implement, or a layer whose index has been reused. Its methods do nothing.
+    /// Something that walld does not implement, or something that has gone. Its methods do nothing.
     Stub,
-    /// The scene, a layer, an effect, a material or a particle system's overrides.
+    /// The scene, a layer, an effect, a material, an animation layer of the file, or a particle system's overrides.
     Node(NodeId),
     Animation {
         track: usize,
@@ -25,6 +25,10 @@ pub enum Object {
     },
     Video {
         texture: usize,
+    },
+    /// An animation layer that a script has made.
+    AnimationLayer {
+        id: AnimationLayerId,
     },
 }
 
@@ -37,7 +41,10 @@ const NODE_TAG: u64 = 4;
 const ANIMATION_TAG: u64 = 5;
 const TEXTURE_ANIMATION_TAG: u64 = 6;
 const VIDEO_TAG: u64 = 7;
-const TAG_COUNT: u64 = 8;
+const ANIMATION_LAYER_TAG: u64 = 8;
+const TAG_COUNT: u64 = 16;
+/// Scripts may make animation layers for ever, so their ids share this many keys.
+const ANIMATION_LAYER_KEYS: u64 = 1024;
 
 const KEY_COUNT: u64 = 1 << 28;
 /// Generations wrap at this count, so that a handle fits exactly in a JavaScript number.
@@ -56,6 +63,7 @@ impl Object {
             Self::Animation { track } => (ANIMATION_TAG, track),
             Self::TextureAnimation { layer } => (TEXTURE_ANIMATION_TAG, layer),
             Self::Video { texture } => (VIDEO_TAG, texture),
+            Self::AnimationLayer { id } => (ANIMATION_LAYER_TAG, id as usize % ANIMATION_LAYER_KEYS as usize),
         };
         tag + TAG_COUNT * index as u64
     }
@@ -68,6 +76,7 @@ impl Host {
             Object::Node(node) => scene.nodes[node].layer,
             Object::Animation { track } => scene.node_of(scene.tracks[track].slot).layer,
             Object::TextureAnimation { layer } => Some(layer),
+            Object::AnimationLayer { id } => return object.key() + KEY_COUNT * (u64::from(id) / ANIMATION_LAYER_KEYS),
             _ => None,
         };
         let generation = layer.map_or(0, |layer| u64::from(scene.layers[layer].generation) % GENERATION_COUNT);
@@ -86,6 +95,12 @@ impl Host {
             (ANIMATION_TAG, track) if track < scene.tracks.len() => Object::Animation { track },
             (TEXTURE_ANIMATION_TAG, layer) if layer < scene.layers.len() => Object::TextureAnimation { layer },
             (VIDEO_TAG, texture) if is_video(texture) => Object::Video { texture },
+            (ANIMATION_LAYER_TAG, key) => {
+                let id = (handle / KEY_COUNT * ANIMATION_LAYER_KEYS + key as u64) as AnimationLayerId;
+                self.state
+                    .find_animation_layer(|animation| animation.id == id)
+                    .map_or(Object::Stub, |_| Object::AnimationLayer { id })
+            }
             _ => Object::Stub,
         };
         if self.handle_of(object) == handle { object } else { Object::Stub }
@@ -103,6 +118,7 @@ impl Host {
             Object::Animation { track } => format!("animation {}", scene.track_name(track)),
             Object::TextureAnimation { layer } => format!("TextureAnimation({layer})"),
             Object::Video { texture } => format!("Video({texture})"),
+            Object::AnimationLayer { id } => format!("AnimationLayer({id})"),
         }
     }
 }

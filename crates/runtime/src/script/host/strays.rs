@@ -29,7 +29,10 @@ impl Host {
                 let mistaken = find(&MISTAKEN_LAYER_FIELDS).filter(|meant| scene.find_slot(node, meant).is_some());
                 did_you_mean(mistaken.or_else(|| text::near_miss(key, keys))?)
             }
-            Object::Animation { .. } | Object::TextureAnimation { .. } | Object::Video { .. } => {
+            Object::Animation { .. }
+            | Object::TextureAnimation { .. }
+            | Object::Video { .. }
+            | Object::AnimationLayer { .. } => {
                 find(&MISTAKEN_PLAYBACK_FIELDS).unwrap_or("set its rate, or call its methods").into()
             }
             Object::Engine | Object::Input => "keep your own values in `shared`".into(),

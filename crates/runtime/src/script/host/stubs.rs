@@ -11,42 +11,13 @@ use super::value::Value;
 
 pub const ENGINE_METHODS: &[&str] = &["openUserShortcut"];
 pub const SCENE_METHODS: &[&str] = &["createModelData", "destroyModelData"];
-pub const EFFECT_METHODS: &[&str] = &["executeMaterialFunction"];
-pub const LAYER_METHODS: &[&str] = &[
-    "getAttachmentIndex",
-    "getAttachmentMatrix",
-    "getAttachmentOrigin",
-    "getAttachmentAngles",
-    "transformAttachmentToTexture",
-    "getBoneCount",
-    "getBoneIndex",
-    "getBoneParentIndex",
-    "getBoneTransform",
-    "setBoneTransform",
-    "getLocalBoneTransform",
-    "setLocalBoneTransform",
-    "getLocalBoneAngles",
-    "setLocalBoneAngles",
-    "getLocalBoneOrigin",
-    "setLocalBoneOrigin",
-    "applyBonePhysicsImpulse",
-    "resetBonePhysicsSimulation",
-    "getBlendShapeIndex",
-    "getBlendShapeWeight",
-    "setBlendShapeWeight",
-    "getAnimationLayerCount",
-    "getAnimationLayer",
-    "createAnimationLayer",
-    "playSingleAnimation",
-    "destroyAnimationLayer",
-];
 
 /// Returns whether walld reads this field of a layer only at load, or never, so that writing it has no effect.
 pub fn is_layer_field(key: &str) -> bool {
     is_listed(key, "perspective rootmotion colorBlendMode")
 }
 
-/// Returns the harmless value that a stub gives.
+/// Returns the harmless value that a stub gives. So does a method for puppets that finds nothing to work on.
 pub fn return_value(method: &str) -> Value {
     let is_getter_of =
         |suffixes: &[&str]| method.starts_with("get") && suffixes.iter().any(|suffix| method.ends_with(suffix));

@@ -93,8 +93,8 @@
   const JS_METHODS = {
     setTimeout: (_, ...args) => startTimer('setTimeout', ...args),
     setInterval: (_, ...args) => startTimer('setInterval', ...args),
-    addEndedCallback(video, callback) {
-      const id = callHost('addVideoEndListener', video, '');
+    addEndedCallback(source, callback) {
+      const id = callHost('addEndListener', source, '');
       if (id !== undefined) currentScript.tasks.set(id, callback);
     },
     registerAudioBuffers(_, bandCount = DEFAULT_BAND_COUNT) {

@@ -76,9 +76,7 @@ fn handle_request(host: &mut Host, request: &str, handle: u64, key: &str, argume
         ("startTimer", _) => {
             Value::Integer(host.tasks.start_timer(&host.state, script, number, key == "setInterval")?)
         }
-        ("addVideoEndListener", Object::Video { texture }) => {
-            Value::Integer(host.tasks.add_video_end_listener(script, texture)?)
-        }
+        ("addEndListener", _) => host.add_end_listener(object)?.map_or(Value::Nil, Value::Integer),
         ("cancelTask", _) => {
             host.tasks.cancel(number as TaskId);
             Value::Nil

@@ -1,5 +1,5 @@
 -- The methods that keep a function or a table of the script's, which the host cannot do:
--- timers, the callback for the end of a video, audio buffers and tweens.
+-- timers, callbacks for the end of a video or a clip, audio buffers and tweens.
 
 local native = ...
 local fail = native.fail
@@ -34,9 +34,9 @@ end
 function methods.setTimeout(...) return startTimer(false, withoutEngine(...)) end
 function methods.setInterval(...) return startTimer(true, withoutEngine(...)) end
 
-function methods.addEndedCallback(video, callback)
+function methods.addEndedCallback(source, callback)
   if type(callback) ~= "function" then fail("addEndedCallback takes a function, and is called with a colon") end
-  local id = native.addVideoEndListener(video)
+  local id = native.addEndListener(source)
   if id then taskFunctions[id] = function() callback() end end
 end
 

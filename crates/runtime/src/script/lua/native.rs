@@ -32,7 +32,7 @@ pub fn create_table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::
     native.set("audioBuffers", lua.create_function(audio_buffers)?)?;
 
     native.set("startTimer", lua.create_function(start_timer)?)?;
-    native.set("addVideoEndListener", lua.create_function(add_video_end_listener)?)?;
+    native.set("addEndListener", lua.create_function(add_end_listener)?)?;
     native.set("cancelTask", lua.create_function(cancel_task)?)?;
     native.set("startTween", lua.create_function(start_tween)?)?;
     native.set("isTweenRunning", lua.create_function(|lua, id| Ok(host(lua).tasks.is_tween_running(id)))?)?;
@@ -111,10 +111,10 @@ fn start_timer(lua: &Lua, (seconds, repeats): (f64, bool)) -> mlua::Result<TaskI
     with_host(lua, |host| host.tasks.start_timer(&host.state, host.current_script, seconds, repeats))
 }
 
-/// Returns `None` if `video` is not a video.
-fn add_video_end_listener(lua: &Lua, video: Value) -> mlua::Result<Option<TaskId>> {
-    let Value::Object(Object::Video { texture }) = video else { return Ok(None) };
-    with_host(lua, |host| host.tasks.add_video_end_listener(host.current_script, texture).map(Some))
+/// Returns `None` if `source` is nothing that ends.
+fn add_end_listener(lua: &Lua, source: Value) -> mlua::Result<Option<TaskId>> {
+    let Value::Object(object) = source else { return Ok(None) };
+    with_host(lua, |host| host.add_end_listener(object))
 }
 
 fn cancel_task(lua: &Lua, id: TaskId) -> mlua::Result<()> {

@@ -56,6 +56,7 @@ impl ScriptRunner {
         self.with_state(state, |runner| {
             runner.host.frametime = scene_delta.max(MIN_FRAMETIME);
             runner.dispatch_timeline_events();
+            runner.dispatch_clip_events();
             runner.refill_audio_buffers();
             let tween_completed = runner.run_due_tasks();
             runner.run_updates(scene_delta);
@@ -100,6 +101,17 @@ impl ScriptRunner {
                 ("frame", Value::Number(event.frame.into())),
             ]);
             for script in self.scripts_of(scene.slot_infos[track.slot].node) {
+                self.call_with_value(script, "animationEvent", Some(argument.clone()), limits::SCRIPT_CALLBACK);
+            }
+        }
+    }
+
+    fn dispatch_clip_events(&mut self) {
+        for fired in self.host.state.fired_clip_events.clone() {
+            let scene = self.host.state.scene.clone();
+            let Some(model) = scene.model_of(fired.layer) else { continue };
+            let argument = Value::from_json(&model.clips[fired.clip].event_descriptions[fired.event]);
+            for script in self.scripts_of(scene.layers[fired.layer].node) {
                 self.call_with_value(script, "animationEvent", Some(argument.clone()), limits::SCRIPT_CALLBACK);
             }
         }

@@ -74,6 +74,7 @@ fn a_cancelled_load_imports_nothing_and_runs_no_script() {
             Wallpaper::open(folder.path()).unwrap(),
             &Default::default(),
             None,
+            environment.screen_size,
             environment.cancel.clone(),
         )
     };

@@ -45,7 +45,8 @@ fn callbacks_come_in_order_at_load_and_in_a_tick() {
 fn destroy_is_called_last() {
     let folder = write_scene(json!([{"alpha": lua(json!(1))}]), &[("a.lua", "function destroy() note('bye') end")]);
     let wallpaper = Wallpaper::open(folder.path()).unwrap();
-    let (scene, importer) = walld_scene::import(wallpaper, &Default::default(), None, Default::default()).unwrap();
+    let (scene, importer) =
+        walld_scene::import(wallpaper, &Default::default(), None, Vec2::ONE, Default::default()).unwrap();
     let (properties, _) = scene.properties.values(&Default::default());
     let mut state = SceneState::new(scene.into(), properties);
     let mut scripts = ScriptRunner::load(&mut state, importer.unwrap(), ScriptEnvironment::default());

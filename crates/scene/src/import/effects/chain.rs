@@ -2,12 +2,13 @@
 
 use walld_format::Error;
 
-use super::inputs::PassScope;
+use super::composite::Composite;
 use crate::import::Importer;
-use crate::render_state::{Blend, Sampling};
-use crate::scene::{Drawable, DrawableKind, Effect, EffectChain, Layer, PassInput, Scene};
+use crate::render_state::{Blend, Cull, RenderState, Sampling};
+use crate::scene::{Drawable, DrawableKind, Effect, EffectChain, EffectPass, Layer, PassInput, Scene};
 
 const BLOOM_EFFECT: &str = "effects/walld/bloom.json";
+const HDR_BLOOM_EFFECT: &str = "effects/walld/hdr_bloom.json";
 /// How far bloom spreads a pixel: six taps that lie 8 pixels apart, plus the filtering on the way down and up.
 const BLOOM_RADIUS: u32 = 80;
 /// A blend mode samples only the pixel that it writes.
@@ -21,60 +22,71 @@ enum Visit {
 }
 
 impl Importer {
-    /// Adds a chain of `effects` and a composite pass, and returns its index. `blend_mode` is a `colorBlendMode`.
+    /// Adds a chain of `effects` and a composite pass, and returns its index.
     pub fn add_chain(
         &mut self,
         drawable: &Drawable,
         mut effects: Vec<Effect>,
-        blend_mode: Option<i32>,
+        composite: Composite,
     ) -> Result<Option<usize>, Error> {
-        if matches!(drawable.kind, DrawableKind::Shader(_) | DrawableKind::Particles(_)) {
-            if !effects.is_empty() || blend_mode.is_some() {
-                self.gaps.add("effects and blend modes on a shader or particle layer");
-            }
-            return Ok(None);
-        }
-        let composite_pass = match blend_mode {
-            Some(mode) => self.stock_pass("walld/blend", &[("BLENDMODE".into(), mode)], &PassScope::default())?,
-            None => self.stock_pass("passthrough", &[], &PassScope::default())?,
+        // The shader of a blend mode does the blending itself, except that the parts of a puppet lie over each other.
+        let blend = match (composite.blend_mode, composite.puppet) {
+            (None, _) => drawable.state.blend,
+            (Some(_), None) => Blend::Opaque,
+            (Some(_), Some(_)) => Blend::Translucent,
         };
-        let Some(composite_pass) = composite_pass else { return Ok(None) };
-        effects.push(Effect::from_pass(composite_pass));
-        // The shader of a blend mode does the blending itself.
-        let blend = if blend_mode.is_some() { Blend::Opaque } else { drawable.blend };
+        let state = RenderState { blend, ..drawable.state };
+        let Some(last_effect) = self.composite_effect(composite, state)? else { return Ok(None) };
+        let samples_anywhere =
+            matches!(drawable.kind, DrawableKind::Framebuffer) || effects.iter().any(reads_framebuffer);
+        effects.push(last_effect);
+        let chain = EffectChain {
+            needs_composite_pass: composite != Composite::default(),
+            sample_radius: (!samples_anywhere).then_some(BLEND_MODE_RADIUS),
+            ..self.new_chain(effects, state, drawable.sampling)
+        };
+        self.scene.chains.push(chain);
+        Ok(Some(self.scene.chains.len() - 1))
+    }
 
-        let passes = || effects.iter().flat_map(Effect::passes);
-        let programs = || passes().map(|pass| &self.scene.programs[pass.program]);
+    /// Adds a chain whose passes draw the layer's materials directly into the frame. Returns `None` if there is no pass.
+    pub fn add_direct_chain(&mut self, drawable: &Drawable, passes: Vec<EffectPass>) -> Option<usize> {
+        let effect = Some(Effect { is_material: true, ..Effect::from_passes(passes) })
+            .filter(|effect| !effect.steps.is_empty())?;
+        self.scene.chains.push(self.new_chain(vec![effect], drawable.state, drawable.sampling));
+        Some(self.scene.chains.len() - 1)
+    }
+
+    fn new_chain(&self, effects: Vec<Effect>, state: RenderState, sampling: Sampling) -> EffectChain {
+        let programs = || effects.iter().flat_map(Effect::passes).map(|pass| &self.scene.programs[pass.program]);
         let may_discard = programs().any(|program| {
             let [_, fragment_source] = &program.wgsl;
             fragment_source.contains("discard")
         });
-        let can_downscale = !drawable.sampling.nearest
-            && !effects.iter().any(Effect::has_feedback)
-            && !programs().any(|program| program.reads_pixel_position);
-        // Any pass but the composite pass may sample the framebuffer at any position.
-        let samples_anywhere = matches!(drawable.kind, DrawableKind::Framebuffer)
-            || passes().rev().skip(1).any(|pass| pass.inputs.contains(&PassInput::Framebuffer));
-
-        self.scene.chains.push(EffectChain {
-            effects: effects.into(),
-            needs_composite_pass: blend_mode.is_some(),
-            blend,
-            sampling: drawable.sampling,
-            can_downscale,
+        EffectChain {
+            needs_composite_pass: true,
+            // A quad that turns its back to the camera never enters the draw list.
+            state: RenderState { cull: Cull::None, ..state },
+            sampling,
+            can_downscale: !sampling.nearest
+                && !effects.iter().any(Effect::has_feedback)
+                && !programs().any(|program| program.reads_pixel_position),
             is_sampled: false,
-            is_opaque: blend == Blend::Opaque && !may_discard,
-            sample_radius: if samples_anywhere { None } else { Some(BLEND_MODE_RADIUS) },
-        });
-        Ok(Some(self.scene.chains.len() - 1))
+            is_opaque: state.blend == Blend::Opaque && !may_discard,
+            sample_radius: None,
+            effects: effects.into(),
+        }
     }
 
     pub fn add_bloom(&mut self) -> Result<(), Error> {
-        let Some(effect) = self.read_effect(BLOOM_EFFECT, None)? else { return Ok(()) };
-        let drawable = Drawable { blend: Blend::Opaque, sampling: Sampling::LINEAR_CLAMP, ..Drawable::default() };
-        self.scene.bloom_chain = self.add_chain(&drawable, vec![effect], None)?;
+        let (path, radius) =
+            if self.scene.lighting.is_hdr { (HDR_BLOOM_EFFECT, None) } else { (BLOOM_EFFECT, Some(BLOOM_RADIUS)) };
+        let Some(effect) = self.read_effect(path, None)? else { return Ok(()) };
+        let drawable =
+            Drawable { state: Blend::Opaque.into(), sampling: Sampling::LINEAR_CLAMP, ..Drawable::default() };
+        self.scene.bloom_chain = self.add_chain(&drawable, vec![effect], Composite::default())?;
         if let Some(chain) = self.scene.bloom_chain {
-            self.scene.chains[chain].sample_radius = Some(BLOOM_RADIUS);
+            self.scene.chains[chain].sample_radius = radius;
         }
         Ok(())
     }
@@ -101,12 +113,13 @@ impl Importer {
 
     /// Only a chain keeps a layer's image, so a layer without one gets a chain without effects.
     fn mark_sampled(&mut self, layer: usize) -> Result<(), Error> {
+        let drawable = self.scene.layers[layer].drawable.clone().filter(|drawable| drawable.kind.has_image());
         if self.scene.layers[layer].chain.is_none()
-            && let Some(drawable) = self.scene.layers[layer].drawable.clone()
+            && let Some(drawable) = &drawable
         {
-            self.scene.layers[layer].chain = self.add_chain(&drawable, Vec::new(), None)?;
+            self.scene.layers[layer].chain = self.add_chain(drawable, Vec::new(), Composite::default())?;
         }
-        if let Some(chain) = self.scene.layers[layer].chain {
+        if let Some(chain) = drawable.and(self.scene.layers[layer].chain) {
             self.scene.chains[chain].needs_composite_pass = true;
             self.scene.chains[chain].is_sampled = true;
             self.scene.sampled_layers.push(layer);
@@ -115,6 +128,10 @@ impl Importer {
         }
         Ok(())
     }
+}
+
+fn reads_framebuffer(effect: &Effect) -> bool {
+    effect.passes().any(|pass| pass.inputs.contains(&PassInput::Framebuffer))
 }
 
 fn layers_sampled_by(scene: &Scene, layer: &Layer) -> Vec<usize> {

@@ -1,14 +1,15 @@
 //! Imports an effect file as an [`Effect`].
 
 use walld_base::limits;
-use walld_format::effect::{self, BufferDefinition, EffectFile, PassAction};
+use walld_format::bound::BoundValue;
+use walld_format::effect::{self, BufferDefinition, BufferFormat, EffectFile, PassAction};
 use walld_format::material::{MATERIAL_SHAPE, MaterialPass};
 use walld_format::{Error, ErrorKind, InFile};
 use walld_shader::effect::Combos;
 
 use super::inputs::PassScope;
 use crate::import::Importer;
-use crate::scene::{EFFECT_FIELDS, Effect, EffectPass, EffectStep, NodeId, NodeKind, Scene};
+use crate::scene::{EFFECT_FIELDS, Effect, EffectPass, EffectStep, NodeId, NodeKind, Scene, SceneNode};
 
 /// One use of an effect file by a layer.
 #[derive(Clone, Copy)]
@@ -60,7 +61,7 @@ impl Importer {
         path: &str,
         instance: Option<EffectInstance>,
     ) -> Result<Option<Effect>, Error> {
-        let Some(file) = self.read_json(path, &effect::SHAPE)?.map(|value| EffectFile::read(&value)) else {
+        let Some(mut file) = self.read_json(path, &effect::SHAPE)?.map(|value| EffectFile::read(&value)) else {
             return Ok(None);
         };
         self.gaps.add_unread_keys("effect", &file.unknown_commands);
@@ -72,12 +73,15 @@ impl Importer {
         let combos: Combos = overrides.iter().flat_map(|material| material.combos.iter().cloned()).collect();
         let combo_value = |name: &str| combos.get(name).copied().unwrap_or(0);
 
+        for buffer in file.buffers.iter_mut().filter(|buffer| buffer.follows_frame && self.scene.lighting.is_hdr) {
+            buffer.format = BufferFormat::Rgba16Float;
+        }
         let mut steps = Vec::new();
         let mut is_complete = true;
         for file_step in &file.passes {
             let target = file_step.target.as_deref().and_then(|name| find_buffer(&file.buffers, name));
             let to_step = |pass: EffectPass| EffectStep::Draw(EffectPass { target, ..pass }.into());
-            let scope = |binds| PassScope { layer, buffers: &file.buffers, binds };
+            let scope = |binds| PassScope { layer, buffers: &file.buffers, binds, ..PassScope::default() };
             // A step is imported even if its conditions leave it out, so that the later materials keep their positions.
             let step = match &file_step.action {
                 PassAction::Draw(material_path, binds) => {
@@ -104,9 +108,31 @@ impl Importer {
         if !is_complete || steps.is_empty() {
             return Ok(None);
         }
-        let effect = Effect { steps, buffers: file.buffers, ..Effect::default() };
+        let mut effect = Effect { steps, buffers: file.buffers, ..Effect::default() };
+        if let Some(instance) = instance {
+            self.add_functions(&mut effect, instance.node, &file.functions);
+        }
+        if effect.passes().any(|pass| pass.state.keeps_alpha && pass.target.is_none()) {
+            self.approximations.add(format!("{path} writes alpha although alphawriting is disabled"));
+        }
         self.scene.dependencies.has_feedback |= effect.has_feedback();
         Ok(Some(effect))
+    }
+
+    /// Gives each function a slot, and steps that clear its buffers whenever a script changes that slot.
+    fn add_functions(&mut self, effect: &mut Effect, effect_node: NodeId, functions: &[(String, Vec<String>)]) {
+        if functions.is_empty() {
+            return;
+        }
+        let SceneNode { layer, path, .. } = &self.scene.nodes[effect_node];
+        let node = self.add_node(NodeKind::Material, *layer, format!("{path}/functions"), "");
+        let no_value = BoundValue::default();
+        let slots = self.add_slots(node, &[], functions.iter().map(|(name, _)| (name.as_str(), &no_value)));
+        for ((name, buffer_names), slot) in functions.iter().zip(slots) {
+            let buffers = buffer_names.iter().filter_map(|name| find_buffer(&effect.buffers, name));
+            effect.steps.splice(..0, buffers.map(|buffer| EffectStep::Clear { buffer, trigger: Some(slot) }));
+            effect.functions.push((name.clone(), slot));
+        }
     }
 
     fn read_effect_pass(

@@ -7,13 +7,13 @@ use walld_shader::effect::{Annotations, Combos, TEXTURE_SLOTS};
 
 use crate::import::Importer;
 use crate::import::material::{is_render_target, texture_name};
-use crate::scene::PassInput;
+use crate::scene::{PassInput, PassShape};
 use crate::texture::TextureData;
 
 /// A name with this prefix, followed by the id of a layer, stands for that layer's image.
 const LAYER_IMAGE_PREFIX: &str = "_rt_imagelayercomposite_";
 
-/// What the names in a pass's texture slots can refer to.
+/// What a pass draws, and what the names in its texture slots can refer to.
 #[derive(Default)]
 pub struct PassScope<'a> {
     /// The layer that the pass belongs to.
@@ -22,6 +22,9 @@ pub struct PassScope<'a> {
     pub buffers: &'a [BufferDefinition],
     /// The names that the effect binds to texture slots, as `(texture slot, name)`. They overrule the material's.
     pub binds: Vec<(usize, &'a str)>,
+    pub shape: PassShape,
+    /// Whether the pass is a layer's own material, and not one of an effect.
+    pub is_material: bool,
 }
 
 impl Importer {
@@ -56,15 +59,20 @@ impl Importer {
 
             let input = match (chosen, default_name) {
                 (Some(chosen), _) => chosen,
-                (None, _) if texture_slot == 0 => PassInput::Current,
+                (None, _) if texture_slot == 0 && !(scope.is_material && default_name.is_some()) => PassInput::Current,
                 (None, Some(name)) => self.resolve_input(name, scope)?.unwrap_or(PassInput::Unbound),
                 (None, None) => PassInput::Unbound,
             };
-            if annotations.reads_formats
-                && let PassInput::Texture(texture) = input
+            if let PassInput::Texture(texture) = input
                 && let TextureData::Tex { tex, .. } = &self.scene.textures[texture].data
             {
-                combos.insert(format!("TEX{texture_slot}FORMAT"), tex.format_number as i32);
+                if annotations.reads_formats {
+                    combos.insert(format!("TEX{texture_slot}FORMAT"), tex.format_number as i32);
+                }
+                let channels = annotation.channel_combos.iter().zip(tex.painted_channels);
+                combos.extend(
+                    channels.filter_map(|(combo, is_painted)| Some((combo.clone().filter(|_| is_painted)?, 1))),
+                );
             }
             inputs[texture_slot] = input;
         }
@@ -87,8 +95,14 @@ impl Importer {
         }
         Ok(match lowercase.as_str() {
             "previous" => Some(PassInput::Previous),
+            "_rt_reflection" => Some(PassInput::PlanarReflection),
+            "_rt_mipmappedframebuffer" if scope.is_material => Some(PassInput::MipmappedFrame),
+            "_alias_lightcookie" => match self.scene.lighting.cookie.clone() {
+                Some(cookie) => self.straight_texture(&cookie)?.map(PassInput::Texture),
+                None => None,
+            },
             "_rt_fullframebuffer" | "_rt_mipmappedframebuffer" => Some(PassInput::Framebuffer),
-            // The other render targets belong to lighting and 3D.
+            // The other render targets hold shadows.
             _ if is_render_target(name) => None,
             _ => self.straight_texture(name)?.map(PassInput::Texture),
         })
@@ -96,6 +110,11 @@ impl Importer {
 }
 
 impl PassScope<'_> {
+    /// Returns the scope of a layer's own material.
+    pub fn of_material(layer: Option<usize>, shape: PassShape) -> Self {
+        Self { layer, shape, is_material: true, ..Self::default() }
+    }
+
     fn find_buffer(&self, name: &str) -> Option<usize> {
         // Old scenes append the ids of the object and the effect to the name of a buffer.
         let matches_with_ids = |buffer: &BufferDefinition| {

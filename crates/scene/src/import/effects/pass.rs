@@ -6,18 +6,20 @@ use walld_format::bound::{BoundValue, UserBinding};
 use walld_format::json::{self, JsonExt};
 use walld_format::material::MaterialPass;
 use walld_format::{Error, ErrorKind, InFile};
-use walld_shader::effect::Uniform;
+use walld_shader::effect::{Uniform, Variant, VertexSource};
 
 use super::inputs::PassScope;
 use crate::import::Importer;
-use crate::import::material::{blend_of, is_image_shader};
+use crate::import::material::{is_image_shader, state_of};
 use crate::render_state::Blend;
-use crate::scene::{BuiltInField, EffectPass, NodeId, PassInput, Scene, SlotId, UniformSource};
+use crate::scene::{BuiltInField, EffectPass, NodeId, PassInput, PassShape, Scene, SlotId, UniformSource};
 
 /// A pass, with its steps in the draw lists and its bindings on the GPU.
 const PASS_BYTES: u64 = 2048;
 /// A row of a pass's uniforms, with its source and its copies in the draw lists and on the GPU.
 const UNIFORM_ROW_BYTES: u64 = 128;
+/// A shader has room for a multiple of this many bones, so that similar models share it.
+const BONE_COUNT_STEP: usize = 32;
 
 /// Each of the methods that return a pass returns `None`, with a gap, if the pass cannot be drawn.
 impl Importer {
@@ -68,7 +70,7 @@ impl Importer {
     }
 
     /// Imports a pass that runs one of the stock shaders with its default constants.
-    pub(super) fn stock_pass(
+    pub fn stock_pass(
         &mut self,
         shader: &str,
         combos: &[(String, i32)],
@@ -79,7 +81,7 @@ impl Importer {
     }
 
     /// Imports a pass that adds no slots. Its constants come from the slots that `node` has, or else from its shader.
-    pub(super) fn pass_without_slots(
+    pub fn pass_without_slots(
         &mut self,
         material: &MaterialPass,
         node: Option<NodeId>,
@@ -100,7 +102,7 @@ impl Importer {
             {
                 return UniformSource::Slot(slot);
             }
-            UniformSource::built_in(&uniform.name, &pass.inputs, scene).unwrap_or_else(|| {
+            UniformSource::built_in(&uniform.name, pass, scene).unwrap_or_else(|| {
                 UniformSource::Constant(uniform.default.to_vector().map_or(Vec4::ZERO, |(numbers, _)| numbers.into()))
             })
         };
@@ -128,21 +130,31 @@ impl Importer {
         if material.constants.iter().any(|(key, _)| key.to_ascii_lowercase().starts_with("scroll ")) {
             combos.insert("WALLD_SCROLLS".into(), 1);
         }
-        if let Some(lighting) = combos.get_mut("LIGHTING")
-            && *lighting != 0
-        {
-            *lighting = 0;
-            self.gaps.add("lights");
+        let state = state_of(material, Blend::Opaque, false, &self.scene);
+        self.add_engine_combos(&mut combos, material, state.blend);
+        let variant = Variant { combos, vertices: self.vertices_of(scope.shape), cuts_out: material.cuts_out() };
+        if variant.cuts_out {
+            self.approximations.add("alphatocoverage has hard edges, since walld does not multisample");
         }
 
         self.uncharged_bytes += PASS_BYTES;
-        let Some(program) = self.program(shader_name, &shader.sources, combos) else { return Ok(None) };
+        let Some(program) = self.program(shader_name, &shader.sources, variant) else { return Ok(None) };
         self.uncharged_bytes += self.scene.programs[program].row_count as u64 * UNIFORM_ROW_BYTES;
         // An input that is never sampled must not cost a copy of the framebuffer, or keep another layer running.
         for (texture_slot, input) in inputs.iter_mut().enumerate() {
             let is_sampled = self.scene.programs[program].slots.contains(&texture_slot);
-            if !is_sampled && matches!(input, PassInput::Framebuffer | PassInput::Layer(_)) {
-                *input = PassInput::Unbound;
+            match *input {
+                PassInput::Framebuffer
+                | PassInput::Layer(_)
+                | PassInput::PlanarReflection
+                | PassInput::MipmappedFrame
+                    if !is_sampled =>
+                {
+                    *input = PassInput::Unbound;
+                }
+                PassInput::PlanarReflection => self.scene.dependencies.has_planar_reflection = true,
+                PassInput::Texture(texture) if is_sampled => self.report_if_substituted(texture),
+                _ => {}
             }
         }
         Ok(Some(EffectPass {
@@ -150,8 +162,20 @@ impl Importer {
             inputs,
             uniform_sources: Vec::new(),
             target: None,
-            blend: blend_of(material, Blend::Opaque),
+            state,
+            shape: scope.shape,
+            sampling: None,
         }))
+    }
+
+    fn vertices_of(&self, shape: PassShape) -> VertexSource {
+        match shape {
+            PassShape::Quad => VertexSource::Quad,
+            PassShape::Mesh { model, mesh, .. } => VertexSource::Mesh {
+                bone_count: self.scene.models[model].bone_count_of(mesh).next_multiple_of(BONE_COUNT_STEP),
+            },
+            PassShape::Sprites { .. } => VertexSource::Sprites,
+        }
     }
 
     fn check_pass_limits(&self, material: &MaterialPass) -> Result<(), ErrorKind> {

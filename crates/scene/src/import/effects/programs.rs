@@ -1,4 +1,4 @@
-//! Reads each effect shader once, and compiles it once for each set of combos.
+//! Reads each effect shader once, and compiles it once for each variant.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,13 +6,13 @@ use std::sync::Arc;
 use walld_base::limits;
 use walld_format::{Error, ErrorKind, InFile};
 
-use walld_shader::effect::{self, Annotations, Combos, ProgramSources};
+use walld_shader::effect::{self, Annotations, ProgramSources, Variant};
 
 use crate::import::Importer;
 use crate::import::files::STOCK;
 
 /// The vertex stage of every stock shader that has none of its own.
-const STOCK_VERTEX_STAGE: &str = "shaders/walld/quad.vert";
+const STOCK_VERTEX_STAGE: &str = "shaders/walld/stock.vert";
 /// The memory that a program takes here and in the driver, as a multiple of its WGSL.
 const WGSL_COPIES: u64 = 8;
 
@@ -21,8 +21,8 @@ const WGSL_COPIES: u64 = 8;
 pub struct ProgramCache {
     /// Keyed by the name of the shader.
     shaders: HashMap<String, Option<Arc<EffectShader>>>,
-    /// The index of each program, keyed by the name of its shader and its combos.
-    programs: HashMap<(String, Combos), Option<usize>>,
+    /// The index of each program, keyed by the name of its shader and its variant.
+    programs: HashMap<(String, Variant), Option<usize>>,
     /// The number of passes that have asked for a program.
     pub(super) pass_count: usize,
 }
@@ -62,8 +62,8 @@ impl Importer {
     }
 
     /// Returns the index of the compiled program, or `None`, with a gap, if the shader cannot be compiled.
-    pub(super) fn program(&mut self, name: &str, sources: &ProgramSources, combos: Combos) -> Option<usize> {
-        let key = (name.to_owned(), combos.clone());
+    pub(super) fn program(&mut self, name: &str, sources: &ProgramSources, variant: Variant) -> Option<usize> {
+        let key = (name.to_owned(), variant.clone());
         if let Some(&cached) = self.programs.programs.get(&key) {
             return cached;
         }
@@ -71,7 +71,7 @@ impl Importer {
             self.gaps.add(format!("the count of effect shaders is over the limit of {}", limits::PROGRAMS));
             return None;
         }
-        let program = match effect::compile(sources, &combos, self.options.shader_cache.as_deref()) {
+        let program = match effect::compile(sources, &variant, self.options.shader_cache.as_deref()) {
             Ok(program) => {
                 self.uncharged_bytes += program.wgsl.iter().map(|text| text.len() as u64).sum::<u64>() * WGSL_COPIES;
                 self.scene.programs.push(program.into());

@@ -4,11 +4,13 @@ use walld_base::limits;
 use walld_format::{Error, InFile};
 
 use crate::import::Importer;
-use crate::import::gaps::missing_file;
+use crate::import::gaps::{missing_file, substituted_file};
 use crate::text::{Font, Fonts};
 
 /// A script can name missing fonts for ever, so only this many paths are remembered without a file behind them.
 const MAX_CACHED_SUBSTITUTES: usize = 256;
+/// A name with this prefix stands for a font of Windows, which Wallpaper Engine does not ship.
+const SYSTEM_FONT_PREFIX: &str = "systemfont_";
 
 impl Importer {
     /// An empty `path` chooses a default font. Returns `None` only if no font at all can be found.
@@ -34,6 +36,12 @@ impl Importer {
                 self.gaps.add_failure(format!("{path} is no font, or is over the limit of {limit} MiB"));
             } else if !path.is_empty() && !Fonts::is_stock(path) {
                 self.gaps.add_failure(missing_file(path));
+            } else if path.starts_with(SYSTEM_FONT_PREFIX) {
+                if !fonts.has_original(path) {
+                    self.approximations.add(format!("{path} is not installed, so a similar font stands in"));
+                }
+            } else if !path.is_empty() {
+                self.approximations.add(substituted_file(path));
             }
             font = fonts.substitute(path);
         }

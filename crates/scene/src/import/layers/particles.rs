@@ -10,16 +10,17 @@ use walld_format::shape::Shape;
 use walld_format::{Error, InFile, json};
 
 use crate::import::Importer;
-use crate::import::material::{blend_of, enabled_combos, texture_name};
+use crate::import::material::{blend_of, enabled_combos, is_combo_on, texture_name};
 use crate::particles::{Definition, EmissionMask, ParticleMaterial};
 use crate::render_state::Blend;
 use crate::scene::{DrawableKind, NodeId, NodeKind, ParticleLayer, override_fields};
 
-const PARTICLE_SHADERS: &str = "genericparticle genericropeparticle";
-/// Only `refract` and `cutout` are read. The texture and the renderer already say what the others would.
-const KNOWN_COMBOS: &str = "refract cutout spritesheet spritesheetblend thickformat trailrenderer fog version";
+pub(super) const PARTICLE_SHADERS: &str = "genericparticle genericropeparticle";
+/// The stock shader reads the first five. The textures and the renderer already say what the others would.
+const KNOWN_COMBOS: &str = "refract cutout fog lighting doublesidedlighting normalmap spritesheet spritesheetblend \
+    thickformat trailrenderer version";
 /// The keys of a particle material's constants may have this prefix.
-const CONSTANT_PREFIX: &str = "ui_editor_properties_";
+pub(super) const CONSTANT_PREFIX: &str = "ui_editor_properties_";
 
 impl Importer {
     /// Adds the node for a layer's `instanceoverride`.
@@ -42,7 +43,12 @@ impl Importer {
         let overrides = authored_overrides.unwrap_or_else(|| self.add_particle_overrides(layer_node, &[]));
         let Some(definition) = self.particle_definition(path, 0)? else { return Ok(None) };
         let mut particles = ParticleLayer::new(definition, &self.scene, overrides, |key| has_override(object, key));
-        particles.image_layer = emitter_image_id(object).and_then(|id| self.layers_by_id.get(&id).copied());
+        let layers_for = |purpose| dependency_ids(object, purpose).filter_map(|id| self.layers_by_id.get(&id).copied());
+        particles.image_layer = layers_for("emitterimage").next();
+        particles.collision_layers = layers_for("collisionmodel").collect();
+        if !particles.collision_layers.is_empty() {
+            self.approximations.add("particles collide with a capsule around each bone of a model");
+        }
         Ok(Some(DrawableKind::Particles(particles.into())))
     }
 
@@ -81,7 +87,7 @@ impl Importer {
         self.cache.particle_definitions.insert(key.clone(), None);
         let Some(json) = self.read_json(path, &Shape::any())? else { return Ok(None) };
         let mut child_error = None;
-        let (mut definition, gaps) = Definition::read(&json, |child_path| {
+        let (mut definition, gaps) = Definition::read(&json, self.scene.is_3d, |child_path| {
             self.particle_definition(child_path, depth + 1).unwrap_or_else(|error| {
                 child_error = Some(error);
                 None
@@ -93,8 +99,13 @@ impl Importer {
         for gap in gaps {
             self.gaps.add(gap);
         }
-        if let Some(material_path) = json.text("material") {
-            definition.material = self.read_particle_material(material_path)?;
+        let material_json =
+            json.text("material").map(|path| self.read_json(path, &MATERIAL_SHAPE)).transpose()?.flatten();
+        if let Some(material) = material_json.map(|json| MaterialPass::read_material(&json))
+            && let Some(converted) = self.convert_particle_material(&material)?
+        {
+            definition.set_material(converted);
+            self.cache.particle_materials.insert(self.scene.particle_definitions.len(), material.into());
         }
         definition.inherit_spectrum_use(&self.scene.particle_definitions);
         self.scene.dependencies.uses_pointer |= definition.uses_pointer();
@@ -106,36 +117,35 @@ impl Importer {
         Ok(Some(definition_index))
     }
 
-    fn read_particle_material(&mut self, path: &str) -> Result<Option<ParticleMaterial>, Error> {
-        let Some(json) = self.read_json(path, &MATERIAL_SHAPE)? else { return Ok(None) };
-        let material = MaterialPass::read_material(&json);
-        if let Some(shader) = &material.shader
-            && !json::is_listed(shader, PARTICLE_SHADERS)
-        {
-            self.gaps.add(format!("particle shader: {shader}"));
+    fn convert_particle_material(&mut self, material: &MaterialPass) -> Result<Option<ParticleMaterial>, Error> {
+        // A package's own shader may give a meaning to any combo.
+        if material.shader.as_ref().is_none_or(|shader| json::is_listed(shader, PARTICLE_SHADERS)) {
+            self.gaps.add_unread_keys(
+                "particle combo",
+                enabled_combos(material).filter(|name| !json::is_listed(name, KNOWN_COMBOS)),
+            );
         }
-        let unknown_combos = enabled_combos(&material).filter(|name| !json::is_listed(name, KNOWN_COMBOS));
-        self.gaps.add_unread_keys("particle combo", unknown_combos);
-        let refracts = enabled_combos(&material).any(|name| name == "REFRACT");
-        let has_cutout = enabled_combos(&material).any(|name| name == "CUTOUT");
+        let refracts = is_combo_on(material, "REFRACT");
+        let has_cutout = is_combo_on(material, "CUTOUT");
 
-        let texture = match self.user_texture(&material, 0)? {
+        let texture = match self.user_texture(material, 0)? {
             Some(texture) => Some(texture),
-            None => self.material_texture(texture_name(&material, 0).unwrap_or("util/white"))?,
+            None => self.material_texture(texture_name(material, 0).unwrap_or("util/white"))?,
         };
-        if texture.is_some_and(|texture| self.scene.textures[texture].is_external()) {
-            self.gaps.add("a video or a cover on particles");
-        }
-        let normal_map = match texture_name(&material, 1) {
+
+        let normal_map = match texture_name(material, 1) {
             Some(name) if refracts => self.straight_texture(name)?,
             _ => None,
         };
 
-        let constant = |key, default| read_constant(&material, key).unwrap_or(default);
+        for texture in texture.into_iter().chain(normal_map) {
+            self.report_if_substituted(texture);
+        }
+        let constant = |key, default| read_constant(material, key).unwrap_or(default);
         Ok(texture.map(|texture| ParticleMaterial {
             texture,
             sampling: self.scene.textures[texture].sampling,
-            blend: blend_of(&material, Blend::Translucent),
+            blend: blend_of(material, Blend::Translucent),
             overbright: constant("overbright", 1.0),
             refraction: refracts.then(|| (normal_map, constant("refract_amount", 0.05))),
             cutout: has_cutout.then(|| {
@@ -152,11 +162,12 @@ fn has_override(object: &Object, wanted_key: &str) -> bool {
     })
 }
 
-/// Returns the id of the layer that an object's `layerimage` emitters emit from.
-fn emitter_image_id(object: &Object) -> Option<i64> {
-    let dependencies = object.field("dependencies")?.value.as_array()?;
-    let image = dependencies.iter().find(|dependency| dependency.text("type") == Some("emitterimage"))?;
-    Some(image.number("id")? as i64)
+/// Returns the ids of the layers that an object depends on for one purpose.
+fn dependency_ids(object: &Object, purpose: &str) -> impl Iterator<Item = i64> {
+    let dependencies = object.field("dependencies").and_then(|bound| bound.value.as_array()).into_iter().flatten();
+    dependencies
+        .filter(move |dependency| dependency.text("type") == Some(purpose))
+        .filter_map(|dependency| Some(dependency.number("id")? as i64))
 }
 
 fn read_constant(material: &MaterialPass, wanted_key: &str) -> Option<f32> {

@@ -4,9 +4,11 @@ use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
 use serde_json::{Value, json};
+use walld_fixtures::{MdlFile, MeshFile, PARTICLE_MATERIAL, particles, scene};
 
 use super::{TICK, assert_near, exactly, load_system, run};
 use crate::particles::Particle;
+use crate::tests::load_files;
 
 /// Runs an operator on one particle that starts 100 to the right of the origin, moving up at a speed of 40.
 fn after_operator(operator: Value, ticks: usize) -> Particle {
@@ -70,4 +72,26 @@ fn operators_that_change_attributes_start_from_the_initial_values_in_each_step()
     let oscillated = after_operator(oscillation, A_FIFTH_OF_THE_LIFETIME);
     let ramped = attributes(json!({"name": "sizechange", "endvalue": 6}));
     assert_near([oscillated.attributes.size, ramped.size, 0.0], [10.0 + 20.0 * oscillated.random, 20.0, 0.0]);
+}
+
+#[test]
+fn particles_cannot_enter_a_model_that_their_layer_depends_on() {
+    let file = json!({
+        "emitter": [{"name": "boxrandom", "origin": "0 8 0", "distancemax": 0, "rate": 0, "instantaneous": 1}],
+        "operator": [{"name": "collisionmodel"}],
+    });
+    let objects = json!([
+        {"particle": "p.json", "origin": "80 45 0", "dependencies": [{"id": 2, "type": "collisionmodel"}]},
+        {"id": 2, "model": "a.mdl", "origin": "80 45 0", "scale": "10 10 10"},
+    ]);
+    let model = MdlFile::new([MeshFile::sphere("m.json")]).bytes();
+    let mut state = load_files(&[
+        ("scene.json", &scene(objects)),
+        ("p.json", &particles(file)),
+        PARTICLE_MATERIAL,
+        ("a.mdl", &model),
+        ("m.json", br#"{"passes": [{"shader": "generic4"}]}"#),
+    ]);
+    assert_eq!(state.scene.gaps, [""; 0]);
+    assert_near(run(&mut state, 1)[0].position, [0.0, 10.0, 0.0]);
 }

@@ -1,4 +1,4 @@
-// Samples the framebuffer behind the current fragment. The combo makes quad.vert output the position on screen.
+// Samples the framebuffer behind the current fragment. The combo makes stock.vert output the position on screen.
 
 // [COMBO] {"combo": "WALLD_ON_SCREEN", "default": 1}
 

@@ -3,7 +3,7 @@
 use super::{Emitter, Value};
 use crate::diagnostic::Result;
 use crate::glsl::syntax::{Expression, Node};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Scalar, Type};
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, expression: &Expression) -> Result<Value> {
@@ -21,6 +21,11 @@ impl Emitter<'_> {
 
     fn evaluate(&mut self, expression: &Expression) -> Result<Value> {
         match &expression.node {
+            Node::Literal(constant) if self.host.hides_literals => {
+                let variable = self.variable("", Type::Vector(constant.kind, 1));
+                self.line(format!("{variable} = {};", constant.wgsl()));
+                Ok(variable)
+            }
             Node::Literal(constant) => self.bind(constant.wgsl(), Type::Vector(constant.kind, 1)),
             Node::Name(_) | Node::Member(..) | Node::Index(_) => {
                 let source = self.resolve_lvalue(expression)?;
@@ -92,9 +97,26 @@ impl Emitter<'_> {
         self.bind(result, Type::BOOL)
     }
 
+    /// In HLSL, a vector as the condition of `?:` chooses each component by itself.
+    fn select_per_component(&mut self, condition: Value, yes: &Expression, no: &Expression) -> Result<Value> {
+        let yes = self.value(yes)?;
+        let no = self.value(no)?;
+        let Some(ty @ Type::Vector(_, width)) = common_type([&condition, &yes, &no]) else {
+            return self.fail(format!("a `{}` cannot choose a `{}`", condition.ty, yes.ty));
+        };
+        let condition = self.convert(condition, &Type::Vector(Scalar::Bool, width))?;
+        let yes = self.convert(yes, &ty)?;
+        let no = self.convert(no, &ty)?;
+        self.bind(format!("select({no}, {yes}, {condition})"), ty)
+    }
+
     fn ternary(&mut self, [condition, yes, no]: &[Expression; 3]) -> Result<Value> {
         let location = self.location;
-        let condition = self.value_as(condition, &Type::BOOL)?;
+        let condition = self.value(condition)?;
+        if matches!(condition.ty, Type::Vector(_, 2..)) {
+            return self.select_per_component(condition, yes, no);
+        }
+        let condition = self.convert(condition, &Type::BOOL)?;
         self.line(format!("if {condition} {{"));
         let yes = self.value(yes)?;
         // The result's type depends on both branches, so the second is translated aside before the first is finished.

@@ -40,6 +40,8 @@ pub struct Host<'a> {
     pub uniforms: &'a [Input],
     /// Whether the shader's y axis is opposite to the render target's, which negates `dFdy`.
     pub flips_y: bool,
+    /// Whether each literal goes through a variable, so that no expression is evaluated before the shader runs.
+    pub hides_literals: bool,
 }
 
 pub struct Input {

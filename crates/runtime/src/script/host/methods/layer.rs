@@ -4,6 +4,7 @@ use glam::{DMat4, DVec3, Vec3};
 use walld_scene::{LayerField, PlaybackCommand, SlotValue};
 
 use super::Arguments;
+use super::bones::widen;
 use super::node::find_layer;
 use crate::script::host::transform::{from_euler, look_at, to_euler};
 use crate::script::host::{Host, Value};
@@ -40,15 +41,15 @@ impl Host {
         Some(Value::Nil)
     }
 
-    /// After the parent may come the name of an attachment point, and then `true` to keep the layer where it is.
+    /// After the parent may come one of its attachments, and then `true` to keep the layer where it is.
     fn set_parent(&mut self, layer: usize, [parent, options @ ..]: &Arguments) {
-        if options[0].as_text().is_some_and(|attachment| !attachment.is_empty()) {
-            self.report_stub("setParent with an attachment");
-        }
         let parent = find_layer(&self.state.scene, parent).map(|found| found.layer);
-        let keeps_place = options.contains(&Value::Bool(true));
-        let to_parent = keeps_place.then(|| self.layer_to_scene(parent).inverse() * self.layer_to_scene(Some(layer)));
-        if self.importer.set_parent(&mut self.state, layer, parent)
+        let attachment = parent.and_then(|parent| self.find_attachment(parent, &options[0]));
+        let to_parent = options.contains(&Value::Bool(true)).then(|| {
+            let of_attachment = parent.and_then(|parent| self.attachment_to_scene(parent, &options[0]));
+            of_attachment.unwrap_or_else(|| self.layer_to_scene(parent)).inverse() * self.layer_to_scene(Some(layer))
+        });
+        if self.importer.set_parent(&mut self.state, layer, parent, attachment)
             && let Some(to_parent) = to_parent
         {
             let (scale, rotation, origin) = to_parent.to_scale_rotation_translation();
@@ -59,7 +60,7 @@ impl Host {
     }
 
     /// Returns the transform from a layer's own space to the scene, without parallax. `None` gives the identity.
-    fn layer_to_scene(&self, layer: Option<usize>) -> DMat4 {
+    pub(super) fn layer_to_scene(&self, layer: Option<usize>) -> DMat4 {
         let mut transform = DMat4::IDENTITY;
         for ancestor in std::iter::successors(layer, |&child| self.state.scene.layers[child].parent) {
             let to_parent = DMat4::from_scale_rotation_translation(
@@ -67,7 +68,9 @@ impl Host {
                 from_euler(self.layer_vector(ancestor, LayerField::Angles)),
                 self.layer_vector(ancestor, LayerField::Origin),
             );
-            transform = to_parent * transform;
+            transform =
+                self.state.attachment_of(ancestor).map_or(to_parent, |attachment| widen(attachment) * to_parent)
+                    * transform;
         }
         transform
     }

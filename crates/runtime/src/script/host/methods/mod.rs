@@ -1,11 +1,15 @@
 //! Lists the methods of each kind of object, and dispatches calls to them. Indices count from 0 in every language.
 
+mod animation_layers;
+mod bones;
 mod engine;
 mod layer;
 mod node;
 mod playback;
 mod scene;
 
+use animation_layers::ANIMATION_LAYER_METHODS;
+use bones::BONE_METHODS;
 use walld_scene::{NodeId, NodeKind};
 
 use super::object::Object;
@@ -58,10 +62,11 @@ const LAYER_METHODS: &[&str] = &[
     "lookAtYaw",
     "emitParticles",
 ];
-const EFFECT_METHODS: &[&str] = &["getMaterial", "getMaterialCount", "setMaterialProperty"];
+const EFFECT_METHODS: &[&str] = &["getMaterial", "getMaterialCount", "setMaterialProperty", "executeMaterialFunction"];
 const PLAYBACK_METHODS: &[&str] = &["play", "pause", "stop", "isPlaying"];
 const FRAME_METHODS: &[&str] = &["getFrame", "setFrame"];
-const VIDEO_METHODS: &[&str] = &["getCurrentTime", "setCurrentTime", "addEndedCallback"];
+const VIDEO_METHODS: &[&str] = &["getCurrentTime", "setCurrentTime"];
+const END_METHODS: &[&str] = &["addEndedCallback"];
 
 impl Host {
     /// Returns the names of an object's methods.
@@ -73,14 +78,26 @@ impl Host {
             Object::Engine => &[ENGINE_METHODS, stubs::ENGINE_METHODS],
             Object::Input => &[],
             Object::Storage => &[STORAGE_METHODS],
-            Object::Stub => &[PLAYBACK_METHODS, FRAME_METHODS, VIDEO_METHODS, LAYER_METHODS, stubs::LAYER_METHODS],
+            Object::Stub => &[
+                PLAYBACK_METHODS,
+                FRAME_METHODS,
+                VIDEO_METHODS,
+                END_METHODS,
+                LAYER_METHODS,
+                BONE_METHODS,
+                ANIMATION_LAYER_METHODS,
+            ],
             Object::Animation { .. } => &[PLAYBACK_METHODS, FRAME_METHODS],
             Object::TextureAnimation { .. } => &[PLAYBACK_METHODS, FRAME_METHODS, &["join"]],
-            Object::Video { .. } => &[PLAYBACK_METHODS, VIDEO_METHODS],
+            Object::Video { .. } => &[PLAYBACK_METHODS, VIDEO_METHODS, END_METHODS],
+            Object::AnimationLayer { .. } => &[PLAYBACK_METHODS, FRAME_METHODS, END_METHODS],
             Object::Node(node) => match self.state.scene.nodes[node].kind {
                 NodeKind::Scene => &[NODE_METHODS, SCENE_METHODS, stubs::SCENE_METHODS],
-                NodeKind::Layer => &[NODE_METHODS, LAYER_METHODS, PLAYBACK_METHODS, stubs::LAYER_METHODS],
-                NodeKind::Effect => &[NODE_METHODS, EFFECT_METHODS, stubs::EFFECT_METHODS],
+                NodeKind::Layer => {
+                    &[NODE_METHODS, LAYER_METHODS, PLAYBACK_METHODS, BONE_METHODS, ANIMATION_LAYER_METHODS]
+                }
+                NodeKind::Effect => &[NODE_METHODS, EFFECT_METHODS],
+                NodeKind::AnimationLayer => &[NODE_METHODS, PLAYBACK_METHODS, FRAME_METHODS, END_METHODS],
                 NodeKind::Material | NodeKind::ParticleOverrides => &[NODE_METHODS],
             },
         };
@@ -94,7 +111,7 @@ impl Host {
     /// Returns whether a method takes lists and records.
     /// The arguments of all other methods are primitives, vectors, matrices or objects.
     pub fn takes_data(method: &str) -> bool {
-        matches!(method, "createLayer" | "setCameraTransforms" | "set")
+        matches!(method, "createLayer" | "setCameraTransforms" | "set" | "createAnimationLayer" | "playSingleAnimation")
     }
 
     /// Calls `method`, which is one of the object's [`method_names`](Self::method_names).
@@ -108,6 +125,7 @@ impl Host {
             Object::Animation { track } => self.call_animation_method(track, method, first),
             Object::TextureAnimation { layer } => self.call_texture_animation_method(layer, method, first),
             Object::Video { texture } => self.call_video_method(texture, method, first),
+            Object::AnimationLayer { .. } => self.call_animation_layer_method(object, method, first),
         }
     }
 
@@ -116,7 +134,20 @@ impl Host {
         if method == "setMaterialProperty" {
             return self.set_material_property(node, first, second).map(|()| Value::Nil);
         }
+        if self.state.scene.nodes[node].kind == NodeKind::AnimationLayer && !NODE_METHODS.contains(&method) {
+            return self.call_animation_layer_method(Object::Node(node), method, first);
+        }
+        let or_harmless = |result: Option<Value>| Some(result.unwrap_or_else(|| stubs::return_value(method)));
         let result = match self.state.scene.nodes[node].layer {
+            Some(layer) if method == "executeMaterialFunction" => {
+                or_harmless(self.execute_material_function(layer, node, first))
+            }
+            Some(layer) if BONE_METHODS.contains(&method) => {
+                or_harmless(self.call_bone_method(layer, method, arguments))
+            }
+            Some(layer) if ANIMATION_LAYER_METHODS.contains(&method) => {
+                or_harmless(self.call_rig_method(layer, method, arguments))
+            }
             Some(layer) => self.call_layer_method(layer, method, arguments),
             None => self.call_scene_method(method, arguments),
         };

@@ -1,8 +1,11 @@
 //! The methods that find the layers, effects, materials and animations of a node.
 
-use walld_scene::{NodeId, NodeKind, Scene};
+use walld_scene::{NodeId, NodeKind, Scene, SlotValue};
 
 use crate::script::host::{Host, HostResult, Object, Value};
+
+/// A function's trigger counts its calls, and wraps while an `f32` still tells each count from the next.
+const MAX_TRIGGER_COUNT: f32 = 1e6;
 
 impl Host {
     /// Returns `None` if `method` is not one of the getters.
@@ -53,6 +56,22 @@ impl Host {
             }
         }
         Ok(())
+    }
+
+    /// Changes the slot that triggers one of an effect's functions. Returns `None` if there is no such function.
+    pub(super) fn execute_material_function(
+        &mut self,
+        layer: usize,
+        effect_node: NodeId,
+        name: &Value,
+    ) -> Option<Value> {
+        let scene = &self.state.scene;
+        let effects = &scene.chains[scene.layers[layer].chain?].effects;
+        let effect = effects.iter().find(|effect| effect.visible == Some(scene.nodes[effect_node].slots.start))?;
+        let &(_, slot) = effect.functions.iter().find(|(known, _)| Some(known.as_str()) == name.as_text())?;
+        let count = (self.state.slots().numbers(slot)[0] + 1.0) % MAX_TRIGGER_COUNT;
+        self.state.set_slot(slot, SlotValue::Numbers([count, 0.0, 0.0, 0.0]));
+        Some(Value::Nil)
     }
 
     /// Finds a timeline by name. Without a name, it finds the one on the running script's own value.

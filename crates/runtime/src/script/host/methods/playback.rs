@@ -1,23 +1,34 @@
 //! The methods that play, pause and seek timelines, texture animations and videos.
 
-use crate::script::host::{Host, HostResult, Value};
+use walld_base::anim::{Playhead, Timing};
+
+use crate::script::host::tasks::EndSource;
+use crate::script::host::{Host, HostResult, Object, TaskId, Value};
 
 impl Host {
     pub(super) fn call_animation_method(&mut self, track: usize, method: &str, argument: &Value) -> HostResult<Value> {
         let frame = seek_position(method, argument)?;
-        let scene = self.state.scene.clone();
-        let timing = &scene.tracks[track].timing;
-        let state = &mut self.state;
-        match method {
-            "isPlaying" => return Ok(Value::Bool(state.playhead(track).is_playing())),
-            "getFrame" => return Ok(Value::Number(state.playhead(track).frame(timing).into())),
-            "play" => state.update_playhead(track, |playhead| playhead.play()),
-            "pause" => state.update_playhead(track, |playhead| playhead.pause()),
-            "stop" => state.update_playhead(track, |playhead| playhead.stop()),
-            // The only method left is `setFrame`.
-            _ => state.update_playhead(track, |playhead| playhead.set_frame(timing, frame as f32)),
+        let mut playhead = self.state.playhead(track);
+        let result = call_playhead_method(&mut playhead, &self.state.scene.tracks[track].timing, method, frame);
+        if playhead != self.state.playhead(track) {
+            self.state.update_playhead(track, |old| *old = playhead);
         }
-        Ok(Value::Nil)
+        Ok(result)
+    }
+
+    /// Has the running script told whenever a video or an animation layer ends. Returns `None` for any other object.
+    pub fn add_end_listener(&mut self, object: Object) -> HostResult<Option<TaskId>> {
+        let source = match (object, self.animation_layer_of(object).map(|(animation, _)| animation.id)) {
+            (Object::Video { texture }, _) => EndSource::Video { texture },
+            (_, Some(id)) => EndSource::AnimationLayer(id),
+            _ => return Ok(None),
+        };
+        if let EndSource::AnimationLayer(id) = source
+            && let Some(animation) = self.state.animation_layer_mut(id)
+        {
+            animation.has_end_listener = true;
+        }
+        self.tasks.add_end_listener(self.current_script, source).map(Some)
     }
 
     pub(super) fn call_texture_animation_method(
@@ -61,8 +72,21 @@ impl Host {
     }
 }
 
+pub(super) fn call_playhead_method(playhead: &mut Playhead, timing: &Timing, method: &str, frame: f64) -> Value {
+    match method {
+        "isPlaying" => return Value::Bool(playhead.is_playing()),
+        "getFrame" => return Value::Number(playhead.frame(timing).into()),
+        "play" => playhead.play(),
+        "pause" => playhead.pause(),
+        "stop" => playhead.stop(),
+        // The only method left is `setFrame`.
+        _ => playhead.set_frame(timing, frame as f32),
+    }
+    Value::Nil
+}
+
 /// Checks and returns the argument of a method that seeks. For any other method, the result is 0.
-fn seek_position(method: &str, argument: &Value) -> HostResult<f64> {
+pub(super) fn seek_position(method: &str, argument: &Value) -> HostResult<f64> {
     match method {
         "setFrame" | "setCurrentTime" => {
             argument.as_finite_number().ok_or_else(|| format!("{method} takes a finite number"))

@@ -1,7 +1,8 @@
 //! The methods of `thisScene` that create, destroy and order layers, and that move the camera.
 
-use glam::DVec3;
+use glam::Vec3;
 use serde_json::json;
+use walld_format::camera::CameraPose;
 use walld_format::json::Value as Json;
 use walld_scene::SceneSetting;
 
@@ -10,10 +11,8 @@ use super::node::{find_layer, layer_value};
 use crate::script::host::{Host, Value};
 use crate::script::time_limit::untimed;
 
-/// The camera of a 2D scene, which cannot be moved.
-const FIXED_CAMERA: [(&str, DVec3); 3] = [("eye", DVec3::ZERO), ("center", DVec3::NEG_Z), ("up", DVec3::Y)];
 /// The keys of a layer's description that hold the path of a file.
-const PATH_KEYS: [&str; 4] = ["image", "particle", "sound", "font"];
+const PATH_KEYS: [&str; 5] = ["model", "image", "particle", "sound", "font"];
 
 impl Host {
     /// Returns `None` if `method` is not one of this file's.
@@ -30,7 +29,9 @@ impl Host {
                 None => Value::Nil,
             },
             "getCameraTransforms" => {
-                let [eye, center, up] = FIXED_CAMERA.map(|(key, vector)| (key, vector.into()));
+                let CameraPose { eye, center, up } = self.state.camera_pose();
+                let [eye, center, up] =
+                    [("eye", eye), ("center", center), ("up", up)].map(|(key, vector)| (key, vector.as_dvec3().into()));
                 Value::record([eye, center, up, ("zoom", self.read_slot(SceneSetting::Zoom.slot()))])
             }
             "setCameraTransforms" => {
@@ -76,10 +77,15 @@ impl Host {
     fn set_camera_transforms(&mut self, transforms: &Value) {
         // A zoom that is missing, or of the wrong type, changes nothing.
         self.write_slot(SceneSetting::Zoom.slot(), transforms.member("zoom").clone()).ok();
-        let differs = |&(key, fixed): &(&str, DVec3)| transforms.member(key).as_vec3().is_some_and(|new| new != fixed);
-        if FIXED_CAMERA.iter().any(differs) {
-            self.report_stub("setCameraTransforms, but for its zoom");
-        }
+        let old = self.state.camera_pose();
+        let vector = |key, old: Vec3| {
+            transforms.member(key).as_vec3().map(|new| new.as_vec3()).filter(|new| new.is_finite()).unwrap_or(old)
+        };
+        self.state.set_camera_pose(CameraPose {
+            eye: vector("eye", old.eye),
+            center: vector("center", old.center),
+            up: vector("up", old.up),
+        });
     }
 }
 

@@ -1,11 +1,12 @@
-//! The tasks that scripts schedule: timers in scene time, tweens in real time, and callbacks for the end of a video.
+//! The tasks that scripts schedule: timers in scene time, tweens in real time, and callbacks for the end of a
+//! video or of an animation layer.
 
 mod tween;
 
 pub use tween::TweenSpec;
 use walld_base::anim::TweenGroup;
 use walld_base::limits;
-use walld_scene::{SceneState, SlotId};
+use walld_scene::{AnimationLayerId, SceneState, SlotId};
 
 use super::value::Value;
 use super::{HostResult, ScriptId};
@@ -35,10 +36,16 @@ struct Timer {
     interval: Option<f64>,
 }
 
-struct VideoEndListener {
+struct EndListener {
     id: TaskId,
     script: ScriptId,
-    texture: usize,
+    source: EndSource,
+}
+
+#[derive(Clone, Copy)]
+pub enum EndSource {
+    Video { texture: usize },
+    AnimationLayer(AnimationLayerId),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -78,7 +85,7 @@ pub struct Tasks {
     timers: Vec<Timer>,
     tweens: TweenGroup<TweenKey, Value>,
     deferred_tweens: Vec<DeferredTween>,
-    video_end_listeners: Vec<VideoEndListener>,
+    end_listeners: Vec<EndListener>,
     last_id: TaskId,
     /// The tasks that were cancelled or replaced, and whose functions the engine has yet to free.
     cancelled: Vec<TaskId>,
@@ -119,17 +126,27 @@ impl Tasks {
         }
     }
 
-    /// Advances the tweens. Adds them to `due`, then the listeners of videos that ended, then the timers that are due.
+    /// Advances the tweens. Adds them to `due`, then the listeners of what has ended, then the timers that are due.
     pub fn advance(&mut self, state: &mut SceneState, due: &mut Vec<DueTask>) {
         self.tweens.tick(self.now, |key, step| {
             key.write_to_slot(state, &step.value);
             due.push(DueTask { id: key.id, script: key.script, value: step.value, is_last: step.completed });
         });
-        for listener in &self.video_end_listeners {
-            if state.ended_videos.contains(&listener.texture) {
-                due.push(DueTask { id: listener.id, script: listener.script, value: Value::Nil, is_last: false });
+        self.end_listeners.retain(|&EndListener { id, script, source }| {
+            let (has_ended, is_gone) = match source {
+                EndSource::Video { texture } => (state.ended_videos.contains(&texture), false),
+                EndSource::AnimationLayer(layer) => (
+                    state.ended_animation_layers.contains(&layer),
+                    state.find_animation_layer(|animation| animation.id == layer).is_none(),
+                ),
+            };
+            if has_ended {
+                due.push(DueTask { id, script, value: Value::Nil, is_last: is_gone });
+            } else if is_gone {
+                self.cancelled.push(id);
             }
-        }
+            !is_gone
+        });
         self.timers.retain_mut(|timer| {
             if !self.is_playing || state.elapsed < timer.due {
                 return true;
@@ -174,9 +191,9 @@ impl Tasks {
         Ok(id)
     }
 
-    pub fn add_video_end_listener(&mut self, script: ScriptId, texture: usize) -> HostResult<TaskId> {
+    pub fn add_end_listener(&mut self, script: ScriptId, source: EndSource) -> HostResult<TaskId> {
         let id = self.allocate_id()?;
-        self.video_end_listeners.push(VideoEndListener { id, script, texture });
+        self.end_listeners.push(EndListener { id, script, source });
         Ok(id)
     }
 
@@ -240,7 +257,7 @@ impl Tasks {
     /// Removes all the tasks of a script, and returns their ids.
     pub fn cancel_all_of(&mut self, script: ScriptId) -> Vec<TaskId> {
         let timers = self.timers.extract_if(.., |timer| timer.script == script);
-        let listeners = self.video_end_listeners.extract_if(.., |listener| listener.script == script);
+        let listeners = self.end_listeners.extract_if(.., |listener| listener.script == script);
         let deferred_tweens = self.deferred_tweens.extract_if(.., |deferred| deferred.key.script == script);
 
         let mut ids: Vec<_> = timers.map(|timer| timer.id).collect();
@@ -265,7 +282,7 @@ impl Tasks {
     }
 
     fn allocate_id(&mut self) -> HostResult<TaskId> {
-        let count = self.timers.len() + self.tweens.len() + self.deferred_tweens.len() + self.video_end_listeners.len();
+        let count = self.timers.len() + self.tweens.len() + self.deferred_tweens.len() + self.end_listeners.len();
         if count >= limits::SCRIPT_TASKS {
             return Err(format!("this is over the limit of {} timers and tweens", limits::SCRIPT_TASKS));
         }

@@ -1,0 +1,3 @@
+// This is drawn as generic4, without its tints.
+
+#include "generic4.frag"

@@ -1,0 +1,3 @@
+// This is drawn as generic4, without its fur.
+
+#include "generic4.frag"
