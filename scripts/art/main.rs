@@ -1,8 +1,9 @@
-//! Paints the images of the bundled scenes: `cargo run --example art`.
+//! Paints the images, and builds the puppet, of the bundled scenes: `cargo run --example art`.
 //!
 //! Each image is a function from a point `p`, in pixels from the top left, to a colour with straight alpha.
 
 mod color;
+mod jellyfish;
 mod lanterns;
 mod lighthouse;
 mod noise;
@@ -16,6 +17,7 @@ use std::path::Path;
 fn main() -> anyhow::Result<()> {
     let scenes = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
     lighthouse::paint(&scenes.join("lighthouse"))?;
+    jellyfish::paint(&scenes.join("jellyfish"))?;
     pond::paint(&scenes.join("pond"))?;
     lanterns::paint(&scenes.join("lanterns"))
 }

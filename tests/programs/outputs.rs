@@ -66,7 +66,7 @@ fn assert_new_package_plays(desktop: &Desktop) {
 #[test]
 fn the_bundled_scenes_move_on_both_outputs() {
     let desktop = Desktop::with_two_outputs();
-    for name in ["lighthouse", "lanterns", "pond"] {
+    for name in ["lighthouse", "lanterns", "pond", "jellyfish"] {
         desktop.ctl(&format!("set {name}"));
         desktop.wait_for_motion(FIRST);
         desktop.wait_for_motion(SECOND);
