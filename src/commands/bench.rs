@@ -11,7 +11,7 @@ use walld_base::options::Fit;
 use walld_base::text::print_json;
 use walld_render::{OffscreenRenderer, Reuse, SceneResources, Viewport, render_pass_count};
 use walld_runtime::player::{PlaybackSettings, Player, SceneInstance};
-use walld_scene::DrawList;
+use walld_scene::{DrawList, WallClock};
 
 use super::context::CommandContext;
 use super::cpu_time;
@@ -59,9 +59,11 @@ struct Report {
 
 pub fn bench(options: &BenchOptions, config_path: &Path) -> Result<()> {
     let context = CommandContext::read(config_path);
+    // Both ways of drawing must read the same times, however long each takes.
+    let wall_clock = WallClock::Simulated(jiff::Timestamp::now());
     let load_start = Instant::now();
     let location = context.find(&options.scene)?;
-    let (instance, mut resources) = context.load_for_screen(&location, options.size)?;
+    let (instance, mut resources) = context.load_for_screen(&location, options.size, wall_clock)?;
     let mut run = Run::start(&context, options, instance, &mut resources, options.reuse)?;
     let load_s = load_start.elapsed().as_secs_f64();
 
@@ -69,7 +71,7 @@ pub fn bench(options: &BenchOptions, config_path: &Path) -> Result<()> {
     let mut reference = None;
     if options.compare {
         let instance;
-        (instance, reference_resources) = context.load_for_screen(&location, options.size)?;
+        (instance, reference_resources) = context.load_for_screen(&location, options.size, wall_clock)?;
         reference = Some(Run::start(&context, options, instance, &mut reference_resources, Reuse::Off)?);
     }
 

@@ -10,6 +10,7 @@ use walld_render::{DeviceProvider, SceneResources};
 use walld_runtime::player::SceneInstance;
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
+use walld_scene::WallClock;
 
 use crate::config::{Config, ConfigFiles};
 use crate::library::{Library, Location, SearchRoots, Steam};
@@ -65,8 +66,13 @@ impl CommandContext {
     }
 
     /// Loads a scene with its textures. Its scripts see a screen of `size`.
-    pub fn load_for_screen(&self, location: &Location, size: UVec2) -> Result<(SceneInstance, SceneResources)> {
-        let environment = ScriptEnvironment { screen_size: size.as_vec2(), ..ScriptEnvironment::default() };
+    pub fn load_for_screen(
+        &self,
+        location: &Location,
+        size: UVec2,
+        wall_clock: WallClock,
+    ) -> Result<(SceneInstance, SceneResources)> {
+        let environment = ScriptEnvironment { screen_size: size.as_vec2(), wall_clock, ..ScriptEnvironment::default() };
         load::instance_with_resources(location, &self.import_options, environment, &self.devices)
     }
 }

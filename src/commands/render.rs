@@ -37,7 +37,7 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     let mut context = CommandContext::read(config_path);
     let location = context.find(&options.scene)?;
     context.import_options.settings = read_settings(&location, &options.properties).map_err(anyhow::Error::msg)?;
-    let (mut instance, mut resources) = context.load_for_screen(&location, options.size)?;
+    let (mut instance, mut resources) = context.load_for_screen(&location, options.size, Default::default())?;
 
     for problem in resources.problems() {
         tracing::warn!("{problem}");

@@ -54,4 +54,4 @@ pub use state::{FiredClipEvent, FiredEvent, PlaybackCommand, SceneState, SoundIn
 pub use text::TextImage;
 pub use texture::{Texture, TextureData};
 pub use transform::to_mat4;
-pub use wall_clock::time_of_day;
+pub use wall_clock::WallClock;

@@ -93,6 +93,7 @@ impl LoadState {
 
     pub fn start(&mut self, id: SceneId, scene: &SceneRef, options: ImportOptions, screen_size: UVec2) -> LoadRequest {
         let environment = ScriptEnvironment {
+            wall_clock: Default::default(),
             screen_size: screen_size.as_vec2(),
             is_live: true,
             storage_path: Some(paths::storage_file(&scene.spec)),

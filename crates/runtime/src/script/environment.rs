@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec2;
 use walld_base::cancel::CancelToken;
+use walld_scene::WallClock;
 
 #[derive(Debug, Clone)]
 pub struct ScriptEnvironment {
@@ -12,6 +13,7 @@ pub struct ScriptEnvironment {
     /// Whether the scene runs on a desktop, and not in a command whose result must be reproducible.
     /// On a desktop, random numbers are not seeded, and an idle `update` is called less often.
     pub is_live: bool,
+    pub wall_clock: WallClock,
     /// The file that backs `localStorage`. Without one, the storage starts empty and is never saved.
     pub storage_path: Option<PathBuf>,
     /// Stops the load of the scene once it is cancelled.
@@ -23,6 +25,7 @@ impl Default for ScriptEnvironment {
         Self {
             screen_size: Vec2::new(1920.0, 1080.0),
             is_live: false,
+            wall_clock: WallClock::System,
             storage_path: None,
             cancel: CancelToken::default(),
         }

@@ -8,7 +8,6 @@ use super::effects::PassContext;
 use crate::model::Rig;
 use crate::scene::{CameraVector, MatrixKind, PassInput, PassShape, SlotId, SlotKind, UniformSource};
 use crate::transform::unit_axes;
-use crate::wall_clock::time_of_day;
 
 impl DrawListBuilder<'_> {
     /// Returns the uniform buffer of a pass, as rows of four numbers.
@@ -46,7 +45,7 @@ impl DrawListBuilder<'_> {
             UniformSource::Slot(slot) => self.slot_uniform(slot),
             UniformSource::Time => Vec4::splat(state.clock.time() as f32),
             UniformSource::FrameTime => Vec4::splat(state.frame_time),
-            UniformSource::TimeOfDay => Vec4::splat(time_of_day() as f32),
+            UniformSource::TimeOfDay => Vec4::splat(self.state.wall_clock.time_of_day() as f32),
             UniformSource::Pointer { is_previous: false } => point(state.cursor()),
             UniformSource::Pointer { is_previous: true } => point(state.pointer_history.previous()),
             UniformSource::PointerButtons => Vec4::Z * f32::from(state.pointer.is_down),

@@ -10,6 +10,7 @@ use super::definition::Definition;
 use super::emission_mask::EmissionMask;
 use super::particle::Particle;
 use crate::model::Capsule;
+use crate::wall_clock::WallClock;
 
 /// The values of a layer's `instanceoverride`. The numbers are factors.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +57,7 @@ pub struct StepContext<'a> {
     /// The length of the step in scene seconds, before the rate override.
     pub frame_time: f32,
     pub scene_time: f32,
+    pub wall_clock: WallClock,
     pub scene_size: Vec2,
     /// The pointer's position in the scene.
     pub cursor: Vec3,

@@ -11,7 +11,6 @@ use super::context::SystemStep;
 use super::math::fraction_along;
 use super::params::{Flags, Params};
 use super::particle::Particle;
-use crate::wall_clock::time_of_day;
 
 // The flags of a remap element. Both clamp to 0..=1.
 const CLAMPS_INPUT: u32 = 1;
@@ -140,7 +139,7 @@ fn parse_input(name: &str) -> Option<InputFn> {
         "position" => |particle, _, _| particle.position,
         "velocity" => |particle, _, _| particle.velocity,
         "runtime" => |_, step, _| Vec3::splat(step.context.scene_time),
-        "timeofday" => |_, _, _| Vec3::splat(time_of_day() as f32),
+        "timeofday" => |_, step, _| Vec3::splat(step.context.wall_clock.time_of_day() as f32),
         "particlesystemtime" | "layertime" => |_, step, _| Vec3::splat(step.system_age),
         "layerorigin" => |_, step, _| (step.to_scene * step.from_local).translation.into(),
         "controlpoint" => |_, _, [point, _]| point,

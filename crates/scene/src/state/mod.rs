@@ -46,6 +46,7 @@ use crate::model::AnimationLayerId;
 use crate::properties::PropertyValue;
 use crate::scene::{CameraLayer, Scene, SceneSetting, SceneValues, SlotId, SlotKind, SlotValue, Slots};
 use crate::transform::{looking_at, unit_axes};
+use crate::wall_clock::WallClock;
 
 /// What a script can ask of a sound or a particle layer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +60,7 @@ pub enum PlaybackCommand {
 pub struct SceneState {
     pub scene: Arc<Scene>,
     pub clock: SceneClock,
+    pub wall_clock: WallClock,
     /// The scene seconds since the start. Unlike the clock's time, this never wraps.
     pub elapsed: f64,
     /// The timeline events of the last tick, in the order that they fired.
@@ -155,6 +157,7 @@ impl SceneState {
         self.ended_videos.clear();
         self.fired_clip_events.clear();
         self.ended_animation_layers.clear();
+        self.wall_clock.advance(wall_seconds);
         let delta = self.clock.tick(wall_seconds, time_scale);
         if delta > 0.0 {
             self.advance_clocks(wall_seconds, delta);
@@ -170,6 +173,7 @@ impl SceneState {
     /// Passes many scene seconds in one step, without firing the events in them.
     pub fn skip(&mut self, seconds: f64) {
         self.clock.skip(seconds);
+        self.wall_clock.advance(seconds);
         self.elapsed += seconds;
         self.timelines.skip(&self.scene.tracks, seconds);
         self.rigs.skip(&self.layers, seconds);
@@ -246,6 +250,7 @@ impl SceneState {
             rigs: &self.rigs,
             spectrum: self.media.spectrum(),
             time: self.clock.time(),
+            wall_clock: self.wall_clock,
             cursor,
         };
         (&mut self.particles, inputs)

@@ -11,6 +11,7 @@ use super::rigs::Rigs;
 use crate::model::Capsule;
 use crate::particles::{Capacity, EmitterControl, PlacedMask, Population, StepContext, System};
 use crate::scene::{ParticleLayer, Scene, SceneValues};
+use crate::wall_clock::WallClock;
 
 /// The cost of stepping a system without its particles, in units of the cost of one particle.
 const SYSTEM_COST: usize = 20;
@@ -50,6 +51,7 @@ pub(super) struct ParticleInputs<'a> {
     pub rigs: &'a Rigs,
     pub spectrum: &'a Spectrum,
     pub time: f64,
+    pub wall_clock: WallClock,
     /// The pointer's position in the scene.
     pub cursor: Vec2,
 }
@@ -250,6 +252,7 @@ impl<'a> ParticleInputs<'a> {
             overrides: layer.overrides(self.values),
             frame_time,
             scene_time: self.time as f32,
+            wall_clock: self.wall_clock,
             scene_size: scene.extent(),
             cursor: self.cursor.extend(0.0),
             emission_mask: layer.image_layer.and_then(|image_layer| self.emission_mask(image_layer)),

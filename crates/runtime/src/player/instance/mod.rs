@@ -64,6 +64,7 @@ impl SceneInstance {
     ) -> Self {
         let mut scripts = None;
         let mut state = SceneState::with_setup(scene.into(), properties.clone(), |state| {
+            state.wall_clock = environment.wall_clock;
             scripts = importer.map(|importer| ScriptRunner::load(state, importer, environment));
         });
         Self {

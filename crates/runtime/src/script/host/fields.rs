@@ -2,7 +2,7 @@
 
 use walld_base::anim::Timing;
 use walld_base::limits;
-use walld_scene::{NodeId, NodeKind, Scene, time_of_day};
+use walld_scene::{NodeId, NodeKind, Scene};
 
 use super::object::Object;
 use super::value::Value;
@@ -77,11 +77,14 @@ impl Host {
 
     fn engine_field(&mut self, key: &str) -> Option<Value> {
         Some(match key {
-            "frametime" => Value::Number(self.frametime),
-            "runtime" => Value::Number(self.state.clock.time()),
+            "frametime" | "runtime" => {
+                self.time_reads.has_read_scene_time = true;
+                Value::Number(if key == "runtime" { self.state.clock.time() } else { self.frametime })
+            }
+
             "timeOfDay" => {
-                self.note_clock_read();
-                Value::Number(time_of_day())
+                self.read_wall_clock();
+                Value::Number(self.state.wall_clock.time_of_day())
             }
             "screenResolution" => Value::vector(&self.read_screen_size().to_array()),
             "canvasSize" => Value::vector(&self.state.scene.size.unwrap_or_else(|| self.read_screen_size()).to_array()),

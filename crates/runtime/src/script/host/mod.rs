@@ -59,6 +59,7 @@ pub struct Host {
     pub has_read_screen_size: bool,
     /// The scripts that have read the date or the time of day.
     pub clock_readers: BTreeSet<ScriptId>,
+    pub time_reads: TimeReads,
     /// What the scripts have printed since this was last emptied.
     pub printed: Vec<String>,
     pub tasks: Tasks,
@@ -72,6 +73,14 @@ pub struct Host {
     pub pending_destroy: BTreeSet<usize>,
     storage: Storage,
     log_limiter: log::RateLimiter,
+}
+
+/// What scripts have learnt of the time since the runner last reset this.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TimeReads {
+    /// The second that the wall clock showed when it was first read.
+    pub wall_second: Option<i64>,
+    pub has_read_scene_time: bool,
 }
 
 /// The pointer as scripts see it.
@@ -98,8 +107,12 @@ impl Host {
         if self.state.scene.scripts[script].scene_script.is_some() { Language::SceneScript } else { Language::Lua }
     }
 
-    pub fn note_clock_read(&mut self) {
+    /// Returns the milliseconds since 1970 to the running script.
+    pub fn read_wall_clock(&mut self) -> i64 {
+        let now = self.state.wall_clock.now();
         self.clock_readers.insert(self.current_script);
+        self.time_reads.wall_second.get_or_insert(now.as_second());
+        now.as_millisecond()
     }
 
     pub fn add_hint(&mut self, hint: Diagnostic) {

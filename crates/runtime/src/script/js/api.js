@@ -217,22 +217,13 @@
     MediaPlaybackEvent: Object.freeze({ PLAYBACK_STOPPED: 0, PLAYBACK_PLAYING: 1, PLAYBACK_PAUSED: 2 }),
     createScriptProperties,
   });
-  // A script that reads the time of day is kept right while its scene stands still.
-  const noteClockRead = () => callHost('noteClockRead', ENGINE, '');
-  const { now } = Date;
-  Date.now = () => {
-    noteClockRead();
-    return now();
-  };
+  // The host needs to know which scripts tell the time, and may have a clock of its own.
+  const readWallClock = () => callHost('readWallClock', ENGINE, '');
+  Date.now = readWallClock;
   globalThis.Date = new Proxy(Date, {
-    apply(target) {
-      noteClockRead();
-      return target();
-    },
-    construct(target, args, newTarget) {
-      if (args.length === 0) noteClockRead();
-      return Reflect.construct(target, args, newTarget);
-    },
+    apply: (Target) => String(new Target(readWallClock())),
+    construct: (target, args, newTarget) =>
+      Reflect.construct(target, args.length === 0 ? [readWallClock()] : args, newTarget),
   });
   Date.prototype.constructor = Date;
   for (const name of ['thisLayer', 'thisObject']) {

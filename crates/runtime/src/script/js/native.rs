@@ -85,10 +85,7 @@ fn handle_request(host: &mut Host, request: &str, handle: u64, key: &str, argume
             host.workshop_ids.insert(script, key.chars().take(MAX_WORKSHOP_ID_CHARS).collect());
             Value::Nil
         }
-        ("noteClockRead", _) => {
-            host.note_clock_read();
-            Value::Nil
-        }
+        ("readWallClock", _) => Value::Number(host.read_wall_clock() as f64),
         ("log", _) => {
             host.log(first.as_text().unwrap_or_default().as_bytes());
             Value::Nil

@@ -21,7 +21,7 @@ pub fn create_table(lua: &Lua, budget: &Budget, package: Arc<Package>) -> mlua::
     native.set("fail", lua.create_function(|lua, message: String| with_location::<()>(lua, Err(message)))?)?;
     native.set("currentScript", lua.create_function(|lua, ()| Ok(host(lua).current_script))?)?;
     native.set("log", lua.create_function(log)?)?;
-    native.set("noteClockRead", lua.create_function(note_clock_read)?)?;
+    native.set("readWallClock", lua.create_function(read_wall_clock)?)?;
     native.set("tweenOptions", slips::TWEEN_OPTIONS)?;
     native.set("noteTweenOption", lua.create_function(slips::note_tween_option)?)?;
     let load = move |lua: &Lua, (path, environment): (String, Table)| load_file(lua, &package, &path, environment);
@@ -83,9 +83,8 @@ fn search(
     Ok(values)
 }
 
-fn note_clock_read(lua: &Lua, (): ()) -> mlua::Result<()> {
-    host(lua).note_clock_read();
-    Ok(())
+fn read_wall_clock(lua: &Lua, (): ()) -> mlua::Result<i64> {
+    Ok(host(lua).read_wall_clock())
 }
 
 fn log(lua: &Lua, text: BorrowedBytes) -> mlua::Result<()> {

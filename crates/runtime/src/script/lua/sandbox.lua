@@ -13,7 +13,7 @@ local error, rawget, rawset, select, tostring, type = error, rawget, rawset, sel
 dofile, loadfile, warn, string.dump = nil, nil, nil, nil
 local rawTime = os.time
 local function time(fields)
-  if fields == nil then native.noteClockRead() end
+  if fields == nil then return native.readWallClock() // 1000 end
   return rawTime(fields)
 end
 os = { time = time, date = os.date, clock = os.clock, difftime = os.difftime }

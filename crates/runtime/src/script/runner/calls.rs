@@ -5,7 +5,7 @@ use std::time::Duration;
 use walld_base::limits;
 use walld_scene::SlotId;
 
-use super::ScriptRunner;
+use super::{ScriptRunner, misplaced};
 use crate::script::engine::{Job, ScriptError};
 use crate::script::host::{ScriptId, Value};
 
@@ -82,7 +82,7 @@ impl ScriptRunner {
             Err(ScriptError::Exception(message)) if !is_body => match callback {
                 Some(name) => {
                     entry.failed_callbacks.push(name);
-                    self.report_problem(&format!("{message} ({name} is not called again)"));
+                    self.report_failed_callback(script, name, &message, result_slot);
                 }
                 None => self.report_problem(&message),
             },
@@ -119,6 +119,16 @@ impl ScriptRunner {
                 script,
                 &format!("{name}: with it the scripts ran past the limit of {limit} ms for a tick"),
             );
+        }
+    }
+
+    fn report_failed_callback(&mut self, script: ScriptId, callback: &str, error: &str, value_slot: Option<SlotId>) {
+        let has_plain_value =
+            value_slot.is_some_and(|slot| matches!(self.host.read_slot(slot), Value::Bool(_) | Value::Number(_)));
+        let source = self.host.state.scene.scripts[script].scene_script.as_deref().filter(|_| has_plain_value);
+        match source.and_then(|source| misplaced::hint_for(source, callback, error)) {
+            Some(hint) => self.host.add_hint(hint),
+            None => self.report_problem(&format!("{error} ({callback} is not called again)")),
         }
     }
 

@@ -1,8 +1,10 @@
 //! Owns the scripts of one scene, with their engines and their host, and queues input for them.
 
 mod calls;
+mod clock_use;
 mod lifecycle;
 mod locale;
+mod misplaced;
 mod script;
 mod tick;
 mod tick_budget;
@@ -50,6 +52,8 @@ pub struct ScriptRunner {
     is_playing: bool,
     /// The real time at which the idle scripts were last updated.
     last_idle_update: f64,
+    /// The seconds since 1970 at the end of the last tick, if a script tells the time.
+    wall_seconds: f64,
     /// An empty list whose memory each tick reuses.
     due_tasks: Vec<DueTask>,
 

@@ -2,6 +2,7 @@
 
 use walld_base::limits;
 
+use super::clock_use::ClockUse;
 use crate::script::engine::Engine;
 use crate::script::host::{Host, Language};
 use crate::script::js::JsEngine;
@@ -17,6 +18,7 @@ pub struct Script {
     pub failed_callbacks: Vec<&'static str>,
     pub has_update: bool,
     pub read_clock_at_load: bool,
+    pub clock_use: ClockUse,
     /// The scene seconds since the script's last `update`.
     pub frametime: f64,
     /// The real time at which the script last changed something. `None` starts the count again at the next tick.
@@ -31,6 +33,7 @@ impl Script {
             failed_callbacks: Vec::new(),
             has_update: false,
             read_clock_at_load: false,
+            clock_use: ClockUse::default(),
             frametime: 0.0,
             last_change: None,
         }

@@ -11,7 +11,7 @@ use super::tick_budget::TickBudget;
 use super::{MIN_FRAMETIME, ScriptRunner};
 use crate::script::engine::Job;
 use crate::script::events::cursor::{self, PointerEvent};
-use crate::script::host::{ScriptId, Value};
+use crate::script::host::{ScriptId, TimeReads, Value};
 
 impl ScriptRunner {
     /// Runs the part of a tick that comes before the scene state's own.
@@ -49,6 +49,7 @@ impl ScriptRunner {
         });
         // An idle `update` may read what has just changed, so it is called in this tick.
         self.last_idle_update = f64::MIN;
+        self.scripts.iter_mut().for_each(|script| script.clock_use.note_input());
     }
 
     /// Runs the part of a tick that comes after the scene state's own. Returns whether a tween completed.
@@ -144,6 +145,9 @@ impl ScriptRunner {
     }
 
     fn run_updates(&mut self, scene_delta: f64) {
+        if !self.host.clock_readers.is_empty() {
+            self.wall_seconds = self.host.state.wall_clock.now().as_duration().as_secs_f64();
+        }
         let includes_idle = self.is_idle_update_due();
         if includes_idle {
             self.last_idle_update = self.now;
@@ -167,7 +171,10 @@ impl ScriptRunner {
         entry.last_change.get_or_insert(self.now);
         if is_due {
             self.host.frametime = std::mem::take(&mut entry.frametime).max(MIN_FRAMETIME);
+            self.host.time_reads = TimeReads::default();
+            let revision = self.host.revision();
             self.call_with_value(script, "update", None, limits::SCRIPT_CALLBACK);
+            self.scripts[script].clock_use.record_update(self.host.time_reads, self.host.revision() != revision);
         }
     }
 

@@ -24,10 +24,11 @@ impl ScriptRunner {
     pub fn wake_requirements(&self) -> WakeRequirements {
         let tasks = &self.host.tasks;
         let updating_scripts = || self.scripts.iter().filter(|script| script.has_update && self.is_playing);
-        let next_idle_update = updating_scripts().next().is_some().then(|| self.next_idle_update());
+        let next_update = |script| self.end_of_quiet_second(script).unwrap_or(self.next_idle_update());
+        let is_busy = |script| !self.is_idle(script) && self.end_of_quiet_second(script).is_none();
         WakeRequirements {
-            every_tick: tasks.needs_every_tick() || updating_scripts().any(|script| !self.is_idle(script)),
-            next_poll: [next_idle_update, self.media.next_check()].into_iter().flatten().reduce(f64::min),
+            every_tick: tasks.needs_every_tick() || updating_scripts().any(is_busy),
+            next_poll: updating_scripts().map(next_update).chain(self.media.next_check()).reduce(f64::min),
             next_timer: tasks.next_timer(),
         }
     }
@@ -42,7 +43,17 @@ impl ScriptRunner {
     }
 
     pub(super) fn is_idle_update_due(&self) -> bool {
-        self.now + ROUNDING_MARGIN >= self.next_idle_update()
+        let is_in_new_second = |script: &Script| {
+            script.has_update
+                && script.clock_use.quiet_second().is_some_and(|second| second != self.wall_seconds as i64)
+        };
+        self.now + ROUNDING_MARGIN >= self.next_idle_update() || self.scripts.iter().any(is_in_new_second)
+    }
+
+    /// Returns the real time at which a script that follows only the wall clock can next change something.
+    fn end_of_quiet_second(&self, script: &Script) -> Option<f64> {
+        let second = script.clock_use.quiet_second().filter(|_| self.is_live)?;
+        Some(self.now + ((second + 1) as f64 - self.wall_seconds).clamp(0.0, 1.0))
     }
 
     fn next_idle_update(&self) -> f64 {

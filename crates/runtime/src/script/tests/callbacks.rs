@@ -184,6 +184,31 @@ fn a_script_without_update_wakes_only_for_its_timers() {
 }
 
 #[test]
+fn a_clock_wakes_once_a_second_and_is_never_late() {
+    let source = "function update() return os.time() // 60 % 10 end";
+    assert!((120..=122).contains(&play_live(source, 10.0, 130.0).1));
+    let minute_at = |time| {
+        let (player, _) = play_live(source, 0.0, time);
+        player.instance().state().slots().numbers(player.instance().scene().scripts[0].slot)[0]
+    };
+    assert_eq!([59.7, 59.8, 119.7, 119.8].map(minute_at), [0.0, 1.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_script_that_follows_more_than_whole_seconds_keeps_its_wake_ups() {
+    for (body, at_least) in [
+        ("calls = calls + 1", 50),
+        ("os.time() local _ = engine.frametime", 50),
+        ("calls = calls + 1 if calls % 7 == 0 then os.time() end", 50),
+        ("calls = calls + 1 os.time() return calls // 50", 50),
+        ("return math.floor(engine.timeOfDay * 86400 * 2) % 2", 150),
+    ] {
+        let (_, wake_ups) = play_live(&format!("local calls = 0 function update() {body} end"), 12.01, 17.01);
+        assert!(wake_ups >= at_least, "{body}: {wake_ups}");
+    }
+}
+
+#[test]
 fn an_idle_update_runs_ten_times_a_second_and_loses_no_time() {
     let source = "local total = 0
         function update(value) total = total + engine.frametime near(total, engine.runtime) return total > 12 and total or value end";

@@ -5,6 +5,7 @@ mod callbacks;
 mod layers;
 mod media;
 mod members;
+mod puppets;
 mod sandbox;
 mod scene_script;
 mod slips;

@@ -97,14 +97,14 @@ fn timers_run_on_the_scene_clock_and_return_what_cancels_them() {
 }
 
 #[test]
-fn a_stub_is_a_gap_and_not_an_error() {
+fn a_stub_is_a_gap_and_neither_it_nor_a_puppets_method_on_a_plain_layer_is_an_error() {
     let test = TestScene::js("export function init() {
         thisLayer.getAnimationLayer('walk').play();
         thisLayer.perspective = true;
         note(thisLayer.getBoneCount(), thisLayer.getBoneTransform(0).translation(), engine.openUserShortcut('a'), engine.doMore());
     }");
     assert_eq!(test.notes(), "0 0 0 0 false ;");
-    let lacks = ["getAnimationLayer", "perspective", "getBoneCount", "getBoneTransform", "openUserShortcut", "doMore"];
+    let lacks = ["perspective", "openUserShortcut", "doMore"];
     assert_eq!(test.instance.scene().gaps, lacks.map(|name| format!("script member: {name}")));
 }
 

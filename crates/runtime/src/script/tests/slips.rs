@@ -1,4 +1,4 @@
-//! The hints for Lua that runs without an error and does nothing, and which scripts count as clocks.
+//! The hints for scripts that do nothing, and which scripts count as clocks.
 
 use serde_json::json;
 use walld_fixtures::{animated, solid};
@@ -35,6 +35,17 @@ fn a_name_or_a_value_that_is_ignored_gets_one_hint_with_its_line() {
             "{source}: {found:?}"
         );
     }
+}
+
+#[test]
+fn a_scene_script_for_a_vector_gets_a_hint_on_a_number_and_other_errors_stay_errors() {
+    let mut test = TestScene::js("export function update(place) {\nreturn place.add(1); }");
+    assert_eq!(test.ticks(2).notes(), "");
+    let hints = &test.instance.scene().hints;
+    assert!(matches!(&hints[..], [hint] if hint.to_string().starts_with("objects/1/alpha:2: place is no vector")));
+
+    let mut test = TestScene::js("export function update(place) { ({place: {}}).place.add(1); }");
+    assert_eq!((test.ticks(2).instance.problems().len(), test.instance.scene().hints.len()), (1, 0));
 }
 
 #[test]

@@ -5,9 +5,9 @@
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, folder, scene, solid, sprite_sheet};
+use walld_fixtures::{MATERIAL, MODEL, PARTICLE_MATERIAL, PUPPET_MODEL, arm, folder, scene, solid, sprite_sheet};
 use walld_format::wallpaper::Wallpaper;
-use walld_scene::LayerField;
+use walld_scene::{LayerField, WallClock};
 
 use crate::player::{Player, SceneInstance};
 use crate::script::ScriptEnvironment;
@@ -40,24 +40,31 @@ pub fn particle_files<'a>(path: &'a str, file: &'a [u8]) -> [(&'a str, &'a str);
     [(path, file), PARTICLE_MATERIAL].map(|(path, bytes)| (path, str::from_utf8(bytes).unwrap()))
 }
 
-/// Writes a scene with these objects and further files. The Lua files among them get the prelude.
+/// Writes a scene with these objects and further files. The Lua files among them get the prelude. The scene's puppet has
+/// a spring in its elbow.
 pub fn write_scene(mut objects: Value, files: &[(&str, &str)]) -> TempDir {
     objects.as_array_mut().unwrap().push(json!({"id": LOG_LAYER_ID, "name": "log", "text": ""}));
     let scene = scene(objects);
     let sprites = sprite_sheet(&[[255; 4]; 4], 0.25).bytes();
+    let mut puppet = arm();
+    puppet.bones[1].settings = json!({"t": true, "se": true});
+    let puppet = puppet.bytes();
     let prelude = |path: &str| if path.ends_with(".lua") { LUA_PRELUDE } else { "" };
     let sources: Vec<_> = files.iter().map(|(path, source)| (*path, format!("{}{source}", prelude(path)))).collect();
 
     let mut all_files =
         vec![("scene.json", &scene[..]), ("project.json", PROJECT), MODEL, MATERIAL, ("materials/a.tex", &sprites)];
+    all_files.extend([PUPPET_MODEL, ("models/a.mdl", &puppet)]);
     all_files.extend(sources.iter().map(|(path, source)| (*path, source.as_bytes())));
     folder(&all_files)
 }
 
 /// Returns a player of one solid layer with a Lua script on its alpha, which runs as it would on a desktop.
+/// Its wall clock starts a quarter of a second after a whole minute.
 pub fn live_player(source: &str) -> Player {
     let objects = json!([solid(json!({"alpha": lua(json!(1))}))]);
-    let environment = ScriptEnvironment { is_live: true, ..ScriptEnvironment::default() };
+    let wall_clock = WallClock::Simulated("2030-01-01T00:00:00.25Z".parse().unwrap());
+    let environment = ScriptEnvironment { is_live: true, wall_clock, ..ScriptEnvironment::default() };
     Player::new(TestScene::with_environment(objects, &[("a.lua", source)], environment).instance, 0.0)
 }
 
