@@ -164,6 +164,11 @@ Mat4 = {}
 ---@field fps number
 ---@field name string
 
+---@class IAnimationLayer: IAnimation
+---@field blend number
+---@field visible boolean
+---@field addEndedCallback fun(self: IAnimationLayer, callback: function)
+
 ---@class ITextureAnimation: Playable
 ---@field join fun(self: ITextureAnimation)
 
@@ -178,8 +183,39 @@ Mat4 = {}
 ---@field getMaterial fun(self: IEffect, index: integer): Owner?
 ---@field getMaterialCount fun(self: IEffect): integer
 ---@field setMaterialProperty fun(self: IEffect, key: string, value: Value)
+---@field executeMaterialFunction fun(self: IEffect, name: string)
 
----@class ILayer: Owner, Transport
+---@alias Part string|integer A name, or an index from 0.
+
+---@class IPuppet
+---@field getBoneCount fun(self: self): integer
+---@field getBoneIndex fun(self: self, bone: Part): integer
+---@field getBoneParentIndex fun(self: self, bone: Part): integer
+---@field getBoneTransform fun(self: self, bone: Part): Mat4
+---@field setBoneTransform fun(self: self, bone: Part, transform: Mat4)
+---@field getLocalBoneTransform fun(self: self, bone: Part): Mat4
+---@field setLocalBoneTransform fun(self: self, bone: Part, transform: Mat4)
+---@field getLocalBoneOrigin fun(self: self, bone: Part): Vec3
+---@field setLocalBoneOrigin fun(self: self, bone: Part, origin: Vec3)
+---@field getLocalBoneAngles fun(self: self, bone: Part): Vec3
+---@field setLocalBoneAngles fun(self: self, bone: Part, radians: Vec3)
+---@field applyBonePhysicsImpulse fun(self: self, bone: Part, linear: Vec3, angular?: Vec3)
+---@field resetBonePhysicsSimulation fun(self: self, bone?: Part)
+---@field getBlendShapeIndex fun(self: self, shape: Part): integer
+---@field getBlendShapeWeight fun(self: self, shape: Part): number
+---@field setBlendShapeWeight fun(self: self, shape: Part, weight: number)
+---@field getAttachmentIndex fun(self: self, attachment: Part): integer
+---@field getAttachmentMatrix fun(self: self, attachment: Part): Mat4
+---@field getAttachmentOrigin fun(self: self, attachment: Part): Vec3
+---@field getAttachmentAngles fun(self: self, attachment: Part): Vec3
+---@field transformAttachmentToTexture fun(self: self, owner: Reference, attachment: Part): Mat3
+---@field getAnimationLayer fun(self: self, layer: Part): IAnimationLayer?
+---@field getAnimationLayerCount fun(self: self): integer
+---@field createAnimationLayer fun(self: self, clip: string|table, options?: table): IAnimationLayer?
+---@field playSingleAnimation fun(self: self, clip: string|table, options?: table): IAnimationLayer?
+---@field destroyAnimationLayer fun(self: self, layer: Part|IAnimationLayer): boolean
+
+---@class ILayer: Owner, Transport, IPuppet
 ---@field id integer
 ---@field name string
 ---@field origin Vec3
@@ -200,7 +236,7 @@ Mat4 = {}
 ---@field getEffectCount fun(self: ILayer): integer
 ---@field getTextureAnimation fun(self: ILayer): ITextureAnimation?
 ---@field getVideoTexture fun(self: ILayer): IVideoTexture?
----@field setParent fun(self: ILayer, parent: Reference?, keepWorldTransform?: boolean)
+---@field setParent fun(self: ILayer, parent: Reference?, attachment?: Part|boolean, keepWorldTransform?: boolean)
 ---@field getTransformMatrix fun(self: ILayer): Mat4
 ---@field rotateObjectSpace fun(self: ILayer, radians: Vec3)
 ---@field lookAt fun(self: ILayer, point: Vec3, up?: Vec3)
@@ -224,7 +260,7 @@ thisObject = {}
 ---@field sortLayer fun(self: IScene, layer: Reference, index: integer): boolean
 ---@field getInitialLayerConfig fun(self: IScene, layer: Reference): table?
 ---@field getCameraTransforms fun(self: IScene): {eye: Vec3, center: Vec3, up: Vec3, zoom: number}
----@field setCameraTransforms fun(self: IScene, transforms: {zoom: number})
+---@field setCameraTransforms fun(self: IScene, transforms: {eye?: Vec3, center?: Vec3, up?: Vec3, zoom?: number})
 thisScene = {}
 
 ---@class IEngine
