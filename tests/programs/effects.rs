@@ -59,14 +59,15 @@ fn particles_move_beside_text_and_stop_with_a_pause() {
 #[test]
 fn check_ranks_the_gaps_of_many_scenes() {
     let desktop = Desktop::new();
-    let light = json!({"light": "point"});
-    let camera = json!({"camera": "default"});
-    let scenes = [json!([light, camera]), json!([camera, camera]), json!([])].map(scene);
+    let spatial = json!({"sound": [], "spatialization": true});
+    let page = json!({"image": "page.html"});
+    let scenes = [json!([page, spatial]), json!([spatial, spatial]), json!([])].map(scene);
     desktop.write(&[
         ("scenes/a/scene.json", &scenes[0]),
         ("scenes/b/scene.json", &scenes[1]),
         ("scenes/c/scene.json", &scenes[2]),
     ]);
     let printed = succeeded(&desktop.command(WALLD).args(["check", "a", "b", "c"]).output().unwrap());
-    assert!(printed.ends_with("1 of 3 scenes play with no gap\n    2  camera objects\n    1  lights\n"), "{printed}");
+    let ranking = "1 of 3 scenes play with no gap\n    2  the panning of a spatial sound\n    1  web layers\n";
+    assert!(printed.ends_with(ranking), "{printed}");
 }

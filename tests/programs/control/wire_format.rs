@@ -83,7 +83,8 @@ fn status_types(desktop: &Desktop) -> Value {
 fn plain_status_types() -> Value {
     json!({"volume": "x", "muted": "b", "errors": "as", "hints": "as", "outputs": [{
         "name": "s", "description": "s", "scene": "s", "source": "s", "fit": "s", "span": "b", "state": "s",
-        "reasons": "as", "time": "d", "speed": "d", "frames": "x", "gaps": "as", "approximated": "as", "errors": "as", "hints": "as",
+        "reasons": "as", "time": "d", "speed": "d", "frames": "x",
+        "gaps": "as", "approximated": "as", "errors": "as", "hints": "as",
     }]})
 }
 
@@ -111,7 +112,8 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     assert_eq!(keys(&status), "gpu volume muted outputs errors hints");
     assert_eq!(
         keys(&status["outputs"][0]),
-        "name description scene path source playlist fit span state reasons time speed frames gaps errors hints"
+        "name description scene path source playlist fit span state reasons time speed frames gaps approximated errors \
+         hints"
     );
 
     desktop.ctl("set --playlist config/walld/scenes");
