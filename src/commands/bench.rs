@@ -9,7 +9,8 @@ use image::RgbaImage;
 use serde::Serialize;
 use walld_base::options::Fit;
 use walld_base::text::print_json;
-use walld_render::{OffscreenRenderer, Reuse, SceneResources, Viewport, render_pass_count};
+use walld_display::PixelBuffer;
+use walld_render::{OffscreenRenderer, PresentedArea, Reuse, SceneResources, Viewport, render_pass_count};
 use walld_runtime::player::{PlaybackSettings, Player, SceneInstance};
 use walld_scene::{DrawList, WallClock};
 
@@ -90,7 +91,7 @@ pub fn bench(options: &BenchOptions, config_path: &Path) -> Result<()> {
             }
             run.tick(tick, tick + DRAWN_WARM_UP_TICKS > warm_up_ticks)?;
         }
-        if let Some(reference) = &reference
+        if let Some(reference) = &mut reference
             && tick > warm_up_ticks
         {
             let psnr = psnr(&run.renderer.read()?, &reference.renderer.read()?);
@@ -113,6 +114,7 @@ struct Run<'a> {
     reuse: Reuse,
     tick_seconds: f64,
     last_drawn: DrawList,
+    screen: PixelBuffer,
     cost: Cost,
 }
 
@@ -134,7 +136,16 @@ impl<'a> Run<'a> {
         player.set_pixels_per_unit(viewport.scale.max_element(), 0.0);
         let last_drawn = player.instance().draw_list().clone();
         renderer.draw(&last_drawn)?;
-        Ok(Self { player, renderer, reuse, tick_seconds: options.fps.recip(), last_drawn, cost: Cost::default() })
+        let screen = PixelBuffer::unshared(viewport.size)?;
+        Ok(Self {
+            player,
+            renderer,
+            reuse,
+            tick_seconds: options.fps.recip(),
+            last_drawn,
+            screen,
+            cost: Cost::default(),
+        })
     }
 
     fn reset_cost(&mut self) {
@@ -159,11 +170,23 @@ impl<'a> Run<'a> {
         let draw_list = self.player.instance().draw_list();
         if may_draw && (self.reuse == Reuse::Off || self.last_drawn != *draw_list) {
             self.last_drawn.copy_from(draw_list);
-            self.cost.frames += u64::from(self.renderer.draw(&self.last_drawn)?);
+            if self.renderer.draw(&self.last_drawn)? {
+                self.cost.frames += 1;
+                self.present()?;
+            }
         }
         self.cost.cpu_s += cpu_time::own_seconds() - cpu_before;
         self.cost.passes += render_pass_count() - passes_before;
         Ok(())
+    }
+
+    fn present(&mut self) -> Result<()> {
+        self.renderer.present(|PresentedArea { buffer_size, area, bgra, stride }| {
+            if self.screen.size() != buffer_size {
+                self.screen = PixelBuffer::unshared(buffer_size)?;
+            }
+            Ok(self.screen.write_bgra(bgra, stride, area)?)
+        })
     }
 
     fn finish(self, decoders_cpu_seconds: f64) -> Cost {

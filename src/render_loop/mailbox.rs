@@ -1,11 +1,13 @@
 //! What the stage and the scenes send each other.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use calloop::channel::Sender;
 use parking_lot::{Condvar, Mutex};
 use walld_av::{AudioEvent, LoopMode, SpectrumCapture, VoiceGroup};
+use walld_base::options::Transition;
 use walld_display::{Output, OutputId, SurfaceId};
 use walld_format::Blob;
 use walld_render::DeviceProvider;
@@ -44,6 +46,9 @@ pub struct SceneInbox {
     pub ended_voices: Vec<(u64, Result<(), String>)>,
     pub requests: Vec<Request>,
     pub must_stop: bool,
+    /// For a scene that must stop, the transition to the next scene on each output, by the output's name.
+    pub next_transitions: BTreeMap<String, Transition>,
+
     /// The load that replaces this scene, and takes over its clocks when it stops.
     pub successor: Option<Mailbox>,
     /// The idle trace's labels for what has arrived. It is empty only if nothing has.

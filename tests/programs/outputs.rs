@@ -4,7 +4,7 @@ use image::{RgbImage, Rgba, RgbaImage};
 use serde_json::json;
 use walld_fixtures::{MATERIAL, MODEL, gif, pkg, png, scene, sprite_sheet};
 
-use crate::desktop::{Desktop, FIRST, SECOND, wait_until};
+use crate::desktop::{Desktop, FIRST, SECOND, footprint, wait_until};
 use crate::{BLUE, GREEN, RED, flat_png, flat_scene, moving_scene};
 
 #[test]
@@ -21,6 +21,23 @@ fn colours_and_stills_are_exact_and_load_no_driver() {
     assert!(desktop.json("status")["gpu"].is_null());
     let libraries = std::fs::read_to_string(desktop.proc_path("maps")).unwrap();
     assert!(!libraries.contains("vulkan") && !libraries.contains("libEGL"));
+}
+
+#[test]
+fn a_still_keeps_no_buffer_and_is_drawn_again_for_a_transition() {
+    let desktop = Desktop::with_daemon();
+    desktop.configure("transition.duration = 8\ntransition.kind = 'none'");
+    desktop.sway("output * mode 3840x2160");
+    desktop.write(&[("scenes/red.png", &flat_png(RED)), ("scenes/blue.png", &flat_png(BLUE))]);
+    desktop.ctl("set red");
+    desktop.wait_for_color(FIRST, RED);
+    // The buffer alone would take 32 MiB.
+    wait_until("the buffer is given up", || footprint(&desktop.proc_path(""))[0] < 16 * 1024);
+
+    desktop.sway("output * mode 320x180");
+    desktop.wait_for_color(FIRST, RED);
+    desktop.ctl("set blue --transition fade");
+    desktop.wait_for_image(FIRST, |image| matches!(image[(160, 90)].0, [30..=225, 0, 30..=225]));
 }
 
 #[test]

@@ -84,6 +84,23 @@ fn each_format_gives_the_right_colours_and_the_frame_that_is_due() {
 }
 
 #[test]
+fn a_lone_clip_loads_no_driver_until_it_must_be_shown_much_smaller() {
+    let desktop = Desktop::with_daemon();
+    write_clip(&desktop, "a.mp4", (10, 30), H264);
+    desktop.ctl("set a");
+    for frames in [10..20, 0..10] {
+        desktop.wait_for_image(FIRST, |image| has_stripes(image) && frames.contains(&frame_index(image)));
+    }
+    assert!(desktop.json("status")["gpu"].is_null());
+    let libraries = std::fs::read_to_string(desktop.proc_path("maps")).unwrap();
+    assert!(!libraries.contains("vulkan") && !libraries.contains("libEGL"));
+
+    desktop.sway("output * mode 96x54");
+    desktop.wait_for_status(|status| status["gpu"].is_string());
+    desktop.wait_for_motion(FIRST);
+}
+
+#[test]
 fn a_clip_loops_200_times_in_flat_memory() {
     let mut desktop = Desktop::new();
     write_clip(&desktop, "loop/a.mp4", (30, 6), H264);

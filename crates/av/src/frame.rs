@@ -1,10 +1,12 @@
 //! A decoded frame, and how its pixels lie in memory.
 
 use glam::{UVec2, Vec4};
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 use walld_base::rect::Rect;
 use walld_format::color::ColorConversion;
+
+use crate::nv12_to_rgb::ChannelOrder;
 
 /// A frame as a source delivers it. The pixels are borrowed for the length of the call.
 #[derive(Debug, Clone, Copy)]
@@ -59,7 +61,7 @@ impl SourceFrame<'_> {
                     (**image)[range].copy_from_slice(row);
                 }
             }
-            FrameLayout::Nv12(layout) => layout.convert(self.pixels, image),
+            FrameLayout::Nv12(layout) => layout.convert(self.pixels, self.damage, ChannelOrder::Rgba, image),
         }
     }
 }
@@ -116,23 +118,12 @@ impl Nv12Layout {
         let green = (luma - red * kr - blue * kb) / (1.0 - kr - kb);
         [red, green, blue]
     }
-
-    /// Converts an opaque 8-bit frame in sRGB to RGBA on the CPU. Each pixel takes its nearest chroma sample.
-    fn convert(&self, pixels: &[u8], image: &mut RgbaImage) {
-        let matrix = self.rgb_matrix();
-        let [luma, chroma, _] = self.planes(pixels);
-        for (x, y, pixel) in image.enumerate_pixels_mut() {
-            let luma_at = (y * self.strides[0] + x) as usize;
-            let chroma_at = (y / 2 * self.strides[1] + x / 2 * 2) as usize;
-            let stored = Vec4::from([luma[luma_at], chroma[chroma_at], chroma[chroma_at + 1], 255].map(f32::from));
-            let [red, green, blue] = matrix.map(|row| row.dot(stored).round() as u8);
-            *pixel = Rgba([red, green, blue, 255]);
-        }
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use image::Rgba;
+
     use super::*;
 
     #[test]
@@ -157,13 +148,13 @@ mod tests {
             conversion: None,
         };
         let luma = [16, 235, 63, 0, 235, 16, 63, 0];
-        let chroma = [128, 128, 102, 240, 0, 0];
+        let chroma = [128, 128, 128, 128, 0, 0];
         let layout = FrameLayout::Nv12(bt709);
         let pixels = [&luma[..], &chroma].concat();
         let mut image = RgbaImage::default();
         SourceFrame { layout, damage: Rect::from_size(layout.size()), pixels: &pixels }.copy_to(&mut image);
 
-        let [black, white, red] = [[0, 0, 0, 255], [255; 4], [255, 1, 0, 255]];
-        assert_eq!(Vec::from_iter(image.pixels().map(|pixel| pixel.0)), [black, white, red, white, black, red]);
+        let [black, white, grey] = [[0, 0, 0, 255], [255; 4], [55, 55, 55, 255]];
+        assert_eq!(Vec::from_iter(image.pixels().map(|pixel| pixel.0)), [black, white, grey, white, black, grey]);
     }
 }

@@ -27,3 +27,10 @@ pub fn from_hsv(hsv: Vec3) -> Vec3 {
 pub fn shift_hsv(rgb: Vec3, shift: Option<Vec3>) -> Vec3 {
     shift.map_or(rgb, |shift| from_hsv(to_hsv(rgb) + shift))
 }
+
+/// Converts pixels from RGBA to BGRA, or back.
+pub fn swap_red_and_blue(pixels: &mut [u8]) {
+    for pixel in pixels.as_chunks_mut().0 {
+        *pixel = u32::from_be_bytes(*pixel).rotate_right(8).to_le_bytes();
+    }
+}

@@ -1,6 +1,7 @@
 //! Seeded random numbers and noise. The same seed always gives the same scene.
 
-use glam::{IVec3, Mat4, Vec2, Vec3, Vec3A, Vec4};
+use fearless_simd::{Level, dispatch};
+use glam::{IVec3, UVec3, Vec2, Vec3};
 
 /// A small, fast generator: a Weyl sequence, passed through an integer hash.
 #[derive(Debug, Clone, Default)]
@@ -58,8 +59,8 @@ pub fn hash_cell(cell: IVec3) -> u32 {
 /// Packs a cell into one number. The packing is linear, so the key of a sum of cells is the sum of their keys.
 #[inline]
 fn cell_key(cell: IVec3) -> u32 {
-    let [x, y, z] = cell.as_uvec3().wrapping_mul([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f].into()).to_array();
-    x.wrapping_add(y).wrapping_add(z)
+    let UVec3 { x, y, z } = cell.as_uvec3();
+    x.wrapping_mul(0x8da6_b343).wrapping_add(y.wrapping_mul(0xd816_3841)).wrapping_add(z.wrapping_mul(0xcb1a_b31f))
 }
 
 /// Ken Perlin's table from his reference implementation. Wallpaper Engine's particles use it, and with another table a
@@ -115,47 +116,67 @@ pub fn simplex2(point: Vec2) -> f32 {
 }
 
 /// Returns three-dimensional simplex noise, from about -1 to 1.
-///
-/// The four corners of the simplex are computed at once, one in each lane of a `Vec4`.
 pub fn simplex3(point: Vec3) -> f32 {
-    let point = Vec3A::from(point);
-    let cell = (point + point.element_sum() * (1.0 / 3.0)).floor();
-    let inside = point - cell + cell.element_sum() * (1.0 / 6.0);
-    // The order of the coordinates picks the simplex, whose middle two corners are `first` and `second`.
-    let x_leads = inside.x >= inside.y;
-    let y_leads = inside.y >= inside.z;
-    let z_leads = inside.z > inside.x;
-    let first = IVec3::new((x_leads & !z_leads).into(), (y_leads & !x_leads).into(), (z_leads & !y_leads).into());
-    let second = IVec3::new((x_leads | !z_leads).into(), (y_leads | !x_leads).into(), (z_leads | !y_leads).into());
-
-    let lanes = |axis: usize| {
-        Vec4::new(0.0, 1.0 / 6.0 - first[axis] as f32, 2.0 / 6.0 - second[axis] as f32, -0.5) + inside[axis]
-    };
-    let x = lanes(0);
-    let y = lanes(1);
-    let z = lanes(2);
-    let origin = cell_key(cell.as_ivec3());
-    let gradient = |step| GRADIENTS[(mix_bits(origin.wrapping_add(cell_key(step))) >> 28) as usize];
-    let gradients =
-        Mat4::from_cols(gradient(IVec3::ZERO), gradient(first), gradient(second), gradient(IVec3::ONE)).transpose();
-    let falloff = (0.6 - (x * x + y * y + z * z)).max(Vec4::ZERO);
-    32.0 * (falloff * falloff * falloff * falloff)
-        .dot(x * gradients.x_axis + y * gradients.y_axis + z * gradients.z_axis)
+    branchless_simplex3(point.to_array())
 }
 
-/// The midpoints of a cube's twelve edges. Four appear twice, so that four bits can choose one.
-const GRADIENTS: [Vec4; 16] = {
-    let mut gradients = [Vec4::ZERO; 16];
-    let mut index = 0;
-    while index < 16 {
-        let a = 1.0 - 2.0 * (index & 1) as f32;
-        let b = 1.0 - (index & 2) as f32;
-        gradients[index] =
-            [Vec4::new(a, b, 0.0, 0.0), Vec4::new(a, 0.0, b, 0.0), Vec4::new(0.0, a, b, 0.0)][index / 4 % 3];
-        index += 1;
-    }
-    gradients
-};
+/// Writes [`simplex3`] of many points, whose coordinates are in three lists.  This is several times as fast.
+pub fn simplex3_of_each([xs, ys, zs]: [&[f32]; 3], noise: &mut [f32]) {
+    // The loop is compiled once for each set of vector instructions, and gives the same numbers with all.
+    dispatch!(Level::new(), _ => {
+        for (((noise, &x), &y), &z) in noise.iter_mut().zip(xs).zip(ys).zip(zs) {
+            *noise = branchless_simplex3([x, y, z]);
+        }
+    });
+}
+
+#[inline(always)]
+fn branchless_simplex3([x, y, z]: [f32; 3]) -> f32 {
+    let skew = (x + y + z) * (1.0 / 3.0);
+    let ((cell_x, column), (cell_y, row), (cell_z, layer)) = (floor(x + skew), floor(y + skew), floor(z + skew));
+    let unskew = (cell_x + cell_y + cell_z) * (1.0 / 6.0);
+    let inside = [x - cell_x + unskew, y - cell_y + unskew, z - cell_z + unskew];
+    let origin = cell_key(IVec3::new(column, row, layer));
+
+    // The order of the coordinates picks the simplex, and so its middle two corners.
+    let x_leads = inside[0] >= inside[1];
+    let y_leads = inside[1] >= inside[2];
+    let z_leads = inside[2] > inside[0];
+    let first = [x_leads & !z_leads, y_leads & !x_leads, z_leads & !y_leads];
+    let second = [x_leads | !z_leads, y_leads | !x_leads, z_leads | !y_leads];
+    32.0 * (simplex3_corner(origin, inside, [false; 3], 0.0)
+        + simplex3_corner(origin, inside, first, 1.0 / 6.0)
+        + simplex3_corner(origin, inside, second, 2.0 / 6.0)
+        + simplex3_corner(origin, inside, [true; 3], 3.0 / 6.0))
+}
+
+/// Returns what one corner adds to the noise. `step` leads to it from the cell whose key is `origin`.
+#[inline(always)]
+fn simplex3_corner(origin: u32, inside: [f32; 3], step: [bool; 3], unskew: f32) -> f32 {
+    let x = inside[0] + (unskew - f32::from(step[0]));
+    let y = inside[1] + (unskew - f32::from(step[1]));
+    let z = inside[2] + (unskew - f32::from(step[2]));
+    let bits =
+        mix_bits(origin.wrapping_add(cell_key(IVec3::new(step[0].into(), step[1].into(), step[2].into())))) >> 28;
+
+    // The gradient is the midpoint of one of a cube's twelve edges. Two bits choose its plane, and two its signs.
+    let plane = bits >> 2;
+    let one = if plane == 2 { y } else { x };
+    let other = if (plane == 1) | (plane == 2) { z } else { y };
+    let slope = if bits & 1 == 0 { one } else { -one } + if bits & 2 == 0 { other } else { -other };
+    let falloff = (0.6 - (x * x + y * y + z * z)).max(0.0);
+    (falloff * falloff) * (falloff * falloff) * slope
+}
+
+/// Rounds down, to a float and to an integer. Unlike a cast, this becomes vector instructions. It is exact up to 2²².
+#[inline(always)]
+fn floor(value: f32) -> (f32, i32) {
+    // Floats of this size are whole numbers, and their bits count up with them.
+    const WHOLE: f32 = 12_582_912.0;
+    let nearest = value + WHOLE;
+    let shifted = nearest - f32::from(nearest - WHOLE > value);
+    (shifted - WHOLE, shifted.to_bits().wrapping_sub(WHOLE.to_bits()).cast_signed())
+}
 
 /// Sums `noise` at the frequencies 1, 2, 4 and so on, each with half the amplitude of the last.
 /// The sum is scaled back to the range of `noise`.
@@ -177,5 +198,14 @@ mod tests {
             assert!((0.7..=1.0).contains(&samples.iter().fold(0.0, |max, sample| sample.abs().max(max))));
             assert!(samples.iter().sum::<f32>().abs() / 40_000.0 < 0.03);
         }
+    }
+
+    #[test]
+    fn noise_in_batches_is_that_of_single_points() {
+        let mut random = Random::new(1);
+        let [xs, ys, zs] = [(); 3].map(|()| [(); 101].map(|()| 200.0 * random.next_f32() - 100.0));
+        let mut noise = [0.0; 101];
+        simplex3_of_each([&xs, &ys, &zs], &mut noise);
+        assert_eq!(noise, std::array::from_fn(|index| simplex3(Vec3::new(xs[index], ys[index], zs[index]))));
     }
 }

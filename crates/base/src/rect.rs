@@ -48,6 +48,11 @@ impl Rect {
         }
     }
 
+    /// Returns the smallest rectangle that holds them all.
+    pub fn around(rects: &[Self]) -> Self {
+        rects.iter().copied().fold(Self::default(), Self::union)
+    }
+
     /// Returns the byte range of each of the rectangle's rows in an RGBA8 image that is `width` pixels wide.
     #[inline]
     pub fn row_byte_ranges(self, width: u32) -> impl Iterator<Item = Range<usize>> {

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use glam::UVec2;
 use image::RgbaImage;
 use rustix::fs::{MemfdFlags, memfd_create};
+use walld_base::color::swap_red_and_blue;
 use walld_base::rect::Rect;
 
 const BYTES_PER_PIXEL: u64 = 4;
@@ -47,7 +48,12 @@ impl PixelBuffer {
         Ok(Self { handle: share(file.as_fd(), len, busy.clone())?, file, size, busy })
     }
 
-    pub(crate) fn size(&self) -> UVec2 {
+    /// Allocates black pixels that no window system sees.
+    pub fn unshared(size: UVec2) -> io::Result<Self> {
+        Self::new(size, |_, _, _| Ok(Box::new(())))
+    }
+
+    pub fn size(&self) -> UVec2 {
         self.size
     }
 
@@ -66,17 +72,6 @@ impl PixelBuffer {
     pub fn fill(&self, mut image: RgbaImage) -> io::Result<()> {
         swap_red_and_blue(&mut image);
         self.file.write_all_at(&image, 0)
-    }
-
-    /// Copies the part `from` of an image to the part `to` of the buffer.
-    pub fn write(&self, image: &RgbaImage, from: Rect, to: Rect) -> io::Result<()> {
-        let mut row = Vec::new();
-        for (from, to) in from.row_byte_ranges(image.width()).zip(to.row_byte_ranges(self.size.x)) {
-            image.as_raw()[from].clone_into(&mut row);
-            swap_red_and_blue(&mut row);
-            self.file.write_all_at(&row, to.start as u64)?;
-        }
-        Ok(())
     }
 
     /// Copies pixels that are in the buffer's own format into `area`. Their rows start `stride` bytes apart.
@@ -101,11 +96,5 @@ impl PixelBuffer {
             pixel[3] = u8::MAX;
         }
         Ok(image)
-    }
-}
-
-pub(crate) fn swap_red_and_blue(pixels: &mut [u8]) {
-    for pixel in pixels.as_chunks_mut().0 {
-        *pixel = u32::from_be_bytes(*pixel).rotate_right(8).to_le_bytes();
     }
 }

@@ -55,7 +55,7 @@ pub trait Surface: Send + Sync {
     /// Stretches the part `crop` of a buffer, or all of it, over the output. `damage` is in the buffer's pixels.
     ///
     /// The surface must have no swapchain, because a driver's explicit sync forbids any other buffer.
-    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect);
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: &[Rect]);
 
     /// Returns what one swapchain of this size needs. With `None`, the caller reads GPU frames back and calls
     /// [`Self::present`].

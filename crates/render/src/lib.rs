@@ -1,7 +1,7 @@
 //! Turns a draw list into pixels.
 //!
 //! Colours are blended as they are stored, gamma-encoded, so no render target has an sRGB format. A scene that is
-//! only a colour or an image is drawn on the CPU, and never loads a driver.
+//! only a colour, an image or a plain video is drawn on the CPU, and never loads a driver.
 //!
 //! Each module uses only those that come before it in this list:
 //!
@@ -29,9 +29,11 @@ mod viewport;
 
 pub use draw::Reuse;
 pub use fast_image_resize::FilterType;
-pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, VideoCard, card_for_video, render_pass_count};
+pub use frames::FrameImage;
+pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, StagingBuffer, VideoCard, card_for_video, render_pass_count};
 pub use images::{enlarge, resize_part};
-pub use output::{OffscreenRenderer, OutputRenderer, StagingBuffer, Swapchain};
+pub use output::{OffscreenRenderer, OutputRenderer, PresentedArea, Swapchain};
+pub use plan::Damage;
 pub use resources::{GpuResources, SceneResources, SoftwareImage};
 pub use transition::OutgoingFrame;
 pub use viewport::{Span, Viewport};

@@ -81,7 +81,7 @@ impl OutputState {
     /// Lets go of all that belongs to the scene or to its GPU. The picture stays on screen.
     pub fn leave_scene(&mut self) {
         // If the frame cannot be read, the next scene only starts without a transition.
-        self.presenter.leave_gpu(&*self.shared.surface).ok();
+        self.presenter.leave_device(&*self.shared.surface).ok();
         self.presenter.invalidate();
         self.content.change_scene(None);
         self.swapchain_policy = SwapchainPolicy::default();
@@ -183,8 +183,12 @@ impl OutputState {
         self.content.update_draw_list(draw_list);
     }
 
+    fn shows_transition(&self, transition: Transition) -> bool {
+        transition.kind != TransitionKind::None && transition.seconds > 0.0 && !self.is_hidden()
+    }
+
     fn begin_transition(&self, transition: Transition) -> Option<ActiveTransition> {
-        if transition.kind == TransitionKind::None || transition.seconds <= 0.0 || self.is_hidden() {
+        if !self.shows_transition(transition) {
             return None;
         }
         let on_screen = self.presenter.snapshot().ok().flatten()?;

@@ -1,19 +1,20 @@
 //! Draws an output's frame by the cheapest of three routes, and presents it.
 //!
-//! An animated image goes to shared memory at its own size. Any other image or colour is drawn on the CPU at the
-//! output's size. Everything else is drawn on the GPU.
+//! An animated image or a plain video goes to shared memory at its own size. Any other image or colour is drawn on
+//! the CPU at the output's size. Everything else is drawn on the GPU.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use walld_av::FrameStatus;
+use walld_base::options::Transition;
 use walld_render::{DeviceProvider, GpuFault, SceneResources, Viewport};
 
 use super::OutputState;
 use super::transition::ActiveTransition;
 use crate::render_loop::clock::Clock;
-use crate::render_loop::presenter::{FrameCallback, GpuFrame, ShmAnimation};
+use crate::render_loop::presenter::{FrameCallback, GpuFrame, Presenter, ShmAnimation};
 use crate::render_loop::scene::ActiveScene;
 
 /// How long a frame waits for the decoder of a video or an animated image to catch up.
@@ -58,18 +59,26 @@ impl OutputState {
         }
     }
 
-    /// Leaves the last frame in shared memory, and so releases the GPU, after `release_gpu` seconds without a frame.
+    /// After `release_gpu` seconds without a frame, leaves the last in shared memory and releases the GPU or the decoder.
     pub fn release_idle_gpu(&mut self, release_gpu: f64, now: f64) {
         if self.is_stopped() {
             // The scene's resources are about to be released, so no later frame can be drawn as a change of this one.
             self.presenter.invalidate();
         }
         if self.gpu_release_due_at(release_gpu).is_some_and(|at| at <= now)
-            && let Err(error) = self.presenter.leave_gpu(&*self.shared.surface)
+            && let Err(error) = self.presenter.leave_device(&*self.shared.surface)
         {
             // The output is drawn again once it can be seen. Until then nothing is known to be wrong.
             tracing::warn!("cannot keep the frame of {}: {error:#}", self.output.name);
             self.content.forget_frame();
+        }
+    }
+
+    /// Draws a still picture whose buffer has been given up again, if the next scene's transition starts from it.
+    pub fn redraw_for_transition(&mut self, scene: &mut ActiveScene, devices: &DeviceProvider, transition: Transition) {
+        if matches!(self.presenter, Presenter::Released { redrawn: None }) && self.shows_transition(transition) {
+            // If the file has gone, the next scene only starts without a transition.
+            self.presenter = Presenter::Released { redrawn: self.screenshot(scene, devices).ok() };
         }
     }
 
@@ -96,8 +105,8 @@ impl OutputState {
         let transition = &mut self.content.transition;
         let clock = context.clock;
         let began_at = clock();
-        let is_animated_image = resources.is_animated_image();
-        let is_presented = if is_animated_image
+        let is_animation = resources.is_animated_image() || resources.is_software_video();
+        let is_presented = if is_animation
             && ShmAnimation::suits(resources.on_cpu(&viewport)?, &viewport)
             && ActiveTransition::advance(transition, clock()).is_none()
         {
@@ -105,13 +114,16 @@ impl OutputState {
         } else if resources.is_software() {
             let cached = transition.as_mut().and_then(|transition| transition.take_incoming(layout));
             let mut image = match cached {
-                Some(image) if !is_animated_image => image,
+                Some(image) if !is_animation => image,
                 _ => resources.on_cpu(&viewport)?.draw(draw_list, &viewport),
             };
             if let Some(transition) = ActiveTransition::advance(transition, clock()) {
                 image = transition.composite(image, layout, viewport.size);
             }
             self.presenter.present_image(surface, image, FrameCallback::Request)?;
+            if transition.is_none() && resources.is_quick_to_redraw() && !surface.takes_copy() {
+                self.presenter.release_image();
+            }
             true
         } else {
             let resources = resources.on_gpu(context.devices)?;

@@ -72,7 +72,7 @@ impl OutputState {
         }
         let will_draw = self.needs_frame() || self.layout().is_none();
         let may_draw = !self.is_hidden() || self.frame_due_at().is_some();
-        self.presenter.is_on_gpu() || (will_draw && may_draw && !self.recovery.is_failing())
+        self.presenter.holds_device() || (will_draw && may_draw && !self.recovery.is_failing())
     }
 
     pub fn awaits_first_frame(&self) -> bool {
@@ -101,7 +101,7 @@ impl OutputState {
     }
 
     pub(super) fn gpu_release_due_at(&self, release_gpu: f64) -> Option<f64> {
-        let can_release = self.presenter.is_on_gpu() && (self.is_hidden() || !self.needs_frame());
+        let can_release = self.presenter.holds_device() && (self.is_hidden() || !self.needs_frame());
         let delay = if self.is_stopped() { 0.0 } else { release_gpu };
         can_release.then_some(self.schedule.last_frame_at + delay)
     }

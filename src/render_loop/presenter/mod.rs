@@ -26,11 +26,16 @@ pub enum Presenter {
     #[default]
     Blank,
     Image(PixelBuffer),
+    /// The compositor alone holds the still picture on screen. It is drawn again only for a transition to start from.
+    Released {
+        redrawn: Option<RgbaImage>,
+    },
     Color(PixelBuffer),
     Animation {
         animation: ShmAnimation,
         /// Whether the animation's buffers still fit the scene and the output.
         is_valid: bool,
+        is_video: bool,
     },
     Gpu(Box<GpuPresenter>),
 }
@@ -44,8 +49,9 @@ pub enum FrameCallback {
 }
 
 impl Presenter {
-    pub fn is_on_gpu(&self) -> bool {
-        matches!(self, Self::Gpu(_))
+    /// Returns whether the frames come from a GPU or a video decoder, which is worth giving up while none is drawn.
+    pub fn holds_device(&self) -> bool {
+        matches!(self, Self::Gpu(_) | Self::Animation { is_video: true, is_valid: true, .. })
     }
 
     pub fn has_swapchain(&self) -> bool {
@@ -62,7 +68,7 @@ impl Presenter {
         match self {
             Self::Gpu(presenter) => presenter.invalidate(),
             Self::Animation { is_valid, .. } => *is_valid = false,
-            Self::Blank | Self::Image(_) | Self::Color(_) => {}
+            Self::Blank | Self::Image(_) | Self::Released { .. } | Self::Color(_) => {}
         }
     }
 
@@ -70,6 +76,7 @@ impl Presenter {
     pub fn snapshot(&self) -> Result<Option<RgbaImage>> {
         Ok(match self {
             Self::Blank => None,
+            Self::Released { redrawn } => redrawn.clone(),
             Self::Image(buffer) => Some(buffer.read()?),
             Self::Color(buffer) => Some(RgbaImage::from_pixel(1, 1, buffer.read()?[(0, 0)])),
             Self::Animation { animation, .. } => animation.snapshot()?,
@@ -88,27 +95,34 @@ impl Presenter {
         if callback == FrameCallback::Request {
             surface.request_frame();
         }
-        surface.present(&buffer, is_color.then_some(MIDDLE_PIXEL), damage);
+        surface.present(&buffer, is_color.then_some(MIDDLE_PIXEL), &[damage]);
         *self = if is_color { Self::Color(buffer) } else { Self::Image(buffer) };
         Ok(())
     }
 
-    /// Presents the current frame of an animated image. Returns false if no pixel changed, and nothing was presented.
+    /// Gives up the buffer of a still picture, which the compositor goes on showing.
+    pub fn release_image(&mut self) {
+        if let Self::Image(_) = self {
+            *self = Self::Released { redrawn: None };
+        }
+    }
+
+    /// Presents the current frame of an animation. Returns false if no pixel changed, and nothing was presented.
     pub fn present_animation(
         &mut self,
         surface: &dyn Surface,
         image: &SoftwareImage,
         viewport: &Viewport,
     ) -> Result<bool> {
-        if let Self::Animation { animation, is_valid: true } = self
+        if let Self::Animation { animation, is_valid: true, .. } = self
             && animation.backdrop == viewport.theme.backdrop_rgb8()
         {
-            return animation.present(surface, image);
+            return animation.present(surface, image.current());
         }
         self.abandon_gpu();
         let mut animation = ShmAnimation::new(viewport);
-        animation.present(surface, image)?;
-        *self = Self::Animation { animation, is_valid: true };
+        animation.present(surface, image.current())?;
+        *self = Self::Animation { animation, is_valid: true, is_video: image.is_video() };
         Ok(true)
     }
 
@@ -138,8 +152,12 @@ impl Presenter {
         Ok(is_presented)
     }
 
-    /// Moves the frame to shared memory, if it is not there already, and lets go of the GPU even if that fails.
-    pub fn leave_gpu(&mut self, surface: &dyn Surface) -> Result<()> {
+    /// Keeps only the frame on screen, in shared memory, and lets go of the GPU or the decoder even if that fails.
+    pub fn leave_device(&mut self, surface: &dyn Surface) -> Result<()> {
+        if let Self::Animation { animation, is_valid, .. } = self {
+            animation.drop_spare_buffers();
+            *is_valid = false;
+        }
         let result = if let Self::Gpu(presenter) = self { presenter.leave_swapchain(surface) } else { Ok(()) };
         self.abandon_gpu();
         result

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use walld_base::rect::Rect;
 use walld_display::{PixelBuffer, Surface};
-use walld_render::{OutputRenderer, StagingBuffer};
+use walld_render::{Damage, OutputRenderer, StagingBuffer};
 
 use super::FrameCallback;
 
@@ -18,32 +18,33 @@ pub struct ReadBack {
 
 struct FrameBuffer {
     pixels: PixelBuffer,
-    /// The bounds of what has changed since the buffer was written.
-    stale: Rect,
+    /// What has changed since the buffer was written.
+    stale: Damage,
 }
 
 impl ReadBack {
     /// Waits for the GPU, and presents the renderer's frame. Every frame that the renderer draws must come here.
     pub fn present(&mut self, surface: &dyn Surface, renderer: &OutputRenderer, callback: FrameCallback) -> Result<()> {
         let whole = Rect::from_size(renderer.size());
-        let changed = renderer.damage().iter().copied().fold(Rect::default(), Rect::union);
-        let damage = if self.buffers.is_empty() { whole } else { changed };
+        let damage = if self.buffers.is_empty() { &[whole] } else { renderer.damage() };
         for buffer in &mut self.buffers {
-            buffer.stale = buffer.stale.union(damage);
+            buffer.stale.extend(damage.iter().copied(), whole, Damage::MAX_COPIED_RECTS);
         }
         // The buffer on screen is never written, even once it is released, so that a failure leaves it whole.
         let spare = &self.buffers[..self.buffers.len().saturating_sub(1)];
         let FrameBuffer { pixels, stale } = match spare.iter().rposition(|buffer| !buffer.pixels.is_busy()) {
             Some(index) => self.buffers.remove(index),
-            None => FrameBuffer { pixels: surface.create_buffer(whole.size())?, stale: whole },
+            None => FrameBuffer { pixels: surface.create_buffer(whole.size())?, stale: Damage::of(whole) },
         };
-        renderer.read_area(stale, &mut self.staging, |bgra, stride| pixels.write_bgra(bgra, stride, stale))??;
+        renderer.read_areas(stale.rects(), &mut self.staging, |area, bgra, stride| {
+            Ok(pixels.write_bgra(bgra, stride, area)?)
+        })?;
 
         if callback == FrameCallback::Request {
             surface.request_frame();
         }
         surface.present(&pixels, None, damage);
-        self.buffers.push(FrameBuffer { pixels, stale: Rect::default() });
+        self.buffers.push(FrameBuffer { pixels, stale: Damage::default() });
         if self.buffers.len() > MAX_BUFFERS {
             self.buffers.remove(0);
         }

@@ -1,13 +1,12 @@
-//! Plays an animated image without a GPU. Its changes go to shared memory at their own size, and the compositor scales
-//! them.
+//! Plays an animated image or a video without a GPU. Its changes go to shared memory at their own size, and the
+//! compositor scales them.
 
 use anyhow::Result;
 use glam::{IVec2, UVec2, Vec2};
-use image::{GenericImageView, RgbaImage};
+use image::RgbaImage;
 use walld_base::rect::Rect;
 use walld_display::{Crop, PixelBuffer, Surface};
-use walld_format::pixels;
-use walld_render::{FilterType, SoftwareImage, Viewport, resize_part};
+use walld_render::{FilterType, FrameImage, SoftwareImage, Viewport, resize_part};
 
 /// Below this scale the compositor's filter flickers, and the buffers would be much larger than the output.
 const MIN_SCALE: f32 = 0.5;
@@ -56,7 +55,7 @@ impl ShmAnimation {
     }
 
     /// Returns false if no visible pixel changed, and nothing was presented.
-    pub fn present(&mut self, surface: &dyn Surface, image: &SoftwareImage) -> Result<bool> {
+    pub fn present(&mut self, surface: &dyn Surface, image: &FrameImage) -> Result<bool> {
         let damage = match self.buffers.last() {
             Some(on_screen) => self.image_to_buffer(image.changed_since(on_screen.revision)),
             None => Rect::from_size(self.buffer_size),
@@ -69,22 +68,22 @@ impl ShmAnimation {
             None => FrameBuffer { pixels: surface.create_buffer(self.buffer_size)?, revision: None },
         };
         let stale = self.image_to_buffer(image.changed_since(buffer.revision));
-        let source = self.buffer_to_image(stale);
-        if stale.area() > 0 && image.has_transparency() {
-            let mut part = image.image().view(source.min.x, source.min.y, source.size().x, source.size().y).to_image();
-            pixels::flatten(&mut part, self.backdrop);
-            buffer.pixels.write(&part, Rect::from_size(source.size()), stale)?;
-        } else if stale.area() > 0 {
-            buffer.pixels.write(image.image(), source, stale)?;
-        }
+        image.read_strips(self.buffer_to_image(stale), self.backdrop, |strip, bgra, stride| {
+            Ok(buffer.pixels.write_bgra(bgra, stride, self.image_to_buffer(strip))?)
+        })?;
         buffer.revision = Some(image.revision());
         surface.request_frame();
-        surface.present(&buffer.pixels, Some(self.crop), damage);
+        surface.present(&buffer.pixels, Some(self.crop), &[damage]);
         self.buffers.push(buffer);
         if self.buffers.len() > MAX_BUFFERS {
             self.buffers.remove(0);
         }
         Ok(true)
+    }
+
+    /// Frees the buffers that are not on screen.
+    pub fn drop_spare_buffers(&mut self) {
+        self.buffers.drain(..self.buffers.len().saturating_sub(1));
     }
 
     /// Returns what is on screen, scaled as the compositor would scale it.

@@ -6,6 +6,7 @@ mod playback;
 mod sound;
 mod standstill;
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ pub use active_scene::ActiveScene;
 use media::SceneMedia;
 use standstill::Standstill;
 use walld_base::anim::Ramp;
+use walld_base::options::Transition;
 
 use super::clock::{Clock, Deadline};
 use super::mailbox::{Conditions, Mailbox, Notice, SceneInbox, Shared};
@@ -75,7 +77,7 @@ impl SceneLoop {
         }
         self.outputs.retain(|output| !inbox.withdrawn_surfaces.contains(&output.surface_id()));
         if inbox.must_stop {
-            self.stop(inbox.successor, now);
+            self.stop(inbox.successor, &inbox.next_transitions, now);
             return ControlFlow::Break(());
         }
 
@@ -133,23 +135,36 @@ impl SceneLoop {
         }
     }
 
-    fn stop(&mut self, successor: Option<Mailbox>, now: f64) {
+    fn stop(&mut self, successor: Option<Mailbox>, next_transitions: &BTreeMap<String, Transition>, now: f64) {
         // The clocks go first, so that the successor has them when it gets an output.
         if let Some(successor) = successor {
             self.scene.player.catch_up(now);
             let state = self.scene.player.instance().state().clone();
             successor.post("a reload", |inbox| inbox.predecessor = Some(state));
         }
-        for output in self.outputs.drain(..) {
-            hand_back(output, &self.shared);
+        for output in std::mem::take(&mut self.outputs) {
+            let next_transition = next_transitions.get(&output.output.name).copied();
+            self.hand_back(output, next_transition);
         }
+    }
+
+    fn hand_back(&mut self, mut output: OutputState, next_transition: Option<Transition>) {
+        if output.is_withdrawn() {
+            return;
+        }
+        if let Some(transition) = next_transition {
+            output.redraw_for_transition(&mut self.scene, &self.shared.devices, transition);
+        }
+        output.leave_scene();
+        self.shared.notify(Notice::HandedBack(Box::new(output)));
     }
 
     fn apply_conditions(&mut self, conditions: &Conditions, now: f64) {
         let plan = &conditions.plan;
         for mut output in std::mem::take(&mut self.outputs) {
-            let Some(own_plan) = plan.outputs.get(&output.output.name).filter(|own| own.scene == self.id) else {
-                hand_back(output, &self.shared);
+            let output_plan = plan.outputs.get(&output.output.name);
+            let Some(own_plan) = output_plan.filter(|own| own.scene == self.id) else {
+                self.hand_back(output, output_plan.map(|next| next.transition));
                 continue;
             };
             if let Some(latest) = conditions.outputs.iter().find(|latest| latest.id == output.output.id)
@@ -226,12 +241,5 @@ impl SceneLoop {
         if has_changed {
             self.shared.notify(Notice::ReportChanged);
         }
-    }
-}
-
-fn hand_back(mut output: OutputState, shared: &Shared) {
-    if !output.is_withdrawn() {
-        output.leave_scene();
-        shared.notify(Notice::HandedBack(Box::new(output)));
     }
 }

@@ -34,6 +34,9 @@ impl Scenes {
         for (id, scene) in self.by_id.extract_if(.., |id, _| !plan.scenes.contains_key(id)) {
             scene.mailbox.post("the end of the scene", |inbox| {
                 inbox.must_stop = true;
+                inbox.next_transitions =
+                    plan.outputs.iter().map(|(name, own)| (name.clone(), own.transition)).collect();
+
                 inbox.successor = successors.remove(&id);
             });
         }

@@ -1,10 +1,9 @@
 //! The frame source for animated pictures.
 //!
 //! A thread decodes a little ahead, and reduces each frame to a patch: the part that differs from the previous frame.
-//! If the patches of a whole loop are small they are cached, and the thread ends. Otherwise the thread decodes the
+//! If the patches of a whole loop compress well they are cached, and the thread ends. Otherwise the thread decodes the
 //! file again on every loop.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
@@ -29,14 +28,14 @@ pub struct AnimatedImage {
     start: Option<usize>,
     has_reached_start: bool,
     decoder: Receiver<DecoderMessage>,
-    /// Indexed by frame. Empty unless the whole loop is cached.
-    cache: Vec<Arc<Patch>>,
+    /// Indexed by frame, and compressed. Empty unless the whole loop is cached.
+    cache: Vec<Patch>,
 }
 
 enum DecoderMessage {
-    Next(Arc<Patch>),
-    /// The patch that leads to each frame. The first one leads from the last frame back to frame 0.
-    WholeLoop(Vec<Arc<Patch>>),
+    Next(Patch),
+    /// The compressed patch that leads to each frame. The first one leads from the last frame back to frame 0.
+    WholeLoop(Vec<Patch>),
     Failed(ErrorKind),
 }
 
@@ -75,13 +74,13 @@ impl AnimatedImage {
     fn step(&mut self, deliver: &mut dyn FnMut(SourceFrame<'_>)) -> Result<bool, Error> {
         let next = (self.current + 1) % self.frame_count;
         if let Some(patch) = self.cache.get(next) {
-            deliver(patch.as_frame());
+            deliver(patch.decompressed().as_frame());
         } else {
             match self.decoder.recv() {
                 Ok(DecoderMessage::Next(patch)) => deliver(patch.as_frame()),
                 Ok(DecoderMessage::WholeLoop(patches)) => {
                     self.cache = patches;
-                    deliver(self.cache[next].as_frame());
+                    deliver(self.cache[next].decompressed().as_frame());
                 }
                 Ok(DecoderMessage::Failed(cause)) => return Err(cause).in_file(&self.name),
                 Err(_) => return Ok(false),
@@ -132,6 +131,16 @@ impl Patch {
         Self { frame_size: frame.dimensions().into(), damage, pixels: bytes }
     }
 
+    fn compressed(&self) -> Self {
+        // The copy has no spare room, which the compressor's own buffer has plenty of.
+        Self { pixels: lz4_flex::block::compress(&self.pixels).as_slice().into(), ..*self }
+    }
+
+    fn decompressed(&self) -> Self {
+        let pixels = lz4_flex::block::decompress(&self.pixels, 4 * self.damage.area() as usize);
+        Self { pixels: pixels.expect("the patch was compressed here"), ..*self }
+    }
+
     fn as_frame(&self) -> SourceFrame<'_> {
         SourceFrame { layout: FrameLayout::Rgba { size: self.frame_size }, damage: self.damage, pixels: &self.pixels }
     }
@@ -152,17 +161,18 @@ fn decode_loops(blob: &Blob, frame_count: usize, sender: &SyncSender<DecoderMess
                 Some(previous) => copy_changes(previous, frame, if index == 0 { whole } else { touched }),
                 None => whole,
             };
-            let patch = Arc::new(Patch::cut_from(frame, damage));
+            let patch = Patch::cut_from(frame, damage);
             if previous.is_none() {
                 previous = Some(frame.clone());
-            } else {
-                cache_bytes = patch.pixels.len().saturating_add(cache_bytes);
+            } else if cache_bytes <= MAX_CACHE_BYTES {
+                let compressed = patch.compressed();
+                cache_bytes += compressed.pixels.len();
                 if cache_bytes > MAX_CACHE_BYTES {
                     cache = Vec::new();
                 } else if index > 0 {
-                    cache.push(patch.clone());
+                    cache.push(compressed);
                 } else {
-                    cache.insert(0, patch);
+                    cache.insert(0, compressed);
                     sender.send(DecoderMessage::WholeLoop(cache)).ok();
                     return Ok(());
                 }
@@ -194,6 +204,8 @@ fn copy_changes(old: &mut RgbaImage, new: &RgbaImage, area: Rect) -> Rect {
 
 #[cfg(test)]
 mod tests {
+    use walld_base::noise::Random;
+
     use walld_fixtures::gif;
 
     use super::*;
@@ -228,17 +240,24 @@ mod tests {
 
     #[test]
     fn an_animation_too_large_to_cache_is_decoded_again_on_each_loop() {
+        const FRAMES: usize = 12;
+
         let mut bytes = Vec::new();
-        let mut encoder = ::gif::Encoder::new(&mut bytes, 1024, 1024, &[0, 0, 0, 255, 0, 0]).unwrap();
-        for index in 0..10 {
-            let frame = ::gif::Frame::from_indexed_pixels(1024, 1024, vec![index % 2; 1 << 20], None);
-            encoder.write_frame(&frame).unwrap();
+        // Noise in 256 colours hardly compresses. Only the first pixel of a frame is known.
+        let mut random = Random::new(1);
+        let mut palette: Vec<_> = (0..3 * 256).map(|_| random.next_u32() as u8).collect();
+        (palette[0], palette[3]) = (0, 255);
+        let mut encoder = ::gif::Encoder::new(&mut bytes, 1024, 1024, &palette).unwrap();
+        for index in 0..FRAMES {
+            let noise = std::iter::repeat_with(|| random.next_u32() as u8);
+            let pixels: Vec<_> = [index as u8 % 2].into_iter().chain(noise).take(1 << 20).collect();
+            encoder.write_frame(&::gif::Frame::from_indexed_pixels(1024, 1024, pixels, None)).unwrap();
         }
         drop(encoder);
 
-        let mut animation = AnimatedImage::open(&Blob::from_bytes("a.gif", &bytes), 10, &mut |_| {}).unwrap();
+        let mut animation = AnimatedImage::open(&Blob::from_bytes("a.gif", &bytes), FRAMES, &mut |_| {}).unwrap();
         let mut red = 0;
-        for target in [9, 0, 3] {
+        for target in [FRAMES - 1, 0, 3] {
             animation.advance(target, Duration::MAX, &mut |frame| red = frame.pixels[0]);
             assert_eq!((red, animation.cache.len()), (255 * (target % 2) as u8, 0));
         }

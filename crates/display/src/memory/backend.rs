@@ -130,7 +130,7 @@ impl Surface for MemorySurface {
         self.with_state(SurfaceState::commit);
     }
 
-    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: &[Rect]) {
         let present = self.with_state(|surface| {
             assert!(surface.is_configured, "a buffer was presented on {} before its configure", surface.output);
             if let Some(replaced) = surface.on_screen.take() {
@@ -140,7 +140,12 @@ impl Surface for MemorySurface {
             let pixels = buffer.read().expect("a memfd can be read");
             let image = Arc::new(stretch(&pixels, crop, surface.size));
             surface.image = Some(image.clone());
-            Present { output: surface.output.clone(), image, damage, requests_callback: surface.commit() }
+            Present {
+                output: surface.output.clone(),
+                image,
+                damage: Rect::around(damage),
+                requests_callback: surface.commit(),
+            }
         });
         self.state.lock().presents.extend(present);
     }

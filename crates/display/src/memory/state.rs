@@ -64,7 +64,7 @@ pub struct Present {
     pub output: String,
     /// The buffer, cropped and scaled to the size of the output.
     pub image: Arc<RgbaImage>,
-    /// The damage, in the buffer's pixels.
+    /// The bounds of the damage, in the buffer's pixels.
     pub damage: Rect,
     /// Whether the client asked for a frame callback with this present.
     pub requests_callback: bool,

@@ -139,14 +139,15 @@ impl Surface for WallpaperSurface {
         self.commit_with(|record| record.proxy.damage_buffer(0, 0, 1, 1));
     }
 
-    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: &[Rect]) {
         let crop = crop.unwrap_or_else(|| self.whole(buffer.size()));
         self.commit_with(|record| {
             set_viewport_source(record, crop);
             record.proxy.attach(Some(&buffer.mark_busy::<ShmBuffer>().proxy), 0, 0);
-            let corner = damage.min.as_ivec2();
-            let size = damage.size().as_ivec2();
-            record.proxy.damage_buffer(corner.x, corner.y, size.x, size.y);
+            for rect in damage {
+                let (corner, size) = (rect.min.as_ivec2(), rect.size().as_ivec2());
+                record.proxy.damage_buffer(corner.x, corner.y, size.x, size.y);
+            }
         });
     }
 

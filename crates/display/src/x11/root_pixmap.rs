@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use glam::IVec2;
 use image::RgbaImage;
 use parking_lot::Mutex;
+use walld_base::color::swap_red_and_blue;
 use x11rb::connection::Connection;
 use x11rb::image::{BitsPerPixel, ColorComponent, Image, ImageOrder, PixelLayout, ScanlinePad};
 use x11rb::protocol::xproto::{
@@ -17,7 +18,6 @@ use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::server::{Atoms, BUFFER_DEPTH};
-use crate::buffer::swap_red_and_blue;
 
 /// The pixmap that walld made last. The lock also keeps the outputs from each making one at the same time.
 static OWN_PIXMAP: Mutex<Option<Pixmap>> = Mutex::new(None);

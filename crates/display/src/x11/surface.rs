@@ -156,7 +156,7 @@ impl Surface for X11Surface {
         self.commit_with(|_| Ok(None));
     }
 
-    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: Rect) {
+    fn present(&self, buffer: &PixelBuffer, crop: Option<Crop>, damage: &[Rect]) {
         self.commit_with(|state| {
             let connection = &self.server.connection;
             state.has_swapchain = false;
@@ -165,7 +165,7 @@ impl Surface for X11Surface {
                 none => none.insert(Canvas::new(&self.server, self.area.size.as_uvec2())?),
             };
             let segment = buffer.mark_busy::<Segment>();
-            let changed = canvas.draw(segment, buffer.size(), crop, damage)?;
+            let changed = canvas.draw(segment, buffer.size(), crop, Rect::around(damage))?;
             // A server may copy a background when it is set, so it is set again after each change.
             self.set_background(canvas.pixmap())?;
             // To the server, a width or a height of zero would mean the rest of the window.

@@ -22,6 +22,9 @@ pub struct VideoInfo {
     pub frames: usize,
     pub has_sound: bool,
     pub has_alpha: bool,
+    /// Whether the first frame is opaque, has 8 bits and is in sRGB, so that a matrix alone makes it ready to show.
+    pub is_plain: bool,
+    pub is_decoded_by_hardware: bool,
 }
 
 /// What makes a video upright.

@@ -100,10 +100,12 @@ impl Nv12Planes {
             Some(Transfer::Hlg) => ("HLG", 1.0),
         };
         let gamut = conversion.map_or(Mat3::IDENTITY.to_cols_array_2d(), |conversion| conversion.gamut);
+        let chroma_share = self.layout.plane_size(0).as_vec2() / (2 * self.layout.plane_size(1)).as_vec2();
         let constants = [
             ("TO_RGB", format!("mat3x4f({})", list(bytemuck::cast_slice(&self.layout.rgb_matrix())))),
             ("TO_STORED", format!("mat2x2f({})", list(&self.orientation.matrix().transpose().to_cols_array()))),
             ("TAPS", taps.to_string()),
+            ("CHROMA_SHARE", format!("vec2f({})", list(&chroma_share.to_array()))),
             ("HAS_ALPHA", has_alpha.to_string()),
             ("TRANSFER", transfer.into()),
             ("GAMMA", format!("{gamma:e}")),

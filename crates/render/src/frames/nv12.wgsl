@@ -2,6 +2,7 @@
 // - TO_RGB, whose columns give red, green and blue from luma, blue chroma, red chroma and 1;
 // - TO_STORED, which turns the upright image into the planes, about their centres;
 // - TAPS, the number of luma samples along each side of a pixel;
+// - CHROMA_SHARE, the part of the chroma plane that lies in the frame, which is less than all if a side is odd;
 // - HAS_ALPHA;
 // - TRANSFER, which is one of the numbers below, with GAMMA and GAMUT. `color.rs` explains the formulas.
 
@@ -75,7 +76,7 @@ fn convert(@location(0) upright: vec2f) -> @location(0) vec4f {
     let footprint = fwidth(uv);
     let stored = vec4f(
         sample_area(luma, uv, footprint, TAPS).r,
-        sample_area(chroma, uv, footprint, (TAPS + 1) / 2).rg,
+        sample_area(chroma, uv * CHROMA_SHARE, footprint, (TAPS + 1) / 2).rg,
         1.0,
     );
     var color = saturate(stored * TO_RGB);

@@ -58,6 +58,12 @@ pub fn texture_bytes(format: TextureFormat, size: UVec2) -> u64 {
     format.theoretical_memory_footprint(extent(size))
 }
 
+/// Returns whether a format of a scene's textures holds only values from 0 to 1.
+pub fn is_normalized(format: TextureFormat) -> bool {
+    use TextureFormat::{Bc1RgbaUnorm, Bc2RgbaUnorm, Bc3RgbaUnorm, Bc7RgbaUnorm, R8Unorm, Rg8Unorm, Rgba8Unorm};
+    matches!(format, Rgba8Unorm | Rg8Unorm | R8Unorm | Bc1RgbaUnorm | Bc2RgbaUnorm | Bc3RgbaUnorm | Bc7RgbaUnorm)
+}
+
 /// Returns the format of a buffer that an effect declares.
 pub fn effect_buffer(format: BufferFormat) -> TextureFormat {
     match format {

@@ -10,6 +10,7 @@ mod pass;
 mod pipelines;
 mod provider;
 mod quad;
+mod staging;
 mod target;
 mod textures;
 mod timer;
@@ -23,6 +24,7 @@ pub use pass::{CLEAR_TRANSPARENT, QUAD_VERTICES, begin_pass, render_pass_count, 
 pub use pipelines::{AlphaMode, PipelineKey, ShaderHandle, ShaderStage, VertexLayout};
 pub use provider::DeviceProvider;
 pub use quad::{COLOR_WGSL, ChannelLayout, QuadInstance, QuadPipelines, QuadShader, UNBLENDED, range_flag};
+pub use staging::StagingBuffer;
 pub use target::RenderTarget;
-pub use textures::{BoundTexture, default_view, mip_count, mip_size, texture_size};
+pub use textures::{BoundTexture, copy_area, default_view, mip_count, mip_size, texture_size};
 pub use timer::GpuTimer;

@@ -7,7 +7,7 @@ use wgpu::TextureUsages;
 use super::device::Gpu;
 use super::format::TargetFormat;
 use super::pass::begin_pass_with_depth;
-use super::textures::{BoundTexture, default_view, extent, texture_size};
+use super::textures::{BoundTexture, copy_area, default_view, texture_size};
 
 /// A clone refers to the same textures.
 #[derive(Clone)]
@@ -58,9 +58,6 @@ impl RenderTarget {
 
     /// Copies a rectangle of colour from a target of the same format. Depth is not copied.
     pub fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, source: &Self, rect: Rect) {
-        let origin = wgpu::Origin3d { x: rect.min.x, y: rect.min.y, z: 0 };
-        let from = wgpu::TexelCopyTextureInfo { origin, ..source.color.texture.as_image_copy() };
-        let to = wgpu::TexelCopyTextureInfo { origin, ..self.color.texture.as_image_copy() };
-        encoder.copy_texture_to_texture(from, to, extent(rect.size()));
+        copy_area(encoder, &source.color.texture, &self.color.texture, rect);
     }
 }

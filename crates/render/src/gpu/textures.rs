@@ -100,6 +100,13 @@ pub fn default_view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())
 }
 
+/// Copies the same pixels from one texture to another of the same format.
+pub fn copy_area(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture, area: Rect) {
+    let origin = wgpu::Origin3d { x: area.min.x, y: area.min.y, z: 0 };
+    let [from, to] = [from, to].map(|texture| wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() });
+    encoder.copy_texture_to_texture(from, to, extent(area.size()));
+}
+
 pub fn texture_size(texture: &wgpu::Texture) -> UVec2 {
     UVec2::new(texture.width(), texture.height())
 }

@@ -83,7 +83,7 @@ impl KeptFrame {
         // The viewport is taken, so that a draw that fails is followed by a full redraw.
         let is_incremental = self.viewport.take() == Some(*viewport) && outgoing.is_none();
         let segments =
-            self.tracker.plan(&resources.scene, viewport, is_incremental.then_some(&self.previous_list), &self.list);
+            self.tracker.plan(resources, viewport, is_incremental.then_some(&self.previous_list), &self.list);
         self.damage = match segments.last() {
             Some(last) if is_incremental => last.damage.clone(),
             _ => Damage::of(viewport.rect()),

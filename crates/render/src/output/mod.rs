@@ -4,13 +4,14 @@ mod convert;
 mod kept_frame;
 mod mip_chain;
 mod offscreen;
+mod presented;
 mod reflections;
 mod renderer;
 mod swapchain;
 
 #[cfg(test)]
 pub use convert::FrameConverter;
-pub use convert::StagingBuffer;
 pub use offscreen::OffscreenRenderer;
+pub use presented::PresentedArea;
 pub use renderer::OutputRenderer;
 pub use swapchain::Swapchain;

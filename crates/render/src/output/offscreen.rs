@@ -6,6 +6,7 @@ use anyhow::Result;
 use image::RgbaImage;
 use walld_scene::DrawList;
 
+use super::presented::{Presented, PresentedArea};
 use super::renderer::OutputRenderer;
 use crate::draw::Reuse;
 use crate::gpu::{DeviceProvider, GpuTimer};
@@ -20,8 +21,9 @@ pub struct OffscreenRenderer<'a> {
     reuse: Reuse,
     /// `None` until a frame has been drawn on the GPU.
     renderer: Option<OutputRenderer>,
-    /// The last frame of a scene that is drawn on the CPU.
-    software_frame: RgbaImage,
+    /// What a scene on the CPU last showed. It is drawn only when it is read.
+    software_list: DrawList,
+    presented: Presented,
     /// The time that the frames have taken by the GPU's own clock. Set it to start counting. It goes back to `None` if
     /// the frames cannot be timed.
     pub gpu_seconds: Option<f64>,
@@ -29,15 +31,18 @@ pub struct OffscreenRenderer<'a> {
 
 impl<'a> OffscreenRenderer<'a> {
     pub fn new(resources: &'a mut SceneResources, gpus: &'a DeviceProvider, viewport: Viewport, reuse: Reuse) -> Self {
-        let software_frame = RgbaImage::default();
-        Self { resources, gpus, viewport, reuse, renderer: None, software_frame, gpu_seconds: None }
+        if reuse == Reuse::Off {
+            resources.move_video_to_gpu();
+        }
+        let (software_list, presented) = Default::default();
+        Self { resources, gpus, viewport, reuse, renderer: None, software_list, presented, gpu_seconds: None }
     }
 
     /// Draws a frame, which later ones build on. Returns whether any pixel may have changed.
     pub fn draw(&mut self, list: &DrawList) -> Result<bool> {
         self.resources.prepare(self.gpus, list, &self.viewport, Duration::MAX)?;
         if self.resources.is_software() {
-            self.software_frame = self.resources.on_cpu(&self.viewport)?.draw(list, &self.viewport);
+            self.software_list.copy_from(list);
             self.gpu_seconds = None;
             return Ok(true);
         }
@@ -60,12 +65,23 @@ impl<'a> OffscreenRenderer<'a> {
         Ok(has_drawn)
     }
 
-    /// Returns the last frame.
-    pub fn read(&self) -> Result<RgbaImage> {
+    /// Copies the last frame out, as the daemon does to show it. Each frame that is drawn must come here.
+    ///
+    /// What would go to shared memory is passed to `write`.
+    pub fn present(&mut self, write: impl FnMut(PresentedArea) -> Result<()>) -> Result<()> {
         match &self.renderer {
-            Some(renderer) => renderer.read(),
-            None => Ok(enlarge(self.software_frame.clone(), self.viewport.size)),
+            Some(renderer) => self.presented.copy_frame(renderer, write),
+            None => self.presented.copy_image(self.resources.on_cpu(&self.viewport)?.current(), write),
         }
+    }
+
+    /// Returns the last frame.
+    pub fn read(&mut self) -> Result<RgbaImage> {
+        if let Some(renderer) = &self.renderer {
+            return renderer.read();
+        }
+        let frame = self.resources.on_cpu(&self.viewport)?.draw(&self.software_list, &self.viewport);
+        Ok(enlarge(frame, self.viewport.size))
     }
 
     /// Draws a final frame, and returns it.

@@ -8,12 +8,12 @@ use image::RgbaImage;
 use walld_base::rect::Rect;
 use walld_scene::DrawList;
 
-use super::convert::{FrameConverter, StagingBuffer};
+use super::convert::FrameConverter;
 use super::kept_frame::{DrawSettings, KeptFrame, Recording};
 use super::reflections::Reflections;
 use crate::draw::{ReflectionTextures, Reuse};
 use crate::gpu::format::TargetFormat;
-use crate::gpu::{Gpu, GpuTimer};
+use crate::gpu::{Gpu, GpuTimer, StagingBuffer};
 use crate::plan::Damage;
 use crate::resources::GpuResources;
 use crate::transition::OutgoingFrame;
@@ -129,14 +129,14 @@ impl OutputRenderer {
         self.converter.read_back(&self.gpu, self.frame.target.color())
     }
 
-    /// Waits for the GPU, and passes `consume` a part of the frame as BGRA, and the bytes from one row to the next.
-    pub fn read_area<T>(
+    /// Waits for the GPU, and passes `consume` each area of the frame as BGRA, with the bytes from one row to the next.
+    pub fn read_areas(
         &self,
-        area: Rect,
+        areas: &[Rect],
         staging: &mut StagingBuffer,
-        consume: impl FnOnce(&[u8], usize) -> T,
-    ) -> Result<T> {
-        self.converter.read_area(&self.gpu, self.frame.target.color(), area, staging, consume)
+        consume: impl FnMut(Rect, &[u8], usize) -> Result<()>,
+    ) -> Result<()> {
+        self.converter.read_areas(&self.gpu, self.frame.target.color(), areas, staging, consume)
     }
 
     /// Submits the commands that fill `destination` with the frame. The two must have the same size.

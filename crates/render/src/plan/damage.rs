@@ -1,9 +1,15 @@
 //! The set of pixels that have changed. Only this file knows how the set is stored.
 
+use glam::UVec2;
 use walld_base::rect::Rect;
 
-/// More rectangles would cost more in draw calls than they save in pixels.
-const MAX_RECTS: usize = 12;
+use super::tiles::Tiles;
+
+/// Up to this many rectangles keep their exact edges. More are rounded out to tiles.
+const MAX_EXACT_RECTS: usize = 12;
+const MIN_TILE_SIDE: u32 = 16;
+/// Rectangles that fill this much of the box around them cost more than that box.
+const MAX_FILL: f64 = 0.85;
 
 /// Holds every pixel that was added, and may hold more.
 #[derive(Debug, Clone, Default)]
@@ -13,22 +19,36 @@ pub struct Damage {
 }
 
 impl Damage {
+    /// Each row of each rectangle that is copied to shared memory costs a system call.
+    pub const MAX_COPIED_RECTS: usize = 24;
+
     pub fn of(rect: Rect) -> Self {
         Self { rects: vec![rect] }
     }
 
-    /// Adds a rectangle. It is merged with any that it overlaps, and with the nearest if there are too many.
-    pub fn add(&mut self, mut rect: Rect) {
-        while let Some(index) = self.merge_partner(rect) {
-            rect = rect.union(self.rects.swap_remove(index));
+    /// Adds the parts of `added` that lie inside `area`, which must hold the damage so far.
+    ///
+    /// Everything is drawn once for each rectangle, so the result is rounded out until it has at most `max_rects`.
+    pub fn extend(&mut self, added: impl IntoIterator<Item = Rect>, area: Rect, max_rects: usize) {
+        let added: Vec<_> = added.into_iter().filter_map(|rect| rect.intersection(area)).collect();
+        if added.is_empty() {
+            return;
         }
-        self.rects.push(rect);
-    }
-
-    /// Adds the part of `rect` that lies inside `clip`.
-    pub fn add_clipped(&mut self, rect: Rect, clip: Rect) {
-        if let Some(part) = rect.intersection(clip) {
-            self.add(part);
+        if self.rects.len() + added.len() <= MAX_EXACT_RECTS {
+            return added.into_iter().for_each(|rect| self.add_merging(rect));
+        }
+        let side = ((area.size() + Tiles::SIDE - 1) / Tiles::SIDE).max(UVec2::splat(MIN_TILE_SIDE));
+        let mut tiles = Tiles::EMPTY;
+        let mut bounds = Rect::default();
+        for &rect in self.rects.iter().chain(&added) {
+            tiles.insert(Rect { min: (rect.min - area.min) / side, max: (rect.max - area.min + side - 1) / side });
+            bounds = bounds.union(rect);
+        }
+        let to_pixels = |cells: Rect| Rect { min: area.min + cells.min * side, max: area.min + cells.max * side };
+        self.rects =
+            tiles.to_rects(max_rects).into_iter().filter_map(|cells| to_pixels(cells).intersection(bounds)).collect();
+        if self.area() as f64 > MAX_FILL * bounds.area() as f64 {
+            self.rects = vec![bounds];
         }
     }
 
@@ -55,13 +75,11 @@ impl Damage {
         &self.rects
     }
 
-    fn merge_partner(&self, rect: Rect) -> Option<usize> {
-        let overlapping = self.rects.iter().position(|own| own.intersection(rect).is_some());
-        if overlapping.is_some() || self.rects.len() < MAX_RECTS {
-            return overlapping;
+    fn add_merging(&mut self, mut rect: Rect) {
+        while let Some(index) = self.rects.iter().position(|own| own.intersection(rect).is_some()) {
+            rect = rect.union(self.rects.swap_remove(index));
         }
-        let growth = |own: Rect| own.union(rect).area() - own.area();
-        (0..self.rects.len()).min_by_key(|&index| growth(self.rects[index]))
+        self.rects.push(rect);
     }
 }
 
@@ -81,11 +99,12 @@ mod tests {
             let min = UVec2::new(random.next_u32() % 1000, random.next_u32() % 1000);
             let rect = Rect { min, max: min + 1 + random.next_u32() % 40 };
             added.push(rect);
-            damage.add(rect);
+            damage.extend([rect], Rect::from_size(UVec2::splat(1100)), 20);
 
             let rects = damage.rects();
-            assert!(rects.len() <= MAX_RECTS);
-            assert!(added.iter().all(|&added| rects.iter().any(|rect| rect.intersection(added) == Some(added))));
+            assert!(rects.len() <= 20);
+            let covered = |area| rects.iter().filter_map(|rect| rect.intersection(area)).map(Rect::area).sum::<u64>();
+            assert!(added.iter().all(|&added| covered(added) == added.area()));
             for (index, rect) in rects.iter().enumerate() {
                 assert!(rects[..index].iter().all(|other| other.intersection(*rect).is_none()));
             }

@@ -2,9 +2,9 @@
 //!
 //! Culling and damage tracking know an item's geometry only through this file.
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 use walld_base::rect::Rect;
-use walld_scene::{Blend, DrawItem, Fill, Geometry, bounds_of};
+use walld_scene::{Blend, DrawItem, Fill, Geometry, Sprite, bounds_of};
 
 use crate::resources::GpuResources;
 use crate::viewport::Viewport;
@@ -20,6 +20,9 @@ pub trait ItemExtent {
 
     /// Returns the pixels that may change when the item appears, disappears or changes.
     fn damage_bounds(&self, viewport: &Viewport) -> Rect;
+
+    /// Returns the same for each sprite of a particle layer. `None` for any other item.
+    fn sprite_damage(&self, viewport: &Viewport) -> Option<impl Iterator<Item = Rect>>;
 
     /// Returns whether the item is certain to overwrite every pixel of `rect`.
     fn covers(&self, rect: Rect, viewport: &Viewport, resources: &GpuResources) -> bool;
@@ -52,6 +55,18 @@ impl ItemExtent for DrawItem {
             // The layer cache may draw sprites at half resolution.
             Geometry::Sprites { .. } => self.bounds(viewport).grown(UPSCALE_MARGIN),
         }
+    }
+
+    fn sprite_damage(&self, viewport: &Viewport) -> Option<impl Iterator<Item = Rect>> {
+        let to_pixels = viewport.to_pixels();
+        let bounds = move |sprite: &Sprite| {
+            let corners = sprite.corners.map(|corner| to_pixels.transform_point2(corner));
+            let (min, max) =
+                (corners.into_iter().fold(Vec2::MAX, Vec2::min), corners.into_iter().fold(Vec2::MIN, Vec2::max));
+            let margin = UPSCALE_MARGIN as f32;
+            Rect { min: (min - margin).floor().as_uvec2(), max: (max + margin).ceil().as_uvec2() }
+        };
+        Some(self.geometry.sprites()?.iter().flat_map(|batch| &batch.sprites).map(bounds))
     }
 
     fn covers(&self, rect: Rect, viewport: &Viewport, resources: &GpuResources) -> bool {

@@ -1,6 +1,6 @@
 //! The textures and pipelines of one scene on one device.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,13 +10,14 @@ use walld_format::Error;
 use walld_scene::{DrawItem, DrawList, Scene};
 
 use super::effects::GpuProgram;
+use super::level_grid::LevelGrid;
 use super::meshes::GpuMesh;
 use super::mips::SkippedMips;
 use super::particles::ParticlePipelines;
 use super::shaders::GpuShader;
 use super::texture::GpuTexture;
-use crate::gpu::format::TargetFormat;
-use crate::gpu::{Gpu, QuadPipelines, QuadShader};
+use crate::gpu::format::{self, TargetFormat};
+use crate::gpu::{Gpu, QuadPipelines, QuadShader, ShaderHandle};
 
 /// `textures`, `shaders` and `programs` have the same indices as the scene's lists of those names.
 pub struct GpuResources {
@@ -34,6 +35,7 @@ pub struct GpuResources {
     /// `None` for a scene without particles.
     pub(crate) particles: Option<ParticlePipelines>,
     quads: QuadPipelines,
+    level_grid_shader: OnceLock<ShaderHandle>,
     /// Rises when a texture gets a frame that an earlier draw list already named, which no comparison of lists shows.
     pub(crate) late_frames: u64,
     /// Whether some frame source was behind the previous draw list.
@@ -56,6 +58,7 @@ impl GpuResources {
             programs: Vec::new(),
             particles: None,
             quads: QuadPipelines::new(frame_format),
+            level_grid_shader: OnceLock::new(),
             late_frames: 0,
             was_late: false,
             upload_errors: Vec::new(),
@@ -69,6 +72,20 @@ impl GpuResources {
 
     pub(crate) fn quad_pipeline(&self, shader: QuadShader) -> &wgpu::RenderPipeline {
         self.quads.get_or_build(&self.gpu, shader)
+    }
+
+    /// Returns whether a texture always has the same pixels, with values from 0 to 1.
+    pub(crate) fn has_fixed_levels(&self, texture: usize) -> bool {
+        let source = &self.scene.textures[texture];
+        let changes = source.is_animated() || source.is_external() || source.album_art_age.is_some();
+        !changes && format::is_normalized(self.textures[texture].page(0).texture.format())
+    }
+
+    /// The first call for a texture waits for the GPU. A fault of that is left for the frame to find.
+    pub(crate) fn level_grid(&self, texture: usize) -> Option<&LevelGrid> {
+        let texture = &self.textures[texture];
+        let shader = self.level_grid_shader.get_or_init(|| LevelGrid::add_shader(&self.gpu));
+        texture.level_grid.get_or_init(|| LevelGrid::measure(&self.gpu, shader, texture.page(0)).ok()).as_ref()
     }
 
     /// Adds what `scene` has beyond the version that was uploaded. Scripts only ever append to a scene's lists.

@@ -4,6 +4,7 @@
 
 mod effects;
 mod gpu;
+mod level_grid;
 mod meshes;
 mod mips;
 mod particles;
@@ -15,6 +16,7 @@ mod texture;
 
 pub use effects::Destination;
 pub use gpu::GpuResources;
+pub use level_grid::LevelGrid;
 pub use scene::SceneResources;
 pub use shaders::GpuShader;
 pub use software::SoftwareImage;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec2;
 use walld_av::FrameStatus;
+use walld_format::video::{Orientation, VideoInfo};
 use walld_scene::{DrawItem, DrawList, Scene, SceneKind};
 
 use super::gpu::GpuResources;
@@ -14,6 +15,11 @@ use super::software::SoftwareImage;
 use crate::gpu::format::TargetFormat;
 use crate::gpu::{DeviceProvider, GpuFault};
 use crate::viewport::Viewport;
+
+/// Below this scale a compositor's filter would make a video flicker, so the GPU draws it with more samples.
+const MIN_SOFTWARE_VIDEO_SCALE: f32 = 0.7;
+/// A picture that took longer than this to decode would hold up a change of wallpaper if it had to be drawn again.
+const MAX_REDRAW_TIME: Duration = Duration::from_millis(500);
 
 pub struct SceneResources {
     /// The latest version of the scene.
@@ -26,6 +32,8 @@ pub struct SceneResources {
     required_textures: usize,
     skipped_mips: SkippedMips,
     software: Option<SoftwareImage>,
+    /// Whether the scene is a video that the CPU converts. Once any frame has needed the GPU, all later ones use it.
+    is_software_video: bool,
     /// This outlasts the release of `software`.
     has_transparency: bool,
     uploaded: Option<GpuResources>,
@@ -54,6 +62,7 @@ impl SceneResources {
             frame_format,
             required_textures: scene.textures.len(),
             skipped_mips: SkippedMips::new(&scene, first, &viewport),
+            is_software_video: is_plain_video(&scene) && viewport.scale.min_element() >= MIN_SOFTWARE_VIDEO_SCALE,
             scene,
             software: None,
             has_transparency: false,
@@ -71,12 +80,29 @@ impl SceneResources {
 
     /// Returns whether the scene is drawn on the CPU.
     pub fn is_software(&self) -> bool {
-        self.scene.kind == SceneKind::Image
+        self.scene.kind == SceneKind::Image || self.is_software_video
+    }
+
+    pub fn is_software_video(&self) -> bool {
+        self.is_software_video
+    }
+
+    /// Returns whether the scene is a still picture that has been decoded, and could soon be decoded again.
+    pub fn is_quick_to_redraw(&self) -> bool {
+        let is_quick = |image: &SoftwareImage| image.decoding_time <= MAX_REDRAW_TIME;
+        !self.is_software_video && !self.is_animated_image() && self.software.as_ref().is_some_and(is_quick)
+    }
+
+    /// Makes a video go through the GPU from now on.
+    pub(crate) fn move_video_to_gpu(&mut self) {
+        if std::mem::take(&mut self.is_software_video) {
+            self.software = None;
+        }
     }
 
     /// Returns whether the scene is nothing but an animated image.
     pub fn is_animated_image(&self) -> bool {
-        self.is_software() && self.scene.textures.iter().any(|texture| texture.is_animated())
+        self.scene.kind == SceneKind::Image && self.scene.textures.iter().any(|texture| texture.is_animated())
     }
 
     /// Returns whether a change of the theme can change any pixel.
@@ -90,7 +116,8 @@ impl SceneResources {
 
     /// Lists the effect shaders that this GPU refused, and the textures and videos that have failed.
     pub fn problems(&self) -> impl Iterator<Item = String> {
-        self.uploaded.iter().flat_map(GpuResources::problems)
+        let of_video = self.software.iter().filter_map(SoftwareImage::problem).map(String::from);
+        self.uploaded.iter().flat_map(GpuResources::problems).chain(of_video)
     }
 
     /// Frees all pixels and pipelines, and lets go of the device.
@@ -131,7 +158,7 @@ impl SceneResources {
             Some(image) => image,
             None => SoftwareImage::decode(&self.scene, scale)?,
         };
-        self.has_transparency |= image.has_transparency();
+        self.has_transparency |= image.current().has_transparency();
         Ok(self.software.insert(image))
     }
 
@@ -151,13 +178,35 @@ impl SceneResources {
             self.scene = scene.clone();
             self.skipped_mips.exempt_shader_inputs(&self.scene);
         }
-        if !self.is_software() {
-            self.skipped_mips.update(&self.scene, list, viewport);
-            return Ok(self.on_gpu(gpus)?.advance_textures(list, timeout));
+        if viewport.scale.min_element() < MIN_SOFTWARE_VIDEO_SCALE {
+            self.move_video_to_gpu();
         }
-        match list.items.iter().flat_map(DrawItem::pages).next() {
-            Some((_, frame)) => Ok(self.on_cpu(viewport)?.advance(frame, timeout)),
-            None => Ok(FrameStatus::Current),
+        if self.is_software() {
+            let Some((_, frame)) = list.items.iter().flat_map(DrawItem::pages).next() else {
+                return Ok(FrameStatus::Current);
+            };
+            let image = self.on_cpu(viewport)?;
+            let status = image.advance(frame, timeout);
+            if !image.needs_gpu {
+                return Ok(status);
+            }
+            self.move_video_to_gpu();
         }
+        self.skipped_mips.update(&self.scene, list, viewport);
+        Ok(self.on_gpu(gpus)?.advance_textures(list, timeout))
     }
+}
+
+/// Returns whether a scene is a video whose frames can be shown as they are stored, once they are RGB.
+///
+/// A hardware decoder has loaded a driver already, and may give frames that are too large to convert cheaply.
+fn is_plain_video(scene: &Scene) -> bool {
+    let is_plain = |video: &VideoInfo| {
+        video.is_plain
+            && !video.is_decoded_by_hardware
+            && video.pixel_aspect == 1.0
+            && video.orientation == Orientation::default()
+    };
+    let video = scene.textures.first().and_then(|texture| texture.video());
+    scene.kind == SceneKind::Video && !scene.player.is_mirrored && video.is_some_and(|video| is_plain(&video))
 }

@@ -1,14 +1,14 @@
-//! Draws a scene on the CPU, if it is only a colour or one still or animated image.
+//! Draws a scene on the CPU, if it is only a colour, a still or animated image, or a plain video.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
-use walld_av::{FrameSource, FrameStatus};
+use walld_av::{FrameLayout, FrameSource, FrameStatus};
 use walld_base::anim::Lerp;
-use walld_base::rect::Rect;
+
 use walld_format::image::DecodeOptions;
 use walld_format::{InFile, pixels};
 use walld_scene::{DrawList, Scene, Texture};
@@ -30,17 +30,33 @@ pub struct SoftwareImage {
     max_scale: f32,
     is_mirrored: bool,
     source: Option<Box<dyn FrameSource>>,
+    /// The size of a video's frames. `None` for any other picture.
+    video_size: Option<UVec2>,
+    /// Whether a video has changed to frames that only the GPU can show.
+    pub(super) needs_gpu: bool,
+    pub(super) decoding_time: Duration,
 }
 
 impl SoftwareImage {
     /// Decodes the scene's picture, if it has one, large enough to be sharp when it is shown at `scale`.
     pub(super) fn decode(scene: &Scene, scale: f32) -> Result<Self> {
         let is_mirrored = scene.player.is_mirrored;
-        let flat = Self { current: FrameImage::default(), scale: Vec2::ONE, max_scale: 1.0, is_mirrored, source: None };
+        let began = Instant::now();
+        let flat = Self {
+            current: FrameImage::default(),
+            scale: Vec2::ONE,
+            max_scale: 1.0,
+            is_mirrored,
+            source: None,
+            video_size: None,
+            needs_gpu: false,
+            decoding_time: Duration::ZERO,
+        };
         let Some(texture) = scene.textures.first() else { return Ok(flat) };
         let mut first_frame = RgbaImage::default();
         if let Some(source) = open_source(texture, &mut |frame| frame.copy_to(&mut first_frame))? {
-            return Ok(Self { current: FrameImage::new(first_frame), source: Some(source), ..flat });
+            let video_size = texture.video().map(|video| video.size.into());
+            return Ok(Self { current: FrameImage::new(first_frame), source: Some(source), video_size, ..flat });
         }
         let mut image = decode_still(texture, scale)?;
         if let Some((overlay, opacity)) = scene.overlay {
@@ -49,7 +65,13 @@ impl SoftwareImage {
             blend_over(&mut image, &overlay, opacity);
         }
         let scale = image_size(&image).as_vec2() / texture.size;
-        Ok(Self { scale, max_scale: texture.decoding.max_scale, current: FrameImage::new(image), ..flat })
+        Ok(Self {
+            scale,
+            max_scale: texture.decoding.max_scale,
+            current: FrameImage::new(image),
+            decoding_time: began.elapsed(),
+            ..flat
+        })
     }
 
     pub(super) fn is_sharp_at(&self, scale: f32) -> bool {
@@ -59,36 +81,34 @@ impl SoftwareImage {
     /// Advances the frame source, if there is one, towards `frame`.
     pub(super) fn advance(&mut self, frame: usize, timeout: Duration) -> FrameStatus {
         let Some(source) = &mut self.source else { return FrameStatus::Current };
-        source.advance(frame, timeout, &mut |frame| self.current.receive(frame))
+        source.advance(frame, timeout, &mut |frame| match frame.layout {
+            FrameLayout::Nv12(layout) if !layout.converts_on_cpu() || self.video_size != Some(layout.size.into()) => {
+                self.needs_gpu = true;
+            }
+            _ => self.current.receive(frame),
+        })
     }
 
-    /// Returns the image at its own size. It is premultiplied, so its colours are those over black.
-    pub fn image(&self) -> &RgbaImage {
-        self.current.image()
+    pub(super) fn problem(&self) -> Option<&str> {
+        self.source.as_ref()?.problem()
+    }
+
+    /// Returns the image at its own size.
+    pub fn current(&self) -> &FrameImage {
+        &self.current
+    }
+
+    pub fn is_video(&self) -> bool {
+        self.video_size.is_some()
     }
 
     pub fn is_mirrored(&self) -> bool {
         self.is_mirrored
     }
 
-    /// Returns whether any frame so far has been transparent anywhere.
-    pub fn has_transparency(&self) -> bool {
-        self.current.has_transparency()
-    }
-
-    /// Returns a number that rises with each change of the image.
-    pub fn revision(&self) -> usize {
-        self.current.revision()
-    }
-
-    /// Returns the bounds of what has changed since `revision`, or the whole image if that is not known.
-    pub fn changed_since(&self, revision: Option<usize>) -> Rect {
-        self.current.changed_since(revision)
-    }
-
     /// Draws a frame of the viewport's size. A flat colour comes out as one pixel.
     pub fn draw(&self, list: &DrawList, viewport: &Viewport) -> RgbaImage {
-        let mut frame = if self.current.image().is_empty() {
+        let mut frame = if self.current.size() == UVec2::ZERO {
             RgbaImage::from_pixel(1, 1, Rgba((list.clear_color.extend(1.0) * 255.0).round().as_u8vec4().into()))
         } else {
             self.fit(list, viewport)
@@ -114,8 +134,9 @@ impl SoftwareImage {
         if let (true, Some(size)) = (self.is_mirrored, list.size) {
             (min.x, max.x) = (size.x - max.x, size.x - min.x);
         }
-        let image = self.current.image();
-        let mut part = resize_part(image, min * self.scale, max * self.scale, area.size(), FilterType::CatmullRom);
+        // The compositor and the GPU both scale a video in this way.
+        let filter = if self.is_video() { FilterType::Bilinear } else { FilterType::CatmullRom };
+        let mut part = resize_part(&self.current.image(), min * self.scale, max * self.scale, area.size(), filter);
         if self.is_mirrored {
             image::imageops::flip_horizontal_in_place(&mut part);
         }

@@ -1,5 +1,6 @@
 //! One texture of a scene on the GPU.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -10,6 +11,7 @@ use walld_av::{FrameSource, FrameStatus};
 use walld_format::{InFile, pixels};
 use walld_scene::{AlbumArt, Scene, SceneKind, Texture, TextureData};
 
+use super::level_grid::LevelGrid;
 use super::tex;
 use crate::frames::{FrameTexture, open_source};
 use crate::gpu::format::TargetFormat;
@@ -26,6 +28,8 @@ pub struct GpuTexture {
     stream: Option<Stream>,
     /// While there is album art, it takes the place of every page.
     album_art: Option<UploadedAlbumArt>,
+    /// This is measured when a pass first needs it. It holds `None` if that has failed.
+    pub(super) level_grid: OnceLock<Option<LevelGrid>>,
 }
 
 /// The frames of a texture that is decoded while it plays.
@@ -93,6 +97,7 @@ impl GpuTexture {
             skipped_mips: 0,
             stream: None,
             album_art: None,
+            level_grid: OnceLock::new(),
         }
     }
 

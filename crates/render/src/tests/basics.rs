@@ -146,13 +146,8 @@ fn a_jpeg_is_decoded_no_larger_than_it_is_shown_and_again_when_that_grows() {
     assert_near(small[(80, 20)], [128, 128, 128, 255]);
     assert_near(small[(80, 70)], [40, 40, 40, 255]);
     assert_eq!(
-        scene
-            .resources
-            .on_cpu(&Viewport::new(scene.instance.scene().size, SIZE, Fit::Cover))
-            .unwrap()
-            .image()
-            .dimensions(),
-        (1921, 1080)
+        scene.resources.on_cpu(&Viewport::new(scene.instance.scene().size, SIZE, Fit::Cover)).unwrap().current().size(),
+        UVec2::new(1921, 1080)
     );
     let sharp = scene.draw(SIZE, Fit::Center);
     assert!(sharp[(80, 20)][0].abs_diff(sharp[(81, 20)][0]) > 240);

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 use walld_av::{FrameLayout, Nv12Layout, SourceFrame};
+use walld_base::noise::Random;
 use walld_base::rect::Rect;
 
 use super::support::{BLUE, GPUS, GREEN, RED, assert_near};
@@ -55,6 +56,62 @@ fn both_receivers_follow_a_source_that_changes_its_format_and_size() {
             }
         }
         assert!(on_gpu.has_frame());
+    }
+}
+
+fn noisy_frame(random: &mut Random, size: UVec2) -> (Nv12Layout, Vec<u8>) {
+    let stride = size.x.next_multiple_of(4);
+    let layout = Nv12Layout {
+        size: size.into(),
+        strides: [stride; 2],
+        luma_weights: [[0.2126, 0.0722], [0.299, 0.114]][random.next_u32() as usize % 2],
+        is_full_range: random.next_u32().is_multiple_of(2),
+        is_deep: false,
+        has_alpha: false,
+        conversion: None,
+    };
+    (layout, (0..stride * (size.y + size.y.div_ceil(2))).map(|_| random.next_u32() as u8).collect())
+}
+
+fn nv12(layout: Nv12Layout, pixels: &[u8]) -> SourceFrame<'_> {
+    SourceFrame { layout: FrameLayout::Nv12(layout), damage: Rect::from_size(layout.size.into()), pixels }
+}
+
+#[test]
+fn the_cpu_converts_any_plain_video_frame_as_the_gpu_does() {
+    let gpu = GPUS.get().unwrap();
+    for seed in 0..20 {
+        let random = &mut Random::new(seed);
+        let size = UVec2::new(1 + random.next_u32() % 70, 1 + random.next_u32() % 40);
+        let (layout, planes) = noisy_frame(random, size);
+        let mut on_cpu = FrameImage::default();
+        let mut on_gpu = FrameTexture::new(&gpu, Some(size), Default::default(), TargetFormat::DISPLAY);
+        on_cpu.receive(nv12(layout, &planes));
+        on_gpu.receive(&gpu, nv12(layout, &planes));
+        let expected = FrameConverter::default().read_back(&gpu, on_gpu.rgba().unwrap()).unwrap();
+        let difference = expected.iter().zip(on_cpu.image().iter()).map(|(a, b)| a.abs_diff(*b)).max();
+        assert!(difference <= Some(2), "{size}: {difference:?}");
+    }
+}
+
+#[test]
+fn a_video_frame_damages_only_the_rows_that_change_and_none_if_it_repeats() {
+    let random = &mut Random::new(1);
+    let (layout, mut planes) = noisy_frame(random, UVec2::new(8, 21));
+    let mut image = FrameImage::default();
+    image.receive(nv12(layout, &planes));
+    for index in 0..planes.len() {
+        let (before, revision) = (image.image().into_owned(), image.revision());
+        image.receive(nv12(layout, &planes));
+        assert_eq!(image.changed_since(Some(revision)).area(), 0);
+
+        planes[index] ^= 0x80;
+        image.receive(nv12(layout, &planes));
+        let damage = image.changed_since(Some(revision));
+        assert!(damage.size().y <= 4);
+        for ((_, y, old), new) in before.enumerate_pixels().zip(image.image().pixels()) {
+            assert!(old == new || (damage.min.y..damage.max.y).contains(&y), "byte {index}, row {y}");
+        }
     }
 }
 

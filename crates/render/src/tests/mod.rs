@@ -5,6 +5,7 @@ mod effects;
 mod formats;
 mod frames;
 mod lighting;
+mod masks;
 mod models;
 mod reuse;
 mod shaders;

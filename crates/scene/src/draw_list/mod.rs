@@ -95,24 +95,20 @@ impl DrawList {
         }
     }
 
-    /// Visits each item of either list that the other list lacks or has in a different form.
-    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(&DrawItem)) {
+    /// Visits each item that one list lacks or that the two have in different forms, with this list's form first.
+    pub fn for_each_difference(&self, other: &Self, mut visit: impl FnMut([Option<&DrawItem>; 2])) {
         let mut other_items = other.items.iter().peekable();
         for item in &self.items {
             while let Some(unmatched) = other_items.next_if(|other| other.id < item.id) {
-                visit(unmatched);
+                visit([None, Some(unmatched)]);
             }
             match other_items.next_if(|other| other.id == item.id) {
                 Some(counterpart) if counterpart == item => {}
-                Some(counterpart) => {
-                    visit(counterpart);
-                    visit(item);
-                }
-                None => visit(item),
+                counterpart => visit([Some(item), counterpart]),
             }
         }
         for unmatched in other_items {
-            visit(unmatched);
+            visit([None, Some(unmatched)]);
         }
     }
 }

@@ -1,13 +1,16 @@
 //! The operators that push particles around: with noise, relative to control points, or relative to each other.
 
-use glam::{Vec3, Vec3Swizzles};
-use walld_base::noise::simplex3;
+use glam::Vec3;
+use walld_base::noise::simplex3_of_each;
 
 use super::audio_response::AudioResponse;
 use super::context::SystemStep;
 use super::math::{fraction_along, inverse_lerp, lerp_range};
 use super::params::{Flags, Params};
 use super::particle::Particle;
+
+/// The noise of this many particles is computed together.
+const NOISE_BATCH: usize = 64;
 
 // The flags of `controlpointattract`.
 const KILLS_NEAR_POINT: u32 = 1;
@@ -225,12 +228,24 @@ impl Turbulence {
         }
         let scale = acceleration_scale(step);
         let drift = step.context.scene_time * self.time_scale * step.overrides.rate;
-        // Noise is the main cost of a step, so an axis that is masked out does not compute it.
-        let noise = |weight: f32, point| if weight == 0.0 { 0.0 } else { weight * simplex3(point) };
-        for particle in particles {
-            let point = (particle.position + particle.random * self.phase_spread + drift) * self.noise_scale;
-            let direction = Vec3::new(noise(mask.x, point), noise(mask.y, point.zxy()), noise(mask.z, point.yzx()));
-            particle.velocity += direction * lerp_range(self.speed, particle.random) * scale;
+        for batch in particles.chunks_mut(NOISE_BATCH) {
+            let mut points = [[0.0; NOISE_BATCH]; 3];
+            for (index, particle) in batch.iter().enumerate() {
+                let point = (particle.position + particle.random * self.phase_spread + drift) * self.noise_scale;
+                [points[0][index], points[1][index], points[2][index]] = point.to_array();
+            }
+            // Noise is the main cost of a step, so an axis that is masked out does not compute it.
+            let [x, y, z] = points.each_ref().map(|coordinates| &coordinates[..]);
+            let mut noise = [[0.0; NOISE_BATCH]; 3];
+            for (axis, rotated) in [[x, y, z], [z, x, y], [y, z, x]].into_iter().enumerate() {
+                if mask[axis] != 0.0 {
+                    simplex3_of_each(rotated, &mut noise[axis][..batch.len()]);
+                }
+            }
+            for (index, particle) in batch.iter_mut().enumerate() {
+                let direction = mask * Vec3::new(noise[0][index], noise[1][index], noise[2][index]);
+                particle.velocity += direction * lerp_range(self.speed, particle.random) * scale;
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod annotations;
 mod cache;
 mod interface;
 mod program;
+mod reach;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ mod vertices;
 
 pub use annotations::Annotations;
 pub use program::{Combos, Program, TEXTURE_SLOTS, Uniform, Variant, parse_spectrum_name};
+pub use reach::{Coordinate, NeutralMask, PassInputs, Reach, SlotContent, find_reach};
 pub use sources::ProgramSources;
 pub use translate::compile;
 pub use vertices::{DEPTH_ROW, FIRST_BONE_ROW, QUAD_ROW, ROWS_PER_BONE, VertexSource};

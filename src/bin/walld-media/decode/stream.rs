@@ -116,6 +116,13 @@ impl Stream {
         self.info.is_quicktime.load(Relaxed)
     }
 
+    pub fn is_decoded_by_hardware(&self) -> bool {
+        let is_hardware = |factory: gst::ElementFactory| {
+            factory.has_type(gst::ElementFactoryType::DECODER | gst::ElementFactoryType::HARDWARE)
+        };
+        self.pipeline.iterate_recurse().into_iter().flatten().any(|element| element.factory().is_some_and(is_hardware))
+    }
+
     /// Returns the file's orientation tag, such as `rotate-90`.
     pub fn orientation(&self) -> Option<&str> {
         self.orientation.as_deref()

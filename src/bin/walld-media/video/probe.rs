@@ -6,7 +6,7 @@ use walld_av::protocol::MediaResult;
 use walld_format::video::{Orientation, VideoInfo};
 
 use super::open::open_video;
-use super::sample::{format_of, time_of};
+use super::sample::{conversion_of, format_of, time_of};
 use crate::decode::{MediaFile, Pulled, Stream};
 
 /// A file with a variable frame rate states none, and is sampled at this one.
@@ -41,6 +41,8 @@ pub fn probe(file: &MediaFile) -> MediaResult<VideoInfo> {
         frames: ((duration * fps + 0.1) as usize).max(1),
         has_sound: stream.has_sound(),
         has_alpha: format.has_alpha(),
+        is_plain: !format.has_alpha() && format.comp_depth(0) == 8 && conversion_of(&format).is_none(),
+        is_decoded_by_hardware: stream.is_decoded_by_hardware(),
     })
 }
 

@@ -19,6 +19,11 @@ pub fn format_of(sample: &gst::Sample) -> MediaResult<gst_video::VideoInfo> {
     gst_video::VideoInfo::from_caps(sample.caps().ok_or("a frame has no format")?).string_err()
 }
 
+pub fn conversion_of(format: &gst_video::VideoInfo) -> Option<ColorConversion> {
+    let colorimetry = format.colorimetry();
+    ColorConversion::from_cicp(colorimetry.primaries().to_iso() as u8, colorimetry.transfer().to_iso() as u8)
+}
+
 /// Returns the sample's time in the file, in seconds.
 pub fn time_of(sample: &gst::Sample) -> Option<f64> {
     let segment = sample.segment()?.downcast_ref::<gst::ClockTime>()?;
@@ -46,7 +51,7 @@ pub fn write_nv12(sample: &gst::Sample, memfd: &File) -> MediaResult<Nv12Layout>
     };
     let colorimetry = format.colorimetry();
     let (kr, kb) = colorimetry.matrix().kr_kb().unwrap_or(DEFAULT_LUMA_WEIGHTS);
-    let (primaries, transfer) = (colorimetry.primaries().to_iso(), colorimetry.transfer().to_iso());
+
     let layout = Nv12Layout {
         size: [format.width(), format.height()],
         strides: [strides[0] as u32, chroma_stride as u32],
@@ -54,7 +59,7 @@ pub fn write_nv12(sample: &gst::Sample, memfd: &File) -> MediaResult<Nv12Layout>
         is_full_range: colorimetry.range() == VideoColorRange::Range0_255,
         is_deep,
         has_alpha: format.has_alpha(),
-        conversion: ColorConversion::from_cicp(primaries as u8, transfer as u8),
+        conversion: conversion_of(&format),
     };
     let mut luma = Cow::Borrowed(plane(0)?);
     if is_deep {

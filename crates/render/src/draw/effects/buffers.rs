@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use glam::UVec2;
 use walld_format::effect::BufferSize;
 use walld_scene::EffectChain;
+use wgpu::TextureUsages;
 
 use crate::gpu::{begin_pass, default_view, format, texture_size};
 use crate::resources::GpuResources;
@@ -129,7 +130,8 @@ impl ChainBuffers {
         let size = size.clamp(UVec2::ONE, UVec2::splat(gpu.max_texture_side()));
         self.bytes += format::texture_bytes(texture_format, size);
         ensure!(self.bytes <= self.max_bytes, "the buffers of its effects are over the limit of memory_budget");
-        let texture = gpu.create_texture(texture_format, size, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let texture = gpu.create_texture(texture_format, size, usage);
         if clear != [0.0; 4] {
             fill(encoder, &texture, clear);
         }

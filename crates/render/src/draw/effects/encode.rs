@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use glam::Vec4;
+use walld_base::rect::Rect;
 use walld_scene::{Depth, EffectPass, EffectStep, Fill, PassInput, Sampling, StepDraw};
 use walld_shader::effect::DEPTH_ROW;
 
@@ -10,7 +11,9 @@ use super::job::ChainJob;
 use super::state::{ChainState, Checkpoint, FrameDraw, ImageRef, StepId};
 use super::uniforms::SlotSize;
 use crate::draw::context::Reuse;
-use crate::gpu::{CLEAR_TRANSPARENT, SlotInput, begin_pass, default_view, texture_size};
+use crate::gpu::{
+    CLEAR_TRANSPARENT, QUAD_VERTICES, SlotInput, begin_pass, copy_area, default_view, set_scissor, texture_size,
+};
 use crate::resources::{Destination, GpuResources};
 
 impl ChainState {
@@ -131,6 +134,14 @@ impl ChainState {
             None => (BufferId::Image(free_image), CLEAR_TRANSPARENT),
         };
         let target = self.buffers.get_or_create(resources, encoder, job.chain, target)?.clone();
+        if pass.target.is_none()
+            && let Some(source) = self.current.buffer().and_then(|image| self.buffers.get(image)).cloned()
+            && let Some(areas) = job.active_areas(step, texture_size(&target))
+        {
+            let is_in_place = self.draw_masked(encoder, job, step, &areas, [&source, &target])?;
+            self.current = if is_in_place { self.current } else { ImageRef::Own(free_image) };
+            return Ok(());
+        }
         if let Some(pipeline) = self.bind(encoder, job, step, Some(&target))? {
             let render_pass = &mut begin_pass(encoder, &default_view(&target), load);
             self.bindings[&StepId::of(step)].bind(render_pass, &pipeline);
@@ -140,6 +151,34 @@ impl ChainState {
             self.current = ImageRef::Own(free_image);
         }
         Ok(())
+    }
+
+    /// Draws a step that changes its image only in `areas`. Returns whether the result is in `source`, or else in `target`.
+    fn draw_masked(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        job: ChainJob,
+        step: &StepDraw,
+        areas: &[Rect],
+        [source, target]: [&wgpu::Texture; 2],
+    ) -> Result<bool> {
+        let ends_effect = step.step + 1 == job.chain.effects[step.effect].steps.len();
+        let is_in_place = ends_effect && self.checkpoint.is_none_or(|checkpoint| checkpoint.image != self.current);
+        if !is_in_place {
+            copy_area(encoder, source, target, Rect::from_size(texture_size(source)));
+        }
+        let Some(pipeline) = self.bind(encoder, job, step, Some(target))? else { return Ok(is_in_place) };
+        let mut render_pass = begin_pass(encoder, &default_view(target), wgpu::LoadOp::Load);
+        self.bindings[&StepId::of(step)].bind(&mut render_pass, &pipeline);
+        for &area in areas {
+            set_scissor(&mut render_pass, area);
+            render_pass.draw(QUAD_VERTICES, 0..1);
+        }
+        drop(render_pass);
+        for &area in areas.iter().filter(|_| is_in_place) {
+            copy_area(encoder, target, source, area);
+        }
+        Ok(is_in_place)
     }
 
     /// Updates the uniforms and textures of a step, and returns its pipeline. No `target` means the frame.

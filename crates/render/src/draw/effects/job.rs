@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{Affine2, UVec2, Vec2, Vec4};
+use walld_base::rect::Rect;
 use walld_scene::{DrawItem, EffectChain, EffectDraw, EffectStep, PassInput, ScreenAnchor, StepDraw};
 
 use super::state::ChainState;
@@ -12,8 +13,15 @@ use crate::draw::quads::QuadRenderer;
 
 /// In pixels. It keeps rounding from adding a row or a column to the size that a layer is shown at.
 const SIZE_TOLERANCE: f32 = 0.01;
-/// The pixels of an image on a mesh do not fall on those of the output, so it needs more of them to stay as sharp.
-const MESH_OVERSAMPLING: f32 = 1.5;
+/// An image whose pixels do not fall on those of the output needs more of them to stay as sharp.
+const OVERSAMPLING: f32 = 1.5;
+/// An image that takes less than this share of the output costs little, and gets even more.
+const SMALL_SHARE: f32 = 1.0 / 32.0;
+const SMALL_OVERSAMPLING: f32 = 2.0;
+
+/// A masked pass draws at most this many rectangles. Unless they leave enough of the image out, it draws all of that.
+const MAX_ACTIVE_AREAS: usize = 32;
+const MAX_ACTIVE_SHARE: f32 = 0.8;
 
 #[derive(Clone, Copy)]
 pub struct ChainJob<'a> {
@@ -93,9 +101,27 @@ impl<'a> ChainJob<'a> {
         if !may_shrink {
             return self.authored_size();
         }
-        let axes = self.context.viewport.item_to_pixels(self.item).matrix2;
-        let margin = if self.item.geometry.projection().is_some() { MESH_OVERSAMPLING } else { 1.0 };
-        (Vec2::new(axes.x_axis.length(), axes.y_axis.length()) * margin - SIZE_TOLERANCE).ceil().as_uvec2()
+        let to_pixels = self.context.viewport.item_to_pixels(self.item);
+        let shown = Vec2::new(to_pixels.matrix2.x_axis.length(), to_pixels.matrix2.y_axis.length());
+
+        let margin = if self.item.geometry.projection().is_none() && is_on_whole_pixels(to_pixels) {
+            1.0
+        } else if shown.element_product() < SMALL_SHARE * self.context.viewport.rect().area() as f32 {
+            SMALL_OVERSAMPLING
+        } else {
+            OVERSAMPLING
+        };
+        (shown * margin - SIZE_TOLERANCE).ceil().as_uvec2()
+    }
+
+    /// Returns the parts of an image of `size` that a step can change, if they are known and leave much of it out.
+    pub fn active_areas(&self, step: &StepDraw, size: UVec2) -> Option<Vec<Rect>> {
+        let cells = self.context.tracker.masks.active_cells(self.draw, step, size)?;
+        let whole = Rect::from_size(size);
+        let areas = cells.to_pixels(Affine2::from_scale(size.as_vec2()), 1.0, MAX_ACTIVE_AREAS);
+        let areas: Vec<_> = areas.filter_map(|area| area.intersection(whole)).collect();
+        let share = areas.iter().map(|area| area.area()).sum::<u64>() as f32 / whole.area() as f32;
+        (share < MAX_ACTIVE_SHARE).then_some(areas)
     }
 
     pub fn is_fullscreen(&self) -> bool {
@@ -107,4 +133,9 @@ impl<'a> ChainJob<'a> {
         let PassInput::Layer(layer) = input else { return None };
         self.other_chains.get(&self.context.resources.scene.layers[layer].chain?)
     }
+}
+
+fn is_on_whole_pixels(to_pixels: Affine2) -> bool {
+    let is_upright = to_pixels.matrix2.x_axis.y == 0.0 && to_pixels.matrix2.y_axis.x == 0.0;
+    is_upright && to_pixels.to_cols_array().iter().all(|number| (number - number.round()).abs() < SIZE_TOLERANCE)
 }
