@@ -114,15 +114,18 @@ impl FrameEncoder {
         let is_full_redraw = damage.is_exactly(context.viewport.rect());
         let mut load = LoadOp::Load;
         let mut needs_background = context.below.is_none();
-        if let Some(below) = context.below
-            && regions.iter().any(|region| region.occluder.is_none())
-        {
+        let is_covered = regions.iter().all(|region| region.occluder.is_some());
+        if let Some(below) = context.below.filter(|_| !is_covered) {
             for &rect in damage.rects() {
                 target.copy_from(encoder, below.target, rect);
             }
         } else if is_full_redraw && damage.is_exactly(context.viewport.scene_area(context.list)) {
             let [r, g, b] = context.viewport.background(&context.resources.scene, context.list).as_dvec3().to_array();
-            load = LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
+            // Some opaque passes write no alpha, which only a frame that has been drawn before has already.
+            if !(is_covered && segment.is_last() && context.is_incremental) {
+                load = LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 });
+            }
+
             needs_background = false;
         } else if is_full_redraw {
             // This draws the bars around the scene.

@@ -9,6 +9,7 @@ use gst::prelude::*;
 use gst_video::{VideoColorRange, VideoColorimetry};
 
 use super::plugins::{has_decoder_for, missing_decoder_message};
+use super::threads::limit_threads;
 
 /// No other container is opened, since a playlist such as HLS would reach the network.
 const CONTAINERS: &str = "video/quicktime audio/x-m4a application/x-3gp video/x-matroska audio/x-matroska video/webm \
@@ -69,10 +70,9 @@ pub fn connect(decodebin: &gst::Element, wanted: Wanted, target: gst::Pad) -> Ar
     decodebin.connect("element-added", false, |arguments| {
         let element = arguments[1].get::<gst::Element>().ok()?;
         let is_decoder = element.factory()?.has_type(gst::ElementFactoryType::DECODER);
-        element
-            .static_pad("sink")
-            .filter(|_| is_decoder)?
-            .add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, leave_range_to_decoder);
+        let input = element.static_pad("sink").filter(|_| is_decoder)?;
+        input.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, leave_range_to_decoder);
+        input.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, limit_threads);
         None
     });
 

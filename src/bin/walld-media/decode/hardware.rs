@@ -21,9 +21,8 @@ pub fn set_compositor_gpu(gpu: &CompositorGpu) {
 pub fn set_hardware_preferred(is_preferred: bool) -> MediaResult<bool> {
     gst::init().string_err()?;
     let mut has_any = false;
-    for decoder in
-        ElementFactory::factories_with_type(ElementFactoryType::DECODER | ElementFactoryType::HARDWARE, Rank::NONE)
-    {
+    let decoders = ElementFactory::factories_with_type(ElementFactoryType::DECODER, Rank::NONE);
+    for decoder in decoders.into_iter().filter(is_hardware_decoder) {
         let plugin = decoder.plugin_name().unwrap_or_default();
         if !is_preferred || CARD.get().is_some_and(|card| !runs_on(card, &plugin, || render_node_of(&decoder))) {
             decoder.set_rank(Rank::NONE);
@@ -36,6 +35,11 @@ pub fn set_hardware_preferred(is_preferred: bool) -> MediaResult<bool> {
         }
     }
     Ok(has_any)
+}
+
+/// The two types are asked for one by one, since GStreamer takes a set of them to mean any of them.
+pub fn is_hardware_decoder(factory: &ElementFactory) -> bool {
+    factory.has_type(ElementFactoryType::DECODER) && factory.has_type(ElementFactoryType::HARDWARE)
 }
 
 /// `render_node` loads the decoder's plugin, so it is called only where the name of that does not decide.
@@ -59,6 +63,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn software_decoders_stay_when_those_in_hardware_are_disabled() {
+        set_hardware_preferred(false).unwrap();
+        assert!(ElementFactory::find("vorbisdec").unwrap().rank() > Rank::NONE);
+    }
+
+    #[test]
+
     fn only_the_decoders_of_the_compositors_card_are_left() {
         let decoders =
             [("va", "renderD128"), ("va", "renderD129"), ("nvcodec", ""), ("vulkan", ""), ("v4l2codecs", "")];

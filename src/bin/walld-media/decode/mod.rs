@@ -5,6 +5,7 @@ mod hardware;
 mod media_file;
 mod plugins;
 mod stream;
+mod threads;
 
 pub use hardware::{set_compositor_gpu, set_hardware_preferred};
 pub use media_file::MediaFile;

@@ -11,6 +11,7 @@ use gst_app::AppSink;
 use walld_av::protocol::MediaResult;
 
 use super::autoplug::{self, StreamInfo, Wanted};
+use super::hardware::is_hardware_decoder;
 use super::media_file::MediaFile;
 use super::plugins::make_base_element;
 use crate::error::StringError;
@@ -117,10 +118,8 @@ impl Stream {
     }
 
     pub fn is_decoded_by_hardware(&self) -> bool {
-        let is_hardware = |factory: gst::ElementFactory| {
-            factory.has_type(gst::ElementFactoryType::DECODER | gst::ElementFactoryType::HARDWARE)
-        };
-        self.pipeline.iterate_recurse().into_iter().flatten().any(|element| element.factory().is_some_and(is_hardware))
+        let elements = self.pipeline.iterate_recurse().into_iter().flatten();
+        elements.filter_map(|element| element.factory()).any(|factory| is_hardware_decoder(&factory))
     }
 
     /// Returns the file's orientation tag, such as `rotate-90`.

@@ -5,7 +5,7 @@ use walld_av::protocol::MediaResult;
 use crate::decode::{MediaFile, Stream, set_hardware_preferred};
 
 const CAPS: &str = "video/x-raw, format={ NV12, I420, A420, P010_10LE, I420_10LE }";
-const MAX_QUEUED_FRAMES: u32 = 2;
+const MAX_QUEUED_FRAMES: u32 = 1;
 
 pub fn open_video(file: &MediaFile) -> MediaResult<Stream> {
     let open = || Stream::open(file, &["videoconvert"], CAPS, MAX_QUEUED_FRAMES);
