@@ -112,8 +112,8 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     assert_eq!(keys(&status), "gpu volume muted outputs errors hints");
     assert_eq!(
         keys(&status["outputs"][0]),
-        "name description scene path source playlist fit span state reasons time speed frames gaps approximated errors \
-         hints"
+        "name description scene path source playlist fit span state reasons time speed frames gaps errors hints \
+         approximated"
     );
 
     desktop.ctl("set --playlist config/walld/scenes");
