@@ -4,7 +4,8 @@
   <interface name="org.walld.Daemon1">
     <!--
      Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
-     Options: fit, span, transition, and folder (where a relative path starts).
+     Options: those of Adjust, span, folder (where a relative path starts), transition, and transition_duration,
+     transition_angle, transition_position, transition_easing and transition_wave.
      -->
     <method name="Set">
       <arg name="scene" type="s" direction="in"/>
@@ -12,12 +13,41 @@
       <arg name="options" type="a{sv}" direction="in"/>
     </method>
     <!--
-     As Set, for a playlist of the config, or a folder.
+     As Set, for a playlist of the config, or a folder. More options: shuffle, every, recursive and per_output.
      -->
     <method name="SetPlaylist">
       <arg name="playlist" type="s" direction="in"/>
       <arg name="outputs" type="as" direction="in"/>
       <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     As Set, for a random scene of a folder or a playlist, or with an empty name of the library. It takes recursive too.
+     -->
+    <method name="SetRandom">
+      <arg name="folder" type="s" direction="in"/>
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     Returns to the wallpaper before the last Set, and with each call to an earlier one.
+     -->
+    <method name="Back">
+      <arg name="outputs" type="as" direction="in"/>
+    </method>
+    <!--
+     Changes what is on show. Options: fit, position, zoom, flip, fill, filter, brightness, contrast, saturation, hue,
+     blur, and reset, which first forgets the earlier ones.
+     -->
+    <method name="Adjust">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     The most frames a second, from 1 to 1000.
+     -->
+    <method name="SetFps">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="fps" type="d" direction="in"/>
     </method>
     <!--
      Steps the playlists of these outputs, and returns once their items have loaded.
@@ -83,6 +113,21 @@
       <arg name="outputs" type="as" direction="in"/>
       <arg name="key" type="s" direction="in"/>
       <arg name="value" type="v" direction="in"/>
+    </method>
+    <!--
+     Moves a slider by this amount, or a combo by this many options.
+     -->
+    <method name="StepProperty">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="key" type="s" direction="in"/>
+      <arg name="amount" type="d" direction="in"/>
+    </method>
+    <!--
+     Forgets the chosen value of a property, or with an empty key those of all.
+     -->
+    <method name="ResetProperty">
+      <arg name="outputs" type="as" direction="in"/>
+      <arg name="key" type="s" direction="in"/>
     </method>
     <method name="ListAnimations">
       <arg name="outputs" type="as" direction="in"/>

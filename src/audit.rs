@@ -44,7 +44,10 @@ impl Audit {
         let mut suggestions_left = MAX_PROBLEMS;
         let mut look_up = |Reference { kind, name, .. }: &Reference| match (kind, name.strip_prefix(PLAYLIST_PREFIX)) {
             (ReferenceKind::Folder | ReferenceKind::Program | ReferenceKind::Output, _) => Meaning::Other,
-            (ReferenceKind::Wallpaper, Some(name)) => match config.playlist(name) {
+            (ReferenceKind::TimetableEntry(outer), None) if config.playlist_in_timetable(name, outer).is_some() => {
+                Meaning::Other
+            }
+            (ReferenceKind::Wallpaper | ReferenceKind::TimetableEntry(_), Some(name)) => match config.playlist(name) {
                 Ok(_) if name.starts_with('/') => Meaning::Location(Location::Path(name.into())),
                 Ok(playlist) if playlist.entries().next().is_none() => {
                     Meaning::Wrong(format!("the playlist \"{name}\" is empty"))
@@ -126,11 +129,13 @@ fn check_path(reference: &Reference, path: &Path) -> Option<String> {
     if !path.exists() {
         return Some(describe_missing("file or folder", path));
     }
-    let takes_folder = reference.kind == ReferenceKind::PlaylistItem || reference.name.starts_with(PLAYLIST_PREFIX);
+    let takes_folder = matches!(reference.kind, ReferenceKind::PlaylistItem | ReferenceKind::TimetableEntry(_))
+        || reference.name.starts_with(PLAYLIST_PREFIX);
     if !path.is_dir() || library::is_wallpaper(path) {
         None
     } else if takes_folder {
-        let has_scene = library::children(path).any(|child| library::is_wallpaper(&child));
+        // A playlist may be recursive.
+        let has_scene = library::children(path).any(|child| child.is_dir() || library::is_wallpaper(&child));
         (!has_scene).then(|| format!("{} holds nothing that walld can play", path.display()))
     } else {
         Some(format!("{} is a folder, and one scene is needed here; a playlist's `items` take folders", path.display()))

@@ -27,6 +27,11 @@ pub fn storage_folder() -> PathBuf {
     state_file().with_file_name("storage")
 }
 
+/// Returns the folder of the pictures that came from standard input. Their names sort by age.
+pub fn piped_folder() -> PathBuf {
+    state_file().with_file_name("piped")
+}
+
 /// Returns the file behind a scene's `localStorage`. `spec` is the text under which it is remembered.
 pub fn storage_file(spec: &str) -> PathBuf {
     let hash = walld_base::noise::stable_hash(spec);

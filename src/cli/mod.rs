@@ -3,7 +3,9 @@
 mod complete;
 mod exit;
 mod gallery;
+mod keys;
 mod lookup;
+mod swww;
 pub mod wallctl;
 pub mod walld;
 

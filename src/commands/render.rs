@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
-use walld_base::options::Fit;
+use walld_base::options::{Adjustment, Fit};
 use walld_base::text;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
 use walld_scene::properties::Settings;
@@ -24,6 +24,7 @@ pub struct RenderOptions {
     pub start: f64,
     pub size: UVec2,
     pub fit: Option<Fit>,
+    pub adjustments: Vec<Adjustment>,
     pub speed: Option<f64>,
     /// How much of the scene shows, from 0 for the backdrop colour alone to 1.
     pub fade: f32,
@@ -48,7 +49,11 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     let viewport = Viewport {
         theme: context.theme,
         fade: options.fade,
-        ..Viewport::new(scene.size, options.size, scene.player.framing_with(options.fit))
+        ..Viewport::new(
+            scene.size,
+            options.size,
+            scene.player.framing_with(options.fit).adjusted(options.adjustments.clone()),
+        )
     };
     let reduced_viewport = viewport.reduced(scene.resolution_scale.unwrap_or(1.0));
     let mut renderer = OffscreenRenderer::new(&mut resources, &context.devices, reduced_viewport, options.reuse);

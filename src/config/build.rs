@@ -2,13 +2,14 @@
 
 use clap::ValueEnum;
 use walld_base::limits;
+use walld_base::options::{ADJUSTMENT_KEYS, Adjustments, Key, TRANSITION_KEYS};
 use walld_format::json::{JsonExt, Value, is_listed};
 
 use super::source::{Source, texts};
-use super::values::{parse_interval, parse_rgba, parse_time};
+use super::values::{parse_coordinates, parse_interval, parse_rgba, parse_time};
 use super::{Config, OutputConfig, PLAYLIST_PREFIX, SceneConfig, ThemeConfig};
 use crate::playlist::Playlist;
-use crate::power::{IdleTimes, RuleAction, Rules};
+use crate::power::{Cap, IdleTimes, RuleAction, Rules};
 
 impl Config {
     pub fn build(sources: &[Source]) -> Self {
@@ -32,6 +33,8 @@ impl Config {
         set(&mut self.library, top.field("library").map(paths));
         set(&mut self.on_change, top.field("on_change").map(words));
         set_some(&mut self.on_change_output, top.text("on_change_output").map(Into::into));
+        set_some(&mut self.save_frame, top.text("save_frame").map(|path| source.resolve_path(path)));
+        set_some(&mut self.location, top.field("location").and_then(parse_coordinates));
         set(&mut self.memory_budget, top.number("memory_budget").map(|mib| mib as u64 * limits::MIB));
         set_some(&mut self.assets_dir, top.text("assets_dir").map(|path| source.resolve_path(path)));
     }
@@ -41,10 +44,7 @@ impl Config {
             match key.to_ascii_lowercase().as_str() {
                 "default" => read_output(&mut self.default, section, source),
                 "theme" => read_theme(&mut self.theme, section),
-                "transition" => {
-                    set(&mut self.transition.kind, variant(section, "kind"));
-                    set(&mut self.transition.seconds, section.number("duration"));
-                }
+                "transition" => self.transition = self.transition.with(read_keys(&TRANSITION_KEYS, section)),
                 "rules" => read_rules(&mut self.rules, section),
                 "idle" => read_idle(&mut self.idle, section),
                 "output" => section.members().for_each(|(pattern, keys)| self.read_named_output(pattern, keys, source)),
@@ -75,10 +75,20 @@ impl Config {
 fn read_output(output: &mut OutputConfig, section: &Value, source: &Source) {
     let playlist = section.text("playlist").map(|name| format!("{PLAYLIST_PREFIX}{}", source.resolve_if_path(name)));
     set_some(&mut output.scene, section.text("scene").map(|name| source.resolve_if_path(name)).or(playlist));
+    set_some(&mut output.dark, section.text("dark").map(|name| resolve_entry(name, source)));
     set_some(&mut output.fit, variant(section, "fit"));
+    read_adjustments(&mut output.adjustments, section);
     set_some(&mut output.span, section.flag("span"));
     set_some(&mut output.fps, section.number("fps"));
     read_theme(&mut output.theme, section.field("theme").unwrap_or(&Value::Null));
+}
+
+fn read_adjustments(adjustments: &mut Adjustments, section: &Value) {
+    adjustments.extend(read_keys(&ADJUSTMENT_KEYS, section).map(|adjustment| (adjustment.name(), adjustment)));
+}
+
+fn read_keys<T>(keys: &[Key<T>], section: &Value) -> impl Iterator<Item = T> {
+    keys.iter().filter_map(|key| key.read(section.field(key.name)?))
 }
 
 fn read_theme(theme: &mut ThemeConfig, section: &Value) {
@@ -93,12 +103,19 @@ fn read_rules(rules: &mut Rules, section: &Value) {
         "mute" => Some(RuleAction::Mute),
         "pause" => Some(RuleAction::Pause),
         "stop" => Some(RuleAction::Stop),
-        _ => section.field(key)?.number("fps").map(RuleAction::Cap),
+        _ => {
+            let cap = section.field(key)?;
+            let resolution_scale = cap.number("resolution_scale").map(|scale| scale as f32);
+            Some(Cap { fps: cap.number("fps"), resolution_scale })
+                .filter(|cap| *cap != Cap::default())
+                .map(RuleAction::Cap)
+        }
     };
     set(&mut rules.fullscreen, action("fullscreen"));
     set(&mut rules.maximized, action("maximized"));
     set(&mut rules.locked, action("locked"));
     set(&mut rules.battery, action("battery"));
+    set(&mut rules.power_saver, action("power_saver"));
     set(&mut rules.hides_covered, section.text("covered").map(|word| word.eq_ignore_ascii_case("hide")));
     set(&mut rules.ignore_apps, section.field("ignore_apps").map(|apps| texts(apps).map(Into::into).collect()));
 }
@@ -111,6 +128,8 @@ fn read_idle(idle: &mut IdleTimes, section: &Value) {
 }
 
 fn read_scene(scene: &mut SceneConfig, section: &Value) {
+    set_some(&mut scene.fit, variant(section, "fit"));
+    read_adjustments(&mut scene.adjustments, section);
     set_some(&mut scene.speed, section.number("speed"));
     set_some(&mut scene.idle, variant(section, "idle"));
     set_some(&mut scene.resolution_scale, section.number("resolution_scale").map(|scale| scale as f32));
@@ -122,20 +141,30 @@ fn read_scene(scene: &mut SceneConfig, section: &Value) {
 fn read_playlist(playlist: &mut Playlist, section: &Value, source: &Source) {
     let items = |list| texts(list).map(|item| source.resolve_if_path(item)).collect();
     set(&mut playlist.items, section.field("items").map(items));
-    set_some(&mut playlist.every, section.field("every").and_then(parse_interval));
-    set(&mut playlist.shuffle, section.flag("shuffle"));
     // As a table, `at` gives a scene for each time of day. As a list, it gives the times at which to step.
     match section.field("at") {
         Some(rows @ Value::Object(_)) => {
             let read =
-                |(time, scene): (&str, &Value)| Some((parse_time(time)?, source.resolve_if_path(scene.as_str()?)));
+                |(time, scene): (&str, &Value)| Some((parse_time(time)?, resolve_entry(scene.as_str()?, source)));
             *playlist = Playlist { timetable: rows.members().filter_map(read).collect(), ..Playlist::default() };
         }
         Some(times) => playlist.steps_at = texts(times).filter_map(parse_time).collect(),
         None => {}
     }
+    set_some(&mut playlist.every, section.field("every").and_then(parse_interval));
+    set(&mut playlist.shuffle, section.flag("shuffle"));
+    set(&mut playlist.recursive, section.flag("recursive"));
+    set(&mut playlist.per_output, section.flag("per_output"));
     if !playlist.items.is_empty() {
         playlist.timetable.clear();
+    }
+}
+
+/// A path after the prefix of a playlist is a path all the same.
+pub(super) fn resolve_entry(entry: &str, source: &Source) -> String {
+    match entry.strip_prefix(PLAYLIST_PREFIX) {
+        Some(name) => format!("{PLAYLIST_PREFIX}{}", source.resolve_if_path(name)),
+        None => source.resolve_if_path(entry),
     }
 }
 

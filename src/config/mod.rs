@@ -5,6 +5,7 @@
 mod build;
 mod files;
 mod monitor;
+mod playlists;
 mod references;
 mod shape;
 mod source;
@@ -13,6 +14,7 @@ pub mod tests;
 mod toml_file;
 mod values;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -24,18 +26,20 @@ pub use references::{Reference, ReferenceKind};
 #[cfg(test)]
 pub use shape::shape;
 pub use source::Source;
-use walld_base::options::{Fit, IdleBehavior, StackingLayer, Transition};
+pub use values::{AN_INTERVAL, parse_interval};
+use walld_base::limits;
+use walld_base::options::{Adjustments, Fit, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
-use walld_base::{limits, text};
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
 
 use crate::library::{SceneRef, Steam};
 use crate::paths;
-use crate::playlist::Playlist;
+use crate::playlist::{Coordinates, Playlist};
 use crate::power::{IdleTimes, Rules};
 
-/// A playlist takes the place of a scene, in the config and in the saved state, as this prefix and its name.
+pub const FRAME_RATES: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
+/// A playlist takes the place of a scene, in the config and in the saved state, as this prefix and its key.
 pub const PLAYLIST_PREFIX: &str = "playlist:";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -52,6 +56,9 @@ pub struct Config {
     /// A program and its arguments.
     pub on_change: Vec<String>,
     pub on_change_output: Option<String>,
+    /// The file that holds a picture of the wallpaper. `{output}` in it stands for a connector.
+    pub save_frame: Option<PathBuf>,
+    pub location: Option<Coordinates>,
     pub default: OutputConfig,
     /// The `[output]` sections with their patterns, in the order of the files.
     pub outputs: Vec<(String, OutputConfig)>,
@@ -68,7 +75,10 @@ pub struct Config {
 pub struct OutputConfig {
     /// Names a scene, or after [`PLAYLIST_PREFIX`] a playlist.
     pub scene: Option<String>,
+    /// Takes the place of `scene` while the desktop prefers dark colours.
+    pub dark: Option<String>,
     pub fit: Option<Fit>,
+    pub adjustments: Adjustments,
     pub span: Option<bool>,
     pub fps: Option<f64>,
     pub theme: ThemeConfig,
@@ -84,6 +94,8 @@ pub struct ThemeConfig {
 /// A `[scene]` section.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SceneConfig {
+    pub fit: Option<Fit>,
+    pub adjustments: Adjustments,
     pub speed: Option<f64>,
     pub idle: Option<IdleBehavior>,
     pub resolution_scale: Option<f32>,
@@ -102,6 +114,8 @@ impl Default for Config {
             assets_dir: None,
             on_change: Vec::new(),
             on_change_output: None,
+            save_frame: None,
+            location: None,
             default: OutputConfig::default(),
             outputs: Vec::new(),
             theme: ThemeConfig::default(),
@@ -155,6 +169,8 @@ impl Config {
         sections.sort_by_key(|&(rank, _)| Reverse(rank));
         let mut merged = SceneConfig::default();
         for (_, section) in sections {
+            merged.fit = section.fit.or(merged.fit);
+            merged.adjustments.extend(section.adjustments.clone());
             merged.speed = section.speed.or(merged.speed);
             merged.idle = section.idle.or(merged.idle);
             merged.resolution_scale = section.resolution_scale.or(merged.resolution_scale);
@@ -163,18 +179,18 @@ impl Config {
         merged
     }
 
-    /// Returns the playlist whose section has this name in any letter case. For an absolute path that names no
-    /// section, returns a playlist of that folder.
-    pub fn playlist(&self, name: &str) -> Result<Playlist, String> {
-        let in_any_case = || self.playlists.iter().find(|(key, _)| key.to_lowercase() == name.to_lowercase());
-        if let Some((_, playlist)) = self.playlists.get_key_value(name).or_else(in_any_case) {
-            return Ok(playlist.clone());
+    /// Returns this config with the framing and colour of a scene's section in the place of those of every output.
+    pub fn for_scene(&self, scene: &SceneRef) -> Cow<'_, Self> {
+        let SceneConfig { fit, adjustments, .. } = self.scene(scene);
+        if fit.is_none() && adjustments.is_empty() {
+            return Cow::Borrowed(self);
         }
-        if name.starts_with('/') {
-            return Ok(Playlist { items: vec![name.into()], ..Playlist::default() });
+        let mut config = self.clone();
+        for section in config.outputs.iter_mut().map(|(_, section)| section).chain([&mut config.default]) {
+            section.fit = fit.or(section.fit);
+            section.adjustments.extend(adjustments.clone());
         }
-        let hint = text::suggestion(name, self.playlists.keys().map(String::as_str));
-        Err(format!("there is no playlist \"{name}\" (add it to the config, or give the path of a folder){hint}"))
+        Cow::Owned(config)
     }
 
     pub fn import_options(&self, settings: Settings, steam: &Steam) -> ImportOptions {

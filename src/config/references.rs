@@ -6,6 +6,7 @@ use walld_format::json::JsonExt;
 use walld_format::shape::Step;
 
 use super::PLAYLIST_PREFIX;
+use super::build::resolve_entry;
 use super::source::Source;
 use super::toml_file::{Place, TomlFile};
 
@@ -26,7 +27,9 @@ pub enum ReferenceKind {
     Wallpaper,
     /// A scene, or a folder of them.
     PlaylistItem,
-    TimetableEntry,
+    /// A scene, a folder or a playlist, in the timetable of this name.
+    TimetableEntry(String),
+
     SceneSection,
     /// A key and its value, in the section for the scene that the reference names.
     Property(String, Value),
@@ -89,11 +92,11 @@ impl Collector<'_> {
         let source = self.source;
         for (key, value) in section.members() {
             let prefix = match key.to_ascii_lowercase().as_str() {
-                "scene" => "",
+                "scene" | "dark" => "",
                 "playlist" => PLAYLIST_PREFIX,
                 _ => continue,
             };
-            let resolve = |name: &str| format!("{prefix}{}", source.resolve_if_path(name));
+            let resolve = |name: &str| resolve_entry(&format!("{prefix}{name}"), source);
             self.add_texts(ReferenceKind::Wallpaper, &[path, &[key]].concat(), value, resolve);
         }
     }
@@ -117,7 +120,9 @@ impl Collector<'_> {
                 self.add_texts(ReferenceKind::PlaylistItem, &[top, name, key], value, resolve);
             }
             for (time, entry) in value.members() {
-                self.add_texts(ReferenceKind::TimetableEntry, &[top, name, key, time], entry, resolve);
+                self.add_texts(ReferenceKind::TimetableEntry(name.into()), &[top, name, key, time], entry, |entry| {
+                    resolve_entry(entry, source)
+                });
             }
         }
     }

@@ -2,12 +2,13 @@
 
 use serde_json::json;
 use walld_base::limits;
-use walld_base::options::{Fit, IdleBehavior, StackingLayer, TransitionKind};
+use walld_base::options::{ADJUSTMENT_KEYS, Fit, IdleBehavior, Key, StackingLayer, TRANSITION_KEYS, TransitionKind};
 use walld_format::extension::RESOLUTION_SCALES;
 use walld_format::json::{JsonExt, Value, is_listed};
 use walld_format::shape::{Lint, Object, Shape, Step};
 
-use super::values::{parse_interval, parse_rgba, parse_time};
+use super::FRAME_RATES;
+use super::values::{AN_INTERVAL, parse_coordinates, parse_interval, parse_rgba, parse_time};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 pub const A_SECTION: &str = "a section, in [ ]";
@@ -25,8 +26,18 @@ pub fn shape() -> Shape {
     });
     let transition = Object::new("transition", "in [transition]")
         .key("kind", Shape::variant_of::<TransitionKind>(), "")
-        .mistaken_as("type")
-        .key("duration", Shape::number_in(0.0..=600.0), "Seconds");
+        .mistaken_as("type");
+    let transition = with_keys(transition, &TRANSITION_KEYS[1..]);
+    let location = Shape::scalar(
+        "a latitude and a longitude, such as [52.5, 13.4]",
+        json!({"type": ["array", "object", "string"]}),
+        |value| parse_coordinates(value).is_some(),
+    );
+    let picture_file = text().check(|path, lint| {
+        if let Err(error) = walld_format::image::format_to_save(path.as_str().unwrap_or_default().as_ref()) {
+            lint.reject_at([], error.to_string());
+        }
+    });
     Object::new("config", "at the top, above the first [section]")
         .key("fps", fps(), "The most frames a second")
         .key("gpu", text(), "\"compositor\", or part of an adapter's name")
@@ -37,6 +48,8 @@ pub fn shape() -> Shape {
         .key("include", texts(), "More config files, which win over this one")
         .key("on_change", command, "Runs for each new wallpaper")
         .key("on_change_output", text(), "Whose wallpaper that is")
+        .key("save_frame", picture_file, "Keeps a picture of the wallpaper in this file")
+        .key("location", location, "Latitude and longitude, for sunrise and sunset")
         .key("memory_budget", Shape::number_in(1.0..=1e6), "MiB for all that one scene needs")
         .key("assets_dir", text(), "Wallpaper Engine's own textures and fonts")
         .key("default", output("default", "in [default]"), "What every output shows")
@@ -63,7 +76,15 @@ fn text() -> Shape {
 }
 
 fn fps() -> Shape {
-    Shape::number_in(1.0..=1000.0)
+    Shape::number_in(FRAME_RATES)
+}
+
+fn with_keys<T>(object: Object, keys: &'static [Key<T>]) -> Object {
+    keys.iter().fold(object, |object, key| {
+        let schema =
+            json!({"type": ["string", "number", "array"], "examples": Vec::from_iter(key.words.split_whitespace())});
+        object.key(key.name, Shape::scalar(key.accepts, schema, |value| key.read(value).is_some()), key.help)
+    })
 }
 
 /// `scene` and `playlist` are sections at the top, and keys of an output's section.
@@ -74,10 +95,11 @@ fn named_sections(section: Shape) -> Shape {
 }
 
 fn output(id: &str, place: &'static str) -> Shape {
-    Object::new(id, place)
+    with_keys(Object::new(id, place), &ADJUSTMENT_KEYS)
         .key("scene", text(), "A name from `wallctl list`, a path, or #rrggbb")
         .mistaken_as("wallpaper image path")
         .key("playlist", text(), "In place of a scene: a [playlist], or a folder")
+        .key("dark", text(), "In place of either, while the desktop prefers dark colours")
         .key("fit", Shape::variant_of::<Fit>(), "")
         .mistaken_as("mode")
         .key("span", Shape::flag(), "Lay one picture across the outputs")
@@ -111,9 +133,18 @@ fn rules() -> Shape {
     };
     let word =
         one_of(r#""run", "mute", "pause", "stop" or a cap such as { fps = 15 }"#, &["run", "mute", "pause", "stop"]);
-    let action = Shape::either([Object::new("cap", "in a cap").key("fps", fps(), "").required().shape(), word]);
+    let cap = Object::new("cap", "in a cap")
+        .key("fps", fps(), "The most frames a second")
+        .key("resolution_scale", Shape::number_in(RESOLUTION_SCALES), "Draws fewer pixels")
+        .shape()
+        .check(|cap, lint| {
+            if cap.members().next().is_none() {
+                lint.reject_at([], "a cap needs fps, resolution_scale or both");
+            }
+        });
+    let action = Shape::either([cap, word]);
     let mut rules = Object::new("rules", "in [rules]");
-    for key in ["fullscreen", "maximized", "locked", "battery"] {
+    for key in ["fullscreen", "maximized", "locked", "battery", "power_saver"] {
         rules = rules.key(key, action.clone(), "");
     }
     rules
@@ -135,7 +166,8 @@ fn idle() -> Shape {
 }
 
 fn scene() -> Shape {
-    Object::new("scene", "in a [scene.\"NAME\"] section")
+    with_keys(Object::new("scene", "in a [scene.\"NAME\"] section"), &ADJUSTMENT_KEYS)
+        .key("fit", Shape::variant_of::<Fit>(), "")
         .key("speed", Shape::number_in(0.0..=limits::SPEED), "")
         .key("idle", Shape::variant_of::<IdleBehavior>(), "How it parks")
         .key("resolution_scale", Shape::number_in(RESOLUTION_SCALES), "Draws fewer pixels")
@@ -145,9 +177,8 @@ fn scene() -> Shape {
 }
 
 fn playlist() -> Shape {
-    let expected = r#"a second or more, such as 90, "15m" or "1d"; or 0 for never"#;
     let interval =
-        Shape::scalar(expected, json!({"type": ["number", "string"]}), |value| parse_interval(value).is_some());
+        Shape::scalar(AN_INTERVAL, json!({"type": ["number", "string"]}), |value| parse_interval(value).is_some());
     let time = Shape::label().check(|time, lint| {
         if let Some(message) = describe_wrong_time(&time.to_text().unwrap_or_default()) {
             lint.reject_at([], message);
@@ -165,6 +196,8 @@ fn playlist() -> Shape {
         .mistaken_as("interval")
         .key("shuffle", Shape::flag(), "")
         .mistaken_as("random")
+        .key("recursive", Shape::flag(), "Also play what is in subfolders")
+        .key("per_output", Shape::flag(), "Show another item on each output")
         .key("at", Shape::either([timetable, Shape::one_or_list(time)]), "Times to step at, or a scene for each time")
         .advice(|path, key| match (path.last(), parse_time(key)) {
             (Some(Step::Key(name)), Some(_)) if name == "at" => {
@@ -178,15 +211,15 @@ fn playlist() -> Shape {
 }
 
 fn describe_wrong_time(text: &str) -> Option<String> {
-    parse_time(text).is_none().then(|| format!("\"{text}\" is not a time of day such as \"07:30\" or \"19:00\""))
+    parse_time(text)
+        .is_none()
+        .then(|| format!("\"{text}\" is not a time of day such as \"07:30\", \"sunrise\" or \"sunset-30m\""))
 }
 
 fn check_timetable_stands_alone(playlist: &Value, lint: &mut Lint) {
     if playlist.field("at").is_some_and(Value::is_object) {
-        for (key, _) in
-            playlist.members().filter(|(key, value)| is_listed(key, "items every shuffle") && **value != false)
-        {
-            lint.reject_at([key.into()], "with a scene for each time in `at`, leave out items, every and shuffle");
+        for (key, _) in playlist.members().filter(|(key, _)| is_listed(key, "items")) {
+            lint.reject_at([key.into()], "with a scene for each time in `at`, leave out items");
         }
     }
 }

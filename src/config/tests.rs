@@ -3,6 +3,7 @@
 use walld_fixtures::folder;
 
 use super::*;
+use crate::playlist::TimeOfDay;
 use crate::power::RuleAction;
 
 const EXAMPLE: &str = include_str!("../../config/config.toml");
@@ -64,7 +65,7 @@ fn an_error_names_its_file_line_and_cause() {
         read("\nfps = \"fast\"").unwrap_err(),
         "config.toml:2:7: fps must be a number from 1 to 1000, not \"fast\""
     );
-    assert!(read("[default]\nfit = \"zoom\"").unwrap_err().ends_with("\"stretch\" or \"center\", not \"zoom\""));
+    assert!(read("[default]\nfit = \"zoom\"").unwrap_err().ends_with("\"center\" or \"tile\", not \"zoom\""));
     assert!(read("fps = 30\n\n[default\n").unwrap_err().starts_with("config.toml:3:"));
     assert_eq!(
         read("[default]\nsceen = \"a\"").unwrap_err(),
@@ -77,7 +78,7 @@ fn a_rule_is_a_word_or_a_cap() {
     let rules = read("reduced_motion = true\n[rules]\nlocked = 'Stop'\nfullscreen.FPS = 2").unwrap().rules;
     assert_eq!(
         (rules.locked, rules.fullscreen, rules.reduced_motion),
-        (RuleAction::Stop, RuleAction::Cap(2.0), Some(true))
+        (RuleAction::Stop, RuleAction::Cap(crate::power::Cap::of_fps(2.0)), Some(true))
     );
     assert!(read("rules.battery = 15").unwrap_err().ends_with("a cap such as { fps = 15 }, not 15"));
     assert!(read("reduced_motion = 'on'").unwrap_err().contains("true, false or \"auto\""));
@@ -89,8 +90,8 @@ fn a_playlist_takes_intervals_and_times_as_people_write_them() {
     let seconds = |every| playlist(&format!("every = {every}")).unwrap().every.unwrap().as_secs();
     assert_eq!(["90", "'15m'", "'1h 30min'", "'2 days'", "0"].map(seconds), [90, 900, 5400, 172_800, 0]);
     assert_eq!(
-        playlist("at = ['7:30', 19:00:00]").unwrap().steps_at.iter().map(|time| time.hour()).collect::<Vec<_>>(),
-        [7, 19]
+        playlist("at = ['7:30', 19:00:00]").unwrap().steps_at,
+        [(7, 30), (19, 0)].map(|(hour, minute)| TimeOfDay::Clock(jiff::civil::time(hour, minute, 0, 0)))
     );
     for (keys, cause) in [
         ("every = '15'", "such as 90, \"15m\""),
@@ -101,6 +102,22 @@ fn a_playlist_takes_intervals_and_times_as_people_write_them() {
     ] {
         assert!(playlist(keys).unwrap_err().contains(cause), "{keys}");
     }
+}
+
+#[test]
+fn a_timetable_takes_the_sun_and_other_playlists_but_not_itself() {
+    let day = |text: &str| read(text).unwrap().playlist("day");
+    let rows = "[playlist.day.at]\n'Sunrise + 1h 30m' = 'day'\n'sunset-30m' = 'Night'\n[playlist.night]\nitems = ['a']";
+    for location in ["[52.5, 13.4]", "'52.5, 13.4'", "{ latitude = 52.5, longitude = 13.4 }"] {
+        let playlist = day(&format!("location = {location}\n{rows}")).unwrap();
+        let [later, earlier] = [90, -30].map(jiff::SignedDuration::from_mins);
+        assert!(playlist.timetable.into_keys().eq([TimeOfDay::Sunrise(later), TimeOfDay::Sunset(earlier)]));
+        assert!(playlist.inner.into_keys().eq(["Night"]));
+    }
+    assert!(day(rows).unwrap_err().contains("location"));
+    assert!(read("location = [91, 0]").unwrap_err().contains("a latitude and a longitude"));
+    let cycle = day("playlist.day.at.'07:00' = 'other'\nplaylist.other.at.'07:00' = 'day'");
+    assert!(cycle.unwrap_err().contains("its own timetable"));
 }
 
 #[test]

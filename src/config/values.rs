@@ -5,9 +5,15 @@ use jiff::civil::Time;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde_json::Value;
 use walld_base::text::parse_color;
+use walld_format::json::JsonExt;
+
+use crate::playlist::{Coordinates, TimeOfDay};
 
 /// This is about 34 years.
 const MAX_INTERVAL_SECONDS: i64 = 1 << 30;
+const MAX_SUN_OFFSET: SignedDuration = SignedDuration::from_hours(12);
+/// What [`parse_interval`] takes, in words.
+pub const AN_INTERVAL: &str = r#"a second or more, such as 90, "15m" or "1d"; or 0 for never"#;
 
 /// Reads `#rrggbb` or `#rrggbbaa`.
 pub fn parse_rgba(value: &Value) -> Option<Vec4> {
@@ -27,6 +33,32 @@ pub fn parse_interval(value: &Value) -> Option<SignedDuration> {
     in_seconds.or_else(in_words).filter(is_valid)
 }
 
-pub fn parse_time(text: &str) -> Option<Time> {
+/// Reads a time by the clock, or `sunrise` or `sunset` with an offset such as `-30m`.
+pub fn parse_time(text: &str) -> Option<TimeOfDay> {
+    let compact = text.to_ascii_lowercase().replace(' ', "");
+    let offset_from = |event: &str| {
+        let offset = match compact.strip_prefix(event)? {
+            "" => SignedDuration::ZERO,
+            signed if signed.starts_with(['+', '-']) => signed.parse().ok()?,
+            _ => return None,
+        };
+        (offset.abs() <= MAX_SUN_OFFSET).then_some(offset)
+    };
+    let by_sun = offset_from("sunrise").map(TimeOfDay::Sunrise).or(offset_from("sunset").map(TimeOfDay::Sunset));
+    by_sun.or(parse_clock_time(text).map(TimeOfDay::Clock))
+}
+
+/// Reads a latitude and a longitude from a table, a list, or a text with a comma between them.
+pub fn parse_coordinates(value: &Value) -> Option<Coordinates> {
+    let numbers: Vec<Option<f64>> = match value {
+        Value::Object(_) => vec![value.number("latitude"), value.number("longitude")],
+        Value::Array(items) => items.iter().map(Value::as_f64).collect(),
+        _ => value.as_str()?.split(',').map(|part| part.trim().parse().ok()).collect(),
+    };
+    let [Some(latitude), Some(longitude)] = numbers[..] else { return None };
+    (latitude.abs() <= 90.0 && longitude.abs() <= 180.0).then_some(Coordinates { latitude, longitude })
+}
+
+fn parse_clock_time(text: &str) -> Option<Time> {
     Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%H:%M:%S", text)).ok()
 }

@@ -15,7 +15,7 @@ use jiff::tz::TimeZone;
 use walld_runtime::script;
 
 use super::files::{Changes, MountTable, ReadResult, Reader, Subject, Watcher};
-use super::io::{LiveSystem, StateFile, WallTimer, Workers, crash_guard, loader, on_change, render_requests};
+use super::io::{LiveSystem, StateFile, WallTimer, Workers, crash_guard, frame, loader, on_change, render_requests};
 use super::policy::{Action, Event, LoadResult, Now, Policy};
 use crate::dbus::{Call, Reply, Request, Server};
 use crate::desktop::DesktopEvent;
@@ -37,6 +37,7 @@ struct Daemon {
     read_results: Sender<Box<ReadResult>>,
     load_results: Sender<LoadResult>,
     on_change_results: Sender<Result<()>>,
+    frame_results: Sender<Result<()>>,
     storage_results: Sender<(Reply, Result<bool, String>)>,
     /// The idle trace's labels for what has woken the loop this time.
     wake_causes: Vec<&'static str>,
@@ -125,6 +126,7 @@ impl Daemon {
         let storage_results =
             add_event_channel(handle, "cleared storage", |(reply, result)| Event::StorageCleared(reply, result))?;
         let on_change_results = add_event_channel(handle, "the end of on_change", Event::OnChangeFinished)?;
+        let frame_results = add_event_channel(handle, "a saved frame", Event::FrameSaved)?;
         let wall_timer = WallTimer::new(handle, |daemon| {
             daemon.wake_causes.push("a playlist's step");
             daemon.handle(Event::WallTimer);
@@ -148,6 +150,7 @@ impl Daemon {
             read_results,
             load_results,
             on_change_results,
+            frame_results,
             storage_results,
             wake_causes: Vec::new(),
             exit: None,
@@ -229,6 +232,14 @@ impl Daemon {
                 malloc::trim_heap();
             }),
             Action::RunOnChange(command) => on_change::spawn(*command, render_thread, self.on_change_results.clone()),
+            Action::SaveFrame(path, request) => {
+                let (devices, results) = (render_thread.devices().clone(), self.frame_results.clone());
+                self.workers.run_for_scene(request.plan.scene, move || {
+                    let result = frame::draw_to_file(&path, &request, &devices);
+                    malloc::trim_heap();
+                    results.send(result).ok();
+                });
+            }
             Action::ClearStorage(reply) => {
                 let results = self.storage_results.clone();
                 self.workers

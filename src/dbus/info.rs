@@ -62,6 +62,14 @@ pub struct OutputStatus {
     pub hints: Vec<String>,
     /// What walld draws, but otherwise than Wallpaper Engine does.
     pub approximated: Vec<String>,
+    /// The wallpaper's own title, or else its name.
+    pub title: Option<String>,
+    /// The most frames a second, before any rule's cap.
+    pub fps: f64,
+    /// The output's size in pixels, and how many of them make a logical one.
+    pub width: u32,
+    pub height: u32,
+    pub scale: f64,
 }
 
 /// What an output is doing. `docs/usage.md` explains each word.

@@ -2,27 +2,23 @@
 //!
 //! The doc comments on the interface's methods become its introspection data.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-
 use calloop::channel::Sender;
-use clap::ValueEnum;
-use walld_base::text;
+
 use walld_runtime::player::AnimationCommand;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
 use super::dicts::{AnimationDict, EventDict, ListingDict, LogDict, PropertyDict, StatusDict, convert_all};
 use super::error::Error;
-use super::request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
+use super::options::{Options, read_adjust_options, read_set_options, require_absolute};
+use super::request::{Call, PropertyEdit, Reply, Request, Response, SetTarget, USER_REASON};
 use super::variant::to_json;
+use crate::config::FRAME_RATES;
 use crate::playlist::Direction;
 use crate::power::PauseMode;
 use crate::state::Volume;
 
 const MAX_REASON_BYTES: usize = 100;
-
-type Options = HashMap<String, OwnedVariant>;
 
 pub struct Interface {
     pub daemon: Sender<Call>,
@@ -31,19 +27,41 @@ pub struct Interface {
 #[zbus::interface(name = "org.walld.Daemon1")]
 impl Interface {
     /// Shows a scene, and returns once it has loaded. No outputs means all, here and in every method.
-    /// Options: fit, span, transition, and folder (where a relative path starts).
+    /// Options: those of Adjust, span, folder (where a relative path starts), transition, and transition_duration,
+    /// transition_angle, transition_position, transition_easing and transition_wave.
     async fn set(&self, scene: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
-        self.command(outputs, Request::Set { target: SetTarget::Scene(scene), options: parse_set_options(&options)? })
-            .await
+        self.set_target(SetTarget::Scene(scene), outputs, &options).await
     }
 
-    /// As Set, for a playlist of the config, or a folder.
+    /// As Set, for a playlist of the config, or a folder. More options: shuffle, every, recursive and per_output.
     async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
-        self.command(
-            outputs,
-            Request::Set { target: SetTarget::Playlist(playlist), options: parse_set_options(&options)? },
-        )
-        .await
+        self.set_target(SetTarget::Playlist(playlist), outputs, &options).await
+    }
+
+    /// As Set, for a random scene of a folder or a playlist, or with an empty name of the library. It takes recursive too.
+    async fn set_random(&self, folder: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
+        self.set_target(SetTarget::Random(folder), outputs, &options).await
+    }
+
+    /// Returns to the wallpaper before the last Set, and with each call to an earlier one.
+    async fn back(&self, outputs: Vec<String>) -> Result<(), Error> {
+        self.command(outputs, Request::Back).await
+    }
+
+    /// Changes what is on show. Options: fit, position, zoom, flip, fill, filter, brightness, contrast, saturation, hue,
+    /// blur, and reset, which first forgets the earlier ones.
+    async fn adjust(&self, outputs: Vec<String>, options: Options) -> Result<(), Error> {
+        let (framing, resets) = read_adjust_options(&options)?;
+        self.command(outputs, Request::Adjust { framing, resets }).await
+    }
+
+    /// The most frames a second, from 1 to 1000.
+    async fn set_fps(&self, outputs: Vec<String>, fps: f64) -> Result<(), Error> {
+        if !FRAME_RATES.contains(&fps) {
+            let message = format!("fps must be from {} to {}", FRAME_RATES.start(), FRAME_RATES.end());
+            return Err(Error::InvalidArgument(message));
+        }
+        self.command(outputs, Request::Fps(fps)).await
     }
 
     /// Steps the playlists of these outputs, and returns once their items have loaded.
@@ -109,7 +127,17 @@ impl Interface {
     }
 
     async fn set_property(&self, outputs: Vec<String>, key: String, value: OwnedVariant) -> Result<(), Error> {
-        self.command(outputs, Request::SetProperty { key, value: to_json(&value) }).await
+        self.command(outputs, Request::EditProperty { key, edit: PropertyEdit::Set(to_json(&value)) }).await
+    }
+
+    /// Moves a slider by this amount, or a combo by this many options.
+    async fn step_property(&self, outputs: Vec<String>, key: String, amount: f64) -> Result<(), Error> {
+        self.command(outputs, Request::EditProperty { key, edit: PropertyEdit::Step(require_finite(amount)?) }).await
+    }
+
+    /// Forgets the chosen value of a property, or with an empty key those of all.
+    async fn reset_property(&self, outputs: Vec<String>, key: String) -> Result<(), Error> {
+        self.command(outputs, Request::ResetProperties { key: (!key.is_empty()).then_some(key) }).await
     }
 
     #[zbus(out_args("animations"))]
@@ -216,34 +244,14 @@ impl Interface {
     async fn command(&self, outputs: Vec<String>, request: Request) -> Result<(), Error> {
         self.query(outputs, request).await.map(drop)
     }
+
+    async fn set_target(&self, target: SetTarget, outputs: Vec<String>, options: &Options) -> Result<(), Error> {
+        self.command(outputs, Request::Set { target, options: read_set_options(options)? }).await
+    }
 }
 
 fn mismatched_response() -> Error {
     Error::Failed("walld gave the wrong kind of answer; please report this".into())
-}
-
-fn parse_set_options(given: &Options) -> Result<SetOptions, Error> {
-    let mut options = SetOptions::default();
-    for (key, value) in given {
-        let wrong_type = |expected| Error::InvalidArgument(format!("{key} must be a {expected}"));
-        let text = || <&str>::try_from(value).map_err(|_| wrong_type("string"));
-        match key.as_str() {
-            "fit" => options.fit = Some(parse_enum(key, text()?)?),
-            "span" => options.span = Some(to_json(value).as_bool().ok_or_else(|| wrong_type("boolean"))?),
-            "transition" => options.transition = Some(parse_enum(key, text()?)?),
-            "folder" => options.folder = Some(require_absolute(text()?)?),
-            _ => {
-                let message = format!("unknown option \"{key}\"; use fit, span, transition or folder");
-                return Err(Error::InvalidArgument(message));
-            }
-        }
-    }
-    Ok(options)
-}
-
-fn parse_enum<T: ValueEnum>(key: &str, value: &str) -> Result<T, Error> {
-    T::from_str(value, true)
-        .map_err(|_| Error::InvalidArgument(format!("{key} must be {}", text::list_variants::<T>())))
 }
 
 fn parse_reason(reason: String) -> Result<String, Error> {
@@ -252,14 +260,6 @@ fn parse_reason(reason: String) -> Result<String, Error> {
         1..=MAX_REASON_BYTES => Ok(reason),
         _ => Err(Error::InvalidArgument(format!("a reason has {MAX_REASON_BYTES} bytes at most"))),
     }
-}
-
-fn require_absolute(text: &str) -> Result<PathBuf, Error> {
-    let path = walld_base::text::to_path(text);
-    if !path.is_absolute() {
-        return Err(Error::InvalidArgument(format!("\"{text}\" must be an absolute path")));
-    }
-    Ok(path)
 }
 
 fn require_finite(number: f64) -> Result<f64, Error> {

@@ -9,17 +9,19 @@ mod error;
 mod helpers;
 mod info;
 mod interface;
+mod options;
 mod proxy;
 mod request;
 mod server;
 mod variant;
 
 pub use client::{Client, ReceivedSignal};
-pub use dicts::SetOptionsDict;
 pub use error::{CallError, Error};
 pub use helpers::{has_owner, sleep};
 pub use info::{Activity, LogEntry, LogKind, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
-pub use request::{Call, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
+pub use options::transition_option;
+pub use proxy::CallOptions;
+pub use request::{Call, FramingOptions, PropertyEdit, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
 pub use server::{AlreadyRunning, Server, Signal};
 pub use variant::to_json;
 

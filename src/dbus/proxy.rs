@@ -1,13 +1,16 @@
 //! The daemon's interface, as a client calls it. `interface` documents each method.
 //!
-//! Only `Set` and `SetPlaylist` let the bus start the daemon, since a status bar that polls must not start a wallpaper.
+//! Only `Set` and the methods like it let the bus start the daemon, since a status bar that polls must not start a wallpaper.
+
+use std::collections::HashMap;
 
 use zbus::Variant;
 
-use super::dicts::{
-    AnimationDict, ChangedProperties, EventDict, ListingDict, LogDict, PropertyDict, SetOptionsDict, StatusVariant,
-};
+use super::dicts::{AnimationDict, ChangedProperties, EventDict, ListingDict, LogDict, PropertyDict, StatusVariant};
 use super::error::CallError;
+
+/// The options of a call, by their names.
+pub type CallOptions = HashMap<String, Variant<'static>>;
 
 #[zbus::proxy(
     interface = "org.walld.Daemon1",
@@ -15,9 +18,26 @@ use super::error::CallError;
     default_path = "/org/walld/Daemon1"
 )]
 pub trait Daemon {
-    fn set(&self, scene: &str, outputs: &[String], options: &SetOptionsDict) -> Result<(), CallError>;
+    fn set(&self, scene: &str, outputs: &[String], options: &CallOptions) -> Result<(), CallError>;
 
-    fn set_playlist(&self, playlist: &str, outputs: &[String], options: &SetOptionsDict) -> Result<(), CallError>;
+    fn set_playlist(&self, playlist: &str, outputs: &[String], options: &CallOptions) -> Result<(), CallError>;
+
+    fn set_random(&self, folder: &str, outputs: &[String], options: &CallOptions) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn back(&self, outputs: &[String]) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn adjust(&self, outputs: &[String], options: &CallOptions) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn set_fps(&self, outputs: &[String], fps: f64) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn step_property(&self, outputs: &[String], key: &str, amount: f64) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn reset_property(&self, outputs: &[String], key: &str) -> Result<(), CallError>;
 
     #[zbus(no_autostart)]
     fn next(&self, outputs: &[String]) -> Result<(), CallError>;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use walld_base::options::{Fit, TransitionKind};
+use walld_base::options::{Adjustment, Fit, TransitionSetting};
 use walld_runtime::player::AnimationCommand;
 
 use super::error::Error;
 use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
-use crate::playlist::Direction;
+use crate::playlist::{Direction, PlaylistOptions};
 use crate::power::PauseMode;
 
 /// The reason of a pause that names none.
@@ -28,6 +28,14 @@ pub enum Request {
         target: SetTarget,
         options: SetOptions,
     },
+    /// Sets the wallpaper that each output showed before.
+    Back,
+    /// Changes the framing and colour of what is on show. A reset comes before the changes.
+    Adjust {
+        framing: FramingOptions,
+        resets: bool,
+    },
+    Fps(f64),
     /// Steps the playlists of the outputs.
     Step(Direction),
     List,
@@ -54,9 +62,13 @@ pub enum Request {
     Properties {
         scene: Option<String>,
     },
-    SetProperty {
+    EditProperty {
         key: String,
-        value: Value,
+        edit: PropertyEdit,
+    },
+    /// Forgets the chosen value of one property, or with no key those of all.
+    ResetProperties {
+        key: Option<String>,
     },
     Animations,
     Animate {
@@ -75,13 +87,41 @@ pub enum Request {
 pub enum SetTarget {
     Scene(String),
     Playlist(String),
+    /// One scene of a folder or a playlist, or with an empty name of the library.
+    Random(String),
+}
+
+pub enum PropertyEdit {
+    Set(Value),
+    Step(f64),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct FramingOptions {
+    pub fit: Option<Fit>,
+    pub adjustments: Vec<Adjustment>,
+}
+
+impl FramingOptions {
+    pub fn is_empty(&self) -> bool {
+        self.fit.is_none() && self.adjustments.is_empty()
+    }
+
+    /// Returns whether this has every key that `other` has.
+    pub fn covers(&self, other: &Self) -> bool {
+        let has = |wanted: &Adjustment| self.adjustments.iter().any(|own| own.name() == wanted.name());
+        (self.fit.is_some() || other.fit.is_none()) && other.adjustments.iter().all(has)
+    }
 }
 
 #[derive(Debug, Default)]
 pub struct SetOptions {
-    pub fit: Option<Fit>,
+    pub framing: FramingOptions,
     pub span: Option<bool>,
-    pub transition: Option<TransitionKind>,
+    pub transition: Vec<TransitionSetting>,
+    pub playlist: PlaylistOptions,
+    /// Whether the call returns to an earlier wallpaper, and so does not add the current one to those.
+    pub goes_back: bool,
     /// The folder that a relative path starts in.
     pub folder: Option<PathBuf>,
 }
@@ -117,6 +157,10 @@ impl Reply {
 
     pub fn send(self, answer: Result<impl Into<Response>, Error>) {
         self.0.try_send(answer.map(Into::into)).ok();
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.0.same_channel(&other.0)
     }
 
     pub fn fail(self, error: Error) {

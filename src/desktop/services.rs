@@ -1,4 +1,4 @@
-//! Watches UPower, logind and the settings portal for each [`DesktopFlag`] that they decide, and timedated for the zone.
+//! Watches the services that decide each [`DesktopFlag`], and timedated for the time zone.
 
 use calloop::channel::Sender;
 use futures_lite::{StreamExt, future};
@@ -9,7 +9,7 @@ use zbus::{Connection, OwnedObjectPath, OwnedVariant, Proxy, Variant};
 
 use super::event::DesktopEvent;
 use super::kind::DesktopKind;
-use crate::dbus::to_json;
+use crate::dbus::{has_owner, to_json};
 use crate::logging;
 use crate::power::DesktopFlag;
 
@@ -74,7 +74,7 @@ pub fn watch_services(sender: Sender<DesktopEvent>) -> std::io::Result<()> {
 
 async fn watch_system_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
     let connection = Connection::system().await.inspect_err(|_| {
-        for flag in [DesktopFlag::OnBattery, DesktopFlag::SessionLocked] {
+        for flag in [[DesktopFlag::OnBattery, DesktopFlag::SessionLocked], DesktopFlag::POWER_SAVER].concat() {
             FlagReporter { flag, sender }.report_no_source();
         }
     })?;
@@ -85,13 +85,47 @@ async fn watch_system_bus(sender: &Sender<DesktopEvent>) -> zbus::Result<()> {
     let suspending = FlagReporter { flag: DesktopFlag::Suspending, sender };
     let locked = FlagReporter { flag: DesktopFlag::SessionLocked, sender };
     let battery = supervise(upower.inner(), on_battery, || {
-        watch_property(&upower, UPOWER, "OnBattery", move |is_set| on_battery.report(is_set))
+        watch_property(&upower, UPOWER, "OnBattery", move |value| on_battery.report(value == true))
     });
     let suspend = supervise(logind.inner(), suspending, || watch_suspend(&logind, suspending));
     let lock = supervise(logind.inner(), locked, || watch_lock(&logind, locked));
     let time_zone = watch_time_zone(&connection, sender);
-    future::try_zip(future::try_zip(battery, time_zone), future::try_zip(suspend, lock)).await?;
+    let profiles = future::try_zip(
+        Box::pin(watch_power_profile(
+            &connection,
+            "org.freedesktop.UPower.PowerProfiles",
+            DesktopFlag::PowerSaver,
+            sender,
+        )),
+        Box::pin(watch_power_profile(
+            &connection,
+            "net.hadess.PowerProfiles",
+            DesktopFlag::PowerSaverByOldName,
+            sender,
+        )),
+    );
+    future::try_zip(future::try_zip(battery, time_zone), future::try_zip(suspend, future::try_zip(lock, profiles)))
+        .await?;
     Ok(())
+}
+
+/// `name` is that of the service and of its interface, and gives its path.
+async fn watch_power_profile(
+    connection: &Connection,
+    name: &str,
+    flag: DesktopFlag,
+    sender: &Sender<DesktopEvent>,
+) -> zbus::Result<()> {
+    let service = PropertiesProxy::new(connection, name, format!("/{}", name.replace('.', "/"))).await?;
+    let reporter = FlagReporter { flag, sender };
+    let watch = async || {
+        // A call would start the service, and systemd would then stop TLP, which conflicts with it.
+        if !has_owner(connection, name).await {
+            return Ok(());
+        }
+        watch_property(&service, name, "ActiveProfile", |profile| reporter.report(profile == "power-saver")).await
+    };
+    supervise(service.inner(), reporter, watch).await
 }
 
 /// timedated runs only while it is being used, so this listens and never asks.
@@ -191,20 +225,21 @@ async fn watch_lock(logind: &LoginManagerProxy<'_>, reporter: FlagReporter<'_>) 
     let session = PropertiesProxy::new(logind.inner().connection(), logind.inner().destination(), path).await?;
     // With most lockers the hint never changes, so it counts as a source only once it is known to.
     let mut is_source = DesktopKind::detect().sets_locked_hint();
-    let report = |is_locked| {
+    let report = |hint: Value| {
+        let is_locked = hint == true;
         is_source |= is_locked;
         if is_source { reporter.report(is_locked) } else { reporter.report_no_source() }
     };
     watch_property(&session, LOGIN_SESSION_INTERFACE, "LockedHint", report).await
 }
 
-/// Reports a boolean property. This avoids zbus's property cache, which fetches every property of the interface and
+/// Reports a property. This avoids zbus's property cache, which fetches every property of the interface and
 /// wakes for a change in any interface of the object.
 async fn watch_property(
     object: &PropertiesProxy<'_>,
     interface: &str,
     name: &str,
-    mut report: impl FnMut(bool),
+    mut report: impl FnMut(Value),
 ) -> zbus::Result<()> {
     let mut changes = object.receive_properties_changed_with_args(&[(0, interface)]).await?;
     let mut signalled_value = None;
@@ -213,7 +248,7 @@ async fn watch_property(
             Some(value) => value,
             None => to_json(&*object.get(InterfaceName::try_from(interface)?, name).await?),
         };
-        report(value == true);
+        report(value);
         let Some(change) = changes.next().await else { return Ok(()) };
         // A signal may say that a property has changed without giving its value.
         signalled_value = change.args().ok().and_then(|args| args.changed_properties.get(name).map(to_json));

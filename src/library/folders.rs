@@ -10,9 +10,29 @@ const MAX_NAMED_EXTENSIONS: usize = 8;
 
 /// Returns the paths of the scenes in a folder, or `None` if `folder` is no folder or is itself a scene.
 pub fn scenes_in(folder: &str) -> Option<Vec<String>> {
-    let mut scenes: Vec<_> = children(&as_collection(folder)?).filter(|path| is_wallpaper(path)).collect();
-    scenes.sort_by_cached_key(|path| (natural_order(&scene_name(path)), path.file_name().map(ToOwned::to_owned)));
+    let scenes = sorted(children(&as_collection(folder)?).filter(|path| is_wallpaper(path)));
     Some(scenes.into_iter().map(text::of_path).collect())
+}
+
+/// Does the same for a folder and all that lie in it, in the order of their names. Each is read once, whatever links say.
+pub fn scenes_under(folder: &str) -> Option<Vec<String>> {
+    let (mut scenes, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut unread = vec![as_collection(folder)?];
+    while let Some(folder) = unread.pop() {
+        if folder.canonicalize().is_ok_and(|real| seen.insert(real)) {
+            let (subfolders, others): (Vec<_>, Vec<_>) =
+                sorted(children(&folder)).into_iter().partition(|path| path.is_dir() && !is_scene_folder(path));
+            scenes.extend(others.into_iter().filter(|path| is_wallpaper(path)).map(text::of_path));
+            unread.extend(subfolders.into_iter().rev());
+        }
+    }
+    Some(scenes)
+}
+
+fn sorted(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = paths.collect();
+    paths.sort_by_cached_key(|path| (natural_order(&scene_name(path)), path.file_name().map(ToOwned::to_owned)));
+    paths
 }
 
 /// Says how much of a folder [`scenes_in`] leaves out, and why.
@@ -24,7 +44,7 @@ pub fn describe_left_out(folder: &str) -> Option<String> {
     let extensions = Vec::from_iter(extensions.into_iter().take(MAX_NAMED_EXTENSIONS)).join(", ");
     let of_files = format!("{} that walld cannot play ({extensions})", text::counted(files.len(), "file"));
     let of_subfolders =
-        format!("{}, since a playlist does not look into those", text::counted(subfolders.len(), "subfolder"));
+        format!("{}, since the playlist is not recursive", text::counted(subfolders.len(), "subfolder"));
     let parts = [(files, of_files), (subfolders, of_subfolders)];
     let parts: Vec<_> = parts.into_iter().filter(|(paths, _)| !paths.is_empty()).map(|(_, words)| words).collect();
     (!parts.is_empty()).then(|| format!("left out of {folder}: {}", parts.join(", and ")))

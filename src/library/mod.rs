@@ -12,7 +12,7 @@ mod steam;
 mod tests;
 
 pub use fingerprint::Fingerprint;
-pub use folders::{describe_left_out, scenes_in};
+pub use folders::{describe_left_out, scenes_in, scenes_under};
 pub use index::Library;
 pub use item::{Condition, Item, ItemVersion, Listing};
 pub use location::{Location, SceneRef, is_name, without_prefix};

@@ -1,15 +1,20 @@
 //! Decides which item of a playlist is due. The time and the contents of folders are passed in, so this does no I/O.
 
+mod key;
+mod sequence;
 #[cfg(test)]
 mod tests;
+mod time_of_day;
 
-use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 
-use jiff::civil::Time;
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+pub use key::{PlaylistKey, PlaylistOptions};
+use sequence::Sequence;
+pub use sequence::shuffle_key;
 use serde::{Deserialize, Serialize};
-use walld_base::noise::stable_hash;
+pub use time_of_day::{Coordinates, TimeOfDay};
 
 /// The interval of a playlist that gives neither an interval nor times of day.
 const DEFAULT_INTERVAL: SignedDuration = SignedDuration::from_mins(30);
@@ -22,10 +27,17 @@ pub struct Playlist {
     /// The interval between steps. Zero means never.
     pub every: Option<SignedDuration>,
     pub shuffle: bool,
+    /// Whether a folder's subfolders count too.
+    pub recursive: bool,
+    /// Whether each output keeps a place of its own, and shows another item than the others.
+    pub per_output: bool,
     /// The times of day at which the playlist steps.
-    pub steps_at: Vec<Time>,
-    /// The scene that starts at each time of day. A timetable takes the place of all the other fields.
-    pub timetable: BTreeMap<Time, String>,
+    pub steps_at: Vec<TimeOfDay>,
+    /// The scene, folder or playlist that starts at each time of day. It takes the place of `items`.
+    pub timetable: BTreeMap<TimeOfDay, String>,
+    /// The playlists among the entries of the timetable, by their text there.
+    pub inner: BTreeMap<String, Playlist>,
+    pub place: Option<Coordinates>,
 }
 
 /// How far a playlist has got. `state.json` stores this type.
@@ -53,36 +65,60 @@ pub enum Direction {
 #[derive(Debug)]
 pub struct ResolvedPlaylist {
     playlist: Playlist,
-    items: Vec<String>,
+    /// For a timetable, these are the entries that are single scenes.
+    sequence: Sequence,
+    timetable: Vec<(TimeOfDay, Entry)>,
     /// What was left out of its folders, in words.
     pub notes: Vec<String>,
-    /// The daemon asks for the position after every event, which must not sort a large folder each time.
-    last_order: RefCell<Order>,
 }
 
-#[derive(Debug, Default)]
-struct Order {
-    round: Option<u32>,
-    /// Indices into the items.
-    indices: Vec<usize>,
+#[derive(Debug)]
+enum Entry {
+    /// An index into the timetable's own sequence.
+    Scene(usize),
+    /// A folder or a playlist, with its name.
+    Several(String, Box<ResolvedPlaylist>),
 }
+
+/// The part of a playlist that plays at some time.
+struct Current<'a> {
+    sequence: &'a Sequence,
+    /// The entry that a timetable calls for, and its index in the sequence if it is a single scene.
+    entry: Option<&'a String>,
+    scheduled_index: Option<usize>,
+}
+
+/// Gives the scenes in a folder, with or without its subfolders, and `None` for anything but a folder.
+type Contents<'a> = &'a dyn Fn(&str, bool) -> Option<Vec<String>>;
 
 impl Playlist {
-    /// Returns every scene and folder that the playlist names.
+    /// Returns every scene, folder and playlist that the playlist names.
     pub fn entries(&self) -> impl Iterator<Item = &String> {
         self.items.iter().chain(self.timetable.values())
     }
 
-    /// Returns `None` if there is no item. `contents` gives the scenes in a folder, and `None` for anything else.
-    pub fn resolve(self, contents: impl Fn(&str) -> Option<Vec<String>>) -> Option<ResolvedPlaylist> {
-        let listed = self.items.iter().flat_map(|item| contents(item).unwrap_or_else(|| vec![item.clone()]));
-        let items: Vec<_> = listed.chain(self.timetable.values().cloned()).collect();
-        (!items.is_empty()).then_some(ResolvedPlaylist {
-            playlist: self,
-            items,
-            notes: Vec::new(),
-            last_order: RefCell::default(),
-        })
+    /// Returns `None` if there is no item.
+    pub fn resolve(self, contents: Contents) -> Option<ResolvedPlaylist> {
+        let listed = self.items.iter().flat_map(|item| contents(item, self.recursive).unwrap_or(vec![item.clone()]));
+        let mut items: Vec<_> = listed.collect();
+        let mut timetable = Vec::new();
+        for (&time, name) in &self.timetable {
+            let folder = || {
+                let (every, shuffle) = (self.every, self.shuffle);
+                Some(Self { items: contents(name, self.recursive)?, every, shuffle, ..Self::default() })
+            };
+            let entry = match self.inner.get(name).cloned().or_else(folder).and_then(|inner| inner.resolve(contents)) {
+                Some(inner) => Entry::Several(name.clone(), inner.into()),
+                None => {
+                    items.push(name.clone());
+                    Entry::Scene(items.len() - 1)
+                }
+            };
+            timetable.push((time, entry));
+        }
+        let has_item = !items.is_empty() || !timetable.is_empty();
+        let sequence = Sequence::new(items, self.shuffle && timetable.is_empty());
+        has_item.then_some(ResolvedPlaylist { playlist: self, sequence, timetable, notes: Vec::new() })
     }
 }
 
@@ -91,25 +127,25 @@ impl ResolvedPlaylist {
         Self { notes, ..self }
     }
 
-    pub fn count(&self) -> usize {
-        self.items.len()
+    /// Returns the scenes that a step can reach at `now`.
+    pub fn items(&self, now: &ZonedDateTime) -> &[String] {
+        &self.current(now).sequence.items
     }
 
     /// Returns the position at `now`, given the last one. However long ago that was, it takes one step at most.
     pub fn position_at(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
-        let scheduled_index = self.scheduled_index(now);
-        let scheduled_item = scheduled_index.map(|index| &self.items[index]);
-        let Some(last) = last.filter(|last| last.scheduled.as_ref() == scheduled_item) else {
+        let current = self.current(now);
+        let Some(last) = last.filter(|last| last.scheduled.as_ref() == current.entry) else {
             // The time seeds the first round, so that a shuffle starts differently each time.
             let round = now.timestamp().as_millisecond() as u32;
-            return self.start_item(round, scheduled_index.unwrap_or(0), now);
+            return current.start_item(round, current.scheduled_index.unwrap_or(0), now);
         };
         let is_due = self.is_due(last, now);
-        if is_due && let Some(index) = scheduled_index {
-            self.start_item(last.round, index, now)
-        } else if self.index_of(last).is_none() {
+        if is_due && let Some(index) = current.scheduled_index {
+            current.start_item(last.round, index, now)
+        } else if current.sequence.find(&last.item, last.round, last.index).is_none() {
             // The item is gone, so the one that has taken its index plays.
-            self.start_item(last.round, last.index % self.count(), now)
+            current.start_item(last.round, last.index % current.sequence.items.len(), now)
         } else if is_due {
             self.step(last, Direction::Next, now)
         } else {
@@ -118,41 +154,40 @@ impl ResolvedPlaylist {
         }
     }
 
-    /// Gives the last item its full time from `now`. A timetable goes to its scheduled item instead.
+    /// Gives the last item its full time from `now`. A timetable goes to its scheduled scene instead.
     pub fn resume(&self, last: Option<&Position>, now: &ZonedDateTime) -> Position {
-        if !self.playlist.timetable.is_empty() {
-            return self.position_at(None, now);
-        }
+        let last = last.filter(|_| self.current(now).scheduled_index.is_none());
         let restarted = last.map(|last| Position { since: now.timestamp().as_millisecond(), ..last.clone() });
         self.position_at(restarted.as_ref(), now)
     }
 
     pub fn step(&self, position: &Position, direction: Direction, now: &ZonedDateTime) -> Position {
-        let index = self.index_of(position).unwrap_or(position.index % self.count());
-        let last_index = self.count() - 1;
+        let current = self.current(now);
+        let Position { ref item, round, index, .. } = *position;
+        let count = current.sequence.items.len();
+        let index = current.sequence.find(item, round, index).unwrap_or(index % count);
         match direction {
-            Direction::Next if index == last_index => self.start_item(position.round.wrapping_add(1), 0, now),
-            Direction::Next => self.start_item(position.round, index + 1, now),
-            Direction::Previous if index == 0 => self.start_item(position.round.wrapping_sub(1), last_index, now),
-            Direction::Previous => self.start_item(position.round, index - 1, now),
+            Direction::Next if index + 1 == count => current.start_item(round.wrapping_add(1), 0, now),
+            Direction::Next => current.start_item(round, index + 1, now),
+            Direction::Previous if index == 0 => current.start_item(round.wrapping_sub(1), count - 1, now),
+            Direction::Previous => current.start_item(round, index - 1, now),
         }
     }
 
     /// Returns when the item at `position` ends, if it ever does. Only the time zone of `now` is used.
     pub fn changes_at(&self, position: &Position, now: &ZonedDateTime) -> Option<Timestamp> {
-        let Playlist { every, steps_at, timetable, .. } = &self.playlist;
+        let Playlist { every, steps_at, timetable, place, .. } = &self.playlist;
         let since = Timestamp::from_millisecond(position.since).ok()?;
         let zone = now.time_zone();
-
-        let times_of_day = || steps_at.iter().chain(timetable.keys());
-        let first_day = zone.to_datetime(since).date();
-        let days = [Some(first_day), first_day.tomorrow().ok()].into_iter().flatten();
-        let fixed_times =
-            days.flat_map(|day| times_of_day().filter_map(move |time| zone.to_timestamp(day.to_datetime(*time)).ok()));
-
-        let interval = every.or(times_of_day().next().is_none().then_some(DEFAULT_INTERVAL));
-        let end_of_interval = interval.and_then(|interval| since.checked_add(interval).ok());
-        fixed_times.chain(end_of_interval).filter(|time| *time > since).min()
+        let fixed_times = steps_at.iter().chain(timetable.keys()).flat_map(|time| time.around(since, zone, *place));
+        let own_end = match self.entry_at(since, zone) {
+            Some(Entry::Several(_, inner)) => inner.changes_at(position, now),
+            Some(Entry::Scene(_)) => None,
+            None => {
+                since.checked_add(every.or(steps_at.is_empty().then_some(DEFAULT_INTERVAL)).unwrap_or_default()).ok()
+            }
+        };
+        fixed_times.chain(own_end).filter(|time| *time > since).min()
     }
 
     /// Returns whether the item at `position` has had its time.
@@ -160,56 +195,36 @@ impl ResolvedPlaylist {
         self.changes_at(position, now).is_some_and(|time| time <= now.timestamp())
     }
 
-    /// Returns the item that the timetable calls for. Before the first time of the day, the last one still applies.
-    fn scheduled_index(&self, now: &ZonedDateTime) -> Option<usize> {
-        let timetable = &self.playlist.timetable;
-        timetable.range(..=now.time()).count().checked_sub(1).or(timetable.len().checked_sub(1))
-    }
-
-    fn start_item(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
-        Position {
-            item: self.items[self.order(round)[index]].clone(),
-            index,
-            round,
-            since: now.timestamp().as_millisecond(),
-            scheduled: self.scheduled_index(now).map(|index| self.items[index].clone()),
-        }
-    }
-
-    /// Finds the item of `position` in its round. Its index may have changed, as files come and go.
-    fn index_of(&self, position: &Position) -> Option<usize> {
-        let order = self.order(position.round);
-        let is_the_item = |&index: &usize| self.items[index] == position.item;
-        if order.get(position.index).is_some_and(is_the_item) {
-            return Some(position.index);
-        }
-        order.iter().position(is_the_item)
-    }
-
-    /// Returns the indices of the items in the order of a round.
-    fn order(&self, round: u32) -> Ref<'_, [usize]> {
-        if self.last_order.borrow().round != Some(round) {
-            self.last_order.replace(Order { round: Some(round), indices: self.sort(round) });
-        }
-        Ref::map(self.last_order.borrow(), |order| order.indices.as_slice())
-    }
-
-    /// A shuffle sorts by a hash of the names, so that a file that comes or goes leaves the others in their order.
-    fn sort(&self, round: u32) -> Vec<usize> {
-        let mut order = Vec::from_iter(0..self.count());
-        if self.playlist.shuffle && order.len() > 2 {
-            order.sort_by_cached_key(|&index| shuffle_key(round, &self.items[index]));
-            // No item plays twice in a row.
-            let last_of_previous_round = self.items.iter().max_by_key(|item| shuffle_key(round.wrapping_sub(1), item));
-            if last_of_previous_round == Some(&self.items[order[0]]) {
-                order.swap(0, 1);
+    fn current(&self, now: &ZonedDateTime) -> Current<'_> {
+        let sequence = &self.sequence;
+        match self.entry_at(now.timestamp(), now.time_zone()) {
+            Some(Entry::Several(name, inner)) => {
+                let current = inner.current(now);
+                Current { entry: current.entry.or(Some(name)), ..current }
             }
+            Some(&Entry::Scene(index)) => {
+                Current { sequence, entry: Some(&sequence.items[index]), scheduled_index: Some(index) }
+            }
+            None => Current { sequence, entry: None, scheduled_index: None },
         }
-        order
+    }
+
+    /// Returns the entry of the timetable that has begun last.
+    fn entry_at(&self, moment: Timestamp, zone: &TimeZone) -> Option<&Entry> {
+        let began_at =
+            |time: TimeOfDay| time.around(moment, zone, self.playlist.place).filter(|at| *at <= moment).max();
+        self.timetable.iter().max_by_key(|(time, _)| began_at(*time)).map(|(_, entry)| entry)
     }
 }
 
-/// Hashes twice, since FNV gives names that differ only at their ends hashes that lie close together.
-fn shuffle_key(round: u32, item: &str) -> u64 {
-    stable_hash(&format!("{:x}", stable_hash(&format!("{round} {item}"))))
+impl Current<'_> {
+    fn start_item(&self, round: u32, index: usize, now: &ZonedDateTime) -> Position {
+        Position {
+            item: self.sequence.items[self.sequence.order(round)[index]].clone(),
+            index,
+            round,
+            since: now.timestamp().as_millisecond(),
+            scheduled: self.entry.cloned(),
+        }
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use jiff::civil::time;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -15,8 +14,12 @@ fn at(day: i8, hour: i8, minute: i8) -> ZonedDateTime {
     zone.to_zoned_datetime(jiff::civil::date(2026, 3, day).at(hour, minute, 0, 0)).unwrap()
 }
 
+fn hour(hour: i8) -> TimeOfDay {
+    TimeOfDay::Clock(jiff::civil::time(hour, 0, 0, 0))
+}
+
 fn resolved(items: &str, playlist: Playlist) -> ResolvedPlaylist {
-    Playlist { items: items.split_whitespace().map(String::from).collect(), ..playlist }.resolve(|_| None).unwrap()
+    Playlist { items: items.split_whitespace().map(String::from).collect(), ..playlist }.resolve(&|_, _| None).unwrap()
 }
 
 /// Returns the item that plays at each of these times.
@@ -43,17 +46,63 @@ fn a_clock_that_is_set_back_does_not_stall_a_playlist() {
 
 #[test]
 fn times_of_day_follow_the_wall_clock_through_a_change_to_summer_time() {
-    let list = resolved("a b c", Playlist { steps_at: vec![time(7, 0, 0, 0)], ..Playlist::default() });
+    let list = resolved("a b c", Playlist { steps_at: vec![hour(7)], ..Playlist::default() });
     assert_eq!(played(&list, &[at(28, 8, 0), at(29, 6, 59), at(29, 7, 0), at(29, 23, 0)]), "aabb");
 }
 
 #[test]
 fn a_timetable_shows_the_scene_of_the_hour_and_takes_over_again_after_a_step_by_hand() {
-    let timetable = [(time(7, 0, 0, 0), "d".into()), (time(19, 0, 0, 0), "n".into())].into();
+    let timetable = [(hour(7), "d".into()), (hour(19), "n".into())].into();
     let list = resolved("", Playlist { timetable, ..Playlist::default() });
     assert_eq!(played(&list, &[at(1, 3, 0), at(1, 7, 0), at(2, 12, 0), at(2, 19, 0)]), "nddn");
     let by_hand = list.step(&list.position_at(None, &at(1, 9, 0)), Direction::Next, &at(1, 9, 0));
     assert_eq!([at(1, 18, 0), at(2, 9, 0)].map(|now| list.position_at(Some(&by_hand), &now).item), ["n", "d"]);
+}
+
+#[test]
+fn an_entry_of_a_timetable_may_be_a_folder_or_a_playlist_which_steps_by_itself() {
+    let hourly = Playlist {
+        items: vec!["x".into(), "y".into()],
+        every: Some(SignedDuration::from_hours(1)),
+        ..Playlist::default()
+    };
+    let timetable = [(hour(7), "/folder".into()), (hour(12), "hourly".into()), (hour(19), "n".into())].into();
+    let playlist = Playlist { timetable, inner: [("hourly".into(), hourly)].into(), ..Playlist::default() };
+    let list = playlist.resolve(&|name, _| (name == "/folder").then(|| vec!["a".into(), "b".into()])).unwrap();
+    let times = [(6, 59), (7, 0), (7, 29), (7, 30), (11, 59), (12, 0), (12, 59), (13, 0), (19, 0), (23, 0)];
+    assert_eq!(played(&list, &times.map(|(hour, minute)| at(1, hour, minute))), "naabaxxynn");
+    let late = list.position_at(None, &at(1, 11, 50));
+    assert_eq!(list.changes_at(&late, &at(1, 11, 50)), Some(at(1, 12, 0).timestamp()));
+}
+
+/// Returns a timetable of `d` from sunrise, and of `n` from half an hour before sunset.
+fn by_the_sun(latitude: f64, longitude: f64) -> ResolvedPlaylist {
+    let times = [TimeOfDay::Sunrise(SignedDuration::ZERO), TimeOfDay::Sunset(SignedDuration::from_mins(-30))];
+    let timetable = times.into_iter().zip(["d".into(), "n".into()]).collect();
+    resolved("", Playlist { timetable, place: Some(Coordinates { latitude, longitude }), ..Playlist::default() })
+}
+
+#[test]
+fn a_timetable_follows_the_sun() {
+    // On 20 March, the sun is up in Berlin from 6:09 to 18:19.
+    let times = [(6, 6), (6, 12), (17, 46), (17, 52)].map(|(hour, minute)| at(20, hour, minute));
+    assert_eq!(played(&by_the_sun(52.52, 13.405), &times), "nddn");
+}
+
+#[test]
+fn a_polar_day_or_night_keeps_its_entry_around_the_clock() {
+    let times: Vec<_> = (0..48).map(|half_hours| at(2, half_hours / 2, half_hours % 2 * 30)).collect();
+    assert_eq!(played(&by_the_sun(89.0, 15.0), &times), "n".repeat(48));
+    assert_eq!(played(&by_the_sun(-89.0, 15.0), &times), "d".repeat(48));
+}
+
+#[test]
+fn a_key_survives_as_text_and_a_plain_one_is_its_name() {
+    let options = PlaylistOptions { shuffle: Some(true), every_seconds: Some(900.0), ..PlaylistOptions::default() };
+    let key = PlaylistKey { name: "/a \"b\"?".into(), options, output: Some("DP-1".into()) };
+    assert_eq!(PlaylistKey::parse(&key.to_text()), key);
+    assert_eq!(PlaylistKey::name_in(&key.to_text()), key.name);
+    assert_eq!(PlaylistKey::parse("mix").to_text(), "mix");
 }
 
 #[test]

@@ -11,5 +11,5 @@ pub use covering::{covering_windows, leave_no_gap};
 pub use pacing::FramePacer;
 pub use parking::{IdleRamp, IdleTimes, next_fade_step};
 pub use pause::{PauseMode, PauseReasons};
-pub use rules::{DesktopFlag, DesktopState, RuleAction, RuleOutcome, Rules, is_ignored_app};
+pub use rules::{Cap, DesktopFlag, DesktopState, RuleAction, RuleOutcome, Rules, is_ignored_app};
 pub use sources::RuleSource;

@@ -13,8 +13,28 @@ pub enum RuleAction {
     Mute,
     Pause,
     Stop,
-    /// Draws at most this many frames a second.
-    Cap(f64),
+    Cap(Cap),
+}
+
+/// Limits on how much an output draws.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Cap {
+    pub fps: Option<f64>,
+    pub resolution_scale: Option<f32>,
+}
+
+impl Cap {
+    pub fn of_fps(fps: f64) -> Self {
+        Self { fps: Some(fps), resolution_scale: None }
+    }
+
+    /// Takes the lower of each limit.
+    fn and(self, other: Self) -> Self {
+        Self {
+            fps: self.fps.into_iter().chain(other.fps).reduce(f64::min),
+            resolution_scale: self.resolution_scale.into_iter().chain(other.resolution_scale).reduce(f32::min),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +43,7 @@ pub struct Rules {
     pub maximized: RuleAction,
     pub locked: RuleAction,
     pub battery: RuleAction,
+    pub power_saver: RuleAction,
     /// Whether an output stops drawing under windows that leave no gap.
     pub hides_covered: bool,
     /// The app ids or globs whose windows trigger no rule.
@@ -37,7 +58,8 @@ impl Default for Rules {
             fullscreen: RuleAction::Pause,
             maximized: RuleAction::Run,
             locked: RuleAction::Pause,
-            battery: RuleAction::Cap(15.0),
+            battery: RuleAction::Cap(Cap::of_fps(15.0)),
+            power_saver: RuleAction::Cap(Cap::of_fps(15.0)),
             hides_covered: true,
             ignore_apps: Vec::new(),
             reduced_motion: None,
@@ -49,12 +71,19 @@ impl Default for Rules {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DesktopFlag {
     OnBattery,
+    PowerSaver,
+    /// power-profiles-daemon had only another name on the bus before version 0.20.
+    PowerSaverByOldName,
     SessionLocked,
     CompositorLocked,
     Suspending,
     PrefersReducedMotion,
     AnimationsOff,
     PrefersDark,
+}
+
+impl DesktopFlag {
+    pub const POWER_SAVER: [Self; 2] = [Self::PowerSaver, Self::PowerSaverByOldName];
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -95,7 +124,7 @@ pub struct RuleOutcome {
     /// The names of the rules that apply, as `status` shows them.
     pub reasons: Vec<&'static str>,
     pub pause: Option<PauseMode>,
-    pub fps: Option<f64>,
+    pub cap: Cap,
     /// A rule that mutes one output silences all of them.
     pub mutes: bool,
 }
@@ -124,6 +153,7 @@ impl Rules {
             ("maximized", self.maximized, is_covered(false)),
             ("locked", self.locked, is_locked),
             ("battery", self.battery, desktop.has(DesktopFlag::OnBattery)),
+            ("power_saver", self.power_saver, DesktopFlag::POWER_SAVER.iter().any(|&flag| desktop.has(flag))),
             ("suspend", RuleAction::Pause, desktop.has(DesktopFlag::Suspending)),
         ];
         let mut outcome = RuleOutcome::default();
@@ -135,7 +165,7 @@ impl Rules {
             match action {
                 RuleAction::Pause => outcome.pause = outcome.pause.max(Some(PauseMode::Pause)),
                 RuleAction::Stop => outcome.pause = Some(PauseMode::Stop),
-                RuleAction::Cap(fps) => outcome.fps = Some(outcome.fps.map_or(fps, |other| other.min(fps))),
+                RuleAction::Cap(cap) => outcome.cap = outcome.cap.and(cap),
                 RuleAction::Mute => outcome.mutes = true,
                 RuleAction::Run => {}
             }
@@ -170,7 +200,8 @@ mod tests {
 
     #[test]
     fn stop_beats_pause_and_the_lowest_cap_wins() {
-        let rules = Rules { locked: RuleAction::Stop, maximized: RuleAction::Cap(5.0), ..Rules::default() };
+        let rules =
+            Rules { locked: RuleAction::Stop, maximized: RuleAction::Cap(Cap::of_fps(5.0)), ..Rules::default() };
         let desktop = desktop_with(
             &[DesktopFlag::OnBattery, DesktopFlag::CompositorLocked, DesktopFlag::Suspending],
             &[("DP-1", "mpv", false)],
@@ -178,7 +209,7 @@ mod tests {
         let reasons = vec!["maximized", "locked", "battery", "suspend"];
         assert_eq!(
             rules.evaluate(&desktop, "DP-1"),
-            RuleOutcome { reasons, pause: Some(PauseMode::Stop), fps: Some(5.0), mutes: false }
+            RuleOutcome { reasons, pause: Some(PauseMode::Stop), cap: Cap::of_fps(5.0), mutes: false }
         );
     }
 

@@ -162,7 +162,7 @@ fn check_rules(config: &Config, capabilities: &Capabilities, findings: &mut Find
     Ok(())
 }
 
-/// Asks UPower and logind as the daemon would. One that does not answer in time counts as missing.
+/// Asks the system's services as the daemon would. One that does not answer in time counts as missing.
 fn ask_services() -> Result<DesktopState> {
     let (sender, channel) = calloop::channel::channel();
     let mut event_loop = calloop::EventLoop::try_new()?;
@@ -178,7 +178,8 @@ fn ask_services() -> Result<DesktopState> {
     event_loop.handle().insert_source(channel, note).map_err(|error| error.error)?;
     desktop::watch_services(sender)?;
 
-    let (mut state, unheard) = (DesktopState::default(), vec![DesktopFlag::OnBattery, DesktopFlag::SessionLocked]);
+    let mut state = DesktopState::default();
+    let unheard = [[DesktopFlag::OnBattery, DesktopFlag::SessionLocked], DesktopFlag::POWER_SAVER].concat();
     unheard.iter().for_each(|&flag| state.lose_source(flag));
     let (mut progress, deadline) = ((state, unheard), Instant::now() + SERVICES_TIMEOUT);
     while !progress.1.is_empty() && Instant::now() < deadline {

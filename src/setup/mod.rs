@@ -9,10 +9,12 @@ mod gnome;
 mod login;
 mod plasma;
 mod progress;
+mod swww;
 
 use anyhow::Result;
 pub use doctor::doctor;
 use progress::Progress;
+pub use swww::SWWW_NAMES;
 use walld_base::options::StackingLayer;
 use zbus::Connection;
 
@@ -45,6 +47,7 @@ pub async fn set_up(client: &Client, is_dry_run: bool) -> Result<()> {
 pub async fn undo(client: &Client, is_dry_run: bool) -> Result<()> {
     let connection = client.connection();
     let mut progress = Progress::new(is_dry_run);
+    swww::undo(&mut progress).await?;
     gnome::undo(&mut progress).await?;
     plasma::undo(connection, &mut progress).await?;
     if client.is_daemon_running().await {
@@ -52,6 +55,16 @@ pub async fn undo(client: &Client, is_dry_run: bool) -> Result<()> {
     }
     login::undo(connection, DesktopKind::detect(), &mut progress).await?;
     progress.finish("There is nothing to undo.")
+}
+
+pub async fn link_swww(is_dry_run: bool, undoes: bool) -> Result<()> {
+    let mut progress = Progress::new(is_dry_run);
+    if undoes {
+        swww::undo(&mut progress).await?
+    } else {
+        swww::set_up(&mut progress).await?
+    }
+    progress.finish("No link needs to change.")
 }
 
 /// Says why the wallpaper cannot be seen, if that is for want of `wallctl setup`. `layer` gives the config's.

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use walld_base::options::Fit;
+use walld_base::options::{Adjustment, Fit};
 
 use crate::config::{Config, Monitor, OutputConfig};
 
@@ -26,10 +26,16 @@ impl<T: PartialEq> Choice<T> {
 }
 
 /// A choice for all outputs, and the choices for single monitors, which win over it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Choices<T> {
     all: Option<ChoiceForAll<T>>,
     outputs: Vec<(Monitor, Choice<T>)>,
+}
+
+impl<T> Default for Choices<T> {
+    fn default() -> Self {
+        Self { all: None, outputs: Vec::new() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,25 +49,51 @@ struct ChoiceForAll<T> {
     except: BTreeSet<String>,
 }
 
-/// The type of a key of [`OutputConfig`] that `wallctl` can choose. Each such key has a type of its own.
+/// A value of a key of [`OutputConfig`] that `wallctl` can choose. The value tells which key it belongs to.
 pub trait OutputKey: Clone + PartialEq {
-    fn of(section: &OutputConfig) -> Option<Self>;
+    /// Returns what a section has for the same key.
+    fn in_section(&self, section: &OutputConfig) -> Option<Self>;
+
+    /// Returns what the config has for an output that no section of its own decides.
+    fn by_default(&self, config: &Config) -> Option<Self> {
+        self.in_section(&config.default)
+    }
+
+    fn for_monitor(&self, monitor: &Monitor, config: &Config) -> Option<Self> {
+        config.for_monitor(monitor, |section| self.in_section(section)).or_else(|| self.by_default(config))
+    }
+}
+
+impl OutputKey for Adjustment {
+    fn in_section(&self, section: &OutputConfig) -> Option<Self> {
+        section.adjustments.get(self.name()).copied()
+    }
+}
+
+impl OutputKey for f64 {
+    fn in_section(&self, section: &OutputConfig) -> Option<Self> {
+        section.fps
+    }
+
+    fn by_default(&self, config: &Config) -> Option<Self> {
+        config.default.fps.or(Some(config.fps))
+    }
 }
 
 impl OutputKey for String {
-    fn of(section: &OutputConfig) -> Option<Self> {
+    fn in_section(&self, section: &OutputConfig) -> Option<Self> {
         section.scene.clone()
     }
 }
 
 impl OutputKey for Fit {
-    fn of(section: &OutputConfig) -> Option<Self> {
+    fn in_section(&self, section: &OutputConfig) -> Option<Self> {
         section.fit
     }
 }
 
 impl OutputKey for bool {
-    fn of(section: &OutputConfig) -> Option<Self> {
+    fn in_section(&self, section: &OutputConfig) -> Option<Self> {
         section.span
     }
 }
@@ -72,7 +104,7 @@ impl<T: OutputKey> Choices<T> {
         let own = self.position(monitor, connected).and_then(|index| {
             // A choice that has followed its monitor to another connector was made over the section of the old one.
             let (chosen_for, choice) = &self.outputs[index];
-            choice.in_force(config.for_monitor(chosen_for, T::of).as_ref())
+            choice.in_force(choice.value.for_monitor(chosen_for, config).as_ref())
         });
         own.or_else(|| self.all.as_ref()?.in_force(monitor, config))
     }
@@ -95,14 +127,16 @@ impl<T: OutputKey> Choices<T> {
     }
 
     pub fn choose_for_all(&mut self, value: T, config: &Config) {
-        let choice = Choice { value, config_value: T::of(&config.default) };
-        self.all = Some(ChoiceForAll { choice, section_values: section_values(config), except: BTreeSet::new() });
+        let of_section = |(pattern, section): &(String, _)| Some((pattern.clone(), value.in_section(section)?));
+        let section_values = config.outputs.iter().filter_map(of_section).collect();
+        let choice = Choice { config_value: value.by_default(config), value };
+        self.all = Some(ChoiceForAll { choice, section_values, except: BTreeSet::new() });
         self.outputs.clear();
     }
 
     pub fn choose(&mut self, value: T, monitor: &Monitor, config: &Config) {
         self.outputs.retain(|(stored, _)| stored != monitor);
-        self.outputs.push((monitor.clone(), Choice { value, config_value: config.for_monitor(monitor, T::of) }));
+        self.outputs.push((monitor.clone(), Choice { config_value: value.for_monitor(monitor, config), value }));
     }
 
     /// Hands a monitor back to the config.
@@ -134,13 +168,9 @@ impl<T: OutputKey> ChoiceForAll<T> {
         if self.except.iter().any(|pattern| monitor.match_rank(pattern).is_some()) {
             return None;
         }
-        match config.deciding_section(monitor, T::of) {
+        match config.deciding_section(monitor, |section| self.choice.value.in_section(section)) {
             Some((pattern, value)) => (self.section_values.get(pattern) == Some(&value)).then_some(&self.choice.value),
-            None => self.choice.in_force(T::of(&config.default).as_ref()),
+            None => self.choice.in_force(self.choice.value.by_default(config).as_ref()),
         }
     }
-}
-
-fn section_values<T: OutputKey>(config: &Config) -> BTreeMap<String, T> {
-    config.outputs.iter().filter_map(|(pattern, section)| Some((pattern.clone(), T::of(section)?))).collect()
 }

@@ -4,6 +4,7 @@
 
 mod choices;
 mod crashes;
+mod history;
 mod migration;
 mod scene_choices;
 #[cfg(test)]
@@ -14,8 +15,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use choices::Choices;
+pub use choices::{Choices, OutputKey};
 use crashes::Crashes;
+pub use history::EarlierWallpaper;
+use history::History;
 use scene_choices::SceneChoices;
 use serde::{Deserialize, Serialize};
 pub use volume::Volume;
@@ -26,6 +29,8 @@ use crate::config::{Monitor, Source};
 use crate::playlist::Position;
 
 const VERSION: u32 = 1;
+/// This is more than are ever kept as files.
+const MAX_PIPED_PICTURES: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct State {
@@ -38,11 +43,15 @@ pub struct State {
     #[serde(default)]
     pub span: Choices<bool>,
     #[serde(default)]
+    pub fps: Choices<f64>,
+    #[serde(default)]
+    pub history: History,
+    #[serde(default)]
     pub volume: Volume,
     /// Indexed by the spec of the scene or of the playlist.
     #[serde(default)]
     pub scenes: BTreeMap<String, SceneChoices>,
-    /// Indexed by the playlist's name.
+    /// Indexed by the playlist's key.
     #[serde(default)]
     pub playlists: BTreeMap<String, Position>,
     #[serde(flatten)]
@@ -70,6 +79,8 @@ impl Default for State {
             scene: Choices::default(),
             fit_of_all_scenes: Choices::default(),
             span: Choices::default(),
+            fps: Choices::default(),
+            history: History::default(),
             volume: Volume::default(),
             scenes: BTreeMap::new(),
             playlists: BTreeMap::new(),
@@ -104,9 +115,18 @@ impl State {
     pub fn forget_monitor(&mut self, monitor: &Monitor, connected: &[Monitor]) {
         self.scene.forget(monitor, connected);
         for choices in self.scenes.values_mut() {
-            choices.fit.forget(monitor, connected);
+            choices.forget_framing(monitor, connected);
         }
         self.span.forget(monitor, connected);
+        self.fps.forget(monitor, connected);
+    }
+
+    /// Each picture from standard input has a new name, so a script could otherwise make the state grow without end.
+    pub fn forget_old_pictures_in(&mut self, folder: &Path) {
+        let specs = self.scenes.keys().filter(|spec| Path::new(spec).starts_with(folder));
+        for spec in Vec::from_iter(specs.rev().skip(MAX_PIPED_PICTURES).cloned()) {
+            self.scenes.remove(&spec);
+        }
     }
 
     pub fn scene_choices(&mut self, spec: &str) -> &mut SceneChoices {

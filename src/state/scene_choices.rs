@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use walld_base::options::Fit;
+use walld_base::options::{Adjustment, Fit};
 use walld_scene::properties::Settings;
 
 use super::choices::{Choice, Choices};
-use crate::config::SceneConfig;
+use crate::config::{Monitor, SceneConfig};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,6 +17,9 @@ pub struct SceneChoices {
     properties: BTreeMap<String, Choice<Value>>,
     #[serde(skip_serializing_if = "Choices::is_empty")]
     pub fit: Choices<Fit>,
+    /// Indexed by the name of the key.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub adjustments: BTreeMap<String, Choices<Adjustment>>,
 }
 
 /// Each `section` is what the config says about the scene.
@@ -41,6 +44,19 @@ impl SceneChoices {
 
     pub fn choose_property(&mut self, key: &str, value: Value, section: &SceneConfig) {
         self.properties.insert(key.into(), Choice { value, config_value: configured_property(section, key).cloned() });
+    }
+
+    /// Forgets the chosen value of one property, or with no key those of all.
+    pub fn forget_properties(&mut self, key: Option<&str>) {
+        self.properties.retain(|other, _| key.is_some_and(|key| !key.eq_ignore_ascii_case(other)));
+    }
+
+    /// Forgets the fit and the adjustments of one monitor. `connected` is every monitor that is plugged in.
+    pub fn forget_framing(&mut self, monitor: &Monitor, connected: &[Monitor]) {
+        self.fit.forget(monitor, connected);
+        for choices in self.adjustments.values_mut() {
+            choices.forget(monitor, connected);
+        }
     }
 
     /// Takes from `other` what has not been chosen here.

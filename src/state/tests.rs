@@ -105,3 +105,13 @@ fn a_damaged_or_later_state_file_is_moved_aside() {
         assert_eq!(std::fs::read(files.path().join("state.json.bad-2")).unwrap(), stored);
     }
 }
+
+#[test]
+fn only_the_latest_piped_pictures_keep_their_choices() {
+    let mut state = State::default();
+    for spec in (100..200).map(|number| format!("/piped/{number}")).chain(["/pipedream".into()]) {
+        state.scene_choices(&spec);
+    }
+    state.forget_old_pictures_in("/piped".as_ref());
+    assert_eq!((state.scenes.len(), state.scenes.keys().next().unwrap().as_str()), (33, "/piped/168"));
+}

@@ -59,6 +59,18 @@ fn plugging_in_lifts_the_battery_rule_and_not_the_users_pause() {
 }
 
 #[test]
+fn the_power_saver_profile_is_followed_under_either_name() {
+    let desktop = moving_desktop("rules.power_saver = 'pause'");
+    for name in ["org.freedesktop.UPower.PowerProfiles", "net.hadess.PowerProfiles"] {
+        let profiles = Service::power_profiles(&desktop, name, "power-saver");
+        wait_for_state(&desktop, 0, "paused", &["power_saver"]);
+        profiles.set_power_profile(name, "balanced");
+        wait_for_state(&desktop, 0, "playing", &[]);
+    }
+    desktop.wait_for_status(|status| status["hints"].to_string().contains("power-profiles-daemon is not running"));
+}
+
+#[test]
 fn a_cap_lowers_the_frame_rate_and_not_the_speed() {
     let desktop = moving_desktop("rules.battery = { fps = 2 }");
     let _upower = Service::upower(&desktop, true);

@@ -1,4 +1,4 @@
-//! Mocks of UPower, logind, timedated, the settings portal and a media player, on the test's own bus.
+//! Mocks of the system's services, the settings portal and a media player, on the test's own bus.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -22,6 +22,18 @@ pub struct Service(Connection);
 impl Service {
     pub fn upower(desktop: &Desktop, on_battery: bool) -> Self {
         Self::start(builder(desktop).serve_at(UPOWER_PATH, UPower { on_battery }).name("org.freedesktop.UPower"))
+    }
+
+    /// `name` is one of the two that power-profiles-daemon has.
+    pub fn power_profiles(desktop: &Desktop, name: &'static str, profile: &'static str) -> Self {
+        let objects = builder(desktop)
+            .serve_at("/org/freedesktop/UPower/PowerProfiles", PowerProfiles(profile))
+            .serve_at("/net/hadess/PowerProfiles", OldPowerProfiles(profile));
+        Self::start(objects.name(name))
+    }
+
+    pub fn set_power_profile(&self, name: &str, profile: &str) {
+        self.signal_property(&format!("/{}", name.replace('.', "/")), name, "ActiveProfile", profile);
     }
 
     pub fn logind(desktop: &Desktop, is_locked: bool) -> Self {
@@ -96,6 +108,26 @@ impl UPower {
     #[zbus(property)]
     fn on_battery(&self) -> bool {
         self.on_battery
+    }
+}
+
+struct PowerProfiles(&'static str);
+
+#[interface(name = "org.freedesktop.UPower.PowerProfiles")]
+impl PowerProfiles {
+    #[zbus(property)]
+    fn active_profile(&self) -> &str {
+        self.0
+    }
+}
+
+struct OldPowerProfiles(&'static str);
+
+#[interface(name = "net.hadess.PowerProfiles")]
+impl OldPowerProfiles {
+    #[zbus(property)]
+    fn active_profile(&self) -> &str {
+        self.0
     }
 }
 

@@ -7,6 +7,7 @@ pub mod color;
 pub mod diagnostic;
 pub mod json_store;
 pub mod limits;
+pub mod locale;
 pub mod memory;
 pub mod noise;
 pub mod options;

@@ -9,7 +9,7 @@
 //! - `images`: operations on images in main memory.
 //! - `gpu`: the device, formats, render targets and the pipeline cache.
 //! - `frames`: takes the frames of animated images and videos into an image or a texture.
-//! - `transition`: blends the previous wallpaper's last frame over the new one.
+//! - `post`: flips, tiles, blurs and recolours a finished picture, and lays a transition over it.
 //! - `resources`: the decoded images, textures and pipelines of one scene, which its outputs share.
 //! - `plan`: decides which items and pixels of a frame need drawing.
 //! - `draw`: records the render passes for one output.
@@ -21,10 +21,11 @@ mod gpu;
 mod images;
 mod output;
 mod plan;
+mod post;
 mod resources;
 #[cfg(test)]
 mod tests;
-mod transition;
+
 mod viewport;
 
 pub use draw::Reuse;
@@ -34,6 +35,6 @@ pub use gpu::{DeviceProvider, Gpu, GpuChoice, GpuFault, StagingBuffer, VideoCard
 pub use images::{enlarge, resize_part};
 pub use output::{OffscreenRenderer, OutputRenderer, PresentedArea, Swapchain};
 pub use plan::Damage;
+pub use post::{OutgoingFrame, PostProcess};
 pub use resources::{GpuResources, SceneResources, SoftwareImage};
-pub use transition::OutgoingFrame;
 pub use viewport::{Span, Viewport};

@@ -1,7 +1,7 @@
 //! Maps a scene's coordinates to the pixels of a buffer.
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
-use walld_base::options::{Fit, Framing};
+use walld_base::options::{Fit, Framing, Look};
 use walld_base::rect::Rect;
 use walld_base::theme::Theme;
 use walld_scene::{DrawItem, DrawList, Scene, ScreenAnchor};
@@ -45,12 +45,19 @@ pub struct Viewport {
     pub theme: Theme,
     /// How much of the scene shows, from 0 (only the backdrop colour) to 1.
     pub fade: f32,
+    /// `None` for a scene that takes whatever shape it is given.
+    pub scene_size: Option<Vec2>,
+    pub fit: Fit,
+    /// The fields above place the scene as it is before this applies.
+    pub look: Look,
 }
 
 impl Viewport {
-    /// Fits a scene into a buffer of `size`. A scene that has no size is stretched, whatever its framing says.
+    /// Fits a scene into a buffer of `size`. A scene that has no size is stretched, whatever its fit.
     pub fn new(scene_size: Option<Vec2>, size: UVec2, framing: impl Into<Framing>) -> Self {
-        let Framing { fit, position, zoom } = if scene_size.is_some() { framing.into() } else { Fit::Stretch.into() };
+        let Framing { fit, position, zoom, look } = framing.into();
+        let fit = if scene_size.is_some() { fit } else { Fit::Stretch };
+        let position = if fit == Fit::Tile { Vec2::ZERO } else { position };
         let extent = scene_size.unwrap_or(Vec2::ONE);
         let stretched = size.as_vec2() / extent;
         let scale = zoom
@@ -58,12 +65,16 @@ impl Viewport {
                 Fit::Cover => Vec2::splat(stretched.max_element()),
                 Fit::Contain => Vec2::splat(stretched.min_element()),
                 Fit::Stretch => stretched,
-                Fit::Center => Vec2::ONE,
+                Fit::Center | Fit::Tile => Vec2::ONE,
             };
         // An offset of whole pixels keeps an unscaled scene sharp.
         let offset = ((size.as_vec2() - extent * scale) * position).round();
-        let fit_area = [Vec2::ZERO, size.as_vec2()];
-        Self { size, scale, offset, fit_area, density: Vec2::ONE, theme: Theme::default(), fade: 1.0 }
+        // A scene without a size lays itself out for its screen, so it is zoomed by enlarging that screen.
+        let (fit_area, density) = match scene_size {
+            Some(_) => ([Vec2::ZERO, size.as_vec2()], Vec2::ONE),
+            None => ([offset, offset + scale.round()], Vec2::splat(zoom)),
+        };
+        Self { size, scale, offset, fit_area, density, theme: Theme::default(), fade: 1.0, scene_size, fit, look }
     }
 
     /// Fits a scene to a whole span, and shows one output's part of it in a buffer of `size`.
@@ -76,7 +87,8 @@ impl Viewport {
             scale: spanned.scale * density,
             offset: to_buffer(spanned.offset),
             fit_area: spanned.fit_area.map(to_buffer),
-            density,
+            density: spanned.density * density,
+            look: Look { blur: spanned.look.blur * density.max_element(), ..spanned.look },
             ..spanned
         }
     }
@@ -86,7 +98,20 @@ impl Viewport {
         let size = (self.size.as_vec2() * fraction).round().as_uvec2().max(UVec2::ONE);
         let ratio = size.as_vec2() / self.size.as_vec2();
         let fit_area = self.fit_area.map(|corner| (corner * ratio).round());
-        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, fit_area, ..self }
+        let look = Look { blur: self.look.blur * fraction, ..self.look };
+        Self { size, scale: self.scale * ratio, offset: self.offset * ratio, fit_area, look, ..self }
+    }
+
+    /// Returns the pixel at which the scene draws what ends up at `pixel`, once it has been tiled and flipped.
+    pub fn undo_look(&self, pixel: Vec2) -> Vec2 {
+        let (inside, shown) = (pixel - self.offset, self.shown_size());
+        let inside = if self.fit == Fit::Tile { inside.rem_euclid(shown) } else { inside };
+        self.offset + Vec2::select(self.look.flip.axes(), shown - inside, inside)
+    }
+
+    /// Returns the size of the whole scene, in whole pixels.
+    pub(crate) fn shown_size(&self) -> Vec2 {
+        (self.scene_size.unwrap_or(Vec2::ONE) * self.scale).round().max(Vec2::ONE)
     }
 
     /// Returns the colour behind a scene's layers.

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use walld_base::options::{Fit, TransitionKind};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use walld_base::options::{Adjustment, Fit, TransitionSetting};
 
 use crate::cli::complete::{output_names, playlist_names, property_keys, property_values, scene_names, timeline_names};
+use crate::cli::keys::KeyArgs;
 use crate::cli::path_text;
+use crate::config::{AN_INTERVAL, FRAME_RATES, parse_interval};
 use crate::dbus::USER_REASON;
 
 /// Controls walld, the wallpaper daemon
@@ -41,6 +43,9 @@ pub enum Command {
         /// Restore the earlier wallpaper settings, and end the daemon
         #[arg(long)]
         undo: bool,
+        /// Only make the links by which wallctl stands in for swww and awww
+        #[arg(long)]
+        swww: bool,
     },
     /// Tell what walld finds on this machine, and the remedy for whatever is off
     Doctor,
@@ -68,6 +73,11 @@ impl Command {
 pub enum DaemonCommand {
     /// Show a scene, or start a playlist
     Set(SetArgs),
+    /// Change the framing and the colours of what is on show
+    #[command(arg_required_else_help = true)]
+    Adjust(AdjustArgs),
+    /// Return to the wallpaper before
+    Back,
     /// Go to the next item of the playlist
     Next,
     /// Go to the item before
@@ -76,8 +86,12 @@ pub enum DaemonCommand {
     List(FormatArgs),
     /// Tell what each output shows
     Status {
-        #[command(flatten)]
-        format: FormatArgs,
+        /// Print JSON
+        #[arg(long, conflicts_with = "format")]
+        json: bool,
+        /// What to print
+        #[arg(long, ignore_case = true, default_value = "text")]
+        format: StatusFormat,
         /// Print a line now and at each change
         #[arg(long)]
         follow: bool,
@@ -94,13 +108,19 @@ pub enum DaemonCommand {
     Speed {
         /// 1 is normal; +N and -N change it by N
         #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_speed)]
-        speed: Adjustment<f64>,
+        speed: Amount<f64>,
+    },
+    /// Set the most frames a second
+    Fps {
+        /// From 1 to 1000
+        #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_fps)]
+        fps: f64,
     },
     /// Set the volume of every scene's sound, which is off until you do
     Volume {
         /// From 0 to 100; +N and -N change it by N
         #[arg(value_name = "N", allow_negative_numbers = true, value_parser = parse_volume)]
-        volume: Adjustment<i32>,
+        volume: Amount<i32>,
     },
     /// Silence every scene, and keep the volume
     Mute,
@@ -112,6 +132,12 @@ pub enum DaemonCommand {
         key: Option<String>,
         #[arg(allow_negative_numbers = true, value_parser = path_text(), add = property_values())]
         value: Option<String>,
+        /// Forget the value that was chosen for KEY, or with no KEY those of all
+        #[arg(long, conflicts_with_all = ["value", "scene"])]
+        reset: bool,
+        /// Move a slider by N, or a combo by N options
+        #[arg(long, value_name = "N", requires = "key", conflicts_with_all = ["value", "scene", "reset"], allow_negative_numbers = true, value_parser = parse_number)]
+        by: Option<f64>,
         /// Read those of this scene, which need not be on show
         #[arg(long, conflicts_with = "value", value_parser = path_text(), add = scene_names())]
         scene: Option<String>,
@@ -177,13 +203,29 @@ pub enum AnimCommand {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("several").args(["playlist", "random"]))]
 pub struct SetArgs {
     /// A name from `wallctl list`, a path, a Workshop id, a title or #rrggbb
-    #[arg(required_unless_present = "playlist", value_parser = path_text(), add = scene_names())]
+    #[arg(required_unless_present = "several", conflicts_with = "several", value_parser = path_text(), add = scene_names())]
     pub scene: Option<String>,
     /// A playlist of the config, or a folder
-    #[arg(long, value_name = "NAME", conflicts_with = "scene", value_parser = path_text(), add = playlist_names())]
+    #[arg(long, value_name = "NAME", value_parser = path_text(), add = playlist_names())]
     pub playlist: Option<String>,
+    /// Pick one scene from a folder, or else from the library
+    #[arg(long, value_name = "FOLDER", num_args = 0..=1, default_missing_value = "", value_parser = path_text(), add = playlist_names())]
+    pub random: Option<String>,
+    /// Play the playlist in a random order
+    #[arg(long, conflicts_with_all = ["scene", "random"])]
+    pub shuffle: bool,
+    /// The time between the playlist's steps, such as 90, 15m or 1d; 0 is never
+    #[arg(long, value_name = "TIME", conflicts_with_all = ["scene", "random"], allow_hyphen_values = true, value_parser = parse_every)]
+    pub every: Option<f64>,
+    /// Also take what is in subfolders
+    #[arg(long, conflicts_with = "scene")]
+    pub recursive: bool,
+    /// Show another item of the playlist on each output
+    #[arg(long, conflicts_with_all = ["scene", "random", "span"])]
+    pub per_output: bool,
     /// How the scene fills the output. It is remembered for this scene
     #[arg(long, ignore_case = true)]
     pub fit: Option<Fit>,
@@ -193,9 +235,30 @@ pub struct SetArgs {
     /// Give each output the whole picture, whatever the config says
     #[arg(long, conflicts_with = "span")]
     pub no_span: bool,
-    /// How to get there from the old wallpaper
-    #[arg(long, value_name = "KIND", ignore_case = true)]
-    pub transition: Option<TransitionKind>,
+    #[command(flatten)]
+    pub adjustments: KeyArgs<Adjustment>,
+    #[command(flatten)]
+    pub transition: KeyArgs<TransitionSetting>,
+}
+
+#[derive(Args)]
+pub struct AdjustArgs {
+    /// Forget the framing and the colours that were chosen for this scene
+    #[arg(long)]
+    pub reset: bool,
+    /// How the scene fills the output
+    #[arg(long, ignore_case = true)]
+    pub fit: Option<Fit>,
+    #[command(flatten)]
+    pub adjustments: KeyArgs<Adjustment>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum StatusFormat {
+    Text,
+    Json,
+    /// JSON for a custom module of Waybar
+    Waybar,
 }
 
 #[derive(Args)]
@@ -224,17 +287,30 @@ pub struct GalleryArgs {
 
 /// A new value, or with a leading sign a change to the current one.
 #[derive(Clone, Copy)]
-pub struct Adjustment<T> {
+pub struct Amount<T> {
     pub value: T,
     pub is_relative: bool,
 }
 
-fn parse_speed(text: &str) -> Result<Adjustment<f64>, &'static str> {
-    let value = text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("give a number, such as 0.5 or +1")?;
-    Ok(Adjustment { value, is_relative: text.starts_with(['+', '-']) })
+fn parse_number(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("give a number, such as 0.5 or +1")
 }
 
-fn parse_volume(text: &str) -> Result<Adjustment<i32>, &'static str> {
+fn parse_fps(text: &str) -> Result<f64, String> {
+    let fps = text.parse().ok().filter(|fps| FRAME_RATES.contains(fps));
+    fps.ok_or(format!("give a number from {} to {}", FRAME_RATES.start(), FRAME_RATES.end()))
+}
+
+fn parse_every(text: &str) -> Result<f64, String> {
+    let value = text.parse::<f64>().map_or(text.into(), Into::into);
+    parse_interval(&value).map(|interval| interval.as_secs_f64()).ok_or(format!("give {AN_INTERVAL}"))
+}
+
+fn parse_speed(text: &str) -> Result<Amount<f64>, &'static str> {
+    Ok(Amount { value: parse_number(text)?, is_relative: text.starts_with(['+', '-']) })
+}
+
+fn parse_volume(text: &str) -> Result<Amount<i32>, &'static str> {
     let value = text.trim_end_matches('%').parse().map_err(|_| "give a whole number, such as 50 or +10")?;
-    Ok(Adjustment { value, is_relative: text.starts_with(['+', '-']) })
+    Ok(Amount { value, is_relative: text.starts_with(['+', '-']) })
 }

@@ -3,27 +3,33 @@
 mod add;
 mod arguments;
 mod print;
+mod set;
 mod side_effects;
 mod status;
+mod waybar;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
 pub use arguments::Cli;
-use arguments::{AnimCommand, Command, DaemonCommand, SetArgs};
+use arguments::{AnimCommand, Command, DaemonCommand, StatusFormat};
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
+pub(super) use set::start_service;
 use side_effects::Shared;
+pub(super) use status::select_outputs;
 use walld_base::text;
 
-use super::{complete, exit, gallery, lookup};
-use crate::dbus::{CallError, Client, PropertyInfo, SetOptionsDict};
+use super::{complete, exit, gallery, lookup, swww};
+use crate::dbus::{CallError, Client, PropertyInfo};
 use crate::library::PathFacts;
 use crate::setup;
-use crate::systemd::Manager;
 
 pub fn main() -> ExitCode {
+    if let Some(exit_code) = swww::run_if_called_as_such() {
+        return exit_code;
+    }
     CompleteEnv::with_factory(Cli::command).var(complete::ENV_VAR).complete();
     exit::report("wallctl", &zbus::block_on(run(Cli::parse())))
 }
@@ -50,8 +56,9 @@ async fn run(cli: Cli) -> Result<()> {
                 Err(error) => Err(with_advice(error, &client).await),
             }
         }
-        Command::Setup { dry_run, undo: false } => setup::set_up(&Client::connect().await?, dry_run).await,
-        Command::Setup { dry_run, undo: true } => setup::undo(&Client::connect().await?, dry_run).await,
+        Command::Setup { dry_run, undo, swww: true } => setup::link_swww(dry_run, undo).await,
+        Command::Setup { dry_run, undo: false, .. } => setup::set_up(&Client::connect().await?, dry_run).await,
+        Command::Setup { dry_run, undo: true, .. } => setup::undo(&Client::connect().await?, dry_run).await,
         Command::Doctor => setup::doctor(&lookup::user_config()).await,
         Command::Add { paths } => add::add_all(&paths),
         Command::Gallery(args) => {
@@ -73,12 +80,21 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
     let daemon = &client.daemon;
     let shared = Shared::changed_by(&command);
     match command {
-        DaemonCommand::Set(args) => set(client, outputs, args).await?,
+        DaemonCommand::Set(args) => set::set(client, outputs, args).await?,
+        DaemonCommand::Adjust(args) => set::adjust(client, outputs, args).await?,
+        DaemonCommand::Back => daemon.back(outputs).await?,
+        DaemonCommand::Fps { fps } => daemon.set_fps(outputs, fps).await?,
         DaemonCommand::Next => daemon.next(outputs).await?,
         DaemonCommand::Prev => daemon.previous(outputs).await?,
         DaemonCommand::List(format) => print::scenes(&client.scenes().await?, format.json)?,
-        DaemonCommand::Status { format, follow: false } => status::print_once(client, outputs, format.json).await?,
-        DaemonCommand::Status { format, follow: true } => status::print_changes(client, outputs, format.json).await?,
+        DaemonCommand::Status { json, format, follow } => {
+            let format = if json { StatusFormat::Json } else { format };
+            if follow {
+                status::print_changes(client, outputs, format).await?
+            } else {
+                status::print_once(client, outputs, format).await?
+            }
+        }
         DaemonCommand::Pause(args) => daemon.pause(outputs, &args.reason).await?,
         DaemonCommand::Resume(args) => daemon.resume(outputs, &args.reason).await?,
         DaemonCommand::Toggle(args) => daemon.toggle(outputs, &args.reason).await?,
@@ -88,6 +104,12 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
         DaemonCommand::Volume { volume } => daemon.set_volume(volume.value, volume.is_relative).await?,
         DaemonCommand::Mute => daemon.set_muted(true).await?,
         DaemonCommand::Unmute => daemon.set_muted(false).await?,
+        DaemonCommand::Prop { key, reset: true, .. } => {
+            daemon.reset_property(outputs, &key.unwrap_or_default()).await?
+        }
+        DaemonCommand::Prop { key: Some(key), by: Some(amount), .. } => {
+            daemon.step_property(outputs, &key, amount).await?
+        }
         DaemonCommand::Prop { key: Some(key), value: Some(value), .. } => {
             set_property(client, outputs, &key, value).await?
         }
@@ -108,29 +130,6 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
     }
     if let Some(shared) = shared.filter(|_| !outputs.is_empty()) {
         shared.report(&client.status().await?, outputs);
-    }
-    Ok(())
-}
-
-async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
-    let options = SetOptionsDict {
-        fit: args.fit.as_ref().map(text::variant_name),
-        span: (args.span || args.no_span).then_some(args.span),
-        transition: args.transition.as_ref().map(text::variant_name),
-        folder: std::env::current_dir().ok().map(text::of_path),
-    };
-    if !client.is_daemon_running().await
-        && let Some(manager) = Manager::find(client.connection()).await
-        && manager.has_unit().await
-    {
-        manager.start().await?;
-    }
-    match args.playlist {
-        Some(playlist) => client.daemon.set_playlist(&playlist, outputs, &options).await?,
-        None => client.daemon.set(&args.scene.unwrap_or_default(), outputs, &options).await?,
-    }
-    if let Some(problem) = setup::describe_missing(client.connection(), || lookup::user_config().layer).await {
-        eprintln!("wallctl: the choice is saved, but {problem}");
     }
     Ok(())
 }

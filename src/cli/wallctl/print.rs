@@ -9,6 +9,8 @@ use serde_json::json;
 use walld_base::text::{format_color, json_line, print_json, printable, printable_block};
 use walld_format::json::{JsonExt, Value};
 
+use super::arguments::StatusFormat;
+use super::waybar;
 use crate::dbus::{LogEntry, LogKind, OutputStatus, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
 
@@ -26,9 +28,9 @@ pub fn scenes(scenes: &[Listing], json: bool) -> Result<()> {
     }))
 }
 
-pub fn status(status: &Status, json: bool) -> Result<()> {
-    if json {
-        return print_json(status);
+pub fn status(status: &Status, format: StatusFormat) -> Result<()> {
+    if format != StatusFormat::Text {
+        return writeln!(stdout(), "{}", status_line(status, format)?);
     }
     let mut out = stdout().lock();
     for output in &status.outputs {
@@ -59,9 +61,11 @@ pub fn status(status: &Status, json: bool) -> Result<()> {
 }
 
 /// Returns the status in a single line. As text, it has the first line of the first error.
-pub fn status_line(status: &Status, json: bool) -> Result<String> {
-    if json {
-        return json_line(status);
+pub fn status_line(status: &Status, format: StatusFormat) -> Result<String> {
+    match format {
+        StatusFormat::Json => return json_line(status),
+        StatusFormat::Waybar => return json_line(&waybar::Module::of(status)),
+        StatusFormat::Text => {}
     }
     let mut parts: Vec<_> = status.outputs.iter().map(summary).collect();
     if parts.is_empty() {

@@ -17,9 +17,11 @@ impl Shared {
     pub fn changed_by(command: &DaemonCommand) -> Option<Self> {
         match command {
             DaemonCommand::Anim(AnimCommand::List(_)) => None,
-            DaemonCommand::Speed { .. } | DaemonCommand::Prop { value: Some(_), .. } | DaemonCommand::Anim(_) => {
-                Some(Self::Scene)
-            }
+            DaemonCommand::Speed { .. }
+            | DaemonCommand::Prop { value: Some(_), .. }
+            | DaemonCommand::Prop { by: Some(_), .. }
+            | DaemonCommand::Prop { reset: true, .. }
+            | DaemonCommand::Anim(_) => Some(Self::Scene),
             DaemonCommand::Next | DaemonCommand::Prev => Some(Self::Playlist),
             _ => None,
         }
@@ -39,7 +41,7 @@ impl Shared {
     fn is_common_to(self, a: &OutputStatus, b: &OutputStatus) -> bool {
         match self {
             Self::Scene => a.scene.is_some() && (&a.scene, &a.path) == (&b.scene, &b.path),
-            Self::Playlist => a.playlist.is_some() && a.playlist == b.playlist,
+            Self::Playlist => a.playlist.is_some() && (&a.playlist, &a.scene) == (&b.playlist, &b.scene),
         }
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use futures_lite::StreamExt;
 use walld_base::text::print_json;
 
+use super::arguments::StatusFormat;
 use super::print;
 use crate::config::Monitor;
 use crate::dbus::{CallError, Client, LogEntry, OutputStatus, ReceivedSignal, Status};
@@ -47,17 +48,17 @@ impl<'a> Selection<'a> {
     }
 }
 
-pub async fn print_once(client: &Client, patterns: &[String], json: bool) -> Result<()> {
-    Ok(print::status(&select_outputs(client.status().await?, patterns)?, json)?)
+pub async fn print_once(client: &Client, patterns: &[String], format: StatusFormat) -> Result<()> {
+    Ok(print::status(&select_outputs(client.status().await?, patterns)?, format)?)
 }
 
 /// Prints a line at once, and then whenever it would be another, for a status bar.
-pub async fn print_changes(client: &Client, patterns: &[String], json: bool) -> Result<()> {
+pub async fn print_changes(client: &Client, patterns: &[String], format: StatusFormat) -> Result<()> {
     let mut last_status = None;
     let mut print = |status: Status| -> Result<()> {
-        let comparable = print::status_line(&status.without_counters(), json)?;
+        let comparable = print::status_line(&status.without_counters(), format)?;
         if last_status.as_ref() != Some(&comparable) {
-            writeln!(stdout(), "{}", print::status_line(&status, json)?)?;
+            writeln!(stdout(), "{}", print::status_line(&status, format)?)?;
             last_status = Some(comparable);
         }
         Ok(())

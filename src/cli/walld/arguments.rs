@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use glam::UVec2;
-use walld_base::options::Fit;
+use walld_base::options::{Adjustment, Fit};
 use walld_render::Reuse;
 
 use super::parse::{number_within, parse_property, parse_scene_name, parse_seconds, parse_size, parse_speed};
 use crate::cli::complete::scene_names;
+use crate::cli::keys::KeyArgs;
 use crate::cli::path_text;
 use crate::commands::{BenchOptions, RenderOptions, Starter, TraceOptions};
 
@@ -69,6 +70,8 @@ pub struct RenderArgs {
     /// Run every pass, at its authored size
     #[arg(long)]
     no_reuse: bool,
+    #[command(flatten)]
+    adjustments: KeyArgs<Adjustment>,
 }
 
 impl From<RenderArgs> for RenderOptions {
@@ -80,6 +83,7 @@ impl From<RenderArgs> for RenderOptions {
             start: args.start.unwrap_or(0.0),
             size: args.size,
             fit: args.fit,
+            adjustments: args.adjustments.values().collect(),
             speed: args.speed,
             fade: args.fade as f32,
             properties: args.properties,

@@ -66,10 +66,14 @@ fn monitors_for(files: &ConfigFiles) -> Vec<Monitor> {
 
 /// Returns the scenes of the outputs and of the playlists, but not the contents of a playlist's folders.
 fn scenes_named_by(files: &ConfigFiles) -> Vec<String> {
-    let played = files.references.iter().filter(|reference| match reference.kind {
+    let config = Config::build(&files.sources);
+    let played = files.references.iter().filter(|reference| match &reference.kind {
         ReferenceKind::Wallpaper => !reference.name.starts_with(PLAYLIST_PREFIX),
         ReferenceKind::PlaylistItem => library::scenes_in(&reference.name).is_none(),
-        ReferenceKind::TimetableEntry => true,
+        ReferenceKind::TimetableEntry(outer) => {
+            config.playlist_in_timetable(&reference.name, outer).is_none()
+                && library::scenes_in(&reference.name).is_none()
+        }
         _ => false,
     });
     BTreeSet::from_iter(played.map(|reference| reference.name.clone())).into_iter().collect()

@@ -15,7 +15,7 @@ use super::watcher::{Watch, Watcher};
 use crate::audit::{Audit, AuditFinding};
 use crate::config::{ConfigFiles, Source};
 use crate::library::{self, Fingerprint, Item, ItemVersion, Location, OtherPrograms, PathFacts, SearchRoots};
-use crate::playlist::{Playlist, ResolvedPlaylist};
+use crate::playlist::{Playlist, PlaylistKey, ResolvedPlaylist};
 use crate::property_files;
 use crate::render_loop::SceneId;
 
@@ -121,7 +121,8 @@ impl Reader {
             Read::Item(path) => read_item(path, &mut watch),
             Read::Path(path) => Finding::Path(PathFacts::read(&path)),
             Read::Playlist(name, playlist) => {
-                let contents = playlist.and_then(|playlist| read_playlist(&name, playlist, &mut watch));
+                let contents =
+                    playlist.and_then(|playlist| read_playlist(PlaylistKey::name_in(&name), playlist, &mut watch));
                 Finding::Playlist(name, contents)
             }
             Read::Scene(path, LoadedFiles { load, fingerprint, lookups }) => {
@@ -168,13 +169,17 @@ fn read_item(path: PathBuf, watch: &mut Watch) -> Finding {
 }
 
 fn read_playlist(name: &str, playlist: Playlist, watch: &mut Watch) -> Result<ResolvedPlaylist, String> {
-    let left_out: Vec<_> = playlist.items.iter().filter_map(|folder| library::describe_left_out(folder)).collect();
-    let contents = playlist.clone().resolve(library::scenes_in).or_else(|| {
+    let scenes_of = &|folder: &str, is_recursive| {
+        if is_recursive { library::scenes_under(folder) } else { library::scenes_in(folder) }
+    };
+    let shallow_folders = playlist.entries().filter(|_| !playlist.recursive);
+    let left_out: Vec<_> = shallow_folders.filter_map(|folder| library::describe_left_out(folder)).collect();
+    let contents = playlist.clone().resolve(scenes_of).or_else(|| {
         // Only an empty playlist is watched. Any other is read again at each step.
         for folder in &playlist.items {
             watch.add(&text::to_path(folder));
         }
-        playlist.resolve(library::scenes_in)
+        playlist.resolve(scenes_of)
     });
     match contents {
         Some(contents) => Ok(contents.with_notes(left_out)),

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::library::Location;
+use crate::playlist::PlaylistKey;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
@@ -32,7 +33,7 @@ impl fmt::Display for Subject {
             Self::Audit => write!(f, "a path in the config"),
             Self::Texture(_, path) => write!(f, "{path}"),
             Self::OtherPrograms => write!(f, "the folders of Steam and the desktops"),
-            Self::Playlist(name) => write!(f, "the playlist {name}"),
+            Self::Playlist(key) => write!(f, "the playlist {}", PlaylistKey::name_in(key)),
             Self::LibraryFolder(path)
             | Self::Item(path)
             | Self::Path(path)

@@ -1,10 +1,13 @@
-//! Makes the picture that `on_change` gets: the wallpaper once it has settled, without the bars around it.
+//! Makes the pictures for `on_change` and `save_frame`, which show the wallpaper once it has settled.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
+use walld_base::options::Fit;
+use walld_base::text;
 use walld_render::{DeviceProvider, OffscreenRenderer, Reuse, Viewport};
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
@@ -33,8 +36,22 @@ pub fn draw_settled(
         .unwrap_or_else(|_| Err(anyhow!("walld crashed while drawing; please report this")))
 }
 
-/// Saves a frame in place of the older ones, and returns its path. Each frame gets a new name, because theming tools
-/// cache their results by name.
+/// Replaces the file at once, so that a lock screen never reads half of it. This blocks the calling thread.
+pub fn draw_to_file(path: &Path, request: &FrameRequest, devices: &DeviceProvider) -> Result<()> {
+    let (location, options) = request.scene.as_ref().context("there is no scene to draw")?;
+    let frame = draw_settled(location, options, request, devices)?;
+    let partial =
+        path.with_file_name(text::to_path(&format!(".new-{}", text::of_path(path.file_name().unwrap_or_default()))));
+    let write = || -> Result<()> {
+        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+        walld_format::image::save(frame, &partial)?;
+        Ok(std::fs::rename(&partial, path)?)
+    };
+    write().inspect_err(|_| drop(std::fs::remove_file(&partial))).with_context(|| path.display().to_string())
+}
+
+/// Saves a frame without its bars in place of the older ones, and returns its path. Each frame gets a new name, because
+/// theming tools cache their results by name.
 pub fn save(frame: RgbaImage, request: &FrameRequest) -> Result<String> {
     let folder = paths::cache_folder().join("frames");
     std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
@@ -62,7 +79,7 @@ fn without_bars(frame: RgbaImage, request: &FrameRequest) -> RgbaImage {
     let far_corner = viewport.offset + request.scene_size.unwrap_or(Vec2::ONE) * viewport.scale;
     let [min, max] = [viewport.offset, far_corner].map(|corner| corner.round().as_uvec2().min(size));
     let kept = max.saturating_sub(min);
-    if kept == size || kept.min_element() == 0 {
+    if kept == size || viewport.fit == Fit::Tile || kept.min_element() == 0 {
         return frame;
     }
     RgbaImage::from_fn(kept.x, kept.y, |x, y| frame[(min.x + x, min.y + y)])

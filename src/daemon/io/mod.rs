@@ -1,7 +1,7 @@
 //! The files, timers and threads behind the policy's queries and actions.
 
 pub mod crash_guard;
-mod frame;
+pub mod frame;
 pub mod loader;
 pub mod on_change;
 pub mod render_requests;

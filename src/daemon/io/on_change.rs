@@ -41,14 +41,20 @@ pub fn spawn(command: OnChangeCommand, render_thread: &RenderThread, results: Se
 }
 
 fn run(
-    OnChangeCommand { words, scene, output, frame }: &OnChangeCommand,
+    OnChangeCommand { words, scene, title, path, output, frame }: &OnChangeCommand,
     image: Option<Result<RgbaImage>>,
 ) -> Result<()> {
     let frame_path = match image {
         Some(image) => frame::save(image?, frame)?,
         None => String::new(),
     };
-    let values = [(FRAME_PLACEHOLDER, frame_path.as_str()), ("{scene}", scene), ("{output}", output)];
+    let values = [
+        (FRAME_PLACEHOLDER, frame_path.as_str()),
+        ("{scene}", scene),
+        ("{title}", title),
+        ("{path}", path),
+        ("{output}", output),
+    ];
     let program = &words[0];
     let arguments = words[1..].iter().map(|word| fill_placeholders(word, &values));
     let status = user_program::run(program, arguments, TIMEOUT).with_context(|| program.clone())?;

@@ -9,6 +9,7 @@ use super::scenes::{SceneInfo, SceneStore};
 use crate::config::{Monitor, PLAYLIST_PREFIX};
 use crate::dbus::Signal;
 use crate::library::SceneRef;
+use crate::playlist::PlaylistKey;
 use crate::state::Origin;
 
 /// Virtual outputs get a new name each time, so only this many unplugged ones keep their scenes.
@@ -44,7 +45,7 @@ pub struct Assignment {
     monitor: Monitor,
     pub scene: SceneRef,
     pub origin: Origin,
-    /// The name of the playlist that the scene came from.
+    /// The key of the playlist that the scene came from.
     pub playlist: Option<String>,
     /// Whether the scene stands in for a better candidate that cannot play.
     pub is_fallback: bool,
@@ -55,7 +56,8 @@ pub struct Assignment {
 impl Assignment {
     /// Returns the spec of what was chosen or configured: the playlist, or else the scene.
     pub fn spec(&self) -> String {
-        self.playlist.as_ref().map_or_else(|| self.scene.spec.clone(), |name| format!("{PLAYLIST_PREFIX}{name}"))
+        let Some(key) = &self.playlist else { return self.scene.spec.clone() };
+        format!("{PLAYLIST_PREFIX}{}", PlaylistKey { output: None, ..PlaylistKey::parse(key) }.to_text())
     }
 }
 

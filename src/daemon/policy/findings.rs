@@ -66,7 +66,7 @@ impl Policy {
     }
 
     fn apply_config(&mut self, files: ConfigFiles, cx: &mut Context) {
-        let Preferences { config, config_state, state, finder } = &mut self.preferences;
+        let Preferences { config, config_state, state, finder, .. } = &mut self.preferences;
         let is_reload = self.waiting_calls.note_config(cx);
         if let Some(new) = config_state.replace(files, is_reload) {
             cx.push(Action::ChooseGpu(new.gpu.clone()));

@@ -62,6 +62,11 @@ pub struct SceneInfo {
 }
 
 impl SceneInfo {
+    /// A wallpaper without a title of its own goes by its name.
+    pub fn title(&self, scene: &SceneRef) -> String {
+        self.scene.title.clone().unwrap_or(scene.name.clone())
+    }
+
     pub fn can_move(&self) -> bool {
         self.is_animated || self.scene.kind != SceneKind::Image
     }

@@ -33,6 +33,7 @@ pub enum Event {
     WallTimer,
     LoadFinished(LoadResult),
     OnChangeFinished(anyhow::Result<()>),
+    FrameSaved(anyhow::Result<()>),
     /// The error is a message for the user.
     StateSaved(Result<(), String>),
     /// The complete list of the scenes' storage that cannot be saved.
@@ -59,6 +60,8 @@ pub enum Action {
     Discard(Box<dyn Send>),
     /// Must be answered with [`Event::OnChangeFinished`].
     RunOnChange(Box<OnChangeCommand>),
+    /// Must be answered with [`Event::FrameSaved`].
+    SaveFrame(PathBuf, Box<FrameRequest>),
     /// Must be answered with [`Event::StateSaved`].
     SaveState(Box<State>),
     /// Clears what scripts have stored for the screen. Must be answered with [`Event::StorageCleared`].
@@ -112,6 +115,9 @@ pub struct OnChangeCommand {
     pub words: Vec<String>,
     /// The name of the scene.
     pub scene: String,
+    pub title: String,
+    /// This is empty for a colour or a bundled scene.
+    pub path: String,
     /// The connector of the output.
     pub output: String,
     pub frame: FrameRequest,

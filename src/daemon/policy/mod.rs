@@ -4,11 +4,13 @@
 //! starts no thread.
 
 mod assignments;
+mod back;
 mod config_state;
 mod context;
 mod crash_marker;
 mod finder;
 mod findings;
+mod framing;
 mod library_scan;
 mod load_state;
 mod log;
@@ -25,6 +27,7 @@ mod properties;
 mod reads;
 mod reconcile;
 mod requests;
+mod saved_frames;
 mod saver;
 mod scenes;
 mod set_choice;
@@ -50,6 +53,7 @@ use playlists::Playlists;
 use preferences::Preferences;
 use reads::Reads;
 use reconcile::Published;
+use saved_frames::SavedFrames;
 use saver::Saver;
 use scenes::SceneStore;
 use snapshot::Snapshot;
@@ -79,6 +83,7 @@ pub struct Policy {
     finished_sets: Vec<FinishedSet>,
     waiting_calls: WaitingCalls,
     on_change: OnChange,
+    saved_frames: SavedFrames,
     /// The context holds these during an update.
     reads: Reads,
     saver: Saver,
@@ -112,6 +117,7 @@ impl Policy {
             finished_sets: Vec::new(),
             waiting_calls: WaitingCalls::default(),
             on_change: OnChange::default(),
+            saved_frames: SavedFrames::default(),
             reads: Reads::default(),
             saver: Saver::new(saved_state),
             storage_errors: Vec::new(),
@@ -160,6 +166,10 @@ impl Policy {
             Event::WallTimer | Event::Deadline => self.reconcile(cx),
             Event::OnChangeFinished(result) => {
                 self.on_change.finish(result);
+                self.sync_with_report(cx);
+            }
+            Event::FrameSaved(result) => {
+                self.saved_frames.finish(result);
                 self.sync_with_report(cx);
             }
             Event::StorageCleared(reply, result) => self.finish_reset(reply, result, cx),

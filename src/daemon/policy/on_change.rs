@@ -92,6 +92,8 @@ impl OnChange {
             cx.push(Action::RunOnChange(Box::new(OnChangeCommand {
                 words: config.on_change.clone(),
                 scene: scene.name.clone(),
+                title: info.title(scene),
+                path: scene.location.path().map(walld_base::text::of_path).unwrap_or_default(),
                 output: monitor.connector.clone(),
                 frame,
             })));
@@ -107,7 +109,7 @@ pub fn describe_stand_in(config: &Config, present: &[Monitor]) -> Option<String>
 }
 
 /// Returns the monitor that matches `on_change_output` best, or else the first.
-fn followed_monitor<'a>(config: &Config, present: &'a [Monitor]) -> Option<&'a Monitor> {
+pub fn followed_monitor<'a>(config: &Config, present: &'a [Monitor]) -> Option<&'a Monitor> {
     let rank = |monitor: &Monitor| monitor.match_rank(config.on_change_output.as_ref()?);
     present.iter().min_by_key(|monitor| (rank(monitor).is_none(), rank(monitor)))
 }

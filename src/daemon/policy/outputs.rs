@@ -5,10 +5,11 @@ use walld_display::Output;
 use walld_runtime::script::ScriptEnvironment;
 
 use super::pauses::Pauses;
-use crate::config::Monitor;
+use crate::config::{Config, Monitor};
 use crate::dbus::{Error, USER_REASON};
 use crate::desktop::DesktopEvent;
 use crate::power::{DesktopState, PauseMode, RuleOutcome, Rules};
+use crate::state::{Choices, OutputKey};
 
 #[derive(Default)]
 pub struct Outputs {
@@ -28,6 +29,15 @@ pub struct Targets {
 }
 
 impl Targets {
+    /// Records a choice for these outputs. `config` is what it is made over.
+    pub fn choose<T: OutputKey>(&self, choices: &mut Choices<T>, value: T, config: &Config) {
+        if self.is_all {
+            choices.choose_for_all(value, config);
+        } else {
+            self.monitors.iter().for_each(|monitor| choices.choose(value.clone(), monitor, config));
+        }
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         self.is_all || (!other.is_all && other.monitors.iter().all(|monitor| self.monitors.contains(monitor)))
     }

@@ -3,7 +3,7 @@
 //!
 //! No call waits for another, yet the choices end up as if the calls had finished in the order in which they came.
 
-use walld_base::options::{Fit, TransitionKind};
+use walld_base::options::TransitionSetting;
 
 use super::context::Context;
 use super::outputs::Targets;
@@ -12,7 +12,10 @@ use super::preferences::Preferences;
 use super::scenes::SceneStore;
 use super::set_choice::SetChoice;
 use crate::config::Monitor;
-use crate::dbus::{Error, Reply, SetOptions};
+use crate::dbus::{Error, FramingOptions, Reply, SetOptions};
+use crate::library::SceneRef;
+use crate::paths;
+use crate::playlist::PlaylistKey;
 
 /// The oldest call comes first.
 #[derive(Default)]
@@ -33,14 +36,18 @@ struct PendingSet {
 struct Commit {
     number: u64,
     spec: String,
+    /// `None` for a playlist.
+    scene: Option<SceneRef>,
     targets: Targets,
-    fit: Option<Fit>,
+    framing: FramingOptions,
     span: Option<bool>,
 }
 
 pub struct FinishedSet {
     pub targets: Targets,
-    pub transition: Option<TransitionKind>,
+    pub transition: Vec<TransitionSetting>,
+    /// What the call has chosen, unless it has failed or has gone back to an earlier wallpaper.
+    pub new_spec: Option<String>,
     pub reply: Reply,
     /// Why the scene did not load.
     pub error: Option<String>,
@@ -53,6 +60,11 @@ impl PendingSets {
 
     pub fn choices_with_targets(&self) -> impl Iterator<Item = (&SetChoice, &Targets)> {
         self.0.iter().map(|set| (&set.choice, &set.targets))
+    }
+
+    /// Returns whether a part of the call with this reply still waits. `Back` has one for each wallpaper.
+    pub fn has_part_of(&self, reply: &Reply) -> bool {
+        self.0.iter().any(|set| set.reply.is_same_as(reply))
     }
 
     pub fn push(&mut self, choice: SetChoice, targets: Targets, options: SetOptions, reply: Reply) {
@@ -100,7 +112,9 @@ impl PendingSets {
         let (index, error) = self.0.iter().enumerate().find_map(|(index, set)| Some((index, outcome(set)?)))?;
         let PendingSet { number, choice, targets, options, reply, overtaken_by } = self.0.remove(index);
         if let (Some(spec), None) = (choice.spec(), &error) {
-            let commit = Commit { number, spec, targets: targets.clone(), fit: options.fit, span: options.span };
+            let scene = if let SetChoice::Scene(scene) = &choice { Some(scene.clone()) } else { None };
+            let commit =
+                Commit { number, spec, scene, targets: targets.clone(), framing: options.framing, span: options.span };
             for commit in [&commit].into_iter().chain(&overtaken_by) {
                 commit.apply(preferences, present);
             }
@@ -110,12 +124,16 @@ impl PendingSets {
                 earlier.overtaken_by.sort_by_key(|commit| commit.number);
             }
         }
-        Some(FinishedSet { targets, transition: options.transition, reply, error })
+        let new_spec = choice.spec().filter(|_| error.is_none() && !options.goes_back);
+        Some(FinishedSet { targets, transition: options.transition, new_spec, reply, error })
     }
 
     fn supersede(&mut self, later: &PendingSet, cx: &mut Context) {
         let spec = later.choice.spec();
-        let message = format!("\"{}\" was chosen before this scene had loaded", spec.as_deref().unwrap_or_default());
+        let message = format!(
+            "\"{}\" was chosen before this scene had loaded",
+            PlaylistKey::name_in(spec.as_deref().unwrap_or_default())
+        );
         for earlier in self.0.extract_if(.., |set| later.targets.covers(&set.targets) && set.choice.spec() != spec) {
             cx.reply(earlier.reply, Err(Error::Superseded(message.clone())));
         }
@@ -125,33 +143,25 @@ impl PendingSets {
 impl Commit {
     /// Returns whether nothing is left of `other` after this one.
     fn undoes(&self, other: &Self) -> bool {
-        let undoes_fit = other.fit.is_none() || (self.fit.is_some() && self.spec == other.spec);
-        self.number > other.number && self.targets.covers(&other.targets) && undoes_fit
+        let undoes_framing =
+            other.framing.is_empty() || (self.spec == other.spec && self.framing.covers(&other.framing));
+        self.number > other.number && self.targets.covers(&other.targets) && undoes_framing
     }
 
-    fn apply(&self, Preferences { state, config_state, .. }: &mut Preferences, present: &[Monitor]) {
-        let (spec, config) = (&self.spec, &config_state.baseline);
+    fn apply(&self, preferences: &mut Preferences, present: &[Monitor]) {
+        let Self { spec, targets, .. } = self;
+        preferences.choose_framing(spec, self.scene.as_ref(), &self.framing, targets);
+        let (state, config) = (&mut preferences.state, &preferences.config_state.baseline);
         state.crashes.release(spec);
-        if self.targets.is_all {
-            state.scene.choose_for_all(spec.clone(), config);
-            if let Some(fit) = self.fit {
-                state.scene_choices(spec).fit.choose_for_all(fit, config);
-            }
+        state.forget_old_pictures_in(&paths::piped_folder());
+        targets.choose(&mut state.scene, spec.clone(), config);
+        if targets.is_all {
             state.span = Default::default();
-            if let Some(span) = self.span {
-                state.span.choose_for_all(span, config);
-            }
-            return;
+        } else {
+            targets.monitors.iter().for_each(|monitor| state.span.forget(monitor, present));
         }
-        for monitor in &self.targets.monitors {
-            state.scene.choose(spec.clone(), monitor, config);
-            if let Some(fit) = self.fit {
-                state.scene_choices(spec).fit.choose(fit, monitor, config);
-            }
-            state.span.forget(monitor, present);
-            if let Some(span) = self.span {
-                state.span.choose(span, monitor, config);
-            }
+        if let Some(span) = self.span {
+            targets.choose(&mut state.span, span, config);
         }
     }
 }

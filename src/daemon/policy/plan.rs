@@ -10,25 +10,13 @@ use crate::library::SceneRef;
 use crate::power::IdleTimes;
 use crate::render_loop::{OutputPlan, Plan, ScenePlan};
 
-/// `requested_transition` comes from a `Set` call that has just finished.
-pub fn build_plan(
-    snapshot: Snapshot,
-    previous: &Plan,
-    requested_transition: Option<TransitionKind>,
-    minute: Option<i64>,
-) -> Plan {
+/// `transition` is for the outputs whose scene changes.
+pub fn build_plan(snapshot: Snapshot, previous: &Plan, transition: Transition, minute: Option<i64>) -> Plan {
     let preferences = snapshot.preferences;
     let config = &preferences.config;
     let monitors = snapshot.outputs.monitors();
     let reduced_motion = snapshot.reduces_motion();
-    let transition = Transition {
-        kind: if reduced_motion {
-            TransitionKind::None
-        } else {
-            requested_transition.unwrap_or(config.transition.kind)
-        },
-        ..config.transition
-    };
+    let transition = if reduced_motion { TransitionKind::None.into() } else { transition };
 
     let mut outputs = BTreeMap::new();
     let mut scenes = BTreeMap::new();
@@ -48,14 +36,14 @@ pub fn build_plan(
         scenes.insert(info.id, ScenePlan { is_silent, ..scene_plan(snapshot, &assignment.scene, info) });
 
         let outcome = snapshot.rule_outcome(monitor);
-        let fps = config.for_monitor(monitor, |section| section.fps).unwrap_or(config.fps);
+        let own_scale = section.resolution_scale.or(info.scene.resolution_scale).unwrap_or(1.0);
         let plan = OutputPlan {
             scene: info.id,
             framing: snapshot.framing(monitor),
             span: snapshot.span_of(monitor).map(|(span, _)| span),
-            fps,
-            fps_cap: outcome.fps,
-            resolution_scale: section.resolution_scale.or(info.scene.resolution_scale).unwrap_or(1.0),
+            fps: preferences.fps(monitor, monitors),
+            fps_cap: outcome.cap.fps,
+            resolution_scale: own_scale.min(outcome.cap.resolution_scale.unwrap_or(1.0)),
             theme: config.theme_for(Some(monitor)),
             pause: outcome.pause,
             transition: transition_to(info, previous.outputs.get(&monitor.connector), transition),

@@ -14,14 +14,14 @@ use crate::config::{Config, PLAYLIST_PREFIX};
 use crate::daemon::files::{Read, Subject, Watch};
 use crate::dbus::Reply;
 use crate::library::SceneRef;
-use crate::playlist::{Direction, ResolvedPlaylist};
+use crate::playlist::{Direction, PlaylistKey, ResolvedPlaylist};
 
 /// After this many broken items in a row, a playlist waits for its next step.
 const MAX_SKIPS: usize = 100;
 
 #[derive(Default)]
 pub struct Playlists {
-    /// Indexed by name.
+    /// Indexed by the text of a [`PlaylistKey`], as is every name here.
     active: BTreeMap<String, ActivePlaylist>,
     pending_steps: Vec<PendingStep>,
 }
@@ -31,6 +31,8 @@ struct ActivePlaylist {
     contents: Result<ResolvedPlaylist, String>,
     /// Whether the contents have been read for this very update.
     is_fresh: bool,
+    /// The item that played before that read.
+    earlier_item: Option<String>,
     /// The direction in which broken items are skipped.
     direction: Direction,
     /// The error of each item that was skipped.
@@ -67,6 +69,7 @@ impl Playlists {
         cx: &Context,
     ) {
         let mut direction = Direction::Next;
+        let earlier_item = preferences.state.playlists.get(&name).map(|position| position.item.clone());
         for step in &mut self.pending_steps {
             if !is_being_read(&name, cx)
                 && step.unread.remove(&name)
@@ -76,18 +79,22 @@ impl Playlists {
                 *position = contents.step(position, direction, &cx.local_time());
             }
         }
-        self.active
-            .insert(name, ActivePlaylist { contents, is_fresh: true, direction, skipped: Vec::new(), _watch: watch });
+        self.active.insert(
+            name,
+            ActivePlaylist { contents, is_fresh: true, earlier_item, direction, skipped: Vec::new(), _watch: watch },
+        );
     }
 
     pub fn errors(&self) -> impl Iterator<Item = String> {
         self.active.iter().flat_map(|(name, playlist)| {
+            let name = PlaylistKey::name_in(name);
             playlist.skipped.iter().map(move |error| format!("playlist {name} skips an item: {error}"))
         })
     }
 
     pub fn hints(&self) -> impl Iterator<Item = String> {
-        self.active.values().flat_map(|playlist| &playlist.contents).flat_map(|contents| contents.notes.clone())
+        let contents = self.active.values().flat_map(|playlist| &playlist.contents);
+        BTreeSet::from_iter(contents.flat_map(|contents| contents.notes.clone())).into_iter()
     }
 
     /// Returns the scene that a spec stands for now, or `None` while that waits for the disk. For a playlist, that is
@@ -98,6 +105,12 @@ impl Playlists {
             Ok(_) => preferences.resolve_stored(&preferences.state.playlists.get(name)?.item),
             Err(error) => Some(Err(error.clone())),
         }
+    }
+
+    /// Returns the scenes of a playlist that has just been read.
+    pub fn items(&self, name: &str, cx: &Context) -> Result<&[String], String> {
+        let Some(playlist) = self.active.get(name) else { return Ok(&[]) };
+        Ok(playlist.contents.as_ref()?.items(&cx.local_time()))
     }
 
     /// Starts a playlist that has just been read, or gives its current item its full time again.
@@ -196,13 +209,44 @@ impl Playlists {
             }
             saved => contents.position_at(saved, &now),
         };
-        while playlist.skipped.len() < contents.count().min(MAX_SKIPS)
-            && let Some(error) = self.known_error(&position.item, preferences, scenes)
-        {
-            playlist.skipped.push(error);
+        let count = contents.items(&now).len();
+        let mut taken = if is_fresh { self.items_to_avoid(name, count, preferences, cx) } else { Vec::new() };
+        if taken.contains(&&position.item) && taken.len() + 1 < count {
+            // A step past the other outputs' items must not end on the one that it has left.
+            taken.extend(&playlist.earlier_item);
+        }
+        // A free item comes within two rounds of a shuffle. With fewer items than outputs, there may be none.
+        let mut passes_left = if BTreeSet::from_iter(&taken).len() < count { 2 * count } else { 0 };
+        while playlist.skipped.len() < count.min(MAX_SKIPS) {
+            match self.known_error(&position.item, preferences, scenes) {
+                Some(error) => playlist.skipped.push(error),
+                None if passes_left > 0 && taken.contains(&&position.item) => passes_left -= 1,
+                None => break,
+            }
             position = contents.step(&position, playlist.direction, &now);
         }
         preferences.state.playlists.insert(name.into(), position);
+    }
+
+    /// Returns what the other outputs show of a playlist of `count` items that each plays by itself.
+    fn items_to_avoid<'a>(
+        &self,
+        name: &str,
+        count: usize,
+        preferences: &'a Preferences,
+        cx: &Context,
+    ) -> Vec<&'a String> {
+        let key = PlaylistKey::parse(name);
+        let is_copy = |other: &&String| {
+            let other = PlaylistKey::parse(other);
+            key.output.is_some() && other.output.is_some() && (&other.name, &other.options) == (&key.name, &key.options)
+        };
+        let mut copies: Vec<_> = self.active.keys().filter(is_copy).collect();
+        if count <= copies.len() + 1 {
+            // With no item to spare, a step can only take that of an output which is about to step too.
+            copies.retain(|other| !is_being_read(other, cx));
+        }
+        copies.into_iter().filter_map(|other| Some(&preferences.state.playlists.get(other)?.item)).collect()
     }
 
     /// Returns why a spec cannot play, if that is known yet.

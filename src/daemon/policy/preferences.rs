@@ -1,7 +1,7 @@
 //! What the user wants: the config, the choices made with `wallctl`, and the library that both refer to.
 
 use serde_json::Value;
-use walld_base::options::Fit;
+
 use walld_format::wallpaper::PlayerSettings;
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
@@ -9,9 +9,10 @@ use walld_scene::properties::Settings;
 use super::config_state::ConfigState;
 use super::context::Context;
 use super::finder::Finder;
-use crate::config::{Config, Monitor};
+use crate::config::{Config, Monitor, OutputConfig, PLAYLIST_PREFIX};
 use crate::daemon::files::Read;
 use crate::library::{DEFAULT_SCENE, SceneRef};
+use crate::playlist::PlaylistKey;
 use crate::state::{Origin, State};
 
 pub struct Preferences {
@@ -19,6 +20,8 @@ pub struct Preferences {
     pub config_state: ConfigState,
     pub state: State,
     pub finder: Finder,
+    /// The colour scheme of the desktop.
+    pub prefers_dark: bool,
 }
 
 /// A scene or a playlist that an output could show.
@@ -29,7 +32,7 @@ pub struct Candidate {
 
 impl Preferences {
     pub fn new(state: State, finder: Finder) -> Self {
-        Self { config: Config::default(), config_state: ConfigState::default(), state, finder }
+        Self { config: Config::default(), config_state: ConfigState::default(), state, finder, prefers_dark: false }
     }
 
     pub fn read_config(&self, cx: &mut Context) {
@@ -56,9 +59,12 @@ impl Preferences {
     pub fn candidates(&self, monitor: &Monitor, present: &[Monitor]) -> Vec<Candidate> {
         let chosen = self.state.scene.get(monitor, present, self.baseline());
         let mut candidates =
-            Vec::from_iter(chosen.map(|spec| Candidate { spec: spec.clone(), origin: Origin::Wallctl }));
-        let mut configured = |spec| candidates.push(Candidate { spec, origin: Origin::Config });
-        let scene_in = |config: &Config| config.for_monitor(monitor, |section| section.scene.clone());
+            Vec::from_iter(chosen.map(|spec| Candidate { spec: self.spec_on(spec, monitor), origin: Origin::Wallctl }));
+        let mut configured =
+            |spec: String| candidates.push(Candidate { spec: self.spec_on(&spec, monitor), origin: Origin::Config });
+        let of_section =
+            |section: &OutputConfig| section.dark.clone().filter(|_| self.prefers_dark).or(section.scene.clone());
+        let scene_in = |config: &Config| config.for_monitor(monitor, of_section);
         let scene = scene_in(&self.config);
         // The baseline differs where the config names something that does not exist.
         let last_good =
@@ -67,6 +73,13 @@ impl Preferences {
         last_good.into_iter().for_each(&mut configured);
         configured(SceneRef::color(self.config.theme_for(Some(monitor)).backdrop_rgb8()).spec);
         candidates
+    }
+
+    /// Gives a monitor its own copy of a playlist that each output plays by itself. Any other spec stays as it is.
+    fn spec_on(&self, spec: &str, monitor: &Monitor) -> String {
+        let Some(key) = spec.strip_prefix(PLAYLIST_PREFIX).map(PlaylistKey::parse) else { return spec.into() };
+        let output = self.config.plays_per_output(&key).then(|| monitor.connector.clone());
+        format!("{PLAYLIST_PREFIX}{}", PlaylistKey { output, ..key }.to_text())
     }
 
     /// Resolves a spec from the config or the state, or returns `None` while that waits for the disk. A quarantined
@@ -99,7 +112,8 @@ impl Preferences {
     }
 
     pub fn import_options(&self, scene: &SceneRef) -> ImportOptions {
-        self.config.import_options(self.property_settings(scene), &self.finder.scan.other_programs.steam)
+        let options = self.config.import_options(self.property_settings(scene), &self.finder.scan.other_programs.steam);
+        ImportOptions { prefers_dark: self.prefers_dark, ..options }
     }
 
     pub fn choose_property(&mut self, scene: &SceneRef, key: &str, value: Value) {
@@ -107,11 +121,9 @@ impl Preferences {
         self.state.scene_choices(&scene.spec).choose_property(key, value, &section);
     }
 
-    /// `spec` is the scene or the playlist that the monitor shows.
-    pub fn fit(&self, spec: Option<&str>, monitor: &Monitor, present: &[Monitor]) -> Option<Fit> {
-        let choices = spec.and_then(|spec| self.state.scenes.get(spec));
-        let chosen = choices.and_then(|choices| choices.fit.get(monitor, present, self.baseline()).copied());
-        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fit))
+    pub fn fps(&self, monitor: &Monitor, present: &[Monitor]) -> f64 {
+        let chosen = self.state.fps.get(monitor, present, self.baseline()).copied();
+        chosen.or_else(|| self.config.for_monitor(monitor, |section| section.fps)).unwrap_or(self.config.fps)
     }
 
     pub fn spans(&self, monitor: &Monitor, present: &[Monitor]) -> bool {

@@ -1,11 +1,12 @@
 //! Describes the user properties of scenes, and checks a new value for one.
 
 use serde_json::Value;
+use walld_format::project::ComboOption;
 use walld_scene::properties::{Properties, PropertyKind};
 
 use super::preferences::Preferences;
 use super::scenes::SceneInfo;
-use crate::dbus::{Error, PropertyInfo, PropertyOption};
+use crate::dbus::{Error, PropertyEdit, PropertyInfo, PropertyOption};
 use crate::library::SceneRef;
 use crate::property_files;
 
@@ -18,11 +19,12 @@ pub struct PropertyChange {
     pub texture: Option<String>,
 }
 
-/// Returns a change for every scene that has the property, or an error if one of them refuses the value.
+/// Returns a change for every scene that has the property, or an error if one of them refuses it.
 pub fn property_changes(
     scenes: Vec<(SceneRef, &SceneInfo)>,
     key: &str,
-    value: &Value,
+    edit: &PropertyEdit,
+    preferences: &Preferences,
 ) -> Result<Vec<PropertyChange>, Error> {
     let mut changes = Vec::new();
     let mut unknown_key_message = None;
@@ -31,7 +33,14 @@ pub fn property_changes(
         match properties.find(key) {
             Ok(index) => {
                 let property = &properties.list()[index];
-                let value = property.validate(value).map_err(Error::InvalidArgument)?;
+                let given = match edit {
+                    PropertyEdit::Set(value) => Ok(value.clone()),
+                    &PropertyEdit::Step(amount) => {
+                        let (values, _) = properties.values(&preferences.property_settings(&scene));
+                        property.stepped(&values[index], amount)
+                    }
+                };
+                let value = given.and_then(|given| property.validate(&given)).map_err(Error::InvalidArgument)?;
                 let texture = property_files::chosen_texture(property, &value);
                 changes.push(PropertyChange {
                     scene,
@@ -47,6 +56,14 @@ pub fn property_changes(
         Some(message) if changes.is_empty() => Err(Error::UnknownProperty(message)),
         _ => Ok(changes),
     }
+}
+
+/// Returns the scenes that have the property, or with no key all of them.
+pub fn scenes_with_property(scenes: Vec<(SceneRef, &SceneInfo)>, key: Option<&str>) -> Result<Vec<SceneRef>, Error> {
+    let find = |info: &SceneInfo| key.map_or(Ok(0), |key| info.scene.properties.find(key));
+    let refusal = scenes.iter().find_map(|(_, info)| find(info).err());
+    let found: Vec<_> = scenes.into_iter().filter(|(_, info)| find(info).is_ok()).map(|(scene, _)| scene).collect();
+    refusal.filter(|_| found.is_empty()).map_or(Ok(found), |message| Err(Error::UnknownProperty(message)))
 }
 
 pub fn describe_properties(scene: &SceneRef, properties: &Properties, preferences: &Preferences) -> Vec<PropertyInfo> {
@@ -75,7 +92,7 @@ pub fn describe_properties(scene: &SceneRef, properties: &Properties, preference
                 info.step = Some(step);
             }
             PropertyKind::Combo(options) => {
-                for (label, value) in options {
+                for ComboOption { label, value, .. } in options {
                     info.options.push(PropertyOption { label: label.clone(), value: value.to_json() });
                 }
             }

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use walld_base::options::TransitionKind;
-use walld_scene::ImportOptions;
+use walld_base::options::Transition;
 
 use super::assignments::Considered;
 use super::context::Context;
@@ -34,13 +33,20 @@ impl Policy {
         if self.config_watch.is_none() {
             return;
         }
+        self.preferences.prefers_dark = self.outputs.desktop.has(DesktopFlag::PrefersDark);
         self.preferences.follow_library(cx);
         let property_answers = self.waiting_calls.commit_properties(&mut self.preferences);
         self.pending_sets.resolve(&mut self.preferences, &self.playlists, &mut self.scenes, cx);
         self.advance_playlists(cx);
         self.commit_finished_sets();
+        if !self.finished_sets.is_empty() {
+            // A new choice may give each output a playlist of its own.
+            self.advance_playlists(cx);
+        }
         let last_success = self.finished_sets.iter().rfind(|finished| finished.error.is_none());
-        let transition = last_success.and_then(|finished| finished.transition);
+        let requested = last_success.into_iter().flat_map(|finished| finished.transition.iter().copied());
+        let transition =
+            self.preferences.config.transition.with(requested).resolved(cx.now.wall.as_microsecond() as u32);
         self.prepare_specs(cx);
 
         let considered =
@@ -81,10 +87,16 @@ impl Policy {
             self.scenes.mark_presented(id);
         }
         self.publish_suspects(cx);
-        let mut last_seen = self.preferences.state.last_on_change.take();
-        let mut on_change = std::mem::take(&mut self.on_change);
-        on_change.run_if_due(self.snapshot(), &mut last_seen, &self.published.plan, &report, cx);
-        (self.on_change, self.preferences.state.last_on_change) = (on_change, last_seen);
+        let mut saved_frames = std::mem::take(&mut self.saved_frames);
+        saved_frames.save_if_due(self.snapshot(), &self.published.plan, &report, cx);
+        self.saved_frames = saved_frames;
+        // The command may read the saved frame.
+        if !self.saved_frames.is_busy() {
+            let mut last_seen = self.preferences.state.last_on_change.take();
+            let mut on_change = std::mem::take(&mut self.on_change);
+            on_change.run_if_due(self.snapshot(), &mut last_seen, &self.published.plan, &report, cx);
+            (self.on_change, self.preferences.state.last_on_change) = (on_change, last_seen);
+        }
         self.saver.save_if_due(&self.preferences.state, cx);
         let status = self.status(&report, cx);
         self.published.status.publish(status, &mut self.log, cx);
@@ -100,6 +112,7 @@ impl Policy {
         errors.extend_from_slice(&self.storage_errors);
         errors.extend(cx.reads.problems(now));
         errors.extend(self.on_change.error().cloned());
+        errors.extend(self.saved_frames.errors());
         errors.extend_from_slice(&report.problems);
         errors.extend(self.playlists.errors());
         let config = &preferences.config;
@@ -160,6 +173,9 @@ impl Policy {
                 self.on_change.note_set(&finished.targets, &self.preferences.config, &present);
                 self.outputs.lift_stop(&finished.targets);
             }
+            if let Some(spec) = &finished.new_spec {
+                self.remember_replaced(&finished.targets, spec);
+            }
             self.finished_sets.push(finished);
         }
     }
@@ -178,7 +194,7 @@ impl Policy {
         self.scenes.set_screens(&screens, cx);
     }
 
-    fn send_plan(&mut self, transition: Option<TransitionKind>, cx: &mut Context) {
+    fn send_plan(&mut self, transition: Transition, cx: &mut Context) {
         let minute = minutes::current(&cx.system.render_report(), cx.now.wall);
         let plan = build_plan(self.snapshot(), &self.published.plan, transition, minute);
         if plan != self.published.plan {
@@ -209,9 +225,7 @@ impl Policy {
 
         let size_of =
             |scene: &SceneRef| sizes.get(&scene.location).copied().unwrap_or_else(|| self.outputs.pixels(None));
-        let prefers_dark = self.outputs.desktop.has(DesktopFlag::PrefersDark);
-        let options_of = |scene: &SceneRef| ImportOptions { prefers_dark, ..self.preferences.import_options(scene) };
-        let requests = self.scenes.start_loads(options_of, size_of, cx);
+        let requests = self.scenes.start_loads(|scene| self.preferences.import_options(scene), size_of, cx);
         // The crash guard must know of a load before that can crash.
         self.publish_suspects(cx);
         cx.actions.extend(requests.into_iter().map(Action::Load));
@@ -228,8 +242,10 @@ impl Policy {
     fn answer_waiting_calls(&mut self, considered: &Considered, cx: &mut Context) {
         self.playlists.answer_steps(&self.preferences, &self.scenes, cx);
         for set in std::mem::take(&mut self.finished_sets) {
+            let snapshot = self.snapshot();
+            let is_waiting = |monitor| snapshot.awaits_instance(monitor) || snapshot.awaits_playlist(monitor);
             if set.error.is_none()
-                && set.targets.monitors.iter().any(|monitor| self.snapshot().awaits_instance(monitor))
+                && (set.targets.monitors.iter().any(is_waiting) || self.pending_sets.has_part_of(&set.reply))
             {
                 self.finished_sets.push(set);
             } else {

@@ -9,10 +9,10 @@ use super::Policy;
 use super::context::Context;
 use super::messages::{Action, RenderRequest};
 use super::outputs::Targets;
-use super::properties::{describe_properties, property_changes};
+use super::properties::{describe_properties, property_changes, scenes_with_property};
 use super::set_choice::SetChoice;
 use crate::daemon::files::Subject;
-use crate::dbus::{Call, Error, PropertyInfo, Reply, Request, Response};
+use crate::dbus::{Call, Error, FramingOptions, PropertyInfo, Reply, Request, Response, SetOptions, SetTarget};
 use crate::playlist::Direction;
 use crate::power::PauseMode;
 use crate::render_loop::SceneId;
@@ -64,17 +64,17 @@ impl Policy {
 
             // These are answered once their scenes or files have been read.
             Request::Set { target, options } => {
-                let choice = SetChoice::new(target, &options, &self.preferences, cx);
-                self.pending_sets.push(choice, targets, options, reply);
+                self.begin_set(target, options, targets, reply, cx);
                 self.reconcile(cx);
             }
+            Request::Back => self.go_back(&targets, reply, cx),
             Request::Step(direction) => self.step_playlists(&targets, direction, reply, cx),
             Request::Reload => self.waiting_calls.reload(reply, &self.preferences, cx),
-            Request::SetProperty { key, value } => {
+            Request::EditProperty { key, edit } => {
                 match self
                     .snapshot()
                     .scenes_on(&targets.monitors)
-                    .and_then(|scenes| property_changes(scenes, &key, &value))
+                    .and_then(|scenes| property_changes(scenes, &key, &edit, &self.preferences))
                 {
                     Ok(changes) => self.waiting_calls.set_properties(changes, reply, cx),
                     Err(error) => cx.reply(reply, Err(error)),
@@ -96,6 +96,18 @@ impl Policy {
                 self.reconcile_and_reply(reply, result, cx);
             }
 
+            Request::Adjust { framing, resets } => {
+                let result = self.adjust(&targets, &framing, resets);
+                self.reconcile_and_reply(reply, result, cx);
+            }
+            Request::Fps(fps) => {
+                targets.choose(&mut self.preferences.state.fps, fps, &self.preferences.config_state.baseline);
+                self.reconcile_and_reply(reply, Ok(()), cx);
+            }
+            Request::ResetProperties { key } => {
+                let result = self.reset_properties(&targets, key.as_deref());
+                self.reconcile_and_reply(reply, result, cx);
+            }
             Request::Volume { value, relative } => {
                 self.preferences.state.volume.set(value, relative);
                 self.reconcile_and_reply(reply, Ok(()), cx);
@@ -126,6 +138,46 @@ impl Policy {
     fn reconcile_and_reply(&mut self, reply: Reply, result: Result<(), Error>, cx: &mut Context) {
         self.reconcile(cx);
         cx.reply(reply, result.map(|()| Response::Done));
+    }
+
+    pub(super) fn begin_set(
+        &mut self,
+        target: SetTarget,
+        options: SetOptions,
+        targets: Targets,
+        reply: Reply,
+        cx: &mut Context,
+    ) {
+        let assignments = targets.monitors.iter().filter_map(|monitor| self.assignments.get(&monitor.connector));
+        let shown = assignments.map(|assignment| assignment.scene.clone()).collect();
+        let choice = SetChoice::new(target, &options, shown, &self.preferences, cx);
+        self.pending_sets.push(choice, targets, options, reply);
+    }
+
+    /// The first output of a span decides for all of it, so an adjustment of any output goes to that one too.
+    fn adjust(&mut self, targets: &Targets, framing: &FramingOptions, resets: bool) -> Result<(), Error> {
+        let snapshot = self.snapshot();
+        snapshot.scenes_on(&targets.monitors)?;
+        let mut targets = targets.clone();
+        let firsts: Vec<_> =
+            targets.monitors.iter().filter_map(|monitor| Some(snapshot.span_of(monitor)?.1.clone())).collect();
+        targets.monitors.extend(firsts);
+        for monitor in &targets.monitors {
+            let Some(shown) = self.assignments.get(&monitor.connector) else { continue };
+            let own = Targets { monitors: vec![monitor.clone()], is_all: targets.is_all };
+            for spec in [shown.spec(), shown.scene.spec.clone()].iter().filter(|_| resets) {
+                self.preferences.forget_framing(spec, &own, self.outputs.monitors());
+            }
+            self.preferences.choose_framing(&shown.scene.spec, Some(&shown.scene), framing, &own);
+        }
+        Ok(())
+    }
+
+    fn reset_properties(&mut self, targets: &Targets, key: Option<&str>) -> Result<(), Error> {
+        for scene in scenes_with_property(self.snapshot().scenes_on(&targets.monitors)?, key)? {
+            self.preferences.state.scene_choices(&scene.spec).forget_properties(key);
+        }
+        Ok(())
     }
 
     fn step_playlists(&mut self, targets: &Targets, direction: Direction, reply: Reply, cx: &mut Context) {

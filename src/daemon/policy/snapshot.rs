@@ -66,9 +66,11 @@ impl<'a> Snapshot<'a> {
     /// The outputs of a span all take the framing of the first.
     pub fn framing(self, monitor: &Monitor) -> Framing {
         let monitor = self.span_of(monitor).map_or(monitor, |(_, first)| first);
-        let spec = self.assignments.get(&monitor.connector).map(Assignment::spec);
+        let Some(assignment) = self.assignments.get(&monitor.connector) else {
+            return self.preferences.config.for_monitor(monitor, |section| section.fit).unwrap_or_default().into();
+        };
         let own = self.scene_on(monitor).map(|(_, info)| info.scene.player).unwrap_or_default();
-        own.framing_with(self.preferences.fit(spec.as_deref(), monitor, self.outputs.monitors()))
+        self.preferences.framing(assignment, &own, monitor, self.outputs.monitors())
     }
 
     /// Returns the scenes that these monitors show, each once. Having none is an error.
@@ -82,13 +84,20 @@ impl<'a> Snapshot<'a> {
         if scenes.is_empty() { Err(Error::Failed("no scene is on show yet".into())) } else { Ok(scenes) }
     }
 
-    /// Returns the playlist that is a monitor's best candidate, or else the one that it has fallen back to.
+    /// Returns the key of the playlist that is a monitor's best candidate, or else the one that it has fallen back to.
     pub fn playlist_on(self, monitor: &Monitor) -> Option<String> {
         let candidates = self.preferences.candidates(monitor, self.outputs.monitors());
         if let Some(name) = candidates.first()?.spec.strip_prefix(PLAYLIST_PREFIX) {
             return Some(name.into());
         }
         self.assignments.get(&monitor.connector).filter(|assignment| assignment.is_fallback)?.playlist.clone()
+    }
+
+    /// Returns whether a monitor has yet to get its first item of the playlist that it should play.
+    pub fn awaits_playlist(self, monitor: &Monitor) -> bool {
+        let assignment = self.assignments.get(&monitor.connector).filter(|assignment| assignment.errors.is_empty());
+        let wanted = self.playlist_on(monitor);
+        wanted.is_some() && assignment.is_some_and(|assignment| assignment.playlist != wanted)
     }
 
     /// Returns the playlists that follow the clock, which are those on an output that does not suspend them.

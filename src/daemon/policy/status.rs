@@ -9,6 +9,7 @@ use super::log::Log;
 use super::snapshot::Snapshot;
 use crate::config::Monitor;
 use crate::dbus::{Activity, LogKind, OutputStatus, Signal, Status};
+use crate::playlist::PlaylistKey;
 use crate::power::PauseMode;
 use crate::render_loop::{OutputReport, Plan, Report};
 use crate::state::Origin;
@@ -69,13 +70,14 @@ pub fn output_status(
         hints.push("this scene reacts to sound, which takes `audio_capture = true` in the config".into());
     }
     hints.extend(scene.and_then(|scene| preferences.finder.scan.library.describe_if_hidden(scene)));
+    let size = snapshot.outputs.pixels(Some(monitor));
     OutputStatus {
         name: monitor.connector.clone(),
         description: output.description.clone(),
         scene: scene.map(|scene| scene.name.clone()),
         path: scene.and_then(|scene| scene.location.path()).map(walld_base::text::of_path),
         source: assignment.map_or(Origin::Config, |assignment| assignment.origin),
-        playlist: snapshot.playlist_on(monitor),
+        playlist: snapshot.playlist_on(monitor).map(|key| PlaylistKey::name_in(&key).into()),
         fit: snapshot.framing(monitor).fit,
         span: plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
         state,
@@ -87,7 +89,20 @@ pub fn output_status(
         errors,
         hints,
         approximated: approximated.cloned().unwrap_or_default(),
+        title: scene.map(|scene| info.map_or(scene.name.clone(), |info| info.title(scene))),
+        fps: preferences.fps(monitor, snapshot.outputs.monitors()),
+        width: size.x,
+        height: size.y,
+        scale: output
+            .logical
+            .filter(|area| area.size.x > 0)
+            .map_or(1.0, |area| round_scale(f64::from(size.x) / f64::from(area.size.x))),
     }
+}
+
+/// Wayland's scales count in 120ths, while a logical size has been rounded to whole pixels.
+fn round_scale(scale: f64) -> f64 {
+    (scale * 120.0).round() / 120.0
 }
 
 /// Signals the status when it changes in more than its times and frame counts.

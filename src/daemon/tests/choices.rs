@@ -100,7 +100,10 @@ fn a_scene_keeps_its_clock_while_its_only_output_is_away_until_the_choice_change
 fn the_transition_of_a_set_survives_a_later_plan() {
     let mut daemon = TestDaemon::start(GREEN_BY_DEFAULT);
     assert_eq!(daemon.effects.plan.outputs[LEFT].transition.kind, TransitionKind::None);
-    let options = SetOptions { transition: Some(TransitionKind::Wipe), ..SetOptions::default() };
+    let options = SetOptions {
+        transition: vec![walld_base::options::TransitionSetting::Kind(TransitionKind::Wipe)],
+        ..SetOptions::default()
+    };
     daemon.call(&[], Request::Set { target: SetTarget::Scene("cyan".into()), options }).unwrap();
     daemon.call(&[], Request::Volume { value: 50, relative: false }).unwrap();
     assert_eq!(

@@ -92,7 +92,7 @@ fn whatever_the_config_names_in_vain_is_reported_with_its_line_until_it_is_there
         ("scene.lighthouse.properties.light = 'red'", "\"light\" takes #rrggbb"),
         ("output.'PD-1'.fps = 5", "there is no output \"PD-1\"; did you mean \"DP-1\"?"),
         ("library = ['$HOME/Pictures']", "variables are not expanded"),
-        ("playlist.day.at.'07:00' = './scenes'", "scenes is a folder, and one scene is needed"),
+        ("output.DP-7.scene = './scenes'", "scenes is a folder, and one scene is needed"),
         ("playlist.mix.items = ['green', 'cyna']", "there is no scene \"cyna\""),
         ("output.DP-7.playlist = 'mxi'", "there is no playlist \"mxi\""),
         ("on_change = ['no such tool']", "give each word as an item"),

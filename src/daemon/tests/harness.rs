@@ -319,6 +319,7 @@ impl TestDaemon {
                 self.loads.push_back(request);
             }
             Action::RunOnChange(command) => self.effects.on_change_runs.push(*command),
+            Action::SaveFrame(..) => self.update(Event::FrameSaved(Ok(()))),
             Action::SaveState(state) => assert!(self.running_save.replace(*state).is_none(), "one save runs at a time"),
             Action::ClearStorage(reply) => self.update(Event::StorageCleared(reply, Ok(false))),
             Action::SetSuspects(suspects) => self.effects.suspects = suspects,

@@ -6,7 +6,7 @@ use serde_json::json;
 use walld_base::options::Fit;
 
 use super::harness::{LEFT, RIGHT, TestDaemon, set};
-use crate::dbus::{Request, Response, SetOptions, SetTarget};
+use crate::dbus::{FramingOptions, PropertyEdit, Request, Response, SetOptions, SetTarget};
 use crate::render_loop::testing::{flat_png, pulsing_scene};
 
 const CONFIG: &str = "library = ['a', 'b']\n[default]\nscene = 'green'\n[scene.one]\nspeed = 2";
@@ -77,7 +77,10 @@ impl Wishes {
 }
 
 fn set_with_fit(scene: &str, fit: Option<Fit>) -> Request {
-    Request::Set { target: SetTarget::Scene(scene.into()), options: SetOptions { fit, ..SetOptions::default() } }
+    Request::Set {
+        target: SetTarget::Scene(scene.into()),
+        options: SetOptions { framing: FramingOptions { fit, adjustments: Vec::new() }, ..SetOptions::default() },
+    }
 }
 
 fn start() -> TestDaemon {
@@ -189,7 +192,7 @@ fn a_chosen_property_that_is_renamed_is_no_error_and_comes_back() {
     let files = [("scenes/pulse/project.json", project("sun").into_bytes())];
     let mut daemon =
         TestDaemon::start_with("default.scene = 'pulse'", Default::default(), &[(files[0].0, &files[0].1)]);
-    daemon.call(&[], Request::SetProperty { key: "sun".into(), value: true.into() }).unwrap();
+    daemon.call(&[], Request::EditProperty { key: "sun".into(), edit: PropertyEdit::Set(true.into()) }).unwrap();
     for (key, value) in [("sunlight", false), ("sun", true)] {
         daemon.edit(files[0].0, project(key).as_bytes());
         daemon.run(0.1);

@@ -15,20 +15,9 @@ pub use log::LogDict;
 pub use property::PropertyDict;
 use serde::{Deserialize, Serialize};
 pub use status::{ChangedProperties, StatusDict, StatusVariant};
-use zbus::{SerializeDict, Signature, Type};
+use zbus::{Signature, Type};
 
 use super::variant::replace_nul;
-
-/// The options of `Set` and `SetPlaylist`, as a client sends them. The daemon reads them key by key, so that its
-/// error can name the one that is wrong.
-#[derive(SerializeDict, Type)]
-#[zbus(signature = "a{sv}")]
-pub struct SetOptionsDict {
-    pub fit: Option<String>,
-    pub span: Option<bool>,
-    pub transition: Option<String>,
-    pub folder: Option<String>,
-}
 
 /// A string that holds no NUL, and so is safe to send.
 #[derive(Debug, Serialize, Deserialize, Type)]

@@ -39,7 +39,7 @@ impl Layout {
         match event {
             walld_display::PointerEvent::Moved(logical) => {
                 let viewport = self.viewport(scene_size);
-                let pixel = logical * self.size.pixels.as_vec2() / self.size.logical.as_vec2();
+                let pixel = viewport.undo_look(logical * self.size.pixels.as_vec2() / self.size.logical.as_vec2());
                 let point = viewport.to_pixels().inverse().transform_point2(pixel);
                 PointerEvent::Moved { point, pixel: (pixel - viewport.fit_area[0]) / viewport.density }
             }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use image::RgbaImage;
 use walld_base::anim::{Easing, Tween};
-use walld_base::options::Transition;
+use walld_base::options::{Curve, Transition};
 use walld_render::OutgoingFrame;
 
 use super::layout::Layout;
@@ -13,24 +13,25 @@ pub struct ActiveTransition {
     /// The new scene's image, if that is drawn on the CPU. It is too slow to draw again for each frame.
     incoming: Option<(Layout, RgbaImage)>,
     seconds: f64,
+    curve: Curve,
     /// The tween starts with the first frame, so that a slow start does not use it up.
     tween: Option<Tween<f32>>,
 }
 
 impl ActiveTransition {
     pub fn new(on_screen: RgbaImage, transition: Transition) -> Self {
-        let outgoing = OutgoingFrame::new(on_screen, transition.kind);
-        Self { outgoing, incoming: None, seconds: transition.seconds, tween: None }
+        let outgoing = OutgoingFrame::new(on_screen, transition);
+        Self { outgoing, incoming: None, seconds: transition.seconds, curve: transition.curve, tween: None }
     }
 
     /// Moves the transition in `slot` on to `now` and returns it, or empties the slot once it is complete.
     pub fn advance(slot: &mut Option<Self>, now: f64) -> Option<&mut Self> {
         let transition = slot.as_mut()?;
         if transition.tween.is_none() {
-            transition.tween = Tween::new(0.0, 1.0, transition.seconds, Easing::InOutQuad, now).ok();
+            transition.tween = Tween::new(0.0, 1.0, transition.seconds, Easing::Linear, now).ok();
         }
         match transition.tween.as_mut().and_then(|tween| tween.tick(now)) {
-            Some(step) if !step.completed => transition.outgoing.progress = step.value,
+            Some(step) if !step.completed => transition.outgoing.progress = transition.curve.progress_at(step.value),
             _ => *slot = None,
         }
         slot.as_mut()

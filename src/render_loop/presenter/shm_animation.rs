@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::rect::Rect;
 use walld_display::{Crop, PixelBuffer, Surface};
-use walld_render::{FilterType, FrameImage, SoftwareImage, Viewport, resize_part};
+use walld_render::{FilterType, FrameImage, PostProcess, SoftwareImage, Viewport, resize_part};
 
 /// Below this scale the compositor's filter flickers, and the buffers would be much larger than the output.
 const MIN_SCALE: f32 = 0.5;
@@ -34,7 +34,10 @@ struct FrameBuffer {
 impl ShmAnimation {
     /// Returns whether the compositor alone can turn the image into what this viewport shows.
     pub fn suits(image: &SoftwareImage, viewport: &Viewport) -> bool {
-        viewport.fade == 1.0 && viewport.scale.min_element() >= MIN_SCALE && !image.is_mirrored()
+        viewport.fade == 1.0
+            && PostProcess::of(viewport).is_none()
+            && viewport.scale.min_element() >= MIN_SCALE
+            && !image.is_mirrored()
     }
 
     pub fn new(viewport: &Viewport) -> Self {

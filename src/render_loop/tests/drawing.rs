@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use walld_base::options::Transition;
 use walld_fixtures::{animated, gif, scene, solid};
 
 use super::*;
 use crate::render_loop::testing::{OUTPUT_SIZE, flat_image};
 
-const ONE_SECOND_FADE: Transition = Transition { kind: TransitionKind::Fade, seconds: 1.0 };
+fn one_second_fade() -> Transition {
+    Transition { seconds: 1.0, ..TransitionKind::Fade.into() }
+}
 
 /// Returns a still GPU scene that is green on the left and blue on the right.
 fn halves() -> Vec<u8> {
@@ -96,7 +99,7 @@ fn a_fade_passes_through_mixed_frames_and_then_rests() {
     rig.show_color(RED, &[LEFT]);
     rig.run(1.0);
     rig.show_color(BLUE, &[LEFT]);
-    rig.output_plan(LEFT).transition = ONE_SECOND_FADE;
+    rig.output_plan(LEFT).transition = one_second_fade();
     let mut presents = rig.run(0.5);
     assert!(!rig.health(LEFT).is_presented);
 
@@ -113,7 +116,7 @@ fn a_fade_into_a_gpu_scene_starts_from_what_was_on_screen() {
     rig.show_color(RED, &[LEFT]);
     rig.run(1.0);
     rig.show_file("scene.json", &halves(), &[LEFT]);
-    rig.output_plan(LEFT).transition = ONE_SECOND_FADE;
+    rig.output_plan(LEFT).transition = one_second_fade();
     let presents = rig.run(1.2);
     let [red, _, blue] = center_color(&presents[presents.len() / 2].image);
     assert_eq!(*presents[0].image, flat_image(RED));
@@ -128,7 +131,7 @@ fn a_hidden_output_skips_the_transition() {
     rig.show_color(RED, &[LEFT]);
     rig.run(1.0);
     rig.show_color(BLUE, &[LEFT]);
-    rig.output_plan(LEFT).transition = ONE_SECOND_FADE;
+    rig.output_plan(LEFT).transition = one_second_fade();
     assert!(rig.run(0.1).is_empty() && rig.health(LEFT).is_presented);
     rig.simulation.hidden.clear();
     assert_eq!(colors_on(LEFT, &rig.run(2.0)), [BLUE]);
@@ -143,7 +146,7 @@ fn a_screenshot_shows_the_new_scene_without_the_transition() {
     assert_eq!(rig.screenshot(LEFT).unwrap(), flat_image(RED));
 
     rig.show_file("scene.json", &halves(), &[LEFT]);
-    rig.output_plan(LEFT).transition = ONE_SECOND_FADE;
+    rig.output_plan(LEFT).transition = one_second_fade();
     rig.run(0.3);
     assert_eq!(rig.screenshot(LEFT).unwrap(), image_of_halves());
     assert!(rig.color(LEFT).unwrap()[0] > 100);

@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use anyhow::Result;
 use image::RgbaImage;
 use tempfile::TempDir;
-use walld_base::options::{Fit, IdleBehavior, Transition, TransitionKind};
+use walld_base::options::{Fit, IdleBehavior, TransitionKind};
 use walld_base::theme::Theme;
 use walld_display::memory::Present;
 use walld_fixtures::folder;
@@ -88,7 +88,7 @@ impl Rig {
             resolution_scale: 1.0,
             theme: Theme::default(),
             pause: None,
-            transition: Transition { kind: TransitionKind::None, seconds: 0.0 },
+            transition: TransitionKind::None.into(),
         };
         self.plan.outputs.extend(outputs.iter().map(|&name| (name.into(), plan)));
         self.plan

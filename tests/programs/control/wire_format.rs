@@ -85,6 +85,7 @@ fn plain_status_types() -> Value {
         "name": "s", "description": "s", "scene": "s", "source": "s", "fit": "s", "span": "b", "state": "s",
         "reasons": "as", "time": "d", "speed": "d", "frames": "x",
         "gaps": "as", "approximated": "as", "errors": "as", "hints": "as",
+        "title": "s", "fps": "d", "width": "x", "height": "x", "scale": "d",
     }]})
 }
 
@@ -113,7 +114,7 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     assert_eq!(
         keys(&status["outputs"][0]),
         "name description scene path source playlist fit span state reasons time speed frames gaps errors hints \
-         approximated"
+         approximated title fps width height scale"
     );
 
     desktop.ctl("set --playlist config/walld/scenes");

@@ -14,7 +14,7 @@ fn check_finds_in_the_config_what_the_daemon_does() {
     for (lines, message, is_error) in [
         ("scene.lighthouse.properties = { ligth = '#ff0000' }", "did you mean \"light\"?", true),
         ("scene.lighthouse.properties = { light = 'red' }", "\"red\"", true),
-        ("playlist.day.at = { '07:00' = '~/walls' }", "folder", true),
+        ("output.'*'.scene = '~/walls'", "folder", true),
         ("scene.Lighthuose.speed = 0.5", "did you mean", false),
         ("library = ['$HOME/walls']", "$HOME/walls", false),
         ("output.HEADLES-1.fps = 5", FIRST, false),

@@ -1,10 +1,14 @@
 //! What someone with a dotfile manager, two monitors and a hand-written scene runs into.
 
+mod changing;
 mod choices;
 mod commands;
 mod completions;
+mod framing;
 mod mistakes;
 mod pictures;
+mod recipes;
+mod swww;
 
 use std::process::Output;
 

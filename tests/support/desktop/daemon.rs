@@ -76,6 +76,14 @@ impl Desktop {
         failed(&self.try_ctl(&line.split(' ').collect::<Vec<_>>()))
     }
 
+    /// Runs `wallctl`, which must refuse its command line, and returns the message.
+    #[track_caller]
+    pub fn ctl_usage_error(&self, line: &str) -> String {
+        let output = self.try_ctl(&Vec::from_iter(line.split(' ')));
+        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        String::from_utf8_lossy(&output.stderr).into()
+    }
+
     /// Runs a `wallctl` command with `--json`, and parses what it printed.
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {

@@ -39,11 +39,11 @@ impl PlayerSettings {
             (Vec2::splat(fraction("alignmentposition")), Vec2::new(fraction("alignmentx"), fraction("alignmenty")));
         let zoom = number("alignmentz").map_or(1.0, |percent| (percent as f32 / 100.0).clamp(0.1, 2.0));
         let framing = match number("alignment").unwrap_or(0.0) as u8 {
-            1 => Framing { fit: Fit::Contain, position: along, zoom: 1.0 },
+            1 => Framing::new(Fit::Contain, along, 1.0),
             2 => Fit::Stretch.into(),
-            3 => Framing { fit: Fit::Center, position: free, zoom: 1.0 },
-            4 => Framing { fit: Fit::Cover, position: free, zoom },
-            _ => Framing { fit: Fit::Cover, position: along, zoom: 1.0 },
+            3 => Framing::new(Fit::Center, free, 1.0),
+            4 => Framing::new(Fit::Cover, free, zoom),
+            _ => Framing::new(Fit::Cover, along, 1.0),
         };
         Self {
             framing,

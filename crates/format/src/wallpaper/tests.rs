@@ -70,7 +70,7 @@ fn a_presets_own_settings_apply_unless_a_property_has_their_key() {
         "rate": "200", "volume": 0}}"#;
     let base = br#"{"general": {"properties": {"volume": {"type": "slider", "value": 1}}}}"#;
     let items = folder(&[("mine/project.json", preset), ("42/scene.json", b"{}"), ("42/project.json", base)]);
-    let framing = Framing { fit: Fit::Contain, position: Vec2::splat(0.25), zoom: 1.0 };
+    let framing = Framing::new(Fit::Contain, Vec2::splat(0.25), 1.0);
     let player = Wallpaper::open(&items.path().join("mine")).unwrap().player;
     assert_eq!(player, PlayerSettings { framing, is_mirrored: true, speed: 2.0, gain: 1.0 });
     assert_eq!([None, Some(Fit::Cover)].map(|chosen| player.framing_with(chosen)), [framing, Fit::Cover.into()]);

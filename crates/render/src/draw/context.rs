@@ -5,7 +5,7 @@ use walld_scene::{DrawList, ItemId};
 use crate::gpu::{BoundTexture, RenderTarget};
 use crate::plan::DamageTracker;
 use crate::resources::GpuResources;
-use crate::transition::OutgoingFrame;
+
 use crate::viewport::Viewport;
 
 /// Whether a renderer takes shortcuts.
@@ -22,8 +22,7 @@ pub struct FrameContext<'a> {
     pub list: &'a DrawList,
     pub viewport: &'a Viewport,
     pub tracker: &'a DamageTracker,
-    /// The old frame of a transition, which has been uploaded.
-    pub outgoing: Option<&'a OutgoingFrame>,
+
     pub reuse: Reuse,
     pub reflections: ReflectionTextures<'a>,
     /// Whether the targets still hold the previous frame, so that only the damage needs drawing.

@@ -141,10 +141,10 @@ impl FrameEncoder {
             let visible_items = occluder.unwrap_or(segment.items.start)..segment.items.end;
             self.draw_items_and_groups(pass, context, visible_items, rect, &groups);
         }
-        if segment.is_last() {
+        if segment.is_last() && context.viewport.fade < 1.0 {
             for &rect in damage.rects() {
                 set_scissor(pass, rect);
-                self.quads.draw_overlays(pass, context);
+                self.quads.draw_fade(pass, context);
             }
         }
         Ok(())

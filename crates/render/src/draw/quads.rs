@@ -1,10 +1,11 @@
-//! Draws everything that the built-in quad shaders can: colours, textures, text, the background and the overlays.
+//! Draws everything that the built-in quad shaders can: colours, textures, text, the background and the fade.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2};
+use walld_base::options::Filter;
 use walld_scene::{Blend, DrawItem, Fill, ItemId, Sampling, TextImage};
 
 use super::context::FrameContext;
@@ -20,7 +21,7 @@ const FIRST_ITEM: usize = BACKGROUND.end;
 
 #[derive(Default)]
 pub struct QuadRenderer {
-    /// The background, one quad for each item of the list, the fade overlay, and the old frame of a transition.
+    /// The background, one quad for each item of the list, and the fade overlay.
     instances: Vec<QuadInstance>,
     buffer: VertexBuffer,
     texts: HashMap<ItemId, UploadedText>,
@@ -42,7 +43,7 @@ impl QuadRenderer {
         self.instances.push(QuadInstance::fullscreen(background, Blend::Opaque as u32));
         self.instances.extend(list.items.iter().map(|item| instance(context, item)));
         self.instances.push(QuadInstance::fullscreen(fade_overlay, Blend::Translucent as u32));
-        self.instances.extend(context.outgoing.map(|outgoing| outgoing.quad(viewport.size)));
+
         self.buffer.write(gpu, bytemuck::cast_slice(&self.instances));
 
         let mut old_texts = std::mem::take(&mut self.texts);
@@ -83,7 +84,12 @@ impl QuadRenderer {
                     frames.draw_direct(&context.resources.gpu, pass, instances.start as u32, shown_size);
                     return;
                 }
-                Some((&texture.page(page).bind_group, sampling))
+                let is_pixel_art =
+                    context.viewport.look.filter == Filter::Nearest && context.viewport.scale.min_element() >= 1.0;
+                Some((
+                    &texture.page(page).bind_group,
+                    Sampling { nearest: sampling.nearest || is_pixel_art, ..sampling },
+                ))
             }
             Fill::Text(_) => self.texts.get(&item.id).map(|text| (&text.bind_group, Sampling::LINEAR_CLAMP)),
             Fill::Framebuffer => context.scene_texture().map(|scene| (&scene.bind_group, Sampling::LINEAR_CLAMP)),
@@ -111,22 +117,10 @@ impl QuadRenderer {
         self.draw(pass, context, QuadShader::Composite, Some((&image.bind_group, Sampling::LINEAR_CLAMP)), BACKGROUND);
     }
 
-    /// Draws what lies over the scene: the fade to the backdrop colour, and the old frame of a transition.
-    pub fn draw_overlays(&self, pass: &mut wgpu::RenderPass, context: FrameContext) {
-        let fade_overlay = FIRST_ITEM + context.list.items.len();
-        let old_frame = fade_overlay + 1;
-        if context.viewport.fade < 1.0 {
-            self.draw(pass, context, QuadShader::Solid, None, fade_overlay..fade_overlay + 1);
-        }
-        if let Some(image) = context.outgoing.and_then(|outgoing| outgoing.bind_group()) {
-            self.draw(
-                pass,
-                context,
-                QuadShader::Outgoing,
-                Some((image, Sampling::LINEAR_CLAMP)),
-                old_frame..old_frame + 1,
-            );
-        }
+    /// Fades the scene to the backdrop colour.
+    pub fn draw_fade(&self, pass: &mut wgpu::RenderPass, context: FrameContext) {
+        let overlay = FIRST_ITEM + context.list.items.len();
+        self.draw(pass, context, QuadShader::Solid, None, overlay..overlay + 1);
     }
 
     fn draw(

@@ -89,13 +89,11 @@ pub enum QuadShader {
     TexturedEffectInput,
     /// Blends a premultiplied texture as it is.
     Composite,
-    /// Draws the old frame of a transition.
-    Outgoing,
 }
 
 impl QuadShader {
     /// The variants in the order of their discriminants.
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 7] = [
         Self::Solid,
         Self::Textured,
         Self::SolidOpaque,
@@ -103,7 +101,6 @@ impl QuadShader {
         Self::SolidEffectInput,
         Self::TexturedEffectInput,
         Self::Composite,
-        Self::Outgoing,
     ];
 
     fn entry_point(self) -> &'static str {
@@ -112,7 +109,6 @@ impl QuadShader {
             Self::Textured | Self::TexturedOpaque => "textured",
             Self::TexturedEffectInput => "effect_input",
             Self::Composite => "composite",
-            Self::Outgoing => "outgoing",
         }
     }
 
@@ -149,7 +145,7 @@ impl QuadShaders {
                 PipelineKey::overwriting(handle, TargetFormat::color_only(frame_format.effect_image()))
             }
             QuadShader::SolidOpaque | QuadShader::TexturedOpaque => PipelineKey::overwriting(handle, frame_format),
-            QuadShader::Solid | QuadShader::Textured | QuadShader::Composite | QuadShader::Outgoing => {
+            QuadShader::Solid | QuadShader::Textured | QuadShader::Composite => {
                 PipelineKey::blending(handle, frame_format)
             }
         };

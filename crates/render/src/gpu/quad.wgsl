@@ -16,10 +16,6 @@ struct Fragment {
     @location(2) @interpolate(flat, either) blend_and_channels: vec2u,
 }
 
-// The numbers of `TransitionKind`.
-const WIPE = 2u;
-const GROW = 3u;
-
 @group(0) @binding(0) var image: texture_2d<f32>;
 @group(1) @binding(0) var image_sampler: sampler;
 
@@ -53,15 +49,4 @@ fn effect_input(in: Fragment) -> @location(0) vec4f {
 @fragment
 fn composite(in: Fragment) -> @location(0) vec4f {
     return textureSampleLevel(image, image_sampler, in.uv, 0.0);
-}
-
-// Draws the old frame of a transition. `tint` holds the progress, the feather and the buffer's size.
-// `OutgoingFrame::opacity_at` is the same formula for the CPU.
-@fragment
-fn outgoing(in: Fragment) -> @location(0) vec4f {
-    let kind = in.blend_and_channels.x;
-    let travel = select(in.uv.x, length((in.uv * 2.0 - 1.0) * in.tint.zw) / length(in.tint.zw), kind == GROW);
-    let edge = saturate((travel - in.tint.x * (1.0 + in.tint.y)) / in.tint.y + 1.0);
-    let opacity = select(1.0 - in.tint.x, edge, kind == WIPE || kind == GROW);
-    return vec4f(textureSample(image, image_sampler, in.uv).rgb, 1.0) * opacity;
 }

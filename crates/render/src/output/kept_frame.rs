@@ -9,7 +9,7 @@ use crate::gpu::format::TargetFormat;
 use crate::gpu::{Gpu, GpuTimer, RenderTarget};
 use crate::plan::{Damage, DamageTracker, cull};
 use crate::resources::GpuResources;
-use crate::transition::OutgoingFrame;
+
 use crate::viewport::Viewport;
 
 pub struct KeptFrame {
@@ -33,8 +33,6 @@ pub struct DrawSettings<'a> {
     pub viewport: &'a Viewport,
     pub reuse: Reuse,
     pub reflections: ReflectionTextures<'a>,
-    /// The old frame of a transition, which has been uploaded.
-    pub outgoing: Option<&'a OutgoingFrame>,
 }
 
 /// The commands of one draw. They are begun only when there is something to record.
@@ -74,14 +72,14 @@ impl KeptFrame {
         settings: DrawSettings,
         fill_list: impl FnOnce(&mut DrawList),
     ) -> Result<bool> {
-        let DrawSettings { resources, viewport, reuse, reflections, outgoing } = settings;
+        let DrawSettings { resources, viewport, reuse, reflections } = settings;
         std::mem::swap(&mut self.list, &mut self.previous_list);
         fill_list(&mut self.list);
         if reuse == Reuse::On {
             cull(&mut self.list, resources, viewport);
         }
         // The viewport is taken, so that a draw that fails is followed by a full redraw.
-        let is_incremental = self.viewport.take() == Some(*viewport) && outgoing.is_none();
+        let is_incremental = self.viewport.take() == Some(*viewport);
         let segments =
             self.tracker.plan(resources, viewport, is_incremental.then_some(&self.previous_list), &self.list);
         self.damage = match segments.last() {
@@ -90,21 +88,11 @@ impl KeptFrame {
         };
         if !self.damage.is_empty() {
             let (list, tracker) = (&self.list, &self.tracker);
-            let context = FrameContext {
-                resources,
-                list,
-                viewport,
-                tracker,
-                outgoing,
-                reuse,
-                reflections,
-                is_incremental,
-                below: None,
-            };
+            let context =
+                FrameContext { resources, list, viewport, tracker, reuse, reflections, is_incremental, below: None };
             self.encoder.encode(recording.encoder(), context, &segments, &self.target)?;
         }
-        // A transition is no part of the list, so the next frame cannot build on one that shows it.
-        self.viewport = outgoing.is_none().then_some(*viewport);
+        self.viewport = Some(*viewport);
         Ok(!self.damage.is_empty())
     }
 }

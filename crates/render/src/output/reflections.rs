@@ -29,7 +29,7 @@ impl Reflections {
         let (gpu, format) = (&settings.resources.gpu, settings.resources.frame_format);
         let viewport = Viewport { fade: 1.0, ..*settings.viewport };
         let new_frame = || KeptFrame::new(gpu, format, viewport.size);
-        let settings = DrawSettings { viewport: &viewport, outgoing: None, ..settings };
+        let settings = DrawSettings { viewport: &viewport, ..settings };
 
         let old_planar = self.planar.take();
         if list.items.iter().any(DrawItem::reads_planar_reflection) {

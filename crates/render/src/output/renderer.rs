@@ -13,14 +13,21 @@ use super::kept_frame::{DrawSettings, KeptFrame, Recording};
 use super::reflections::Reflections;
 use crate::draw::{ReflectionTextures, Reuse};
 use crate::gpu::format::TargetFormat;
-use crate::gpu::{Gpu, GpuTimer, StagingBuffer};
+use crate::gpu::{Gpu, GpuTimer, RenderTarget, StagingBuffer};
 use crate::plan::Damage;
+use crate::post::{OutgoingFrame, PostProcess, PostProcessor};
 use crate::resources::GpuResources;
-use crate::transition::OutgoingFrame;
 use crate::viewport::Viewport;
 
+const MAX_PROCESSED_RECTS: usize = 48;
+
 pub struct OutputRenderer {
+    size: UVec2,
+    /// The scene's own picture. It is the output's frame too, unless there is a `post_processor`.
     frame: KeptFrame,
+    post_processor: Option<PostProcessor>,
+    /// The pixels of the output that the last draw touched.
+    damage: Damage,
     reflections: Reflections,
     converter: FrameConverter,
     /// Points to the `GpuResources::identity` of the scene that the frames were last drawn for.
@@ -34,10 +41,12 @@ pub struct OutputRenderer {
 
 impl OutputRenderer {
     pub fn new(gpu: Arc<Gpu>, size: UVec2, reuse: Reuse) -> Result<Self> {
-        let limit = gpu.max_texture_side();
-        ensure!(size.max_element() <= limit, "{}×{} is over this GPU's limit of {limit} px a side", size.x, size.y);
+        check_size(&gpu, size)?;
         Ok(Self {
+            size,
             frame: KeptFrame::new(&gpu, TargetFormat::DISPLAY, size),
+            post_processor: None,
+            damage: Damage::default(),
             reflections: Reflections::default(),
             converter: FrameConverter::default(),
             scene_identity: Weak::new(),
@@ -53,17 +62,18 @@ impl OutputRenderer {
     }
 
     pub fn size(&self) -> UVec2 {
-        self.frame.target.size()
+        self.size
     }
 
     /// Makes the next draw a full redraw.
     pub fn invalidate(&mut self) {
         self.frame.viewport = None;
+        self.post_processor.iter_mut().for_each(PostProcessor::invalidate);
     }
 
     /// Returns the pixels that the last draw touched.
     pub fn damage(&self) -> &[Rect] {
-        self.frame.damage.rects()
+        self.damage.rects()
     }
 
     /// Brings the frame up to `list`, with `outgoing` over it during a transition.
@@ -74,27 +84,33 @@ impl OutputRenderer {
         resources: &GpuResources,
         list: &DrawList,
         viewport: &Viewport,
-        mut outgoing: Option<&mut OutgoingFrame>,
+        outgoing: Option<&mut OutgoingFrame>,
     ) -> Result<bool> {
-        self.drop_stale_caches(resources);
-        if let Some(outgoing) = &mut outgoing {
-            outgoing.upload(&self.gpu);
-        }
+        let process = PostProcess::of(viewport).or(outgoing.is_some().then(|| PostProcess::identity(viewport)));
+        let source = process.map_or(*viewport, |process| process.source);
+        check_size(&self.gpu, source.size)?;
+        self.drop_stale_caches(resources, source.size);
         let reflections = ReflectionTextures::default();
-        let settings =
-            DrawSettings { resources, viewport, reuse: self.reuse, reflections, outgoing: outgoing.as_deref() };
-        let result = self.record_and_submit(settings, list);
+        let settings = DrawSettings { resources, viewport: &source, reuse: self.reuse, reflections };
+        let result = self.record_and_submit(settings, list, process, outgoing);
         // The frames believe that they hold what has been recorded.
         if result.is_err() {
             self.invalidate_effects();
+            self.invalidate();
         }
         result
     }
 
-    fn record_and_submit(&mut self, settings: DrawSettings, list: &DrawList) -> Result<bool> {
+    fn record_and_submit(
+        &mut self,
+        settings: DrawSettings,
+        list: &DrawList,
+        process: Option<PostProcess>,
+        outgoing: Option<&mut OutgoingFrame>,
+    ) -> Result<bool> {
         let mut recording = Recording::new(&self.gpu, self.timer.as_ref());
         self.reflections.draw(&mut recording, settings, list)?;
-        let has_changed = self.frame.draw(
+        self.frame.draw(
             &mut recording,
             DrawSettings { reflections: self.reflections.textures(), ..settings },
             |own| {
@@ -102,8 +118,23 @@ impl OutputRenderer {
                 self.reflections.mark_changes(own);
             },
         )?;
+        let whole = Rect::from_size(self.size);
+        match process {
+            Some(process) => {
+                let processor = self.post_processor.get_or_insert_with(|| PostProcessor::new(&self.gpu, self.size));
+                let areas = processor.plan(&process, self.frame.damage.rects(), outgoing.is_some());
+                self.damage = Damage::default();
+                self.damage.extend(areas, whole, MAX_PROCESSED_RECTS);
+                if !self.damage.is_empty() {
+                    let areas = self.damage.rects();
+                    processor.draw(&self.gpu, recording.encoder(), &process, &self.frame.target, outgoing, areas);
+                }
+            }
+            None if self.post_processor.take().is_some() => self.damage = Damage::of(whole),
+            None => self.damage.clone_from(&self.frame.damage),
+        }
         recording.submit()?;
-        Ok(has_changed)
+        Ok(!self.damage.is_empty())
     }
 
     /// Copies the frame of another output that has just drawn the same list, and returns whether it did.
@@ -112,21 +143,23 @@ impl OutputRenderer {
     /// twice, because the frame after a copy must be a full redraw.
     pub fn copy_from_mirror(&mut self, mirror: &Self, viewport: &Viewport) -> bool {
         let was_mostly_redrawn = 2 * mirror.frame.damage.area() > viewport.rect().area();
-        if !was_mostly_redrawn || mirror.frame.viewport != Some(*viewport) || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
+        let is_same_frame = mirror.frame.viewport == Some(*viewport) && mirror.post_processor.is_none();
+        if !was_mostly_redrawn || !is_same_frame || !Arc::ptr_eq(&mirror.gpu, &self.gpu) {
             return false;
         }
-        self.set_format(mirror.frame.target.format());
+        self.post_processor = None;
+        self.fit_frame(mirror.frame.target.format(), self.size);
         let mut encoder = self.gpu.create_encoder();
         self.frame.target.copy_from(&mut encoder, &mirror.frame.target, viewport.rect());
         self.gpu.submit(encoder);
-        self.frame.damage = Damage::of(viewport.rect());
+        self.damage = Damage::of(viewport.rect());
         self.invalidate();
         true
     }
 
     /// Waits for the GPU, and copies the frame from it.
     pub fn read(&self) -> Result<RgbaImage> {
-        self.converter.read_back(&self.gpu, self.frame.target.color())
+        self.converter.read_back(&self.gpu, self.target().color())
     }
 
     /// Waits for the GPU, and passes `consume` each area of the frame as BGRA, with the bytes from one row to the next.
@@ -136,13 +169,13 @@ impl OutputRenderer {
         staging: &mut StagingBuffer,
         consume: impl FnMut(Rect, &[u8], usize) -> Result<()>,
     ) -> Result<()> {
-        self.converter.read_areas(&self.gpu, self.frame.target.color(), areas, staging, consume)
+        self.converter.read_areas(&self.gpu, self.target().color(), areas, staging, consume)
     }
 
     /// Submits the commands that fill `destination` with the frame. The two must have the same size.
     pub(super) fn write_to(&self, destination: &wgpu::Texture) {
         let mut encoder = self.gpu.create_encoder();
-        self.converter.convert(&self.gpu, &mut encoder, self.frame.target.color(), destination);
+        self.converter.convert(&self.gpu, &mut encoder, self.target().color(), destination);
         self.gpu.submit(encoder);
     }
 
@@ -157,13 +190,13 @@ impl OutputRenderer {
     }
 
     /// Drops whatever the previous frame left that the next cannot build on.
-    fn drop_stale_caches(&mut self, resources: &GpuResources) {
+    fn drop_stale_caches(&mut self, resources: &GpuResources, size: UVec2) {
         if self.scene_identity.as_ptr() != Arc::as_ptr(&resources.identity) {
             self.scene_identity = Arc::downgrade(&resources.identity);
             self.frame = KeptFrame::with_target(self.frame.target.clone());
             self.reflections = Reflections::default();
         }
-        self.set_format(resources.frame_format);
+        self.fit_frame(resources.frame_format, size);
         if std::mem::replace(&mut self.late_frames, resources.late_frames) != resources.late_frames
             || self.reuse == Reuse::Off
         {
@@ -176,9 +209,20 @@ impl OutputRenderer {
         self.reflections.invalidate_effects();
     }
 
-    fn set_format(&mut self, format: TargetFormat) {
-        if self.frame.target.format() != format {
-            self.frame = KeptFrame::new(&self.gpu, format, self.size());
+    fn fit_frame(&mut self, format: TargetFormat, size: UVec2) {
+        if (self.frame.target.format(), self.frame.target.size()) != (format, size) {
+            self.frame = KeptFrame::new(&self.gpu, format, size);
         }
     }
+
+    /// Returns what the output shows.
+    fn target(&self) -> &RenderTarget {
+        self.post_processor.as_ref().map_or(&self.frame.target, PostProcessor::target)
+    }
+}
+
+fn check_size(gpu: &Gpu, size: UVec2) -> Result<()> {
+    let limit = gpu.max_texture_side();
+    ensure!(size.max_element() <= limit, "{}×{} is over this GPU's limit of {limit} px a side", size.x, size.y);
+    Ok(())
 }

@@ -14,6 +14,7 @@ use super::mips::SkippedMips;
 use super::software::SoftwareImage;
 use crate::gpu::format::TargetFormat;
 use crate::gpu::{DeviceProvider, GpuFault};
+use crate::post::PostProcess;
 use crate::viewport::Viewport;
 
 /// Below this scale a compositor's filter would make a video flicker, so the GPU draws it with more samples.
@@ -178,7 +179,8 @@ impl SceneResources {
             self.scene = scene.clone();
             self.skipped_mips.exempt_shader_inputs(&self.scene);
         }
-        if viewport.scale.min_element() < MIN_SOFTWARE_VIDEO_SCALE {
+        let process = PostProcess::of(viewport);
+        if viewport.scale.min_element() < MIN_SOFTWARE_VIDEO_SCALE || process.is_some() {
             self.move_video_to_gpu();
         }
         if self.is_software() {
@@ -192,7 +194,7 @@ impl SceneResources {
             }
             self.move_video_to_gpu();
         }
-        self.skipped_mips.update(&self.scene, list, viewport);
+        self.skipped_mips.update(&self.scene, list, process.as_ref().map_or(viewport, |process| &process.source));
         Ok(self.on_gpu(gpus)?.advance_textures(list, timeout))
     }
 }

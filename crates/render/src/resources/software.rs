@@ -15,6 +15,7 @@ use walld_scene::{DrawList, Scene, Texture};
 
 use crate::frames::{FrameImage, open_source};
 use crate::images::{image_size, resize_part};
+use crate::post::PostProcess;
 use crate::viewport::Viewport;
 
 /// A decoder rounds a reduced size to whole pixels, which may fall this far short.
@@ -108,6 +109,13 @@ impl SoftwareImage {
 
     /// Draws a frame of the viewport's size. A flat colour comes out as one pixel.
     pub fn draw(&self, list: &DrawList, viewport: &Viewport) -> RgbaImage {
+        match PostProcess::of(viewport) {
+            Some(process) => process.apply(self.draw_plainly(list, &process.source)),
+            None => self.draw_plainly(list, viewport),
+        }
+    }
+
+    fn draw_plainly(&self, list: &DrawList, viewport: &Viewport) -> RgbaImage {
         let mut frame = if self.current.size() == UVec2::ZERO {
             RgbaImage::from_pixel(1, 1, Rgba((list.clear_color.extend(1.0) * 255.0).round().as_u8vec4().into()))
         } else {

@@ -90,7 +90,8 @@ fn the_cpu_converts_any_plain_video_frame_as_the_gpu_does() {
         on_gpu.receive(&gpu, nv12(layout, &planes));
         let expected = FrameConverter::default().read_back(&gpu, on_gpu.rgba().unwrap()).unwrap();
         let difference = expected.iter().zip(on_cpu.image().iter()).map(|(a, b)| a.abs_diff(*b)).max();
-        assert!(difference <= Some(2), "{size}: {difference:?}");
+        // A GPU filters chroma in 8 bits, and the matrix about doubles that error.
+        assert!(difference <= Some(3), "{size}: {difference:?}");
     }
 }
 

@@ -7,6 +7,7 @@ mod frames;
 mod lighting;
 mod masks;
 mod models;
+mod post;
 mod reuse;
 mod shaders;
 pub mod support;

@@ -50,7 +50,7 @@ impl DrawListBuilder<'_> {
         let number = match (value.as_number(), &self.scene.properties.list()[property].kind) {
             (Some(number), _) => number as f32,
             (None, PropertyKind::Combo(options)) => {
-                options.iter().position(|(_, option)| option == value).unwrap_or(0) as f32
+                options.iter().position(|option| option.value == *value).unwrap_or(0) as f32
             }
             (None, _) => 0.0,
         };

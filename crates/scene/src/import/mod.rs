@@ -80,6 +80,9 @@ impl Default for ImportOptions {
     }
 }
 
+/// The title is in every status, and a manifest may hold megabytes of it.
+const MAX_TITLE_CHARS: usize = 200;
+
 /// Reads the size and length of a video. That takes a decoder, which this crate does not have.
 pub type VideoProbe = fn(&Blob) -> Result<VideoInfo, ErrorKind>;
 
@@ -169,6 +172,7 @@ pub fn import(
             idle: project.extension.idle.unwrap_or_default(),
             resolution_scale: project.extension.resolution_scale,
             kind: entry::scene_kind(&entry),
+            title: project.title.as_deref().map(|title| walld_base::text::shorten(title, MAX_TITLE_CHARS)),
             player,
             depends_on,
             preview,

@@ -3,12 +3,16 @@
 use walld_base::text;
 use walld_format::json::{JsonExt, Value};
 use walld_format::project;
+use walld_format::project::ComboOption;
 
 use super::user_path::without_mark;
 use super::value::PropertyValue;
 
 /// The value of a property is in its declaration, the importer, the state, the copy that plays ahead, and the player.
 const VALUE_COPIES: usize = 5;
+
+/// A step is rounded to this many parts of a unit, so that steps of 0.1 return to exactly where they began.
+const STEP_PRECISION: f64 = 1e6;
 
 #[derive(Debug, Clone)]
 pub struct Property {
@@ -32,8 +36,7 @@ pub enum PropertyKind {
         is_integer: bool,
     },
     Color,
-    /// The label and the value of each option.
-    Combo(Vec<(String, PropertyValue)>),
+    Combo(Vec<ComboOption<PropertyValue>>),
     Text,
     /// The path of a file. A path that the user gave may lie outside the package: see [`UserPath`](super::UserPath).
     File,
@@ -73,7 +76,7 @@ impl Property {
             (PropertyKind::Color, PropertyValue::Color(channels)) => {
                 channels.iter().all(|level| (0.0..=1.0).contains(level))
             }
-            (PropertyKind::Combo(options), _) => options.iter().any(|(_, option)| option == value),
+            (PropertyKind::Combo(options), _) => options.iter().any(|option| option.value == *value),
             _ => true,
         }
     }
@@ -83,7 +86,10 @@ impl Property {
             size_of_val(value) + if let PropertyValue::Text(text) = value { text.len() } else { 0 }
         };
         let options = if let PropertyKind::Combo(options) = &self.kind { &options[..] } else { &[] };
-        let option_bytes: usize = options.iter().map(|(label, value)| label.len() + value_bytes(value)).sum();
+        let option_bytes: usize = options
+            .iter()
+            .map(|option| option.label.len() + option.authored_label.len() + value_bytes(&option.value))
+            .sum();
         let text_bytes = self.key.len() + self.label.len() + self.condition.as_ref().map_or(0, String::len);
         size_of::<Self>() + text_bytes + option_bytes + VALUE_COPIES * value_bytes(&self.default)
     }
@@ -96,6 +102,26 @@ impl Property {
     /// Returns whether a change of the value should be eased, and not take effect at once.
     pub fn eases(&self) -> bool {
         matches!(self.kind, PropertyKind::Slider { .. } | PropertyKind::Color)
+    }
+}
+
+impl Property {
+    /// Returns the value that lies `amount` from `value`. A slider stops at its ends, and a combo goes round.
+    pub fn stepped(&self, value: &PropertyValue, amount: f64) -> Result<Value, String> {
+        match (&self.kind, value) {
+            (&PropertyKind::Slider { min, max, .. }, PropertyValue::Number(number)) => {
+                Ok((((number + amount) * STEP_PRECISION).round() / STEP_PRECISION).clamp(min, max).into())
+            }
+            (PropertyKind::Combo(options), _) if amount.fract() == 0.0 && !options.is_empty() => {
+                let index = options.iter().position(|option| option.value == *value).unwrap_or(0);
+                Ok(options[(index as f64 + amount).rem_euclid(options.len() as f64) as usize].value.to_json())
+            }
+            _ => Err(format!(
+                "--by takes any number for a slider, and a whole one for a combo, but \"{}\" is {}",
+                self.key,
+                self.kind.describe()
+            )),
+        }
     }
 }
 
@@ -116,8 +142,10 @@ impl PropertyKind {
             }
             "color" => Self::Color,
             "combo" => {
-                let option = |(label, value): &(String, Value)| Some((label.clone(), PropertyValue::from_json(value)?));
-                Self::Combo(declared.options.iter().filter_map(option).collect())
+                let option = |ComboOption { label, authored_label, value }| {
+                    Some(ComboOption { label, authored_label, value: PropertyValue::from_json(&value)? })
+                };
+                Self::Combo(declared.options.iter().cloned().filter_map(option).collect())
             }
             "scenetexture" | "file" | "usershortcut" => Self::File,
             "" | "text" | "group" => Self::Caption,
@@ -133,10 +161,13 @@ impl PropertyKind {
             Self::Color => parse_color(value).map(PropertyValue::Color),
             Self::Combo(options) => {
                 let value = PropertyValue::from_json(value)?;
-                let by_value = options.iter().find(|(_, option)| option.loosely_equals(&value));
-                let by_label = || options.iter().find(|(label, _)| label.eq_ignore_ascii_case(&value.to_text()));
-                match by_value.or_else(by_label) {
-                    Some((_, option)) => Some(option.clone()),
+                let by_value = options.iter().find(|option| option.value.loosely_equals(&value));
+                let text = value.to_text();
+                let by_authored_label =
+                    || options.iter().find(|option| option.authored_label.eq_ignore_ascii_case(&text));
+                let by_label = || options.iter().find(|option| option.label.eq_ignore_ascii_case(&text));
+                match by_value.or_else(by_authored_label).or_else(by_label) {
+                    Some(option) => Some(option.value.clone()),
                     None => Some(value),
                 }
             }
@@ -150,7 +181,7 @@ impl PropertyKind {
             Self::Bool => PropertyValue::Bool(false),
             Self::Slider { min, .. } => PropertyValue::Number(*min),
             Self::Color => PropertyValue::Color([0.0; 3]),
-            Self::Combo(options) if !options.is_empty() => options[0].1.clone(),
+            Self::Combo(options) if !options.is_empty() => options[0].value.clone(),
             _ => PropertyValue::Text(String::new()),
         }
     }
@@ -163,7 +194,7 @@ impl PropertyKind {
             Self::Slider { min, max, .. } => format!("a number from {min} to {max}"),
             Self::Color => "#rrggbb, or \"r g b\" from 0 to 1".into(),
             Self::Combo(options) => {
-                let options = options.iter().map(|(label, value)| format!("{} ({label})", value.to_text()));
+                let options = options.iter().map(|option| format!("{} ({})", option.value.to_text(), option.label));
                 format!("one of {}", options.collect::<Vec<_>>().join(", "))
             }
             Self::Text | Self::File => "text".into(),

@@ -75,6 +75,7 @@ pub struct Scene {
     pub has_depth: bool,
     pub lighting: Lighting,
     pub kind: SceneKind,
+    pub title: Option<String>,
     pub idle: IdleBehavior,
     pub player: PlayerSettings,
     pub depends_on: wallpaper::Dependencies,

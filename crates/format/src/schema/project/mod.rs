@@ -1,18 +1,17 @@
 //! Reads `project.json`, which says what a wallpaper is and which properties a user can set.
 
+mod labels;
 mod shape;
 
-use std::cell::Cell;
+use labels::Translator;
 
 pub use shape::SHAPE;
+use walld_base::locale::language_code;
 
 use super::extension::Extension;
 use crate::json::{JsonExt, LintedFile, Value};
 
 pub const FILE_NAME: &str = "project.json";
-
-/// Any number of labels can name one long translation. Past this total, labels stay as they are.
-const MAX_TRANSLATED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Project {
@@ -40,6 +39,7 @@ pub struct PropertyDefinition {
     pub key: String,
     /// The value of `type`, in lower case. It is empty for a caption.
     pub kind: String,
+    /// Plain text in the user's language.
     pub label: String,
     pub value: Value,
     pub min: Option<f64>,
@@ -47,8 +47,7 @@ pub struct PropertyDefinition {
     pub step: Option<f64>,
     /// Whether a slider takes values that are not whole numbers.
     pub fraction: Option<bool>,
-    /// The label and value of each option of a combo.
-    pub options: Vec<(String, Value)>,
+    pub options: Vec<ComboOption<Value>>,
     /// An expression over other properties that says when this one is shown.
     pub condition: Option<String>,
 }
@@ -57,8 +56,7 @@ impl Project {
     pub fn read(value: &Value) -> Self {
         let text = |key| value.field(key).and_then(JsonExt::to_text).filter(|text| !text.is_empty());
         let general = value.field("general").unwrap_or(&Value::Null);
-        let english = general.field("localization").and_then(|locales| locales.field("en-us"));
-        let translator = Translator { texts: english, bytes_left: Cell::new(MAX_TRANSLATED_BYTES) };
+        let translator = Translator::new(general.field("localization").unwrap_or(&Value::Null), language_code());
         let mut properties: Vec<_> = general.field("properties").into_iter().flat_map(JsonExt::members).collect();
         let order = |property: &Value| property.number("order").unwrap_or(f64::MAX);
         properties.sort_by(|(_, a), (_, b)| order(a).total_cmp(&order(b)));
@@ -82,30 +80,30 @@ impl Project {
     }
 }
 
-struct Translator<'a> {
-    texts: Option<&'a Value>,
-    bytes_left: Cell<usize>,
-}
-
-impl Translator<'_> {
-    fn translate(&self, label: &str) -> Option<&str> {
-        let text = self.texts?.get(label)?.as_str()?;
-        self.bytes_left.set(self.bytes_left.get().checked_sub(text.len())?);
-        Some(text)
-    }
+/// One choice of a combo.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ComboOption<T> {
+    pub label: String,
+    /// A config may name the option by this, whatever the user's language.
+    pub authored_label: String,
+    pub value: T,
 }
 
 impl PropertyDefinition {
     fn read(key: &str, value: &Value, translator: &Translator) -> Self {
-        let translate = |label: &str| translator.translate(label).unwrap_or(label).to_owned();
+        let labelled = |label: &str, value: &Value| ComboOption {
+            label: translator.shown(label),
+            authored_label: translator.authored(label),
+            value: value.clone(),
+        };
         let option = |option: &Value| match option.to_text() {
-            Some(label) => Some((label, option.clone())),
-            None => Some((translate(option.text("label").unwrap_or("")), option.field("value")?.clone())),
+            Some(label) => Some(labelled(&label, option)),
+            None => Some(labelled(option.text("label").unwrap_or(""), option.field("value")?)),
         };
         Self {
             key: key.into(),
             kind: value.text("type").unwrap_or("").trim().to_ascii_lowercase(),
-            label: translate(value.text("text").unwrap_or(key)),
+            label: translator.shown(value.text("text").unwrap_or(key)),
             value: value.field("value").cloned().unwrap_or_default(),
             min: value.number("min"),
             max: value.number("max"),

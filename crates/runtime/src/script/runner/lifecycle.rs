@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use walld_base::limits;
+use walld_base::{limits, locale};
 
 use super::ScriptRunner;
-use super::locale;
+
 use super::script::Script;
 use crate::script::engine::Job;
 use crate::script::events::{cursor, media};

@@ -3,7 +3,7 @@
 mod calls;
 mod clock_use;
 mod lifecycle;
-mod locale;
+
 mod misplaced;
 mod script;
 mod tick;

@@ -1,4 +1,4 @@
-//! Names the user's language as Wallpaper Engine does, since scripts compare it with the codes of a fixed list.
+//! Names the user's language as Wallpaper Engine does, since scripts and translated labels use the codes of a fixed list.
 
 /// The first code of a language stands for all of its regions that have none of their own.
 const CODES: &str = "en-us ar-sa be-by bg-bg cs-cz da-dk de-de el-gr es-es eu-es fa-ir fi-fi fr-fr he-il hu-hu id-id \
