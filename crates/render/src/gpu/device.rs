@@ -13,9 +13,11 @@ use super::fault::{DeviceStatus, GpuFault};
 use super::pipelines::PipelineCache;
 use super::quad::QuadShaders;
 use super::timer::GpuTimer;
+use crate::post::PostShaders;
 
 pub struct Gpu {
     pub(crate) quad_shaders: QuadShaders,
+        post_shaders: OnceLock<PostShaders>,
     pub(crate) pipelines: PipelineCache,
     pub(crate) bindings: SharedBindings,
     black_texture: OnceLock<wgpu::Texture>,
@@ -53,6 +55,7 @@ impl Gpu {
             adapter,
             instance,
             info,
+                        post_shaders: OnceLock::new(),
             black_texture: OnceLock::new(),
             status,
         })
@@ -118,6 +121,10 @@ impl Gpu {
             Some(error) => Err(ErrorKind::invalid(format!("{} cannot run it: {error}", self.name()))).in_file(file),
             None => Ok(built),
         }
+    }
+
+        pub(crate) fn post_shaders(&self) -> &PostShaders {
+        self.post_shaders.get_or_init(|| PostShaders::new(self))
     }
 
     /// Returns one opaque black texel, for a texture slot that has nothing in it.

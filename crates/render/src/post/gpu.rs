@@ -17,15 +17,14 @@ use crate::gpu::{
 
 pub struct PostProcessor {
     frame: Pass,
-
     /// What the frame was last drawn with. `None` if it shows a transition, or nothing yet.
     drawn: Option<PostProcess>,
     picture_blur: Vec<Pass>,
     fill_blur: Vec<Pass>,
-    shaders: Shaders,
 }
 
-struct Shaders {
+/// The shaders of one device. Every output shares them, so that a transition does not begin with compiling.
+pub struct PostShaders {
     layout: wgpu::BindGroupLayout,
     blur: ShaderHandle,
     finish: ShaderHandle,
@@ -61,20 +60,7 @@ struct Uniforms {
 
 impl PostProcessor {
     pub fn new(gpu: &Gpu, size: UVec2) -> Self {
-        let layout = PassBindings::layout(gpu, &[0, 1, 2]);
-        let module = gpu.pipelines.create_module(wgpu::ShaderSource::Wgsl(include_str!("post.wgsl").into()));
-        let [blur, finish] = ["blur", "finish"].map(|entry_point| {
-            let [vertex, fragment] = ["vertex", entry_point].map(|name| ShaderStage::new(&module, name));
-            gpu.pipelines.add_shader(vertex, fragment, &[Some(&layout)])
-        });
-        Self {
-            frame: Pass::new(gpu, size),
-
-            drawn: None,
-            picture_blur: Vec::new(),
-            fill_blur: Vec::new(),
-            shaders: Shaders { layout, blur, finish },
-        }
+        Self { frame: Pass::new(gpu, size), drawn: None, picture_blur: Vec::new(), fill_blur: Vec::new() }
     }
 
     pub fn target(&self) -> &RenderTarget {
@@ -103,7 +89,7 @@ impl PostProcessor {
         outgoing: Option<&mut OutgoingFrame>,
         areas: &[Rect],
     ) {
-        let shaders = &self.shaders;
+        let shaders = gpu.post_shaders();
         let blurred = shaders.blur(gpu, encoder, &mut self.picture_blur, source, process.look.blur);
         let fill = shaders.blur(gpu, encoder, &mut self.fill_blur, source, process.fill_blur().unwrap_or(0.0));
         let edge = outgoing.as_ref().map_or(Edge::finished(), |outgoing| outgoing.edge(process.size));
@@ -119,7 +105,17 @@ impl PostProcessor {
     }
 }
 
-impl Shaders {
+impl PostShaders {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = PassBindings::layout(gpu, &[0, 1, 2]);
+        let module = gpu.pipelines.create_module(wgpu::ShaderSource::Wgsl(include_str!("post.wgsl").into()));
+        let [blur, finish] = ["blur", "finish"].map(|entry_point| {
+            let [vertex, fragment] = ["vertex", entry_point].map(|name| ShaderStage::new(&module, name));
+            gpu.pipelines.add_shader(vertex, fragment, &[Some(&layout)])
+        });
+        Self { layout, blur, finish }
+    }
+
     /// Returns the blurred image, or `None` if the blur is too narrow to see. `passes` is kept for the next frame.
     fn blur<'a>(
         &self,
@@ -156,7 +152,7 @@ impl Pass {
         Self { target: RenderTarget::new(gpu, TargetFormat::DISPLAY, size), bindings: PassBindings::default() }
     }
 
-    fn bind(&mut self, gpu: &Gpu, shaders: &Shaders, uniforms: &Uniforms, inputs: [(&wgpu::Texture, Sampling); 3]) {
+    fn bind(&mut self, gpu: &Gpu, shaders: &PostShaders, uniforms: &Uniforms, inputs: [(&wgpu::Texture, Sampling); 3]) {
         let inputs: [_; 3] =
             std::array::from_fn(|slot| SlotInput { slot, texture: inputs[slot].0, sampling: inputs[slot].1 });
         self.bindings.update(gpu, &shaders.layout, bytemuck::cast_slice(std::slice::from_ref(uniforms)), &inputs);

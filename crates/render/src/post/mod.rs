@@ -9,6 +9,6 @@ mod gpu;
 mod plan;
 mod transition;
 
-pub use gpu::PostProcessor;
+pub use gpu::{PostProcessor, PostShaders};
 pub use plan::PostProcess;
 pub use transition::OutgoingFrame;
