@@ -17,7 +17,7 @@ use crate::post::PostShaders;
 
 pub struct Gpu {
     pub(crate) quad_shaders: QuadShaders,
-        post_shaders: OnceLock<PostShaders>,
+    post_shaders: OnceLock<PostShaders>,
     pub(crate) pipelines: PipelineCache,
     pub(crate) bindings: SharedBindings,
     black_texture: OnceLock<wgpu::Texture>,
@@ -55,7 +55,7 @@ impl Gpu {
             adapter,
             instance,
             info,
-                        post_shaders: OnceLock::new(),
+            post_shaders: OnceLock::new(),
             black_texture: OnceLock::new(),
             status,
         })
@@ -123,7 +123,7 @@ impl Gpu {
         }
     }
 
-        pub(crate) fn post_shaders(&self) -> &PostShaders {
+    pub(crate) fn post_shaders(&self) -> &PostShaders {
         self.post_shaders.get_or_init(|| PostShaders::new(self))
     }
 

@@ -1,4 +1,8 @@
 // The passes of post-processing. Each covers its whole target.
+//
+// No branch or loop here depends on uniforms alone. For such a shader Mesa's software driver compiles copies with the
+// values built in, and does not free them all, not even with the device.
+
 
 // `Edge` in `transition.rs` explains these.
 struct Edge {
@@ -38,21 +42,24 @@ struct Uniforms {
 
 struct Fragment {
     @builtin(position) pixel: vec4f,
-    @location(0) uv: vec2f,
+        @location(0) uv: vec2f,
+    // The number of samples that a blur takes on each side.
+    @location(1) @interpolate(flat, either) blur_reach: i32,
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Fragment {
     let corner = vec2f(f32(index & 1u), f32(index >> 1u));
-    return Fragment(vec4f(corner * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), corner);
+        let position = vec4f(corner * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0);
+    return Fragment(position, corner, i32(ceil(3.0 * u.blur_deviation)));
 }
 
 // With a deviation of zero this takes one sample, and so only resamples.
 @fragment
 fn blur(in: Fragment) -> @location(0) vec4f {
-    let reach = i32(ceil(3.0 * u.blur_deviation));
+    
     var sum = vec4f();
-    for (var tap = -reach; tap <= reach; tap++) {
+    for (var tap = -in.blur_reach; tap <= in.blur_reach; tap++) {
         let weight = exp(-0.5 * f32(tap * tap) / max(u.blur_deviation * u.blur_deviation, 1e-6));
         let color = textureSampleLevel(picture, picture_sampler, in.uv + f32(tap) * u.blur_step, 0.0);
         sum += weight * vec4f(saturate(color.rgb), 1.0);
@@ -67,29 +74,30 @@ fn filtered(color: vec3f) -> vec3f {
 
 fn old_opacity(pixel: vec2f) -> f32 {
     let edge = u.edge;
-    if edge.feather == 0.0 {
-        return 1.0 - edge.progress;
-    }
+    
     let offset = pixel - edge.origin;
     let along = edge.direction.x * offset.y - edge.direction.y * offset.x;
     let across = dot(offset, edge.direction) + edge.wave.y * sin(edge.wave.x * along);
     let turn = edge.turn.x + edge.turn.y * select(across, length(offset), all(edge.direction == vec2f()));
-    return saturate((turn - edge.progress * (1.0 + edge.feather)) / edge.feather + 1.0);
+        let at_edge = saturate((turn - edge.progress * (1.0 + edge.feather)) / max(edge.feather, 1e-6) + 1.0);
+    return select(at_edge, 1.0 - edge.progress, edge.feather == 0.0);
 }
 
 @fragment
 fn finish(in: Fragment) -> @location(0) vec4f {
     let placed = in.pixel.xy * u.to_source.xy + u.to_source.zw;
     let uv = select(placed, fract(placed), u.repeats > 0.0);
-    var color = u.bar_color.rgb;
+    var color: vec3f;
     if all(uv >= vec2f(0.0)) && all(uv < vec2f(1.0)) {
         color = filtered(textureSampleLevel(picture, picture_sampler, uv, 0.0).rgb);
-    } else if u.blurs_bars > 0.0 {
-        color = filtered(textureSampleLevel(fill, fill_sampler, in.pixel.xy * u.to_fill.xy + u.to_fill.zw, 0.0).rgb);
+        } else {
+        let blurred = textureSampleLevel(fill, fill_sampler, in.pixel.xy * u.to_fill.xy + u.to_fill.zw, 0.0).rgb;
+        color = select(u.bar_color.rgb, filtered(blurred), u.blurs_bars > 0.0);
     }
     color = mix(u.fade.rgb, color, u.fade.a);
-    if u.edge.progress < 1.0 {
-        color = mix(color, textureSampleLevel(old_frame, old_sampler, in.uv, 0.0).rgb, old_opacity(in.pixel.xy));
+        let opacity = old_opacity(in.pixel.xy);
+    if opacity > 0.0 {
+        color = mix(color, textureSampleLevel(old_frame, old_sampler, in.uv, 0.0).rgb, opacity);
     }
     return vec4f(color, 1.0);
 }
