@@ -2,9 +2,7 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use serde_json::{Value, json};
-use walld_fixtures::{
-    MATERIAL, PARTICLE_MATERIAL, PUPPET_MODEL, TexFile, animated, bone_chain, folder, particles, scene, solid,
-};
+use walld_fixtures::{PARTICLE_MATERIAL, animated, bone_chain, bone_chain_scene, folder, particles, scene, solid};
 use walld_format::wallpaper::Wallpaper;
 use walld_runtime::player::SceneInstance;
 use walld_scene::DrawList;
@@ -40,16 +38,9 @@ fn bench_particles(criterion: &mut Criterion, name: &str, operators: &[&str]) {
     group.bench_function(format!("{name}, sprites"), |bencher| bencher.iter(|| state.build_draw_list(&mut draw_list)));
 }
 
-/// Measures a puppet whose four animation layers each move every bone. Two of them mix, and two add.
+/// Measures a puppet whose four animation layers each move every bone.
 fn bench_puppet(criterion: &mut Criterion) {
-    let layers: Vec<_> = (1..=4).map(|clip| json!({"animation": clip, "blend": 0.5, "additive": clip > 2})).collect();
-    let files = folder(&[
-        ("scene.json", &scene(json!([{"image": PUPPET_MODEL.0, "animationlayers": layers}]))),
-        PUPPET_MODEL,
-        MATERIAL,
-        ("materials/a.tex", &TexFile::new([1, 1], &[255; 4]).bytes()),
-        ("models/a.mdl", &bone_chain(128).bytes()),
-    ]);
+    let files = bone_chain_scene(&bone_chain(128));
     let mut state = load(&files).state().clone();
     let mut draw_list = DrawList::default();
     let mut group = criterion.benchmark_group("a puppet of 128 bones");

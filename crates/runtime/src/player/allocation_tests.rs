@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use serde_json::json;
-use walld_fixtures::{MATERIAL, PUPPET_MODEL, TexFile, animated, bone_chain, folder, scene, solid};
+use walld_fixtures::{animated, bone_chain, bone_chain_scene, folder, scene, solid};
 use walld_format::wallpaper::Wallpaper;
 
 use super::SceneInstance;
@@ -55,14 +55,7 @@ fn a_tick_of_timelines_and_its_draw_list_allocate_nothing() {
 fn posing_a_puppet_allocates_nothing() {
     let mut model = bone_chain(128);
     model.bones[9].settings = json!({"r": true, "se": true});
-    let layers: Vec<_> = (1..=4).map(|clip| json!({"animation": clip, "blend": 0.5, "additive": clip > 2})).collect();
-    let files = folder(&[
-        ("scene.json", &scene(json!([{"image": PUPPET_MODEL.0, "animationlayers": layers}]))),
-        PUPPET_MODEL,
-        MATERIAL,
-        ("materials/a.tex", &TexFile::new([1, 1], &[255; 4]).bytes()),
-        ("models/a.mdl", &model.bytes()),
-    ]);
+    let files = bone_chain_scene(&model);
     let wallpaper = Wallpaper::open(files.path()).unwrap();
     let mut instance = SceneInstance::load(wallpaper, &Default::default(), None, Default::default()).unwrap();
     let before = ALLOCATIONS.get();
