@@ -1,9 +1,11 @@
 const { configs } = require('@eslint/js');
+const { browser } = require('globals');
 
 const globals = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'readonly']));
 
 module.exports = [
   configs.recommended,
+  { files: ['src/**/*.js'], languageOptions: { globals: browser } },
   // The modules that scripts import use the globals that vectors.js sets.
   { files: ['**/WE*.js'], languageOptions: { globals: globals('Vec2 Vec3') } },
   { files: ['**/gnome/**/*.js'], languageOptions: { globals: globals('global') } },

@@ -13,7 +13,7 @@
       <arg name="options" type="a{sv}" direction="in"/>
     </method>
     <!--
-     As Set, for a playlist of the config, or a folder. More options: shuffle, every, recursive and per_output.
+     As Set, for a playlist or a folder. More options: shuffle, every, recursive and per_output.
      -->
     <method name="SetPlaylist">
       <arg name="playlist" type="s" direction="in"/>
@@ -63,6 +63,51 @@
      -->
     <method name="List">
       <arg name="scenes" type="aa{sv}" direction="out"/>
+    </method>
+    <!--
+     The scene is a name, a path or a spec that List gives.
+     -->
+    <method name="SetFavourite">
+      <arg name="scene" type="s" direction="in"/>
+      <arg name="favourite" type="b" direction="in"/>
+    </method>
+    <!--
+     Those of the config, and those that SavePlaylist has stored.
+     -->
+    <method name="ListPlaylists">
+      <arg name="playlists" type="aa{sv}" direction="out"/>
+    </method>
+    <!--
+     Stores a playlist with the state, in place of any of that name. Options: every and shuffle.
+     -->
+    <method name="SavePlaylist">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="items" type="as" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <!--
+     An output that plays the playlist keeps its current item.
+     -->
+    <method name="DeletePlaylist">
+      <arg name="name" type="s" direction="in"/>
+    </method>
+    <!--
+     The user's folders of the library, the drop folder first.
+     -->
+    <method name="ListFolders">
+      <arg name="folders" type="aa{sv}" direction="out"/>
+    </method>
+    <!--
+     Keeps the scenes of the folder at an absolute path in the library.
+     -->
+    <method name="AddFolder">
+      <arg name="path" type="s" direction="in"/>
+    </method>
+    <!--
+     Undoes AddFolder. No file is touched.
+     -->
+    <method name="RemoveFolder">
+      <arg name="path" type="s" direction="in"/>
     </method>
     <method name="Pause">
       <arg name="outputs" type="as" direction="in"/>
@@ -173,6 +218,16 @@
       <arg name="scene" type="s"/>
     </signal>
     <signal name="LibraryChanged">
+    </signal>
+    <!--
+     ListPlaylists or ListFolders would give another answer.
+     -->
+    <signal name="CollectionChanged">
+    </signal>
+    <!--
+     ListProperties would give another answer for a scene on show.
+     -->
+    <signal name="UserPropertiesChanged">
     </signal>
     <!--
      The event has name, frame, animation and, unless it is on the scene itself, object.

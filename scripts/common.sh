@@ -126,12 +126,14 @@ set_up_labwc() {
   if [[ $PATH == "$cache/bin:"* ]]; then unpack_compositors; else install_missing labwc=labwc; fi
 }
 
-# Takes the folder with the built programs, and the folders for programs and for data. Leaves out the services.
+# Takes the folder with the built programs, and the folders for programs and for data. Leaves out the files
+# that name a program by its path.
 install_files() {
   local name
   install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media" "$1/walld-picture"
   install -Dm644 -t "$3/man/man1" packaging/man/*.1
   install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
+  install -Dm644 -t "$3/icons/hicolor/scalable/apps" packaging/org.walld.Wallpapers.svg
   install -Dm644 -t "$3/walld/schemas" schemas/*.json
   install -Dm644 packaging/completions/walld.zsh "$3/zsh/vendor-completions/_walld"
   mkdir -p "$3/gnome-shell/extensions" "$3/plasma/wallpapers"

@@ -32,6 +32,11 @@ pub fn piped_folder() -> PathBuf {
     state_file().with_file_name("piped")
 }
 
+/// Returns the folder of the files that the picker was given for properties.
+pub fn picked_folder() -> PathBuf {
+    state_file().with_file_name("picked")
+}
+
 /// Returns the file behind a scene's `localStorage`. `spec` is the text under which it is remembered.
 pub fn storage_file(spec: &str) -> PathBuf {
     let hash = walld_base::noise::stable_hash(spec);

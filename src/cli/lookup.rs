@@ -4,6 +4,7 @@ use crate::config::{Config, ConfigFiles};
 use crate::dbus::{CallError, Client, OutputStatus, PropertyInfo, SceneAnimation};
 use crate::library::{Library, Listing, SearchRoots};
 use crate::paths;
+use crate::state::Collection;
 
 /// Returns the daemon's library, or without a daemon the library that it would have.
 pub async fn scenes() -> Vec<Listing> {
@@ -35,6 +36,7 @@ async fn ask<T>(call: impl AsyncFnOnce(&Client) -> Result<T, CallError>) -> Opti
     client.while_responsive(call(&client)).await.ok()
 }
 
+/// Returns the config as the daemon has it, with the playlists and the folders of the state.
 pub fn user_config() -> Config {
-    Config::build(&ConfigFiles::read(&paths::config_file()).sources)
+    Collection::read(&paths::state_file()).added_to(Config::build(&ConfigFiles::read(&paths::config_file()).sources))
 }

@@ -1,11 +1,15 @@
 //! The command lines of `walld` and `wallctl`.
 
+mod add;
 mod complete;
 mod exit;
 mod gallery;
 mod keys;
 mod lookup;
+mod start;
 mod swww;
+mod thumbnails;
+mod ui;
 pub mod wallctl;
 pub mod walld;
 

@@ -13,7 +13,8 @@ use walld_scene::ImportOptions;
 use walld_scene::WallClock;
 
 use crate::config::{Config, ConfigFiles};
-use crate::library::{Library, Location, SearchRoots, Steam};
+use crate::library::{BUNDLED_PREFIX, Library, Location, SearchRoots, Steam};
+use crate::state::Collection;
 use crate::{load, paths};
 
 /// What the commands take from the config: where scenes and assets are, the theme, the memory budget and the GPU.
@@ -33,7 +34,7 @@ impl CommandContext {
         if let Some(error) = files.first_error() {
             tracing::warn!("{error}");
         }
-        Self::new(&Config::build(&files.sources))
+        Self::new(&Collection::read(&paths::state_file()).added_to(Config::build(&files.sources)))
     }
 
     pub fn new(config: &Config) -> Self {
@@ -54,8 +55,12 @@ impl CommandContext {
 
     /// Finds a scene that the command line names.
     pub fn find(&self, scene: &str) -> Result<Location> {
-        // A path needs no scan of the library. The gallery would otherwise pay for one with each thumbnail.
-        let library = if scene.contains('/') { &Library::default() } else { self.library() };
+        // A path or a bundled scene needs no scan of the library, which would otherwise slow down each thumbnail.
+        let library = match scene {
+            _ if scene.contains('/') => &Library::default(),
+            _ if scene.starts_with(BUNDLED_PREFIX) => &Library::bundled(),
+            _ => self.library(),
+        };
         Ok(library.resolve(scene, &std::env::current_dir()?)?.location)
     }
 

@@ -8,10 +8,12 @@ mod new;
 mod render;
 #[cfg(test)]
 mod tests;
+mod thumbnail;
 mod trace;
 
 pub use bench::{BenchOptions, bench};
 pub use check::check;
 pub use new::{Starter, new, set_command};
 pub use render::{RenderOptions, render};
+pub use thumbnail::{Playability, ThumbnailOptions, thumbnail};
 pub use trace::{TraceOptions, trace};

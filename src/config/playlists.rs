@@ -40,7 +40,7 @@ impl Config {
             }
             let hint = text::suggestion(name, self.playlists.keys().map(String::as_str));
             return Err(format!(
-                "there is no playlist \"{name}\" (add it to the config, or give the path of a folder){hint}"
+                "there is no playlist \"{name}\" (make it in the config or with `wallctl ui`, or give the path of a folder){hint}"
             ));
         };
         *count += 1;

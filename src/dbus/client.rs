@@ -13,7 +13,7 @@ use zbus::{Connection, MatchRule, Message, MessageStream};
 use super::dicts::convert_all;
 use super::error::CallError;
 use super::helpers::{has_owner, sleep};
-use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
+use super::info::{FolderInfo, LogEntry, PlaylistInfo, PropertyInfo, SceneAnimation, Status};
 use super::proxy::{self, DaemonProxy, StatusPropertyProxy};
 use super::{BUS_NAME, NO_BUS_MESSAGE, OBJECT_PATH};
 use crate::library::Listing;
@@ -55,7 +55,10 @@ pub enum ReceivedSignal {
         message: String,
     },
     Logged(LogEntry),
-    /// `LibraryChanged`, which has no arguments, or a signal that a later version of the daemon added.
+    LibraryChanged,
+    CollectionChanged,
+    UserPropertiesChanged,
+    /// A signal that a later version of the daemon added.
     #[serde(untagged)]
     Other {
         signal: String,
@@ -104,6 +107,14 @@ impl Client {
 
     pub async fn scenes(&self) -> Result<Vec<Listing>, CallError> {
         self.daemon.list().await.map(convert_all)
+    }
+
+    pub async fn playlists(&self) -> Result<Vec<PlaylistInfo>, CallError> {
+        self.daemon.list_playlists().await.map(convert_all)
+    }
+
+    pub async fn folders(&self) -> Result<Vec<FolderInfo>, CallError> {
+        self.daemon.list_folders().await.map(convert_all)
     }
 
     /// Lists the properties of `scene`, or if that is empty of the scenes that the outputs show.
@@ -173,6 +184,9 @@ fn decode(message: Message) -> Option<ReceivedSignal> {
         }
         "Logged" => ReceivedSignal::Logged(proxy::Logged::from_message(message)?.args().ok()?.entry.into()),
         "Problem" => ReceivedSignal::Problem { message: proxy::Problem::from_message(message)?.args().ok()?.message },
+        "LibraryChanged" => ReceivedSignal::LibraryChanged,
+        "CollectionChanged" => ReceivedSignal::CollectionChanged,
+        "UserPropertiesChanged" => ReceivedSignal::UserPropertiesChanged,
         _ => ReceivedSignal::Other { signal: name },
     })
 }

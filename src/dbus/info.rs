@@ -4,7 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use walld_base::options::Fit;
+use walld_base::options::{BarFill, ColorFilters, Filter, Fit, Flip, Framing, Look};
+use walld_base::text::format_color;
 use walld_runtime::player::AnimationInfo;
 
 use crate::state::Origin;
@@ -70,6 +71,54 @@ pub struct OutputStatus {
     pub width: u32,
     pub height: u32,
     pub scale: f64,
+    /// The top left corner of the output in the desktop's layout, in logical pixels.
+    pub x: i32,
+    pub y: i32,
+    /// The text that means this scene whatever else the library holds.
+    pub spec: Option<String>,
+    /// The spec of the scene that a `Set` is loading for the output.
+    pub loading: Option<String>,
+    /// The size of the scene, unless it takes that of its screen.
+    pub scene_size: Option<[f32; 2]>,
+    pub adjustments: AdjustmentValues,
+}
+
+/// The framing and colour of an output, in the forms that `Adjust` takes.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct AdjustmentValues {
+    /// Percentages from the top left.
+    pub position: [f32; 2],
+    pub zoom: f32,
+    pub flip: Flip,
+    pub fill: String,
+    pub filter: Filter,
+    pub brightness: f32,
+    pub contrast: f32,
+    pub saturation: f32,
+    pub hue: f32,
+    pub blur: f32,
+}
+
+impl From<Framing> for AdjustmentValues {
+    fn from(Framing { position, zoom, look, .. }: Framing) -> Self {
+        let Look { flip, fill, filter, colors: ColorFilters { brightness, contrast, saturation, hue }, blur } = look;
+        let fill = match fill {
+            BarFill::Color(color) => format_color(color),
+            BarFill::Blur => "blur".into(),
+        };
+        Self {
+            position: (position * 100.0).into(),
+            zoom,
+            flip,
+            fill,
+            filter,
+            brightness,
+            contrast,
+            saturation,
+            hue,
+            blur,
+        }
+    }
 }
 
 /// What an output is doing. `docs/usage.md` explains each word.
@@ -111,6 +160,8 @@ pub struct PropertyInfo {
     pub max: Option<f64>,
     pub step: Option<f64>,
     pub options: Vec<PropertyOption>,
+    /// Whether a slider takes only whole numbers.
+    pub whole: Option<bool>,
 }
 
 impl PropertyInfo {
@@ -124,6 +175,27 @@ impl PropertyInfo {
 pub struct PropertyOption {
     pub label: String,
     pub value: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct PlaylistInfo {
+    pub name: String,
+    pub items: Vec<String>,
+    /// The seconds between steps. Zero means never.
+    pub every: f64,
+    pub shuffle: bool,
+    /// Whether the time of day chooses its items or makes its steps.
+    pub scheduled: bool,
+    /// False for a playlist of the config.
+    pub editable: bool,
+}
+
+/// A folder of the user's whose scenes are in the library.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct FolderInfo {
+    pub path: String,
+    /// False for the drop folder, and for a folder of the config.
+    pub editable: bool,
 }
 
 /// A line of `wallctl log`.

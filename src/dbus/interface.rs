@@ -8,10 +8,12 @@ use walld_runtime::player::AnimationCommand;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};
 
-use super::dicts::{AnimationDict, EventDict, ListingDict, LogDict, PropertyDict, StatusDict, convert_all};
+use super::dicts::{
+    AnimationDict, EventDict, FolderDict, ListingDict, LogDict, PlaylistDict, PropertyDict, StatusDict, convert_all,
+};
 use super::error::Error;
-use super::options::{Options, read_adjust_options, read_set_options, require_absolute};
-use super::request::{Call, PropertyEdit, Reply, Request, Response, SetTarget, USER_REASON};
+use super::options::{Options, read_adjust_options, read_saved_playlist, read_set_options, require_absolute};
+use super::request::{Call, CollectionEdit, PropertyEdit, Reply, Request, Response, SetTarget, USER_REASON};
 use super::variant::to_json;
 use crate::config::FRAME_RATES;
 use crate::playlist::Direction;
@@ -33,7 +35,7 @@ impl Interface {
         self.set_target(SetTarget::Scene(scene), outputs, &options).await
     }
 
-    /// As Set, for a playlist of the config, or a folder. More options: shuffle, every, recursive and per_output.
+    /// As Set, for a playlist or a folder. More options: shuffle, every, recursive and per_output.
     async fn set_playlist(&self, playlist: String, outputs: Vec<String>, options: Options) -> Result<(), Error> {
         self.set_target(SetTarget::Playlist(playlist), outputs, &options).await
     }
@@ -80,6 +82,49 @@ impl Interface {
             Response::Scenes(scenes) => Ok(convert_all(scenes)),
             _ => Err(mismatched_response()),
         }
+    }
+
+    /// The scene is a name, a path or a spec that List gives.
+    async fn set_favourite(&self, scene: String, favourite: bool) -> Result<(), Error> {
+        self.edit_collection(CollectionEdit::SetFavourite { scene, is_favourite: favourite }).await
+    }
+
+    /// Those of the config, and those that SavePlaylist has stored.
+    #[zbus(out_args("playlists"))]
+    async fn list_playlists(&self) -> Result<Vec<PlaylistDict>, Error> {
+        match self.query(Vec::new(), Request::Playlists).await? {
+            Response::Playlists(playlists) => Ok(convert_all(playlists)),
+            _ => Err(mismatched_response()),
+        }
+    }
+
+    /// Stores a playlist with the state, in place of any of that name. Options: every and shuffle.
+    async fn save_playlist(&self, name: String, items: Vec<String>, options: Options) -> Result<(), Error> {
+        self.edit_collection(CollectionEdit::SavePlaylist(name, read_saved_playlist(items, &options)?)).await
+    }
+
+    /// An output that plays the playlist keeps its current item.
+    async fn delete_playlist(&self, name: String) -> Result<(), Error> {
+        self.edit_collection(CollectionEdit::DeletePlaylist(name)).await
+    }
+
+    /// The user's folders of the library, the drop folder first.
+    #[zbus(out_args("folders"))]
+    async fn list_folders(&self) -> Result<Vec<FolderDict>, Error> {
+        match self.query(Vec::new(), Request::Folders).await? {
+            Response::Folders(folders) => Ok(convert_all(folders)),
+            _ => Err(mismatched_response()),
+        }
+    }
+
+    /// Keeps the scenes of the folder at an absolute path in the library.
+    async fn add_folder(&self, path: String) -> Result<(), Error> {
+        self.edit_collection(CollectionEdit::AddFolder(require_absolute(&path)?)).await
+    }
+
+    /// Undoes AddFolder. No file is touched.
+    async fn remove_folder(&self, path: String) -> Result<(), Error> {
+        self.edit_collection(CollectionEdit::RemoveFolder(require_absolute(&path)?)).await
     }
 
     async fn pause(&self, outputs: Vec<String>, reason: String) -> Result<(), Error> {
@@ -213,6 +258,14 @@ impl Interface {
     #[zbus(signal)]
     pub async fn library_changed(emitter: &SignalEmitter<'_>) -> zbus::Result<()>;
 
+    /// ListPlaylists or ListFolders would give another answer.
+    #[zbus(signal)]
+    pub async fn collection_changed(emitter: &SignalEmitter<'_>) -> zbus::Result<()>;
+
+    /// ListProperties would give another answer for a scene on show.
+    #[zbus(signal)]
+    pub async fn user_properties_changed(emitter: &SignalEmitter<'_>) -> zbus::Result<()>;
+
     /// The event has name, frame, animation and, unless it is on the scene itself, object.
     #[zbus(signal)]
     pub async fn timeline_event(
@@ -243,6 +296,10 @@ impl Interface {
     /// Does the same for a request that returns nothing.
     async fn command(&self, outputs: Vec<String>, request: Request) -> Result<(), Error> {
         self.query(outputs, request).await.map(drop)
+    }
+
+    async fn edit_collection(&self, edit: CollectionEdit) -> Result<(), Error> {
+        self.command(Vec::new(), Request::EditCollection(edit)).await
     }
 
     async fn set_target(&self, target: SetTarget, outputs: Vec<String>, options: &Options) -> Result<(), Error> {

@@ -18,12 +18,17 @@ mod variant;
 pub use client::{Client, ReceivedSignal};
 pub use error::{CallError, Error};
 pub use helpers::{has_owner, sleep};
-pub use info::{Activity, LogEntry, LogKind, OutputStatus, PropertyInfo, PropertyOption, SceneAnimation, Status};
+pub use info::{
+    Activity, FolderInfo, LogEntry, LogKind, OutputStatus, PlaylistInfo, PropertyInfo, PropertyOption, SceneAnimation,
+    Status,
+};
 pub use options::transition_option;
 pub use proxy::CallOptions;
-pub use request::{Call, FramingOptions, PropertyEdit, Reply, Request, Response, SetOptions, SetTarget, USER_REASON};
+pub use request::{
+    Call, CollectionEdit, FramingOptions, PropertyEdit, Reply, Request, Response, SetOptions, SetTarget, USER_REASON,
+};
 pub use server::{AlreadyRunning, Server, Signal};
-pub use variant::to_json;
+pub use variant::{from_json, to_json};
 
 const BUS_NAME: &str = "org.walld.Daemon1";
 const OBJECT_PATH: &str = "/org/walld/Daemon1";

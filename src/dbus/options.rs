@@ -13,6 +13,7 @@ use super::error::Error;
 use super::request::{FramingOptions, SetOptions};
 use super::variant::to_json;
 use crate::config::{AN_INTERVAL, parse_interval};
+use crate::state::SavedPlaylist;
 
 pub type Options = HashMap<String, OwnedVariant>;
 
@@ -45,6 +46,17 @@ pub fn read_set_options(given: &Options) -> Result<SetOptions, Error> {
         }
     }
     Ok(options)
+}
+
+pub fn read_saved_playlist(items: Vec<String>, given: &Options) -> Result<SavedPlaylist, Error> {
+    if let Some(name) = given.keys().find(|name| !["every", "shuffle"].contains(&name.as_str())) {
+        return Err(Error::InvalidArgument(format!("unknown option \"{name}\"; there are every and shuffle")));
+    }
+    for path in items.iter().filter(|item| item.contains('/')) {
+        require_absolute(path)?;
+    }
+    let options = read_set_options(given)?.playlist;
+    Ok(SavedPlaylist { items, every_seconds: options.every_seconds, shuffle: options.shuffle.unwrap_or(false) })
 }
 
 /// Also returns the option `reset`.

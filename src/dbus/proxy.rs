@@ -6,7 +6,10 @@ use std::collections::HashMap;
 
 use zbus::Variant;
 
-use super::dicts::{AnimationDict, ChangedProperties, EventDict, ListingDict, LogDict, PropertyDict, StatusVariant};
+use super::dicts::{
+    AnimationDict, ChangedProperties, EventDict, FolderDict, ListingDict, LogDict, PlaylistDict, PropertyDict,
+    StatusVariant,
+};
 use super::error::CallError;
 
 /// The options of a call, by their names.
@@ -47,6 +50,27 @@ pub trait Daemon {
 
     #[zbus(no_autostart)]
     fn list(&self) -> Result<Vec<ListingDict>, CallError>;
+
+    #[zbus(no_autostart)]
+    fn set_favourite(&self, scene: &str, favourite: bool) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn list_playlists(&self) -> Result<Vec<PlaylistDict>, CallError>;
+
+    #[zbus(no_autostart)]
+    fn save_playlist(&self, name: &str, items: &[String], options: &CallOptions) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn delete_playlist(&self, name: &str) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn list_folders(&self) -> Result<Vec<FolderDict>, CallError>;
+
+    #[zbus(no_autostart)]
+    fn add_folder(&self, path: &str) -> Result<(), CallError>;
+
+    #[zbus(no_autostart)]
+    fn remove_folder(&self, path: &str) -> Result<(), CallError>;
 
     #[zbus(no_autostart)]
     fn pause(&self, outputs: &[String], reason: &str) -> Result<(), CallError>;

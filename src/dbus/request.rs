@@ -7,10 +7,11 @@ use walld_base::options::{Adjustment, Fit, TransitionSetting};
 use walld_runtime::player::AnimationCommand;
 
 use super::error::Error;
-use super::info::{LogEntry, PropertyInfo, SceneAnimation, Status};
+use super::info::{FolderInfo, LogEntry, PlaylistInfo, PropertyInfo, SceneAnimation, Status};
 use crate::library::Listing;
 use crate::playlist::{Direction, PlaylistOptions};
 use crate::power::PauseMode;
+use crate::state::SavedPlaylist;
 
 /// The reason of a pause that names none.
 pub const USER_REASON: &str = "user";
@@ -39,6 +40,9 @@ pub enum Request {
     /// Steps the playlists of the outputs.
     Step(Direction),
     List,
+    Playlists,
+    Folders,
+    EditCollection(CollectionEdit),
     Status,
     Log,
     /// Pauses or stops the outputs, or with no mode lifts the pause that has this reason.
@@ -91,6 +95,14 @@ pub enum SetTarget {
     Random(String),
 }
 
+pub enum CollectionEdit {
+    SetFavourite { scene: String, is_favourite: bool },
+    SavePlaylist(String, SavedPlaylist),
+    DeletePlaylist(String),
+    AddFolder(PathBuf),
+    RemoveFolder(PathBuf),
+}
+
 pub enum PropertyEdit {
     Set(Value),
     Step(f64),
@@ -133,6 +145,8 @@ pub enum Response {
     Done,
     Status(Status),
     Scenes(Vec<Listing>),
+    Playlists(Vec<PlaylistInfo>),
+    Folders(Vec<FolderInfo>),
     Properties(Vec<PropertyInfo>),
     Animations(Vec<SceneAnimation>),
     Log(Vec<LogEntry>),

@@ -28,6 +28,8 @@ pub enum Signal {
     Status(Status),
     SceneChanged { output: String, scene: String },
     LibraryChanged,
+    CollectionChanged,
+    UserPropertiesChanged,
     Timeline { scene: String, outputs: Vec<String>, event: TimelineEvent },
     Problem(String),
     Logged(LogEntry),
@@ -109,6 +111,8 @@ async fn emit(connection: &Connection, signal: Signal) -> zbus::Result<()> {
         Signal::SceneChanged { output, scene } => Interface::scene_changed(emitter, output, replace_nul(&scene)).await,
         Signal::Logged(entry) => Interface::logged(emitter, entry.into()).await,
         Signal::LibraryChanged => Interface::library_changed(emitter).await,
+        Signal::CollectionChanged => Interface::collection_changed(emitter).await,
+        Signal::UserPropertiesChanged => Interface::user_properties_changed(emitter).await,
         Signal::Timeline { scene, outputs, event } => {
             Interface::timeline_event(emitter, replace_nul(&scene), outputs, event.into()).await
         }

@@ -9,7 +9,7 @@ pub(super) fn replace_nul(text: &str) -> String {
 }
 
 /// Converts the value of a user property. Returns `None` for anything but a boolean, a number or a string.
-pub(super) fn from_json(value: &Value) -> Option<OwnedVariant> {
+pub fn from_json(value: &Value) -> Option<OwnedVariant> {
     match value {
         Value::Bool(flag) => Some((*flag).into()),
         Value::Number(number) => number.as_i64().map(Into::into).or_else(|| number.as_f64().map(Into::into)),

@@ -6,21 +6,13 @@ use std::path::{Path, PathBuf};
 use walld_base::noise::stable_hash;
 use walld_format::wallpaper::children;
 
-use super::item::{Condition, Item, Listing};
+use super::item::{Condition, Item, Summary};
+use super::listing::{LibraryTier, Listing};
 use super::location::{BUNDLED, Location};
 use super::other_programs::OtherPrograms;
 
 /// The least of all locations, at which a search of the keys starts.
 const FIRST_LOCATION: Location = Location::Color([0; 3]);
-
-/// Where a scene comes from. Of two scenes with the same name, the one in the earlier tier wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum LibraryTier {
-    User,
-    Bundled,
-    Steam,
-    Desktop,
-}
 
 /// The default library is empty. Only [`Library::scan`] and [`Library::resolve`] touch the disk.
 #[derive(Debug, Default)]
@@ -85,12 +77,12 @@ impl Library {
     pub fn list(&self) -> Vec<Listing> {
         let mut first_tiers = HashMap::new();
         let mut listings = Vec::new();
-        for (tier, item) in self.in_order(self.iter().filter(|item| item.condition != Condition::Unread)) {
-            let mut listing = self.listing_of(item);
-            if *first_tiers.entry(&item.listing.name).or_insert(tier) != tier {
-                listing.name = item.spec();
-            }
-            listings.push(listing);
+        for (source, item) in self.in_order(self.iter().filter(|item| item.condition != Condition::Unread)) {
+            let Summary { name, title, kind, path, preview, supported } = self.summary_of(item);
+            let spec = item.spec();
+            let has_own_name = *first_tiers.entry(&item.summary.name).or_insert(source) == source;
+            let name = if has_own_name { name } else { spec.clone() };
+            listings.push(Listing { name, title, kind, path, preview, supported, spec, source, favourite: false });
         }
         listings
     }
@@ -114,7 +106,7 @@ impl Library {
             let mut parents = item.location.path().into_iter().flat_map(|path| path.ancestors().skip(1).take(2));
             let folder_index = parents.find_map(|parent| self.folders().position(|folder| folder == parent));
             let tier = folder_index.map_or(LibraryTier::Bundled, |index| self.folders[index].1);
-            ranked.push(((tier, item.listing.name.to_lowercase(), &item.file_name, folder_index), item));
+            ranked.push(((tier, item.summary.name.to_lowercase(), &item.file_name, folder_index), item));
         }
         ranked.sort_by(|(a, _), (b, _)| a.cmp(b));
         let mut sorted: Vec<_> = ranked.into_iter().map(|((tier, ..), item)| (tier, item)).collect();
@@ -145,24 +137,24 @@ impl Library {
     }
 
     /// A preset plays as its base does, which lies in the same folder.
-    fn listing_of(&self, item: &Item) -> Listing {
-        let Some(id) = &item.base_id else { return item.listing.clone() };
+    fn summary_of(&self, item: &Item) -> Summary {
+        let Some(id) = &item.base_id else { return item.summary.clone() };
         let folder = item.location.path().and_then(Path::parent);
         let base = self.candidates(id).find(|base| {
             (base.file_name == *id || base.workshop_id.as_ref() == Some(id))
                 && base.base_id.is_none()
                 && base.location.path().and_then(Path::parent) == folder
         });
-        Listing {
-            kind: base.map_or("scene", |base| &base.listing.kind).into(),
-            supported: base.is_some_and(|base| base.listing.supported),
-            ..item.listing.clone()
+        Summary {
+            kind: base.map_or("scene", |base| &base.summary.kind).into(),
+            supported: base.is_some_and(|base| base.summary.supported),
+            ..item.summary.clone()
         }
     }
 }
 
 fn keys_of(item: &Item) -> impl Iterator<Item = (u64, Location)> {
-    let texts = [&item.listing.name, &item.file_name, &item.listing.title].into_iter().chain(&item.workshop_id);
+    let texts = [&item.summary.name, &item.file_name, &item.summary.title].into_iter().chain(&item.workshop_id);
     let hashes = texts.map(|text| hash_of(text)).chain([hash_of(&item.first_release_file_name())]);
     hashes.map(|hash| (hash, item.location.clone()))
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
+
 use walld_base::text;
 use walld_format::wallpaper::{Conditions, Entry, Wallpaper, is_wallpaper, nested_folders};
 
@@ -18,12 +18,11 @@ const MAX_TEXT_CHARS: usize = 256;
 /// A file's times are this coarse, so a file that changed more recently can change again without a trace.
 const FILE_TIME_RESOLUTION: SignedDuration = SignedDuration::from_millis(20);
 
-/// A line of `wallctl list`. `--json` prints this type, so the names and the order of its fields are fixed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Listing {
+/// What a scene's own files say about it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Summary {
     pub name: String,
     pub title: String,
-    #[serde(rename = "type")]
     pub kind: String,
     /// A bundled scene has no path.
     pub path: Option<String>,
@@ -33,7 +32,7 @@ pub struct Listing {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Item {
-    pub listing: Listing,
+    pub summary: Summary,
     pub location: Location,
     pub file_name: String,
     pub workshop_id: Option<String>,
@@ -88,7 +87,7 @@ impl Item {
 
     /// Returns the scene's path, or the name of a bundled scene.
     pub fn path_or_name(&self) -> String {
-        self.listing.path.clone().unwrap_or(self.listing.name.clone())
+        self.summary.path.clone().unwrap_or(self.summary.name.clone())
     }
 
     /// The first release remembered a scene by its file name, with a replacement character for what is not UTF-8.
@@ -107,7 +106,7 @@ impl Item {
         let project = wallpaper.as_ref().map(|wallpaper| &wallpaper.project);
         let entry = wallpaper.as_ref().map(|wallpaper| &wallpaper.entry);
         let shorten = |text: &Option<String>| text.as_ref().map(|text| text::shorten(text, MAX_TEXT_CHARS));
-        let listing = Listing {
+        let summary = Summary {
             title: project.and_then(|project| shorten(&project.title)).unwrap_or(name.clone()),
             name,
             kind: entry.map_or("scene", Entry::type_name).into(),
@@ -116,7 +115,7 @@ impl Item {
             supported: entry.is_some_and(|entry| !matches!(entry, Entry::Unsupported(_))),
         };
         Self {
-            listing,
+            summary,
             location,
             file_name: text::of_path(path.file_name().unwrap_or_default()),
             workshop_id: project.and_then(|project| shorten(&project.workshop_id)),

@@ -117,7 +117,7 @@ impl Library {
         let hint = if spec.starts_with('#') || spec.starts_with("color:") {
             "; a colour has six hex digits, as in #1a1b26".into()
         } else {
-            text::suggestion(spec, self.iter().flat_map(|item| [item.listing.title.as_str(), &item.listing.name]))
+            text::suggestion(spec, self.iter().flat_map(|item| [item.summary.title.as_str(), &item.summary.name]))
         };
         ResolveError::Unknown(spec.into(), hint)
     }
@@ -128,7 +128,7 @@ impl Library {
             return true;
         }
         let lowercase = spec.to_lowercase();
-        let mut names = self.candidates(spec).flat_map(|item| [&item.listing.name, &item.file_name]);
+        let mut names = self.candidates(spec).flat_map(|item| [&item.summary.name, &item.file_name]);
         names.any(|name| name.to_lowercase() == lowercase)
     }
 
@@ -139,12 +139,12 @@ impl Library {
         }
         let lowercase = spec.to_lowercase();
         let rules: [&dyn Fn(&Item) -> bool; 6] = [
-            &|item| item.listing.name == spec,
+            &|item| item.summary.name == spec,
             &|item| item.file_name == spec || item.first_release_file_name() == spec,
-            &|item| item.listing.name.to_lowercase() == lowercase,
+            &|item| item.summary.name.to_lowercase() == lowercase,
             &|item| item.file_name.to_lowercase() == lowercase,
             &|item| item.workshop_id.as_deref() == Some(spec),
-            &|item| item.listing.title.to_lowercase() == lowercase,
+            &|item| item.summary.title.to_lowercase() == lowercase,
         ];
         for rule in rules {
             let matching = self.in_order(self.candidates(spec).filter(|item| rule(item)));
@@ -165,15 +165,15 @@ impl Library {
         // With one of these characters, a file name could be read as a colour or a playlist.
         let is_unambiguous = !item.file_name.contains(['#', ':'])
             && matches!(self.matches(&item.file_name)[..], [only] if only.location == item.location);
-        let other_names = [&item.file_name].into_iter().chain(&item.workshop_id).chain([&item.listing.title]);
+        let other_names = [&item.file_name].into_iter().chain(&item.workshop_id).chain([&item.summary.title]);
         SceneRef {
             other_names: other_names.cloned().collect(),
             first_release_spec: if is_unambiguous {
                 Some(item.first_release_file_name())
             } else {
-                item.listing.path.clone()
+                item.summary.path.clone()
             },
-            ..SceneRef::new(item.listing.name.clone(), item.spec(), item.location.clone())
+            ..SceneRef::new(item.summary.name.clone(), item.spec(), item.location.clone())
         }
     }
 }

@@ -108,7 +108,7 @@ fn absurd_texts_are_not_kept() {
     let manifest = format!(r#"{{"title": "{long}", "workshopid": "{long}", "dependency": "{long}", "preset": {{}}}}"#);
     let files = folder(&[("long/project.json", manifest.as_bytes())]);
     let item = Item::read(&files.path().join("long")).unwrap();
-    assert!(item.listing.title.starts_with("ééé") && format!("{item:?}").len() < 5000);
+    assert!(item.summary.title.starts_with("ééé") && format!("{item:?}").len() < 5000);
 }
 
 #[test]

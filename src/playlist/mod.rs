@@ -92,6 +92,11 @@ struct Current<'a> {
 type Contents<'a> = &'a dyn Fn(&str, bool) -> Option<Vec<String>>;
 
 impl Playlist {
+    /// Returns the time between steps, which is zero if only the time of day makes any.
+    pub fn interval(&self) -> SignedDuration {
+        self.every.or(self.steps_at.is_empty().then_some(DEFAULT_INTERVAL)).unwrap_or_default()
+    }
+
     /// Returns every scene, folder and playlist that the playlist names.
     pub fn entries(&self) -> impl Iterator<Item = &String> {
         self.items.iter().chain(self.timetable.values())
@@ -176,16 +181,14 @@ impl ResolvedPlaylist {
 
     /// Returns when the item at `position` ends, if it ever does. Only the time zone of `now` is used.
     pub fn changes_at(&self, position: &Position, now: &ZonedDateTime) -> Option<Timestamp> {
-        let Playlist { every, steps_at, timetable, place, .. } = &self.playlist;
+        let Playlist { steps_at, timetable, place, .. } = &self.playlist;
         let since = Timestamp::from_millisecond(position.since).ok()?;
         let zone = now.time_zone();
         let fixed_times = steps_at.iter().chain(timetable.keys()).flat_map(|time| time.around(since, zone, *place));
         let own_end = match self.entry_at(since, zone) {
             Some(Entry::Several(_, inner)) => inner.changes_at(position, now),
             Some(Entry::Scene(_)) => None,
-            None => {
-                since.checked_add(every.or(steps_at.is_empty().then_some(DEFAULT_INTERVAL)).unwrap_or_default()).ok()
-            }
+            None => since.checked_add(self.playlist.interval()).ok(),
         };
         fixed_times.chain(own_end).filter(|time| *time > since).min()
     }

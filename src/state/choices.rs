@@ -122,6 +122,12 @@ impl<T: OutputKey> Choices<T> {
         }
     }
 
+    /// Forgets every choice whose value matches.
+    pub fn forget_values(&mut self, matches: impl Fn(&T) -> bool) {
+        self.all.take_if(|all| matches(&all.choice.value));
+        self.outputs.retain(|(_, choice)| !matches(&choice.value));
+    }
+
     pub fn is_empty(&self) -> bool {
         self.all.is_none() && self.outputs.is_empty()
     }

@@ -3,6 +3,7 @@
 //! The stored names of the fields never change, so that a file of any earlier version loads.
 
 mod choices;
+mod collection;
 mod crashes;
 mod history;
 mod migration;
@@ -16,6 +17,7 @@ use std::io;
 use std::path::Path;
 
 pub use choices::{Choices, OutputKey};
+pub use collection::{Collection, SavedPlaylist};
 use crashes::Crashes;
 pub use history::EarlierWallpaper;
 use history::History;
@@ -54,6 +56,8 @@ pub struct State {
     /// Indexed by the playlist's key.
     #[serde(default)]
     pub playlists: BTreeMap<String, Position>,
+    #[serde(default)]
+    pub collection: Collection,
     #[serde(flatten)]
     pub crashes: Crashes,
     /// The output that `on_change` watches, and the scene that it last saw there.
@@ -84,6 +88,7 @@ impl Default for State {
             volume: Volume::default(),
             scenes: BTreeMap::new(),
             playlists: BTreeMap::new(),
+            collection: Collection::default(),
             crashes: Crashes::default(),
             last_on_change: None,
             last_good_config: Vec::new(),
@@ -101,9 +106,10 @@ impl State {
         json_store::save(path, self)
     }
 
-    /// Forgets every choice. A quarantined scene stays so, since the config may name it.
+    /// Forgets every choice, but not the collection. A quarantined scene stays so, since the config may name it.
     pub fn reset(&mut self) {
         *self = Self {
+            collection: std::mem::take(&mut self.collection),
             crashes: std::mem::take(&mut self.crashes),
             last_on_change: self.last_on_change.take(),
             last_good_config: std::mem::take(&mut self.last_good_config),

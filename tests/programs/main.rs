@@ -37,6 +37,9 @@ mod object_counter;
 mod offline;
 mod outputs;
 mod packaging;
+mod picker;
+#[path = "../support/picker.rs"]
+mod picker_page;
 mod playlists;
 #[path = "../support/proxy.rs"]
 mod proxy;

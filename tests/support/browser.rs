@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::desktop::{Desktop, Process, wait_until};
 
 const OPTIONS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-    --disable-component-update --disable-sync --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
+    --disable-component-update --disable-sync --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \
     --user-data-dir=browser --remote-debugging-pipe";
 /// Each call waits for its reply, so all calls can have the same id.
 const CALL_ID: u32 = 1;
@@ -39,6 +39,8 @@ impl Browser {
             browser.call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}));
         browser.session_id = Some(attached["sessionId"].take());
         browser.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+        let screen = json!({"width": 1280, "height": 1400, "deviceScaleFactor": 1, "mobile": false});
+        browser.call("Emulation.setDeviceMetricsOverride", screen);
         browser.call("Page.navigate", json!({"url": url}));
         // The blank page is complete too, but has no title.
         wait_until("the page", || browser.evaluate("document.title && document.readyState") == "complete");
@@ -49,7 +51,9 @@ impl Browser {
     pub fn evaluate(&mut self, expression: &str) -> Value {
         let options =
             json!({"expression": expression, "returnByValue": true, "awaitPromise": true, "userGesture": true});
-        self.call("Runtime.evaluate", options)["result"]["value"].take()
+        let mut answer = self.call("Runtime.evaluate", options);
+        assert!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");
+        answer["result"]["value"].take()
     }
 
     /// Calls a DevTools method, which must succeed, and returns its result.

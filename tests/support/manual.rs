@@ -38,7 +38,11 @@ pub fn man_page(command: &mut Command) -> String {
 }
 
 fn describe_subcommands(parent: &mut Command) -> String {
-    parent.get_subcommands_mut().filter(|command| command.get_name() != "help").map(describe_subcommand).collect()
+    parent
+        .get_subcommands_mut()
+        .filter(|command| command.get_name() != "help" && !command.is_hide_set())
+        .map(describe_subcommand)
+        .collect()
 }
 
 /// Leaves out the options that every command has, which the page lists once at its top.

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use walld_base::noise::stable_hash;
 use walld_base::text::parse_color;
 
-use crate::library::{Fingerprint, Listing};
+use crate::cli::thumbnails::Thumbnail;
+use crate::library::Listing;
 
 /// The folder of the thumbnails, beside the page.
 pub const THUMBNAIL_FOLDER: &str = "walld-pictures";
@@ -14,8 +14,7 @@ pub struct Card<'a> {
     pub scene: &'a Listing,
     /// The argument for `wallctl set`: the scene's name, or its path if the name could mean something else.
     pub spec: &'a str,
-    /// The thumbnail's path from the page's folder. It changes with the scene's files and with walld's version.
-    pub thumbnail: String,
+    pub thumbnail: Thumbnail,
 }
 
 impl<'a> Card<'a> {
@@ -32,8 +31,11 @@ impl<'a> Card<'a> {
             Some(path) if shares_name || parse_color(&scene.name).is_some() => path,
             _ => &scene.name,
         };
-        let fingerprint = scene.path.as_ref().map(|path| Fingerprint::of(path.as_ref(), |_| {}));
-        let hash = stable_hash(&format!("{} {} {fingerprint:?}", env!("CARGO_PKG_VERSION"), scene.name));
-        Self { scene, spec, thumbnail: format!("{THUMBNAIL_FOLDER}/{hash:016x}.jpg") }
+        Self { scene, spec, thumbnail: Thumbnail::of(&scene.spec, scene.path.as_deref()) }
+    }
+
+    /// Returns the path of the card's picture from the page's folder.
+    pub fn picture(&self) -> String {
+        format!("{THUMBNAIL_FOLDER}/{}.jpg", self.thumbnail.key)
     }
 }

@@ -1,9 +1,12 @@
-/* global document, navigator */
+// Filters the gallery's cards, and copies their commands.
 
-document.querySelector('input').addEventListener('input', ({ target }) => {
+const filter = /** @type {HTMLInputElement} */ (document.querySelector('input'));
+const notice = /** @type {HTMLElement} */ (document.querySelector('[role=status]'));
+
+filter.addEventListener('input', () => {
   for (const card of document.querySelectorAll('li')) {
     const text = [...card.querySelectorAll('h2, small, button')].map((part) => part.textContent).join(' ');
-    card.hidden = !text.replace('wallctl set', '').toLowerCase().includes(target.value.toLowerCase());
+    card.hidden = !text.replace('wallctl set', '').toLowerCase().includes(filter.value.toLowerCase());
   }
 });
 
@@ -12,6 +15,6 @@ for (const button of document.querySelectorAll('button')) {
     await navigator.clipboard.writeText(button.textContent);
     document.querySelector('.copied')?.classList.remove('copied');
     button.classList.add('copied');
-    document.querySelector('[role=status]').textContent = 'Copied. Paste it into a terminal.';
+    notice.textContent = 'Copied. Paste it into a terminal.';
   });
 }

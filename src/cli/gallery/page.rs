@@ -8,7 +8,7 @@ use super::card::Card;
 use crate::commands::set_command;
 
 pub fn html(cards: &[Card], folder: &Path) -> String {
-    let style = include_str!("page.css");
+    let style = concat!(include_str!("../ui/page/theme.css"), include_str!("page.css"));
     let script = include_str!("page.js");
     let count = cards.len();
     let items: String = cards.iter().map(|card| list_item(card, folder)).collect();
@@ -33,10 +33,10 @@ pub fn html(cards: &[Card], folder: &Path) -> String {
 }
 
 fn list_item(card: &Card, folder: &Path) -> String {
-    let thumbnail = if folder.join(&card.thumbnail).exists() {
-        format!(r#"<img src="{}" alt="" loading="lazy">"#, card.thumbnail)
+    let thumbnail = if folder.join(card.picture()).exists() {
+        format!(r#"<img class="picture" src="{}" alt="" loading="lazy">"#, card.picture())
     } else {
-        "<div>No picture</div>".into()
+        r#"<div class="picture">No picture</div>"#.into()
     };
     let title = escape(&card.scene.title);
     let kind = escape(&card.scene.kind);

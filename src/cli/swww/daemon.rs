@@ -1,15 +1,14 @@
 //! Stands in for `swww-daemon`, whose process pickers look for, and waits for a walld that it is starting.
 
-use std::os::unix::process::CommandExt;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use futures_lite::StreamExt;
-use walld_base::process;
+
 use zbus::fdo::{RequestNameFlags, RequestNameReply};
 
-use crate::cli::wallctl::start_service;
+use crate::cli::start;
 use crate::dbus::{self, CallError, Client, ReceivedSignal};
 use crate::setup::SWWW_NAMES;
 
@@ -27,18 +26,7 @@ pub async fn run(client: &Client, program: &str) -> Result<()> {
         Err(error) => return Err(error.into()),
     }
     let mut signals = pin!(client.signals().await?);
-    start_service(client).await?;
-    if !client.is_daemon_running().await {
-        // In a group of its own, walld outlives a script that ends the stand-in.
-        let mut walld =
-            process::command(process::walld_program("walld")).process_group(0).spawn().context("cannot start walld")?;
-        while !client.is_daemon_running().await {
-            if let Some(status) = walld.try_wait()?.filter(|status| !status.success()) {
-                bail!("walld could not start ({status})");
-            }
-            dbus::sleep(POLL_INTERVAL).await;
-        }
-    }
+    start::daemon(client).await?;
     signals.find(|signal| matches!(signal, ReceivedSignal::Stopped)).await;
     Ok(())
 }

@@ -15,7 +15,7 @@ use clap::Parser;
 use walld_base::text::{self, printable};
 
 use super::exit;
-use super::wallctl::start_service;
+use super::start;
 use crate::dbus::{CallOptions, Client, OutputStatus, USER_REASON};
 use crate::setup::SWWW_NAMES;
 
@@ -44,7 +44,7 @@ async fn run(cli: Cli) -> Result<()> {
         return Ok(());
     }
     if matches!(cli.command, Command::Img(_) | Command::Clear { .. } | Command::Restore(_)) {
-        start_service(client).await?;
+        start::service(client).await?;
     }
     daemon::wait_for_walld(client).await?;
     client.while_responsive(run_on_daemon(client, cli)).await

@@ -27,6 +27,12 @@ pub struct Cli {
 pub enum Command {
     #[command(flatten)]
     Daemon(DaemonCommand),
+    /// Choose and tune wallpapers in your browser
+    Ui {
+        /// Only print the address of the page
+        #[arg(long)]
+        no_open: bool,
+    },
     /// Open a page with a picture of each scene
     Gallery(GalleryArgs),
     /// Check wallpapers, and copy them into the library
@@ -60,7 +66,7 @@ impl Command {
             Self::Daemon(List(_)) | Self::Gallery(_) | Self::Add { .. } => {
                 Some("the library is the same for every output")
             }
-            Self::Setup { .. } | Self::Doctor => Some("this is about the whole desktop"),
+            Self::Ui { .. } | Self::Setup { .. } | Self::Doctor => Some("this is about the whole desktop"),
             Self::Daemon(Reload) => Some("a reload is for every output"),
             Self::Daemon(Quit) => Some("`quit` ends the daemon for every output, while `stop` frees one"),
             Self::Daemon(_) => None,
@@ -208,7 +214,7 @@ pub struct SetArgs {
     /// A name from `wallctl list`, a path, a Workshop id, a title or #rrggbb
     #[arg(required_unless_present = "several", conflicts_with = "several", value_parser = path_text(), add = scene_names())]
     pub scene: Option<String>,
-    /// A playlist of the config, or a folder
+    /// A playlist, or a folder
     #[arg(long, value_name = "NAME", value_parser = path_text(), add = playlist_names())]
     pub playlist: Option<String>,
     /// Pick one scene from a folder, or else from the library

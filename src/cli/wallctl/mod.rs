@@ -1,6 +1,5 @@
 //! Runs `wallctl`, whose commands are for the most part one call to the daemon each.
 
-mod add;
 mod arguments;
 mod print;
 mod set;
@@ -16,12 +15,13 @@ pub use arguments::Cli;
 use arguments::{AnimCommand, Command, DaemonCommand, StatusFormat};
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
-pub(super) use set::start_service;
+
 use side_effects::Shared;
 pub(super) use status::select_outputs;
 use walld_base::text;
+use zbus::block_on;
 
-use super::{complete, exit, gallery, lookup, swww};
+use super::{add, complete, exit, gallery, lookup, start, swww, ui};
 use crate::dbus::{CallError, Client, PropertyInfo};
 use crate::library::PathFacts;
 use crate::setup;
@@ -31,40 +31,43 @@ pub fn main() -> ExitCode {
         return exit_code;
     }
     CompleteEnv::with_factory(Cli::command).var(complete::ENV_VAR).complete();
-    exit::report("wallctl", &zbus::block_on(run(Cli::parse())))
+    exit::report("wallctl", &run(Cli::parse()))
 }
 
-async fn run(cli: Cli) -> Result<()> {
+fn run(cli: Cli) -> Result<()> {
     if !cli.outputs.is_empty()
         && let Some(cause) = cli.command.why_not_by_output()
     {
         bail!("{cause}; leave out --output");
     }
     match cli.command {
-        Command::Daemon(command) => {
+        Command::Daemon(command) => block_on(run_with_advice(&cli.outputs, command)),
+        Command::Setup { dry_run, undo, swww: true } => block_on(setup::link_swww(dry_run, undo)),
+        Command::Setup { dry_run, undo, .. } => block_on(async {
             let client = Client::connect().await?;
-            // These wait for signals for good, and must not wake the daemon meanwhile.
-            let is_endless = matches!(
-                command,
-                DaemonCommand::Watch
-                    | DaemonCommand::Status { follow: true, .. }
-                    | DaemonCommand::Log { follow: true, .. }
-            );
-            let calls = run_on_daemon(&client, &cli.outputs, command);
-            match if is_endless { calls.await } else { client.while_responsive(calls).await } {
-                Ok(()) => Ok(()),
-                Err(error) => Err(with_advice(error, &client).await),
-            }
-        }
-        Command::Setup { dry_run, undo, swww: true } => setup::link_swww(dry_run, undo).await,
-        Command::Setup { dry_run, undo: false, .. } => setup::set_up(&Client::connect().await?, dry_run).await,
-        Command::Setup { dry_run, undo: true, .. } => setup::undo(&Client::connect().await?, dry_run).await,
-        Command::Doctor => setup::doctor(&lookup::user_config()).await,
+            if undo { setup::undo(&client, dry_run).await } else { setup::set_up(&client, dry_run).await }
+        }),
+        Command::Doctor => block_on(setup::doctor(&lookup::user_config())),
         Command::Add { paths } => add::add_all(&paths),
+        Command::Ui { no_open } => ui::run(!no_open),
         Command::Gallery(args) => {
-            let page = gallery::write(&lookup::scenes().await, args.folder)?;
-            if args.no_open { Ok(()) } else { gallery::open(&page) }
+            let page = gallery::write(&block_on(lookup::scenes()), args.folder)?;
+            if args.no_open { Ok(()) } else { start::browser(&page) }
         }
+    }
+}
+
+async fn run_with_advice(outputs: &[String], command: DaemonCommand) -> Result<()> {
+    let client = Client::connect().await?;
+    // These wait for signals for good, and must not wake the daemon meanwhile.
+    let is_endless = matches!(
+        command,
+        DaemonCommand::Watch | DaemonCommand::Status { follow: true, .. } | DaemonCommand::Log { follow: true, .. }
+    );
+    let calls = run_on_daemon(&client, outputs, command);
+    match if is_endless { calls.await } else { client.while_responsive(calls).await } {
+        Ok(()) => Ok(()),
+        Err(error) => Err(with_advice(error, &client).await),
     }
 }
 

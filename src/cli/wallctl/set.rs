@@ -6,10 +6,9 @@ use walld_base::text;
 
 use super::arguments::{AdjustArgs, SetArgs};
 use crate::cli::keys::KeyArgs;
-use crate::cli::lookup;
+use crate::cli::{lookup, start};
 use crate::dbus::{CallOptions, Client};
 use crate::setup;
-use crate::systemd::Manager;
 
 pub async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<()> {
     let mut options = framing_options(args.fit, args.adjustments);
@@ -23,7 +22,7 @@ pub async fn set(client: &Client, outputs: &[String], args: SetArgs) -> Result<(
         ("per_output", args.per_output.then_some(true.into())),
     ];
     options.extend(others.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
-    start_service(client).await?;
+    start::service(client).await?;
     match (args.playlist, args.random) {
         (Some(playlist), _) => client.daemon.set_playlist(&playlist, outputs, &options).await?,
         (None, Some(folder)) => client.daemon.set_random(&folder, outputs, &options).await?,
@@ -39,17 +38,6 @@ pub async fn adjust(client: &Client, outputs: &[String], args: AdjustArgs) -> Re
     let mut options = framing_options(args.fit, args.adjustments);
     options.insert("reset".into(), args.reset.into());
     Ok(client.daemon.adjust(outputs, &options).await?)
-}
-
-/// Starts walld's unit, if it has one and is not running.
-pub async fn start_service(client: &Client) -> Result<()> {
-    if !client.is_daemon_running().await
-        && let Some(manager) = Manager::find(client.connection()).await
-        && manager.has_unit().await
-    {
-        manager.start().await?;
-    }
-    Ok(())
 }
 
 fn framing_options(fit: Option<Fit>, adjustments: KeyArgs<Adjustment>) -> CallOptions {

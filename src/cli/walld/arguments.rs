@@ -11,7 +11,7 @@ use super::parse::{number_within, parse_property, parse_scene_name, parse_second
 use crate::cli::complete::scene_names;
 use crate::cli::keys::KeyArgs;
 use crate::cli::path_text;
-use crate::commands::{BenchOptions, RenderOptions, Starter, TraceOptions};
+use crate::commands::{BenchOptions, RenderOptions, Starter, ThumbnailOptions, TraceOptions};
 
 /// Animated wallpapers for Linux desktops. With no command, runs the daemon
 #[derive(Parser)]
@@ -36,6 +36,9 @@ pub enum Command {
     Bench(BenchArgs),
     /// Put a starter scene in the drop folder
     New(NewArgs),
+    /// Draw the pictures of `wallctl ui` and `wallctl gallery`
+    #[command(hide = true)]
+    Thumbnail(ThumbnailArgs),
 }
 
 #[derive(Args)]
@@ -171,6 +174,24 @@ pub struct NewArgs {
 impl NewArgs {
     pub fn starter(&self) -> Starter {
         if self.shader { Starter::Shader } else { Starter::Scene }
+    }
+}
+
+#[derive(Args)]
+pub struct ThumbnailArgs {
+    #[arg(value_parser = path_text())]
+    scene: String,
+    #[arg(long)]
+    still: Option<PathBuf>,
+    #[arg(long)]
+    motion: Option<PathBuf>,
+    #[arg(long)]
+    uncropped: bool,
+}
+
+impl From<ThumbnailArgs> for ThumbnailOptions {
+    fn from(ThumbnailArgs { scene, still, motion, uncropped }: ThumbnailArgs) -> Self {
+        Self { scene, still, motion, uncropped }
     }
 }
 

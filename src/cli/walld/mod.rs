@@ -49,6 +49,7 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Check(args)) => commands::check(&args.scenes, args.json, &config),
         Some(Command::Trace(args)) => commands::trace(&args.into(), &config),
         Some(Command::Bench(args)) => commands::bench(&args.into(), &config),
+        Some(Command::Thumbnail(args)) => commands::thumbnail(&args.into(), &config),
         Some(Command::New(args)) => commands::new(&args.name, args.starter(), &config),
     }
 }

@@ -17,7 +17,8 @@ use walld_format::Blob;
 use super::context::CommandContext;
 use crate::audit::{self, Audit};
 use crate::config::{Config, ConfigFiles, Monitor, PLAYLIST_PREFIX, Problem, ReferenceKind, Severity};
-use crate::library;
+use crate::state::Collection;
+use crate::{library, paths};
 
 /// Checks `scenes`, or if there are none the config. Fails for an error in the config, or a scene that cannot play.
 pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
         return check_scenes(&CommandContext::read(config_path), scenes, CommandContext::find, json);
     }
     let files = ConfigFiles::read(config_path);
-    let config = Config::build(&files.sources);
+    let config = Collection::read(&paths::state_file()).added_to(Config::build(&files.sources));
     let context = CommandContext::new(&config);
     let findings = Audit::new(&files.references, &config, context.library()).run(&mut |_| {});
     let mut problems = files.problems.clone();
@@ -37,7 +38,7 @@ pub fn check(scenes: &[String], json: bool, config_path: &Path) -> Result<()> {
     } else {
         print_problems(config_path, &problems)?;
     }
-    let result = check_scenes(&context, &scenes_named_by(&files), CommandContext::find_configured, json);
+    let result = check_scenes(&context, &scenes_named_by(&files, &config), CommandContext::find_configured, json);
     match problems.iter().find(|problem| problem.severity == Severity::Error) {
         Some(error) => bail!("{}", error.diagnostic),
         None => result,
@@ -65,8 +66,7 @@ fn monitors_for(files: &ConfigFiles) -> Vec<Monitor> {
 }
 
 /// Returns the scenes of the outputs and of the playlists, but not the contents of a playlist's folders.
-fn scenes_named_by(files: &ConfigFiles) -> Vec<String> {
-    let config = Config::build(&files.sources);
+fn scenes_named_by(files: &ConfigFiles, config: &Config) -> Vec<String> {
     let played = files.references.iter().filter(|reference| match &reference.kind {
         ReferenceKind::Wallpaper => !reference.name.starts_with(PLAYLIST_PREFIX),
         ReferenceKind::PlaylistItem => library::scenes_in(&reference.name).is_none(),

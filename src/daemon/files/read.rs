@@ -164,7 +164,7 @@ fn read_item(path: PathBuf, watch: &mut Watch) -> Finding {
     }
     let version = ItemVersion::of(&path);
     // A panic in the reader of an untrusted file must cost only that item.
-    let item = catch_unwind(|| Item::read(&path)).ok().flatten().map(Box::new);
+    let item = catch_unwind(|| Item::read(&path)).ok().flatten().filter(|_| kind.is_ok()).map(Box::new);
     Finding::Item { path, exists: kind.is_ok(), version, item }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::options::Fit;
-use walld_base::text;
+
 use walld_render::{DeviceProvider, OffscreenRenderer, Reuse, Viewport};
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;
@@ -39,15 +39,7 @@ pub fn draw_settled(
 /// Replaces the file at once, so that a lock screen never reads half of it. This blocks the calling thread.
 pub fn draw_to_file(path: &Path, request: &FrameRequest, devices: &DeviceProvider) -> Result<()> {
     let (location, options) = request.scene.as_ref().context("there is no scene to draw")?;
-    let frame = draw_settled(location, options, request, devices)?;
-    let partial =
-        path.with_file_name(text::to_path(&format!(".new-{}", text::of_path(path.file_name().unwrap_or_default()))));
-    let write = || -> Result<()> {
-        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-        walld_format::image::save(frame, &partial)?;
-        Ok(std::fs::rename(&partial, path)?)
-    };
-    write().inspect_err(|_| drop(std::fs::remove_file(&partial))).with_context(|| path.display().to_string())
+    Ok(walld_format::image::replace(draw_settled(location, options, request, devices)?, path)?)
 }
 
 /// Saves a frame without its bars in place of the older ones, and returns its path. Each frame gets a new name, because

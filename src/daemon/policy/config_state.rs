@@ -21,11 +21,11 @@ pub struct ConfigState {
 }
 
 impl ConfigState {
-    /// Returns the new config, or `None` if the one in force stays. Only a `Reload` takes a missing file for an empty one.
-    pub fn replace(&mut self, files: ConfigFiles, is_reload: bool) -> Option<Config> {
+    /// Returns whether the files were taken, which they are not if the config in force stays. Only a `Reload` takes a missing file for an empty one.
+    pub fn replace(&mut self, files: ConfigFiles, is_reload: bool) -> bool {
         self.is_gone = files.is_absent() && !self.files.is_absent() && !is_reload;
         if self.is_gone {
-            return None;
+            return false;
         }
         if files.sources != self.files.sources {
             self.audit = None;
@@ -33,7 +33,12 @@ impl ConfigState {
         self.files = files;
         self.baseline_inputs = None;
         self.is_audit_due = true;
-        Some(Config::build(&self.files.sources))
+        true
+    }
+
+    /// Returns the config as its files have it, without the playlists and folders of the state.
+    pub fn build(&self) -> Config {
+        Config::build(&self.files.sources)
     }
 
     pub fn is_empty(&self) -> bool {

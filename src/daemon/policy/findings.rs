@@ -5,8 +5,9 @@ use super::context::Context;
 use super::messages::Action;
 use super::playlists::Playlists;
 use super::preferences::Preferences;
-use crate::config::ConfigFiles;
+use crate::config::{Config, ConfigFiles};
 use crate::daemon::files::{Finding, Read, ReadResult, Subject};
+use crate::dbus::Signal;
 use crate::library::Location;
 
 impl Policy {
@@ -68,17 +69,29 @@ impl Policy {
     fn apply_config(&mut self, files: ConfigFiles, cx: &mut Context) {
         let Preferences { config, config_state, state, finder, .. } = &mut self.preferences;
         let is_reload = self.waiting_calls.note_config(cx);
-        if let Some(new) = config_state.replace(files, is_reload) {
+        let is_new = config_state.replace(files, is_reload);
+        let new = config_state.build();
+        if is_new {
             cx.push(Action::ChooseGpu(new.gpu.clone()));
             self.on_change.compare_configs(config, &new);
             state.migrate_fit(&new);
-            *config = new;
         }
         if is_reload {
             finder.scan.refresh(cx);
             finder.unpin_names();
             self.scenes.reload_all(cx.now.steady);
         }
+        self.use_config(new, cx);
+    }
+
+    /// Puts a config in force, together with the playlists and the folders of the state.
+    pub(super) fn use_config(&mut self, new: Config, cx: &mut Context) {
+        let Preferences { config, state, finder, .. } = &mut self.preferences;
+        let new = state.collection.added_to(new);
+        if (&new.playlists, &new.library) != (&config.playlists, &config.library) {
+            cx.emit(Signal::CollectionChanged);
+        }
+        *config = new;
         finder.scan.set_configured_folders(&config.library, cx);
         finder.refresh_paths(cx);
         self.playlists.read_all_again(config, cx);

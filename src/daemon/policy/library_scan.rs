@@ -65,6 +65,11 @@ impl LibraryScan {
         }
     }
 
+    /// Returns the drop folder, and then the others that the user has named.
+    pub fn user_folders(&self) -> &[PathBuf] {
+        &self.user_folders
+    }
+
     /// Takes the config's `library`, and looks for the folders of other programs again.
     pub fn set_configured_folders(&mut self, folders: &[PathBuf], cx: &mut Context) {
         self.user_folders = [&self.drop_folder].into_iter().chain(folders).cloned().collect();

@@ -5,6 +5,7 @@
 
 mod assignments;
 mod back;
+mod collection;
 mod config_state;
 mod context;
 mod crash_marker;

@@ -62,6 +62,11 @@ impl PendingSets {
         self.0.iter().map(|set| (&set.choice, &set.targets))
     }
 
+    /// Returns the scene that the latest call for a monitor waits for, once that is known.
+    pub fn loading_for(&self, monitor: &Monitor, preferences: &Preferences, playlists: &Playlists) -> Option<SceneRef> {
+        self.0.iter().rfind(|set| set.targets.monitors.contains(monitor))?.choice.scene(preferences, playlists)?.ok()
+    }
+
     /// Returns whether a part of the call with this reply still waits. `Back` has one for each wallpaper.
     pub fn has_part_of(&self, reply: &Reply) -> bool {
         self.0.iter().any(|set| set.reply.is_same_as(reply))

@@ -84,9 +84,11 @@ pub fn describe_properties(scene: &SceneRef, properties: &Properties, preference
             max: None,
             step: None,
             options: Vec::new(),
+            whole: None,
         };
         match &property.kind {
-            &PropertyKind::Slider { min, max, step, .. } => {
+            &PropertyKind::Slider { min, max, step, is_integer } => {
+                info.whole = Some(is_integer);
                 info.min = Some(min);
                 info.max = Some(max);
                 info.step = Some(step);

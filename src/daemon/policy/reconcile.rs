@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use walld_base::options::Transition;
+use walld_scene::properties::PropertyValue;
 
 use super::assignments::Considered;
 use super::context::Context;
@@ -13,10 +14,10 @@ use super::set_choice::SetChoice;
 use super::status::{StatusPublisher, output_status};
 use super::{Policy, minutes, on_change};
 use crate::config::PLAYLIST_PREFIX;
-use crate::dbus::Status;
+use crate::dbus::{Signal, Status};
 use crate::library::SceneRef;
 use crate::power::{DesktopFlag, RuleSource};
-use crate::render_loop::{Plan, Report};
+use crate::render_loop::{Plan, Report, SceneId};
 
 /// What the render loop, the bus and the crash guard were last given.
 #[derive(Default)]
@@ -123,7 +124,10 @@ impl Policy {
         hints.extend(preferences.config_state.hint());
         hints.extend(self.playlists.hints());
         hints.extend(on_change::describe_stand_in(&preferences.config, monitors));
-        let describe = |output| output_status(self.snapshot(), output, &self.published.plan, report, now);
+        let describe = |(output, monitor)| {
+            let loading = self.pending_sets.loading_for(monitor, preferences, &self.playlists).map(|scene| scene.spec);
+            output_status(self.snapshot(), (output, monitor), &self.published.plan, report, loading, now)
+        };
         Status {
             outputs: self.outputs.iter().map(describe).collect(),
             errors,
@@ -198,6 +202,9 @@ impl Policy {
         let minute = minutes::current(&cx.system.render_report(), cx.now.wall);
         let plan = build_plan(self.snapshot(), &self.published.plan, transition, minute);
         if plan != self.published.plan {
+            if properties_in(&plan).ne(properties_in(&self.published.plan)) {
+                cx.emit(Signal::UserPropertiesChanged);
+            }
             self.published.plan = plan.clone();
             let new_scenes = self.scenes.hand_over(&plan, cx);
             cx.push(Action::SendPlan { plan, new_scenes });
@@ -262,4 +269,11 @@ impl Policy {
         let result = self.preferences.config_state.first_error().or(scene_error.cloned()).map_or(Ok(()), Err);
         self.waiting_calls.advance(have_loaded.then_some(result), &mut self.preferences, cx);
     }
+}
+
+/// Returns each output whose scene has properties, with the load that declares them and their values.
+fn properties_in(plan: &Plan) -> impl Iterator<Item = (&String, SceneId, &[PropertyValue])> {
+    let outputs =
+        plan.outputs.iter().map(|(name, output)| (name, output.scene, &plan.scenes[&output.scene].properties[..]));
+    outputs.filter(|(_, _, values)| !values.is_empty())
 }

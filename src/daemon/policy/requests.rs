@@ -39,6 +39,8 @@ impl Policy {
                 cx.reply(reply, Ok(Response::Status(status)));
             }
             Request::Log => cx.reply(reply, Ok(Response::Log(self.log.entries()))),
+            Request::Playlists => cx.reply(reply, Ok(Response::Playlists(self.list_playlists()))),
+            Request::Folders => cx.reply(reply, Ok(Response::Folders(self.list_folders()))),
             Request::List => {
                 self.waiting_calls.list(reply, &self.preferences, cx);
                 self.reconcile(cx);
@@ -106,6 +108,10 @@ impl Policy {
             }
             Request::ResetProperties { key } => {
                 let result = self.reset_properties(&targets, key.as_deref());
+                self.reconcile_and_reply(reply, result, cx);
+            }
+            Request::EditCollection(edit) => {
+                let result = self.edit_collection(edit, cx);
                 self.reconcile_and_reply(reply, result, cx);
             }
             Request::Volume { value, relative } => {

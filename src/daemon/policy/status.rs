@@ -14,12 +14,13 @@ use crate::power::PauseMode;
 use crate::render_loop::{OutputReport, Plan, Report};
 use crate::state::Origin;
 
-/// Describes one output. `now` is on the steady clock.
+/// Describes one output. `loading` is the spec of the scene that is on its way there, and `now` is on the steady clock.
 pub fn output_status(
     snapshot: Snapshot,
     (output, monitor): (&Output, &Monitor),
     plan: &Plan,
     report: &Report,
+    loading: Option<String>,
     now: f64,
 ) -> OutputStatus {
     let preferences = snapshot.preferences;
@@ -71,6 +72,8 @@ pub fn output_status(
     }
     hints.extend(scene.and_then(|scene| preferences.finder.scan.library.describe_if_hidden(scene)));
     let size = snapshot.outputs.pixels(Some(monitor));
+    let corner = output.logical.map(|area| area.corner).unwrap_or_default();
+    let framing = snapshot.framing(monitor);
     OutputStatus {
         name: monitor.connector.clone(),
         description: output.description.clone(),
@@ -78,7 +81,7 @@ pub fn output_status(
         path: scene.and_then(|scene| scene.location.path()).map(walld_base::text::of_path),
         source: assignment.map_or(Origin::Config, |assignment| assignment.origin),
         playlist: snapshot.playlist_on(monitor).map(|key| PlaylistKey::name_in(&key).into()),
-        fit: snapshot.framing(monitor).fit,
+        fit: framing.fit,
         span: plan.outputs.get(&monitor.connector).is_some_and(|plan| plan.span.is_some()),
         state,
         reasons: reasons.into_iter().map(String::from).collect(),
@@ -97,6 +100,12 @@ pub fn output_status(
             .logical
             .filter(|area| area.size.x > 0)
             .map_or(1.0, |area| round_scale(f64::from(size.x) / f64::from(area.size.x))),
+        x: corner.x,
+        y: corner.y,
+        spec: scene.map(|scene| scene.spec.clone()),
+        loading,
+        scene_size: info.and_then(|info| info.scene.size).map(Into::into),
+        adjustments: framing.into(),
     }
 }
 

@@ -124,7 +124,8 @@ impl WaitingCalls {
         for (wait, reply) in std::mem::take(&mut self.0) {
             match (wait, &reload_result) {
                 (Wait::List(gives_up_at), _) if is_settled || gives_up_at <= now => {
-                    cx.reply(reply, Ok(Response::Scenes(preferences.finder.scan.library.list())));
+                    let listings = preferences.state.collection.with_favourites(preferences.finder.scan.library.list());
+                    cx.reply(reply, Ok(Response::Scenes(listings)));
                 }
                 (Wait::ReloadingScenes(gives_up_at), Some(result)) if is_settled || gives_up_at <= now => {
                     cx.reply_to_load(reply, result.clone().err());

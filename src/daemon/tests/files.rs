@@ -3,7 +3,7 @@
 use walld_base::options::TransitionKind;
 
 use super::harness::{LEFT, TestDaemon, set};
-use crate::dbus::{Error, Request, Signal};
+use crate::dbus::{Error, Request, Response, Signal};
 use crate::render_loop::testing::flat_png;
 
 #[test]
@@ -60,4 +60,12 @@ fn a_reload_is_answered_once_every_scene_has_loaded_again() {
     assert!(daemon.take_answer(reload).is_none());
     daemon.finish_load(0);
     assert!(matches!(daemon.take_answer(reload), Some(Ok(_))));
+}
+
+#[test]
+fn a_picture_that_is_removed_leaves_the_list() {
+    let mut daemon = TestDaemon::start("");
+    daemon.remove("scenes/cyan.png");
+    let Ok(Response::Scenes(scenes)) = daemon.call(&[], Request::List) else { panic!() };
+    assert!(scenes.iter().any(|scene| scene.name == "white") && scenes.iter().all(|scene| scene.name != "cyan"));
 }

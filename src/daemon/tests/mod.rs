@@ -1,6 +1,7 @@
 //! Tests of the policy, joined to a render loop on the in-memory back end.
 
 mod choices;
+mod collection;
 mod config_mistakes;
 mod files;
 mod harness;

@@ -2,8 +2,8 @@
 
 use zbus::{DeserializeDict, SerializeDict, Type};
 
-use super::Text;
-use crate::library::Listing;
+use super::{ByName, Text};
+use crate::library::{LibraryTier, Listing};
 
 #[derive(SerializeDict, DeserializeDict, Type)]
 #[zbus(signature = "a{sv}")]
@@ -15,6 +15,9 @@ pub struct ListingDict {
     path: Option<Text>,
     preview: Option<Text>,
     supported: bool,
+    spec: Text,
+    source: ByName<LibraryTier>,
+    favourite: bool,
 }
 
 impl From<Listing> for ListingDict {
@@ -26,6 +29,9 @@ impl From<Listing> for ListingDict {
             path: listing.path.map(Into::into),
             preview: listing.preview.map(Into::into),
             supported: listing.supported,
+            spec: listing.spec.into(),
+            source: ByName(listing.source),
+            favourite: listing.favourite,
         }
     }
 }
@@ -39,6 +45,9 @@ impl From<ListingDict> for Listing {
             path: dict.path.map(Into::into),
             preview: dict.preview.map(Into::into),
             supported: dict.supported,
+            spec: dict.spec.into(),
+            source: dict.source.0,
+            favourite: dict.favourite,
         }
     }
 }

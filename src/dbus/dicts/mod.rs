@@ -3,13 +3,16 @@
 //! A dictionary has the keys of `wallctl`'s JSON, and leaves out what is `null` there. Every integer travels as `x`
 //! and every float as `d`. Other programs rely on those types, so a key must never change its own.
 
+mod adjustments;
 mod animation;
+mod collection;
 mod listing;
 mod log;
 mod property;
 mod status;
 
 pub use animation::{AnimationDict, EventDict};
+pub use collection::{FolderDict, PlaylistDict};
 pub use listing::ListingDict;
 pub use log::LogDict;
 pub use property::PropertyDict;

@@ -22,6 +22,7 @@ pub struct PropertyDict {
     max: Option<f64>,
     step: Option<f64>,
     options: Vec<OptionDict>,
+    whole: Option<bool>,
 }
 
 impl From<PropertyInfo> for PropertyDict {
@@ -39,6 +40,7 @@ impl From<PropertyInfo> for PropertyDict {
             max: property.max,
             step: property.step,
             options: convert_all(property.options),
+            whole: property.whole,
         }
     }
 }
@@ -58,6 +60,7 @@ impl From<PropertyDict> for PropertyInfo {
             max: dict.max,
             step: dict.step,
             options: convert_all(dict.options),
+            whole: dict.whole,
         }
     }
 }

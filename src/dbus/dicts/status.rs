@@ -4,6 +4,7 @@ use serde::Deserialize;
 use walld_base::options::Fit;
 use zbus::{DeserializeDict, SerializeDict, Type};
 
+use super::adjustments::AdjustmentsDict;
 use super::{ByName, Text, convert_all};
 use crate::dbus::info::{Activity, OutputStatus, Status};
 use crate::state::Origin;
@@ -81,6 +82,12 @@ struct OutputDict {
     width: i64,
     height: i64,
     scale: f64,
+    x: i64,
+    y: i64,
+    spec: Option<Text>,
+    loading: Option<Text>,
+    scene_size: Option<Vec<f32>>,
+    adjustments: AdjustmentsDict,
     errors: Vec<Text>,
     hints: Vec<Text>,
 }
@@ -108,6 +115,12 @@ impl From<OutputStatus> for OutputDict {
             width: output.width.into(),
             height: output.height.into(),
             scale: output.scale,
+            x: output.x.into(),
+            y: output.y.into(),
+            spec: output.spec.map(Into::into),
+            loading: output.loading.map(Into::into),
+            scene_size: output.scene_size.map(Vec::from),
+            adjustments: output.adjustments.into(),
             errors: convert_all(output.errors),
             hints: convert_all(output.hints),
         }
@@ -137,6 +150,12 @@ impl From<OutputDict> for OutputStatus {
             width: dict.width as u32,
             height: dict.height as u32,
             scale: dict.scale,
+            x: dict.x as i32,
+            y: dict.y as i32,
+            spec: dict.spec.map(Into::into),
+            loading: dict.loading.map(Into::into),
+            scene_size: dict.scene_size.and_then(|size| size.try_into().ok()),
+            adjustments: dict.adjustments.into(),
             errors: convert_all(dict.errors),
             hints: convert_all(dict.hints),
         }

@@ -85,7 +85,11 @@ fn plain_status_types() -> Value {
         "name": "s", "description": "s", "scene": "s", "source": "s", "fit": "s", "span": "b", "state": "s",
         "reasons": "as", "time": "d", "speed": "d", "frames": "x",
         "gaps": "as", "approximated": "as", "errors": "as", "hints": "as",
-        "title": "s", "fps": "d", "width": "x", "height": "x", "scale": "d",
+        "title": "s", "fps": "d", "width": "x", "height": "x", "scale": "d", "x": "x", "y": "x", "spec": "s",
+        "adjustments": {
+            "position": "ad", "zoom": "d", "flip": "s", "fill": "s", "filter": "s", "brightness": "d", "contrast": "d",
+            "saturation": "d", "hue": "d", "blur": "d",
+        },
     }]})
 }
 
@@ -114,7 +118,7 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     assert_eq!(
         keys(&status["outputs"][0]),
         "name description scene path source playlist fit span state reasons time speed frames gaps errors hints \
-         approximated title fps width height scale"
+         approximated title fps width height scale x y spec loading scene_size adjustments"
     );
 
     desktop.ctl("set --playlist config/walld/scenes");
@@ -124,6 +128,7 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
     expected["gpu"] = json!("s");
     expected["outputs"][0]["path"] = json!("s");
     expected["outputs"][0]["playlist"] = json!("s");
+    expected["outputs"][0]["scene_size"] = json!("ad");
     assert_eq!(status_types(&desktop), expected);
 
     desktop.sway(&format!("output {FIRST} unplug"));
@@ -132,15 +137,31 @@ fn the_status_has_fixed_types_and_leaves_out_nulls() {
 }
 
 #[test]
+fn playlists_and_folders_have_fixed_types() {
+    let desktop = Desktop::with_daemon();
+    desktop.configure("default.scene = '#101010'\nplaylist.mine.items = ['pond']");
+    desktop.ctl("reload");
+    let playlist = json!({"name": "s", "items": "as", "every": "d", "shuffle": "b", "scheduled": "b", "editable": "b"});
+    assert_eq!(call(&desktop, DAEMON, "ListPlaylists", &()), json!([playlist]));
+    assert_eq!(call(&desktop, DAEMON, "ListFolders", &()), json!([{"path": "s", "editable": "b"}]));
+}
+
+#[test]
 fn scenes_and_properties_have_fixed_types_and_leave_out_nulls() {
     let desktop = desktop_with_odd_scene();
     let scenes = call(&desktop, DAEMON, "List", &());
-    assert_eq!(scenes[0], json!({"name": "s", "title": "s", "type": "s", "path": "s", "supported": "b"}));
-    assert_eq!(scenes[1], json!({"name": "s", "title": "s", "type": "s", "supported": "b"}));
+    assert_eq!(
+        scenes[0],
+        json!({"name": "s", "title": "s", "type": "s", "path": "s", "supported": "b", "spec": "s", "source": "s", "favourite": "b"})
+    );
+    assert_eq!(
+        scenes[1],
+        json!({"name": "s", "title": "s", "type": "s", "supported": "b", "spec": "s", "source": "s", "favourite": "b"})
+    );
     let path = desktop.path("config/walld/scenes/odd");
     assert_eq!(
         desktop.json("list")[0].to_string(),
-        json!({"name": "odd", "title": "a\u{fffd}b", "type": "scene", "path": path, "preview": null, "supported": true})
+        json!({"name": "odd", "title": "a\u{fffd}b", "type": "scene", "path": path, "preview": null, "supported": true, "spec": path, "source": "user", "favourite": false})
             .to_string()
     );
 
@@ -153,13 +174,13 @@ fn scenes_and_properties_have_fixed_types_and_leave_out_nulls() {
     let expected = [
         json!({}),
         json!({"value": "b", "default": "b"}),
-        json!({"value": "d", "default": "d", "min": "d", "max": "d", "step": "d"}),
+        json!({"value": "d", "default": "d", "min": "d", "max": "d", "step": "d", "whole": "b"}),
         json!({"value": "d", "default": "d", "options": options}),
     ];
     assert_eq!(call(&desktop, DAEMON, "ListProperties", &(ALL_OUTPUTS, "odd")), json!(expected.map(property)));
     assert_eq!(call(&desktop, DAEMON, "ListProperties", &(ALL_OUTPUTS, "")), "aa{sv}");
     let properties = desktop.json("prop --scene odd");
-    assert_eq!(keys(&properties[0]), "scene key label type value default shown accepts min max step options");
+    assert_eq!(keys(&properties[0]), "scene key label type value default shown accepts min max step options whole");
     assert_eq!(properties[0]["label"], "c\u{fffd}d");
     assert_eq!(
         properties[3]["options"].to_string(),
@@ -199,6 +220,7 @@ fn signals_have_fixed_types() {
     let mut awaited = BTreeMap::from([
         ("PropertiesChanged", vec![json!(["s", {"Status": plain_status_types()}, "as"])]),
         ("LibraryChanged", vec![json!("")]),
+        ("UserPropertiesChanged", vec![json!("")]),
         ("SceneChanged", vec![json!(["s", "s"])]),
         ("TimelineEvent", vec![json!(["s", "as", layer_event]), json!(["s", "as", scene_event])]),
         ("Problem", vec![json!(["s"])]),

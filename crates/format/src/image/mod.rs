@@ -19,7 +19,7 @@ pub use color_space::ColorSpace;
 use image::RgbaImage;
 pub use limits::{check_picture_size, check_size};
 pub(crate) use plain::decode_embedded;
-pub use save::{format_to_save, save};
+pub use save::{format_to_save, replace, save};
 use serde::{Deserialize, Serialize};
 use walld_base::rect::Rect;
 

@@ -1,5 +1,7 @@
 //! Writes image files.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use image::{DynamicImage, ImageFormat, RgbaImage};
@@ -19,4 +21,15 @@ pub fn format_to_save(path: &Path) -> Result<ImageFormat, Error> {
 /// Writes an image without its alpha.
 pub fn save(image: RgbaImage, path: &Path) -> Result<(), Error> {
     DynamicImage::from(image).into_rgb8().save_with_format(path, format_to_save(path)?).in_file(path.display())
+}
+
+/// Works like [`save`], but replaces the file at once, so that nobody ever reads half of it.
+pub fn replace(image: RgbaImage, path: &Path) -> Result<(), Error> {
+    let (format, folder) = (format_to_save(path)?, path.with_file_name(""));
+    // The umask decides who may read it, as it does for any new file.
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(0o666));
+    let file = std::fs::create_dir_all(&folder).and_then(|()| builder.tempfile_in(&folder)).in_file(path.display())?;
+    DynamicImage::from(image).into_rgb8().save_with_format(&file, format).in_file(path.display())?;
+    file.persist(path).map(drop).map_err(|error| error.error).in_file(path.display())
 }

@@ -1,4 +1,4 @@
-//! `wallctl add`, which checks wallpapers and copies them into the drop folder. It needs no daemon.
+//! Checks wallpapers and copies them into the drop folder, for `wallctl add` and the picker. This needs no daemon.
 
 use std::io::{self, Write, stdout};
 use std::path::{Path, PathBuf};
@@ -20,7 +20,8 @@ pub fn add_all(paths: &[PathBuf]) -> Result<()> {
     let mut failures = 0;
     for path in paths {
         match add(path) {
-            Ok(line) => writeln!(stdout(), "{}", printable(&line))?,
+            Ok(Some(name)) => writeln!(stdout(), "{}", printable(&format!("Added {} as {name}", text::of_path(path))))?,
+            Ok(None) => writeln!(stdout(), "{} is in the library already", printable(&text::of_path(path)))?,
             Err(error) if paths.len() == 1 => return Err(error),
             Err(error) => {
                 eprintln!("wallctl: {}", printable_block(&format!("{error:#}")));
@@ -32,8 +33,8 @@ pub fn add_all(paths: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// Returns the line to print.
-fn add(path: &Path) -> Result<String> {
+/// Returns the name that the copy has got, or `None` if the wallpaper lies in the drop folder already.
+pub fn add(path: &Path) -> Result<Option<String>> {
     let shown = text::of_path(path);
     let path = std::path::absolute(path)?;
     check(&path)?;
@@ -44,7 +45,7 @@ fn add(path: &Path) -> Result<String> {
     let real_folder = drop_folder.canonicalize()?;
     ensure!(!real_folder.starts_with(&real_source), "{shown} holds the library itself");
     if real_source.parent() == Some(&real_folder) {
-        return Ok(format!("{shown} is in the library already"));
+        return Ok(None);
     }
 
     let (name, extension) = name_and_extension(if source.file_name().is_some() { source } else { &real_source });
@@ -59,7 +60,7 @@ fn add(path: &Path) -> Result<String> {
     if result.is_err() {
         std::fs::remove_file(&staged).or_else(|_| std::fs::remove_dir_all(&staged)).ok();
     }
-    Ok(format!("Added {shown} as {}", result.with_context(|| format!("cannot add {shown}"))?))
+    result.map(Some).with_context(|| format!("cannot add {shown}"))
 }
 
 /// In a process of its own, a file that crashes the check is only refused.
