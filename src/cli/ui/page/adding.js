@@ -59,8 +59,8 @@ watch(['folders'], () => {
       folderForm.querySelector('input')?.focus();
     };
     const origin = element('small', {}, index === 0 ? 'Added files go here' : 'From the config');
-    const end = editable ? iconButton('close', `Stop watching ${path}`, stop) : origin;
-    return element('li', {}, icon('folder'), element('span', { class: 'grow' }, path), end);
+    const end = editable && iconButton('close', `Stop watching ${path}`, stop);
+    return element('li', {}, icon('folder'), element('span', { class: 'grow' }, path, !editable && origin), end);
   });
   render(folders, ...rows);
 });

@@ -1,14 +1,14 @@
 // Lists what is wrong with a wallpaper, or is not as its author made it.
 
 import { element } from './dom.js';
-import { describeGap, sentence } from './words.js';
+import { describeApproximations, describeGap, sentence } from './words.js';
 
 /** @param {{ errors?: string[], gaps?: string[], approximated?: string[], hints?: string[] }} findings */
 export function notes({ errors = [], gaps = [], approximated = [], hints = [] }) {
   return [
     list('Something is wrong', errors.map(sentence), 'error'),
     list('walld leaves this out', gaps.map(describeGap), 'warning'),
-    list('This may look different in Wallpaper Engine', approximated.map(sentence)),
+    list('This may look different in Wallpaper Engine', describeApproximations(approximated)),
     list('Good to know', hints.map(sentence)),
   ];
 }

@@ -79,3 +79,14 @@ export function sentence(message) {
 export function counted(count, noun) {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/**
+ * A scene may have dozens of stand-ins, which make one line here.
+ * @param {string[]} approximations
+ */
+export function describeApproximations(approximations) {
+  const others = approximations.filter((line) => !line.includes(' is a stand-in;'));
+  const count = approximations.length - others.length;
+  const standIns = `walld’s own art stands in for ${counted(count, 'file')} of Wallpaper Engine’s, until that is installed through Steam`;
+  return [...(count > 0 ? [standIns] : []), ...others].map(sentence);
+}

@@ -41,7 +41,7 @@ export function openDetails(scene) {
             close();
             applyScene(scene);
           },
-          { class: 'primary', autofocus: true },
+          { class: 'primary' },
         ),
     ),
   ]);

@@ -7,7 +7,7 @@ import { element, setAttributes } from '../dom.js';
 /** @typedef {{ element: HTMLElement, update: (scene: Scene) => void }} Card */
 
 /** In rem. A narrow page still gets two columns. */
-const CARD_WIDTH = 14;
+const CARD_WIDTH = 13;
 const GAP = 1;
 const CAPTION_HEIGHT = 3.25;
 const SPARE_ROWS = 2;
