@@ -5,7 +5,8 @@ const globals = (names) => Object.fromEntries(names.split(' ').map((name) => [na
 
 module.exports = [
   configs.recommended,
-  { files: ['src/**/*.js'], languageOptions: { globals: browser } },
+  { files: ['src/**/*.js', 'scripts/*.js'], languageOptions: { globals: browser } },
+  { files: ['crates/web/**/*.js'], languageOptions: { globals: { ...browser, ...globals('host') } } },
   // The modules that scripts import use the globals that vectors.js sets.
   { files: ['**/WE*.js'], languageOptions: { globals: globals('Vec2 Vec3') } },
   { files: ['**/gnome/**/*.js'], languageOptions: { globals: globals('global') } },

@@ -130,7 +130,7 @@ set_up_labwc() {
 # that name a program by its path.
 install_files() {
   local name
-  install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media" "$1/walld-picture"
+  install -Dm755 -t "$2" "$1/walld" "$1/wallctl" "$1/walld-media" "$1/walld-picture" "$1/walld-web"
   install -Dm644 -t "$3/man/man1" packaging/man/*.1
   install -Dm644 -t "$3/dbus-1/interfaces" packaging/org.walld.Daemon1.xml
   install -Dm644 -t "$3/icons/hicolor/scalable/apps" packaging/org.walld.Wallpapers.svg

@@ -8,7 +8,7 @@
 //! 4. `dbus`, `desktop`, `load`, `property_files`, `still`, `systemd` and `user_program`
 //! 5. `state`
 //! 6. `config`
-//! 7. `library`, `playlist` and `power`
+//! 7. `library`, `page`, `playlist` and `power`
 //! 8. `crash_site`, `logging`, `malloc`, `paths` and `progress`
 
 mod audit;
@@ -23,6 +23,7 @@ mod library;
 mod load;
 mod logging;
 mod malloc;
+mod page;
 mod paths;
 mod playlist;
 mod power;

@@ -8,9 +8,10 @@ use walld_format::wallpaper::{Conditions, Wallpaper};
 use walld_render::{DeviceProvider, SceneResources};
 use walld_runtime::player::SceneInstance;
 use walld_runtime::script::ScriptEnvironment;
-use walld_scene::ImportOptions;
+use walld_scene::{ImportOptions, SceneKind};
 
 use crate::library::Location;
+use crate::page;
 
 /// Imports a scene and starts its scripts. This needs no GPU.
 pub fn instance(location: &Location, options: &ImportOptions, environment: ScriptEnvironment) -> Result<SceneInstance> {
@@ -28,18 +29,33 @@ pub fn instance(location: &Location, options: &ImportOptions, environment: Scrip
     Ok(SceneInstance::load(wallpaper, options, Some(walld_av::probe_video), environment)?)
 }
 
-/// Loads an instance together with its textures and pipelines, which may create the GPU device.
+/// Loads an instance together with its textures and pipelines, which may create the GPU device or start a browser.
 pub fn instance_with_resources(
     location: &Location,
     options: &ImportOptions,
     environment: ScriptEnvironment,
     gpus: &DeviceProvider,
 ) -> Result<(SceneInstance, SceneResources)> {
+    let (instance, mut resources) = without_starting_page(location, options, environment, gpus)?;
+    page::start(&mut resources, instance.scene())?;
+    Ok((instance, resources))
+}
+
+/// Does the same, but leaves the browser of a web page to be started once the scene plays.
+pub fn without_starting_page(
+    location: &Location,
+    options: &ImportOptions,
+    environment: ScriptEnvironment,
+    gpus: &DeviceProvider,
+) -> Result<(SceneInstance, SceneResources)> {
     let load = || {
-        let screen = environment.screen_size;
-        let instance = instance(location, options, environment)?;
-        instance.scene().check_cancelled()?;
-        let resources = SceneResources::load(instance.scene().clone(), instance.draw_list(), gpus, screen)?;
+        let instance = instance(location, options, environment.clone())?;
+        let scene = instance.scene();
+        scene.check_cancelled()?;
+        let mut resources = SceneResources::load(scene.clone(), instance.draw_list(), gpus, environment.screen_size)?;
+        if let (SceneKind::Page, Some(path)) = (scene.kind, location.path()) {
+            resources.page = Some(page::prepare(path, scene, options, &environment)?);
+        }
         Ok((instance, resources))
     };
     // Decoders and shader compilers read untrusted files here, and a panic in one of them must cost only this scene.

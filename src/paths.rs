@@ -47,6 +47,14 @@ pub fn storage_file(spec: &str) -> PathBuf {
     storage_folder().join(format!("{name}-{hash:016x}.json"))
 }
 
+/// Returns the folder for what a web page stores, given the file that a scene's scripts would use.
+pub fn page_storage(storage_file: &Path, browser: &Path) -> PathBuf {
+    // A snap can write only to a folder of its own.
+    let snap_name = browser.strip_prefix("/snap/bin").ok();
+    let of_snap = dirs::home_dir().zip(snap_name).map(|(home, name)| home.join("snap").join(name).join("common/walld"));
+    of_snap.unwrap_or_else(|| state_file().with_file_name("web")).join(storage_file.file_stem().unwrap_or_default())
+}
+
 pub fn cache_folder() -> PathBuf {
     dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("walld")
 }

@@ -4,12 +4,15 @@ use anyhow::Result;
 use walld_render::OffscreenRenderer;
 use walld_runtime::player::{SETTLE_TICK_SECONDS, SceneInstance};
 
+use crate::page;
+
 const TICKS_PER_SECOND: f64 = 60.0;
 /// An effect that feeds on its previous frame, such as motion blur, keeps no trace of frames older than this.
 const FEEDBACK_TICKS: u32 = 30;
 
 /// Plays until the scene has settled, and leaves the draw list current.
 pub fn settle(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer) -> Result<()> {
+    page::play(renderer.resources(), page::INTRO_SECONDS)?;
     instance.settle(0.0);
     if instance.scene().has_feedback() {
         for tick in 1..=FEEDBACK_TICKS {
@@ -23,6 +26,7 @@ pub fn settle(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer) ->
 
 /// Plays for `seconds`, and leaves the draw list current. It draws only the frames that feed into the last one.
 pub fn play(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer, seconds: f64) -> Result<()> {
+    page::play(renderer.resources(), seconds)?;
     // A shader's buffers may keep a trace of every earlier frame.
     let has_shader_feedback = instance.scene().shaders.iter().any(|shader| shader.has_feedback);
     let has_effect_feedback = instance.scene().has_feedback();

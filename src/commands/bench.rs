@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::UVec2;
 use image::RgbaImage;
 use serde::Serialize;
@@ -63,8 +63,9 @@ pub fn bench(options: &BenchOptions, config_path: &Path) -> Result<()> {
     // Both ways of drawing must read the same times, however long each takes.
     let wall_clock = WallClock::Simulated(jiff::Timestamp::now());
     let load_start = Instant::now();
-    let location = context.find(&options.scene)?;
-    let (instance, mut resources) = context.load_for_screen(&location, options.size, wall_clock)?;
+    let scene = context.find(&options.scene)?;
+    let (instance, mut resources) = context.load_for_screen(&scene, Default::default(), options.size, wall_clock)?;
+    ensure!(resources.page.is_none(), "a web page plays only in real time, so it cannot be measured in this way");
     let mut run = Run::start(&context, options, instance, &mut resources, options.reuse)?;
     let load_s = load_start.elapsed().as_secs_f64();
 
@@ -72,7 +73,8 @@ pub fn bench(options: &BenchOptions, config_path: &Path) -> Result<()> {
     let mut reference = None;
     if options.compare {
         let instance;
-        (instance, reference_resources) = context.load_for_screen(&location, options.size, wall_clock)?;
+        (instance, reference_resources) =
+            context.load_for_screen(&scene, Default::default(), options.size, wall_clock)?;
         reference = Some(Run::start(&context, options, instance, &mut reference_resources, Reuse::Off)?);
     }
 

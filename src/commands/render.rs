@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
+use walld_av::page::Page;
 use walld_base::options::{Adjustment, Fit};
 use walld_base::text;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
-use walld_scene::properties::Settings;
+use walld_scene::properties::{PropertyKind, Settings};
 
 use super::context::CommandContext;
 use crate::library::Location;
@@ -35,10 +36,10 @@ pub struct RenderOptions {
 
 pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     walld_format::image::format_to_save(&options.output)?;
-    let mut context = CommandContext::read(config_path);
-    let location = context.find(&options.scene)?;
-    context.import_options.settings = read_settings(&location, &options.properties).map_err(anyhow::Error::msg)?;
-    let (mut instance, mut resources) = context.load_for_screen(&location, options.size, Default::default())?;
+    let context = CommandContext::read(config_path);
+    let found = context.find(&options.scene)?;
+    let settings = read_settings(&found.location, &options.properties).map_err(anyhow::Error::msg)?;
+    let (mut instance, mut resources) = context.load_for_screen(&found, settings, options.size, Default::default())?;
 
     for problem in resources.problems() {
         tracing::warn!("{problem}");
@@ -67,7 +68,8 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     for hint in &instance.scene().hints {
         tracing::warn!("{hint}");
     }
-    for problem in instance.problems() {
+    let of_page = Vec::from_iter(renderer.resources().page.iter().flat_map(Page::problems));
+    for problem in instance.problems().into_iter().chain(of_page) {
         tracing::warn!("{problem}");
     }
 
@@ -79,7 +81,7 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{fraction:.4} of the pixels differ from the backdrop")?)
 }
 
-/// Checks each `--prop`. The path of a picture may start in the current folder.
+/// Checks each `--prop`. The path of a file may start in the current folder.
 fn read_settings(location: &Location, given: &[(String, String)]) -> Result<Settings, String> {
     let mut settings = Settings::new();
     if given.is_empty() {
@@ -88,8 +90,9 @@ fn read_settings(location: &Location, given: &[(String, String)]) -> Result<Sett
     let properties = property_files::read_properties(location)?;
     for (key, value) in given {
         let property = &properties.list()[properties.find(key)?];
-        let local_file =
-            std::path::absolute(text::to_path(value)).ok().filter(|path| property.takes_texture() && path.is_file());
+        let local_file = std::path::absolute(text::to_path(value))
+            .ok()
+            .filter(|path| property.kind == PropertyKind::File && path.exists());
         let setting = local_file.map_or(value.as_str().into(), |path| text::of_path(path).into());
         property_files::check(location, property, &property.validate(&setting)?)?;
         settings.insert(key.clone(), setting);

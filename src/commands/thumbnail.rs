@@ -14,7 +14,7 @@ use walld_render::{OffscreenRenderer, Reuse, Viewport};
 use walld_runtime::player::SceneInstance;
 
 use super::context::CommandContext;
-use crate::still;
+use crate::{page, still};
 
 const STILL_SIZE: UVec2 = UVec2::new(480, 270);
 const UNCROPPED_SIZE: UVec2 = UVec2::new(960, 540);
@@ -51,8 +51,9 @@ pub fn thumbnail(options: &ThumbnailOptions, config_path: &Path) -> Result<()> {
 }
 
 fn draw(options: &ThumbnailOptions, context: &CommandContext) -> Result<Playability> {
-    let location = context.find(&options.scene)?;
-    let (mut instance, mut resources) = context.load_for_screen(&location, UNCROPPED_SIZE, Default::default())?;
+    let found = context.find(&options.scene)?;
+    let (mut instance, mut resources) =
+        context.load_for_screen(&found, Default::default(), UNCROPPED_SIZE, Default::default())?;
     let scene = instance.scene().clone();
     let placed = if options.uncropped {
         let own_shape = scene.size.map(|size| size * UNCROPPED_SIZE.x as f32 / size.max_element());
@@ -84,6 +85,7 @@ fn draw_motion(instance: &mut SceneInstance, renderer: &mut OffscreenRenderer) -
     for index in 0..MOTION_FRAMES {
         let frame = imageops::thumbnail(&renderer.read()?, MOTION_SIZE.x, MOTION_SIZE.y);
         imageops::replace(&mut frames, &frame, 0, (index * MOTION_SIZE.y).into());
+        page::play(renderer.resources(), 1.0 / MOTION_FPS)?;
         // The ticks that have settled the scene lie no later than the time 1.
         instance.tick(1.0 / MOTION_FPS, 1.0 + f64::from(index + 1) / MOTION_FPS);
         instance.update_draw_list_exactly();

@@ -20,7 +20,9 @@ pub struct TraceOptions {
 
 pub fn trace(options: &TraceOptions, config_path: &Path) -> Result<()> {
     let context = CommandContext::read(config_path);
-    let mut instance = load::instance(&context.find(&options.scene)?, &context.import_options, Default::default())?;
+    let found = context.find(&options.scene)?;
+    let mut instance =
+        load::instance(&found.location, &context.import_options(&found, Default::default()), Default::default())?;
     instance.start_at(0.0, options.speed);
     let scene = instance.scene().clone();
     for gap in &scene.gaps {

@@ -46,6 +46,7 @@ impl Config {
                 "theme" => read_theme(&mut self.theme, section),
                 "transition" => self.transition = self.transition.with(read_keys(&TRANSITION_KEYS, section)),
                 "rules" => read_rules(&mut self.rules, section),
+                "web" => set_some(&mut self.browser, section.text("browser").map(|word| source.resolve_word(word))),
                 "idle" => read_idle(&mut self.idle, section),
                 "output" => section.members().for_each(|(pattern, keys)| self.read_named_output(pattern, keys, source)),
                 "scene" => {
@@ -131,6 +132,7 @@ fn read_scene(scene: &mut SceneConfig, section: &Value) {
     set_some(&mut scene.fit, variant(section, "fit"));
     read_adjustments(&mut scene.adjustments, section);
     set_some(&mut scene.speed, section.number("speed"));
+    set_some(&mut scene.network, section.flag("network"));
     set_some(&mut scene.idle, variant(section, "idle"));
     set_some(&mut scene.resolution_scale, section.number("resolution_scale").map(|scale| scale as f32));
     for (key, value) in section.field("properties").into_iter().flat_map(JsonExt::members) {

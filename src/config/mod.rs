@@ -28,7 +28,7 @@ pub use shape::shape;
 pub use source::Source;
 pub use values::{AN_INTERVAL, parse_interval};
 use walld_base::limits;
-use walld_base::options::{Adjustments, Fit, IdleBehavior, StackingLayer, Transition};
+use walld_base::options::{Adjustments, Fit, IdleBehavior, StackingLayer, Transition, WebOptions};
 use walld_base::theme::Theme;
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;
@@ -56,6 +56,8 @@ pub struct Config {
     /// A program and its arguments.
     pub on_change: Vec<String>,
     pub on_change_output: Option<String>,
+    /// The name or the path of the browser that plays web pages.
+    pub browser: Option<String>,
     /// The file that holds a picture of the wallpaper. `{output}` in it stands for a connector.
     pub save_frame: Option<PathBuf>,
     pub location: Option<Coordinates>,
@@ -99,6 +101,8 @@ pub struct SceneConfig {
     pub speed: Option<f64>,
     pub idle: Option<IdleBehavior>,
     pub resolution_scale: Option<f32>,
+    /// Whether a web page may use the network.
+    pub network: Option<bool>,
     pub properties: Settings,
 }
 
@@ -114,6 +118,7 @@ impl Default for Config {
             assets_dir: None,
             on_change: Vec::new(),
             on_change_output: None,
+            browser: None,
             save_frame: None,
             location: None,
             default: OutputConfig::default(),
@@ -168,7 +173,9 @@ impl Config {
         let mut sections: Vec<_> = ranked.collect();
         sections.sort_by_key(|&(rank, _)| Reverse(rank));
         let mut merged = SceneConfig::default();
-        for (_, section) in sections {
+        for (rank, section) in sections {
+            // A package chooses its own title and id, and could take those of one that is trusted.
+            merged.network = section.network.filter(|_| rank <= SceneRef::LAST_RANK_BY_NAME).or(merged.network);
             merged.fit = section.fit.or(merged.fit);
             merged.adjustments.extend(section.adjustments.clone());
             merged.speed = section.speed.or(merged.speed);
@@ -193,7 +200,7 @@ impl Config {
         Cow::Owned(config)
     }
 
-    pub fn import_options(&self, settings: Settings, steam: &Steam) -> ImportOptions {
+    pub fn import_options(&self, scene: &SceneRef, settings: Settings, steam: &Steam) -> ImportOptions {
         let assets = self.assets_dir.clone().or_else(|| steam.assets.clone());
         ImportOptions {
             settings,
@@ -201,6 +208,7 @@ impl Config {
             assets,
             shader_cache: Some(paths::cache_folder().join("shaders")),
             prefers_dark: false,
+            web: WebOptions { browser: self.browser.clone(), has_network: self.scene(scene).network == Some(true) },
         }
     }
 

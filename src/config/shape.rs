@@ -38,6 +38,7 @@ pub fn shape() -> Shape {
             lint.reject_at([], error.to_string());
         }
     });
+    let web = Object::new("web", "in [web]").key("browser", text(), "The name or the path of a Chromium");
     Object::new("config", "at the top, above the first [section]")
         .key("fps", fps(), "The most frames a second")
         .key("gpu", text(), "\"compositor\", or part of an adapter's name")
@@ -62,6 +63,7 @@ pub fn shape() -> Shape {
         .key("transition", transition.shape(), "")
         .key("rules", rules(), "")
         .key("idle", idle(), "")
+        .key("web", web.shape(), "For web wallpapers")
         .key("scene", named_sections(scene()), "By anything that names a scene")
         .key("playlist", named_sections(playlist()), "By name")
         .shape()
@@ -171,6 +173,7 @@ fn scene() -> Shape {
         .key("speed", Shape::number_in(0.0..=limits::SPEED), "")
         .key("idle", Shape::variant_of::<IdleBehavior>(), "How it parks")
         .key("resolution_scale", Shape::number_in(RESOLUTION_SCALES), "Draws fewer pixels")
+        .key("network", Shape::flag(), "Lets a web page use the network")
         .key("properties", Shape::map(Shape::any()), "`wallctl prop` lists them")
         .mistaken_as("props")
         .shape()

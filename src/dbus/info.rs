@@ -166,7 +166,7 @@ pub struct PropertyInfo {
 
 impl PropertyInfo {
     pub fn takes_file(&self) -> bool {
-        ["scenetexture", "file"].contains(&self.kind.as_str())
+        ["scenetexture", "file", "directory"].contains(&self.kind.as_str())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use walld_base::text;
-use walld_format::wallpaper::{children, is_scene_folder, is_wallpaper, is_wallpaper_file};
+use walld_format::wallpaper::{children, is_page_file, is_scene_folder, is_wallpaper, is_wallpaper_file};
 
 const MAX_NAMED_EXTENSIONS: usize = 8;
 
@@ -59,7 +59,8 @@ pub(super) fn scene_name(path: &Path) -> String {
 /// Does the same without asking the disk, by the extension alone.
 pub(super) fn guess_scene_name(path: &Path) -> String {
     let file_name = text::of_path(path.file_name().unwrap_or(path.as_os_str()));
-    let is_file = is_wallpaper_file(&file_name) || file_name.to_ascii_lowercase().ends_with(".xml");
+    let is_file =
+        is_wallpaper_file(&file_name) || is_page_file(&file_name) || file_name.to_ascii_lowercase().ends_with(".xml");
     path.file_stem().filter(|_| is_file).map_or(file_name, text::of_path)
 }
 

@@ -38,6 +38,9 @@ pub enum Location {
 }
 
 impl SceneRef {
+    /// The least exact [match](Self::match_rank) that goes by the path or the file name, and not by an id or a title.
+    pub const LAST_RANK_BY_NAME: usize = 4;
+
     pub fn color(color: [u8; 3]) -> Self {
         Self::new(text::format_color(color), text::format_color(color), Location::Color(color))
     }

@@ -11,6 +11,7 @@ fn library() -> (tempfile::TempDir, Library) {
         ("scenes/lighthouse.png", b"GIF89a"),
         ("scenes/twin.png", b"GIF89a"),
         ("scenes/twin.JPG", b"GIF89a"),
+        ("scenes/site/index.html", b""),
         ("scenes/site/project.json", br#"{"type": "web", "file": "index.html"}"#),
         ("scenes/half.pkg", b"\x08\0\0\0PKGV"),
         ("scenes/notes.txt", b""),
@@ -30,7 +31,7 @@ fn scenes_are_listed_with_whether_they_can_play() {
         .map(|scene| (scene.name.as_str(), scene.kind.as_str(), scene.supported));
     let images = [("twin", "image", true); 2];
     let expected =
-        [("77", "scene", true), ("half", "scene", false), ("lighthouse", "image", true), ("site", "web", false)];
+        [("77", "scene", true), ("half", "scene", false), ("lighthouse", "image", true), ("site", "web", true)];
     assert_eq!(users.collect::<Vec<_>>(), [&expected[..], &images].concat());
     assert_eq!(listed.iter().filter(|scene| scene.name == "lighthouse").count(), 1);
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use walld_av::page::protocol::PropertyValues;
 use walld_base::options::{Framing, IdleBehavior, StackingLayer, Transition};
 use walld_base::theme::Theme;
 use walld_render::Span;
@@ -34,6 +35,12 @@ pub struct Plan {
     pub minute: Option<i64>,
 }
 
+impl Plan {
+    pub(super) fn gain_of(&self, scene: SceneId) -> f32 {
+        if self.scenes[&scene].is_silent { 0.0 } else { self.gain }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct OutputPlan {
     pub scene: SceneId,
@@ -54,6 +61,8 @@ pub struct OutputPlan {
 pub struct ScenePlan {
     pub speed: f64,
     pub properties: Vec<PropertyValue>,
+    /// For a web page, the same values in the form that it is sent.
+    pub page_properties: Option<PropertyValues>,
     pub idle: IdleBehavior,
     /// Of several instances of one scene, only one plays its sound.
     pub is_silent: bool,

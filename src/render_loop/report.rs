@@ -45,6 +45,8 @@ pub struct OutputHealth {
     pub new_gaps: Vec<String>,
     pub approximated: Vec<String>,
     pub hints: Vec<Diagnostic>,
+    /// The hosts that a web page without network has asked for.
+    pub blocked_hosts: Vec<String>,
     /// Whether the scene needs the plan's `minute`.
     pub follows_minutes: bool,
     pub screen_use: ScreenUse,

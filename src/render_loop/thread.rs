@@ -169,6 +169,10 @@ fn spawn_scene(start: SceneStart, running: RunningToken) {
 }
 
 fn run_scene(SceneStart { scene, mailbox, shared }: SceneStart) {
+    if let Some(page) = &scene.resources.page {
+        let mailbox = mailbox.clone();
+        page.set_waker(move || mailbox.wake("word from a web page"));
+    }
     let mut scene = SceneLoop::new(scene, shared, now());
     let mut was_at_rest = true;
     loop {

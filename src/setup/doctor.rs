@@ -4,6 +4,7 @@ use std::io::{Write, stdout};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use walld_av::page::find_browser;
 use walld_base::text::printable;
 use walld_display::{Capabilities, Event, WindowSystem};
 use walld_render::DeviceProvider;
@@ -60,6 +61,10 @@ pub async fn doctor(config: &Config) -> Result<()> {
     }
     check_gpu(&devices, &mut findings);
     check_decoders(&mut findings);
+    findings.add(
+        "Web wallpapers",
+        find_browser(config.browser.as_deref()).map_or_else(|advice| advice, |path| path.display().to_string()),
+    );
     findings.lines.iter().try_for_each(|line| writeln!(stdout(), "{line}"))?;
     ensure!(!findings.is_wallpaper_unseen, "as things are, no wallpaper can be seen");
     Ok(())

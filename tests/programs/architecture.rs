@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::desktop::succeeded;
 
 /// Each package, with the crates of the workspace that it may depend on.
-const CRATES: [(&str, &[&str]); 11] = [
+const CRATES: [(&str, &[&str]); 12] = [
     ("walld-fixtures", &[]),
     ("walld-base", &[]),
     ("walld-format", &["base"]),
@@ -19,16 +19,19 @@ const CRATES: [(&str, &[&str]); 11] = [
     ("walld-av", &["base", "format"]),
     ("walld-render", &["base", "format", "shader", "scene", "av"]),
     ("walld-display", &["base"]),
-    ("walld", &["base", "format", "picture", "shader", "scene", "runtime", "av", "render", "display"]),
+    ("walld-web", &["base", "format", "av"]),
+    ("walld", &["base", "format", "picture", "shader", "scene", "runtime", "av", "render", "display", "web"]),
 ];
 
 /// Libraries, by the start of their names, each with the one package that may depend on it.
-const CONFINED_LIBRARIES: [(&str, &str); 13] = [
+const CONFINED_LIBRARIES: [(&str, &str); 15] = [
     ("jxl", "walld-picture"),
     ("resvg", "walld-picture"),
     ("turbojpeg", "walld-picture"),
     ("wgpu", "walld-render"),
-    ("wayland", "walld-display"),
+    ("wayland-backend", "walld-display"),
+    ("wayland-client", "walld-display"),
+    ("wayland-server", "walld-web"),
     ("smithay", "walld-display"),
     ("x11rb", "walld-display"),
     ("mlua", "walld-runtime"),
@@ -42,7 +45,7 @@ const CONFINED_LIBRARIES: [(&str, &str); 13] = [
 /// The modules of the root package from the bottom up. A module may use only those in the rows before its own.
 const ROOT_MODULES: [&[&str]; 10] = [
     &["crash_site", "logging", "malloc", "paths", "progress"],
-    &["library", "playlist", "power"],
+    &["library", "page", "playlist", "power"],
     &["config", "load", "property_files", "still"],
     &["state"],
     &["dbus"],

@@ -27,6 +27,7 @@ fn with_steam() -> Desktop {
             ("111/scene.pkg", &pkg(&[("scene.json", &flat_scene("0 1 0"))])),
             ("111/preview.png", &flat_png(BLUE)),
             ("222/project.json", br#"{"title": "Site", "type": "web", "file": "index.html"}"#),
+            ("222/index.html", b"<body bgcolor=red>"),
             ("333/project.json", br#"{"title": "Game", "type": "Application", "file": "start.bat"}"#),
         ],
     );
@@ -45,11 +46,11 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
     let preview = folder.join("111/preview.png");
     assert_eq!(
         *hills,
-        json!({"name": "111", "title": "Green Hills", "type": "scene", "path": path, "preview": preview, "supported": true})
+        json!({"name": "111", "title": "Green Hills", "type": "scene", "path": path, "preview": preview, "supported": true, "spec": "steam:111", "source": "steam", "favourite": false})
     );
     assert_eq!(
         json!([site["type"], site["supported"], game["type"], game["supported"]]),
-        json!(["web", false, "application", false])
+        json!(["web", true, "application", false])
     );
     for name in ["111", "green hills"] {
         desktop.ctl("set #ff0000");
@@ -97,7 +98,7 @@ fn the_gallery_shows_thumbnails_and_commands_that_work_and_titles_stay_text() {
 
     let mut browser = Browser::open(&desktop, &format!("file://{}", page.trim()));
     let widths = "Promise.all([...document.images].map((img) => (img.loading = 'eager', img.decode().then(() => img.naturalWidth))))";
-    assert_eq!(browser.evaluate(widths), json!(vec![480; count - 2]));
+    assert_eq!(browser.evaluate(widths), json!(vec![480; count - 1]));
     assert_eq!(browser.evaluate("document.querySelector('h2').textContent"), title.replace('\u{1b}', "\\u{1b}"));
     assert_eq!(browser.evaluate("[document.title, document.scripts.length]"), json!(["walld gallery", 1]));
 
@@ -116,5 +117,5 @@ fn the_gallery_shows_thumbnails_and_commands_that_work_and_titles_stay_text() {
     assert!(preview.into_rgb8()[(9, 9)][2] > 250);
 
     let again = String::from_utf8(shell("wallctl quit && wallctl gallery --no-open").stderr).unwrap();
-    assert_eq!(again.lines().count(), 2, "only those with no thumbnail are tried again: {again}");
+    assert_eq!(again.lines().count(), 1, "only those with no thumbnail are tried again: {again}");
 }

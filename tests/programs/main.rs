@@ -56,6 +56,7 @@ mod slow_files;
 mod span;
 mod theming;
 mod video;
+mod web;
 #[path = "../support/wire.rs"]
 mod wire;
 mod x11;

@@ -1,4 +1,4 @@
-//! Frame sources for animated images and video, sound playback, and capture of the audio spectrum.
+//! Frame sources for animated images and video, sound playback, capture of the audio spectrum, and web pages.
 //!
 //! Whatever needs GStreamer or libpulse runs in the helper program `walld-media`, so the daemon links neither
 //! library and survives a codec's crash. [`protocol`] has what the two programs share.
@@ -8,6 +8,7 @@ mod decoders;
 mod frame;
 mod helper;
 mod nv12_to_rgb;
+pub mod page;
 pub mod protocol;
 mod socket;
 mod sources;

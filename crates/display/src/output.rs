@@ -18,6 +18,19 @@ pub struct Output {
     pub logical: Option<LogicalArea>,
 }
 
+impl Output {
+    /// Returns how many pixels make a logical one.
+    pub fn scale(&self) -> f64 {
+        let sizes = self.pixels.zip(self.logical).filter(|(_, area)| area.size.x > 0);
+        sizes.map_or(1.0, |(pixels, area)| round_scale(f64::from(pixels.x) / f64::from(area.size.x)))
+    }
+}
+
+/// Wayland's scales count in 120ths, while a logical size has been rounded to whole pixels.
+fn round_scale(scale: f64) -> f64 {
+    (scale * 120.0).round() / 120.0
+}
+
 /// The place of an output in the desktop's layout.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LogicalArea {

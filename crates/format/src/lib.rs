@@ -24,4 +24,4 @@ pub mod zip;
 
 pub use blob::{Blob, BlobReader};
 pub use error::{Error, ErrorKind, InFile};
-pub use schema::{animation, bound, camera, effect, extension, material, project, scene};
+pub use schema::{animation, bound, camera, effect, extension, lively, material, project, scene};

@@ -1,6 +1,6 @@
 //! The virtual file system of one scene. No path can reach a file outside it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -14,8 +14,8 @@ use crate::zip::Zip;
 use crate::{Blob, Error, ErrorKind, InFile};
 
 const MAX_QUOTED_PATH_CHARS: usize = 200;
-/// A suggestion compares a name with no more files than this.
-const MAX_SIBLINGS: usize = 2000;
+/// No more files of one folder than this are listed, or compared with a name for a suggestion.
+const MAX_LISTED_FILES: usize = 2000;
 
 /// An ordered list of places to look for a file. Lookups ignore ASCII case, as they do on Windows.
 #[derive(Debug, Default)]
@@ -78,13 +78,26 @@ impl Package {
         Ok(None)
     }
 
+    /// Returns the sorted names of the files that lie directly in one of the package's folders.
+    pub fn files_in(&self, folder: &str) -> Vec<String> {
+        let parts: Vec<_> = folder.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        let list = |mount: &Mount| match mount {
+            Mount::Folder(own) => own.names_in(&parts),
+            Mount::Zip(zip) => zip.names_in(&parts.join("/")),
+            _ => Vec::new(),
+        };
+        let is_file = |name: &String| matches!(self.find(&[&parts[..], &[name]].concat().join("/")), Ok(Some(_)));
+        Vec::from_iter(BTreeSet::from_iter(self.mounts.iter().flat_map(list).filter(is_file)))
+    }
+
     /// Says that there is no file at `path`, and suggests one with a similar name in the same folder.
     pub fn describe_missing(&self, path: &str) -> String {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let parts: Vec<_> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
         let folders =
             self.mounts.iter().filter_map(|mount| if let Mount::Folder(folder) = mount { Some(folder) } else { None });
-        let siblings: Vec<_> = folders.flat_map(|folder| folder.siblings(&parts)).collect();
+        let siblings: Vec<_> =
+            folders.flat_map(|folder| folder.names_in(&parts[..parts.len().saturating_sub(1)])).collect();
         let hint = text::suggestion(name, siblings.iter().map(String::as_str));
         format!("the scene has no file \"{}\"{hint}", text::shorten(path, MAX_QUOTED_PATH_CHARS))
     }
@@ -114,11 +127,11 @@ impl Folder {
         Ok(self.resolve(parts)?.filter(|path| !path.is_dir()))
     }
 
-    /// Lists the names in the folder that would hold the file at `parts`.
-    fn siblings(&self, parts: &[&str]) -> Vec<String> {
-        let folder = parts.split_last().and_then(|(_, folder)| self.resolve(folder).ok()?);
+    /// Lists the names in the folder whose path components are `parts`.
+    fn names_in(&self, parts: &[&str]) -> Vec<String> {
+        let folder = self.resolve(parts).ok().flatten();
         let entries = folder.into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-        entries.take(MAX_SIBLINGS).filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        entries.take(MAX_LISTED_FILES).filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     fn resolve(&self, parts: &[&str]) -> Result<Option<PathBuf>, Error> {

@@ -27,6 +27,7 @@ fn main() -> ExitCode {
 
 /// Fails if stdin is not a socket with a task on it. The task itself reports its errors on the socket.
 fn run() -> io::Result<()> {
+    rustix::thread::set_no_new_privs(true).ok();
     let socket = HelperSocket::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (task, fds) = socket.receive_with_fds()?;
     // A decoder that hangs would never see the socket close.

@@ -137,9 +137,9 @@ async fn run_on_daemon(client: &Client, outputs: &[String], command: DaemonComma
     Ok(())
 }
 
-/// The path of a picture starts in the current folder, as it does for `set`. Failing that it is one of the scene's own.
+/// The path of a file starts in the current folder, as it does for `set`. Failing that it is one of the scene's own.
 async fn set_property(client: &Client, outputs: &[String], key: &str, mut value: String) -> Result<()> {
-    if text::to_path(&value).is_file() || value.starts_with('.') {
+    if text::to_path(&value).exists() || value.starts_with('.') {
         let properties = client.properties(outputs, "").await?;
         if find_property(&properties, key)?.takes_file() {
             value = absolute_path(&text::to_path(&value))?;

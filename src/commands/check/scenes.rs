@@ -17,9 +17,9 @@ use walld_render::{Gpu, Viewport};
 
 use super::print::{print_excerpt, print_with_excerpt};
 use crate::commands::context::CommandContext;
-use crate::library::Location;
-use crate::load;
+use crate::library::{Location, SceneRef};
 use crate::progress::Progress;
+use crate::{load, page};
 
 /// Each scene plays for this many ticks, and is then drawn once.
 const TICKS: u32 = 30;
@@ -40,7 +40,7 @@ struct SceneReport {
     location: Option<Location>,
 }
 
-pub type Find = fn(&CommandContext, &str) -> Result<Location>;
+pub type Find = fn(&CommandContext, &str) -> Result<SceneRef>;
 
 /// Fails if any scene cannot play.
 pub fn check_scenes(context: &CommandContext, scenes: &[String], find: Find, json: bool) -> Result<()> {
@@ -93,12 +93,21 @@ impl Checker<'_> {
 
     /// Loads, plays and draws a scene. What it finds stays in the report even if the drawing fails.
     fn play(&mut self, report: &mut SceneReport) -> Result<()> {
-        let CommandContext { import_options, devices, .. } = self.context;
-        let location = report.location.insert((self.find)(self.context, &report.scene)?);
+        let devices = &self.context.devices;
+        let found = (self.find)(self.context, &report.scene)?;
+        let location = report.location.insert(found.location.clone());
+        let options = self.context.import_options(&found, Default::default());
         let (mut instance, mut resources) =
-            load::instance_with_resources(location, import_options, Default::default(), devices)?;
+            load::instance_with_resources(location, &options, Default::default(), devices)?;
         self._gpu = devices.current();
         report.animated = instance.is_animated() || instance.state().uses_spectrum();
+        if resources.page.is_some() {
+            report.animated = page::play(&mut resources, page::INTRO_SECONDS)?;
+        }
+        if let Some(page) = &resources.page {
+            report.hints.extend(page::describe_blocked(&Vec::from_iter(page.blocked_hosts()), &found.name));
+            report.hints.extend(page.missing_files().map(|path| page::describe_missing(&path)));
+        }
         for tick in 1..=TICKS {
             instance.tick(TICK_SECONDS, f64::from(tick) * TICK_SECONDS);
         }

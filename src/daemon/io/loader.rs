@@ -18,7 +18,9 @@ pub fn load(request: LoadRequest, devices: &DeviceProvider, watcher: &Arc<Watche
     let screen_size = environment.screen_size.as_uvec2();
     let mut watch = watcher.watch(Subject::Scene(location.path().map(PathBuf::from).unwrap_or_default()));
     let fingerprint = location.path().map(|path| watch.add_scene(path)).unwrap_or_default();
-    let mut result = load::instance_with_resources(&location, &options, environment, devices);
+    // A page that is on show still has its profile open, and its next browser must wait for that.
+    let load = if is_reload { load::without_starting_page } else { load::instance_with_resources };
+    let mut result = load(&location, &options, environment, devices);
     if let Ok((instance, _)) = &mut result {
         if is_reload && !instance.scene().scripts.is_empty() {
             instance.tick_in_place(0.0);

@@ -100,6 +100,7 @@ impl LoadState {
         let environment = ScriptEnvironment {
             wall_clock: Default::default(),
             screen_size: screen_size.as_vec2(),
+            screen_scale: 1.0,
             is_live: true,
             storage_path: Some(paths::storage_file(&scene.spec)),
             cancel: CancelToken::default(),
@@ -246,6 +247,7 @@ impl LoadState {
         tried.memory_budget != options.memory_budget
             || (tried.prefers_dark != options.prefers_dark && scene.depends_on.color_scheme)
             || tried.assets != options.assets
+            || (tried.web != options.web && scene.kind == SceneKind::Page)
             || structural.any(|index| values[index] != properties[index])
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use walld_base::options::{IdleBehavior, Transition, TransitionKind};
+use walld_scene::SceneKind;
 
 use super::scenes::SceneInfo;
 use super::snapshot::Snapshot;
 use crate::library::SceneRef;
+use crate::page;
 use crate::power::IdleTimes;
 use crate::render_loop::{OutputPlan, Plan, ScenePlan};
 
@@ -76,9 +78,18 @@ pub fn build_plan(snapshot: Snapshot, previous: &Plan, transition: Transition, m
 }
 
 fn scene_plan(Snapshot { preferences, .. }: Snapshot, scene: &SceneRef, info: &SceneInfo) -> ScenePlan {
-    let (properties, _) = info.scene.properties.values(&preferences.property_settings(scene));
+    let settings = preferences.property_settings(scene);
+    let (properties, _) = info.scene.properties.values(&settings);
+    let page_properties =
+        (info.scene.kind == SceneKind::Page).then(|| page::property_values(&info.scene.properties, &settings));
     let idle = preferences.config.scene(scene).idle.unwrap_or(info.scene.idle);
-    ScenePlan { speed: preferences.speed(scene, &info.scene.player), properties, idle, is_silent: false }
+    ScenePlan {
+        speed: preferences.speed(scene, &info.scene.player),
+        properties,
+        page_properties,
+        idle,
+        is_silent: false,
+    }
 }
 
 fn transition_to(info: &SceneInfo, previous: Option<&OutputPlan>, normal: Transition) -> Transition {

@@ -112,7 +112,8 @@ impl Preferences {
     }
 
     pub fn import_options(&self, scene: &SceneRef) -> ImportOptions {
-        let options = self.config.import_options(self.property_settings(scene), &self.finder.scan.other_programs.steam);
+        let options =
+            self.config.import_options(scene, self.property_settings(scene), &self.finder.scan.other_programs.steam);
         ImportOptions { prefers_dark: self.prefers_dark, ..options }
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use walld_format::project::ComboOption;
-use walld_scene::properties::{Properties, PropertyKind};
+use walld_scene::properties::{Properties, PropertyKind, PropertyValue};
 
 use super::preferences::Preferences;
 use super::scenes::SceneInfo;
@@ -34,6 +34,10 @@ pub fn property_changes(
             Ok(index) => {
                 let property = &properties.list()[index];
                 let given = match edit {
+                    _ if property.is_button() => {
+                        let (values, _) = properties.values(&preferences.property_settings(&scene));
+                        Ok((values[index] == PropertyValue::Bool(false)).into())
+                    }
                     PropertyEdit::Set(value) => Ok(value.clone()),
                     &PropertyEdit::Step(amount) => {
                         let (values, _) = properties.values(&preferences.property_settings(&scene));

@@ -8,7 +8,7 @@ use walld_scene::properties::PropertyValue;
 use super::assignments::Considered;
 use super::context::Context;
 use super::crash_marker::Suspects;
-use super::messages::Action;
+use super::messages::{Action, LoadRequest};
 use super::plan::build_plan;
 use super::set_choice::SetChoice;
 use super::status::{StatusPublisher, output_status};
@@ -232,7 +232,10 @@ impl Policy {
 
         let size_of =
             |scene: &SceneRef| sizes.get(&scene.location).copied().unwrap_or_else(|| self.outputs.pixels(None));
-        let requests = self.scenes.start_loads(|scene| self.preferences.import_options(scene), size_of, cx);
+        let mut requests = self.scenes.start_loads(|scene| self.preferences.import_options(scene), size_of, cx);
+        for LoadRequest { environment, .. } in &mut requests {
+            environment.screen_scale = self.snapshot().scale_of_screen(environment.screen_size.as_uvec2()) as f32;
+        }
         // The crash guard must know of a load before that can crash.
         self.publish_suspects(cx);
         cx.actions.extend(requests.into_iter().map(Action::Load));

@@ -46,6 +46,15 @@ impl<'a> Snapshot<'a> {
         self.span_of(monitor).map_or_else(|| self.outputs.pixels(Some(monitor)), |(span, _)| span.total_size)
     }
 
+    /// Returns how many pixels make a logical one on a screen of this size. A span has those of its densest output.
+    pub fn scale_of_screen(self, size: UVec2) -> f64 {
+        let of_size = self
+            .outputs
+            .iter()
+            .filter(|(output, monitor)| self.screen_size(monitor) == size || output.pixels == Some(size));
+        of_size.map(|(output, _)| output.scale()).reduce(f64::max).unwrap_or(1.0)
+    }
+
     /// A scene is spread across the spanning outputs that show it. Returns a monitor's part, and the first of them.
     pub fn span_of(self, monitor: &Monitor) -> Option<(Span, &'a Monitor)> {
         let spanned_scene = |monitor: &Monitor| {

@@ -9,6 +9,7 @@ use super::log::Log;
 use super::snapshot::Snapshot;
 use crate::config::Monitor;
 use crate::dbus::{Activity, LogKind, OutputStatus, Signal, Status};
+use crate::page;
 use crate::playlist::PlaylistKey;
 use crate::power::PauseMode;
 use crate::render_loop::{OutputReport, Plan, Report};
@@ -70,6 +71,9 @@ pub fn output_status(
     if !preferences.config.audio_capture && scene_report.is_some_and(|report| report.health.uses_spectrum) {
         hints.push("this scene reacts to sound, which takes `audio_capture = true` in the config".into());
     }
+    if let (Some(scene), Some(report)) = (scene, scene_report) {
+        hints.extend(page::describe_blocked(&report.health.blocked_hosts, &scene.name));
+    }
     hints.extend(scene.and_then(|scene| preferences.finder.scan.library.describe_if_hidden(scene)));
     let size = snapshot.outputs.pixels(Some(monitor));
     let corner = output.logical.map(|area| area.corner).unwrap_or_default();
@@ -96,10 +100,7 @@ pub fn output_status(
         fps: preferences.fps(monitor, snapshot.outputs.monitors()),
         width: size.x,
         height: size.y,
-        scale: output
-            .logical
-            .filter(|area| area.size.x > 0)
-            .map_or(1.0, |area| round_scale(f64::from(size.x) / f64::from(area.size.x))),
+        scale: output.scale(),
         x: corner.x,
         y: corner.y,
         spec: scene.map(|scene| scene.spec.clone()),
@@ -107,11 +108,6 @@ pub fn output_status(
         scene_size: info.and_then(|info| info.scene.size).map(Into::into),
         adjustments: framing.into(),
     }
-}
-
-/// Wayland's scales count in 120ths, while a logical size has been rounded to whole pixels.
-fn round_scale(scale: f64) -> f64 {
-    (scale * 120.0).round() / 120.0
 }
 
 /// Signals the status when it changes in more than its times and frame counts.

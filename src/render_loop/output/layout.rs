@@ -34,6 +34,12 @@ impl Layout {
         self.span.map_or(self.size.pixels, |span| span.total_size)
     }
 
+    /// Returns the logical size of the screen, and the pixels to draw for each of its units. `own_scale` is the output's.
+    pub fn page_size(&self, own_scale: f32) -> (UVec2, f32) {
+        let scale = self.span.map_or(own_scale, |span| span.size.x / self.size.logical.x as f32);
+        ((self.screen_size().as_vec2() / scale).round().as_uvec2(), scale * self.resolution_scale)
+    }
+
     /// Converts a pointer event from the surface's coordinates to the scene's.
     pub fn to_scene(self, event: walld_display::PointerEvent, scene_size: Option<Vec2>) -> PointerEvent {
         match event {

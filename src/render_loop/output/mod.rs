@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use content::Content;
 use copy::CopySchedule;
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use layout::Layout;
 pub use present::DrawContext;
 use recovery::Recovery;
@@ -181,6 +181,16 @@ impl OutputState {
 
     pub fn update_draw_list(&mut self, draw_list: &DrawList) {
         self.content.update_draw_list(draw_list);
+    }
+
+    /// A page's frames do not pass through its draw list.
+    pub fn note_page_frame(&mut self) {
+        self.content.is_dirty |= self.content.frozen_at.is_none();
+    }
+
+    /// Returns the size of a page on this output in CSS pixels, and the pixels that it draws for each.
+    pub fn page_size(&self) -> Option<(UVec2, f32)> {
+        Some(self.layout()?.page_size(self.output.scale() as f32))
     }
 
     fn shows_transition(&self, transition: Transition) -> bool {

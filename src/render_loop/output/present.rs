@@ -1,7 +1,7 @@
 //! Draws an output's frame by the cheapest of three routes, and presents it.
 //!
-//! An animated image or a plain video goes to shared memory at its own size. Any other image or colour is drawn on
-//! the CPU at the output's size. Everything else is drawn on the GPU.
+//! An animated image, a plain video or a web page goes to shared memory at its own size. Any other image or colour is
+//! drawn on the CPU at the output's size. Everything else is drawn on the GPU.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -35,7 +35,7 @@ impl OutputState {
     /// Draws a frame if one is due. `already_drawn` are the outputs of the same scene that came earlier in this step.
     pub fn draw(&mut self, scene: &mut ActiveScene, already_drawn: &[Self], context: &mut DrawContext) {
         let now = context.now;
-        self.shared.surface.set_accepts_pointer(scene.player.instance().uses_pointer());
+        self.shared.surface.set_accepts_pointer(scene.uses_pointer());
         self.content.appearance.set_scene_uses_theme(scene.resources.uses_theme());
         if self.frame_due_at().is_some_and(|at| at <= now) {
             self.content.is_dirty |= self.content.appearance.advance(now);
@@ -105,7 +105,7 @@ impl OutputState {
         let transition = &mut self.content.transition;
         let clock = context.clock;
         let began_at = clock();
-        let is_animation = resources.is_animated_image() || resources.is_software_video();
+        let is_animation = resources.is_software_animation();
         let is_presented = if is_animation
             && ShmAnimation::suits(resources.on_cpu(&viewport)?, &viewport)
             && ActiveTransition::advance(transition, clock()).is_none()

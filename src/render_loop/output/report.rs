@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use image::RgbaImage;
+use walld_av::page::Page;
 use walld_render::{DeviceProvider, GpuFault, enlarge};
 use walld_runtime::player::Timebase;
 
@@ -22,16 +23,17 @@ impl OutputState {
                 scene: id,
                 is_presented: !is_in_transition && (self.content.drawn_layout.is_some() || self.is_hidden()),
                 is_hidden: self.is_hidden(),
-                is_still: scene.player.is_still(),
+                is_still: scene.is_still(),
                 is_parked: (self.schedule.is_parked && is_at_rest) || self.has_given_up(),
                 problems,
                 new_gaps: scene.gaps_since_load().to_vec(),
                 approximated: instance.scene().approximated.clone(),
                 hints: instance.scene().hints.clone(),
+                blocked_hosts: scene.resources.page.iter().flat_map(Page::blocked_hosts).collect(),
                 follows_minutes: scene.follows_minutes,
                 screen_use: instance.screen_use(),
-                uses_pointer: instance.uses_pointer() && self.is_visible_and_playing() && !self.schedule.is_parked,
-                uses_spectrum: instance.state().uses_spectrum(),
+                uses_pointer: scene.uses_pointer() && self.is_visible_and_playing() && !self.schedule.is_parked,
+                uses_spectrum: scene.uses_spectrum(),
             },
             frames: self.schedule.frame_count,
             timebase: self.content.frozen_at.map_or_else(|| scene.player.timebase(), Timebase::frozen_at),

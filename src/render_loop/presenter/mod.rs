@@ -115,12 +115,12 @@ impl Presenter {
         viewport: &Viewport,
     ) -> Result<bool> {
         if let Self::Animation { animation, is_valid: true, .. } = self
-            && animation.backdrop == viewport.theme.backdrop_rgb8()
+            && animation.fits(image, viewport)
         {
             return animation.present(surface, image.current());
         }
         self.abandon_gpu();
-        let mut animation = ShmAnimation::new(viewport);
+        let mut animation = ShmAnimation::new(image, viewport);
         animation.present(surface, image.current())?;
         *self = Self::Animation { animation, is_valid: true, is_video: image.is_video() };
         Ok(true)

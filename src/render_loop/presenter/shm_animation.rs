@@ -1,5 +1,5 @@
-//! Plays an animated image or a video without a GPU. Its changes go to shared memory at their own size, and the
-//! compositor scales them.
+//! Plays an animated image, a video or a web page without a GPU. Its changes go to shared memory at their own size, and
+//! the compositor scales them.
 
 use anyhow::Result;
 use glam::{IVec2, UVec2, Vec2};
@@ -22,7 +22,8 @@ pub struct ShmAnimation {
     buffer_size: UVec2,
     crop: Crop,
     output_size: UVec2,
-    pub backdrop: [u8; 3],
+    image_scale: Vec2,
+    backdrop: [u8; 3],
 }
 
 struct FrameBuffer {
@@ -36,14 +37,20 @@ impl ShmAnimation {
     pub fn suits(image: &SoftwareImage, viewport: &Viewport) -> bool {
         viewport.fade == 1.0
             && PostProcess::of(viewport).is_none()
-            && viewport.scale.min_element() >= MIN_SCALE
+            && (viewport.scale / image.scale()).min_element() >= MIN_SCALE
             && !image.is_mirrored()
     }
 
-    pub fn new(viewport: &Viewport) -> Self {
+    /// Returns whether the buffers can go on taking this image.
+    pub fn fits(&self, image: &SoftwareImage, viewport: &Viewport) -> bool {
+        self.backdrop == viewport.theme.backdrop_rgb8() && self.image_scale == image.scale()
+    }
+
+    pub fn new(image: &SoftwareImage, viewport: &Viewport) -> Self {
         // The corners are rounded as the protocol will round them, because a crop must not reach past its buffer.
         let to_image = |pixel| {
-            (viewport.to_pixels().inverse().transform_point2(pixel) * FIXED_POINT_STEPS).round() / FIXED_POINT_STEPS
+            let point = viewport.to_pixels().inverse().transform_point2(pixel) * image.scale();
+            (point * FIXED_POINT_STEPS).round() / FIXED_POINT_STEPS
         };
         let min = to_image(Vec2::ZERO);
         let max = to_image(viewport.size.as_vec2()).max(min + 1.0 / FIXED_POINT_STEPS);
@@ -53,6 +60,7 @@ impl ShmAnimation {
             buffer_size: (max.ceil() - min.floor()).as_uvec2(),
             crop: Crop { corner: min - min.floor(), size: max - min },
             output_size: viewport.size,
+            image_scale: image.scale(),
             backdrop: viewport.theme.backdrop_rgb8(),
         }
     }

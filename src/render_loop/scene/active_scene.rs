@@ -2,12 +2,15 @@
 
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
+use walld_av::page::Page;
+use walld_av::page::protocol::Need;
 use walld_format::wallpaper::Entry;
 use walld_render::{DeviceProvider, SceneResources, Viewport};
 use walld_runtime::player::{Player, SceneInstance};
 use walld_scene::ImportOptions;
 use walld_scene::properties::PropertyValue;
 
+use super::page::PagePlayback;
 use super::sound::SceneSound;
 use crate::library::Location;
 use crate::load;
@@ -17,6 +20,8 @@ pub struct ActiveScene {
     pub player: Player,
     pub resources: SceneResources,
     pub sound: SceneSound,
+    /// Is there whenever the resources have a page.
+    pub page_playback: Option<PagePlayback>,
     /// When an output last needed the resources.
     pub resources_needed_at: f64,
     /// When the resources will be released, if they are being kept although no output needs them.
@@ -34,6 +39,7 @@ impl ActiveScene {
         Self {
             gaps_at_load: instance.scene().gaps.len(),
             player: Player::new(instance, now),
+            page_playback: resources.page.is_some().then(|| PagePlayback::new(now)),
             resources,
             sound: SceneSound::default(),
             resources_needed_at: now,
@@ -82,6 +88,40 @@ impl ActiveScene {
         resources.draw_still(devices, preview.draw_list(), &place(preview.draw_list().size)).ok()
     }
 
+    pub fn page_mut(&mut self) -> Option<(&mut PagePlayback, &mut Page)> {
+        self.page_playback.as_mut().zip(self.resources.page.as_mut())
+    }
+
+    /// Returns whether the scene's time passes.
+    pub fn is_running(&self) -> bool {
+        self.resources.page.as_ref().map_or(self.player.instance().is_running(), |page| page.controls().is_running)
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.page_playback.as_ref().map_or(self.player.is_still(), PagePlayback::is_still)
+    }
+
+    pub fn uses_pointer(&self) -> bool {
+        self.player.instance().uses_pointer() || self.page_needs(Need::Pointer)
+    }
+
+    pub fn uses_spectrum(&self) -> bool {
+        self.player.instance().state().uses_spectrum() || self.page_needs(Need::Spectrum)
+    }
+
+    pub fn uses_now_playing(&self) -> bool {
+        self.player.instance().uses_now_playing() || self.page_needs(Need::NowPlaying)
+    }
+
+    fn page_needs(&self, need: Need) -> bool {
+        self.resources.page.as_ref().is_some_and(|page| page.needs(need))
+    }
+
+    /// Returns what the scene's scripts have printed since the last call.
+    pub fn take_printed(&mut self) -> Vec<String> {
+        self.resources.page.as_mut().map_or_else(|| self.player.instance_mut().take_printed(), Page::take_printed)
+    }
+
     pub fn gaps_since_load(&self) -> &[String] {
         &self.player.instance().scene().gaps[self.gaps_at_load..]
     }
@@ -93,8 +133,9 @@ impl ActiveScene {
         problems
     }
 
-    pub fn deadlines(&self) -> [Option<Deadline>; 2] {
+    pub fn deadlines(&self) -> [Option<Deadline>; 3] {
         [
+            self.page_playback.as_ref().and_then(PagePlayback::deadline),
             Deadline::maybe(self.player.deadline(), "a tick of the scene"),
             Deadline::maybe(self.release_resources_at, "time to free the textures"),
         ]

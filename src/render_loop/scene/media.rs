@@ -37,6 +37,9 @@ impl SceneMedia {
         }
         let capture = if needs_spectrum(scene) { conditions.capture.upgrade() } else { None };
         let bands = capture.and_then(|capture| capture.latest().ok()).unwrap_or(SILENCE);
+        if let Some((playback, page)) = scene.page_mut() {
+            return playback.feed_spectrum(page, bands, now);
+        }
         if scene.player.instance().state().spectrum().is_idle() && !is_silent(&bands) {
             // An empty edit wakes the scene.
             scene.player.edit(now, |_| {});
@@ -52,15 +55,17 @@ impl SceneMedia {
         conditions: &Conditions,
         now: f64,
     ) -> Option<MediaDemand> {
-        if self.now_playing != conditions.now_playing && scene.player.instance().is_running() {
+        if let Some((playback, page)) = scene.page_mut() {
+            playback.feed_now_playing(page, &conditions.now_playing, now);
+        } else if self.now_playing != conditions.now_playing && scene.player.instance().is_running() {
             self.now_playing.clone_from(&conditions.now_playing);
             scene.player.edit(now, |instance| instance.set_now_playing(&self.now_playing));
         }
-        let gain = if conditions.plan.scenes[&id].is_silent { 0.0 } else { conditions.plan.gain };
+
         let needs = Needs {
-            voices: scene.sound.update(id, &mut scene.player, gain, now),
+            voices: scene.sound.update(id, &mut scene.player, conditions.plan.gain_of(id), now),
             spectrum: needs_spectrum(scene),
-            now_playing: scene.player.instance().uses_now_playing(),
+            now_playing: scene.uses_now_playing(),
         };
         if needs == self.needs {
             return None;
@@ -80,6 +85,5 @@ impl SceneMedia {
 }
 
 fn needs_spectrum(scene: &ActiveScene) -> bool {
-    let instance = scene.player.instance();
-    instance.is_running() && instance.state().uses_spectrum()
+    scene.is_running() && scene.uses_spectrum()
 }

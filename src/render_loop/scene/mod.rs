@@ -2,6 +2,7 @@
 
 mod active_scene;
 mod media;
+mod page;
 mod playback;
 mod sound;
 mod standstill;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use active_scene::ActiveScene;
 use media::SceneMedia;
 use standstill::Standstill;
+use walld_av::page::Page;
 use walld_base::anim::Ramp;
 use walld_base::options::Transition;
 
@@ -136,6 +138,8 @@ impl SceneLoop {
     }
 
     fn stop(&mut self, successor: Option<Mailbox>, next_transitions: &BTreeMap<String, Transition>, now: f64) {
+        // The successor of a page can have its profile only after this.
+        self.scene.resources.page.iter_mut().for_each(Page::stop);
         // The clocks go first, so that the successor has them when it gets an output.
         if let Some(successor) = successor {
             self.scene.player.catch_up(now);
@@ -178,16 +182,20 @@ impl SceneLoop {
             self.outputs.push(output);
         }
         self.scene.set_properties(&plan.scenes[&self.id].properties, !plan.reduced_motion, now);
+        if let (Some(page), Some(properties)) = (&mut self.scene.resources.page, &plan.scenes[&self.id].page_properties)
+        {
+            page.set_properties(properties);
+        }
     }
 
     fn play_and_draw(&mut self, Conditions { plan, idle_ramp, .. }: &Conditions, now: f64, clock: Clock) {
         let own_plan = &plan.scenes[&self.id];
         let time_scale = if plan.reduced_motion { Ramp::ZERO } else { idle_ramp.time_scale(own_plan.idle) };
-        playback::play(&mut self.scene, &mut self.outputs, own_plan.speed, time_scale, now);
+        playback::play(&mut self.scene, &mut self.outputs, own_plan.speed, time_scale, plan.gain_of(self.id), now);
         for event in self.scene.player.instance_mut().take_events() {
             self.shared.notify(Notice::Timeline(self.id, event));
         }
-        let printed = self.scene.player.instance_mut().take_printed();
+        let printed = self.scene.take_printed();
         if !printed.is_empty() {
             self.shared.notify(Notice::Printed(self.id, printed));
         }

@@ -4,11 +4,12 @@ use walld_base::anim::Ramp;
 use walld_runtime::player::PlaybackSettings;
 
 use super::active_scene::ActiveScene;
+use super::page::to_page_pointer;
 use super::sound::AudioState;
 use crate::render_loop::output::OutputState;
 
 /// Sets the scene's rate from its outputs, passes on their input, ticks it if due, and hands them its draw list.
-pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, time_scale: Ramp, now: f64) {
+pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, time_scale: Ramp, gain: f32, now: f64) {
     // A scene eases to a stop only when all its outputs are paused. An output that is paused alone freezes at once.
     let paused = !outputs.is_empty() && outputs.iter().all(OutputState::is_paused);
     for output in outputs.iter_mut() {
@@ -34,7 +35,12 @@ pub fn play(scene: &mut ActiveScene, outputs: &mut [OutputState], speed: f64, ti
     pass_on_sizes(scene, outputs, now);
     pass_on_pointer_events(scene, outputs, now);
     scene.tick(now);
-    for output in outputs {
+    if let Some(playback) = &mut scene.page_playback {
+        let gain = gain * scene.player.instance().scene().player.gain;
+        playback.play(&mut scene.resources, outputs, scene.sound.state == AudioState::Playing, gain, now);
+    }
+    // Without a draw list, an output keeps the picture that it has.
+    for output in outputs.iter_mut().filter(|_| !scene.resources.awaits_page()) {
         output.update_draw_list(scene.player.instance().draw_list());
     }
 }
@@ -78,9 +84,12 @@ fn pass_on_sizes(scene: &mut ActiveScene, outputs: &[OutputState], now: f64) {
 fn pass_on_pointer_events(scene: &mut ActiveScene, outputs: &mut [OutputState], now: f64) {
     let scene_size = scene.player.instance().scene().size;
     for event in outputs.iter_mut().flat_map(|output| output.take_pointer_events(scene_size)) {
-        let instance = scene.player.instance();
-        if instance.uses_pointer() && instance.is_running() {
-            scene.player.edit(now, |instance| instance.handle_pointer(event));
+        if !scene.uses_pointer() || !scene.is_running() {
+            continue;
+        }
+        match &mut scene.resources.page {
+            Some(page) => page.send_pointer(to_page_pointer(event)),
+            None => scene.player.edit(now, |instance| instance.handle_pointer(event)),
         }
     }
 }

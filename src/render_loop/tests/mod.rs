@@ -91,9 +91,16 @@ impl Rig {
             transition: TransitionKind::None.into(),
         };
         self.plan.outputs.extend(outputs.iter().map(|&name| (name.into(), plan)));
-        self.plan
-            .scenes
-            .insert(id, ScenePlan { speed: 1.0, properties: Vec::new(), idle: IdleBehavior::Freeze, is_silent: false });
+        self.plan.scenes.insert(
+            id,
+            ScenePlan {
+                speed: 1.0,
+                properties: Vec::new(),
+                idle: IdleBehavior::Freeze,
+                page_properties: None,
+                is_silent: false,
+            },
+        );
         self.plan.scenes.retain(|id, _| self.plan.outputs.values().any(|output| output.scene == *id));
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -96,6 +96,11 @@ impl HelperSocket {
         Ok((serde_json::from_slice(&json[..received.bytes])?, fds))
     }
 
+    /// Ends the talk for both sides, and for any thread that is waiting for a message.
+    pub(crate) fn shut_down(&self) {
+        rustix::net::shutdown(&self.0, rustix::net::Shutdown::Both).ok();
+    }
+
     /// Waits for a message and returns its length, so that a small one does not cost a buffer of the maximum size.
     fn peek_len(&self) -> io::Result<usize> {
         let (_, len) = retry_read(|| recv(&self.0, &mut [0; 0], RecvFlags::PEEK | RecvFlags::TRUNC))?;
@@ -120,6 +125,12 @@ fn retry_read<T>(mut read: impl FnMut() -> rustix::io::Result<T>) -> rustix::io:
 
 fn invalid(reason: &'static str) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason)
+}
+
+impl AsFd for HelperSocket {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
 }
 
 #[cfg(test)]

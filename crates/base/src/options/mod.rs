@@ -30,3 +30,11 @@ pub enum StackingLayer {
     Background,
     Bottom,
 }
+
+/// How a web page is played.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct WebOptions {
+    /// A program's name or path. With `None`, walld looks for one that it knows.
+    pub browser: Option<String>,
+    pub has_network: bool,
+}

@@ -8,6 +8,7 @@ pub mod bound;
 pub mod camera;
 pub mod effect;
 pub mod extension;
+pub mod lively;
 pub mod material;
 pub mod project;
 pub mod scene;

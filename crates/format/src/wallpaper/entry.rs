@@ -4,6 +4,7 @@ use crate::{image, json};
 
 const VIDEO_EXTENSIONS: &str = "mp4 m4v mkv webm mov qt avi wmv asf ogv flv f4v mpg mpeg vob ts m2ts mts 3gp mxf y4m";
 const GLSL_EXTENSIONS: &str = "glsl frag fs fsh";
+const PAGE_EXTENSIONS: &str = "html htm";
 const ARCHIVE_EXTENSIONS: &str = "pkg mpkg zip";
 
 /// What a wallpaper plays. Each path is relative to the root of the package.
@@ -11,10 +12,12 @@ const ARCHIVE_EXTENSIONS: &str = "pkg mpkg zip";
 pub enum Entry {
     Color([u8; 3]),
     Image(String),
+    /// A web page, or the address of a website.
+    Page(String),
     Scene(String),
     Shader(String),
     Video(String),
-    /// A kind that walld does not play, such as `web`.
+    /// A kind that walld does not play, such as `application`.
     Unsupported(&'static str),
 }
 
@@ -31,8 +34,8 @@ impl Entry {
             Some(Self::Shader(file.into()))
         } else if is_one_of(VIDEO_EXTENSIONS) {
             Some(Self::Video(file.into()))
-        } else if is_one_of("html htm") {
-            Some(Self::Unsupported("web"))
+        } else if is_one_of(PAGE_EXTENSIONS) {
+            Some(Self::Page(file.into()))
         } else if is_one_of("exe") {
             Some(Self::Unsupported("application"))
         } else {
@@ -44,6 +47,7 @@ impl Entry {
         match self {
             Self::Color(_) => "color",
             Self::Image(_) => "image",
+            Self::Page(_) => "web",
             Self::Scene(_) => "scene",
             Self::Shader(_) => "shader",
             Self::Video(_) => "video",
@@ -52,7 +56,8 @@ impl Entry {
     }
 }
 
-/// Returns whether a file of this name is a wallpaper by itself.
+/// Returns whether a file of this name is a wallpaper by itself. A web page is left out, since an archive or a folder
+/// often has one as its read-me.
 pub fn is_wallpaper_file(name: &str) -> bool {
     let extensions = [image::EXTENSIONS, VIDEO_EXTENSIONS, GLSL_EXTENSIONS, ARCHIVE_EXTENSIONS, "wgsl"];
     name.rsplit_once('.').is_some_and(|(_, extension)| extensions.iter().any(|list| json::is_listed(extension, list)))
@@ -60,4 +65,12 @@ pub fn is_wallpaper_file(name: &str) -> bool {
 
 pub fn is_glsl_file(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, extension)| json::is_listed(extension, GLSL_EXTENSIONS))
+}
+
+pub fn is_page_file(name: &str) -> bool {
+    matches!(Entry::from_file_name(name), Some(Entry::Page(_)))
+}
+
+pub fn is_web_address(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| json::is_listed(scheme, "http https"))
 }

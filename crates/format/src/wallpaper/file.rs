@@ -4,7 +4,7 @@ use std::path::Path;
 
 use walld_base::memory::MemoryBudget;
 
-use super::layout::SCENE_FILES;
+use super::layout::{INDEX_PAGE, SCENE_FILES};
 use super::manifest::read_manifest;
 use super::{Entry, Wallpaper, is_wallpaper_file};
 use crate::file_type::FileType;
@@ -33,6 +33,9 @@ impl Wallpaper {
             (FileType::Text | FileType::Other, Some(Entry::Shader(name))) => {
                 Self::of_lone_file(blob, Entry::Shader, if super::is_glsl_file(&name) { GLSL_NAME } else { WGSL_NAME })
             }
+            (FileType::Text | FileType::Other, Some(Entry::Page(_))) => {
+                Self::of_lone_file(blob, Entry::Page, INDEX_PAGE)
+            }
             (FileType::Video | FileType::Other, _) => Self::of_lone_file(blob, Entry::Video, VIDEO_NAME),
             (_, Some(entry @ Entry::Unsupported(_))) => Self::new(Package::default(), Project::default(), entry),
             (other, _) => {
@@ -48,6 +51,9 @@ impl Wallpaper {
         let name = blob.name().to_owned();
         let zip = Zip::open(blob, memory.clone())?;
         let mut scenes = zip.folders_with(|file| json::is_listed(file, SCENE_FILES));
+        if scenes.is_empty() {
+            scenes = zip.folders_with(|file| file.eq_ignore_ascii_case(INDEX_PAGE));
+        }
         // A scene's own subfolders may hold such files too.
         let depth = scenes.iter().map(|folder| folder.matches('/').count()).min();
         scenes.retain(|folder| Some(folder.matches('/').count()) == depth);

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::entry::is_wallpaper_file;
+use super::entry::{is_page_file, is_wallpaper_file};
 use super::plasma;
 use crate::file_type::FileType;
 use crate::schema::extension::BUFFER_PASSES;
@@ -11,7 +11,10 @@ use crate::schema::project::FILE_NAME as MANIFEST;
 use crate::{Blob, json};
 
 /// A folder that holds one of these files is a scene.
-pub(super) const SCENE_FILES: &str = "project.json scene.json scene.pkg gifscene.json gifscene.pkg image.glsl";
+pub(super) const SCENE_FILES: &str =
+    "project.json scene.json scene.pkg gifscene.json gifscene.pkg image.glsl LivelyInfo.json";
+/// A page of this name stands for its folder. Any other is a lone file, and can read nothing beside it.
+pub(super) const INDEX_PAGE: &str = "index.html";
 /// How many folders deep an archive may have left a scene.
 const MAX_NESTING: usize = 3;
 
@@ -30,9 +33,9 @@ pub fn is_hidden(file_name: &OsStr) -> bool {
 pub fn is_wallpaper(path: &Path) -> bool {
     let file_type = || Blob::open(path).ok().and_then(|blob| FileType::of(&blob).ok());
     match path.extension() {
-        _ if path.is_dir() => nested_folders(path).any(|folder| is_scene_folder(&folder)),
+        _ if path.is_dir() => nested_folders(path).any(|folder| has_entry(&folder)),
         Some(extension) if extension.eq_ignore_ascii_case("xml") => file_type() == Some(FileType::GnomeXml),
-        Some(_) => is_wallpaper_file(&path.to_string_lossy()),
+        Some(_) => is_wallpaper_file(&path.to_string_lossy()) || is_page_file(&path.to_string_lossy()),
         None => matches!(file_type(), Some(FileType::Picture(_) | FileType::Video | FileType::Pkg | FileType::Zip)),
     }
 }
@@ -41,6 +44,11 @@ pub fn is_wallpaper(path: &Path) -> bool {
 pub fn is_scene_folder(folder: &Path) -> bool {
     let is_scene_file = |path: PathBuf| file_name(&path).is_some_and(|name| json::is_listed(name, SCENE_FILES));
     children(folder).any(is_scene_file) || plasma::is_wallpaper(folder)
+}
+
+/// A folder with nothing but an index page to go by can be played, and can still be a playlist too.
+pub(super) fn has_entry(folder: &Path) -> bool {
+    is_scene_folder(folder) || folder.join(INDEX_PAGE).is_file()
 }
 
 /// Returns a folder, and then each folder that is all there is in the one before, as unpacking an archive leaves them.
@@ -60,7 +68,11 @@ pub fn root(path: &Path) -> &Path {
     let (Some(name), Some(folder)) = (file_name(path), path.parent()) else { return path };
     let in_project = json::is_listed(name, "scene.pkg gifscene.pkg") && folder.join(MANIFEST).exists();
     let is_pass = name.eq_ignore_ascii_case("image.glsl") && has_other_passes(folder);
-    if in_project || is_pass || name.to_ascii_lowercase().ends_with(".json") { folder } else { path }
+    if in_project || is_pass || name.eq_ignore_ascii_case(INDEX_PAGE) || name.to_ascii_lowercase().ends_with(".json") {
+        folder
+    } else {
+        path
+    }
 }
 
 pub(super) fn file_name(path: &Path) -> Option<&str> {

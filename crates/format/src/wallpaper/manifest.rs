@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use walld_base::memory::MemoryBudget;
 
-use super::layout::{children, file_name, nested_folders};
-use super::{Entry, PlayerSettings, Wallpaper};
+use super::layout::{INDEX_PAGE, children, file_name, nested_folders};
+use super::{Entry, PlayerSettings, Wallpaper, is_web_address};
 use crate::package::{Folder, Mount, Package};
 use crate::pkg::Pkg;
+use crate::schema::lively;
 use crate::schema::project::{self, FILE_NAME as MANIFEST, Project};
 use crate::shape::Finding;
 use crate::{Error, ErrorKind, InFile, json};
 
 /// The entry points to try when no manifest names one.
-const DEFAULT_ENTRIES: [&str; 3] = ["scene.json", "gifscene.json", "image.glsl"];
+const DEFAULT_ENTRIES: [&str; 4] = ["scene.json", "gifscene.json", "image.glsl", INDEX_PAGE];
 
 impl Wallpaper {
     /// Finds the entry point. If it is missing but a `.pkg` of the same name exists, that archive is mounted.
@@ -24,8 +25,11 @@ impl Wallpaper {
         if project.is_asset_pack && project.kind.is_none() {
             return Ok(Self::new(package, project, Entry::Unsupported("asset")));
         }
-        if let Some(kind) = ["web", "application"].into_iter().find(|kind| project.kind.as_deref() == Some(kind)) {
-            return Ok(Self::new(package, project, Entry::Unsupported(kind)));
+        if project.kind.as_deref() == Some("application") {
+            return Ok(Self::new(package, project, Entry::Unsupported("application")));
+        }
+        if let Some(address) = project.file.clone().filter(|file| is_web_address(file)) {
+            return Ok(Self::new(package, project, Entry::Page(address)));
         }
         let candidates = project.file.as_deref().map_or(DEFAULT_ENTRIES.to_vec(), |file| vec![file]);
         for &file in &candidates {
@@ -80,8 +84,11 @@ impl Wallpaper {
 /// Says why a folder has nothing to play. The likely cause is a mistake in its manifest.
 fn no_entry_error(package: &Package, mut project: Project, path: &Path) -> Error {
     let Ok(Some(manifest)) = package.find(MANIFEST) else {
+        if let Some(file) = project.file {
+            return Error::new(path.display(), ErrorKind::invalid(package.describe_missing(&file)));
+        }
         let message = format!(
-            "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg or image.glsl (a folder of wallpapers can be a playlist)"
+            "this is not a scene: it holds no {MANIFEST}, scene.json, scene.pkg, image.glsl or {INDEX_PAGE} (a folder of wallpapers can be a playlist)"
         );
         return Error::new(path.display(), ErrorKind::invalid(message));
     };
@@ -94,12 +101,17 @@ fn no_entry_error(package: &Package, mut project: Project, path: &Path) -> Error
     Error::new(path.display(), ErrorKind::invalid(message)).with_hints(hints)
 }
 
+/// Lively's files fill in for what a `project.json` does not give.
 pub(super) fn read_manifest(package: &Package, memory: &MemoryBudget) -> Result<Project, Error> {
-    match package.find(MANIFEST)? {
-        Some(blob) => {
-            let parsed = json::read_within(&blob, memory)?;
-            Ok(Project { linted: parsed.lint(&project::SHAPE), ..Project::read(&parsed.value) })
-        }
-        None => Ok(Project::default()),
+    let read = |name| package.find(name)?.map(|blob| json::read_within(&blob, memory)).transpose();
+    let mut project = match read(MANIFEST)? {
+        Some(parsed) => Project { linted: parsed.lint(&project::SHAPE), ..Project::read(&parsed.value) },
+        None => read(lively::INFO_FILE)?.map(|info| lively::read_info(&info.value)).unwrap_or_default(),
+    };
+    if project.properties.is_empty()
+        && let Some(parsed) = read(lively::PROPERTIES_FILE)?
+    {
+        project.properties = lively::read_properties(&parsed.value, |folder| package.files_in(folder));
     }
+    Ok(project)
 }

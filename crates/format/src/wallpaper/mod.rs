@@ -12,13 +12,13 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub use entry::{Entry, is_glsl_file, is_wallpaper_file};
+pub use entry::{Entry, is_glsl_file, is_page_file, is_wallpaper_file, is_web_address};
 use glam::Vec2;
 use include_dir::Dir;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use layout::file_name;
 pub use layout::{children, is_hidden, is_scene_folder, is_wallpaper, nested_folders, root};
+use layout::{file_name, has_entry};
 use manifest::read_manifest;
 pub use player::PlayerSettings;
 use walld_base::memory::MemoryBudget;
@@ -140,8 +140,7 @@ impl Wallpaper {
 
     fn open_folder(path: &Path, conditions: &Conditions) -> Result<Self, Error> {
         let outer = root(path);
-        let folder =
-            nested_folders(outer).find(|folder| outer != path || is_scene_folder(folder)).unwrap_or(outer.into());
+        let folder = nested_folders(outer).find(|folder| outer != path || has_entry(folder)).unwrap_or(outer.into());
         if plasma::is_wallpaper(&folder) && !folder.join(MANIFEST).exists() {
             return plasma::open(&folder, conditions);
         }

@@ -57,6 +57,16 @@ impl Zip {
         Vec::from_iter(BTreeSet::from_iter(self.paths_with(matches).iter().map(|path| split(path).0.to_owned())))
     }
 
+    /// Returns the names of the files that lie directly in a folder, in lower case.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let wanted = format!("{}{}", self.folder, folder.to_ascii_lowercase());
+        let files = self.indices.keys().map(|path| split(path));
+        files
+            .filter(|(parent, _)| parent.trim_end_matches('/') == wanted.trim_end_matches('/'))
+            .map(|(_, name)| name.into())
+            .collect()
+    }
+
     /// Returns the file at `path`, ignoring ASCII case. Nothing is unpacked until it is read.
     pub fn get(&self, path: &str) -> Result<Option<Blob>, Error> {
         let Some(&index) = self.indices.get(&format!("{}{}", self.folder, path.to_ascii_lowercase())) else {

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use glam::UVec2;
 use image::RgbaImage;
+use walld_av::page::PageFrame;
 use walld_av::{ChannelOrder, FrameLayout, Nv12Layout, SourceFrame};
 use walld_base::color::swap_red_and_blue;
 use walld_base::rect::Rect;
@@ -21,10 +22,12 @@ const STRIP_ROWS: u32 = 32;
 
 #[derive(Default)]
 pub struct FrameImage {
-    /// The pixels are premultiplied. It is empty while there are `planes`.
+    /// The pixels are premultiplied. It is empty while there are `planes` or a `page`.
     image: RgbaImage,
     /// An NV12 frame is kept as it is, and converted on its way to where it is shown.
     planes: Option<(Nv12Layout, Vec<u8>)>,
+    /// A frame of a web page, which is likewise read only on its way to where it is shown.
+    page: Option<PageFrame>,
     has_transparency: bool,
     revision: usize,
     /// The damage of the latest frames, the newest first.
@@ -37,10 +40,18 @@ impl FrameImage {
     }
 
     pub fn size(&self) -> UVec2 {
+        if let Some(page) = &self.page {
+            return page.size;
+        }
+
         self.planes.as_ref().map_or(image_size(&self.image), |(layout, _)| layout.size.into())
     }
 
     pub fn image(&self) -> Cow<'_, RgbaImage> {
+        if self.page.is_some() {
+            return Cow::Owned(self.read_page());
+        }
+
         let Some((layout, planes)) = &self.planes else { return Cow::Borrowed(&self.image) };
         let mut image = RgbaImage::new(layout.size[0], layout.size[1]);
         layout.convert(planes, Rect::from_size(self.size()), ChannelOrder::Rgba, &mut image);
@@ -58,11 +69,32 @@ impl FrameImage {
         let mut bgra = Vec::new();
         for top in (area.min.y..area.max.y).step_by(STRIP_ROWS as usize).filter(|_| stride > 0) {
             let strip = Rect { min: area.min.with_y(top), max: area.max.with_y(area.max.y.min(top + STRIP_ROWS)) };
+            if let Some(page) = &self.page {
+                let stride = page.read(strip, &mut bgra)?;
+                consume(strip, &bgra, stride)?;
+                continue;
+            }
             bgra.resize(stride * strip.size().y as usize, 0);
             self.read_bgra(strip, backdrop, &mut bgra);
             consume(strip, &bgra, stride)?;
         }
         Ok(())
+    }
+
+    /// What cannot be read stays black.
+    fn read_page(&self) -> RgbaImage {
+        let size = self.size();
+        let mut image = RgbaImage::new(size.x, size.y);
+        let copy = |strip: Rect, bgrx: &[u8], stride| {
+            for (to, row) in strip.row_byte_ranges(size.x).zip(bgrx.chunks(stride)) {
+                for (to, &[blue, green, red, _]) in (*image)[to].as_chunks_mut().0.iter_mut().zip(row.as_chunks().0) {
+                    *to = [red, green, blue, u8::MAX];
+                }
+            }
+            Ok(())
+        };
+        self.read_strips(Rect::from_size(size), [0; 3], copy).ok();
+        image
     }
 
     fn read_bgra(&self, area: Rect, backdrop: [u8; 3], bgra: &mut [u8]) {
@@ -97,6 +129,20 @@ impl FrameImage {
                 frame.damage
             }
         };
+        self.record(damage);
+    }
+
+    /// Returns whether any pixel has changed.
+    pub fn receive_page(&mut self, frame: PageFrame) -> bool {
+        let damage = frame.damage;
+        self.page = Some(frame);
+        if damage.area() > 0 {
+            self.record(damage);
+        }
+        damage.area() > 0
+    }
+
+    fn record(&mut self, damage: Rect) {
         self.history.truncate(MAX_HISTORY - 1);
         self.history.push_front(damage);
         self.revision += 1;

@@ -38,6 +38,10 @@ impl<'a> OffscreenRenderer<'a> {
         Self { resources, gpus, viewport, reuse, renderer: None, software_list, presented, gpu_seconds: None }
     }
 
+    pub fn resources(&mut self) -> &mut SceneResources {
+        self.resources
+    }
+
     /// Draws a frame, which later ones build on. Returns whether any pixel may have changed.
     pub fn draw(&mut self, list: &DrawList) -> Result<bool> {
         self.resources.prepare(self.gpus, list, &self.viewport, Duration::MAX)?;

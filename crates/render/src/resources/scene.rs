@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use glam::Vec2;
 use walld_av::FrameStatus;
+use walld_av::page::Page;
 use walld_format::video::{Orientation, VideoInfo};
 use walld_scene::{DrawItem, DrawList, Scene, SceneKind};
 
@@ -38,6 +39,8 @@ pub struct SceneResources {
     /// This outlasts the release of `software`.
     has_transparency: bool,
     uploaded: Option<GpuResources>,
+    /// Draws the frames of a web page, the latest of which is in `software`.
+    pub page: Option<Page>,
 }
 
 impl SceneResources {
@@ -68,6 +71,7 @@ impl SceneResources {
             software: None,
             has_transparency: false,
             uploaded: None,
+            page: None,
         };
         if resources.is_software() {
             resources.on_cpu(&viewport)?;
@@ -81,17 +85,29 @@ impl SceneResources {
 
     /// Returns whether the scene is drawn on the CPU.
     pub fn is_software(&self) -> bool {
-        self.scene.kind == SceneKind::Image || self.is_software_video
+        matches!(self.scene.kind, SceneKind::Image | SceneKind::Page) || self.is_software_video
     }
 
-    pub fn is_software_video(&self) -> bool {
-        self.is_software_video
+    /// Returns whether the scene is a sequence of frames in main memory, each of which may change only a part.
+    pub fn is_software_animation(&self) -> bool {
+        self.is_animated_image() || self.is_software_video || self.page.is_some()
+    }
+
+    /// Takes the page's next frame, if one comes within `timeout`. Returns whether any pixel has changed.
+    pub fn advance_page(&mut self, timeout: Duration) -> bool {
+        let frame = self.page.as_mut().and_then(|page| page.next_frame(timeout));
+        frame.zip(self.software.as_mut()).is_some_and(|(frame, image)| image.receive_page(frame))
+    }
+
+    /// Returns whether the scene is a page that has yet to draw its first frame.
+    pub fn awaits_page(&self) -> bool {
+        self.page.is_some() && self.software.as_ref().is_none_or(|image| image.current().revision() == 0)
     }
 
     /// Returns whether the scene is a still picture that has been decoded, and could soon be decoded again.
     pub fn is_quick_to_redraw(&self) -> bool {
         let is_quick = |image: &SoftwareImage| image.decoding_time <= MAX_REDRAW_TIME;
-        !self.is_software_video && !self.is_animated_image() && self.software.as_ref().is_some_and(is_quick)
+        !self.is_software_animation() && self.software.as_ref().is_some_and(is_quick)
     }
 
     /// Makes a video go through the GPU from now on.
@@ -115,15 +131,16 @@ impl SceneResources {
         self.uploaded.is_some()
     }
 
-    /// Lists the effect shaders that this GPU refused, and the textures and videos that have failed.
+    /// Lists the effect shaders that this GPU refused, and the textures, videos and pages that have failed.
     pub fn problems(&self) -> impl Iterator<Item = String> {
         let of_video = self.software.iter().filter_map(SoftwareImage::problem).map(String::from);
-        self.uploaded.iter().flat_map(GpuResources::problems).chain(of_video)
+        let of_page = self.page.iter().flat_map(Page::problems);
+        self.uploaded.iter().flat_map(GpuResources::problems).chain(of_video).chain(of_page)
     }
 
-    /// Frees all pixels and pipelines, and lets go of the device.
+    /// Frees all pixels and pipelines, and lets go of the device. A page's frame stays, since it cannot be made again.
     pub fn release(&mut self) {
-        self.software = None;
+        self.software.take_if(|_| self.page.is_none());
         self.uploaded = None;
     }
 

@@ -1,4 +1,4 @@
-//! Draws a scene on the CPU, if it is only a colour, a still or animated image, or a plain video.
+//! Draws a scene on the CPU, if it is only a colour, a still or animated image, a plain video or a web page.
 
 use std::time::{Duration, Instant};
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 use fast_image_resize::FilterType;
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
+use walld_av::page::PageFrame;
 use walld_av::{FrameLayout, FrameSource, FrameStatus};
 use walld_base::anim::Lerp;
 
@@ -25,7 +26,7 @@ const BLACK: Rgba<u8> = Rgba([0, 0, 0, 255]);
 pub struct SoftwareImage {
     /// The image is empty for a flat colour.
     current: FrameImage,
-    /// The size of the image divided by that of its file, which may be larger.
+    /// The size of the image divided by that of its scene, which may be larger.
     scale: Vec2,
     /// The largest `scale` that the file can give.
     max_scale: f32,
@@ -88,6 +89,18 @@ impl SoftwareImage {
             }
             _ => self.current.receive(frame),
         })
+    }
+
+    /// Returns whether any pixel has changed.
+    pub(super) fn receive_page(&mut self, frame: PageFrame) -> bool {
+        // A page's scene has no size, and so is the unit square.
+        self.scale = frame.size.as_vec2();
+        self.current.receive_page(frame)
+    }
+
+    /// Returns the image's pixels to a unit of the scene.
+    pub fn scale(&self) -> Vec2 {
+        self.scale
     }
 
     pub(super) fn problem(&self) -> Option<&str> {

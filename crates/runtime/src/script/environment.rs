@@ -10,6 +10,8 @@ use walld_scene::WallClock;
 pub struct ScriptEnvironment {
     /// The size of the screen, in pixels.
     pub screen_size: Vec2,
+    /// How many of its pixels make a logical one.
+    pub screen_scale: f32,
     /// Whether the scene runs on a desktop, and not in a command whose result must be reproducible.
     /// On a desktop, random numbers are not seeded, and an idle `update` is called less often.
     pub is_live: bool,
@@ -24,6 +26,7 @@ impl Default for ScriptEnvironment {
     fn default() -> Self {
         Self {
             screen_size: Vec2::new(1920.0, 1080.0),
+            screen_scale: 1.0,
             is_live: false,
             wall_clock: WallClock::System,
             storage_path: None,

@@ -1,6 +1,7 @@
 //! Gets a scene file for any kind of wallpaper.
 //!
-//! A colour, an image, a video and a shader are scenes too, with one layer or none. Their scene file is made up here.
+//! A colour, an image, a video, a shader and a web page are scenes too, with one layer or none. Their scene file is
+//! made up here.
 
 use serde_json::json;
 use walld_base::cancel::CancelToken;
@@ -18,6 +19,7 @@ pub fn scene_kind(entry: &Entry) -> SceneKind {
         Entry::Color(_) | Entry::Image(_) => SceneKind::Image,
         Entry::Video(_) => SceneKind::Video,
         Entry::Shader(_) => SceneKind::Shader,
+        Entry::Page(_) => SceneKind::Page,
         Entry::Scene(_) | Entry::Unsupported(_) => SceneKind::Layers,
     }
 }
@@ -47,6 +49,7 @@ pub fn read_scene_file(
         Entry::Image(path) | Entry::Video(path) => {
             json!({"general": {"bloom": false, "orthogonalprojection": {"auto": true}}, "objects": [{"image": path}]})
         }
+        Entry::Page(_) => json!({"general": {"bloom": false}, "objects": []}),
         Entry::Shader(path) => json!({"general": {"bloom": false}, "objects": [{"shader": path}]}),
         Entry::Unsupported(kind) => {
             let title = wallpaper.project.title.as_deref().unwrap_or("the wallpaper");

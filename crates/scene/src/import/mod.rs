@@ -38,6 +38,7 @@ pub use runtime::RuntimeImporter;
 pub use shape::SCENE_SHAPE;
 use walld_base::cancel::CancelToken;
 use walld_base::memory::{MemoryBudget, Reservation};
+use walld_base::options::WebOptions;
 use walld_base::{limits, text};
 use walld_format::extension::Extension;
 use walld_format::json::Value;
@@ -66,6 +67,7 @@ pub struct ImportOptions {
     pub shader_cache: Option<PathBuf>,
     /// The desktop's colour scheme, for a wallpaper that has a light and a dark picture.
     pub prefers_dark: bool,
+    pub web: WebOptions,
 }
 
 impl Default for ImportOptions {
@@ -76,6 +78,7 @@ impl Default for ImportOptions {
             assets: None,
             shader_cache: None,
             prefers_dark: false,
+            web: WebOptions::default(),
         }
     }
 }

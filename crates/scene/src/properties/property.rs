@@ -38,7 +38,7 @@ pub enum PropertyKind {
     Color,
     Combo(Vec<ComboOption<PropertyValue>>),
     Text,
-    /// The path of a file. A path that the user gave may lie outside the package: see [`UserPath`](super::UserPath).
+    /// The path of a file or a folder. A path that the user gave may lie outside the package: see [`UserPath`](super::UserPath).
     File,
     /// A caption or a heading, which has no value.
     Caption,
@@ -99,6 +99,11 @@ impl Property {
         self.type_name == "scenetexture"
     }
 
+    /// A button's value means nothing. Each press flips it, and the page hears of every flip.
+    pub fn is_button(&self) -> bool {
+        self.type_name == "button"
+    }
+
     /// Returns whether a change of the value should be eased, and not take effect at once.
     pub fn eases(&self) -> bool {
         matches!(self.kind, PropertyKind::Slider { .. } | PropertyKind::Color)
@@ -128,7 +133,7 @@ impl Property {
 impl PropertyKind {
     fn new(declared: &project::PropertyDefinition) -> Self {
         match declared.kind.as_str() {
-            "bool" => Self::Bool,
+            "bool" | "checkbox" | "button" => Self::Bool,
             "slider" => {
                 let min = declared.min.unwrap_or(0.0);
                 let max = declared.max.unwrap_or(1.0);
@@ -147,7 +152,7 @@ impl PropertyKind {
                 };
                 Self::Combo(declared.options.iter().cloned().filter_map(option).collect())
             }
-            "scenetexture" | "file" | "usershortcut" => Self::File,
+            "scenetexture" | "file" | "directory" | "usershortcut" => Self::File,
             "" | "text" | "group" => Self::Caption,
             _ => Self::Text,
         }

@@ -1,6 +1,6 @@
 //! The only way in which a scene can read a file outside its package.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use walld_format::json::Value;
@@ -27,15 +27,20 @@ impl UserPath {
 impl Properties {
     /// Returns the files that the user's settings name, by the key of their property.
     pub fn user_paths(&self, settings: &Settings) -> HashMap<String, UserPath> {
-        let mut paths = HashMap::new();
+        let paths = self.picked_paths(settings).into_iter().map(|(key, path)| (key, walld_base::text::to_path(&path)));
+        paths.filter(|(_, path)| path.is_file()).map(|(key, path)| (key, UserPath(path))).collect()
+    }
+
+    /// Does the same for files and folders, which need not exist. This does not touch the disk.
+    pub fn picked_paths(&self, settings: &Settings) -> BTreeMap<String, String> {
+        let mut paths = BTreeMap::new();
         for (key, setting) in settings {
             let Ok((property, value)) = self.validate(key, setting) else { continue };
-            let property = &self.list()[property];
-            let path = walld_base::text::to_path(&value.to_text());
+            let (property, path) = (&self.list()[property], value.to_text());
             // Of two keys that differ in case the later one wins, as it does for the value.
             paths.remove(&property.key);
-            if setting.is_string() && property.is_users_file(&value) && path.is_absolute() && path.is_file() {
-                paths.insert(property.key.clone(), UserPath(path));
+            if setting.is_string() && property.is_users_file(&value) && path.starts_with('/') {
+                paths.insert(property.key.clone(), path);
             }
         }
         paths

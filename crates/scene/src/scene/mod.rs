@@ -161,6 +161,8 @@ pub enum SceneKind {
     Video,
     /// A shader file, which is drawn over the theme's backdrop.
     Shader,
+    /// A web page. Its scene holds only its properties, and a browser draws it.
+    Page,
 }
 
 /// What any of a scene's effects or particle systems depends on, whether or not it is visible.

@@ -1,7 +1,7 @@
 //! Passes the pointer, the screen size and the media player's state to a scene and its scripts.
 
 use glam::Vec2;
-use walld_scene::NowPlaying;
+use walld_scene::{NowPlaying, SceneKind};
 
 use super::SceneInstance;
 use crate::script::{PointerEvent, ScreenUse, ScriptRunner};
@@ -38,6 +38,9 @@ impl SceneInstance {
     }
 
     pub fn screen_use(&self) -> ScreenUse {
+        if self.scene().kind == SceneKind::Page {
+            return ScreenUse::Follows;
+        }
         let of_files = if self.scene().depends_on.screen_size { ScreenUse::Reads } else { ScreenUse::None };
         self.scripts.as_ref().map_or(of_files, ScriptRunner::screen_use)
     }

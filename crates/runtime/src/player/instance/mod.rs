@@ -16,7 +16,7 @@ use walld_base::anim::Ramp;
 use walld_format::Error;
 use walld_format::wallpaper::Wallpaper;
 use walld_scene::properties::PropertyValue;
-use walld_scene::{DrawList, ImportOptions, RuntimeImporter, Scene, SceneState, VideoProbe};
+use walld_scene::{DrawList, ImportOptions, RuntimeImporter, Scene, SceneKind, SceneState, VideoProbe};
 
 use super::draw_list_cache::{DrawListCache, Threshold};
 use crate::script::{ScriptEnvironment, ScriptRunner};
@@ -119,7 +119,9 @@ impl SceneInstance {
 
     /// Returns whether time alone can change the draw list.
     pub fn is_animated(&mut self) -> bool {
-        self.state.can_change() || self.scripts.as_ref().is_some_and(ScriptRunner::is_active)
+        self.scene().kind == SceneKind::Page
+            || self.state.can_change()
+            || self.scripts.as_ref().is_some_and(ScriptRunner::is_active)
     }
 
     /// Returns whether scene time passes.

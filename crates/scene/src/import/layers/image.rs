@@ -32,8 +32,8 @@ impl Importer {
     ) -> Result<Option<LayerContent>, Error> {
         let mut content = match Entry::from_file_name(path) {
             Some(Entry::Image(_) | Entry::Video(_)) => self.file_texture(path)?.map(|texture| self.textured(texture)),
-            Some(Entry::Unsupported(kind)) => {
-                self.gaps.add(format!("{kind} layers"));
+            Some(entry @ (Entry::Page(_) | Entry::Unsupported(_))) => {
+                self.gaps.add(format!("{} layers", entry.type_name()));
                 None
             }
             _ => self.read_model(path, layer, object)?,

@@ -58,6 +58,10 @@ function rowFor(property) {
   const { type, label, options } = property;
   if (type === 'group') return { element: group(label, false), set() {} };
   if (property.value === null) return { element: element('p', { class: 'caption', dir: 'auto' }, label), set() {} };
+  if (type === 'button') {
+    const press = () => call('setProperty', { ...onTuned(), key: property.key, value: true });
+    return { element: element('div', { class: 'control' }, button(label, press)), set() {} };
+  }
   if (typeof property.default === 'boolean' && type !== 'combo') return row(property, Boolean, toggle);
   switch (type) {
     case 'slider':
