@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
-use walld_av::page::Page;
+
 use walld_base::options::{Adjustment, Fit};
 use walld_base::text;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};
@@ -41,10 +41,6 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     let settings = read_settings(&found.location, &options.properties).map_err(anyhow::Error::msg)?;
     let (mut instance, mut resources) = context.load_for_screen(&found, settings, options.size, Default::default())?;
 
-    for problem in resources.problems() {
-        tracing::warn!("{problem}");
-    }
-
     let scene = instance.scene().clone();
     instance.start_at(options.start, options.speed.unwrap_or(scene.player.speed));
     let viewport = Viewport {
@@ -68,8 +64,8 @@ pub fn render(options: &RenderOptions, config_path: &Path) -> Result<()> {
     for hint in &instance.scene().hints {
         tracing::warn!("{hint}");
     }
-    let of_page = Vec::from_iter(renderer.resources().page.iter().flat_map(Page::problems));
-    for problem in instance.problems().into_iter().chain(of_page) {
+
+    for problem in instance.problems().into_iter().chain(renderer.resources().problems()) {
         tracing::warn!("{problem}");
     }
 

@@ -56,6 +56,7 @@ impl FileType {
             (None, "tga", [_, 0 | 1, 1..=3 | 9..=11, ..]) => Self::Picture(PictureFormat::Tga),
             (None, "svgz" | "svg", [0x1f, 0x8b, ..]) => Self::Picture(PictureFormat::Svg),
             (None, _, []) => Self::Unplayable("this file is empty; copy or download it again".into()),
+            (None, "html" | "htm", _) => Self::Text,
             _ => match as_text(&head).or_else(|| as_foreign(&head)) {
                 // The first tag may come after a comment of any length.
                 Some(Self::Text) if extension == "svg" && head.len() as u64 == HEAD_BYTES => {

@@ -21,7 +21,8 @@ pub struct Tab {
     has_network: bool,
     /// The DevTools session, once the browser has opened the tab.
     session: Option<String>,
-    has_navigated: bool,
+    /// The id of the last call that sets the tab up, until its reply has come.
+    awaited_setup: Option<u32>,
     pointer: PointerState,
 }
 
@@ -72,7 +73,7 @@ impl Tab {
             script,
             has_network,
             session: None,
-            has_navigated: false,
+            awaited_setup: None,
             pointer: PointerState::default(),
         }
     }
@@ -84,7 +85,7 @@ impl Tab {
     /// Fails if the page is gone.
     pub fn handle(
         &mut self,
-        Message { method, params, session_id, .. }: Message,
+        Message { id, method, params, session_id }: Message,
         now: Instant,
     ) -> Result<Option<Milestone>> {
         let is_own = session_id.is_some() && session_id == self.session;
@@ -102,12 +103,10 @@ impl Tab {
                 bail!("the page has closed itself")
             }
             _ if !is_own => {}
-            // The blank page that the browser starts with may arrive late, and then cancels the way to the wallpaper.
-            "Page.frameNavigated" if !self.has_navigated && params["frame"]["parentId"].is_null() => {
-                self.has_navigated = true;
-                if params["frame"]["url"] == "about:blank" {
-                    self.reload();
-                }
+            // The browser would navigate at once, and the page would then run before its renderer has the script.
+            _ if id.is_some() && id == self.awaited_setup => {
+                self.awaited_setup = None;
+                self.reload();
             }
             "Inspector.targetCrashed" => bail!("the page has crashed"),
             "Page.javascriptDialogOpening" => {
@@ -137,7 +136,9 @@ impl Tab {
     }
 
     pub fn reload(&self) {
-        self.call("Page.navigate", json!({"url": self.address}));
+        if self.awaited_setup.is_none() {
+            self.call("Page.navigate", json!({"url": self.address}));
+        }
     }
 
     pub fn close_browser(&self) {
@@ -191,8 +192,7 @@ impl Tab {
         }
         self.call("Page.setInterceptFileChooserDialog", json!({"enabled": true}));
         self.call("Runtime.addBinding", json!({"name": bridge::BINDING}));
-        self.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": self.script}));
-        self.reload();
+        self.awaited_setup = self.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": self.script}));
     }
 
     fn handle_bridge(&self, payload: &str) -> Option<Milestone> {

@@ -3,7 +3,7 @@
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use super::{add_site, browser_processes, page, told};
+use super::{add_site, all_told, browser_processes, page, told};
 use crate::desktop::{Desktop, FIRST, wait_until};
 use crate::{BLUE, GREEN, RED};
 
@@ -50,7 +50,7 @@ fn a_paused_or_hidden_page_never_wakes_and_a_stopped_one_has_no_process() {
 
     desktop.ctl("pause");
     wait_for_rest(&desktop);
-    assert!(desktop.json("log").to_string().contains("paused true"));
+    assert_eq!(all_told(&desktop, "paused"), [true]);
     desktop.ctl("resume");
     desktop.wait_for_motion(FIRST);
     assert_eq!(told(&desktop, "paused", 2), false);
@@ -82,7 +82,7 @@ fn a_page_that_draws_the_same_pixels_causes_no_frame() {
     desktop.ctl("set site");
     let frames =
         desktop.wait_for_status(|status| status["outputs"][0]["state"] == "still")["outputs"][0]["frames"].clone();
-    told(&desktop, "drawn", desktop.json("log").to_string().matches("drawn").count() + 2);
+    told(&desktop, "drawn", all_told(&desktop, "drawn").len() + 2);
     assert_eq!(desktop.output(0)["frames"], frames);
 }
 

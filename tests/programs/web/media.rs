@@ -70,11 +70,13 @@ fn a_page_hears_of_the_song_its_cover_and_clicks() {
     desktop.ctl("set site");
     let art_url = &format!("file://{}", desktop.path("config/walld/cover.png").display());
     let player = Player::start(&desktop, "a", Track { status: "Playing", title: "A song", art_url });
-    desktop.wait_for_color(FIRST, RED);
+    // The cursor covers a part of the screen.
+    desktop.wait_for_image(FIRST, |image| image[(300, 9)].0 == RED);
     assert_eq!(
         ["title", "colour", "duration"].map(|name| told(&desktop, name, 1)),
         [json!("A song"), json!("#ff0000"), json!(180)]
     );
+    desktop.wait_for_states(&["still"]);
     player.change(Track { status: "Paused", title: "A song", art_url });
     assert_eq!(told(&desktop, "paused", 1), 2);
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::desktop::{Desktop, wait_for};
 
 /// Gives each page `paint(colour)`, and `tell(name, value)`, which [`told`] waits for.
-const PRELUDE: &str = "<!doctype html><body style='margin: 0; background: #000'><script>
+const PRELUDE: &str = "<!doctype html><body style='margin: 0; height: 100vh; background: #000'><script>
     const paint = (colour) => (document.body.style.background = colour);
     const tell = (name, value) => console.log(name, JSON.stringify(value));
 </script>";
@@ -31,15 +31,15 @@ fn add_site(desktop: &Desktop, general: Value, script: &str) {
 /// Waits until the page has told `count` values under a name, and returns the last of those.
 #[track_caller]
 fn told(desktop: &Desktop, name: &str, count: usize) -> Value {
-    wait_for(name, || {
-        let log = desktop.json("log");
-        let lines = log
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter_map(|entry| entry["message"].as_str()?.strip_prefix(name)?.strip_prefix(' '));
-        lines.map(|json| serde_json::from_str(json).unwrap()).nth(count - 1)
-    })
+    wait_for(name, || all_told(desktop, name).into_iter().nth(count - 1))
+}
+
+fn all_told(desktop: &Desktop, name: &str) -> Vec<Value> {
+    let log = desktop.ctl("log --json");
+    let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let read =
+        |entry: Value| serde_json::from_str(entry["message"].as_str()?.strip_prefix(name)?.strip_prefix(' ')?).ok();
+    entries.filter_map(read).collect()
 }
 
 /// Returns the processes that have a part in playing pages on this desktop.

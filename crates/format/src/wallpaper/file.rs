@@ -33,9 +33,7 @@ impl Wallpaper {
             (FileType::Text | FileType::Other, Some(Entry::Shader(name))) => {
                 Self::of_lone_file(blob, Entry::Shader, if super::is_glsl_file(&name) { GLSL_NAME } else { WGSL_NAME })
             }
-            (FileType::Text | FileType::Other, Some(Entry::Page(_))) => {
-                Self::of_lone_file(blob, Entry::Page, INDEX_PAGE)
-            }
+            (FileType::Text, Some(Entry::Page(_))) => Self::of_lone_file(blob, Entry::Page, INDEX_PAGE),
             (FileType::Video | FileType::Other, _) => Self::of_lone_file(blob, Entry::Video, VIDEO_NAME),
             (_, Some(entry @ Entry::Unsupported(_))) => Self::new(Package::default(), Project::default(), entry),
             (other, _) => {

@@ -73,7 +73,8 @@ function afterLoad(callback) {
 
 if (window === top) {
   Object.defineProperty(window, 'walld', { value: { receive, frames, latest: host.latest } });
-  if (location.protocol !== 'about:') afterLoad(() => host.post('"loaded"'));
+  // The browser starts on an empty `data:` page.
+  if (location.protocol.startsWith('http')) afterLoad(() => host.post('"loaded"'));
   host.on('properties', (_, old) => old ?? nextFrame(() => nextFrame(() => host.post('"drawn"'))));
 } else if (location.ancestorOrigins[location.ancestorOrigins.length - 1] === origin) {
   const main = /** @type {Window} */ (top).walld;

@@ -22,10 +22,15 @@ const PLAYING: &str = "--autoplay-policy=no-user-gesture-required --disable-hang
 const SECLUSION: &str = "--block-new-web-contents --deny-permission-prompts --disable-notifications --disable-speech-api \
     --disable-extensions --disable-component-extensions-with-background-pages --disable-default-apps --disable-sync \
     --disable-background-networking --disable-component-update --disable-domain-reliability --disable-breakpad \
-    --disable-crash-reporter --disable-field-trial-config --password-store=basic --disable-features=HardwareMediaKeyHandling,\
-    MediaSessionService,GlobalMediaControls,MediaRouter,Translate,OptimizationHints,AutofillServerCommunication,\
+    --disable-crash-reporter --disable-field-trial-config --password-store=basic";
+
+/// Media keys, services and file dialogs; spare processes and the pages of a toolbar that is never shown; and a prompt
+/// for the local network, which `network = true` has already answered.
+const DISABLED_FEATURES: &str = "--disable-features=HardwareMediaKeyHandling,MediaSessionService,GlobalMediaControls,\
+    MediaRouter,Translate,OptimizationHints,AutofillServerCommunication,FileSystemAccessLocal,\
     SpareRendererForSitePerProcess,BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,\
-    WebUIReloadButton,WebUIToolbar,InitialWebUI,PreloadTopChromeWebUI,FileSystemAccessLocal";
+    WebUIReloadButton,WebUIToolbar,InitialWebUI,PreloadTopChromeWebUI,\
+    LocalNetworkAccessChecks";
 
 /// No name resolves, not even an address, and all that is left goes to a proxy that so cannot be found.
 const NO_NETWORK: [&str; 6] = [
@@ -38,7 +43,7 @@ const NO_NETWORK: [&str; 6] = [
 ];
 
 pub fn flags(profile: &Path, has_network: bool, is_root: bool) -> Vec<OsString> {
-    let common = [WINDOW, DRAWING, PLAYING, SECLUSION].into_iter().flat_map(str::split_whitespace);
+    let common = [WINDOW, DRAWING, PLAYING, SECLUSION, DISABLED_FEATURES].into_iter().flat_map(str::split_whitespace);
     let mut flags: Vec<OsString> = common.map(Into::into).collect();
     if has_network {
         // Whatever escapes the server must not reach a real one on this machine.
@@ -49,6 +54,7 @@ pub fn flags(profile: &Path, has_network: bool, is_root: bool) -> Vec<OsString> 
     // Chromium refuses to start its sandbox for root.
     flags.extend(is_root.then(|| "--no-sandbox".into()));
     flags.push(["--user-data-dir=".as_ref(), profile.as_os_str()].into_iter().collect());
-    flags.push("about:blank".into());
+    // Unlike a window with tabs, that of an app can be narrower than 500 pixels. It does not open on `about:blank`.
+    flags.push("--app=data:text/html,".into());
     flags
 }

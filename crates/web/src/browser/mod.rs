@@ -19,7 +19,9 @@ use command_fds::{CommandFdExt, FdMapping};
 use parking_lot::Mutex;
 pub use processes::memory;
 pub use profile::Profile;
-use rustix::process::{Signal, geteuid, getpid, set_child_subreaper, set_parent_process_death_signal};
+use rustix::process::{
+    Pid, Signal, geteuid, getpid, kill_process_group, set_child_subreaper, set_parent_process_death_signal, setsid,
+};
 use walld_av::page::protocol::Launch;
 use walld_base::{process, text};
 
@@ -61,8 +63,9 @@ impl Browser {
         if uses_namespace {
             namespace::cut_off_network(&mut command);
         }
-        // Should this process be killed, the browser's main process dies too. Its group is then orphaned, so the kernel
-        // continues the others if they are stopped, and they end by themselves.
+        // Should this process be killed, the browser's main process dies too. Its group is then orphaned, since whoever adopts
+        // it is in another session. The kernel so continues the others if they are stopped, and they end by themselves.
+        setsid().ok();
         // SAFETY: the closure makes one bare system call.
         unsafe { command.process_group(0).pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
         set_child_subreaper(Some(getpid()))?;
@@ -79,7 +82,9 @@ impl Browser {
     /// Even an idle browser wakes a hundred times a second, and only a stopped one never does.
     pub fn set_stopped(&mut self, is_stopped: bool) {
         if std::mem::replace(&mut self.is_stopped, is_stopped) != is_stopped {
-            processes::signal_all(if is_stopped { Signal::STOP } else { Signal::CONT });
+            // The crash handlers have left the group. They never wake, and nobody would continue them if this process died.
+            let signal = if is_stopped { Signal::STOP } else { Signal::CONT };
+            kill_process_group(Pid::from_child(&self.process), signal).ok();
         }
     }
 

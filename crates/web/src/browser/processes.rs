@@ -1,4 +1,4 @@
-//! Finds, signals and measures the browser's processes, which are all the descendants of this one.
+//! Finds, kills and measures the browser's processes, which are all the descendants of this one.
 
 use std::fs;
 
@@ -18,26 +18,15 @@ fn descendants() -> Vec<Pid> {
     found.split_off(1)
 }
 
-/// Goes on until no process is new, since one may have started another meanwhile.
-pub fn signal_all(signal: Signal) {
-    let mut signalled = Vec::new();
+/// Returns once every process has gone, including any that was started meanwhile.
+pub fn kill_all() {
     loop {
-        let new = Vec::from_iter(descendants().into_iter().filter(|process| !signalled.contains(process)));
-        if new.is_empty() {
+        for process in descendants() {
+            kill_process(process, Signal::KILL).ok();
+        }
+        if wait(WaitOptions::empty()).is_err() {
             return;
         }
-        for &process in &new {
-            kill_process(process, signal).ok();
-        }
-        signalled.extend(new);
-    }
-}
-
-/// Returns once every process has gone.
-pub fn kill_all() {
-    signal_all(Signal::KILL);
-    while wait(WaitOptions::empty()).is_ok() {
-        signal_all(Signal::KILL);
     }
 }
 

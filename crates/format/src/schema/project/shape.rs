@@ -8,7 +8,7 @@ use crate::shape::{Lint, Object, Shape};
 
 /// A property of one of these types only puts text between the others.
 const CAPTION_TYPES: &str = "text group";
-const VALUE_TYPES: &str = "bool slider color combo textinput scenetexture file directory usershortcut";
+const VALUE_TYPES: &str = "bool checkbox slider color combo textinput scenetexture file directory usershortcut";
 
 pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
     let general = Object::new("general", "in \"general\"")
@@ -36,7 +36,6 @@ pub static SHAPE: LazyLock<Shape> = LazyLock::new(|| {
 fn property_shape() -> Shape {
     let mistaken_types = [
         ("boolean", "bool"),
-        ("checkbox", "bool"),
         ("number", "slider"),
         ("range", "slider"),
         ("select", "combo"),
@@ -95,7 +94,9 @@ fn check_default(property: &Value, lint: &mut Lint) {
         "text" if value.as_str().is_some_and(|text| !text.is_empty()) => {
             Some("the type \"text\" is a caption, which has no value; did you mean \"textinput\"?".into())
         }
-        "bool" if value.to_flag().is_none() => Some(format!("the value of a bool must be true or false, not {value}")),
+        "bool" | "checkbox" if value.to_flag().is_none() => {
+            Some(format!("the value of a bool must be true or false, not {value}"))
+        }
         "color" => color_mistake(value),
         "slider" => slider_mistake(property, value),
         "combo" if !is_option(property, value) => Some(format!("{value} is not among the combo's options")),
