@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # scripts/bench sets the variables.
 # The part `web` of scripts/bench: each page in walld, and then in a plain full-screen Chromium with the same properties.
 
-web_warm_up_seconds=5
+web_warm_up_seconds=6
 web_seconds=4
 
 make_sample_pages() {
@@ -31,7 +31,7 @@ json_or_empty() {
   if [[ -e $1 ]]; then sed '1s/^\xEF\xBB\xBF//' "$1"; else echo '{}'; fi
 }
 
-# Takes a wallpaper. Copies it to $desktop/plain, gives its page the least of a host, and prints the path of that page.
+# Takes a wallpaper. Copies it to $desktop/plain, gives its page the least of a host, and prints a page that opens it.
 prepare_plain_page() {
   local copy=$desktop/plain base preset entry given
   preset=$(json_or_empty "$1/project.json")
@@ -39,14 +39,16 @@ prepare_plain_page() {
   rm -rf "$copy"
   cp -r "$1" "$copy"
   [[ -z $base ]] || cp -r "$1/../$base/." "$copy"
-  given=$(jq -sc '{project: .[0], preset: (.[1].preset // {}), info: .[2], lively: .[3]}' \
+  given=$(jq -sc --arg folder "$copy" '{$folder, project: .[0], preset: (.[1].preset // {}), info: .[2], lively: .[3]}' \
     <(json_or_empty "$copy/project.json") <(echo "$preset") \
     <(json_or_empty "$copy/LivelyInfo.json") <(json_or_empty "$copy/LivelyProperties.json"))
   entry=$copy/$(jq -r '.project.file // .info.FileName // "index.html"' <<<"$given")
   { echo "const given = $given;" && cat scripts/bench-host.js; } >"$copy/bench-host.js"
-  # The script goes before the page's first, but after any doctype.
-  sed -i '0,/<script/Is//<script charset="utf-8" src="bench-host.js"><\/script>&/' "$entry"
-  echo "$entry"
+  # The script must come first, but after any doctype.
+  sed -zEi "s#^(.*<!doctype html[^>]*>|)#&<script charset=utf-8 src='$copy/bench-host.js'></script>#I" "$entry"
+  # The window takes a moment to fill the screen, and many pages lay themselves out only once.
+  echo "<meta http-equiv=refresh content='1; url=$entry'>" >"$desktop/start.html"
+  echo "$desktop/start.html"
 }
 
 play_chromium() {
@@ -58,19 +60,19 @@ play_chromium() {
     --host-resolver-rules='MAP * ~NOTFOUND' --password-store=basic "file://$1"
 }
 
-# Takes a player, its argument, a file for a picture, and a command that counts frames. Sets `cores` and `frames`.
+# Takes a player, its argument, a file for a picture, and a command that counts frames. Sets `cores` and `fps`.
 measure_page() {
-  local cpu began
+  local cpu began frames
   start "play_$1" "$2"
   sleep "$web_warm_up_seconds"
-  frames=$("$4")
   began=$(milliseconds)
+  frames=$("$4")
   cpu=$(($(scripts/measure cpu "$player") + $(scripts/measure cpu "$compositor")))
   sleep "$web_seconds"
   cpu=$(($(scripts/measure cpu "$player") + $(scripts/measure cpu "$compositor") - cpu))
   cores=$(calculate 3 "$cpu / 1000 / ($(milliseconds) - $began)")
-  frames=$(($("$4") - frames))
-  grim -t jpeg -s 0.5 "$3"
+  fps=$(calculate 0 "1000 * ($("$4") - $frames) / ($(milliseconds) - $began)")
+  grim -s 0.5 "$3"
   stop
 }
 
@@ -79,19 +81,19 @@ no_frames() {
 }
 
 part_web() {
-  local folder=${pages:-$files/pages} page name own own_frames ratio ratios=() cores frames
+  local folder=${pages:-$files/pages} page name own own_fps ratio ratios=() cores fps
   install_missing chromium=chromium
   [[ -n $pages ]] || make_sample_pages "$folder"
   mkdir -p "$files/web"
   for page in "$folder"/*/; do
     name=$(basename "$page")
-    measure_page walld "${page%/}" "$files/web/$name-walld.jpg" reported_frames
-    own=$cores own_frames=$frames
-    measure_page chromium "$(prepare_plain_page "${page%/}")" "$files/web/$name-chromium.jpg" no_frames
+    measure_page walld "${page%/}" "$files/web/$name-walld.png" reported_frames
+    own=$cores own_fps=$fps
+    measure_page chromium "$(prepare_plain_page "${page%/}")" "$files/web/$name-chromium.png" no_frames
     ratio=$(calculate 2 "$own / $cores")
-    echo "Web, $name: $own cores at $((own_frames / web_seconds)) frames a second, against Chromium's $cores: $ratio"
+    echo "Web, $name: $own cores at $own_fps frames a second, against Chromium's $cores: $ratio"
     # A clock that shows seconds does not count as moving.
-    if ((own_frames > web_seconds + 1)); then ratios+=("$ratio"); fi
+    if ((own_fps > 1)); then ratios+=("$ratio"); fi
   done
   ratio=$(printf '%s\n' "${ratios[@]}" | awk '{ sum += log($1) } END { printf "%.2f", exp(sum / NR) }')
   echo "Web: $ratio of Chromium's CPU time, as the geometric mean of ${#ratios[@]} moving pages. Pictures are in $files/web."

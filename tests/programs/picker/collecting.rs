@@ -33,11 +33,10 @@ fn a_playlist_is_made_reordered_timed_played_and_deleted() {
     page.click("Shuffle");
     page.click("Remove: blue");
     let items = ["green", "red"].map(|name| desktop.path(&format!("config/walld/scenes/{name}.png")));
-    let saved = json!({"items": items, "every_seconds": 0.0, "shuffle": true}).to_string();
+    let saved = json!({"items": items, "every_seconds": 0.0, "shuffle": true});
     wait_until("the save", || {
         let state = std::fs::read(desktop.path("state/walld/state.json")).unwrap();
-        serde_json::from_slice::<serde_json::Value>(&state).unwrap()["collection"]["playlists"]["Mine"].to_string()
-            == saved
+        serde_json::from_slice::<serde_json::Value>(&state).unwrap()["collection"]["playlists"]["Mine"] == saved
     });
 
     desktop.stop_daemon();

@@ -16,14 +16,14 @@ fn properties_keep_their_types_change_live_and_are_remembered_with_the_storage()
         "mode": {"type": "combo", "value": "1", "options": [{"label": "One", "value": "1"}, {"label": "Two", "value": 2}]},
     });
     let script = "tell('visits', localStorage.visits = Number(localStorage.visits ?? 0) + 1);
-        const listener = {
+        const listen = () => (window.wallpaperPropertyListener = {
             applyUserProperties(changed) {
+                listen();
                 tell('properties', Object.fromEntries(Object.entries(changed).map(([key, it]) => [key, [it.type, it.value, it.text]])));
                 if (changed.Tint) paint(`rgb(${changed.Tint.value.split(' ').map((level) => 255 * level)})`);
             },
-            applyGeneralProperties: (general) => tell('fps', general.fps),
-        };
-        setTimeout(() => (window.wallpaperPropertyListener = listener), 700);";
+            applyGeneralProperties: (general) => tell('fps', general.fps)});
+        setTimeout(listen, 700);";
     add_site(&desktop, json!({"properties": properties}), script);
     desktop.ctl("set site");
     desktop.wait_for_color(FIRST, RED);

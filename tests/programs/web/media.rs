@@ -62,7 +62,7 @@ fn a_page_hears_of_the_song_its_cover_and_clicks() {
         wallpaperRegisterMediaTimelineListener(({ position, duration }) => position > 30 && tell('duration', duration));
         wallpaperRegisterMediaThumbnailListener(({ thumbnail, primaryColor }) => {
             paint(`url(${thumbnail})`);
-            if (!thumbnail.endsWith(',')) tell('colour', primaryColor);
+            tell('colour', primaryColor);
         });
         onclick = ({ clientX, clientY }) => tell('click', [clientX, clientY]);";
     add_site(&desktop, json!({}), script);

@@ -41,6 +41,8 @@ function tellChanges(some) {
   const { track } = host.latest;
   if (!track) return;
   for (const listener of some) {
+    // Pages take their colours from this event, and would lose the user's before any song has played.
+    if (listener.kind === 'Thumbnail' && !track.cover && !listener.lastEvent) continue;
     const event = EVENTS[listener.kind](track);
     const text = JSON.stringify(event);
     if (text !== listener.lastEvent) host.call(listener.callback, null, event);

@@ -2,6 +2,8 @@
 
 /** @type {Record<string, unknown> | undefined} */
 let listener;
+/** The source text of each `applyUserProperties` that has had all properties. @type {Set<string>} */
+const served = new Set();
 
 /** @type {(name: string, ...values: unknown[]) => void} */
 const tell = (name, ...values) => host.call(listener?.[name], listener, ...values);
@@ -26,6 +28,7 @@ function tellProperties(values, old) {
   const keys = Object.keys(host.config.properties).filter((key) => !old || values[key] !== old[key]);
   const entries = Object.fromEntries(keys.map((key) => [key, entry(key, values[key])]));
   if (!old && host.config.supportsAudio) entries.audioprocessing ??= { type: 'bool', value: true };
+  if (!old) served.add(String(listener?.applyUserProperties));
   if (!old || keys.length > 0) tell('applyUserProperties', entries);
 }
 
@@ -58,8 +61,9 @@ Object.defineProperty(window, 'wallpaperPropertyListener', {
   configurable: true,
   get: () => listener,
   set(assigned) {
-    // A listener that comes after the load has missed everything.
-    if (host.latest.properties && assigned !== listener) setTimeout(() => assigned === listener && tellAll());
+    // A listener that comes after the load has missed everything. Some pages make theirs anew each time it is called.
+    const isNew = () => assigned === listener && !served.has(String(assigned?.applyUserProperties));
+    if (host.latest.properties) setTimeout(() => isNew() && tellAll());
     listener = assigned;
   },
 });
