@@ -26,8 +26,8 @@ const MAX_FIRST_SCREEN: Duration = Duration::from_secs(1);
 /// A longer frame counts as a stutter, as it does for the browser's own Long Tasks API.
 const MAX_FRAME_MILLISECONDS: f64 = 50.0;
 
-const HAS_FIRST_SCREEN: &str = "((images) => images.length > 0 && images.every((image) => image.naturalWidth > 0))(
-    [...document.querySelectorAll('.card')].filter((card) => card.getBoundingClientRect().top < innerHeight).map((card) => card.querySelector('img')))";
+const HAS_FIRST_SCREEN: &str = "((cards, isInView) => !cards.every(isInView) && cards.filter(isInView).every((card) => card.querySelector('img').naturalWidth > 0))(
+    [...document.querySelectorAll('.card')], (card) => card.getBoundingClientRect().top < innerHeight)";
 /// Runs a step before each frame, and returns the times between the frames.
 const TIME_FRAMES: &str = "async (count, step) => {
     const times = [];

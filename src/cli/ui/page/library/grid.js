@@ -11,6 +11,8 @@ const CARD_WIDTH = 13;
 const GAP = 1;
 const CAPTION_HEIGHT = 3.25;
 const SPARE_ROWS = 2;
+/** Further cards follow in the next frames, since a whole screen of new ones would be felt as a stutter. */
+const MAX_NEW_CARDS_A_FRAME = 18;
 const REPORT_MILLISECONDS = 100;
 
 export class Grid {
@@ -21,6 +23,7 @@ export class Grid {
   #rowsInView = 1;
   #reported = '';
   #reportTimer = 0;
+  #nextFrame = 0;
   #makeCard;
 
   /**
@@ -37,9 +40,9 @@ export class Grid {
       this.#layOut();
     });
     // Any ancestor may be the one that scrolls, and scroll events do not bubble.
-    addEventListener('scroll', () => this.#layOut(), { capture: true, passive: true, signal });
+    addEventListener('scroll', () => this.#layOutSoon(), { capture: true, passive: true, signal });
     addEventListener('resize', () => this.#layOut(), { signal });
-    new ResizeObserver(() => requestAnimationFrame(() => this.#layOut())).observe(this.element);
+    new ResizeObserver(() => this.#layOutSoon()).observe(this.element);
   }
 
   /** @param {Scene[]} scenes */
@@ -55,11 +58,16 @@ export class Grid {
 
   /** Brings the cards up to date, where their scenes are the same. */
   refresh() {
-    this.#layOut();
+    this.#layOutSoon();
   }
 
   focus() {
     this.#cards.get(this.#scenes[this.#current]?.spec)?.element.querySelector('button')?.focus();
+  }
+
+  #layOutSoon() {
+    cancelAnimationFrame(this.#nextFrame);
+    this.#nextFrame = requestAnimationFrame(() => this.#layOut());
   }
 
   #layOut() {
@@ -75,7 +83,10 @@ export class Grid {
     const [start, end] = [firstOfRow(firstRow - SPARE_ROWS), firstOfRow(endRow + SPARE_ROWS)];
     [this.#columns, this.#rowsInView] = [columns, Math.max(1, endRow - firstRow - 2)];
 
-    const indices = new Set(Array.from({ length: end - start }, (_, offset) => start + offset));
+    const wanted = [...range(firstOfRow(firstRow), end), ...range(start, firstOfRow(firstRow))];
+    const later = wanted.filter((index) => !this.#cards.has(this.#scenes[index].spec)).slice(MAX_NEW_CARDS_A_FRAME);
+    const indices = new Set(wanted.filter((index) => !later.includes(index)));
+    if (later.length > 0) this.#layOutSoon();
     // The current card stays, so that scrolling does not take the focus away.
     if (this.#scenes.length > 0) indices.add(this.#current);
     this.#keepCards([...indices].sort((a, b) => a - b));
@@ -145,4 +156,9 @@ export class Grid {
     this.#layOut();
     this.focus();
   }
+}
+
+/** @type {(start: number, end: number) => number[]} */
+function range(start, end) {
+  return Array.from({ length: end - start }, (_, offset) => start + offset);
 }
