@@ -59,7 +59,7 @@ fn workshop_items_are_listed_and_set_by_id_or_title() {
         desktop.wait_for_color(FIRST, GREEN);
     }
     assert!(desktop.ctl_error("set GreenHils").contains("did you mean \"Green Hills\"?"));
-    assert!(desktop.ctl_error("set site").contains("\"web\" is not supported"));
+    assert!(desktop.ctl_error("set game").contains("\"application\" is not supported"));
 
     desktop.write(&[("scenes/111/scene.json", &flat_scene("1 0 0"))]);
     desktop.wait_for_status(|status| status["outputs"][0]["hints"].to_string().contains("steam:111"));

@@ -103,11 +103,7 @@ impl Tab {
                 bail!("the page has closed itself")
             }
             _ if !is_own => {}
-            // The browser would navigate at once, and the page would then run before its renderer has the script.
-            _ if id.is_some() && id == self.awaited_setup => {
-                self.awaited_setup = None;
-                self.reload();
-            }
+            _ if id.is_some() && id == self.awaited_setup => self.awaited_setup = None,
             "Inspector.targetCrashed" => bail!("the page has crashed"),
             "Page.javascriptDialogOpening" => {
                 self.call("Page.handleJavaScriptDialog", json!({"accept": params["type"] == "beforeunload"}));
@@ -135,10 +131,9 @@ impl Tab {
         self.call("Runtime.discardConsoleEntries", json!({}));
     }
 
-    pub fn reload(&self) {
-        if self.awaited_setup.is_none() {
-            self.call("Page.navigate", json!({"url": self.address}));
-        }
+    /// Returns false if it is too early, since the page would run before its renderer has the script.
+    pub fn try_load(&self) -> bool {
+        self.awaited_setup.is_none() && self.call("Page.navigate", json!({"url": self.address})).is_some()
     }
 
     pub fn close_browser(&self) {

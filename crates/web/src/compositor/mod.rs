@@ -54,6 +54,10 @@ impl Compositor {
         self.window.set_controls(controls);
     }
 
+    pub fn has_size(&self) -> bool {
+        self.window.has_size()
+    }
+
     /// Returns the latest frame, unless there is no new one or the daemon has yet to take the last.
     pub fn lend_frame(&mut self) -> Option<(FrameInfo, BorrowedFd<'_>)> {
         let is_free = self.handover.is_none();

@@ -149,6 +149,7 @@ on_request!(XdgSurface, WlSurface, |window, xdg_surface, request, surface, init|
             role: init.init(id, ()),
         });
     }
+    xdg_surface::Request::AckConfigure { serial } => window.acknowledged_serial = serial,
     xdg_surface::Request::GetPopup { id, .. } => init.init(id, ()).popup_done(),
     _ => {}
 });

@@ -23,6 +23,7 @@ pub struct Window {
     scales: Vec<WpFractionalScaleV1>,
     toplevel: Option<Toplevel>,
     last_serial: u32,
+    pub acknowledged_serial: u32,
     /// The latest buffer that has not been passed on, and all that waits for its presentation.
     pub committed: Commit,
 }
@@ -48,6 +49,7 @@ impl Window {
             scales: Vec::new(),
             toplevel: None,
             last_serial: 0,
+            acknowledged_serial: 0,
             committed: Commit::default(),
         }
     }
@@ -94,6 +96,11 @@ impl Window {
         }
         self.committed.callbacks.extend(new.callbacks);
         self.committed.feedbacks.extend(new.feedbacks);
+    }
+
+    /// Returns whether the browser has taken on the size that it was last given.
+    pub fn has_size(&self) -> bool {
+        self.toplevel.is_some() && self.acknowledged_serial == self.last_serial
     }
 
     pub fn awaits_refresh(&self) -> bool {

@@ -42,6 +42,8 @@ pub struct Session<'a> {
 /// How far the page has got. A blank or half-built one is never shown.
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
+    /// Many pages lay themselves out only once, so one is loaded only when the window has its size.
+    Sizing,
     Loading,
     /// It has loaded, and takes topics.
     Drawing,
@@ -57,7 +59,7 @@ impl<'a> Session<'a> {
             system: setup.manifest.wants_system_information.then(|| SystemMonitor::new(now)),
             watchdog: Watchdog::new(setup.launch.memory_budget, now),
             topics: Topics::default(),
-            phase: Phase::Loading,
+            phase: Phase::Sizing,
             last_delivery: None,
             awake_until: now,
             exit: None,
@@ -106,7 +108,7 @@ impl<'a> Session<'a> {
             }
         }
         match self.tab.handle(message, now)? {
-            Some(Milestone::Loaded) => {
+            Some(Milestone::Loaded) if self.phase != Phase::Sizing => {
                 self.topics.mark_all_unsent();
                 // A page that goes on to another by itself stays on show.
                 self.phase = if self.phase == Phase::Shown { Phase::Shown } else { Phase::Drawing };
@@ -157,7 +159,10 @@ impl<'a> Session<'a> {
         if let Some(system) = self.system.as_mut().filter(|system| system.due_at() <= now) {
             self.topics.set(Topic::System, system.measure(now));
         }
-        if self.phase != Phase::Loading
+        if self.phase == Phase::Sizing && self.compositor.has_size() && self.tab.try_load() {
+            self.phase = Phase::Loading;
+        }
+        if !matches!(self.phase, Phase::Sizing | Phase::Loading)
             && let Some(changes) = self.topics.take_unsent()
         {
             self.last_delivery = self.tab.evaluate(&bridge::delivery(&changes));
@@ -183,10 +188,9 @@ impl<'a> Session<'a> {
         if old.is_running || old.scale != controls.scale {
             self.awake_until = now + STOP_DELAY_WITHOUT_ANSWER;
         }
-        // Many pages lay themselves out only once. A fractional scale may round the size either way.
+        // A fractional scale may round the size either way.
         if old.size.iter().zip(controls.size).any(|(old, new)| old.abs_diff(new) > 1) {
-            self.tab.reload();
-            self.phase = Phase::Loading;
+            self.phase = Phase::Sizing;
         }
     }
 
