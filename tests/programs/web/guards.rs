@@ -81,6 +81,10 @@ fn a_page_reads_only_its_own_files_and_those_that_were_picked() {
     assert_eq!(told(&desktop, "lone", 1), json!([]));
 }
 
+fn command_line(id: u32) -> String {
+    std::fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default()
+}
+
 /// Answers each connection with a picture and no CORS header. The receiver gets a message for each.
 fn start_server() -> (u16, Receiver<()>) {
     let (listener, (sender, connections)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
@@ -117,9 +121,11 @@ fn a_page_has_no_network_with_or_without_a_namespace_until_the_user_allows_it() 
         peer.setLocalDescription();
         reached('http://127.0.0.1:{port}/a.png').then((it) => setTimeout(tell, 1500, 'reached', it));");
     add_site(&desktop, json!({}), &script);
-    let network_of = |id: &u32| std::fs::read_link(format!("/proc/{id}/ns/net")).ok();
+    let network_of = |id: u32| std::fs::read_link(format!("/proc/{id}/ns/net")).unwrap();
+    // The browser's sandbox gives some of its other processes a namespace in any case.
     let is_in_namespace = || {
-        browser_processes(&desktop).iter().filter_map(network_of).any(|it| Some(it) != network_of(&std::process::id()))
+        let service = browser_processes(&desktop).into_iter().find(|id| command_line(*id).contains("NetworkService"));
+        network_of(service.unwrap()) != network_of(std::process::id())
     };
 
     desktop.ctl("set site");
@@ -179,8 +185,7 @@ fn a_page_gets_no_window_dialog_download_device_or_clipboard_and_cannot_leave() 
     );
     assert!(!names.iter().any(|name| name == "handled" || name == "downloaded.html"));
     assert!(!desktop.path("config/chromium").exists() && !desktop.path(".pki").exists());
-    for id in browser_processes(&desktop) {
-        let command_line = std::fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
-        assert!(!command_line.contains("debugging-port"), "{command_line}");
-    }
+    let flags = String::from_iter(browser_processes(&desktop).into_iter().map(command_line));
+    assert!(!flags.contains("debugging-port"), "{flags}");
+    assert_eq!(flags.contains("--no-sandbox"), rustix::process::geteuid().is_root());
 }
