@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 use image::RgbaImage;
-
 use walld_base::options::{Adjustment, Fit};
 use walld_base::text;
 use walld_render::{OffscreenRenderer, Reuse, Viewport, enlarge};

@@ -3,7 +3,6 @@
 //! The doc comments on the interface's methods become its introspection data.
 
 use calloop::channel::Sender;
-
 use walld_runtime::player::AnimationCommand;
 use zbus::object_server::SignalEmitter;
 use zbus::{OwnedVariant, fdo};

@@ -5,7 +5,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-
 use walld_base::text;
 use walld_format::wallpaper::{Conditions, Entry, Wallpaper, is_wallpaper, nested_folders};
 

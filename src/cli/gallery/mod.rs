@@ -9,7 +9,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use card::{Card, THUMBNAIL_FOLDER};
-
 use walld_base::text::printable;
 
 use crate::library::Listing;

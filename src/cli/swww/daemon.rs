@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures_lite::StreamExt;
-
 use zbus::fdo::{RequestNameFlags, RequestNameReply};
 
 use crate::cli::start;

@@ -15,7 +15,6 @@ pub use arguments::Cli;
 use arguments::{AnimCommand, Command, DaemonCommand, StatusFormat};
 use clap::{CommandFactory, Parser};
 use clap_complete::CompleteEnv;
-
 use side_effects::Shared;
 pub(super) use status::select_outputs;
 use walld_base::text;

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, anyhow};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use walld_base::options::Fit;
-
 use walld_render::{DeviceProvider, OffscreenRenderer, Reuse, Viewport};
 use walld_runtime::script::ScriptEnvironment;
 use walld_scene::ImportOptions;

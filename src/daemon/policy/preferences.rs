@@ -1,7 +1,6 @@
 //! What the user wants: the config, the choices made with `wallctl`, and the library that both refer to.
 
 use serde_json::Value;
-
 use walld_format::wallpaper::PlayerSettings;
 use walld_scene::ImportOptions;
 use walld_scene::properties::Settings;

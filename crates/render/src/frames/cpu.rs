@@ -43,7 +43,6 @@ impl FrameImage {
         if let Some(page) = &self.page {
             return page.size;
         }
-
         self.planes.as_ref().map_or(image_size(&self.image), |(layout, _)| layout.size.into())
     }
 
@@ -51,7 +50,6 @@ impl FrameImage {
         if self.page.is_some() {
             return Cow::Owned(self.read_page());
         }
-
         let Some((layout, planes)) = &self.planes else { return Cow::Borrowed(&self.image) };
         let mut image = RgbaImage::new(layout.size[0], layout.size[1]);
         layout.convert(planes, Rect::from_size(self.size()), ChannelOrder::Rgba, &mut image);

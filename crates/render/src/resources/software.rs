@@ -9,7 +9,6 @@ use image::{Rgba, RgbaImage};
 use walld_av::page::PageFrame;
 use walld_av::{FrameLayout, FrameSource, FrameStatus};
 use walld_base::anim::Lerp;
-
 use walld_format::image::DecodeOptions;
 use walld_format::{InFile, pixels};
 use walld_scene::{DrawList, Scene, Texture};

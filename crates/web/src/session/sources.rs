@@ -8,7 +8,6 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 use calloop::channel::{self, Channel};
 use calloop::generic::Generic;
-
 use calloop::{Interest, LoopHandle, Mode, PostAction};
 
 use super::Setup;

@@ -1,7 +1,6 @@
 //! Imports the content of an image object. Its model file names a material, and the material names a texture.
 
 use glam::Vec2;
-
 use walld_format::material::{MATERIAL_SHAPE, MODEL_SHAPE, MaterialPass, ModelFile};
 use walld_format::scene::Object;
 use walld_format::wallpaper::Entry;

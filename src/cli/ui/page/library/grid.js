@@ -12,7 +12,7 @@ const GAP = 1;
 const CAPTION_HEIGHT = 3.25;
 const SPARE_ROWS = 2;
 /** Further cards follow in the next frames, since a whole screen of new ones would be felt as a stutter. */
-const MAX_NEW_CARDS_A_FRAME = 18;
+const MAX_NEW_CARDS_A_FRAME = 8;
 const REPORT_MILLISECONDS = 100;
 
 export class Grid {
